@@ -1,0 +1,3 @@
+from learnboard_tui.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""How agents reach learnboard: hooks, their installation, and the MCP server."""

@@ -1,0 +1,110 @@
+"""`learnboard config`."""
+
+from __future__ import annotations
+
+import json
+import re
+
+import click
+
+from learnboard_tui.cli.common import (
+    confirm_at_terminal,
+    current_project,
+    json_option,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
+from learnboard_tui.config import checked, option_named, user_config_file
+from learnboard_tui.project import Project
+from learnboard_tui.secrets import MASK
+from learnboard_tui.settings import OPTIONS
+
+_key_argument = click.argument(
+    "key", shell_complete=lambda _context, _param, start: [name for name in OPTIONS if name.startswith(start)]
+)
+_user_option = click.option("--user", is_flag=True, help="For all your projects, not only this one.")
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def config(context: click.Context, as_json: bool) -> None:
+    """Show the settings in force, or change one."""
+    if context.invoked_subcommand:
+        return
+    project = current_project()
+    rows = [_describe(project, name) for name in OPTIONS]
+    if as_json:
+        print_json(rows)
+        return
+    print_table(
+        ("setting", "value", "from", "purpose"),
+        (
+            (row["key"], json.dumps(row["value"], ensure_ascii=False), row["source"], row["purpose"])
+            for row in rows
+        ),
+        empty="",
+    )
+    say(f"\nproject: {project.config_file}\nuser:    {user_config_file()}")
+
+
+@config.command()
+@_key_argument
+@json_option
+def get(key: str, as_json: bool) -> None:
+    """Print one setting."""
+    row = _describe(current_project(), key)
+    if as_json:
+        print_json(row)
+    else:
+        say(row["value"] if isinstance(row["value"], str) else json.dumps(row["value"], ensure_ascii=False))
+
+
+@config.command("set")
+@_key_argument
+@click.argument("value")
+@_user_option
+def set_(key: str, value: str, user: bool) -> None:
+    """Change a setting; the file's comments are kept.
+
+    \b
+    learnboard config set accept_at 3
+    learnboard config set ignore '["vendor/**", "*.snap"]'
+    learnboard config set --user keys.delete x
+    """
+    from learnboard_tui.config_edit import parse_value
+
+    _save(key, parse_value(key, value), user)
+
+
+@config.command()
+@_key_argument
+@_user_option
+def unset(key: str, user: bool) -> None:
+    """Remove a setting from the file."""
+    _save(key, None, user)
+
+
+def _save(key: str, value: object, user: bool) -> None:
+    from learnboard_tui.config_edit import save_setting
+
+    project = current_project()
+    if key == "mode" and value is not None:
+        checked(key, value, "user", project.root)
+        if value == "warn" and project.settings.mode == "block":
+            confirm_at_terminal("In warn mode, a fix that already failed is no longer denied. Switch?")
+    say(f"Saved in {save_setting(project, key, value, user=user)}")
+    source = project.settings.sources.get(key)
+    if source == "environment" or (user and source == "project"):
+        warn(f"The {source} also sets {key}, and wins here.")
+
+
+def _describe(project: Project, name: str) -> dict[str, object]:
+    option = option_named(name)
+    value = getattr(project.settings, name)
+    if name == "database_url":
+        value = re.sub(r"(://[^:/@]*:).*(?=@)|(password=)[^\s&]*", rf"\1\2{MASK}", value)
+    source = project.settings.sources.get(name, "default")
+    return {"key": name, "value": value, "source": source, "purpose": option.purpose}

@@ -1,0 +1,140 @@
+"""Reading settings: flag, then environment, project, user, default."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from learnboard_tui.errors import ConfigError, explain
+from learnboard_tui.folders import user_dir
+from learnboard_tui.settings import OPTIONS, Option, Settings
+
+__all__ = ["Settings", "checked", "load_settings", "option_named", "user_config_file"]
+
+_MAX_CONFIG_BYTES = 1 << 20
+
+
+def user_config_file() -> str:
+    return os.path.join(user_dir("config"), "config.toml")
+
+
+def load_settings(root: str, project_file: str, flags: dict[str, object]) -> Settings:
+    """Never raises: a broken file or value is skipped, and named in `problems`."""
+    settings = Settings()
+    for source, path in (("user", user_config_file()), ("project", project_file)):
+        try:
+            table = _read_toml(path)
+        except (ConfigError, OSError) as error:
+            settings.problems.append(explain(error))
+            continue
+        for name, value in table.items():
+            _apply(settings, name, value, source, path, root)
+    for name, option in OPTIONS.items():
+        if option.variable and (value := os.environ.get(option.variable)):
+            value = os.path.abspath(os.path.expanduser(value)) if name == "file" else value
+            _apply(settings, name, value, "environment", option.variable, root)
+    for name, value in flags.items():
+        _apply(settings, name, value, "flag", f"--{name}", root)
+    return settings
+
+
+def option_named(name: str) -> Option:
+    if name not in OPTIONS:
+        raise ConfigError(f"There is no setting called {name!r}; `learnboard config` lists them.")
+    return OPTIONS[name]
+
+
+def checked(name: str, value: object, source: str, root: str) -> object:
+    """The value in the form that `Settings` holds, if `source` may set it."""
+    option = option_named(name)
+    if source == "project" and option.user_only:
+        raise ConfigError(f"A project's config cannot set {name}; use `learnboard config set --user`.")
+    value = _typed(name, value, getattr(Settings(), name))
+    if option.choices and value not in option.choices:
+        raise ConfigError(f"{name} must be {' or '.join(option.choices)}, not {value!r}.")
+    if option.bounds and isinstance(value, int | float) and not option.bounds[0] <= value <= option.bounds[1]:
+        raise ConfigError(f"{name} must be from {option.bounds[0]} to {option.bounds[1]}, not {value}.")
+    if name == "file" and source == "project" and value:
+        _require_project_markdown(str(value), root)
+    return value
+
+
+def _require_project_markdown(file: str, root: str) -> None:
+    from learnboard_tui.files import is_inside
+
+    inside = "\0" not in file and not file.startswith("~") and is_inside(os.path.join(root, file), root)
+    if not inside or not file.lower().endswith((".md", ".markdown")):
+        raise ConfigError("A project's config can only name a Markdown file inside the project; use --file.")
+
+
+def _apply(settings: Settings, name: str, value: object, source: str, origin: str, root: str) -> None:
+    try:
+        value = checked(name, value, source, root)
+    except ConfigError as error:
+        settings.problems.append(f"{origin}: {error}")
+        return
+    if isinstance(value, dict):
+        value = {**getattr(settings, name), **value}
+    setattr(settings, name, value)
+    settings.sources[name] = source
+
+
+def _typed(name: str, value: object, default: object) -> object:
+    if isinstance(default, dict):
+        if not isinstance(value, dict):
+            raise ConfigError(f"{name} must be a table, such as [{name}].")
+        return {key: _strings(f"{name}.{key}", item) for key, item in value.items()}
+    if isinstance(default, tuple):
+        return _strings(name, value)
+    if isinstance(default, float) and type(value) is int:
+        return float(value)
+    if type(value) is not type(default):
+        kinds = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
+        raise ConfigError(f"{name} must be {kinds[type(default)]}.")
+    return value
+
+
+def _strings(name: str, value: object) -> tuple[str, ...]:
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
+        raise ConfigError(f"{name} must be text or a list of texts.")
+    return tuple(items)
+
+
+def _read_toml(path: str) -> dict[str, object]:
+    if not os.path.isfile(path):
+        return {}
+    with open(path, "rb") as file:
+        data = file.read(_MAX_CONFIG_BYTES + 1)
+        inode = os.fstat(file.fileno()).st_ino
+    if len(data) > _MAX_CONFIG_BYTES:
+        raise ConfigError(f"{path} is over 1 MB, so it is not in use; shorten it.")
+    if all(line.lstrip()[:1] in (b"", b"#") for line in data.splitlines()):
+        return {}
+    # Importing tomllib would add half to the hook's time, so a parsed file is kept.
+    cache = os.path.join(user_dir("cache"), "config", str(inode % 64))
+    try:
+        with open(cache, "rb") as file:
+            parsed_from, table = marshal.load(file)
+        if parsed_from == data:
+            return dict(table)
+    except (OSError, EOFError, ValueError, TypeError):
+        pass
+    return _parse_and_keep(path, data, cache)
+
+
+def _parse_and_keep(path: str, data: bytes, cache: str) -> dict[str, object]:
+    import contextlib
+    import tomllib
+
+    from learnboard_tui.files import write_atomic
+
+    try:
+        table = tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8, so it is not in use; save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ConfigError(f"{path} is not valid TOML, so it is not in use: {error}.") from None
+    with contextlib.suppress(OSError, ValueError):
+        write_atomic(cache, marshal.dumps((data, table)), private=True, durable=False)
+    return table

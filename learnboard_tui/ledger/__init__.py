@@ -1,0 +1,1 @@
+"""The ledger: each fix that was tried, and its verdict."""

@@ -1,0 +1,1 @@
+"""What spans the three memories: briefing, recall, evidence, review and search."""

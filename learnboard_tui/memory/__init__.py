@@ -1,0 +1,1 @@
+"""The fact graph: lifecycle, search and its two stores."""

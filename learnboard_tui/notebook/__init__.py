@@ -1,0 +1,1 @@
+"""The notebook: reading and editing LEARNING.md."""

@@ -1,0 +1,152 @@
+"""Finding keys, tokens and passwords: to refuse them in memories, and to mask them elsewhere.
+
+Refusing asks for strong evidence, as a wrong refusal costs the user a lesson. Masking also takes
+the doubtful cases. Every repetition is bounded, so that the time is linear in the text.
+"""
+
+from __future__ import annotations
+
+import re
+
+from learnboard_tui.errors import SecretError
+
+MASK = "[redacted]"
+
+_START = r"(?<![A-Za-z0-9_-])"
+_URL_SAFE = "[A-Za-z0-9_-]"
+# Kind, substrings of which one must be present (they spare compiling the pattern), pattern.
+_KNOWN = (
+    (
+        "a private key",
+        ("PRIVATE KEY",),
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----(?:[^-]|-(?!----)){0,16384}+"
+        r"(?:-----END[A-Z -]{0,45})?",
+    ),
+    ("an AWS access key", ("AKIA", "ASIA"), _START + r"A[KS]IA[A-Z0-9]{16}\b"),
+    ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), _START + r"gh[pousr]_[A-Za-z0-9]{20,255}"),
+    ("a GitHub token", ("github_pat_",), r"github_pat_\w{20,255}"),
+    ("a GitLab token", ("glpat-",), rf"glpat-{_URL_SAFE}{{20,255}}"),
+    ("a Slack token", ("xox", "xapp-"), _START + r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{9,255}"),
+    ("a Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/[A-Za-z0-9/]{20,255}"),
+    ("an API key", ("sk-",), rf"{_START}sk-(?={_URL_SAFE}{{0,40}}?[A-Za-z0-9]{{16}}){_URL_SAFE}{{20,512}}"),
+    ("a Stripe key", ("k_live_", "k_test_"), _START + r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,255}"),
+    ("a Google API key", ("AIza",), rf"{_START}AIza{_URL_SAFE}{{30,64}}"),
+    ("an access token", ("hf_", "npm_"), _START + r"(?:hf|npm)_[A-Za-z0-9]{30,255}"),
+    ("an access token", ("pypi-Ag",), rf"pypi-Ag{_URL_SAFE}{{30,512}}"),
+    ("a SendGrid key", ("SG.",), rf"{_START}SG\.{_URL_SAFE}{{16,64}}\.{_URL_SAFE}{{16,64}}"),
+    (
+        "a JSON web token",
+        ("eyJ",),
+        rf"{_START}eyJ{_URL_SAFE}{{8,4096}}+\.{_URL_SAFE}{{8,8192}}+\.{_URL_SAFE}{{8,4096}}",
+    ),
+)
+_URL_PASSWORD = r"://[^\s:/@]{0,128}+:(?P<value>[^\s/@]{1,256}+)@"
+_AUTHORIZATION = (
+    r"(?i:\b(?:bearer|authorization:\s{0,4}(?:basic|token)))\s{1,4}(?P<value>[\w.~+/=-]{12,4096})"
+)
+_NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "비밀번호", "암호", "비번", "토큰")
+_NAMED = (
+    r"(?i:(?P<password>pass(?:word|wd|phrase)|(?<=[_-])pass|pwd|비밀번호|암호|비번)|secret|token|credentials?|토큰"
+    r"|(?:api|access|secret|private|auth|signing|encryption)[ _-]?key)(?:_[A-Z]{1,12})?"
+    r"""(?:["'\]*]{0,2}(?:: ?str(?:ing)?)?[ \t]{0,8}(?:[!=]==?|:=|=>|[:=])[ \t]{0,8}"""
+    r"|(?P<prose> is |[은는] | (?=\S)))"
+    r"""(?:(?P<quote>["'`])(?P<quoted>[^"'`\n]{1,512}+)(?P=quote)|(?P<value>[!#-&*+\--:<-Z^_a-z~]{1,512}+)(?![(\[]))"""
+)
+_RANDOM = r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/]{32,4096}+={0,2}"
+_PLACEHOLDER_STARTS = ("$", "<", "{", "%", "*", "[", "...", "your", "xxx", "process.env", "os.environ")
+_PLACEHOLDER_WORDS = ("password", "pass", "pwd", "pw", "secret", "token", "changeme", "postgres", "example")
+
+Span = tuple[int, int, str]
+
+
+def find_secret(text: str) -> str | None:
+    """The kind of the first secret in the text, such as "a GitHub token"."""
+    spans = _spans(text, doubtful=False)
+    return min(spans)[2] if spans else None
+
+
+def refuse_secrets(*texts: str) -> None:
+    """Raise an error that names the kind of secret, and never its value."""
+    for text in texts:
+        if kind := find_secret(text):
+            raise SecretError(f"Not saved: the text seems to hold {kind}. Say where it is kept instead.")
+
+
+def redact(text: str) -> str:
+    """The text with each secret, and whatever may be one, masked."""
+    pieces, position = [], 0
+    for start, end, _ in sorted(_spans(text, doubtful=True)):
+        if start >= position:
+            pieces += [text[position:start], MASK]
+        position = max(position, end)
+    return "".join(pieces) + text[position:]
+
+
+def _spans(text: str, *, doubtful: bool) -> list[Span]:
+    spans = [
+        (*found.span(), kind)
+        for kind, hints, pattern in _KNOWN
+        if any(hint in text for hint in hints)
+        for found in re.finditer(pattern, text)
+    ]
+    lowered = text.lower()
+    if "://" in text and "@" in text:
+        spans += [
+            (*found.span("value"), "a password in a URL")
+            for found in re.finditer(_URL_PASSWORD, text)
+            if doubtful or not _is_placeholder(found["value"])
+        ]
+    if "bearer" in lowered or "authorization" in lowered:
+        spans += [
+            (*found.span("value"), "an authorization token")
+            for found in re.finditer(_AUTHORIZATION, text)
+            if _mixes_letters_and_digits(found["value"]) or found["value"].endswith("=")
+        ]
+    if any(hint in lowered for hint in _NAME_HINTS):
+        spans += [span for found in re.finditer(_NAMED, text) if (span := _named_span(found, doubtful))]
+    if doubtful and any(len(word) >= 32 for word in text.split()):
+        spans += [(*found.span(), "a key") for found in re.finditer(_RANDOM, text) if _looks_random(found[0])]
+    return spans
+
+
+def _named_span(found: re.Match[str], doubtful: bool) -> Span | None:
+    """The value after a name such as `password`, if it is a literal and not code or prose."""
+    group = "quoted" if found["quoted"] else "value"
+    value = found[group].rstrip(".") if group == "value" else found[group]
+    if _is_placeholder(value):
+        return None
+    assigned = not found["prose"]
+    literal = assigned and found["quote"] in ("'", '"')
+    from_environment = assigned and re.match(r"[A-Z_]{3,30}=\S", found[0]) is not None
+    if doubtful and (literal or from_environment) and len(value) >= 4 and not value.isdigit():
+        secret = True
+    elif " " in value or re.fullmatch(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+|[a-z_]\w*(\.[a-z_]\w*)+|[~.]?/.*", value):
+        secret = False
+    elif found["password"] and found["prose"] != " ":
+        secret = len(value) >= 6 and (literal or _mixes_letters_and_digits(value))
+        secret = secret and not re.match(r"(?i)argon2|sha-?\d|base64|pbkdf2|utf-?8|aes-?\d|\d+-[a-z]", value)
+    else:
+        shortest = 8 if doubtful and assigned else 12 if assigned else 20
+        secret = len(value) >= shortest and _mixes_letters_and_digits(value)
+    start = found.start(group)
+    return (
+        (start, start + len(value), "a password" if found["password"] else "a key or token")
+        if secret
+        else None
+    )
+
+
+def _is_placeholder(value: str) -> bool:
+    lowered = value.lower()
+    return lowered.startswith(_PLACEHOLDER_STARTS) or lowered in _PLACEHOLDER_WORDS
+
+
+def _mixes_letters_and_digits(value: str) -> bool:
+    return any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+
+
+def _looks_random(word: str) -> bool:
+    """Random base64 changes between digits, capitals and small letters far more often than names do."""
+    kinds = [1 if char.isdigit() else 2 if char.isupper() else 3 for char in word if char.isalnum()]
+    changes = sum(kinds[index] != kinds[index - 1] for index in range(1, len(kinds)))
+    return len(set(kinds)) == 3 and changes >= 0.45 * len(word)
