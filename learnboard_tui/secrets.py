@@ -94,7 +94,7 @@ def _spans(text: str, *, doubtful: bool) -> list[Span]:
         spans += [
             (*found.span("value"), "a password in a URL")
             for found in re.finditer(_URL_PASSWORD, text)
-            if doubtful or not _is_placeholder(found["value"])
+            if not _is_placeholder(found["value"]) or (doubtful and found["value"][0] not in "$<{")
         ]
     if "bearer" in lowered or "authorization" in lowered:
         spans += [

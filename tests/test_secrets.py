@@ -1,0 +1,77 @@
+import pytest
+
+from learnboard_tui.errors import SecretError
+from learnboard_tui.secrets import MASK, find_secret, redact, refuse_secrets
+
+BODY = "a1B2c3D4e5F6g7H8i9J0" * 2
+SECRETS = [
+    ("use {} for CI", "ghp" + "_" + BODY[:36], "a GitHub token"),
+    ("토큰은{}입니다", "ghp" + "_" + BODY[:36], "token"),
+    ("id {}", "AKIA" + "Q7W3E9R2T5Y8U1I4", "an AWS access key"),
+    ("key is {}", "sk-" + "ant-api03-" + BODY, "key"),
+    ("{}", "sk_" + "live_" + BODY, "a Stripe key"),
+    ("{}", "xoxb" + "-1234567890-" + BODY, "a Slack token"),
+    ("{}", "eyJ" + BODY + ".eyJ" + BODY + "." + BODY, "a JSON web token"),
+    ("-----BEGIN RSA " + "PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", BODY, "a private key"),
+    ("postgres://app:{}@db/shop", "s3cr3t-pw", "a password in a URL"),
+    ("curl -H 'Authorization: Bearer {}'", BODY, "an authorization token"),
+    ("The staging password is {}.", "hunter22", "a password"),
+    ('DB_PASSWORD = "{}"', "correcthorse", "a password"),
+    ("비밀번호는 {} 이다", "qwer1234!", "a password"),
+    ('{{"api_key": "{}"}}', BODY[:20], "a key or token"),
+    ("export AWS_SECRET_ACCESS_KEY={}", BODY, "a key or token"),
+]
+INNOCENT = [
+    "The password must be at least 12 characters",
+    "The password is hashed with argon2id",
+    "Password: argon2id, never sha256",
+    "Set GITHUB_TOKEN=$GH_PAT before running the release script",
+    "token = request.headers.get('Authorization')",
+    "api_key=os.environ['API_KEY']",
+    "ok = token == user.token",
+    "Connect with postgres://user:${DB_PASSWORD}@localhost/db",
+    "The task-runner-configuration-directory is shared",
+    "Use sk-learn-compatible-estimators-everywhere",
+    "Commit 4b56736a2bd9b9ceb25f0d38187ba4ffa5996455 broke it",
+    "max_tokens: 4096 is too low",
+    "The secret is in 1Password",
+    "비밀번호는 환경 변수에 둔다",
+    "AbstractSingletonProxyFactoryBean2Factory is slow",
+    "Tests: 3 passed, 1 failed; pass: 12",
+]
+
+
+@pytest.mark.parametrize(("template", "value", "kind"), SECRETS, ids=range(len(SECRETS)))
+def test_a_secret_is_refused_by_kind_and_masked(template, value, kind):
+    text = template.format(value)
+    with pytest.raises(SecretError) as refusal:
+        refuse_secrets("fine", text)
+    assert kind in str(refusal.value)
+    assert value not in str(refusal.value)
+    assert value not in redact(text)
+    assert MASK in redact(text)
+
+
+@pytest.mark.parametrize("text", INNOCENT)
+def test_talk_about_secrets_is_not_one(text):
+    assert find_secret(text) is None
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ('secret = "opensesame"', f'secret = "{MASK}"'),
+        ("SESSION_SECRET=keyboardcat", f"SESSION_SECRET={MASK}"),
+        (f"got {BODY}, not None", f"got {MASK}, not None"),
+    ],
+)
+def test_a_doubtful_case_is_masked_but_not_refused(text, masked):
+    assert find_secret(text) is None
+    assert redact(text) == masked
+
+
+@pytest.mark.parametrize("unit", ["password=", "sk-", "eyJ", "a://b:@", "token 'x", "bearer ", "A"])
+def test_a_megabyte_line_is_scanned_to_its_end(unit):
+    token = "ghp" + "_" + BODY[:36]
+    assert token not in redact(unit * (1_000_000 // len(unit)) + "\n" + token)
