@@ -1,0 +1,145 @@
+"""The notebook of a project. Reading an unchanged file is light; whatever edits is imported late."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+
+from learnboard_tui.notebook.cache import read_snapshot
+from learnboard_tui.notebook.model import Backup, Change, Entry, Field, FoundTool, Snapshot
+from learnboard_tui.project import Project
+
+NAMES = (
+    "LEARNING.md",
+    "LEARNINGS.md",
+    "LESSONS.md",
+    "tasks/lessons.md",
+    ".learnings/LEARNINGS.md",
+    ".claude/learnings.md",
+    ".claude/napkin.md",
+)
+
+
+class Notebook:
+    """Holds no state, so it is safe on any thread.
+
+    An edit takes the entry as the caller last saw it, and raises ConflictError if that very entry has
+    changed since. Other refusals (a secret, a limit, a file that cannot be written) are LearnboardError.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @property
+    def candidates(self) -> list[str]:
+        """Every path at which the notebook could appear, the preferred one first."""
+        named = self.project.settings.file
+        names = (os.path.expanduser(named),) if named else NAMES
+        return [os.path.normpath(os.path.join(self.project.root, name)) for name in names]
+
+    @property
+    def path(self) -> str:
+        """The first candidate that exists, in any letter case; else the one that an edit would create."""
+        candidates = self.candidates
+        if self.project.settings.file:
+            return candidates[0]
+        return next(filter(None, map(_existing, candidates)), candidates[0])
+
+    def read(self) -> Snapshot:
+        """Never raises: what is wrong with the file is in `Snapshot.problem`."""
+        return read_snapshot(self.project, self.path)
+
+    def form(self, kind: str, entry: Entry | None = None) -> list[Field]:
+        """The inputs for editing `entry`, or for adding one of `kind` in this file's shape. Text is first."""
+        from learnboard_tui.notebook import forms
+
+        return forms.form(self, kind, entry)
+
+    def create(self) -> Change:
+        """Write the template, unless there is a notebook with something in it."""
+        from learnboard_tui.notebook import operations
+
+        return operations.create(self)
+
+    def add(self, kind: str, values: Mapping[str, str]) -> Change:
+        """Add an entry in the file's own shape, making the file or section if needed.
+
+        `values` has `text`, and any of the keys that `form` gives. Id, date and the like have defaults.
+        """
+        from learnboard_tui.notebook import operations
+
+        return operations.add(self, kind, values)
+
+    def edit(self, entry: Entry, values: Mapping[str, str]) -> Change:
+        """Set the fields that `values` names by the keys of `form`. Unchanged ones are left alone."""
+        from learnboard_tui.notebook import operations
+
+        return operations.edit(self, entry, values)
+
+    def replace_source(self, entry: Entry, source: str) -> Change:
+        """Replace the entry's lines with Markdown from the user's editor."""
+        from learnboard_tui.notebook import operations
+
+        return operations.replace_source(self, entry, source)
+
+    def remove(self, entry: Entry) -> Change:
+        from learnboard_tui.notebook import operations
+
+        return operations.remove(self, entry)
+
+    def vote(self, entry: Entry, step: int) -> Change:
+        """Add +1 or -1 to a suggestion's present votes; reaching the threshold accepts it."""
+        from learnboard_tui.notebook import operations
+
+        return operations.vote(self, entry, step)
+
+    def accept(self, entry: Entry) -> Change:
+        from learnboard_tui.notebook import operations
+
+        return operations.decide(self, entry, "accepted")
+
+    def reject(self, entry: Entry) -> Change:
+        from learnboard_tui.notebook import operations
+
+        return operations.decide(self, entry, "rejected")
+
+    def bump_sessions(self, entry: Entry) -> Change:
+        """Add one to a lesson's present Sessions. Where it has no such field, nothing is written."""
+        from learnboard_tui.notebook import operations
+
+        return operations.bump_sessions(self, entry)
+
+    def add_tools(self, tools: Iterable[FoundTool]) -> Change:
+        """Add the tools that are new and update the versions of the others; all else stays as it is."""
+        from learnboard_tui.notebook import operations
+
+        return operations.add_tools(self, list(tools))
+
+    def write_stats(self, extra: Mapping[str, str] | None = None) -> Change:
+        """Refresh the notebook's own counts, and any `extra` figures, in the Stats section."""
+        from learnboard_tui.notebook import operations
+
+        return operations.write_stats(self, extra or {})
+
+    def restore(self, backup: Backup) -> Change:
+        """Put a backup in the file's place. The present file is backed up first."""
+        from learnboard_tui.notebook import operations
+
+        return operations.restore(self, backup)
+
+    def undo(self, change: Change) -> Change:
+        """Apply the inverse of a change, keeping whatever else was written since. Undoing that redoes."""
+        from learnboard_tui.notebook import operations
+
+        return operations.undo(self, change)
+
+
+def _existing(path: str) -> str | None:
+    if os.path.lexists(path):
+        return path
+    folder, name = os.path.split(path)
+    try:
+        found = [each for each in os.listdir(folder) if each.lower() == name.lower()]
+    except OSError:
+        return None
+    return os.path.join(folder, min(found)) if found else None
