@@ -1,0 +1,15 @@
+"""What can go wrong with facts, beside an unknown id or a secret."""
+
+from learnboard_tui.errors import LearnboardError
+
+
+class FactError(LearnboardError):
+    """The request cannot be carried out as it stands, and nothing was changed."""
+
+
+class StoreError(LearnboardError):
+    """The database is away, damaged, full or of a newer format."""
+
+
+class ModelError(LearnboardError):
+    """The embedding model cannot be fetched or loaded."""

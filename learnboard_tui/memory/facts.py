@@ -1,0 +1,204 @@
+"""The fact graph of one project: the one door for the board, the commands and the MCP server."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import BinaryIO
+
+from learnboard_tui.memory import lifecycle, reading, remembering, searching
+from learnboard_tui.memory.graph import Graph
+from learnboard_tui.memory.model import (
+    Change,
+    EdgeKind,
+    Event,
+    Fact,
+    ImportReport,
+    Neighbour,
+    Pair,
+    Progress,
+    Remembered,
+    SearchResult,
+    Status,
+)
+from learnboard_tui.project import Project
+
+
+class Facts:
+    """Making one opens nothing, and reading creates no database. Any thread may call any method.
+
+    Every failure is a `LearnboardError`. An id may be cut to its first four characters or more.
+    A scope is `global`, `user`, `project`, `project/some/path`, or a path that exists in the project.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        *,
+        use_model: bool = True,
+        clock: Callable[[], float] = time.time,
+        author: str | None = None,
+        on_download: Progress | None = None,
+    ) -> None:
+        """Without `use_model`, remembering and searching go by keyword unless a call says otherwise.
+
+        The model is loaded, and fetched if need be, by the first call that uses it; `on_download`
+        then hears of the bytes. `author` signs the changes in place of the user's name.
+        """
+        self._graph = Graph(project, clock, author, on_download)
+        self._use_model = use_model
+
+    def __enter__(self) -> Facts:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._graph.store.close()
+
+    @property
+    def location(self) -> str:
+        """The database's file, or its server without the password."""
+        return self._graph.store.location
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether the store is PostgreSQL, so that any call may wait on the network."""
+        return self._graph.mirror is not None
+
+    def version(self) -> str:
+        """A value that differs after any write by anyone. One small query: poll it for live updates."""
+        return self._graph.version()
+
+    def get(self, fact_id: str) -> Fact:
+        return reading.get(self._graph, fact_id)
+
+    def list(
+        self,
+        *,
+        status: Status | None = "active",
+        scope: str | None = None,
+        tag: str | None = None,
+        all_projects: bool = False,
+        limit: int | None = None,
+    ) -> Sequence[Fact]:
+        """Facts, the last confirmed first. A `status` of None means any; a `scope` takes in its paths."""
+        return reading.listing(self._graph, status, scope, tag, all_projects, limit)
+
+    def counts(self) -> dict[Status, int]:
+        """How many facts of each status this project sees."""
+        return reading.counts(self._graph)
+
+    def history(self, fact_id: str) -> Sequence[Event]:
+        """Oldest first."""
+        return reading.history(self._graph, fact_id)
+
+    def neighbours(self, fact_id: str) -> Sequence[Neighbour]:
+        """Facts of any status one edge away: successions, then conflicts, then the closest."""
+        return reading.neighbours(self._graph, fact_id)
+
+    def search(
+        self, query: str, *, scope: str | None = None, limit: int = 5, use_model: bool | None = None
+    ) -> SearchResult:
+        """The relevant active facts, best first, from `scope` upward or else from the whole project."""
+        return searching.search(self._graph, query, scope, limit, self._wants_model(use_model))
+
+    def pairs(self, limit: int | None = None) -> Sequence[Pair]:
+        """For review: conflicting pairs, then close ones. `merge`, `supersede` or `keep_both` settles one."""
+        return reading.pairs(self._graph, limit)
+
+    def stale(self) -> Sequence[Fact]:
+        """For review: active facts whose evidence file has changed or gone. `confirm` clears the mark."""
+        return reading.stale(self._graph)
+
+    def decayed(self) -> Sequence[Fact]:
+        """For review: active facts that have gone unconfirmed for long, the weakest first."""
+        return reading.decayed(self._graph)
+
+    def remember(
+        self,
+        text: str,
+        *,
+        scope: str | None = None,
+        tags: Iterable[str] = (),
+        evidence: Iterable[str] = (),
+        supersedes: str | None = None,
+        use_model: bool | None = None,
+    ) -> Remembered:
+        """Store a fact and link it to its neighbours. Text that is already active is confirmed instead.
+
+        `supersedes` retires that fact in the same transaction, and lends its scope and tags if none
+        are given. Otherwise the scope is `project`. Evidence is commands, or paths from the root.
+        """
+        draft = remembering.Draft(text, scope, tuple(tags), tuple(evidence))
+        return remembering.remember(self._graph, draft, supersedes, self._wants_model(use_model))
+
+    def confirm(self, fact_id: str) -> Change:
+        """Raise the confidence, renew the time, and accept the evidence files as they now are."""
+        return self._graph.change(lambda edit: lifecycle.confirm(edit, fact_id))
+
+    def invalidate(self, fact_id: str, reason: str) -> Change:
+        return self._graph.change(lambda edit: lifecycle.invalidate(edit, fact_id, reason))
+
+    def restore(self, fact_id: str) -> Change:
+        """Make a retired fact active again. It then conflicts with the one that superseded it."""
+        return self._graph.change(lambda edit: lifecycle.restore(edit, fact_id))
+
+    def supersede(self, old_id: str, new_id: str) -> Change:
+        """Retire one fact in favour of another. For new text, use `remember(text, supersedes=old_id)`."""
+        return self._graph.change(lambda edit: lifecycle.supersede(edit, old_id, new_id))
+
+    def merge(self, keep_id: str, drop_id: str) -> Change:
+        """Two facts say the same: one is superseded, and the other gains its tags, evidence and links."""
+        return self._graph.change(lambda edit: lifecycle.merge(edit, keep_id, drop_id))
+
+    def keep_both(self, first_id: str, second_id: str) -> Change:
+        """Both facts are right: they stay related, and leave the review list."""
+        return self._graph.change(lambda edit: lifecycle.keep_both(edit, first_id, second_id))
+
+    def link(self, first_id: str, second_id: str, kind: EdgeKind = "related") -> Change:
+        """Set the edge between two facts. With `supersedes`, the first retires the second."""
+        return self._graph.change(lambda edit: lifecycle.link(edit, first_id, second_id, kind))
+
+    def unlink(self, first_id: str, second_id: str) -> Change:
+        return self._graph.change(lambda edit: lifecycle.unlink(edit, first_id, second_id))
+
+    def forget(self, fact_id: str) -> Change:
+        """Erase a fact with its history and edges. Only the returned change can bring it back."""
+        return self._graph.change(lambda edit: lifecycle.forget(edit, fact_id))
+
+    def undo(self, change: Change) -> Change:
+        """Apply the inverse of a change. Refused if what it touched has been changed again since."""
+        return self._graph.change(lambda edit: lifecycle.undo(edit, change))
+
+    def load_model(self) -> None:
+        """Fetch and load the model now, or raise `ModelError`."""
+        self._graph.model.load()
+
+    def unembedded(self) -> int:
+        """How many active facts have no vector from the model that is set. Loads no model."""
+        return len(remembering.unembedded(self._graph))
+
+    def reembed(self, progress: Progress | None = None) -> int:
+        """Give those facts their vectors, and return how many. It can be stopped and run again."""
+        return remembering.reembed(self._graph, progress)
+
+    def refresh_mirror(self) -> None:
+        """Update the local copy of a PostgreSQL store that hooks read. Writes and `version` do it too."""
+        self._graph.version()
+
+    def export(self, file: BinaryIO, *, all_projects: bool = True) -> int:
+        """Write facts with their history and edges as JSON Lines, and return how many."""
+        from learnboard_tui.memory.transfer import export
+
+        return export(self._graph, file, all_projects)
+
+    def import_path(self, path: str, *, scope: str | None = None, preview: bool = False) -> ImportReport:
+        """Read an export, an auto-memory folder or Markdown. Safe to repeat; `reembed` adds the vectors."""
+        from learnboard_tui.memory.importing import import_path
+
+        return import_path(self._graph, path, scope, preview)
+
+    def _wants_model(self, use_model: bool | None) -> bool:
+        return self._use_model if use_model is None else use_model

@@ -1,0 +1,89 @@
+"""The local SQLite file: where it is, and the keyword queries that the hook shares with the store."""
+
+from __future__ import annotations
+
+import math
+import os
+import sqlite3
+import zlib
+
+from learnboard_tui.memory.errors import StoreError
+from learnboard_tui.project import Project
+
+FORMAT = 1
+
+
+def database_file(project: Project) -> str:
+    """The store itself, or with PostgreSQL the mirror of it."""
+    settings = project.settings
+    if not settings.database_url:
+        return os.path.join(project.data_dir, "facts.db")
+    key = zlib.crc32(f"{settings.database_url}\n{settings.author}".encode(errors="replace"))
+    return os.path.join(project.cache_dir, f"facts-mirror-{key:08x}.db")
+
+
+def connect(path: str, timeout: float) -> sqlite3.Connection:
+    """Open a file that exists. In a read-only folder it can still be read."""
+    escaped = path.replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    mode = "mode=rw"
+    if not os.access(os.path.dirname(path), os.W_OK) and not os.path.exists(f"{path}-wal"):
+        # SQLite could not create the side files that reading in WAL mode needs.
+        mode = "immutable=1"
+    address = f"file:///{escaped.lstrip('/')}?{mode}"
+    return sqlite3.connect(address, timeout, uri=True, isolation_level=None, check_same_thread=False)
+
+
+def require_known_format(found: int, location: str) -> None:
+    if found > FORMAT:
+        raise StoreError(f"The facts in {location} have a newer format ({found}); upgrade learnboard.")
+
+
+def unusable(error: sqlite3.Error, path: str) -> StoreError:
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        remedy = "another process keeps it locked; try again"
+    elif name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        remedy = "free some space on the disk and try again"
+    elif name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
+        remedy = "make it and its folder writable"
+    else:
+        remedy = "it seems damaged and was left as it is; move it aside, then import an export"
+    return StoreError(f"Cannot use the fact database {path} ({error}): {remedy}.")
+
+
+def marks(values: tuple[object, ...] | list[str] | list[int]) -> str:
+    """`(?,?,?)`, for IN."""
+    return f"({','.join('?' * len(values))})"
+
+
+def match_expression(wanted: list[str], realms: tuple[str, ...]) -> str:
+    """FTS5's query for any of the terms. Terms hold no quote, so none can act as an operator."""
+    any_term = " OR ".join(f'"{term}"' for term in wanted)
+    any_realm = " OR ".join(f'"{realm.encode().hex()}"' for realm in realms)
+    return f"terms:({any_term}) AND realm:({any_realm})"
+
+
+def frequencies(db: sqlite3.Connection, wanted: list[str], realms: tuple[str, ...]) -> dict[str, int]:
+    """In how many active facts each term stands."""
+    query = "SELECT count(*) FROM words WHERE words MATCH ?"
+    return {term: db.execute(query, (match_expression([term], realms),)).fetchone()[0] for term in wanted}
+
+
+def rarity(frequency: int, total: int) -> float:
+    """BM25's inverse document frequency, which is never negative."""
+    return math.log(1 + (total - frequency + 0.5) / (frequency + 0.5))
+
+
+def most_selective(counts: dict[str, int], budget: int) -> list[str]:
+    """The rarest terms that occur, as many as lead to about `budget` facts, and at least one."""
+    chosen: list[str] = []
+    for term in sorted((term for term in counts if counts[term]), key=counts.__getitem__):
+        budget -= counts[term]
+        if chosen and budget < 0:
+            break
+        chosen.append(term)
+    return chosen
+
+
+def decayed(confidence: float, age: float, half_life_days: int) -> float:
+    return confidence * math.pow(0.5, max(age, 0) / (half_life_days * 86400))

@@ -1,0 +1,157 @@
+"""Scopes: global, user, the project, and paths below it. The hook imports this, so it stays light.
+
+A stored scope is a realm (`global`, `user` or `project:NAME`) and a path below it.
+"""
+
+from __future__ import annotations
+
+import os
+import zlib
+
+from learnboard_tui.memory.errors import FactError
+from learnboard_tui.project import Project
+
+_PINNED = "learnboard-scopes"
+_LONGEST_PATH = 500
+
+
+class Scopes:
+    """The scopes as one project sees them."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._pin_folder, self._names = _identify(project, hops=3)
+        below = _path_in_repository(project.root)
+        self.own = tuple(f"project:{name}{below}" for name in self._names)
+        """This project's realm, then those that it had before it gained or changed its remote."""
+        self.realms = (*self.own, "user", "global")
+
+    def label(self, realm: str, path: str) -> str:
+        name = "project" if realm in self.own else realm
+        return f"{name}/{path}" if path else name
+
+    def resolve(self, scope: str) -> tuple[str, str]:
+        """The realm and path that a user's word for a scope means."""
+        scope = scope.strip()
+        if scope.lower() in ("global", "user"):
+            return scope.lower(), ""
+        if scope.lower() == "project":
+            return self.own[0], ""
+        root = self._project.root
+        spelled_out = scope.startswith(("project/", "project:"))
+        if 0 < len(scope) <= _LONGEST_PATH and scope.isprintable():
+            place = os.path.normpath(os.path.join(root, scope[8:] if spelled_out else scope))
+            place = os.path.realpath(place) if os.path.isabs(scope) else place
+            inside = place == root or place.startswith(os.path.join(root, ""))
+            if inside and (scope.startswith("project/") or os.path.exists(place)):
+                return self.own[0], place[len(root) :].replace(os.sep, "/").strip("/")
+        raise FactError(
+            f"There is no scope {scope[:80]!r}; use global, user, project, or a path in the project."
+        )
+
+    def same(self, realm: str) -> tuple[str, ...]:
+        """Every name of that realm."""
+        return self.own if realm in self.own else (realm,)
+
+    def upward(self, scope: str | None) -> tuple[tuple[str, ...], tuple[str, ...] | None]:
+        """The realms and paths that a search from `scope` reaches; without one, every path."""
+        if scope is None:
+            return self.realms, None
+        realm, path = self.resolve(scope)
+        return self.realms[self.realms.index(realm) :], paths_upward(path)
+
+    def pin(self) -> None:
+        """Record the project's name, so that its facts follow it through a move or a new remote."""
+        folder = self._pin_folder
+        if os.path.isdir(folder) and not os.path.islink(folder) and _pinned(folder) != self._names:
+            import contextlib
+
+            from learnboard_tui.files import write_atomic
+
+            # In a read-only checkout the fact is still worth keeping.
+            with contextlib.suppress(OSError):
+                write_atomic(os.path.join(folder, _PINNED), "\n".join(self._names).encode(), private=True)
+
+
+def paths_upward(path: str) -> tuple[str, ...]:
+    """`a/b`, `a` and the empty path."""
+    parts = path.split("/") if path else []
+    return tuple("/".join(parts[:length]) for length in range(len(parts), -1, -1))
+
+
+def _identify(project: Project, hops: int) -> tuple[str, list[str]]:
+    """The folder in which the project's names are pinned, and those names."""
+    # Not in .learnboard/ where there is git: a clone could commit the name of another project there.
+    git = project.git_common_dir
+    if git is None:
+        return project.state_dir, _pinned(project.state_dir) or [_name_of_folder(project.root)]
+    return git, _repository_names(git, hops)
+
+
+def _repository_names(git: str, hops: int) -> list[str]:
+    top = os.path.dirname(git) if os.path.basename(git) == ".git" else git
+    names, remote = _pinned(git), _remote_url(git)
+    if hosted := _hosted_name(remote):
+        names = [hosted, *names]
+    elif remote and hops:
+        source = os.path.realpath(os.path.join(top, remote.removeprefix("file://")))
+        inner = os.path.join(source, ".git")
+        if os.path.isdir(source):
+            names = _repository_names(inner if os.path.isdir(inner) else source, hops - 1) + names
+    return list(dict.fromkeys(names)) or [_name_of_folder(top)]
+
+
+def _hosted_name(url: str) -> str:
+    """`host/owner/repository`, whichever way the remote is spelled, without login or port."""
+    scheme, found, rest = url.partition("://")
+    if found:
+        host, _, path = rest.partition("/")
+        host = host.rpartition("@")[2].partition(":")[0]
+    else:
+        host, _, path = url.partition(":")
+        host = host.rpartition("@")[2]
+    if scheme == "file" or len(host) < 2 or "/" in host or not path:
+        return ""
+    return f"{host}/{path.strip('/').removesuffix('.git')}".lower()[:200]
+
+
+def _remote_url(git: str) -> str:
+    """Of `origin`, or else of the first remote."""
+    section, urls = "", {}
+    for line in _lines(os.path.join(git, "config")):
+        key, _, value = line.partition("=")
+        if line.startswith("["):
+            section = line
+        elif section.startswith("[remote ") and key.strip().lower() == "url":
+            urls[section] = value.strip().strip('"')
+    return urls.get('[remote "origin"]') or next(iter(urls.values()), "")
+
+
+def _name_of_folder(folder: str) -> str:
+    name = os.fsencode(os.path.basename(folder)).decode(errors="replace")
+    return f"{name}-{zlib.crc32(os.fsencode(folder)):08x}"
+
+
+def _path_in_repository(root: str) -> str:
+    """`#packages/web` for a project with its own .learnboard/ inside a larger repository."""
+    top = root
+    while not os.path.exists(os.path.join(top, ".git")):
+        if os.path.dirname(top) == top:
+            return ""
+        top = os.path.dirname(top)
+    return "" if top == root else "#" + os.path.relpath(root, top).replace(os.sep, "/")
+
+
+def _pinned(folder: str) -> list[str]:
+    return [name[:200] for name in _lines(os.path.join(folder, _PINNED))[:20]]
+
+
+def _lines(path: str) -> list[str]:
+    if not os.path.isfile(path):
+        return []
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            lines = file.read(1 << 20).replace("\0", "").split("\n")
+    except OSError:
+        return []
+    return [line.strip() for line in lines if line.strip()]
