@@ -1,0 +1,168 @@
+"""One call of a toolchain: what it selects, with wrappers and cosmetic flags gone."""
+
+from __future__ import annotations
+
+import posixpath
+
+from learnboard_tui.ledger.runs.shell import quote
+from learnboard_tui.ledger.runs.table import SCRIPT, called_by
+from learnboard_tui.ledger.runs.toolchain import Toolchain
+from learnboard_tui.ledger.runs.wrappers import launched, program_name
+
+_IDLE = ("--help", "-h", "--version", "-version", "--watch", "--watchAll", "--dry-run", "help")
+_COSMETIC = (
+    "-q",
+    "-v",
+    "--quiet",
+    "--verbose",
+    "--silent",
+    "--color",
+    "--colors",
+    "--no-color",
+    "--reporter=",
+)
+_TASK_KINDS = {
+    **dict.fromkeys(("test", "tests", "spec", "specs", "unittest", "pytest", "runtests", "e2e"), "test"),
+    **dict.fromkeys(("verify", "check", "checks", "coverage", "jest", "vitest"), "test"),
+    **dict.fromkeys(("lint", "typecheck", "type", "types", "mypy", "vet", "clippy", "eslint"), "lint"),
+    **dict.fromkeys(("build", "compile", "assemble", "package", "all", "tsc", "classes"), "build"),
+}
+_NOT_CHECKING = frozenset(
+    {"watch", "dev", "serve", "format", "fmt", "prettier", "clean", "update", "deploy", "docker", "setup"}
+    | {"install", "seed", "create", "generate", "gen", "make", "data", "docs", "image", "add", "remove"}
+)
+_SCRIPT_SUFFIXES = ("", ".sh", ".py", ".rb", ".js", ".mjs", ".cjs", ".ts", ".php", ".pl", ".t", ".out")
+
+
+class Check:
+    def __init__(self, toolchain: Toolchain, name: str, arguments: list[str], directory: str) -> None:
+        self.toolchain = toolchain
+        self.name = name
+        self.kind = toolchain.kind
+        self.directory = directory
+        self.tasks: list[str] = []
+        self.targets: list[str] = []
+        self.filters: list[str] = []
+        self.options: list[str] = []
+        self.bails = False
+        """Whether it stops at the first failure."""
+        self.idle = any(word in _IDLE or word in toolchain.idle for word in arguments)
+        self._sort(arguments)
+
+    @property
+    def key(self) -> str:
+        """A command line, which reads back as this same check."""
+        words = [*self.tasks, *sorted(self.options), *sorted(self.filters), *sorted(set(self.targets))]
+        line = " ".join([self.name, *map(quote, words)])
+        return f"(cd {quote(self.directory)} && {line})" if self.directory else line
+
+    def _sort(self, arguments: list[str]) -> None:
+        toolchain = self.toolchain
+        groups: tuple[tuple[list[str], list[str]], ...] = (
+            (toolchain.filters, self.filters),
+            (toolchain.options, self.options),
+            (toolchain.bail, bails := []),
+            (toolchain.chdir, directories := []),
+            ([*toolchain.cosmetic, *_COSMETIC], []),
+        )
+        known = {flag: kept for flags, kept in reversed(groups) for flag in flags}
+        waiting = arguments[::-1]
+        while waiting:
+            word = waiting.pop()
+            flag, has_value, value = word.partition("=")
+            if f"{flag}=" in known:
+                takes_next = not has_value and waiting and not waiting[-1].startswith("-")
+                if flag == "-j" and takes_next and not waiting[-1][:1].isdigit() and "$" not in waiting[-1]:
+                    takes_next = False
+                known[f"{flag}="].append(f"{flag}={waiting.pop() if takes_next else value}")
+            elif flag in known:
+                known[flag].append(word)
+            elif f"{word[:2]}=" in known and not word.startswith("--"):
+                known[f"{word[:2]}="].append(f"{word[:2]}={word[2:]}")
+            elif word[:1] == "-" and word[1:] and all(f"-{letter}" in known for letter in word[1:]):
+                waiting += [f"-{letter}" for letter in word[1:]]
+            elif word.startswith(("-", "+")):
+                self.options += [word] if word != "--" else []
+            elif word:
+                self.targets.append(word if word.endswith("...") else posixpath.normpath(word))
+        self.bails = bool(bails)
+        for directory in directories:
+            self.directory = joined(self.directory, directory.partition("=")[2])
+
+
+def find_check(words: list[str], directory: str) -> Check | None:
+    """The check that an unwrapped command makes, if it makes one."""
+    inner = launched(words)
+    for candidate in (words, inner):
+        if candidate and (found := called_by(program_name(candidate[0]), candidate[1:])):
+            toolchain, arguments = found
+            name = toolchain.commands[0] if toolchain.commands else toolchain.name
+            check = Check(toolchain, name, arguments, directory)
+            if not toolchain.tasks or (_name_tasks(check) and not _launches_tool(inner)):
+                return None if check.idle else check
+    script = inner or (words if "/" in words[0] else [])
+    if script and (kind := _kind_of_script(script[0])):
+        path = posixpath.normpath(script[0])
+        check = Check(SCRIPT, quote(path if "/" in path else f"./{path}"), script[1:], directory)
+        check.kind = kind
+        return None if check.idle else check
+    return None
+
+
+def joined(directory: str, step: str) -> str:
+    """Where `cd step` leads from `directory`; "" stands for the start."""
+    path = posixpath.normpath(posixpath.join(directory, step))
+    return "" if path == "." else path
+
+
+def _launches_tool(inner: list[str]) -> bool:
+    return bool(inner) and called_by(program_name(inner[0]), inner[1:]) is not None
+
+
+def _name_tasks(check: Check) -> bool:
+    """Move task names out of the targets, and say whether any of them checks the code."""
+    name = check.toolchain.name
+    if name == "npm":
+        skipped = 2 if check.targets[:1] == ["workspace"] else 0
+        check.filters += [f"--workspace={each}" for each in check.targets[1:skipped]]
+        check.tasks = ["test" if task == "t" else task for task in check.targets[skipped : skipped + 1]]
+        check.targets = check.targets[skipped + 1 :]
+    else:
+        check.filters += [word for word in check.targets if "=" in word]
+        check.tasks, check.targets = [word for word in check.targets if "=" not in word], []
+    kinds = {_kind_of_name(task) for task in check.tasks}
+    if name == "maven" and "install" in check.tasks:
+        kinds.add("build")
+    if name == "make" and not any(_NOT_CHECKING.intersection(_parts(task)) for task in check.tasks):
+        kinds.add("build")
+    check.kind = next((kind for kind in ("test", "build", "lint") if kind in kinds), "")
+    if "lint" in kinds and name == "make" and check.kind == "build" and len(check.tasks) == 1:
+        check.kind = "lint"
+    return bool(check.kind)
+
+
+def _kind_of_script(path: str) -> str:
+    folder, name = posixpath.split(path)
+    stem, suffix = posixpath.splitext(name)
+    if suffix not in _SCRIPT_SUFFIXES or folder.endswith("/bin") or folder == "/bin":
+        return ""
+    if suffix == ".t" or stem.startswith("test_") or stem.endswith(("_test", ".test", "_spec", ".spec")):
+        return "test"
+    # `check_prices.py` is as likely to be an experiment as a check.
+    return _kind_of_name(stem) if set(_parts(stem)) <= {*_TASK_KINDS, "run", "unit", "integration"} else ""
+
+
+def _kind_of_name(name: str) -> str:
+    parts = _parts(name)
+    if _NOT_CHECKING.intersection(parts):
+        return ""
+    kinds = {_TASK_KINDS.get(part) for part in parts}
+    if "compile" in parts:
+        return "build"
+    return next((kind for kind in ("lint", "test", "build") if kind in kinds), "")
+
+
+def _parts(name: str) -> list[str]:
+    """The words of `test:unit`, `type-check` or `testDebugUnitTest`."""
+    spaced = (f" {char}" if char.isupper() else char if char.isalnum() else " " for char in name)
+    return "".join(spaced).lower().split()

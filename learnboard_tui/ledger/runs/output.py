@@ -1,0 +1,58 @@
+"""Making a run's output plain and bounded, and its error messages comparable."""
+
+from __future__ import annotations
+
+import re
+
+# Together these bound the time of every pattern in the table.
+_LONGEST_LINE = 400
+_KEPT_AT_EACH_END = 120_000
+CUT = "[output truncated]"
+
+_ESCAPES = r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\([A-Z0-9])"
+# What monorepo tools and compose put before each line.
+_PREFIX = r"(?m)^(?:[\w@/.-]{1,60}[: ](?:test|build|lint|typecheck|check)(?::[\w-]{1,20})?:|[\w.-]{1,40}-\d +\|)(?: |$)"
+_CUT_MARKS = r"(?i)(?:characters|chars|tokens|lines|bytes|output) truncated|truncated output"
+# What differs between two runs of the same failure.
+_VOLATILE = (
+    (r"0x[0-9a-fA-F]{6,}|(?<=\w@)[0-9a-f]{5,8}\b|(?<=id=')\d+", "ADDRESS"),
+    (r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "UUID"),
+    (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,]*|\b\d\d:\d\d:\d\d[\d.,]*", "TIME"),
+    (r"datetime\((?:\d+, ){6}\d+|\b1\d{9}(?:\d{3}|\.\d+)?\b", "TIME"),
+    (r"(?<![\w.])\d+(?:\.\d+)? ?(?:[nµm]?s|secs?|seconds)\b", "TIME"),
+    (
+        r"(?:/tmp|/\.tmp|/var/folders/\w+/\w+/T|\\Temp)[/\\](?:pytest-of-[^/\\]+[/\\])?(?:[^/\\\s'\"]+)",
+        "/TEMP",
+    ),
+    (r"(?<![\w.])(?:[A-Z]:|\.{1,2}|file://)?(?:[/\\][\w.@+-]+)*[/\\](?=[\w.-]+\.[A-Za-z]{1,5}\b)", ""),
+    (r"(\.[A-Za-z]{1,5})(?::\d+(?::\d+)?|\(\d+,\d+\)|:\[\d+,\d+\])", r"\1"),
+    (r"(?i)\b(line|pid|goroutine|process|seed)[ =:]\d+|\(\d+:\d+\)|==\d+==", r"\1"),
+    (r"(localhost|127\.0\.0\.1):\d{5}", r"\1"),
+    (r"\[\*\] |\s+", ""),
+)
+
+
+def plain(output: str) -> str:
+    """The output as a terminal would leave it, without colour, and cut in the middle if it is huge."""
+    if len(output) > 2 * _KEPT_AT_EACH_END:
+        output = f"{output[:_KEPT_AT_EACH_END]}\n{CUT}\n{output[-_KEPT_AT_EACH_END:]}"
+    if "\x1b" in output:
+        output = re.sub(_ESCAPES, "", output)
+    lines = (line.rstrip().rpartition("\r")[2].replace("\t", "  ") for line in output.split("\n"))
+    text = "\n".join(line[:_LONGEST_LINE] for line in lines)
+    if any(hint in text for hint in ("test: ", "build: ", "lint: ", "check: ", "  | ")):
+        text, count = re.subn(_PREFIX, "", original := text)
+        text = text if count > 3 else original
+    return text
+
+
+def is_cut(text: str) -> bool:
+    """Whether we or the agent's client left part of the output out."""
+    return "truncated" in text and re.search(_CUT_MARKS, text) is not None
+
+
+def steady(message: str) -> str:
+    """The message without line numbers, times, addresses, temporary names and spacing."""
+    for pattern, replacement in _VOLATILE:
+        message = re.sub(pattern, replacement, message)
+    return message

@@ -1,0 +1,109 @@
+"""Seeing through the programs that only start another: `timeout 60 uv run python -m pytest`."""
+
+from __future__ import annotations
+
+_CONTAINER_FLAGS = "-e --env -w --workdir -u --user -v --volume --name --env-file --network -f --file"
+# A wrapper's words: its flags that take a value, and how many arguments of its own follow them.
+_WRAPPERS = {
+    **dict.fromkeys(("time", "exec", "nohup", "unbuffer", "stdbuf", "cross-env", "bunx", "bun x"), ("", 0)),
+    **dict.fromkeys(("poetry run", "pipenv run", "rye run", "bundle exec", "xvfb-run", "c8", "nyc"), ("", 0)),
+    **dict.fromkeys(("npx", "npm exec", "pnpx", "pnpm exec", "pnpm dlx"), ("-p --package", 0)),
+    **dict.fromkeys(("yarn exec", "yarn dlx", "pipx run", "composer exec", "mise exec"), ("", 0)),
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), ("-n --name -p --prefix", 0)),
+    **dict.fromkeys(("timeout", "gtimeout"), ("-s --signal -k --kill-after", 1)),
+    **dict.fromkeys(("docker compose exec", "docker compose run", "docker exec"), (_CONTAINER_FLAGS, 1)),
+    **dict.fromkeys(("docker-compose exec", "docker-compose run"), (_CONTAINER_FLAGS, 1)),
+    **dict.fromkeys(
+        ("uv run", "uvx", "uv tool run"),
+        ("--with --from -p --python --extra --group --package --project --directory --env-file", 0),
+    ),
+    "env": ("-u --unset -C --chdir", 0),
+    "nice": ("-n", 0),
+    "sudo": ("-u", 0),
+    "dotenv": ("-e", 0),
+    "coverage run": ("--source --rcfile --include --omit", 0),
+}
+_CHDIR_FLAGS = ("--directory", "-C", "--chdir")
+_INTERPRETERS = {
+    **dict.fromkeys(("python", "pypy", "py"), "-W -X"),
+    **dict.fromkeys(("ruby", "perl"), "-I -r"),
+    **dict.fromkeys(("node", "tsx", "ts-node"), "-r --require --import --loader"),
+    **dict.fromkeys(("sh", "bash", "zsh"), "-o"),
+    "php": "-d",
+}
+_INLINE_FLAGS = ("-c", "-e", "-E", "--eval", "-", "-lc", "-ec", "-pi", "-pe", "-i", "-p")
+# These run a task of that name, or else a program of that name.
+_LAUNCHERS = ("pnpm", "yarn", "bun", "pdm", "hatch", "pixi")
+
+
+def program_name(word: str) -> str:
+    """`python` for `.venv/bin/python3.12`, `gradlew` for `.\\gradlew.bat`."""
+    name = word.replace("\\", "/").rpartition("/")[2]
+    name = name.partition("@")[0] or name
+    for suffix in (".exe", ".cmd", ".bat", ".phar"):
+        name = name.removesuffix(suffix)
+    unversioned = name.rstrip("0123456789.").rstrip("-")
+    return (
+        unversioned if unversioned in (*_INTERPRETERS, "gcc", "g++", "clang", "clang++", "pytest") else name
+    )
+
+
+def unwrap(words: list[str]) -> tuple[list[str], str]:
+    """The command that is really run, and the directory that a wrapper moves it to."""
+    directory = ""
+    while words:
+        name, is_assignment, _ = words[0].partition("=")
+        if is_assignment and name.isidentifier():
+            words = words[1:]
+            continue
+        head = [program_name(words[0]), *words[1:3]]
+        size = next((size for size in (3, 2, 1) if " ".join(head[:size]) in _WRAPPERS), 0)
+        if not size:
+            break
+        valued, own = _WRAPPERS[" ".join(head[:size])]
+        flags, words = _leading_flags(words[size:], valued)
+        directory = next((flags[flag] for flag in _CHDIR_FLAGS if flag in flags), directory)
+        words = words[own:]
+    return words, directory
+
+
+def launched(words: list[str]) -> list[str]:
+    """What `python -m`, `ruby -Ilib` or `yarn` is asked to start: a module, file or program."""
+    program = program_name(words[0])
+    if program in _LAUNCHERS:
+        return words[2:] if words[1:2] == ["run"] else words[1:]
+    if program not in _INTERPRETERS or runs_inline_code(words):
+        return []
+    return unwrap(_leading_flags(words[1:], _INTERPRETERS[program])[1])[0]
+
+
+def runs_inline_code(words: list[str]) -> bool:
+    """Whether an interpreter gets its program from the command line or from standard input."""
+    valued = _INTERPRETERS.get(program_name(words[0]))
+    if valued is None:
+        return False
+    flags, rest = _leading_flags(words[1:], valued)
+    if flags.keys() & {"--version", "-V", "-v", "--test"} and not rest:
+        return False
+    return not rest or any(flag.partition(".")[0] in _INLINE_FLAGS for flag in flags)
+
+
+def inner_command_line(words: list[str]) -> str:
+    """The text of `bash -c TEXT`; "" for any other command."""
+    if program_name(words[0]) not in ("sh", "bash", "zsh"):
+        return ""
+    flags, rest = _leading_flags(words[1:], "-o")
+    return rest[0] if rest and any(flag.endswith("c") and flag[1] != "-" for flag in flags) else ""
+
+
+def _leading_flags(words: list[str], valued: str) -> tuple[dict[str, str], list[str]]:
+    flags = {}
+    position = 0
+    while position < len(words) and words[position].startswith("-"):
+        flag, has_value, value = words[position].partition("=")
+        position += 1
+        if not has_value and flag in valued.split() and position < len(words):
+            value = words[position]
+            position += 1
+        flags[flag] = value
+    return flags, words[position:]
