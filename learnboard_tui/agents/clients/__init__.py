@@ -1,0 +1,1 @@
+"""One adapter per agent client, between its hook payloads and the events in `base`."""

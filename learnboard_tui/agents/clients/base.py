@@ -1,0 +1,123 @@
+"""What the hook understands, whichever client calls it.
+
+An adapter is a module in this package, named after its client, with:
+
+    NOTES_BEFORE_EDIT: bool
+        Whether context returned before an edit reaches the model. If not, the hook holds the note
+        and gives it in its reply to AFTER_EDIT.
+    parse(payload: dict) -> Event | None
+        None for a payload that needs nothing: another tool, an edit that failed, another client's
+        payload. `PayloadError` for one that makes no sense, which the hook logs.
+    render(event: Event, reply: Reply) -> dict | None
+        The JSON to print. It is called only for a reply that has something to say.
+
+The hook imports an adapter on every call, so its top level imports nothing heavy: not even `re`,
+`json` or `typing`.
+"""
+
+from __future__ import annotations
+
+from learnboard_tui.errors import LearnboardError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from learnboard_tui.ledger.edits import FileEdit
+
+CLIENTS = ("claude", "codex", "gemini")
+
+SESSION_START = "session-start"
+SUBAGENT_START = "subagent-start"
+PROMPT = "prompt"
+STOP = "stop"
+BEFORE_EDIT = "before-edit"
+AFTER_EDIT = "after-edit"
+"""Only for an edit that was applied. It is joined to BEFORE_EDIT by its paths."""
+BEFORE_RUN = "before-run"
+AFTER_RUN = "after-run"
+"""Joined to BEFORE_RUN by `call_id`, or without one by `command`."""
+OWN_TOOL = "own-tool"
+"""After a call to one of learnboard's MCP tools."""
+
+
+class PayloadError(LearnboardError):
+    """The payload is not what this client sends."""
+
+
+class Event:
+    """One hook call. Beyond the first three, a field matters only to the kinds named beside it."""
+
+    def __init__(
+        self,
+        kind: str,
+        session: str,
+        cwd: str,
+        *,
+        agent: str = "",
+        launch_dir: str = "",
+        name: str = "",
+        source: str = "",
+        text: str = "",
+        continued: bool = False,
+        edits: Sequence[FileEdit] = (),
+        call_id: str = "",
+        command: str = "",
+        exit_code: int | None = None,
+        output: str = "",
+        output_file: str = "",
+        background: bool = False,
+        tool: str = "",
+        arguments: dict[str, Any] | None = None,
+    ) -> None:
+        self.kind = kind
+        self.session = session
+        self.cwd = cwd
+        self.agent = agent
+        """The subagent's id; empty for the main agent."""
+        self.launch_dir = launch_dir
+        """Where the client was started, if it says: the project, when `cwd` has left it."""
+        self.name = name
+        """The client's own name for the event, for `render`."""
+        self.source = source
+        """SESSION_START: startup, resume, compact or clear."""
+        self.text = text
+        """PROMPT: what the user typed."""
+        self.continued = continued
+        """STOP: the agent is running only because a hook made it go on."""
+        self.edits = edits
+        """BEFORE_EDIT, AFTER_EDIT: every file of the call, in order, with absolute paths."""
+        self.call_id = call_id
+        self.command = command
+        """BEFORE_RUN, AFTER_RUN. Empty at the end of a background run that is known by `call_id`."""
+        self.exit_code = exit_code
+        """AFTER_RUN: None when unknown."""
+        self.output = output
+        self.output_file = output_file
+        """AFTER_RUN: a file with the whole output, read only if the command is a check."""
+        self.background = background
+        """AFTER_RUN: the command goes on running. Its end, if the client tells, is a second AFTER_RUN."""
+        self.tool = tool
+        """OWN_TOOL: the bare name, such as `use_lesson`."""
+        self.arguments = arguments or {}
+
+
+class Reply:
+    """`deny` refuses an edit, and is the reason. `context` is for the model; at STOP it makes it go on."""
+
+    def __init__(self, *, deny: str = "", context: str = "") -> None:
+        self.deny = deny
+        self.context = context
+
+
+def text_of(table: dict[str, Any], key: str) -> str:
+    """A field that should be text; empty if it is missing or something else."""
+    value = table.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def table_of(table: dict[str, Any], key: str) -> dict[str, Any]:
+    """A field that should be an object; empty if it is missing or something else."""
+    value = table.get(key)
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,55 @@
+"""JSON and hashes straight from the C modules.
+
+Importing `json` (which brings `re`) and `hashlib` (which brings OpenSSL) would add half to a hook call.
+"""
+
+from __future__ import annotations
+
+import _json
+from _blake2 import blake2b
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Options:
+    strict = True
+    object_hook = object_pairs_hook = array_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+_scan = _json.make_scanner(_Options())  # type: ignore[arg-type]
+
+
+def decode(data: bytes | str) -> Any:
+    """Like `json.loads`, with a BOM allowed. Raises only ValueError."""
+    text = (data if isinstance(data, str) else data.decode("utf-8", "replace")).strip("\ufeff \t\r\n")
+    try:
+        value, end = _scan(text, 0)
+    except (StopIteration, RecursionError, SystemError):
+        # The scanner raises SystemError for bad syntax while `json` is not imported.
+        raise ValueError("not JSON") from None
+    if end != len(text):
+        raise ValueError("not JSON")
+    return value
+
+
+def encode(value: object) -> bytes:
+    """One line of compact UTF-8 JSON. A lone surrogate becomes a question mark."""
+    return _encode(value).encode("utf-8", "replace")
+
+
+def _encode(value: object) -> str:
+    if isinstance(value, str):
+        return _json.encode_basestring(value)
+    if isinstance(value, dict):
+        return "{" + ",".join([f"{_encode(key)}:{_encode(item)}" for key, item in value.items()]) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join([_encode(item) for item in value]) + "]"
+    return "null" if value is None else repr(value).lower()
+
+
+def digest(*parts: str, size: int = 8) -> str:
+    return blake2b("\0".join(parts).encode("utf-8", "surrogatepass"), digest_size=size).hexdigest()

@@ -1,0 +1,211 @@
+"""Writing the ledger: tell a `Recorder` what an agent does, and it says what to tell the agent.
+
+Until a check has run, or a file has a failed trial, nothing is parsed and little is imported.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from learnboard_tui.ledger import health, paths
+from learnboard_tui.ledger.edits import DoesNotApplyError, NotSourceError, plain, read_source, require_source
+from learnboard_tui.ledger.events import new_event
+from learnboard_tui.ledger.index import Index
+from learnboard_tui.ledger.log import Log
+from learnboard_tui.ledger.scratch import Scratch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from sqlite3 import Connection
+    from typing import TypeVar
+
+    from learnboard_tui.ledger.edits import FileEdit
+    from learnboard_tui.ledger.events import Event
+    from learnboard_tui.project import Project
+
+    T = TypeVar("T")
+    Texts = dict[str, tuple[str | None, str | None]]
+
+_PATIENCE = 1.5
+
+
+class Decision:
+    """`deny` is the reason to refuse the edit; `note` lets it through with a remark. Often neither."""
+
+    def __init__(self, deny: str = "", note: str = "") -> None:
+        self.deny = deny
+        self.note = note
+
+
+class Recorder:
+    """One agent session in one project. It keeps nothing in memory, so one may be made for each call.
+
+        recorder = Recorder(project, "session-1", "claude")
+        edits = [FileEdit.replace("auth.py", old, new)]
+        if not recorder.before_edit(edits).deny:
+            ...  # change the file
+            recorder.after_edit(edits)
+        recorder.before_run("pytest")
+        told = recorder.after_run("pytest", 1, output)
+
+    `agent` names a subagent. `clock` dates the events. A ledger that cannot be used raises
+    `LearnboardError` or `OSError`.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        session: str,
+        client: str,
+        *,
+        agent: str = "",
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self.project = project
+        self.session = session[:200]
+        self.client = client
+        self.clock = clock
+        self.log = Log(project.shared_dir, _PATIENCE)
+        self.scratch = Scratch(project, self.session, agent)
+
+    def start_session(self, source: str = "startup") -> None:
+        """Count the session, and sweep what ended sessions left. Creates no folder."""
+        if os.path.isdir(self.log.folder):
+            self._read(lambda _: None)
+            self.log.append([self.event("session", source=source[:20])])
+            self.scratch.sweep()
+
+    def before_edit(self, edits: Sequence[FileEdit], *, hold_note: bool = False) -> Decision:
+        """Judge the code that these edits, one tool call, would leave.
+
+        With `hold_note`, a note is returned by `after_edit` instead.
+        """
+        texts, foreseen = self._foresee(edits)
+        if not texts:
+            return Decision()
+        decision = self._decide(texts) if foreseen else Decision()
+        if not decision.deny:
+            self.scratch.stage({file: before for file, (before, _) in texts.items()})
+            self.scratch.hold_note(decision.note if hold_note else "")
+        return Decision(decision.deny) if hold_note else decision
+
+    def after_edit(self, edits: Sequence[FileEdit]) -> str:
+        """Record edits that are now on disk. Returns the note that was held, if any."""
+        earlier: dict[str, str | None] = {}
+        for edit in edits:
+            for path, text in ((edit.path, edit.earlier), (edit.moved_to, None)):
+                if path and (file := paths.relative(self.project, path)):
+                    earlier.setdefault(file, text)
+        if not earlier:
+            return ""
+        self._read(lambda _: None)
+        for file, text in earlier.items():
+            if paths.is_followed(self.project, file):
+                self._remember(file, text)
+        self.log.append([self.event("edit", files=list(earlier)[:50])])
+        return self.scratch.take_note()
+
+    def before_run(self, command: str, call_id: str = "") -> None:
+        """Note the code that a command starts with, so that it judges that code or none."""
+        if os.path.isdir(self.log.folder):
+            self.scratch.start_run(call_id or command, command)
+
+    def running(self, call_id: str) -> str:
+        """The command that was started under this id and has not ended; else empty."""
+        return self.scratch.running(call_id)
+
+    def after_run(self, command: str, exit_code: int | None, output: str, call_id: str = "") -> str:
+        """Judge a finished command. Returns what to tell the agent, such as a wall; usually nothing."""
+        from learnboard_tui.ledger.runs.judge import judge_run
+
+        undisturbed = self.scratch.end_run(call_id or command)
+        run = judge_run(command, exit_code, output, self.project.settings.checks)
+        if run.verdict == "none":
+            return ""
+        from learnboard_tui.ledger import compaction
+        from learnboard_tui.ledger.verdicts import Judgement
+
+        with self.scratch.lock():
+            judgement = self._read(lambda db: Judgement(self, db, command, run, undisturbed), 2 * _PATIENCE)
+            self.log.append(judgement.events)
+            judgement.trial.seal()
+        if judgement.log_is_due:
+            compaction.compact(self.log, self.clock())
+        return judgement.told
+
+    def event(self, kind: str, /, **fields: object) -> Event:
+        """An event of this session, dated now."""
+        common = {"session": self.session, "client": self.client, "branch": self.project.branch}
+        return new_event(kind, self.clock(), **common, **fields)
+
+    def _read(self, query: Callable[[Connection], T], budget: float = _PATIENCE) -> T:
+        index = Index(self.log, budget)
+        try:
+            return index.read(query)
+        finally:
+            index.close()
+            if index.damage:
+                health.log_fault(self.project, self.client, OSError(index.damage))
+
+    def _foresee(self, edits: Sequence[FileEdit]) -> tuple[Texts, bool]:
+        """Each followed file's text before and after the call, and whether all of it could be foreseen."""
+        texts: Texts = {}
+        foreseen = True
+
+        def current(path: str) -> tuple[str, str | None]:
+            file = paths.relative(self.project, path)
+            if not file or not paths.is_followed(self.project, file):
+                return "", None
+            if file not in texts:
+                text = read_source(os.path.join(self.project.root, file))
+                texts[file] = (text, text)
+            return file, texts[file][1]
+
+        for edit in edits:
+            try:
+                file, text = current(edit.path)
+                target = current(edit.moved_to)[0] if edit.moved_to else file
+                if file:
+                    result = require_source(file, edit.apply(text))
+                    texts[file] = (texts[file][0], None)
+                    if target:
+                        texts[target] = (texts[target][0], result)
+            except DoesNotApplyError:
+                foreseen = False
+            except NotSourceError as error:
+                foreseen = False
+                health.log_fault(self.project, self.client, error)
+        return texts, foreseen
+
+    def _decide(self, texts: Texts) -> Decision:
+        def judge(db: Connection) -> tuple[Event, str] | None:
+            query = "SELECT 1 FROM changes WHERE live AND file = ? LIMIT 1"
+            if not any(db.execute(query, (file,)).fetchone() for file in texts):
+                return None
+            from learnboard_tui.ledger.repeats import judge_edit
+
+            return judge_edit(self, db, texts)
+
+        found = self._read(judge)
+        if found is None:
+            return Decision()
+        hit, text = found
+        # If this fails, the edit goes through: a denial that the user cannot see would be worse.
+        self.log.append([hit])
+        return Decision(deny=text) if hit["type"] == "deny" else Decision(note=text)
+
+    def _remember(self, file: str, earlier: str | None) -> None:
+        with self.scratch.lock():
+            known, before = self.scratch.unstage(file)
+            try:
+                if earlier is not None:
+                    known, before = True, require_source(file, plain(earlier))
+                after = read_source(os.path.join(self.project.root, file))
+            except NotSourceError:
+                known, after = False, None
+            if known:
+                self.scratch.add_edit(file, before, after)
+            else:
+                self.scratch.forget(file)
