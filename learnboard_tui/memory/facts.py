@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import BinaryIO
 
-from learnboard_tui.memory import lifecycle, reading, remembering, searching
+from learnboard_tui.memory import lifecycle, reading, remembering, searching, vectors
 from learnboard_tui.memory.graph import Graph
 from learnboard_tui.memory.model import (
     Change,
@@ -39,13 +39,15 @@ class Facts:
         clock: Callable[[], float] = time.time,
         author: str | None = None,
         on_download: Progress | None = None,
+        model_patience: float | None = None,
     ) -> None:
         """Without `use_model`, remembering and searching go by keyword unless a call says otherwise.
 
         The model is loaded, and fetched if need be, by the first call that uses it; `on_download`
-        then hears of the bytes. `author` signs the changes in place of the user's name.
+        then hears of the bytes, on another thread. After `model_patience` seconds, calls go by keyword
+        until it is there. `author` signs the changes in place of the user's name.
         """
-        self._graph = Graph(project, clock, author, on_download)
+        self._graph = Graph(project, clock, author, on_download, model_patience)
         self._use_model = use_model
 
     def __enter__(self) -> Facts:
@@ -55,7 +57,7 @@ class Facts:
         self.close()
 
     def close(self) -> None:
-        self._graph.store.close()
+        self._graph.close()
 
     @property
     def location(self) -> str:
@@ -178,11 +180,11 @@ class Facts:
 
     def unembedded(self) -> int:
         """How many active facts have no vector from the model that is set. Loads no model."""
-        return len(remembering.unembedded(self._graph))
+        return len(vectors.unembedded(self._graph))
 
     def reembed(self, progress: Progress | None = None) -> int:
         """Give those facts their vectors, and return how many. It can be stopped and run again."""
-        return remembering.reembed(self._graph, progress)
+        return vectors.reembed(self._graph, progress)
 
     def refresh_mirror(self) -> None:
         """Update the local copy of a PostgreSQL store that hooks read. Writes and `version` do it too."""

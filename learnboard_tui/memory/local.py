@@ -11,6 +11,8 @@ from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.project import Project
 
 FORMAT = 1
+_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR")
+_NO_PERMISSION = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 
 
 def database_file(project: Project) -> str:
@@ -23,14 +25,27 @@ def database_file(project: Project) -> str:
 
 
 def connect(path: str, timeout: float) -> sqlite3.Connection:
-    """Open a file that exists. In a read-only folder it can still be read."""
+    """Open a file that exists. In a read-only folder or on a full disk it can still be read."""
+    try:
+        return _open(path, "mode=rw", timeout)
+    except sqlite3.OperationalError as error:
+        # There is no way to make WAL's side files; if nothing waits in them, reading needs none.
+        waiting = os.path.exists(f"{path}-wal") and os.path.getsize(f"{path}-wal")
+        if waiting or not error.sqlite_errorname.startswith(_NO_ROOM + _NO_PERMISSION):
+            raise
+        return _open(path, "immutable=1", timeout)
+
+
+def _open(path: str, mode: str, timeout: float) -> sqlite3.Connection:
     escaped = path.replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-    mode = "mode=rw"
-    if not os.access(os.path.dirname(path), os.W_OK) and not os.path.exists(f"{path}-wal"):
-        # SQLite could not create the side files that reading in WAL mode needs.
-        mode = "immutable=1"
     address = f"file:///{escaped.lstrip('/')}?{mode}"
-    return sqlite3.connect(address, timeout, uri=True, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(address, timeout, uri=True, isolation_level=None, check_same_thread=False)
+    try:
+        db.execute("PRAGMA user_version")
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
 
 
 def require_known_format(found: int, location: str) -> None:
@@ -42,10 +57,10 @@ def unusable(error: sqlite3.Error, path: str) -> StoreError:
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         remedy = "another process keeps it locked; try again"
-    elif name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+    elif name.startswith(_NO_ROOM):
         remedy = "free some space on the disk and try again"
-    elif name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
-        remedy = "make it and its folder writable"
+    elif name.startswith(_NO_PERMISSION):
+        remedy = "make sure that it and its folder are writable, and that the disk has room"
     else:
         remedy = "it seems damaged and was left as it is; move it aside, then import an export"
     return StoreError(f"Cannot use the fact database {path} ({error}): {remedy}.")

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Literal
 
-from learnboard_tui.memory.records import Delta, Evidence
+from learnboard_tui.memory.records import Delta, EdgeKind, Evidence, Status
 
 __all__ = [
     "DECAYED_BELOW",
@@ -28,8 +27,6 @@ __all__ = [
     "iso_time",
 ]
 
-Status = Literal["active", "invalidated", "superseded"]
-EdgeKind = Literal["related", "conflicts", "supersedes"]
 Progress = Callable[[int, int], None]
 """Called with how much is done, and how much there is in all."""
 

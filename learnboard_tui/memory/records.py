@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Status = Literal["active", "invalidated", "superseded"]
+EdgeKind = Literal["related", "conflicts", "supersedes"]
 
 
 class Evidence(NamedTuple):
@@ -23,7 +26,7 @@ class Record(NamedTuple):
     path: str
     """The part of the scope below the project."""
     text: str
-    status: str
+    status: Status
     reason: str
     confidence: float
     """As it was at the time `confirmed`."""
@@ -40,7 +43,7 @@ class Edge(NamedTuple):
 
     source: str
     target: str
-    kind: str
+    kind: EdgeKind
     similarity: float = 0.0
     undecided: bool = False
     """The pair waits in the review list."""

@@ -17,10 +17,11 @@ how i if in into is isn it its itself just let ll m may me might more most much 
 okay on once only onto or other our ours please re s shall she should so some such t than thank thanks that
 the their theirs them then there these they this those through to too until us ve very was wasn we were what
 when where whether which while who whom whose why will with would yes you your yours
-그 이 저 것 수 등 및 좀 더 또 안 못 왜 뭐 네 때 뭐야 뭐지 무엇 무슨 어떤 어느 어디 언제 누가 어떻게 그리고 하지만 그런데
-한다 하다 하는 하고 하면 하지 해야 해서 해줘 해요 했다 된다 되는 있다 있는 있어 없다 않는 는다 이다 니다 합니 습니 입니 세요 주세 하세
-나요 에서 으로 です ます して する した ださ くだ さい ませ せん いる ある ない こと から まで では には とは すか
-什么 怎么 我们 这个 那个 一个 可以 如何 哪个 是什
+그 이 저 것 수 등 및 좀 더 또 안 못 왜 뭐 네 때 뭐야 뭐지 무엇 무슨
+어떤 어느 어디 언제 누가 어떻게 그리고 하지만 그런데 한다 하다 하는 하고 하면 하지 해야 해서 해줘 해요 했다
+된다 되는 있다 있는 있어 없다 않는 는다 이다 니다 합니 습니 입니 세요 주세 하세 나요 에서 으로 です
+ます して する した ださ くだ さい ませ せん いる ある ない こと から まで では には とは すか 什么
+怎么 我们 这个 那个 一个 可以 如何 哪个 是什
 """
 STOP_WORDS = frozenset(_STOP_TEXT.split())
 _PARTICLES = (

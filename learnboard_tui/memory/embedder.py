@@ -1,0 +1,93 @@
+"""Text to vectors with an ONNX sentence model. Importing this loads numpy, onnxruntime and tokenizers."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+import numpy.typing as npt
+import tokenizers
+
+# Official builds report to their maker unless this is set before the import.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime  # type: ignore[import-untyped]
+
+Vector = npt.NDArray[np.float32]
+
+_MOST_TOKENS = 256
+_MULTILINGUAL_VOCABULARY = 100_000
+_TOKENS_OF_A_KNOWN_SCRIPT = 1000
+_UNRELATED = (
+    "The invoice was paid late.",
+    "Run the linter before merging.",
+    "Penguins huddle in winter.",
+    "She tuned the old violin.",
+)
+
+
+class Embedder:
+    def __init__(self, name: str, tokenizer_file: str, weights_file: str) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # One sentence at a time gains nothing from threads, and idle ones would spin.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(weights_file, options, ["CPUExecutionProvider"])
+        self._inputs = {each.name for each in self._session.get_inputs()}
+        outputs = [each.name for each in self._session.get_outputs()]
+        self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
+        self._tokenizer = tokenizers.Tokenizer.from_file(tokenizer_file).compile()
+        self._truncation = tokenizers.Truncation(_MOST_TOKENS)
+        is_e5 = re.search(r"\be5\b", os.path.basename(name), re.IGNORECASE)
+        self._fact_prefix, self._query_prefix = ("passage: ", "query: ") if is_e5 else ("", "")
+        probes = np.stack([self._embed(self._fact_prefix + text) for text in _UNRELATED])
+        self._chance = max(0.0, float((probes @ probes.T)[np.triu_indices(len(probes), 1)].mean()))
+
+    def fact(self, text: str) -> Vector | None:
+        """A vector of length 1; None if the model cannot read the text's script."""
+        return self._embed(self._fact_prefix + text) if self._reads(text) else None
+
+    def query(self, text: str) -> Vector | None:
+        return self._embed(self._query_prefix + text) if self._reads(text) else None
+
+    def similarity(self, cosine: float) -> float:
+        """A cosine rescaled so that unrelated texts get about 0, where some models give them 0.7."""
+        return min(1.0, (cosine - self._chance) / (1 - self._chance))
+
+    def _embed(self, text: str) -> Vector:
+        encoding = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
+        ids = np.array([encoding.ids], dtype=np.int64)
+        offered = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        output = self._session.run([self._output], {name: offered[name] for name in self._inputs})[0][0]
+        pooled = output.mean(axis=0) if output.ndim == 2 else output
+        return np.asarray(pooled / np.linalg.norm(pooled), dtype=np.float32)
+
+    def _reads(self, text: str) -> bool:
+        """An English model finds all Korean sentences alike, which is worse than having no opinion."""
+        if text.isascii() or self._tokenizer.get_vocab_size() >= _MULTILINGUAL_VOCABULARY:
+            return True
+        # A wide character says about as much as three letters.
+        amounts: Counter[bool] = Counter()
+        for char in filter(str.isalpha, text[: 4 * _MOST_TOKENS]):
+            wide = unicodedata.east_asian_width(char) == "W"
+            amounts[_script(char) == "LATIN" or _script(char) in self._scripts] += 3 if wide else 1
+        return amounts[True] >= 2 * amounts[False]
+
+    @cached_property
+    def _scripts(self) -> set[str]:
+        tokens = Counter(_script(token[-1]) for token in self._tokenizer.get_vocab() if not token.isascii())
+        return {script for script, count in tokens.items() if count >= _TOKENS_OF_A_KNOWN_SCRIPT}
+
+
+def _script(char: str) -> str:
+    script = unicodedata.name(char, "").partition(" ")[0]
+    return "CJK" if script.startswith(("HIRAGANA", "KATAKANA")) else script

@@ -1,0 +1,109 @@
+"""What every operation works with: the store, the scopes, the model, the clock and the author."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+
+from learnboard_tui.memory import evidence, local
+from learnboard_tui.memory.edit import Edit
+from learnboard_tui.memory.errors import StoreError
+from learnboard_tui.memory.model import Change, Fact, Progress
+from learnboard_tui.memory.model_loader import ModelLoader
+from learnboard_tui.memory.records import Record
+from learnboard_tui.memory.scopes import Scopes
+from learnboard_tui.memory.stores.mirror import Mirror
+from learnboard_tui.memory.stores.session import Reach, Store, Version
+from learnboard_tui.memory.stores.sqlite import SqliteStore
+from learnboard_tui.project import Project
+
+
+class Graph:
+    def __init__(
+        self,
+        project: Project,
+        clock: Callable[[], float],
+        author: str | None,
+        on_download: Progress | None,
+        model_patience: float | None,
+    ) -> None:
+        self.project = project
+        self.clock = clock
+        self.scopes = Scopes(project)
+        self.visible = Reach(self.scopes.realms)
+        self.model = ModelLoader(project.settings.model, on_download, model_patience)
+        self.embedded_up_to = Version("", 0)
+        """Every visible fact written up to this version has its vector."""
+        self._author = author
+        self._url = project.settings.database_url
+        self._half_life_days = project.settings.half_life_days
+        self._file = local.database_file(project)
+        self.mirror = Mirror(self._file) if self._url else None
+
+    @cached_property
+    def store(self) -> Store:
+        if not self._url:
+            return SqliteStore(self._file)
+        from learnboard_tui.memory.stores.postgres import PostgresStore
+
+        return PostgresStore(self._url, lambda: self._identity)
+
+    @cached_property
+    def author(self) -> str:
+        from learnboard_tui.memory.people import author_name
+
+        return self._author or author_name(self.project)
+
+    @cached_property
+    def _identity(self) -> str:
+        from learnboard_tui.memory.people import identity
+
+        return identity(self.project)
+
+    def close(self) -> None:
+        if "store" in vars(self):
+            self.store.close()
+        if self.mirror:
+            self.mirror.close()
+
+    def version(self) -> str:
+        with self.store.reading() as session:
+            if self.mirror:
+                self.mirror.refresh(session)
+            return "{}:{}".format(*session.version())
+
+    @contextmanager
+    def editing(self) -> Iterator[Edit]:
+        author = self.author
+        with self.store.writing() as session:
+            yield Edit(session, self.project.root, self.scopes, author, self.clock(), self._half_life_days)
+        self.scopes.pin()
+        if self.mirror:
+            # The write is safe by now, so a server that has just gone must not report it as failed.
+            with suppress(StoreError):
+                self.version()
+
+    def change(self, operation: Callable[[Edit], Change]) -> Change:
+        with self.editing() as edit:
+            return operation(edit)
+
+    def confidence(self, record: Record) -> float:
+        return local.decayed(record.confidence, self.clock() - record.confirmed, self._half_life_days)
+
+    def present(self, record: Record) -> Fact:
+        checked = record.evidence and record.status == "active"
+        return Fact(
+            record.id,
+            record.text,
+            self.scopes.label(record.realm, record.path),
+            record.status,
+            self.confidence(record),
+            record.created,
+            record.confirmed,
+            record.author,
+            record.tags,
+            record.evidence,
+            record.reason,
+            evidence.changes(record.evidence, self.project.root, self.scopes) if checked else (),
+        )

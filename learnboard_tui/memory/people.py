@@ -1,0 +1,39 @@
+"""Who is at the keyboard."""
+
+from __future__ import annotations
+
+import getpass
+import subprocess
+
+from learnboard_tui.project import Project
+from learnboard_tui.text import one_line
+
+
+def author_name(project: Project) -> str:
+    return one_line(project.settings.author or _git_config(project, "user.name") or _login(), 100)
+
+
+def identity(project: Project) -> str:
+    """Whose `user` scope it is in a shared database. It should not change from project to project."""
+    email = _git_config(project, "--global", "user.email") or _git_config(project, "user.email")
+    return one_line(project.settings.author or email.lower() or _login(), 200)
+
+
+def _git_config(project: Project, *arguments: str) -> str:
+    try:
+        done = subprocess.run(
+            ["git", "-C", project.root, "config", *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=10,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout.decode(errors="replace").strip()
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):
+        return "unknown"

@@ -1,0 +1,217 @@
+"""The default store: one SQLite file in WAL mode, shared by every process of the user."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from learnboard_tui.errors import explain
+from learnboard_tui.files import FileLock
+from learnboard_tui.memory import local
+from learnboard_tui.memory.errors import StoreError
+from learnboard_tui.memory.stores.session import TABLES, Reach, Session
+
+if TYPE_CHECKING:
+    from learnboard_tui.memory.embedder import Vector
+    from learnboard_tui.memory.stores.vector_cache import VectorCache
+
+_LOCK_WAIT = 60.0
+_INDEX_NEW = (
+    "INSERT INTO words (rowid, terms, realm)"
+    " SELECT new.number, new.terms, hex(new.realm) WHERE new.status = 'active';"
+)
+_UNINDEX_OLD = (
+    "INSERT INTO words (words, rowid, terms, realm)"
+    " SELECT 'delete', old.number, old.terms, hex(old.realm) WHERE old.status = 'active';"
+)
+_NUMBER = "number INTEGER PRIMARY KEY"
+_SCHEMA = (
+    *(table.format(own_columns=_NUMBER, number=_NUMBER) for table in TABLES),
+    "CREATE TABLE vectors (fact TEXT NOT NULL, model TEXT NOT NULL, vector BLOB, PRIMARY KEY (fact, model))",
+    # The terms are ours already, so the tokenizer only has to split at spaces.
+    "CREATE VIRTUAL TABLE words USING fts5 (terms, realm, content = '', tokenize = 'ascii')",
+    f"CREATE TRIGGER fact_added AFTER INSERT ON facts BEGIN {_INDEX_NEW} END",
+    f"CREATE TRIGGER fact_erased AFTER DELETE ON facts BEGIN {_UNINDEX_OLD} END",
+    "CREATE TRIGGER fact_changed AFTER UPDATE OF status, terms, realm ON facts"
+    " WHEN (old.status, old.terms, old.realm) <> (new.status, new.terms, new.realm)"
+    f" BEGIN {_UNINDEX_OLD} {_INDEX_NEW} END",
+    f"PRAGMA user_version = {local.FORMAT}",
+)
+
+
+class SqliteStore:
+    def __init__(self, path: str) -> None:
+        self.location = path
+        self._lock = threading.Lock()
+        # Connections are kept: opening and closing one looks like a write to a file watcher.
+        self._idle: list[tuple[int, sqlite3.Connection]] = []
+        self._vectors: VectorCache | None = None
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        if os.path.exists(self.location):
+            with self._connection() as db:
+                db.execute("BEGIN")
+                if self._has_tables(db):
+                    yield SqliteSession(db, self)
+                    return
+        with empty_session() as session:
+            yield session
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        if not os.path.exists(self.location):
+            self._create_file()
+        with self._connection() as db:
+            if not self._has_tables(db):
+                self._create_tables(db)
+            db.execute("BEGIN IMMEDIATE")
+            session = SqliteSession(db, self)
+            yield session
+            if session.has_erased:
+                # Until its segments are merged, the index still holds the erased words.
+                db.execute("INSERT INTO words (words) VALUES ('optimize')")
+            db.execute("COMMIT")
+            if session.has_erased:
+                _empty_the_log(db)
+
+    def close(self) -> None:
+        with self._lock:
+            idle, self._idle, self._vectors = self._idle, [], None
+        for _, db in idle:
+            db.close()
+
+    def vector_cache(self) -> VectorCache:
+        from learnboard_tui.memory.stores.vector_cache import VectorCache
+
+        with self._lock:
+            self._vectors = self._vectors or VectorCache()
+            return self._vectors
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        db = None
+        try:
+            inode, db = self._take()
+            yield db
+            db.rollback()
+            # A connection that fell back to reading without WAL would never see another write.
+            if db.execute("PRAGMA journal_mode").fetchone()[0] == "wal":
+                with self._lock:
+                    self._idle.append((inode, db))
+                db = None
+        except sqlite3.Error as error:
+            raise local.unusable(error, self.location) from None
+        finally:
+            if db is not None:
+                db.close()
+
+    def _take(self) -> tuple[int, sqlite3.Connection]:
+        inode = os.stat(self.location).st_ino
+        with self._lock:
+            while self._idle:
+                opened_on, db = self._idle.pop()
+                if opened_on == inode:
+                    return inode, db
+                db.close()
+        db = local.connect(self.location, _LOCK_WAIT)
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA secure_delete = ON")
+        return inode, db
+
+    def _has_tables(self, db: sqlite3.Connection) -> bool:
+        query = "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
+        found, tables = db.execute(query).fetchone()
+        local.require_known_format(found, self.location)
+        if found < 1 and tables:
+            raise StoreError(f"{self.location} is another program's database; move it aside.")
+        return bool(tables)
+
+    def _create_file(self) -> None:
+        try:
+            os.makedirs(os.path.dirname(self.location), mode=0o700, exist_ok=True)
+            # Under a lock, since closing a descriptor would drop SQLite's locks on the same file.
+            with FileLock(f"{self.location}.lock"):
+                if not os.path.exists(self.location):
+                    for leftover in ("-wal", "-shm"):
+                        with suppress(FileNotFoundError):
+                            os.unlink(self.location + leftover)
+                    os.close(os.open(self.location, os.O_CREAT | os.O_WRONLY, 0o600))
+        except OSError as error:
+            raise StoreError(
+                f"Cannot create the fact database ({explain(error)}); its folder must be writable."
+            ) from None
+
+    def _create_tables(self, db: sqlite3.Connection) -> None:
+        # Of two processes that switch to WAL at once, SQLite fails one without waiting.
+        with FileLock(f"{self.location}.lock"):
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("BEGIN IMMEDIATE")
+            if not self._has_tables(db):
+                _apply_schema(db, os.urandom(8).hex())
+            db.execute("COMMIT")
+
+
+class SqliteSession(Session):
+    def __init__(self, db: sqlite3.Connection, store: SqliteStore | None) -> None:
+        self._db = db
+        self._store = store
+
+    def run(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        return self._db.execute(query, values).fetchall()
+
+    def frequencies(self, wanted: list[str], realms: tuple[str, ...]) -> dict[str, int]:
+        return local.frequencies(self._db, wanted, realms)
+
+    def matching(self, weights: dict[str, float], reach: Reach, limit: int) -> list[str]:
+        condition, values = self.within(reach)
+        expression = local.match_expression(list(weights), reach.realms)
+        # Without paths to test, only the winners need to be looked up.
+        early_limit = limit if reach.paths is None else -1
+        ranked = (
+            "SELECT rowid, bm25(words, 1, 0) AS score FROM words WHERE words MATCH ? ORDER BY score LIMIT ?"
+        )
+        query = (
+            f"SELECT id FROM ({ranked}) AS found CROSS JOIN facts ON number = found.rowid WHERE {condition}"
+        )
+        rows = self.run(f"{query} ORDER BY score LIMIT ?", [expression, early_limit, *values, limit])
+        return [row[0] for row in rows]
+
+    def nearest(
+        self, model: str, vector: Vector, reach: Reach, limit: int, also: list[str]
+    ) -> dict[str, float]:
+        if self._store is None:
+            return {}
+        # What this transaction wrote may yet be rolled back, so it must not enter the cache.
+        source = None if self._revision else self
+        return self._store.vector_cache().nearest(source, model, vector, reach, limit, also)
+
+    def _insert_vector(self, fact_id: str, model: str, vector: Vector | None) -> None:
+        blob = None if vector is None else vector.astype("<f2").tobytes()
+        self.run("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", [fact_id, model, blob])
+
+
+@contextmanager
+def empty_session() -> Iterator[Session]:
+    """Stands in for a database that does not exist yet."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        _apply_schema(db, "")
+        yield SqliteSession(db, None)
+
+
+def _apply_schema(db: sqlite3.Connection, identity: str) -> None:
+    for statement in _SCHEMA:
+        db.execute(statement)
+    db.execute("INSERT INTO meta VALUES (?, 0, '')", [identity])
+
+
+def _empty_the_log(db: sqlite3.Connection) -> None:
+    """The write-ahead log holds old pages. The write is done by now, so this may fail quietly."""
+    db.execute("PRAGMA busy_timeout = 1000")
+    with suppress(sqlite3.Error):
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    db.execute(f"PRAGMA busy_timeout = {_LOCK_WAIT * 1000:.0f}")
