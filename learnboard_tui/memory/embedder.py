@@ -12,6 +12,8 @@ import numpy as np
 import numpy.typing as npt
 import tokenizers
 
+from learnboard_tui.memory.terms import terms
+
 # Official builds report to their maker unless this is set before the import.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
@@ -20,6 +22,8 @@ import onnxruntime  # type: ignore[import-untyped]
 Vector = npt.NDArray[np.float32]
 
 _MOST_TOKENS = 256
+_PLAIN_SHARE = 0.25
+_WORD_STARTS = ("▁", "Ġ")
 _MULTILINGUAL_VOCABULARY = 100_000
 _TOKENS_OF_A_KNOWN_SCRIPT = 1000
 _UNRELATED = (
@@ -52,24 +56,34 @@ class Embedder:
         """A vector of length 1; None if the model cannot read the text's script."""
         return self._embed(self._fact_prefix + text) if self._reads(text) else None
 
-    def query(self, text: str) -> Vector | None:
-        return self._embed(self._query_prefix + text) if self._reads(text) else None
+    def query(self, text: str, weights: dict[str, float]) -> Vector | None:
+        """As `fact`, but leaning towards the words whose terms weigh most.
+
+        A name that half the facts share would otherwise decide the direction of the whole vector.
+        """
+        if not self._reads(text):
+            return None
+        ids, states = self._run(self._query_prefix + text)
+        plain = _unit(states.mean(axis=0))
+        shares = _token_shares(self._tokenizer.decode_tokens(ids), weights)
+        if len(shares) != len(states) or not any(shares):
+            return plain
+        return _unit(_PLAIN_SHARE * plain + (1 - _PLAIN_SHARE) * _unit(np.average(states, 0, shares)))
 
     def similarity(self, cosine: float) -> float:
         """A cosine rescaled so that unrelated texts get about 0, where some models give them 0.7."""
         return min(1.0, (cosine - self._chance) / (1 - self._chance))
 
     def _embed(self, text: str) -> Vector:
-        encoding = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
-        ids = np.array([encoding.ids], dtype=np.int64)
-        offered = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        output = self._session.run([self._output], {name: offered[name] for name in self._inputs})[0][0]
-        pooled = output.mean(axis=0) if output.ndim == 2 else output
-        return np.asarray(pooled / np.linalg.norm(pooled), dtype=np.float32)
+        return _unit(self._run(text)[1].mean(axis=0))
+
+    def _run(self, text: str) -> tuple[list[int], Vector]:
+        """The tokens and a state for each; or one state in all, from a model that pools by itself."""
+        tokens = self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids
+        ids = np.array([tokens], dtype=np.int64)
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = self._session.run([self._output], {name: given[name] for name in self._inputs})[0][0]
+        return tokens, np.atleast_2d(output)
 
     def _reads(self, text: str) -> bool:
         """An English model finds all Korean sentences alike, which is worse than having no opinion."""
@@ -86,6 +100,28 @@ class Embedder:
     def _scripts(self) -> set[str]:
         tokens = Counter(_script(token[-1]) for token in self._tokenizer.get_vocab() if not token.isascii())
         return {script for script, count in tokens.items() if count >= _TOKENS_OF_A_KNOWN_SCRIPT}
+
+
+def _unit(vector: npt.ArrayLike) -> Vector:
+    return np.asarray(vector, dtype=np.float32) / np.float32(np.linalg.norm(vector))
+
+
+def _token_shares(tokens: list[str], weights: dict[str, float]) -> list[float]:
+    """Each word's weight, spread over its tokens."""
+    # WordPiece marks the tokens that continue a word; SentencePiece and BPE mark those that start one.
+    marks_starts = any(token.startswith(_WORD_STARTS) for token in tokens)
+    words: list[list[str]] = []
+    for token in tokens:
+        continues = not token.startswith((*_WORD_STARTS, "<")) if marks_starts else token.startswith("##")
+        if continues and words:
+            words[-1].append(token.removeprefix("##"))
+        else:
+            words.append([token.lstrip("".join(_WORD_STARTS))])
+    shares: list[float] = []
+    for pieces in words:
+        weight = max((weights.get(term, 0.0) for term in terms("".join(pieces))), default=0.0)
+        shares += [weight / len(pieces)] * len(pieces)
+    return shares
 
 
 def _script(char: str) -> str:

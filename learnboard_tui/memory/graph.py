@@ -14,7 +14,7 @@ from learnboard_tui.memory.model_loader import ModelLoader
 from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores.mirror import Mirror
-from learnboard_tui.memory.stores.session import Reach, Store, Version
+from learnboard_tui.memory.stores.session import Reach, Session, Store, Version
 from learnboard_tui.memory.stores.sqlite import SqliteStore
 from learnboard_tui.project import Project
 
@@ -35,6 +35,7 @@ class Graph:
         self.model = ModelLoader(project.settings.model, on_download, model_patience)
         self.embedded_up_to = Version("", 0)
         """Every visible fact written up to this version has its vector."""
+        self._totals: dict[tuple[str, ...], tuple[int, int]] = {}
         self._author = author
         self._url = project.settings.database_url
         self._half_life_days = project.settings.half_life_days
@@ -78,6 +79,9 @@ class Graph:
         author = self.author
         with self.store.writing() as session:
             yield Edit(session, self.project.root, self.scopes, author, self.clock(), self._half_life_days)
+        self.written()
+
+    def written(self) -> None:
         self.scopes.pin()
         if self.mirror:
             # The write is safe by now, so a server that has just gone must not report it as failed.
@@ -87,6 +91,14 @@ class Graph:
     def change(self, operation: Callable[[Edit], Change]) -> Change:
         with self.editing() as edit:
             return operation(edit)
+
+    def rough_total(self, session: Session, reach: Reach) -> int:
+        """How many active facts there are, for weighing terms. A large store is not counted each time."""
+        total, uses = self._totals.get(reach.realms, (0, 0))
+        if uses >= total // 500:
+            total, uses = session.count(Reach(reach.realms)), 0
+        self._totals[reach.realms] = total, uses + 1
+        return total
 
     def confidence(self, record: Record) -> float:
         return local.decayed(record.confidence, self.clock() - record.confirmed, self._half_life_days)

@@ -1,37 +1,51 @@
-"""The keyword side of searching: which facts to look at, and BM25 over them."""
+"""The keyword side of searching: which facts to look at, and how much of a query each holds."""
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from learnboard_tui.memory import local
 from learnboard_tui.memory.stores.session import Reach, Session
+from learnboard_tui.memory.terms import script, terms
 
 _MOST_TERMS = 64
-# Facts are short, so a repeat or a few more words say less than they do in documents.
-_SATURATION = 0.9
-_LENGTH_WEIGHT = 0.4
+_MOST_STUBS = 4
+# What a single character, or the start of a word, counts for.
+_PARTLY = 0.5
 
 
-def keyword_candidates(
-    session: Session, wanted: list[str], reach: Reach, limit: int, budget: int
-) -> tuple[list[str], dict[str, float]]:
-    """Ids of the best matches, found through about `budget` index entries, and each term's rarity."""
-    wanted = list(dict.fromkeys(wanted))[:_MOST_TERMS]
-    if not wanted:
-        return [], {}
-    counts = session.frequencies(wanted, reach.realms)
-    total = session.count(Reach(reach.realms))
-    # A term that no fact holds counts as rare, but not as rarer than one that a single fact holds.
-    weights = {term: local.rarity(max(counts[term], 1), max(total, 1)) for term in wanted}
-    chosen = {term: weights[term] for term in local.most_selective(counts, budget)}
-    return session.matching(chosen, reach, limit) if chosen else [], weights
+class Keywords:
+    def __init__(self, session: Session, text: str, reach: Reach, total: int) -> None:
+        """`total` is the number of active facts in the realms that are reached."""
+        self._session, self._reach = session, reach
+        wanted = list(dict.fromkeys(terms(text)))[:_MOST_TERMS]
+        self._pairs = set(pairwise(wanted))
+        self._counts = session.frequencies(wanted, reach.realms) if wanted else {}
+        self._stubs = [term for term in wanted if not self._counts[term] and _may_be_cut_short(term)]
+        """Terms that no fact holds, but that may start one that some do: `prod`, `auth`, 猫."""
+        # A term that no fact holds is rare, but no rarer than one that a single fact holds.
+        self.weights = {
+            term: local.rarity(max(count, 1), max(total, count, 1)) * (_PARTLY if len(term) == 1 else 1)
+            for term, count in self._counts.items()
+        }
+
+    def candidates(self, limit: int, budget: int) -> list[str]:
+        """Ids of the best matches, found by reading about `budget` entries of the index."""
+        chosen = {term: self.weights[term] for term in local.most_selective(self._counts, budget)}
+        chosen |= {f"{stub}*": _PARTLY * self.weights[stub] for stub in self._stubs[:_MOST_STUBS]}
+        return self._session.matching(chosen, self._reach, limit) if chosen else []
+
+    def coverage(self, held: list[str]) -> float:
+        """The share of the query that a fact holds, by rarity. In one sentence, repeats add nothing."""
+        shared = sum(weight for term, weight in self.weights.items() if term in held)
+        for stub in self._stubs:
+            shared += _PARTLY * self.weights[stub] * any(term.startswith(stub) for term in held)
+        return shared / sum(self.weights.values()) if shared else 0.0
+
+    def adjacency(self, held: list[str]) -> float:
+        """The share of the query's neighbouring terms that are neighbours in the fact too."""
+        return len(self._pairs.intersection(pairwise(held))) / len(self._pairs) if self._pairs else 0.0
 
 
-def bm25(weights: dict[str, float], held: list[str], usual_length: float) -> float:
-    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * len(held) / usual_length)
-    counts = ((weights[term], held.count(term)) for term in weights.keys() & held)
-    return sum(weight * count * (_SATURATION + 1) / (count + damping) for weight, count in counts)
-
-
-def coverage(weights: dict[str, float], held: list[str]) -> float:
-    """How much of the query a fact holds, by rarity, from 0 to 1."""
-    return sum(weights[term] for term in weights.keys() & held) / sum(weights.values()) if weights else 0.0
+def _may_be_cut_short(term: str) -> bool:
+    return term.isalpha() and (len(term) >= 4 or (len(term) == 1 and script(term) == "han"))

@@ -16,6 +16,7 @@ _NEGATION = (
     r"(?i)\b(?:not|no|never|cannot|without|avoid|forbidden)\b|n['’]t\b"
     r"|않|없|금지|말 것|마세요|(?<!\w)[안못] |ない|ません|禁止|不|没"
 )
+_ARTICLES = {"a", "an", "the", "this", "that", "our"}
 _NUMBER = r"\d+(?:\.\d+)*"
 
 
@@ -48,5 +49,12 @@ def seem_to_conflict(first: str, second: str) -> bool:
     ours, theirs = ([word.strip(".,;:!。") for word in text.split()] for text in (first, second))
     if len(ours) != len(theirs):
         return False
-    changed = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
-    return len(changed) == 1 or (len(changed) == 2 and changed[0] == changed[1][::-1])
+    changed = [
+        (one, other)
+        for one, other in zip(ours, theirs, strict=True)
+        if one != other and not {one.lower(), other.lower()} <= _ARTICLES
+    ]
+    if len(changed) == 2:
+        (one, other), (third, fourth) = changed
+        return terms(one) == terms(fourth) and terms(other) == terms(third)
+    return len(changed) == 1

@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from learnboard_tui.memory.graph import Graph
-from learnboard_tui.memory.keywords import keyword_candidates
+from learnboard_tui.memory.keywords import Keywords
 from learnboard_tui.memory.likeness import overlap, seem_to_conflict
 from learnboard_tui.memory.records import Edge, Record
 from learnboard_tui.memory.scopes import paths_upward
 from learnboard_tui.memory.stores.session import Reach, Session
-from learnboard_tui.memory.terms import terms
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.embedder import Embedder, Vector
@@ -19,8 +18,8 @@ _MOST_NEIGHBOURS = 5
 _CANDIDATES = 12
 _POSTINGS_BUDGET = 2000
 # For the similarity of vectors, and for the overlap of terms where there is no vector.
-_RELATED_MEANING, _CLOSE_MEANING = 0.55, 0.8
-_RELATED_WORDS, _CLOSE_WORDS = 0.4, 0.65
+_RELATED_MEANING, _CLOSE_MEANING = 0.55, 0.9
+_RELATED_WORDS, _CLOSE_WORDS = 0.4, 0.6
 
 
 def proposed_edges(
@@ -30,7 +29,8 @@ def proposed_edges(
     # Upward only from global and user, or one project's facts would show beside another's.
     realms = graph.scopes.realms
     reach = Reach(realms if record.realm in graph.scopes.own else realms[-2:])
-    ids, _ = keyword_candidates(session, terms(record.text), reach, _CANDIDATES, _POSTINGS_BUDGET)
+    keywords = Keywords(session, record.text, reach, graph.rough_total(session, reach))
+    ids = keywords.candidates(_CANDIDATES, _POSTINGS_BUDGET)
     meaning = {}
     if embedder and vector is not None:
         cosines = session.nearest(graph.model.key, vector, reach, _CANDIDATES, ids)
@@ -45,7 +45,8 @@ def _edge(record: Record, other: Record, meaning: float | None) -> Edge | None:
     words = overlap(record.text, other.text)
     if other.status != "active" or (words < _RELATED_WORDS and (meaning or 0) < _RELATED_MEANING):
         return None
-    close = words >= _CLOSE_WORDS if meaning is None else meaning >= _CLOSE_MEANING or words >= 0.8
+    # Shared words make up for a little distance in meaning.
+    close = words >= _CLOSE_WORDS if meaning is None else meaning + words / 4 >= _CLOSE_MEANING
     # Two folders side by side may well have different ports.
     nested = record.path in paths_upward(other.path) or other.path in paths_upward(record.path)
     conflict = nested and (close or words >= _CLOSE_WORDS) and seem_to_conflict(record.text, other.text)

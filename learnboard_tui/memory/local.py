@@ -72,8 +72,8 @@ def marks(values: tuple[object, ...] | list[str] | list[int]) -> str:
 
 
 def match_expression(wanted: list[str], realms: tuple[str, ...]) -> str:
-    """FTS5's query for any of the terms. Terms hold no quote, so none can act as an operator."""
-    any_term = " OR ".join(f'"{term}"' for term in wanted)
+    """FTS5's query for any of the terms or `prefix*`es. They hold no quote, so none is an operator."""
+    any_term = " OR ".join(f'"{term[:-1]}"*' if term[-1] == "*" else f'"{term}"' for term in wanted)
     any_realm = " OR ".join(f'"{realm.encode().hex()}"' for realm in realms)
     return f"terms:({any_term}) AND realm:({any_realm})"
 

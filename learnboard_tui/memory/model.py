@@ -181,5 +181,7 @@ class ImportReport:
     known: int = 0
     texts: list[str] = field(default_factory=list)
     """The new facts; of an export, only the first few."""
+    elsewhere: int = 0
+    """Of an export: facts that belong to other projects, and so do not show in this one."""
     skipped: list[str] = field(default_factory=list)
     """Where each entry that was left out stands, and why."""

@@ -63,14 +63,16 @@ class Scopes:
     def pin(self) -> None:
         """Record the project's name, so that its facts follow it through a move or a new remote."""
         folder = self._pin_folder
-        if os.path.isdir(folder) and not os.path.islink(folder) and _pinned(folder) != self._names:
+        pinned = _pinned(folder)
+        names = list(dict.fromkeys([*self._names, *pinned]))
+        if len(names) > len(pinned) and os.path.isdir(folder) and not os.path.islink(folder):
             import contextlib
 
             from learnboard_tui.files import write_atomic
 
             # In a read-only checkout the fact is still worth keeping.
             with contextlib.suppress(OSError):
-                write_atomic(os.path.join(folder, _PINNED), "\n".join(self._names).encode(), private=True)
+                write_atomic(os.path.join(folder, _PINNED), "\n".join(names).encode(), private=True)
 
 
 def paths_upward(path: str) -> tuple[str, ...]:

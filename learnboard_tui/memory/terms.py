@@ -24,17 +24,14 @@ when where whether which while who whom whose why will with would yes you your y
 怎么 我们 这个 那个 一个 可以 如何 哪个 是什
 """
 STOP_WORDS = frozenset(_STOP_TEXT.split())
-_PARTICLES = (
-    "에서는",
-    "으로는",
-    "에서",
-    "으로",
-    "에는",
-    "에게",
-    "까지",
-    "부터",
-    *"은는이가을를의에와과도로만",
-)
+# Particles, and the endings of 하다, 되다 and 이다 that follow a noun; the longest first.
+_PARTICLES_TEXT = """
+했습니다 에서는 으로는 에서도 입니다 합니다 됩니다 하려면 인가요 에서 으로 에는 에도 에게 한테 까지 부터
+보다 처럼 마다 이랑 이나 이란 이야 이다 인가 인지 예요 한다 하는 하면 하고 하지 하기
+하게 해야 해서 해도 했다 된다 되는 되면 되어 으면 은 는 이 가 을 를 의
+에 와 과 도 로 만 야 한 할 해 된
+"""
+_PARTICLES = tuple(_PARTICLES_TEXT.split())
 _IRREGULAR_TEXT = """
 ran:run wrote:write written:write built:build broke:break broken:break sent:send kept:keep made:make
 took:take taken:take gave:give given:give got:get went:go gone:go goes:go found:find lost:lose began:begin

@@ -200,8 +200,9 @@ class PostgresSession(Session):
             f"SELECT id FROM facts WHERE status = 'active' AND words @@ ?::tsquery AND {condition}"
             f" ORDER BY {score} DESC, size LIMIT ?"
         )
-        any_term = " | ".join(f"'{term}'" for term in weights)
-        scored = [value for term, weight in weights.items() for value in (f"'{term}'", weight)]
+        quoted = [f"'{term[:-1]}':*" if term[-1] == "*" else f"'{term}'" for term in weights]
+        any_term = " | ".join(quoted)
+        scored = [value for pair in zip(quoted, weights.values(), strict=True) for value in pair]
         return [row[0] for row in self.run(query, [any_term, *values, *scored, limit])]
 
     def nearest(

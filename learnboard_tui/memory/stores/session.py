@@ -94,7 +94,7 @@ class Session(ABC):
 
     @abstractmethod
     def matching(self, weights: dict[str, float], reach: Reach, limit: int) -> list[str]:
-        """Ids of the active facts that best match any of the terms."""
+        """Ids of the active facts that best match any of the terms; one that ends in `*` is a prefix."""
 
     @abstractmethod
     def nearest(

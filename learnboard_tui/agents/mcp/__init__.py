@@ -1,0 +1,1 @@
+"""The MCP server: the three memories as eight tools."""

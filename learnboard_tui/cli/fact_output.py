@@ -1,0 +1,95 @@
+"""How `learnboard fact` shows things to a person."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from learnboard_tui.cli.common import print_table, say, warn
+from learnboard_tui.text import age, ago, counted, one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.memory.model import Event, Fact, ImportReport, Neighbour
+
+_BAR_CELLS = 30
+
+
+class ProgressBar:
+    """On stderr, and only at a terminal. It appears with the first report, so idle work shows nothing."""
+
+    def __init__(self, label: str) -> None:
+        self._label = label
+        self._shown = -1
+
+    def __call__(self, done: int, total: int) -> None:
+        percent = min(100, 100 * done // total)
+        if percent != self._shown and sys.stderr.isatty():
+            self._shown = percent
+            bar = "#" * (percent * _BAR_CELLS // 100)
+            click.echo(f"\r{self._label} [{bar:-<{_BAR_CELLS}}] {percent}%", err=True, nl=percent == 100)
+
+
+def print_facts(facts: Sequence[Fact], empty: str) -> None:
+    now = time.time()
+    rows = (
+        (each.id, _state(each), f"{each.confidence:.0%}", age(now - each.confirmed), each.scope, each.text)
+        for each in facts
+    )
+    print_table(("id", "status", "trust", "age", "scope", "fact"), rows, empty=empty)
+
+
+def say_details(found: Fact, neighbours: Sequence[Neighbour], history: Sequence[Event]) -> None:
+    now = time.time()
+    say(f"{found.text}\n")
+    for name, value in (
+        ("id", found.id),
+        (
+            "status",
+            found.reason
+            if found.status == "superseded"
+            else f"{found.status}: {found.reason}".removesuffix(": "),
+        ),
+        ("scope", found.scope),
+        ("confidence", f"{found.confidence:.0%}, confirmed {ago(now - found.confirmed)}"),
+        ("tags", ", ".join(found.tags)),
+        *(("evidence", item.text) for item in found.evidence),
+        *(("stale", phrase) for phrase in found.stale),
+    ):
+        if value:
+            say(f"{name:<11}{one_line(value)}")
+    say_neighbours(neighbours)
+    say()
+    rows = ((ago(now - event.at), event.author, f"{event.action} {event.detail}") for event in history)
+    print_table(("when", "who", "what"), rows, empty="")
+
+
+def say_neighbours(neighbours: Sequence[Neighbour]) -> None:
+    for each in neighbours:
+        state = "" if each.fact.status == "active" else f" ({each.fact.status})"
+        say(f"  {each.relation} {each.fact.id}{state}: {one_line(each.fact.text, 200)}")
+
+
+def say_report(report: ImportReport, *, preview: bool) -> None:
+    if preview:
+        for text in report.texts:
+            say(f"+ {one_line(text, 200)}")
+        if (more := report.new - len(report.texts)) > 0:
+            say(f"  and {more:,} more")
+    for line in report.skipped:
+        warn(f"Left out {line}")
+    verb = "Would import" if preview else "Imported"
+    rest = f"{report.updated:,} updated, {report.known:,} already known"
+    say(f"{verb} {counted(report.new, 'new fact')}; {rest}.")
+    if report.elsewhere:
+        say(
+            f"Of other projects: {report.elsewhere:,}. If the export was made in this one,"
+            " import it with `--scope project`."
+        )
+
+
+def _state(fact: Fact) -> str:
+    return "stale" if fact.stale else "decayed" if fact.decayed else fact.status
