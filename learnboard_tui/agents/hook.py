@@ -120,17 +120,13 @@ def _handle_run(project: Project, client: str, event: Event) -> str:
 
         told.append(context_for(project, event))
     if not event.command or may_be_check(event.command, project.settings.checks):
-        from learnboard_tui.files import is_inside
         from learnboard_tui.ledger.recorder import Recorder
 
         recorder = Recorder(project, event.session, client, agent=event.agent)
         if event.kind == base.BEFORE_RUN:
-            if is_inside(event.cwd, project.root):
-                recorder.before_run(event.command, event.call_id)
-        elif not event.background and is_inside(event.cwd, project.root):
-            command = event.command or recorder.running(event.call_id)
-            if command:
-                told.append(recorder.after_run(command, event.exit_code, _output(event), event.call_id))
+            recorder.before_run(event.command, event.call_id, cwd=event.cwd)
+        elif not event.background and (command := event.command or recorder.running(event.call_id)):
+            told.append(recorder.after_run(command, event.exit_code, _output(event), event.call_id))
     return "\n\n".join(filter(None, told))
 
 

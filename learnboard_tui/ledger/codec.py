@@ -13,10 +13,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+def _refuse(constant: str) -> None:
+    raise ValueError("not JSON")
+
+
 class _Options:
     strict = True
     object_hook = object_pairs_hook = array_hook = None
-    parse_float = parse_constant = float
+    parse_constant = staticmethod(_refuse)
+    parse_float = float
     parse_int = int
 
 
@@ -24,7 +29,7 @@ _scan = _json.make_scanner(_Options())  # type: ignore[arg-type]
 
 
 def decode(data: bytes | str) -> Any:
-    """Like `json.loads`, with a BOM allowed. Raises only ValueError."""
+    """Like `json.loads`, with a BOM allowed and NaN refused. Raises only ValueError."""
     text = (data if isinstance(data, str) else data.decode("utf-8", "replace")).strip("\ufeff \t\r\n")
     try:
         value, end = _scan(text, 0)

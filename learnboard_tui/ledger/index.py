@@ -185,7 +185,7 @@ def _read_some(db: Connection, file: BinaryIO) -> tuple[bool, bool]:
     for line, offset in whole_lines(file):
         lines += 1
         try:
-            text = line.decode("utf-8", "replace")
+            text = line.decode("utf-8", "replace").lstrip("\ufeff")
             event = events.checked(codec.decode(text))
         except events.NewerFormatError:
             newer = True

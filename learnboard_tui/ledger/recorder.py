@@ -10,8 +10,8 @@ import time
 
 from learnboard_tui.ledger import health, paths
 from learnboard_tui.ledger.edits import DoesNotApplyError, NotSourceError, plain, read_source, require_source
-from learnboard_tui.ledger.events import new_event
-from learnboard_tui.ledger.index import Index
+from learnboard_tui.ledger.events import new_event, shown_place
+from learnboard_tui.ledger.index import Index, IndexBusyError
 from learnboard_tui.ledger.log import Log
 from learnboard_tui.ledger.scratch import Scratch
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from learnboard_tui.ledger.edits import FileEdit
     from learnboard_tui.ledger.events import Event
+    from learnboard_tui.ledger.history import Change
     from learnboard_tui.project import Project
 
     T = TypeVar("T")
@@ -107,10 +108,10 @@ class Recorder:
         self.log.append([self.event("edit", files=list(earlier)[:50])])
         return self.scratch.take_note()
 
-    def before_run(self, command: str, call_id: str = "") -> None:
+    def before_run(self, command: str, call_id: str = "", *, cwd: str = "") -> None:
         """Note the code that a command starts with, so that it judges that code or none."""
         if os.path.isdir(self.log.folder):
-            self.scratch.start_run(call_id or command, command)
+            self.scratch.start_run(call_id or command, command, cwd and os.path.realpath(cwd))
 
     def running(self, call_id: str) -> str:
         """The command that was started under this id and has not ended; else empty."""
@@ -120,8 +121,9 @@ class Recorder:
         """Judge a finished command. Returns what to tell the agent, such as a wall; usually nothing."""
         from learnboard_tui.ledger.runs.judge import judge_run
 
-        undisturbed = self.scratch.end_run(call_id or command)
-        run = judge_run(command, exit_code, output, self.project.settings.checks)
+        undisturbed, cwd = self.scratch.end_run(call_id or command)
+        root = self.project.root
+        run = judge_run(command, exit_code, output, self.project.settings.checks, cwd=cwd or root, root=root)
         if run.verdict == "none":
             return ""
         from learnboard_tui.ledger import compaction
@@ -131,6 +133,11 @@ class Recorder:
             judgement = self._read(lambda db: Judgement(self, db, command, run, undisturbed), 2 * _PATIENCE)
             self.log.append(judgement.events)
             judgement.trial.seal()
+        from contextlib import suppress
+
+        # The verdict is in the log. Indexing it now only spares the next edit the wait.
+        with suppress(IndexBusyError):
+            self._read(judgement.remember_examined)
         if judgement.log_is_due:
             compaction.compact(self.log, self.clock())
         return judgement.told
@@ -139,6 +146,14 @@ class Recorder:
         """An event of this session, dated now."""
         common = {"session": self.session, "client": self.client, "branch": self.project.branch}
         return new_event(kind, self.clock(), **common, **fields)
+
+    def hit(self, kind: str, attempt: Event, changes: list[Change], why: str) -> Event:
+        """The event for a denial, a would-be denial or a note about these places of an attempt."""
+        file = changes[0]["file"]
+        places = [shown_place(change["place"]) for change in changes if change["file"] == file]
+        return self.event(
+            kind, id=os.urandom(6).hex(), attempt=attempt["id"], file=file, places=places, why=why
+        )
 
     def _read(self, query: Callable[[Connection], T], budget: float = _PATIENCE) -> T:
         index = Index(self.log, budget)

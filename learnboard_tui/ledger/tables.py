@@ -31,9 +31,9 @@ CREATE TABLE words (seq INTEGER PRIMARY KEY, words);
 CREATE TABLE changes (seq, file, place, core, shape, outline, live);
 CREATE INDEX changes_by_attempt ON changes (seq);
 CREATE INDEX changes_by_place ON changes (file, place, seq);
-CREATE INDEX changes_by_core ON changes (file, place, core) WHERE live;
-CREATE INDEX changes_by_shape ON changes (shape) WHERE live;
-CREATE INDEX changes_by_outline ON changes (outline) WHERE live;
+CREATE INDEX changes_by_core ON changes (file, place, core, seq) WHERE live;
+CREATE INDEX changes_by_shape ON changes (file, shape, seq) WHERE live;
+CREATE INDEX changes_by_outline ON changes (file, outline, seq) WHERE live;
 CREATE TABLE safe (file, place, core, check_key, PRIMARY KEY (file, place, core, check_key)) WITHOUT ROWID;
 CREATE TABLE examined (file PRIMARY KEY, stamp) WITHOUT ROWID;
 CREATE TABLE checks (seq INTEGER PRIMARY KEY, ts, branch, check_key, verdict, wall, failures, tests_run);
@@ -125,7 +125,7 @@ def _attempt(db: Connection, event: Event, line: str) -> None:
             row = [change[name] for name in ("file", "place", "core", "shape", "outline")]
             db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", (seq, *row, live))
             if live:
-                db.execute("INSERT OR REPLACE INTO examined VALUES (?, '')", (change["file"],))
+                db.execute("INSERT OR REPLACE INTO examined VALUES (?, ?)", (change["file"], event["id"]))
     if live:
         _disarm_if_safe(db, seq)
 

@@ -1,0 +1,214 @@
+"""The languages that are parsed. A new one is an entry here, and its grammar wheel."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from tree_sitter import Tree
+
+
+class Grammar:
+    """Node types are given as one string, separated by spaces."""
+
+    def __init__(
+        self,
+        package: str,
+        *,
+        entry: str = "language",
+        functions: str = "",
+        containers: str = "",
+        wrappers: str = "",
+        overloads: bool = False,
+        quotes: str = "",
+        optional: str = "",
+        loose_parentheses: bool = False,
+        prints: tuple[str, ...] = (),
+    ) -> None:
+        self.package = package
+        self.entry = entry
+        self.functions = frozenset(functions.split())
+        self.containers = frozenset(containers.split())
+        """They qualify the names of the functions in them."""
+        self.wrappers = frozenset(wrappers.split())
+        """They belong to the function that they hold, as decorators and `export` do."""
+        self.overloads = overloads
+        """Parameter types are part of a function's name."""
+        self.quotes = quotes
+        """`same` where ' and " are alike; `plain` where they are alike only around plain text."""
+        self.optional = frozenset(optional.split())
+        """Punctuation that is only layout when it ends a statement or a list."""
+        self.loose_parentheses = loose_parentheses
+        """Formatters add and remove parentheses around a whole value."""
+        self.prints = prints + LOGGERS
+        """How a statement starts, in lower case, if it only prints or logs."""
+
+    def parse(self, source: bytes) -> Tree:
+        parser = _native("tree_sitter")
+        tree: Tree = parser.Parser(parser.Language(getattr(_native(self.package), self.entry)())).parse(
+            source
+        )
+        return tree
+
+
+def _native(package: str) -> Any:
+    """A package's compiled module, without the package, whose own imports would double a denial's time."""
+    name = f"{package}._binding"
+    if name in sys.modules:
+        return sys.modules[name]
+    if name not in _loaded:
+        from importlib.machinery import PathFinder
+
+        folders = [os.path.join(folder, package) for folder in sys.path]
+        spec = PathFinder.find_spec(name, [folder for folder in folders if os.path.isdir(folder)])
+        module = spec.loader.create_module(spec) if spec and spec.loader else None
+        if spec and spec.loader and module:
+            spec.loader.exec_module(module)
+        _loaded[name] = module or __import__(package)
+    return _loaded[name]
+
+
+_loaded: dict[str, object] = {}
+
+LOGGERS = tuple(
+    f"{owner}{name}{dot}{level}"
+    for owner, dot in (("", "."), ("self.", "."), ("this.", "."), ("$this->", "->"), ("$", "->"), ("", "::"))
+    for name in ("log", "logger", "logging", "_log", "_logger", "slog", "tracing")
+    for level in ("debug", "info", "warn", "error", "trace", "exception", "print", "log", "fine")
+)
+
+
+def _script(package: str, entry: str = "language") -> Grammar:
+    return Grammar(
+        package,
+        entry=entry,
+        functions="function_declaration generator_function_declaration method_definition",
+        containers="class_declaration abstract_class_declaration class internal_module",
+        wrappers="export_statement",
+        quotes="same",
+        optional="; ,",
+        loose_parentheses=True,
+        prints=("console.", "debugger", "process.stderr.write("),
+    )
+
+
+_C_PRINTS = ("printf(", "puts(", "perror(", "fprintf(stderr", "fprintf(stdout", "fflush(std")
+PYTHON = Grammar(
+    "tree_sitter_python",
+    functions="function_definition",
+    containers="class_definition",
+    wrappers="decorated_definition",
+    quotes="same",
+    optional="; ,",
+    loose_parentheses=True,
+    prints=("print(", "pprint(", "pprint.pp", "breakpoint(", "sys.stderr.write(", "traceback.print_"),
+)
+JAVASCRIPT = _script("tree_sitter_javascript")
+TYPESCRIPT = _script("tree_sitter_typescript", "language_typescript")
+TSX = _script("tree_sitter_typescript", "language_tsx")
+GO = Grammar(
+    "tree_sitter_go",
+    functions="function_declaration method_declaration",
+    optional="; ,",
+    prints=("fmt.print", "println(", "print(", "t.log", "fmt.fprintf(os.stderr", "fmt.fprintln(os.stderr"),
+)
+RUST = Grammar(
+    "tree_sitter_rust",
+    functions="function_item",
+    containers="impl_item trait_item mod_item",
+    optional=",",
+    prints=(
+        "println!",
+        "eprintln!",
+        "print!",
+        "eprint!",
+        "dbg!",
+        "debug!",
+        "info!",
+        "warn!",
+        "trace!",
+        "error!",
+    ),
+)
+JAVA = Grammar(
+    "tree_sitter_java",
+    functions="method_declaration constructor_declaration",
+    containers="class_declaration interface_declaration enum_declaration record_declaration",
+    overloads=True,
+    prints=("system.out.print", "system.err.print", "e.printstacktrace("),
+)
+C = Grammar("tree_sitter_c", functions="function_definition", prints=_C_PRINTS)
+CPP = Grammar(
+    "tree_sitter_cpp",
+    functions="function_definition",
+    containers="class_specifier struct_specifier namespace_definition",
+    wrappers="template_declaration",
+    overloads=True,
+    prints=(*_C_PRINTS, "std::cout", "std::cerr", "std::clog", "cout<<", "cerr<<", "std::print"),
+)
+CSHARP = Grammar(
+    "tree_sitter_c_sharp",
+    functions="method_declaration constructor_declaration property_declaration local_function_statement",
+    containers="class_declaration struct_declaration interface_declaration record_declaration"
+    " namespace_declaration",
+    overloads=True,
+    prints=("console.write", "console.error.write", "system.console.write", "debug.write", "debug.log"),
+)
+RUBY = Grammar(
+    "tree_sitter_ruby",
+    functions="method singleton_method",
+    containers="class module singleton_class",
+    quotes="plain",
+    optional="; ,",
+    prints=("puts ", "puts(", "p ", "p(", "pp ", "pp(", "print ", "warn ", "$stderr.puts", "rails.logger."),
+)
+PHP = Grammar(
+    "tree_sitter_php",
+    entry="language_php",
+    functions="function_definition method_declaration",
+    containers="class_declaration trait_declaration enum_declaration namespace_definition",
+    quotes="plain",
+    optional=",",
+    prints=("var_dump(", "print_r(", "error_log(", "dump(", "echo ", "print ", "fwrite(stderr"),
+)
+SHELL = Grammar(
+    "tree_sitter_bash",
+    functions="function_definition",
+    quotes="plain",
+    optional=";",
+    prints=("echo ", "set -x"),
+)
+YAML = Grammar("tree_sitter_yaml", quotes="plain")
+
+BY_SUFFIX = {
+    suffix: grammar
+    for suffixes, grammar in (
+        (".py .pyi .pyw", PYTHON),
+        (".js .jsx .mjs .cjs", JAVASCRIPT),
+        (".ts .mts .cts", TYPESCRIPT),
+        (".tsx", TSX),
+        (".go", GO),
+        (".rs", RUST),
+        (".java", JAVA),
+        (".c", C),
+        (".h .cc .cpp .cxx .hh .hpp .hxx", CPP),
+        (".cs", CSHARP),
+        (".rb .rake .gemspec gemfile rakefile", RUBY),
+        (".php", PHP),
+        (".sh .bash", SHELL),
+        (".yml .yaml", YAML),
+    )
+    for suffix in suffixes.split()
+}
+_BY_INTERPRETER = {"python": PYTHON, "node": JAVASCRIPT, "ruby": RUBY, "bash": SHELL, "sh": SHELL}
+
+
+def grammar_for(suffix: str, text: str) -> Grammar | None:
+    if suffix not in BY_SUFFIX and text.startswith("#!"):
+        program = text[:200].partition("\n")[0].replace("/", " ").split()[-1]
+        return _BY_INTERPRETER.get(program.rstrip("0123456789."))
+    return BY_SUFFIX.get(suffix)

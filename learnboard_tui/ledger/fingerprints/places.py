@@ -1,0 +1,192 @@
+"""A file as places, and the hashes of each. Only a place that is asked about is turned into tokens."""
+
+from __future__ import annotations
+
+from learnboard_tui.ledger.codec import digest
+from learnboard_tui.ledger.edits import to_bytes
+from learnboard_tui.ledger.events import REST, WHOLE_FILE
+from learnboard_tui.ledger.fingerprints import lines
+from learnboard_tui.ledger.fingerprints.functions import find_functions
+from learnboard_tui.ledger.fingerprints.grammars import grammar_for
+from learnboard_tui.ledger.fingerprints.tokens import ASIDE, LITERAL, NAME, NESTING, Tokenizer
+from learnboard_tui.ledger.paths import suffix_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from tree_sitter import Node
+
+# Beyond this, turning a file into tokens would stall the agent for seconds.
+_MAX_NODES = 250_000
+
+
+class Place:
+    """From the strictest hash to the loosest. `state` and `core` are empty for a place that is absent."""
+
+    def __init__(self, name: str, text: str, tokens: list[str]) -> None:
+        self._name = name
+        self._code = [token for token in tokens if token[0] != ASIDE]
+        self._is_lines = name == WHOLE_FILE
+        self.asides = len(tokens) - len(self._code)
+        self.raw = digest(text)
+        """The text itself, for checks that care about layout."""
+        self.state = digest(*tokens) if tokens else ""
+        """The tokens."""
+        self.core = digest(*_without_empty_nesting(self._code)) if self._code else ""
+        """The tokens without prints, log lines and docstrings."""
+
+    @property
+    def tokens(self) -> list[str]:
+        if self._is_lines:
+            self._code, self._is_lines = lines.words(self._code), False
+        return self._code
+
+    @property
+    def shape(self) -> str:
+        """The core, whatever its numbers and strings."""
+        return digest(self._name, *[LITERAL if token[0] == LITERAL else token for token in self.tokens])
+
+    @property
+    def outline(self) -> str:
+        """The shape, whatever its names, as long as the same ones recur."""
+        numbers: dict[str, str] = {}
+        blind = [LITERAL if token[0] == LITERAL else token for token in self.tokens]
+        return digest(
+            self._name,
+            *[numbers.setdefault(each, str(len(numbers))) if each[0] == NAME else each for each in blind],
+        )
+
+    @property
+    def names(self) -> set[str]:
+        return {token[1:] for token in self.tokens if token[0] == NAME}
+
+    @property
+    def phrases(self) -> set[str]:
+        """Each run of three tokens, for telling how alike two changes are."""
+        words = [token for token in self.tokens if token[0] != NESTING]
+        return {"\0".join(words[index : index + 3]) for index in range(len(words) - 2)}
+
+
+class Code:
+    """One version of a file; its text is None if the file does not exist."""
+
+    def __init__(self, file: str, text: str | None) -> None:
+        self.text = text
+        self._suffix = suffix_of(file)
+        self._places: dict[str, Place] = {}
+        self._functions: dict[str, list[Node]] = {}
+        self._root: Node | None = None
+        grammar = grammar_for(self._suffix, text or "")
+        self.has_grammar = grammar is not None
+        self.parses = not text
+        if grammar and text:
+            source = to_bytes(text if text.endswith("\n") else text + "\n")
+            root = grammar.parse(source).root_node
+            self._tokenizer = Tokenizer(grammar, source)
+            if root.descendant_count < _MAX_NODES and _is_shallow(root):
+                self._root, self._functions = root, find_functions(grammar, root)
+                self.parses = not root.has_error
+
+    @property
+    def function_names(self) -> Iterable[str]:
+        return self._functions
+
+    def place(self, name: str) -> Place:
+        """In code that does not parse, any place but WHOLE_FILE is a guess."""
+        if name not in self._places:
+            self._places[name] = Place(name, self.source(name), self._tokens(name))
+        return self._places[name]
+
+    def source(self, name: str) -> str:
+        if name in (REST, WHOLE_FILE):
+            return self.text or ""
+        nodes = self._functions.get(name, [])
+        return b"\n".join(node.text or b"" for node in nodes).decode("utf-8", "replace")
+
+    def changed_from(self, earlier: Code) -> list[str]:
+        """The functions, and the rest, whose state differs."""
+        if self.text == earlier.text:
+            return []
+        return [
+            name
+            for name in dict.fromkeys([REST, *self._functions, *earlier._functions])
+            if self.source(name) != earlier.source(name)
+            and self.place(name).state != earlier.place(name).state
+        ]
+
+    def support(self, place: str, uses: list[str]) -> str:
+        """A hash of what the file says elsewhere about these names (as `name_hash` gives them): the
+        functions so called, and the imports, constants and fields."""
+        wanted = set(uses)
+        if not wanted or place == WHOLE_FILE:
+            return ""
+        parts = [
+            self.place(name).core
+            for name in sorted(self._functions)
+            if name != place and name_hash(bare_name(name)) in wanted
+        ]
+        if place != REST:
+            parts += _statements_naming(self.place(REST).tokens, wanted)
+        return digest(*parts)
+
+    def _tokens(self, name: str) -> list[str]:
+        if name == WHOLE_FILE:
+            return lines.significant_lines(self._suffix, self.text or "")
+        if self._root is None:
+            return []
+        if name == REST:
+            ids = frozenset(node.id for nodes in self._functions.values() for node in nodes)
+            return self._tokenizer.tokens([self._root], ids)
+        return self._tokenizer.tokens(self._functions.get(name, []))
+
+
+def name_hash(name: str) -> str:
+    return digest(name, size=3)
+
+
+def bare_name(place: str) -> str:
+    """`total` for `Cart.total(int)`."""
+    return place.partition("(")[0].replace("::", ".").rpartition(".")[2]
+
+
+def _is_shallow(root: Node) -> bool:
+    """Whether the tree can be walked by recursion. Only large subtrees can be deep."""
+    level = [root]
+    for _ in range(150):
+        level = [child for node in level for child in node.children if child.descendant_count > 150]
+        if not level:
+            return True
+    return False
+
+
+def _without_empty_nesting(tokens: list[str]) -> list[str]:
+    """Leaving out a print can leave a block with nothing in it."""
+    kept: list[str] = []
+    for token in tokens:
+        if token == NESTING and kept and kept[-1][0] == NESTING and kept[-1] != NESTING:
+            kept.pop()
+        else:
+            kept.append(token)
+    return kept
+
+
+def _statements_naming(tokens: list[str], wanted: set[str]) -> list[str]:
+    """The top-level statements in which one of the names occurs, and those that import every name."""
+    found, depth, start, named = [], 0, 0, False
+    for index, token in enumerate(tokens):
+        if token[0] != NESTING:
+            named = named or (token[0] == NAME and name_hash(token[1:]) in wanted)
+            continue
+        named = named or token[1:] in (
+            "wildcard_import",
+            "use_wildcard",
+            "preproc_include",
+            "using_directive",
+        )
+        named = named or token[1:] in ("import_spec", "import_declaration")
+        depth += -1 if token == NESTING else 1
+        if depth == 1:
+            found += [digest(*tokens[start : index + 1])] if named else []
+            start, named = index + 1, False
+    return found

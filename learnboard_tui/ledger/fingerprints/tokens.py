@@ -1,0 +1,244 @@
+"""A syntax tree as tokens: without comments, layout and quote style, and with its nesting."""
+
+from __future__ import annotations
+
+from learnboard_tui.ledger.fingerprints import grammars
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from learnboard_tui.ledger.fingerprints.grammars import Grammar
+
+# A token is one of these letters and then its text.
+SYNTAX, NAME, LITERAL, NESTING = "s", "n", "l", "b"
+ASIDE = "a"
+"""A whole statement that is no fix by itself: a print, a log line or a docstring."""
+
+_DIRECTIVE_STARTS = (
+    *(
+        "type:",
+        "noqa",
+        "pylint:",
+        "pyright:",
+        "mypy:",
+        "ruff:",
+        "flake8:",
+        "fmt:",
+        "isort:",
+        "pragma",
+        "nosec",
+    ),
+    *("pyre-", "ty:", "pyrefly:", "cython:", "coding", "-*-", "encoding:", "frozen_string_literal", "typed:"),
+    *(
+        "eslint",
+        "global ",
+        "globals ",
+        "prettier-",
+        "biome-",
+        "deno-",
+        "oxlint",
+        "tslint",
+        "jshint",
+        "webpack",
+    ),
+    *("istanbul ", "c8 ", "v8 ", "<reference", "$flow", "__pure__", "go:", "+build", "nolint", "lint:"),
+    *("export ", "output:", "unordered output:", "rubocop:", "standard:", "shellcheck", "yamllint", "phpcs:"),
+    *("clang-format", "cppcheck", "fallthrough", "fall through", "falls through", "nosonar", "checkstyle"),
+    *("nosemgrep", "noinspection", "resharper", "swiftlint", "ktlint", "stylelint", "hadolint", "syntax="),
+    *("safety:", "luacheck", "yaml-language-server", "+goose", "+kubebuilder"),
+)
+# An annotation such as @ts-ignore or @param, or an example that is run as a test.
+_DIRECTIVE_PARTS = (
+    "# type:",
+    "# noqa",
+    "# nosec",
+    "# pragma",
+    "nolint",
+    "* @",
+    "```",
+    ">>>",
+    "#include",
+    "#cgo",
+)
+_STRINGS = frozenset(
+    """string raw_string template_string string_literal raw_string_literal interpreted_string_literal
+    verbatim_string_literal interpolated_string_expression encapsed_string char_literal character_literal
+    rune_literal heredoc heredoc_body nowdoc regex ansi_c_string double_quote_scalar single_quote_scalar
+    block_scalar string_scalar text""".split()
+)
+_NUMBERS = frozenset(
+    """integer float number int_literal float_literal integer_literal real_literal number_literal
+    decimal_integer_literal hex_integer_literal decimal_floating_point_literal integer_scalar
+    float_scalar simple_symbol""".split()
+)
+_STATEMENTS = frozenset(("expression_statement", "echo_statement", "debugger_statement", "call", "command"))
+_BARE_STATEMENT_PARENTS = frozenset(
+    ("program", "body_statement", "then", "else", "do", "block_body", "compound_statement", "do_group")
+)
+_WHOLE_VALUE_PARENTS = frozenset(
+    """assignment augmented_assignment return_statement assignment_expression variable_declarator
+    argument_list arguments keyword_argument pair assert_statement""".split()
+)
+_PYTHON_CONDITIONS = frozenset(("if_statement", "elif_clause", "while_statement"))
+_NEEDS_PARENTHESES = frozenset(
+    ("named_expression", "yield", "sequence_expression", "list_splat", "as_pattern")
+)
+_COMMA_MATTERS = frozenset(
+    """tuple tuple_pattern subscript expression_list pattern_list tuple_expression tuple_type token_tree
+    left_assignment_list block_parameters expression_statement type_parameters""".split()
+)
+_YAML_WORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode("utf-8", "replace")
+
+
+def is_comment(node: Node) -> bool:
+    return node.type.endswith("comment")
+
+
+def is_directive(comment: str) -> bool:
+    """Whether a tool obeys this comment."""
+    lowered = comment.lower()
+    body = lowered.lstrip("#/*-;! \t\n")
+    return (
+        comment.startswith("#!")
+        or body.startswith(("@", *_DIRECTIVE_STARTS))
+        or any(part in lowered for part in _DIRECTIVE_PARTS)
+    )
+
+
+class Tokenizer:
+    def __init__(self, grammar: Grammar, source: bytes) -> None:
+        self._grammar = grammar
+        self._source = source
+
+    def tokens(self, nodes: list[Node], left_out: frozenset[int] = frozenset()) -> list[str]:
+        """`left_out` holds the ids of nodes that are places of their own."""
+        found: list[str] = []
+        for node in nodes:
+            self._add(node, "", found, left_out)
+        return found
+
+    def _add(self, node: Node, parent: str, found: list[str], left_out: frozenset[int]) -> None:
+        kind = node.type
+        if left_out and node.id in left_out:
+            return
+        if kind.endswith("comment"):
+            if is_directive(text := text_of(node)):
+                found.append(SYNTAX + " ".join(text.split()))
+        elif kind in _STRINGS and node.is_named:
+            found.append(self._string(node))
+        elif not node.child_count:
+            self._add_leaf(node, kind, found)
+        elif kind in _STATEMENTS and self._is_aside(node, parent):
+            inner: list[str] = []
+            self._add_children(node, kind, inner, left_out)
+            found.append(ASIDE + "\0".join(inner))
+        elif kind == "plain_scalar":
+            self._add_children(node, kind, found, left_out)
+        elif kind == "parenthesized_expression" and (value := self._whole_value(node, parent)):
+            self._add(value, parent, found, left_out)
+        else:
+            start = len(found)
+            found.append(NESTING + kind)
+            self._add_children(node, kind, found, left_out)
+            if len(found) == start + 1:
+                found.pop()
+            else:
+                found.append(NESTING)
+
+    def _add_leaf(self, node: Node, kind: str, found: list[str]) -> None:
+        text = text_of(node)
+        if kind == "jsx_text":
+            text = " ".join(filter(None, map(str.strip, text.split("\n")))) if "\n" in text else text
+        elif kind == "line_continuation" or not text.strip():
+            return
+        if kind in _NUMBERS or kind == "jsx_text":
+            found += [LITERAL + text] if text else []
+        elif node.is_named and (
+            kind.endswith("identifier") or kind in ("name", "constant", "word", "variable_name")
+        ):
+            found.append(NAME + text)
+        else:
+            found.append(SYNTAX + text.strip())
+
+    def _add_children(self, node: Node, kind: str, found: list[str], left_out: frozenset[int]) -> None:
+        children = node.children
+        position = node.start_byte
+        for index, child in enumerate(children):
+            # Some grammars leave text out of the tree.
+            if child.start_byte > position and (
+                gap := self._source[position : child.start_byte].strip(b" \t\n\\")
+            ):
+                found.append(SYNTAX + gap.decode("utf-8", "replace"))
+            position = child.end_byte
+            if child.type not in self._grammar.optional or not _is_layout(children, index, kind):
+                self._add(child, kind, found, left_out)
+        if node.end_byte > position and (gap := self._source[position : node.end_byte].strip()):
+            found.append(SYNTAX + gap.decode("utf-8", "replace"))
+
+    def _is_aside(self, node: Node, parent: str) -> bool:
+        if node.type in ("call", "command") and parent not in _BARE_STATEMENT_PARENTS:
+            return False
+        start = self._source[node.start_byte : min(node.end_byte, node.start_byte + 40)]
+        opening = start.decode("utf-8", "replace").lower().replace(" <<", "<<")
+        if opening.startswith(self._grammar.prints):
+            return True
+        is_docstring = self._grammar is grammars.PYTHON and [each.type for each in node.children] == [
+            "string"
+        ]
+        return is_docstring and ">>>" not in text_of(node)
+
+    def _whole_value(self, node: Node, parent: str) -> Node | None:
+        is_condition = self._grammar is grammars.PYTHON and parent in _PYTHON_CONDITIONS
+        if not self._grammar.loose_parentheses or not (parent in _WHOLE_VALUE_PARENTS or is_condition):
+            return None
+        inner = [each for each in node.named_children if not is_comment(each) or is_directive(text_of(each))]
+        return inner[0] if len(inner) == 1 and inner[0].type not in _NEEDS_PARENTHESES else None
+
+    def _string(self, node: Node) -> str:
+        text = text_of(node)
+        if self._grammar is grammars.YAML:
+            return _yaml_scalar(node, text)
+        body = text.lstrip("rRbBfFuUtT") if self._grammar is grammars.PYTHON else text
+        prefix = text[: len(text) - len(body)].lower()
+        quote = body[:3] if self._grammar is grammars.PYTHON and body[:3] in ('"""', "'''") else body[:1]
+        inner = body[len(quote) : -len(quote)]
+        if not self._grammar.quotes or quote[:1] not in ("'", '"', "`") or not body.endswith(quote):
+            return LITERAL + text
+        if self._grammar.quotes == "plain" or quote == "`":
+            is_plain = not any(char in inner for char in "\\$`#!")
+            return LITERAL + ("\0" + inner if is_plain else text)
+        if "r" not in prefix:
+            parts = [part.replace("\\'", "'").replace('\\"', '"') for part in inner.split("\\\\")]
+            inner = "\\\\".join(parts)
+        return f"{LITERAL}{prefix}\0{inner}"
+
+
+def _is_layout(children: list[Node], index: int, parent: str) -> bool:
+    """Whether this comma or semicolon could be left out."""
+    if children[index].type == ";":
+        return parent not in ("for_statement", "for_clause", "c_style_for_statement")
+    following = next((child.type for child in children[index + 1 : index + 9] if not is_comment(child)), "")
+    if following not in (")", "]", "}") or children[index - 1].type in (",", "(", "["):
+        return False
+    return parent not in _COMMA_MATTERS or (
+        parent == "tuple" and sum(each.type == "," for each in children) > 1
+    )
+
+
+def _yaml_scalar(node: Node, text: str) -> str:
+    holder = node.parent
+    while holder is not None and holder.type in ("plain_scalar", "flow_node"):
+        node, holder = holder, holder.parent
+    is_key = holder is not None and holder.child_by_field_name("key") == node
+    inner = text[1:-1] if text[:1] in ("'", '"') else text
+    # Unquoted, `no` and `1:30` are not text to every reader of YAML.
+    is_word = inner[:1].isalpha() and inner.lower() not in _YAML_WORDS
+    is_text = is_word if inner == text else "\\" not in inner and "'" not in inner
+    if is_key and is_word and is_text:
+        return NAME + inner
+    return LITERAL + ("\0" + inner if is_text else text)

@@ -1,0 +1,88 @@
+"""Which files the ledger follows, and which of them are tests."""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui.project import STATE_FOLDER, Project
+
+_PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".org", ".txt", ".log")
+_PROSE_NAMES = (
+    "readme",
+    "license",
+    "licence",
+    "changelog",
+    "changes",
+    "authors",
+    "notice",
+    "copying",
+    "todo",
+)
+_BUILD_TEXTS = ("requirements", "constraints", "cmakelists", "conanfile")
+_SECRET_SUFFIXES = (".pem", ".key", ".env", ".npmrc", ".pypirc", ".netrc", ".tfvars", ".pgpass", ".htpasswd")
+_TEST_FOLDERS = ("test", "tests", "__tests__", "spec", "specs", "e2e", "testdata")
+
+
+def relative(project: Project, path: str) -> str:
+    """The path from the project's root, with forward slashes; empty if it lies outside."""
+    try:
+        real = os.path.realpath(os.path.join(project.root, path))
+    except ValueError:
+        return ""
+    root = project.root.rstrip(os.sep) + os.sep
+    if not os.path.normcase(real).startswith(os.path.normcase(root)):
+        return ""
+    return real[len(root) :].replace(os.sep, "/").encode("utf-8", "replace").decode()
+
+
+def suffix_of(file: str) -> str:
+    """`.py`; for a file without one, such as Makefile or .bashrc, its name. In lower case."""
+    name = file.rpartition("/")[2].lower()
+    return os.path.splitext(name)[1] or name
+
+
+def is_followed(project: Project, file: str) -> bool:
+    """False for prose, for git's and our own files, and for what the `ignore` setting names."""
+    parts = file.split("/")
+    if ".git" in parts or STATE_FOLDER in parts or _is_prose(file):
+        return False
+    if not project.settings.ignore:
+        return True
+    from fnmatch import fnmatchcase
+
+    # As in .gitignore: a folder stands for all below it, and a bare name matches at any depth.
+    starts = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
+    for pattern in project.settings.ignore:
+        bare = pattern.removeprefix("./").strip("/")
+        names = starts if "/" in pattern.rstrip("/") else parts
+        if any(fnmatchcase(name, each) for name in names for each in (bare, bare.replace("**/", ""))):
+            return False
+    return True
+
+
+def _is_prose(file: str) -> bool:
+    suffix = suffix_of(file)
+    if suffix == ".txt" and any(word in file.lower() for word in _BUILD_TEXTS):
+        return False
+    return suffix in _PROSE_SUFFIXES or suffix in _PROSE_NAMES
+
+
+def holds_secrets(file: str) -> bool:
+    """Whether any line of it may be a secret that no pattern would recognise."""
+    name = file.rpartition("/")[2].lower()
+    if name.startswith(("secrets.", "credentials")):
+        return suffix_of(file) in (name, ".json", ".yaml", ".yml", ".toml", ".ini")
+    return name.startswith((".env", "id_rsa", "id_ed25519", "id_ecdsa")) or name.endswith(_SECRET_SUFFIXES)
+
+
+def is_test(file: str) -> bool:
+    *folders, name = file.split("/")
+    stem = name.rpartition(".")[0]
+    return (
+        any(folder.lower() in _TEST_FOLDERS or folder.endswith((".Tests", ".Test")) for folder in folders)
+        or stem in ("test", "tests")
+        or stem.startswith(("test_", "test-"))
+        or stem.endswith(
+            ("_test", "_tests", "_spec", "-test", ".test", ".spec", ".cy", "Test", "Tests", "Spec")
+        )
+    )

@@ -1,0 +1,234 @@
+"""Whether an edit would repeat a failed trial, or come close to one."""
+
+from __future__ import annotations
+
+from learnboard_tui.ledger import messages
+from learnboard_tui.ledger.codec import digest
+from learnboard_tui.ledger.events import WHOLE_FILE
+from learnboard_tui.ledger.fingerprints.places import Code, bare_name, name_hash
+from learnboard_tui.ledger.history import History, Tree, change_at, fixes_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from learnboard_tui.ledger.events import Event
+    from learnboard_tui.ledger.fingerprints.places import Place
+    from learnboard_tui.ledger.history import Change
+    from learnboard_tui.ledger.recorder import Recorder, Texts
+
+    Spot = tuple[str, str]
+    """A file and a place in it."""
+
+_MAX_SPOTS = 200
+_SKETCH_SIZE = 48
+_FEWEST_PHRASES = 6
+_TYPE_CHECKERS = ("mypy", "pyright", "basedpyright", "ty", "pyrefly", "tsc", "vue-tsc", "phpstan", "psalm")
+_LAYOUT_ERRORS = (
+    *(
+        "syntax",
+        "indent",
+        "taberror",
+        "parse error",
+        "parseerror",
+        "parsererror",
+        "parsing error",
+        "scannererror",
+    ),
+    *(
+        "unexpected token",
+        "whitespace",
+        "gofmt",
+        "prettier",
+        "yamlexception",
+        "missing_docs",
+        "missing documentation",
+    ),
+)
+
+
+def judge_edit(recorder: Recorder, db: Connection, texts: Texts) -> tuple[Event, str] | None:
+    """The event to log and what to tell the agent; None if there is nothing to say."""
+    return _Edit(recorder, History(db), texts).judge()
+
+
+def sketch(phrases: set[str]) -> set[str]:
+    """A bounded sample of the phrases, the same for the same phrases."""
+    return set(sorted(digest(phrase, size=2) for phrase in phrases)[:_SKETCH_SIZE])
+
+
+class _Edit:
+    def __init__(self, recorder: Recorder, history: History, texts: Texts) -> None:
+        self._recorder, self._history = recorder, history
+        self._settings = recorder.project.settings
+        self._before = Tree(recorder.project, {file: before for file, (before, _) in texts.items()})
+        self._after = Tree(recorder.project, {file: after for file, (_, after) in texts.items()})
+        self._mends_syntax = False
+        self._spots: dict[Spot, Place] = {}
+        """Where the edit leaves other code than it found, unless that is code from before the attempts."""
+        for file in texts:
+            self._find_spots(file)
+
+    def _find_spots(self, file: str) -> None:
+        before, after = self._before.code(file), self._after.code(file)
+        if before is None or after is None or self._is_safe((file, WHOLE_FILE), after.place(WHOLE_FILE)):
+            return
+        names = [WHOLE_FILE]
+        if after.has_grammar and after.parses:
+            self._mends_syntax = self._mends_syntax or not before.parses
+            changed = [
+                name
+                for name in after.changed_from(before)
+                if after.place(name).core != before.place(name).core
+            ]
+            changed = [
+                name for name in changed[:_MAX_SPOTS] if not self._is_safe((file, name), after.place(name))
+            ]
+            names = [*changed, WHOLE_FILE] if changed else []
+        elif after.place(WHOLE_FILE).core == before.place(WHOLE_FILE).core:
+            names = []
+        self._spots.update({(file, name): after.place(name) for name in names})
+
+    def _is_safe(self, spot: Spot, place: Place, check: str = "") -> bool:
+        return self._history.is_safe(*spot, place.core, check)
+
+    def judge(self) -> tuple[Event, str] | None:
+        near: tuple[Event, str] | None = None
+        for form, why in (("core", "the same fix"), ("shape", "other values"), ("outline", "other names")):
+            for attempt in self._completed(form):
+                if self._is_way_back(attempt):
+                    return None
+                exact = form == "core" or (form == "shape" and self._settings.match == "shape")
+                doubt = self._doubt(attempt, form) if exact else why
+                if not doubt:
+                    return self._refuse(attempt, why)
+                near = near or (attempt, doubt)
+        near = near or self._alike()
+        if near is None:
+            return None
+        attempt, why = near
+        hit = self._recorder.hit("note", attempt, self._touched(attempt), why)
+        return hit, messages.note(attempt, why, self._recorder.clock())
+
+    def _completed(self, form: str) -> list[Event]:
+        """The failed attempts that would be whole again after this edit, by the hash that `form` names."""
+        found: dict[str, Event] = {}
+        for (file, name), place in self._spots.items():
+            # The line-based form of a parsed file is costly, and seldom what failed.
+            if form != "core" and not self._history.has_failures(file, name):
+                continue
+            for attempt in self._history.failed_with(file, name, form, getattr(place, form)):
+                if not self._is_safe((file, name), place, attempt["check"]):
+                    found[attempt["id"]] = attempt
+        newest = sorted(found.values(), key=lambda attempt: -attempt["ts"])
+        return [attempt for attempt in newest if self._after.holds(fixes_of(attempt), form)]
+
+    def _touched(self, attempt: Event) -> list[Change]:
+        return [fix for fix in fixes_of(attempt) if (fix["file"], fix["place"]) in self._spots]
+
+    def _is_way_back(self, attempt: Event) -> bool:
+        """Whether the edit backs out of something worse, or returns to what the session started from."""
+        if self._mends_syntax:
+            return True
+        for file, name in self._spots:
+            current = self._before.place(file, name)
+            for later in self._history.failed_with(file, name, "core", current.core) if current else []:
+                if _is_worse(later, attempt):
+                    return True
+        recorder = self._recorder
+        started = Tree(
+            recorder.project, {head["file"]: texts[0] for head, texts in recorder.scratch.edited() if texts}
+        )
+        return all(
+            started.holds([fix])
+            and self._history.is_origin(
+                fix["file"], fix["place"], fix["core"], recorder.session, recorder.clock()
+            )
+            for fix in self._touched(attempt)
+        )
+
+    def _doubt(self, attempt: Event, form: str) -> str:
+        """Why the code that failed might work this time; empty if nothing suggests that."""
+        fixes = fixes_of(attempt)
+        if form == "core" and not self._after.holds(fixes, "state"):
+            return "other prints or docstrings"
+        if form == "core" and _minds_layout(attempt) and not self._after.holds(fixes, "raw"):
+            return "other layout"
+        if not self._after.holds([change for change in attempt["changes"] if not change["fix"]], "state"):
+            return "other tests or nearby code"
+        known = {(change["file"], change["place"]) for change in attempt["changes"]}
+        files_by_place = {file for file, name in self._spots if name != WHOLE_FILE}
+        for file, name in self._spots.keys() - known:
+            if (file, WHOLE_FILE) not in known and (name != WHOLE_FILE or file not in files_by_place):
+                return "further changes"
+        for fix in fixes:
+            code = self._after.code(fix["file"])
+            if code is None or code.support(fix["place"], fix["uses"]) != fix["support"]:
+                return "changes to what it uses"
+        return "changes to what it uses" if self._is_supported_from_elsewhere(fixes) else ""
+
+    def _is_supported_from_elsewhere(self, fixes: list[Change]) -> bool:
+        """Whether the session has just changed, in another file, a function or name that the fix brought in."""
+        uses = sorted({name for fix in fixes for name in fix["uses"]})
+        files = {fix["file"] for fix in fixes}
+        for header, texts in self._recorder.scratch.edited() if uses else []:
+            now = self._after.code(header["file"]) if header["file"] not in files and texts else None
+            if now and now.has_grammar:
+                start = Code(header["file"], texts[0])
+                for name in now.changed_from(start):
+                    names = {bare_name(name)} if name else now.place(name).names - start.place(name).names
+                    if any(name_hash(each) in uses for each in names):
+                        return True
+        return False
+
+    def _refuse(self, attempt: Event, why: str) -> tuple[Event, str]:
+        recorder, touched = self._recorder, self._touched(attempt)
+        failures = self._history.failures_of(attempt["key"])
+        if failures < self._settings.min_failures:
+            kind = "note"
+        else:
+            kind = "deny" if self._settings.mode == "block" else "warn"
+        if kind == "deny":
+            text = messages.denial(attempt, touched, why, failures, recorder.clock())
+        else:
+            recorder.scratch.note_retry(attempt["id"])
+            text = messages.warning(attempt, recorder.clock())
+        return recorder.hit(kind, attempt, touched, why), text
+
+    def _alike(self) -> tuple[Event, str] | None:
+        """A recent failed fix in one place that added nearly the same tokens as this edit."""
+        for (file, name), place in self._spots.items():
+            before = self._before.place(file, name)
+            recent = self._history.latest_at(file, name, condition="a.live")
+            if before is None or not recent:
+                continue
+            added = sketch(place.phrases - before.phrases)
+            for attempt in recent:
+                theirs = set(change_at(attempt, file, name)["added"].split())
+                likeness = 2 * len(added & theirs) / max(len(added) + len(theirs), 1)
+                is_single = len(fixes_of(attempt)) == 1 and not self._is_safe(
+                    (file, name), place, attempt["check"]
+                )
+                if is_single and len(theirs) >= _FEWEST_PHRASES and likeness >= self._settings.threshold:
+                    return attempt, "small differences"
+        return None
+
+
+def _minds_layout(attempt: Event) -> bool:
+    """Whether the failure may be about layout, quotes or comments, so that changing only those could mend it."""
+    if attempt["kind"] == "lint" and attempt["toolchain"] not in _TYPE_CHECKERS:
+        return True
+    signature = attempt["signature"].lower()
+    return any(word in signature for word in _LAYOUT_ERRORS)
+
+
+def _is_worse(later: Event, earlier: Event) -> bool:
+    if later["key"] == earlier["key"]:
+        return False
+    if later["failures"] and earlier["failures"] and later["failures"] > earlier["failures"]:
+        return bool(later["kind"] == earlier["kind"] or earlier["kind"] == "test")
+    if later["check"] != earlier["check"]:
+        return bool(later["regressed"] or (earlier["kind"] == "test" and later["kind"] != "test"))
+    # The same check, but it no longer gets as far.
+    fewer_ran = (later["tests_run"] or 0) < (earlier["tests_run"] or 0)
+    return bool(fewer_ran or (earlier["failures"] and not later["failures"]))
