@@ -35,6 +35,15 @@ def relative(project: Project, path: str) -> str:
     return real[len(root) :].replace(os.sep, "/").encode("utf-8", "replace").decode()
 
 
+def is_plain_relative(file: str) -> bool:
+    """Whether it is a path that `relative` could have given."""
+    return (
+        "\0" not in file
+        and not {"", ".", ".."} & set(file.replace("\\", "/").split("/"))
+        and file[1:3] != ":/"
+    )
+
+
 def suffix_of(file: str) -> str:
     """`.py`; for a file without one, such as Makefile or .bashrc, its name. In lower case."""
     name = file.rpartition("/")[2].lower()

@@ -216,6 +216,8 @@ class Ledger:
             return self._index.read(query)
 
     def _file(self, file: str) -> str:
+        if file == ".":
+            return ""
         return file and (paths.relative(self.project, file) or file)
 
     def _both(self, query: Callable[[Connection, bool], list[T]]) -> list[T]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.events import Event
 
 FOLDER = ".regressionledger"
+FILE_NAMES = ("ledger.json", "hits.json")
 LABEL = "RegressionLedger"
 ID_PREFIX = "rl-"
 _MAX_LIVE_BYTES = 50 << 20
@@ -24,7 +25,7 @@ _HIT_KINDS = {"block": "deny", "warn": "warn", "note": "note"}
 
 
 def live_files(project: Project) -> list[str]:
-    return [os.path.join(project.root, FOLDER, name) for name in ("ledger.json", "hits.json")]
+    return [os.path.join(project.root, FOLDER, name) for name in FILE_NAMES]
 
 
 def read_live(project: Project) -> tuple[list[Event], list[str]]:

@@ -1,0 +1,349 @@
+"""`learnboard ledger`."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+from learnboard_tui.cli.common import (
+    confirm_at_terminal,
+    current_project,
+    json_option,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
+from learnboard_tui.errors import LearnboardError, NotFoundError
+from learnboard_tui.text import ago, counted, encodable, one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.ledger.reader import Ledger
+    from learnboard_tui.ledger.records import Attempt
+
+_MAX_OUTPUT_BYTES = 32 << 20
+_limit_option = click.option(
+    "--limit", type=click.IntRange(1, 10**9), default=50, show_default=True, help="The most rows to show."
+)
+_output_option = click.option(
+    "-o", "--output", type=click.Path(dir_okay=False), help="Write to this file instead of printing."
+)
+
+
+@click.group()
+def ledger() -> None:
+    """The fixes that agents tried, and their verdicts."""
+
+
+@ledger.command()
+@click.argument("file", required=False, type=click.Path())
+@click.option("--by-error", is_flag=True, help="Group the failed attempts by their error.")
+@click.option("--hits", is_flag=True, help="List denials, would-be denials and notes instead.")
+@click.option("--blocking", is_flag=True, help="Only the attempts that would deny a repeat.")
+@click.option("--search", default="", metavar="WORDS", help="Only rows that hold all these words.")
+@_limit_option
+@json_option
+def show(
+    file: str | None, by_error: bool, hits: bool, blocking: bool, search: str, limit: int, as_json: bool
+) -> None:
+    """List attempts, newest first: all, or those in a file or folder."""
+    if (by_error and (hits or blocking or search)) or (hits and blocking):
+        raise click.UsageError("--by-error goes with no other filter, and --hits only with --search.")
+    source = _open()
+    name = _in_project(source, file) if file else ""
+    if by_error:
+        walls = source.walls(file=name, limit=limit)
+        rows: list[tuple[object, ...]] = [
+            (
+                _ago(each.time),
+                each.tries,
+                "wall" if each.standing else "",
+                ", ".join(each.files),
+                each.signature,
+            )
+            for each in walls
+        ]
+        _print(walls, as_json, ("last", "fixes", "", "files", "error"), rows, "No fix has failed.")
+    elif hits:
+        found = source.hits(file=name, search=search, limit=limit)
+        rows = [
+            (
+                _ago(hit.time),
+                _labelled(hit.kind, hit.imported or (hit.cause.imported if hit.cause else "")),
+                one_line(hit.where, 50),
+                hit.why,
+                *((hit.cause.id, hit.cause.signature) if hit.cause else ("", "")),
+            )
+            for hit in found
+        ]
+        _print(
+            found,
+            as_json,
+            ("when", "kind", "where", "why", "attempt", "error"),
+            rows,
+            "Nothing was denied or noted.",
+        )
+    else:
+        attempts = source.attempts(file=name, blocking=blocking, search=search, limit=limit)
+        rows = [
+            (each.id, _ago(each.time), _status(each), one_line(each.where, 50), each.signature)
+            for each in attempts
+        ]
+        empty = (
+            "No attempt matches."
+            if file or blocking or search
+            else "No attempts yet; `learnboard init` connects an agent."
+        )
+        _print(attempts, as_json, ("id", "when", "verdict", "where", "error"), rows, empty)
+    _warn_of_damage(source)
+
+
+@ledger.command()
+@click.argument("file", type=click.Path())
+@_limit_option
+@json_option
+def why(file: str, limit: int, as_json: bool) -> None:
+    """Say what blocks edits to a file, and what used to. FILE may be an attempt's id."""
+    from learnboard_tui.ledger import records
+
+    source = _open()
+    attempt, name = _target(source, file)
+    attempts = (
+        [source.attempt(attempt)] if attempt else source.attempts(file=name, verdict="fail", limit=limit)
+    )
+    if not attempt:
+        attempts += source.attempts(file=name, verdict="retired", limit=limit - len(attempts))
+    if as_json:
+        print_json(records.as_json(attempts))
+        return
+    if not attempts:
+        say(f"No fix has failed in {one_line(file)}, so nothing blocks an edit there.")
+    for each in attempts:
+        say(one_line(f"{each.id}: {_status(each)}, {_ago(each.time)}, in {each.where}"))
+        details = {"check": each.command, "error": each.signature, "branch": each.branch}
+        if denials := source.hits(attempt=each.id, kinds=("deny",), limit=None):
+            details["denied"] = f"{counted(len(denials), 'time')}, last {_ago(denials[0].time)}"
+        if receipt := each.retired:
+            cause = (
+                "unblocked"
+                if receipt.reason == "unblocked"
+                else f"in place when {receipt.command or 'a check'} passed"
+            )
+            details["retired"] = f"{_ago(receipt.time)}: {cause}"
+        for label, value in details.items():
+            if value:
+                say(f"  {label + ':':9}{one_line(value)}")
+        say("".join(f"    {line}\n" for line in each.diff.splitlines()))
+    if any(each.blocks for each in attempts):
+        say("`learnboard ledger unblock` lifts a block, given the file or the id.")
+
+
+@ledger.command()
+@json_option
+def stats(as_json: bool) -> None:
+    """Count attempts, denials and walls."""
+    source = _open()
+    counts, fired = source.counts()._asdict(), source.last_fired()
+    facts = {"mode": source.project.settings.mode, **counts, "hook_faults": len(source.faults(None))}
+    if as_json:
+        print_json({**facts, "last_fired": fired})
+        return
+    names = {"warnings": "would-be denials", "walls": "standing walls"}
+    for name, value in {**facts, "hook last fired": _ago(fired) if fired else "never"}.items():
+        say(f"{names.get(name, name.replace('_', ' ')):18}{value}")
+    _warn_of_damage(source)
+
+
+@ledger.command()
+@click.argument("file", type=click.Path())
+@json_option
+def unblock(file: str, as_json: bool) -> None:
+    """Let the failed fixes in a file or folder be tried again. FILE may be an attempt's id.
+
+    Asks for confirmation at a terminal.
+    """
+    from learnboard_tui.ledger import records
+
+    source = _open()
+    attempt, name = _target(source, file)
+    if not (found := source.unblockable(attempt=attempt, file=name)):
+        raise NotFoundError(
+            f"Nothing is blocked by {file}; `learnboard ledger show --blocking` lists what is."
+        )
+    confirm_at_terminal(f"Allow {counted(len(found), 'failed fix', 'failed fixes')} to be tried again?")
+    lifted = source.unblock(attempt=attempt, file=name)
+    if as_json:
+        print_json(records.as_json([source.attempt(each.id) for each in lifted]))
+    else:
+        say(f"Unblocked {counted(len(lifted), 'attempt')}.")
+
+
+@ledger.command()
+@click.option("--html", "as_html", is_flag=True, help="One self-contained HTML page instead of Markdown.")
+@_output_option
+def report(as_html: bool, output: str | None) -> None:
+    """Write a report of walls, denials and dead ends."""
+    from learnboard_tui.ledger.report import html_page, markdown
+
+    source = _open()
+    _deliver(source, encodable(html_page(source) if as_html else markdown(source)).encode(), output)
+
+
+@ledger.command()
+@_output_option
+@click.option(
+    "--json", is_flag=True, expose_value=False, help="Changes nothing: an export is always JSON Lines."
+)
+def export(output: str | None) -> None:
+    """Write the verdicts as JSON Lines, for `import` on another machine."""
+    from learnboard_tui.ledger import transfer
+
+    source = _open()
+    _deliver(source, transfer.export(source), output)
+
+
+@ledger.command("import")
+@click.argument("path", required=False, type=click.Path(exists=True, allow_dash=True))
+@json_option
+def import_(path: str | None, as_json: bool) -> None:
+    """Add verdicts from an export, or from RegressionLedger. Safe to repeat.
+
+    PATH is a file, RegressionLedger's folder, or - for stdin; by default this project's .regressionledger.
+    """
+    from learnboard_tui.ledger import regressionledger, transfer
+
+    source = _open()
+    if path == "-":
+        result = transfer.import_stream(source, sys.stdin.buffer)
+    elif path or os.path.isdir(os.path.join(source.project.root, regressionledger.FOLDER)):
+        result = transfer.import_path(
+            source, path or os.path.join(source.project.root, regressionledger.FOLDER)
+        )
+    else:
+        raise LearnboardError("Name the file to import, or - for stdin.")
+    for problem in result.skipped[:5]:
+        warn(f"Skipped {problem}.")
+    if as_json:
+        print_json(result._asdict())
+        return
+    say(
+        f"Imported {counted(result.attempts, 'attempt')} and {counted(result.hits, 'hit')}; {result.retired} retired,"
+        f" {result.known} already here, {len(result.skipped)} skipped."
+    )
+
+
+@ledger.command()
+def clear() -> None:
+    """Erase the whole ledger. Asks for confirmation at a terminal."""
+    source = _open()
+    if not os.path.lexists(source.log.path):
+        say("The ledger is empty.")
+        return
+    confirm_at_terminal("Erase every attempt, denial and statistic in the ledger? This cannot be undone.")
+    source.clear()
+    say("The ledger is erased.")
+
+
+@ledger.command()
+@click.option("--command", required=True, help="The command line that was run. It is not run again.")
+@click.option("--exit-code", type=int, help="Its exit code, if known.")
+@json_option
+def explain(command: str, exit_code: int | None, as_json: bool) -> None:
+    """Show how a run would be judged, given its output on stdin. Records nothing.
+
+    \b
+    pytest 2>&1 | learnboard ledger explain --command pytest --exit-code 1
+    """
+    from learnboard_tui.ledger.runs.judge import judge_run
+
+    if sys.stdin.isatty():
+        raise LearnboardError(
+            "Give the command's output on stdin, as in `... --command pytest < output.txt`."
+        )
+    output = sys.stdin.buffer.read(_MAX_OUTPUT_BYTES + 1)
+    if len(output) > _MAX_OUTPUT_BYTES:
+        raise LearnboardError("The output is over 32 MB, which the hook would not judge; give only its end.")
+    text = output.decode(
+        "utf-16" if output.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace"
+    )
+    run = judge_run(command, exit_code, text, current_project().settings.checks)
+    names = ("verdict", "toolchain", "kind", "signature", "wall", "failures", "tests_run")
+    facts = {name: getattr(run, name) for name in names}
+    if as_json:
+        print_json(facts)
+        return
+    for name, value in facts.items():
+        if value not in ("", None):
+            say(f"{name.replace('_', ' '):11}{one_line(str(value))}")
+
+
+def _open() -> Ledger:
+    from learnboard_tui.ledger.reader import Ledger
+
+    return click.get_current_context().with_resource(Ledger(current_project()))
+
+
+def _in_project(source: Ledger, file: str) -> str:
+    """A path as typed here; or as `show` prints it, from the project's root."""
+    root = source.project.root
+    typed = os.path.abspath(file)
+    if not os.path.lexists(typed) and source.attempts(file=file, limit=1):
+        return file
+    return "." if os.path.realpath(typed) == root else typed
+
+
+def _target(source: Ledger, typed: str) -> tuple[str, str]:
+    """The attempt's id, or else the file, that an argument names."""
+    if not os.path.lexists(typed) and len(typed) >= 4:
+        try:
+            return source.attempt(typed).id, ""
+        except NotFoundError:
+            pass
+    return "", _in_project(source, typed)
+
+
+def _print(
+    data: object, as_json: bool, headers: tuple[str, ...], rows: list[tuple[object, ...]], empty: str
+) -> None:
+    from learnboard_tui.ledger import records
+
+    if as_json:
+        print_json(records.as_json(data))
+    else:
+        print_table(headers, rows, empty=empty)
+
+
+def _deliver(source: Ledger, data: bytes, output: str | None) -> None:
+    from learnboard_tui.files import write_atomic
+
+    if output in (None, "-"):
+        click.echo(data, nl=False)
+    elif os.path.realpath(str(output)) == os.path.realpath(source.log.path):
+        raise LearnboardError(f"{output} is the ledger itself; name another file.")
+    else:
+        write_atomic(str(output), data)
+        say(f"Wrote {output}")
+
+
+def _warn_of_damage(source: Ledger) -> None:
+    if skipped := source.skipped_lines(4):
+        lines = ", ".join(f"{each.line} ({each.reason})" for each in skipped[:3])
+        warn(f"Skipped in {source.log.path}: line {lines}{' and more' if len(skipped) > 3 else ''}.")
+    for problem in source.problems:
+        warn(problem)
+
+
+def _status(attempt: Attempt) -> str:
+    return _labelled("fail, blocks" if attempt.blocks else attempt.status, attempt.imported)
+
+
+def _labelled(word: str, imported: str) -> str:
+    return f"{word} (imported from {one_line(imported, 24)})" if imported else word
+
+
+def _ago(moment: float) -> str:
+    return ago(time.time() - moment)
