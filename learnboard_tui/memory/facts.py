@@ -71,7 +71,7 @@ class Facts:
 
     def version(self) -> str:
         """A value that differs after any write by anyone. One small query: poll it for live updates."""
-        return self._graph.version()
+        return "{}:{}".format(*self._graph.version())
 
     def get(self, fact_id: str) -> Fact:
         return reading.get(self._graph, fact_id)

@@ -68,11 +68,11 @@ class Graph:
         if self.mirror:
             self.mirror.close()
 
-    def version(self) -> str:
+    def version(self) -> Version:
+        if self.mirror:
+            return self.mirror.refresh(self.store)
         with self.store.reading() as session:
-            if self.mirror:
-                self.mirror.refresh(session)
-            return "{}:{}".format(*session.version())
+            return session.version()
 
     @contextmanager
     def editing(self) -> Iterator[Edit]:

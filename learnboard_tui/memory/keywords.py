@@ -25,7 +25,7 @@ class Keywords:
         """Terms that no fact holds, but that may start one that some do: `prod`, `auth`, 猫."""
         # A term that no fact holds is rare, but no rarer than one that a single fact holds.
         self.weights = {
-            term: local.rarity(max(count, 1), max(total, count, 1)) * (_PARTLY if len(term) == 1 else 1)
+            term: local.rarity(max(count, 1), max(total, 1)) * (_PARTLY if len(term) == 1 else 1)
             for term, count in self._counts.items()
         }
 

@@ -9,7 +9,7 @@ from learnboard_tui.memory.keywords import Keywords
 from learnboard_tui.memory.likeness import overlap, seem_to_conflict
 from learnboard_tui.memory.records import Edge, Record
 from learnboard_tui.memory.scopes import paths_upward
-from learnboard_tui.memory.stores.session import Reach, Session
+from learnboard_tui.memory.stores.session import Session
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.embedder import Embedder, Vector
@@ -26,9 +26,7 @@ def proposed_edges(
     graph: Graph, session: Session, record: Record, embedder: Embedder | None, vector: Vector | None
 ) -> list[Edge]:
     """Edges from a fact, which need not be stored yet, to the active facts most like it."""
-    # Upward only from global and user, or one project's facts would show beside another's.
-    realms = graph.scopes.realms
-    reach = Reach(realms if record.realm in graph.scopes.own else realms[-2:])
+    reach = graph.visible
     keywords = Keywords(session, record.text, reach, graph.rough_total(session, reach))
     ids = keywords.candidates(_CANDIDATES, _POSTINGS_BUDGET)
     meaning = {}

@@ -11,6 +11,7 @@ from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.project import Project
 
 FORMAT = 1
+_COMMON = 100
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR")
 _NO_PERMISSION = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 
@@ -79,14 +80,21 @@ def match_expression(wanted: list[str], realms: tuple[str, ...]) -> str:
 
 
 def frequencies(db: sqlite3.Connection, wanted: list[str], realms: tuple[str, ...]) -> dict[str, int]:
-    """In how many active facts each term stands."""
-    query = "SELECT count(*) FROM words WHERE words MATCH ?"
-    return {term: db.execute(query, (match_expression([term], realms),)).fetchone()[0] for term in wanted}
+    """In how many active facts each term stands. For a common term, other projects' facts count too."""
+    counts = {}
+    query = f"SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT {_COMMON})"
+    for term in wanted:
+        counts[term] = db.execute(query, (match_expression([term], realms),)).fetchone()[0]
+        if counts[term] == _COMMON:
+            # Five times quicker than also testing the realm of each.
+            anywhere = db.execute("SELECT count(*) FROM words WHERE words MATCH ?", (f'"{term}"',))
+            counts[term] = anywhere.fetchone()[0]
+    return counts
 
 
 def rarity(frequency: int, total: int) -> float:
     """BM25's inverse document frequency, which is never negative."""
-    return math.log(1 + (total - frequency + 0.5) / (frequency + 0.5))
+    return math.log(1 + (max(total - frequency, 0) + 0.5) / (frequency + 0.5))
 
 
 def most_selective(counts: dict[str, int], budget: int) -> list[str]:

@@ -44,6 +44,7 @@ class QuickFacts:
         self._now = time.time() if now is None else now
         self._path = local.database_file(project)
         self._db: sqlite3.Connection | None = None
+        self._totals: tuple[int, int] | None = None
         if not os.path.exists(self._path):
             return
         self._scopes = Scopes(project)
@@ -72,9 +73,10 @@ class QuickFacts:
         """How many facts there are, and how many characters they hold."""
         if self._db is None:
             return 0, 0
-        query = f"SELECT count(*), coalesce(sum(size), 0) FROM facts WHERE {self._visible}"
-        count, size = self._db.execute(query, self._scopes.realms).fetchone()
-        return count, size
+        if self._totals is None:
+            query = f"SELECT count(*), coalesce(sum(size), 0) FROM facts WHERE {self._visible}"
+            self._totals = self._db.execute(query, self._scopes.realms).fetchone()
+        return self._totals
 
     def trusted(self, limit: int) -> list[QuickFact]:
         """The facts with the highest confidence today."""

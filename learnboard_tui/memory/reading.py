@@ -7,6 +7,7 @@ import math
 from learnboard_tui.memory.edit import find
 from learnboard_tui.memory.graph import Graph
 from learnboard_tui.memory.model import DECAYED_BELOW, STATUSES, Event, Fact, Neighbour, Pair, Status
+from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.stores.session import Reach, Session
 
 _EDGE_ORDER = ("supersedes", "conflicts", "related")
@@ -53,17 +54,19 @@ def history(graph: Graph, fact_id: str) -> list[Event]:
 
 def neighbours(graph: Graph, fact_id: str) -> list[Neighbour]:
     with graph.store.reading() as session:
-        return neighbours_in(graph, session, find(session, fact_id).id)
+        return neighbours_in(graph, session, find(session, fact_id))
 
 
-def neighbours_in(graph: Graph, session: Session, fact_id: str) -> list[Neighbour]:
+def neighbours_in(graph: Graph, session: Session, centre: Record) -> list[Neighbour]:
+    """A global fact may be linked to those of many projects; only this one's are shown."""
+    fact_id, realms = centre.id, (centre.realm, *graph.scopes.realms)
     edges = session.edges_of(fact_id)
     edges.sort(key=lambda edge: (_EDGE_ORDER.index(edge.kind), -edge.similarity, edge.other(fact_id)))
     records = session.by_ids([edge.other(fact_id) for edge in edges])
     return [
         Neighbour(graph.present(record), edge.kind, edge.source == fact_id, edge.similarity)
         for edge in edges
-        if (record := records.get(edge.other(fact_id)))
+        if (record := records.get(edge.other(fact_id))) and record.realm in realms
     ]
 
 

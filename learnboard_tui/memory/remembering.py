@@ -55,9 +55,9 @@ def remember(graph: Graph, draft: Draft, supersedes: str | None, use_model: bool
         summary = f"{'Confirmed' if known else 'Remembered'} {fact_id}"
         if supersedes is not None:
             summary = lifecycle.supersede(edit, supersedes, fact_id).summary
-        fact = graph.present(edit.find(fact_id))
-        related = tuple(neighbours_in(graph, edit.session, fact_id))
-        return Remembered(fact, not known, related, edit.done(summary, fact_id), notice)
+        stored = edit.find(fact_id)
+        related = tuple(neighbours_in(graph, edit.session, stored))
+        return Remembered(graph.present(stored), not known, related, edit.done(summary, fact_id), notice)
 
 
 def unsaved(graph: Graph, draft: Draft) -> Record:

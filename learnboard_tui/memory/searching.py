@@ -24,11 +24,12 @@ _UNREADABLE = "The model cannot read this script; a multilingual one can be set 
 def search(graph: Graph, query: str, scope: str | None, limit: int, use_model: bool) -> SearchResult:
     query = _checked(query, limit)
     reach = Reach(*graph.scopes.upward(scope))
+    version = graph.version()
     # Where there has never been a fact, no model is worth fetching.
-    if graph.version().endswith(":0"):
+    if not version.revision:
         return SearchResult((), keyword_only=False)
     embedder, why_not = graph.model.available() if use_model else (None, "The model was not asked for.")
-    waiting = vectors.fill_in_passing(graph, embedder) if embedder else 0
+    waiting = vectors.fill_in_passing(graph, embedder) if embedder and version != graph.embedded_up_to else 0
     width = max(_CANDIDATES, 2 * limit)
     with graph.store.reading() as session:
         keywords = Keywords(session, query, reach, graph.rough_total(session, reach))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.memory.model import Fact, Neighbour
+from learnboard_tui.memory.people import author_name
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
 from learnboard_tui.text import ago, one_line, printable
@@ -35,7 +36,7 @@ class Reply(NamedTuple):
 class Tools:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._facts = Facts(project, model_patience=_MODEL_PATIENCE)
+        self._facts = Facts(project, author=f"{author_name(project)}'s agent", model_patience=_MODEL_PATIENCE)
         self._embedding = threading.Lock()
         if self._facts.is_remote:
             threading.Thread(target=self._keep_mirror_fresh, daemon=True).start()

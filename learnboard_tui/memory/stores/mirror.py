@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.memory.stores.session import Session, batches
+from learnboard_tui.memory.stores.session import Session, Store, Version, batches
 from learnboard_tui.memory.stores.sqlite import SqliteStore
 
 
@@ -15,41 +15,52 @@ class Mirror:
         self._store = SqliteStore(path)
         self._seen = ""
 
-    def refresh(self, source: Session) -> None:
-        """A mirror is only a cache: one that cannot be written is dropped, and never fails the caller."""
+    def refresh(self, server: Store) -> Version:
+        """Copy what has changed, and return the server's version. Only the server's faults are raised."""
+        with server.reading() as source:
+            version, ahead_at = source.version(), self._copy(source, 0)
+        if ahead_at:
+            # Either another process copied later work meanwhile, or the server was restored from a backup.
+            with server.reading() as source:
+                self._copy(source, ahead_at)
+        return version
+
+    def close(self) -> None:
+        self._store.close()
+
+    def _copy(self, source: Session, reached_before: int) -> int:
+        """Returns the mirror's revision if it is ahead of the source's, and otherwise 0."""
         identity, revision = source.version()
         origin = f"{identity} {source.user_realm}"
         mark = f"{revision} {origin}"
         if not os.path.exists(self._store.location):
             self._seen = "" if identity else mark
         if mark == self._seen:
-            return
+            return 0
         try:
             with self._store.writing() as copy:
-                _catch_up(copy, source, origin, revision)
+                copied, _, copied_origin = copy.run("SELECT mirrors FROM meta")[0][0].partition(" ")
+                since = int(copied) if copied_origin == origin and revision >= reached_before else 0
+                if since > revision:
+                    return since
+                _catch_up(copy, source, since)
+                copy.run("UPDATE meta SET mirrors = ? WHERE mirrors <> ?", [mark, mark])
             self._seen = mark
         except (LearnboardError, OSError):
+            # It is only a cache, and none is better than one that recalls what has been invalidated.
             self._store.close()
             with suppress(OSError):
                 os.unlink(self._store.location)
-
-    def close(self) -> None:
-        self._store.close()
+        return 0
 
 
-def _catch_up(copy: Session, source: Session, origin: str, revision: int) -> None:
-    copied, _, copied_origin = copy.run("SELECT mirrors FROM meta")[0][0].partition(" ")
-    since = int(copied) if copied_origin == origin and int(copied) <= revision else 0
-    if since == revision and copied_origin == origin:
-        return
-    if not since:
+def _catch_up(copy: Session, source: Session, since: int) -> None:
+    if since:
+        for fact_id in source.erased_since(since):
+            copy.erase(fact_id)
+    else:
         copy.run("DELETE FROM facts")
-    for fact_id in source.erased_since(since):
-        copy.erase(fact_id)
-    changed = [
-        row[0] for row in source.run("SELECT id FROM facts WHERE revision > ? ORDER BY number", [since])
-    ]
-    for batch in batches(changed):
+    changed = source.run("SELECT id FROM facts WHERE revision > ? ORDER BY number", [since])
+    for batch in batches([row[0] for row in changed]):
         for record in source.by_ids(batch).values():
             copy.save(record)
-    copy.run("UPDATE meta SET mirrors = ?", [f"{revision} {origin}"])

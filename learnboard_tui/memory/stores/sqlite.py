@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from learnboard_tui.memory.stores.vector_cache import VectorCache
 
 _LOCK_WAIT = 60.0
+_MOST_POSTINGS = 5000
 _INDEX_NEW = (
     "INSERT INTO words (rowid, terms, realm)"
     " SELECT new.number, new.terms, hex(new.realm) WHERE new.status = 'active';"
@@ -168,18 +169,20 @@ class SqliteSession(Session):
         return local.frequencies(self._db, wanted, realms)
 
     def matching(self, weights: dict[str, float], reach: Reach, limit: int) -> list[str]:
-        condition, values = self.within(reach)
-        expression = local.match_expression(list(weights), reach.realms)
-        # Without paths to test, only the winners need to be looked up.
-        early_limit = limit if reach.paths is None else -1
-        ranked = (
-            "SELECT rowid, bm25(words, 1, 0) AS score FROM words WHERE words MATCH ? ORDER BY score LIMIT ?"
-        )
-        query = (
-            f"SELECT id FROM ({ranked}) AS found CROSS JOIN facts ON number = found.rowid WHERE {condition}"
-        )
-        rows = self.run(f"{query} ORDER BY score LIMIT ?", [expression, early_limit, *values, limit])
-        return [row[0] for row in rows]
+        # Summing here is several times quicker than bm25(), which reads every row's length.
+        query = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC"
+        values: list[object] = []
+        if reach.paths is not None:
+            condition, values = self.within(reach)
+            query = f"SELECT number FROM ({query}) AS found CROSS JOIN facts ON number = found.rowid"
+            query += f" WHERE {condition}"
+        scores: dict[int, float] = {}
+        for term, weight in weights.items():
+            expression = local.match_expression([term], reach.realms)
+            for (number,) in self.run(f"{query} LIMIT {_MOST_POSTINGS}", [expression, *values]):
+                scores[number] = scores.get(number, 0.0) + weight
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+        return [row[0] for row in self.run(f"SELECT id FROM facts WHERE number IN {local.marks(best)}", best)]
 
     def nearest(
         self, model: str, vector: Vector, reach: Reach, limit: int, also: list[str]

@@ -1,0 +1,147 @@
+import http.server
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from learnboard_tui.memory import model_files
+from learnboard_tui.memory.errors import ModelError
+from learnboard_tui.memory.facts import Facts
+from learnboard_tui.memory.model_loader import ModelLoader
+from learnboard_tui.project import Project
+from learnboard_tui.settings import Settings
+from tests.memory.fixtures import add, found, only_sqlite
+
+
+@pytest.fixture
+def model_folder(tmp_path):
+    ModelLoader(Settings.model, None, None).load()
+    tokenizer, weights = model_files.on_disk(Settings.model)
+    folder = tmp_path / "model"
+    folder.mkdir()
+    shutil.copy(tokenizer, folder / "tokenizer.json")
+    shutil.copy(weights, folder / "model.onnx")
+    return folder
+
+
+@pytest.fixture
+def hub(model_folder, monkeypatch, tmp_path):
+    """A hub on loopback that serves the real model, and an empty cache, for child processes."""
+    state = SimpleNamespace(agents=[], open=threading.Event())
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            state.open.wait(60)
+            state.agents.append(self.headers["User-Agent"])
+            file = model_folder / ("model.onnx" if self.path.endswith(".onnx") else "tokenizer.json")
+            self.send_response(200)
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("ETag", f'"{file.stem}"')
+            self.send_header("Content-Length", str(file.stat().st_size))
+            self.end_headers()
+            if self.command == "GET":
+                self.wfile.write(file.read_bytes())
+
+        do_GET = do_HEAD
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setenv("HF_HOME", str(tmp_path / "cache"))
+        for name in ("HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_HUB_DISABLE_TELEMETRY"):
+            monkeypatch.delenv(name, raising=False)
+        yield state
+        state.open.set()
+        server.shutdown()
+
+
+def python(code):
+    opening = "from learnboard_tui.memory.facts import Facts; from learnboard_tui.project import Project\n"
+    done = subprocess.run([sys.executable, "-c", opening + code], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.strip()
+
+
+def learnboard(*arguments):
+    done = subprocess.run(["learnboard", "fact", *arguments], capture_output=True, text=True, timeout=120)
+    return done.returncode, done.stdout, done.stderr
+
+
+def test_offline_it_goes_by_keyword_and_says_so(root, offline):
+    code, _, warning = learnboard("remember", "The car is red")
+    assert code == 0 and "vector will be added later" in warning
+    _, printed, warning = learnboard("search", "car", "--json")
+    assert [fact["text"] for fact in json.loads(printed)] == ["The car is red"]
+    assert "keyword only" in warning and warning.count("\n") == 1
+    assert learnboard("embed")[0] == 1
+
+
+def test_the_model_is_fetched_once_with_progress_and_no_telemetry(root, hub, monkeypatch, home):
+    monkeypatch.setenv("CLAUDECODE", "1")
+    hub.open.set()
+    load = "seen = []; Facts(Project('.'), on_download=lambda *now: seen.append(now)).load_model()\n"
+    assert python(load + "print(seen[-1][0] == seen[-1][1] > 10**7)") == "True"
+    assert hub.agents and not any("agent/" in agent for agent in hub.agents)
+    hub.agents.clear()
+    assert (python(load + "print(seen)"), hub.agents) == ("[]", [])
+    assert list(home.iterdir()) == []
+
+
+def test_a_half_downloaded_model_is_fetched_again(root, hub, tmp_path):
+    hub.open.set()
+    python("Facts(Project('.')).load_model()")
+    os.truncate(next((tmp_path / "cache").rglob("*.onnx")), 5_000_000)
+    assert python("print(repr(Facts(Project('.')).remember('x').notice))") == "''"
+
+
+def test_a_slow_download_does_not_hold_up_an_impatient_caller(root, hub):
+    assert "still being fetched" in python(
+        "print(Facts(Project('.'), model_patience=1).remember('x').notice)"
+    )
+
+
+def test_another_model_re_embeds_with_progress(facts, root, model_folder, monkeypatch):
+    for number in range(70):
+        add(facts, f"Note {number}")
+    add(facts, "The car is red")
+    assert facts.reembed() == 71
+    monkeypatch.setenv("LEARNBOARD_MODEL", str(model_folder))
+    with Facts(Project(root)) as changed:
+        steps = []
+        assert changed.unembedded() == changed.reembed(lambda *step: steps.append(step)) == 71
+        assert (steps, changed.unembedded()) == ([(64, 71), (71, 71)], 0)
+        assert found(changed, "automobile") == ["The car is red"]
+
+
+@only_sqlite
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda folder: os.truncate(folder / "model.onnx", 1000), "damaged or incomplete"),
+        (lambda folder: os.truncate(folder / "tokenizer.json", 1000), "damaged or incomplete"),
+        (shutil.rmtree, "needs a tokenizer.json"),
+    ],
+)
+def test_a_broken_model_folder_loses_nothing(store, root, model_folder, monkeypatch, spoil, message):
+    spoil(model_folder)
+    monkeypatch.setenv("LEARNBOARD_MODEL", str(model_folder))
+    with Facts(Project(root)) as facts:
+        assert message in facts.remember("The car is red").notice
+        assert found(facts, "car") == ["The car is red"]
+        with pytest.raises(ModelError, match=message):
+            facts.reembed()
+
+
+def test_a_repository_cannot_stand_in_for_the_hubs_model(root, model_folder):
+    shutil.copytree(model_folder, root / Settings.model)
+    assert root not in Path(model_files.on_disk(Settings.model)[1]).resolve().parents
