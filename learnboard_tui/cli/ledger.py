@@ -212,7 +212,7 @@ def export(output: str | None) -> None:
 def import_(path: str | None, as_json: bool) -> None:
     """Add verdicts from an export, or from RegressionLedger. Safe to repeat.
 
-    PATH is a file, RegressionLedger's folder, or - for stdin; by default this project's .regressionledger.
+    PATH is a file, RegressionLedger's folder, or - for stdin; by default .regressionledger.
     """
     from learnboard_tui.ledger import regressionledger, transfer
 

@@ -34,7 +34,7 @@ _CHANGE = {
     "added": "",
 }
 _SAFE = {"file": "", "place": "", "core": "", "check": ""}
-_HIT = {"id": "", "attempt": "", "file": "", "places": [""], "why": "", "imported": ""}
+_HIT: dict[str, object] = {"id": "", "attempt": "", "file": "", "places": [""], "why": "", "imported": ""}
 _TALLY = dict.fromkeys(("passes", "failures", "denials", "warnings", "fixes_passed", "fixes_failed"), 0)
 _SESSION = {"session": "", "client": "", "started": 0.0, "ended": 0.0, "edits": 0, "checks": 0, "verdict": ""}
 _FORMS: dict[str, dict[str, object]] = {
@@ -110,12 +110,11 @@ def _value(name: str, value: object, form: object) -> object:
         return _object(value, form)
     if isinstance(form, tuple) and isinstance(value, str) and value in form:
         return value
-    if isinstance(form, bool) or isinstance(value, bool):
-        if type(form) is type(value):
-            return value
-    elif isinstance(value, int | float) and 0 <= value < _LAST_TIME:
-        if isinstance(form, float) or (isinstance(value, int) and (form is None or isinstance(form, int))):
-            return value
+    if isinstance(form, bool) and isinstance(value, bool):
+        return value
+    numbers = (int, float) if type(form) is float else (int,) if form is None or type(form) is int else ()
+    if isinstance(value, int | float) and type(value) in numbers and 0 <= value < _LAST_TIME:
+        return value
     raise ValueError(f"{name} is missing or invalid")
 
 

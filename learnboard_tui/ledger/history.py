@@ -76,17 +76,24 @@ class History:
 
     def attempts(self, where: str, *values: object, limit: int = 20) -> list[Event]:
         """Newest first. `where` may speak of the attempt `a`."""
-        query = f"SELECT body FROM attempts a JOIN bodies USING (seq) WHERE {where} ORDER BY a.seq DESC LIMIT {limit}"
-        return [stored_event(body) for (body,) in self.db.execute(query, values)]
+        query = f"SELECT body FROM attempts a JOIN bodies USING (seq) WHERE {where} ORDER BY a.seq DESC"
+        return [stored_event(body) for (body,) in self.db.execute(f"{query} LIMIT {limit}", values)]
 
     def failed_with(self, file: str, place: str, form: str, value: str) -> list[Event]:
         """The live attempts that left this place with this hash."""
-        inner = f"SELECT seq FROM changes INDEXED BY changes_by_{form} WHERE live AND file = ? AND place = ? AND {form} = ?"
-        return self.attempts(f"a.seq IN ({inner} ORDER BY seq DESC LIMIT 50)", file, place, value, limit=50)
+        inner = (
+            f"SELECT seq FROM changes INDEXED BY changes_by_{form}"
+            f" WHERE live AND file = ? AND place = ? AND {form} = ? ORDER BY seq DESC LIMIT 50"
+        )
+        return self.attempts(f"a.seq IN ({inner})", file, place, value, limit=50)
 
     def latest_at(self, file: str, place: str, limit: int = 20, condition: str = "1") -> list[Event]:
         inner = f"SELECT seq FROM changes WHERE file = ? AND place = ? ORDER BY seq DESC LIMIT {limit}"
         return self.attempts(f"a.seq IN ({inner}) AND {condition}", file, place, limit=limit)
+
+    def failed_places(self, file: str) -> list[str]:
+        query = "SELECT DISTINCT place FROM changes WHERE live AND file = ?"
+        return [name for (name,) in self.db.execute(query, (file,))]
 
     def has_failures(self, file: str, place: str) -> bool:
         query = "SELECT 1 FROM changes WHERE live AND file = ? AND place = ? LIMIT 1"
@@ -104,7 +111,7 @@ class History:
         return "" in passed or (bool(check) and any(covers(each, check) for each in passed))
 
     def is_origin(self, file: str, place: str, core: str, session: str, now: float) -> bool:
-        """Whether code that a session finds in a place is its starting point, and not a failed fix left there."""
+        """Whether code that a session finds in a place is its starting point, and no failed fix."""
         query = "SELECT 1 FROM changes WHERE live AND file = ? AND place = ? AND core = ? LIMIT 1"
         if not self.db.execute(query, (file, place, core)).fetchone():
             return True

@@ -1,4 +1,4 @@
-"""The queries behind `Ledger`. `minimum` is the `min_failures` setting, and `live` marks RegressionLedger's folder."""
+"""The queries behind `Ledger`. `minimum` is `min_failures`, and `live` marks RegressionLedger's folder."""
 
 from __future__ import annotations
 
@@ -192,7 +192,8 @@ def walls(db: Connection, standing: bool, file: str, limit: int | None) -> list[
     query = _walls_query(standing, condition) + " ORDER BY 3 DESC LIMIT :limit"
     files_query = (
         "SELECT DISTINCT file FROM changes WHERE seq IN"
-        f" (SELECT seq FROM attempts a WHERE wall = ? AND {'standing = 1' if standing else _FAILED} LIMIT 100)"
+        " (SELECT seq FROM attempts a WHERE wall = ?"
+        f" AND {'standing = 1' if standing else _FAILED} LIMIT 100)"
     )
     found = []
     for wall, tries, last, is_standing, seq in db.execute(query, values).fetchall():
@@ -249,5 +250,7 @@ def counts(db: Connection, minimum: int) -> Counts:
 
 
 def regressionledger_ids(db: Connection) -> set[str]:
-    query = "SELECT id FROM attempts WHERE id BETWEEN ?1 AND ?2 UNION SELECT id FROM hits WHERE id BETWEEN ?1 AND ?2"
+    query = " UNION ".join(
+        f"SELECT id FROM {table} WHERE id BETWEEN ?1 AND ?2" for table in ("attempts", "hits")
+    )
     return {each for (each,) in db.execute(query, (ID_PREFIX, ID_PREFIX + "~"))}

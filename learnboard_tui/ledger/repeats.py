@@ -168,7 +168,7 @@ class _Edit:
         return "changes to what it uses" if self._is_supported_from_elsewhere(fixes) else ""
 
     def _is_supported_from_elsewhere(self, fixes: list[Change]) -> bool:
-        """Whether the session has just changed, in another file, a function or name that the fix brought in."""
+        """Whether the session has just changed, in another file, something that the fix began to use."""
         uses = sorted({name for fix in fixes for name in fix["uses"]})
         files = {fix["file"] for fix in fixes}
         for header, texts in self._recorder.scratch.edited() if uses else []:
@@ -215,7 +215,7 @@ class _Edit:
 
 
 def _minds_layout(attempt: Event) -> bool:
-    """Whether the failure may be about layout, quotes or comments, so that changing only those could mend it."""
+    """Whether changing only layout, quotes or comments could mend the failure."""
     if attempt["kind"] == "lint" and attempt["toolchain"] not in _TYPE_CHECKERS:
         return True
     signature = attempt["signature"].lower()

@@ -13,6 +13,7 @@ from learnboard_tui.text import one_line, printable
 
 _ROWS = 100
 _HIT_WORDS = {"deny": "denied", "warn": "would deny", "note": "note"}
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = """
 :root { color-scheme: light dark }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
@@ -52,7 +53,7 @@ def html_page(ledger: Ledger) -> str:
     parts = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
-        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         tagged("title", title),
         f"<style>{_STYLE}</style>",
         tagged("h1", title),

@@ -21,7 +21,8 @@ def attempt_lines(db: Connection, where: str = "1") -> bytes:
     receipt = "json_array(json_object('ts', retired_at, 'reason', retired_why, 'command', retired_by))"
     settled = "json_set(body, '$.settled', json(CASE WHEN standing THEN 'false' ELSE 'true' END))"
     query = (
-        f"SELECT CASE WHEN retired_at IS NULL THEN {settled} ELSE json_set({settled}, '$.retired', {receipt}) END"
+        f"SELECT CASE WHEN retired_at IS NULL THEN {settled}"
+        f" ELSE json_set({settled}, '$.retired', {receipt}) END"
         f" FROM attempts JOIN bodies USING (seq) WHERE {where} ORDER BY seq"
     )
     return b"".join([line.encode() + b"\n" for (line,) in db.execute(query)])
@@ -34,7 +35,10 @@ def breakthroughs(db: Connection, limit: int = -1) -> list[Event]:
 
 def safe_states(db: Connection, now: float) -> Iterator[Event]:
     """The code that may come back, in the files that have a live failure."""
-    query = "SELECT file, place, core, check_key AS 'check' FROM safe WHERE file IN (SELECT file FROM changes WHERE live)"
+    query = (
+        "SELECT file, place, core, check_key AS 'check' FROM safe"
+        " WHERE file IN (SELECT file FROM changes WHERE live)"
+    )
     for rows in _batches(db, query):
         yield new_event("safe", now, states=rows)
 

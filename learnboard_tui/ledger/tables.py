@@ -73,13 +73,12 @@ def _tally(db: Connection, moment: float, column: str | None, step: int = 1) -> 
 
 def _session(db: Connection, event: Event, _: str) -> None:
     if event["session"]:
-        kind = event["type"]
         db.execute(
-            "INSERT INTO sessions VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6) ON CONFLICT (session) DO UPDATE SET"
-            " ended = ?3, edits = edits + ?4, checks = checks + ?5,"
-            " verdict = CASE WHEN ?5 THEN ?6 ELSE verdict END",
-            (event["session"], event["client"], event["ts"], kind == "edit", kind == "check")
-            + (event.get("verdict", ""),),
+            "INSERT INTO sessions VALUES (:session, :client, :ts, :ts, :type = 'edit', :type = 'check',"
+            " :verdict) ON CONFLICT (session) DO UPDATE SET ended = :ts, edits = edits + (:type = 'edit'),"
+            " checks = checks + (:type = 'check'),"
+            " verdict = CASE :type WHEN 'check' THEN :verdict ELSE verdict END",
+            {"verdict": "", **event},
         )
 
 
@@ -133,8 +132,9 @@ def _attempt(db: Connection, event: Event, line: str) -> None:
 def _disarm_if_safe(db: Connection, seq: int | None) -> None:
     """An attempt whose every place is code that may come back can never be denied."""
     unsafe = db.execute(
-        "SELECT 1 FROM changes c JOIN attempts a USING (seq) WHERE seq = ? AND NOT EXISTS (SELECT 1 FROM safe s"
-        " WHERE (s.file, s.place, s.core) = (c.file, c.place, c.core) AND s.check_key IN ('', a.check_key))",
+        "SELECT 1 FROM changes c JOIN attempts a USING (seq) WHERE seq = ? AND NOT EXISTS ("
+        "SELECT 1 FROM safe s WHERE (s.file, s.place, s.core) = (c.file, c.place, c.core)"
+        " AND s.check_key IN ('', a.check_key))",
         (seq,),
     ).fetchone()
     if not unsafe:
@@ -160,7 +160,8 @@ def _retire(db: Connection, event: Event, _: str) -> None:
         if found := db.execute(query, (attempt,)).fetchone():
             _disarm(db, found[0])
             db.execute(
-                "UPDATE attempts SET standing = 0, retired_at = ?, retired_why = ?, retired_by = ? WHERE seq = ?",
+                "UPDATE attempts SET standing = 0, retired_at = ?, retired_why = ?, retired_by = ?"
+                " WHERE seq = ?",
                 (event["ts"], event["reason"], event["command"], found[0]),
             )
 
@@ -185,7 +186,8 @@ def _totals(db: Connection, event: Event, _: str) -> None:
         event["days"],
     )
     db.executemany(
-        "INSERT OR REPLACE INTO sessions VALUES (:session, :client, :started, :ended, :edits, :checks, :verdict)",
+        "INSERT OR REPLACE INTO sessions VALUES"
+        " (:session, :client, :started, :ended, :edits, :checks, :verdict)",
         event["sessions"],
     )
 

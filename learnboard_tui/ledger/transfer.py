@@ -99,7 +99,8 @@ def _parse(ledger: Ledger, file: BinaryIO, label: str, skipped: list[str]) -> li
         found = list(_own_events(text, label, problems))
     if problems and not found:
         raise LearnboardError(
-            f"{label} holds nothing that can be imported ({problems[0]}); make it with `learnboard ledger export`."
+            f"{label} holds nothing that can be imported ({problems[0]});"
+            " make it with `learnboard ledger export`."
         )
     skipped += [f"{label}, {problem}" for problem in problems]
     return found

@@ -120,20 +120,22 @@ class Trial:
         return changes, diffs.file_diff(file, first.text, now.text) if changes else ""
 
     def _find_origins(self, file: str, starts: dict[str, Code], first: Code, committed: str | None) -> None:
-        recorder = self._recorder
-        found = [(name, code.place(name).core) for name, code in starts.items() if code.parses]
-        found = [
-            (name, core)
-            for name, core in found
-            if self._history.is_origin(file, name, core, recorder.session, recorder.clock())
-        ]
-        whole = first.place(WHOLE_FILE).core
-        # A file that holds a failed fix is no starting point as a whole.
-        holds_none = not first.parses or len(found) == len(starts)
-        if not self._history.is_origin(file, WHOLE_FILE, whole, recorder.session, recorder.clock()):
-            found = []
-        elif holds_none:
-            found.append((WHOLE_FILE, whole))
+        def is_origin(name: str, code: Code) -> bool:
+            recorder = self._recorder
+            return self._history.is_origin(
+                file, name, code.place(name).core, recorder.session, recorder.clock()
+            )
+
+        found = []
+        if is_origin(WHOLE_FILE, first):
+            found = [
+                (name, code.place(name).core)
+                for name, code in starts.items()
+                if code.parses and is_origin(name, code)
+            ]
+            # A file that holds a failed fix is no starting point as a whole.
+            if not first.parses or all(is_origin(name, first) for name in self._history.failed_places(file)):
+                found.append((WHOLE_FILE, first.place(WHOLE_FILE).core))
         if committed is not None:
             head = first if committed == first.text else Code(file, committed)
             found += [
@@ -142,7 +144,7 @@ class Trial:
         self.origins += [
             {"file": file, "place": name, "core": core}
             for name, core in dict.fromkeys(found)
-            if not self._history.is_safe(file, name, core)
+            if not self._history.is_safe(file, name, core) and redact(name) == name
         ]
 
     def _is_undo(self, file: str, name: str, now: Code, check: str) -> bool:
@@ -208,7 +210,7 @@ def _is_test(file: str, name: str, code: Code) -> bool:
 
 
 def _only_grew(before: Code, after: Code) -> bool:
-    return _is_within((before.text or "").split("\n"), (after.text or "").split("\n") + [""])
+    return _is_within((before.text or "").split("\n"), [*(after.text or "").split("\n"), ""])
 
 
 def _is_within(shorter: list[str], longer: list[str]) -> bool:

@@ -222,7 +222,7 @@ class Judgement:
             )
 
     def _failed_yet_in_place(self) -> list[Event]:
-        """The failed attempts that this pass retires. A file is parsed only if it changed since the last look."""
+        """The failed attempts that this pass retires. Only files that changed are parsed."""
         retired: dict[str, Event] = {}
         deadline = time.monotonic() + _SECONDS_TO_RETIRE
         root = self._recorder.project.root
@@ -239,10 +239,9 @@ class Judgement:
         return list(retired.values())
 
     def _failed_in(self, file: str) -> list[Event]:
-        query = "SELECT DISTINCT place FROM changes WHERE live AND file = ?"
         return [
             attempt
-            for (name,) in self._db.execute(query, (file,)).fetchall()
+            for name in self._history.failed_places(file)
             if (place := self._tree.place(file, name))
             for attempt in self._history.failed_with(file, name, "core", place.core)
         ]

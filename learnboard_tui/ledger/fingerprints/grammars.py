@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 TYPE_CHECKING = False
@@ -57,19 +56,19 @@ class Grammar:
 
 def _native(package: str) -> Any:
     """A package's compiled module, without the package, whose own imports would double a denial's time."""
-    name = f"{package}._binding"
-    if name in sys.modules:
-        return sys.modules[name]
-    if name not in _loaded:
-        from importlib.machinery import PathFinder
-
-        folders = [os.path.join(folder, package) for folder in sys.path]
-        spec = PathFinder.find_spec(name, [folder for folder in folders if os.path.isdir(folder)])
-        module = spec.loader.create_module(spec) if spec and spec.loader else None
-        if spec and spec.loader and module:
+    if package not in _loaded:
+        outer = _find(package, None)
+        spec = outer and _find(f"{package}._binding", outer.submodule_search_locations)
+        if package in sys.modules or not spec or not (module := spec.loader.create_module(spec)):
+            module = __import__(package)
+        else:
             spec.loader.exec_module(module)
-        _loaded[name] = module or __import__(package)
-    return _loaded[name]
+        _loaded[package] = module
+    return _loaded[package]
+
+
+def _find(name: str, folders: list[str] | None) -> Any:
+    return next(filter(None, (finder.find_spec(name, folders) for finder in list(sys.meta_path))), None)
 
 
 _loaded: dict[str, object] = {}

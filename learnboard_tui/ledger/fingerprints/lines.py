@@ -11,10 +11,10 @@ from learnboard_tui.ledger.fingerprints.tokens import ASIDE, LITERAL, NAME, NEST
 _COMMENT_MARKS = {
     suffix: mark
     for mark, suffixes in {
-        "#": ".py .rb .sh .bash .zsh .toml .ini .cfg .conf .properties .ex .exs .pl .r .jl .nix .tf .ps1 .cmake"
-        " .mk makefile dockerfile",
-        "//": ".js .jsx .ts .tsx .go .rs .java .c .h .cc .cpp .hpp .cs .php .kt .kts .swift .scala .dart .zig"
-        " .groovy .gradle .m .proto .sol .scss .jsonc .fs",
+        "#": ".py .rb .sh .bash .zsh .toml .ini .cfg .conf .properties .ex .exs .pl .r .jl .nix .tf"
+        " .ps1 .cmake .mk makefile dockerfile",
+        "//": ".js .jsx .ts .tsx .go .rs .java .c .h .cc .cpp .hpp .cs .php .kt .kts .swift .scala"
+        " .dart .zig .groovy .gradle .m .proto .sol .scss .jsonc .fs",
         "--": ".sql .lua .hs .elm",
     }.items()
     for suffix in suffixes.split()

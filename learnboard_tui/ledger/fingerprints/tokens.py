@@ -15,6 +15,11 @@ SYNTAX, NAME, LITERAL, NESTING = "s", "n", "l", "b"
 ASIDE = "a"
 """A whole statement that is no fix by itself: a print, a log line or a docstring."""
 
+
+def _kinds(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 _DIRECTIVE_STARTS = (
     *(
         "type:",
@@ -49,44 +54,35 @@ _DIRECTIVE_STARTS = (
     *("safety:", "luacheck", "yaml-language-server", "+goose", "+kubebuilder"),
 )
 # An annotation such as @ts-ignore or @param, or an example that is run as a test.
-_DIRECTIVE_PARTS = (
-    "# type:",
-    "# noqa",
-    "# nosec",
-    "# pragma",
-    "nolint",
-    "* @",
-    "```",
-    ">>>",
-    "#include",
-    "#cgo",
-)
-_STRINGS = frozenset(
+_DIRECTIVE_PARTS = ("# type:", "# noqa", "# nosec", "# pragma", "nolint", "* @", "```", ">>>", "#include")
+_STRINGS = _kinds(
     """string raw_string template_string string_literal raw_string_literal interpreted_string_literal
     verbatim_string_literal interpolated_string_expression encapsed_string char_literal character_literal
     rune_literal heredoc heredoc_body nowdoc regex ansi_c_string double_quote_scalar single_quote_scalar
-    block_scalar string_scalar text""".split()
+    block_scalar string_scalar text"""
 )
-_NUMBERS = frozenset(
+_NUMBERS = _kinds(
     """integer float number int_literal float_literal integer_literal real_literal number_literal
     decimal_integer_literal hex_integer_literal decimal_floating_point_literal integer_scalar
-    float_scalar simple_symbol""".split()
+    float_scalar simple_symbol"""
 )
-_STATEMENTS = frozenset(("expression_statement", "echo_statement", "debugger_statement", "call", "command"))
+_STATEMENTS = _kinds(
+    "expression_statement echo_statement debugger_statement call command redirected_statement"
+)
 _BARE_STATEMENT_PARENTS = frozenset(
     ("program", "body_statement", "then", "else", "do", "block_body", "compound_statement", "do_group")
 )
-_WHOLE_VALUE_PARENTS = frozenset(
+_WHOLE_VALUE_PARENTS = _kinds(
     """assignment augmented_assignment return_statement assignment_expression variable_declarator
-    argument_list arguments keyword_argument pair assert_statement""".split()
+    argument_list arguments keyword_argument pair assert_statement"""
 )
 _PYTHON_CONDITIONS = frozenset(("if_statement", "elif_clause", "while_statement"))
 _NEEDS_PARENTHESES = frozenset(
     ("named_expression", "yield", "sequence_expression", "list_splat", "as_pattern")
 )
-_COMMA_MATTERS = frozenset(
+_COMMA_MATTERS = _kinds(
     """tuple tuple_pattern subscript expression_list pattern_list tuple_expression tuple_type token_tree
-    left_assignment_list block_parameters expression_statement type_parameters""".split()
+    left_assignment_list block_parameters expression_statement type_parameters"""
 )
 _YAML_WORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 
@@ -183,6 +179,8 @@ class Tokenizer:
     def _is_aside(self, node: Node, parent: str) -> bool:
         if node.type in ("call", "command") and parent not in _BARE_STATEMENT_PARENTS:
             return False
+        if node.type == "redirected_statement" and not text_of(node).endswith(">&2"):
+            return False
         start = self._source[node.start_byte : min(node.end_byte, node.start_byte + 40)]
         opening = start.decode("utf-8", "replace").lower().replace(" <<", "<<")
         if opening.startswith(self._grammar.prints):
@@ -210,7 +208,7 @@ class Tokenizer:
         if not self._grammar.quotes or quote[:1] not in ("'", '"', "`") or not body.endswith(quote):
             return LITERAL + text
         if self._grammar.quotes == "plain" or quote == "`":
-            is_plain = not any(char in inner for char in "\\$`#!")
+            is_plain = not any(mark in inner for mark in ("\\", "$", "`", "#{", "#@"))
             return LITERAL + ("\0" + inner if is_plain else text)
         if "r" not in prefix:
             parts = [part.replace("\\'", "'").replace('\\"', '"') for part in inner.split("\\\\")]
