@@ -1,1 +1,11 @@
-"""What spans the three memories: briefing, recall, evidence, review and search."""
+"""What spans the three memories. Looking writes nothing, and a broken memory is named, never raised.
+
+briefing    build_briefing(project) -> Briefing; below_cut(project, snapshot) -> lesson ids
+evidence    lesson_evidence(project, snapshot) -> {id: Evidence}; cite_lesson; record_use
+journal     state_files(project) -> the paths to watch
+review      review_items(project) -> Review
+settling    settle(project, item, choice), suggestion_to_lesson, suggestion_to_fact -> Outcome; undo
+search      Finder(project).search(query) -> [Hit]
+stats       collect_stats(project) -> Stats; write_stats
+drafts      draft_breakthroughs(project) -> the suggestions made
+"""

@@ -1,0 +1,129 @@
+"""Whether the sessions that used a lesson ended well. It is an association, never proof of a cause."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import NamedTuple
+
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.loop import journal, trials
+from learnboard_tui.loop.missing import Gaps
+from learnboard_tui.loop.session import latest_session
+from learnboard_tui.loop.uses import CITED, RECALLED, Use, read_uses, record_uses, uses_by_lesson
+from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.model import Entry, Snapshot
+from learnboard_tui.project import Project
+from learnboard_tui.text import counted
+
+CAVEAT = "An association, not proof that the lesson helped."
+
+_UNHOOKED = "unhooked-"
+_SESSION_GAP = 2 * 3600
+# The hook hears of a citation when the whole command has ended, and that may go on to run the tests.
+_GUESS_LIFE = 15 * 60
+
+
+class Evidence(NamedTuple):
+    sessions: int
+    """Those that cited the lesson, or to which it was recalled."""
+    cited: int
+    with_outcome: int
+    """Those that ran a check."""
+    green: int
+    """Those whose last check passed."""
+    last_used: float
+
+    @property
+    def phrase(self) -> str:
+        """`12 sessions, 11 of 12 ended green`; only `3 sessions` if none has an outcome."""
+        ending = f", {self.green:,} of {self.with_outcome:,} ended green" if self.with_outcome else ""
+        return counted(self.sessions, "session") + ending
+
+
+def lesson_evidence(project: Project, snapshot: Snapshot | None = None) -> dict[str, Evidence]:
+    """By lesson id; a lesson that no session used is absent. Without the ledger, none has an outcome."""
+    gaps = Gaps()
+    grouped = uses_by_lesson(project, gaps.notebook(project, snapshot).lessons, read_uses(project))
+    sessions = {use.session for uses in grouped.values() for use in uses}
+    outcomes = gaps.read("ledger", lambda: trials.outcomes(project, sessions)) if grouped else None
+    return {lesson_id: _evidence(uses, outcomes or {}) for lesson_id, uses in grouped.items()}
+
+
+def record_use(
+    project: Project, lesson: Entry, session: str, *, cited: bool = False, at: float | None = None
+) -> None:
+    """Note that a session used a lesson at some time. The notebook is not touched."""
+    record_uses(project, [lesson], session, CITED if cited else RECALLED, time.time() if at is None else at)
+
+
+def cite_lesson(
+    project: Project, lesson_id: str, session: str | None = None, *, at: float | None = None
+) -> str:
+    """Count a session for a lesson that the agent relied on, once, and return a sentence for the agent.
+
+    Without `session` it is guessed: the one that a hook last heard from, or else a run of citations less
+    than two hours apart. The hook then calls again with the real one, which takes the guess's place.
+    An unknown id is a NotFoundError.
+    """
+    now = time.time() if at is None else at
+    notebook = Notebook(project)
+    _find(notebook.read(), lesson_id)  # Before the lock, so that a wrong id writes nothing.
+    with journal.lock(project, journal.USES, timeout=10):
+        snapshot = notebook.read()
+        lesson = _find(snapshot, lesson_id)
+        citations = read_uses(project, only_cited=True)
+        earlier = uses_by_lesson(project, snapshot.lessons, citations).get(lesson.id, [])
+        if session:
+            step = _count_known(project, lesson, session[:200], earlier, now)
+        else:
+            step = _count_guess(project, lesson, _likely_session(project, citations, now), earlier, now)
+        try:
+            if step > 0:
+                notebook.bump_sessions(lesson)
+            elif step < 0 and lesson.sessions:
+                notebook.edit(lesson, {"sessions": str(lesson.sessions - 1)})
+        except (LearnboardError, OSError) as error:
+            return f"Counted this session for lesson {lesson.id}, but not in the file: {explain(error)}"
+    if step > 0:
+        return f"Counted this session for lesson {lesson.id}."
+    return f"Lesson {lesson.id} is already counted for this session."
+
+
+def _count_guess(project: Project, lesson: Entry, session: str, earlier: list[Use], now: float) -> int:
+    if any(use.session == session for use in earlier):
+        return 0
+    record_uses(project, [lesson], session, CITED, now, guess=os.urandom(6).hex())
+    return 1
+
+
+def _count_known(project: Project, lesson: Entry, session: str, earlier: list[Use], now: float) -> int:
+    """Returns by how much the file's Sessions is off: a wrong guess may have counted a session twice."""
+    guesses = [use for use in earlier if use.guess and abs(now - use.at) < _GUESS_LIFE]
+    guess = max(guesses, key=lambda use: (use.session == session, use.at), default=None)
+    counted_before = any(use.session == session and use is not guess for use in earlier)
+    if guess:
+        record_uses(project, [lesson], session, CITED, now, replaces=guess.guess)
+    elif not counted_before:
+        record_uses(project, [lesson], session, CITED, now)
+    return (not counted_before) - (guess is not None)
+
+
+def _find(snapshot: Snapshot, lesson_id: str) -> Entry:
+    if snapshot.problem and not snapshot.lessons:
+        raise LearnboardError(snapshot.problem)
+    return snapshot.find("lesson", lesson_id)
+
+
+def _likely_session(project: Project, citations: list[Use], now: float) -> str:
+    if hooked := latest_session(project, since=now - _SESSION_GAP):
+        return hooked
+    last = next((use for use in reversed(citations) if use.session.startswith(_UNHOOKED)), None)
+    return last.session if last and abs(now - last.at) < _SESSION_GAP else _UNHOOKED + os.urandom(6).hex()
+
+
+def _evidence(uses: list[Use], outcomes: dict[str, bool]) -> Evidence:
+    sessions = {use.session for use in uses}
+    endings = [outcomes[session] for session in sessions if session in outcomes]
+    cited = {use.session for use in uses if use.how == CITED}
+    return Evidence(len(sessions), len(cited), len(endings), sum(endings), max(use.at for use in uses))

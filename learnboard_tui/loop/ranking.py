@@ -1,0 +1,52 @@
+"""The order in which lessons enter the briefing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+from learnboard_tui.loop.lines import is_retired
+from learnboard_tui.loop.uses import read_uses, uses_by_lesson
+from learnboard_tui.notebook.model import Entry
+from learnboard_tui.project import Project
+
+_LEVELS = {"low": 1, None: 2, "medium": 2, "high": 3, "confirmed": 4}
+_NEWEST_EVERY = 4
+_MOST_RANKED = 1000
+
+Sessions = Callable[[Entry], int | None]
+
+
+def sessions_of(project: Project, lessons: Sequence[Entry]) -> Sessions:
+    """A lesson's Sessions field; where the file has none, the sessions that cited it."""
+    counts = {}
+    if any(lesson.sessions is None for lesson in lessons):
+        grouped = uses_by_lesson(project, lessons, read_uses(project, only_cited=True))
+        counts = {lesson_id: len({use.session for use in uses}) for lesson_id, uses in grouped.items()}
+    return lambda lesson: counts.get(lesson.id) if lesson.sessions is None else lesson.sessions
+
+
+def weight(confidence: str | None, sessions: int | None) -> float:
+    return _LEVELS[confidence] * (1 + math.log(1 + max(sessions or 0, 0)))
+
+
+def ranked(lessons: Sequence[Entry], sessions: Sessions) -> list[Entry]:
+    """The heaviest first, but every fourth place goes to the newest, which has had no time to gain weight."""
+    newest = [lesson for lesson in _newest_first(lessons) if not is_retired(lesson)]
+    heaviest = sorted(newest, key=lambda lesson: -weight(lesson.confidence, sessions(lesson)))
+    queues = iter(heaviest), iter(newest)
+    order: dict[str, Entry] = {}
+    for place in range(1, min(len(newest), _MOST_RANKED) + 1):
+        queue = queues[place % _NEWEST_EVERY == 0]
+        if lesson := next((each for each in queue if each.id not in order), None):
+            order[lesson.id] = lesson
+    return list(order.values())
+
+
+def _newest_first(lessons: Sequence[Entry]) -> list[Entry]:
+    """An undated lesson is as old as the dated one above it; of two that tie, the lower is the newer."""
+    dates, date = [], ""
+    for lesson in lessons:
+        date = lesson.date or date
+        dates.append(date)
+    return [lessons[at] for at in sorted(range(len(lessons)), key=dates.__getitem__)[::-1]]

@@ -1,0 +1,183 @@
+"""What waits for a person's decision, across the memories."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from learnboard_tui.ledger.codec import digest
+from learnboard_tui.loop import journal
+from learnboard_tui.loop.drafts import waiting_drafts
+from learnboard_tui.loop.lines import is_retired
+from learnboard_tui.loop.missing import Gaps, Missing
+from learnboard_tui.loop.stores import opened
+from learnboard_tui.memory.likeness import seem_to_conflict
+from learnboard_tui.memory.model import Fact
+from learnboard_tui.notebook.model import Entry, Snapshot
+from learnboard_tui.notebook.stats import vote_label
+from learnboard_tui.project import Project
+from learnboard_tui.text import ago, counted
+
+if TYPE_CHECKING:
+    from learnboard_tui.memory.facts import Facts
+
+KINDS = ("draft", "conflict", "duplicate", "stale", "decayed")
+
+_KEPT = {"pair": str, "kept": bool}
+_MOST_PAIRS = 500
+
+
+class Choice(NamedTuple):
+    id: str
+    key: str
+    """One character, unique among an item's choices, and never j, k, q, s or u."""
+    label: str
+
+
+KEEP_FIRST = Choice("keep-first", "1", "Keep the first")
+KEEP_SECOND = Choice("keep-second", "2", "Keep the second")
+KEEP_BOTH = Choice("keep-both", "b", "Keep both")
+MERGE = Choice("merge", "m", "Merge")
+CONFIRM = Choice("confirm", "c", "Still true")
+INVALIDATE = Choice("invalidate", "i", "No longer true")
+ACCEPT = Choice("accept", "a", "Accept as a guideline")
+TO_LESSON = Choice("to-lesson", "l", "Make it a lesson")
+TO_FACT = Choice("to-fact", "f", "Make it a fact")
+REJECT = Choice("reject", "r", "Reject")
+
+
+class Side(NamedTuple):
+    kind: str
+    """`lesson`, `suggestion` or `fact`."""
+    id: str
+    text: str
+    details: tuple[str, ...]
+    """Short phrases about it, such as `high confidence` and `5 sessions`."""
+    subject: Entry | Fact
+    """As it was read."""
+
+
+class Item(NamedTuple):
+    kind: str
+    """One of KINDS."""
+    key: str
+    """The same for as long as the item waits."""
+    reason: str
+    sides: tuple[Side, ...]
+    """One, or two with the older first."""
+    choices: tuple[Choice, ...]
+
+    def to_json(self) -> dict[str, object]:
+        sides = [{"kind": s.kind, "id": s.id, "text": s.text, "details": s.details} for s in self.sides]
+        return self._asdict() | {"sides": sides, "choices": [choice.id for choice in self.choices]}
+
+
+class Review(NamedTuple):
+    items: tuple[Item, ...]
+    """In the order of KINDS."""
+    missing: tuple[Missing, ...]
+
+
+def review_items(
+    project: Project,
+    snapshot: Snapshot | None = None,
+    facts: Facts | None = None,
+    *,
+    now: float | None = None,
+) -> Review:
+    """Compares every lesson with the others and with the facts, so keep it off the UI thread."""
+    now = time.time() if now is None else now
+    gaps = Gaps()
+    book = gaps.notebook(project, snapshot)
+    with opened(project, facts) as store:
+        fact_items = gaps.read("facts", lambda: list(_fact_items(store, now))) or []
+        active = gaps.read("facts", store.list) if book.lessons and not gaps.missing else None
+    items = [
+        *(_draft(entry) for entry in waiting_drafts(project, book)),
+        *(gaps.read("notebook", lambda: list(_lesson_pairs(project, book, active or (), now))) or ()),
+        *fact_items,
+    ]
+    return Review(tuple(sorted(items, key=lambda item: KINDS.index(item.kind))), gaps.missing)
+
+
+def record_kept(project: Project, key: str, *, kept: bool) -> None:
+    """Take a pair with a lesson in it off the list, until either text changes; or put it back."""
+    journal.append(project, journal.DECISIONS, [{"pair": key, "kept": kept}])
+
+
+def _draft(entry: Entry) -> Item:
+    vote = vote_label(entry.votes, entry.vote_form)
+    side = Side(
+        "suggestion", entry.id, entry.text, (entry.status, *([f"vote {vote}"] if vote else [])), entry
+    )
+    reason = "Drafted when a check passed after several failed fixes."
+    return Item("draft", _key("draft", entry.text), reason, (side,), (ACCEPT, TO_LESSON, TO_FACT, REJECT))
+
+
+def _fact_items(store: Facts, now: float) -> Iterator[Item]:
+    for pair in store.pairs(_MOST_PAIRS):
+        key = _key("facts", pair.older.id, pair.newer.id)
+        yield _pair(key, _side(pair.older, now), _side(pair.newer, now), pair.conflict)
+    stale = {fact.id: fact for fact in store.stale()}
+    for fact in stale.values():
+        reason = f"Its evidence is not what it was: {'; '.join(fact.stale)}."
+        yield Item("stale", _key("stale", fact.id), reason, (_side(fact, now),), (CONFIRM, INVALIDATE))
+    for fact in store.decayed():
+        if fact.id not in stale:
+            reason = f"Its confidence has decayed to {fact.confidence:.0%} for want of confirmation."
+            yield Item(
+                "decayed", _key("decayed", fact.id), reason, (_side(fact, now),), (CONFIRM, INVALIDATE)
+            )
+
+
+def _lesson_pairs(project: Project, book: Snapshot, facts: Sequence[Fact], now: float) -> Iterator[Item]:
+    from learnboard_tui.notebook.similar import close_pairs
+
+    kept = {row["pair"]: row["kept"] for row in journal.read(project, journal.DECISIONS, _KEPT)}
+    subjects: list[Entry | Fact] = [*(lesson for lesson in book.lessons if not is_retired(lesson)), *facts]
+    seen: set[str] = set()
+    for one, other, _ in close_pairs([subject.text for subject in subjects]):
+        first, second = subjects[min(one, other)], subjects[max(one, other)]
+        if isinstance(first, Fact) or _differ_below(first, second):
+            continue
+        key = _key("lessons", first.text, second.text)
+        if kept.get(key) or key in seen:
+            continue
+        seen.add(key)
+        yield _pair(key, _side(first, now), _side(second, now), seem_to_conflict(first.text, second.text))
+        if len(seen) == _MOST_PAIRS:
+            return
+
+
+def _differ_below(first: Entry, second: Entry | Fact) -> bool:
+    """Headings such as `Fix 3` and `Fix 4` are alike however unlike the lessons under them are."""
+    from learnboard_tui.memory.likeness import overlap
+
+    if isinstance(second, Fact) or not (first.body and second.body):
+        return False
+    return overlap(first.search_text, second.search_text) < 0.5
+
+
+def _pair(key: str, first: Side, second: Side, conflict: bool) -> Item:
+    alike = first.kind == second.kind
+    subject = f"These {first.kind}s" if alike else "This lesson and this fact"
+    reason = f"{subject} seem to {'disagree' if conflict else 'say the same'}."
+    choices = (KEEP_FIRST, KEEP_SECOND, *([MERGE] if alike and not conflict else []), KEEP_BOTH)
+    return Item("conflict" if conflict else "duplicate", key, reason, (first, second), choices)
+
+
+def _side(subject: Entry | Fact, now: float) -> Side:
+    if isinstance(subject, Fact):
+        confirmed = f"confirmed {ago(now - subject.confirmed)}"
+        details = (f"{subject.confidence:.0%} confidence", confirmed, subject.scope, subject.author)
+        return Side("fact", subject.id, subject.text, tuple(filter(None, details)), subject)
+    confidence = f"{subject.confidence} confidence" if subject.confidence else ""
+    sessions = "" if subject.sessions is None else counted(subject.sessions, "session")
+    details = (confidence, sessions, subject.category, subject.date or "")
+    text = "\n\n".join([subject.text, *(f"{name}: {value}" for name, value in subject.extras), subject.body])
+    return Side("lesson", subject.id, text.strip(), tuple(filter(None, details)), subject)
+
+
+def _key(kind: str, *parts: str) -> str:
+    return digest(kind, *sorted(parts), size=4)

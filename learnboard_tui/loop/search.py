@@ -1,0 +1,85 @@
+"""One search across lessons, suggestions, tools, facts and the ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
+
+from learnboard_tui.ledger.reader import Ledger
+from learnboard_tui.loop.missing import Gaps
+from learnboard_tui.loop.stores import opened
+from learnboard_tui.notebook.model import Entry, Snapshot
+from learnboard_tui.project import Project
+from learnboard_tui.text import one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.memory.facts import Facts
+
+KINDS = ("lesson", "suggestion", "tool", "fact", "attempt")
+
+_MOST_ATTEMPTS = 5000
+_LONGEST_LINE = 400
+_SEARCHED_DIFF = 600
+
+
+class Hit(NamedTuple):
+    kind: str
+    """One of KINDS. An `attempt` is a row of the ledger."""
+    id: str
+    text: str
+    """One printable line."""
+
+
+class Finder:
+    """Reads and indexes everything once, which is slow; a search is then quick enough for each keystroke.
+
+    It holds the active facts and the ledger's newest 5,000 attempts.
+    """
+
+    def __init__(
+        self, project: Project, snapshot: Snapshot | None = None, facts: Facts | None = None
+    ) -> None:
+        from learnboard_tui.notebook.search import SearchIndex
+
+        gaps = Gaps()
+        book = gaps.notebook(project, snapshot)
+        rows = [_entry_row(entry) for entry in (*book.lessons, *book.suggestions, *book.tools)]
+        rows += gaps.read("facts", lambda: _fact_rows(project, facts)) or []
+        rows += gaps.read("ledger", lambda: _attempt_rows(project)) or []
+        self.missing = gaps.missing
+        self._hits = [hit for hit, _ in rows]
+        self._index = SearchIndex([words for _, words in rows])
+
+    def __len__(self) -> int:
+        return len(self._hits)
+
+    def search(self, query: str, limit: int = 30, kinds: Collection[str] = KINDS) -> list[Hit]:
+        """The best first. Words may come in any order, with typos, or half typed. No words find nothing."""
+        found: list[Hit] = []
+        for position in self._index.search(query) if query.strip() else ():
+            if len(found) >= limit:
+                break
+            hit = self._hits[position]
+            if hit.kind in kinds:
+                found.append(hit._replace(text=one_line(hit.text, _LONGEST_LINE)))
+        return found
+
+
+def _entry_row(entry: Entry) -> tuple[Hit, str]:
+    text = f"{entry.text} {entry.value('version')}" if entry.kind == "tool" else entry.text
+    return Hit(entry.kind, entry.id, text), entry.search_text
+
+
+def _fact_rows(project: Project, facts: Facts | None) -> list[tuple[Hit, str]]:
+    with opened(project, facts) as store:
+        return [(Hit("fact", fact.id, fact.text), " ".join([fact.text, *fact.tags])) for fact in store.list()]
+
+
+def _attempt_rows(project: Project) -> list[tuple[Hit, str]]:
+    with Ledger(project) as ledger:
+        attempts = ledger.attempts(limit=_MOST_ATTEMPTS)
+    rows = []
+    for each in attempts:
+        text = f"{each.status} in {each.where}" + (f": {each.signature}" if each.signature else "")
+        rows.append((Hit("attempt", each.id, text), f"{text} {each.command} {each.diff[:_SEARCHED_DIFF]}"))
+    return rows

@@ -1,0 +1,193 @@
+"""Carrying out a person's decision. Each is all or nothing, and a refusal is a LearnboardError.
+
+Text is always added before the text that it replaces is removed, so that a crash loses none.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.loop import review
+from learnboard_tui.loop.identity import mark_of
+from learnboard_tui.loop.outcome import Kept, Merged, Outcome, Steps, all_or_nothing
+from learnboard_tui.loop.ranking import weight
+from learnboard_tui.loop.review import Choice, Item, Side
+from learnboard_tui.loop.stores import opened
+from learnboard_tui.memory.model import Fact
+from learnboard_tui.notebook.model import CONFIDENCES, Entry
+from learnboard_tui.project import Project
+
+if TYPE_CHECKING:
+    from learnboard_tui.memory.facts import Facts
+
+__all__ = ["Outcome", "settle", "suggestion_to_fact", "suggestion_to_lesson", "undo"]
+
+_UNDID = "Undid: "
+
+
+def settle(project: Project, item: Item, choice: Choice | str, facts: Facts | None = None) -> Outcome:
+    """`choice` is one of `item.choices`, or its id. Refused if a side has changed since it was read."""
+    chosen = next((each for each in item.choices if choice in (each, each.id)), None)
+    if chosen is None:
+        allowed = ", ".join(each.id for each in item.choices)
+        raise LearnboardError(f"That choice does not apply to this item; choose one of {allowed}.")
+    with opened(project, facts) as store, all_or_nothing(project, store) as steps:
+        subject = item.sides[0].subject
+        if len(item.sides) == 2:
+            return _settle_pair(steps, item, chosen)
+        if isinstance(subject, Fact):
+            return _settle_fact(steps, subject, item.reason, chosen)
+        return _settle_suggestion(steps, subject, chosen)
+
+
+def suggestion_to_lesson(project: Project, suggestion: Entry) -> Outcome:
+    """Move any suggestion into the lessons."""
+    with opened(project, None) as store, all_or_nothing(project, store) as steps:
+        return _settle_suggestion(steps, suggestion, review.TO_LESSON)
+
+
+def suggestion_to_fact(project: Project, suggestion: Entry, facts: Facts | None = None) -> Outcome:
+    """Move any suggestion into the facts. No model is loaded; its vector is filled in later."""
+    with opened(project, facts) as store, all_or_nothing(project, store) as steps:
+        return _settle_suggestion(steps, suggestion, review.TO_FACT)
+
+
+def undo(project: Project, outcome: Outcome, facts: Facts | None = None) -> Outcome:
+    """Take a decision back, keeping whatever else was written since. Undoing the result redoes it."""
+    with opened(project, facts) as store, all_or_nothing(project, store) as steps:
+        for step in reversed(outcome.steps):
+            steps.invert(step)
+        redone = outcome.summary.startswith(_UNDID)
+        return steps.outcome(outcome.summary.removeprefix(_UNDID) if redone else _UNDID + outcome.summary)
+
+
+def _settle_suggestion(steps: Steps, entry: Entry, choice: Choice) -> Outcome:
+    notebook = steps.notebook
+    if choice in (review.ACCEPT, review.REJECT):
+        change = notebook.accept(entry) if choice == review.ACCEPT else notebook.reject(entry)
+        steps.taken.append(change)
+        return steps.outcome(change.summary, "suggestion", entry.id)
+    text = " — ".join([entry.text, *(value for _, value in entry.extras), *filter(None, [_prose(entry)])])
+    if choice == review.TO_LESSON:
+        category = {"category": entry.category} if entry.category and _has_category(steps) else {}
+        added = notebook.add("lesson", {"text": text, **category})
+        steps.taken.append(added)
+        kind, new_id = "lesson", added.entry.id if added.entry else ""
+    else:
+        remembered = steps.facts.remember(text, use_model=False)
+        steps.taken.append(remembered.change)
+        kind, new_id = "fact", remembered.fact.id
+    steps.taken.append(notebook.remove(entry))
+    return steps.outcome(f"Suggestion {entry.id} is now {kind} {new_id}", kind, new_id)
+
+
+def _prose(entry: Entry) -> str:
+    return " ".join(entry.body.split())
+
+
+def _has_category(steps: Steps) -> bool:
+    return any(field.key == "category" for field in steps.notebook.form("lesson"))
+
+
+def _settle_fact(steps: Steps, fact: Fact, reason: str, choice: Choice) -> Outcome:
+    facts = steps.facts
+    change = (
+        facts.confirm(fact.id)
+        if choice == review.CONFIRM
+        else facts.invalidate(fact.id, f"In review. {reason}")
+    )
+    steps.taken.append(change)
+    return steps.outcome(change.summary, "fact", fact.id)
+
+
+def _settle_pair(steps: Steps, item: Item, choice: Choice) -> Outcome:
+    first, second = item.sides
+    if choice == review.KEEP_BOTH:
+        if first.kind == "fact":
+            steps.taken.append(steps.facts.keep_both(first.id, second.id))
+        else:
+            steps.record(Kept(item.key, True))
+        return steps.outcome(f"Kept both {first.kind} {first.id} and {second.kind} {second.id}")
+    for side in item.sides:
+        _require_unchanged(steps, side)
+    keeps_second = (
+        _standing(second) > _standing(first) if choice == review.MERGE else choice == review.KEEP_SECOND
+    )
+    kept, dropped = (second, first) if keeps_second else (first, second)
+    if choice == review.MERGE:
+        _merge(steps, kept.subject, dropped.subject)
+        summary = f"Merged {dropped.kind} {dropped.id} into {kept.id}"
+    else:
+        summary = f"Kept {kept.kind} {kept.id}, and {_drop(steps, dropped, kept)} {dropped.kind} {dropped.id}"
+    return steps.outcome(summary, kept.kind, kept.id)
+
+
+def _require_unchanged(steps: Steps, side: Side) -> None:
+    """Keeping a side that has gone meanwhile would leave neither."""
+    if isinstance(side.subject, Fact):
+        unchanged = steps.facts.get(side.id).status == "active"
+    else:
+        unchanged = any(
+            each.search_text == side.subject.search_text and each.id == side.id
+            for each in steps.notebook.read().lessons
+        )
+    if not unchanged:
+        raise LearnboardError(f"The {side.kind} {side.id} has changed since it was listed; look at it again.")
+
+
+def _standing(side: Side) -> float:
+    subject = side.subject
+    return subject.confidence if isinstance(subject, Fact) else weight(subject.confidence, subject.sessions)
+
+
+def _drop(steps: Steps, dropped: Side, kept: Side) -> str:
+    if isinstance(dropped.subject, Entry):
+        steps.taken.append(steps.notebook.remove(dropped.subject))
+        return "removed"
+    if kept.kind == "fact":
+        steps.taken.append(steps.facts.supersede(dropped.id, kept.id))
+        return "superseded"
+    steps.taken.append(steps.facts.invalidate(dropped.id, f"In review, lesson {kept.id} was kept instead."))
+    return "invalidated"
+
+
+def _merge(steps: Steps, kept: Entry | Fact, dropped: Entry | Fact) -> None:
+    if isinstance(kept, Fact) or isinstance(dropped, Fact):
+        steps.taken.append(steps.facts.merge(kept.id, dropped.id))
+        return
+    notebook = steps.notebook
+    values = _merged_values(
+        kept, dropped, {field.key: field.value for field in notebook.form("lesson", kept)}
+    )
+    if values:
+        steps.taken.append(notebook.edit(kept, values))
+    steps.taken.append(notebook.remove(dropped))
+    steps.record(Merged(mark_of(dropped), mark_of(kept), True))
+
+
+def _merged_values(kept: Entry, dropped: Entry, fields: dict[str, str]) -> dict[str, str]:
+    """The sum of the sessions, the higher confidence, and whatever only the dropped lesson says."""
+    values = {}
+    if dropped.sessions:
+        values["sessions"] = str((kept.sessions or 0) + dropped.sessions)
+    levels = (None, *CONFIDENCES)
+    if levels.index(dropped.confidence) > levels.index(kept.confidence):
+        values["confidence"] = dropped.confidence_raw or str(dropped.confidence)
+    if dropped.category and not kept.category:
+        values["category"] = dropped.category
+    for name, value in dropped.extras:
+        if value not in fields.get(name, value):
+            values[name] = "; ".join(filter(None, (fields[name], value)))
+    own = {line.strip() for line in kept.body.split("\n")}
+    labelled = {name for name, role in zip(dropped.names, dropped.roles, strict=True) if role}
+    more = [
+        line
+        for line in dropped.body.split("\n")
+        if line.strip()
+        and line.strip() not in own
+        and line.replace("*", "").strip(" -").partition(":")[0] not in labelled
+    ]
+    if more:
+        values["body"] = "\n\n".join(filter(None, (fields.get("body", ""), "\n".join(more))))
+    return {key: value for key, value in values.items() if key in fields}

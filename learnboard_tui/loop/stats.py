@@ -1,0 +1,131 @@
+"""Every figure of the Stats tab and of `learnboard stats`. What was not measured is None or absent."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from learnboard_tui.ledger.reader import Ledger
+from learnboard_tui.ledger.records import Day
+from learnboard_tui.loop.briefing import build_briefing
+from learnboard_tui.loop.missing import Gaps, Missing
+from learnboard_tui.loop.stores import opened
+from learnboard_tui.notebook import stats as counts
+from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.model import Change, Snapshot
+from learnboard_tui.notebook.stats import PERIODS, Spread, Velocity
+from learnboard_tui.project import Project
+
+if TYPE_CHECKING:
+    from learnboard_tui.memory.facts import Facts
+
+
+class Activity(NamedTuple):
+    """What the hook saw in one period, or in all."""
+
+    label: str
+    """The day, the week's Monday, YYYY-MM, or `all`."""
+    sessions: int
+    fixes_passed: int
+    fixes_failed: int
+    denials: int
+    warnings: int
+    """Denials that warn mode let through."""
+
+    @property
+    def fix_rate(self) -> float | None:
+        """The share of judged fixes that passed, from 0 to 1; None if none was judged."""
+        judged = self.fixes_passed + self.fixes_failed
+        return self.fixes_passed / judged if judged else None
+
+    def to_json(self) -> dict[str, object]:
+        return self._asdict() | {"fix_rate": None if self.fix_rate is None else round(self.fix_rate, 3)}
+
+
+class Stats(NamedTuple):
+    lessons: int
+    suggestions: int
+    tools: int
+    facts: int | None
+    """The active ones; None if the store is away."""
+    velocity: dict[str, Velocity]
+    """Lessons added, for each of `day`, `week` and `month`."""
+    confidence: Spread
+    categories: Spread
+    votes: Spread
+    statuses: Spread
+    activity: dict[str, list[Activity]]
+    """For each of `day`, `week` and `month`: oldest first, with no gaps; empty if no hook ever ran."""
+    total: Activity | None
+    briefing_size: int
+    briefing_budget: int
+    memory_size: int
+    """In characters, like the briefing's."""
+    file_stats: tuple[tuple[str, str], ...]
+    """The notebook's own Stats section, as written."""
+    missing: tuple[Missing, ...]
+
+    def to_json(self, period: str = "week") -> dict[str, object]:
+        velocity = self.velocity[period]
+        spreads = ("confidence", "categories", "votes", "statuses", "file_stats")
+        return {
+            "period": period,
+            **self._asdict(),
+            **{name: dict(getattr(self, name)) for name in spreads},
+            "velocity": velocity._asdict() | {"buckets": dict(velocity.buckets)},
+            "activity": [each.to_json() for each in self.activity[period]],
+            "total": self.total.to_json() if self.total else None,
+            "missing": [gap._asdict() for gap in self.missing],
+        }
+
+
+def collect_stats(project: Project, snapshot: Snapshot | None = None, facts: Facts | None = None) -> Stats:
+    """May ask git for the dates of undated lessons, so keep it off the UI thread."""
+    from learnboard_tui.notebook.history import lesson_dates
+
+    gaps = Gaps()
+    book = gaps.notebook(project, snapshot)
+    dates = list(lesson_dates(project, book))
+    with opened(project, facts) as store:
+        fact_count = gaps.read("facts", lambda: store.counts()["active"])
+    days = gaps.read("ledger", lambda: _days(project)) or []
+    briefing = build_briefing(project, book)
+    return Stats(
+        len(book.lessons),
+        len(book.suggestions),
+        len(book.tools),
+        fact_count,
+        {period: counts.velocity(dates, period) for period in PERIODS},
+        counts.confidence_spread(book.lessons),
+        counts.category_spread(book.lessons),
+        counts.vote_spread(book.suggestions),
+        counts.status_spread(book.suggestions),
+        {period: _series(days, period) for period in PERIODS},
+        _sum("all", days) if days else None,
+        briefing.size,
+        briefing.budget,
+        briefing.memory_size,
+        book.stats,
+        gaps.missing,
+    )
+
+
+def write_stats(project: Project) -> Change:
+    """Refresh the notebook's Stats section. The ledger is private, so its figures stay out of the file."""
+    return Notebook(project).write_stats()
+
+
+def _days(project: Project) -> list[Day]:
+    with Ledger(project) as ledger:
+        return ledger.days()
+
+
+def _series(days: list[Day], period: str) -> list[Activity]:
+    grouped: dict[str, list[Day]] = {}
+    for day in days:
+        grouped.setdefault(counts.velocity([day.date], period).buckets[0][0], []).append(day)
+    buckets = counts.velocity((day.date for day in days), period).buckets
+    return [_sum(label, grouped.get(label, [])) for label, _ in buckets]
+
+
+def _sum(label: str, days: list[Day]) -> Activity:
+    return Activity(label, *(sum(getattr(day, name) for day in days) for name in Activity._fields[1:]))
