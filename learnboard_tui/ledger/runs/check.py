@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 
 from learnboard_tui.ledger.runs.shell import quote
-from learnboard_tui.ledger.runs.table import SCRIPT, called_by
-from learnboard_tui.ledger.runs.toolchain import Toolchain
+from learnboard_tui.ledger.runs.table import called_by
+from learnboard_tui.ledger.runs.toolchain import KINDS, Toolchain
+from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
 from learnboard_tui.ledger.runs.wrappers import launched, program_name
 
 _IDLE = ("--help", "-h", "--version", "-version", "--watch", "--watchAll", "--dry-run", "help")
@@ -58,11 +59,13 @@ class Check:
 
     def _sort(self, arguments: list[str]) -> None:
         toolchain = self.toolchain
+        bails: list[str] = []
+        directories: list[str] = []
         groups: tuple[tuple[list[str], list[str]], ...] = (
             (toolchain.filters, self.filters),
             (toolchain.options, self.options),
-            (toolchain.bail, bails := []),
-            (toolchain.chdir, directories := []),
+            (toolchain.bail, bails),
+            (toolchain.chdir, directories),
             ([*toolchain.cosmetic, *_COSMETIC], []),
         )
         known = {flag: kept for flags, kept in reversed(groups) for flag in flags}
@@ -95,8 +98,9 @@ def find_check(words: list[str], directory: str) -> Check | None:
     inner = launched(words)
     for candidate in (words, inner):
         if candidate and (found := called_by(program_name(candidate[0]), candidate[1:])):
-            toolchain, arguments = found
-            name = toolchain.commands[0] if toolchain.commands else toolchain.name
+            toolchain, command, arguments = found
+            # Linters that share an entry print alike, but do not check the same things.
+            name = command if toolchain.kind == "lint" else toolchain.commands[0]
             check = Check(toolchain, name, arguments, directory)
             if not toolchain.tasks or (_name_tasks(check) and not _launches_tool(inner)):
                 return None if check.idle else check
@@ -135,7 +139,7 @@ def _name_tasks(check: Check) -> bool:
         kinds.add("build")
     if name == "make" and not any(_NOT_CHECKING.intersection(_parts(task)) for task in check.tasks):
         kinds.add("build")
-    check.kind = next((kind for kind in ("test", "build", "lint") if kind in kinds), "")
+    check.kind = next((kind for kind in KINDS if kind in kinds), "")
     if "lint" in kinds and name == "make" and check.kind == "build" and len(check.tasks) == 1:
         check.kind = "lint"
     return bool(check.kind)

@@ -9,7 +9,7 @@ import posixpath
 
 from learnboard_tui.ledger.runs.check import Check, find_check, joined
 from learnboard_tui.ledger.runs.shell import Step, quote, split
-from learnboard_tui.ledger.runs.table import SCRIPT
+from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
 from learnboard_tui.ledger.runs.wrappers import inner_command_line, program_name, runs_inline_code, unwrap
 
 _LONGEST_COMMAND = 20_000

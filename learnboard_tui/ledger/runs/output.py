@@ -11,7 +11,10 @@ CUT = "[output truncated]"
 
 _ESCAPES = r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\([A-Z0-9])"
 # What monorepo tools and compose put before each line.
-_PREFIX = r"(?m)^(?:[\w@/.-]{1,60}[: ](?:test|build|lint|typecheck|check)(?::[\w-]{1,20})?:|[\w.-]{1,40}-\d +\|)(?: |$)"
+_PREFIX = (
+    r"(?m)^(?:[\w@/.-]{1,60}[: ](?:test|build|lint|typecheck|check)"
+    r"(?::[\w-]{1,20})?:|[\w.-]{1,40}-\d +\|)(?: |$)"
+)
 _CUT_MARKS = r"(?i)(?:characters|chars|tokens|lines|bytes|output) truncated|truncated output"
 # What differs between two runs of the same failure.
 _VOLATILE = (
@@ -24,7 +27,8 @@ _VOLATILE = (
         r"(?:/tmp|/\.tmp|/var/folders/\w+/\w+/T|\\Temp)[/\\](?:pytest-of-[^/\\]+[/\\])?(?:[^/\\\s'\"]+)",
         "/TEMP",
     ),
-    (r"(?<![\w.])(?:[A-Z]:|\.{1,2}|file://)?(?:[/\\][\w.@+-]+)*[/\\](?=[\w.-]+\.[A-Za-z]{1,5}\b)", ""),
+    (r"(?<![\w./\\])(?:[A-Z]:|\.{1,2}|file://)?(?:[/\\][\w.@+-]+)*[/\\](?=[\w.-]+\.[A-Za-z]{1,5}\b)", ""),
+    (r"(#<[\w:]{1,80}ADDRESS).*|^AssertionError: (?=assert )", r"\1"),
     (r"(\.[A-Za-z]{1,5})(?::\d+(?::\d+)?|\(\d+,\d+\)|:\[\d+,\d+\])", r"\1"),
     (r"(?i)\b(line|pid|goroutine|process|seed)[ =:]\d+|\(\d+:\d+\)|==\d+==", r"\1"),
     (r"(localhost|127\.0\.0\.1):\d{5}", r"\1"),

@@ -7,15 +7,16 @@ import re
 from learnboard_tui.ledger.runs.toolchain import Toolchain
 
 _MOST_DESCRIBED = 30
-_MESSAGE_LINES = 8
+_MESSAGE_LINES = 16
 _COUNT_WORDS = {
     **dict.fromkeys(("failed", "failing", "fail"), "failed"),
     **dict.fromkeys(("error", "errors"), "errors"),
     **dict.fromkeys(("passed", "passing", "pass"), "passed"),
 }
 # Lines that quote source, list frames or belong to the runner: a message ends at the first of them.
+_SOURCE = r" *(?:>? ?\d+ ?[|│]|\|? *[~^]+$|\|$)"
 _NOT_MESSAGE = (
-    r"[ #]*(?:>? *\d+ ?[|│]|[|^~]+ *[~^]*$|at (?:\S+ ?\(|\S+:\d|<|async |new |Object|\S+$)|❯ |# \S+:\d|Stack [Tt]race:"
+    r"[ #]*(?:at (?:\S+ ?\(|\S+:\d|<|async |new |Object|\S+$)|❯ |# \S+:\d|Stack [Tt]race:"
     r"|note: run with|stack backtrace:|goroutine \d|\[signal |Require stack:|Call log:|Error Context:|Node\.js v"
     r"|(?:FAIL|PASS|ok)(?: |$)|exit status \d|=== |--- (?:FAIL|PASS|SKIP)|---- |failures:$|(?:code|stack): |\.\.\.$"
     r"|\S+:\d+(?::in .*)?$|FAILURES!|ERRORS!|There (?:was|were) \d|Looks like you|Finished in |Start +\d+:"
@@ -31,17 +32,18 @@ class Failure:
 
 
 class Reading:
-    def __init__(self, toolchain: Toolchain, text: str) -> None:
+    def __init__(self, toolchain: Toolchain, text: str, *, ran_once: bool = False) -> None:
         self.toolchain = toolchain
         self._text = text
         self._summaries = self._all(toolchain.summary)
-        tallies = [_tally(found) for found in self._summaries]
+        last_only = ran_once and toolchain.nests and bool(self._summaries)
+        tallies = [_tally(found) for found in self._summaries[-1 if last_only else 0 :]]
         self.failed_count = sum(each["failed"] + each["errors"] for each in tallies)
         totals = [each for each in tallies if each["total"]]
         self.run_count = sum(each["run"] for each in totals or tallies)
         self.has_summary = bool(tallies)
         self.ends_clean = bool(tallies) and not tallies[-1]["failed"] and not tallies[-1]["errors"]
-        self.says_failed = bool(self.failed_count) or self.has(toolchain.failed)
+        self.says_failed = bool(self.failed_count) or (not last_only and self.has(toolchain.failed))
         self._headings = next((found for pattern in toolchain.failures if (found := self._all(pattern))), [])
         if self._headings and toolchain.needs and not self.has(toolchain.needs):
             self._headings = []
@@ -78,7 +80,10 @@ class Reading:
         stops = [found.start() for found in (*self._headings[: _MOST_DESCRIBED + 1], *self._summaries)]
         for position, heading in enumerate(headings):
             groups = heading.groupdict()
-            name, message = groups.get("name") or "", groups.get("message") or ""
+            name, message = (
+                groups.get("name") or "",
+                (groups.get("message") or "") + (groups.get("detail") or ""),
+            )
             if not message and "bare" not in groups:
                 previous = headings[position - 1].end() if position else 0
                 start = _opening(openings, name, previous, heading.start())
@@ -98,7 +103,10 @@ class Reading:
         for line in block.split("\n", 200)[:200]:
             if re.match(_FILLER, line):
                 continue
-            if re.match(_NOT_MESSAGE, line):
+            if re.match(_SOURCE, line):
+                if lines:
+                    break
+            elif re.match(_NOT_MESSAGE, line):
                 if lines or self.toolchain.opens:
                     break
             elif len(lines) < _MESSAGE_LINES:

@@ -8,6 +8,9 @@ C_FAMILY = (".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".m", ".mm
 JVM = (".java", ".kt", ".kts", ".groovy", ".scala")
 DOTNET = (".cs", ".fs", ".vb", ".razor", ".cshtml")
 ANY = ("*",)
+PLACE = r"(?P<name>[^\s:]+|[A-Z]:[^\s:]+):\d+(?::\d+)?"
+KINDS = ("test", "build", "lint")
+"""From the strongest evidence to the weakest."""
 
 
 class Toolchain:
@@ -45,6 +48,8 @@ class Toolchain:
         stopped: str = "",
         silent: bool = False,
         piecemeal: bool = False,
+        nests: bool = False,
+        crash: bool = False,
         fail_code: int | None = None,
     ) -> None:
         self.name = name
@@ -74,8 +79,8 @@ class Toolchain:
         self.summary = summary
         """Its count lines. Groups: passed, failed, errors, skipped, total, or `counts` for `2 passed, …`."""
         self.failures = failures
-        """One match for each failure, by the first pattern that has any. Groups: `name`, and `message`
-        unless the message is in the lines that follow."""
+        """One match for each failure, by the first pattern that has any. Groups: `name`; `message`,
+        and a `detail` of it, unless it is in the lines that follow; an empty `bare` if there is none."""
         self.opens = opens
         """Where a failure's message starts, if it comes before the line that names the failure."""
         self.reason = reason
@@ -96,5 +101,9 @@ class Toolchain:
         """It prints nothing when all is well."""
         self.piecemeal = piecemeal
         """It reports package by package, so part of its output proves no success."""
+        self.nests = nests
+        """A test may print the report of another run, so only the last summary is its own."""
+        self.crash = crash
+        """No tool's report, but what a program prints as it dies. It counts only if nothing else explains."""
         self.fail_code = fail_code
         """An exit code that it gives only when the code is at fault."""

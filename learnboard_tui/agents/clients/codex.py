@@ -1,0 +1,103 @@
+"""Codex CLI's hook payloads and replies."""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui.agents.clients import base, claude
+from learnboard_tui.agents.clients.base import Event, PayloadError, table_of, text_of
+from learnboard_tui.ledger import codec
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+NOTES_BEFORE_EDIT = True
+
+_OWN_TOOLS = "mcp__learnboard__"
+_SESSION_EVENTS = {
+    "SessionStart": base.SESSION_START,
+    "SubagentStart": base.SUBAGENT_START,
+    "UserPromptSubmit": base.PROMPT,
+    "Stop": base.STOP,
+}
+_UNUSED_EVENTS = ("Interrupt", "PermissionRequest", "PostCompact", "PreCompact", "SessionEnd", "SubagentStop")
+# A call's record is among the transcript's last lines, but holds the command's whole output.
+_TRANSCRIPT_TAILS = (64 << 10, 8 << 20)
+
+# Codex takes Claude Code's replies, and drops the whole of one that has any other key.
+render = claude.render
+
+
+def parse(payload: dict[str, Any]) -> Event | None:
+    name = text_of(payload, "hook_event_name")
+    if name in _UNUSED_EVENTS or payload.get("tool_target_is_remote") is True:
+        return None
+    if name not in ("PreToolUse", "PostToolUse", *_SESSION_EVENTS):
+        raise PayloadError(f"Codex has no hook event that we know as {name[:40]!r}.")
+    event = Event(
+        _SESSION_EVENTS.get(name, ""),
+        text_of(payload, "session_id"),
+        text_of(payload, "cwd"),
+        agent=text_of(payload, "agent_id"),
+        launch_dir=text_of(payload, "workspace_cwd"),
+        name=name,
+        source=text_of(payload, "source"),
+        text=text_of(payload, "prompt"),
+        continued=payload.get("stop_hook_active") is True,
+        call_id=text_of(payload, "tool_use_id"),
+    )
+    return event if event.kind else _tool_event(event, payload)
+
+
+def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
+    tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
+    before, response = event.name == "PreToolUse", text_of(payload, "tool_response")
+    if tool == "apply_patch":
+        from learnboard_tui.agents.clients.codex_patch import read_patch
+
+        event.kind = base.BEFORE_EDIT if before else base.AFTER_EDIT
+        event.edits = read_patch(text_of(given, "command"), event.cwd)
+        failed = response.startswith("Exit code: ") and not response.startswith("Exit code: 0")
+        return event if event.edits and not failed else None
+    if tool == "Bash":
+        event.kind = base.BEFORE_RUN if before else base.AFTER_RUN
+        event.command, event.output = text_of(given, "command"), response
+        record = {} if before else _recorded_call(text_of(payload, "transcript_path"), event.call_id)
+        if type(record.get("exit_code")) is int:
+            event.exit_code = record["exit_code"]
+            # The payload has only what a slow command printed since the model last looked.
+            event.output = text_of(record, "aggregated_output") or response
+        return event if event.command else None
+    if tool.startswith(_OWN_TOOLS) and not before:
+        event.kind, event.tool, event.arguments = base.OWN_TOOL, tool.removeprefix(_OWN_TOOLS), given
+        return event
+    return None
+
+
+def _recorded_call(transcript: str, call_id: str) -> dict[str, Any]:
+    """The call's record, which alone has its exit code. The format is Codex's own, so it may be missing."""
+    if not call_id or not os.path.isfile(transcript):
+        return {}
+    mark = call_id.encode("utf-8", "replace")
+    for size in _TRANSCRIPT_TAILS:
+        try:
+            with open(transcript, "rb") as file:
+                file.seek(start := max(0, file.seek(0, os.SEEK_END) - size))
+                lines = file.read(size).split(b"\n")
+        except OSError:
+            break
+        for line in reversed(lines):
+            if mark in line and b"item_completed" in line and (item := _item(line)).get("id") == call_id:
+                return item
+        if not start:
+            break
+    return {}
+
+
+def _item(line: bytes) -> dict[str, Any]:
+    try:
+        record = codec.decode(line)
+    except ValueError:
+        return {}
+    return table_of(table_of(record, "payload"), "item") if isinstance(record, dict) else {}

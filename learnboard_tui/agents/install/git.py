@@ -1,0 +1,47 @@
+"""Keeping this machine's paths out of the repository."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from pathlib import Path
+
+from learnboard_tui.files import write_atomic
+from learnboard_tui.project import Project
+
+_REMARK = b"# learnboard: this file names a path on this machine\n"
+
+
+def is_tracked(project: Project, name: str) -> bool:
+    return _git(project, "ls-files", "--error-unmatch", "--", name) is not None
+
+
+def could_be_committed(project: Project, name: str) -> bool:
+    return project.git_common_dir is not None and _git(project, "check-ignore", "--", name) is None
+
+
+def set_excluded(project: Project, name: str, excluded: bool) -> None:
+    """Add the file to this clone's own ignore list, or take out the entry that we added."""
+    prefix = _git(project, "rev-parse", "--show-prefix")
+    if prefix is None or project.git_common_dir is None:
+        return
+    path = Path(project.git_common_dir, "info", "exclude")
+    before = path.read_bytes() if path.exists() else b""
+    entry = _REMARK + b"/" + prefix.rstrip(b"\n").replace(b"[", b"\\[") + os.fsencode(name) + b"\n"
+    after = before.replace(entry, b"")
+    if excluded:
+        after += (b"\n" if after and not after.endswith(b"\n") else b"") + entry
+    if after != before:
+        write_atomic(path, after)
+
+
+def _git(project: Project, *arguments: str) -> bytes | None:
+    if project.git_common_dir is None:
+        return None
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=project.root, stdin=subprocess.DEVNULL, capture_output=True, timeout=20
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return None if done.returncode else done.stdout

@@ -1,0 +1,244 @@
+"""One of a client's settings files: our entries in it, and putting them in or taking them out."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from abc import ABC, abstractmethod
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from learnboard_tui.agents.install.clients import Client
+from learnboard_tui.agents.install.commands import is_hook_command
+from learnboard_tui.agents.install.jsonc import Document
+from learnboard_tui.errors import ConfigError
+from learnboard_tui.files import is_inside, write_atomic
+from learnboard_tui.settings import OPTIONS
+
+SERVER = "learnboard"
+_MAX_BYTES = 5 << 20
+# Codex gives a server only the variables that its settings name.
+_VARIABLES = [
+    "LEARNBOARD_HOME",
+    *(option.variable for option in OPTIONS.values() if option.variable),
+    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE"),
+]
+
+
+class SettingsFile(ABC):
+    """Changes stay in memory until `save`. A file that is not understood raises ConfigError."""
+
+    def __init__(self, root: str, name: str) -> None:
+        self.name = name
+        self.path = os.path.join(root, name)
+        if not is_inside(self.path, root):
+            raise self.refusal("is a link that leads out of the project")
+        self.existed = os.path.exists(self.path)
+        self._original = self._read()
+
+    @property
+    @abstractmethod
+    def text(self) -> str: ...
+
+    @property
+    def is_empty(self) -> bool:
+        return self.text.strip("\ufeff \t\r\n") in ("", "{}")
+
+    @property
+    def is_changed(self) -> bool:
+        return self.text != self._original and (bool(self._original.strip()) or not self.is_empty)
+
+    @abstractmethod
+    def server(self) -> list[str] | None:
+        """The command of our MCP server, if it is registered."""
+
+    @abstractmethod
+    def add_server(self, command: list[str]) -> None:
+        """Whatever else the user gave our server, such as `env`, is kept."""
+
+    @abstractmethod
+    def remove_server(self) -> None: ...
+
+    def save(self) -> None:
+        """Write the file, or remove it if nothing is left in it."""
+        if self._read() != self._original:
+            raise ConfigError(f"{self.name} changed meanwhile, so it was left as it is; try again.")
+        if not self.is_empty or os.path.islink(self.path):
+            write_atomic(self.path, self.text.encode())
+            return
+        os.unlink(self.path)
+        if os.path.dirname(self.name):
+            with contextlib.suppress(OSError):
+                os.rmdir(os.path.dirname(self.path))
+
+    def refusal(self, cause: str) -> ConfigError:
+        return ConfigError(
+            f"{self.name} {cause}, so it was left as it is; mend or remove it, then try again."
+        )
+
+    def _read(self) -> str:
+        if not os.path.exists(self.path):
+            return ""
+        if not os.path.isfile(self.path) or os.path.getsize(self.path) > _MAX_BYTES:
+            raise self.refusal("is not a regular file under 5 MB")
+        with open(self.path, "rb") as file:
+            try:
+                return file.read().decode()
+            except UnicodeDecodeError:
+                raise self.refusal("is not UTF-8") from None
+
+
+class JsonFile(SettingsFile):
+    def __init__(self, root: str, name: str) -> None:
+        super().__init__(root, name)
+        try:
+            self.document = Document(self._original)
+        except ValueError as error:
+            raise self.refusal(f"is not valid JSON ({error})") from None
+        self._at(dict)
+
+    @property
+    def text(self) -> str:
+        return self.document.text
+
+    def hooks(self) -> list[tuple[str, str, str]]:
+        """The event, matcher and command of each hook of ours."""
+        found = []
+        for event, index, position in self._our_hooks():
+            group = self._at(list, "hooks", event)[index]
+            found.append((event, str(group.get("matcher") or ""), group["hooks"][position]["command"]))
+        return found
+
+    def add_hooks(self, client: Client, command: str) -> None:
+        if sorted(self.hooks()) == sorted((event, tools, command) for event, tools in client.events.items()):
+            return
+        self._remove_our_hooks()
+        for event, tools in client.events.items():
+            hook = {"type": "command", "command": command, "timeout": client.timeout}
+            group = {"matcher": tools, "hooks": [hook]} if tools else {"hooks": [hook]}
+            self.document.set(("hooks", event, len(self._at(list, "hooks", event))), group)
+
+    def remove_hooks(self) -> None:
+        if self._remove_our_hooks() and not self._at(dict, "hooks"):
+            self.document.remove(("hooks",))
+
+    def server(self) -> list[str] | None:
+        return _command_of(self._at(dict, "mcpServers", SERVER))
+
+    def add_server(self, command: list[str]) -> None:
+        if self.server() != command:
+            self.document.set(("mcpServers", SERVER, "command"), command[0])
+            self.document.set(("mcpServers", SERVER, "args"), command[1:])
+
+    def remove_server(self) -> None:
+        servers = self._at(dict, "mcpServers")
+        if SERVER in servers:
+            self.document.remove(("mcpServers", SERVER) if len(servers) > 1 else ("mcpServers",))
+
+    def _our_hooks(self) -> list[tuple[str, int, int]]:
+        return [
+            (event, index, position)
+            for event, groups in self._at(dict, "hooks").items()
+            if isinstance(groups, list)
+            for index, group in enumerate(groups)
+            if isinstance(group, dict) and isinstance(group.get("hooks"), list)
+            for position, hook in enumerate(group["hooks"])
+            if isinstance(hook, dict) and is_hook_command(hook.get("command"))
+        ]
+
+    def _remove_our_hooks(self) -> bool:
+        """Each goes with the group and the event that held nothing else."""
+        ours = self._our_hooks()
+        for event, index, position in reversed(ours):
+            groups = self._at(list, "hooks", event)
+            path: tuple[str | int, ...] = ("hooks", event, index, "hooks", position)
+            if len(groups[index]["hooks"]) == 1:
+                path = path[:3] if len(groups) > 1 else path[:2]
+            self.document.remove(path)
+        return bool(ours)
+
+    def _at(self, kind: type, *path: str) -> Any:
+        """The list or object at this path; an empty one if there is none."""
+        value = self.document.value
+        for depth, key in enumerate(path):
+            if not isinstance(value, dict):
+                raise self.refusal(f"has no object at {'.'.join(path[:depth])}")
+            if key not in value:
+                return kind()
+            value = value[key]
+        if not isinstance(value, kind):
+            raise self.refusal(
+                f"has no {'list' if kind is list else 'object'} at {'.'.join(path) or 'its top'}"
+            )
+        return value
+
+
+class TomlFile(SettingsFile):
+    def __init__(self, root: str, name: str) -> None:
+        super().__init__(root, name)
+        self._mark = "\ufeff" if self._original.startswith("\ufeff") else ""
+        try:
+            self._document = tomlkit.parse(self._original.removeprefix("\ufeff"))
+        except (TOMLKitError, RecursionError) as error:
+            raise self.refusal(f"is not valid TOML ({error})") from None
+        servers = self._document.get("mcp_servers", {})
+        if not isinstance(servers, dict) or not isinstance(servers.get(SERVER, {}), dict):
+            raise self.refusal(f"has no table at mcp_servers.{SERVER}")
+        self._text = self._original
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    def server(self) -> list[str] | None:
+        return _command_of(self._document.unwrap().get("mcp_servers", {}).get(SERVER, {}))
+
+    def add_server(self, command: list[str]) -> None:
+        if self.server() == command:
+            return
+        servers = self._document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
+        entry = {"command": command[0], "args": command[1:]}
+        if SERVER in servers:
+            servers[SERVER].update(entry)
+        else:
+            servers[SERVER] = {**entry, "env_vars": _VARIABLES}
+        self._render(tomlkit.dumps(self._document))
+
+    def remove_server(self) -> None:
+        servers = self._document.get("mcp_servers", {})
+        if SERVER not in servers:
+            return
+        # A table owns the comments below it, which are about whatever comes next.
+        lines = getattr(servers[SERVER], "as_string", str)().splitlines()
+        comments = [line for line in lines if line.lstrip().startswith("#")]
+        del servers[SERVER]
+        if not servers:
+            del self._document["mcp_servers"]
+        self._render("\n".join([tomlkit.dumps(self._document).rstrip("\r\n"), *comments, ""]).lstrip("\n"))
+
+    def _render(self, text: str) -> None:
+        if "\r\n" in self._original:
+            text = text.replace("\r\n", "\n").replace("\n", "\r\n")
+        self._text = self._mark + text
+
+
+class ClientFiles:
+    """The files of one client, which may be a single one."""
+
+    def __init__(self, root: str, client: Client) -> None:
+        self.hooks = JsonFile(root, client.hooks_file)
+        self.servers: SettingsFile = self.hooks
+        self.each: list[SettingsFile] = [self.hooks]
+        if client.servers_file != client.hooks_file:
+            self.servers = (TomlFile if client.servers_file.endswith(".toml") else JsonFile)(
+                root, client.servers_file
+            )
+            self.each.append(self.servers)
+
+
+def _command_of(entry: dict[str, Any]) -> list[str] | None:
+    arguments = entry.get("args")
+    words = [entry.get("command", ""), *(arguments if isinstance(arguments, list) else ())]
+    return [str(word) for word in words] if entry else None

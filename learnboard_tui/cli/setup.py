@@ -1,0 +1,135 @@
+"""`learnboard init`, `uninstall` and `doctor`."""
+
+from __future__ import annotations
+
+import dataclasses
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from learnboard_tui.agents.install.clients import CLIENTS, Client
+from learnboard_tui.cli.common import confirm_at_terminal, current_project, json_option, print_json, say, warn
+from learnboard_tui.project import Project
+from learnboard_tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.agents.install.setup import Report
+
+_MARKS = {"ok": "ok     ", "warning": "warning", "problem": "PROBLEM"}
+
+
+@click.command()
+@click.option(
+    "--agent",
+    "agents",
+    type=click.Choice(list(CLIENTS)),
+    multiple=True,
+    help="A client to set up; may be repeated. By default, those found on this machine.",
+)
+@click.option("--warn", "warn_only", is_flag=True, help="Record repeated fixes, but deny none.")
+@click.option("--print", "preview", is_flag=True, help="Show what would be written, and write nothing.")
+@json_option
+def init(agents: tuple[str, ...], warn_only: bool, preview: bool, as_json: bool) -> int:
+    """Set this project up: the notebook, and your agents' hooks and MCP server.
+
+    Whatever else is in the agents' settings is kept, and it is safe to run again.
+    """
+    from learnboard_tui.agents.install.setup import install
+
+    project = current_project()
+    found = [client for client in CLIENTS.values() if client.is_present(project)]
+    clients = _named(agents) or found or [CLIENTS["claude"]]
+    if not agents and len(found) > 1 and sys.stdin.isatty() and not (preview or as_json):
+        clients = [client for client in found if click.confirm(f"Set up {client.title}?", True, err=True)]
+    if warn_only and not preview:
+        _confirm_lifting_denials(project)
+    report = install(project, clients, warn=warn_only, preview=preview)
+    if not agents and not found:
+        report.notes.append("No agent was found, so Claude Code is assumed; --agent names another.")
+    status = _show(project, report, as_json, "would be " if preview else "")
+    if report.agents and not as_json and not preview:
+        say("\nNext:")
+        for step in (
+            *report.approvals,
+            "`learnboard doctor` checks the setup, and `learnboard` opens the board.",
+        ):
+            say(f"  {step}")
+    return status
+
+
+@click.command()
+@click.option(
+    "--agent",
+    "agents",
+    type=click.Choice(list(CLIENTS)),
+    multiple=True,
+    help="Only this client; may be repeated.",
+)
+@json_option
+def uninstall(agents: tuple[str, ...], as_json: bool) -> int:
+    """Take learnboard out of this project's agents. The notebook, ledger and facts stay."""
+    from learnboard_tui.agents.install import setup
+
+    project = current_project()
+    report = setup.uninstall(project, _named(agents) or list(CLIENTS.values()))
+    if report.files:
+        report.notes.append("The notebook, the ledger and the facts were kept.")
+    elif not report.problems:
+        report.notes.append("There was nothing to remove.")
+    return _show(project, report, as_json)
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> int:
+    """Try the installed hooks and MCP server, check the stores, and name a remedy for each fault.
+
+    The trials run in a scratch project. The exit code is 1 if there is a problem.
+    """
+    from learnboard_tui.agents.doctor.examine import examine
+
+    findings = examine(current_project())
+    problems = sum(finding.status == "problem" for finding in findings)
+    if as_json:
+        print_json({"ok": not problems, "findings": [finding._asdict() for finding in findings]})
+        return int(bool(problems))
+    width = max(len(finding.subject) for finding in findings)
+    for finding in findings:
+        say(f"{_MARKS[finding.status]}  {finding.subject:<{width}}  {one_line(finding.detail)}")
+        if finding.remedy:
+            say(f"{'':<{width + 9}}  → {one_line(finding.remedy)}")
+    say(f"\n{counted(problems, 'problem')}." if problems else "\nNo problems.")
+    return int(bool(problems))
+
+
+def _named(agents: tuple[str, ...]) -> list[Client]:
+    return [CLIENTS[name] for name in dict.fromkeys(agents)]
+
+
+def _confirm_lifting_denials(project: Project) -> None:
+    """Else `init --warn` would be an agent's way around a denial."""
+    from contextlib import closing
+
+    from learnboard_tui.ledger.reader import Ledger
+
+    with closing(Ledger(project)) as ledger:
+        if project.settings.mode == "block" and ledger.dead_ends(1):
+            confirm_at_terminal("In warn mode, a fix that already failed is no longer denied. Switch?")
+
+
+def _show(project: Project, report: Report, as_json: bool, tense: str = "") -> int:
+    if as_json:
+        print_json({"root": project.root, **dataclasses.asdict(report)})
+    else:
+        say(f"In {one_line(project.root)}:")
+        for file in report.files:
+            say(f"  {tense}{file.action:<9}  {one_line(file.path)}")
+        for file in report.files:
+            if file.content is not None:
+                say(f"\n--- {file.path}\n{file.content.rstrip()}")
+        for note in report.notes:
+            say(note)
+    for problem in report.problems:
+        warn(problem)
+    return int(bool(report.problems))
