@@ -131,7 +131,7 @@ def why(file: str, limit: int, as_json: bool) -> None:
             cause = (
                 "unblocked"
                 if receipt.reason == "unblocked"
-                else f"in place when {receipt.command or 'a check'} passed"
+                else f"in place when {receipt.command or 'it'} passed"
             )
             details["retired"] = f"{_ago(receipt.time)}: {cause}"
         for label, value in details.items():

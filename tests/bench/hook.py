@@ -88,7 +88,7 @@ class Installed:
             "after a command": (shell("PostToolUse", "git status", tool_response={"stdout": "clean"}), b""),
             "denial": (edit("PreToolUse", "failed.py"), b'"deny"'),
             "failed check": (shell("PostToolUseFailure", "pytest", error=f"Exit code 1\n{failed()}"), b""),
-            "passed check": (shell("PostToolUse", "ruff check", tool_response={"stdout": PASSED}), b""),
+            "passed check": (shell("PostToolUse", "pytest", tool_response={"stdout": PASSED}), b""),
         }
 
 

@@ -7,20 +7,56 @@ from learnboard_tui.ledger.fingerprints.grammars import BY_SUFFIX
 from learnboard_tui.ledger.fingerprints.places import Code
 
 NAMES = [
-    ("a.py", "class A:\n    @property\n    def b(self):\n        def inner(): pass\n    class C:\n        async def d(self): pass\n", "A.b|A.C.d"),
-    ("a.js", "export default () => 1;\nexport const b = memo(() => 2);\nclass C { d() {} e = () => 1 }\n", "default|b|C.d|C.e"),
-    ("a.js", "const api = { get() {}, put: async () => 1 };\napp.get('/x', (q) => 1);\n", "api.get|api.put|app.get(/x)"),
-    ("a.ts", "namespace N { export function f(a: 1): void {} }\ndescribe('s', () => { it('t', () => {}) })\n", "N.f|s.it(t)"),
-    ("a.go", "package a\nfunc (c *Cart) Sum() {}\nfunc (Box) Sum() {}\nfunc Sum() {}\n", "Cart.Sum|Box.Sum|Sum"),
-    ("a.rs", "impl A { fn f() {} }\nimpl Show for A { fn f() {} }\nmod m { fn f() {} }\n", "A.f|A as Show.f|m.f"),
-    ("A.java", "class A { A() {} int f(int a) { return 1; } int f(String a) { return 2; } }", "A.A()|A.f(int)|A.f(String)"),
+    (
+        "a.py",
+        "class A:\n    @property\n    def b(self):\n        def inner(): pass\n    class C:\n        async def d(self): pass\n",
+        "A.b|A.C.d",
+    ),
+    (
+        "a.js",
+        "export default () => 1;\nexport const b = memo(() => 2);\nclass C { d() {} e = () => 1 }\n",
+        "default|b|C.d|C.e",
+    ),
+    (
+        "a.js",
+        "const api = { get() {}, put: async () => 1 };\napp.get('/x', (q) => 1);\n",
+        "api.get|api.put|app.get(/x)",
+    ),
+    (
+        "a.ts",
+        "namespace N { export function f(a: 1): void {} }\ndescribe('s', () => { it('t', () => {}) })\n",
+        "N.f|s.it(t)",
+    ),
+    (
+        "a.go",
+        "package a\nfunc (c *Cart) Sum() {}\nfunc (Box) Sum() {}\nfunc Sum() {}\n",
+        "Cart.Sum|Box.Sum|Sum",
+    ),
+    (
+        "a.rs",
+        "impl A { fn f() {} }\nimpl Show for A { fn f() {} }\nmod m { fn f() {} }\n",
+        "A.f|A as Show.f|m.f",
+    ),
+    (
+        "A.java",
+        "class A { A() {} int f(int a) { return 1; } int f(String a) { return 2; } }",
+        "A.A()|A.f(int)|A.f(String)",
+    ),
     ("a.c", "static char *f(int a) { return 0; }\n", "f"),
-    ("a.cpp", "namespace n { template <class T> T &A::f(int a) { return b; } struct B { void g() {} }; }", "n.A::f(int)|n.B.g()"),
-    ("A.cs", "namespace N { class A { int P { get; } void F(int a) {} void F() {} } }", "N.A.P|N.A.F(int)|N.A.F()"),
+    (
+        "a.cpp",
+        "namespace n { template <class T> T &A::f(int a) { return b; } struct B { void g() {} }; }",
+        "n.A::f(int)|n.B.g()",
+    ),
+    (
+        "A.cs",
+        "namespace N { class A { int P { get; } void F(int a) {} void F() {} } }",
+        "N.A.P|N.A.F(int)|N.A.F()",
+    ),
     ("a.rb", "module M\n class A\n  def f; end\n  def self.f; end\n end\nend\n", "M.A.f|M.A.self.f"),
     ("a.php", "<?php class A { function f() {} } function f() {}", "A.f|f"),
     ("bin/run", "#!/usr/bin/env bash\nf() { :; }\n", "f"),
-]  # fmt: skip
+]
 SAME = [
     ("a.py", "f(a, 'it\\'s')", 'f(\n    a,\n    "it\'s",\n)'),
     ("a.py", "x = a + \\\n  b", "x = (a + b)"),
@@ -50,7 +86,11 @@ DIFFERENT = [
     ("a.ts", "class A { @Input() f() {} }", "class A { f() {} }"),
     ("a.tsx", "let a = <b>{a} {b}</b>", "let a = <b>{a}{b}</b>"),
     ("a.go", "//go:build linux\npackage a", "package a"),
-    ("a.go", "package a\ntype A struct { B int `json:\"b\"` }", "package a\ntype A struct { B int `json:\"c\"` }"),
+    (
+        "a.go",
+        'package a\ntype A struct { B int `json:"b"` }',
+        'package a\ntype A struct { B int `json:"c"` }',
+    ),
     ("a.rs", "fn f() -> A { a }", "fn f() -> A { a; }"),
     ("a.rs", "#[inline]\nfn f() {}", "fn f() {}"),
     ("a.c", "char a = 'x';", 'char a = "x";'),
@@ -70,7 +110,7 @@ DIFFERENT = [
     ("a.yml", "a: no", "a: 'no'"),
     ("a.yml", "a: |\n  b\n  # c\n", "a: |\n  b\n"),
     ("a.yml", "a:\n  b: 1\n  c: 2", "a:\n  b: 1\nc: 2"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("file", "text", "names"), NAMES)

@@ -216,12 +216,14 @@ def test_mending_a_syntax_error_is_never_denied(agent):
         (
             "pytest -q",
             2,
-            "E   ImportError: cannot import name 'x'\nERROR tests/test_app.py\n!!! Interrupted: 1 error during collection !!!\n1 error in 0.1s\n",
+            "E   ImportError: cannot import name 'x'\nERROR tests/test_app.py\n"
+            "!!! Interrupted: 1 error during collection !!!\n1 error in 0.1s\n",
         ),
         (
             "mypy .",
             1,
-            "app.py:2: error: Name 'decode' is not defined  [name-defined]\nFound 1 error in 1 file (checked 1 source file)\n",
+            "app.py:2: error: Name 'decode' is not defined  [name-defined]\n"
+            "Found 1 error in 1 file (checked 1 source file)\n",
         ),
     ],
 )
