@@ -27,10 +27,14 @@ class Invocation:
         self.file = file
 
 
+def given_file() -> str | None:
+    invocation = click.get_current_context().find_object(Invocation)
+    return invocation.file if invocation else None
+
+
 def current_project(start: str = ".", file: str | None = None) -> Project:
     """The project that the command runs in. Problems in its settings go to stderr."""
-    invocation = click.get_current_context().find_object(Invocation)
-    project = Project.find(start, file=file or (invocation.file if invocation else None))
+    project = Project.find(start, file=file or given_file())
     for problem in project.settings.problems:
         warn(problem)
     return project

@@ -80,7 +80,7 @@ def learnboard(context: click.Context, file: str | None) -> None:
     if context.invoked_subcommand is None:
         from learnboard_tui.cli.board import board
 
-        context.invoke(board)
+        context.exit(context.invoke(board))
 
 
 def main() -> None:

@@ -1,0 +1,71 @@
+"""What the demo's agent does while the user watches: a doom loop, and the way out of it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+
+from learnboard_tui.agents.demo.agent import ScriptedAgent
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.loop.drafts import draft_breakthroughs
+from learnboard_tui.memory.facts import Facts
+from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.project import Project
+
+_FILE = "lockers/pickup.py"
+_BUG = 'key = code.replace("-", "")'
+_STRIP = 'key = code.strip().replace("-", "")'
+_DIGITS = 'key = "".join(filter(str.isdigit, code))'
+_CASEFOLD = 'key = str(code).casefold().replace("-", "")'
+_FIX = 'key = "".join(str(int(char)) for char in code if char.isdigit())'
+
+
+def story(project: Project) -> Iterator[float]:
+    """Takes one step at a time, and yields the seconds to pause after it."""
+    agent = ScriptedAgent(project, "demo")
+    agent.start()
+    agent.test()
+    yield 0.8
+    for old, new in ((_BUG, _STRIP), (_STRIP, _DIGITS)):
+        agent.edit(_FILE, old, new)
+        yield 0.5
+        agent.test()
+        yield 0.9
+    agent.start("compact")
+    yield 0.7
+    # With its context gone, it thinks of its first idea again. In warn mode that goes through.
+    present = _STRIP if agent.edit(_FILE, _DIGITS, _STRIP) else _DIGITS
+    yield 6
+    agent.edit(_FILE, present, _CASEFOLD)
+    agent.test()
+    yield 4
+    agent.edit(_FILE, _CASEFOLD, _FIX)
+    agent.test()
+    draft_breakthroughs(project)
+    yield 3
+    lesson = "Phone keyboards can send full-width digits; turn a pickup code into ASCII before looking it up"
+    Notebook(project).add("lesson", {"text": lesson, "category": "kiosk", "confidence": "medium"})
+    yield 2
+    with Facts(project, use_model=False, author="demo") as facts:
+        facts.remember("`door_for` accepts a pickup code in the digits of any script", evidence=[_FILE])
+
+
+class Playback(threading.Thread):
+    def __init__(self, project: Project) -> None:
+        super().__init__(name="demo", daemon=True)
+        self._project = project
+        self._stopping = threading.Event()
+
+    def run(self) -> None:
+        try:
+            for pause in story(self._project):
+                if self._stopping.wait(pause):
+                    return
+        except (LearnboardError, OSError):
+            # The user may do anything to the scratch files; the story then simply ends.
+            return
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self.is_alive():
+            self.join()

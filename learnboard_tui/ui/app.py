@@ -1,0 +1,274 @@
+"""The board: it routes keys to actions, and keeps the pane in view up to date."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING, cast
+
+from rich.text import Text
+from rich.theme import Theme as RichTheme
+from textual import events
+from textual.app import App, ComposeResult
+from textual.containers import Container
+from textual.notifications import SeverityLevel
+
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.folders import shipped_dir
+from learnboard_tui.text import one_line
+from learnboard_tui.ui import themes
+from learnboard_tui.ui.bars import Bars
+from learnboard_tui.ui.changes import Changes
+from learnboard_tui.ui.dialogs.base import Dialog
+from learnboard_tui.ui.keymap import ACTIONS, MOVES, Keymap, command_key
+from learnboard_tui.ui.live import Live
+from learnboard_tui.ui.memories import Memories
+from learnboard_tui.ui.panes.base import Pane
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.registry import HOME_OF, PANES, TABS, build_pane
+from learnboard_tui.ui.widgets.line import Lines, hint
+
+if TYPE_CHECKING:
+    from textual.worker import Worker, WorkType
+
+    from learnboard_tui.project import Project
+
+_KEYS_WHILE_SEARCHING = ("up", "down", "pageup", "pagedown", "escape", "ctrl+p", "f1")
+
+
+class Board(App[None], inherit_bindings=False):
+    CSS_PATH = [os.path.join(shipped_dir("styles"), name) for name in ("board.tcss", "dialogs.tcss")]
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+    HORIZONTAL_BREAKPOINTS = [(0, "-stacked"), (120, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
+
+    def __init__(
+        self, project: Project, *, use_model: bool = True, when_ready: Callable[[], object] | None = None
+    ) -> None:
+        self.colourless = bool(os.environ.get("NO_COLOR"))
+        if not self.colourless:
+            # Textual takes even an empty value as a request; the convention does not.
+            os.environ.pop("NO_COLOR", None)
+        super().__init__(ansi_color=self.colourless or None)
+        self.animation_level = "none"
+        self.memories = Memories(project, use_model=use_model)
+        self.keymap = Keymap(project.settings.keys)
+        self.changes = Changes(self)
+        self.live = Live(self, when_ready)
+        self.bars = Bars(self)
+        self.panes: dict[str, Pane] = {}
+        self.pane_name = self._last_tab = "lessons"
+        self._last_dialog: Dialog | None = None
+        self._stage = Container(id="stage")
+        for theme in themes.THEMES:
+            self.register_theme(theme)
+        self.console.push_theme(RichTheme())
+        self.use_theme(project.settings.theme)
+
+    @property
+    def pane(self) -> Pane:
+        return self.panes[self.pane_name]
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return themes.frame_variables(self.current_theme)
+
+    def compose(self) -> ComposeResult:
+        self.panes["lessons"] = build_pane("lessons", self)
+        yield from self.bars.above
+        with self._stage:
+            yield self.pane
+        yield from self.bars.below
+
+    async def on_mount(self) -> None:
+        self.pane.take_focus()
+        await self.live.start()
+
+    async def on_unmount(self) -> None:
+        await self.live.stop()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys are handled here, one after another, so each meets the state that the last one left."""
+        if isinstance(event, events.Key | events.Paste):
+            await self.guarded(partial(self._receive, event))
+        else:
+            await super().on_event(event)
+
+    def on_lines_clicked(self, event: Lines.Clicked) -> None:
+        self.request(event.action)
+
+    def request(self, action: str) -> None:
+        """Run an action in its turn among the keys."""
+        self.call_later(self.guarded, partial(self.do, action))
+
+    def spawn(self, work: Callable[[], Awaitable[object]], *, replacing: str = "") -> Worker[None]:
+        """Run work beside the keys. It cancels earlier work that was `replacing` the same name."""
+
+        async def run() -> None:
+            await self.guarded(work)
+
+        return self.run_worker(cast("WorkType[None]", run), group=replacing, exclusive=bool(replacing))
+
+    async def guarded(self, work: Callable[[], Awaitable[object]]) -> None:
+        try:
+            await work()
+        except (LearnboardError, OSError) as error:
+            self.toast(explain(error), severity="error")
+        self.refresh_bars()
+
+    async def do(self, action: str) -> None:
+        self.bars.end_flash()
+        if action in PANES:
+            await self._toggle_pane(action)
+        elif handler := getattr(self, f"do_{action}", None):
+            await handler()
+        elif action in MOVES:
+            self.pane.move(action)
+        elif action in self.pane.actions():
+            await self.pane.perform(action)
+        else:
+            self.flash(f"“{ACTIONS[action].purpose}” does not apply here.")
+
+    def unsaved_text(self) -> str:
+        """What was typed in a form that was still open when the board ended."""
+        return self._last_dialog.unsaved_text() if self._last_dialog else ""
+
+    # For panes and dialogs.
+
+    async def open(self, dialog: Dialog) -> None:
+        self._last_dialog = dialog
+        await self.push_screen(dialog)
+        dialog.opened()
+
+    async def update(self, *topics: str) -> None:
+        await self.live.update(*topics)
+
+    async def show_pane(self, name: str) -> None:
+        if name not in self.panes:
+            pane = build_pane(name, self)
+            pane.display = False
+            await self._stage.mount(pane)
+            self.panes[name] = pane
+        self.pane_name = name
+        self._last_tab = name if name in TABS else self._last_tab
+        for other, pane in self.panes.items():
+            pane.display = other == name
+        self.pane.take_focus()
+        await self.live.show_pane()
+
+    async def jump_to(self, kind: str, entry_id: str) -> None:
+        await self.show_pane(HOME_OF[kind])
+        await self.pane.reveal(f"{kind}:{entry_id}")
+
+    def use_theme(self, name: str) -> None:
+        if self.colourless or name not in self.available_themes:
+            name = (themes.TERMINAL if self.colourless else themes.DARK).name
+        self.console.pop_theme()
+        tones = themes.tones(self.available_themes[name], colourless=self.colourless)
+        self.console.push_theme(RichTheme(tones))
+        self.theme = name
+
+    def refresh_bars(self) -> None:
+        self.bars.refresh()
+
+    def flash(self, message: str, *, undoable: bool = False) -> None:
+        self.bars.flash(message, undoable=undoable)
+
+    def toast(self, message: str, *, title: str = "", severity: SeverityLevel = "information") -> None:
+        self.notify(
+            one_line(message, 400), title=one_line(title, 80), severity=severity, timeout=7, markup=False
+        )
+
+    def advice(self, action: str, effect: str) -> Text:
+        return hint(self.keymap.shown(action), effect)
+
+    def copy(self, text: str) -> None:
+        from learnboard_tui.ui.clipboard import copy_natively
+
+        self.copy_to_clipboard(text)
+        if not self.is_headless:
+            self.run_worker(partial(copy_natively, text), thread=True)
+        self.flash(f"Copied: {one_line(text, 60)}")
+
+    # The board's own actions.
+
+    async def do_quit(self) -> None:
+        self.exit()
+
+    async def do_undo(self) -> None:
+        await self.changes.undo()
+
+    async def do_focus(self) -> None:
+        self.screen.focus_next()
+
+    async def do_back(self) -> None:
+        if not await self.pane.back() and self.pane_name not in TABS:
+            await self.show_pane(self._last_tab)
+        self.clear_notifications()
+
+    async def do_next_tab(self) -> None:
+        await self._step_tab(1)
+
+    async def do_previous_tab(self) -> None:
+        await self._step_tab(-1)
+
+    async def do_strip(self) -> None:
+        self.bars.fold_strip()
+
+    async def do_denial(self) -> None:
+        if (denial := await asyncio.to_thread(self.memories.latest_denial)) is None:
+            self.flash("No edit has been denied yet.")
+        else:
+            self.clear_notifications()
+            await self.jump_to("ledger", denial)
+
+    async def do_help(self) -> None:
+        from learnboard_tui.ui.dialogs.menus import help_dialog
+
+        await self.open(help_dialog(self))
+
+    async def do_theme(self) -> None:
+        from learnboard_tui.ui.dialogs.menus import theme_picker
+
+        await self.open(theme_picker(self))
+
+    async def do_palette(self) -> None:
+        from learnboard_tui.ui.dialogs.palette import Palette
+
+        await self.open(Palette(self))
+
+    async def _receive(self, event: events.Key | events.Paste) -> None:
+        pane = self.pane
+        if isinstance(self.screen, Dialog):
+            await self.screen.receive(event)
+        elif isinstance(pane, ListPane) and pane.searching and not self._passes_search_box(event):
+            if isinstance(event, events.Key) and event.key in ("enter", "tab"):
+                await pane.finish_search()
+            else:
+                await pane.type_in_search(event)
+        elif isinstance(event, events.Key):
+            key = (
+                "escape"
+                if event.key == "ctrl+c" and getattr(pane, "searching", False)
+                else command_key(event)
+            )
+            if action := self.keymap.action(key):
+                await self.do(action)
+            elif key == "ctrl+z":
+                self.action_suspend_process()
+
+    def _passes_search_box(self, event: events.Key | events.Paste) -> bool:
+        return isinstance(event, events.Key) and event.key in (*_KEYS_WHILE_SEARCHING, "ctrl+c")
+
+    async def _toggle_pane(self, name: str) -> None:
+        """The key that opened a pane outside the tabs also closes it."""
+        previous = self.pane
+        await self.show_pane(self._last_tab if name == self.pane_name else name)
+        if self.pane_name == "file" and (key := previous.notebook_key()):
+            await self.pane.reveal(key)
+
+    async def _step_tab(self, step: int) -> None:
+        names = list(TABS)
+        await self.show_pane(names[(names.index(self._last_tab) + step) % len(names)])

@@ -1,0 +1,71 @@
+"""The help and the choice of theme."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.ui.dialogs.base import Notice
+from learnboard_tui.ui.dialogs.picker import Choice, Picker
+from learnboard_tui.ui.keymap import ACTIONS, BOARD, MOVES, PANE, show_key
+from learnboard_tui.ui.panes.registry import PANES
+from learnboard_tui.ui.prose import Paragraph, heading
+from learnboard_tui.ui.themes import THEMES
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.app import Board
+
+
+def help_dialog(board: Board) -> Notice:
+    def section(title: str, actions: Iterable[str]) -> list[Paragraph]:
+        keys = {action: " ".join(map(show_key, board.keymap.keys(action))) for action in actions}
+        rows = [
+            Paragraph(ACTIONS[action].purpose, Text(f"{shown:<14} ", "key")) for action, shown in keys.items()
+        ]
+        return [*heading(title), *rows] if rows else []
+
+    here = [action for action in board.pane.actions() if action in PANE]
+    paragraphs = [
+        *section(f"In {PANES[board.pane_name].title}", here),
+        *section("Everywhere", BOARD),
+        *section("Moving", MOVES),
+    ]
+    return Notice("Keys", paragraphs[1:])
+
+
+def theme_picker(board: Board) -> Picker:
+    """Each theme is shown as the cursor comes to it; only the chosen one is saved."""
+    if board.colourless:
+        raise LearnboardError("NO_COLOR is set, so themes do not apply.")
+    current, available = board.theme, board.available_themes
+
+    async def keep(name: str) -> None:
+        from learnboard_tui.config_edit import save_setting
+
+        project = board.memories.project
+        board.use_theme(name)
+        # Saved where it is set, or the project's choice would hide the user's at the next start.
+        in_project = project.settings.sources.get("theme") == "project"
+        await asyncio.to_thread(save_setting, project, "theme", name, user=not in_project)
+        board.flash(f"Saved the theme {name}.")
+
+    names = list(dict.fromkeys([*(theme.name for theme in THEMES), *sorted(available)]))
+    choices = [
+        Choice(
+            Text(name),
+            partial(keep, name),
+            "your terminal's colours"
+            if available[name].ansi
+            else "dark"
+            if available[name].dark
+            else "light",
+            partial(board.use_theme, name),
+        )
+        for name in names
+    ]
+    return Picker("Theme", choices, start=names.index(current), cancelled=partial(board.use_theme, current))

@@ -1,0 +1,38 @@
+"""Starting the board. What must be settled before Textual is imported is settled here."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Callable
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.project import Project
+from learnboard_tui.text import printable
+
+
+def require_terminal() -> None:
+    # Textual draws on stderr.
+    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
+        raise LearnboardError("The board needs a terminal. For a script, see `learnboard --help`.")
+
+
+def run_board(
+    project: Project, *, use_model: bool = True, when_ready: Callable[[], object] | None = None
+) -> int:
+    """Returns the exit code."""
+    if "iTerm" in os.environ.get("TERM_PROGRAM", "") + os.environ.get("LC_TERMINAL", ""):
+        # Under the Kitty keyboard protocol, iTerm2 loses text that an input method composed.
+        os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    # Starting makes many objects and no garbage. The board turns collection on again after its first frame.
+    gc.disable()
+    from learnboard_tui.ui.app import Board
+
+    board = Board(project, use_model=use_model, when_ready=when_ready)
+    try:
+        board.run()
+    finally:
+        if typed := board.unsaved_text():
+            print(f"The board closed before this was saved:\n\n{printable(typed)}", file=sys.stderr)
+    return board.return_code or 0

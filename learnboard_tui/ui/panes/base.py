@@ -1,0 +1,58 @@
+"""What the board expects of a pane."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.containers import Vertical
+
+from learnboard_tui.ui.widgets.reader import Reader
+from learnboard_tui.ui.widgets.table import Table
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.app import Board
+
+
+class Pane(Vertical):
+    """A pane offers an action from the keymap by naming it in `actions` and having `do_<action>`."""
+
+    TOPICS: ClassVar[tuple[str, ...]] = ()
+    """The memories it shows. When one changes it is reloaded: at once if in view, else when next opened."""
+
+    def __init__(self, board: Board) -> None:
+        super().__init__()
+        self.board = board
+        self.memories = board.memories
+        self.stale = True
+
+    async def reload(self) -> None:
+        """Fetch on a thread, then show."""
+        raise NotImplementedError
+
+    async def annotate(self) -> None:
+        """Add what is derived from all the memories. It runs after the rows are drawn."""
+
+    def actions(self) -> dict[str, str]:
+        """What applies right now, with short labels. The footer shows the first few."""
+        return {}
+
+    async def perform(self, action: str) -> None:
+        await getattr(self, f"do_{action}")()
+
+    def take_focus(self) -> None:
+        self.screen.set_focus(next(widget for widget in self.query("*") if widget.focusable))
+
+    def move(self, action: str) -> None:
+        if isinstance(focused := self.screen.focused, Table | Reader):
+            focused.move(action)
+
+    async def back(self) -> bool:
+        """Leave one layer, such as a search. False if there was none."""
+        return False
+
+    async def reveal(self, key: str) -> None:
+        """Bring that entry into view."""
+
+    def notebook_key(self) -> str:
+        """The notebook entry that is selected, at which the whole file opens."""
+        return ""

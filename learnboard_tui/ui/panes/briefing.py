@@ -1,0 +1,58 @@
+"""Exactly what the agent is told when a session starts."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from learnboard_tui.loop.briefing import build_briefing
+from learnboard_tui.text import counted, printable
+from learnboard_tui.ui.panes.base import Pane
+from learnboard_tui.ui.prose import Paragraph
+from learnboard_tui.ui.widgets.frame import set_titles
+from learnboard_tui.ui.widgets.reader import Reader
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.app import Board
+
+
+class BriefingPane(Pane):
+    TOPICS = ("config", "notebook", "ledger", "loop", "facts")
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self.reader = Reader()
+        self._frame = Vertical(self.reader, classes="frame")
+        self._text = ""
+
+    def compose(self) -> ComposeResult:
+        yield self._frame
+
+    async def reload(self) -> None:
+        briefing = await asyncio.to_thread(build_briefing, self.memories.project, self.memories.snapshot)
+        self._text = briefing.text
+        self.reader.show([_line(line) for line in printable(briefing.text).split("\n")], keep=True)
+        cut = len(briefing.below_cut)
+        notes = [
+            f"{briefing.size:,} of {briefing.budget:,} characters",
+            *([f"{counted(cut, 'lesson')} below the cut"] if cut else []),
+            *(f"without the {gap.memory}" for gap in briefing.missing),
+        ]
+        set_titles(self._frame, "What the agent is told", " · ".join(notes))
+
+    def actions(self) -> dict[str, str]:
+        return {"back": "back", "copy": "copy"}
+
+    async def do_copy(self) -> None:
+        self.board.copy(self._text)
+
+
+def _line(line: str) -> Paragraph:
+    """Styled, but with every character left in place."""
+    if line.startswith("- "):
+        return Paragraph(line[2:], Text("- ", "muted"))
+    return Paragraph(line, tone="heading" if line.endswith(":") else "muted")

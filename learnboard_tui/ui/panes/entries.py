@@ -1,0 +1,196 @@
+"""What the lists of notebook entries share: adding, editing, deleting, and meeting a conflict."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar
+
+from rich.text import Text
+
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.notebook.model import Change, ConflictError, Entry, Field
+from learnboard_tui.text import one_line
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.prose import Paragraph, heading, labelled, markdown, plain, verbatim
+from learnboard_tui.ui.widgets.table import Column
+
+Values = dict[str, str]
+
+_WIDEST_OWN_ID = 6
+
+
+class EntryPane(ListPane[Entry]):
+    TOPICS: ClassVar[tuple[str, ...]] = ("notebook",)
+    KINDS: ClassVar[dict[str, str]] = {}
+    """Each view's kind of entry. Only the first is offered when the file has none."""
+
+    @property
+    def kind(self) -> str:
+        return self.KINDS[self.view]
+
+    def views(self) -> list[str]:
+        first, *others = self.KINDS
+        return [first, *(view for view in others if self.memories.snapshot.entries(self.KINDS[view]))]
+
+    def fetch(self) -> Sequence[Entry]:
+        snapshot = self.memories.snapshot
+        if snapshot.problem and not snapshot.text:
+            raise LearnboardError(snapshot.problem)
+        return snapshot.entries(self.kind)
+
+    def key(self, row: Entry) -> str:
+        return row.key
+
+    def signature(self, row: Entry) -> object:
+        return row.source
+
+    def search_text(self, row: Entry) -> str:
+        return row.search_text
+
+    def copy_text(self, row: Entry) -> str:
+        return "\n".join(filter(None, (row.text, *(value for _, value in row.extras), row.body)))
+
+    def row_actions(self, row: Entry) -> dict[str, str]:
+        return {"add": "add", "edit": "edit", "delete": "delete"}
+
+    def list_actions(self) -> dict[str, str]:
+        return {"add": "add"}
+
+    def actions(self) -> dict[str, str]:
+        return super().actions() | ({} if self.table.selected is None else {"editor": "$EDITOR"})
+
+    async def reveal(self, key: str) -> None:
+        for view, kind in self.KINDS.items():
+            if key.startswith(f"{kind}:"):
+                await self.switch_view(view)
+        await super().reveal(key)
+
+    def notebook_key(self) -> str:
+        return self.table.selected.key if self.table.selected else ""
+
+    def id_column(self) -> list[Column[Entry]]:
+        """Short ids are the file's own, and worth their room; ids made from the text are not."""
+        width = max((len(row.id) for row in self.rows), default=0)
+        if not 0 < width <= _WIDEST_OWN_ID or not any(row.value("id") for row in self.rows):
+            return []
+        return [Column("#", lambda row: plain(row.id, "muted"), width, needs=64, right=True)]
+
+    def column_if_used(
+        self, title: str, cell: Callable[[Entry], Text], widest: int, needs: int
+    ) -> list[Column[Entry]]:
+        """A column as wide as its contents, judged by a sample of the rows; none if they are all blank."""
+        sample = self.rows[:: -1 - len(self.rows) // 200]
+        width = max((cell(row).cell_len for row in sample), default=0)
+        return [Column(title, cell, min(max(width, len(title)), widest), needs)] if width else []
+
+    def whole_entry(self, row: Entry, facts: Text) -> list[Paragraph]:
+        """Everything that the file says of an entry; `facts` is the line under its text."""
+        parts = [
+            [*markdown(row.text.replace("<br>", "\n")), Paragraph(facts)],
+            labelled(row.extras),
+            markdown(row.body),
+        ]
+        return [paragraph for part in parts if part for paragraph in (Paragraph(), *part)][1:]
+
+    async def apply(self, operation: Callable[[], Change]) -> Change:
+        change = await self.board.changes.make(operation, self.memories.notebook.undo, "notebook")
+        if change.entry:
+            await self.reveal(change.entry.key)
+        if change.similar:
+            twin = change.similar[0]
+            self.board.toast(
+                one_line(twin.text, 160), title=f"Much like {twin.kind} {twin.id}", severity="warning"
+            )
+        return change
+
+    async def do_add(self) -> None:
+        from learnboard_tui.ui.dialogs.form import Form
+
+        notebook, kind = self.memories.notebook, self.kind
+        fields = await asyncio.to_thread(notebook.form, kind)
+
+        async def save(values: Values) -> None:
+            await self.apply(partial(notebook.add, kind, values))
+
+        await self.board.open(Form(f"New {kind}", fields, save))
+
+    async def do_edit(self) -> None:
+        from learnboard_tui.ui.dialogs.form import Form
+
+        notebook, entry = self.memories.notebook, self.selected
+        fields = await asyncio.to_thread(notebook.form, entry.kind, entry)
+        editing = _Editing(self, entry)
+
+        async def save(values: Values) -> None:
+            # Only what the user changed, so that overruling a conflict keeps the other side's other fields.
+            changed = {field.key: values[field.key] for field in fields if values[field.key] != field.value}
+            await editing.save(partial(notebook.edit, values=changed), values)
+
+        await self.board.open(Form(f"Edit {entry.kind} {entry.id}", fields, save))
+
+    async def do_editor(self) -> None:
+        from learnboard_tui.ui.dialogs.form import Form
+        from learnboard_tui.ui.editor import edit_text
+
+        entry = self.selected
+        typed, status = edit_text(self.board, self.memories.project.settings.editor, entry.source)
+        editing = _Editing(self, entry)
+
+        async def save(values: Values) -> None:
+            replace = partial(self.memories.notebook.replace_source, source=values["text"])
+            await editing.save(replace, values)
+
+        if typed == entry.source.rstrip("\n") or not typed.strip():
+            self.board.flash(f"The editor exited with {status}." if status else "Nothing was changed.")
+            return
+        try:
+            if status:
+                raise LearnboardError(f"The editor exited with {status}, so this is not saved yet.")
+            await save({"text": typed})
+        except (LearnboardError, OSError) as error:
+            field = Field("text", "Markdown", typed, multiline=True)
+            form = Form(f"Edit {entry.kind} {entry.id}", [field], save, unsaved=True)
+            await self.board.open(form)
+            form.complain(error)
+
+    async def do_delete(self) -> None:
+        from learnboard_tui.ui.dialogs.base import Confirm
+
+        entry = self.selected
+        remove = partial(self.apply, partial(self.memories.notebook.remove, entry))
+        await self.board.open(
+            Confirm(f"Delete {entry.kind} {entry.id}?", markdown(entry.text), "delete", remove)
+        )
+
+
+class _Editing:
+    """An edit in progress. After a conflict has been shown, saving again overrules it."""
+
+    def __init__(self, pane: EntryPane, entry: Entry) -> None:
+        self._pane = pane
+        self._kind = entry.kind
+        self._entry: Entry | None = entry
+
+    async def save(self, edit: Callable[[Entry], Change], values: Values) -> None:
+        from learnboard_tui.ui.dialogs.form import RetryError
+
+        if self._entry is None:
+            await self._pane.apply(partial(self._pane.memories.notebook.add, self._kind, values))
+            return
+        seen = self._entry
+        try:
+            await self._pane.apply(partial(edit, seen))
+        except ConflictError as conflict:
+            self._entry = conflict.current
+            if conflict.current is None:
+                raise RetryError(f"{explain(conflict)} Save again to add yours as new.", []) from None
+            versions = [
+                *heading("When you began")[1:],
+                *verbatim(seen.source, "muted"),
+                *heading("In the file now")[1:],
+                *verbatim(conflict.current.source),
+            ]
+            message = f"This {self._kind} was changed meanwhile. Save again to apply your changes over it."
+            raise RetryError(message, versions) from None

@@ -1,0 +1,205 @@
+"""The Ledger tab."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rich.text import Text
+
+from learnboard_tui.config_edit import save_setting
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.ledger.records import Attempt, FileSummary, Hit, Wall
+from learnboard_tui.text import counted
+from learnboard_tui.ui.dialogs.base import Confirm
+from learnboard_tui.ui.panes import ledger_text
+from learnboard_tui.ui.panes.ledger_text import Row
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.prose import Paragraph, inline, markdown
+from learnboard_tui.ui.widgets.table import Column
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.app import Board
+
+# The newest are listed. A search, or opening a file or a wall, reaches the older ones.
+_LISTED = 2000
+_ATTEMPTS, _BLOCKED, _FILES, _WALLS, _FAULTS = "Attempts", "Blocked", "By file", "By wall", "Faults"
+
+
+class _Done(NamedTuple):
+    summary: str
+
+
+class LedgerPane(ListPane[Row]):
+    TOPICS = ("ledger", "config", "hook")
+
+    def __init__(self, board: Board) -> None:
+        self._troubles: list[ledger_text.Trouble] = []
+        super().__init__(board)
+        self._recent: Sequence[Attempt] = ()
+        self._within: FileSummary | Wall | None = None
+
+    def views(self) -> list[str]:
+        return [_ATTEMPTS, _BLOCKED, _FILES, _WALLS, *([_FAULTS] if self._troubles else [])]
+
+    def fetch(self) -> Sequence[Row]:
+        ledger = self.memories.ledger
+        self._recent = ledger.attempts(limit=_LISTED, **self._narrowing())
+        self._troubles = ledger_text.troubles(ledger)
+        fetchers: dict[str, Callable[[], Sequence[Row]]] = {
+            _ATTEMPTS: lambda: self._recent,
+            _BLOCKED: lambda: ledger.hits(limit=_LISTED),
+            _FILES: lambda: ledger.files(_LISTED),
+            _WALLS: lambda: ledger.walls(limit=_LISTED),
+            _FAULTS: lambda: self._troubles,
+        }
+        return fetchers[self.view]()
+
+    def key(self, row: Row) -> str:
+        return f"ledger:{row[0]}"
+
+    def search_text(self, row: Row) -> str:
+        return ledger_text.search_text(row)
+
+    def copy_text(self, row: Row) -> str:
+        return "\n".join(f"{lead}{body}" for body, lead, _ in self.describe(row)[1])
+
+    def columns(self) -> list[Column[Any]]:
+        kinds = {_ATTEMPTS: Attempt, _BLOCKED: Hit, _FILES: FileSummary, _WALLS: Wall}
+        return ledger_text.COLUMNS[kinds.get(self.view, ledger_text.Trouble)]
+
+    def describe(self, row: Row) -> tuple[str, list[Paragraph]]:
+        return ledger_text.describe(row, self._recent, self.memories.project.settings.mode)
+
+    def facets(self) -> Mapping[str, Callable[[Any], str]]:
+        shared: dict[str, Callable[[Any], str]] = {
+            "client": lambda row: row.imported or row.client,
+            "branch": lambda row: row.branch,
+        }
+        if self.view == _ATTEMPTS:
+            return {"verdict": lambda row: row.status, **shared}
+        return (
+            {"kind": lambda row: ledger_text.HIT_WORDS[row.kind], **shared} if self.view == _BLOCKED else {}
+        )
+
+    def nothing_yet(self) -> list[Text]:
+        if self.view == _BLOCKED:
+            return [
+                Text("No edit has been denied.", "bold"),
+                Text("A fix that already failed will be.", "muted"),
+            ]
+        connected = self.memories.last_fired is not None
+        return [
+            Text("No failed fixes yet." if self.view == _WALLS else "No fixes have been tried yet.", "bold"),
+            Text("Each one shows here once your agent has run its tests.", "muted"),
+            *([] if connected else [Text(), inline("`learnboard init` installs the hooks", "muted")]),
+        ]
+
+    def row_actions(self, row: Row) -> dict[str, str]:
+        offered = {"open": "attempts"} if isinstance(row, FileSummary | Wall) else {}
+        return offered | ({"unblock": "unblock"} if _unblock_target(row) else {})
+
+    def list_actions(self) -> dict[str, str]:
+        back = {"back": "back"} if self._within else {}
+        return back | {"view": "view", "mode": f"{self._other_mode} mode"}
+
+    async def matching(self, query: str) -> Sequence[Row]:
+        found = await super().matching(query)
+        if (
+            not query.strip()
+            or len(self.rows) < _LISTED
+            or self.filters
+            or self.view not in (_ATTEMPTS, _BLOCKED)
+        ):
+            return found
+        ledger, oldest = self.memories.ledger, self.rows[-1].time
+        search: Callable[..., Sequence[Row]] = (
+            ledger.hits if self.view == _BLOCKED else partial(ledger.attempts, **self._narrowing())
+        )
+        older = await asyncio.to_thread(search, search=query, limit=2 * _LISTED)
+        return [*found, *(row for row in older if row.time < oldest)]
+
+    async def switch_view(self, view: str) -> None:
+        narrowed, self._within = self._within, None
+        await super().switch_view(view)
+        if narrowed:
+            await self.reload()
+
+    async def reveal(self, key: str) -> None:
+        for view in (_BLOCKED, _ATTEMPTS):
+            await self.switch_view(view)
+            if any(self.key(row) == key for row in self.rows):
+                break
+        else:
+            self.rows = [
+                *self.rows,
+                await asyncio.to_thread(self.memories.ledger.attempt, key.partition(":")[2]),
+            ]
+        await super().reveal(key)
+
+    async def back(self) -> bool:
+        if await super().back():
+            return True
+        if group := self._within:
+            await self.switch_view(_FILES if isinstance(group, FileSummary) else _WALLS)
+            self.table.select(self.key(group))
+        return group is not None
+
+    async def do_open(self) -> None:
+        if isinstance(group := self.selected, FileSummary | Wall):
+            self._within = group
+            await super().switch_view(_ATTEMPTS)
+        else:
+            await super().do_open()
+
+    async def do_unblock(self) -> None:
+        ledger, target = self.memories.ledger, _unblock_target(self.selected)
+        lifted = await asyncio.to_thread(partial(ledger.unblockable, **target))
+
+        def unblock() -> _Done:
+            return _Done(f"Unblocked {counted(len(ledger.unblock(**target)), 'failed fix', 'failed fixes')}")
+
+        text = [
+            *map(ledger_text.attempt_line, lifted),
+            Paragraph(),
+            Paragraph("The agent may then make these edits again. This cannot be undone.", tone="muted"),
+        ]
+        agreed = partial(self.board.changes.make, unblock, None, "ledger")
+        await self.board.open(
+            Confirm(f"Unblock {counted(len(lifted), 'fix', 'fixes')}?", text, "unblock", agreed)
+        )
+
+    async def do_mode(self) -> None:
+        project, mode = self.memories.project, self._other_mode
+        if project.settings.sources.get("mode") == "environment":
+            raise LearnboardError("LEARNBOARD_MODE sets the mode; unset it first.")
+
+        def switch() -> _Done:
+            save_setting(project, "mode", mode)
+            return _Done(f"The ledger is in {mode} mode.")
+
+        agreed = partial(self.board.changes.make, switch, None, "config")
+        if mode == "block":
+            await agreed()
+        else:
+            text = markdown("A fix that already failed will be let through with a warning, and listed here.")
+            await self.board.open(Confirm("Switch to warn mode?", text, "switch", agreed))
+
+    @property
+    def _other_mode(self) -> str:
+        return "warn" if self.memories.project.settings.mode == "block" else "block"
+
+    def _narrowing(self) -> dict[str, Any]:
+        if isinstance(group := self._within, Wall):
+            return {"wall": group.wall}
+        return {"file": group.file} if group else {}
+
+
+def _unblock_target(row: Row) -> dict[str, str]:
+    if isinstance(row, FileSummary):
+        return {"file": row.file} if row.blocking else {}
+    attempt = row.cause if isinstance(row, Hit) else row
+    failed = isinstance(attempt, Attempt) and attempt.status == "fail" and not attempt.read_only
+    return {"attempt": attempt[0]} if attempt and failed else {}

@@ -1,0 +1,131 @@
+"""The Lessons tab, which also shows User Requests and AI Observations."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.text import Text
+
+from learnboard_tui.notebook.model import CONFIDENCES, Entry
+from learnboard_tui.text import counted
+from learnboard_tui.ui.panes.entries import EntryPane
+from learnboard_tui.ui.panes.listing import Sort
+from learnboard_tui.ui.prose import Paragraph, inline, joined, labelled, meter, plain
+from learnboard_tui.ui.widgets.table import Column
+
+if TYPE_CHECKING:
+    from learnboard_tui.loop.evidence import Evidence
+    from learnboard_tui.ui.app import Board
+
+LEVEL_TONES = {"low": "muted", "medium": "warn", "high": "primary", "confirmed": "good"}
+_BELOW_CUT = "▾"
+
+
+class LessonsPane(EntryPane):
+    KINDS: ClassVar[dict[str, str]] = {
+        "Lessons": "lesson",
+        "Requests": "request",
+        "Observations": "observation",
+    }
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self._evidence: dict[str, Evidence] = {}
+        self._below_cut: frozenset[str] = frozenset()
+
+    async def annotate(self) -> None:
+        self._evidence, self._below_cut = await asyncio.to_thread(self._measure)
+        self.table.refresh()
+        self.show_details()
+
+    def columns(self) -> list[Column[Entry]]:
+        text: Column[Entry] = Column(self.view.removesuffix("s"), self._text, searched=True)
+        category = self.column_if_used("Category", lambda row: plain(row.category, "primary"), 14, 52)
+        sessions = self.column_if_used("Sess", _sessions, 5, 0)
+        return [
+            *self.id_column(),
+            *self.column_if_used("Conf", _confidence, 4, 0),
+            *(column._replace(searched=True) for column in category),
+            text,
+            *(column._replace(right=True) for column in sessions),
+            *self.column_if_used("Date", lambda row: Text(row.date or "", "muted"), 10, 96),
+        ]
+
+    def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
+        level = row.confidence_raw or row.confidence or ""
+        facts = joined(
+            [
+                Text.assemble(_confidence(row), " ", plain(level, "muted")) if row.confidence else level,
+                plain(row.category, "primary"),
+                "" if row.sessions is None else counted(row.sessions, "session"),
+                row.date,
+                row.status,
+            ]
+        )
+        return f"{row.kind.capitalize()} {row.id}", [*self.whole_entry(row, facts), *self._measured(row)]
+
+    def nothing_yet(self) -> list[Text]:
+        snapshot, name = self.memories.snapshot, self.memories.notebook_name
+        if not snapshot.digest and snapshot.exists:
+            return [Text("Reading…", "muted")]
+        return [
+            plain(
+                f"No lessons in {name} yet." if snapshot.exists else f"There is no {name} here yet.", "bold"
+            ),
+            Text("They appear here as your agent writes them.", "muted"),
+            Text(),
+            self.board.advice("add", "adds the first one"),
+            inline("`learnboard init` connects your agent", "muted"),
+        ]
+
+    def facets(self) -> Mapping[str, Callable[[Entry], str]]:
+        return {"confidence": lambda row: row.confidence or "", "category": lambda row: row.category}
+
+    def sorts(self) -> Mapping[str, Sort[Entry]]:
+        return {
+            "newest": Sort(lambda row: row.date or "", descending=True, column="Date"),
+            "confidence": Sort(lambda row: (_level(row), row.sessions or 0), descending=True, column="Conf"),
+            "sessions": Sort(lambda row: row.sessions or 0, descending=True, column="Sess"),
+            "category": Sort(lambda row: (not row.category, row.category.casefold()), column="Category"),
+            "file order": Sort(column="#"),
+        }
+
+    def _text(self, row: Entry) -> Text:
+        text = inline(row.text.replace("<br>", " "))
+        if row.kind == "lesson" and row.id in self._below_cut:
+            return Text.assemble((f"{_BELOW_CUT} ", "muted"), text)
+        return text
+
+    def _measure(self) -> tuple[dict[str, Evidence], frozenset[str]]:
+        from learnboard_tui.loop.briefing import below_cut
+        from learnboard_tui.loop.evidence import lesson_evidence
+
+        project, snapshot = self.memories.project, self.memories.snapshot
+        return lesson_evidence(project, snapshot), below_cut(project, snapshot)
+
+    def _measured(self, row: Entry) -> list[Paragraph]:
+        if row.kind != "lesson":
+            return []
+        notes: list[tuple[str, Text]] = []
+        if evidence := self._evidence.get(row.id):
+            caveat = " (an association, not proof)" if evidence.with_outcome else ""
+            notes.append(("Used in", Text.assemble((evidence.phrase, "good"), (caveat, "muted"))))
+        if row.id in self._below_cut:
+            notes.append(
+                ("Briefing", Text(f"{_BELOW_CUT} below the cut; recalled when a prompt matches it", "muted"))
+            )
+        return [Paragraph(), *labelled(notes)] if notes else []
+
+
+def _level(row: Entry) -> int:
+    return CONFIDENCES.index(row.confidence) + 1 if row.confidence else 0
+
+
+def _confidence(row: Entry) -> Text:
+    return meter(_level(row), len(CONFIDENCES), LEVEL_TONES[row.confidence]) if row.confidence else Text()
+
+
+def _sessions(row: Entry) -> Text:
+    return Text("" if row.sessions is None else str(row.sessions), "muted")

@@ -1,0 +1,364 @@
+"""A list with search, filters, sorting and a detail area: the shape of most panes."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container, Horizontal, Vertical
+from textual.widget import Widget
+from textual.widgets import Static
+
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.ui.panes.base import Pane
+from learnboard_tui.ui.prose import Paragraph, joined, plain
+from learnboard_tui.ui.searching import Searcher, highlighter
+from learnboard_tui.ui.widgets.frame import set_titles, view_switch
+from learnboard_tui.ui.widgets.reader import Reader
+from learnboard_tui.ui.widgets.table import Column, Table
+from learnboard_tui.ui.widgets.text_box import LineBox, type_into
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.app import Board
+
+Row = TypeVar("Row")
+
+MARK_SECONDS = 4.0
+
+
+class Sort(NamedTuple, Generic[Row]):
+    key: Callable[[Row], Any] | None = None
+    """None keeps the order in which the rows were fetched."""
+    descending: bool = False
+    column: str = ""
+    """Clicking this column's title chooses it."""
+
+
+class ListPane(Pane, Generic[Row]):
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self.view = self.views()[0]
+        self.filters: dict[str, str] = {}
+        self.rows: Sequence[Row] = ()
+        self.table: Table[Row] = Table((), self.key, id="rows")
+        self.reader = Reader(id="text")
+        self.search_box = LineBox(placeholder="Type to search")
+        self._sort, self._reversed = "", False
+        self._listed: Searcher[Row] = Searcher((), self.search_text)
+        self._seen: dict[str, object] | None = None
+        self._marks: dict[str, object] = {}
+        self._error = ""
+        self._shown_key: str | None = None
+        self._turn = asyncio.Lock()
+        self._search_row = Horizontal(Static("/"), self.search_box, id="search")
+        self._list_frame = Vertical(self._search_row, self.table, id="list", classes="frame")
+        self.detail_frame = Vertical(*self.detail_widgets(), id="detail", classes="frame")
+        self.table.marked = self._marks
+
+    # What each list says about itself.
+
+    def views(self) -> list[str]:
+        raise NotImplementedError
+
+    def fetch(self) -> Sequence[Row]:
+        """The present view's rows. Runs on a thread."""
+        raise NotImplementedError
+
+    def key(self, row: Row) -> str:
+        raise NotImplementedError
+
+    def columns(self) -> list[Column[Row]]:
+        raise NotImplementedError
+
+    def search_text(self, row: Row) -> str:
+        raise NotImplementedError
+
+    def describe(self, row: Row) -> tuple[str, list[Paragraph]]:
+        """The detail area's title and text."""
+        raise NotImplementedError
+
+    def nothing_yet(self) -> list[Text]:
+        """What to do next, for a list with no rows."""
+        raise NotImplementedError
+
+    def facets(self) -> Mapping[str, Callable[[Row], str]]:
+        return {}
+
+    def sorts(self) -> Mapping[str, Sort[Row]]:
+        """The first is the default."""
+        return {}
+
+    def signature(self, row: Row) -> object:
+        """A row is marked when this changes."""
+        return row
+
+    def copy_text(self, row: Row) -> str:
+        return self.search_text(row)
+
+    def detail_widgets(self) -> list[Widget]:
+        return [self.reader]
+
+    def row_actions(self, row: Row) -> dict[str, str]:
+        return {}
+
+    def list_actions(self) -> dict[str, str]:
+        return {}
+
+    # What they all do.
+
+    def compose(self) -> ComposeResult:
+        yield Container(self._list_frame, self.detail_frame, id="split")
+
+    @property
+    def selected(self) -> Row:
+        if (row := self.table.selected) is None:
+            raise LearnboardError("Nothing is selected.")
+        return row
+
+    @property
+    def searching(self) -> bool:
+        return self.screen.focused is self.search_box
+
+    def actions(self) -> dict[str, str]:
+        row = self.table.selected
+        narrowed = self.search_box.value or self.filters or self.has_class("-zoomed")
+        own = ({} if row is None else self.row_actions(row)) | self.list_actions()
+        offered = {
+            "back": "back" if narrowed else "",
+            **own,
+            "search": "search" if self.rows else "",
+            "view": "view" if len(self.views()) > 1 else "",
+            "filter": "filter" if self.rows and self.facets() else "",
+            "sort": "sort" if self.rows and self.sorts() else "",
+            **({} if row is None else {"copy": "copy", "open": "enlarge"}),
+        }
+        return {action: label for action, label in (offered | own).items() if label}
+
+    def take_focus(self) -> None:
+        self.screen.set_focus(self.reader if self.has_class("-zoomed") else self.table)
+
+    def move(self, action: str) -> None:
+        if self.searching:
+            self.table.move(action)
+        else:
+            super().move(action)
+
+    async def reload(self) -> None:
+        async with self._turn:
+            if self.view not in self.views():
+                self._enter_view(self.views()[0])
+            view, error = self.view, ""
+            try:
+                rows, seen = await asyncio.to_thread(self._fetch_with_signatures)
+            except (LearnboardError, OSError) as fault:
+                rows, seen, error = (), {}, explain(fault)
+            if view == self.view:
+                self.rows, self._error = rows, error
+                self._mark_changes(seen)
+                await self._list(keep=True)
+
+    async def relist(self, *, keep: bool = True) -> None:
+        async with self._turn:
+            await self._list(keep=keep)
+
+    async def reveal(self, key: str) -> None:
+        if not self.table.select(key):
+            self._clear_narrowing()
+            await self.relist()
+            self.table.select(key)
+
+    async def switch_view(self, view: str) -> None:
+        if view != self.view:
+            async with self._turn:
+                self._enter_view(view)
+            await self.reload()
+
+    async def back(self) -> bool:
+        if self.has_class("-zoomed") or not (self.screen.focused is self.table or self.searching):
+            self.remove_class("-zoomed")
+        elif self.search_box.value or self.searching:
+            self._close_search()
+            await self.relist()
+        elif self.filters:
+            self.filters.clear()
+            await self.relist()
+        else:
+            return False
+        self.take_focus()
+        return True
+
+    async def type_in_search(self, event: events.Key | events.Paste) -> None:
+        before = self.search_box.value
+        await type_into(self.search_box, event)
+        if self.search_box.value != before:
+            async with self._turn:
+                await self._show_matches(keep=False)
+
+    async def finish_search(self) -> None:
+        """Enter in the search box: the matches stay, and keys act on them."""
+        if not self.search_box.value.strip():
+            self._close_search()
+        self.take_focus()
+
+    async def matching(self, query: str) -> Sequence[Row]:
+        return await self._listed.search(query)
+
+    async def do_search(self) -> None:
+        self.remove_class("-zoomed").add_class("-searching")
+        self.screen.set_focus(self.search_box)
+        await self._listed.prepare()
+
+    async def do_view(self) -> None:
+        views = self.views()
+        await self.switch_view(views[(views.index(self.view) + 1) % len(views)])
+
+    async def do_open(self) -> None:
+        self.toggle_class("-zoomed")
+        self.take_focus()
+
+    async def do_copy(self) -> None:
+        self.board.copy(self.copy_text(self.selected))
+
+    async def do_filter(self) -> None:
+        from learnboard_tui.ui.dialogs.picker import Choice, Picker
+
+        choices = [Choice(Text("Show all"), partial(self._filter_by, "", ""))] if self.filters else []
+        for name, facet in self.facets().items():
+            for value, count in Counter(filter(None, map(facet, self.rows))).most_common():
+                tick = ("  ✓", "good") if self.filters.get(name) == value else ""
+                label = Text.assemble((f"{name}  ", "muted"), plain(value), tick)
+                choices.append(Choice(label, partial(self._filter_by, name, value), f"{count:,}"))
+        await self.board.open(Picker("Filter", choices))
+
+    async def do_sort(self) -> None:
+        from learnboard_tui.ui.dialogs.picker import Choice, Picker
+
+        names = list(self.sorts())
+        current = self._sort or names[0]
+        choices = [
+            Choice(Text(name), partial(self._sort_by, name), "reverse it" if name == current else "")
+            for name in names
+        ]
+        await self.board.open(Picker("Sort by", choices, start=names.index(current)))
+
+    def show_details(self) -> None:
+        row = self.table.selected
+        title, paragraphs = ("", []) if row is None else self.describe(row)
+        key = None if row is None else self.key(row)
+        self.reader.show(paragraphs, keep=key == self._shown_key)
+        self._shown_key = key
+        set_titles(self.detail_frame, title)
+        set_titles(self._list_frame, view_switch(self.views(), self.view), self._status())
+        self.board.refresh_bars()
+
+    def on_table_moved(self, event: Table.Moved) -> None:
+        if event.table is self.table:
+            self.show_details()
+
+    def on_table_clicked(self, event: Table.Clicked) -> None:
+        if event.times == 2:
+            self.board.request("open")
+
+    def on_table_header_clicked(self, event: Table.HeaderClicked) -> None:
+        for name, sort in self.sorts().items():
+            if sort.column and sort.column == event.title:
+                self.app.call_later(self._sort_by, name)
+
+    def on_click(self, event: events.Click) -> None:
+        if view := event.style.meta.get("view"):
+            self.app.call_later(self.switch_view, view)
+
+    def on_descendant_focus(self) -> None:
+        self.table.driven = self.searching
+        self.table.refresh()
+        self.board.refresh_bars()
+
+    def _fetch_with_signatures(self) -> tuple[Sequence[Row], dict[str, object]]:
+        rows = self.fetch()
+        return rows, {self.key(row): self.signature(row) for row in rows}
+
+    def _enter_view(self, view: str) -> None:
+        self.view, self._seen, self._sort, self._reversed = view, None, "", False
+        self.rows = ()
+        self._clear_narrowing()
+        self.table.show(())
+
+    def _clear_narrowing(self) -> None:
+        self.filters.clear()
+        self._close_search()
+
+    def _close_search(self) -> None:
+        self.search_box.value = ""
+        if self.searching:
+            self.take_focus()
+        self.remove_class("-searching")
+
+    async def _list(self, *, keep: bool) -> None:
+        self._listed = Searcher(await asyncio.to_thread(self._filtered_and_sorted), self.search_text)
+        self.table.columns = self.columns()
+        await self._show_matches(keep=keep)
+
+    def _filtered_and_sorted(self) -> list[Row]:
+        facets, rows = self.facets(), list(self.rows)
+        for name, value in list(self.filters.items()):
+            rows = [row for row in rows if name not in facets or facets[name](row) == value]
+        sorts = self.sorts()
+        sort = sorts.get(self._sort) or next(iter(sorts.values()), Sort[Row]())
+        if sort.key:
+            rows.sort(key=sort.key)
+        return rows[::-1] if sort.descending != self._reversed else rows
+
+    async def _show_matches(self, *, keep: bool) -> None:
+        query = self.search_box.value
+        matches = await self.matching(query)
+        self.table.highlighter = self.reader.highlighter = highlighter(query)
+        self.table.empty = [] if matches else self._why_empty()
+        self.set_class(not self.rows, "-empty")
+        if not matches and self.has_class("-zoomed"):
+            self.remove_class("-zoomed").take_focus()
+        self.table.show(matches, keep=keep)
+
+    def _why_empty(self) -> list[Text]:
+        if self._error:
+            return [plain(self._error, "bad")]
+        if not self.rows:
+            return self.nothing_yet()
+        return [Text("Nothing matches.", "bold"), Text(), self.board.advice("back", "shows everything again")]
+
+    def _status(self) -> str:
+        shown, total = len(self.table.rows), len(self.rows)
+        place = f"{self.table.cursor + 1:,}/{shown:,}" if shown else "0" if total else ""
+        order = f"by {self._sort}{', reversed' * self._reversed}" if self._sort else ""
+        parts = [*self.filters.values(), order, f"{place} of {total:,}" if shown != total else place]
+        return joined(parts).plain
+
+    def _mark_changes(self, seen: dict[str, object]) -> None:
+        before, self._seen = self._seen, seen
+        changed = [] if before is None else [key for key, now in seen.items() if before.get(key) != now]
+        if changed:
+            batch = object()
+            self._marks.update(dict.fromkeys(changed, batch))
+            self.set_timer(MARK_SECONDS, partial(self._unmark, batch))
+
+    def _unmark(self, batch: object) -> None:
+        for key in [key for key, mark in self._marks.items() if mark is batch]:
+            del self._marks[key]
+        self.table.refresh()
+
+    async def _filter_by(self, name: str, value: str) -> None:
+        if not name:
+            self.filters.clear()
+        elif self.filters.pop(name, None) != value:
+            self.filters[name] = value
+        await self.relist()
+
+    async def _sort_by(self, name: str) -> None:
+        self._reversed = name == (self._sort or next(iter(self.sorts()))) and not self._reversed
+        self._sort = name
+        await self.relist(keep=False)

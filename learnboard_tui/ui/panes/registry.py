@@ -1,0 +1,50 @@
+"""The panes by the action that opens them. Each is imported and built when it is first opened."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, NamedTuple
+
+from learnboard_tui.ui.panes.base import Pane
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.app import Board
+
+
+class PaneSpec(NamedTuple):
+    title: str
+    module: str
+    class_name: str
+
+
+TABS = {
+    "lessons": PaneSpec("Lessons", "lessons", "LessonsPane"),
+    "tools": PaneSpec("Tools", "tools", "ToolsPane"),
+    "suggestions": PaneSpec("Suggestions", "suggestions", "SuggestionsPane"),
+    "stats": PaneSpec("Stats", "stats", "StatsPane"),
+    "facts": PaneSpec("Facts", "facts", "FactsPane"),
+    "ledger": PaneSpec("Ledger", "ledger", "LedgerPane"),
+}
+PANES = {
+    **TABS,
+    "review": PaneSpec("Review", "review", "ReviewPane"),
+    "briefing": PaneSpec("Briefing", "briefing", "BriefingPane"),
+    "file": PaneSpec("File", "whole_file", "FilePane"),
+}
+HOME_OF = {
+    "lesson": "lessons",
+    "request": "lessons",
+    "observation": "lessons",
+    "tool": "tools",
+    "suggestion": "suggestions",
+    "fact": "facts",
+    "ledger": "ledger",
+}
+"""The pane that lists each kind of entry."""
+
+
+def build_pane(name: str, board: Board) -> Pane:
+    spec = PANES[name]
+    module = importlib.import_module(f"learnboard_tui.ui.panes.{spec.module}")
+    pane: Pane = getattr(module, spec.class_name)(board)
+    return pane

@@ -1,0 +1,104 @@
+"""What waits for the user's decision, each settled with one key."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.containers import Horizontal
+from textual.widget import Widget
+
+from learnboard_tui.loop.review import Item, Side, review_items
+from learnboard_tui.loop.settling import settle
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.prose import Paragraph, inline, joined, markdown, plain
+from learnboard_tui.ui.widgets.reader import Reader
+from learnboard_tui.ui.widgets.table import Column
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.app import Board
+
+_TONES = {"draft": "good", "conflict": "bad", "duplicate": "primary", "stale": "warn", "decayed": "muted"}
+_LABELS = {"confirm": "still true", "invalidate": "no longer true"}
+
+
+class ReviewPane(ListPane[Item]):
+    TOPICS = ("notebook", "facts", "loop")
+
+    def __init__(self, board: Board) -> None:
+        self._other = Reader(id="other")
+        super().__init__(board)
+
+    def views(self) -> list[str]:
+        return ["Review"]
+
+    def fetch(self) -> Sequence[Item]:
+        return review_items(self.memories.project, self.memories.snapshot, self.memories.facts).items
+
+    def key(self, row: Item) -> str:
+        return row.key
+
+    def signature(self, row: Item) -> object:
+        return row.kind
+
+    def search_text(self, row: Item) -> str:
+        return "\n".join(side.text for side in row.sides)
+
+    def columns(self) -> list[Column[Item]]:
+        return [
+            Column("Kind", lambda row: Text(row.kind, _TONES[row.kind]), 9),
+            Column("Of", _subjects, 11, needs=64),
+            Column("What", lambda row: inline(row.sides[-1].text), searched=True),
+        ]
+
+    def facets(self) -> Mapping[str, Callable[[Item], str]]:
+        return {"kind": lambda row: row.kind}
+
+    def detail_widgets(self) -> list[Widget]:
+        return [Horizontal(self.reader, self._other, id="sides")]
+
+    def describe(self, row: Item) -> tuple[str, list[Paragraph]]:
+        return row.reason, self._side(row.sides[0], "keep_first" if len(row.sides) > 1 else "")
+
+    def show_details(self) -> None:
+        super().show_details()
+        sides = self.table.selected.sides[1:] if self.table.selected else ()
+        self._other.display = bool(sides)
+        self._other.show(self._side(sides[0], "keep_second") if sides else ())
+
+    def nothing_yet(self) -> list[Text]:
+        return [
+            Text("Nothing needs your review.", "bold"),
+            Text("Duplicates, conflicts, stale facts and drafts will wait here.", "muted"),
+            Text(),
+            self.board.advice("back", "goes back"),
+        ]
+
+    def row_actions(self, row: Item) -> dict[str, str]:
+        names = [choice.id.replace("-", "_") for choice in row.choices]
+        return {name: _LABELS.get(name, name.replace("_", " ")) for name in names}
+
+    def list_actions(self) -> dict[str, str]:
+        return {"back": "back"}
+
+    async def perform(self, action: str) -> None:
+        if (item := self.table.selected) is None or action not in self.row_actions(item):
+            await super().perform(action)
+            return
+        choice = action.replace("_", "-")
+        await self.board.changes.settle(
+            partial(settle, self.memories.project, item, choice, self.memories.facts)
+        )
+
+    def _side(self, side: Side, keep: str) -> list[Paragraph]:
+        name = plain(f"{side.kind.capitalize()} {side.id}", "heading")
+        offered = self.table.selected is not None and keep in self.row_actions(self.table.selected)
+        title = joined([name, self.board.advice(keep, "keeps this one") if offered else None], "  ")
+        return [Paragraph(title), *markdown(side.text), Paragraph(), Paragraph(joined(side.details))]
+
+
+def _subjects(item: Item) -> Text:
+    kinds = {side.kind for side in item.sides}
+    return Text("both" if len(kinds) > 1 else item.sides[0].kind + "s" * (len(item.sides) > 1), "muted")

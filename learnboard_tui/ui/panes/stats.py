@@ -1,0 +1,199 @@
+"""The Stats tab."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container, VerticalScroll
+
+from learnboard_tui.loop.stats import Activity, Stats, collect_stats, write_stats
+from learnboard_tui.notebook.stats import PERIODS
+from learnboard_tui.text import counted
+from learnboard_tui.ui.charts import bar, bar_list, histogram, period_label
+from learnboard_tui.ui.panes.base import Pane
+from learnboard_tui.ui.panes.lessons import LEVEL_TONES
+from learnboard_tui.ui.prose import inline, plain
+from learnboard_tui.ui.widgets.drawing import fitted, spread
+from learnboard_tui.ui.widgets.frame import set_titles, view_switch
+from learnboard_tui.ui.widgets.line import Lines
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.app import Board
+
+_MOST_ROWS = 8
+
+
+class StatsPane(Pane):
+    TOPICS = ("config", "notebook", "ledger", "loop", "facts")
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self.period = "week"
+        self._stats: Stats | None = None
+        drawers: dict[str, Callable[[Stats, int], Sequence[Text]]] = {
+            "velocity": self._velocity,
+            "activity": self._activity,
+            "confidence": lambda stats, width: _spread(stats.confidence, width, LEVEL_TONES, "muted"),
+            "categories": lambda stats, width: _spread(stats.categories, width, {}, "primary"),
+            "votes": lambda stats, width: _spread(stats.votes[::-1], width, {}, "secondary"),
+            "memory": _memory,
+            "written": self._written,
+        }
+        self._charts = {name: Lines(partial(self._draw, draw), id=name) for name, draw in drawers.items()}
+        for chart in self._charts.values():
+            chart.add_class("frame")
+        self._scroller = VerticalScroll(Container(*self._charts.values(), id="charts"))
+
+    def compose(self) -> ComposeResult:
+        yield self._scroller
+
+    async def reload(self) -> None:
+        memories = self.memories
+        facts = None if "facts" in memories.away else memories.facts
+        self._stats = await asyncio.to_thread(collect_stats, memories.project, memories.snapshot, facts)
+        self._redraw()
+
+    def actions(self) -> dict[str, str]:
+        return {"view": "day, week, month", "write_stats": "write to the file", "copy": "copy"}
+
+    def move(self, action: str) -> None:
+        page = self._scroller.size.height
+        steps = {"up": -2, "down": 2, "page_up": -page, "page_down": page}
+        ends = {"top": 0, "bottom": self._scroller.max_scroll_y}
+        target = ends[action] if action in ends else self._scroller.scroll_y + steps[action]
+        self._scroller.scroll_to(y=target, animate=False, immediate=True)
+
+    async def do_view(self) -> None:
+        self.period = PERIODS[(PERIODS.index(self.period) + 1) % len(PERIODS)]
+        self._redraw()
+
+    async def do_write_stats(self) -> None:
+        write = partial(write_stats, self.memories.project)
+        await self.board.changes.make(write, self.memories.notebook.undo, "notebook")
+
+    async def do_copy(self) -> None:
+        import json
+
+        if self._stats:
+            self.board.copy(json.dumps(self._stats.to_json(self.period), ensure_ascii=False, indent=2))
+
+    def on_click(self, event: events.Click) -> None:
+        if (period := event.style.meta.get("view")) in PERIODS:
+            self.period = str(period)
+            self._redraw()
+
+    def _draw(self, draw: Callable[[Stats, int], Sequence[Text]], width: int) -> Sequence[Text]:
+        return draw(self._stats, width) if self._stats and width > 10 else []
+
+    def _redraw(self) -> None:
+        if (stats := self._stats) is None:
+            return
+        charts, undated = self._charts, stats.velocity[self.period].undated
+        lessons = counted(stats.lessons, "lesson") + (f", {undated:,} undated" if undated else "")
+        set_titles(charts["velocity"], view_switch(PERIODS, self.period, "Lessons learned by "), lessons)
+        set_titles(charts["activity"], f"Your agent, by {self.period}", _totals(stats.total))
+        set_titles(charts["confidence"], "Confidence")
+        set_titles(charts["categories"], "Categories")
+        statuses = dict(stats.statuses)
+        waiting = statuses.get("pending", 0) + statuses.get("in-review", 0)
+        set_titles(
+            charts["votes"],
+            "Suggestions by votes",
+            f"{waiting} open · {statuses.get('accepted', 0)} accepted",
+        )
+        set_titles(charts["memory"], "Briefing")
+        set_titles(charts["written"], f"Stats in {self.memories.notebook_name}")
+        for chart in charts.values():
+            chart.refresh(layout=True)
+
+    def _velocity(self, stats: Stats, width: int) -> Sequence[Text]:
+        if buckets := stats.velocity[self.period].buckets:
+            return histogram(tuple(buckets), width, 12 if self.screen.has_class("-tall") else 9)
+        return [
+            Text(
+                "No lesson has a date yet." if stats.lessons else "No lessons yet. Add one in Lessons.",
+                "muted",
+            )
+        ]
+
+    def _activity(self, stats: Stats, width: int) -> Sequence[Text]:
+        periods = stats.activity[self.period][-(11 if self.screen.has_class("-wide") else 6) :]
+        if not periods:
+            return [
+                Text("Nothing has been measured yet.", "muted"),
+                inline("`learnboard init` installs the hooks.", "muted"),
+            ]
+        room = (width - 8) // 3
+        sessions, denials = (
+            max(1, *(getattr(each, name) for each in periods)) for name in ("sessions", "denials")
+        )
+
+        def cell(shown: str, value: float, most: float, tone: str) -> Text:
+            return Text.assemble(f"{shown:>5} ", bar(value, most, room - 6, tone))
+
+        def row(each: Activity) -> Text:
+            rate = each.fix_rate
+            return Text.assemble(
+                (f"{period_label(each.label):<8}", "muted"),
+                cell(str(each.sessions), each.sessions, sessions, "primary"),
+                Text(" " * room) if rate is None else cell(f"{rate:.0%}", rate, 1, "good"),
+                cell(str(each.denials), each.denials, denials, "warn"),
+            )
+
+        titles = (fitted(Text(f"  {title}", "muted"), room) for title in ("Sessions", "Fix rate", "Denials"))
+        return [Text.assemble(" " * 8, *titles), *map(row, periods)]
+
+    def _written(self, stats: Stats, width: int) -> Sequence[Text]:
+        rows = [
+            spread(
+                inline(name), fitted(inline(value, "bold"), min(inline(value).cell_len, width // 2)), width
+            )
+            for name, value in stats.file_stats
+        ]
+        return [
+            *rows,
+            self.board.advice("write_stats", "refreshes them" if rows else "writes a Stats section"),
+        ]
+
+
+def _spread(counts: Sequence[tuple[str, int]], width: int, tones: Mapping[str, str], tone: str) -> list[Text]:
+    if not any(count for _, count in counts):
+        return [Text("None yet.", "muted")]
+    if len(counts) > _MOST_ROWS:
+        rest = counts[_MOST_ROWS - 1 :]
+        counts = [*counts[: _MOST_ROWS - 1], (f"{len(rest)} more", sum(count for _, count in rest))]
+    return bar_list(counts, width, tones, tone)
+
+
+def _memory(stats: Stats, width: int) -> list[Text]:
+    most = max(stats.briefing_size, stats.memory_size, stats.briefing_budget)
+    sizes = (
+        ("Briefing", stats.briefing_size, "good"),
+        ("Its budget", stats.briefing_budget, "muted"),
+        ("All memory", stats.memory_size, "primary"),
+    )
+    lines = [
+        line
+        for label, size, tone in sizes
+        for line in (
+            spread(Text(label), Text(f"{size:,} characters", "muted"), width),
+            bar(size, most, width, tone),
+        )
+    ]
+    return [*lines, *(plain(f"Without the {gap.memory}", "warn") for gap in stats.missing)]
+
+
+def _totals(total: Activity | None) -> str:
+    if total is None:
+        return ""
+    judged = total.fixes_passed + total.fixes_failed
+    rate = f"{total.fixes_passed} of {counted(judged, 'fix', 'fixes')} passed" if judged else ""
+    return " · ".join(
+        filter(None, (counted(total.sessions, "session"), rate, counted(total.denials, "denial")))
+    )

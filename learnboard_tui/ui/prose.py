@@ -1,0 +1,124 @@
+"""Stored text as styled text. All of it comes through here, so none becomes markup or a control code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from learnboard_tui.text import one_line, printable
+
+# Only what cannot be mistaken: `__init__`, `**/*.py` and `a * b` stay as they are written.
+_EMPHASIS = re.compile(
+    r"(?<!`)`(?P<code>[^`\n]{1,300})`(?!`)|(?<![^\s(])\*\*(?P<bold>[^\s*/](?:[^*\n]{0,300}[^\s*/])?)\*\*"
+)
+_BULLET = re.compile(r"( {0,12})(?:[-*+]|(\d{1,3}[.)])) +")
+_HEADING = re.compile(r"#{1,6} +")
+_DIFF_HEADER = re.compile(r"^--- (?:a/.*|/dev/null)\n\+\+\+ (?:b/)?(.*)$", re.MULTILINE)
+_WIDEST_CELL = 400
+
+
+class Paragraph(NamedTuple):
+    """One line before wrapping. Its `lead` hangs to the left of the wrapped body."""
+
+    body: Text | str = ""
+    lead: Text | str = ""
+    tone: str = ""
+    """For a body that is a string, and for the rest of the row."""
+
+
+def plain(text: str, tone: str = "") -> Text:
+    """One line, exactly as written."""
+    return Text(one_line(text[:_WIDEST_CELL]), tone)
+
+
+def inline(text: str, tone: str = "") -> Text:
+    """One line, with code spans and bold type shown as such."""
+    return _emphasised(one_line(text[:_WIDEST_CELL]), tone)
+
+
+def joined(parts: Iterable[Text | str | None], separator: str = " · ") -> Text:
+    """The parts that are not empty; strings are muted."""
+    texts = [plain(part, "muted") if isinstance(part, str) else part for part in parts if part]
+    return Text.assemble((separator, "faint")).join(texts)
+
+
+def markdown(text: str, tone: str = "") -> list[Paragraph]:
+    """A body of text, with its lists hanging and its fences set off."""
+    return list(_markdown(printable(text).strip("\n").split("\n"), tone)) if text.strip() else []
+
+
+def verbatim(text: str, tone: str = "", lead: Text | str = "") -> list[Paragraph]:
+    return [Paragraph(line, lead, tone) for line in printable(text).rstrip("\n").split("\n")]
+
+
+def heading(title: str) -> list[Paragraph]:
+    return [Paragraph(), Paragraph(plain(title, "heading"))]
+
+
+def labelled(pairs: Iterable[tuple[str, Text | str | None]]) -> list[Paragraph]:
+    """Values beside their labels, aligned. Empty values are left out."""
+    rows = [(one_line(label, 22), value) for label, value in pairs if value]
+    width = max((cell_len(label) for label, _ in rows), default=0) + 2
+    paragraphs = []
+    for label, value in rows:
+        for index, line in enumerate(markdown(value) if isinstance(value, str) else [Paragraph(value)]):
+            lead = Text.assemble((set_cell_size("" if index else label, width), "muted"), line.lead)
+            paragraphs.append(line._replace(lead=lead))
+    return paragraphs
+
+
+def diff(text: str) -> list[Paragraph]:
+    """A unified diff. Its header is shown only to tell several files apart."""
+    before, *files = _DIFF_HEADER.split(printable(text))
+    paragraphs = _diff_lines(before)
+    for name, lines in zip(files[::2], files[1::2], strict=True):
+        paragraphs += [*([Paragraph(name, tone="bold")] if len(files) > 2 else []), *_diff_lines(lines)]
+    return paragraphs
+
+
+def meter(filled: int, size: int, tone: str) -> Text:
+    """Dots that can be counted without colour."""
+    return Text.assemble(("●" * filled, tone), ("○" * (size - filled), "faint"))
+
+
+def _diff_lines(text: str) -> list[Paragraph]:
+    tones = {"+": "added", "-": "removed", " ": ""}
+    return [
+        Paragraph(line[1:], f"{line[0]} ", tones[line[0]])
+        if line[0] in tones
+        else Paragraph(line, "", "muted")
+        for line in text.split("\n")
+        if line.strip()
+    ]
+
+
+def _markdown(lines: list[str], tone: str) -> Iterator[Paragraph]:
+    fenced = False
+    for line in lines:
+        if line.lstrip().startswith(("```", "~~~")) and line.count("```") < 2:
+            fenced = not fenced
+        elif fenced:
+            yield Paragraph(Text(line, "code"), Text("│ ", "faint"))
+        elif bullet := _BULLET.match(line):
+            lead = Text(f"{bullet[1]}{bullet[2] or '•'} ", "muted")
+            yield Paragraph(_emphasised(line[bullet.end() :], tone), lead)
+        elif title := _HEADING.match(line):
+            yield Paragraph(_emphasised(line[title.end() :], "heading"))
+        else:
+            yield Paragraph(_emphasised(line, tone))
+
+
+def _emphasised(line: str, tone: str) -> Text:
+    text, position = Text(style=tone), 0
+    for found in _EMPHASIS.finditer(line):
+        text.append(line[position : found.start()])
+        if found["code"]:
+            text.append(found["code"], "code")
+        else:
+            text.append_text(_emphasised(found["bold"], "bold"))
+        position = found.end()
+    return text.append(line[position:])

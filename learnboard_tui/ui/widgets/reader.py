@@ -1,0 +1,100 @@
+"""Wrapped text that scrolls. It styles and draws only the visible lines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from rich.cells import cell_len, chop_cells
+from rich.text import Text
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from learnboard_tui.ui.prose import Paragraph
+from learnboard_tui.ui.widgets.drawing import Highlighter, highlighted, paint
+
+_WORD = re.compile(r"\s*\S+\s*")
+
+
+def breaks(line: str, width: int) -> list[int]:
+    """Where each wrapped row starts, and at last the line's end. Words longer than a row are split."""
+    if cell_len(line) <= width:
+        return [0, len(line)]
+    offsets, used = [0], 0
+    for word in _WORD.finditer(line):
+        size = cell_len(word[0].rstrip())
+        if used and used + size > width:
+            offsets.append(word.start())
+            used = 0
+        last = word[0]
+        if size > width:
+            *full, last = chop_cells(word[0].rstrip(), max(width, 2))
+            for piece in full:
+                offsets.append(offsets[-1] + len(piece))
+            last = line[offsets[-1] : word.end()]
+        used += cell_len(last)
+    return [*offsets, len(line)]
+
+
+class Reader(ScrollView, can_focus=True, inherit_bindings=False):
+    ALLOW_SELECT = False
+
+    def __init__(self, paragraphs: Sequence[Paragraph] = (), *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.paragraphs = paragraphs
+        self.highlighter: Highlighter | None = None
+        self._rows: list[tuple[int, int, int]] = []
+        """For each row: its paragraph, and where in that it starts and ends."""
+        self._breaks: dict[tuple[str, int], list[int]] = {}
+        self._width = 0
+
+    def show(self, paragraphs: Sequence[Paragraph], *, keep: bool = False) -> None:
+        """With `keep`, the scroll position stays."""
+        self.paragraphs = paragraphs
+        self._wrap(self._width)
+        if not keep:
+            self.scroll_to(y=0, animate=False, force=True)
+
+    def move(self, action: str) -> None:
+        page = max(1, self.size.height - 1)
+        steps = {"up": -1, "down": 1, "page_up": -page, "page_down": page}
+        ends = {"top": 0, "bottom": len(self._rows)}
+        self.scroll_to(y=ends[action] if action in ends else self.scroll_y + steps[action], animate=False)
+
+    def reveal(self, paragraph: int) -> None:
+        row = next((row for row, (index, _, _) in enumerate(self._rows) if index >= paragraph), 0)
+        self.scroll_to(y=max(0, row - self.size.height // 3), animate=False, force=True)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        self._fit(width)
+        return len(self._rows)
+
+    def on_resize(self) -> None:
+        self._fit(self.size.width - self.styles.scrollbar_size_vertical)
+
+    def render_line(self, y: int) -> Strip:
+        width = self.scrollable_content_region.width
+        if (row := round(self.scroll_y) + y) >= len(self._rows):
+            return paint(self, Text(), width)
+        index, start, end = self._rows[row]
+        body, lead, tone = self.paragraphs[index]
+        piece = Text(body[start:end]) if isinstance(body, str) else Text.assemble(body)[start:end]
+        lead = " " * cell_len(str(lead)) if start else lead
+        return paint(self, Text.assemble(lead, highlighted(piece, self.highlighter)), width, tone)
+
+    def _fit(self, width: int) -> None:
+        if width != self._width:
+            self._wrap(width)
+
+    def _wrap(self, width: int) -> None:
+        self._width = width
+        # A reload changes few lines of a long file, so the others' breaks are used again.
+        known, self._breaks, self._rows = self._breaks, {}, []
+        for index, (body, lead, _) in enumerate(self.paragraphs if width > 0 else ()):
+            line = (str(body), max(width - cell_len(str(lead)), 8))
+            offsets = self._breaks[line] = known.get(line) or breaks(*line)
+            self._rows += [(index, start, end) for start, end in pairwise(offsets)]
+        self.virtual_size = Size(0, len(self._rows))
+        self.refresh()
