@@ -3,7 +3,8 @@
 model       Entry, Snapshot, Field, Change, ConflictError
 book        Notebook: find, read and edit the file; every edit is one of its methods
 search      SearchIndex(texts).search(query) -> positions; highlight_spans(query, text) -> spans
-similar     similar_to(text, texts) -> [(position, likeness)]; close_pairs(texts) -> [(first, second, likeness)]
+similar     similar_to(text, texts) -> [(position, likeness)]
+            close_pairs(texts) -> [(first, second, likeness)]
 scan        scan_tools(root, known=snapshot.tools) -> [FoundTool]
 backups     list_backups(notebook) -> [Backup]; Notebook.restore(backup) puts one back
 stats       velocity(dates, period), confidence_spread, category_spread, vote_spread, status_spread

@@ -111,15 +111,15 @@ class Notebook:
 
     def add_tools(self, tools: Iterable[FoundTool]) -> Change:
         """Add the tools that are new and update the versions of the others; all else stays as it is."""
-        from learnboard_tui.notebook import operations
+        from learnboard_tui.notebook import upkeep
 
-        return operations.add_tools(self, list(tools))
+        return upkeep.add_tools(self, list(tools))
 
     def write_stats(self, extra: Mapping[str, str] | None = None) -> Change:
         """Refresh the notebook's own counts, and any `extra` figures, in the Stats section."""
-        from learnboard_tui.notebook import operations
+        from learnboard_tui.notebook import upkeep
 
-        return operations.write_stats(self, extra or {})
+        return upkeep.write_stats(self, extra or {})
 
     def restore(self, backup: Backup) -> Change:
         """Put a backup in the file's place. The present file is backed up first."""

@@ -167,7 +167,7 @@ class Change(NamedTuple):
     summary: str
     """For a toast or a terminal: `Added lesson 12`."""
     entry: Entry | None = None
-    """The entry as it now is; None after a removal. Its id differs from before if it is made from the text."""
+    """The entry as it now is; None after a removal. An id made from the text changes with it."""
     before: Entry | None = None
     similar: tuple[Entry, ...] = ()
     """After adding: entries that already said much the same, the closest first."""

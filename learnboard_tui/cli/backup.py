@@ -1,0 +1,62 @@
+"""`learnboard backup`."""
+
+from __future__ import annotations
+
+import time
+
+import click
+
+from learnboard_tui.cli.common import json_option, print_json, print_table, say
+from learnboard_tui.cli.entries import completing_notebook, current_notebook
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.text import ago
+
+
+def _complete(context: click.Context, _: click.Parameter, start: str) -> list[str]:
+    from learnboard_tui.notebook.backups import list_backups
+
+    try:
+        return [each.id for each in list_backups(completing_notebook(context)) if each.id.startswith(start)]
+    except (LearnboardError, OSError):
+        return []
+
+
+@click.group()
+def backup() -> None:
+    """List and restore the copies taken before each edit of the notebook."""
+
+
+@backup.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the backups, the newest first."""
+    from learnboard_tui.notebook.backups import list_backups
+
+    backups = list_backups(current_notebook())
+    if as_json:
+        spelt = (time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(each.time)) for each in backups)
+        print_json([{**each._asdict(), "time": when} for each, when in zip(backups, spelt, strict=True)])
+        return
+    rows = ((each.id, ago(time.time() - each.time), f"{each.size:,}", each.path) for each in backups)
+    print_table(
+        ("id", "taken", "bytes", "file"), rows, empty="No backups yet; one is taken before each edit."
+    )
+
+
+@backup.command()
+@click.argument("backup_id", metavar="[ID]", required=False, shell_complete=_complete)
+@json_option
+def restore(backup_id: str | None, as_json: bool) -> None:
+    """Put a backup in the notebook's place: by default, the newest.
+
+    The present file is backed up first, so restoring again takes it back.
+    """
+    from learnboard_tui.notebook.backups import find_backup
+
+    notebook = current_notebook()
+    chosen = find_backup(notebook, backup_id)
+    change = notebook.restore(chosen)
+    if as_json:
+        print_json({"id": chosen.id, "summary": change.summary})
+    else:
+        say(change.summary)

@@ -1,0 +1,96 @@
+"""What the lesson, suggestion and tool commands share."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+import click
+from click.shell_completion import CompletionItem
+
+from learnboard_tui.cli.common import current_project, print_json, say, warn
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.project import Project
+from learnboard_tui.text import one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.book import Notebook
+    from learnboard_tui.notebook.model import Change, Entry, Snapshot
+
+Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
+
+field_option = click.option(
+    "--set",
+    "fields",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Set any other column or label; may be repeated.",
+)
+
+
+def current_notebook() -> Notebook:
+    from learnboard_tui.notebook.book import Notebook
+
+    return Notebook(current_project())
+
+
+def completing_notebook(context: click.Context) -> Notebook:
+    """No command has run during completion, so --file is taken from what was parsed."""
+    from learnboard_tui.notebook.book import Notebook
+
+    return Notebook(Project.find(file=context.find_root().params.get("file")))
+
+
+def complete_ids(kind: str) -> Completer:
+    def complete(context: click.Context, _: click.Parameter, start: str) -> list[CompletionItem]:
+        entries = completing_notebook(context).read().entries(context.params.get("kind") or kind)
+        # An id is the file's text, and goes to a shell.
+        usable = (entry for entry in entries if entry.id.replace("-", "").replace(".", "").isalnum())
+        return [
+            CompletionItem(entry.id, help=one_line(entry.text, 60))
+            for entry in usable
+            if entry.id.startswith(start)
+        ]
+
+    return complete
+
+
+def read_or_fail(notebook: Notebook, *, quiet: bool = False) -> Snapshot:
+    """The notebook, if it can be read at all. Its lesser faults go to stderr."""
+    snapshot = notebook.read()
+    if snapshot.problem and not snapshot.text:
+        raise LearnboardError(snapshot.problem)
+    for fault in () if quiet else filter(None, (snapshot.problem, *snapshot.warnings)):
+        warn(fault)
+    return snapshot
+
+
+def find_entry(kind: str, wanted: str) -> tuple[Notebook, Entry]:
+    notebook = current_notebook()
+    return notebook, read_or_fail(notebook, quiet=True).find(kind, wanted)
+
+
+def collect_values(fields: Iterable[str] = (), **options: object) -> dict[str, str]:
+    """The options that were given. A text of `-` is read from stdin."""
+    values = {key: str(value) for key, value in options.items() if value is not None}
+    if values.get("text") == "-":
+        # Enough to be over the limit, so that an endless pipe is refused like any long text.
+        values["text"] = sys.stdin.buffer.read(1 << 16).decode("utf-8-sig", "replace")
+    for field in fields:
+        name, equals, value = field.partition("=")
+        if not equals or not name.strip():
+            raise click.UsageError(f"--set takes NAME=VALUE, not {field!r}.", click.get_current_context())
+        values[one_line(name)] = value
+    return values
+
+
+def report(change: Change, as_json: bool) -> None:
+    entry = change.entry or change.before
+    if as_json:
+        similar = [other.to_json() for other in change.similar]
+        print_json({**(entry.to_json() if entry else {}), "summary": change.summary, "similar": similar})
+        return
+    say(change.summary)
+    for other in change.similar:
+        say(f"Close to {other.kind} {other.id}: {one_line(other.text, 200)}")

@@ -1,0 +1,176 @@
+"""`learnboard lesson`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from learnboard_tui.cli.common import json_option, print_json, print_table, say
+from learnboard_tui.cli.entries import (
+    collect_values,
+    complete_ids,
+    current_notebook,
+    field_option,
+    find_entry,
+    read_or_fail,
+    report,
+)
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Entry
+
+_id_argument = click.argument("lesson_id", metavar="ID", shell_complete=complete_ids("lesson"))
+_kind_option = click.option(
+    "--kind",
+    type=click.Choice(["lesson", "request", "observation"]),
+    default="lesson",
+    help="Work on User Requests or AI Observations instead.",
+)
+_confidences = click.Choice(["low", "medium", "high", "confirmed"], case_sensitive=False)
+_category_option = click.option("-c", "--category", help="Such as testing or deploy.")
+_confidence_option = click.option(
+    "--confidence", type=_confidences, help="It is spelt as the file spells it."
+)
+_body_option = click.option("--body", help="Details, in Markdown, below the lesson's heading or bullet.")
+
+
+@click.group()
+def lesson() -> None:
+    """List, search and change the notebook's lessons."""
+
+
+@lesson.command("list")
+@click.option("-c", "--category", help="Only this category.")
+@click.option("--confidence", type=_confidences, help="Only this confidence.")
+@_kind_option
+@json_option
+def list_(category: str | None, confidence: str | None, kind: str, as_json: bool) -> None:
+    """List the lessons, in the file's order."""
+    entries = read_or_fail(current_notebook()).entries(kind)
+    chosen = [
+        entry
+        for entry in entries
+        if confidence in (None, entry.confidence)
+        and (not category or category.casefold() == entry.category.casefold())
+    ]
+    _print(
+        chosen,
+        as_json,
+        f"No {kind} matches." if entries else f'No {kind}s yet. Add one: learnboard lesson add "…"',
+    )
+
+
+@lesson.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "-n", "--limit", type=click.IntRange(1), default=20, show_default=True, help="The most to show."
+)
+@_kind_option
+@json_option
+def search(query: tuple[str, ...], limit: int, kind: str, as_json: bool) -> None:
+    """Find lessons by words in any order; typos are forgiven."""
+    from learnboard_tui.notebook.search import SearchIndex
+
+    entries = read_or_fail(current_notebook()).entries(kind)
+    positions = SearchIndex([entry.search_text for entry in entries]).search(" ".join(query))
+    _print([entries[position] for position in positions[:limit]], as_json, f"No {kind} matches.")
+
+
+@lesson.command()
+@_id_argument
+@_kind_option
+@json_option
+def show(lesson_id: str, kind: str, as_json: bool) -> None:
+    """Print one lesson whole."""
+    _, entry = find_entry(kind, lesson_id)
+    if as_json:
+        print_json(entry.to_json())
+    else:
+        say(
+            "\n".join(f"{name}: {value}" for name, value in entry.fields)
+            if entry.shape == "row"
+            else entry.source
+        )
+
+
+@lesson.command()
+@click.argument("text")
+@_category_option
+@_confidence_option
+@_body_option
+@field_option
+@_kind_option
+@json_option
+def add(fields: tuple[str, ...], kind: str, as_json: bool, **options: str | None) -> None:
+    """Add a lesson, in the file's own shape. A TEXT of - is read from stdin.
+
+    If a lesson already says much the same, it is added all the same, and that one is named.
+
+    \b
+    learnboard lesson add "Freeze the clock in date tests" -c testing --confidence high
+    """
+    report(current_notebook().add(kind, collect_values(fields, **options)), as_json)
+
+
+@lesson.command()
+@_id_argument
+@click.argument("new_text", metavar="[TEXT]", required=False)
+@click.option("--text", help="The same as giving TEXT.")
+@_category_option
+@_confidence_option
+@click.option("--sessions", type=click.IntRange(0), help="The sessions in which it helped.")
+@click.option("--date", help="Such as 2026-03-02.")
+@_body_option
+@field_option
+@_kind_option
+@json_option
+def edit(
+    lesson_id: str, new_text: str | None, fields: tuple[str, ...], kind: str, as_json: bool, **options: object
+) -> None:
+    """Change a lesson's text or fields; with none given, open it in your editor.
+
+    \b
+    learnboard lesson edit 12 --confidence confirmed
+    learnboard lesson edit 12 --set "Derived from=the March outage"
+    """
+    values = collect_values(fields, **(options | ({} if new_text is None else {"text": new_text})))
+    notebook, entry = find_entry(kind, lesson_id)
+    if values:
+        report(notebook.edit(entry, values), as_json)
+        return
+    from learnboard_tui.cli.editing import edit_in_editor
+
+    report(edit_in_editor(notebook, entry), as_json)
+
+
+@lesson.command()
+@_id_argument
+@_kind_option
+@json_option
+def rm(lesson_id: str, kind: str, as_json: bool) -> None:
+    """Remove a lesson. `learnboard backup restore` brings it back."""
+    notebook, entry = find_entry(kind, lesson_id)
+    report(notebook.remove(entry), as_json)
+
+
+@lesson.command()
+@_id_argument
+@json_option
+def used(lesson_id: str, as_json: bool) -> None:
+    """Record that a lesson helped in this session."""
+    notebook, entry = find_entry("lesson", lesson_id)
+    report(notebook.bump_sessions(entry), as_json)
+
+
+def _print(entries: Sequence[Entry], as_json: bool, empty: str) -> None:
+    if as_json:
+        print_json([entry.to_json() for entry in entries])
+        return
+    columns = [
+        name
+        for name in ("id", "date", "category", "confidence", "sessions", "text")
+        if any(getattr(entry, name) not in (None, "") for entry in entries)
+    ]
+    print_table(columns, ([getattr(entry, name) for name in columns] for entry in entries), empty=empty)

@@ -1,0 +1,94 @@
+"""`learnboard suggestion`."""
+
+from __future__ import annotations
+
+import click
+
+from learnboard_tui.cli.common import json_option, print_json, print_table
+from learnboard_tui.cli.entries import (
+    collect_values,
+    complete_ids,
+    current_notebook,
+    field_option,
+    find_entry,
+    read_or_fail,
+    report,
+)
+
+_id_argument = click.argument("suggestion_id", metavar="ID", shell_complete=complete_ids("suggestion"))
+
+
+@click.group()
+def suggestion() -> None:
+    """List suggestions and vote on them; an accepted one is a guideline."""
+
+
+@suggestion.command("list")
+@click.option(
+    "--status", type=click.Choice(["pending", "in-review", "accepted", "rejected"]), help="Only these."
+)
+@json_option
+def list_(status: str | None, as_json: bool) -> None:
+    """List the suggestions, with their status and votes."""
+    from learnboard_tui.notebook.stats import vote_label
+
+    chosen = [each for each in read_or_fail(current_notebook()).suggestions if status in (None, each.status)]
+    if as_json:
+        print_json([each.to_json() for each in chosen])
+        return
+    print_table(
+        ("id", "status", "votes", "text"),
+        ((each.id, each.status, vote_label(each.votes, each.vote_form), each.text) for each in chosen),
+        empty=f"No suggestion is {status}."
+        if status
+        else 'No suggestions yet. Add one: learnboard suggestion add "…"',
+    )
+
+
+@suggestion.command()
+@click.argument("text")
+@field_option
+@json_option
+def add(text: str, fields: tuple[str, ...], as_json: bool) -> None:
+    """Add a pending suggestion. A TEXT of - is read from stdin."""
+    report(current_notebook().add("suggestion", collect_values(fields, text=text)), as_json)
+
+
+@suggestion.command()
+@_id_argument
+@click.argument("direction", type=click.Choice(["up", "down"]))
+@json_option
+def vote(suggestion_id: str, direction: str, as_json: bool) -> None:
+    """Vote on a suggestion.
+
+    It is accepted when its votes reach the setting accept_at, or 4 where the file votes from 1 to 5.
+    """
+    notebook, entry = find_entry("suggestion", suggestion_id)
+    report(notebook.vote(entry, 1 if direction == "up" else -1), as_json)
+
+
+@suggestion.command()
+@_id_argument
+@json_option
+def accept(suggestion_id: str, as_json: bool) -> None:
+    """Make a suggestion a guideline, whatever its votes."""
+    notebook, entry = find_entry("suggestion", suggestion_id)
+    report(notebook.accept(entry), as_json)
+
+
+@suggestion.command()
+@_id_argument
+@json_option
+def reject(suggestion_id: str, as_json: bool) -> None:
+    """Reject a suggestion. It stays in the file, so that it is not made again."""
+    notebook, entry = find_entry("suggestion", suggestion_id)
+    report(notebook.reject(entry), as_json)
+
+
+@suggestion.command()
+@_id_argument
+@json_option
+def rm(suggestion_id: str, as_json: bool) -> None:
+    """Remove a suggestion from the file."""
+    notebook, entry = find_entry("suggestion", suggestion_id)
+    report(notebook.remove(entry), as_json)

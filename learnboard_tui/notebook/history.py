@@ -1,0 +1,62 @@
+"""When each lesson was learned: by its own date, or else by when git first saw its line."""
+
+from __future__ import annotations
+
+import datetime
+import os
+import subprocess
+
+from learnboard_tui.notebook.model import Snapshot
+from learnboard_tui.project import Project
+
+_TIMEOUT = 20
+
+
+def lesson_dates(project: Project, snapshot: Snapshot) -> list[str | None]:
+    """An ISO date for each lesson; None for one that has none and is not committed. It may run git."""
+    dates = [lesson.date for lesson in snapshot.lessons]
+    if all(dates) or project.git_common_dir is None:
+        return dates
+    added = _added_lines(os.path.realpath(snapshot.path))
+    # A row's line changes with each vote or session, so its text is what is followed.
+    for line, day in list(added.items()):
+        for cell in line.split("|") if line.startswith("|") else ():
+            added[cell.strip()] = min(day, added.get(cell.strip(), day))
+    return [
+        lesson.date or added.get(lesson.text) or added.get(lesson.source.partition("\n")[0].strip())
+        for lesson in snapshot.lessons
+    ]
+
+
+def _added_lines(path: str) -> dict[str, str]:
+    """Each line that the file has had, with the day of the first commit that added it."""
+    folder, name = os.path.split(path)
+    # Nothing that a repository's own config names is run: no diff driver, converter or signature check.
+    safely = ("--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-color")
+    command = [
+        "git",
+        "--literal-pathspecs",
+        "log",
+        *safely,
+        "--follow",
+        "-p",
+        "-U0",
+        "--format=@%at",
+        "--",
+        name,
+    ]
+    try:
+        log = subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return {}
+    added: dict[str, str] = {}
+    day = ""
+    for line in log.stdout.decode("utf-8", "replace").split("\n"):
+        if line.startswith("@") and line[1:].isdigit() and len(line) < 13:
+            day = datetime.date.fromtimestamp(int(line[1:])).isoformat()
+        elif line.startswith("+"):
+            text = line[1:].strip().removeprefix("\ufeff")
+            added[text] = min(day, added.get(text, day))
+    return added

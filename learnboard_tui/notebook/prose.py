@@ -1,0 +1,313 @@
+"""Finding the lessons that are not table rows: which headings are lessons, and which only group them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from learnboard_tui.notebook.aliases import Aliases, fold
+from learnboard_tui.notebook.anatomy import label_of, marker_end, split_title
+from learnboard_tui.notebook.blocks import Block
+from learnboard_tui.notebook.outline import Section
+from learnboard_tui.notebook.values import find_date, is_blank_to_fill, is_placeholder
+
+_ADVICE = re.compile(
+    r"(?i)^\W*(?:use|avoid|prefer|check|verify|keep|run|read|ask|treat|make|when|no)\s\S+\s"
+    r"|\b(?:always|never|must|should|don.t|do not|doesn.t|can.t|cannot|is|are|needs|requires)\b"
+    r"|(?:다|것|말기|금지|필수|주의|する|ない|こと|禁止|必須)\W*$|必须|不要|不能"
+)
+_INSTRUCTS = re.compile(
+    r"(?i)\b(?:this (?:file|doc|log)|entr(?:y|ies)|format|template|append|how to use|(?:each|a|new) lesson)\b"
+    r"|이 파일|このファイル|本文件"
+)
+_NOTHING_FOUND = re.compile(r"\W*(?:No|None|Nothing)\b[^.]*\b(?:yet|so far|identified|recorded|observed)\b")
+_BOLD_LEAD = re.compile(r"\*\*([^*\n]{2,200})\*\*")
+
+
+class Found(NamedTuple):
+    shape: str
+    start: int
+    end: int
+    section: Section
+    """The one that holds it."""
+    category: str = ""
+
+
+class ProseReader:
+    def __init__(self, lines: list[str], root: Section, aliases: Aliases) -> None:
+        self._lines = lines
+        self._aliases = aliases
+        sections = list(root.walk())
+        self._labels = {section: self._own_labels(section) for section in sections}
+        # A label or sub-heading that recurs from lesson to lesson is a field, in any language.
+        labels = Counter(name for names in self._labels.values() for name in set(names))
+        self._recurring_labels = {name for name, count in labels.items() if count >= 2}
+        titles = Counter(fold(each.heading) for each in sections if each.parent and each.parent.title)
+        self._recurring_titles = {title for title, count in titles.items() if count >= 2}
+
+    def lesson_headings(self, parent: Section) -> set[Section]:
+        """The sub-sections that are one lesson each. A doubtful one goes the way of its siblings."""
+        candidates = [child for child in parent.children if self.may_be_lesson(child)]
+        verdicts = {child: self.verdict(child) for child in candidates}
+        doubtful = [child for child in candidates if verdicts[child] is None]
+        leanings = {child: self._leans_to_lesson(child) for child in doubtful}
+        sure = sum(verdict is True for verdict in verdicts.values())
+        voters = sure + len(doubtful)
+        mostly_lessons = 2 * (sure + sum(leanings.values())) > voters
+        chosen = {child for child in candidates if verdicts[child]}
+        # Where lessons carry an id or a date, a list under a heading without one is something else.
+        are_marked = 2 * sum(child.is_dated or child.is_numbered for child in candidates) > len(candidates)
+        for child in doubtful:
+            marked = child.is_dated or child.is_numbered
+            if not self._items(child):
+                is_lesson = self._has_prose(child) or (leanings[child] and (marked or mostly_lessons))
+            elif marked:
+                is_lesson = mostly_lessons or 3 * sure >= voters
+            else:
+                is_lesson = mostly_lessons and (leanings[child] or not are_marked)
+            if is_lesson:
+                chosen.add(child)
+        return chosen
+
+    def may_be_lesson(self, section: Section) -> bool:
+        if is_blank_to_fill(section.heading) and not section.is_dated and not section.has_own_id:
+            return False
+        return not section.kind or (
+            section.kind != "ignore" and section.is_numbered and self._is_record(section)
+        )
+
+    def verdict(self, section: Section) -> bool | None:
+        """Whether a section is plainly one lesson (True) or plainly a group (False)."""
+        if section.children:
+            return self._has_field_headings(section)
+        if section.is_title and not section.is_dated:
+            return False
+        if section.has_own_id:
+            return True
+        if self._is_record(section):
+            return len(self._records(section.blocks)) < 2 and not self._aliases.is_group(section.heading)
+        if not section.title:
+            return self._has_prose(section) and not self._items(section) and len(self._leads(section)) < 2
+        if self._aliases.is_group(section.title) and not section.is_dated and not section.is_numbered:
+            return False
+        leads = self._leads(section)
+        return False if len(leads) >= 2 and leads[0] == section.blocks[0].start else None
+
+    def loose(self, section: Section, *, is_preamble: bool) -> list[Found]:
+        """The bullets, or failing those the paragraphs, of a section that is not itself a lesson."""
+        found: list[Found] = []
+        records = self._records(section.blocks) if self._is_record(section) else []
+        if len(records) >= 2 or (
+            records and not is_preamble and len(records[0]) >= 2 and not section.children
+        ):
+            for record in records:
+                shape = "bullet" if record[0].kind == "item" else "paragraph"
+                found.append(Found(shape, record[0].start, record[-1].end, section))
+        taken = {line for each in found for line in range(each.start, each.end)}
+        bullets = [each for each in self._bullets(section, is_preamble) if each.start not in taken]
+        paragraphs = [each for each in self._paragraphs(section, is_preamble) if each.start not in taken]
+        inside = {line for each in paragraphs for line in range(each.start, each.end)}
+        found += paragraphs + [each for each in bullets if each.start not in inside]
+        return [each for each in found if not self.is_template(each)]
+
+    def is_template(self, found: Found) -> bool:
+        """Whether an entry is a sample with its blanks unfilled."""
+        lines = self._lines[found.start : found.end]
+        first = lines[0].lstrip("#")
+        opening = first[marker_end(first) :].strip()
+        if (
+            is_blank_to_fill(opening)
+            and not find_date(opening)
+            and (found.shape != "heading" or len(lines) < 2)
+        ):
+            return True
+        if re.search(r"YYYY[-/.]?MM", opening[:24]):
+            return True
+        values = [line[label[1] :] for line in lines if (label := label_of(line, self._aliases))]
+        blanks = sum(is_blank_to_fill(value) or value.strip() in ("...", "…") for value in values)
+        return len(lines) > 1 and blanks >= 2 and 2 * blanks > len(values)
+
+    def instructs(self, section: Section) -> bool:
+        """Whether a section talks about keeping the file."""
+        return any(_INSTRUCTS.search(self._lines[block.start][:300]) for block in section.blocks)
+
+    def _bullets(self, section: Section, is_preamble: bool) -> Iterator[Found]:
+        category, explains = "", False
+        for block in section.blocks:
+            line = self._lines[block.start]
+            if block.kind == "item":
+                text = line[marker_end(line) :].strip()
+                dated = find_date(text[:32]) is not None
+                if (dated or not explains) and not self._is_filler(text, block, is_preamble):
+                    yield Found("bullet", block.start, block.end, section, category)
+            elif block.kind == "paragraph":
+                last = self._lines[block.end - 1].strip()
+                bold = _BOLD_LEAD.fullmatch(last.rstrip(":"))
+                category = bold[1].rstrip(":") if bold else category
+                introduces = last.rstrip("*").endswith((":", "："))
+                about_file = self._aliases.section(last) == "ignore" or (
+                    introduces and _INSTRUCTS.search(last[:300]) and section.is_title
+                )
+                explains = bool(about_file or (is_preamble and (introduces or bold)))
+            elif block.kind == "rule":
+                explains = False
+
+    def _is_filler(self, text: str, block: Block, is_preamble: bool) -> bool:
+        if block.end - block.start == 1 and is_placeholder(text):
+            return True
+        if len(text) < 300 and re.fullmatch(r"\[[^\]]*\]\(#[^)]*\)", text):
+            return True
+        name = text[:40].replace("*", "").partition(":")[0]
+        return is_preamble and (self._aliases.is_file_note(name) or _INSTRUCTS.search(text[:300]) is not None)
+
+    def _paragraphs(self, section: Section, is_preamble: bool) -> Iterator[Found]:
+        """Each runs from its opening to the next, or to a rule or table."""
+        leads = self._leads(section, dated_only=is_preamble)
+        if not leads:
+            return
+        stops = {block.start for block in section.blocks if block.kind in ("rule", "rows", "comment")}
+        ends = {block.end for block in section.blocks}
+        for start, limit in zip(leads, [*leads[1:], section.blocks[-1].end], strict=True):
+            limit = next((line for line in range(start, limit) if line in stops), limit)
+            while limit > start + 1 and limit not in ends and not self._lines[limit - 1].strip():
+                limit -= 1
+            yield Found("paragraph", start, limit, section)
+
+    def _leads(self, section: Section, dated_only: bool = False) -> list[int]:
+        """The lines that open a paragraph of its own lesson: with a date, an id or a bold title."""
+        leads = []
+        blocks = section.blocks
+        for position, block in enumerate(blocks):
+            following = blocks[position + 1].kind if position + 1 < len(blocks) else ""
+            for index in range(block.start, block.end) if block.kind == "paragraph" else ():
+                line = self._lines[index].rstrip()
+                title = split_title(line, 0, len(line), heading=False)
+                marked = title.start > 0 and any(mark.role != "category" for mark in title.marks)
+                if marked and title.start < title.end and not line.startswith("Session"):
+                    leads.append(index)
+                elif index == block.start and not dated_only and (bold := _BOLD_LEAD.match(line)):
+                    name = bold[1].strip(":： ")
+                    heads_list = following == "item" and block.end == index + 1 and len(line) - bold.end() < 2
+                    is_label = (
+                        self._is_field(name)
+                        or self._aliases.is_file_note(name)
+                        or self._aliases.section(name)
+                    )
+                    if not is_label and not line.endswith(":") and (not heads_list or _is_statement(name)):
+                        leads.append(index)
+        return leads
+
+    def _own_labels(self, section: Section) -> list[str]:
+        labels = []
+        for block in section.blocks:
+            last = block.end if block.kind == "paragraph" else block.start + (block.kind in ("item", "quote"))
+            labels += [
+                label[0]
+                for line in self._lines[block.start : last]
+                if (label := label_of(line, self._aliases))
+            ]
+        return labels
+
+    def _is_field(self, name: str) -> bool:
+        return name in self._recurring_labels or self._aliases.is_field(name)
+
+    def _is_record(self, section: Section) -> bool:
+        """Whether it is made of labelled fields, such as Problem, Cause and Fix."""
+        fields = [name for name in self._labels[section] if self._is_field(name)]
+        if section.is_title:
+            fields = [name for name in fields if not self._aliases.is_file_note(name)]
+        items = self._items(section)
+        labelled_items = sum(self._field_of(block) is not None for block in items)
+        if len(fields) > labelled_items:
+            return True
+        return len(set(fields)) >= min(2, len(items)) > 0 and 2 * labelled_items >= len(items)
+
+    def _field_of(self, block: Block) -> str | None:
+        label = (
+            label_of(self._lines[block.start], self._aliases) if block.kind in ("item", "paragraph") else None
+        )
+        return label[0] if label and self._is_field(label[0]) else None
+
+    def _records(self, blocks: list[Block]) -> list[list[Block]]:
+        """Labelled blocks in runs: each time the first label comes again, another lesson begins."""
+        records: list[list[Block]] = []
+        opening, is_open = None, False
+        for block in blocks:
+            name = self._field_of(block)
+            if name and opening is None and self._aliases.is_file_note(name):
+                continue
+            opening = opening or name
+            if name and name == opening:
+                records.append([block])
+                is_open = True
+            elif block.kind in ("rule", "rows") or (
+                block.kind == "item" and not name and records and records[-1][0].kind == "item"
+            ):
+                is_open = False
+            elif is_open:
+                records[-1].append(block)
+        return records
+
+    def _has_field_headings(self, section: Section) -> bool:
+        """Whether its sub-sections are the parts of one lesson: Summary, Details, Fix."""
+        children = section.children
+        if any(child.has_own_id or child.is_dated for child in children):
+            return False
+        known = sum(self._aliases.is_field(child.title) for child in children)
+        if section.is_title:
+            return (
+                known >= 3 and 3 * known >= 2 * len(children) and not any(each.children for each in children)
+            )
+        if section.has_own_id:
+            return True
+        if not section.title and any(self._aliases.is_group(child.title) for child in children):
+            return known == len(children) and any(map(self._has_prose, children))
+        recurring = sum(
+            fold(child.heading) in self._recurring_titles and self._has_prose(child) for child in children
+        )
+        if section.title and 2 * recurring > len(children) > 1:
+            return True
+        if any(self._is_record(child) and not self._aliases.is_field(child.title) for child in children):
+            return False
+        return 2 * known >= len(children) or self._is_record(section)
+
+    def _leans_to_lesson(self, section: Section) -> bool:
+        items = self._items(section)
+        if not items:
+            return self._has_prose(section) or _is_statement(section.title) or section.is_dated
+        lines = [self._lines[block.start] for block in items]
+        titled = sum(
+            line[marker_end(line) :].startswith(("**", "[")) or bool(find_date(line[:40])) for line in lines
+        )
+        if 2 * titled > len(items) and not _ADVICE.search(section.title[:200]):
+            return False
+        prose = sum(
+            len(line)
+            for block in section.blocks
+            if block.kind != "item"
+            for line in self._lines[block.start : block.end]
+        )
+        return _is_statement(section.title) or (self._has_prose(section) and 2 * prose > sum(map(len, lines)))
+
+    def _has_prose(self, section: Section) -> bool:
+        for block in section.blocks:
+            text = " ".join(self._lines[block.start : block.end][:3]).strip()
+            is_note = is_placeholder(text.lstrip("> ")) or is_blank_to_fill(text) or text.startswith("<")
+            is_note = is_note or (len(text) < 200 and _NOTHING_FOUND.match(text) is not None)
+            if block.kind == "code" or (block.kind in ("paragraph", "quote") and not is_note):
+                return True
+        return False
+
+    @staticmethod
+    def _items(section: Section) -> list[Block]:
+        return [block for block in section.blocks if block.kind == "item"]
+
+
+def _is_statement(title: str) -> bool:
+    """Whether a title says something, as opposed to naming a topic."""
+    title = re.sub(r"\([^()]*\)", "", title[:200])
+    words = [word for word in title.split() if any(map(str.isalnum, word))]
+    wide = sum(char >= "\u3040" and char.isalpha() for char in title)
+    return len(words) >= 6 or wide >= 11 or (len(words) + wide >= 3 and _ADVICE.search(title) is not None)

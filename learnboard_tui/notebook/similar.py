@@ -1,0 +1,76 @@
+"""Texts that say much the same, judged by the words that they share.
+
+A lesson and its contradiction share their words too, so a person decides; nothing here merges.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
+
+from learnboard_tui.notebook.folding import is_cjk, pairs_of, words_of
+
+THRESHOLD = 0.65
+
+_FILLERS = frozenset(
+    """a an the and or but of to in on at by for from with as is are was were be been it its this that these
+    those you your we our i do does so if when then always must should need needs please s t""".split()  # noqa: SIM905
+)
+# Bounds the work for a word that most texts share, as in a file of near copies.
+_RIVALS_PER_WORD = 24
+_LONGEST_TEXT = 2000
+
+
+def similar_to(text: str, texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[tuple[int, float]]:
+    """The positions of the texts close to `text`, each with its likeness from 0 to 1, the closest first."""
+    wanted = _features(text)
+    scored = ((position, _likeness(wanted, _features(other))) for position, other in enumerate(texts))
+    return sorted((pair for pair in scored if pair[1] >= threshold), key=lambda pair: -pair[1])
+
+
+def close_pairs(texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[tuple[int, int, float]]:
+    """The close pairs as (earlier position, later position, likeness), the closest first.
+
+    Two close texts must share one of their rarest words, so only those are compared. A text gets its
+    three closest earlier ones at most, which keeps the result linear.
+    """
+    features = [_features(text) for text in texts]
+    frequency = Counter(feature for each in features for feature in each)
+    least_shared = threshold / (2 - threshold)
+    holders: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_RIVALS_PER_WORD))
+    pairs = []
+    for position, own in enumerate(features):
+        rarest = sorted(own, key=lambda feature: (frequency[feature], feature))
+        rivals: set[int] = set()
+        for feature in rarest[: len(own) - math.ceil(least_shared * len(own) - 1e-9) + 1]:
+            rivals.update(holders[feature])
+            holders[feature].append(position)
+        scored = ((_likeness(own, features[rival]), rival) for rival in rivals)
+        closest = sorted((pair for pair in scored if pair[0] >= threshold), reverse=True)[:3]
+        pairs += [(rival, position, likeness) for likeness, rival in closest]
+    return sorted(pairs, key=lambda pair: (-pair[2], pair))
+
+
+def _likeness(first: set[str], second: set[str]) -> float:
+    return 2 * len(first & second) / (len(first) + len(second)) if first else 0.0
+
+
+def _features(text: str) -> set[str]:
+    return set().union(*map(_word_features, words_of(text[:_LONGEST_TEXT])))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _word_features(word: str) -> tuple[str, ...]:
+    """A rough stem: less an English ending; a Korean word's first two syllables; else character pairs."""
+    if is_cjk(word):
+        pairs = pairs_of(word) or [word]
+        return tuple(pairs[:1] if word[0] <= "\u11ff" else pairs)
+    if word in _FILLERS:
+        return ()
+    for ending in ("ing", "ed", "es", "s", "e"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3:
+            word = word.removesuffix(ending)
+            break
+    return (word[:-1] if len(word) > 3 and word[-1] == word[-2] and word.isalpha() else word,)
