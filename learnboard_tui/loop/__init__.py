@@ -7,5 +7,7 @@ review      review_items(project) -> Review
 settling    settle(project, item, choice), suggestion_to_lesson, suggestion_to_fact -> Outcome; undo
 search      Finder(project).search(query) -> [Hit]
 stats       collect_stats(project) -> Stats; write_stats
+recall      recall(project, prompt, shown) -> the lessons and facts that clearly match
+block       write_block(project, path, text): the briefing in a file such as AGENTS.md
 drafts      draft_breakthroughs(project) -> the suggestions made
 """

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from learnboard_tui.ledger.codec import digest
 from learnboard_tui.memory.quick import QuickFact
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.secrets import redact
@@ -35,6 +36,11 @@ def is_retired(lesson: Entry) -> bool:
     text = lesson.text
     struck = text.startswith("~~") and text.rstrip(". ").endswith("~~")
     return struck or (bool(lesson.status) and lesson.status.strip("*`").casefold().startswith(_RETIRED))
+
+
+def lesson_key(lesson: Entry) -> str:
+    """Stands for a lesson that an agent was shown. It changes with the text, so a correction is shown too."""
+    return digest(lesson.text, lesson.body)
 
 
 def lesson_line(lesson: Entry, sessions: int | None, limit: int = LONGEST) -> str:

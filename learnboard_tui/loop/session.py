@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import marshal
 import os
 import time
@@ -21,18 +20,20 @@ class Session:
         """Keys of the lessons and facts that are in the agent's context."""
         self.prompts = 0
         """Since the last briefing."""
-        self.transcript_read = 0
-        """How far the client's transcript has been searched for a compaction, in bytes."""
         self.lessons_at_start: int | None = None
         self.needs_reminder = True
         """Until it remembers something, or has been reminded."""
         self._path = os.path.join(cache_folder(project), "sessions", digest(self.id))
         vars(self).update(_load(self._path))
 
-    def save(self) -> None:
+    def save(self) -> bool:
+        """Returns whether it could."""
         fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        with contextlib.suppress(OSError):
+        try:
             write_atomic(self._path, marshal.dumps(fields), private=True, durable=False)
+        except OSError:
+            return False
+        return True
 
 
 def cache_folder(project: Project) -> str:
@@ -48,6 +49,8 @@ def latest_session(project: Project, since: float) -> str:
 def forget_old_sessions(project: Project) -> None:
     for saved, path in _saved(project):
         if saved < time.time() - _KEPT_SECONDS:
+            import contextlib
+
             with contextlib.suppress(OSError):
                 os.unlink(path)
 

@@ -1,0 +1,214 @@
+"""`learnboard brief`, `review` and `search`: the commands that span the three memories."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
+from learnboard_tui.errors import LearnboardError, NotFoundError
+from learnboard_tui.project import Project
+from learnboard_tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.loop.missing import Missing
+    from learnboard_tui.loop.review import Item
+
+
+@click.command()
+@click.option(
+    "--write",
+    "files",
+    multiple=True,
+    type=click.Path(dir_okay=False),
+    metavar="FILE",
+    help="Keep the briefing in a marked block of this file, such as AGENTS.md. May be repeated.",
+)
+@click.option("--budget", type=click.IntRange(1000, 10000), help="Characters, in place of brief_budget.")
+@json_option
+def brief(files: tuple[str, ...], budget: int | None, as_json: bool) -> None:
+    """Print what an agent is told when a session starts."""
+    from learnboard_tui.loop.briefing import build_briefing
+
+    project = current_project()
+    if project.settings.database_url:
+        from learnboard_tui.loop.stores import opened
+
+        with opened(project, None) as facts:
+            briefing = build_briefing(project, facts=facts, budget=budget)
+    else:
+        briefing = build_briefing(project, budget=budget)
+    warn_of(briefing.missing)
+    written = {}
+    for file in files:
+        from learnboard_tui.loop.block import write_block
+
+        written[file] = write_block(project, file, briefing.text)
+        if not as_json:
+            say(f"Wrote the briefing into {file}." if written[file] else f"{file} is up to date.")
+    if as_json:
+        print_json(briefing.to_json() | ({"changed": written} if files else {}))
+    elif not files:
+        say(briefing.text)
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    type=click.Choice(["lesson", "suggestion", "tool", "fact", "attempt"]),
+    help="Only this kind; an attempt is a row of the ledger. May be repeated.",
+)
+@click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="The most results.")
+@json_option
+def search(query: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Search lessons, suggestions, tools, facts and the ledger at once.
+
+    Words may come in any order, with typos. To search facts by meaning, use `fact search`.
+    """
+    from learnboard_tui.loop.search import KINDS, Finder
+
+    finder = Finder(current_project())
+    warn_of(finder.missing)
+    hits = finder.search(" ".join(query), limit, kinds or KINDS)
+    if as_json:
+        print_json([hit._asdict() for hit in hits])
+    else:
+        print_table(("kind", "id", "text"), hits, empty="Nothing has all of those words; try fewer.")
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def review(context: click.Context, as_json: bool) -> None:
+    """Settle drafts, look-alike or conflicting entries, and stale facts.
+
+    At a terminal it shows one item at a time and takes one key for each. Elsewhere it lists them.
+    """
+    if context.invoked_subcommand is not None:
+        return
+    if as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        context.invoke(list_items, as_json=as_json)
+    else:
+        _step_through(current_project())
+
+
+@review.command("list")
+@json_option
+def list_items(as_json: bool) -> None:
+    """List what waits, each with its key and choices."""
+    items = _waiting(current_project())
+    if as_json:
+        print_json([item.to_json() for item in items])
+        return
+    for item in items:
+        _show(item)
+        say(f"  choices: {', '.join(choice.id for choice in item.choices)}\n")
+    ending = "; `learnboard review settle KEY CHOICE` settles one."
+    say(f"{counted(len(items), 'item')} to review{ending}" if items else "Nothing to review.")
+
+
+@review.command("settle")
+@click.argument("key")
+@click.argument("choice")
+@json_option
+def settle_item(key: str, choice: str, as_json: bool) -> None:
+    """Settle the item KEY with one of its choices, such as keep-first or merge."""
+    project = current_project()
+    found = [item for item in _waiting(project) if item.key == key]
+    if not found:
+        raise NotFoundError(f"No item with the key {key!r} waits; `learnboard review list` shows the keys.")
+    _report(_settle(project, found[0], choice), as_json)
+
+
+@review.command("undo")
+@json_option
+def undo_item(as_json: bool) -> None:
+    """Take back the last decision made with this command; again for the one before."""
+    from learnboard_tui.loop.undo_file import undo_last
+
+    _report(undo_last(current_project()).summary, as_json)
+
+
+def warn_of(missing: Iterable[Missing]) -> None:
+    for gap in missing:
+        warn(str(gap))
+
+
+def _waiting(project: Project) -> tuple[Item, ...]:
+    from learnboard_tui.loop.review import review_items
+
+    found = review_items(project)
+    warn_of(found.missing)
+    return found.items
+
+
+def _settle(project: Project, item: Item, choice: str) -> str:
+    from learnboard_tui.loop.settling import settle
+    from learnboard_tui.loop.undo_file import keep_for_undo
+
+    outcome = settle(project, item, choice)
+    try:
+        keep_for_undo(project, outcome)
+    except OSError as error:
+        warn(f"This is done, but `review undo` will not know of it: {error.strerror}.")
+    return outcome.summary
+
+
+def _report(summary: str, as_json: bool) -> None:
+    if as_json:
+        print_json({"summary": summary})
+    else:
+        say(one_line(summary))
+
+
+def _show(item: Item) -> None:
+    say(f"{item.key}  {item.kind}: {one_line(item.reason)}")
+    for number, side in enumerate(item.sides, 1):
+        place = f"{number}. " if len(item.sides) > 1 else ""
+        details = f" ({', '.join(side.details)})" if side.details else ""
+        say("  " + one_line(f"{place}{side.kind} {side.id}{details}"))
+        say(f"     {one_line(side.text, 2000)}")
+
+
+def _step_through(project: Project) -> None:
+    from learnboard_tui.loop.undo_file import undo_last
+
+    skipped: set[str] = set()
+    items = _waiting(project)
+    while True:
+        item = next((each for each in items if each.key not in skipped), None)
+        if item is None:
+            break
+        _show(item)
+        choices = {choice.key: choice for choice in item.choices}
+        say(
+            "  ".join(
+                [*(f"[{key}] {each.label}" for key, each in choices.items()), "[s] Skip  [u] Undo  [q] Quit"]
+            )
+        )
+        while (key := click.getchar().lower()) not in (*choices, "s", "u", "q", "\x1b"):
+            pass
+        if key in ("q", "\x1b"):
+            return
+        if key == "s":
+            skipped.add(item.key)
+            say()
+            continue
+        try:
+            say(
+                one_line(
+                    undo_last(project).summary if key == "u" else _settle(project, item, choices[key].id)
+                )
+                + "\n"
+            )
+        except LearnboardError as error:
+            warn(str(error))
+        items = _waiting(project)
+    left = f"{counted(len(skipped), 'item')} skipped." if skipped else "Nothing to review."
+    say(f"{left} `learnboard review undo` takes back the last decision.")
