@@ -94,7 +94,7 @@ def _foreign(subject: str, client: Client, program: str) -> Finding:
 def _switches(project: Project, client: Client, files: ClientFiles) -> Iterator[Finding]:
     """Settings and missing approvals with which the client skips what is installed."""
     if files.hooks.document.has_comments and not client.reads_comments:
-        detail = f"{client.hooks_file} has comments, so the client may skip the whole file."
+        detail = f"{client.hooks_file} has comments, so the client skips the whole file."
         yield Finding(client.title, "problem", detail, "Remove the comments.")
     folder = f".{client.name}"
     nearest_first = (

@@ -110,7 +110,7 @@ def _facts(project: Project) -> Iterator[Finding]:
         )
         if waiting := facts.unembedded():
             detail = f"{counted(waiting, 'fact')} can be found only by keyword."
-            yield Finding("Facts", "warning", detail, "Run `learnboard fact reembed`.")
+            yield Finding("Facts", "warning", detail, "Run `learnboard fact embed`.")
 
 
 def _model(project: Project) -> Iterator[Finding]:

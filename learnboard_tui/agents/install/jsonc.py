@@ -10,8 +10,9 @@ from typing import Any
 
 Path = Sequence[str | int]
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_STRING_OR_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
+# An unclosed string or comment is taken whole too, or the search would be quadratic.
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_STRING_OR_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
 _TOKEN = re.compile(rf'{_STRING}|[{{}}\[\]]|[^\s{{}}\[\],:"]+')
 
 
@@ -60,10 +61,14 @@ class Document:
             self._splice(end, end, item if closes_own_line else item + self._newline + outer)
 
     def remove(self, path: Path) -> None:
-        parent, node = self._descend(path[:-1])[0], self._descend(path)[0]
-        position = parent.children.index(node)
+        parent = self._descend(path[:-1])[0]
+        position = max(index for index, child in enumerate(parent.children) if child.key == path[-1])
+        node = parent.children[position]
         start = len(self.text[: node.lead].rstrip())
-        if self._bare[start - 1] != self.text[start - 1] and "\n" not in self.text[node.end : node.end + 3]:
+        after_comment = self._bare[start - 1] != self.text[start - 1] and not self.text.endswith(
+            "*/", 0, start
+        )
+        if after_comment and not re.match(r",?[ \t]*\r?\n", self.text[node.end :]):
             # What follows must not end up inside a line comment.
             start = node.lead
         if node is not parent.children[-1]:

@@ -123,6 +123,8 @@ def _add_notebook(project: Project, report: Report, preview: bool) -> None:
 
 def _add_client(project: Project, client: Client, report: Report, preview: bool) -> None:
     files = ClientFiles(project.root, client)
+    if files.hooks.document.has_comments and not client.reads_comments:
+        raise files.hooks.refusal("has comments, with which the client skips the whole file")
     # A committed file must serve the whole team, so it names no path if it can do without.
     portable = {
         file.name: commands.is_on_path() and git.is_tracked(project, file.name) for file in files.each
@@ -136,10 +138,6 @@ def _add_client(project: Project, client: Client, report: Report, preview: bool)
         report.files.append(FileChange(file.name, action, file.text if preview else None))
         if not portable[file.name] and git.could_be_committed(project, file.name):
             _keep_private(project, file, report, preview)
-    if files.hooks.document.has_comments and not client.reads_comments:
-        report.notes.append(
-            f"{files.hooks.name} has comments, which {client.title} may not accept; remove them."
-        )
     report.agents.append(client.name)
     report.approvals += client.approvals
 

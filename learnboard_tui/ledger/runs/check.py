@@ -32,6 +32,20 @@ _NOT_CHECKING = frozenset(
     {"watch", "dev", "serve", "format", "fmt", "prettier", "clean", "update", "deploy", "docker", "setup"}
     | {"install", "seed", "create", "generate", "gen", "make", "data", "docs", "image", "add", "remove"}
 )
+_CHORES = (
+    "run",
+    "start",
+    "stop",
+    "up",
+    "down",
+    "migrate",
+    "logs",
+    "shell",
+    "release",
+    "publish",
+    "init",
+    "deps",
+)
 _SCRIPT_SUFFIXES = ("", ".sh", ".py", ".rb", ".js", ".mjs", ".cjs", ".ts", ".php", ".pl", ".t", ".out")
 
 
@@ -137,11 +151,13 @@ def _name_tasks(check: Check) -> bool:
     kinds = {_kind_of_name(task) for task in check.tasks}
     if name == "maven" and "install" in check.tasks:
         kinds.add("build")
-    if name == "make" and not any(_NOT_CHECKING.intersection(_parts(task)) for task in check.tasks):
-        kinds.add("build")
+    if name == "make":
+        check.tasks = [task for task in check.tasks if task != "clean"] or check.tasks
+        # A target that is neither a check nor a chore names something to build.
+        chores = (part in _NOT_CHECKING or part in _CHORES for task in check.tasks for part in _parts(task))
+        if not any(kinds) and not any(chores):
+            kinds.add("build")
     check.kind = next((kind for kind in KINDS if kind in kinds), "")
-    if "lint" in kinds and name == "make" and check.kind == "build" and len(check.tasks) == 1:
-        check.kind = "lint"
     return bool(check.kind)
 
 

@@ -6,8 +6,9 @@ import re
 
 # Together these bound the time of every pattern in the table.
 _LONGEST_LINE = 400
-_KEPT_AT_EACH_END = 120_000
-CUT = "[output truncated]"
+_KEPT_AT_EACH_END = 100_000
+_LINES_AT_EACH_END = 2_500
+_CUT = "[output truncated]"
 
 _ESCAPES = r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\([A-Z0-9])"
 # What monorepo tools and compose put before each line.
@@ -39,10 +40,13 @@ _VOLATILE = (
 def plain(output: str) -> str:
     """The output as a terminal would leave it, without colour, and cut in the middle if it is huge."""
     if len(output) > 2 * _KEPT_AT_EACH_END:
-        output = f"{output[:_KEPT_AT_EACH_END]}\n{CUT}\n{output[-_KEPT_AT_EACH_END:]}"
+        output = f"{output[:_KEPT_AT_EACH_END]}\n{_CUT}\n{output[-_KEPT_AT_EACH_END:]}"
     if "\x1b" in output:
         output = re.sub(_ESCAPES, "", output)
-    lines = (line.rstrip().rpartition("\r")[2].replace("\t", "  ") for line in output.split("\n"))
+    rows = output.split("\n")
+    if len(rows) > 2 * _LINES_AT_EACH_END:
+        rows = [*rows[:_LINES_AT_EACH_END], _CUT, *rows[-_LINES_AT_EACH_END:]]
+    lines = (line.rstrip().rpartition("\r")[2].replace("\t", "  ") for line in rows)
     text = "\n".join(line[:_LONGEST_LINE] for line in lines)
     if any(hint in text for hint in ("test: ", "build: ", "lint: ", "check: ", "  | ")):
         text, count = re.subn(_PREFIX, "", original := text)

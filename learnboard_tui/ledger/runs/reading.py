@@ -16,13 +16,17 @@ _COUNT_WORDS = {
 # Lines that quote source, list frames or belong to the runner: a message ends at the first of them.
 _SOURCE = r" *(?:>? ?\d+ ?[|│]|\|? *[~^]+$|\|$)"
 _NOT_MESSAGE = (
-    r"[ #]*(?:at (?:\S+ ?\(|\S+:\d|<|async |new |Object|\S+$)|❯ |# \S+:\d|Stack [Tt]race:"
-    r"|note: run with|stack backtrace:|goroutine \d|\[signal |Require stack:|Call log:|Error Context:|Node\.js v"
-    r"|(?:FAIL|PASS|ok)(?: |$)|exit status \d|=== |--- (?:FAIL|PASS|SKIP)|---- |failures:$|(?:code|stack): |\.\.\.$"
-    r"|\S+:\d+(?::in .*)?$|FAILURES!|ERRORS!|There (?:was|were) \d|Looks like you|Finished in |Start +\d+:"
-    r"|\[(?:INFO|ERROR|WARNING)\]|\[[ =A-Z-]{10}\]|> Task |:\w+ FAILED|⎯|\(fail\) |✖ |bin/rails |\d+/\d+ Test )"
+    r"[ #]*(?:at (?:\S+ ?\(|\S+:\d|<|async |new |Object|\S+$)|❯ |# \S+:\d|\S+:\d+(?::in .*)?$"
+    r"|[Ss]tack ?(?:[Tt]race|backtrace)?:|goroutine \d|\[signal |Require stack:|code: '|note: run with"
+    r"|Call log:|Error Context:|Node\.js v|(?:FAIL|PASS|ok)(?: |$)|exit status \d|=== |--- (?:FAIL|PASS|SKIP)"
+    r"|---- |failures:$|\.\.\.$|FAILURES!|ERRORS!|There (?:was|were) \d|Looks like you|Finished in "
+    r"|Start +\d+:|\d+/\d+ Test |\[(?:INFO|ERROR|WARNING)\]|\[[ =A-Z-]{10}\]|> Task |:\w+ FAILED|⎯|\(fail\) "
+    r"|✖ |bin/rails )"
 )
-_FILLER = r"[ #]*(?:[-=_]*|[-+] Expected.*|[-+] Received.*|\+ (?:expected|actual) - \w+|--- Expected|\+\+\+ Actual|@@ @@)$"
+_FILLER = (
+    r"[ #]*(?:[-=_]*|[-+] Expected.*|[-+] Received.*|\+ (?:expected|actual) "
+    r"- \w+|--- Expected|\+\+\+ Actual|@@ @@)$"
+)
 
 
 class Failure:

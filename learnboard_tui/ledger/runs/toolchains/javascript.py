@@ -77,7 +77,8 @@ TOOLCHAINS = (
         options="--import= --require=",
         summary=r"^[#ℹ] (?:pass +(?P<passed>\d+)|fail +(?P<failed>\d+))$",
         failures=(
-            r"^ *not ok \d+ (?:- )?(?P<name>[^#\n]+)\n(?: +(?!error:|failureType: 'subtests)\S.*\n){1,8} +error: "
+            r"^ *not ok \d+ (?:- )?(?P<name>[^#\n]+)\n"
+            r"(?: +(?!error:|failureType: 'subtests)\S.*\n){1,8} +error: "
             r"(?!'test failed')(?:\|-)?",
             r"^test at .*\n✖ (?P<name>.+)\n(?! +'test failed')",
             r"^ *not ok \d+ (?:- )?(?P<name>[^#\n]+)$(?P<bare>)",
@@ -199,7 +200,8 @@ TOOLCHAINS = (
         failures=(
             r"^(?:# | Exception during run: )?(?=\w*Error(?: \[\w+\])?: .+\n(?:.*\n){0,30}?(?:#|) +at )",
         ),
-        trouble=r"requireStack: \[\]|Cannot find (?:module|package) '[^'\n]*node_modules|ERR_UNKNOWN_FILE_EXT",
+        trouble=r"requireStack: \[\]|Cannot find "
+        r"(?:module|package) '[^'\n]*node_modules|ERR_UNKNOWN_FILE_EXT",
         crash=True,
     ),
 )

@@ -21,10 +21,12 @@ TOOLCHAINS = (
         filters="-Dtest= -pl= --projects=",
         options="-f= -P= -s=",
         idle="-v",
-        summary=r"^(?:\[\w+\] )?Tests run: (?P<total>\d+), Failures: (?P<failed>\d+), Errors: (?P<errors>\d+), "
+        summary=r"^(?:\[\w+\] )?Tests run: (?P<total>\d+), Failures: (?P<failed>\d+), Errors: "
+        r"(?P<errors>\d+), "
         r"Skipped: (?P<skipped>\d+)(?:, Flakes: \d+)?$",
         failures=(
-            r"^(?:\[ERROR\] )?(?!Tests run)(?P<name>[^\s\[]\S*) +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)!",
+            r"^(?:\[ERROR\] )?(?!Tests run)(?P<name>[^\s\[]\S*) +(?:-- )?Time elapsed.*<<< "
+            r"(?:FAILURE|ERROR)!",
             r"^\[ERROR\]   (?P<name>[\w.$]+)(?:[:>][\w.:>$-]+)? (?P<message>.+)",
         ),
         needs=r"Tests run: |<<< |There are test failures",
@@ -43,7 +45,8 @@ TOOLCHAINS = (
         hints=("BUILD SUCCESSFUL", "BUILD FAILED", "> Task :"),
         drives=("javac",),
         tasks=True,
-        cosmetic="--offline --no-daemon --daemon --console= -i --info -s --stacktrace --continue --rerun-tasks "
+        cosmetic="--offline --no-daemon --daemon --console= -i --info -s --stacktrace --continue "
+        "--rerun-tasks "
         "--rerun --warning-mode= --no-build-cache --parallel clean cleanTest",
         filters="--tests= -x=",
         chdir="-p= --project-dir=",
@@ -86,15 +89,18 @@ TOOLCHAINS = (
         options="-c= --configuration= -f= --framework=",
         # Without a build it runs the code from before the edit.
         idle="-t --list-tests --no-build",
-        summary=r"(?i)^(?:(?:Passed|Failed|Skipped)! +- |Test summary: |Total tests: \d+\n|Test run summary: .*\n)"
-        r"\s{0,9}(?:(?:total: +\d+|failed: +(?P<failed>\d+)|(?:passed|succeeded): +(?P<passed>\d+)),?\s{0,9})+",
+        summary=r"(?i)^(?:(?:Passed|Failed|Skipped)! +- |Test summary: |Total tests: \d+\n|Test run"
+        r" summary: .*\n)"
+        r"\s{0,9}(?:(?:total: +\d+|failed: +(?P<failed>\d+)|(?:passed|succeeded): +"
+        r"(?P<passed>\d+)),?\s{0,9})+",
         failures=(
             r"^ +Failed (?P<name>.+) \[[^\]\n]+\]\n +Error Message:$",
             r"error TESTERROR: ?\n? *(?P<name>\S.*) \([^)\n]+\):\s+Error Message:",
             r"^failed (?P<name>.+) \([\dms ]+\)$",
             r"^\[xUnit\.net [\d:.]+\] +(?P<name>.+) \[FAIL\]$(?P<bare>)",
         ),
-        nothing=r"No test (?:is available|matches)|Zero tests ran|\A(?![\s\S]*(?:Passed|succeeded:))[\s\S]*to restore",
+        nothing=r"No test (?:is available|matches)|Zero tests ran|\A"
+        r"(?![\s\S]*(?:Passed|succeeded:))[\s\S]*to restore",
         trouble=r"Test Run Aborted|test run was aborted",
         piecemeal=True,
     ),
@@ -107,7 +113,8 @@ TOOLCHAINS = (
         cosmetic="--no-restore --nologo -v= --verbosity= --tl --no-incremental -o=",
         options="-c= --configuration= -f= --framework=",
         failures=(
-            r"^ *(?P<name>\S.*?)\([\d,]+\): error (?P<message>(?!MSB|NU\d|NETSDK)[A-Za-z]+\d+: .+?)(?: \[.*proj.*\])?$",
+            r"^ *(?P<name>\S.*?)\([\d,]+\): error (?P<message>(?!MSB|NU\d|NETSDK)[A-Za-z]+\d+: .+?)"
+            r"(?: \[.*proj.*\])?$",
             r"^CSC : error (?P<message>CS5001: [^\[\n]+)",
         ),
         passed=r"^Build succeeded|^ +0 Error\(s\)",

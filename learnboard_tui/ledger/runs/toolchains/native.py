@@ -28,8 +28,10 @@ TOOLCHAINS = (
         opens=r"^=== RUN +(?P<name>\S+)",
         failed=r"^FAIL +\S+ +[\d.]+s$",
         passed=r"^ok +\S+ +(?:[\d.]+s|\(cached\))",
-        nothing=r"\A(?![\s\S]*^ok +\S+ +\S+(?: +coverage.*)?$)[\s\S]*(?:\[no test|no tests to run|no packages)",
-        trouble=r"^panic: test timed out|^flag provided but not defined|^signal: (?:killed|interrupt|terminated)",
+        nothing=r"\A(?![\s\S]*^ok +\S+ +\S+(?: +coverage.*)?$)[\s\S]*"
+        r"(?:\[no test|no tests to run|no packages)",
+        trouble=r"^panic: test timed out|^flag provided but not defined|^signal: "
+        r"(?:killed|interrupt|terminated)",
         stopped=r"^panic: |^fatal error: |\[(?:build|setup) failed\]",
         piecemeal=True,
     ),
@@ -64,7 +66,8 @@ TOOLCHAINS = (
         languages=(".rs",),
         hints=("test result: ", " ... FAILED", "panicked at", "tests run: "),
         drives=("cargo build",),
-        cosmetic="run --nocapture --no-capture --show-output --no-fail-fast --offline --locked --test-threads= -j=",
+        cosmetic="run --nocapture --no-capture --show-output --no-fail-fast --offline --locked "
+        "--test-threads= -j=",
         filters="--lib --doc --test= --bin= --exact --skip=",
         options="-p= --package= --features= --manifest-path= --target=",
         idle="--list list",
@@ -95,7 +98,8 @@ TOOLCHAINS = (
         ),
         failed=r"^error: could not compile .* due to (?:\d+ )?previous error",
         passed=r"^ +Finished .* target\(s\) in ",
-        trouble=r"error: linker `.*` not found|can't find crate for `(?:std|core)`|\.cargo/registry/\S+\.rs:\d+:\d+\n"
+        trouble=r"error: linker `.*` not found|can't find crate for `"
+        r"(?:std|core)`|\.cargo/registry/\S+\.rs:\d+:\d+\n"
         r"(?=[\s\S]*could not compile `[^`]+` \(lib\))(?![\s\S]*--> (?!/))",
         stopped=r"^error",
     ),
@@ -161,7 +165,8 @@ TOOLCHAINS = (
         options="-I= -L= -D= -x=",
         idle="-E -M -MM -dumpversion -dumpmachine",
         failures=(
-            r"^(?P<name>\S+\.(?:[chm]|cc|[ch]pp|[ch]xx|hh|mm|swift)):\d+(?::\d+)?: (?:fatal )?error: (?P<message>.+)",
+            r"^(?P<name>\S+\.(?:[chm]|cc|[ch]pp|[ch]xx|hh|mm|swift)):\d+(?::\d+)?: (?:fatal )?error: "
+            r"(?P<message>.+)",
             r"(?P<message>(?:undefined reference to|multiple definition of|undefined symbol:) [^;\n]+)",
             r'^ +(?P<message>"\w+", referenced from):',
         ),

@@ -26,8 +26,10 @@ TOOLCHAINS = (
             "no tests ran",
         ),
         drives=("python",),
-        cosmetic="-s -l -r= -n= --tb= --no-header --no-summary --disable-warnings --durations= --capture= --cov "
-        "--cov-report= --no-cov --junitxml= --showlocals --full-trace --dist= --ff --cache-clear --timeout= -p=",
+        cosmetic="-s -l -r= -n= --tb= --no-header --no-summary --disable-warnings --durations= "
+        "--capture= --cov "
+        "--cov-report= --no-cov --junitxml= --showlocals --full-trace --dist= --ff --cache-clear "
+        "--timeout= -p=",
         filters="-k= -m= --deselect= --ignore= --lf --last-failed",
         options="-c= -o= -W= --rootdir=",
         idle="--collect-only --co --fixtures --markers --setup-plan --setup-only -V",
@@ -37,7 +39,8 @@ TOOLCHAINS = (
         failures=(
             r"^_+ (?:ERROR (?:collecting|at \w+ of) )?(?P<name>[^\s_].*|_\S.*) _+$",
             r"^ImportError while loading (?P<name>conftest)",
-            r"^(?:FAILED|ERROR) [^\s:]+\.py(?:::(?P<name>\S+(?: [^-\s]\S*)*))?(?: - (?P<message>.+))?$(?P<bare>)",
+            r"^(?:FAILED|ERROR) [^\s:]+\.py(?:::(?P<name>\S+(?: [^-\s]\S*)*))?(?: - (?P<message>.+))?$"
+            r"(?P<bare>)",
             r"^\S+\.py::(?P<name>\S+) (?:FAILED|ERROR)\b(?P<bare>)",
         ),
         # The first line of the last run of `E` lines, or with --tb=native the last exception.
@@ -71,7 +74,8 @@ TOOLCHAINS = (
         failed=r"^FAILED \((?:failures|errors|unexpected successes)=\d",
         passed=r"\A\n*OK\n*\Z",
         # A test name that does not exist fails inside the loader, with no frame of the project.
-        trouble=r"_FailedTest.*\n-+\nAttributeError|__import__\(module_name\)\n(?: +[~^]+\n)?ModuleNotFoundError",
+        trouble=r"_FailedTest.*\n-+\nAttributeError|__import__\(module_name\)\n"
+        r"(?: +[~^]+\n)?ModuleNotFoundError",
         stopped=r"_FailedTest|^ERROR: setUp(?:Class|Module)",
     ),
     Toolchain(
@@ -112,7 +116,8 @@ TOOLCHAINS = (
         idle="--show-settings --show-files --diff --exit-zero --add-noqa",
         summary=r"^Found (?:(?P<failed>\d+) errors?\.|\d+ errors? \(\d+ fixed, (?P<errors>\d+) remaining\))",
         failures=(
-            r"^(?P<message>(?:[A-Z]+\d+|[a-z]+(?:-[a-z]+)+:|error\[[\w-]+\]:) .+)\n +--> (?P<name>.+\.pyi?):\d+",
+            r"^(?P<message>(?:[A-Z]+\d+|[a-z]+(?:-[a-z]+)+:|error\[[\w-]+\]:) .+)\n +--> "
+            r"(?P<name>.+\.pyi?):\d+",
             r"^(?P<name>\S+\.pyi?):\d+:\d+: (?P<message>(?:[A-Z]+\d+|SyntaxError:|[a-z]+(?:-[a-z]+)+:) .+)",
         ),
         passed=r"^All checks passed!|^Found \d+ errors? \(\d+ fixed, 0 remaining",

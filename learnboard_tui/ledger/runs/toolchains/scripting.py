@@ -37,7 +37,8 @@ TOOLCHAINS = (
         cosmetic="--seed= -s=",
         filters="-n= --name=",
         bail="-f --fail-fast",
-        summary=r"^(?P<total>\d+) (?:runs|tests), \d+ assertions, (?P<failed>\d+) failures, (?P<errors>\d+) errors"
+        summary=r"^(?P<total>\d+) (?:runs|tests), \d+ assertions, (?P<failed>\d+) failures, "
+        r"(?P<errors>\d+) errors"
         r"(?:, (?P<skipped>\d+) skips)?",
         failures=(r"^ *(?:\d+\) )?(?:Failure|Error):\n(?P<name>\S+#[^\[\n]+?)(?: \[.*\])?:$",),
     ),
@@ -74,7 +75,8 @@ TOOLCHAINS = (
         idle="--list-tests --list-groups --list-suites",
         bail="--stop-on-failure --stop-on-error --stop-on-defect --bail",
         summary=r"^OK \((?P<passed>\d+) tests?,|^ +Tests: +(?P<counts>\d+ [a-z].*) \(\d+ assertions?\)"
-        r"|^Tests: (?P<total>\d+), Assertions: \d+(?:, Errors: (?P<errors>\d+))?(?:, Failures: (?P<failed>\d+))?"
+        r"|^Tests: (?P<total>\d+), Assertions: \d+(?:, Errors: (?P<errors>\d+))?"
+        r"(?:, Failures: (?P<failed>\d+))?"
         r"(?:.*Skipped: (?P<skipped>\d+))?",
         failures=(r"^\d+\) (?P<name>[\w\\]+::.+)", r"^ +FAILED +(?P<name>.+ > .+)"),
         nothing=r"^No tests executed",

@@ -32,7 +32,7 @@ TOOLCHAINS = (
         commands=("make", "gmake", "ninja", "cmake --build"),
         drives=ANY,
         tasks=True,
-        cosmetic="-j= -s -k -B --no-print-directory --parallel= clean --target",
+        cosmetic="-j= -s -k -B --no-print-directory --parallel= --target",
         options="-f= --config=",
         chdir="-C= --directory= --build=",
         idle="-n --just-print -p -t",
