@@ -231,8 +231,8 @@ def import_(path: str | None, as_json: bool) -> None:
         print_json(result._asdict())
         return
     say(
-        f"Imported {counted(result.attempts, 'attempt')} and {counted(result.hits, 'hit')}; {result.retired} retired,"
-        f" {result.known} already here, {len(result.skipped)} skipped."
+        f"Imported {counted(result.attempts, 'attempt')} and {counted(result.hits, 'hit')};"
+        f" {result.retired} retired, {result.known} already here, {len(result.skipped)} skipped."
     )
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from learnboard_tui.ledger.events import Event
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 3
 # An attempt is `live` while a repeat of it matters, and `standing` until its check passes.
 # `safe` holds code that may always come back (no check named), or that passed the named check.
 SCHEMA = """
@@ -28,7 +28,7 @@ CREATE INDEX attempts_by_wall ON attempts (wall, standing);
 CREATE INDEX attempts_standing ON attempts (check_key) WHERE standing;
 CREATE TABLE bodies (seq INTEGER PRIMARY KEY, signature, body);
 CREATE TABLE words (seq INTEGER PRIMARY KEY, words);
-CREATE TABLE changes (seq, file, place, core, shape, outline, live);
+CREATE TABLE changes (seq INTEGER, file, place, core, shape, outline, live);
 CREATE INDEX changes_by_attempt ON changes (seq);
 CREATE INDEX changes_by_place ON changes (file, place, seq);
 CREATE INDEX changes_by_core ON changes (file, place, core, seq) WHERE live;
@@ -36,7 +36,7 @@ CREATE INDEX changes_by_shape ON changes (file, shape, seq) WHERE live;
 CREATE INDEX changes_by_outline ON changes (file, outline, seq) WHERE live;
 CREATE TABLE safe (file, place, core, check_key, PRIMARY KEY (file, place, core, check_key)) WITHOUT ROWID;
 CREATE TABLE examined (file PRIMARY KEY, stamp) WITHOUT ROWID;
-CREATE TABLE checks (seq INTEGER PRIMARY KEY, ts, branch, check_key, verdict, wall, failures, tests_run);
+CREATE TABLE checks (seq INTEGER PRIMARY KEY, ts, branch, check_key, verdict, failures, tests_run);
 CREATE INDEX checks_by_key ON checks (check_key, branch);
 CREATE TABLE hits (id TEXT UNIQUE, ts, kind, attempt, session, file, body);
 CREATE INDEX hits_by_time ON hits (ts);
@@ -86,7 +86,7 @@ def _check(db: Connection, event: Event, line: str) -> None:
     _session(db, event, line)
     _tally(db, event["ts"], "passes" if event["verdict"] == "pass" else "failures")
     db.execute(
-        "INSERT INTO checks VALUES (NULL, :ts, :branch, :check, :verdict, :wall, :failures, :tests_run)",
+        "INSERT INTO checks VALUES (NULL, :ts, :branch, :check, :verdict, :failures, :tests_run)",
         event,
     )
     for check in event["settles"]:

@@ -6,6 +6,8 @@ file, is kept as context: it is never denied, and a repeat counts only while it 
 
 from __future__ import annotations
 
+import re
+
 from learnboard_tui.ledger import diffs, paths
 from learnboard_tui.ledger.codec import digest
 from learnboard_tui.ledger.edits import MAX_SOURCE_BYTES, from_bytes
@@ -26,6 +28,7 @@ _MAX_PLACES = 40
 _MAX_FILES = 60
 _MAX_USES = 30
 _TEST_MARKS = ("#[test]", "::test]", "#[rstest]", "@Test", "[Fact]", "[Test]", "[Theory]")
+_CASE = r"(?i)assert|expect|should|require\.|t\.(?:error|fatal)|^\s*+[(\[{]"
 _LOGGING_NAMES = {
     "logging",
     "logger",
@@ -81,14 +84,14 @@ class Trial:
         committed = _committed(self._recorder.project.root, files) if run.verdict == "fail" else {}
         for header, texts in edited:
             file = header["file"]
-            changes, diff = self._examine(file, texts, committed.get(file), run.check)
+            changes, diff = self._examine(file, texts, committed.get(file), run)
             self._fresh.append({**header, "changes": changes, "diff": diff})
         earlier = [header for header, _ in scratch.judged() if is_judged(header["file"])]
         parts = self._fresh + [header for header in earlier if header["file"] not in files]
         return sorted(parts, key=lambda part: str(part["file"]))
 
     def _examine(
-        self, file: str, texts: list[str | None], committed: str | None, check: str
+        self, file: str, texts: list[str | None], committed: str | None, run: Run
     ) -> tuple[list[Change], str]:
         now = self._tree.code(file)
         if now is None or len(texts) < 2:
@@ -110,8 +113,10 @@ class Trial:
             and len(names) <= _MAX_PLACES
             and all(code.parses for code in (now, *codes.values()))
         ):
-            changes = self._by_place(file, names, starts, first, now, check)
-        elif self._is_undo(file, WHOLE_FILE, now, check) or (paths.is_test(file) and _only_grew(first, now)):
+            changes = self._by_place(file, names, starts, first, now, run)
+        elif self._is_undo(file, WHOLE_FILE, now, run.check) or (
+            paths.is_test(file) and _only_grew(first, now)
+        ):
             changes = []
         else:
             changed = now.place(WHOLE_FILE).core != first.place(WHOLE_FILE).core
@@ -153,9 +158,9 @@ class Trial:
         return is_origin or self._history.is_safe(file, name, core, check)
 
     def _by_place(
-        self, file: str, names: list[str], starts: dict[str, Code], first: Code, now: Code, check: str
+        self, file: str, names: list[str], starts: dict[str, Code], first: Code, now: Code, run: Run
     ) -> list[Change]:
-        if self._is_undo(file, WHOLE_FILE, now, check):
+        if self._is_undo(file, WHOLE_FILE, now, run.check):
             return []
         changes, has_prints, has_tests = {}, False, False
         for name in names:
@@ -166,13 +171,15 @@ class Trial:
                 # A print that was reworded, and not just added, may be what the test looks at.
                 if before.state != after.state and before.asides == after.asides:
                     changes[name] = _change(file, name, start, now, False)
-            elif not self._is_undo(file, name, now, check):
-                is_new_test = not before.state and _is_test(file, name, now)
+            elif not self._is_undo(file, name, now, run.check):
+                is_new_test = _is_test(file, name, now) and _adds_test(name, start, now)
                 has_tests = has_tests or is_new_test
                 # A place that redaction would rename could not be found again.
                 if redact(name) != name:
                     return []
-                changes[name] = _change(file, name, start, now, name in starts and not is_new_test)
+                changes[name] = _change(
+                    file, name, start, now, name in starts and not is_new_test, run.signature
+                )
         if REST in changes:
             before, after = starts.get(REST, first).place(REST), now.place(REST)
             only_grew = _is_within(before.tokens, after.tokens)
@@ -183,14 +190,15 @@ class Trial:
         return list(changes.values())
 
 
-def _change(file: str, name: str, start: Code, now: Code, is_fix: bool) -> Change:
+def _change(file: str, name: str, start: Code, now: Code, is_fix: bool, error: str = "") -> Change:
     before, after = start.place(name), now.place(name)
     change = {"file": file, "place": name, "fix": is_fix, "state": after.state, "core": after.core}
     if not is_fix:
         return change
     # In the line-based form the whole file is compared, so nothing is elsewhere.
-    new_names = [] if name == WHOLE_FILE else sorted(after.names - before.names)
-    uses = [name_hash(each) for each in new_names[:_MAX_USES]]
+    names = set() if name == WHOLE_FILE else after.names - {bare_name(name)}
+    blamed = names & set(re.findall(r"\w+", error))
+    uses = [name_hash(each) for each in [*sorted(blamed), *sorted(names - before.names - blamed)][:_MAX_USES]]
     is_secret = paths.holds_secrets(file)
     return {
         **change,
@@ -207,6 +215,15 @@ def _is_test(file: str, name: str, code: Code) -> bool:
     if paths.is_test(file) or name.startswith(("tests.", "test.")) or bare_name(name).startswith("test_"):
         return True
     return any(mark in code.source(name)[:200] for mark in _TEST_MARKS)
+
+
+def _adds_test(name: str, before: Code, after: Code) -> bool:
+    """Whether the place is new, or only gained an assertion or a row of cases."""
+    if before.text is None or (name != REST and not before.place(name).state):
+        return True
+    old, new = before.source(name).split("\n"), after.source(name).split("\n")
+    is_case = any(re.search(_CASE, line) for line in set(new) - set(old))
+    return name != REST and is_case and _is_within(old, new)
 
 
 def _only_grew(before: Code, after: Code) -> bool:

@@ -19,11 +19,13 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
 
     from learnboard_tui.ledger.events import Event
+    from learnboard_tui.ledger.history import Change
     from learnboard_tui.ledger.recorder import Recorder
     from learnboard_tui.ledger.runs.judge import Run
 
-    Outcome = tuple[str, str, int | None, int | None]
-    """A check's verdict, wall, failures and tests run."""
+    Outcome = tuple[str, int | None, int | None]
+    """A check's verdict, failures and tests run."""
+    Tally = tuple[int | None, int | None]
 
 _SECONDS_TO_RETIRE = 2.0
 _MAX_CHECKS = 2000
@@ -81,12 +83,9 @@ class Judgement:
         }
         self._add("attempt", id=trial.id, verdict=verdict, **self._facts, **given)
 
-    def _add_safe(self, check: str) -> None:
-        states = [
-            {**{name: fix[name] for name in ("file", "place", "core")}, "check": check}
-            for fix in self.trial.fixes
-        ]
-        self._add("safe", states=states)
+    def _add_safe(self, fixes: list[Change]) -> None:
+        states = [{name: fix[name] for name in ("file", "place", "core")} for fix in fixes]
+        self._add("safe", states=[{**state, "check": self._run.check} for state in states])
 
     def _adopt_retry(self) -> None:
         """Undoing a failed fix and applying it again changes nothing, but is a second try."""
@@ -98,14 +97,35 @@ class Judgement:
         told = [self._what_worked_before()]
         if self.trial.fixes and self._changes_verdict(earlier):
             before = self._last_outcome()
-            if before and _is_progress(before, self._run) and not self._failed_as_well_before():
+            if (
+                before
+                and _is_progress(before[1:], _counts(self._facts))
+                and not self._failed_as_well_before()
+            ):
                 if earlier is None or earlier["verdict"] != "fail":
                     self._add_attempt("progress")
-                    self._add_safe(self._run.check)
+                    self._add_safe(self.trial.fixes)
             else:
                 self._add_attempt("fail", regressed=bool(before and before[0] == "pass"))
                 told.append(self._wall())
+        elif not self.trial.fixes:
+            self._credit_undone_fix()
         self.told = "\n".join(filter(None, told))
+
+    def _credit_undone_fix(self) -> None:
+        """If more fails once the last fix is undone, that fix was progress, though nothing showed it then."""
+        run, history = self._run, self._history
+        last = history.attempts(
+            "a.seq = (SELECT max(seq) FROM attempts) AND live AND check_key = ?", run.check
+        )
+        if not last or not _is_progress(_counts(self._facts), _counts(last[0])):
+            return
+        for fix in fixes_of(last[0]):
+            place = self._tree.place(fix["file"], fix["place"])
+            if not place or not history.is_safe(fix["file"], fix["place"], place.core):
+                return
+        self.events.append({**last[0], "verdict": "progress"})
+        self._add_safe(fixes_of(last[0]))
 
     def _changes_verdict(self, earlier: Event | None) -> bool:
         """Whether a failure adds to what earlier checks said of this same trial."""
@@ -121,7 +141,7 @@ class Judgement:
 
     def _last_outcome(self) -> Outcome | None:
         """Of this check on this branch; or else of a recent one that it includes."""
-        columns, branch = "verdict, wall, failures, tests_run", self._recorder.project.branch
+        columns, branch = "verdict, failures, tests_run", self._recorder.project.branch
         query = f"SELECT {columns} FROM checks WHERE check_key = ? AND branch = ? ORDER BY seq DESC LIMIT 1"
         same: Outcome | None = self._db.execute(query, (self._run.check, branch)).fetchone()
         query = f"SELECT check_key, branch, {columns} FROM checks ORDER BY seq DESC LIMIT 10"
@@ -131,7 +151,7 @@ class Judgement:
             if (
                 on_branch == branch
                 and covers(self._run.check, check)
-                and _is_progress(tuple(outcome), self._run)
+                and _is_progress((outcome[1], outcome[2]), _counts(self._facts))
             ):
                 return tuple(outcome)
         return same
@@ -182,7 +202,7 @@ class Judgement:
     def _on_pass(self, earlier: Event | None, settles: list[str]) -> None:
         worked = ""
         if self.trial.fixes:
-            self._add_safe(self._run.check)
+            self._add_safe(self.trial.fixes)
             is_better = (
                 earlier and earlier["verdict"] == "pass" and earlier["kind"] != "test" == self._run.kind
             )
@@ -196,12 +216,7 @@ class Judgement:
         if retired := self._failed_yet_in_place():
             ids = [attempt["id"] for attempt in retired]
             self._add("retire", attempts=ids, reason="passed", command=self._facts["command"])
-            states = [
-                {"file": fix["file"], "place": fix["place"], "core": fix["core"], "check": self._run.check}
-                for attempt in retired
-                for fix in fixes_of(attempt)
-            ]
-            self._add("safe", states=states)
+            self._add_safe([fix for attempt in retired for fix in fixes_of(attempt)])
         self._add_breakthroughs(settles, worked, {attempt["key"] for attempt in retired})
 
     def _add_breakthroughs(self, settles: list[str], worked: str, retired_keys: set[str]) -> None:
@@ -247,11 +262,13 @@ class Judgement:
         ]
 
 
-def _is_progress(before: Outcome, run: Run) -> bool:
+def _counts(run: Event) -> Tally:
+    return run["failures"], run["tests_run"]
+
+
+def _is_progress(before: Tally, after: Tally) -> bool:
     """Fewer failures than before, and not because fewer tests ran."""
-    verdict, _, failures, tests_run = before
-    if verdict != "fail" or not failures or not run.failures or run.failures >= failures:
+    (failed_before, ran_before), (failed, ran) = before, after
+    if not failed_before or not failed or failed >= failed_before:
         return False
-    if not tests_run:
-        return True
-    return run.tests_run is not None and run.tests_run - run.failures > tests_run - failures
+    return not ran_before or (ran is not None and ran - failed > ran_before - failed_before)

@@ -117,7 +117,8 @@ def test_the_common_path_imports_nothing_heavy(agent):
         payload = agent.payload(event, tool_name="Write", tool_input=given)
         script = (
             f"import sys; sys.path.append({os.path.dirname(hook.__file__) + '/../..'!r})\n"
-            f"from learnboard_tui.agents import hook; hook.respond('claude', {payload!r}); print(*sys.modules)"
+            f"from learnboard_tui.agents import hook\n"
+            f"hook.respond('claude', {payload!r}); print(*sys.modules)"
         )
         loaded = subprocess.check_output([sys.executable, "-S", "-c", script], text=True).split()
         assert "learnboard_tui.ledger.index" in loaded

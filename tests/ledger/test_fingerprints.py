@@ -9,7 +9,8 @@ from learnboard_tui.ledger.fingerprints.places import Code
 NAMES = [
     (
         "a.py",
-        "class A:\n    @property\n    def b(self):\n        def inner(): pass\n    class C:\n        async def d(self): pass\n",
+        "class A:\n    @property\n    def b(self):\n        def inner(): pass\n"
+        "    class C:\n        async def d(self): pass\n",
         "A.b|A.C.d",
     ),
     (

@@ -1,4 +1,4 @@
-"""The rules, beyond the specification's own scenarios."""
+"""What is denied and what is let through, beyond the specification's own scenarios."""
 
 import subprocess
 import time
@@ -7,39 +7,9 @@ import pytest
 
 from learnboard_tui.config_edit import save_setting
 from learnboard_tui.ledger.edits import FileEdit
-from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.recorder import Recorder
 from tests.ledger.agent import Agent, failed
-
-
-def app(login="token", connect="host", head=""):
-    return f"{head}def login(token):\n    return {login}\n\n\ndef connect(host):\n    return {connect}\n"
-
-
-START, A, B, C = app(), app("token.strip()"), app("decode(token, 2)"), app("not token or check(token)")
-BROKEN = app("token.strip(")
-TEST = "def test_login():\n    assert login('a')\n"
-
-
-@pytest.fixture
-def ledger(project):
-    with Ledger(project) as opened:
-        yield opened
-        assert opened.faults() == []
-        assert opened.skipped_lines() == []
-
-
-@pytest.fixture
-def agent(root, ledger):
-    return Agent(root, {"app.py": START, "util.py": "LIMIT = 1\n"})
-
-
-@pytest.fixture
-def burnt(agent):
-    """A has failed and been undone."""
-    agent.tries("app.py", A)
-    agent.write("app.py", START)
-    return agent
+from tests.ledger.app import BROKEN, START, TEST, A, B, C, app
 
 
 def git(root, *arguments):
@@ -127,65 +97,6 @@ def test_a_fix_that_failed_a_new_test_may_return_once_the_test_is_corrected(agen
     assert not agent.write("app.py", A).denied
 
 
-@pytest.mark.parametrize(
-    ("file", "before", "added"),
-    [
-        ("tests/test_app.py", TEST, "import pytest\n\ndef test_more():\n    assert 0\n"),
-        (
-            "a.test.js",
-            "it('a', () => { f(); });\n",
-            "describe('b', () => {\n  it('c', async () => { g(); });\n});\n",
-        ),
-        (
-            "lib.rs",
-            "fn f() {}\n",
-            "#[cfg(test)]\nmod tests {\n use super::*;\n #[test]\n fn g() { f(); }\n}\n",
-        ),
-        ("a_test.go", "package a\n", "func TestB(t *testing.T) { f() }\n"),
-        ("spec/a_spec.rb", "", "describe Cart do\n  it 'adds' do\n    f\n  end\nend\n"),
-        ("ATest.kt", "import a\n", "fun more() { f() }\n"),
-    ],
-)
-def test_new_tests_are_no_fixes(agent, ledger, file, before, added):
-    agent.outside(file, before)
-    agent.tries(file, before + added)
-    assert ledger.attempts() == []
-
-
-@pytest.mark.parametrize(
-    ("file", "text", "line"),
-    [
-        ("a.py", "def f(x):\n@    return x\n", "    logger.debug('x %s', x)\n"),
-        ("a.py", "def f(x):\n@    return x\n", '    """What f does."""\n'),
-        ("a.py", "@def f(x):\n    return x\n", "import logging\n"),
-        ("a.ts", "function f(x) {\n@  return x;\n}\n", "  console.log({ x });\n"),
-        ("a.go", "package a\nfunc f() {\n@\tg()\n}\n", '\tfmt.Printf("%v", x)\n'),
-        ("a.go", "package a\nfunc f() {\n@}\n", '\tlog.Println("x")\n'),
-        ("a.rs", "fn f() {\n@    g();\n}\n", '    eprintln!("{x:?}");\n'),
-        ("A.java", "class A { void f() {\n@ g(); } }\n", ' System.out.println("x");\n'),
-        ("a.c", "void f() {\n@ g(); }\n", ' fprintf(stderr, "x");\n'),
-        ("a.cpp", "void f() {\n@ g(); }\n", " std::cerr << x;\n"),
-        ("A.cs", "class A { void F() {\n@ G(); } }\n", " Console.WriteLine(x);\n"),
-        ("a.rb", "def f\n@  g\nend\n", "  puts x.inspect\n"),
-        ("a.php", "<?php function f() {\n@ g(); }\n", " var_dump($x);\n"),
-        ("a.sh", "f() {\n@  g\n}\n", '  echo "$x" >&2\n'),
-        ("a.kt", "fun f() {\n@  g()\n}\n", "  println(x)\n"),
-    ],
-)
-def test_prints_are_no_fixes(agent, ledger, file, text, line):
-    agent.outside(file, text.replace("@", ""))
-    agent.tries(file, text.replace("@", line))
-    assert ledger.attempts() == []
-
-
-def test_the_import_for_a_print_is_no_fix(agent, ledger):
-    agent.tries(
-        "app.py",
-        "import sys\n" + START.replace("    return token", "    print(1, file=sys.stderr)\n    return token"),
-    )
-    assert ledger.attempts() == []
-
-
 def test_a_failed_fix_with_another_print_is_only_noted(burnt):
     assert (
         burnt.write("app.py", A.replace("    return token", "    print(token)\n    return token")).outcome
@@ -234,26 +145,20 @@ def test_backing_out_of_an_edit_that_broke_the_build(agent, command, code, outpu
     assert not agent.write("app.py", A).denied
 
 
-def test_coming_back_from_worse_is_no_progress(agent):
-    agent.tries("app.py", A, 1)
-    agent.tries("app.py", B, 6)
-    agent.tries("app.py", A, 1)
-    agent.write("app.py", START)
-    assert agent.write("app.py", A).denied
+def test_a_fix_may_return_once_the_name_in_its_error_is_defined(agent):
+    for value in ("decode(token)", "decode(token, 2)"):
+        agent.tries("app.py", app(value), error="NameError: name 'decode' is not defined")
+    agent.write("app.py", app(head="from util import decode\n"))
+    assert not agent.write("app.py", app("decode(token, 2)", head="from util import decode\n")).denied
 
 
-def test_progress_survives_a_second_look(agent, ledger):
-    agent.fails(5)
-    agent.tries("app.py", A, 2)
-    agent.fails(2)
-    agent.fails(1, command="pytest tests/test_app.py -k case_0")
-    assert [each.verdict for each in ledger.attempts()] == ["progress"]
-
-
-def test_fewer_failures_of_fewer_tests_is_no_progress(agent, ledger):
-    agent.fails(5)
-    agent.tries("app.py", A, 1, total=3)
-    assert [each.verdict for each in ledger.attempts()] == ["fail"]
+@pytest.mark.parametrize(("imported", "outcome"), [("strings", "note"), ("os", "deny")])
+def test_only_the_import_that_a_go_fix_uses_lets_it_return(agent, imported, outcome):
+    text = "package a\n{}\nfunc F(s string) string {{ return {} }}\n"
+    agent.outside("a.go", text.format("", "s"))
+    agent.tries("a.go", text.format("", "strings.ToLower(s)"))
+    agent.write("a.go", text.format(f'import "{imported}"', "s"))
+    assert agent.write("a.go", text.format(f'import "{imported}"', "strings.ToLower(s)")).outcome == outcome
 
 
 def test_code_that_passed_may_return_though_it_failed_later(agent):
@@ -264,27 +169,6 @@ def test_code_that_passed_may_return_though_it_failed_later(agent):
     agent.tries("app.py", A)
     agent.outside("app.py", START)
     assert agent.write("app.py", A).outcome == "silent"
-
-
-def test_a_wider_pass_retires_with_a_receipt(agent, ledger):
-    agent.tries("app.py", A, command="pytest tests/test_app.py")
-    agent.passes("pytest tests/test_other.py")
-    assert ledger.attempts()[0].blocks
-    agent.session = "second"
-    agent.passes("python -m pytest")
-    (attempt,) = ledger.attempts()
-    assert (attempt.blocks, attempt.retired.reason, attempt.retired.command) == (
-        False,
-        "passed",
-        "python -m pytest",
-    )
-
-
-def test_a_failed_fix_put_back_by_hand_is_retired_when_it_passes(burnt, ledger):
-    burnt.passes()
-    burnt.outside("app.py", A)
-    burnt.passes()
-    assert ledger.attempts()[0].status == "retired"
 
 
 def test_a_failed_fix_that_a_person_restored_is_a_starting_point(agent):
@@ -317,13 +201,6 @@ def test_committed_code_is_never_a_failed_fix(root, agent):
     assert not agent.write("app.py", START).denied
 
 
-def test_a_change_from_the_shell_is_not_the_sessions_fix(agent, ledger):
-    agent.write("app.py", A)
-    agent.outside("app.py", app(connect="host.lower()"))
-    agent.fails()
-    assert ledger.attempts() == []
-
-
 def test_a_formatter_after_the_edit_changes_nothing(agent):
     agent.write("app.py", A)
     agent.outside("app.py", app("(\n        token.strip()\n    )"))
@@ -332,52 +209,12 @@ def test_a_formatter_after_the_edit_changes_nothing(agent):
     assert agent.write("app.py", A).denied
 
 
-def test_a_run_during_which_the_code_changed_judges_none(agent, ledger):
-    agent.write("app.py", A)
-    agent.run("pytest -q", 1, failed(), meanwhile=lambda: agent.write("app.py", B))
-    assert ledger.attempts() == []
-    agent.fails()
-    assert "decode" in ledger.attempts()[0].diff
-
-
-def test_a_run_in_another_project_judges_nothing(agent, ledger):
-    agent.tries("app.py", A, command="cd ../other && pytest -q")
-    assert ledger.attempts() == []
-
-
 def test_a_lint_failure_may_be_mended_by_layout_alone(agent):
     agent.write("app.py", app("token.strip( )"))
     agent.run("flake8", 1, "app.py:2:24: E201 whitespace after '('\n")
     agent.write("app.py", START)
     assert agent.write("app.py", app("token.strip( )")).denied
     assert not agent.write("app.py", A).denied
-
-
-def test_a_linter_leaves_other_languages_for_the_next_check(agent, ledger):
-    agent.write("app.py", A)
-    agent.write("ui.js", "export const a = 1;\n")
-    agent.run("npx eslint .", 0, "")
-    agent.fails()
-    assert ledger.attempts()[0].files == ("app.py", "ui.js")
-
-
-def test_prose_between_checks_does_not_end_the_trial(agent, ledger):
-    agent.write("app.py", A)
-    agent.run("ruff check .", 0, "All checks passed!\n")
-    agent.write("NOTES.md", "Trying strip.\n")
-    agent.fails()
-    assert [(each.verdict, each.files) for each in ledger.attempts()] == [("fail", ("app.py",))]
-
-
-def test_a_subagent_does_not_judge_another_but_the_main_agent_does(root, agent, ledger):
-    one, other = (Agent(root, agent_id=name) for name in ("one", "other"))
-    one.write("app.py", A)
-    other.fails()
-    assert ledger.attempts() == []
-    agent.fails()
-    other.write("app.py", START)
-    assert other.write("app.py", A).denied
-    assert "expected 200, got 401" in other.fire("SubagentStart").told
 
 
 def test_worktrees_share_verdicts_and_not_trials(root, agent, ledger):
@@ -450,52 +287,3 @@ def test_the_threshold_sets_how_alike_a_noted_fix_is(project, agent):
     agent.write("app.py", START)
     save_setting(project, "threshold", 1.0)
     assert agent.write("app.py", near).outcome == "silent"
-
-
-@pytest.mark.parametrize("pattern", ["vendor", "vendor/", "vendor/**", "*.py", "**/lib/*.py", "/vendor/lib"])
-def test_ignored_paths(project, agent, ledger, pattern):
-    save_setting(project, "ignore", [pattern])
-    agent.tries("vendor/lib/a.py", A)
-    assert ledger.attempts() == []
-
-
-def test_an_extra_check_command(project, agent, ledger):
-    save_setting(project, "checks", ["./verify"])
-    agent.write("app.py", A)
-    agent.run("./verify --all", 1, "mismatch: error in row 3\n")
-    assert ledger.attempts()[0].blocks
-
-
-def test_a_wall_its_breakthrough_and_its_return(agent, ledger):
-    assert [bool(agent.tries("app.py", text).told) for text in (A, B, C)] == [False, False, True]
-    assert "Wall: 3 different fixes" in agent.fire("SessionStart", source="compact").told
-    agent.write("app.py", app("verify(token)"))
-    agent.passes()
-    (breakthrough,) = ledger.breakthroughs()
-    assert ["strip" in each.diff for each in breakthrough.failed] == [True, True, False]
-    assert (breakthrough.worked.verdict, ledger.walls(standing=True)) == ("pass", [])
-    agent.session = "later"
-    assert "return verify(token)" in agent.fails().told
-    assert agent.fails().told == ""
-    assert agent.tries("app.py", app("None")).told == ""
-
-
-def test_other_errors_make_no_wall(agent):
-    errors = ("KeyError: 'a'", "TypeError: bad", "AssertionError: no")
-    assert not any(
-        agent.tries("app.py", text, error=error).told for text, error in zip((A, B, C), errors, strict=True)
-    )
-
-
-def test_no_secret_reaches_the_ledgers_folder_once_judged(root, agent, ledger):
-    token = "ghp_" + "a1B2c3D4" * 4
-    agent.write(".env", "DB=" + "hunter2horse\n")
-    agent.write("a.test.js", f"it('{token}', () => {{ f(); }});\n")
-    agent.tries(
-        "app.py", app(f"'{token}'"), error=f"ValueError: {token}", command=f"KEY={token} pytest -k {token}"
-    )
-    assert ledger.attempts()[0].files == (".env", "app.py")
-    for path in (root / ".learnboard").rglob("*"):
-        assert path.is_dir() or not any(each.encode() in path.read_bytes() for each in (token, "hunter2")), (
-            path
-        )

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node
 
-# Beyond this, turning a file into tokens would stall the agent for seconds.
+# Beyond these, turning a file into tokens would stall the agent for seconds.
+_MAX_CHARS = 500_000
 _MAX_NODES = 250_000
+_IMPORTS_OF_ANY_NAME = ("wildcard_import", "use_wildcard", "asterisk", "preproc_include", "using_directive")
 
 
 class Place:
@@ -27,7 +29,7 @@ class Place:
     def __init__(self, name: str, text: str, tokens: list[str]) -> None:
         self._name = name
         self._code = [token for token in tokens if token[0] != ASIDE]
-        self._is_lines = name == WHOLE_FILE
+        self._is_lines = name == WHOLE_FILE and len(text) < _MAX_CHARS // 4
         self.asides = len(tokens) - len(self._code)
         self.raw = digest(text)
         """The text itself, for checks that care about layout."""
@@ -80,7 +82,7 @@ class Code:
         grammar = grammar_for(self._suffix, text or "")
         self.has_grammar = grammar is not None
         self.parses = not text
-        if grammar and text:
+        if grammar and text and len(text) < _MAX_CHARS:
             source = to_bytes(text if text.endswith("\n") else text + "\n")
             root = grammar.parse(source).root_node
             self._tokenizer = Tokenizer(grammar, source)
@@ -176,15 +178,11 @@ def _statements_naming(tokens: list[str], wanted: set[str]) -> list[str]:
     found, depth, start, named = [], 0, 0, False
     for index, token in enumerate(tokens):
         if token[0] != NESTING:
-            named = named or (token[0] == NAME and name_hash(token[1:]) in wanted)
+            # Go imports a name by a path in quotes.
+            word = token[1:].strip('"').rpartition("/")[2]
+            named = named or (token[0] in (NAME, LITERAL) and name_hash(word) in wanted)
             continue
-        named = named or token[1:] in (
-            "wildcard_import",
-            "use_wildcard",
-            "preproc_include",
-            "using_directive",
-        )
-        named = named or token[1:] in ("import_spec", "import_declaration")
+        named = named or token[1:] in _IMPORTS_OF_ANY_NAME
         depth += -1 if token == NESTING else 1
         if depth == 1:
             found += [digest(*tokens[start : index + 1])] if named else []
