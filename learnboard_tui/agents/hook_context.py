@@ -5,6 +5,7 @@ Each kind of event imports only what it needs.
 
 from __future__ import annotations
 
+import gc
 import os
 import time
 
@@ -43,6 +44,17 @@ def context_for(project: Project, event: Event) -> str:
     Called for SESSION_START, SUBAGENT_START, PROMPT, STOP and OWN_TOOL, and for the AFTER_RUN of a
     shell command in which `learnboard` appears. The hook logs whatever this raises.
     """
+    # Loading thousands of lessons makes no garbage, yet sets off collections that would only cost time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _context(project, event)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _context(project: Project, event: Event) -> str:
     if event.kind == base.SUBAGENT_START:
         # Its context is its own, so what it is shown says nothing about the main agent's.
         return _brief(project, Session(project, ""))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import stat
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from typing import Any
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import PRIVATE_FLAGS, FileLock
+from learnboard_tui.ledger import codec
 from learnboard_tui.project import Project, make_private_dir
 
 USES = "uses.jsonl"
@@ -39,12 +39,12 @@ def append(project: Project, name: str, rows: list[Row]) -> None:
     path = os.path.join(make_private_dir(project.shared_dir), name)
     if os.path.islink(path):
         raise LearnboardError(f"{path} is a link, which could lead out of the project; delete it.")
-    lines = "".join(json.dumps({"v": FORMAT, **row}, ensure_ascii=False) + "\n" for row in rows)
+    lines = b"".join(codec.encode({"v": FORMAT, **row}) + b"\n" for row in rows)
     descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | PRIVATE_FLAGS, 0o600)
     with open(descriptor, "r+b", buffering=0) as file:
         # A writer that was killed may have left half a line.
         torn = file.seek(0, os.SEEK_END) and file.seek(-1, os.SEEK_END) >= 0 and file.read(1) != b"\n"
-        file.write((b"\n" if torn else b"") + lines.encode(errors="replace"))
+        file.write((b"\n" if torn else b"") + lines)
 
 
 def read(project: Project, name: str, shape: Mapping[str, type], containing: bytes = b"") -> list[Row]:
@@ -54,8 +54,8 @@ def read(project: Project, name: str, shape: Mapping[str, type], containing: byt
         if not line or containing not in line:
             continue
         try:
-            row = json.loads(line)
-        except (ValueError, RecursionError):
+            row = codec.decode(line)
+        except ValueError:
             continue
         known = isinstance(row, dict) and row.get("v") == FORMAT
         if known and all(isinstance(row.get(key), kind) for key, kind in shape.items()):

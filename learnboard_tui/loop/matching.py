@@ -22,10 +22,10 @@ like line little look lot make many mean minute morning need never new next nice
 part perfect point problem proceed project put quick read ready real really remove rest right run same say
 see seem set show since small something soon sorry sound start step still stop stuff sure take tell test
 thing think three time today tomorrow try two update use want way week well without work write wrong yesterday
-js json md py readme src ts txt index main package yaml yml
+name number page screen value js json md py readme src ts txt index main package yaml yml
 감사 계속 고마 고맙 고쳐 그거 그냥 그래 그럼 내일 다시 다음 만들 먼저 문제 바꿔 버그 변경 보여 부탁
 사용 삭제 생각 설명 수고 수정 시간 시작 실패 실행 아침 안녕 알려 어제 없으 없이 에러 오늘 오류 이거
-이제 이후 있으 자꾸 작성 작업 정리 정말 좋아 좋은 지금 진행 추가 코드 테스 파일 필요 함수 항상 확인
+이제 이후 있으 자꾸 작성 작업 정리 정말 좋아 좋은 지금 진행 추가 코드 테스 파일 필요 함수 항상 확인 화면 페이 기능
 """
 _EVERYDAY = frozenset(terms(" ".join(word for word in _EVERYDAY_TEXT.split() if word.isascii()))).union(
     _EVERYDAY_TEXT.split()
@@ -95,8 +95,9 @@ class Prompt:
 
     def _is_about(self, holders: int, word: tuple[str, ...], collection: int) -> bool:
         """One word is enough if the prompt says little else, and one text among hundreds holds it."""
-        long = len(word) > 1 or len(word[0]) >= 5
-        return holders == 1 and collection >= _LARGE_COLLECTION and long and len(self.telling) <= 2
+        letters = sum(len(term.encode()) for term in word)
+        central = (letters >= 5 and len(self.words) <= 3) or (letters >= 8 and len(self.telling) <= 2)
+        return holders == 1 and collection >= _LARGE_COLLECTION and central
 
 
 def _readings(word: str) -> dict[tuple[str, ...], float]:
@@ -115,9 +116,9 @@ def _readings(word: str) -> dict[tuple[str, ...], float]:
     if kind:
         # Unspaced scripts give overlapping pairs, several for each word.
         return {(term,): 0.2 if script(term[-1]) == "hiragana" else 0.6 for term in found}
-    return {
-        (term,): 0.4 if len(term) < 3 or term.isdigit() else 1 if term == found[0] else 0.5 for term in found
-    }
+    # Only the whole word: `PostgreSQL` must not count as three.
+    term = found[0]
+    return {(term,): 0.4 if len(term) < 3 else 0.75 if term.isdigit() else 1}
 
 
 def _is_name(word: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 
@@ -26,20 +27,22 @@ def sessions_of(project: Project, lessons: Sequence[Entry]) -> Sessions:
     return lambda lesson: counts.get(lesson.id) if lesson.sessions is None else lesson.sessions
 
 
+@functools.lru_cache(maxsize=1024)
 def weight(confidence: str | None, sessions: int | None) -> float:
     return _LEVELS[confidence] * (1 + math.log(1 + max(sessions or 0, 0)))
 
 
 def ranked(lessons: Sequence[Entry], sessions: Sessions) -> list[Entry]:
     """The heaviest first, but every fourth place goes to the newest, which has had no time to gain weight."""
-    newest = [lesson for lesson in _newest_first(lessons) if not is_retired(lesson)]
-    heaviest = sorted(newest, key=lambda lesson: -weight(lesson.confidence, sessions(lesson)))
+    newest = _newest_first(lessons)
+    heaviest = sorted(newest, key=lambda lesson: weight(lesson.confidence, sessions(lesson)), reverse=True)
     queues = iter(heaviest), iter(newest)
     order: dict[str, Entry] = {}
     for place in range(1, min(len(newest), _MOST_RANKED) + 1):
-        queue = queues[place % _NEWEST_EVERY == 0]
-        if lesson := next((each for each in queue if each.id not in order), None):
-            order[lesson.id] = lesson
+        for lesson in queues[place % _NEWEST_EVERY == 0]:
+            if lesson.id not in order and not is_retired(lesson):
+                order[lesson.id] = lesson
+                break
     return list(order.values())
 
 

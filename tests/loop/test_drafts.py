@@ -1,0 +1,51 @@
+from learnboard_tui.ledger.reader import Ledger
+from learnboard_tui.loop.drafts import draft_breakthroughs
+from tests.loop.books import ERROR, Talker, write_book
+
+
+def test_three_failed_fixes_a_wall_a_pass_a_draft_a_vote_and_a_guideline(project, root, cli):
+    assert cli("init", "--agent", "claude").code == 0
+    agent = Talker(root, processes=True)
+    agent.starts()
+    assert "diagnosis" in agent.hits_a_wall()
+    agent.stops()
+    assert cli("suggestion", "list", "--json").json == []
+    agent.breaks_through()
+    agent.stops()
+
+    (draft,) = cli("suggestion", "list", "--json").json
+    assert draft["status"] == "pending"
+    for part in ("expected 200, got 401", "refresh(token, leeway=30) | scopes", "token.strip()", "auth.py"):
+        assert part in draft["text"]
+    assert [item["kind"] for item in cli("review", "--json").json] == ["draft"]
+    assert draft["text"] not in Talker(root, "second").starts()
+
+    for _ in range(5):
+        assert cli("suggestion", "vote", draft["id"], "up").code == 0
+    assert f"accepted:\n- {draft['text']}\n" in Talker(root, "third", processes=True).starts()
+    assert cli("review", "--json").json == []
+    assert len(cli("suggestion", "list", "--json").json) == 1
+    assert Ledger(project).faults() == []
+
+
+def test_a_draft_that_was_removed_does_not_come_back(project, root):
+    write_book(root)
+    agent = Talker(root)
+    agent.hits_a_wall()
+    agent.breaks_through()
+    assert len(draft_breakthroughs(project)) == 1
+    write_book(root)
+    assert draft_breakthroughs(project) == []
+
+
+def test_a_notebook_that_cannot_be_written_delays_the_draft_and_not_the_agent(project, root):
+    book = write_book(root, ["Pad migration numbers"])
+    agent = Talker(root)
+    agent.hits_a_wall()
+    agent.breaks_through()
+    book.chmod(0o444)
+    assert agent.stops() == "" and "Pad migration" in agent.starts()
+    assert "read-only" in Ledger(project).faults()[0].message
+    book.chmod(0o644)
+    agent.starts()
+    assert book.read_text().count(ERROR) == 1
