@@ -94,10 +94,9 @@ class Prompt:
         return False
 
     def _is_about(self, holders: int, word: tuple[str, ...], collection: int) -> bool:
-        """One word is enough if the prompt says little else, and one text among hundreds holds it."""
-        letters = sum(len(term.encode()) for term in word)
-        central = (letters >= 5 and len(self.words) <= 3) or (letters >= 8 and len(self.telling) <= 2)
-        return holders == 1 and collection >= _LARGE_COLLECTION and central
+        """One word is enough if it is all that the prompt says, and one text among hundreds holds it."""
+        long = len(word) > 1 or len(word[0]) >= 5
+        return holders == 1 and collection >= _LARGE_COLLECTION and long and len(self.telling) == 1
 
 
 def _readings(word: str) -> dict[tuple[str, ...], float]:
