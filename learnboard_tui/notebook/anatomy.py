@@ -13,7 +13,7 @@ from learnboard_tui.notebook.aliases import Aliases
 from learnboard_tui.notebook.values import DATE, find_date
 
 _NUMBERED = "(?i:lesson|learning|rule|entry|gotcha|pitfall|pattern|mistake|issue|bug)|교훈|教訓|教训|经验"
-_GAP = r"(?:[ \t]{0,4}(?:[:：.)、·|]|[-—–]{1,2}(?= )|[—–]))?[ \t]{0,4}"
+_GAP = r"(?:[ \t\xa0]{0,4}(?:[:：.)、·|]|[-—–]{1,2}(?= )|[—–]))?[ \t\xa0\u3000]{0,4}"
 _MARKS = {
     "date": rf"(?:Session:? )?(\*\*)?[\[(（【]?(?P<value>{DATE})"
     rf"(?: ?\(\w{{1,3}}\))?[\])）】]?(?(1):?\*\*){_GAP}",
@@ -25,7 +25,7 @@ _MARKS = {
     "category": r"\[(?P<value>[^\[\]\n]{2,40})\](?=[ :])" + _GAP,
 }
 _TRAILING_DATE = rf"(?:[(（\[](?P<a>{DATE})[)）\]]|[-—–] (?P<b>{DATE}))$"
-_MARKER = re.compile(r"[ \t]{0,12}(?:[-*+]|\d{1,9}[.)])(?:[ \t]{1,4}|$)(?:\[[ xX]\] )?")
+_MARKER = re.compile(r"[ \t]{0,12}(?:[-*+]|\d{1,9}[.)])(?:[ \t\xa0\u3000]{1,4}|$)(?:\[[ xX]\] )?")
 _LABEL = re.compile(
     r"[ \t]{0,12}(?:[-*+] |\d{1,3}\. |> )?(?:\*\*(?P<bold>[^*\n:：]{1,40})(?:[:：]\*\*|\*\* ?[:：])"
     r"|(?P<plain>[^\W\d_][\w /'-]{0,28})(?::(?= |$)|：))[ \t]{0,8}"

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.files import write_atomic
 from learnboard_tui.notebook.model import Backup
-from learnboard_tui.project import Project
+from learnboard_tui.project import Project, make_private_dir
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.book import Notebook
@@ -39,6 +39,7 @@ def find_backup(notebook: Notebook, wanted: str | None) -> Backup:
 def take_backup(project: Project, path: str, data: bytes) -> None:
     """Call it under the notebook's lock."""
     folder = _folder(project, path)
+    make_private_dir(project.state_dir)
     backups = _listed(folder)
     if backups and backups[0].size == len(data):
         with open(backups[0].path, "rb") as file:

@@ -60,6 +60,9 @@ def _outline(line: str) -> str:
         return "\n"
     if line[0] in "|-:" and is_delimiter_row(line):
         return "|-|\n"
+    if not line[:12].isascii():
+        # Text pasted from a browser or typed in a CJK input mode has other spaces after its `-` or `#`.
+        line = line[:12].replace("\xa0", " ").replace("\u3000", " ") + line[12:]
     if len(line) > _LONGEST_LINE:
         return line[:_LONGEST_LINE] + "x" + "|" * ("|" in line) + "-->" * ("-->" in line) + "\n"
     return line + "\n"

@@ -7,7 +7,7 @@ import marshal
 import os
 
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.files import is_inside, write_atomic
+from learnboard_tui.files import write_atomic
 from learnboard_tui.notebook.decoding import decode, open_notebook, read_all
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.project import Project
@@ -48,22 +48,25 @@ def require_trusted(project: Project, path: str) -> None:
     if target == path or project.settings.sources.get("file") in ("flag", "environment", "user"):
         return
     if not target.lower().endswith((".md", ".markdown")):
-        where = "a file" if is_inside(target, project.root) else "a file outside the project"
         name = os.path.basename(path)
-        raise LearnboardError(f"{name} links to {where} that is not Markdown; name it with --file to use it.")
+        raise LearnboardError(f"{name} links to a file that is not Markdown; name it with --file to use it.")
 
 
 def why_read_only(path: str) -> str:
-    target = os.path.realpath(path)
+    target, name = os.path.realpath(path), os.path.basename(path)
+    if _is_read_only(target):
+        return f"{name} is read-only; make it writable to edit it."
+    if _is_read_only(os.path.dirname(target)):
+        return f"The folder of {name} is read-only; make it writable to edit the file."
+    return ""
+
+
+def _is_read_only(path: str) -> bool:
     try:
         # The mode is asked too, as root may write anything.
-        if not (os.stat(target).st_mode & 0o222 and os.access(target, os.W_OK)):
-            return f"{os.path.basename(path)} is read-only; make it writable to edit it."
+        return not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
     except OSError:
-        return ""
-    if not os.access(os.path.dirname(target), os.W_OK):
-        return f"The folder of {os.path.basename(path)} is read-only; make it writable to edit the file."
-    return ""
+        return False
 
 
 def digest_of(data: bytes) -> str:

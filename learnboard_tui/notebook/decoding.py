@@ -73,18 +73,18 @@ def require_size(size: int, path: str) -> None:
 def decode(data: bytes, name: str) -> Decoded:
     mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", _unmarked(data)))
     body = data[len(mark) :]
-    if encoding == "utf-8" and b"\0" in body.rstrip(b"\0"):
+    if encoding == "utf-8" and 50 * body.rstrip(b"\0").count(0) > len(body):
         return _binary(name)
     try:
         raw = body.decode(encoding)
     except UnicodeDecodeError as error:
-        return _damaged(body, encoding, error, name)
-    if "\0" in raw.rstrip("\0"):
-        return _binary(name)
-    if raw.endswith("\0"):
-        return Decoded(
-            raw.rstrip("\0"), problem=f"{name} ends in zero bytes, as if half-written; remove them."
+        return (
+            _binary(name) if encoding == "utf-8" and b"\0" in body else _damaged(body, encoding, error, name)
         )
+    if "\0" in raw:
+        line = raw.count("\n", 0, raw.index("\0")) + 1
+        problem = f"{name} has zero bytes at line {line}, as if half-written; remove them to edit it here."
+        return Decoded(raw.rstrip("\0"), problem=problem)
     return Decoded(raw, encoding, mark)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterable
 
@@ -121,7 +122,8 @@ def with_ids(entries: Iterable[Entry]) -> tuple[Entry, ...]:
     for entry in entries:
         unique = entry.id
         if not unique or unique in uses:
-            checksum = f"{zlib.crc32(' '.join(entry.text.split()).encode('utf-8', 'replace')):08x}"
+            words = unicodedata.normalize("NFC", " ".join(entry.text.split()))
+            checksum = f"{zlib.crc32(words.encode('utf-8', 'replace')):08x}"
             unique = stem = f"{unique}-{checksum[:4]}" if unique else checksum[:7]
             while unique in uses:
                 uses[stem] += 1

@@ -22,6 +22,10 @@ _INSTRUCTS = re.compile(
     r"(?i)\b(?:this (?:file|doc|log)|entr(?:y|ies)|format|template|append|how to use|(?:each|a|new) lesson)\b"
     r"|이 파일|このファイル|本文件"
 )
+_NAMES_THE_FILE = re.compile(
+    r"(?i)\b(?:this (?:file|doc|log)|(?:each|a|new|one) (?:lesson|learning|entry)(?! point)|(?:new|add|append) entries)\b"
+    r"|^\W*(?:format|template|append)\b|이 파일|このファイル|本文件"
+)
 _NOTHING_FOUND = re.compile(r"\W*(?:No|None|Nothing)\b[^.]*\b(?:yet|so far|identified|recorded|observed)\b")
 _BOLD_LEAD = re.compile(r"\*\*([^*\n]{2,200})\*\*")
 
@@ -74,6 +78,8 @@ class ProseReader:
     def may_be_lesson(self, section: Section) -> bool:
         if is_blank_to_fill(section.heading) and not section.is_dated and not section.has_own_id:
             return False
+        if self._is_about_the_file(section):
+            return False
         return not section.kind or (
             section.kind != "ignore" and section.is_numbered and self._is_record(section)
         )
@@ -99,6 +105,9 @@ class ProseReader:
         """The bullets, or failing those the paragraphs, of a section that is not itself a lesson."""
         found: list[Found] = []
         records = self._records(section.blocks) if self._is_record(section) else []
+        # Bullets that each open with a label, in no steady order, are lessons of their own.
+        if any(len(record) == 1 and record[0].kind == "item" for record in records):
+            records = []
         if len(records) >= 2 or (
             records and not is_preamble and len(records[0]) >= 2 and not section.children
         ):
@@ -131,7 +140,19 @@ class ProseReader:
 
     def instructs(self, section: Section) -> bool:
         """Whether a section talks about keeping the file."""
-        return any(_INSTRUCTS.search(self._lines[block.start][:300]) for block in section.blocks)
+        return any(_NAMES_THE_FILE.search(self._lines[block.start][:300]) for block in section.blocks)
+
+    def only_points(self, section: Section) -> bool:
+        """Whether its bullets are mostly addresses or bare paths, as in a list of references."""
+        texts = [self._lines[block.start][:500] for block in self._items(section)]
+        return 2 * sum("://" in text or len(text.split()) == 2 for text in texts) > len(texts)
+
+    def _is_about_the_file(self, section: Section) -> bool:
+        if section.is_dated or section.is_numbered or not section.blocks or _is_statement(section.title):
+            return False
+        first = section.blocks[0]
+        opening = "" if self._field_of(first) else self._lines[first.start][:80]
+        return first.kind == "paragraph" and _NAMES_THE_FILE.search(opening) is not None
 
     def _bullets(self, section: Section, is_preamble: bool) -> Iterator[Found]:
         category, explains = "", False
@@ -160,7 +181,9 @@ class ProseReader:
         if len(text) < 300 and re.fullmatch(r"\[[^\]]*\]\(#[^)]*\)", text):
             return True
         name = text[:40].replace("*", "").partition(":")[0]
-        return is_preamble and (self._aliases.is_file_note(name) or _INSTRUCTS.search(text[:300]) is not None)
+        return is_preamble and (
+            self._aliases.is_file_note(name) or _NAMES_THE_FILE.search(text[:300]) is not None
+        )
 
     def _paragraphs(self, section: Section, is_preamble: bool) -> Iterator[Found]:
         """Each runs from its opening to the next, or to a rule or table."""
@@ -189,13 +212,14 @@ class ProseReader:
                     leads.append(index)
                 elif index == block.start and not dated_only and (bold := _BOLD_LEAD.match(line)):
                     name = bold[1].strip(":： ")
+                    is_titled = _is_statement(name) or find_date(name) is not None
                     heads_list = following == "item" and block.end == index + 1 and len(line) - bold.end() < 2
                     is_label = (
                         self._is_field(name)
                         or self._aliases.is_file_note(name)
                         or self._aliases.section(name)
                     )
-                    if not is_label and not line.endswith(":") and (not heads_list or _is_statement(name)):
+                    if not is_label and not line.endswith(":") and (not heads_list or is_titled):
                         leads.append(index)
         return leads
 

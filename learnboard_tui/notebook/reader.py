@@ -63,10 +63,12 @@ class Document:
         self._settle_doubts()
         matter = "\n".join(self.lines[: self._matter])
         is_described = re.search(r"(?m)^description:", matter) is not None
-        has_parts = any(self.root.children) and self._has_lessons()
+        has_parts = bool(self.root.children) and self._has_lessons()
         if not self._has_lesson_table and (_MEMORY_TYPE.search(matter) or (is_described and not has_parts)):
             end = max(self.root.end, self._matter)
-            self._found = [("lesson", Found("file", 0, end, self.root))]
+            self._found = [
+                ("lesson", Found("file", matter[: matter.index("---")].count("\n"), end, self.root))
+            ]
             self.tables = []
 
     def _has_lessons(self) -> bool:
@@ -183,7 +185,7 @@ class Document:
         has_others = self._has_lessons()
         only_bullets = not self._has_lesson_table and all(found.shape == "bullet" for _, found in self._found)
         for section in self._asides:
-            if only_bullets and not self._prose.instructs(section):
+            if only_bullets and not self._prose.instructs(section) and not self._prose.only_points(section):
                 self._read_loose(section, is_preamble=False)
         for section in self._preambles:
             has_place = any(child.kind == "lesson" and not child.is_title for child in section.children)
@@ -241,12 +243,11 @@ class Document:
 
 
 def _front_matter(lines: list[str]) -> int:
-    """How many lines it takes."""
-    if len(lines) < 3 or lines[0].rstrip() != "---" or not re.match(r"[\w-]{1,40}:", lines[1]):
+    """How many lines it takes, with any blank ones before it."""
+    filled = [(number, line.rstrip()) for number, line in enumerate(lines[:200], 1) if line.strip()]
+    if len(filled) < 3 or filled[0][1] != "---" or not re.match(r"[\w-]{1,40}:", filled[1][1]):
         return 0
-    return next(
-        (index + 1 for index, line in enumerate(lines[1:200], 1) if line.rstrip() in ("---", "...")), 0
-    )
+    return next((number for number, line in filled[2:] if line in ("---", "...")), 0)
 
 
 def _names_a_tool(line: str) -> bool:

@@ -153,7 +153,7 @@ def rehome_rows(tables: list[Table], strays: list[tuple[int, Section]], lines: l
         kept = []
         for row in table.rows:
             best = max([table, *others], key=lambda each: _affinity(each, lines[row]))
-            if best is table or _affinity(best, lines[row]) < 3:
+            if best is table or _affinity(best, lines[row]) < 3 or _affinity(table, lines[row]) >= 2:
                 kept.append(row)
             else:
                 moves.append((row, best))
@@ -179,6 +179,8 @@ def _affinity(table: Table, line: str) -> int:
 def is_placeholder_row(table: Table, cells: list[str]) -> bool:
     """Whether a row only holds the place of entries to come."""
     text = cells[table.roles.index("text")]
+    if text[:1].isalnum() and len(text) > 24 and not is_placeholder(text) and "YYYY" not in "".join(cells):
+        return False
     by_role = dict(zip(table.roles, cells, strict=False))
     if by_role.get("date", "").strip("_*`[(").upper().startswith("YYYY"):
         return True

@@ -171,4 +171,6 @@ def is_blank_to_fill(text: str) -> bool:
     wrapped = (
         bare[:1] + bare[-1:] in ("[]", "<>", "()", "{}", "（）") and bare[-1] not in bare.strip("{}")[1:-1]
     )
-    return wrapped or bare.lstrip("[(").upper().startswith(("YYYY-", "YYYY/", "YYYY.", "DATE]"))
+    return (wrapped and len(bare) > 4) or bare.lstrip("[(").upper().startswith(
+        ("YYYY-", "YYYY/", "YYYY.", "DATE]")
+    )
