@@ -6,6 +6,8 @@ import os
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
@@ -49,26 +51,35 @@ class Embedder:
         self._truncation = tokenizers.Truncation(_MOST_TOKENS)
         is_e5 = re.search(r"\be5\b", os.path.basename(name), re.IGNORECASE)
         self._fact_prefix, self._query_prefix = ("passage: ", "query: ") if is_e5 else ("", "")
-        probes = np.stack([self._embed(self._fact_prefix + text) for text in _UNRELATED])
-        self._chance = max(0.0, float((probes @ probes.T)[np.triu_indices(len(probes), 1)].mean()))
+        self._background = ThreadPoolExecutor(1)
+        queries = [self._embed(self._query_prefix + text) for text in _UNRELATED]
+        cosines = np.inner(queries, [self._embed(self._fact_prefix + text) for text in _UNRELATED])
+        self._chance = max(0.0, float(cosines[~np.eye(len(_UNRELATED), dtype=bool)].mean()))
 
     def fact(self, text: str) -> Vector | None:
         """A vector of length 1; None if the model cannot read the text's script."""
         return self._embed(self._fact_prefix + text) if self._reads(text) else None
 
-    def query(self, text: str, weights: dict[str, float]) -> Vector | None:
-        """As `fact`, but leaning towards the words whose terms weigh most.
+    def start_query(self, text: str) -> Callable[[dict[str, float]], Vector] | None:
+        """Start the model on a query, so that the caller can weigh its terms meanwhile.
 
-        A name that half the facts share would otherwise decide the direction of the whole vector.
+        Given those weights, the result makes a vector that leans towards the heavy words: a name that
+        half the facts share would otherwise decide its direction. None as for `fact`.
         """
         if not self._reads(text):
             return None
-        ids, states = self._run(self._query_prefix + text)
-        plain = _unit(states.mean(axis=0))
-        shares = _token_shares(self._tokenizer.decode_tokens(ids), weights)
-        if len(shares) != len(states) or not any(shares):
-            return plain
-        return _unit(_PLAIN_SHARE * plain + (1 - _PLAIN_SHARE) * _unit(np.average(states, 0, shares)))
+        running = self._background.submit(self._run, self._query_prefix + text)
+
+        def finish(weights: dict[str, float]) -> Vector:
+            ids, states = running.result()
+            plain = _unit(states.mean(axis=0))
+            shares = _token_shares(self._tokenizer.decode_tokens(ids), weights)
+            if len(shares) != len(states) or not any(shares):
+                return plain
+            leaning = _unit(np.array(shares, dtype=np.float32) @ states)
+            return _unit(_PLAIN_SHARE * plain + (1 - _PLAIN_SHARE) * leaning)
+
+        return finish
 
     def similarity(self, cosine: float) -> float:
         """A cosine rescaled so that unrelated texts get about 0, where some models give them 0.7."""

@@ -43,7 +43,7 @@ def entry_line(entry: Entry) -> bytes:
     )
 
 
-def parse_header(line: bytes) -> Header:
+def parse_header(line: str) -> Header:
     data = _object(line)
     if data.get("format") != NAME:
         raise ValueError("it is not the header of an export")
@@ -53,7 +53,7 @@ def parse_header(line: bytes) -> Header:
     return Header(int(_number(data, "facts", 0, 1e12)), realms)
 
 
-def parse_entry(line: bytes) -> Entry:
+def parse_entry(line: str) -> Entry:
     """Raises ValueError, saying which field is wrong."""
     data = _object(line)
     fact_id = _id(data, "id")
@@ -96,7 +96,7 @@ def _line(data: object) -> bytes:
     return json.dumps(data, ensure_ascii=False).encode() + b"\n"
 
 
-def _object(line: bytes) -> dict[str, Any]:
+def _object(line: str) -> dict[str, Any]:
     try:
         data = json.loads(line)
     except (ValueError, RecursionError):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 from collections.abc import Iterator
 
 from learnboard_tui.errors import SecretError
@@ -37,9 +38,9 @@ def import_path(graph: Graph, path: str, scope: str | None, preview: bool) -> Im
     if not os.path.isfile(path):
         raise FactError(f"{path} is not a file or folder; name an export, Markdown or an auto-memory folder.")
     require_importable(os.path.getsize(path))
-    with open(path, "rb") as file:
-        start = file.read(200).removeprefix(b"\xef\xbb\xbf").lstrip(b"[ \t\r\n")
-    if start.startswith(b'{"') or path.endswith((".json", ".jsonl")):
+    with sources.open_text(path) as file:
+        is_json = re.match(r'[\s\[]*\{\s*"', file.read(200))
+    if is_json or path.endswith((".json", ".jsonl")):
         return transfer.import_export(graph, path, scope, preview)
     return _import_text(graph, sources.read_file(path), ImportReport("markdown"), scope, preview)
 

@@ -20,7 +20,7 @@ _WARNING = re.compile(
     r"(?i)\b(?:not|never|avoid|don['’]?ts?|forbidden|prohibited|banned|deprecated|wrong|bad|anti-?patterns?)\b"
     r"|금지|말 것|말아야|禁止|不要"
 )
-_GENERATED = re.compile(r"(?i)\s*+<!--(?=.{0,80}learnboard)(?:.{0,80}?\b(begin|start|end)\b)")
+_GENERATED = re.compile(r"<!-- learnboard:(begin|end)\b")
 
 
 class Statement(NamedTuple):
@@ -113,7 +113,7 @@ class _Blocks:
     def _is_hidden(self, line: str) -> bool:
         """Comments, and the block that `learnboard brief --write` keeps, which came from here."""
         if marker := _GENERATED.match(line):
-            self._generated = marker[1].lower() != "end"
+            self._generated = marker[1] == "begin"
         if self._in_comment or line.lstrip().startswith("<!--"):
             self._in_comment = "-->" not in line
             self._after_blank = True

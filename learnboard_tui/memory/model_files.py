@@ -10,6 +10,7 @@ from typing import Any
 from learnboard_tui.memory.errors import ModelError
 from learnboard_tui.memory.model import Progress
 
+_PROBE_TIMEOUT = 10
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
@@ -36,13 +37,15 @@ def on_disk(name: str) -> tuple[str, str] | None:
 def download(name: str, progress: Progress | None, *, again: bool) -> tuple[str, str]:
     """Fetch the tokenizer and the weights; `again` replaces those in the cache."""
     _silence_the_hub()
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     def fetch(file: str, listener: Progress | None) -> str:
         return hf_hub_download(name, file, force_download=again, tqdm_class=_reporter(listener))
 
     # The hub's client lets the errors of its HTTP library through, so nothing narrower will do.
     try:
+        # One try, as a download would retry for half a minute before it admits to being offline.
+        get_hf_file_metadata(hf_hub_url(name, _TOKENIZER), timeout=_PROBE_TIMEOUT)
         tokenizer = fetch(_TOKENIZER, None)
     except Exception as error:
         raise _unfetched(name, error) from None

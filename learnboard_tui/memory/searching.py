@@ -31,10 +31,11 @@ def search(graph: Graph, query: str, scope: str | None, limit: int, use_model: b
     embedder, why_not = graph.model.available() if use_model else (None, "The model was not asked for.")
     waiting = vectors.fill_in_passing(graph, embedder) if embedder and version != graph.embedded_up_to else 0
     width = max(_CANDIDATES, 2 * limit)
+    finish_vector = embedder.start_query(query) if embedder else None
     with graph.store.reading() as session:
         keywords = Keywords(session, query, reach, graph.rough_total(session, reach))
         ids = keywords.candidates(width, _POSTINGS_BUDGET)
-        vector = embedder.query(query, keywords.weights) if embedder else None
+        vector = finish_vector(keywords.weights) if finish_vector else None
         meanings = {}
         if embedder and vector is not None:
             cosines = session.nearest(graph.model.key, vector, reach, width, ids)

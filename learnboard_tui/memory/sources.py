@@ -7,7 +7,8 @@ import itertools
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import contextmanager
+from typing import NamedTuple, TextIO
 
 from learnboard_tui.files import is_inside
 from learnboard_tui.memory.errors import FactError
@@ -72,7 +73,7 @@ class _Budget:
 
 def _front_matter(path: str) -> tuple[dict[str, str], int]:
     """Its keys at any depth with their values as text, and how many lines it takes."""
-    lines = [line.rstrip() for line in itertools.islice(_lines(path), _MOST_FRONT_MATTER_LINES)]
+    lines = list(itertools.islice(_lines(path), _MOST_FRONT_MATTER_LINES))
     if lines[:1] != ["---"] or "---" not in lines[1:] or not re.match(r"[\w-]+:|#", lines[1]):
         return {}, 0
     end = lines.index("---", 1)
@@ -94,18 +95,25 @@ def _unquoted(value: str) -> str:
     return value
 
 
-def _lines(path: str) -> Iterator[str]:
-    """The lines without their ends. One too long for a fact is cut to a length that is still too long."""
+@contextmanager
+def open_text(path: str) -> Iterator[TextIO]:
+    """UTF-8, or the UTF-16 that PowerShell's redirection writes, with any line ends."""
     with open(path, "rb") as raw:
         wide = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     try:
         with open(path, encoding="utf-16" if wide else "utf-8-sig") as file:
-            while line := file.readline(2 * MOST_BYTES):
-                rest = line
-                while rest and not rest.endswith("\n"):
-                    rest = file.readline(1 << 20)
-                if "\0" in line:
-                    raise UnicodeError
-                yield line.removesuffix("\n")
+            yield file
     except UnicodeError:
         raise FactError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
+
+
+def _lines(path: str) -> Iterator[str]:
+    """The lines without their ends. One too long for a fact is cut to a length that is still too long."""
+    with open_text(path) as file:
+        while line := file.readline(2 * MOST_BYTES):
+            rest = line
+            while rest and not rest.endswith("\n"):
+                rest = file.readline(1 << 20)
+            if "\0" in line:
+                raise FactError(f"{path} holds a NUL, so it is not text; save it as UTF-8.")
+            yield line.rstrip()

@@ -16,6 +16,7 @@ from learnboard_tui.memory.graph import Graph
 from learnboard_tui.memory.local import marks
 from learnboard_tui.memory.model import ImportReport
 from learnboard_tui.memory.records import Edge, Note
+from learnboard_tui.memory.sources import open_text
 from learnboard_tui.memory.stores.session import Reach, Session, batches
 from learnboard_tui.secrets import find_secret
 
@@ -63,14 +64,12 @@ def import_export(graph: Graph, path: str, scope: str | None, preview: bool) -> 
     return report
 
 
-def _lines(path: str) -> Iterator[tuple[int, bytes]]:
-    with open(path, "rb") as file:
-        for number in itertools.count(1):
-            if not (line := file.readline(_LONGEST_LINE)):
-                return
+def _lines(path: str) -> Iterator[tuple[int, str]]:
+    with open_text(path) as file:
+        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
             # `export --json` puts the same lines in an array.
-            if (line := line.removeprefix(b"\xef\xbb\xbf").strip(b", \t\r\n")) not in (b"", b"[", b"]"):
-                yield number, line
+            if (content := line.strip(", \t\n")) not in ("", "[", "]"):
+                yield number, content
 
 
 def _check(path: str) -> Header:

@@ -62,8 +62,8 @@ def sentences(count, seed=1):
     ]
 
 
-def questions(texts):
-    picked = (text.split() for text in random.Random(2).sample(texts, QUERIES))
+def questions(texts, seed=2):
+    picked = (text.split() for text in random.Random(seed).sample(texts, QUERIES))
     return [f"which {words[1]} in {words[4]} {words[5]} the {words[7]}" for words in picked]
 
 
@@ -120,7 +120,7 @@ def _against_baseline(folder, embedder):
     with server:
         remembering = statistics.median(_timed(server.call, "remember", text=text) for text in texts)
         rounds = [
-            (_timed(server.call, "search", query=query), _timed(embedder.query, query, {}))
+            (_timed(server.call, "search", query=query), _timed(embedder.fact, query))
             for query in questions(texts)
         ]
         ours, embedding = map(statistics.median, zip(*rounds, strict=True))
@@ -158,14 +158,14 @@ def _against_peer(home, server, texts):
             peer.call("memory_store", content=text)
         answer = peer.call("memory_search", query=texts[7], mode="hybrid", limit=5)
         assert texts[7] in answer["content"][0]["text"], answer
-        rounds = [
-            (
-                _timed(server.call, "search", query=query),
-                _timed(peer.call, "memory_search", query=query, mode="hybrid", limit=5),
-            )
-            for query in questions(texts)
-        ]
-    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+        # In turns of a whole round: after each search the peer's threads keep a core busy for a while.
+        our_times, their_times = [], []
+        for seed in range(3, 6):
+            for query in questions(texts, seed):
+                our_times.append(_timed(server.call, "search", query=query))
+            for query in questions(texts, seed):
+                their_times.append(_timed(peer.call, "memory_search", query=query, mode="hybrid", limit=5))
+    ours, theirs = statistics.median(our_times), statistics.median(their_times)
     work = "mcp-memory-service's hybrid search against ours, 1,000 facts"
     return Figure(work, theirs / ours, "x", at_least=3, detail=f"{theirs:.1f} ms against {ours:.1f} ms")
 

@@ -102,7 +102,7 @@ def test_everything_survives_the_move_between_stores(facts, elsewhere):
     assert (tally(imported(facts, content, preview=True)), facts.list()) == ((5, 0, 0), [])
     assert tally(imported(facts, content)) == (5, 0, 0)
     assert exported(facts) == content
-    assert tally(imported(facts, content)) == (0, 0, 5)
+    assert tally(imported(facts, content.decode().encode("utf-16"), "redirected.txt")) == (0, 0, 5)
     assert found(facts, "port", use_model=True) == ["The port is 2"]
     assert exported(facts) == content
 

@@ -33,14 +33,14 @@ def model_folder(tmp_path):
 @pytest.fixture
 def hub(model_folder, monkeypatch, tmp_path):
     """A hub on loopback that serves the real model, and an empty cache, for child processes."""
-    state = SimpleNamespace(agents=[], open=threading.Event())
+    state = SimpleNamespace(agents=[], status=200, open=threading.Event())
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_HEAD(self):
             state.open.wait(60)
             state.agents.append(self.headers["User-Agent"])
             file = model_folder / ("model.onnx" if self.path.endswith(".onnx") else "tokenizer.json")
-            self.send_response(200)
+            self.send_response(state.status)
             self.send_header("X-Repo-Commit", "a" * 40)
             self.send_header("ETag", f'"{file.stem}"')
             self.send_header("Content-Length", str(file.stat().st_size))
@@ -84,6 +84,13 @@ def test_offline_it_goes_by_keyword_and_says_so(root, offline):
     assert [fact["text"] for fact in json.loads(printed)] == ["The car is red"]
     assert "keyword only" in warning and warning.count("\n") == 1
     assert learnboard("embed")[0] == 1
+
+
+def test_a_hub_that_is_down_is_asked_only_once(root, hub):
+    hub.status = 503
+    hub.open.set()
+    assert "fetching it failed" in python("print(Facts(Project('.')).remember('x').notice)")
+    assert len(hub.agents) == 1
 
 
 def test_the_model_is_fetched_once_with_progress_and_no_telemetry(root, hub, monkeypatch, home):

@@ -130,9 +130,9 @@ def test_confidence_decides_between_equal_matches(facts, clock):
 
 
 def test_vectors_and_links_are_filled_in_later(facts):
-    first, second = add(facts, "The car is red."), add(facts, "That automobile has red paint.")
+    first, second = add(facts, "The car is large."), add(facts, "That automobile is big.")
     result = facts.search("car")
     assert result.keyword_only and "keyword only" in result.notice
     assert (facts.unembedded(), facts.neighbours(first)) == (2, [])
-    assert len(found(facts, "vehicle colour", use_model=True)) == 2
+    assert len(found(facts, "vehicle size", use_model=True)) == 2
     assert (facts.unembedded(), [each.fact.id for each in facts.neighbours(first)]) == (0, [second])

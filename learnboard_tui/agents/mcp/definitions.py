@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import re
+from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from learnboard_tui.errors import LearnboardError
@@ -24,11 +26,6 @@ class Definition(NamedTuple):
     required: dict[str, Schema]
     optional: dict[str, Schema]
     read_only: bool = False
-
-    @property
-    def schema(self) -> Schema:
-        properties = {**self.required, **self.optional}
-        return {"type": "object", "properties": properties, "required": list(self.required)}
 
 
 def _text(description: str) -> Schema:
@@ -91,6 +88,28 @@ TOOLS = {
         read_only=True,
     ),
 }
+
+
+@functools.cache
+def server_info() -> dict[str, str]:
+    return {"name": "learnboard", "version": version("learnboard")}
+
+
+def tool_listing() -> list[Schema]:
+    """The tools as `tools/list` gives them."""
+    return [
+        {
+            "name": name,
+            "description": tool.description,
+            "inputSchema": {
+                "type": "object",
+                "properties": {**tool.required, **tool.optional},
+                "required": list(tool.required),
+            },
+            "annotations": {"readOnlyHint": tool.read_only, "destructiveHint": False, "openWorldHint": False},
+        }
+        for name, tool in TOOLS.items()
+    ]
 
 
 def checked_arguments(name: str, given: dict[str, Any]) -> dict[str, Any]:

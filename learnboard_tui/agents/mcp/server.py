@@ -1,11 +1,12 @@
-"""Serving the tools on stdio with the official SDK."""
+"""Serving the tools with the official SDK."""
 
 from __future__ import annotations
 
 import functools
+import json
 import logging
-from importlib.metadata import version
-from typing import Any
+from collections.abc import AsyncIterator, Callable
+from typing import Any, TextIO, cast
 
 import anyio
 import mcp.types as types
@@ -13,50 +14,69 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from learnboard_tui.agents.mcp.definitions import INSTRUCTIONS, TOOLS, checked_arguments
+from learnboard_tui.agents.mcp.definitions import INSTRUCTIONS, checked_arguments, server_info, tool_listing
+from learnboard_tui.agents.mcp.greeting import REPLAY_ID
 from learnboard_tui.agents.mcp.tools import Reply, Tools
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
 from learnboard_tui.text import one_line
 
 
-def serve(project: Project) -> None:
-    """Returns when the client closes standard input."""
-    tools = Tools(project)
-    server: Server[Any] = Server(
-        "learnboard",
-        version=version("learnboard"),
-        instructions=INSTRUCTIONS,
-        on_list_tools=_list_tools,
-        on_call_tool=functools.partial(_call_tool, tools),
-    )
-    # The SDK's only default middleware makes OpenTelemetry spans.
-    server.middleware.clear()
-    try:
-        anyio.run(_run, server)
-    finally:
-        tools.close()
+class ToolServer:
+    def __init__(self, project: Project) -> None:
+        self._tools = Tools(project)
+        info = server_info()
+        self._server: Server[Any] = Server(
+            info["name"],
+            version=info["version"],
+            instructions=INSTRUCTIONS,
+            on_list_tools=_list_tools,
+            on_call_tool=functools.partial(_call_tool, self._tools),
+        )
+        # The SDK's only default middleware makes OpenTelemetry spans.
+        self._server.middleware.clear()
+
+    def run(self, backlog: list[str], incoming: TextIO, send: Callable[[str], None]) -> None:
+        """Serve the lines that were read during the greeting, then the rest until the client leaves."""
+        try:
+            anyio.run(self._run, backlog, incoming, send)
+        finally:
+            self._tools.close()
+
+    async def _run(self, backlog: list[str], incoming: TextIO, send: Callable[[str], None]) -> None:
+        wire = cast("anyio.AsyncFile[str]", _Wire(backlog, incoming, send))
+        async with stdio_server(wire, wire) as (requests, replies):
+            await self._server.run(requests, replies, self._server.create_initialization_options())
 
 
-async def _run(server: Server[Any]) -> None:
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+class _Wire:
+    """The streams as the SDK sees them: it hears the opening request, and its second answer is dropped."""
+
+    def __init__(self, backlog: list[str], incoming: TextIO, send: Callable[[str], None]) -> None:
+        self._backlog, self._incoming, self._send = backlog, incoming, send
+        self._replayed = anyio.Event()
+        if len(backlog) == 1:
+            self._replayed.set()
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        for line in self._backlog:
+            yield line
+            await self._replayed.wait()
+        while line := await anyio.to_thread.run_sync(self._incoming.readline, abandon_on_cancel=True):
+            yield line
+
+    async def write(self, line: str) -> None:
+        if not self._replayed.is_set() and json.loads(line).get("id") == REPLAY_ID:
+            self._replayed.set()
+        else:
+            await anyio.to_thread.run_sync(self._send, line)
+
+    async def flush(self) -> None:
+        """Each write is flushed."""
 
 
 async def _list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
-    return types.ListToolsResult(
-        tools=[
-            types.Tool(
-                name=name,
-                description=tool.description,
-                input_schema=tool.schema,
-                annotations=types.ToolAnnotations(
-                    read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False
-                ),
-            )
-            for name, tool in TOOLS.items()
-        ]
-    )
+    return types.ListToolsResult.model_validate({"tools": tool_listing()})
 
 
 async def _call_tool(

@@ -170,18 +170,19 @@ class SqliteSession(Session):
 
     def matching(self, weights: dict[str, float], reach: Reach, limit: int) -> list[str]:
         # Summing here is several times quicker than bm25(), which reads every row's length.
-        query = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC"
+        query = "SELECT rowid AS hit FROM words WHERE words MATCH ? ORDER BY rowid DESC"
         values: list[object] = []
         if reach.paths is not None:
             condition, values = self.within(reach)
-            query = f"SELECT number FROM ({query}) AS found CROSS JOIN facts ON number = found.rowid"
-            query += f" WHERE {condition}"
-        scores: dict[int, float] = {}
+            query = f"SELECT hit FROM ({query}) CROSS JOIN facts ON number = hit WHERE {condition}"
+        query = f"SELECT coalesce(group_concat(hit, ' '), '') FROM ({query} LIMIT {_MOST_POSTINGS})"
+        scores: dict[str, float] = {}
         for term, weight in weights.items():
-            expression = local.match_expression([term], reach.realms)
-            for (number,) in self.run(f"{query} LIMIT {_MOST_POSTINGS}", [expression, *values]):
+            for number in self.run(query, [local.match_expression([term], reach.realms), *values])[0][
+                0
+            ].split():
                 scores[number] = scores.get(number, 0.0) + weight
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+        best = [int(number) for number in sorted(scores, key=scores.__getitem__, reverse=True)[:limit]]
         return [row[0] for row in self.run(f"SELECT id FROM facts WHERE number IN {local.marks(best)}", best)]
 
     def nearest(
