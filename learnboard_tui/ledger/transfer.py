@@ -85,6 +85,8 @@ def _parse(ledger: Ledger, file: BinaryIO, label: str, skipped: list[str]) -> li
     # PowerShell's `>` writes UTF-16.
     text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
     del data
+    if not text.strip():
+        raise LearnboardError(f"{label} is empty, so nothing was imported; check the export that made it.")
     try:
         document = codec.decode(text)
     except ValueError:

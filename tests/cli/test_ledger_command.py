@@ -137,6 +137,7 @@ def test_a_whole_log_can_be_imported(project, agent, other):
 @pytest.mark.parametrize(
     ("content", "why"),
     [
+        ("", "is empty"),
         ("hello", "nothing that can be imported"),
         ('{"a": 1}', "neither"),
         ('{"version": 2, "attempts": []}', "version 1"),

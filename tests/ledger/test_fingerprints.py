@@ -68,6 +68,7 @@ SAME = [
     ("a.yml", "a: [1, 2]\nb: text\n", "# c\na: [1,2]\n\n'b': \"text\"\n"),
 ]
 DIFFERENT = [
+    ("a.py", "def f():\n    a\n     b", "def f():\n    a\n    b"),
     ("a.py", "x = (a,)", "x = (a)"),
     ("a.py", "x = a[b,]", "x = a[b]"),
     ("a.py", "x = f'{a}'", "x = '{a}'"),

@@ -140,6 +140,8 @@ class Tokenizer:
         else:
             start = len(found)
             found.append(NESTING + kind)
+            if self._grammar is grammars.PYTHON and kind == "block" and _is_ragged(node):
+                found.append(SYNTAX + "ragged")
             self._add_children(node, kind, found, left_out)
             if len(found) == start + 1:
                 found.pop()
@@ -214,6 +216,12 @@ class Tokenizer:
             parts = [part.replace("\\'", "'").replace('\\"', '"') for part in inner.split("\\\\")]
             inner = "\\\\".join(parts)
         return f"{LITERAL}{prefix}\0{inner}"
+
+
+def _is_ragged(block: Node) -> bool:
+    """Python refuses a block whose lines are not aligned, though its grammar here does not."""
+    starts = [child.start_point for child in block.named_children if not child.is_extra]
+    return len(set(dict(reversed(starts)).values())) > 1
 
 
 def _is_layout(children: list[Node], index: int, parent: str) -> bool:
