@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import sys
 from typing import TYPE_CHECKING
 
@@ -16,17 +17,14 @@ from learnboard_tui.text import counted, one_line
 if TYPE_CHECKING:
     from learnboard_tui.agents.install.setup import Report
 
+_agent_option = functools.partial(
+    click.option, "--agent", "agents", type=click.Choice(list(CLIENTS)), multiple=True
+)
 _MARKS = {"ok": "ok     ", "warning": "warning", "problem": "PROBLEM"}
 
 
 @click.command()
-@click.option(
-    "--agent",
-    "agents",
-    type=click.Choice(list(CLIENTS)),
-    multiple=True,
-    help="A client to set up; may be repeated. By default, those found on this machine.",
-)
+@_agent_option(help="A client to set up; may be repeated. By default, those found on this machine.")
 @click.option("--warn", "warn_only", is_flag=True, help="Record repeated fixes, but deny none.")
 @click.option("--print", "preview", is_flag=True, help="Show what would be written, and write nothing.")
 @json_option
@@ -59,13 +57,7 @@ def init(agents: tuple[str, ...], warn_only: bool, preview: bool, as_json: bool)
 
 
 @click.command()
-@click.option(
-    "--agent",
-    "agents",
-    type=click.Choice(list(CLIENTS)),
-    multiple=True,
-    help="Only this client; may be repeated.",
-)
+@_agent_option(help="Only this client; may be repeated.")
 @json_option
 def uninstall(agents: tuple[str, ...], as_json: bool) -> int:
     """Take learnboard out of this project's agents. The notebook, ledger and facts stay."""

@@ -18,7 +18,7 @@ _MACHINE_TROUBLE = (
     "|outofmemoryerror|address already in use|eaddrinuse|connection refused|econnrefused|getaddrinfo "
     "|could not resolve host|name resolution|name or service not known|network is unreachable|no such host"
     "|unknownhostexception|could not connect to server|connect to the docker daemon|killed signal|etimedout"
-    "|err_connection_refused|nodename nor servname|read-only file system"
+    "|connectionrefused|err_connection_refused|nodename nor servname|read-only file system"
 )
 _CANNOT_RUN = (
     r"(?m)(?:command not found|: not found|\] (?:Error 1(?:2[4-7]|3[07]|43)|Killed|Terminated|Interrupt))$"
@@ -92,37 +92,46 @@ class Hearing:
             fits = each.toolchain is toolchain or (
                 self._is_opaque and each.toolchain.kind == self._check.kind
             )
-            if fits and each.shows_success and not each.has(each.toolchain.trouble):
+            doubts = (each.toolchain.trouble, each.toolchain.stopped if each.toolchain.kind == "test" else "")
+            if fits and each.shows_success and not any(map(each.has, doubts)):
                 return self._is_whole(each, end_suffices=True)
         return self._silence_is_success()
 
     def _silence_is_success(self) -> bool:
         """As in `tsc --noEmit | head`, which prints nothing only when all is well."""
+        ended = self._line_ended and "timeout" not in self._step.words and self._plan.is_alone(self._index)
+        if not ended or self._step.writes:
+            return False
+        if "make" in self._step.words:
+            # It prints much, but its last line says so if it failed.
+            return all(self._keeps_all(words) or words[0] == "tail" for words in self._filters)
         checks = [] if self._text.strip() else [self._check]
         if banner := re.fullmatch(_NPM_BANNER, self._text.strip()):
             checks = list(Plan(banner["script"]).checks.values())
-        nothing_hidden = not self._step.writes and all(
-            words[0] in ("cat", "tee", "tail", "head") for words in self._filters
-        )
-        finished = self._line_ended and "timeout" not in self._step.words and self._plan.is_alone(self._index)
         silent = bool(checks) and all(check.toolchain.silent for check in checks)
-        return silent and nothing_hidden and finished
+        return silent and all(map(self._keeps_all, self._filters))
 
     def _is_whole(self, reading: Reading, *, end_suffices: bool = False) -> bool:
         """Whether nothing that would change the counts, or with `end_suffices` the verdict, was left out."""
-        if reading.has_summary and not reading.toolchain.piecemeal:
-            return True
-        for program, *arguments in self._filters:
-            sizes = [int(size) for word in arguments for size in re.findall(r"^\D*(\d{1,9})$", word)]
-            is_short = self._text.count("\n") + 1 < (sizes[0] if sizes else 10) and "-c" not in arguments
-            keeps_all = program in ("cat", "tee") or (program in ("head", "tail") and is_short)
-            finds_failures = "-v" not in arguments and re.search(
-                r"FAIL|test result|rror", " ".join(arguments)
-            )
-            keeps_verdict = program == "tail" or (program.endswith("grep") and finds_failures)
-            if not keeps_all and not (end_suffices and keeps_verdict):
+        toolchain = reading.toolchain
+        if reading.has_summary and not toolchain.piecemeal:
+            if not toolchain.counts_apart:
+                return True
+            end_suffices = True
+        wanted = "fail|FAIL" if toolchain.counts_apart else "FAIL|test result|passed|rror"
+        for words in self._filters:
+            shows_end = words[0] == "tail" and (self._text.count("\n") > 1 or not toolchain.counts_apart)
+            finds_failures = "grep" in words[0] and "-v" not in words and re.search(wanted, " ".join(words))
+            if not self._keeps_all(words) and not (end_suffices and (shows_end or finds_failures)):
                 return False
         return end_suffices or not is_cut(self._text)
+
+    def _keeps_all(self, words: list[str]) -> bool:
+        """Whether this filter let the whole output through."""
+        if words[0] not in ("head", "tail") or "-c" in words:
+            return words[0] in ("cat", "tee")
+        sizes = [int(size) for word in words for size in re.findall(r"^\D*(\d{1,9})$", word)]
+        return self._text.count("\n") + 1 < (sizes[0] if sizes else 10)
 
     def _failure(self, failing: list[Reading]) -> Run:
         reading, failures = max(((each, each.failures()) for each in failing), key=_detail)

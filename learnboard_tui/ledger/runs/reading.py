@@ -94,6 +94,9 @@ class Reading:
                 message = self._message(start, heading.start()) if start is not None else ""
                 end = min((stop for stop in stops if stop > heading.start()), default=len(self._text))
                 message = message or self._message(heading.end(), end)
+            elif self.toolchain.reason and len(headings) == 1 and (not message or message.endswith("...")):
+                # `tail` kept the end of the report, and the summary line is shortened.
+                message = self._message(0, heading.start()) or message
             described.append(Failure(name, message))
         return described
 

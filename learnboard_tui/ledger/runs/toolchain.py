@@ -48,6 +48,7 @@ class Toolchain:
         stopped: str = "",
         silent: bool = False,
         piecemeal: bool = False,
+        counts_apart: bool = False,
         nests: bool = False,
         crash: bool = False,
         fail_code: int | None = None,
@@ -101,6 +102,8 @@ class Toolchain:
         """It prints nothing when all is well."""
         self.piecemeal = piecemeal
         """It reports package by package, so part of its output proves no success."""
+        self.counts_apart = counts_apart
+        """Passes and failures are counted on different lines, so a filter may keep only the passes."""
         self.nests = nests
         """A test may print the report of another run, so only the last summary is its own."""
         self.crash = crash

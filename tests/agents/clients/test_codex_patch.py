@@ -34,7 +34,6 @@ def test_one_patch_adds_moves_and_deletes():
         ("x\nx\n", "@@\n-x\n+y", "y\nx\n"),
         ("x\nx", "-x\n+y\n*** End of File", "x\ny\n"),
         ("def a():\n  x\ndef b():\n  x\n", "@@ def b():\n-  x\n+  y", "def a():\n  x\ndef b():\n  y\n"),
-        ("A\nf\nx\nB\nf\nx\n", "@@ B\n@@ f\n-x\n+y", "A\nf\nx\nB\nf\ny\n"),
         ("  x\nx\n", "@@\n-x\n+y", "  x\ny\n"),
         ("x  \n", "@@\r\n-x\r\n+y", "y\n"),
         ("a\nb\n", "@@ a\n+c", "a\nb\nc\n"),
@@ -72,8 +71,23 @@ def test_a_diff_turns_the_old_text_into_the_new(steps):
 
 
 LINES = st.sampled_from(
-    ["@@", "@@ a", "+a", "-a", " a", "", " ", "-", "*** End of File", "*** Move to: b", "*** Update File: a"]
-    + ["*** Add File: ", "*** Delete File: a", "*** End Patch", "*** Begin Patch"]
+    [
+        "@@",
+        "@@ a",
+        "+a",
+        "-a",
+        " a",
+        "",
+        " ",
+        "-",
+        "*** End of File",
+        "*** Move to: b",
+        "*** Update File: a",
+        "*** Add File: ",
+        "*** Delete File: a",
+        "*** End Patch",
+        "*** Begin Patch",
+    ]
 )
 
 

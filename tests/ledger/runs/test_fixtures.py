@@ -97,3 +97,30 @@ def test_every_toolchain_that_reads_output_has_a_failing_fixture():
 )
 def test_failures_are_counted_only_when_the_run_went_to_its_end(name, failures, tests_run):
     assert (judged(name).failures, judged(name).tests_run) == (failures, tests_run)
+
+
+FILTERS = {
+    "tail -200": lambda lines: lines[-200:],
+    "tail -5": lambda lines: lines[-5:],
+    "tail -n 1": lambda lines: lines[-1:],
+    "head -5": lambda lines: lines[:5],
+    "head -20": lambda lines: lines[:20],
+    "grep -i pass": lambda lines: [line for line in lines if "pass" in line.lower()],
+    "grep FAIL": lambda lines: [line for line in lines if "FAIL" in line],
+}
+
+
+@pytest.mark.parametrize("pipe", FILTERS)
+def test_no_filter_turns_a_verdict_into_its_opposite(pipe):
+    flipped = []
+    for name, case in CASES.items():
+        if not set("|;>") & set(case["command"]):
+            output = "".join(FILTERS[pipe](case["output"].splitlines(keepends=True)))
+            verdict = judge_run(f"{case['command']} 2>&1 | {pipe}", 0, output).verdict
+            flipped += [name] if {verdict, case["expect"]} == {"pass", "fail"} else []
+    assert flipped == []
+
+
+def test_a_failure_whose_heading_was_cut_off_keeps_its_wall():
+    end = "".join(CASES["pytest-tmp-1"]["output"].splitlines(keepends=True)[-8:])
+    assert judge_run("pytest | tail -8", 0, end).wall == judged("pytest-tmp-2").wall

@@ -209,8 +209,6 @@ PIECES = st.sampled_from(
         "-k",
         "cd",
         "set",
-    ]
-    + [
         "pytest",
         "bash",
         "make",

@@ -64,6 +64,7 @@ TOOLCHAINS = (
         summary=r"^  (?P<counts>\d+ (?:passing(?= \(\d)|failing$|pending$))",
         failures=(r"^  \d+\) (?P<name>(?:.+\n {5,}(?=\S)){0,6}?.+):$",),
         stopped=r'"before(?: all| each)?" hook',
+        counts_apart=True,
     ),
     Toolchain(
         "node:test",
@@ -84,6 +85,7 @@ TOOLCHAINS = (
             r"^ *not ok \d+ (?:- )?(?P<name>[^#\n]+)$(?P<bare>)",
         ),
         stopped=r"^ +(?:error: )?'test failed'",
+        counts_apart=True,
     ),
     Toolchain(
         "bun test",
@@ -99,6 +101,7 @@ TOOLCHAINS = (
         failures=(r"^(?:\(fail\)|✗) (?P<name>.+)", r"^# (?P<name>Unhandled error between tests)$"),
         opens=r"^(?=error: |\w*Error: )",
         stopped=r"^# Unhandled error|^Bailed out",
+        counts_apart=True,
     ),
     Toolchain(
         "deno test",
@@ -129,7 +132,8 @@ TOOLCHAINS = (
         summary=r"^  (?P<counts>\d+ (?:passed|failed|skipped))(?: \([\d.]+\w+\))?$",
         failures=(r"^  \d+\) (?P<name>.+ › [^─\n]+)─*",),
         trouble=r"Executable doesn't exist at|Host system is missing dependencies|config\.webServer",
-        stopped=r"^  \d+ (?:did not run|interrupted)",
+        stopped=r"^  \d+ (?:did not run|interrupted)|\A {4}\S.* › ",
+        counts_apart=True,
     ),
     Toolchain(
         "tsc",

@@ -30,7 +30,8 @@ TOOLCHAINS = (
         passed=r"^ok +\S+ +(?:[\d.]+s|\(cached\))",
         nothing=r"\A(?![\s\S]*^ok +\S+ +\S+(?: +coverage.*)?$)[\s\S]*"
         r"(?:\[no test|no tests to run|no packages)",
-        trouble=r"^panic: test timed out|^flag provided but not defined|^signal: "
+        trouble=r"^panic: test timed out|^flag provided but not defined|^  -test\.v$"
+        r"|^signal: "
         r"(?:killed|interrupt|terminated)",
         stopped=r"^panic: |^fatal error: |\[(?:build|setup) failed\]",
         piecemeal=True,
@@ -77,6 +78,7 @@ TOOLCHAINS = (
             r"^---- (?P<name>.+) stdout ----$",
             r"^test (?P<name>.+) \.\.\. FAILED$(?P<bare>)",
         ),
+        needs=r"FAILED|FAIL \[|^error: (?:doc)?test",
         failed=r"^error: (?:doc)?test (?:run )?failed",
         trouble=r"\(signal: (?:9|15|2),|failed to run custom build command",
         stopped=r"\(signal: \d|\d+/\d+ tests run",
@@ -142,6 +144,7 @@ TOOLCHAINS = (
         summary=r"^\[  (?:PASSED  \] (?P<passed>\d+)|FAILED  \] (?P<failed>\d+)) tests?\b",
         failures=(r"^\[  FAILED  \] (?P<name>\S+).* \(\d+ ms\)$",),
         opens=r"^\[ RUN      \] (?P<name>\S+)",
+        counts_apart=True,
     ),
     Toolchain(
         "swift test",

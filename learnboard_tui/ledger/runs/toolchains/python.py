@@ -41,7 +41,7 @@ TOOLCHAINS = (
             r"^ImportError while loading (?P<name>conftest)",
             r"^(?:FAILED|ERROR) [^\s:]+\.py(?:::(?P<name>\S+(?: [^-\s]\S*)*))?(?: - (?P<message>.+))?$"
             r"(?P<bare>)",
-            r"^\S+\.py::(?P<name>\S+) (?:FAILED|ERROR)\b(?P<bare>)",
+            r"^\S+\.py::(?P<name>\S+) (?:FAILED|ERROR)(?: +\[ *\d+%\])?$(?P<bare>)",
         ),
         # The first line of the last run of `E` lines, or with --tb=native the last exception.
         reason=r'(?:^(?!E ).*\n(?:E +File ".*\n(?:E .*\n){0,6}?(?=E +\w+Error))?E +'
