@@ -159,9 +159,14 @@ def rm(lesson_id: str, kind: str, as_json: bool) -> None:
 @_id_argument
 @json_option
 def used(lesson_id: str, as_json: bool) -> None:
-    """Record that a lesson helped in this session."""
+    """Record that a lesson helped. It counts once in each session."""
+    from learnboard_tui.loop.evidence import cite_lesson
+    from learnboard_tui.notebook.model import Change
+
     notebook, entry = find_entry("lesson", lesson_id)
-    report(notebook.bump_sessions(entry), as_json)
+    summary = cite_lesson(notebook.project, entry.id)
+    counted = next((each for each in notebook.read().lessons if each.id == entry.id), entry)
+    report(Change(summary, counted), as_json)
 
 
 def _print(entries: Sequence[Entry], as_json: bool, empty: str) -> None:

@@ -23,7 +23,8 @@ _INSTRUCTS = re.compile(
     r"|이 파일|このファイル|本文件"
 )
 _NAMES_THE_FILE = re.compile(
-    r"(?i)\b(?:this (?:file|doc|log)|(?:each|a|new|one) (?:lesson|learning|entry)(?! point)|(?:new|add|append) entries)\b"
+    r"(?i)\b(?:this (?:file|doc|log)|(?:each|a|new|one) (?:lesson|learning|entry)(?! point)"
+    r"|(?:new|add|append) entries)\b"
     r"|^\W*(?:format|template|append)\b|이 파일|このファイル|本文件"
 )
 _NOTHING_FOUND = re.compile(r"\W*(?:No|None|Nothing)\b[^.]*\b(?:yet|so far|identified|recorded|observed)\b")
@@ -109,7 +110,7 @@ class ProseReader:
         if any(len(record) == 1 and record[0].kind == "item" for record in records):
             records = []
         if len(records) >= 2 or (
-            records and not is_preamble and len(records[0]) >= 2 and not section.children
+            records and not is_preamble and len(self._labels[section]) >= 2 and not section.children
         ):
             for record in records:
                 shape = "bullet" if record[0].kind == "item" else "paragraph"

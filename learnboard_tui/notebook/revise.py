@@ -69,7 +69,7 @@ def label_line(document: Document, shape: str, like: str, name: str, value: str)
     anatomy = dissect(shape, like, document.aliases)
     for line in like.split("\n")[1:]:
         label = label_of(line, document.aliases)
-        if label and not line.startswith(" " * (anatomy.indent + 2)) and not line.lstrip()[0].isdigit():
+        if label and line.lstrip()[0] in "*-+" and not line.startswith(" " * (anatomy.indent + 2)):
             return line[: label[1]].replace(label[0], name, 1).rstrip() + " " + value
     return f"{' ' * anatomy.indent}- {name}: {value}" if shape == "bullet" else f"**{name}**: {value}"
 

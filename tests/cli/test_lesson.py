@@ -24,7 +24,7 @@ def test_a_lessons_life(cli):
     assert [each["id"] for each in cli("lesson", "search", "clcok", "freeze", "--json").json] == ["1"]
     assert [each["id"] for each in cli("lesson", "list", "-c", "OPS", "--json").json] == ["2"]
     assert cli("lesson", "rm", "2").out == "Removed lesson 2\n"
-    assert cli("lesson", "used", "1", "--json").json["sessions"] == 2
+    assert [cli("lesson", "used", "1", "--json").json["sessions"] for _ in range(2)] == [2, 2]
 
 
 def test_requests_and_observations(cli, root):
