@@ -81,17 +81,13 @@ def _start(project: Project, event: Event, session: Session) -> str:
 
 def _brief(project: Project, session: Session) -> str:
     from learnboard_tui.loop.briefing import build_briefing
-    from learnboard_tui.loop.lines import lesson_key
-    from learnboard_tui.loop.missing import Gaps
 
-    book = Gaps().notebook(project, None)
-    briefing = build_briefing(project, book)
+    briefing = build_briefing(project)
     _log_missing(project, briefing.missing)
-    session.shown.update(lesson_key(lesson) for lesson in book.lessons if lesson.id not in briefing.below_cut)
-    session.shown.update(briefing.facts)
+    session.shown.update(briefing.shown)
     session.prompts = 0
     if session.lessons_at_start is None:
-        session.lessons_at_start = len(book.lessons)
+        session.lessons_at_start = len(briefing.lessons) + len(briefing.below_cut)
     return briefing.text
 
 

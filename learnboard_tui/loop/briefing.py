@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import time
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from learnboard_tui.loop import lines, trials
-from learnboard_tui.loop.fitting import Section, fit, size_of
+from learnboard_tui.loop.fitting import Section, fit, size_of, up_to
 from learnboard_tui.loop.missing import Gaps, Missing
+from learnboard_tui.loop.prepared import prepared
 from learnboard_tui.loop.ranking import ranked, sessions_of
+from learnboard_tui.loop.uses import citations_version
 from learnboard_tui.memory import local
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.quick import QuickFact, QuickFacts
@@ -26,8 +28,16 @@ _CONTRACT = (
     "remember, confirm or invalidate once (`remember`, or `learnboard fact remember TEXT`). "
     "Cite a lesson that you relied on (`use_lesson`, or `learnboard lesson used ID`)."
 )
-_LESSONS = "Lessons. Where two conflict, the one with more sessions and higher confidence wins:"
-_MOST_FACTS = 40
+# Kind, share of the room, heading. A share that is not needed goes to the others.
+_SECTIONS = (
+    ("guideline", 0.2, "Guidelines that the user accepted:"),
+    ("wall", 0.07, "Errors that resisted several fixes:"),
+    ("dead end", 0.12, "Dead ends. These fixes already failed, so do not repeat them:"),
+    ("lesson", 0.4, "Lessons. Where two conflict, the one with more sessions and higher confidence wins:"),
+    ("tool", 0.07, "Tools:"),
+    ("fact", 0.14, "The most trusted facts:"),
+)
+_MOST_FACTS = 60
 
 
 class Briefing(NamedTuple):
@@ -49,10 +59,26 @@ class Briefing(NamedTuple):
     missing: tuple[Missing, ...]
     memory_size: int
     """The characters of every entry that it was chosen from."""
+    shown: tuple[str, ...] = ()
+    """What recall need not repeat."""
 
     def to_json(self) -> dict[str, object]:
         plain = {"below_cut": sorted(self.below_cut), "missing": [gap._asdict() for gap in self.missing]}
-        return self._asdict() | plain
+        return {name: value for name, value in (self._asdict() | plain).items() if name != "shown"}
+
+
+class _NotebookPart(NamedTuple):
+    """Lines, best first, and as many of each kind as could fit."""
+
+    guidelines: list[str]
+    guideline_count: int
+    tools: list[str]
+    tool_count: int
+    lessons: list[str]
+    ids: list[str]
+    keys: list[str]
+    all_ids: list[str]
+    size: int
 
 
 def build_briefing(
@@ -67,83 +93,76 @@ def build_briefing(
     budget = budget or project.settings.brief_budget
     now = time.time() if now is None else now
     gaps = Gaps()
-    book = gaps.notebook(project, snapshot)
+    longest = min(lines.LONGEST, budget // 8)
+    book = _notebook_part(project, snapshot, gaps, budget, longest)
     if facts is not None and project.settings.database_url:
         gaps.read("facts", facts.refresh_mirror)
     trusted, fact_count, fact_size = gaps.read("facts", lambda: _read_facts(project, now)) or ([], 0, 0)
     stuck = gaps.read("ledger", lambda: trials.warnings(project)) or trials.Warnings()
-
-    longest = min(lines.LONGEST, budget // 8)
-    guidelines = sorted(book.guidelines, key=lambda entry: -(entry.votes or 0))
-    sessions = sessions_of(project, book.lessons)
-    lessons = ranked(book.lessons, sessions)
-    sections = [
-        Section(
-            "guideline",
-            "Guidelines that the user accepted:",
-            ("- " + lines.entry_text(entry, longest) for entry in guidelines),
-            len(guidelines),
-            share=0.2,
-        ),
-        Section(
-            "wall",
-            "Errors that resisted several fixes:",
-            ("- " + lines.data_line(text, longest) for text in stuck.walls),
-            len(stuck.walls),
-            share=0.07,
-        ),
-        Section(
-            "dead end",
-            "Dead ends. These fixes already failed, so do not repeat them:",
+    offered = {
+        "guideline": (iter(book.guidelines), book.guideline_count),
+        "wall": (("- " + lines.data_line(text, longest) for text in stuck.walls), len(stuck.walls)),
+        "dead end": (
             ("- " + lines.data_line(text, longest) for text in stuck.dead_ends),
             stuck.dead_end_count,
-            share=0.12,
         ),
-        Section(
-            "lesson",
-            _LESSONS,
-            (lines.lesson_line(entry, sessions(entry), longest) for entry in lessons),
-            len(book.lessons),
-            share=0.4,
-        ),
-        Section(
-            "tool",
-            "Tools:",
-            (lines.tool_line(tool, longest) for tool in book.tools),
-            len(book.tools),
-            share=0.07,
-        ),
-        Section(
-            "fact",
-            "The most trusted facts:",
-            (lines.fact_line(fact, longest) for fact in trusted),
-            fact_count,
-            share=0.14,
-        ),
-    ]
+        "lesson": (iter(book.lessons), len(book.all_ids)),
+        "tool": (iter(book.tools), book.tool_count),
+        "fact": ((lines.fact_line(fact, longest) for fact in trusted), fact_count),
+    }
+    sections = [Section(kind, heading, *offered[kind], share=share) for kind, share, heading in _SECTIONS]
     # The closing is at its longest while nothing has been taken.
     fit(sections, budget - size_of(_text([], _closing(sections, gaps))), first="lesson")
     text = _text(sections, _closing(sections, gaps))
     included = {section.kind: len(section.taken) for section in sections}
-    briefed = tuple(entry.id for entry in lessons[: included["lesson"]])
-    notebook_size = sum(len(entry.source) for entry in (*guidelines, *book.lessons, *book.tools))
+    briefed = tuple(book.ids[: included["lesson"]])
+    fact_ids = tuple(fact.id for fact in trusted[: included["fact"]])
     return Briefing(
         text,
         size_of(text),
         budget,
         briefed,
-        frozenset(entry.id for entry in book.lessons).difference(briefed),
-        tuple(fact.id for fact in trusted[: included["fact"]]),
+        frozenset(book.all_ids).difference(briefed),
+        fact_ids,
         included,
         _left_out(sections),
         gaps.missing,
-        notebook_size + fact_size + sum(map(len, stuck.walls + stuck.dead_ends)),
+        book.size + fact_size + sum(map(len, stuck.walls + stuck.dead_ends)),
+        (*book.keys[: included["lesson"]], *fact_ids),
     )
 
 
 def below_cut(project: Project, snapshot: Snapshot | None = None) -> frozenset[str]:
     """The ids of the lessons that the briefing has no room for. It never waits on the network."""
     return build_briefing(project, snapshot).below_cut
+
+
+def _notebook_part(
+    project: Project, snapshot: Snapshot | None, gaps: Gaps, budget: int, longest: int
+) -> _NotebookPart:
+    def derive(book: Snapshot) -> tuple[Any, ...]:
+        guidelines = sorted(book.guidelines, key=lambda entry: -(entry.votes or 0))
+        sessions = sessions_of(project, book.lessons)
+        lessons = ranked(book.lessons, sessions)
+        rendered = up_to(budget, (lines.lesson_line(entry, sessions(entry), longest) for entry in lessons))
+        part = _NotebookPart(
+            up_to(budget, ("- " + lines.entry_text(entry, longest) for entry in guidelines)),
+            len(guidelines),
+            up_to(budget, (lines.tool_line(tool, longest) for tool in book.tools)),
+            len(book.tools),
+            rendered,
+            [entry.id for entry in lessons[: len(rendered)]],
+            [lines.lesson_key(entry) for entry in lessons[: len(rendered)]],
+            [entry.id for entry in book.lessons],
+            sum(len(entry.source) for entry in (*guidelines, *book.lessons, *book.tools)),
+        )
+        return tuple(part)
+
+    if snapshot is not None:
+        return _NotebookPart(*derive(gaps.notebook(project, snapshot)))
+    # A citation that the file cannot hold still changes the rank.
+    also = budget, citations_version(project)
+    return _NotebookPart(*prepared(project, gaps, "briefing", derive, also))
 
 
 def _read_facts(project: Project, now: float) -> tuple[list[QuickFact], int, int]:

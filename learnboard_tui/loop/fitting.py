@@ -10,6 +10,16 @@ def size_of(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
 
 
+def up_to(room: int, lines: Iterator[str]) -> list[str]:
+    """The first lines, as far as they could fit if they had all the room."""
+    taken = []
+    for line in lines:
+        if (room := room - len(line) - 1) < 0:
+            break
+        taken.append(line)
+    return taken
+
+
 class Section:
     """A heading and its lines, best first. Lines are only rendered as far as they are needed."""
 

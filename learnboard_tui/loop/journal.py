@@ -50,7 +50,7 @@ def append(project: Project, name: str, rows: list[Row]) -> None:
 def read(project: Project, name: str, shape: Mapping[str, type], containing: bytes = b"") -> list[Row]:
     """The rows that have those keys and types. Damaged lines and those of a newer format are passed over."""
     rows = []
-    for line in _contents(os.path.join(project.shared_dir, name)).split(b"\n"):
+    for line in contents(project, name).split(b"\n"):
         if not line or containing not in line:
             continue
         try:
@@ -63,7 +63,9 @@ def read(project: Project, name: str, shape: Mapping[str, type], containing: byt
     return rows
 
 
-def _contents(path: str) -> bytes:
+def contents(project: Project, name: str) -> bytes:
+    """Empty if there is no such regular file. Of a huge one, the end."""
+    path = os.path.join(project.shared_dir, name)
     try:
         with open(os.open(path, os.O_RDONLY | PRIVATE_FLAGS | _NO_WAITING), "rb") as file:
             status = os.fstat(file.fileno())

@@ -23,9 +23,10 @@ part perfect point problem proceed project put quick read ready real really remo
 see seem set show since small something soon sorry sound start step still stop stuff sure take tell test
 thing think three time today tomorrow try two update use want way week well without work write wrong yesterday
 name number page screen value js json md py readme src ts txt index main package yaml yml
-감사 계속 고마 고맙 고쳐 그거 그냥 그래 그럼 내일 다시 다음 만들 먼저 문제 바꿔 버그 변경 보여 부탁
-사용 삭제 생각 설명 수고 수정 시간 시작 실패 실행 아침 안녕 알려 어제 없으 없이 에러 오늘 오류 이거
-이제 이후 있으 자꾸 작성 작업 정리 정말 좋아 좋은 지금 진행 추가 코드 테스 파일 필요 함수 항상 확인 화면 페이 기능
+감사 계속 고마 고맙 고쳐 그거 그냥 그래 그럼 내일 다시 다음 만들 먼저 문제 바꿔 버그 변경
+보여 부탁 사용 삭제 생각 설명 수고 수정 시간 시작 실패 실행 아침 안녕 알려 어제 없으 없이
+에러 오늘 오류 이거 이제 이후 있으 자꾸 작성 작업 정리 정말 좋아 좋은 지금 진행 추가 코드
+테스 파일 필요 함수 항상 확인 화면 페이 기능
 """
 _EVERYDAY = frozenset(terms(" ".join(word for word in _EVERYDAY_TEXT.split() if word.isascii()))).union(
     _EVERYDAY_TEXT.split()

@@ -30,7 +30,8 @@ def measure() -> list[Figure]:
         project = Project(installed.root, sandbox=environment["LEARNBOARD_HOME"])
         facts = sentences(FACTS)
         fill(project, facts)
-        write_book(installed.root, [CASES["lessons"]["cors"], *sentences(LESSONS - 1, seed=2)])
+        book = write_book(installed.root, [CASES["lessons"]["cors"], *sentences(LESSONS - 1, seed=2)])
+        os.utime(book, (0, 0))  # What is derived from a file written this very moment is not kept.
         asks = f"preflight gets 401 from the CORS middleware when {facts[77]}"
         calls = {
             "Briefing": ("SessionStart", {"source": "startup"}, b"most trusted facts"),

@@ -80,6 +80,7 @@ def test_no_budget_is_exceeded_and_the_heaviest_lesson_stays(full, project, root
 
 def test_in_a_file_without_sessions_citations_give_the_rank(project, root):
     (root / "LEARNING.md").write_text("# Lessons\n\n" + "".join(f"- {text}\n" for text in filler(200)))
+    os.utime(root / "LEARNING.md", (0, 0))
     oldest = lessons_of(project)[0]
     assert oldest.id in below_cut(project)
     cite_lesson(project, oldest.id, "one")

@@ -1,9 +1,13 @@
 import json
+import os
+from pathlib import Path
 
 import pytest
 
 from learnboard_tui.agents import hook
+from learnboard_tui.loop.briefing import build_briefing
 from learnboard_tui.loop.recall import recall
+from learnboard_tui.loop.session import cache_folder
 from learnboard_tui.memory.facts import Facts
 from tests.loop.books import CASES, Talker, filler, write_book
 
@@ -19,6 +23,7 @@ def test_labelled_prompts(project, root, store):
                 facts.remember(text)
     else:
         write_book(root, [*LESSONS.values(), *filler(0 if store == "lessons" else 2000)])
+        os.utime(root / "LEARNING.md", (0, 0))
     wrong, missed = {}, []
     for prompt, wanted in PROMPTS.items():
         told = recall(project, prompt).text
@@ -73,6 +78,18 @@ def test_a_rare_word_or_an_id_names_a_lesson_among_many(project, root):
     assert [lesson.id for lesson in recall(project, "anything about zanzibar?").lessons] == ["1"]
     assert [lesson.id for lesson in recall(project, "apply lesson #77 here").lessons] == ["77"]
     assert recall(project, "rework the courier invoice").text == ""
+
+
+def test_what_is_kept_of_a_notebook_lasts_only_until_it_changes(project, root):
+    for second, word in enumerate(("before", "behind")):
+        os.utime(write_book(root, [LESSONS["cors"].replace("before", word)]), (second, second))
+        for _ in range(2):
+            assert word in recall(project, ASKS).text and f"come {word}" in build_briefing(project).text
+    kept = [path for path in Path(cache_folder(project)).iterdir() if path.is_file()]
+    assert len(kept) == 2
+    for path in kept:
+        path.write_bytes(path.read_bytes()[:40])
+    assert "behind" in recall(project, ASKS).text and "behind" in build_briefing(project).text
 
 
 def test_recall_can_be_turned_off(root, cli):
