@@ -7,7 +7,7 @@ import time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from learnboard_tui.loop import lines, trials
-from learnboard_tui.loop.fitting import Section, fit, size_of, up_to
+from learnboard_tui.loop.fitting import Room, Section, fit, size_of, up_to
 from learnboard_tui.loop.missing import Gaps, Missing
 from learnboard_tui.loop.prepared import prepared
 from learnboard_tui.loop.ranking import ranked, sessions_of
@@ -112,7 +112,7 @@ def build_briefing(
     }
     sections = [Section(kind, heading, *offered[kind], share=share) for kind, share, heading in _SECTIONS]
     # The closing is at its longest while nothing has been taken.
-    fit(sections, budget - size_of(_text([], _closing(sections, gaps))), first="lesson")
+    fit(sections, Room(budget, _text([], _closing(sections, gaps))), first="lesson")
     text = _text(sections, _closing(sections, gaps))
     included = {section.kind: len(section.taken) for section in sections}
     briefed = tuple(book.ids[: included["lesson"]])

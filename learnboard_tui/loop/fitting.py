@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+# Codex cuts the middle out of anything longer, and a Korean syllable is three bytes.
+_MOST_BYTES = 10_000
+
 
 def size_of(text: str) -> int:
     """In UTF-16 units, which is how clients written in JavaScript count characters."""
@@ -20,6 +23,22 @@ def up_to(room: int, lines: Iterator[str]) -> list[str]:
     return taken
 
 
+class Room:
+    """What is left of a budget once the `fixed` text is in."""
+
+    def __init__(self, budget: int, fixed: str) -> None:
+        self._characters = budget - size_of(fixed)
+        self._bytes = _MOST_BYTES - len(fixed.encode())
+
+    def spend(self, text: str) -> bool:
+        characters, size = size_of(text), len(text.encode())
+        if characters > self._characters or size > self._bytes:
+            return False
+        self._characters -= characters
+        self._bytes -= size
+        return True
+
+
 class Section:
     """A heading and its lines, best first. Lines are only rendered as far as they are needed."""
 
@@ -33,27 +52,25 @@ class Section:
         self._lines = lines
         self._next = next(lines, None)
 
-    def take(self, room: int) -> int:
-        """Take the next line if it fits, and return what that cost."""
+    def take(self, room: Room) -> bool:
+        """Take the next line, if there is one and it fits."""
         if self._next is None:
-            return 0
-        cost = size_of(self._next) + 1 + (0 if self.taken else size_of(self.heading) + 2)
-        if cost > room:
-            return 0
+            return False
+        text = ("" if self.taken else f"\n\n{self.heading}") + f"\n{self._next}"
+        if not room.spend(text):
+            return False
         self.taken.append(self._next)
-        self.used += cost
+        self.used += len(text)
         self._next = next(self._lines, None)
-        return cost
+        return True
 
 
-def fit(sections: list[Section], room: int, first: str) -> None:
+def fit(sections: list[Section], room: Room, first: str) -> None:
     """Each section gets a line, the kind `first` first; then always the one furthest below its share."""
     for section in sorted(sections, key=lambda section: section.kind != first):
-        room -= section.take(room)
+        section.take(room)
     growing = list(sections)
     while growing:
         section = min(growing, key=lambda section: section.used / section.share)
-        if cost := section.take(room):
-            room -= cost
-        else:
+        if not section.take(room):
             growing.remove(section)

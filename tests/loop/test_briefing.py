@@ -73,7 +73,7 @@ def test_no_budget_is_exceeded_and_the_heaviest_lesson_stays(full, project, root
     write_book(root, [*texts, (HEAVIEST, "high", 9)], ideas, [(text, "1", "") for text in texts])
     briefing = build_briefing(project, budget=budget)
     assert len(briefing.text.encode("utf-16-le")) // 2 == briefing.size <= budget
-    assert HEAVIEST in briefing.text
+    assert HEAVIEST in briefing.text and len(briefing.text.encode()) <= 10_000
     assert briefing.text.count("\n- ") == sum(briefing.included.values())
     assert briefing.included["guideline"] + briefing.left_out["guideline"] == 80
 
