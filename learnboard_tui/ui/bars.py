@@ -154,7 +154,7 @@ class Bars:
         if fault and now - fault.time < _RECENT_SECONDS:
             hook = Text("hook fault" if wordy else "fault", "bad")
         elif fired is None:
-            hook = Text("no hook yet" if wordy else "no hook", "muted")
+            hook = Text("no hook yet" if wordy else "–", "muted")
         else:
             when = f"hook {ago(now - fired)}" if wordy else age(now - fired)
             hook = Text(when, "good" if now - fired < _RECENT_SECONDS else "muted")

@@ -19,7 +19,7 @@ Counts = tuple[tuple[str, int], ...]
 
 _CELLS_A_BAR = 3
 _CELLS_A_LABEL = 9
-_FEWEST_SLOTS = 8
+_FEWEST_SLOTS = 6
 
 
 def period_label(label: str) -> str:

@@ -1,0 +1,105 @@
+"""Using the board as a person does: keys in, the screen's text out."""
+
+import asyncio
+import contextlib
+
+from textual import events
+
+from learnboard_tui.ui.app import Board
+
+NOTEBOOK = """\
+# Shop
+
+Notes that no edit may touch.
+
+## Lessons Learned
+
+| # | Date | Category | Lesson | Confidence | Sessions |
+|---|------|----------|--------|------------|----------|
+| 1 | 2026-03-02 | testing | Freeze the clock in checkout tests | high | 7 |
+| 2 | 2026-03-10 | deploy | 배포는 금요일에 하지 않는다 | confirmed | 2 |
+| 3 | 2026-04-01 | testing | The payment sandbox rejects amounts under 100 | low | 9 |
+
+## Tools
+
+| Tool | Version | Category | Notes |
+|------|---------|----------|-------|
+| ruff | 0.9 | tooling | Run before each commit |
+
+## Pending Suggestions
+
+| # | Suggestion | Status | Votes |
+|---|------------|--------|-------|
+| 1 | Drop the XML export | rejected | -2 |
+| 2 | Squash migrations each quarter | pending | +3 |
+"""
+_PATIENCE = 30
+
+
+class User:
+    def __init__(self, board, pilot):
+        self.board = board
+        self.pilot = pilot
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text.rstrip() for strip in self.board.screen._compositor.render_strips())
+
+    @property
+    def rows(self):
+        return list(self.board.pane.table.rows)
+
+    @property
+    def ids(self):
+        return [row.id for row in self.rows]
+
+    @property
+    def selected(self):
+        return self.board.pane.table.selected
+
+    @property
+    def toasts(self):
+        return " ".join(f"{each.title} {each.message}" for each in self.board._notifications)
+
+    async def press(self, *keys):
+        """In one burst, as over a slow link, and returns when the board has dealt with them all."""
+        for key in keys:
+            self.board.post_message(events.Key(key, key if len(key) == 1 else None))
+        await self.settle()
+
+    async def type(self, text):
+        await self.press(*text)
+
+    async def click(self, text, times=1):
+        from rich.cells import cell_len
+
+        y, line = next((y, line) for y, line in enumerate(self.screen.split("\n")) if text in line)
+        await self.pilot.click(offset=(cell_len(line[: line.index(text)]), y), times=times)
+        await self.settle()
+
+    async def settle(self):
+        done = asyncio.Event()
+        if self.board.call_later(done.set):
+            await self.until(lambda: done.is_set() or not self.board.is_running)
+        if self.board.is_running:
+            await self.pilot.pause()
+
+    async def until(self, condition):
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_PATIENCE):
+                while not condition():
+                    await asyncio.sleep(0.01)
+        assert condition(), self.screen
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.screen for text in texts))
+
+
+@contextlib.asynccontextmanager
+async def open_board(project, size=(100, 30), *, use_model=False):
+    board = Board(project, use_model=use_model)
+    async with board.run_test(size=size) as pilot:
+        user = User(board, pilot)
+        await user.until(board.live.ready.is_set)
+        await user.settle()
+        yield user

@@ -1,0 +1,96 @@
+import json
+from pathlib import Path
+
+from learnboard_tui.agents.demo.story import story
+from learnboard_tui.ledger.health import log_fault
+from learnboard_tui.ledger.reader import Ledger
+from tests.ui.driver import open_board
+
+WIDE = (150, 44)
+
+
+def play_to_the_denial(sample):
+    with Ledger(sample) as ledger:
+        before = ledger.counts().denials
+        for _ in story(sample):
+            if ledger.counts().denials > before:
+                return
+
+
+async def test_a_denial_is_announced_explained_and_can_be_lifted(sample):
+    async with open_board(sample, WIDE) as user:
+        await user.sees("block · no hook yet")
+        assert user.toasts == ""
+        play_to_the_denial(sample)
+        await user.until(lambda: "repeated fix was denied" in user.toasts)
+        await user.sees("denied lockers/pickup.py: door_for", "hook just now")
+        await user.press("!")
+        await user.sees("The earlier attempt", "None != 'B-07'", "+     key = code.strip()")
+        await user.press("U", "U", "escape")
+        assert user.selected.cause.blocks
+        await user.press("U", "y")
+        assert user.selected.cause.retired.reason == "unblocked"
+
+
+async def test_views_search_and_opening_a_file(sample):
+    async with open_board(sample, WIDE) as user:
+        await user.press(*"6/reversed", "enter")
+        assert {row.files for row in user.rows} == {("lockers/sizes.py",)}
+        await user.press(*"vv/fees", "enter", "enter")
+        assert (user.board.pane.view, {row.files for row in user.rows}) == (
+            "Attempts",
+            {("lockers/fees.py",)},
+        )
+        await user.press("escape")
+        assert user.selected.file == "lockers/fees.py"
+        await user.click("By wall")
+        await user.sees("Fixes  Error")
+
+
+async def test_weakening_the_mode_asks_first(sample):
+    async with open_board(sample) as user:
+        await user.press("6", "m")
+        assert sample.settings.mode == "block"
+        await user.press("y")
+        await user.sees("warn · ")
+        await user.press("m")
+        assert 'mode = "block"' in Path(sample.config_file).read_text()
+
+
+async def test_the_strip_follows_a_replaced_log_and_folds(sample):
+    log = Path(sample.state_dir, "ledger.jsonl")
+    first = log.read_bytes().splitlines(True)[0]
+    async with open_board(sample, WIDE) as user:
+        await user.sees("Live ledger", "passed: python")
+        log.write_bytes(b"")
+        await user.sees("No agent activity yet")
+        log.write_bytes(first)
+        await user.sees("claude session: startup")
+        await user.press("z")
+        assert "Live ledger" not in user.screen
+
+
+async def test_a_fault_of_the_hook_shows(sample):
+    async with open_board(sample, WIDE) as user:
+        await user.press("6")
+        log_fault(sample, "claude", OSError(28, "No space left on device"))
+        await user.sees("hook fault", "Faults")
+        await user.press(*"vvvv")
+        await user.sees("No space left on device")
+
+
+async def test_regressionledger_is_shown_live_and_read_only(board, root):
+    attempt = {
+        "id": "a1",
+        "ts": 1.7e12,
+        "file": "a.js",
+        "symbol": "f",
+        "outcome": "fail",
+        "errorSignature": "boom",
+    }
+    async with board(WIDE) as user:
+        await user.press("6")
+        (root / ".regressionledger").mkdir()
+        (root / ".regressionledger/ledger.json").write_text(json.dumps({"version": 1, "attempts": [attempt]}))
+        await user.sees("imported boom", "RegressionLedger")
+        assert "unblock" not in user.board.pane.actions()
