@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import time
+from typing import TYPE_CHECKING
 
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Attempt, Breakthrough
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.identity import Mark, locate, mark_of
 from learnboard_tui.loop.lines import data_line
-from learnboard_tui.notebook.book import Notebook
-from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Entry, Snapshot
 
 _DRAFT = {"breakthrough": str, "id": str, "text": str}
 _RECENT_SECONDS = 14 * 86400
@@ -32,6 +34,8 @@ def draft_breakthroughs(project: Project, now: float | None = None) -> list[Entr
         recent = [each for each in ledger.breakthroughs(limit=_MOST_AT_ONCE) if each.time > since]
     if not _undrafted(project, recent):
         return []
+    from learnboard_tui.notebook.book import Notebook
+
     notebook, made = Notebook(project), []
     with journal.lock(project, journal.DECISIONS, timeout=2):
         for breakthrough in reversed(_undrafted(project, recent)):

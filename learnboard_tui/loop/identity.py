@@ -8,9 +8,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from learnboard_tui.notebook.model import Entry
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Entry
+
 
 _KEPT_CHARACTERS = 400
 _WORD = re.compile(r"\w+")

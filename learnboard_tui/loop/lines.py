@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from learnboard_tui.ledger.codec import digest
 from learnboard_tui.memory.quick import QuickFact
-from learnboard_tui.notebook.model import Entry
 from learnboard_tui.secrets import redact
 from learnboard_tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Entry
 
 LONGEST = 600
 _LONGEST_DETAIL = 240

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from learnboard_tui.errors import explain
-from learnboard_tui.notebook.book import Notebook
-from learnboard_tui.notebook.model import KINDS, Snapshot
 from learnboard_tui.project import Project
 from learnboard_tui.text import one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Snapshot
 
 T = TypeVar("T")
 
@@ -46,6 +47,9 @@ class Gaps:
 
     def notebook(self, project: Project, snapshot: Snapshot | None) -> Snapshot:
         """The snapshot given, or a fresh one. A file that can be read but not written is not missing."""
+        from learnboard_tui.notebook.book import Notebook
+        from learnboard_tui.notebook.model import KINDS, Snapshot
+
         if snapshot is None:
             snapshot = self.read("notebook", Notebook(project).read) or Snapshot("")
         if snapshot.problem and not snapshot.text and not any(map(snapshot.entries, KINDS)):

@@ -5,20 +5,21 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from learnboard_tui.loop.lines import is_retired
 from learnboard_tui.loop.uses import read_uses, uses_by_lesson
-from learnboard_tui.notebook.model import Entry
 from learnboard_tui.project import Project
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Entry
 
 _LEVELS = {"low": 1, None: 2, "medium": 2, "high": 3, "confirmed": 4}
 _NEWEST_EVERY = 4
 _MOST_RANKED = 1000
 
-Sessions = Callable[[Entry], int | None]
 
-
-def sessions_of(project: Project, lessons: Sequence[Entry]) -> Sessions:
+def sessions_of(project: Project, lessons: Sequence[Entry]) -> Callable[[Entry], int | None]:
     """A lesson's Sessions field; where the file has none, the sessions that cited it."""
     counts = {}
     if any(lesson.sessions is None for lesson in lessons):
@@ -32,7 +33,7 @@ def weight(confidence: str | None, sessions: int | None) -> float:
     return _LEVELS[confidence] * (1 + math.log(1 + max(sessions or 0, 0)))
 
 
-def ranked(lessons: Sequence[Entry], sessions: Sessions) -> list[Entry]:
+def ranked(lessons: Sequence[Entry], sessions: Callable[[Entry], int | None]) -> list[Entry]:
     """The heaviest first, but every fourth place goes to the newest, which has had no time to gain weight."""
     newest = _newest_first(lessons)
     heaviest = sorted(newest, key=lambda lesson: weight(lesson.confidence, sessions(lesson)), reverse=True)

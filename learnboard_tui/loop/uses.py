@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.identity import Mark, locate, mark_of
-from learnboard_tui.notebook.model import Entry
 from learnboard_tui.project import Project
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Entry
 
 CITED = "cited"
 RECALLED = "recalled"

@@ -89,6 +89,16 @@ def test_the_hook_sees_a_citation_in_the_shell(project, root, command, sessions)
     assert counted_in_file(project) == sessions
 
 
+def test_the_command_and_its_hook_count_one_session_between_them(project, root, cli):
+    agent = Talker(root)
+    agent.starts()
+    for _ in range(2):
+        agent.run("learnboard lesson used 1", 0, cli("lesson", "used", "1").out)
+    agent.passes()
+    assert counted_in_file(project) == 1
+    assert lesson_evidence(project)["1"].phrase == "1 session, 1 of 1 ended green"
+
+
 def test_without_hooks_a_long_pause_starts_a_new_session(project):
     said = [cite_lesson(project, "1", at=time.time() + hours * 3600) for hours in (0, 1, 9)]
     assert ["already" in each for each in said] == [False, True, False]

@@ -92,6 +92,13 @@ def test_what_is_kept_of_a_notebook_lasts_only_until_it_changes(project, root):
     assert "behind" in recall(project, ASKS).text and "behind" in build_briefing(project).text
 
 
+def test_a_new_learning_file_takes_over_from_one_under_another_name(project, root):
+    os.utime(write_book(root, [LESSONS["cors"]]).rename(root / "LESSONS.md"), (0, 0))
+    assert recall(project, ASKS).text
+    write_book(root, [LESSONS["csv"]])
+    assert recall(project, ASKS).text == ""
+
+
 def test_recall_can_be_turned_off(root, cli):
     write_book(root, [LESSONS["cors"]])
     assert cli("config", "set", "recall", "false").code == 0
