@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnboard_tui.ledger import transfer
-from learnboard_tui.ledger.briefing import briefing
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.project import Project
 from tests.ledger.agent import Agent, failed
@@ -201,7 +200,8 @@ def test_regressionledger_is_shown_live_then_imported_and_never_denies(project, 
         assert (result["attempts"], result["known"], len(result["skipped"])) == (attempts, known, 1)
     assert ledger.attempts() == [each._replace(read_only=False) for each in live]
     assert [(each.kind, each.imported) for each in ledger.hits()] == [("deny", "RegressionLedger")]
-    assert "imported from RegressionLedger" in briefing(project) and "Expected 12" in briefing(project)
+    told = agent.fire("SessionStart", source="startup").told
+    assert "imported from RegressionLedger" in told and "Expected 12" in told
     assert agent.write("app.py", code("not a")).outcome == "silent"
     agent.outside(".regressionledger/ledger.json", "{torn")
     assert len(ledger.attempts()) == 3 and "not shown" in ledger.problems[0]

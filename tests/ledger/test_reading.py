@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.ledger import codec, compaction
-from learnboard_tui.ledger.briefing import briefing
 from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.recorder import Recorder
@@ -41,7 +40,7 @@ def append(ledger, data):
 def test_reading_an_absent_ledger_creates_nothing(project, ledger):
     for read in (ledger.attempts, ledger.hits, ledger.files, ledger.walls, ledger.dead_ends, ledger.days):
         assert read() == []
-    assert (ledger.counts(), ledger.last_fired(), briefing(project)) == (Counts(), None, "")
+    assert (ledger.counts(), ledger.last_fired()) == (Counts(), None)
     assert Tail(project).poll() == ([], True)
     Agent(project.root).fire("SessionStart", source="startup")
     assert os.listdir(project.root) == [".git"]
@@ -97,12 +96,6 @@ def test_a_held_note_comes_after_the_edit(project, agent):
     assert recorder.before_edit(edits, hold_note=True).note == ""
     agent.outside("app.py", code("a.lower()"))
     assert "other names" in recorder.after_edit(edits)
-
-
-def test_the_briefing_keeps_to_its_budget(project, agent):
-    assert briefing(project).count("\n- ") == 4
-    short = briefing(project, 350)
-    assert len(short) <= 350 and 0 < short.count("\n- ") < 4 and "ledger show" in short
 
 
 def test_torn_and_foreign_lines_cost_nothing_else(agent, ledger):
