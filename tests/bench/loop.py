@@ -10,9 +10,10 @@ from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.project import Project
 from tests.bench.facts import fill, sentences
 from tests.bench.figure import Figure
-from tests.bench.hook import ROUNDS, Installed, _milliseconds
+from tests.bench.hook import Installed, _milliseconds
 from tests.loop.books import CASES, write_book
 
+ROUNDS = 51
 LESSONS = 2000
 FACTS = 10_000
 TARGET = 2.3
