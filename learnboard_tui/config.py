@@ -18,10 +18,10 @@ def user_config_file() -> str:
     return os.path.join(user_dir("config"), "config.toml")
 
 
-def load_settings(root: str, project_file: str, flags: dict[str, object]) -> Settings:
+def load_settings(root: str, project_files: list[str], flags: dict[str, object]) -> Settings:
     """Never raises: a broken file or value is skipped, and named in `problems`."""
     settings = Settings()
-    for source, path in (("user", user_config_file()), ("project", project_file)):
+    for source, path in (("user", user_config_file()), *(("project", file) for file in project_files)):
         try:
             table = _read_toml(path)
         except (ConfigError, OSError) as error:

@@ -5,6 +5,7 @@ import platformdirs
 import pytest
 
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.files import write_atomic
 from learnboard_tui.folders import user_dir
 from learnboard_tui.project import Project, make_private_dir
 
@@ -35,6 +36,9 @@ def test_worktrees_share_a_folder_and_keep_their_branch(root):
     git("worktree", "add", "-b", "topic/x", str(root.parent / "second"))
     second = Project.find(root.parent / "second")
     assert (second.shared_dir, second.branch) == (str(root / ".learnboard"), "topic/x")
+    write_atomic(root / ".learnboard/config.toml", b'mode = "warn"\nbackups = 2')
+    write_atomic(second.config_file, b"backups = 3")
+    assert (second.settings.mode, second.settings.backups) == ("warn", 3)
 
 
 def test_git_sees_only_the_config_in_the_private_folder(project, root):

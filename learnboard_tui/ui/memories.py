@@ -72,7 +72,7 @@ class Memories:
 
         database = "" if self.project.settings.database_url else self.facts.location
         return {
-            "config": [self.project.config_file, user_config_file()],
+            "config": [*self.project.config_files, user_config_file()],
             "notebook": [self.notebook.path],
             "ledger": self.ledger.watched_files,
             "hook": [os.path.join(self.project.shared_dir, FIRED_NAME), *fault_files(self.project)],

@@ -1,0 +1,28 @@
+"""Runs the benchmarks: `python -m tests.bench [TOPIC]...`. Exits 1 if a target is missed."""
+
+import importlib
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+TOPICS = ("board", "idle", "hook", "loop", "notebook", "facts", "accuracy")
+
+
+def main(topics):
+    if unknown := set(topics) - set(TOPICS):
+        sys.exit(f"No benchmark is called {', '.join(unknown)}; there are {', '.join(TOPICS)}.")
+    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
+    missed = 0
+    print("| Work | Measured | Target | Behind it |\n|---|---|---|---|")
+    for topic in topics or TOPICS:
+        with tempfile.TemporaryDirectory() as home:
+            os.environ["LEARNBOARD_HOME"] = home
+            for figure in importlib.import_module(f"tests.bench.{topic}").measure():
+                missed += not figure.holds
+                print(figure.row, flush=True)
+    sys.exit(1 if missed else 0)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

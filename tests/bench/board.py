@@ -1,0 +1,149 @@
+"""The board in a real terminal: launching, following a write, and answering a keystroke. Linux only."""
+
+import itertools
+import os
+import random
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from learnboard_tui.agents.demo.scratch import copy_sample
+from learnboard_tui.project import Project
+from tests.bench import facts, notebook
+from tests.bench.figure import Figure, ratio
+from tests.bench.hook import Installed
+from tests.terminal import Terminal
+
+ROUNDS = 11
+SIZE = (120, 40)
+LEARNBOARD = Path(sys.executable).with_name("learnboard")
+BASELINE = (sys.executable, Path(__file__).with_name("baselines.py"))
+HEADER = "## Lessons\n\n| # | Date | Category | Lesson | Confidence | Sessions |\n" + "|---" * 6 + "|\n"
+
+
+def row(number, text, date="2026-01-01"):
+    return f"| {number} | {date} | area {number % 9} | {text.replace('|', '/')} | medium | {number % 7} |\n"
+
+
+def write_lessons(root, count):
+    """The newest lesson reads `first row`."""
+    root.mkdir(exist_ok=True)
+    texts = list(itertools.islice(itertools.cycle(notebook.sentences(min(count, 10_000))), count - 1))
+    rows = itertools.starmap(row, enumerate([*texts, "first row"], 1))
+    (root / "LEARNING.md").write_text(HEADER + "".join(rows))
+    return texts
+
+
+def process_file(terminal, name):
+    shell = terminal.ask("pane_pid")
+    program = Path(f"/proc/{shell}/task/{shell}/children").read_text().split()[0]
+    return Path(f"/proc/{program}/{name}").read_text()
+
+
+def megabytes(terminal):
+    return int(process_file(terminal, "statm").split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def launch(command, root=".", shown="first row", *, settle=0.0):
+    """Seconds to the first row, and megabytes `settle` seconds later."""
+    with Terminal(*command, size=SIZE, cwd=root) as terminal:
+        terminal.sees(shown)
+        seconds = time.perf_counter() - terminal.started
+        time.sleep(settle)
+        return seconds, megabytes(terminal)
+
+
+def launch_figures(folder):
+    sample = copy_sample(folder)
+    shutil.copytree(sample.data_dir, Project(sample.root).data_dir)
+    large = Installed(folder / "large", dict(os.environ))
+    write_lessons(large.root, 10_000)
+    large.grow(100_000)
+    facts.fill(Project(large.root), facts.sentences(10_000))
+    write_lessons(folder / "tenfold", 100_000)
+
+    def board(root, shown="first row", *, cached=True, settle=0.0):
+        if not cached:
+            shutil.rmtree(Project(root).cache_dir, ignore_errors=True)
+        return launch([LEARNBOARD], root, shown, settle=settle)
+
+    kinds = {
+        "bare": lambda: launch(BASELINE),
+        "first": lambda: board(sample.root, "Verify a webhook", cached=False),
+        "small": lambda: board(sample.root, "Verify a webhook"),
+        "large, first": lambda: board(large.root),
+        "large": lambda: board(large.root),
+    }
+    rounds = [{name: run()[0] for name, run in kinds.items()} for _ in range(ROUNDS)]
+    best = {name: min(each[name] for each in rounds) for name in kinds}
+    small, big = board(sample.root, "Verify a webhook", settle=2)[1], board(large.root, settle=3)[1]
+    tenfold = [board(folder / "tenfold", settle=settle) for settle in (0, 0, 8)]
+    return [
+        ratio("Launch to first row, 34 lessons", best["small"], best["bare"], 1.3),
+        ratio("The same, with no cache", best["first"], best["bare"]),
+        Figure("Memory once settled, 34 lessons", small, "MB", 50),
+        ratio("Launch with 10,000 lessons, 10,000 facts, 100,000 events", best["large"], best["bare"], 2),
+        ratio("The same, with no cache", best["large, first"], best["bare"]),
+        Figure("Memory once settled, at that size", big, "MB"),
+        ratio("Launch, 100,000 lessons against 10,000", min(each[0] for each in tenfold), best["large"], 10),
+        Figure("Memory, 100,000 lessons against 10,000", tenfold[-1][1] / big, "x", 10),
+    ]
+
+
+def follow(command, path):
+    times = []
+    with Terminal(*command, size=SIZE, cwd=path.parent) as terminal:
+        terminal.sees("first row")
+        time.sleep(2)
+        for number in range(2 * ROUNDS):
+            text = f"written {len(command)} {number} times"
+            started = time.perf_counter()
+            with path.open("a") as file:
+                file.write(row(5000 + 100 * len(command) + number, text))
+            terminal.sees(text)
+            times.append(time.perf_counter() - started)
+            time.sleep(0.4 + random.random() / 10)
+    return statistics.median(times)
+
+
+def keystroke(root, count):
+    """The board's processor time for one key: the search, the list, the details and the drawing."""
+    chance, texts = random.Random(1), write_lessons(root, count)
+
+    def spent(terminal):
+        return int(process_file(terminal, "schedstat").split()[0]) / 1e9
+
+    times = []
+    with Terminal(LEARNBOARD, size=SIZE, cwd=root) as terminal:
+        terminal.sees("first row")
+        terminal.press("/x")
+        terminal.sees("/ x")
+        time.sleep(2)
+        for text in chance.sample(texts, ROUNDS):
+            words = [word for word in text.split() if word.isalpha() and len(word) > 3] or ["value"]
+            terminal.press("C-u")
+            time.sleep(0.3)
+            for char in " ".join(chance.choices(words, k=2)):
+                before = spent(terminal)
+                terminal.press(char)
+                time.sleep(0.15)
+                times.append(spent(terminal) - before)
+    return statistics.mean(times)
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        figures = launch_figures(folder)
+        write_lessons(folder / "live", 1000)
+        path = folder / "live/LEARNING.md"
+        ours, baseline = follow([LEARNBOARD], path), follow([*BASELINE, path], path)
+        few, many = keystroke(folder / "few", 100), keystroke(folder / "many", 10_000)
+    return [
+        *figures,
+        ratio("An agent's write to its row on screen, 1,000 lessons", ours, baseline, 2),
+        ratio("A keystroke to results, 10,000 lessons against 100", many, few, 2),
+    ]
