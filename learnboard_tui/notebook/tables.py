@@ -20,6 +20,7 @@ from learnboard_tui.notebook.values import (
 _ID = re.compile(r"[\W_]{0,3}[^\W\d]{0,8}[-_ ]?\d[\w.-]{0,20}[\W_]{0,3}")
 _COUNT = re.compile(r"\W{0,3}\d{1,9}\b.{0,24}|\W{1,2}")
 _MOST_RIVALS = 12
+_MOST_SURPLUS = 32
 
 
 class Table:
@@ -63,12 +64,17 @@ class Table:
         """A row's cells. Surplus pipes belong to the text, unless the columns fit better as they are."""
         spans = cell_spans(line, len(self.names))
         surplus = len(spans) - len(self.names)
-        if surplus <= 0 or "text" not in self.roles or not line[slice(*spans[-1])].strip():
+        if surplus <= 0 or "text" not in self.roles:
+            return spans
+        if surplus <= _MOST_SURPLUS and not line[slice(*spans[-1])].strip():
             return spans
         at = self.roles.index("text")
         merged = [*spans[:at], (spans[at][0], spans[at + surplus][1]), *spans[at + surplus + 1 :]]
-        fits = [self.fit([line[start:end].strip() for start, end in each]) for each in (merged, spans)]
-        return merged if fits[0] >= fits[1] else spans
+        fits = [
+            self.fit([line[start:end].strip() for start, end in each[: len(self.names)]])
+            for each in (merged, spans)
+        ]
+        return merged if fits[0] >= fits[1] or surplus > _MOST_SURPLUS else spans
 
     def cells(self, line: str) -> list[str]:
         """At least one value for each column."""

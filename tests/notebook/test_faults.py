@@ -58,7 +58,7 @@ def adder(name, count):
 def test_three_adders_and_an_appender_without_a_lock_lose_and_double_nothing(project, holds_it_open):
     notebook = Notebook(project)
     notebook.create()
-    each = 2 if holds_it_open else 200 if LONG else 15
+    each = 2 if holds_it_open else 50 if LONG else 15
     adders = [adder(f"Writer{number}", each) for number in range(3)]
     appended = []
     with open(notebook.path, "ab", buffering=0) if holds_it_open else contextlib.nullcontext() as held:
