@@ -5,6 +5,10 @@ class LearnboardError(Exception):
     """Its message is one line that names the cause and the remedy."""
 
 
+class UsageError(LearnboardError):
+    """The command line is wrong."""
+
+
 class NotFoundError(LearnboardError):
     """No entry has that id."""
 

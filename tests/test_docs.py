@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 import pytest
 
-from learnboard_tui.cli.main import learnboard
+from learnboard_tui.cli.group import learnboard
 from learnboard_tui.settings import OPTIONS, Settings
 from learnboard_tui.ui import keymap
 

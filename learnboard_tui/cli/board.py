@@ -19,11 +19,9 @@ def board(path: str | None, file: str | None) -> int:
 
     PATH is a project's folder or a Markdown file.
     """
-    from learnboard_tui.ui.launch import require_terminal, run_board
+    from learnboard_tui.ui.launch import run_board
 
-    project = project_at(path or ".", file or given_file())
-    require_terminal()
-    return run_board(project)
+    return run_board(project_at(path or ".", file or given_file()))
 
 
 @click.command()
@@ -37,9 +35,8 @@ def demo() -> int:
 
     from learnboard_tui.agents.demo.scratch import copy_sample
     from learnboard_tui.agents.demo.story import Playback
-    from learnboard_tui.ui.launch import require_terminal, run_board
+    from learnboard_tui.ui.launch import run_board
 
-    require_terminal()
     with tempfile.TemporaryDirectory(prefix="learnboard-demo-", ignore_cleanup_errors=True) as folder:
         project = copy_sample(Path(folder))
         playback = Playback(project)

@@ -1,111 +1,35 @@
-"""The `learnboard` command: it loads only the subcommand that was asked for."""
+"""The `learnboard` program. A user's mistake gets one line on stderr and a non-zero exit."""
 
 from __future__ import annotations
 
-import importlib
 import os
 import sys
 
-import click
-
-from learnboard_tui.cli.common import Invocation
-from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.errors import LearnboardError, UsageError, explain
+from learnboard_tui.project import Project
 from learnboard_tui.text import one_line
-
-# Each is defined under its own name in the module of this package that is given.
-COMMANDS = {
-    "board": "board",
-    "demo": "board",
-    "init": "setup",
-    "uninstall": "setup",
-    "doctor": "setup",
-    "lesson": "lesson",
-    "suggestion": "suggestion",
-    "tool": "tool",
-    "fact": "fact",
-    "ledger": "ledger",
-    "search": "loop",
-    "brief": "loop",
-    "review": "loop",
-    "stats": "stats",
-    "backup": "backup",
-    "config": "config",
-    "mcp": "mcp",
-    "completion": "completion",
-}
-
-
-class _LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = importlib.import_module(f"learnboard_tui.cli.{COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
-        return command
-
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        first = args[0]
-        if first not in COMMANDS and not ctx.resilient_parsing:
-            if os.path.exists(first) or os.sep in first or first.lower().endswith(".md"):
-                return super().resolve_command(ctx, ["board", *args])
-            import difflib
-
-            guess = "".join(
-                f" Did you mean {name}?" for name in difflib.get_close_matches(first, COMMANDS, 1)
-            )
-            raise click.UsageError(f"{first!r} is neither a command nor a path.{guess}", ctx)
-        return super().resolve_command(ctx, args)
-
-
-@click.group(
-    cls=_LazyGroup,
-    invoke_without_command=True,
-    subcommand_metavar="[PATH | COMMAND]",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-@click.option("--file", type=click.Path(dir_okay=False), help="The notebook to use (also LEARNING_FILE).")
-@click.version_option(package_name="learnboard")
-@click.pass_context
-def learnboard(context: click.Context, file: str | None) -> None:
-    """Make your coding agent remember: lessons, facts, and the fixes that already failed.
-
-    With no command, open the board on this project, or on PATH: a folder or a Markdown file.
-    """
-    context.obj = Invocation(file)
-    if context.invoked_subcommand is None:
-        from learnboard_tui.cli.board import board
-
-        context.exit(context.invoke(board))
 
 
 def main() -> None:
-    """A user's mistake gets one line on stderr and a non-zero exit, never a traceback."""
     sys.exit(run(sys.argv[1:]))
 
 
 def run(arguments: list[str]) -> int:
     try:
-        status = learnboard.main(arguments, prog_name="learnboard", standalone_mode=False)
-    except click.exceptions.NoArgsIsHelpError as error:
-        click.echo(error.format_message())
-        return 0
-    except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "learnboard"
-        return _fail(f"{error.format_message()} See `{command} --help`.", 2)
-    except click.ClickException as error:
-        return _fail(error.format_message(), error.exit_code)
-    except click.Abort:
+        if arguments or "_LEARNBOARD_COMPLETE" in os.environ:
+            from learnboard_tui.cli.group import dispatch
+
+            return dispatch(arguments)
+        # With nothing to parse, the board need not wait for click.
+        from learnboard_tui.ui.launch import run_board
+
+        return run_board(Project.find())
+    except KeyboardInterrupt:
         return _fail("Stopped.", 130)
     except (LearnboardError, OSError) as error:
-        return _fail(explain(error), 1)
-    return status if isinstance(status, int) else 0
+        return _fail(explain(error), 2 if isinstance(error, UsageError) else 1)
 
 
 def _fail(message: str, status: int) -> int:
-    click.echo(f"learnboard: {one_line(message)}", err=True)
+    print(f"learnboard: {one_line(message)}", file=sys.stderr)
     return status

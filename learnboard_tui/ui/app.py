@@ -12,8 +12,8 @@ from rich.text import Text
 from rich.theme import Theme as RichTheme
 from textual import events
 from textual.app import App, ComposeResult
-from textual.containers import Container
 from textual.notifications import SeverityLevel
+from textual.screen import Screen
 
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.folders import shipped_dir
@@ -35,15 +35,17 @@ if TYPE_CHECKING:
 
     from learnboard_tui.project import Project
 
+_WIDE = 120
+_TALL = 32
 _KEYS_WHILE_SEARCHING = ("up", "down", "pageup", "pagedown", "escape", "ctrl+p", "f1")
 
 
 class Board(App[None], inherit_bindings=False):
-    CSS_PATH = [os.path.join(shipped_dir("styles"), name) for name in ("board.tcss", "dialogs.tcss")]
+    CSS_PATH = os.path.join(shipped_dir("styles"), "board.tcss")
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
-    HORIZONTAL_BREAKPOINTS = [(0, "-stacked"), (120, "-wide")]
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
+    HORIZONTAL_BREAKPOINTS = [(_WIDE, "-wide")]
+    VERTICAL_BREAKPOINTS = [(_TALL, "-tall")]
 
     def __init__(
         self, project: Project, *, use_model: bool = True, when_ready: Callable[[], object] | None = None
@@ -62,7 +64,6 @@ class Board(App[None], inherit_bindings=False):
         self.panes: dict[str, Pane] = {}
         self.pane_name = self._last_tab = "lessons"
         self._last_dialog: Dialog | None = None
-        self._stage = Container(id="stage")
         for theme in themes.THEMES:
             self.register_theme(theme)
         self.console.push_theme(RichTheme())
@@ -75,11 +76,16 @@ class Board(App[None], inherit_bindings=False):
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return themes.frame_variables(self.current_theme)
 
+    def get_default_screen(self) -> Screen[None]:
+        """With its size's classes from the start, or the first frame would be laid out twice."""
+        width, height = self.size
+        classes = ["-wide"] * (width >= _WIDE) + ["-tall"] * (height >= _TALL)
+        return Screen(id="_default", classes=" ".join(classes))
+
     def compose(self) -> ComposeResult:
         self.panes["lessons"] = build_pane("lessons", self)
         yield from self.bars.above
-        with self._stage:
-            yield self.pane
+        yield self.pane
         yield from self.bars.below
 
     async def on_mount(self) -> None:
@@ -149,7 +155,7 @@ class Board(App[None], inherit_bindings=False):
         if name not in self.panes:
             pane = build_pane(name, self)
             pane.display = False
-            await self._stage.mount(pane)
+            await self.screen_stack[0].mount(pane, after=self.pane)
             self.panes[name] = pane
         self.pane_name = name
         self._last_tab = name if name in TABS else self._last_tab
@@ -168,7 +174,12 @@ class Board(App[None], inherit_bindings=False):
         self.console.pop_theme()
         tones = themes.tones(self.available_themes[name], colourless=self.colourless)
         self.console.push_theme(RichTheme(tones))
-        self.theme = name
+        if self.is_running or self.available_themes[name].ansi:
+            self.theme = name
+        else:
+            # Assigning it would have the stylesheet parsed twice at the start.
+            self.set_reactive(App.theme, name)
+            self.stylesheet.set_variables(self.get_css_variables())
 
     def refresh_bars(self) -> None:
         self.bars.refresh()

@@ -12,16 +12,11 @@ from learnboard_tui.project import Project
 from learnboard_tui.text import printable
 
 
-def require_terminal() -> None:
+def run_board(project: Project, *, when_ready: Callable[[], object] | None = None) -> int:
+    """Returns the exit code."""
     # Textual draws on stderr.
     if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
         raise LearnboardError("The board needs a terminal. For a script, see `learnboard --help`.")
-
-
-def run_board(
-    project: Project, *, use_model: bool = True, when_ready: Callable[[], object] | None = None
-) -> int:
-    """Returns the exit code."""
     if "iTerm" in os.environ.get("TERM_PROGRAM", "") + os.environ.get("LC_TERMINAL", ""):
         # Under the Kitty keyboard protocol, iTerm2 loses text that an input method composed.
         os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
@@ -29,7 +24,7 @@ def run_board(
     gc.disable()
     from learnboard_tui.ui.app import Board
 
-    board = Board(project, use_model=use_model, when_ready=when_ready)
+    board = Board(project, when_ready=when_ready)
     try:
         board.run()
     finally:

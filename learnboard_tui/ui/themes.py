@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rich.style import Style
 from textual.color import Color
+from textual.design import DEFAULT_DARK_BACKGROUND, DEFAULT_LIGHT_BACKGROUND
 from textual.theme import BUILTIN_THEMES, Theme
 
 DARK = Theme(
@@ -86,10 +87,10 @@ def tones(theme: Theme, *, colourless: bool) -> dict[str, Style]:
     if theme.ansi:
         styles = {name: Style.parse(style) for name, style in _TERMINAL_TONES.items()}
         return {**styles, "code": Style(italic=True)} if colourless else styles
-    variables = theme.to_color_system().generate()
-    page, ink, primary, secondary, good, warn, bad = (
-        Color.parse(variables[name])
-        for name in ("background", "foreground", "primary", "secondary", "success", "warning", "error")
+    page, ink = _page_and_ink(theme)
+    primary, secondary, good, warn, bad = (
+        Color.parse(colour or theme.primary)
+        for colour in (theme.primary, theme.secondary, theme.success, theme.warning, theme.error)
     )
     cursor = page.blend(primary, 0.2)
     extreme = Color(255, 255, 255) if theme.dark else Color(0, 0, 0)
@@ -124,8 +125,7 @@ def frame_variables(theme: Theme) -> dict[str, str]:
     """The stylesheet's own variables, for a theme that was not written with them in mind."""
     if theme.ansi:
         return {"frame": "ansi_default", "frame-title": "ansi_default"}
-    variables = theme.to_color_system().generate()
-    page, ink = Color.parse(variables["background"]), Color.parse(variables["foreground"])
+    page, ink = _page_and_ink(theme)
     return {"frame": page.blend(ink, 0.22).hex, "frame-title": page.blend(ink, 0.65).hex}
 
 
@@ -133,6 +133,13 @@ def contrast(first: Color, second: Color) -> float:
     """The WCAG contrast ratio, from 1 to 21."""
     darker, lighter = sorted(map(_luminance, (first, second)))
     return (lighter + 0.05) / (darker + 0.05)
+
+
+def _page_and_ink(theme: Theme) -> tuple[Color, Color]:
+    page = Color.parse(
+        theme.background or (DEFAULT_DARK_BACKGROUND if theme.dark else DEFAULT_LIGHT_BACKGROUND)
+    )
+    return page, Color.parse(theme.foreground) if theme.foreground else page.inverse
 
 
 def _luminance(colour: Color) -> float:

@@ -1,10 +1,14 @@
 """Runs the benchmarks: `python -m tests.bench [TOPIC]...`. Exits 1 if a target is missed."""
 
+import compileall
 import importlib
 import os
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
+
+import learnboard_tui
 
 TOPICS = ("board", "idle", "hook", "loop", "notebook", "facts", "accuracy")
 
@@ -13,6 +17,10 @@ def main(topics):
     if unknown := set(topics) - set(TOPICS):
         sys.exit(f"No benchmark is called {', '.join(unknown)}; there are {', '.join(TOPICS)}.")
     os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
+    # An installed program has its bytecode, and so do the baselines.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    for folder in (Path(learnboard_tui.__file__).parent, sysconfig.get_path("purelib")):
+        compileall.compile_dir(folder, quiet=2)
     missed = 0
     print("| Work | Measured | Target | Behind it |\n|---|---|---|---|")
     for topic in topics or TOPICS:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Awaitable, Callable, Sequence
 
 from rich.text import Text
@@ -11,6 +12,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
+from learnboard_tui.folders import shipped_dir
 from learnboard_tui.ui.keymap import command_key, show_key
 from learnboard_tui.ui.prose import Paragraph, plain
 from learnboard_tui.ui.widgets.line import Lines, hint
@@ -22,6 +24,8 @@ LIST_KEYS = {**SCROLL_KEYS, "k": "up", "j": "down", "home": "top", "end": "botto
 
 
 class Dialog(ModalScreen[None], inherit_bindings=False):
+    CSS_PATH = os.path.join(shipped_dir("styles"), "dialogs.tcss")
+
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title

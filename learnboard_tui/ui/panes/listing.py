@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Container, Horizontal, Vertical
+from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -56,8 +56,7 @@ class ListPane(Pane, Generic[Row]):
         self._error = ""
         self._shown_key: str | None = None
         self._turn = asyncio.Lock()
-        self._search_row = Horizontal(Static("/"), self.search_box, id="search")
-        self._list_frame = Vertical(self._search_row, self.table, id="list", classes="frame")
+        self._list_frame = Vertical(self.table, id="list", classes="frame")
         self.detail_frame = Vertical(*self.detail_widgets(), id="detail", classes="frame")
         self.table.marked = self._marks
 
@@ -113,7 +112,8 @@ class ListPane(Pane, Generic[Row]):
     # What they all do.
 
     def compose(self) -> ComposeResult:
-        yield Container(self._list_frame, self.detail_frame, id="split")
+        yield self._list_frame
+        yield self.detail_frame
 
     @property
     def selected(self) -> Row:
@@ -210,6 +210,8 @@ class ListPane(Pane, Generic[Row]):
         return await self._listed.search(query)
 
     async def do_search(self) -> None:
+        if not self.search_box.is_mounted:
+            await self._list_frame.mount(Horizontal(Static("/"), self.search_box, id="search"), before=0)
         self.remove_class("-zoomed").add_class("-searching")
         self.screen.set_focus(self.search_box)
         await self._listed.prepare()

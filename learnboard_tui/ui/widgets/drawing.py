@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -16,10 +17,14 @@ Highlighter = Callable[[str], Iterable[tuple[int, int]]]
 
 def paint(widget: Widget, line: Text, width: int, tone: str = "") -> Strip:
     """A line of exactly `width` cells; `tone` lies under the whole of it."""
+    return paint_cells(widget, [(line, width, False)], width, tone)
+
+
+def paint_cells(widget: Widget, cells: Iterable[tuple[Text, int, bool]], width: int, tone: str = "") -> Strip:
+    """The same from texts side by side, each with its width and whether it is set to the right."""
     console = widget.app.console
-    base = widget.rich_style + (console.get_style(tone) if tone else None)
-    # Rich drops a text's own style when it has no spans.
-    segments: Iterable[Segment] = Text.assemble(line).render(console)
+    base = widget.visual_style.rich_style + (console.get_style(tone) if tone else None)
+    segments: Iterable[Segment] = [segment for cell in cells for segment in _segments(console, *cell)]
     if base.reverse:
         # Reversed, each colour would become a patch of background.
         segments = (
@@ -27,6 +32,18 @@ def paint(widget: Widget, line: Text, width: int, tone: str = "") -> Strip:
             for text, style, _ in segments
         )
     return Strip(Segment.apply_style(segments, base)).adjust_cell_length(width, base)
+
+
+def _segments(console: Console, text: Text, width: int, right: bool) -> list[Segment]:
+    used = text.cell_len
+    if used > width:
+        text, used = fitted(text, width), width
+    if text.spans:
+        segments = list(text.render(console))
+    else:
+        segments = [Segment(text.plain, console.get_style(text.style) if text.style else None)]
+    padding = [Segment(" " * (width - used))] if used < width else []
+    return [*padding, *segments] if right else [*segments, *padding]
 
 
 def highlighted(text: Text, highlighter: Highlighter | None) -> Text:
@@ -38,11 +55,11 @@ def highlighted(text: Text, highlighter: Highlighter | None) -> Text:
     return marked
 
 
-def fitted(text: Text, width: int, *, right: bool = False) -> Text:
+def fitted(text: Text, width: int) -> Text:
     """The text cut or padded to `width` cells."""
     cell = Text.assemble(text)
     cell.truncate(max(width, 0), overflow="ellipsis" if width > 0 else "crop")
-    (cell.pad_left if right else cell.pad_right)(width - cell.cell_len)
+    cell.pad_right(width - cell.cell_len)
     return cell
 
 

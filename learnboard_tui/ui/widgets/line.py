@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from learnboard_tui.ui.widgets.drawing import fitted, paint
+from learnboard_tui.ui.widgets.drawing import paint
 
 
 def clickable(text: Text, action: str) -> Text:
@@ -48,7 +48,7 @@ class Lines(Widget):
 
     def render_line(self, y: int) -> Strip:
         width, lines = self.size.width, self._lines
-        return paint(self, fitted(lines[y], width) if y < len(lines) else Text(), width)
+        return paint(self, lines[y] if y < len(lines) else Text(), width)
 
     def on_click(self, event: events.Click) -> None:
         if action := event.style.meta.get("action"):

@@ -12,12 +12,13 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from learnboard_tui.ui.widgets.drawing import Highlighter, fitted, highlighted, paint
+from learnboard_tui.ui.widgets.drawing import Highlighter, highlighted, paint, paint_cells
 
 Row = TypeVar("Row")
 
 _GAP = 2
 _GUTTER = 2
+_BLANK = Text()
 
 
 class Column(NamedTuple, Generic[Row]):
@@ -116,11 +117,7 @@ class Table(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False):
         if not self.rows:
             return paint(self, self._empty_line(y, width), width)
         if y < self._header_height:
-            titles = [
-                fitted(Text(column.title, "muted"), size, right=column.right)
-                for column, size in self._layout_columns(width)
-            ]
-            return paint(self, Text(" " * _GUTTER) + Text(" " * _GAP).join(titles), width)
+            return self._paint(Text(), lambda column: Text(column.title, "muted"), width)
         index = round(self.scroll_y) + y - self._header_height
         if index >= len(self.rows):
             return paint(self, Text(), width)
@@ -164,15 +161,21 @@ class Table(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False):
 
     def _render_row(self, index: int, width: int) -> Strip:
         row = self.rows[index]
-        cells = []
-        for column, size in self._layout_columns(width):
-            cell = highlighted(column.cell(row), self.highlighter if column.searched else None)
-            cells.append(fitted(cell, size, right=column.right))
+
+        def cell(column: Column[Row]) -> Text:
+            return highlighted(column.cell(row), self.highlighter if column.searched else None)
+
         current, changed = index == self.cursor, self.key(row) in self.marked
         gutter = Text.assemble(("▌" if current else " ", "primary"), ("•" if changed else " ", "good"))
         cursor = "cursor" if self.has_focus or self.driven else "cursor.blurred"
         tone = cursor if current else "changed" if changed else ""
-        return paint(self, gutter + Text(" " * _GAP).join(cells), width, tone)
+        return self._paint(gutter, cell, width, tone)
+
+    def _paint(self, gutter: Text, cell: Callable[[Column[Row]], Text], width: int, tone: str = "") -> Strip:
+        cells = [(gutter, _GUTTER, False)]
+        for column, size in self._layout_columns(width):
+            cells += [(cell(column), size, column.right), (_BLANK, _GAP, False)]
+        return paint_cells(self, cells, width, tone)
 
     def _empty_line(self, y: int, width: int) -> Text:
         room = max(width - 4, 1)
