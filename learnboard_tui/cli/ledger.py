@@ -96,6 +96,8 @@ def show(
         empty = (
             "No attempt matches."
             if file or blocking or search
+            else "No attempts yet; they appear when an agent edits and then runs a check."
+            if source.last_fired()
             else "No attempts yet; `learnboard init` connects an agent."
         )
         _print(attempts, as_json, ("id", "when", "verdict", "where", "error"), rows, empty)
@@ -185,12 +187,22 @@ def unblock(file: str, as_json: bool) -> None:
 @ledger.command()
 @click.option("--html", "as_html", is_flag=True, help="One self-contained HTML page instead of Markdown.")
 @_output_option
-def report(as_html: bool, output: str | None) -> None:
+@json_option
+def report(as_html: bool, output: str | None, as_json: bool) -> None:
     """Write a report of walls, denials and dead ends."""
-    from learnboard_tui.ledger.report import html_page, markdown
+    import json
 
+    from learnboard_tui.ledger.report import data, html_page, markdown
+
+    if as_html and as_json:
+        raise click.UsageError("Choose one of --html and --json.")
     source = _open()
-    _deliver(source, encodable(html_page(source) if as_html else markdown(source)).encode(), output)
+    if as_json and output in (None, "-"):
+        print_json(data(source))
+    elif as_json:
+        _deliver(source, json.dumps(data(source), indent=2).encode() + b"\n", output)
+    else:
+        _deliver(source, encodable(html_page(source) if as_html else markdown(source)).encode(), output)
 
 
 @ledger.command()
@@ -237,15 +249,17 @@ def import_(path: str | None, as_json: bool) -> None:
 
 
 @ledger.command()
-def clear() -> None:
+@json_option
+def clear(as_json: bool) -> None:
     """Erase the whole ledger. Asks for confirmation at a terminal."""
     source = _open()
-    if not os.path.lexists(source.log.path):
-        say("The ledger is empty.")
-        return
-    confirm_at_terminal("Erase every attempt, denial and statistic in the ledger? This cannot be undone.")
-    source.clear()
-    say("The ledger is erased.")
+    if exists := os.path.lexists(source.log.path):
+        confirm_at_terminal("Erase every attempt, denial and statistic in the ledger? This cannot be undone.")
+        source.clear()
+    if as_json:
+        print_json({"cleared": exists})
+    else:
+        say("The ledger is erased." if exists else "The ledger is empty.")
 
 
 @ledger.command()
@@ -279,6 +293,10 @@ def explain(command: str, exit_code: int | None, as_json: bool) -> None:
     for name, value in facts.items():
         if value not in ("", None):
             say(f"{name.replace('_', ' '):11}{one_line(str(value))}")
+    if not run.kind:
+        say("This is no known test, build or lint command; the `checks` setting can name it as one.")
+    elif run.verdict == "none":
+        say("The output and exit code do not show whether the code is right, so no fix would be judged.")
 
 
 def _open() -> Ledger:
@@ -324,6 +342,8 @@ def _deliver(source: Ledger, data: bytes, output: str | None) -> None:
         click.echo(data, nl=False)
     elif os.path.realpath(str(output)) == os.path.realpath(source.log.path):
         raise LearnboardError(f"{output} is the ledger itself; name another file.")
+    elif not os.path.isdir(folder := os.path.dirname(os.path.abspath(str(output)))):
+        raise LearnboardError(f"There is no folder {folder}; create it, or name another file.")
     else:
         write_atomic(str(output), data)
         say(f"Wrote {output}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 
+from learnboard_tui.ledger.masking import mask_line
 from learnboard_tui.ledger.paths import holds_secrets
 from learnboard_tui.secrets import MASK, redact
 
@@ -25,7 +26,9 @@ def file_diff(file: str, before: str | None, after: str | None) -> str:
     # difflib is slow on large files, so it sees only the part that differs.
     start = max(_shared_start(old, new) - _CONTEXT, 0)
     end = max(_shared_start(old[start:][::-1], new[start:][::-1]) - _CONTEXT, 0)
+    top = old[start - 1] if start else ""
     old, new = (lines[start : len(lines) - end][:_MAX_LINES] for lines in (old, new))
+    above_old, above_new = [top, *old], [top, *new]
     body = []
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
         (_, old_from, _, new_from, _), (_, _, old_to, _, new_to) = group[0], group[-1]
@@ -33,8 +36,9 @@ def file_diff(file: str, before: str | None, after: str | None) -> str:
             f"@@ -{start + old_from + 1},{old_to - old_from} +{start + new_from + 1},{new_to - new_from} @@"
         )
         for tag, old_start, old_end, new_start, new_end in group:
-            body += [(" " if tag == "equal" else "-") + _shown(line) for line in old[old_start:old_end][:100]]
-            body += ["+" + _shown(line) for line in new[new_start:new_end][:100] if tag != "equal"]
+            mark, added = (" ", range(0)) if tag == "equal" else ("-", range(new_start, new_end))
+            body += [mark + _shown(old[row], above_old[row]) for row in range(old_start, old_end)[:100]]
+            body += ["+" + _shown(new[row], above_new[row]) for row in added[:100]]
         if len(body) > 200:
             break
     return bounded("\n".join([*head, *body]))
@@ -53,8 +57,8 @@ def _lines(text: str | None) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _shown(line: str) -> str:
-    line = redact(line[:8192])
+def _shown(line: str, above: str) -> str:
+    line = mask_line(line[:8192], above[:8192])
     return line if len(line) <= _MAX_LINE_CHARS else line[:_MAX_LINE_CHARS] + "…"
 
 

@@ -6,7 +6,6 @@ import os
 
 from learnboard_tui.ledger import paths
 from learnboard_tui.ledger.edits import NotSourceError, read_source
-from learnboard_tui.ledger.events import WHOLE_FILE
 from learnboard_tui.ledger.fingerprints.places import Code, Place
 from learnboard_tui.ledger.index import stored_event
 
@@ -49,7 +48,7 @@ class Tree:
     def place(self, file: str, name: str) -> Place | None:
         """None if its state cannot be known."""
         code = self.code(file)
-        return code.place(name) if code and (name == WHOLE_FILE or code.parses) else None
+        return code.place(name) if code and code.knows(name) else None
 
     def holds(self, changes: list[Change], form: str = "core") -> bool:
         """Whether each of these places is as recorded, by the hash that `form` names."""

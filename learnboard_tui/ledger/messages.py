@@ -38,9 +38,10 @@ def denial(attempt: Event, touched: list[Change], why: str, failures: int, now: 
             f"That trial also changed {one_line(name_places(others), 300)}, which is the same again."
         )
     lines.append(
-        "Find the cause and try something different; if this was one step of a larger fix, make the whole"
-        " change in one edit. Do not apply it through the shell. Only the user can lift the refusal, on the"
-        " board or with `learnboard ledger unblock`: ask them if you have evidence that it is right now."
+        "Find the cause and try something different; if it needs a change to code that it calls or is"
+        " called by, make both in one edit. Do not apply it through the shell. Only the user can lift the"
+        " refusal, on the board or with `learnboard ledger unblock`: ask them if you have evidence that it is"
+        " right now."
     )
     return "\n".join(lines)
 

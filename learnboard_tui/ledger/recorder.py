@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.edits import FileEdit
     from learnboard_tui.ledger.events import Event
     from learnboard_tui.ledger.history import Change
+    from learnboard_tui.ledger.runs.run import Run
     from learnboard_tui.project import Project
 
     T = TypeVar("T")
@@ -123,12 +124,22 @@ class Recorder:
 
         undisturbed, cwd = self.scratch.end_run(call_id or command)
         root = self.project.root
-        run = judge_run(command, exit_code, output, self.project.settings.checks, cwd=cwd or root, root=root)
+
+        def judge(line: str) -> Run:
+            return judge_run(
+                line, exit_code, output, self.project.settings.checks, cwd=cwd or root, root=root
+            )
+
+        run = judge(command)
         if run.verdict == "none":
             return ""
         from learnboard_tui.ledger import compaction
+        from learnboard_tui.ledger.masking import mask_command
         from learnboard_tui.ledger.verdicts import Judgement
 
+        # A check's key sorts and tidies the arguments, after which a secret cannot be told.
+        if (masked := mask_command(command)) != command and (again := judge(masked)).verdict == run.verdict:
+            run.check = again.check
         with self.scratch.lock():
             judgement = self._read(lambda db: Judgement(self, db, command, run, undisturbed), 2 * _PATIENCE)
             self.log.append(judgement.events)

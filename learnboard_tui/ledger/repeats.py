@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from learnboard_tui.ledger import messages
 from learnboard_tui.ledger.codec import digest
+from learnboard_tui.ledger.doubts import find_doubt
 from learnboard_tui.ledger.events import WHOLE_FILE
-from learnboard_tui.ledger.fingerprints.places import Code, bare_name, name_hash
 from learnboard_tui.ledger.history import History, Tree, change_at, fixes_of
 
 TYPE_CHECKING = False
@@ -23,28 +23,6 @@ if TYPE_CHECKING:
 _MAX_SPOTS = 200
 _SKETCH_SIZE = 48
 _FEWEST_PHRASES = 6
-_TYPE_CHECKERS = ("mypy", "pyright", "basedpyright", "ty", "pyrefly", "tsc", "vue-tsc", "phpstan", "psalm")
-_LAYOUT_ERRORS = (
-    *(
-        "syntax",
-        "indent",
-        "taberror",
-        "parse error",
-        "parseerror",
-        "parsererror",
-        "parsing error",
-        "scannererror",
-    ),
-    *(
-        "unexpected token",
-        "whitespace",
-        "gofmt",
-        "prettier",
-        "yamlexception",
-        "missing_docs",
-        "missing documentation",
-    ),
-)
 
 
 def judge_edit(recorder: Recorder, db: Connection, texts: Texts) -> tuple[Event, str] | None:
@@ -74,8 +52,8 @@ class _Edit:
         if before is None or after is None or self._is_safe((file, WHOLE_FILE), after.place(WHOLE_FILE)):
             return
         names = [WHOLE_FILE]
-        if after.has_grammar and after.parses:
-            self._mends_syntax = self._mends_syntax or not before.parses
+        if (after.has_grammar and after.parses) or after.is_comparable(before):
+            self._mends_syntax = self._mends_syntax or (after.parses and not before.parses)
             changed = [
                 name
                 for name in after.changed_from(before)
@@ -99,7 +77,9 @@ class _Edit:
                 if self._is_way_back(attempt):
                     return None
                 exact = form == "core" or (form == "shape" and self._settings.match == "shape")
-                doubt = self._doubt(attempt, form) if exact else why
+                doubt = (
+                    find_doubt(attempt, form, self._after, set(self._spots), self._recorder) if exact else why
+                )
                 if not doubt:
                     return self._refuse(attempt, why)
                 near = near or (attempt, doubt)
@@ -147,40 +127,6 @@ class _Edit:
             for fix in self._touched(attempt)
         )
 
-    def _doubt(self, attempt: Event, form: str) -> str:
-        """Why the code that failed might work this time; empty if nothing suggests that."""
-        fixes = fixes_of(attempt)
-        if form == "core" and not self._after.holds(fixes, "state"):
-            return "other prints or docstrings"
-        if form == "core" and _minds_layout(attempt) and not self._after.holds(fixes, "raw"):
-            return "other layout"
-        if not self._after.holds([change for change in attempt["changes"] if not change["fix"]], "state"):
-            return "other tests or nearby code"
-        known = {(change["file"], change["place"]) for change in attempt["changes"]}
-        files_by_place = {file for file, name in self._spots if name != WHOLE_FILE}
-        for file, name in self._spots.keys() - known:
-            if (file, WHOLE_FILE) not in known and (name != WHOLE_FILE or file not in files_by_place):
-                return "further changes"
-        for fix in fixes:
-            code = self._after.code(fix["file"])
-            if code is None or code.support(fix["place"], fix["uses"]) != fix["support"]:
-                return "changes to what it uses"
-        return "changes to what it uses" if self._is_supported_from_elsewhere(fixes) else ""
-
-    def _is_supported_from_elsewhere(self, fixes: list[Change]) -> bool:
-        """Whether the session has just changed, in another file, something that the fix began to use."""
-        uses = sorted({name for fix in fixes for name in fix["uses"]})
-        files = {fix["file"] for fix in fixes}
-        for header, texts in self._recorder.scratch.edited() if uses else []:
-            now = self._after.code(header["file"]) if header["file"] not in files and texts else None
-            if now and now.has_grammar:
-                start = Code(header["file"], texts[0])
-                for name in now.changed_from(start):
-                    names = {bare_name(name)} if name else now.place(name).names - start.place(name).names
-                    if any(name_hash(each) in uses for each in names):
-                        return True
-        return False
-
     def _refuse(self, attempt: Event, why: str) -> tuple[Event, str]:
         recorder, touched = self._recorder, self._touched(attempt)
         failures = self._history.failures_of(attempt["key"])
@@ -212,14 +158,6 @@ class _Edit:
                 if is_single and len(theirs) >= _FEWEST_PHRASES and likeness >= self._settings.threshold:
                     return attempt, "small differences"
         return None
-
-
-def _minds_layout(attempt: Event) -> bool:
-    """Whether changing only layout, quotes or comments could mend the failure."""
-    if attempt["kind"] == "lint" and attempt["toolchain"] not in _TYPE_CHECKERS:
-        return True
-    signature = attempt["signature"].lower()
-    return any(word in signature for word in _LAYOUT_ERRORS)
 
 
 def _is_worse(later: Event, earlier: Event) -> bool:

@@ -1,14 +1,14 @@
-"""A report to pass around: Markdown, or one HTML file that loads nothing."""
+"""A report to pass around: Markdown, one HTML file that loads nothing, or data."""
 
 from __future__ import annotations
 
 import html
 import re
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.ledger.records import Attempt
+from learnboard_tui.ledger.records import Attempt, as_json
 from learnboard_tui.text import one_line, printable
 
 _ROWS = 100
@@ -28,6 +28,19 @@ class _Table(NamedTuple):
     title: str
     headers: tuple[str, ...]
     rows: list[tuple[object, ...]]
+
+
+def data(ledger: Ledger) -> dict[str, Any]:
+    """The report's records, ready for JSON."""
+    parts = {
+        "summary": ledger.counts(),
+        "walls": ledger.walls(standing=True, limit=_ROWS),
+        "breakthroughs": ledger.breakthroughs(limit=_ROWS),
+        "hits": ledger.hits(limit=_ROWS),
+        "files": ledger.files(_ROWS),
+        "dead_ends": ledger.dead_ends(_ROWS),
+    }
+    return {"project": ledger.project.name, **{name: as_json(part) for name, part in parts.items()}}
 
 
 def markdown(ledger: Ledger) -> str:

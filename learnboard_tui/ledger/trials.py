@@ -12,7 +12,7 @@ from learnboard_tui.ledger import diffs, paths
 from learnboard_tui.ledger.codec import digest
 from learnboard_tui.ledger.edits import MAX_SOURCE_BYTES, from_bytes
 from learnboard_tui.ledger.events import REST, WHOLE_FILE
-from learnboard_tui.ledger.fingerprints.places import Code, bare_name, name_hash
+from learnboard_tui.ledger.fingerprints.places import ANY_NAME, FLAWS, Code, bare_name, name_hash
 from learnboard_tui.ledger.repeats import sketch
 from learnboard_tui.secrets import redact
 
@@ -108,12 +108,11 @@ class Trial:
                 starts.setdefault(name, before)
         self._find_origins(file, starts, first, committed)
         names = list(dict.fromkeys([*starts, *now.changed_from(first)]))
-        if (
-            now.has_grammar
-            and len(names) <= _MAX_PLACES
-            and all(code.parses for code in (now, *codes.values()))
-        ):
+        if len(names) <= _MAX_PLACES and all(now.is_comparable(code) for code in codes.values()):
             changes = self._by_place(file, names, starts, first, now, run)
+            if changes and not now.parses:
+                # The grammar may be at fault, or a real syntax error may be why the check failed.
+                changes.append(_change(file, FLAWS, first, now, False, run))
         elif self._is_undo(file, WHOLE_FILE, now, run.check) or (
             paths.is_test(file) and _only_grew(first, now)
         ):
@@ -121,7 +120,7 @@ class Trial:
         else:
             changed = now.place(WHOLE_FILE).core != first.place(WHOLE_FILE).core
             is_own = now.place(WHOLE_FILE).core == pairs[-1][1].place(WHOLE_FILE).core
-            changes = [_change(file, WHOLE_FILE, first, now, is_own)] if changed else []
+            changes = [_change(file, WHOLE_FILE, first, now, is_own, run)] if changed else []
         return changes, diffs.file_diff(file, first.text, now.text) if changes else ""
 
     def _find_origins(self, file: str, starts: dict[str, Code], first: Code, committed: str | None) -> None:
@@ -136,16 +135,14 @@ class Trial:
             found = [
                 (name, code.place(name).core)
                 for name, code in starts.items()
-                if code.parses and is_origin(name, code)
+                if code.knows(name) and is_origin(name, code)
             ]
             # A file that holds a failed fix is no starting point as a whole.
-            if not first.parses or all(is_origin(name, first) for name in self._history.failed_places(file)):
+            if all(is_origin(name, first) for name in self._history.failed_places(file) if first.knows(name)):
                 found.append((WHOLE_FILE, first.place(WHOLE_FILE).core))
         if committed is not None:
             head = first if committed == first.text else Code(file, committed)
-            found += [
-                (name, head.place(name).core) for name in [*(starts if head.parses else ()), WHOLE_FILE]
-            ]
+            found += [(name, head.place(name).core) for name in [*starts, WHOLE_FILE] if head.knows(name)]
         self.origins += [
             {"file": file, "place": name, "core": core}
             for name, core in dict.fromkeys(found)
@@ -170,16 +167,14 @@ class Trial:
                 has_prints = has_prints or before.asides < after.asides
                 # A print that was reworded, and not just added, may be what the test looks at.
                 if before.state != after.state and before.asides == after.asides:
-                    changes[name] = _change(file, name, start, now, False)
+                    changes[name] = _change(file, name, start, now, False, run)
             elif not self._is_undo(file, name, now, run.check):
                 is_new_test = _is_test(file, name, now) and _adds_test(name, start, now)
                 has_tests = has_tests or is_new_test
                 # A place that redaction would rename could not be found again.
                 if redact(name) != name:
                     return []
-                changes[name] = _change(
-                    file, name, start, now, name in starts and not is_new_test, run.signature
-                )
+                changes[name] = _change(file, name, start, now, name in starts and not is_new_test, run)
         if REST in changes:
             before, after = starts.get(REST, first).place(REST), now.place(REST)
             only_grew = _is_within(before.tokens, after.tokens)
@@ -190,15 +185,18 @@ class Trial:
         return list(changes.values())
 
 
-def _change(file: str, name: str, start: Code, now: Code, is_fix: bool, error: str = "") -> Change:
+def _change(file: str, name: str, start: Code, now: Code, is_fix: bool, run: Run) -> Change:
     before, after = start.place(name), now.place(name)
     change = {"file": file, "place": name, "fix": is_fix, "state": after.state, "core": after.core}
     if not is_fix:
         return change
     # In the line-based form the whole file is compared, so nothing is elsewhere.
     names = set() if name == WHOLE_FILE else after.names - {bare_name(name)}
-    blamed = names & set(re.findall(r"\w+", error))
-    uses = [name_hash(each) for each in [*sorted(blamed), *sorted(names - before.names - blamed)][:_MAX_USES]]
+    blamed = names & set(re.findall(r"\w+", run.signature))
+    # If the tests ran and the error names nothing here, no import was missing.
+    may_lack_import = blamed or (names and not run.tests_run and "assertion" not in run.signature.lower())
+    used = [*sorted(blamed), *sorted(names - before.names - blamed)][:_MAX_USES]
+    uses = [name_hash(each) for each in ([*used, ANY_NAME] if may_lack_import else used)]
     is_secret = paths.holds_secrets(file)
     return {
         **change,

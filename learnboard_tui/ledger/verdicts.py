@@ -10,6 +10,7 @@ from learnboard_tui.ledger import compaction, messages
 from learnboard_tui.ledger.codec import digest
 from learnboard_tui.ledger.events import WALL_TRIES
 from learnboard_tui.ledger.history import History, Tree, covers, fixes_of
+from learnboard_tui.ledger.masking import mask_command
 from learnboard_tui.ledger.trials import Trial
 from learnboard_tui.secrets import redact
 from learnboard_tui.text import one_line
@@ -40,7 +41,7 @@ class Judgement:
         self._history, self._tree = History(db), Tree(recorder.project)
         run.check = redact(run.check)[:2000]
         self._facts = {
-            "command": one_line(redact(command[:8192]), 300),
+            "command": one_line(mask_command(command[:8192]), 300),
             "signature": one_line(redact(run.signature), 300),
             **{
                 name: getattr(run, name)

@@ -104,10 +104,25 @@ def test_reports_keep_text_as_text(cli, agent):
     assert "\x1b" not in page + text
 
 
+def test_report_as_json(cli, agent, tmp_path):
+    report = cli("ledger", "report", "--json").json
+    assert report["summary"]["blocking"] == len(report["dead_ends"]) == 4
+    cli("ledger", "report", "--json", "-o", tmp_path / "report.json")
+    assert json.loads((tmp_path / "report.json").read_text()) == report
+    assert "one of --html and --json" in cli("ledger", "report", "--html", "--json").err
+    assert "no folder" in cli("ledger", "report", "-o", tmp_path / "typo" / "report.md").err
+    assert not (tmp_path / "typo").exists()
+
+
+def test_clear_as_json(project, cli):
+    assert cli("ledger", "clear", "--json").json == {"cleared": False}
+
+
 def test_explain(cli):
     run = cli("ledger", "explain", "--command", "pytest", "--exit-code", 1, "--json", stdin=failed(2)).json
     assert (run["verdict"], run["toolchain"], run["failures"]) == ("fail", "pytest", 2)
-    assert cli("ledger", "explain", "--command", "cat log", stdin=failed()).out.split() == ["verdict", "none"]
+    verdict, reason = cli("ledger", "explain", "--command", "cat log", stdin=failed()).out.splitlines()
+    assert verdict.split() == ["verdict", "none"] and "`checks` setting" in reason
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -68,8 +68,56 @@ def test_work_on_top_of_a_failed_fix_does_not_make_it_a_starting_point(agent):
     assert agent.write("app.py", A).denied
 
 
-def test_the_failed_fix_with_more_in_the_same_edit_is_new(burnt):
-    assert burnt.write("app.py", app("token.strip()", "host.lower()")).outcome == "note"
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        (app("token.strip()", "host.lower()"), "deny"),
+        (app("token.strip()", "login(host)"), "note"),
+        (app("token.strip()", "host.lower()") + "def main():\n    login(connect(1))\n", "note"),
+        (app("token.strip()", head="setup()\n"), "note"),
+    ],
+)
+def test_the_failed_fix_with_more_in_the_same_edit_is_new_if_the_two_are_linked(burnt, text, outcome):
+    assert burnt.write("app.py", text).outcome == outcome
+
+
+@pytest.mark.parametrize(("name", "outcome"), [("test_login", "deny"), ("test_case_0", "note")])
+def test_a_new_test_that_is_gone_matters_only_if_it_was_what_failed(agent, name, outcome):
+    agent.write("tests/test_new.py", TEST.replace("test_login", name))
+    agent.tries("app.py", A)
+    agent.outside("tests/test_new.py", None)
+    agent.write("app.py", START)
+    assert agent.write("app.py", A).outcome == outcome
+
+
+C_FILE = "{}\nint total(int s) {{ return {}; }}\nint tax(int s) {{ return {}; }}\n"
+MACROS = "static int __init UNUSED boot(void) { return va_arg(a, struct x *); }"
+
+
+def test_a_function_keeps_its_history_beside_code_that_does_not_parse(agent, ledger):
+    agent.outside("a.c", C_FILE.format(MACROS, "s", "s"))
+    agent.tries("a.c", C_FILE.format(MACROS, "up(s)", "s"))
+    agent.tries("a.c", C_FILE.format(MACROS, "-s", "s"))
+    assert ledger.attempts()[0].where == "a.c: total"
+    assert agent.write("a.c", C_FILE.format(MACROS, "up( s ) /* again */", "s")).denied
+    assert agent.write("a.c", C_FILE.format(MACROS, "s", "0")).outcome == "silent"
+    assert agent.write("a.c", C_FILE.format(MACROS, "up(s)", "0")).denied
+
+
+@pytest.mark.parametrize("mended", ["int a = 1;", "int a = 1 + ;"])
+def test_a_fix_may_return_once_a_syntax_error_elsewhere_has_changed(agent, mended):
+    agent.outside("a.c", C_FILE.format("int a = ;", "s", "s"))
+    agent.tries("a.c", C_FILE.format("int a = ;", "up(s)", "s"))
+    agent.write("a.c", C_FILE.format(mended, "s", "s"))
+    assert not agent.write("a.c", C_FILE.format(mended, "up(s)", "s")).denied
+
+
+@pytest.mark.parametrize(("error", "outcome"), [("'up' undeclared", "note"), ("AssertionError: 1", "deny")])
+def test_a_new_include_lets_a_fix_return_only_if_a_name_may_have_been_missing(agent, error, outcome):
+    agent.outside("a.c", C_FILE.format("", "s", "s"))
+    agent.tries("a.c", C_FILE.format("", "up(s)", "s"), error=error)
+    agent.write("a.c", C_FILE.format("#include <up.h>", "s", "s"))
+    assert agent.write("a.c", C_FILE.format("#include <up.h>", "up(s)", "s")).outcome == outcome
 
 
 @pytest.mark.parametrize(

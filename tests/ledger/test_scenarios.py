@@ -1,4 +1,4 @@
-"""The specification's scenarios, one JSON line each."""
+"""The specification's scenarios and their variants in other languages, one JSON line each."""
 
 import json
 from pathlib import Path
@@ -8,7 +8,11 @@ import pytest
 from learnboard_tui.ledger.reader import Ledger
 from tests.ledger.agent import Agent, Answer
 
-CASES = [json.loads(line) for line in (Path(__file__).parent / "scenarios.jsonl").read_bytes().splitlines()]
+CASES = [
+    json.loads(line)
+    for path in sorted(Path(__file__).parent.glob("*scenarios.jsonl"))
+    for line in path.read_bytes().splitlines()
+]
 
 
 def take(agent, step):

@@ -199,6 +199,25 @@ def test_other_errors_make_no_wall(agent):
     )
 
 
+@pytest.mark.parametrize(
+    ("code", "arguments"),
+    [
+        ("API_KEY = (\n    'hunter2horse'\n)", ""),
+        ("x = os.getenv('DB_PASSWORD', 'hunter2horse')", ""),
+        ("x = '''\n- name: DB_PASSWORD\n  value: hunter2horse\n'''", ""),
+        ("x = 1", "--password hunter2horse --api-key 'hunter2 horse' --token=hunter2horse"),
+        ("x = 1", "--db postgres://me:" + "hunter2horse@localhost/app"),
+    ],
+)
+def test_a_secret_is_masked_by_its_position(agent, ledger, code, arguments):
+    agent.tries("new.py", code, command=f"pytest {arguments}")
+    assert ledger.attempts()[0].blocks
+    with open(ledger.log.path, "rb") as log:
+        assert b"hunter2" not in log.read()
+    agent.passes(f"pytest {arguments}")
+    assert ledger.attempts()[0].retired
+
+
 def test_no_secret_reaches_the_ledgers_folder_once_judged(root, agent, ledger):
     token = "ghp_" + "a1B2c3D4" * 4
     agent.write(".env", "DB=" + "hunter2horse\n")

@@ -12,15 +12,18 @@ _COMMENT_MARKS = {
     suffix: mark
     for mark, suffixes in {
         "#": ".py .rb .sh .bash .zsh .toml .ini .cfg .conf .properties .ex .exs .pl .r .jl .nix .tf"
-        " .ps1 .cmake .mk makefile dockerfile",
+        " .pm .t .ps1 .cmake .mk .txt .graphql makefile dockerfile",
         "//": ".js .jsx .ts .tsx .go .rs .java .c .h .cc .cpp .hpp .cs .php .kt .kts .swift .scala"
         " .dart .zig .groovy .gradle .m .proto .sol .scss .jsonc .fs",
         "--": ".sql .lua .hs .elm",
+        "/*": ".css",
+        "<!--": ".html .htm .xml .csproj",
     }.items()
     for suffix in suffixes.split()
 }
+_COMMENT_ENDS = {"/*": "*/", "<!--": "-->"}
 _EXACT_SUFFIXES = (".csv", ".tsv", ".snap", ".golden", ".out", ".expected", ".patch", ".diff", ".http")
-_MULTILINE_STRINGS = ('"""', "'''", "`", "<<", "[[", 'R"', 'r#"', '@"')
+_MULTILINE_STRINGS = ('"""', "'''", "`", "<<", "[[", 'R"', 'r#"', '@"', "<pre", "<textarea", "CDATA")
 _PRINTS = (
     "print(",
     "println(",
@@ -32,11 +35,15 @@ _PRINTS = (
     "io.puts(",
     *LOGGERS,
 )
+_PRINT_WORDS = ("print ", "println ", "say ", "puts ", "io.puts ", "io.inspect ", "write-host ")
 
 
 def significant_lines(suffix: str, text: str) -> list[str]:
     """Each line as a token."""
-    if suffix in _EXACT_SUFFIXES or any(mark in text for mark in _MULTILINE_STRINGS):
+    openers = _MULTILINE_STRINGS[:2] if suffix == ".toml" else _MULTILINE_STRINGS
+    if suffix == ".json":
+        lines = [line.strip(" \t") for line in text.split("\n") if line.strip(" \t")]
+    elif suffix in _EXACT_SUFFIXES or any(mark in text for mark in openers):
         # Any line may be inside a string, where blank lines and comment marks are data.
         lines = text.split("\n") if text else []
     else:
@@ -44,14 +51,21 @@ def significant_lines(suffix: str, text: str) -> list[str]:
         lines = [
             line if line.rstrip().endswith("\\") or suffix == ".properties" else line.rstrip()
             for line in text.split("\n")
-            if line.strip() and (not line.lstrip().startswith(mark) or is_directive(line.strip()))
+            if line.strip() and not _is_plain_comment(line.strip(), mark)
         ]
     return [(ASIDE if _only_prints(line) else SYNTAX) + line for line in lines]
 
 
+def _is_plain_comment(line: str, mark: str) -> bool:
+    end = _COMMENT_ENDS.get(mark)
+    is_whole = end is None or line.partition(end)[1:] == (end, "")
+    return line.startswith(mark) and is_whole and not is_directive(line)
+
+
 def _only_prints(line: str) -> bool:
-    statement = line.strip().rstrip(";")
-    return statement.endswith(")") and statement.lower().startswith(_PRINTS) and ";" not in statement
+    statement = line.strip().rstrip(";").lower()
+    is_call = statement.endswith(")") and statement.startswith(_PRINTS)
+    return (is_call or statement.startswith(_PRINT_WORDS)) and ";" not in statement
 
 
 def words(lines: list[str]) -> list[str]:

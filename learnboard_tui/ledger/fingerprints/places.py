@@ -8,7 +8,15 @@ from learnboard_tui.ledger.events import REST, WHOLE_FILE
 from learnboard_tui.ledger.fingerprints import lines
 from learnboard_tui.ledger.fingerprints.functions import find_functions
 from learnboard_tui.ledger.fingerprints.grammars import grammar_for
-from learnboard_tui.ledger.fingerprints.tokens import ASIDE, LITERAL, NAME, NESTING, Tokenizer
+from learnboard_tui.ledger.fingerprints.tokens import (
+    ASIDE,
+    LITERAL,
+    NAME,
+    NESTING,
+    SYNTAX,
+    Tokenizer,
+    text_of,
+)
 from learnboard_tui.ledger.paths import suffix_of
 
 TYPE_CHECKING = False
@@ -20,6 +28,10 @@ if TYPE_CHECKING:
 # Beyond these, turning a file into tokens would stall the agent for seconds.
 _MAX_CHARS = 500_000
 _MAX_NODES = 250_000
+FLAWS = "?"
+"""The parts of a file that do not parse, as a place of their own. It is never a fix."""
+ANY_NAME = "*"
+"""Among the names that a fix uses: one that an `#include` or a wildcard import might bring in."""
 _IMPORTS_OF_ANY_NAME = ("wildcard_import", "use_wildcard", "asterisk", "preproc_include", "using_directive")
 
 
@@ -95,10 +107,33 @@ class Code:
         return self._functions
 
     def place(self, name: str) -> Place:
-        """In code that does not parse, any place but WHOLE_FILE is a guess."""
+        """A guess, unless `knows(name)`."""
         if name not in self._places:
             self._places[name] = Place(name, self.source(name), self._tokens(name))
         return self._places[name]
+
+    def knows(self, name: str) -> bool:
+        """Whether the state of this place can be trusted, though another part of the file may not parse."""
+        if self.parses or name == WHOLE_FILE:
+            return True
+        if self._root is None:
+            return False
+        if name in self._functions:
+            return not any(node.has_error for node in self._functions[name])
+        # A function that was not found may lie in the part that does not parse.
+        return name in (REST, FLAWS) or bare_name(name) not in (self.text or "")
+
+    def is_comparable(self, other: Code) -> bool:
+        """Whether two versions can be compared place by place: what does not parse is the same in both."""
+        are_parsed = self.has_grammar and self.knows(FLAWS) and other.knows(FLAWS)
+        return are_parsed and self.place(FLAWS).state == other.place(FLAWS).state
+
+    def are_linked(self, one: str, other: str) -> bool:
+        """Whether two places may work together: one calls the other, or they share a caller or a class."""
+        if REST in (one, other) or _owner(one) == _owner(other) != "":
+            return True
+        sources = map(self.source, self.function_names)
+        return any(bare_name(one) in source and bare_name(other) in source for source in sources)
 
     def source(self, name: str) -> str:
         if name in (REST, WHOLE_FILE):
@@ -137,10 +172,10 @@ class Code:
             return lines.significant_lines(self._suffix, self.text or "")
         if self._root is None:
             return []
-        if name == REST:
-            ids = frozenset(node.id for nodes in self._functions.values() for node in nodes)
-            return self._tokenizer.tokens([self._root], ids)
-        return self._tokenizer.tokens(self._functions.get(name, []))
+        if name not in (REST, FLAWS):
+            return self._tokenizer.tokens(self._functions.get(name, []))
+        ids = frozenset(node.id for nodes in self._functions.values() for node in nodes)
+        return self._tokenizer.tokens([self._root], ids) if name == REST else _flaws(self._root, ids)
 
 
 def name_hash(name: str) -> str:
@@ -150,6 +185,21 @@ def name_hash(name: str) -> str:
 def bare_name(place: str) -> str:
     """`total` for `Cart.total(int)`."""
     return place.partition("(")[0].replace("::", ".").rpartition(".")[2]
+
+
+def _owner(place: str) -> str:
+    return place.partition("(")[0].replace("::", ".").rpartition(".")[0]
+
+
+def _flaws(node: Node, functions: frozenset[int]) -> list[str]:
+    """The exact text of each function, and of each part outside them, that does not parse."""
+    if not node.has_error:
+        return []
+    if node.is_missing:
+        return [SYNTAX + node.type + (text_of(node.prev_sibling)[-200:] if node.prev_sibling else "")]
+    if node.is_error or node.id in functions:
+        return [SYNTAX + text_of(node)]
+    return [flaw for child in node.children for flaw in _flaws(child, functions)] or [SYNTAX + text_of(node)]
 
 
 def _is_shallow(root: Node) -> bool:
@@ -174,15 +224,16 @@ def _without_empty_nesting(tokens: list[str]) -> list[str]:
 
 
 def _statements_naming(tokens: list[str], wanted: set[str]) -> list[str]:
-    """The top-level statements in which one of the names occurs, and those that import every name."""
+    """The top-level statements in which one of the names occurs."""
     found, depth, start, named = [], 0, 0, False
+    wildcards = _IMPORTS_OF_ANY_NAME if name_hash(ANY_NAME) in wanted else ()
     for index, token in enumerate(tokens):
         if token[0] != NESTING:
             # Go imports a name by a path in quotes.
             word = token[1:].strip('"').rpartition("/")[2]
             named = named or (token[0] in (NAME, LITERAL) and name_hash(word) in wanted)
             continue
-        named = named or token[1:] in _IMPORTS_OF_ANY_NAME
+        named = named or token[1:] in wildcards
         depth += -1 if token == NESTING else 1
         if depth == 1:
             found += [digest(*tokens[start : index + 1])] if named else []

@@ -25,6 +25,10 @@ _CANNOT_RUN = (
 )
 _TASK_FAILED = r"(?m)^g?make(?:\[\d+\])?: \*\*\*|^npm (?:error|ERR!)|ELIFECYCLE|BUILD FAIL"
 _MISUSED = r"(?mi)^usage:|No rule to make target|Missing script"
+_COMPLAINT = (
+    r"(?m)^(?:E +|\[ERROR\])? *((?:[\w.]*(?:Error|Exception): |[Aa]ssertion |Assert\.\w+\(\)|Failed asserting"
+    r"|(?:\S+ )?[Ee]xpected:? ?[<\d'\"]).*(?:\n *(?:got|left|right|Received|Expected|Actual): .*){0,2})"
+)
 _NPM_BANNER = r"\s*> \S+ \S+.*\n> (?P<script>.+)\s*"
 
 
@@ -149,6 +153,8 @@ class Hearing:
             return self._run("none")
         run = self._run("fail", failing[0] if crashed else reading)
         run.describe(failures, reading.summary_line or f"{self._check.name} failed")
+        if not messages.strip():
+            run.mention(_complaint(self._text))
         stopped = any(each.has(each.toolchain.stopped) for each in (reading, self._readings[0]))
         if not (crashed or stopped or self._check.bails) and self._is_whole(reading):
             lists_all = self._line_ended and not (counts_tests and reading.toolchain.summary)
@@ -200,6 +206,12 @@ def _detail(described: tuple[Reading, list[Failure]]) -> tuple[bool, bool, bool]
         not reading.toolchain.crash,
         bool(reading.failed_count),
     )
+
+
+def _complaint(text: str) -> str:
+    """The first line that reads like a failed assertion, with the values below it."""
+    found = re.search(_COMPLAINT, text)
+    return found[1] if found else ""
 
 
 def _names_trouble(text: str) -> bool:

@@ -43,6 +43,8 @@ def plain(output: str) -> str:
         output = f"{output[:_KEPT_AT_EACH_END]}\n{_CUT}\n{output[-_KEPT_AT_EACH_END:]}"
     if "\x1b" in output:
         output = re.sub(_ESCAPES, "", output)
+    if '"Action":"output"' in output:
+        output = "".join(map(_go_event_text, output.splitlines(keepends=True)))
     rows = output.split("\n")
     if len(rows) > 2 * _LINES_AT_EACH_END:
         rows = [*rows[:_LINES_AT_EACH_END], _CUT, *rows[-_LINES_AT_EACH_END:]]
@@ -52,6 +54,18 @@ def plain(output: str) -> str:
         text, count = re.subn(_PREFIX, "", original := text)
         text = text if count > 3 else original
     return text
+
+
+def _go_event_text(line: str) -> str:
+    """What a line of `go test -json` stands for."""
+    import json
+
+    try:
+        return (
+            str(json.loads(line).get("Output", "")) if line.startswith(('{"Time":', '{"Action":')) else line
+        )
+    except (ValueError, RecursionError):
+        return line
 
 
 def is_cut(text: str) -> bool:

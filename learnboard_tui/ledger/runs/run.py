@@ -53,6 +53,11 @@ class Run:
         parts = sorted({f"{_steady_name(each.name)}\0{steady(each.message)}" for each in named})
         self.wall = blake2b("\n".join(parts).encode("utf-8", "replace"), digest_size=8).hexdigest()
 
+    def mention(self, message: str) -> None:
+        """Add a line that may be the error to the signature. It is a guess, so the wall stays."""
+        if message:
+            self.signature = one_line(f"{self.signature}: {redact(message)}", _LONGEST_SIGNATURE)
+
 
 def _without_time(name: str) -> str:
     """Runners add the time to a test's name only when it is slow."""

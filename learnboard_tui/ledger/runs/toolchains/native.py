@@ -22,7 +22,7 @@ TOOLCHAINS = (
         idle="-list -c -n",
         bail="-failfast",
         failures=(
-            r"^ *--- FAIL: (?P<name>\S+) \([\d.]+s\)(?!\n(?:.*\n){0,50}? +--- FAIL: (?P=name)/)",
+            r"^ *--- FAIL: (?P<name>\S+)(?: \([\d.]+s\))?$(?!\n(?:.*\n){0,50}? +--- FAIL: (?P=name)/)",
             r"^(?P<message>(?:panic|fatal error): .+)",
         ),
         opens=r"^=== RUN +(?P<name>\S+)",
@@ -179,12 +179,15 @@ TOOLCHAINS = (
     Toolchain(
         "assert",
         "test",
-        hints=("Assertion", "Segmentation fault", "Sanitizer", "FAIL"),
+        hints=("Assertion", "Segmentation fault", "Sanitizer", "FAIL", "assertion failed", "not ok "),
         failures=(
             r"(?P<message>Assertion (?:`.+' failed|failed: .+))",
             r"(?P<message>(?:Address|Leak|Thread)Sanitizer: [\w-]+)",
             r"(?P<message>Segmentation fault)",
-            r"^(?P<message>(?:FAIL(?:ED)?:|\[FAIL(?:ED)?\]) (?!0\b)\S.*)",
+            r"^(?:\S+:\d+: ?)?(?P<message>(?:FAIL(?:ED)?:|\[FAIL(?:ED)?\]) (?!0\b)\S.*)",
+            r"^\S+:\d+:(?P<name>\w+):FAIL: ?(?P<message>.+)",
+            r"^(?P<message>FAIL(?:ED)? [\w-]+: .+|not ok \d+ [^#\n]+$)",
+            r"\S+:\d+: (?P<message>assertion failed.*)",
         ),
         crash=True,
     ),

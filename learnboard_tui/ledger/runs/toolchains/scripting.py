@@ -1,4 +1,4 @@
-"""Ruby, PHP, Perl, Elixir and shell."""
+"""Ruby, PHP, Perl, Elixir, shell and YAML."""
 
 from __future__ import annotations
 
@@ -139,5 +139,31 @@ TOOLCHAINS = (
         failures=(r"\^-*\^? (?P<message>SC\d+.+)", rf"^{PLACE}: \w+: (?P<message>.+ \[SC\d+\])"),
         stopped=r"SC10\d\d",
         silent=True,
+    ),
+    Toolchain(
+        "yamllint",
+        "lint",
+        commands=("yamllint",),
+        languages=(".yml", ".yaml"),
+        options="-c= -d= -f=",
+        failures=(r"^ +\d+:\d+ +error +(?P<message>.+)", rf"^{PLACE}: \[error\] (?P<message>.+)"),
+        stopped=r"syntax error",
+        silent=True,
+    ),
+    *(
+        Toolchain(
+            commands[0],
+            "build",
+            commands=commands,
+            languages=languages,
+            failures=(r"(?P<message>(?:[Ss]yntax error|unexpected EOF).*)",),
+            passed=r"^(?:Syntax OK|No syntax errors detected)",
+            stopped=r".",
+        )
+        for commands, languages in (
+            (("ruby -c",), (".rb",)),
+            (("php -l",), (".php",)),
+            (("bash -n", "sh -n"), (".sh", ".bash")),
+        )
     ),
 )
