@@ -136,6 +136,27 @@ def test_different_code(file, one, other):
     assert one.place(name).core != other.place(name).core
 
 
+@pytest.mark.parametrize(
+    ("file", "statement", "is_aside"),
+    [
+        ("a.py", "current_app.logger.info(a)", True),
+        ("a.py", "logging.getLogger(__name__).critical(a)", True),
+        ("a.py", "sys.stdout.write(a)", True),
+        ("a.py", "logger.setLevel(a)", False),
+        ("a.py", "math.log(a)", False),
+        ("a.py", "logger.error = a", False),
+        ("a.js", "this.log.warn(a);", True),
+        ("a.rb", "Rails.logger.debug a", True),
+        ("a.kt", 'Log.d("a", b)', True),
+        ("a.pm", "print STDERR $a;", True),
+    ],
+)
+def test_a_log_line_is_no_fix(file, statement, is_aside):
+    place = WHOLE_FILE if file in ("a.kt", "a.pm") else ""
+    without, with_it = (Code(file, text).place(place) for text in ("f()\n", f"f()\n{statement}\n"))
+    assert (with_it.core == without.core) == is_aside
+
+
 def test_a_change_belongs_to_one_overload():
     text = "class A { int f(int a) { return 1; } int f(String a) { return 2; } }"
     assert Code("A.java", text.replace("2", "3")).changed_from(Code("A.java", text)) == ["A.f(String)"]

@@ -43,8 +43,8 @@ class Grammar:
         """Punctuation that is only layout when it ends a statement or a list."""
         self.loose_parentheses = loose_parentheses
         """Formatters add and remove parentheses around a whole value."""
-        self.prints = prints + LOGGERS
-        """How a statement starts, in lower case, if it only prints or logs."""
+        self.prints = prints
+        """How a statement starts, in lower case, if it only prints."""
 
     def parse(self, source: bytes) -> Tree:
         parser = _native("tree_sitter")
@@ -73,13 +73,6 @@ def _find(name: str, folders: list[str] | None) -> Any:
 
 _loaded: dict[str, object] = {}
 
-LOGGERS = tuple(
-    f"{owner}{name}{dot}{level}"
-    for owner, dot in (("", "."), ("self.", "."), ("this.", "."), ("$this->", "->"), ("$", "->"), ("", "::"))
-    for name in ("log", "logger", "logging", "_log", "_logger", "slog", "tracing")
-    for level in ("debug", "info", "warn", "error", "trace", "exception", "print", "log", "fine")
-)
-
 
 def _script(package: str, entry: str = "language") -> Grammar:
     return Grammar(
@@ -91,7 +84,7 @@ def _script(package: str, entry: str = "language") -> Grammar:
         quotes="same",
         optional="; ,",
         loose_parentheses=True,
-        prints=("console.", "debugger", "process.stderr.write("),
+        prints=("console.", "debugger", "process.stderr.write(", "process.stdout.write("),
     )
 
 
@@ -104,7 +97,10 @@ PYTHON = Grammar(
     quotes="same",
     optional="; ,",
     loose_parentheses=True,
-    prints=("print(", "pprint(", "pprint.pp", "breakpoint(", "sys.stderr.write(", "traceback.print_"),
+    prints=(
+        *("print(", "pprint(", "pprint.pp", "ic(", "breakpoint(", "traceback.print_"),
+        *("sys.stderr.write(", "sys.stdout.write(", "sys.stdout.flush(", "click.echo(", "import pdb", "pdb."),
+    ),
 )
 JAVASCRIPT = _script("tree_sitter_javascript")
 TYPESCRIPT = _script("tree_sitter_typescript", "language_typescript")
@@ -163,7 +159,19 @@ RUBY = Grammar(
     containers="class module singleton_class",
     quotes="plain",
     optional="; ,",
-    prints=("puts ", "puts(", "p ", "p(", "pp ", "pp(", "print ", "warn ", "$stderr.puts", "rails.logger."),
+    prints=(
+        "puts ",
+        "puts(",
+        "p ",
+        "p(",
+        "pp ",
+        "pp(",
+        "print ",
+        "warn ",
+        "$stderr.puts",
+        "stderr.puts",
+        "$stdout.puts",
+    ),
 )
 PHP = Grammar(
     "tree_sitter_php",
@@ -172,14 +180,14 @@ PHP = Grammar(
     containers="class_declaration trait_declaration enum_declaration namespace_definition",
     quotes="plain",
     optional=",",
-    prints=("var_dump(", "print_r(", "error_log(", "dump(", "echo ", "print ", "fwrite(stderr"),
+    prints=("var_dump(", "print_r(", "error_log(", "dump(", "echo ", "print ", "printf(", "fwrite(stderr"),
 )
 SHELL = Grammar(
     "tree_sitter_bash",
     functions="function_definition",
     quotes="plain",
     optional=";",
-    prints=("echo ", "set -x"),
+    prints=("echo ", "printf ", "set -x"),
 )
 YAML = Grammar("tree_sitter_yaml", quotes="plain")
 

@@ -5,8 +5,15 @@ Indentation, spacing and quotes all count. Only what is surely nothing is left o
 
 from __future__ import annotations
 
-from learnboard_tui.ledger.fingerprints.grammars import LOGGERS
-from learnboard_tui.ledger.fingerprints.tokens import ASIDE, LITERAL, NAME, NESTING, SYNTAX, is_directive
+from learnboard_tui.ledger.fingerprints.tokens import (
+    ASIDE,
+    LITERAL,
+    NAME,
+    NESTING,
+    SYNTAX,
+    is_directive,
+    is_log_call,
+)
 
 _COMMENT_MARKS = {
     suffix: mark
@@ -33,7 +40,6 @@ _PRINTS = (
     "nslog(",
     "io.inspect(",
     "io.puts(",
-    *LOGGERS,
 )
 _PRINT_WORDS = ("print ", "println ", "say ", "puts ", "io.puts ", "io.inspect ", "write-host ")
 
@@ -64,7 +70,7 @@ def _is_plain_comment(line: str, mark: str) -> bool:
 
 def _only_prints(line: str) -> bool:
     statement = line.strip().rstrip(";").lower()
-    is_call = statement.endswith(")") and statement.startswith(_PRINTS)
+    is_call = statement.endswith(")") and (statement.startswith(_PRINTS) or is_log_call(statement))
     return (is_call or statement.startswith(_PRINT_WORDS)) and ";" not in statement
 
 

@@ -159,7 +159,7 @@ class Code:
         if not wanted or place == WHOLE_FILE:
             return ""
         parts = [
-            self.place(name).core
+            self.place(name).state
             for name in sorted(self._functions)
             if name != place and name_hash(bare_name(name)) in wanted
         ]

@@ -67,7 +67,8 @@ _NUMBERS = _kinds(
     float_scalar simple_symbol"""
 )
 _STATEMENTS = _kinds(
-    "expression_statement echo_statement debugger_statement call command redirected_statement"
+    """expression_statement import_statement echo_statement debugger_statement call command
+    redirected_statement"""
 )
 _BARE_STATEMENT_PARENTS = frozenset(
     ("program", "body_statement", "then", "else", "do", "block_body", "compound_statement", "do_group")
@@ -83,6 +84,20 @@ _NEEDS_PARENTHESES = frozenset(
 _COMMA_MATTERS = _kinds(
     """tuple tuple_pattern subscript expression_list pattern_list tuple_expression tuple_type token_tree
     left_assignment_list block_parameters expression_statement type_parameters"""
+)
+_LOGGERS = ("log", "logger", "logging", "tracing")
+_LOG_LEVELS = (
+    "debug",
+    "info",
+    "warn",
+    "error",
+    "trace",
+    "exception",
+    "critical",
+    "severe",
+    "fine",
+    "print",
+    "log",
 )
 _YAML_WORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 
@@ -103,6 +118,22 @@ def is_directive(comment: str) -> bool:
         comment.startswith("#!")
         or body.startswith(("@", *_DIRECTIVE_STARTS))
         or any(part in lowered for part in _DIRECTIVE_PARTS)
+    )
+
+
+def is_log_call(opening: str) -> bool:
+    """Whether a statement that starts so, in lower case, calls a logger, as `app.logger.info(` does."""
+    if "log" not in opening and "tracing" not in opening:
+        return False
+    before, found, after = opening.partition("getlogger(")
+    if found:
+        opening = f"{before}logger{after.partition(')')[2]}"
+    callee, _, rest = opening.partition("(")[0].partition(" ")
+    if "=" in callee or rest.startswith("="):
+        return False
+    owner, _, method = callee.replace("->", ".").replace("::", ".").rpartition(".")
+    return owner.endswith(_LOGGERS) and (
+        method.startswith(_LOG_LEVELS) or method in ("d", "e", "i", "v", "w")
     )
 
 
@@ -183,9 +214,9 @@ class Tokenizer:
             return False
         if node.type == "redirected_statement" and not text_of(node).endswith(">&2"):
             return False
-        start = self._source[node.start_byte : min(node.end_byte, node.start_byte + 40)]
+        start = self._source[node.start_byte : min(node.end_byte, node.start_byte + 80)]
         opening = start.decode("utf-8", "replace").lower().replace(" <<", "<<")
-        if opening.startswith(self._grammar.prints):
+        if opening.startswith(self._grammar.prints) or is_log_call(opening):
             return True
         is_docstring = self._grammar is grammars.PYTHON and [each.type for each in node.children] == [
             "string"

@@ -28,6 +28,7 @@ TOOLCHAINS = (
             r"^(?:\[ERROR\] )?(?!Tests run)(?P<name>[^\s\[]\S*) +(?:-- )?Time elapsed.*<<< "
             r"(?:FAILURE|ERROR)!",
             r"^\[ERROR\]   (?P<name>[\w.$]+)(?:[:>][\w.:>$-]+)? (?P<message>.+)",
+            r"^\[ERROR\] +(?P<name>[\w$]+\.[\w.$]+):\d+ (?P<message>.+)",
         ),
         needs=r"Tests run: |<<< |There are test failures",
         failed=r"There are test failures",

@@ -21,6 +21,7 @@ TOOLCHAINS = (
         failures=(
             r"^  \d+\) (?P<name>.+)\n(?= +(?:Failure/Error|Got \d))",
             r"^(?:An error occurred|While loading) (?P<name>.+)",
+            r"^  \d+\) (?P<name>.+)\n(?= +expected)",
             r"^rspec \S+ # (?P<name>.+)(?P<bare>)",
         ),
         failed=r"\d+ errors? occurred outside of examples",
