@@ -73,6 +73,11 @@ class Board(App[None], inherit_bindings=False):
     def pane(self) -> Pane:
         return self.panes[self.pane_name]
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether details stand beside their list."""
+        return self.size.width >= _WIDE
+
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return themes.frame_variables(self.current_theme)
 
@@ -82,15 +87,18 @@ class Board(App[None], inherit_bindings=False):
         classes = ["-wide"] * (width >= _WIDE) + ["-tall"] * (height >= _TALL)
         return Screen(id="_default", classes=" ".join(classes))
 
-    def compose(self) -> ComposeResult:
+    async def on_load(self) -> None:
         self.panes["lessons"] = build_pane("lessons", self)
+        await self.live.load()
+
+    def compose(self) -> ComposeResult:
         yield from self.bars.above
         yield self.pane
         yield from self.bars.below
 
-    async def on_mount(self) -> None:
+    def on_mount(self) -> None:
         self.pane.take_focus()
-        await self.live.start()
+        self.call_after_refresh(self.spawn, self.live.watch)
 
     async def on_unmount(self) -> None:
         await self.live.stop()

@@ -52,12 +52,35 @@ class Live:
         self.ready = asyncio.Event()
         """Set once every memory has been read and is being watched."""
 
-    async def start(self) -> None:
-        """The first frame waits a moment for its rows, so that it is drawn once. All else comes after it."""
+    async def load(self) -> None:
+        """The first frame waits a moment for its rows, so that it is drawn once."""
         first = self._board.spawn(partial(self.update, "notebook"))
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(asyncio.shield(first.wait()), _FIRST_FRAME_WAIT)
-        self._board.call_after_refresh(self._board.spawn, self._watch)
+
+    async def watch(self) -> None:
+        """Open the other memories, and follow them all. It comes after the first frame."""
+        board, loop = self._board, asyncio.get_running_loop()
+        if not gc.isenabled():
+            # What start-up made lives on, so later collections need not walk it.
+            gc.freeze()
+            gc.enable()
+
+        def changed(topic: str) -> None:
+            loop.call_soon_threadsafe(self._update_later, topic)
+
+        self._watcher = await asyncio.to_thread(Watcher, board.memories.watched_files, changed)
+        self._watcher.start()
+        board.set_interval(_CLOCK_SECONDS, board.bars.tick)
+        await self.update(*(topic for topic in TOPICS if topic != "facts"))
+        await self.update("facts")
+        self.ready.set()
+        self._annotate_later()
+        if self._when_ready:
+            self._when_ready()
+        while board.memories.facts.is_remote:
+            await asyncio.sleep(_SERVER_POLL_SECONDS)
+            await self.update("facts")
 
     async def stop(self) -> None:
         if self._watcher:
@@ -88,29 +111,6 @@ class Live:
 
         threading.Thread(target=run, daemon=True).start()
         return asyncio.wrap_future(future)
-
-    async def _watch(self) -> None:
-        board, loop = self._board, asyncio.get_running_loop()
-        if not gc.isenabled():
-            # What start-up made lives on, so later collections need not walk it.
-            gc.freeze()
-            gc.enable()
-
-        def changed(topic: str) -> None:
-            loop.call_soon_threadsafe(self._update_later, topic)
-
-        self._watcher = await asyncio.to_thread(Watcher, board.memories.watched_files, changed)
-        self._watcher.start()
-        board.set_interval(_CLOCK_SECONDS, board.bars.tick)
-        await self.update(*(topic for topic in TOPICS if topic != "facts"))
-        await self.update("facts")
-        self.ready.set()
-        self._annotate_later()
-        if self._when_ready:
-            self._when_ready()
-        while board.memories.facts.is_remote:
-            await asyncio.sleep(_SERVER_POLL_SECONDS)
-            await self.update("facts")
 
     def _update_later(self, topic: str) -> None:
         if self._board.is_running:

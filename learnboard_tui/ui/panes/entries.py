@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -13,7 +13,7 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.model import Change, ConflictError, Entry, Field
 from learnboard_tui.text import one_line
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.prose import Paragraph, heading, labelled, markdown, plain, verbatim
+from learnboard_tui.ui.prose import Paragraph, heading, joined, labelled, markdown, plain, verbatim
 from learnboard_tui.ui.widgets.table import Column
 
 Values = dict[str, str]
@@ -85,14 +85,14 @@ class EntryPane(ListPane[Entry]):
         width = max((cell(row).cell_len for row in sample), default=0)
         return [Column(title, cell, min(max(width, len(title)), widest), needs)] if width else []
 
-    def whole_entry(self, row: Entry, facts: Text) -> list[Paragraph]:
-        """Everything that the file says of an entry; `facts` is the line under its text."""
-        parts = [
-            [*markdown(row.text.replace("<br>", "\n")), Paragraph(facts)],
-            labelled(row.extras),
-            markdown(row.body),
-        ]
-        return [paragraph for part in parts if part for paragraph in (Paragraph(), *part)][1:]
+    def whole_entry(self, row: Entry, facts: Mapping[str, Text]) -> list[Paragraph]:
+        """Everything that the file says of an entry. Its `facts` take one line where the area is low."""
+        text = markdown(row.text.replace("<br>", "\n"))
+        if self.board.is_wide:
+            parts = [text, labelled([*facts.items(), *row.extras])]
+        else:
+            parts = [[*text, Paragraph(joined(facts.values()))], labelled(row.extras)]
+        return [line for part in (*parts, markdown(row.body)) if part for line in (Paragraph(), *part)][1:]
 
     async def apply(self, operation: Callable[[], Change]) -> Change:
         change = await self.board.changes.make(operation, self.memories.notebook.undo, "notebook")

@@ -12,7 +12,7 @@ from learnboard_tui.notebook.model import CONFIDENCES, Entry
 from learnboard_tui.text import counted
 from learnboard_tui.ui.panes.entries import EntryPane
 from learnboard_tui.ui.panes.listing import Sort
-from learnboard_tui.ui.prose import Paragraph, inline, joined, labelled, meter, plain
+from learnboard_tui.ui.prose import Paragraph, inline, joined, meter, plain
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -50,20 +50,19 @@ class LessonsPane(EntryPane):
             *(column._replace(searched=True) for column in category),
             text,
             *(column._replace(right=True) for column in sessions),
-            *self.column_if_used("Date", lambda row: Text(row.date or "", "muted"), 10, 96),
+            *self.column_if_used("Date", lambda row: Text(row.date or "", "muted"), 10, 112),
         ]
 
     def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
         level = row.confidence_raw or row.confidence or ""
-        facts = joined(
-            [
-                Text.assemble(_confidence(row), " ", plain(level, "muted")) if row.confidence else level,
-                plain(row.category, "primary"),
-                "" if row.sessions is None else counted(row.sessions, "session"),
-                row.date,
-                row.status,
-            ]
-        )
+        sessions = "" if row.sessions is None else counted(row.sessions, "session")
+        facts = {
+            "Confidence": joined([_confidence(row), level], " "),
+            "Category": plain(row.category, "primary"),
+            "Sessions": plain(sessions, "muted"),
+            "Date": plain(row.date or "", "muted"),
+            "Status": plain(row.status, "muted"),
+        }
         return f"{row.kind.capitalize()} {row.id}", [*self.whole_entry(row, facts), *self._measured(row)]
 
     def nothing_yet(self) -> list[Text]:
@@ -106,17 +105,18 @@ class LessonsPane(EntryPane):
         return lesson_evidence(project, snapshot), below_cut(project, snapshot)
 
     def _measured(self, row: Entry) -> list[Paragraph]:
-        if row.kind != "lesson":
-            return []
-        notes: list[tuple[str, Text]] = []
-        if evidence := self._evidence.get(row.id):
-            caveat = " (an association, not proof)" if evidence.with_outcome else ""
-            notes.append(("Used in", Text.assemble((evidence.phrase, "good"), (caveat, "muted"))))
-        if row.id in self._below_cut:
-            notes.append(
-                ("Briefing", Text(f"{_BELOW_CUT} below the cut; recalled when a prompt matches it", "muted"))
-            )
-        return [Paragraph(), *labelled(notes)] if notes else []
+        notes = []
+        if row.kind == "lesson" and (evidence := self._evidence.get(row.id)):
+            caveat = [Paragraph("An association, not proof that it helped.", tone="muted")]
+            notes += [
+                Paragraph(),
+                Paragraph(evidence.phrase, tone="good"),
+                *caveat * bool(evidence.with_outcome),
+            ]
+        if row.kind == "lesson" and row.id in self._below_cut:
+            why = "It is below the cut of the briefing; the agent gets it when a prompt matches it."
+            notes += [Paragraph(), Paragraph(why, f"{_BELOW_CUT} ", "muted")]
+        return notes
 
 
 def _level(row: Entry) -> int:

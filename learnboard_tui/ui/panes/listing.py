@@ -276,6 +276,9 @@ class ListPane(Pane, Generic[Row]):
         if view := event.style.meta.get("view"):
             self.app.call_later(self.switch_view, view)
 
+    def on_resize(self) -> None:
+        self.show_details()
+
     def on_descendant_focus(self) -> None:
         self.table.driven = self.searching
         self.table.refresh()

@@ -123,7 +123,7 @@ class StatsPane(Pane):
         ]
 
     def _activity(self, stats: Stats, width: int) -> Sequence[Text]:
-        periods = stats.activity[self.period][-(11 if self.screen.has_class("-wide") else 6) :]
+        periods = stats.activity[self.period][-(11 if self.board.is_wide else 6) :]
         if not periods:
             return [
                 Text("Nothing has been measured yet.", "muted"),

@@ -13,7 +13,7 @@ from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.text import counted
 from learnboard_tui.ui.panes.entries import EntryPane
 from learnboard_tui.ui.panes.listing import Sort
-from learnboard_tui.ui.prose import Paragraph, inline, joined, meter, plain
+from learnboard_tui.ui.prose import Paragraph, inline, meter, plain
 from learnboard_tui.ui.widgets.table import Column
 
 # A mark and a word as well as a colour.
@@ -40,9 +40,12 @@ class SuggestionsPane(EntryPane):
         ]
 
     def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
-        facts = joined(
-            [_status(row), vote_label(row.votes, row.vote_form), plain(row.category, "primary"), row.date]
-        )
+        facts = {
+            "Status": _status(row),
+            "Votes": plain(vote_label(row.votes, row.vote_form), "muted"),
+            "Category": plain(row.category, "primary"),
+            "Date": plain(row.date or "", "muted"),
+        }
         outlook = Paragraph(self._outlook(row), tone="muted")
         return f"Suggestion {row.id}", [*self.whole_entry(row, facts), Paragraph(), outlook]
 

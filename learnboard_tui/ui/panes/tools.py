@@ -12,7 +12,7 @@ from rich.text import Text
 from learnboard_tui.notebook.model import Entry, FoundTool
 from learnboard_tui.ui.panes.entries import EntryPane
 from learnboard_tui.ui.panes.listing import Sort
-from learnboard_tui.ui.prose import Paragraph, inline, joined, plain
+from learnboard_tui.ui.prose import Paragraph, inline, plain
 from learnboard_tui.ui.widgets.table import Column
 
 
@@ -31,7 +31,7 @@ class ToolsPane(EntryPane):
         return [*(column._replace(searched=True) for column in names), *rest, notes]
 
     def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
-        return "Tool", self.whole_entry(row, joined([plain(row.category, "primary"), f"line {row.line}"]))
+        return "Tool", self.whole_entry(row, {"Kind": plain(row.category, "primary")})
 
     def nothing_yet(self) -> list[Text]:
         return [

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -68,11 +68,13 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         self.scroll_to(y=max(0, row - self.size.height // 3), animate=False, force=True)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        self._fit(width)
+        self._fit(width - self.styles.scrollbar_size_vertical)
         return len(self._rows)
 
-    def on_resize(self) -> None:
-        self._fit(self.size.width - self.styles.scrollbar_size_vertical)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Not on resize: a change of padding alters the room for text, and is no resize.
+        self._fit(self.scrollable_content_region.width)
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         width = self.scrollable_content_region.width
@@ -81,6 +83,7 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         index, start, end = self._rows[row]
         body, lead, tone = self.paragraphs[index]
         piece = Text(body[start:end]) if isinstance(body, str) else Text.assemble(body)[start:end]
+        piece.rstrip()
         lead = " " * cell_len(str(lead)) if start else lead
         return paint(self, Text.assemble(lead, highlighted(piece, self.highlighter)), width, tone)
 

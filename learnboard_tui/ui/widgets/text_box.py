@@ -9,6 +9,7 @@ from __future__ import annotations
 from textual import events
 from textual.widget import Widget
 from textual.widgets import Input
+from textual.widgets.input import Selection
 
 
 class TextBox:
@@ -20,10 +21,10 @@ class TextBox:
 
 class LineBox(TextBox, Input):
     def __init__(self, value: str = "", placeholder: str = "", *, id: str | None = None) -> None:
-        super().__init__(value, placeholder, id=id, compact=True, select_on_focus=False)
+        super().__init__(value or None, placeholder, id=id, compact=True, select_on_focus=False)
         # A blinking cursor triples the idle board's use of the processor.
         self.cursor_blink = False
-        self.cursor_position = len(value)
+        self.set_reactive(Input.selection, Selection.cursor(len(value)))
 
     def put(self, text: str) -> None:
         self.replace(" ".join(text.splitlines()), *self.selection)

@@ -1,0 +1,30 @@
+from itertools import pairwise
+
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+
+from learnboard_tui.ui.prose import diff, inline
+from learnboard_tui.ui.widgets.reader import breaks
+
+
+@given(st.text("ab 한글-", max_size=120), st.integers(8, 40))
+def test_wrapping_loses_nothing_and_every_row_fits(line, width):
+    rows = [line[start:end] for start, end in pairwise(breaks(line, width))]
+    assert "".join(rows) == line
+    assert all(cell_len(row.rstrip()) <= width for row in rows)
+
+
+def test_only_unmistakable_markdown_is_styled():
+    assert inline("Run `a | b` **first**").plain == "Run a | b first"
+    for text in ("**/*.py and **/*.md", "2**8**2", "__init__.py", "a `lone backtick"):
+        assert inline(text).plain == text
+
+
+def test_a_diff_names_its_files_only_when_there_are_several():
+    one = "--- a/x.py\n+++ b/x.py\n@@ -1 +1 @@\n--- y\n+new\n"
+    assert [(line.body, line.tone) for line in diff(one)[1:]] == [("-- y", "removed"), ("new", "added")]
+    assert [line.body for line in diff(one + one.replace("x.py", "z.py")) if line.tone == "bold"] == [
+        "x.py",
+        "z.py",
+    ]
