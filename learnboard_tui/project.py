@@ -49,17 +49,16 @@ class Project:
 
     @property
     def settings(self) -> Settings:
-        if self._settings is None:
-            self._settings = load_settings(self.root, self.config_files, self._flags)
-        return self._settings
+        return self._settings or self.reload_settings()
 
     @property
     def config_files(self) -> list[str]:
         """A second worktree shares the ledger, so the main one's settings lie under its own."""
         return list(dict.fromkeys((os.path.join(self.shared_dir, "config.toml"), self.config_file)))
 
-    def reload_settings(self) -> None:
-        self._settings = None
+    def reload_settings(self) -> Settings:
+        self._settings = load_settings(self.root, self.config_files, self._flags)
+        return self._settings
 
     @property
     def git_common_dir(self) -> str | None:

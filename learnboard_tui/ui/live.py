@@ -85,7 +85,8 @@ class Live:
     async def stop(self) -> None:
         if self._watcher:
             await asyncio.to_thread(self._watcher.stop)
-        self.detached(self._board.memories.close)
+        # A query to a server that is away must not hold up quitting.
+        threading.Thread(target=self._board.memories.close, daemon=True).start()
 
     async def update(self, *topics: str) -> None:
         """Read those memories anew, and return when what changed is shown."""

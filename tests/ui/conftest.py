@@ -2,7 +2,10 @@ import pytest
 
 from learnboard_tui.agents.demo.scratch import copy_sample
 from learnboard_tui.project import Project
+from tests.memory.fixtures import clock, database_url, facts, store
 from tests.ui.driver import NOTEBOOK, open_board
+
+__all__ = ["clock", "database_url", "facts", "store"]
 
 
 @pytest.fixture

@@ -1,13 +1,6 @@
-import pytest
+import socket
 
-from learnboard_tui.memory.facts import Facts
 from tests.ui.driver import open_board
-
-
-@pytest.fixture
-def facts(project):
-    with Facts(project, use_model=False) as store:
-        yield store
 
 
 async def test_a_facts_life_by_keys(board, facts):
@@ -17,7 +10,7 @@ async def test_a_facts_life_by_keys(board, facts):
         await user.press(*"aThe API listens on 8080", "enter")
         first = user.selected
         await user.press("c")
-        assert facts.get(first.id).confidence > first.confidence
+        assert user.selected.confidence > first.confidence
         await user.press(*"iIt moved", "enter")
         await user.sees("invalidated", "It moved")
         await user.press("c")
@@ -67,3 +60,15 @@ async def test_enter_searches_by_meaning(project, facts):
         await user.press("enter")
         await user.sees("by meaning")
         assert user.rows[0].text.startswith("Invoices")
+
+
+async def test_a_server_that_is_away_is_named_and_the_notebook_works(board, file, monkeypatch):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        monkeypatch.setenv(
+            "LEARNBOARD_DATABASE_URL", f"postgresql://127.0.0.1:{unheard.getsockname()[1]}/team"
+        )
+        async with board() as user:
+            await user.sees("Facts are away", "PostgreSQL")
+            await user.press(*"54r3+")
+    assert "| pending | +4 |" in file.read_text()

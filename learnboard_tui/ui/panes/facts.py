@@ -49,6 +49,8 @@ class FactsPane(ListPane[Fact]):
         return ["Facts"]
 
     def fetch(self) -> Sequence[Fact]:
+        if why := self.memories.away.get("facts"):
+            raise LearnboardError(why)
         return self.memories.facts.list(status=None)
 
     def key(self, row: Fact) -> str:
