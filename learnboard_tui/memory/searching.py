@@ -10,6 +10,7 @@ from learnboard_tui.memory.keywords import Keywords
 from learnboard_tui.memory.model import Hit, SearchResult
 from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.stores.session import Reach
+from learnboard_tui.memory.synonyms import synonyms
 from learnboard_tui.text import counted, encodable
 
 MOST_RESULTS = 1000
@@ -34,6 +35,7 @@ def search(graph: Graph, query: str, scope: str | None, limit: int, use_model: b
     finish_vector = embedder.start_query(query) if embedder else None
     with graph.store.reading() as session:
         keywords = Keywords(session, query, reach, graph.rough_total(session, reach))
+        keywords.widen(synonyms(query))
         ids = keywords.candidates(width, _POSTINGS_BUDGET)
         vector = finish_vector(keywords.weights) if finish_vector else None
         meanings = {}

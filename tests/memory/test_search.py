@@ -15,9 +15,19 @@ def cases(name):
     return json.loads((CASES / name).read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize(("language", "least"), [("ko", 14), ("en", 22)])
-def test_most_queries_find_their_fact_first(facts, language, least):
-    pairs = [(case[f"fact_{language}"], case[f"query_{language}"]) for case in cases("ko_en_small.json")]
+@pytest.mark.parametrize(
+    ("name", "stored", "asked", "least"),
+    [
+        ("small", "ko", "ko", 19),
+        ("small", "en", "en", 22),
+        ("small", "en", "ko", 19),
+        ("reworded", "ko", "ko", 44),
+        ("unseen", "ko", "ko", 13),
+        ("unseen", "en", "en", 18),
+    ],
+)
+def test_most_queries_find_their_fact_first(facts, name, stored, asked, least):
+    pairs = [(case[f"fact_{stored}"], case[f"query_{asked}"]) for case in cases(f"ko_en_{name}.json")]
     for text, _ in pairs:
         add(facts, text, use_model=True)
     assert sum(found(facts, query, use_model=True)[:1] == [text] for text, query in pairs) >= least
@@ -77,6 +87,17 @@ def test_chinese_japanese_and_korean(facts):
     unread = facts.search("오늘 날씨", use_model=True)
     assert (unread.hits, unread.keyword_only) == ((), True)
     assert "multilingual" in unread.notice
+
+
+def test_a_korean_query_finds_other_words_for_its_own_but_prefers_its_own(facts):
+    own, other, english = "패스워드는 열두 자로 한다", "비밀번호는 열두 자로 한다", "Passwords are rotated"
+    for text in (other, own, english, "회의는 월요일에 한다", "키보드는 각자 고른다"):
+        add(facts, text)
+    best, *rest = found(facts, "패스워드가 뭐였지")
+    assert (best, set(rest)) == (own, {other, english})
+    assert found(facts, "미팅일정") == ["회의는 월요일에 한다"]
+    assert found(facts, "password") == [english]
+    assert found(facts, "점심 메뉴 추천") == []
 
 
 def test_word_forms_and_short_forms_match(facts):
