@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import _sqlite3  # The `sqlite3` package adds only date adapters, and the hook would wait for them.
 import math
 import os
-import sqlite3
 import zlib
 
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
 
 FORMAT = 1
 _COMMON = 100
@@ -29,7 +33,7 @@ def connect(path: str, timeout: float) -> sqlite3.Connection:
     """Open a file that exists. In a read-only folder or on a full disk it can still be read."""
     try:
         return _open(path, "mode=rw", timeout)
-    except sqlite3.OperationalError as error:
+    except _sqlite3.OperationalError as error:
         # There is no way to make WAL's side files; if nothing waits in them, reading needs none.
         waiting = os.path.exists(f"{path}-wal") and os.path.getsize(f"{path}-wal")
         if waiting or not error.sqlite_errorname.startswith(_NO_ROOM + _NO_PERMISSION):
@@ -40,10 +44,10 @@ def connect(path: str, timeout: float) -> sqlite3.Connection:
 def _open(path: str, mode: str, timeout: float) -> sqlite3.Connection:
     escaped = path.replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     address = f"file:///{escaped.lstrip('/')}?{mode}"
-    db = sqlite3.connect(address, timeout, uri=True, isolation_level=None, check_same_thread=False)
+    db = _sqlite3.connect(address, timeout, uri=True, isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA user_version")
-    except sqlite3.Error:
+    except _sqlite3.Error:
         db.close()
         raise
     return db

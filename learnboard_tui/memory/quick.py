@@ -6,17 +6,21 @@ server left it.
 
 from __future__ import annotations
 
+import _sqlite3
 import os
-import sqlite3
 import time
 
 from learnboard_tui.memory import local
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
 _COLUMNS = "id, text, realm, path, confidence, confirmed, evidence"
 _MOST_TERMS = 48
-_POSTINGS_BUDGET = 1200
+_POSTINGS_BUDGET = 500
 
 
 class QuickFact:
@@ -52,7 +56,7 @@ class QuickFacts:
         try:
             db = local.connect(self._path, timeout=0.25)
             found = db.execute("PRAGMA user_version").fetchone()[0]
-        except sqlite3.Error as error:
+        except _sqlite3.Error as error:
             raise local.unusable(error, self._path) from None
         if found == local.FORMAT:
             self._db = db
@@ -66,7 +70,7 @@ class QuickFacts:
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         if self._db is not None:
             self._db.close()
-        if isinstance(error, sqlite3.Error):
+        if isinstance(error, _sqlite3.Error):
             raise local.unusable(error, self._path) from None
 
     def totals(self) -> tuple[int, int]:
@@ -83,12 +87,17 @@ class QuickFacts:
         if self._db is None:
             return []
         # The logarithm of the decayed confidence, less a constant; SQLite may lack pow().
-        order = "ORDER BY log_confidence + confirmed / ? DESC, number DESC"
-        best = f"SELECT number FROM facts WHERE {self._visible} {order} LIMIT ?"
-        half_life = self._project.settings.half_life_days * 86400.0
+        trust = f"log_confidence + confirmed / {self._project.settings.half_life_days * 86400.0}"
+        order = f"ORDER BY {trust} DESC, number DESC"
+        # Any `limit` facts set a floor for the best; the newest set one that spares most of the sorting.
+        newest = f"SELECT {trust} FROM facts WHERE status = 'active' AND realm = ?"
+        newest += " ORDER BY confirmed DESC LIMIT ?"
+        realms = self._scopes.realms
+        sample = [row[0] for row in self._db.execute(newest, (realms[0], limit))]
+        floor = min(sample) if sample and len(sample) == limit else float("-inf")
+        best = f"SELECT number FROM facts WHERE {self._visible} AND {trust} >= ? {order} LIMIT ?"
         rows = self._db.execute(
-            f"SELECT {_COLUMNS} FROM facts WHERE number IN ({best}) {order}",
-            (*self._scopes.realms, half_life, limit, half_life),
+            f"SELECT {_COLUMNS} FROM facts WHERE number IN ({best}) {order}", (*realms, floor, limit)
         )
         return [self._fact(*row) for row in rows]
 

@@ -40,6 +40,15 @@ def test_the_most_trusted_come_first(facts, root, clock):
     assert (best.scope, best.confidence, best.stale) == ("user", pytest.approx(0.76), True)
 
 
+def test_an_old_fact_that_was_confirmed_outranks_newer_ones(facts, root, clock):
+    facts.confirm(add(facts, "old"))
+    clock.now += DAY
+    for number in range(6):
+        add(facts, f"new {number}")
+    with QuickFacts(Project(root), now=clock.now) as quick:
+        assert texts(quick.trusted(3)) == ["old", "new 5", "new 4"]
+
+
 def test_candidates_say_what_matched_and_how_rare_it_is(facts, root):
     for text in ("The quokka service needs a restart", "The mail service is slow", "Lunch is at noon"):
         add(facts, text)
@@ -55,7 +64,8 @@ def test_the_light_paths_import_nothing_heavy(facts):
     add(facts, "The cache is warm")
     quick = "from learnboard_tui.memory.quick import QuickFacts as Q; q = Q(Project('.'))"
     hook = imported_by(f"{quick}; assert q.trusted(1) and q.candidates(['warm'])")
-    assert not (hook - imported_by("pass")) & {"dataclasses", "subprocess", "typing", "hashlib", "numpy"}
+    assert not (hook - imported_by("pass")) & {"dataclasses", "subprocess", "typing", "hashlib", "datetime"}
+    assert "numpy" not in hook
     opened = "from learnboard_tui.memory.facts import Facts; f = Facts(Project('.'), use_model=False)"
     board = imported_by(f"{opened}; assert f.list() and f.search('warm').hits and f.unembedded()")
     assert not board & {"numpy", "onnxruntime", "tokenizers", "huggingface_hub", "psycopg"}
