@@ -129,7 +129,7 @@ def _own_tool(project: Project, event: Event, session: Session) -> str:
     if event.tool in _REMEMBERING_TOOLS:
         session.needs_reminder = False
     elif event.tool == "use_lesson":
-        _cite(project, str(event.arguments.get("id", "")), session)
+        _cite(project, str(event.arguments.get("id", "")).strip("[]"), session)
     return ""
 
 

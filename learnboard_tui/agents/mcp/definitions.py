@@ -144,4 +144,6 @@ def _checked(key: str, value: object, schema: Schema) -> object:
         raise LearnboardError(f"`{key}` must be text.")
     if "enum" in schema and str(value).lower() not in schema["enum"]:
         raise LearnboardError(f"`{key}` must be one of {', '.join(schema['enum'])}.")
+    if key in ("id", "supersedes"):
+        return str(value).strip("[]")  # The briefing shows ids in brackets.
     return str(value).lower() if "enum" in schema else str(value)

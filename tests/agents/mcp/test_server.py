@@ -172,3 +172,11 @@ def test_it_refreshes_the_mirror_for_the_hooks(store, root, monkeypatch):
         while not mirrored() and time.monotonic() < deadline:
             time.sleep(0.05)
     assert mirrored() == ["From a teammate"]
+
+
+def test_an_id_may_keep_the_brackets_that_the_briefing_gives_it(root, offline):
+    with Wire() as wire:
+        fact = wire.call("remember", text="The cache is warm")["structuredContent"]["id"]
+        assert wire.call("confirm", id=f"[{fact}]")["content"][0]["text"] == f"Confirmed {fact}."
+        wire.call("add_lesson", text="Freeze the clock")
+        assert "Counted" in wire.call("use_lesson", id="[1]")["content"][0]["text"]
