@@ -62,11 +62,11 @@ def _read(path: str) -> bytes:
 
 def _with_block(old: bytes, text: str, path: str) -> bytes:
     try:
-        is_text = "\0" not in old.decode()
+        old.decode()
     except UnicodeDecodeError:
-        is_text = False
-    if not is_text:
-        raise LearnboardError(f"{path} is not UTF-8 text, so it was left alone; save it as UTF-8.")
+        raise LearnboardError(f"{path} is not UTF-8 text, so it was left alone; save it as UTF-8.") from None
+    if b"\0" in old:
+        raise LearnboardError(f"{path} holds NUL bytes, so it was left alone; save it as plain UTF-8 text.")
     first_break = re.search(rb"\r\n|\n|\r", old)
     newline = first_break[0] if first_break else b"\n"
     block = f"{BEGIN}\n{text}\n{END}".encode(errors="replace").replace(b"\n", newline)

@@ -95,8 +95,10 @@ def build_briefing(
     gaps = Gaps()
     longest = min(lines.LONGEST, budget // 8)
     book = _notebook_part(project, snapshot, gaps, budget, longest)
+    # A server that is away is for the user to know of. The agent still gets the local copy, as from the hook.
+    server = Gaps()
     if facts is not None and project.settings.database_url:
-        gaps.read("facts", facts.refresh_mirror)
+        server.read("facts", facts.refresh_mirror)
     trusted, fact_count, fact_size = gaps.read("facts", lambda: _read_facts(project, now)) or ([], 0, 0)
     stuck = gaps.read("ledger", lambda: trials.warnings(project)) or trials.Warnings()
     offered = {
@@ -114,6 +116,7 @@ def build_briefing(
     # The closing is at its longest while nothing has been taken.
     fit(sections, Room(budget, _text([], _closing(sections, gaps))), first="lesson")
     text = _text(sections, _closing(sections, gaps))
+    away = tuple(_despite_copy(gap) if trusted else gap for gap in server.missing)
     included = {section.kind: len(section.taken) for section in sections}
     briefed = tuple(book.ids[: included["lesson"]])
     fact_ids = tuple(fact.id for fact in trusted[: included["fact"]])
@@ -126,7 +129,7 @@ def build_briefing(
         fact_ids,
         included,
         _left_out(sections),
-        gaps.missing,
+        (*away, *(gap for gap in gaps.missing if not (away and gap.memory == "facts"))),
         book.size + fact_size + sum(map(len, stuck.walls + stuck.dead_ends)),
         (*book.keys[: included["lesson"]], *fact_ids),
     )
@@ -170,6 +173,10 @@ def _read_facts(project: Project, now: float) -> tuple[list[QuickFact], int, int
         raise StoreError("The team's facts have no local copy yet; run `learnboard fact list` to make one.")
     with QuickFacts(project, now) as store:
         return (store.trusted(_MOST_FACTS), *store.totals())
+
+
+def _despite_copy(gap: Missing) -> Missing:
+    return gap._replace(reason=f"{gap.reason} The briefing has them as they were last copied.")
 
 
 def _left_out(sections: list[Section]) -> dict[str, int]:

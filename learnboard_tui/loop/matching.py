@@ -15,18 +15,23 @@ from learnboard_tui.memory.terms import script, terms
 
 # Words that any prompt or lesson may hold, whatever it is about.
 _EVERYDAY_TEXT = """
-add actually again ahead already always another anything back bad bit bug call change check clean code
-continue cool create day done else error even ever every everything explain fail failure file find fine first
-fix function get give go good great hello help hey hi hour idea instead issue job keep know last later leave
-like line little look lot make many mean minute morning need never new next nice night nothing old one open
-part perfect point problem proceed project put quick read ready real really remove rest right run same say
-see seem set show since small something soon sorry sound start step still stop stuff sure take tell test
-thing think three time today tomorrow try two update use want way week well without work write wrong yesterday
-name number page screen value js json md py readme src ts txt index main package yaml yml
-감사 계속 고마 고맙 고쳐 그거 그냥 그래 그럼 내일 다시 다음 만들 먼저 문제 바꿔 버그 변경
-보여 부탁 사용 삭제 생각 설명 수고 수정 시간 시작 실패 실행 아침 안녕 알려 어제 없으 없이
-에러 오늘 오류 이거 이제 이후 있으 자꾸 작성 작업 정리 정말 좋아 좋은 지금 진행 추가 코드
-테스 파일 필요 함수 항상 확인 화면 페이 기능
+able actually add again ahead allow already also always another anything around ask away back bad begin best
+better big bit bring bug call came care case change check clean code come continue cool correct create day
+different done early easy else end enough entire error even ever every everything exact example explain fail
+failure far few file find fine finish first five fix follow four full function get give go good great half
+happen hard hello help hey hi high hour however idea important index instead issue job js json keep know large
+last later least leave less like line little long look lot low main make many matter maybe md mean minute
+month morning move name need never new next nice night nothing number often old one open ought over package
+page part perfect point possible pretty probably problem proceed project put py quick quite rather read readme
+ready real really reason remove rest right run same say screen second see seem set seven several short show
+simple since six small something soon sorry sound src start step still stop stuff sure take tell ten test
+thing think though three time today together tomorrow try ts turn two txt under update use usually value wait
+want way week well whole wish within without work write wrong yaml year yesterday yml
+가능 감사 같은 같이 개 경우 계속 고마 고맙 고쳐 관련 그거 그냥 그대 그래 그럼 기능 나중 내용 내일 너무
+다른 다시 다음 대신 두 때문 만들 먼저 모두 모든 문제 미리 바꿔 바로 발생 방법 버그 번 변경 보여 보자
+부탁 사용 삭제 생각 설명 세 수고 수정 시간 시작 실패 실행 아직 아침 안녕 알려 어제 없으 없이 에러 여기
+오늘 오류 요즘 우리 이거 이제 이후 일단 있으 자꾸 작성 작업 정리 정말 제대 조금 좋아 좋은 지금 진행 처리
+추가 코드 테스 파일 페이 필요 한 함께 함수 항상 해결 혹시 화면 확인
 """
 _EVERYDAY = frozenset(terms(" ".join(word for word in _EVERYDAY_TEXT.split() if word.isascii()))).union(
     _EVERYDAY_TEXT.split()

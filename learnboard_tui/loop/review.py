@@ -11,8 +11,9 @@ from learnboard_tui.loop import journal
 from learnboard_tui.loop.drafts import waiting_drafts
 from learnboard_tui.loop.lines import is_retired
 from learnboard_tui.loop.missing import Gaps, Missing
+from learnboard_tui.loop.pairing import Pairing
 from learnboard_tui.loop.stores import opened
-from learnboard_tui.memory.likeness import seem_to_conflict
+from learnboard_tui.memory.likeness import overlap, seem_to_conflict
 from learnboard_tui.memory.model import Fact
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.notebook.stats import vote_label
@@ -26,12 +27,13 @@ KINDS = ("draft", "conflict", "duplicate", "stale", "decayed")
 
 _KEPT = {"pair": str, "kept": bool}
 _MOST_PAIRS = 500
+_pairing = Pairing()
 
 
 class Choice(NamedTuple):
     id: str
     key: str
-    """One character, unique among an item's choices, and never j, k, q, s or u."""
+    """What `learnboard review` takes at a terminal: unique among an item's choices, and never q, s or u."""
     label: str
 
 
@@ -132,13 +134,11 @@ def _fact_items(store: Facts, now: float) -> Iterator[Item]:
 
 
 def _lesson_pairs(project: Project, book: Snapshot, facts: Sequence[Fact], now: float) -> Iterator[Item]:
-    from learnboard_tui.notebook.similar import close_pairs
-
     kept = {row["pair"]: row["kept"] for row in journal.read(project, journal.DECISIONS, _KEPT)}
     subjects: list[Entry | Fact] = [*(lesson for lesson in book.lessons if not is_retired(lesson)), *facts]
     seen: set[str] = set()
-    for one, other, _ in close_pairs([subject.text for subject in subjects]):
-        first, second = subjects[min(one, other)], subjects[max(one, other)]
+    for one, other in _pairing.pairs([subject.text for subject in subjects]):
+        first, second = subjects[one], subjects[other]
         if isinstance(first, Fact) or _differ_below(first, second):
             continue
         key = _key("lessons", first.text, second.text)
@@ -152,8 +152,6 @@ def _lesson_pairs(project: Project, book: Snapshot, facts: Sequence[Fact], now: 
 
 def _differ_below(first: Entry, second: Entry | Fact) -> bool:
     """Headings such as `Fix 3` and `Fix 4` are alike however unlike the lessons under them are."""
-    from learnboard_tui.memory.likeness import overlap
-
     if isinstance(second, Fact) or not (first.body and second.body):
         return False
     return overlap(first.search_text, second.search_text) < 0.5

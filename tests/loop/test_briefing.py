@@ -158,6 +158,7 @@ def test_the_first_write_appends_and_later_ones_replace(root, cli, own):
         (f"{END}\nmine\n{BEGIN}\n".encode(), "markers"),
         ("규칙".encode("cp949"), "UTF-8"),
         ("rules".encode("utf-16"), "UTF-8"),
+        (b"ru\0les", "NUL"),
         (b"```\nopen", "fence"),
     ],
 )

@@ -1,5 +1,6 @@
 import json
 import os
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,18 @@ def test_labelled_prompts(project, root, store):
             missed.append(prompt)
     assert wrong == {}
     assert len(missed) <= 4, missed
+
+
+def test_prompts_that_were_written_after_the_rules(project, root):
+    cases = tomllib.loads(Path(__file__).with_name("recall_cases_unseen.toml").read_text(encoding="utf-8"))
+    write_book(root, cases["lessons"].values())
+    wrong = [
+        prompt
+        for prompt, wanted in cases["prompts"].items()
+        if [lesson.text for lesson in recall(project, prompt).lessons]
+        != ([cases["lessons"][wanted]] if wanted else [])
+    ]
+    assert len(wrong) <= 2, wrong
 
 
 def test_a_lesson_is_recalled_once_until_the_agent_forgets(root):
