@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
@@ -32,6 +33,10 @@ field_option = click.option(
 def current_notebook() -> Notebook:
     from learnboard_tui.notebook.book import Notebook
 
+    # A large notebook is many small objects and no cycles: collecting would only take time.
+    if gc.isenabled():
+        gc.disable()
+        click.get_current_context().call_on_close(gc.enable)
     return Notebook(current_project())
 
 

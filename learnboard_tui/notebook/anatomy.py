@@ -25,7 +25,9 @@ _MARKS = {
     "category": r"\[(?P<value>[^\[\]\n]{2,40})\](?=[\s:])" + _GAP,
 }
 _TRAILING_DATE = rf"(?:[(（\[](?P<a>{DATE})[)）\]]|[-—–] (?P<b>{DATE}))$"
-_MARKER = re.compile(r"[ \t]{0,12}(?:[-*+]|\d{1,9}[.)])(?:[ \t\xa0\u3000]{1,4}|$)(?:\[[ xX]\] )?")
+_MARKER = re.compile(
+    r"[ \t]{0,12}(?:(?:[-*+]|\d{1,9}[.)])(?:[ \t\xa0\u3000]{1,4}|$)|[•・] ?|\d{1,3}、)" r"(?:\[[ xX]\] )?"
+)
 _LABEL = re.compile(
     r"[ \t]{0,12}(?:[-*+] |\d{1,3}\. |> )?(?:\*\*(?P<bold>[^*\n:：]{1,40})(?:[:：]\*\*|\*\* ?[:：])"
     r"|(?P<plain>[^\W\d_][\w /'-]{0,28})(?::(?= |$)|：))[ \t]{0,8}"
@@ -113,6 +115,11 @@ def marker_end(line: str) -> int:
     return found.end() if found else 0
 
 
+def item_indent(marker: str) -> int:
+    """How far the further lines of a bullet with this marker are indented."""
+    return max(2, len(marker.partition("[")[0])) if marker else 0
+
+
 def label_of(line: str, aliases: Aliases) -> tuple[str, int] | None:
     """The label that opens a line, and where its value starts. A plain label must be a known one."""
     found = _LABEL.match(line) if ":" in line or "：" in line else None
@@ -128,7 +135,7 @@ def dissect(shape: str, source: str, aliases: Aliases) -> Anatomy:
     if shape == "heading":
         return _dissect_heading(source, first, aliases)
     start = marker_end(first) if shape == "bullet" else len(first) - len(first.lstrip())
-    indent = len(first[:start].partition("[")[0]) if shape == "bullet" else 0
+    indent = item_indent(first[:start]) if shape == "bullet" else 0
     end = _paragraph_end(source, start, aliases)
     title = split_title(source, start, end, heading=False)
     opening = label_of(first, aliases) if end < len(source) else None

@@ -16,6 +16,8 @@ _LONGEST_LINE = 160
 _MOST_UNCLOSED = 8
 _MERGE_MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?: |$)")
 _HEADING = re.compile(r" {0,3}#{1,6}(?:\s|$)")
+_TYPED_BULLET = re.compile(r"[•・] ?|\d{1,3}、")
+_UNSPACED_HEADING = re.compile(r"#{2,6}(?=\w)")
 
 
 class Block(NamedTuple):
@@ -60,9 +62,15 @@ def _outline(line: str) -> str:
         return "\n"
     if line[0] in "|-:" and is_delimiter_row(line):
         return "|-|\n"
+    if line[0] == "|" and "<" not in line and ">" not in line:
+        return "|\n"
+    if line.startswith("##") and (hashes := _UNSPACED_HEADING.match(line)):
+        return f"{hashes[0]} x\n"
     if not line[:12].isascii():
         # Text pasted from a browser or typed in a CJK input mode has other spaces after its `-` or `#`.
         line = line[:12].replace("\xa0", " ").replace("\u3000", " ") + line[12:]
+        if bullet := _TYPED_BULLET.match(line):
+            line = "- " + line[bullet.end() :]
     if len(line) > _LONGEST_LINE:
         return line[:_LONGEST_LINE] + "x" + "|" * ("|" in line) + "-->" * ("-->" in line) + "\n"
     return line + "\n"
@@ -96,7 +104,7 @@ class _Rows:
         next(reader)
         others = _tokens().interrupting
         while "|" in (line := reader.peek() or "") and (
-            cls.start(line) or not any(t.start(line) for t in others)
+            line[0] == "|" or cls.start(line) or not any(t.start(line) for t in others)
         ):
             next(reader)
 

@@ -27,7 +27,7 @@ def split_row(line: str, width: int = 0) -> list[str]:
     if "\\" not in line and "<" not in line and line.startswith("|") and line.endswith("|"):
         cells = line[1:-1].split("|")
         if len(cells) == width:
-            return [cell.strip() for cell in cells]
+            return list(map(str.strip, cells))
     return [unescape(line[start:end]) for start, end in cell_spans(line, width)]
 
 

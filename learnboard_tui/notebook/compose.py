@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from learnboard_tui.notebook import template
 from learnboard_tui.notebook.aliases import fold
-from learnboard_tui.notebook.anatomy import dissect, heading_span, marker_end, split_title
+from learnboard_tui.notebook.anatomy import dissect, heading_span, item_indent, marker_end, split_title
 from learnboard_tui.notebook.cells import join_row
 from learnboard_tui.notebook.entries import inherited, leading_parts, unwrap, vote_form
 from learnboard_tui.notebook.model import Entry
@@ -88,6 +88,7 @@ def insertions(document: Document, kind: str, values: Values) -> Iterator[Insert
         else:
             yield _bullet(document, model, prose)
             yield _bullet(document, model, {"date": _today(), **prose})
+            yield _dated_paragraph(document, model, prose)
     at, scaffold = place_for_table(document, kind)
     yield _row(document, new_table(document, kind), values)._replace(at=at, scaffold=scaffold)
 
@@ -193,6 +194,14 @@ def _bullet(document: Document, model: Entry, values: Values) -> Insertion:
     return _beside(document, model, lines, is_spaced=_is_loose(document, model), at_end=bool(dated))
 
 
+def _dated_paragraph(document: Document, model: Entry, values: Values) -> Insertion:
+    """For where a bullet would read as a part of the paragraph above it."""
+    first = f"[{values.get('date', _today())}] {values['text']}"
+    labels = _labels(document, model._replace(source=first, shape="paragraph"), values, {"date"})
+    body = ["", *values["body"].split("\n")] if values["body"] else []
+    return _beside(document, model, [first, *labels, *body], is_spaced=True)
+
+
 def _bullet_in_category(document: Document, model: Entry, beside: Section, values: Values) -> Insertion:
     name = unwrap(values.get("category", "General"))
     for section in document.root.walk():
@@ -230,11 +239,11 @@ def _item(
         spans = [(mark.start, mark.end, _value(document, model, values, mark.role)) for mark in marks]
         opening = _substituted(first[: title.start], spans)[start:].rstrip() + " "
         shown = shown | {mark.role for mark in marks}
-    if "date" not in shown and ("date" in values or model.value("date")):
+    if "date" not in shown and ("date" in values or model.date or model.value("date")):
         opening = f"[{_value(document, model, values, 'date')}] {opening}"
     if "category" not in shown and re.fullmatch(r"[^\[\]\n]{2,40}", values.get("category", "")):
         opening, shown = f"{opening}[{values['category']}] ", shown | {"category"}
-    indent = " " * len(marker.partition("[")[0])
+    indent = " " * item_indent(marker)
     body = [indent + line if line else "" for line in values["body"].split("\n")] if values["body"] else []
     line = marker + opening + values["text"]
     like = model._replace(source=line, shape="bullet" if marker else "paragraph")

@@ -18,6 +18,7 @@ class Draft:
         self.lines = [line.removesuffix("\r") for line in ended]
         self._ends = ["\r\n" if line.endswith("\r") else separator for line in ended]
         self._usual_end = "\r\n" if 2 * self._ends.count("\r\n") > len(ended) else separator
+        self._is_mixed = len(set(self._ends)) > 1
         self._ends_open = bool(last)
         if last:
             self.lines.append(last)
@@ -43,7 +44,8 @@ class Draft:
         if old == list(new):
             return
         above, below = self.lines[max(0, start - _CONTEXT) : start], self.lines[end : end + _CONTEXT]
-        self.splices.append(Splice(start, tuple(old), tuple(new), tuple(above), tuple(below), scaffold))
+        ends = self._ends_to_remember(start, end, new)
+        self.splices.append(Splice(start, tuple(old), tuple(new), tuple(above), tuple(below), scaffold, ends))
         known = dict(zip(old, self._ends[start:end], strict=True))
         usual = self._ends[start] if old else self._usual_end
         self._ends[start:end] = (
@@ -64,8 +66,23 @@ class Draft:
         start = max(places, key=lambda index: (self._agreement(splice, index), -abs(index - splice.line)))
         following = next((line for line in self.lines[start + size :] if line.strip()), "#")
         if not (splice.scaffold and size) or following.startswith("#") or following in splice.below:
-            self.splice(start, start + size, splice.old, scaffold=splice.scaffold)
+            self._put_back(splice, start)
         return True
+
+    def _put_back(self, splice: Splice, start: int) -> None:
+        # An unfinished last line gets back the end that it had before it came last.
+        first = start - (self._ends_open and start == len(self.lines))
+        self.splice(start, start + len(splice.new), splice.old, scaffold=splice.scaffold)
+        indexes = reversed(range(first, start + len(splice.old)))
+        for index, end in zip(indexes, reversed(splice.old_ends), strict=False):
+            self._ends[index] = end or self._ends[index]
+            self._ends_open |= not end and index == len(self.lines) - 1
+
+    def _ends_to_remember(self, start: int, end: int, new: Sequence[str]) -> tuple[str, ...]:
+        """Only where the rest of the file could not tell them."""
+        if not new and end - start == len(self.lines):
+            return (*self._ends[:-1], "" if self._ends_open else self._ends[-1])
+        return tuple(self._ends[max(0, start - 1) : end]) if self._is_mixed else ()
 
     def _gaps(self, splice: Splice) -> list[int]:
         """Where removed lines could go back: beside a former neighbour, or else at the end."""

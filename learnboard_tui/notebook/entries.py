@@ -22,30 +22,37 @@ from learnboard_tui.notebook.values import (
     parse_status,
 )
 
+RowMemo = dict[tuple[object, ...], dict[str, Entry]]
+"""Rows already read, by their table and their source. An edit reads the file twice, and changes few rows."""
 
-def row_entries(table: Table, lines: list[str], accept_at: int) -> list[Entry]:
+
+def row_entries(table: Table, lines: list[str], accept_at: int, memo: RowMemo) -> list[Entry]:
+    around = inherited(table.section)
+    known = memo.setdefault((table.kind, table.names, table.roles, around), {})
     entries = []
-    at = table.roles.index("text")
-    category, date = inherited(table.section)
-    rows = [(row, table.cells(lines[row])) for row in table.rows]
-    form = vote_form(table, lines) if table.kind == "suggestion" else ""
-    for row, cells in rows:
-        if is_placeholder_row(table, cells):
-            continue
-        names, roles = table.names, table.roles
-        if surplus := len(cells) - len(names):
-            names += tuple(f"Column {len(names) + number + 1}" for number in range(surplus))
-            roles += ("",) * surplus
-        text = cells[at]
-        if not text.strip("-—– "):
-            text = max(
-                (cell for role, cell in zip(roles, cells, strict=True) if not role), key=len, default=text
-            )
-        entry = _entry(
-            table.kind, text, names, roles, tuple(cells), category, date, "", lines[row], row, "row"
-        )
-        entries.append(_judged(entry, form, accept_at, table.section) if form else entry)
-    return entries
+    for row in table.rows:
+        source = table.wrapped.get(row) or lines[row]
+        if entry := known.get(source) or _row_entry(table, source, row, *around):
+            known[source] = entry
+            entries.append(entry if entry.line == row + 1 else entry._replace(line=row + 1))
+    if table.kind != "suggestion":
+        return entries
+    form = vote_form(table, lines)
+    return [_judged(entry, form, accept_at, table.section) for entry in entries]
+
+
+def _row_entry(table: Table, source: str, row: int, category: str, date: str | None) -> Entry | None:
+    cells = table.cells(unwrap(source))
+    if is_placeholder_row(table, cells):
+        return None
+    names, roles = table.names, table.roles
+    if surplus := len(cells) - len(names):
+        names += tuple(f"Column {len(names) + number + 1}" for number in range(surplus))
+        roles += ("",) * surplus
+    text = cells[roles.index("text")]
+    if not text.strip("-—– "):
+        text = max((cell for role, cell in zip(roles, cells, strict=True) if not role), key=len, default=text)
+    return _entry(table.kind, text, names, roles, tuple(cells), category, date, "", source, row, "row")
 
 
 def prose_entry(

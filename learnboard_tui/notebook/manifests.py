@@ -38,7 +38,14 @@ def _version(spec: object) -> str:
 
 
 def _dependencies(table: dict[str, Any], category: str) -> Iterator[Use]:
-    return (Use(name, _version(spec), category) for name, spec in table.items())
+    return (Use(name, _version(spec), category) for name, spec in table.items() if not _is_own(spec))
+
+
+def _is_own(spec: object) -> bool:
+    """Whether a dependency is another part of the same repository."""
+    return (
+        "path" in spec if isinstance(spec, dict) else str(spec).startswith(("workspace:", "file:", "link:"))
+    )
 
 
 def _requirements(lines: object, category: str) -> Iterator[Use]:
@@ -53,6 +60,7 @@ def _package_json(text: str) -> Iterator[Use]:
     if manager := re.match(r"(\w+)@([\d.]+)", str(data.get("packageManager"))):
         yield Use(manager[1], manager[2], "package manager")
     yield from _dependencies(_table(data, "dependencies"), "library")
+    yield from _dependencies(_table(data, "peerDependencies"), "library")
     yield from _dependencies(_table(data, "devDependencies"), "development")
 
 
@@ -100,6 +108,8 @@ def _cargo(text: str) -> Iterator[Use]:
     yield Use("Rust", _version(package.get("rust-version")), "language")
     yield from _dependencies(_table(data, "workspace", "dependencies"), "library")
     yield from _dependencies(_table(data, "dependencies"), "library")
+    for target in _table(data, "target").values():
+        yield from _dependencies(_table(target, "dependencies"), "library")
     yield from _dependencies(_table(data, "dev-dependencies"), "development")
 
 
@@ -129,6 +139,7 @@ LOCK_FILES = {
     "yarn.lock": "yarn",
     "package-lock.json": "npm",
     "bun.lock": "bun",
+    "bun.lockb": "bun",
     "uv.lock": "uv",
     "poetry.lock": "poetry",
 }

@@ -60,16 +60,15 @@ class Entry(NamedTuple):
     @property
     def extras(self) -> list[tuple[str, str]]:
         """The filled columns that no attribute carries. Text, extras and body make up the whole entry."""
-        if self.shape != "row":
+        if self.shape != "row" or _SHOWN_ELSEWHERE.issuperset(self.roles):
             return []
         columns = zip(self.names, self.roles, self.values, strict=True)
         return [(name, value) for name, role, value in columns if value and role not in _SHOWN_ELSEWHERE]
 
     @property
     def search_text(self) -> str:
-        return " ".join(
-            filter(None, (self.text, self.category, *(pair[1] for pair in self.extras), self.body))
-        )
+        extras = [value for _, value in self.extras]
+        return " ".join(filter(None, (self.text, self.category, *extras, self.body)))
 
     def value(self, role: str) -> str:
         """The field with that role as it is written, such as a tool's `version`; "" if there is none."""
@@ -159,6 +158,8 @@ class Splice(NamedTuple):
     below: tuple[str, ...] = ()
     scaffold: bool = False
     """A heading or table header made for a new entry. Undo leaves it if others have come to use it."""
+    old_ends: tuple[str, ...] = ()
+    """How the line above and each old line ended, if the file mixes line ends or was emptied."""
 
 
 class Change(NamedTuple):

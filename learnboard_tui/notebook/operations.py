@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
@@ -73,7 +72,9 @@ def insert(transaction: Transaction, kind: str, values: Mapping[str, str]) -> tu
         transaction.draft.splice(insertion.at, insertion.at, insertion.scaffold, scaffold=True)
         transaction.draft.splice(at, at, insertion.lines)
         entry = transaction.entry_within(kind, at, at + len(insertion.lines))
-        if entry and _sources(transaction.reread().snapshot) == before + Counter([(kind, entry.source)]):
+        if entry and _sources(transaction.reread().snapshot) == before | {
+            kind: sorted([*before[kind], entry.source])
+        }:
             return entry, insertion
     raise LearnboardError(
         f"Not saved: that would not read back as one {kind}; reword it, or edit the file itself."
@@ -114,6 +115,9 @@ def remove(notebook: Notebook, seen: Entry) -> Change:
         if entry.shape == "heading" and lines[end : end + 2] == ["", "---"] == lines[start - 3 : start - 1]:
             end += 2
         if start and not lines[start - 1].strip() and not any(map(str.strip, lines[end : end + 1])):
+            start -= 1
+        # A blank line cannot come last in a file that has no final line end.
+        while start and end == len(lines) and not lines[start - 1]:
             start -= 1
         transaction.draft.splice(start, end, [])
         return Change(f"Removed {_name(entry)}", None, entry)
@@ -259,8 +263,8 @@ def _has_status(entry: Entry) -> bool:
     return "status" in entry.roles or entry.shape != "row"
 
 
-def _sources(snapshot: Snapshot) -> Counter[tuple[str, str]]:
-    return Counter((kind, entry.source) for kind in KINDS for entry in snapshot.entries(kind))
+def _sources(snapshot: Snapshot) -> dict[str, list[str]]:
+    return {kind: sorted(entry.source for entry in snapshot.entries(kind)) for kind in KINDS}
 
 
 def _name(entry: Entry) -> str:

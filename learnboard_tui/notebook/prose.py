@@ -11,23 +11,9 @@ from learnboard_tui.notebook.aliases import Aliases, fold
 from learnboard_tui.notebook.anatomy import label_of, marker_end, split_title
 from learnboard_tui.notebook.blocks import Block
 from learnboard_tui.notebook.outline import Section
-from learnboard_tui.notebook.values import find_date, is_blank_to_fill, is_placeholder
+from learnboard_tui.notebook.phrases import ADVICE, INSTRUCTS, NAMES_THE_FILE, NOTHING_FOUND, is_statement
+from learnboard_tui.notebook.values import find_date, is_blank_to_fill, is_placeholder, parse_date
 
-_ADVICE = re.compile(
-    r"(?i)^\W*(?:use|avoid|prefer|check|verify|keep|run|read|ask|treat|make|when|no)\s\S+\s"
-    r"|\b(?:always|never|must|should|don.t|do not|doesn.t|can.t|cannot|is|are|needs|requires)\b"
-    r"|(?:다|것|말기|금지|필수|주의|する|ない|こと|禁止|必須)\W*$|必须|不要|不能"
-)
-_INSTRUCTS = re.compile(
-    r"(?i)\b(?:this (?:file|doc|log)|entr(?:y|ies)|format|template|append|how to use|(?:each|a|new) lesson)\b"
-    r"|이 파일|このファイル|本文件"
-)
-_NAMES_THE_FILE = re.compile(
-    r"(?i)\b(?:this (?:file|doc|log)|(?:each|a|new|one) (?:lesson|learning|entry)(?! point)"
-    r"|(?:new|add|append) entries)\b"
-    r"|^\W*(?:format|template|append)\b|이 파일|このファイル|本文件"
-)
-_NOTHING_FOUND = re.compile(r"\W*(?:No|None|Nothing)\b[^.]*\b(?:yet|so far|identified|recorded|observed)\b")
 _BOLD_LEAD = re.compile(r"\*\*([^*\n]{2,200})\*\*")
 
 
@@ -38,6 +24,8 @@ class Found(NamedTuple):
     section: Section
     """The one that holds it."""
     category: str = ""
+    date: str | None = None
+    """Of the bullet above it, where that is only a date."""
 
 
 class ProseReader:
@@ -105,7 +93,9 @@ class ProseReader:
     def loose(self, section: Section, *, is_preamble: bool) -> list[Found]:
         """The bullets, or failing those the paragraphs, of a section that is not itself a lesson."""
         found: list[Found] = []
-        records = self._records(section.blocks) if self._is_record(section) else []
+        sample = self._sample(section)
+        blocks = [block for block in section.blocks if block.start not in sample]
+        records = self._records(blocks) if self._is_record(section) else []
         # Bullets that each open with a label, in no steady order, are lessons of their own.
         if any(len(record) == 1 and record[0].kind == "item" for record in records):
             records = []
@@ -115,7 +105,7 @@ class ProseReader:
             for record in records:
                 shape = "bullet" if record[0].kind == "item" else "paragraph"
                 found.append(Found(shape, record[0].start, record[-1].end, section))
-        taken = {line for each in found for line in range(each.start, each.end)}
+        taken = sample | {line for each in found for line in range(each.start, each.end)}
         bullets = [each for each in self._bullets(section, is_preamble) if each.start not in taken]
         paragraphs = [each for each in self._paragraphs(section, is_preamble) if each.start not in taken]
         inside = {line for each in paragraphs for line in range(each.start, each.end)}
@@ -139,9 +129,39 @@ class ProseReader:
         blanks = sum(is_blank_to_fill(value) or value.strip() in ("...", "…") for value in values)
         return len(lines) > 1 and blanks >= 2 and 2 * blanks > len(values)
 
+    def is_topic(self, section: Section) -> bool:
+        """Whether nothing in its heading or its fields marks it as a lesson."""
+        is_marked = section.is_dated or section.is_numbered or is_statement(section.title)
+        return not is_marked and not self.verdict(section)
+
+    def is_footer(self, line: str) -> bool:
+        """Whether a closing line speaks about the file: `*Last updated: …*`."""
+        name = re.split("[:：]", line[:40])[0]
+        return (
+            self._aliases.is_file_note(name)
+            or is_placeholder(line)
+            or bool(NAMES_THE_FILE.search(line[:300]))
+        )
+
+    def _sample(self, section: Section) -> set[int]:
+        """Where the undated, labelled blocks below a line such as `Format:` start."""
+        starts: set[int] = set()
+        names: set[str] | None = None
+        for block in section.blocks:
+            name = self._field_of(block)
+            if name and names is not None and name not in names and not find_date(self._lines[block.start]):
+                names.add(name)
+                starts.add(block.start)
+            else:
+                last = self._lines[block.end - 1]
+                names = (
+                    set() if block.kind == "paragraph" and self._aliases.section(last) == "ignore" else None
+                )
+        return starts
+
     def instructs(self, section: Section) -> bool:
         """Whether a section talks about keeping the file."""
-        return any(_NAMES_THE_FILE.search(self._lines[block.start][:300]) for block in section.blocks)
+        return any(NAMES_THE_FILE.search(self._lines[block.start][:300]) for block in section.blocks)
 
     def only_points(self, section: Section) -> bool:
         """Whether its bullets are mostly addresses or bare paths, as in a list of references."""
@@ -149,11 +169,11 @@ class ProseReader:
         return 2 * sum("://" in text or len(text.split()) == 2 for text in texts) > len(texts)
 
     def _is_about_the_file(self, section: Section) -> bool:
-        if section.is_dated or section.is_numbered or not section.blocks or _is_statement(section.title):
+        if section.is_dated or section.is_numbered or not section.blocks or is_statement(section.title):
             return False
         first = section.blocks[0]
         opening = "" if self._field_of(first) else self._lines[first.start][:80]
-        return first.kind == "paragraph" and _NAMES_THE_FILE.search(opening) is not None
+        return first.kind == "paragraph" and NAMES_THE_FILE.search(opening) is not None
 
     def _bullets(self, section: Section, is_preamble: bool) -> Iterator[Found]:
         category, explains = "", False
@@ -162,7 +182,9 @@ class ProseReader:
             if block.kind == "item":
                 text = line[marker_end(line) :].strip()
                 dated = find_date(text[:32]) is not None
-                if (dated or not explains) and not self._is_filler(text, block, is_preamble):
+                if dated and (day := self._day_of(block, section, category)) is not None:
+                    yield from day
+                elif (dated or not explains) and not self._is_filler(text, block, is_preamble):
                     yield Found("bullet", block.start, block.end, section, category)
             elif block.kind == "paragraph":
                 last = self._lines[block.end - 1].strip()
@@ -170,11 +192,34 @@ class ProseReader:
                 category = bold[1].rstrip(":") if bold else category
                 introduces = last.rstrip("*").endswith((":", "："))
                 about_file = self._aliases.section(last) == "ignore" or (
-                    introduces and _INSTRUCTS.search(last[:300]) and section.is_title
+                    introduces and INSTRUCTS.search(last[:300]) and section.is_title
                 )
                 explains = bool(about_file or (is_preamble and (introduces or bold)))
             elif block.kind == "rule":
                 explains = False
+
+    def _day_of(self, block: Block, section: Section, category: str) -> list[Found] | None:
+        """The sub-bullets of a bullet that is only a date. None for any other, or if they are fields."""
+        first = self._lines[block.start]
+        title = split_title(first, marker_end(first), len(first.rstrip()), heading=False)
+        below = [index for index in range(block.start + 1, block.end) if self._lines[index].strip()]
+        if title.start < title.end or len(title.marks) > 1:
+            return None
+        if not below:
+            return []
+        opening = self._lines[below[0]]
+        if not marker_end(opening) or label_of(opening, self._aliases):
+            return None
+        depth = _indent(opening)
+        starts = [
+            index
+            for index in below
+            if _indent(self._lines[index]) <= depth and marker_end(self._lines[index])
+        ]
+        return [
+            Found("bullet", start, end, section, category, parse_date(first))
+            for start, end in zip(starts, [*starts[1:], block.end], strict=True)
+        ]
 
     def _is_filler(self, text: str, block: Block, is_preamble: bool) -> bool:
         if block.end - block.start == 1 and is_placeholder(text):
@@ -183,7 +228,7 @@ class ProseReader:
             return True
         name = text[:40].replace("*", "").partition(":")[0]
         return is_preamble and (
-            self._aliases.is_file_note(name) or _NAMES_THE_FILE.search(text[:300]) is not None
+            self._aliases.is_file_note(name) or NAMES_THE_FILE.search(text[:300]) is not None
         )
 
     def _paragraphs(self, section: Section, is_preamble: bool) -> Iterator[Found]:
@@ -213,8 +258,12 @@ class ProseReader:
                     leads.append(index)
                 elif index == block.start and not dated_only and (bold := _BOLD_LEAD.match(line)):
                     name = bold[1].strip(":： ")
-                    is_titled = _is_statement(name) or find_date(name) is not None
-                    heads_list = following == "item" and block.end == index + 1 and len(line) - bold.end() < 2
+                    is_titled = is_statement(name) or find_date(name) is not None
+                    heads_list = (
+                        following in ("item", "rule", "")
+                        and block.end == index + 1
+                        and len(line) - bold.end() < 2
+                    )
                     is_label = (
                         self._is_field(name)
                         or self._aliases.is_file_note(name)
@@ -301,12 +350,12 @@ class ProseReader:
     def _leans_to_lesson(self, section: Section) -> bool:
         items = self._items(section)
         if not items:
-            return self._has_prose(section) or _is_statement(section.title) or section.is_dated
+            return self._has_prose(section) or is_statement(section.title) or section.is_dated
         lines = [self._lines[block.start] for block in items]
         titled = sum(
             line[marker_end(line) :].startswith(("**", "[")) or bool(find_date(line[:40])) for line in lines
         )
-        if 2 * titled > len(items) and not _ADVICE.search(section.title[:200]):
+        if 2 * titled > len(items) and not ADVICE.search(section.title[:200]):
             return False
         prose = sum(
             len(line)
@@ -314,13 +363,13 @@ class ProseReader:
             if block.kind != "item"
             for line in self._lines[block.start : block.end]
         )
-        return _is_statement(section.title) or (self._has_prose(section) and 2 * prose > sum(map(len, lines)))
+        return is_statement(section.title) or (self._has_prose(section) and 2 * prose > sum(map(len, lines)))
 
     def _has_prose(self, section: Section) -> bool:
         for block in section.blocks:
             text = " ".join(self._lines[block.start : block.end][:3]).strip()
             is_note = is_placeholder(text.lstrip("> ")) or is_blank_to_fill(text) or text.startswith("<")
-            is_note = is_note or (len(text) < 200 and _NOTHING_FOUND.match(text) is not None)
+            is_note = is_note or (len(text) < 200 and NOTHING_FOUND.match(text) is not None)
             if block.kind == "code" or (block.kind in ("paragraph", "quote") and not is_note):
                 return True
         return False
@@ -330,9 +379,5 @@ class ProseReader:
         return [block for block in section.blocks if block.kind == "item"]
 
 
-def _is_statement(title: str) -> bool:
-    """Whether a title says something, as opposed to naming a topic."""
-    title = re.sub(r"\([^()]*\)", "", title[:200])
-    words = [word for word in title.split() if any(map(str.isalnum, word))]
-    wide = sum(char >= "\u3040" and char.isalpha() for char in title)
-    return len(words) >= 6 or wide >= 11 or (len(words) + wide >= 3 and _ADVICE.search(title) is not None)
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import re
 
 from learnboard_tui.notebook.aliases import Aliases
 from learnboard_tui.notebook.anatomy import marker_end
 from learnboard_tui.notebook.blocks import find_blocks
-from learnboard_tui.notebook.entries import prose_entry, row_entries, with_ids
+from learnboard_tui.notebook.entries import RowMemo, prose_entry, row_entries, with_ids
 from learnboard_tui.notebook.figures import Figure, line_figures, table_figures
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.notebook.outline import Section, build_outline
@@ -23,7 +24,7 @@ _OTHER_KINDS = (*KINDS[1:], "stats")
 class Document:
     """A parsed notebook: its entries, and the structure in which an edit finds its place."""
 
-    def __init__(self, text: str, settings: Settings, path: str) -> None:
+    def __init__(self, text: str, settings: Settings, path: str, memo: RowMemo | None = None) -> None:
         self.lines = text.split("\n")
         if not self.lines[-1]:
             self.lines.pop()
@@ -42,7 +43,7 @@ class Document:
         self._found: list[tuple[str, Found]] = []
         self._find_entries()
         homeless = rehome_rows(self.tables, strays, self.lines)
-        self.snapshot = self._snapshot(path, homeless)
+        self.snapshot = self._snapshot(path, homeless, {} if memo is None else memo)
 
     def sections(self, kind: str) -> list[Section]:
         """Those that were read as holding that kind."""
@@ -105,11 +106,26 @@ class Document:
                 or (section.kind != "ignore" and self._prose.verdict(child))
             )
             if child in lessons and (is_open or is_plain) and not self._holds_entries(child):
-                found = Found("heading", child.start, child.end, section)
+                found = Found("heading", child.start, self._end_of_lesson(child), section)
                 if not self._prose.is_template(found):
                     self._found.append(("lesson", found))
             else:
                 self._visit(child, is_open=is_open)
+
+    def _end_of_lesson(self, section: Section) -> int:
+        """Before the comments, or the footer below a rule, that follow it and belong to the file."""
+        *_, last = section.walk()
+        blocks = list(last.blocks)
+        while blocks:
+            line = self.lines[blocks[-1].start].strip()
+            is_footer = [block.kind for block in blocks[-2:]] == [
+                "rule",
+                "paragraph",
+            ] and self._prose.is_footer(line)
+            if not (is_footer or blocks[-1].kind == "rule" or line.startswith("<!--")):
+                return blocks[-1].end
+            blocks.pop()
+        return last.heading_end
 
     def _holds_entries(self, section: Section) -> bool:
         """Whether it has a table of lessons, as opposed to a table that illustrates one."""
@@ -122,9 +138,11 @@ class Document:
             return False
         if any(each.title and (each.is_dated or each.is_numbered) for each in list(section.lineage())[1:]):
             return True
-        if section.kind in ("suggestion", "stats") or section.title.casefold().startswith(("ai ", "user ")):
-            return False
         items = [self.lines[block.start] for block in section.blocks if block.kind == "item"]
+        if section.kind == "stats":
+            return bool(items) and not any(re.search(r"[\d:：]", item) for item in items)
+        if section.kind == "suggestion" or section.title.casefold().startswith(("ai ", "user ")):
+            return False
         names_tools = section.kind == "tool" and not section.children and all(map(_names_a_tool, items))
         return not names_tools
 
@@ -182,6 +200,7 @@ class Document:
 
     def _settle_doubts(self) -> None:
         """Read the parts that hold lessons or not according to what the rest of the file holds."""
+        self._drop_neighbours_of_log()
         has_others = self._has_lessons()
         only_bullets = not self._has_lesson_table and all(found.shape == "bullet" for _, found in self._found)
         for section in self._asides:
@@ -194,26 +213,38 @@ class Document:
             for table in self._spare_tables:
                 table.hold("lesson", self.lines, self.aliases)
 
-    def _snapshot(self, path: str, homeless: list[int]) -> Snapshot:
+    def _drop_neighbours_of_log(self) -> None:
+        """Beside a Lessons section of dated or numbered entries, a note under a mere topic is no lesson."""
+        starts = {found.start for _, found in self._found if found.shape == "heading"}
+        notes = {
+            neighbour.start
+            for log in self.sections("lesson")
+            if log.parent and not log.is_title
+            if any(each.start in starts and (each.is_dated or each.is_numbered) for each in log.children)
+            for neighbour in log.parent.children
+            if self._prose.is_topic(neighbour)
+        }
+        self._found = [(kind, found) for kind, found in self._found if found.start not in notes]
+
+    def _snapshot(self, path: str, homeless: list[int], memo: RowMemo) -> Snapshot:
         entries: list[Entry] = []
         for table in self.tables:
             if table.kind in KINDS:
-                entries += row_entries(table, self.lines, self.accept_at)
-                self.homes.update((row + 1, table) for row in table.rows)
+                entries += row_entries(table, self.lines, self.accept_at, memo)
+                self.homes |= {row + 1: table for row in table.rows}
             elif table.kind == "stats":
                 self.figures += table_figures(table, self.lines)
         rows_taken = set(self.homes)
-        for kind, (shape, start, end, section, category) in self._found:
+        for kind, (shape, start, end, section, category, date) in self._found:
             while end > start + 1 and (end in rows_taken or not self.lines[end - 1].strip()):
                 end -= 1
             source = "\n".join(self.lines[start:end])
-            entries.append(
-                prose_entry(kind, shape, source, start, section, category, self.aliases, self.accept_at)
-            )
+            entry = prose_entry(kind, shape, source, start, section, category, self.aliases, self.accept_at)
+            entries.append(entry._replace(date=date) if date and not entry.value("date") else entry)
             self.homes[start + 1] = section
-        entries.sort(key=lambda entry: entry.line)
+        entries.sort(key=operator.attrgetter("line"))
         lessons, suggestions, tools, requests, observations = (
-            with_ids(entry for entry in entries if entry.kind == kind) for kind in KINDS
+            with_ids([entry for entry in entries if entry.kind == kind]) for kind in KINDS
         )
         stats = tuple((figure.name, figure.value) for figure in sorted(self.figures) if figure.name)
         name, marker = os.path.basename(path), self._layout.merge_marker

@@ -69,7 +69,9 @@ def label_line(document: Document, shape: str, like: str, name: str, value: str)
     anatomy = dissect(shape, like, document.aliases)
     for line in like.split("\n")[1:]:
         label = label_of(line, document.aliases)
-        if label and line.lstrip()[0] in "*-+" and not line.startswith(" " * (anatomy.indent + 2)):
+        # In a run of fields, the body is the whole entry, and each label is the entry's own.
+        is_nested = anatomy.body > 0 and line.startswith(" " * (anatomy.indent + 2))
+        if label and line.lstrip()[0] in "*-+" and not is_nested:
             return line[: label[1]].replace(label[0], name, 1).rstrip() + " " + value
     return f"{' ' * anatomy.indent}- {name}: {value}" if shape == "bullet" else f"**{name}**: {value}"
 

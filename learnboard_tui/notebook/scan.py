@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import glob
+import itertools
 import json
 import os
 import re
@@ -32,6 +33,8 @@ _ORDER = ("language", "runtime", "package manager", "framework", "testing", "too
 _TICKED_LIBRARIES = 12
 _MAX_BYTES = 1 << 20
 _MOST_FOLDERS = 40
+_MOST_INCLUDES = 16
+_INCLUDE = re.compile(r"(?m)^(?:-r|--requirement)[ =]{0,4}([\w./-]{1,200}\.txt)\b")
 _NOT_PARTS = ("node_modules", "vendor", "target", "dist", "build", "venv", "examples", "tests", "fixtures")
 _RECORD = "scanned-tools.json"
 
@@ -124,16 +127,26 @@ def _compared(tool: FoundTool, known: Sequence[Entry], earlier: dict[str, object
 def _uses(root: str, problems: list[str]) -> Iterator[tuple[str, Use]]:
     for folder in _folders(root):
         for name, reader in READERS.items():
-            path = os.path.join(folder, name)
-            text = _read(path) if os.path.exists(path) and is_inside(path, root) else None
-            origin = os.path.relpath(path, root).replace(os.sep, "/")
-            try:
-                yield from [(origin, use) for use in reader(text)] if text is not None else ()
-            except (ValueError, RecursionError) as error:
-                problems.append(f"{origin} was skipped, as it cannot be parsed: {error}")
+            for path, text in _manifests(os.path.join(folder, name), root):
+                origin = os.path.relpath(path, root).replace(os.sep, "/")
+                try:
+                    yield from [(origin, use) for use in reader(text)]
+                except (ValueError, RecursionError) as error:
+                    problems.append(f"{origin} was skipped, as it cannot be parsed: {error}")
         for name, manager in LOCK_FILES.items():
             if os.path.isfile(os.path.join(folder, name)):
                 yield name, Use(manager, "", "package manager")
+
+
+def _manifests(first: str, root: str) -> Iterator[tuple[str, str]]:
+    """A manifest's path and text, then those of the requirements files that it includes."""
+    paths = [first]
+    for path in itertools.islice(paths, _MOST_INCLUDES):
+        if os.path.exists(path) and is_inside(path, root) and (text := _read(path)) is not None:
+            yield path, text
+            names = _INCLUDE.findall(text) if path.endswith(".txt") else ()
+            included = (os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in names)
+            paths += [each for each in included if each not in paths[:_MOST_INCLUDES]]
 
 
 def _folders(root: str) -> list[str]:

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import functools
 import math
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 
-from learnboard_tui.notebook.folding import is_cjk, pairs_of, words_of
+from learnboard_tui.notebook.folding import fold_text, is_cjk, pairs_of, words_of
 
 THRESHOLD = 0.65
 
@@ -26,7 +27,14 @@ _LONGEST_TEXT = 2000
 def similar_to(text: str, texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[tuple[int, float]]:
     """The positions of the texts close to `text`, each with its likeness from 0 to 1, the closest first."""
     wanted = _features(text)
-    scored = ((position, _likeness(wanted, _features(other))) for position, other in enumerate(texts))
+    # A feature is a piece of the folded text, so most texts are ruled out without being split into words.
+    needed = sorted(wanted, key=len, reverse=True)[: _enough_to_meet(wanted, threshold)]
+    holds_one = re.compile("|".join(map(re.escape, needed))).search
+    scored = (
+        (position, _likeness(wanted, _features(other)))
+        for position, other in enumerate(texts)
+        if holds_one(fold_text(other[:_LONGEST_TEXT]))
+    )
     return sorted((pair for pair in scored if pair[1] >= threshold), key=lambda pair: -pair[1])
 
 
@@ -38,19 +46,24 @@ def close_pairs(texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[t
     """
     features = [_features(text) for text in texts]
     frequency = Counter(feature for each in features for feature in each)
-    least_shared = threshold / (2 - threshold)
     holders: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_RIVALS_PER_WORD))
     pairs = []
     for position, own in enumerate(features):
         rarest = sorted(own, key=lambda feature: (frequency[feature], feature))
         rivals: set[int] = set()
-        for feature in rarest[: len(own) - math.ceil(least_shared * len(own) - 1e-9) + 1]:
+        for feature in rarest[: _enough_to_meet(own, threshold)]:
             rivals.update(holders[feature])
             holders[feature].append(position)
         scored = ((_likeness(own, features[rival]), rival) for rival in rivals)
         closest = sorted((pair for pair in scored if pair[0] >= threshold), reverse=True)[:3]
         pairs += [(rival, position, likeness) for likeness, rival in closest]
     return sorted(pairs, key=lambda pair: (-pair[2], pair))
+
+
+def _enough_to_meet(features: set[str], threshold: float) -> int:
+    """Among any so many of these features, a close text has at least one."""
+    least_shared = math.ceil(threshold / (2 - threshold) * len(features) - 1e-9)
+    return len(features) - least_shared + 1
 
 
 def _likeness(first: set[str], second: set[str]) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 
 from learnboard_tui.notebook.aliases import Aliases
 from learnboard_tui.notebook.blocks import is_delimiter_row
@@ -36,6 +37,8 @@ class Table:
         self.kind = ""
         """A kind of entry, `stats`, or "" for any other table."""
         self.rows: list[int] = []
+        self.wrapped: dict[int, str] = {}
+        """The whole source of each row that runs over several lines."""
 
     @property
     def named_kind(self) -> str:
@@ -118,6 +121,10 @@ def find_tables(
                 if is_delimiter_row(line) and (table is None or index == table.end or not table.rows):
                     if table:
                         table.end = index + 1
+                elif table and _continues_row(table, lines, index):
+                    row = table.rows[-1]
+                    table.wrapped[row] = "\n".join(lines[row : index + 1])
+                    table.end = index + 1
                 elif _is_header(lines, index, block.start, table, aliases):
                     table = Table(section, index, split_row(line), aliases)
                     tables.append(table)
@@ -127,6 +134,15 @@ def find_tables(
                 else:
                     strays.append((index, section))
     return tables, strays
+
+
+def _continues_row(table: Table, lines: list[str], index: int) -> bool:
+    """Whether a line is the rest of the row above, which was broken inside a cell."""
+    if lines[index].lstrip().startswith("|") or not table.rows or index != table.end:
+        return False
+    above = "\n".join(lines[table.rows[-1] : index]).strip()
+    is_unfinished = above.startswith("|") and not above.endswith("|")
+    return is_unfinished and len(split_row(f"{above} {lines[index]}", len(table.names))) <= len(table.names)
 
 
 def _is_header(lines: list[str], index: int, first: int, above: Table | None, aliases: Aliases) -> bool:
@@ -159,12 +175,13 @@ def rehome_rows(tables: list[Table], strays: list[tuple[int, Section]], lines: l
         kept = []
         for row in table.rows:
             best = max([table, *others], key=lambda each: _affinity(each, lines[row]))
-            if best is table or _affinity(best, lines[row]) < 3 or _affinity(table, lines[row]) >= 2:
-                kept.append(row)
-            else:
+            if best is not table and row not in table.wrapped and _belongs_to(best, table, row, lines):
                 moves.append((row, best))
+            else:
+                kept.append(row)
         if len(kept) < len(table.rows):
             table.end = kept[-1] + 1 if kept else min(table.rows[0], table.line + 2)
+            table.end += table.wrapped.get(table.end - 1, "").count("\n")
             table.rows = kept
     for row, section in strays:
         home = max(rivals, key=lambda each: _affinity(each, lines[row]), default=None)
@@ -175,6 +192,26 @@ def rehome_rows(tables: list[Table], strays: list[tuple[int, Section]], lines: l
     for row, table in moves:
         table.rows.append(row)
     return homeless
+
+
+def _belongs_to(home: Table, table: Table, row: int, lines: list[str]) -> bool:
+    """Whether a row of `table`, which fits `home` better, was meant for it."""
+    there = _affinity(home, lines[row])
+    if there < 3 or _affinity(table, lines[row]) < 2:
+        return there >= 3
+    # It has the width of both, so it must be out of place here, and carry on the ids there.
+    cells = table.cells(lines[row])
+    misfits = any(
+        _looks_like(role, cell) is False for role, cell in zip(table.roles, cells, strict=False) if cell
+    )
+    if not misfits and _affinity(home, lines[table.rows[0]]) > there - 2:
+        return False
+    if "id" not in home.roles:
+        return True
+    if not home.rows:
+        return misfits
+    own, last = (home.cells(lines[each])[home.roles.index("id")] for each in (row, home.rows[-1]))
+    return own.rstrip(string.digits) == last.rstrip(string.digits) and (len(own), own) > (len(last), last)
 
 
 def _affinity(table: Table, line: str) -> int:

@@ -10,6 +10,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook import cache
 from learnboard_tui.notebook.decoding import Decoded, decode
 from learnboard_tui.notebook.draft import Draft
+from learnboard_tui.notebook.entries import RowMemo
 from learnboard_tui.notebook.model import Change, ConflictError, Entry
 from learnboard_tui.notebook.reader import Document
 from learnboard_tui.notebook.template import TEMPLATE
@@ -28,14 +29,16 @@ class Transaction:
         self.draft = Draft(decoded)
         self.settings = settings
         self._path = path
-        self._parsed = self.draft.text, Document(self.draft.text, settings, path)
+        self._rows: RowMemo = {}
+        text = self.draft.text
+        self._parsed = text, Document(text, settings, path, self._rows)
         self.document = self._parsed[1]
 
     def reread(self) -> Document:
         """The draft as a reader will see it."""
         text = self.draft.text
         if text != self._parsed[0]:
-            self._parsed = text, Document(text, self.settings, self._path)
+            self._parsed = text, Document(text, self.settings, self._path, self._rows)
         return self._parsed[1]
 
     def find(self, seen: Entry, *, same_text_will_do: bool = False) -> Entry:

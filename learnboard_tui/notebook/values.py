@@ -29,11 +29,17 @@ SCALE_APPROVED = 4
 
 _DATE = re.compile(r"(?<!\d)" + DATE, re.IGNORECASE)
 _NUMBER = re.compile(r"([-+]?\d{1,9}(?:[.,]\d{1,9})?) ?(%|/ ?[1-9]\d{0,2})?")
+_NUMBERED_ID = re.compile(r"(.{0,40}?)(\d{1,9})")
 _PLACEHOLDER = re.compile(
     r"(?:none|nothing|empty|tbd|todo|n/?a|placeholder|example|coming soon|없음|なし|暂无|无|待补充)"
     r"|(?:none|nothing|no (?:\w+ ){0,2}?(?:lesson|learning|entrie|suggestion|item|tool|correction|pattern)s?)"
     r"(?: (?:here|recorded|logged|captured|added|learned|have|has|been))*(?: (?:yet|so far)\b(?:\W{2}.*)?)?"
     r"|(?:add|append|put|write) .{0,50}(?:here|below)|(?:to|will) be (?:added|filled|updated|populated).*"
+    r"|(?:\w++ ){0,3}(?:lesson|learning|entry|entrie)s? "
+    r"(?:will )?(?:go(?:es)?|appears?|be added) (?:here|below)"
+    r"|(?:example|sample|your(?: first)?) (?:lesson|learning|entry|row)(?: here)?"
+    r"|(?:ここ|以下)に.{0,12}(?:追加|追記|記録|記入)(?:する|していく)?"
+    r"|(?:여기|아래)에 .{0,12}(?:추가|기록|작성)\w{0,4}"
     r"|아직 .{0,20}없(?:음|다|습니다)|まだ.{0,15}(?:ありません|なし|ない)|[暂尚]无.{0,4}",
 )
 
@@ -148,7 +154,7 @@ def spell(role: str, value: str, examples: Iterable[str]) -> str:
 
 def next_id(ids: list[str], today: datetime.date) -> str:
     """One more than the highest id like the last: `13`, `L-007`, `LRN-20260712-001`."""
-    numbered = [found for each in ids if (found := re.fullmatch(r"(.{0,40}?)(\d{1,9})", each))]
+    numbered = list(filter(None, map(_NUMBERED_ID.fullmatch, ids)))
     if not numbered:
         return "1"
     prefix = re.sub(r"20\d{6}", today.strftime("%Y%m%d"), numbered[-1][1])

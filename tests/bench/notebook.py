@@ -74,7 +74,7 @@ def search_figures(texts):
 
 
 def command_figures(texts, at_most):
-    """Each command finds the file changed, and so nothing in the cache."""
+    """Cold: the command finds the file changed, and nothing in the cache. Warm: it runs again at once."""
     learnboard = str(Path(sys.executable).with_name("learnboard"))
     commands = {
         "baseline": [sys.executable, "-c", "import textual.app"],
@@ -82,9 +82,12 @@ def command_figures(texts, at_most):
         "lesson search": [learnboard, "lesson", "search", "clcok freeze"],
     }
     rows = [f"| {number} | 2026-01-02 | api | {text} | high | 1 |" for number, text in enumerate(texts, 1)]
-    times = {name: [] for name in commands}
+    times = {(name, cache): [] for name in commands for cache in ("cold", "warm")}
     with tempfile.TemporaryDirectory() as folder:
         environment = {**os.environ, "LEARNBOARD_HOME": os.path.join(folder, "home")}
+        # An installed package has its bytecode, and the first round writes it.
+        environment["PYTHONPYCACHEPREFIX"] = os.path.join(folder, "bytecode")
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
         for number in range(ROUNDS):
             for name, command in commands.items():
                 lines = [
@@ -97,19 +100,20 @@ def command_figures(texts, at_most):
                     "",
                 ]
                 Path(folder, "LEARNING.md").write_text("\n".join(lines), encoding="utf-8")
-                start = time.perf_counter()
-                subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-                times[name].append(1000 * (time.perf_counter() - start))
-    baseline = min(times.pop("baseline"))
+                for cache in ("cold", "warm"):
+                    start = time.perf_counter()
+                    subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+                    times[name, cache].append(1000 * (time.perf_counter() - start))
+    baseline = min(times.pop(("baseline", "cold")) + times.pop(("baseline", "warm")))
     return [
         Figure(
-            f"`{name}`, {len(texts):,} lessons, against importing Textual",
+            f"`{name}`, {len(texts):,} lessons, {cache} cache, against importing Textual",
             min(spent) / baseline,
             "x",
             at_most=at_most,
             detail=f"{min(spent):.0f} ms against {baseline:.0f} ms",
         )
-        for name, spent in times.items()
+        for (name, cache), spent in times.items()
     ]
 
 

@@ -219,3 +219,60 @@ def test_mode_and_link_are_kept_and_backups_rotate(root, project):
     assert on_disk(notebook) == BOARD.encode()
     notebook.undo(restoring)
     assert len(notebook.read().lessons) == 27
+
+
+@pytest.mark.parametrize("ending", ["\n---\n\n*Last updated: 2026-01-02*\n", "\n<!-- add more above -->\n"])
+def test_removing_the_last_lesson_keeps_the_files_footer(root, ending):
+    first = "# L\n\n## L-1: Pin it\nIt floats.\n"
+    notebook = notebook_with(root, f"{first}\n## L-2: Freeze it\nIt ticks.\n{ending}")
+    notebook.remove(notebook.read().lessons[1])
+    assert on_disk(notebook).decode() == first + ending
+
+
+@pytest.mark.parametrize("position", range(3))
+def test_undo_restores_mixed_line_ends(root, position):
+    content = b"# L\r\n- one\r\n  more\n- two\n- three\r\n  more"
+    notebook = notebook_with(root, content)
+    notebook.undo(notebook.remove(notebook.read().lessons[position]))
+    assert on_disk(notebook) == content
+
+
+def test_a_wrapped_row_is_edited_and_removed_whole(root):
+    header = "| # | Lesson | Confidence |\n|--|--|--|\n"
+    notebook = notebook_with(root, header + "| 1 | cut\nin two | low |\n")
+    entry = notebook.edit(notebook.read().lessons[0], {"confidence": "high"}).entry
+    assert on_disk(notebook).decode() == header + "| 1 | cut\nin two | high |\n"
+    notebook.remove(entry)
+    assert on_disk(notebook).decode() == header
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# L\n\n**2026-01-02 — Pin it**\nIt floats.\n\n**2026-01-03 — Freeze it**\nIt ticks.\n- a\n",
+        "# L\n- 2026-01-02\n  - Pin it\n",
+    ],
+)
+def test_adding_to_a_log_without_headings_dates_the_lesson(root, text):
+    entry = notebook_with(root, text).add("lesson", {"text": "Drain first"}).entry
+    assert (entry.text, entry.date) == ("Drain first", today())
+
+
+@pytest.mark.parametrize("bullet", ["- **Mistake**: guessed\n  **Rule**: ask\n", "・先に止める\n"])
+def test_a_new_field_stays_inside_its_bullet(root, bullet):
+    notebook = notebook_with(root, f"# L\n{bullet}")
+    notebook.edit(notebook.read().lessons[0], {"confidence": "low"})
+    assert [lesson.confidence for lesson in notebook.read().lessons] == ["low"]
+
+
+@pytest.mark.parametrize("content", [b"- one\r\n  more\r\n", b"- one\r\n  more", b"- one"])
+def test_undo_restores_the_line_ends_of_an_emptied_file(root, content):
+    notebook = notebook_with(root, content)
+    notebook.undo(notebook.remove(notebook.read().lessons[0]))
+    assert on_disk(notebook) == content
+
+
+def test_undo_restores_the_gap_above_an_unfinished_last_line(root):
+    notebook = notebook_with(root, "- one\n\n\n- two")
+    notebook.undo(notebook.remove(notebook.read().lessons[1]))
+    assert on_disk(notebook) == b"- one\n\n\n- two"

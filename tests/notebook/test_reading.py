@@ -22,7 +22,29 @@ SAVED_AS = {
     "trailing-spaces": lambda text: text.replace("\n", "  \n").encode(),
 }
 # Each text, and the lessons in it.
+TWO_TABLES = (
+    "## Lessons\n| ID | Date | Lesson | Confidence |\n|-|-|-|-|\n| L1 | 2026-01-02 | one | high |\n"
+    "## {}\n| ID | Date | {} |\n|--|--|--|--|\n"
+    "| {}1 | 2026-01-02 | x | {} |\n| {}2 | 2026-01-03 | two | low |\n"
+)
 SHAPES = {
+    TWO_TABLES.format("Suggestions", "Suggestion | Status", "S", "pending", "L"): ["one", "two"],
+    TWO_TABLES.format("Risks", "Risk | Severity", "R", "critical", "R"): ["one"],
+    "| Date | Lesson |\n|--|--|\n| 2026-01-02 | a |\n## Stats\n| Metric | Value |\n|--|--|\n| Total | 1 |\n"
+    "| 2026-01-03 | b |\n": ["a", "b"],
+    "| # | Lesson | Confidence |\n|--|--|--|\n| 1 | cut\nin two | low |\n| 2 | b | low |\n": [
+        "cut in two",
+        "b",
+    ],
+    "| # | Lesson |\n|--|--|\n| 1 | _Your first lesson goes here_ |\n": [],
+    "# L\n\nFormat:\n- **Mistake**: what broke\n- **Rule**: what to do\n": [],
+    "# L\n• one\n• two\n## 配布\n・三\n## 构建\n1、四\n2、五\n": ["one", "two", "三", "四", "五"],
+    "# L\n##Pin it\nIt floats.\n##Freeze it\nIt ticks.\n": ["Pin it", "Freeze it"],
+    "# L\n- 2026-01-02\n  - one\n    - why\n  - two\n- 2026-01-03\n": ["one", "two"],
+    "# L\n## Git\n- one\n## Statistics\n- Prefer the median\n": ["one", "Prefer the median"],
+    "# L\n## Lessons\n### 2026-01-02 Pin it\nText.\n## Progress\nFewer slips each week.\n": ["Pin it"],
+    "# L\n## Why this exists\nWe forget.\n## Pin it\nIt floats.\n": ["Pin it"],
+    "# L\n**Git**\n- one\n\n**Docs**\n": ["one"],
     "# L\n## Fields\nWhen a learning is promoted, add:\n\nExample:\n```\nx\n```\n": [],
     "| Date | Lesson |\n|--|--|\n| 2026-01-02 | a |\n## Runs\n| On | By |\n|--|--|\n| 2026-01-03 | b |": [
         "a"

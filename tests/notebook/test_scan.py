@@ -69,3 +69,22 @@ def test_a_rescan_updates_versions_and_keeps_the_users_edits(root, project):
         ("a", "2", "library", "ours"),
         ("b", "1, frozen", "library", ""),
     ]
+
+
+def test_peer_and_platform_dependencies_count_and_the_repositorys_own_parts_do_not(root):
+    package = {"dependencies": {"@shop/ui": "workspace:*"}, "peerDependencies": {"react": ">=18"}}
+    (root / "package.json").write_text(json.dumps(package))
+    (root / "Cargo.toml").write_text(
+        '[dependencies]\nshop-core = { path = "core" }\n[target."cfg(unix)".dependencies]\nnix = "0.29"\n'
+    )
+    assert {tool.name for tool in scan_tools(str(root))} == {"Node.js", "Rust", "react", "nix"}
+
+
+def test_included_requirements_are_followed_only_inside_the_project(root):
+    (root / "requirements").mkdir()
+    (root.parent / "outside.txt").write_text("flask\n")
+    (root / "requirements.txt").write_text("-r requirements/prod.txt\n-r ../outside.txt\n")
+    (root / "requirements/prod.txt").write_text("-r base.txt\n")
+    (root / "requirements/base.txt").write_text("-r prod.txt\nDjango~=5.0\n")
+    found = {tool.name: tool.origin for tool in scan_tools(str(root))}
+    assert found == {"Python": "requirements.txt", "Django": "requirements/base.txt"}

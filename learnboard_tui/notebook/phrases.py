@@ -1,0 +1,27 @@
+"""What a title or a sentence is doing: giving advice, or talking about the file."""
+
+import re
+
+ADVICE = re.compile(
+    r"(?i)^\W*(?:use|avoid|prefer|check|verify|keep|run|read|ask|treat|make|when|no)\s\S+\s"
+    r"|\b(?:always|never|must|should|don.t|do not|doesn.t|can.t|cannot|is|are|needs|requires)\b"
+    r"|(?:다|것|말기|금지|필수|주의|する|ない|こと|禁止|必須)\W*$|必须|不要|不能"
+)
+INSTRUCTS = re.compile(
+    r"(?i)\b(?:this (?:file|doc|log)|entr(?:y|ies)|format|template|append|how to use|(?:each|a|new) lesson)\b"
+    r"|이 파일|このファイル|本文件"
+)
+NAMES_THE_FILE = re.compile(
+    r"(?i)\b(?:this (?:file|doc|log)|(?:each|a|new|one) (?:lesson|learning|entry)(?! point)"
+    r"|(?:new|add|append) entries)\b"
+    r"|^\W*(?:format|template|append)\b|이 파일|このファイル|本文件"
+)
+NOTHING_FOUND = re.compile(r"\W*(?:No|None|Nothing)\b[^.]*\b(?:yet|so far|identified|recorded|observed)\b")
+
+
+def is_statement(title: str) -> bool:
+    """Whether a title says something, as opposed to naming a topic."""
+    title = re.sub(r"\([^()]*\)", "", title[:200])
+    words = [word for word in title.split() if any(map(str.isalnum, word))]
+    wide = sum(char >= "\u3040" and char.isalpha() for char in title)
+    return len(words) >= 6 or wide >= 11 or (len(words) + wide >= 3 and ADVICE.search(title) is not None)
