@@ -216,14 +216,13 @@ class Document:
     def _drop_neighbours_of_log(self) -> None:
         """Beside a Lessons section of dated or numbered entries, a note under a mere topic is no lesson."""
         starts = {found.start for _, found in self._found if found.shape == "heading"}
-        notes = {
-            neighbour.start
+        parents = {
+            log.parent
             for log in self.sections("lesson")
             if log.parent and not log.is_title
             if any(each.start in starts and (each.is_dated or each.is_numbered) for each in log.children)
-            for neighbour in log.parent.children
-            if self._prose.is_topic(neighbour)
         }
+        notes = {each.start for parent in parents for each in parent.children if self._prose.is_topic(each)}
         self._found = [(kind, found) for kind, found in self._found if found.start not in notes]
 
     def _snapshot(self, path: str, homeless: list[int], memo: RowMemo) -> Snapshot:

@@ -22,6 +22,7 @@ _ID = re.compile(r"[\W_]{0,3}[^\W\d]{0,8}[-_ ]?\d[\w.-]{0,20}[\W_]{0,3}")
 _COUNT = re.compile(r"\W{0,3}\d{1,9}\b.{0,24}|\W{1,2}")
 _MOST_RIVALS = 12
 _MOST_SURPLUS = 32
+_MOST_WRAPS = 16
 
 
 class Table:
@@ -139,6 +140,8 @@ def find_tables(
 def _continues_row(table: Table, lines: list[str], index: int) -> bool:
     """Whether a line is the rest of the row above, which was broken inside a cell."""
     if lines[index].lstrip().startswith("|") or not table.rows or index != table.end:
+        return False
+    if index - table.rows[-1] > _MOST_WRAPS:
         return False
     above = "\n".join(lines[table.rows[-1] : index]).strip()
     is_unfinished = above.startswith("|") and not above.endswith("|")
