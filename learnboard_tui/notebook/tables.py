@@ -23,6 +23,7 @@ _COUNT = re.compile(r"\W{0,3}\d{1,9}\b.{0,24}|\W{1,2}")
 _MOST_RIVALS = 12
 _MOST_SURPLUS = 32
 _MOST_WRAPS = 16
+_IDS_COMPARED = 20
 
 
 class Table:
@@ -202,7 +203,7 @@ def _belongs_to(home: Table, table: Table, row: int, lines: list[str]) -> bool:
     there = _affinity(home, lines[row])
     if there < 3 or _affinity(table, lines[row]) < 2:
         return there >= 3
-    # It has the width of both, so it must be out of place here, and carry on the ids there.
+    # It has the width of both, so it must be out of place here, and have an id that is free there.
     cells = table.cells(lines[row])
     misfits = any(
         _looks_like(role, cell) is False for role, cell in zip(table.roles, cells, strict=False) if cell
@@ -213,8 +214,9 @@ def _belongs_to(home: Table, table: Table, row: int, lines: list[str]) -> bool:
         return True
     if not home.rows:
         return misfits
-    own, last = (home.cells(lines[each])[home.roles.index("id")] for each in (row, home.rows[-1]))
-    return own.rstrip(string.digits) == last.rstrip(string.digits) and (len(own), own) > (len(last), last)
+    samples = (row, *home.rows[:_IDS_COMPARED], *home.rows[-_IDS_COMPARED:])
+    own, *taken = (home.cells(lines[each])[home.roles.index("id")] for each in samples)
+    return own.rstrip(string.digits) == taken[-1].rstrip(string.digits) and own not in taken
 
 
 def _affinity(table: Table, line: str) -> int:

@@ -276,3 +276,11 @@ def test_undo_restores_the_gap_above_an_unfinished_last_line(root):
     notebook = notebook_with(root, "- one\n\n\n- two")
     notebook.undo(notebook.remove(notebook.read().lessons[1]))
     assert on_disk(notebook) == b"- one\n\n\n- two"
+
+
+def test_a_row_stranded_in_a_table_of_its_width_survives_an_add(root):
+    above = "## Lessons\n| ID | Lesson | Confidence |\n|--|--|--|\n| L1 | one | high |\n"
+    below = "## Suggestions\n| ID | Suggestion | Status |\n|--|--|--|\n| S1 | x | open |\n| L2 | b | low |\n"
+    notebook = notebook_with(root, above + below)
+    notebook.add("lesson", {"text": "three"})
+    assert on_disk(notebook).decode() == above + "| L3 | three | medium |\n" + below
