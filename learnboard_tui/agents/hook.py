@@ -127,6 +127,10 @@ def _handle_run(project: Project, client: str, event: Event) -> str:
             recorder.before_run(event.command, event.call_id, cwd=event.cwd)
         elif not event.background and (command := event.command or recorder.running(event.call_id)):
             told.append(recorder.after_run(command, event.exit_code, _output(event), event.call_id))
+            if recorder.broke_through:
+                from learnboard_tui.agents.hook_context import draft_suggestions
+
+                draft_suggestions(project)
     return "\n\n".join(filter(None, told))
 
 

@@ -17,6 +17,7 @@ from learnboard_tui.cli.common import (
     warn,
 )
 from learnboard_tui.config import checked, option_named, user_config_file
+from learnboard_tui.errors import ConfigError
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import MASK
 from learnboard_tui.settings import OPTIONS
@@ -91,6 +92,11 @@ def _save(key: str, value: object, user: bool) -> None:
     from learnboard_tui.config_edit import save_setting
 
     project = current_project()
+    if key == "theme" and value is not None:
+        from learnboard_tui.ui.themes import NAMES
+
+        if value not in NAMES:
+            raise ConfigError(f"There is no theme called {value!r}; there are {', '.join(NAMES)}.")
     if key == "mode" and value is not None:
         checked(key, value, "user", project.root)
         if value == "warn" and project.settings.mode == "block":

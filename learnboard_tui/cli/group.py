@@ -90,9 +90,17 @@ def dispatch(arguments: list[str]) -> int:
         return 0
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "learnboard"
-        raise UsageError(f"{error.format_message()} See `{command} --help`.") from None
+        raise UsageError(f"{error.format_message()}{_remedy(error)} See `{command} --help`.") from None
     except click.ClickException as error:
         raise LearnboardError(error.format_message()) from None
     except click.Abort:
         raise KeyboardInterrupt from None
     return status if isinstance(status, int) else 0
+
+
+def _remedy(error: click.UsageError) -> str:
+    if isinstance(error, click.NoSuchOption) and " " in error.option_name:
+        return " Put -- before a text that starts with a dash."
+    if isinstance(error, click.NoSuchCommand) and error.ctx and isinstance(error.ctx.command, click.Group):
+        return f" There are {', '.join(error.ctx.command.commands)}."
+    return ""

@@ -42,7 +42,7 @@ class Decision:
 
 
 class Recorder:
-    """One agent session in one project. It keeps nothing in memory, so one may be made for each call.
+    """One agent session in one project. Its state is on disk, so one may be made for each call.
 
         recorder = Recorder(project, "session-1", "claude")
         edits = [FileEdit.replace("auth.py", old, new)]
@@ -71,6 +71,8 @@ class Recorder:
         self.clock = clock
         self.log = Log(project.shared_dir, _PATIENCE)
         self.scratch = Scratch(project, self.session, agent)
+        self.broke_through = False
+        """Whether the last run that it judged passed after a wall."""
 
     def start_session(self, source: str = "startup") -> None:
         """Count the session, and sweep what ended sessions left. Creates no folder."""
@@ -144,6 +146,7 @@ class Recorder:
             judgement = self._read(lambda db: Judgement(self, db, command, run, undisturbed), 2 * _PATIENCE)
             self.log.append(judgement.events)
             judgement.trial.seal()
+        self.broke_through = any(event["type"] == "breakthrough" for event in judgement.events)
         from contextlib import suppress
 
         # The verdict is in the log. Indexing it now only spares the next edit the wait.

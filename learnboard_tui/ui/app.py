@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, cast
@@ -28,6 +29,7 @@ from learnboard_tui.ui.memories import Memories
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.registry import HOME_OF, PANES, TABS, build_pane
+from learnboard_tui.ui.prose import inline
 from learnboard_tui.ui.widgets.line import Lines, hint
 
 if TYPE_CHECKING:
@@ -37,6 +39,8 @@ if TYPE_CHECKING:
 
 _WIDE = 120
 _TALL = 32
+# After this many seconds, the next key also puts away the toasts that cover its result.
+_TIME_TO_NOTICE = 1.5
 _KEYS_WHILE_SEARCHING = ("up", "down", "pageup", "pagedown", "escape", "ctrl+p", "f1")
 
 
@@ -64,6 +68,7 @@ class Board(App[None], inherit_bindings=False):
         self.panes: dict[str, Pane] = {}
         self.pane_name = self._last_tab = "lessons"
         self._last_dialog: Dialog | None = None
+        self._toasted_at = 0.0
         for theme in themes.THEMES:
             self.register_theme(theme)
         self.console.push_theme(RichTheme())
@@ -134,6 +139,8 @@ class Board(App[None], inherit_bindings=False):
 
     async def do(self, action: str) -> None:
         self.bars.end_flash()
+        if time.monotonic() - self._toasted_at > _TIME_TO_NOTICE:
+            self.clear_notifications()
         if action in PANES:
             await self._toggle_pane(action)
         elif handler := getattr(self, f"do_{action}", None):
@@ -196,12 +203,21 @@ class Board(App[None], inherit_bindings=False):
         self.bars.flash(message, undoable=undoable)
 
     def toast(self, message: str, *, title: str = "", severity: SeverityLevel = "information") -> None:
+        self._toasted_at = time.monotonic()
         self.notify(
             one_line(message, 400), title=one_line(title, 80), severity=severity, timeout=7, markup=False
         )
 
     def advice(self, action: str, effect: str) -> Text:
         return hint(self.keymap.shown(action), effect)
+
+    def setup_advice(self) -> Text:
+        """What to do next, where nothing has come from an agent yet."""
+        if self.memories.last_fired is not None:
+            return Text("Your agent is connected.", "muted")
+        if any(map(os.path.exists, self.memories.project.config_files)):
+            return inline("Start your agent; `learnboard doctor` checks the setup.", "muted")
+        return inline("`learnboard init` connects your agent.", "muted")
 
     def copy(self, text: str) -> None:
         from learnboard_tui.ui.clipboard import copy_natively

@@ -9,8 +9,9 @@ from rich.text import Text
 
 from learnboard_tui.notebook.model import Snapshot
 from learnboard_tui.text import age, ago, one_line
+from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.registry import PANES, TABS
-from learnboard_tui.ui.prose import Paragraph, inline, plain
+from learnboard_tui.ui.prose import Paragraph, plain
 from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.frame import set_titles
 from learnboard_tui.ui.widgets.line import Lines, clickable, hint
@@ -90,9 +91,9 @@ class Bars:
         if denials:
             what = "denied" if denials[-1].kind == "deny" else "let through, in warn mode"
             summary = denials[-1].summary
-            message = (
-                f"{summary[:1].upper()}{summary[1:]}. Press {self._board.keymap.shown('denial')} to see why."
-            )
+            # In a dialog, that key would be typed.
+            jump = f" Press {self._board.keymap.shown('denial')} to see why."
+            message = f"{summary[:1].upper()}{summary[1:]}.{jump * (len(self._board.screen_stack) == 1)}"
             self._board.toast(message, title=f"A repeated fix was {what}", severity="warning")
 
     def _problems(self) -> list[Paragraph]:
@@ -115,33 +116,32 @@ class Bars:
 
     def _draw_header(self, width: int) -> list[Text]:
         name = Text.assemble(
-            ("learnboard", "heading"), " ", plain(self._board.memories.project.name, "muted"), "  "
+            (" learnboard", "heading"), " ", plain(self._board.memories.project.name, "muted"), "  "
         )
         every, bare = list(dict.fromkeys((*TABS, self._board.pane_name))), Text()
         # From the roomiest to the tightest.
         layouts = (
-            (name, every, None, True),
-            (bare, every, None, True),
-            (bare, list(TABS), None, False),
-            (bare, list(TABS), 5, False),
-            (bare, list(TABS), 3, False),
-            (bare, list(TABS), 0, False),
+            (name, every, True, True),
+            (bare, every, True, True),
+            (bare, list(TABS), True, False),
+            (bare, every, False, True),
+            (bare, every, False, False),
         )
-        for lead, names, letters, wordy in layouts:
-            left, right = Text.assemble(lead, self._tabs(names, letters)), self._status(wordy)
+        for lead, names, titled, wordy in layouts:
+            left, right = Text.assemble(lead, self._tabs(names, titled)), self._status(wordy)
             if left.cell_len + right.cell_len <= width:
                 break
         return [spread(left, right, width)]
 
-    def _tabs(self, names: list[str], letters: int | None) -> Text:
-        """In a narrow window, all but the open tab are cut to so many `letters`."""
+    def _tabs(self, names: list[str], titled: bool) -> Text:
+        """In a narrow window, only the open tab has room for its title."""
         board, tabs = self._board, Text()
         for name in names:
             key, title = board.keymap.shown(name), PANES[name].title
             if name == board.pane_name:
                 tab = Text.assemble((f" {key} {title} ", "chip"))
             else:
-                label = title[:letters]
+                label = title if titled else ""
                 dot = ("•", "good") if name in self._unseen else " "
                 tab = Text.assemble((f" {key}", "primary"), (f" {label}".rstrip(), "muted"), dot)
             tabs.append_text(clickable(tab, name))
@@ -154,16 +154,16 @@ class Bars:
         if fault and now - fault.time < _RECENT_SECONDS:
             hook = Text("hook fault" if wordy else "fault", "bad")
         elif fired is None:
-            hook = Text("no hook yet" if wordy else "–", "muted")
+            hook = Text("no hook yet" if wordy else "no hook", "muted")
         else:
-            when = f"hook {ago(now - fired)}" if wordy else age(now - fired)
+            when = f"hook {(ago if wordy else age)(now - fired)}"
             hook = Text(when, "good" if now - fired < _RECENT_SECONDS else "muted")
         status = Text.assemble((mode, "good" if mode == "block" else "warn"), (" · ", "faint"), hook)
         return clickable(status, "ledger")
 
     def _draw_strip(self, _width: int) -> list[Text]:
         events = list(self._board.memories.events)[-max(self._strip.size.height, 1) :]
-        quiet = inline("No agent activity yet. `learnboard init` connects your agent.", "muted")
+        quiet = Text.assemble(("No agent activity yet. ", "muted"), self._board.setup_advice())
         return [_event_line(event) for event in events] or [quiet]
 
     def _draw_footer(self, width: int) -> list[Text]:
@@ -173,13 +173,17 @@ class Bars:
             keys = {action: board.keymap.shown(action) for action in labels}
             return [hint(key, labels[action], action) for action, key in keys.items() if key]
 
-        if getattr(board.pane, "searching", False):
+        if isinstance(board.pane, ListPane) and board.pane.searching:
             return [
-                Text("  ").join([hint("enter", "keep the matches"), hint("↑↓", "move"), hint("esc", "clear")])
+                Text("  ").join(
+                    [hint("enter", board.pane.ENTER_IN_SEARCH), hint("↑↓", "move"), hint("esc", "clear")]
+                )
             ]
         always = {"help": "help", "quit": "quit"}
         if width >= 110:
             always = {"review": "review", "briefing": "briefing", "palette": "palette", **always}
+        elif width >= 76 and board.pane_name == "lessons":
+            always = {"review": "review", "briefing": "briefing", **always}
         right = Text("  ").join(hints(always))
         left = self._flash or Text()
         for each in () if self._flash else hints(board.pane.actions()):

@@ -30,10 +30,13 @@ def period_label(label: str) -> str:
     return f"{day:%b} {day.day}"
 
 
+def bars_in(width: int) -> int:
+    return max(1, (width - 6) // _CELLS_A_BAR)
+
+
 @lru_cache(maxsize=8)
-def histogram(buckets: Counts, width: int, height: int) -> list[Text]:
-    """The newest buckets that fit. plotext's figure is global, so only the UI thread calls this."""
-    shown = buckets[-max(1, (width - 6) // _CELLS_A_BAR) :]
+def histogram(shown: Counts, width: int, height: int) -> list[Text]:
+    """plotext's figure is global, so only the UI thread calls this."""
     slots = max(len(shown), _FEWEST_SLOTS)
     tallest = max(1, *(count for _, count in shown))
     step = math.ceil(tallest / max(1, min(4, (height - 3) // 2)))

@@ -15,6 +15,7 @@ from learnboard_tui.text import one_line, printable
 _EMPHASIS = re.compile(
     r"(?<!`)`(?P<code>[^`\n]{1,300})`(?!`)|(?<![^\s(])\*\*(?P<bold>[^\s*/](?:[^*\n]{0,300}[^\s*/])?)\*\*"
 )
+_LINK = re.compile(r"(?<!\S)\[([^\]]+)\]\((?:https?://[^\s)]+|[^\s)]+\.md)\)")
 _BULLET = re.compile(r"( {0,12})(?:[-*+]|(\d{1,3}[.)])) +")
 _HEADING = re.compile(r"#{1,6} +")
 _DIFF_HEADER = re.compile(r"^--- (?:a/.*|/dev/null)\n\+\+\+ (?:b/)?(.*)$", re.MULTILINE)
@@ -36,8 +37,8 @@ def plain(text: str, tone: str = "") -> Text:
 
 
 def inline(text: str, tone: str = "") -> Text:
-    """One line, with code spans and bold type shown as such."""
-    return _emphasised(one_line(text[:_WIDEST_CELL]), tone)
+    """One line for a list, with code spans and bold type shown as such, and links by their titles."""
+    return _emphasised(_LINK.sub(r"\1", one_line(text[:_WIDEST_CELL])), tone)
 
 
 def joined(parts: Iterable[Text | str | None], separator: str = " · ") -> Text:

@@ -38,7 +38,7 @@ LIGHT = Theme(
 TERMINAL = Theme(
     name="terminal",
     ansi=True,
-    primary="ansi_blue",
+    primary="ansi_cyan",
     secondary="ansi_magenta",
     accent="ansi_yellow",
     success="ansi_green",
@@ -59,18 +59,19 @@ TERMINAL = Theme(
     },
 )
 THEMES = (DARK, LIGHT, TERMINAL)
+NAMES = (*(theme.name for theme in THEMES), *sorted(BUILTIN_THEMES))
 
 _TERMINAL_TONES = {
     "muted": "dim",
     "faint": "dim",
-    "primary": "blue",
+    "primary": "cyan",
     "secondary": "magenta",
     "good": "green",
     "warn": "yellow",
     "bad": "red",
-    "code": "cyan",
-    "key": "bold blue",
-    "heading": "bold blue",
+    "code": "magenta",
+    "key": "bold cyan",
+    "heading": "bold cyan",
     "match": "bold underline",
     "cursor": "reverse",
     "cursor.blurred": "bold",
@@ -124,7 +125,7 @@ def tones(theme: Theme, *, colourless: bool) -> dict[str, Style]:
 def frame_variables(theme: Theme) -> dict[str, str]:
     """The stylesheet's own variables, for a theme that was not written with them in mind."""
     if theme.ansi:
-        return {"frame": "ansi_default", "frame-title": "ansi_default"}
+        return {"frame": "ansi_bright_black", "frame-title": "ansi_default"}
     page, ink = _page_and_ink(theme)
     return {"frame": page.blend(ink, 0.22).hex, "frame-title": page.blend(ink, 0.65).hex}
 

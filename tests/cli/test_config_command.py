@@ -7,7 +7,7 @@ import pytest
         ("accept_at", "3", 3),
         ("remind", "true", True),
         ("ignore", '["a", "b"]', ["a", "b"]),
-        ("theme", "3", "3"),
+        ("file", "3.md", "3.md"),
     ],
 )
 def test_set_get_unset(cli, key, typed, value):
@@ -33,6 +33,9 @@ def test_a_database_password_is_not_printed(cli, monkeypatch):
         (["lesosn"], "Did you mean lesson?"),
         (["config", "set", "accept_at", "many"], "whole number"),
         (["config", "set", "editor", "vi"], "--user"),
+        (["config", "set", "theme", "nope"], "learnboard-light"),
+        (["config", "show"], "There are get, set, unset."),
+        (["lesson", "add", "--force is dangerous"], "Put -- before"),
         (["config", "--nope"], "learnboard config --help"),
     ],
 )

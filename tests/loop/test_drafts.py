@@ -11,7 +11,6 @@ def test_three_failed_fixes_a_wall_a_pass_a_draft_a_vote_and_a_guideline(project
     agent.stops()
     assert cli("suggestion", "list", "--json").json == []
     agent.breaks_through()
-    agent.stops()
 
     (draft,) = cli("suggestion", "list", "--json").json
     assert draft["status"] == "pending"
@@ -33,7 +32,7 @@ def test_a_draft_that_was_removed_does_not_come_back(project, root):
     agent = Talker(root)
     agent.hits_a_wall()
     agent.breaks_through()
-    assert len(draft_breakthroughs(project)) == 1
+    assert ERROR in (root / "LEARNING.md").read_text()
     write_book(root)
     assert draft_breakthroughs(project) == []
 
@@ -42,8 +41,8 @@ def test_a_notebook_that_cannot_be_written_delays_the_draft_and_not_the_agent(pr
     book = write_book(root, ["Pad migration numbers"])
     agent = Talker(root)
     agent.hits_a_wall()
-    agent.breaks_through()
     book.chmod(0o444)
+    agent.breaks_through()
     assert agent.stops() == "" and "Pad migration" in agent.starts()
     assert "read-only" in Ledger(project).faults()[0].message
     book.chmod(0o644)

@@ -4,7 +4,6 @@ import pytest
 
 from learnboard_tui.cli import loop as commands
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.loop.drafts import draft_breakthroughs
 from learnboard_tui.loop.evidence import lesson_evidence, record_use
 from learnboard_tui.loop.review import review_items
 from learnboard_tui.loop.settling import settle, suggestion_to_fact, suggestion_to_lesson, undo
@@ -44,7 +43,6 @@ def arrange(situation, project, root, facts):
         agent = Talker(root)
         agent.hits_a_wall()
         agent.breaks_through()
-        draft_breakthroughs(project)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 import pytest
 
 from learnboard_tui.loop.briefing import build_briefing
-from learnboard_tui.loop.drafts import draft_breakthroughs
 from learnboard_tui.project import Project
 from tests.loop.books import Talker, write_book
 from tests.memory.fixtures import SERVER, new_database, sql
@@ -67,7 +66,6 @@ def test_a_draft_stays_until_the_server_takes_it(away, root, cli):
     agent = Talker(root)
     agent.hits_a_wall()
     agent.breaks_through()
-    draft_breakthroughs(Project(root))
     [item] = cli("review", "--json").json
     before = (root / "LEARNING.md").read_bytes()
     with away():

@@ -32,10 +32,14 @@ async def test_an_odd_file_works_or_names_its_cause(board, file, content, shown)
 
 
 async def test_a_refused_write_keeps_the_form_and_the_file(board, file):
-    file.write_text(CONFLICTED)
     async with board() as user:
-        await user.press(*"aKeep me", "enter")
+        await user.press(*"aKeep me")
+        file.write_text(CONFLICTED)
+        await user.press("enter")
         await user.sees("Keep me", "conflict")
+        await user.until(lambda: user.board.memories.snapshot.problem)
+        await user.press("escape", "y", "e")
+        assert "conflict" in user.toasts
     assert file.read_text() == CONFLICTED
 
 

@@ -56,9 +56,9 @@ async def test_enter_searches_by_meaning(project, facts):
     facts.remember("The staging database runs on PostgreSQL 16")
     async with open_board(project, use_model=True) as user:
         await user.type("5/when do clients receive their bills")
-        assert user.rows == []
+        await user.sees("No fact has those words", "enter searches by meaning")
         await user.press("enter")
-        await user.sees("by meaning")
+        await user.sees("by meaning.")
         assert user.rows[0].text.startswith("Invoices")
 
 

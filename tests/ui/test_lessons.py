@@ -199,3 +199,14 @@ async def test_the_mouse(board, file):
         await user.click("Suggestions")
         await user.click("up")
         assert "| pending | +4 |" in file.read_text()
+
+
+@pytest.mark.parametrize("width", range(76, 82))
+async def test_no_letter_is_lost_where_the_details_wrap(board, file, width):
+    text = "Run it against a copy of production before you deploy it to a 10 or so users, <br> then check"
+    file.write_text(
+        NOTEBOOK.replace("The payment sandbox rejects amounts under 100", text.replace("<", "\\<"))
+    )
+    async with board((width, 24)) as user:
+        details = user.screen.partition("Lesson 3")[2]
+        assert text in " ".join(details.replace("│", " ").split())

@@ -8,7 +8,7 @@ from learnboard_tui.ui.prose import diff, inline
 from learnboard_tui.ui.widgets.reader import breaks
 
 
-@given(st.text("ab 한글-", max_size=120), st.integers(8, 40))
+@given(st.text("ab 한글-", max_size=120) | st.text("abc -", min_size=20, max_size=120), st.integers(8, 40))
 def test_wrapping_loses_nothing_and_every_row_fits(line, width):
     rows = [line[start:end] for start, end in pairwise(breaks(line, width))]
     assert "".join(rows) == line
@@ -17,7 +17,8 @@ def test_wrapping_loses_nothing_and_every_row_fits(line, width):
 
 def test_only_unmistakable_markdown_is_styled():
     assert inline("Run `a | b` **first**").plain == "Run a | b first"
-    for text in ("**/*.py and **/*.md", "2**8**2", "__init__.py", "a `lone backtick"):
+    assert inline("[Weights](weights.md) — in grams").plain == "Weights — in grams"
+    for text in ("**/*.py and **/*.md", "2**8**2", "__init__.py", "a `lone backtick", "calls[0](x)"):
         assert inline(text).plain == text
 
 

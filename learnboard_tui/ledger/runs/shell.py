@@ -18,7 +18,6 @@ class Step:
         self.words: list[str] = []
         self.writes: list[str] = []
         """The files that its output goes to."""
-        self.merges_stderr = False
 
 
 def split(command: str) -> list[Step]:
@@ -30,9 +29,7 @@ def split(command: str) -> list[Step]:
         if not is_operator:
             if not redirect:
                 step.words.append(text)
-            elif redirect == ">&" and text.isdigit():
-                step.merges_stderr |= text == "1"
-            elif ">" in redirect:
+            elif ">" in redirect and not (redirect == ">&" and text.isdigit()):
                 step.writes.append(text)
             redirect = ""
         elif text in _REDIRECTS:
@@ -44,7 +41,6 @@ def split(command: str) -> list[Step]:
             if text == "(":
                 steps.append(Step("&&"))
         elif step.words or step.writes:
-            step.merges_stderr |= text == "|&"
             steps.append(Step({"\n": ";", "|&": "|"}.get(text, text)))
     return [step for step in steps if step.words or step.writes or step.joiner == "&"]
 

@@ -15,7 +15,7 @@ from learnboard_tui.ui.dialogs.picker import Choice, Picker
 from learnboard_tui.ui.keymap import ACTIONS, BOARD, MOVES, PANE, show_key
 from learnboard_tui.ui.panes.registry import PANES
 from learnboard_tui.ui.prose import Paragraph, heading
-from learnboard_tui.ui.themes import THEMES
+from learnboard_tui.ui.themes import NAMES
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.app import Board
@@ -54,7 +54,6 @@ def theme_picker(board: Board) -> Picker:
         await asyncio.to_thread(save_setting, project, "theme", name, user=not in_project)
         board.flash(f"Saved the theme {name}.")
 
-    names = list(dict.fromkeys([*(theme.name for theme in THEMES), *sorted(available)]))
     choices = [
         Choice(
             Text(name),
@@ -66,6 +65,6 @@ def theme_picker(board: Board) -> Picker:
             else "light",
             partial(board.use_theme, name),
         )
-        for name in names
+        for name in NAMES
     ]
-    return Picker("Theme", choices, start=names.index(current), cancelled=partial(board.use_theme, current))
+    return Picker("Theme", choices, start=NAMES.index(current), cancelled=partial(board.use_theme, current))

@@ -33,6 +33,7 @@ class BriefingPane(Pane):
         yield self._frame
 
     async def reload(self) -> None:
+        # Without the open store, as the hook builds it: a server's facts come from their local copy.
         briefing = await asyncio.to_thread(build_briefing, self.memories.project, self.memories.snapshot)
         self._text = briefing.text
         self.reader.show([_line(line) for line in printable(briefing.text).split("\n")], keep=True)

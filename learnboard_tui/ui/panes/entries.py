@@ -87,7 +87,7 @@ class EntryPane(ListPane[Entry]):
 
     def whole_entry(self, row: Entry, facts: Mapping[str, Text]) -> list[Paragraph]:
         """Everything that the file says of an entry. Its `facts` take one line where the area is low."""
-        text = markdown(row.text.replace("<br>", "\n"))
+        text = markdown(row.text)
         if self.board.is_wide:
             parts = [text, labelled([*facts.items(), *row.extras])]
         else:
@@ -108,6 +108,7 @@ class EntryPane(ListPane[Entry]):
     async def do_add(self) -> None:
         from learnboard_tui.ui.dialogs.form import Form
 
+        self._require_writable()
         notebook, kind = self.memories.notebook, self.kind
         fields = await asyncio.to_thread(notebook.form, kind)
 
@@ -119,6 +120,7 @@ class EntryPane(ListPane[Entry]):
     async def do_edit(self) -> None:
         from learnboard_tui.ui.dialogs.form import Form
 
+        self._require_writable()
         notebook, entry = self.memories.notebook, self.selected
         fields = await asyncio.to_thread(notebook.form, entry.kind, entry)
         editing = _Editing(self, entry)
@@ -134,6 +136,7 @@ class EntryPane(ListPane[Entry]):
         from learnboard_tui.ui.dialogs.form import Form
         from learnboard_tui.ui.editor import edit_text
 
+        self._require_writable()
         entry = self.selected
         typed, status = edit_text(self.board, self.memories.project.settings.editor, entry.source)
         editing = _Editing(self, entry)
@@ -163,6 +166,11 @@ class EntryPane(ListPane[Entry]):
         await self.board.open(
             Confirm(f"Delete {entry.kind} {entry.id}?", markdown(entry.text), "delete", remove)
         )
+
+    def _require_writable(self) -> None:
+        """Better said before the user has typed than after."""
+        if self.memories.snapshot.problem:
+            raise LearnboardError(self.memories.snapshot.problem)
 
 
 class _Editing:

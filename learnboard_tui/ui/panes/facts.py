@@ -19,9 +19,11 @@ from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.dialogs.picker import Choice, Picker
 from learnboard_tui.ui.panes import fact_text
+from learnboard_tui.ui.panes.arrangement import Sort
 from learnboard_tui.ui.panes.fact_tree import Branch, branch_text, grow
-from learnboard_tui.ui.panes.listing import ListPane, Sort
-from learnboard_tui.ui.prose import Paragraph, inline, markdown, plain
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.prose import Paragraph, markdown, plain
+from learnboard_tui.ui.widgets.line import hint
 from learnboard_tui.ui.widgets.table import Column, Table
 
 if TYPE_CHECKING:
@@ -32,6 +34,7 @@ _MEANING_LIMIT = 20
 
 class FactsPane(ListPane[Fact]):
     TOPICS = ("facts",)
+    ENTER_IN_SEARCH = "search by meaning"
 
     def __init__(self, board: Board) -> None:
         self.tree_table: Table[Branch] = Table(
@@ -94,10 +97,16 @@ class FactsPane(ListPane[Fact]):
     def nothing_yet(self) -> list[Text]:
         return [
             Text("No facts yet.", "bold"),
-            inline("After `learnboard init`, your agent remembers them over MCP.", "muted"),
+            Text("Your agent remembers them over MCP.", "muted"),
+            self.board.setup_advice(),
             Text(),
             self.board.advice("add", "adds one yourself"),
         ]
+
+    def nothing_matches(self) -> list[Text]:
+        if self._meaning[0] == self.search_box.value or not self.search_box.value:
+            return super().nothing_matches()
+        return [Text("No fact has those words.", "bold"), Text(), hint("enter", "searches by meaning")]
 
     def detail_widgets(self) -> list[Widget]:
         return [self.reader, self.tree_table]

@@ -17,7 +17,7 @@ from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes import ledger_text
 from learnboard_tui.ui.panes.ledger_text import Row
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.prose import Paragraph, inline, markdown
+from learnboard_tui.ui.prose import Paragraph, markdown
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -90,11 +90,11 @@ class LedgerPane(ListPane[Row]):
                 Text("No edit has been denied.", "bold"),
                 Text("A fix that already failed will be.", "muted"),
             ]
-        connected = self.memories.last_fired is not None
         return [
             Text("No failed fixes yet." if self.view == _WALLS else "No fixes have been tried yet.", "bold"),
             Text("Each one shows here once your agent has run its tests.", "muted"),
-            *([] if connected else [Text(), inline("`learnboard init` installs the hooks", "muted")]),
+            Text(),
+            self.board.setup_advice(),
         ]
 
     def row_actions(self, row: Row) -> dict[str, str]:
@@ -110,7 +110,7 @@ class LedgerPane(ListPane[Row]):
         if (
             not query.strip()
             or len(self.rows) < _LISTED
-            or self.filters
+            or self.arrangement.filters
             or self.view not in (_ATTEMPTS, _BLOCKED)
         ):
             return found

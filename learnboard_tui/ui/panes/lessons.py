@@ -10,8 +10,8 @@ from rich.text import Text
 
 from learnboard_tui.notebook.model import CONFIDENCES, Entry
 from learnboard_tui.text import counted
+from learnboard_tui.ui.panes.arrangement import Sort
 from learnboard_tui.ui.panes.entries import EntryPane
-from learnboard_tui.ui.panes.listing import Sort
 from learnboard_tui.ui.prose import Paragraph, inline, joined, meter, plain
 from learnboard_tui.ui.widgets.table import Column
 
@@ -76,7 +76,7 @@ class LessonsPane(EntryPane):
             Text("They appear here as your agent writes them.", "muted"),
             Text(),
             self.board.advice("add", "adds the first one"),
-            inline("`learnboard init` connects your agent", "muted"),
+            self.board.setup_advice(),
         ]
 
     def facets(self) -> Mapping[str, Callable[[Entry], str]]:
@@ -92,7 +92,7 @@ class LessonsPane(EntryPane):
         }
 
     def _text(self, row: Entry) -> Text:
-        text = inline(row.text.replace("<br>", " "))
+        text = inline(row.text)
         if row.kind == "lesson" and row.id in self._below_cut:
             return Text.assemble((f"{_BELOW_CUT} ", "muted"), text)
         return text

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -16,6 +15,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.ui.panes.arrangement import Arrangement, Sort
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.prose import Paragraph, joined, plain
 from learnboard_tui.ui.searching import Searcher, highlighter
@@ -32,24 +32,17 @@ Row = TypeVar("Row")
 MARK_SECONDS = 4.0
 
 
-class Sort(NamedTuple, Generic[Row]):
-    key: Callable[[Row], Any] | None = None
-    """None keeps the order in which the rows were fetched."""
-    descending: bool = False
-    column: str = ""
-    """Clicking this column's title chooses it."""
-
-
 class ListPane(Pane, Generic[Row]):
+    ENTER_IN_SEARCH = "keep the matches"
+
     def __init__(self, board: Board) -> None:
         super().__init__(board)
         self.view = self.views()[0]
-        self.filters: dict[str, str] = {}
+        self.arrangement = Arrangement(self)
         self.rows: Sequence[Row] = ()
         self.table: Table[Row] = Table((), self.key, id="rows")
         self.reader = Reader(id="text")
         self.search_box = LineBox(placeholder="Type to search")
-        self._sort, self._reversed = "", False
         self._listed: Searcher[Row] = Searcher((), self.search_text)
         self._seen: dict[str, object] | None = None
         self._marks: dict[str, object] = {}
@@ -59,6 +52,7 @@ class ListPane(Pane, Generic[Row]):
         self._list_frame = Vertical(self.table, id="list", classes="frame")
         self.detail_frame = Vertical(*self.detail_widgets(), id="detail", classes="frame")
         self.table.marked = self._marks
+        self.table.empty = [Text("Reading…", "muted")]
 
     # What each list says about itself.
 
@@ -85,6 +79,9 @@ class ListPane(Pane, Generic[Row]):
     def nothing_yet(self) -> list[Text]:
         """What to do next, for a list with no rows."""
         raise NotImplementedError
+
+    def nothing_matches(self) -> list[Text]:
+        return [Text("Nothing matches.", "bold"), Text(), self.board.advice("back", "shows everything again")]
 
     def facets(self) -> Mapping[str, Callable[[Row], str]]:
         return {}
@@ -127,7 +124,7 @@ class ListPane(Pane, Generic[Row]):
 
     def actions(self) -> dict[str, str]:
         row = self.table.selected
-        narrowed = self.search_box.value or self.filters or self.has_class("-zoomed")
+        narrowed = self.search_box.value or self.arrangement.filters or self.has_class("-zoomed")
         own = ({} if row is None else self.row_actions(row)) | self.list_actions()
         offered = {
             "back": "back" if narrowed else "",
@@ -185,8 +182,8 @@ class ListPane(Pane, Generic[Row]):
         elif self.search_box.value or self.searching:
             self._close_search()
             await self.relist()
-        elif self.filters:
-            self.filters.clear()
+        elif self.arrangement.filters:
+            self.arrangement.filters.clear()
             await self.relist()
         else:
             return False
@@ -228,26 +225,10 @@ class ListPane(Pane, Generic[Row]):
         self.board.copy(self.copy_text(self.selected))
 
     async def do_filter(self) -> None:
-        from learnboard_tui.ui.dialogs.picker import Choice, Picker
-
-        choices = [Choice(Text("Show all"), partial(self._filter_by, "", ""))] if self.filters else []
-        for name, facet in self.facets().items():
-            for value, count in Counter(filter(None, map(facet, self.rows))).most_common():
-                tick = ("  ✓", "good") if self.filters.get(name) == value else ""
-                label = Text.assemble((f"{name}  ", "muted"), plain(value), tick)
-                choices.append(Choice(label, partial(self._filter_by, name, value), f"{count:,}"))
-        await self.board.open(Picker("Filter", choices))
+        await self.board.open(self.arrangement.filter_picker())
 
     async def do_sort(self) -> None:
-        from learnboard_tui.ui.dialogs.picker import Choice, Picker
-
-        names = list(self.sorts())
-        current = self._sort or names[0]
-        choices = [
-            Choice(Text(name), partial(self._sort_by, name), "reverse it" if name == current else "")
-            for name in names
-        ]
-        await self.board.open(Picker("Sort by", choices, start=names.index(current)))
+        await self.board.open(self.arrangement.sort_picker())
 
     def show_details(self) -> None:
         row = self.table.selected
@@ -270,7 +251,7 @@ class ListPane(Pane, Generic[Row]):
     def on_table_header_clicked(self, event: Table.HeaderClicked) -> None:
         for name, sort in self.sorts().items():
             if sort.column and sort.column == event.title:
-                self.app.call_later(self._sort_by, name)
+                self.app.call_later(self.arrangement.sort_by, name)
 
     def on_click(self, event: events.Click) -> None:
         if view := event.style.meta.get("view"):
@@ -289,13 +270,13 @@ class ListPane(Pane, Generic[Row]):
         return rows, {self.key(row): self.signature(row) for row in rows}
 
     def _enter_view(self, view: str) -> None:
-        self.view, self._seen, self._sort, self._reversed = view, None, "", False
+        self.view, self._seen, self.arrangement = view, None, Arrangement(self)
         self.rows = ()
         self._clear_narrowing()
         self.table.show(())
 
     def _clear_narrowing(self) -> None:
-        self.filters.clear()
+        self.arrangement.filters.clear()
         self._close_search()
 
     def _close_search(self) -> None:
@@ -305,19 +286,9 @@ class ListPane(Pane, Generic[Row]):
         self.remove_class("-searching")
 
     async def _list(self, *, keep: bool) -> None:
-        self._listed = Searcher(await asyncio.to_thread(self._filtered_and_sorted), self.search_text)
+        self._listed = Searcher(await asyncio.to_thread(self.arrangement.apply), self.search_text)
         self.table.columns = self.columns()
         await self._show_matches(keep=keep)
-
-    def _filtered_and_sorted(self) -> list[Row]:
-        facets, rows = self.facets(), list(self.rows)
-        for name, value in list(self.filters.items()):
-            rows = [row for row in rows if name not in facets or facets[name](row) == value]
-        sorts = self.sorts()
-        sort = sorts.get(self._sort) or next(iter(sorts.values()), Sort[Row]())
-        if sort.key:
-            rows.sort(key=sort.key)
-        return rows[::-1] if sort.descending != self._reversed else rows
 
     async def _show_matches(self, *, keep: bool) -> None:
         query = self.search_box.value
@@ -334,13 +305,12 @@ class ListPane(Pane, Generic[Row]):
             return [plain(self._error, "bad")]
         if not self.rows:
             return self.nothing_yet()
-        return [Text("Nothing matches.", "bold"), Text(), self.board.advice("back", "shows everything again")]
+        return self.nothing_matches()
 
     def _status(self) -> str:
         shown, total = len(self.table.rows), len(self.rows)
         place = f"{self.table.cursor + 1:,}/{shown:,}" if shown else "0" if total else ""
-        order = f"by {self._sort}{', reversed' * self._reversed}" if self._sort else ""
-        parts = [*self.filters.values(), order, f"{place} of {total:,}" if shown != total else place]
+        parts = [*self.arrangement.summary(), f"{place} of {total:,}" if shown != total else place]
         return joined(parts).plain
 
     def _mark_changes(self, seen: dict[str, object]) -> None:
@@ -355,15 +325,3 @@ class ListPane(Pane, Generic[Row]):
         for key in [key for key, mark in self._marks.items() if mark is batch]:
             del self._marks[key]
         self.table.refresh()
-
-    async def _filter_by(self, name: str, value: str) -> None:
-        if not name:
-            self.filters.clear()
-        elif self.filters.pop(name, None) != value:
-            self.filters[name] = value
-        await self.relist()
-
-    async def _sort_by(self, name: str) -> None:
-        self._reversed = name == (self._sort or next(iter(self.sorts()))) and not self._reversed
-        self._sort = name
-        await self.relist(keep=False)

@@ -15,7 +15,7 @@ from textual.containers import Container, VerticalScroll
 from learnboard_tui.loop.stats import Activity, Stats, collect_stats, write_stats
 from learnboard_tui.notebook.stats import PERIODS
 from learnboard_tui.text import counted
-from learnboard_tui.ui.charts import bar, bar_list, histogram, period_label
+from learnboard_tui.ui.charts import bar, bar_list, bars_in, histogram, period_label
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.lessons import LEVEL_TONES
 from learnboard_tui.ui.prose import inline, plain
@@ -107,14 +107,18 @@ class StatsPane(Pane):
             "Suggestions by votes",
             f"{waiting} open · {statuses.get('accepted', 0)} accepted",
         )
-        set_titles(charts["memory"], "Briefing")
+        set_titles(charts["memory"], "Briefing", "characters")
         set_titles(charts["written"], f"Stats in {self.memories.notebook_name}")
         for chart in charts.values():
             chart.refresh(layout=True)
 
     def _velocity(self, stats: Stats, width: int) -> Sequence[Text]:
         if buckets := stats.velocity[self.period].buckets:
-            return histogram(tuple(buckets), width, 12 if self.screen.has_class("-tall") else 9)
+            shown = buckets[-bars_in(width) :]
+            earlier = stats.velocity[self.period].earlier + sum(count for _, count in buckets[: -len(shown)])
+            note = [Text(f"{counted(earlier, 'lesson')} came before these.", "muted")] if earlier else []
+            height = (12 if self.screen.has_class("-tall") else 9) - len(note)
+            return [*note, *histogram(tuple(shown), width, height)]
         return [
             Text(
                 "No lesson has a date yet." if stats.lessons else "No lessons yet. Add one in Lessons.",
@@ -127,7 +131,7 @@ class StatsPane(Pane):
         if not periods:
             return [
                 Text("Nothing has been measured yet.", "muted"),
-                inline("`learnboard init` installs the hooks.", "muted"),
+                self.board.setup_advice(),
             ]
         room = (width - 8) // 3
         sessions, denials = (
@@ -182,11 +186,11 @@ def _memory(stats: Stats, width: int) -> list[Text]:
         line
         for label, size, tone in sizes
         for line in (
-            spread(Text(label), Text(f"{size:,} characters", "muted"), width),
+            spread(Text(label), Text(f" {size:,}", "muted"), width),
             bar(size, most, width, tone),
         )
     ]
-    return [*lines, *(plain(f"Without the {gap.memory}", "warn") for gap in stats.missing)]
+    return [*lines, *(plain(f"Could not read the {gap.memory}", "warn") for gap in stats.missing)]
 
 
 def _totals(total: Activity | None) -> str:

@@ -10,8 +10,8 @@ from typing import ClassVar
 from rich.text import Text
 
 from learnboard_tui.notebook.model import Entry, FoundTool
+from learnboard_tui.ui.panes.arrangement import Sort
 from learnboard_tui.ui.panes.entries import EntryPane
-from learnboard_tui.ui.panes.listing import Sort
 from learnboard_tui.ui.prose import Paragraph, inline, plain
 from learnboard_tui.ui.widgets.table import Column
 

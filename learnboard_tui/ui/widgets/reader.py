@@ -22,6 +22,8 @@ def breaks(line: str, width: int) -> list[int]:
     """Where each wrapped row starts, and at last the line's end. Words longer than a row are split."""
     if cell_len(line) <= width:
         return [0, len(line)]
+    if line.isascii():
+        return _ascii_breaks(line, width)
     offsets, used = [0], 0
     for word in _WORD.finditer(line):
         size = cell_len(word[0].rstrip())
@@ -36,6 +38,15 @@ def breaks(line: str, width: int) -> list[int]:
             last = line[offsets[-1] : word.end()]
         used += cell_len(last)
     return [*offsets, len(line)]
+
+
+def _ascii_breaks(line: str, width: int) -> list[int]:
+    """A row at a time, not a word: the whole of a long file is wrapped at once."""
+    offsets = [0]
+    while len(line) - (start := offsets[-1]) > width:
+        space = line.rfind(" ", start + 1, start + width + 1)
+        offsets.append(space + 1 if space > 0 else start + width)
+    return offsets if offsets[-1] == len(line) else [*offsets, len(line)]
 
 
 class Reader(ScrollView, can_focus=True, inherit_bindings=False):
