@@ -43,7 +43,7 @@ class Decoded:
             return self.mark + raw.encode(self.encoding)
         except UnicodeEncodeError as error:
             raise LearnboardError(
-                f"The notebook is in {self.encoding.upper()}, which has no {raw[error.start]!a}; "
+                f"The notebook is in {self.encoding.upper()}, which has no {raw[error.start]!r}; "
                 "save the file as UTF-8, or leave that character out."
             ) from None
 

@@ -24,7 +24,15 @@ from learnboard_tui.notebook.revise import revised
 from learnboard_tui.notebook.similar import similar_to
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.notebook.transaction import Transaction, transact
-from learnboard_tui.notebook.values import SCALE_APPROVED, is_placeholder, parse_status, with_count
+from learnboard_tui.notebook.values import (
+    SCALE_APPROVED,
+    is_placeholder,
+    parse_confidence,
+    parse_count,
+    parse_date,
+    parse_status,
+    with_count,
+)
 from learnboard_tui.notebook.writer import rewrite
 from learnboard_tui.secrets import refuse_secrets
 from learnboard_tui.text import encodable
@@ -51,6 +59,7 @@ def add(notebook: Notebook, kind: str, values: Mapping[str, str]) -> Change:
         entry, insertion = insert(transaction, kind, given)
         close = similar_to(entry.text, [other.text for other in others])
         note = f"; its table has no column for {' or '.join(insertion.dropped)}" if insertion.dropped else ""
+        note += _unreadable(given)
         return Change(
             f"Added {_name(entry)}{note}", entry, similar=tuple(others[index] for index, _ in close[:3])
         )
@@ -87,9 +96,17 @@ def edit(notebook: Notebook, seen: Entry, values: Mapping[str, str]) -> Change:
     given = {key: value for key, value in given.items() if value != present.get(key)}
     if "text" in given:
         _require_text(seen.kind, given["text"])
+    note = _unreadable(given)
     return _update(
-        notebook, seen, lambda entry, _: (given, f"Edited {_name(entry)}"), same_text_will_do=False
+        notebook, seen, lambda entry, _: (given, f"Edited {_name(entry)}{note}"), same_text_will_do=False
     )
+
+
+def _unreadable(values: Mapping[str, str]) -> str:
+    """A remark on values that are kept as typed, but will not be sorted or counted."""
+    readers = {"date": parse_date, "confidence": parse_confidence, "sessions": parse_count}
+    odd = [role for role, read in readers.items() if values.get(role) and read(values[role]) is None]
+    return f"; its {' and '.join(odd)} cannot be understood" if odd else ""
 
 
 def replace_source(notebook: Notebook, seen: Entry, source: str) -> Change:
@@ -100,10 +117,22 @@ def replace_source(notebook: Notebook, seen: Entry, source: str) -> Change:
     def work(transaction: Transaction) -> Change:
         before = transaction.find(seen)
         entry = transaction.replace(before, before.source if source == before.source.rstrip() else source)
+        if before.shape == "row" and entry:
+            _require_whole_rows(transaction, before, entry, source)
         note = "" if entry else f"; it no longer reads as a {seen.kind}"
         return Change(f"Edited {_name(before)}{note}", entry, before)
 
     return transact(notebook, work)
+
+
+def _require_whole_rows(transaction: Transaction, before: Entry, entry: Entry, source: str) -> None:
+    """Text outside the cells would break the table, and be no part of any entry."""
+    entries = transaction.reread().snapshot.entries(before.kind)
+    read = {line.strip() for each in entries for line in each.source.split("\n")}
+    if len(entry.names) > len(before.names) or not read.issuperset(map(str.strip, source.split("\n"))):
+        raise LearnboardError(
+            "Not saved: some text is outside the row's cells. Write <br> for a line break, and \\| for a pipe."
+        )
 
 
 def remove(notebook: Notebook, seen: Entry) -> Change:

@@ -158,7 +158,9 @@ class Bars:
         else:
             when = f"hook {(ago if wordy else age)(now - fired)}"
             hook = Text(when, "good" if now - fired < _RECENT_SECONDS else "muted")
-        status = Text.assemble((mode, "good" if mode == "block" else "warn"), (" · ", "faint"), hook)
+        status = Text.assemble(
+            (f" {mode}", "good" if mode == "block" else "warn"), (" · " if wordy else " ", "faint"), hook
+        )
         return clickable(status, "ledger")
 
     def _draw_strip(self, _width: int) -> list[Text]:

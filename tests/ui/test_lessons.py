@@ -210,3 +210,19 @@ async def test_no_letter_is_lost_where_the_details_wrap(board, file, width):
     async with board((width, 24)) as user:
         details = user.screen.partition("Lesson 3")[2]
         assert text in " ".join(details.replace("│", " ").split())
+
+
+@pytest.mark.parametrize("stray", ["\\nsecond line", " second line"])
+async def test_text_typed_outside_a_rows_cells_waits_in_a_form(board, file, editor, stray):
+    editor(f"path.write_text(path.read_text().rstrip() + '{stray}')")
+    async with board() as user:
+        await user.press("E")
+        await user.sees("outside the row's cells", "second line")
+    assert file.read_text() == NOTEBOOK
+
+
+async def test_a_value_that_cannot_be_understood_is_kept_and_pointed_out(board, file):
+    async with board() as user:
+        await user.press("e", "tab", "ctrl+u", *"soon", "enter")
+        await user.sees("its date cannot be understood")
+    assert file.read_text() == NOTEBOOK.replace("2026-04-01", "soon")
