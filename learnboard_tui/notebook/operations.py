@@ -131,7 +131,7 @@ def _require_whole_rows(transaction: Transaction, before: Entry, entry: Entry, s
     read = {line.strip() for each in entries for line in each.source.split("\n")}
     if len(entry.names) > len(before.names) or not read.issuperset(map(str.strip, source.split("\n"))):
         raise LearnboardError(
-            "Not saved: some text is outside the row's cells. Write <br> for a line break, and \\| for a pipe."
+            "Not saved: some text is outside the row's cells. Write <br> for a new line, and \\| for a pipe."
         )
 
 
