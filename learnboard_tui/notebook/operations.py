@@ -104,7 +104,11 @@ def edit(notebook: Notebook, seen: Entry, values: Mapping[str, str]) -> Change:
 
 def _unreadable(values: Mapping[str, str]) -> str:
     """A remark on values that are kept as typed, but will not be sorted or counted."""
-    readers = {"date": parse_date, "confidence": parse_confidence, "sessions": parse_count}
+    readers: dict[str, Callable[[str], object]] = {
+        "date": parse_date,
+        "confidence": parse_confidence,
+        "sessions": parse_count,
+    }
     odd = [role for role, read in readers.items() if values.get(role) and read(values[role]) is None]
     return f"; its {' and '.join(odd)} cannot be understood" if odd else ""
 
