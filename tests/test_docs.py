@@ -19,7 +19,9 @@ MARK = "<!-- Below here, tests/test_docs.py makes this page from the code. -->\n
 
 
 def commands(command=learnboard, parent=None):
-    context = click.Context(command, parent, info_name=command.name, terminal_width=100)
+    context = click.Context(
+        command, parent, info_name=command.name, terminal_width=100, **command.context_settings
+    )
     yield context
     if isinstance(command, click.Group):
         for name in command.list_commands(context):
@@ -32,7 +34,7 @@ def command_reference():
         if context.parent.parent is None:
             sections.append(f"## {context.info_name}\n")
         if not isinstance(context.command, click.Group) or context.command.invoke_without_command:
-            text = re.sub(r"\n +--help .*|\n\nCommands:(?s:.*)", "", context.get_help())
+            text = re.sub(r"\n +-h, --help .*|\n\nCommands:(?s:.*)", "", context.get_help())
             text = text.removeprefix("Usage: ").removesuffix("\n\nOptions:").replace("\n\nOptions:", "\n")
             sections.append(f"```\n{text}\n```\n")
     return "\n".join(sections)
