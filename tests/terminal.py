@@ -4,6 +4,7 @@ import shlex
 import subprocess
 import time
 import uuid
+from pathlib import Path
 
 
 class Terminal:
@@ -18,7 +19,9 @@ class Terminal:
         return self
 
     def __exit__(self, *_):
+        socket = self.ask("socket_path")
         self.tmux("kill-server")
+        Path(socket).unlink(missing_ok=True)
 
     def tmux(self, *arguments):
         return subprocess.run([*self._tmux, *arguments], check=True, capture_output=True, text=True).stdout

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 
 from learnboard_tui.files import stamp
@@ -243,7 +242,7 @@ class Judgement:
         deadline = time.monotonic() + _SECONDS_TO_RETIRE
         root = self._recorder.project.root
         for file, seen in self._db.execute("SELECT file, stamp FROM examined").fetchall():
-            now = "" if "\0" in file else str(stamp(os.path.join(root, file)))
+            now = "" if "\0" in file else str(stamp(f"{root}/{file}"))
             if now == seen or time.monotonic() > deadline:
                 continue
             in_place = self._failed_in(file)
