@@ -105,7 +105,9 @@ class Index:
         except OSError:
             return in_memory()
         patience = 5.0 if self._budget is None else min(self._budget, 0.5)
-        self._db = db = _sqlite3.connect(self.path, patience, isolation_level=None, check_same_thread=False)
+        self._db = db = _sqlite3.connect(
+            self.path, timeout=patience, isolation_level=None, check_same_thread=False
+        )
         self._inode = _inode_of(self.path)
         # What a power cut would lose is read from the log again.
         db.execute("PRAGMA synchronous = OFF")

@@ -44,7 +44,7 @@ def connect(path: str, timeout: float) -> sqlite3.Connection:
 def _open(path: str, mode: str, timeout: float) -> sqlite3.Connection:
     escaped = path.replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     address = f"file:///{escaped.lstrip('/')}?{mode}"
-    db = _sqlite3.connect(address, timeout, uri=True, isolation_level=None, check_same_thread=False)
+    db = _sqlite3.connect(address, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA user_version")
     except _sqlite3.Error:
