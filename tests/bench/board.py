@@ -56,6 +56,15 @@ def launch(command, root=".", shown="first row", *, settle=0.0):
         return seconds, megabytes(terminal)
 
 
+def memory_after_a_tour(root):
+    with Terminal(LEARNBOARD, size=SIZE, cwd=root) as terminal:
+        terminal.sees("Verify a webhook")
+        terminal.press("/clock", "Enter", *"23456")
+        terminal.sees("Verdict")
+        time.sleep(2)
+        return megabytes(terminal)
+
+
 def launch_figures(folder):
     sample = copy_sample(folder)
     shutil.copytree(sample.data_dir, Project(sample.root).data_dir)
@@ -85,6 +94,7 @@ def launch_figures(folder):
         ratio("Launch to first row, 34 lessons", best["small"], best["bare"], 1.3),
         ratio("The same, with no cache", best["first"], best["bare"]),
         Figure("Memory once settled, 34 lessons", small, "MB", 50),
+        Figure("Memory after a search and all six tabs", memory_after_a_tour(sample.root), "MB"),
         ratio("Launch with 10,000 lessons, 10,000 facts, 100,000 events", best["large"], best["bare"], 2),
         ratio("The same, with no cache", best["large, first"], best["bare"]),
         Figure("Memory once settled, at that size", big, "MB"),
