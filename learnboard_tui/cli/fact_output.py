@@ -36,7 +36,7 @@ class ProgressBar:
 def print_facts(facts: Sequence[Fact], empty: str) -> None:
     now = time.time()
     rows = (
-        (each.id, _state(each), f"{each.confidence:.0%}", age(now - each.confirmed), each.scope, each.text)
+        (each.id, each.state, f"{each.confidence:.0%}", age(now - each.confirmed), each.scope, each.text)
         for each in facts
     )
     print_table(("id", "status", "trust", "age", "scope", "fact"), rows, empty=empty)
@@ -89,7 +89,3 @@ def say_report(report: ImportReport, *, preview: bool) -> None:
             f"Of other projects: {report.elsewhere:,}. If the export was made in this one,"
             " import it with `--scope project`."
         )
-
-
-def _state(fact: Fact) -> str:
-    return "stale" if fact.stale else "decayed" if fact.decayed else fact.status

@@ -32,7 +32,6 @@ class Evidence(NamedTuple):
     """Those that ran a check."""
     green: int
     """Those whose last check passed."""
-    last_used: float
 
     @property
     def phrase(self) -> str:
@@ -126,4 +125,4 @@ def _evidence(uses: list[Use], outcomes: dict[str, bool]) -> Evidence:
     sessions = {use.session for use in uses}
     endings = [outcomes[session] for session in sessions if session in outcomes]
     cited = {use.session for use in uses if use.how == CITED}
-    return Evidence(len(sessions), len(cited), len(endings), sum(endings), max(use.at for use in uses))
+    return Evidence(len(sessions), len(cited), len(endings), sum(endings))

@@ -61,6 +61,13 @@ class Fact:
     def decayed(self) -> bool:
         return self.status == "active" and self.confidence < DECAYED_BELOW
 
+    @property
+    def state(self) -> str:
+        """The status, or for an active fact `stale` or `decayed` if it is."""
+        if self.status != "active":
+            return self.status
+        return "stale" if self.stale else "decayed" if self.decayed else "active"
+
     def as_json(self) -> dict[str, object]:
         return {
             "id": self.id,

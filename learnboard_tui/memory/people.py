@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import getpass
-import subprocess
 
+from learnboard_tui.git import ask_git
 from learnboard_tui.project import Project
 from learnboard_tui.text import one_line
 
@@ -20,16 +20,7 @@ def identity(project: Project) -> str:
 
 
 def _git_config(project: Project, *arguments: str) -> str:
-    try:
-        done = subprocess.run(
-            ["git", "-C", project.root, "config", *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=10,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace").strip()
+    return (ask_git(project.root, "config", *arguments, timeout=10) or b"").decode(errors="replace").strip()
 
 
 def _login() -> str:

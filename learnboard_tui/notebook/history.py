@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import datetime
 import os
-import subprocess
 
+from learnboard_tui.git import ask_git
 from learnboard_tui.notebook.model import Snapshot
 from learnboard_tui.project import Project
 
@@ -33,27 +33,11 @@ def _added_lines(path: str) -> dict[str, str]:
     folder, name = os.path.split(path)
     # Nothing that a repository's own config names is run: no diff driver, converter or signature check.
     safely = ("--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-color")
-    command = [
-        "git",
-        "--literal-pathspecs",
-        "log",
-        *safely,
-        "--follow",
-        "-p",
-        "-U0",
-        "--format=@%at",
-        "--",
-        name,
-    ]
-    try:
-        log = subprocess.run(
-            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return {}
+    wanted = ("--follow", "-p", "-U0", "--format=@%at", "--", name)
+    log = ask_git(folder, "--literal-pathspecs", "log", *safely, *wanted, timeout=_TIMEOUT) or b""
     added: dict[str, str] = {}
     day = ""
-    for line in log.stdout.decode("utf-8", "replace").split("\n"):
+    for line in log.decode("utf-8", "replace").split("\n"):
         if line.startswith("@") and line[1:].isdigit() and len(line) < 13:
             day = datetime.date.fromtimestamp(int(line[1:])).isoformat()
         elif line.startswith("+"):

@@ -135,7 +135,7 @@ class Board(App[None], inherit_bindings=False):
             await work()
         except (LearnboardError, OSError) as error:
             self.toast(explain(error), severity="error")
-        self.refresh_bars()
+        self.bars.refresh()
 
     async def do(self, action: str) -> None:
         self.bars.end_flash()
@@ -195,9 +195,6 @@ class Board(App[None], inherit_bindings=False):
             # Assigning it would have the stylesheet parsed twice at the start.
             self.set_reactive(App.theme, name)
             self.stylesheet.set_variables(self.get_css_variables())
-
-    def refresh_bars(self) -> None:
-        self.bars.refresh()
 
     def flash(self, message: str, *, undoable: bool = False) -> None:
         self.bars.flash(message, undoable=undoable)
@@ -276,26 +273,23 @@ class Board(App[None], inherit_bindings=False):
 
     async def _receive(self, event: events.Key | events.Paste) -> None:
         pane = self.pane
+        key = command_key(event) if isinstance(event, events.Key) else ""
         if isinstance(self.screen, Dialog):
             await self.screen.receive(event)
-        elif isinstance(pane, ListPane) and pane.searching and not self._passes_search_box(event):
-            if isinstance(event, events.Key) and event.key in ("enter", "tab"):
-                await pane.finish_search()
-            else:
-                await pane.type_in_search(event)
-        elif isinstance(event, events.Key):
-            key = (
-                "escape"
-                if event.key == "ctrl+c" and getattr(pane, "searching", False)
-                else command_key(event)
-            )
-            if action := self.keymap.action(key):
-                await self.do(action)
-            elif key == "ctrl+z":
-                self.action_suspend_process()
+        elif not (isinstance(pane, ListPane) and pane.searching) or key in _KEYS_WHILE_SEARCHING:
+            await self._press(key)
+        elif key == "ctrl+c":
+            await self._press("escape")
+        elif key in ("enter", "tab"):
+            await pane.finish_search()
+        else:
+            await pane.type_in_search(event)
 
-    def _passes_search_box(self, event: events.Key | events.Paste) -> bool:
-        return isinstance(event, events.Key) and event.key in (*_KEYS_WHILE_SEARCHING, "ctrl+c")
+    async def _press(self, key: str) -> None:
+        if action := self.keymap.action(key):
+            await self.do(action)
+        elif key == "ctrl+z":
+            self.action_suspend_process()
 
     async def _toggle_pane(self, name: str) -> None:
         """The key that opened a pane outside the tabs also closes it."""

@@ -57,6 +57,10 @@ class Memories:
         return Ledger(self.project)
 
     @property
+    def facts_unless_away(self) -> Facts | None:
+        return None if "facts" in self.away else self.facts
+
+    @property
     def notebook_name(self) -> str:
         path, root = self.snapshot.path, self.project.root
         return os.path.relpath(path, root) if is_inside(path, root) else path

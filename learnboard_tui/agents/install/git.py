@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from pathlib import Path
 
 from learnboard_tui.files import write_atomic
+from learnboard_tui.git import ask_git
 from learnboard_tui.project import Project
 
 _REMARK = b"# learnboard: this file names a path on this machine\n"
@@ -38,10 +38,4 @@ def set_excluded(project: Project, name: str, excluded: bool) -> None:
 def _git(project: Project, *arguments: str) -> bytes | None:
     if project.git_common_dir is None:
         return None
-    try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=project.root, stdin=subprocess.DEVNULL, capture_output=True, timeout=20
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return None if done.returncode else done.stdout
+    return ask_git(project.root, *arguments, timeout=20)

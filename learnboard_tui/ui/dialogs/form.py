@@ -35,9 +35,8 @@ class _Shown:
 
     def __init__(self, original: str) -> None:
         self._original = original
-        controls = {char for char in original if char < " " and char not in "\n\t"} | {"\x7f"}
+        controls = {char for char in original if (char < " " and char not in "\n\t") or char == "\x7f"}
         self._hidden = {ord(printable(char)): char for char in controls if printable(char) not in original}
-        self._hidden = {code: char for code, char in self._hidden.items() if char in original}
         self.text = editable(original)
 
     def restored(self, typed: str) -> str:
@@ -49,10 +48,9 @@ def editable(text: str) -> str:
 
 
 class WrappingBox(TextBox, TextArea):
-    def __init__(self, text: str, *, multiline: bool) -> None:
+    def __init__(self, text: str) -> None:
         super().__init__(text, compact=True, highlight_cursor_line=False)
         self.cursor_blink = False
-        self.multiline = multiline
 
     @property
     def value(self) -> str:
@@ -81,7 +79,7 @@ class Form(Dialog):
         self._discarding = False
         self._shown = [_Shown(field.value) for field in fields]
         self._boxes = [
-            WrappingBox(shown.text, multiline=field.multiline)
+            WrappingBox(shown.text)
             if index == 0 or field.multiline or cell_len(shown.text) > 36 or "\n" in shown.text
             else LineBox(shown.text, one_line(" · ".join(field.choices), 80))
             for index, (field, shown) in enumerate(zip(fields, self._shown, strict=True))

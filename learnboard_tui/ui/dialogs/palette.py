@@ -32,7 +32,7 @@ class Palette(Picker):
         prompt = "Search lessons, suggestions, tools, facts, the ledger and actions"
         super().__init__("Palette", actions, placeholder=prompt, note_width=10)
         memories = board.memories
-        facts = None if "facts" in memories.away else memories.facts
+        facts = memories.facts_unless_away
         self._finder = asyncio.ensure_future(
             asyncio.to_thread(Finder, memories.project, memories.snapshot, facts)
         )

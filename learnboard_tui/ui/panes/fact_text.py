@@ -20,14 +20,8 @@ _STATES = {
 }
 
 
-def state(fact: Fact) -> str:
-    if fact.status != "active":
-        return fact.status
-    return "stale" if fact.stale else "decayed" if fact.decayed else "active"
-
-
 def status(fact: Fact) -> Text:
-    return Text(state(fact), _STATES[state(fact)])
+    return Text(fact.state, _STATES[fact.state])
 
 
 def trust(fact: Fact) -> Text:

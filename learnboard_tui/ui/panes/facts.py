@@ -81,7 +81,7 @@ class FactsPane(ListPane[Fact]):
 
     def facets(self) -> Mapping[str, Callable[[Fact], str]]:
         return {
-            "status": fact_text.state,
+            "status": lambda row: row.state,
             "scope": lambda row: row.scope,
             "author": lambda row: row.author,
         }
@@ -91,7 +91,7 @@ class FactsPane(ListPane[Fact]):
             "last confirmed": Sort(lambda row: (row.status != "active", -row.confirmed), column="Age"),
             "confidence": Sort(lambda row: (row.status != "active", -row.confidence), column="Trust"),
             "scope": Sort(lambda row: row.scope, column="Scope"),
-            "status": Sort(fact_text.state, column="Status"),
+            "status": Sort(lambda row: row.state, column="Status"),
         }
 
     def nothing_yet(self) -> list[Text]:

@@ -238,7 +238,7 @@ class ListPane(Pane, Generic[Row]):
         self._shown_key = key
         set_titles(self.detail_frame, title)
         set_titles(self._list_frame, view_switch(self.views(), self.view), self._status())
-        self.board.refresh_bars()
+        self.board.bars.refresh()
 
     def on_table_moved(self, event: Table.Moved) -> None:
         if event.table is self.table:
@@ -263,7 +263,7 @@ class ListPane(Pane, Generic[Row]):
     def on_descendant_focus(self) -> None:
         self.table.driven = self.searching
         self.table.refresh()
-        self.board.refresh_bars()
+        self.board.bars.refresh()
 
     def _fetch_with_signatures(self) -> tuple[Sequence[Row], dict[str, object]]:
         rows = self.fetch()

@@ -55,7 +55,7 @@ class StatsPane(Pane):
 
     async def reload(self) -> None:
         memories = self.memories
-        facts = None if "facts" in memories.away else memories.facts
+        facts = memories.facts_unless_away
         self._stats = await asyncio.to_thread(collect_stats, memories.project, memories.snapshot, facts)
         self._redraw()
 
