@@ -193,6 +193,23 @@ def test_backing_out_of_an_edit_that_broke_the_build(agent, command, code, outpu
     assert not agent.write("app.py", A).denied
 
 
+@pytest.mark.parametrize("passed_before", [True, False])
+def test_backing_out_of_an_edit_that_broke_another_check(agent, passed_before):
+    other = "pytest tests/test_other.py"
+    if passed_before:
+        agent.passes(other)
+    agent.tries("app.py", A, command="pytest tests/test_app.py")
+    agent.tries("app.py", B, command=other)
+    assert agent.write("app.py", A).outcome == ("silent" if passed_before else "deny")
+
+
+@pytest.mark.parametrize(("ran", "outcome"), [(3, "silent"), (9, "deny")])
+def test_backing_out_of_an_edit_after_which_fewer_tests_ran(agent, ran, outcome):
+    agent.tries("app.py", A, total=9)
+    agent.tries("app.py", B, total=ran)
+    assert agent.write("app.py", A).outcome == outcome
+
+
 def test_a_fix_may_return_once_the_name_in_its_error_is_defined(agent):
     for value in ("decode(token)", "decode(token, 2)"):
         agent.tries("app.py", app(value), error="NameError: name 'decode' is not defined")
@@ -275,6 +292,18 @@ def test_worktrees_share_verdicts_and_not_trials(root, agent, ledger):
     assert [(each.branch, each.files) for each in ledger.attempts()] == [("side", ("app.py",))]
     assert "on branch «side»" in agent.write("app.py", A).told
     assert not (side.root / ".learnboard").exists()
+
+
+@pytest.mark.parametrize("first_check", ["pytest -q", "pytest tests/test_app.py"])
+@pytest.mark.parametrize(("branch", "verdict"), [("one", "progress"), ("two", "fail")])
+def test_progress_is_measured_against_the_same_branch(root, agent, ledger, first_check, branch, verdict):
+    git(root, "add", ".")
+    git(root, "commit", "-m", "Start")
+    git(root, "checkout", "-b", "one")
+    agent.fails(5, command=first_check)
+    git(root, "checkout", "-B", branch)
+    agent.tries("app.py", A, 2)
+    assert [(each.branch, each.verdict) for each in ledger.attempts()] == [(branch, verdict)]
 
 
 def test_crlf_a_bom_and_latin_1(agent):

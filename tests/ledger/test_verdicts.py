@@ -117,6 +117,17 @@ def test_a_failed_fix_put_back_by_hand_is_retired_when_it_passes(burnt, ledger):
     assert ledger.attempts()[0].status == "retired"
 
 
+def test_a_failed_trial_is_retired_only_with_all_of_its_places_there(agent, ledger):
+    agent.write("util.py", "LIMIT = f(2)\n")
+    agent.tries("app.py", A)
+    agent.outside("util.py", "LIMIT = 1\n")
+    agent.passes()
+    assert [each.blocks for each in ledger.attempts() if each.verdict == "fail"] == [True]
+    agent.outside("util.py", "LIMIT = f(2)\n")
+    agent.passes()
+    assert [each.status for each in ledger.attempts() if each.verdict == "fail"] == ["retired"]
+
+
 def test_a_change_from_the_shell_is_not_the_sessions_fix(agent, ledger):
     agent.write("app.py", A)
     agent.outside("app.py", app(connect="host.lower()"))

@@ -112,6 +112,14 @@ def test_merging_keeps_tags_evidence_links_and_the_wider_scope(facts):
     assert edges(facts, keep) == [("supersedes", drop), ("related to", other)]
 
 
+@pytest.mark.parametrize("scope", ["global", "project", "project/api"])
+def test_merging_never_moves_a_shared_fact_into_the_user_scope(facts, scope):
+    shared = add(facts, "Migrations live in db/", scope=scope)
+    private = add(facts, "Schema changes go under db/", scope="user")
+    facts.merge(shared, private)
+    assert facts.get(shared).scope == scope
+
+
 def test_forgetting_leaves_no_trace_on_the_disk(facts, home):
     kept, gone = add(facts, OLD), add(facts, f"{OLD} says zanzibarquokka")
     facts.invalidate(gone, "zanzibarquokka again")

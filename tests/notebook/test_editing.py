@@ -157,6 +157,17 @@ def test_a_changed_entry_is_a_conflict_but_a_moved_one_is_not(root):
     assert notebook.bump_sessions(second).entry.sessions == 3
 
 
+def test_a_change_to_another_field_of_the_same_entry_is_a_conflict(root):
+    notebook = notebook_with(root, BOARD)
+    seen = notebook.read().lessons[0]
+    theirs = Notebook(notebook.project).bump_sessions(seen).entry
+    before = on_disk(notebook)
+    with pytest.raises(ConflictError) as conflict:
+        notebook.edit(seen, {"text": "Mine"})
+    assert (conflict.value.current.text, conflict.value.current.source) == (seen.text, theirs.source)
+    assert on_disk(notebook) == before
+
+
 def test_undo_keeps_what_others_wrote_since(root):
     notebook = notebook_with(root, BOARD)
     removal = notebook.remove(notebook.read().lessons[0])

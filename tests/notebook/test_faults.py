@@ -72,6 +72,25 @@ def test_three_adders_and_an_appender_without_a_lock_lose_and_double_nothing(pro
     assert sorted(lesson.text for lesson in notebook.read().lessons) == sorted(added + appended)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced")
+def test_text_appended_to_the_old_file_just_after_the_replace_is_carried_over(root, project, monkeypatch):
+    path = notebook_with(root, "Old\n").path
+    replace = os.replace
+
+    def replace_under_an_appender(source, target):
+        if target != os.path.realpath(path):
+            replace(source, target)
+            return
+        with open(path, "ab") as old_file:
+            replace(source, target)
+            old_file.write(b"Late\n")
+
+    monkeypatch.setattr(os, "replace", replace_under_an_appender)
+    rewrite(project, path, lambda data: data.replace(b"Old", b"New"))
+    with open(path, "rb") as file:
+        assert file.read() == b"New\nLate\n"
+
+
 def test_a_kill_at_any_moment_keeps_every_acknowledged_write(root):
     notebook = notebook_with(root, BOARD)
     chance, acknowledged = random.Random(1), []
