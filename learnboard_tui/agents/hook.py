@@ -9,9 +9,10 @@ from __future__ import annotations
 import os
 import sys
 
+from learnboard_tui import codec
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import Event, PayloadError, Reply
-from learnboard_tui.ledger import codec, health
+from learnboard_tui.agents.clients.base import HookEvent, PayloadError, Reply
+from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import Project
 
 MAX_PAYLOAD_BYTES = 32 << 20
@@ -41,11 +42,11 @@ def respond(client: str, payload: bytes) -> bytes:
             return b""
         project = _find_project(event)
         reply = _handle(project, client, event, adapter.NOTES_BEFORE_EDIT)
-        health.mark_fired(project)
+        hook_faults.mark_fired(project)
         answer = adapter.render(event, reply) if reply.deny or reply.context else None
         return codec.encode(answer) if answer else b""
     except Exception as error:
-        health.log_fault(project, client, error)
+        hook_faults.log_fault(project, client, error)
         return b""
 
 
@@ -73,7 +74,7 @@ def _decode(payload: bytes) -> dict[str, object]:
     return decoded
 
 
-def _find_project(event: Event) -> Project:
+def _find_project(event: HookEvent) -> Project:
     """The project around `cwd`, unless the agent has gone into a submodule or out of its project."""
     event.cwd = event.cwd or os.getcwd()
     project = Project.find(event.cwd)
@@ -84,12 +85,12 @@ def _find_project(event: Event) -> Project:
     return project
 
 
-def _handle(project: Project, client: str, event: Event, notes_before_edit: bool) -> Reply:
+def _handle(project: Project, client: str, event: HookEvent, notes_before_edit: bool) -> Reply:
     if event.kind in (base.BEFORE_EDIT, base.AFTER_EDIT):
         return _handle_edit(project, client, event, notes_before_edit)
     if event.kind in (base.BEFORE_RUN, base.AFTER_RUN):
         return Reply(context=_handle_run(project, client, event))
-    from learnboard_tui.agents.hook_context import context_for
+    from learnboard_tui.agents.handlers.session import context_for
 
     if event.kind == base.SESSION_START:
         from learnboard_tui.ledger.recorder import Recorder
@@ -97,11 +98,11 @@ def _handle(project: Project, client: str, event: Event, notes_before_edit: bool
         try:
             Recorder(project, event.session, client).start_session(event.source)
         except Exception as error:  # The other memories can still brief the agent.
-            health.log_fault(project, client, error)
+            hook_faults.log_fault(project, client, error)
     return Reply(context=context_for(project, event))
 
 
-def _handle_edit(project: Project, client: str, event: Event, notes_before_edit: bool) -> Reply:
+def _handle_edit(project: Project, client: str, event: HookEvent, notes_before_edit: bool) -> Reply:
     from learnboard_tui.ledger.recorder import Recorder
 
     recorder = Recorder(project, event.session, client, agent=event.agent)
@@ -111,12 +112,12 @@ def _handle_edit(project: Project, client: str, event: Event, notes_before_edit:
     return Reply(deny=decision.deny, context=decision.note)
 
 
-def _handle_run(project: Project, client: str, event: Event) -> str:
-    from learnboard_tui.ledger.runs.commands import may_be_check
+def _handle_run(project: Project, client: str, event: HookEvent) -> str:
+    from learnboard_tui.ledger.runs.command_line import may_be_check
 
     told = []
     if event.kind == base.AFTER_RUN and "learnboard" in event.command:
-        from learnboard_tui.agents.hook_context import context_for
+        from learnboard_tui.agents.handlers.session import context_for
 
         told.append(context_for(project, event))
     if not event.command or may_be_check(event.command, project.settings.checks):
@@ -128,13 +129,13 @@ def _handle_run(project: Project, client: str, event: Event) -> str:
         elif not event.background and (command := event.command or recorder.running(event.call_id)):
             told.append(recorder.after_run(command, event.exit_code, _output(event), event.call_id))
             if recorder.broke_through:
-                from learnboard_tui.agents.hook_context import draft_suggestions
+                from learnboard_tui.agents.handlers.session import draft_suggestions
 
                 draft_suggestions(project)
     return "\n\n".join(filter(None, told))
 
 
-def _output(event: Event) -> str:
+def _output(event: HookEvent) -> str:
     """The whole output if the client kept it, or else both its ends."""
     if not os.path.isfile(event.output_file):
         return event.output

@@ -10,7 +10,7 @@ import click
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.book import Notebook
-from learnboard_tui.notebook.decoding import decode
+from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import Change, Entry
 
 

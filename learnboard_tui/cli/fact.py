@@ -345,7 +345,7 @@ def _as_file(path: str) -> Iterator[str]:
         raise click.UsageError("Name a file or folder to import.")
     import tempfile
 
-    from learnboard_tui.memory.importing import require_importable
+    from learnboard_tui.memory.exchange.import_path import require_importable
 
     with tempfile.TemporaryDirectory() as folder:
         with open(os.path.join(folder, "stdin"), "wb") as file:

@@ -192,7 +192,7 @@ def report(as_html: bool, output: str | None, as_json: bool) -> None:
     """Write a report of walls, denials and dead ends."""
     import json
 
-    from learnboard_tui.ledger.report import data, html_page, markdown
+    from learnboard_tui.ledger.views.report import data, html_page, markdown
 
     if as_html and as_json:
         raise click.UsageError("Choose one of --html and --json.")
@@ -212,10 +212,10 @@ def report(as_html: bool, output: str | None, as_json: bool) -> None:
 )
 def export(output: str | None) -> None:
     """Write the verdicts as JSON Lines, for `import` on another machine."""
-    from learnboard_tui.ledger import transfer
+    from learnboard_tui.ledger.exchange import export_import
 
     source = _open()
-    _deliver(source, transfer.export(source), output)
+    _deliver(source, export_import.export(source), output)
 
 
 @ledger.command("import")
@@ -226,13 +226,13 @@ def import_(path: str | None, as_json: bool) -> None:
 
     PATH is a file, RegressionLedger's folder, or - for stdin; by default .regressionledger.
     """
-    from learnboard_tui.ledger import regressionledger, transfer
+    from learnboard_tui.ledger.exchange import export_import, regressionledger
 
     source = _open()
     if path == "-":
-        result = transfer.import_stream(source, sys.stdin.buffer)
+        result = export_import.import_stream(source, sys.stdin.buffer)
     elif path or os.path.isdir(os.path.join(source.project.root, regressionledger.FOLDER)):
-        result = transfer.import_path(
+        result = export_import.import_path(
             source, path or os.path.join(source.project.root, regressionledger.FOLDER)
         )
     else:

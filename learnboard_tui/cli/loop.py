@@ -14,8 +14,8 @@ from learnboard_tui.project import Project
 from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
-    from learnboard_tui.loop.missing import Missing
     from learnboard_tui.loop.review import Item
+    from learnboard_tui.loop.sources.unavailable import Missing
 
 
 @click.command()
@@ -35,7 +35,7 @@ def brief(files: tuple[str, ...], budget: int | None, as_json: bool) -> None:
 
     project = current_project()
     if project.settings.database_url:
-        from learnboard_tui.loop.stores import opened
+        from learnboard_tui.loop.sources.facts import opened
 
         with opened(project, None) as facts:
             briefing = build_briefing(project, facts=facts, budget=budget)
@@ -130,7 +130,7 @@ def settle_item(key: str, choice: str, as_json: bool) -> None:
 @json_option
 def undo_item(as_json: bool) -> None:
     """Take back the last decision made with this command; again for the one before."""
-    from learnboard_tui.loop.undo_file import undo_last
+    from learnboard_tui.loop.decisions.undo_history import undo_last
 
     _report(undo_last(current_project()).summary, as_json)
 
@@ -149,8 +149,8 @@ def _waiting(project: Project) -> tuple[Item, ...]:
 
 
 def _settle(project: Project, item: Item, choice: str) -> str:
+    from learnboard_tui.loop.decisions.undo_history import keep_for_undo
     from learnboard_tui.loop.settling import settle
-    from learnboard_tui.loop.undo_file import keep_for_undo
 
     outcome = settle(project, item, choice)
     try:
@@ -177,7 +177,7 @@ def _show(item: Item) -> None:
 
 
 def _step_through(project: Project) -> None:
-    from learnboard_tui.loop.undo_file import undo_last
+    from learnboard_tui.loop.decisions.undo_history import undo_last
 
     skipped: set[str] = set()
     items = _waiting(project)

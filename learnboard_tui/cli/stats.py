@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from learnboard_tui.loop.stats import Activity, Stats
 
 _PERIODS_SHOWN = 12
-_LONGEST_BAR = 40
+_MAX_BAR = 40
 
 
 @click.command()
@@ -77,7 +77,7 @@ def _print_velocity(figures: Stats, period: str) -> None:
     velocity = figures.velocity[period]
     if buckets := velocity.buckets[-_PERIODS_SHOWN:]:
         say(f"\nLessons per {period}")
-        scale = min(_LONGEST_BAR / max(count for _, count in buckets), 1)
+        scale = min(_MAX_BAR / max(count for _, count in buckets), 1)
         for label, count in buckets:
             say(f"{label}  {count:>5,}  {'█' * max(round(count * scale), bool(count))}".rstrip())
     if velocity.undated:

@@ -10,11 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.files import stamp
-from learnboard_tui.ledger import health, paths, queries, regressionledger
-from learnboard_tui.ledger.events import new_event
-from learnboard_tui.ledger.index import Index, in_memory
-from learnboard_tui.ledger.log import Log
-from learnboard_tui.ledger.queries import Filter
+from learnboard_tui.ledger.exchange import regressionledger
 from learnboard_tui.ledger.records import (
     Attempt,
     Breakthrough,
@@ -27,6 +23,12 @@ from learnboard_tui.ledger.records import (
     SkippedLine,
     Wall,
 )
+from learnboard_tui.ledger.source import tracked_files
+from learnboard_tui.ledger.storage import hook_faults, queries
+from learnboard_tui.ledger.storage.events import new_event
+from learnboard_tui.ledger.storage.index import Index, in_memory
+from learnboard_tui.ledger.storage.log import Log
+from learnboard_tui.ledger.storage.queries import Filter
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
@@ -158,10 +160,10 @@ class Ledger:
 
     def last_fired(self) -> float | None:
         """When a hook last ran in this project."""
-        return health.last_fired(self.project)
+        return hook_faults.last_fired(self.project)
 
     def faults(self, limit: int | None = 50) -> list[Fault]:
-        return [Fault(*fault) for fault in health.read_faults(self.project)[:limit]]
+        return [Fault(*fault) for fault in hook_faults.read_faults(self.project)[:limit]]
 
     def skipped_lines(self, limit: int = 50) -> list[SkippedLine]:
         """Torn or foreign lines in the log, first line first."""
@@ -198,13 +200,13 @@ class Ledger:
         """Erase the log, the index and the hook's scratch files. The caller asks the person first."""
         import shutil
 
-        from learnboard_tui.ledger.scratch import SCRATCH_NAME
+        from learnboard_tui.ledger.storage.session_files import SCRATCH_NAME
 
         if not os.path.isdir(self.log.folder):
             return
         self.read(lambda _: None)
         with self._lock, self.log.lock():
-            for path in (self.log.path, *health.fault_files(self.project)):
+            for path in (self.log.path, *hook_faults.fault_files(self.project)):
                 if os.path.lexists(path):
                     os.unlink(path)
             self._index.delete()
@@ -218,7 +220,7 @@ class Ledger:
     def _file(self, file: str) -> str:
         if file == ".":
             return ""
-        return file and (paths.relative(self.project, file) or file)
+        return file and (tracked_files.relative(self.project, file) or file)
 
     def _both(self, query: Callable[[Connection, bool], list[T]]) -> list[T]:
         with self._lock:

@@ -8,12 +8,13 @@ from __future__ import annotations
 import os
 import time
 
-from learnboard_tui.ledger import health, paths
 from learnboard_tui.ledger.edits import DoesNotApplyError, NotSourceError, plain, read_source, require_source
-from learnboard_tui.ledger.events import new_event, shown_place
-from learnboard_tui.ledger.index import Index, IndexBusyError
-from learnboard_tui.ledger.log import Log
-from learnboard_tui.ledger.scratch import Scratch
+from learnboard_tui.ledger.source import tracked_files
+from learnboard_tui.ledger.storage import hook_faults
+from learnboard_tui.ledger.storage.events import new_event, shown_place
+from learnboard_tui.ledger.storage.index import Index, IndexBusyError
+from learnboard_tui.ledger.storage.log import Log
+from learnboard_tui.ledger.storage.session_files import SessionFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,15 +23,15 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from learnboard_tui.ledger.edits import FileEdit
-    from learnboard_tui.ledger.events import Event
-    from learnboard_tui.ledger.history import Change
+    from learnboard_tui.ledger.rules.history import Change
     from learnboard_tui.ledger.runs.run import Run
+    from learnboard_tui.ledger.storage.events import LogEvent
     from learnboard_tui.project import Project
 
     T = TypeVar("T")
     Texts = dict[str, tuple[str | None, str | None]]
 
-_PATIENCE = 1.5
+_TIMEOUT_SECONDS = 1.5
 
 
 class Decision:
@@ -69,8 +70,8 @@ class Recorder:
         self.session = session[:200]
         self.client = client
         self.clock = clock
-        self.log = Log(project.shared_dir, _PATIENCE)
-        self.scratch = Scratch(project, self.session, agent)
+        self.log = Log(project.shared_dir, _TIMEOUT_SECONDS)
+        self.scratch = SessionFiles(project, self.session, agent)
         self.broke_through = False
         """Whether the last run that it judged passed after a wall."""
 
@@ -100,13 +101,13 @@ class Recorder:
         earlier: dict[str, str | None] = {}
         for edit in edits:
             for path, text in ((edit.path, edit.earlier), (edit.moved_to, None)):
-                if path and (file := paths.relative(self.project, path)):
+                if path and (file := tracked_files.relative(self.project, path)):
                     earlier.setdefault(file, text)
         if not earlier:
             return ""
         self._read(lambda _: None)
         for file, text in earlier.items():
-            if paths.is_followed(self.project, file):
+            if tracked_files.is_followed(self.project, file):
                 self._remember(file, text)
         self.log.append([self.event("edit", files=list(earlier)[:50])])
         return self.scratch.take_note()
@@ -135,15 +136,17 @@ class Recorder:
         run = judge(command)
         if run.verdict == "none":
             return ""
-        from learnboard_tui.ledger import compaction
-        from learnboard_tui.ledger.masking import mask_command
-        from learnboard_tui.ledger.verdicts import Judgement
+        from learnboard_tui.ledger.rules.after_check import Judgement
+        from learnboard_tui.ledger.source.redaction import mask_command
+        from learnboard_tui.ledger.storage import compaction
 
         # A check's key sorts and tidies the arguments, after which a secret cannot be told.
         if (masked := mask_command(command)) != command and (again := judge(masked)).verdict == run.verdict:
             run.check = again.check
         with self.scratch.lock():
-            judgement = self._read(lambda db: Judgement(self, db, command, run, undisturbed), 2 * _PATIENCE)
+            judgement = self._read(
+                lambda db: Judgement(self, db, command, run, undisturbed), 2 * _TIMEOUT_SECONDS
+            )
             self.log.append(judgement.events)
             judgement.trial.seal()
         self.broke_through = any(event["type"] == "breakthrough" for event in judgement.events)
@@ -156,12 +159,12 @@ class Recorder:
             compaction.compact(self.log, self.clock())
         return judgement.told
 
-    def event(self, kind: str, /, **fields: object) -> Event:
+    def event(self, kind: str, /, **fields: object) -> LogEvent:
         """An event of this session, dated now."""
         common = {"session": self.session, "client": self.client, "branch": self.project.branch}
         return new_event(kind, self.clock(), **common, **fields)
 
-    def hit(self, kind: str, attempt: Event, changes: list[Change], why: str) -> Event:
+    def hit(self, kind: str, attempt: LogEvent, changes: list[Change], why: str) -> LogEvent:
         """The event for a denial, a would-be denial or a note about these places of an attempt."""
         file = changes[0]["file"]
         places = [shown_place(change["place"]) for change in changes if change["file"] == file]
@@ -169,14 +172,14 @@ class Recorder:
             kind, id=os.urandom(6).hex(), attempt=attempt["id"], file=file, places=places, why=why
         )
 
-    def _read(self, query: Callable[[Connection], T], budget: float = _PATIENCE) -> T:
+    def _read(self, query: Callable[[Connection], T], budget: float = _TIMEOUT_SECONDS) -> T:
         index = Index(self.log, budget)
         try:
             return index.read(query)
         finally:
             index.close()
             if index.damage:
-                health.log_fault(self.project, self.client, OSError(index.damage))
+                hook_faults.log_fault(self.project, self.client, OSError(index.damage))
 
     def _foresee(self, edits: Sequence[FileEdit]) -> tuple[Texts, bool]:
         """Each followed file's text before and after the call, and whether all of it could be foreseen."""
@@ -184,8 +187,8 @@ class Recorder:
         foreseen = True
 
         def current(path: str) -> tuple[str, str | None]:
-            file = paths.relative(self.project, path)
-            if not file or not paths.is_followed(self.project, file):
+            file = tracked_files.relative(self.project, path)
+            if not file or not tracked_files.is_followed(self.project, file):
                 return "", None
             if file not in texts:
                 text = read_source(os.path.join(self.project.root, file))
@@ -205,15 +208,15 @@ class Recorder:
                 foreseen = False
             except NotSourceError as error:
                 foreseen = False
-                health.log_fault(self.project, self.client, error)
+                hook_faults.log_fault(self.project, self.client, error)
         return texts, foreseen
 
     def _decide(self, texts: Texts) -> Decision:
-        def judge(db: Connection) -> tuple[Event, str] | None:
+        def judge(db: Connection) -> tuple[LogEvent, str] | None:
             query = "SELECT 1 FROM changes WHERE live AND file = ? LIMIT 1"
             if not any(db.execute(query, (file,)).fetchone() for file in texts):
                 return None
-            from learnboard_tui.ledger.repeats import judge_edit
+            from learnboard_tui.ledger.rules.before_edit import judge_edit
 
             return judge_edit(self, db, texts)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from learnboard_tui.ledger.events import name_places
+from learnboard_tui.ledger.storage.events import name_places
 
 
 class Receipt(NamedTuple):

@@ -18,7 +18,7 @@ _MARKER_OR_FENCE = re.compile(
     rb"(?: {0,3}(?P<fence>`{3,}+|~{3,}+)(?P<info>[^\r\n]*+)"
     rb"|<!-- learnboard:(?P<marker>begin|end)\b[^\r\n]*?-->)"
 )
-_MOST_BYTES = 50 << 20
+_MAX_BYTES = 50 << 20
 
 
 def write_block(project: Project, path: str, text: str) -> bool:
@@ -46,7 +46,7 @@ def _require_fit(project: Project, path: str) -> None:
     if not os.path.exists(target):
         return
     status = os.stat(target)
-    if not os.path.isfile(target) or status.st_size > _MOST_BYTES:
+    if not os.path.isfile(target) or status.st_size > _MAX_BYTES:
         raise LearnboardError(f"{path} is not a text file of at most 50 MB; name another file.")
     if not status.st_mode & 0o222 or not os.access(target, os.W_OK):
         raise LearnboardError(f"{path} is read-only; make it writable.")

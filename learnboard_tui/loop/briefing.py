@@ -6,15 +6,16 @@ import os
 import time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from learnboard_tui.loop import lines, trials
-from learnboard_tui.loop.fitting import Room, Section, fit, size_of, up_to
-from learnboard_tui.loop.missing import Gaps, Missing
-from learnboard_tui.loop.prepared import prepared
-from learnboard_tui.loop.ranking import ranked, sessions_of
-from learnboard_tui.loop.uses import citations_version
-from learnboard_tui.memory import local
+from learnboard_tui.loop.context import lines
+from learnboard_tui.loop.context.budget import Room, Section, fit, size_of, up_to
+from learnboard_tui.loop.context.cache import prepared
+from learnboard_tui.loop.context.ranking import ranked, sessions_of
+from learnboard_tui.loop.sources import ledger
+from learnboard_tui.loop.sources.unavailable import Missing, UnavailableSources
+from learnboard_tui.loop.tracking.lesson_uses import citations_version
 from learnboard_tui.memory.errors import StoreError
-from learnboard_tui.memory.quick import QuickFact, QuickFacts
+from learnboard_tui.memory.stores import sqlite_common
+from learnboard_tui.memory.stores.hook_reader import HookFactReader, QuickFact
 from learnboard_tui.project import Project
 from learnboard_tui.text import counted
 
@@ -37,7 +38,7 @@ _SECTIONS = (
     ("tool", 0.07, "Tools:"),
     ("fact", 0.14, "The most trusted facts:"),
 )
-_MOST_FACTS = 60
+_MAX_FACTS = 60
 
 
 class Briefing(NamedTuple):
@@ -92,15 +93,15 @@ def build_briefing(
     """With `facts`, the local copy of a PostgreSQL store is refreshed first, over the network."""
     budget = budget or project.settings.brief_budget
     now = time.time() if now is None else now
-    gaps = Gaps()
+    gaps = UnavailableSources()
     longest = min(lines.LONGEST, budget // 8)
     book = _notebook_part(project, snapshot, gaps, budget, longest)
     # A server that is away is for the user to know of. The agent still gets the local copy, as from the hook.
-    server = Gaps()
+    server = UnavailableSources()
     if facts is not None and project.settings.database_url:
         server.read("facts", facts.refresh_mirror)
     trusted, fact_count, fact_size = gaps.read("facts", lambda: _read_facts(project, now)) or ([], 0, 0)
-    stuck = gaps.read("ledger", lambda: trials.warnings(project)) or trials.Warnings()
+    stuck = gaps.read("ledger", lambda: ledger.warnings(project)) or ledger.Warnings()
     offered = {
         "guideline": (iter(book.guidelines), book.guideline_count),
         "wall": (("- " + lines.data_line(text, longest) for text in stuck.walls), len(stuck.walls)),
@@ -141,7 +142,7 @@ def below_cut(project: Project, snapshot: Snapshot | None = None) -> frozenset[s
 
 
 def _notebook_part(
-    project: Project, snapshot: Snapshot | None, gaps: Gaps, budget: int, longest: int
+    project: Project, snapshot: Snapshot | None, gaps: UnavailableSources, budget: int, longest: int
 ) -> _NotebookPart:
     def derive(book: Snapshot) -> tuple[Any, ...]:
         guidelines = sorted(book.guidelines, key=lambda entry: -(entry.votes or 0))
@@ -169,10 +170,10 @@ def _notebook_part(
 
 
 def _read_facts(project: Project, now: float) -> tuple[list[QuickFact], int, int]:
-    if project.settings.database_url and not os.path.exists(local.database_file(project)):
+    if project.settings.database_url and not os.path.exists(sqlite_common.database_file(project)):
         raise StoreError("The team's facts have no local copy yet; run `learnboard fact list` to make one.")
-    with QuickFacts(project, now) as store:
-        return (store.trusted(_MOST_FACTS), *store.totals())
+    with HookFactReader(project, now) as store:
+        return (store.trusted(_MAX_FACTS), *store.totals())
 
 
 def _despite_copy(gap: Missing) -> Missing:
@@ -183,7 +184,7 @@ def _left_out(sections: list[Section]) -> dict[str, int]:
     return {each.kind: each.total - len(each.taken) for each in sections if each.total > len(each.taken)}
 
 
-def _closing(sections: list[Section], gaps: Gaps) -> str:
+def _closing(sections: list[Section], gaps: UnavailableSources) -> str:
     notes = []
     if left_out := _left_out(sections):
         amounts = ", ".join(counted(number, kind) for kind, number in left_out.items())

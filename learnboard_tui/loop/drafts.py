@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Attempt, Breakthrough
 from learnboard_tui.loop import journal
-from learnboard_tui.loop.identity import Mark, locate, mark_of
-from learnboard_tui.loop.lines import data_line
+from learnboard_tui.loop.context.lines import data_line
+from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate, mark_of
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 _DRAFT = {"breakthrough": str, "id": str, "text": str}
 _RECENT_SECONDS = 14 * 86400
-_MOST_AT_ONCE = 5
-_MOST_FAILURES = 3
+_MAX_AT_ONCE = 5
+_MAX_FAILURES = 3
 
 
 def draft_breakthroughs(project: Project, now: float | None = None) -> list[Entry]:
@@ -31,7 +31,7 @@ def draft_breakthroughs(project: Project, now: float | None = None) -> list[Entr
         if not os.path.exists(ledger.log.path):
             return []
         since = (time.time() if now is None else now) - _RECENT_SECONDS
-        recent = [each for each in ledger.breakthroughs(limit=_MOST_AT_ONCE) if each.time > since]
+        recent = [each for each in ledger.breakthroughs(limit=_MAX_AT_ONCE) if each.time > since]
     if not _undrafted(project, recent):
         return []
     from learnboard_tui.notebook.book import Notebook
@@ -44,7 +44,7 @@ def draft_breakthroughs(project: Project, now: float | None = None) -> list[Entr
             entry = next((each for each in notebook.read().suggestions if each.text == text), None)
             if entry is None and (entry := notebook.add("suggestion", {"text": text}).entry):
                 made.append(entry)
-            mark = mark_of(entry) if entry else Mark("", text)
+            mark = mark_of(entry) if entry else EntryRef("", text)
             row = {"breakthrough": breakthrough.id, "id": mark.id, "text": mark.text}
             journal.append(project, journal.DECISIONS, [row])
     return made
@@ -52,7 +52,7 @@ def draft_breakthroughs(project: Project, now: float | None = None) -> list[Entr
 
 def waiting_drafts(project: Project, snapshot: Snapshot) -> list[Entry]:
     """The drafts that the user has neither accepted nor rejected, in the file's order."""
-    marks = (Mark(row["id"], row["text"]) for row in journal.read(project, journal.DECISIONS, _DRAFT))
+    marks = (EntryRef(row["id"], row["text"]) for row in journal.read(project, journal.DECISIONS, _DRAFT))
     drafts = {entry.id for entry in locate(marks, snapshot.suggestions).values()}
     return [
         each for each in snapshot.suggestions if each.id in drafts and each.status in ("pending", "in-review")
@@ -68,8 +68,8 @@ def draft_text(breakthrough: Breakthrough) -> str:
     else:
         fix = "the cause was elsewhere: it passed with no further edit that the ledger saw"
     failures = list(dict.fromkeys(_change(attempt, 50) for attempt in breakthrough.failed))
-    more = f" and {len(failures) - _MOST_FAILURES} more" if len(failures) > _MOST_FAILURES else ""
-    failed = f" These did not: {', '.join(failures[:_MOST_FAILURES])}{more}." if failures else ""
+    more = f" and {len(failures) - _MAX_FAILURES} more" if len(failures) > _MAX_FAILURES else ""
+    failed = f" These did not: {', '.join(failures[:_MAX_FAILURES])}{more}." if failures else ""
     return f"{error}, {fix}.{failed if breakthrough.worked else failed.replace('did not', 'did not help', 1)}"
 
 

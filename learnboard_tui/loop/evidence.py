@@ -7,10 +7,18 @@ import time
 from typing import NamedTuple
 
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.loop import journal, trials
-from learnboard_tui.loop.missing import Gaps
-from learnboard_tui.loop.session import latest_session
-from learnboard_tui.loop.uses import CITED, RECALLED, Use, read_uses, record_uses, uses_by_lesson
+from learnboard_tui.loop import journal
+from learnboard_tui.loop.sources import ledger
+from learnboard_tui.loop.sources.unavailable import UnavailableSources
+from learnboard_tui.loop.tracking.hook_state import latest_session
+from learnboard_tui.loop.tracking.lesson_uses import (
+    CITED,
+    RECALLED,
+    Use,
+    read_uses,
+    record_uses,
+    uses_by_lesson,
+)
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
@@ -42,10 +50,10 @@ class Evidence(NamedTuple):
 
 def lesson_evidence(project: Project, snapshot: Snapshot | None = None) -> dict[str, Evidence]:
     """By lesson id; a lesson that no session used is absent. Without the ledger, none has an outcome."""
-    gaps = Gaps()
+    gaps = UnavailableSources()
     grouped = uses_by_lesson(project, gaps.notebook(project, snapshot).lessons, read_uses(project))
     sessions = {use.session for uses in grouped.values() for use in uses}
-    outcomes = gaps.read("ledger", lambda: trials.outcomes(project, sessions)) if grouped else None
+    outcomes = gaps.read("ledger", lambda: ledger.outcomes(project, sessions)) if grouped else None
     return {lesson_id: _evidence(uses, outcomes or {}) for lesson_id, uses in grouped.items()}
 
 

@@ -7,9 +7,9 @@ import stat
 from collections.abc import Mapping
 from typing import Any
 
+from learnboard_tui import codec
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import PRIVATE_FLAGS, FileLock
-from learnboard_tui.ledger import codec
 from learnboard_tui.project import Project, make_private_dir
 
 USES = "uses.jsonl"
@@ -18,7 +18,7 @@ DECISIONS = "review.jsonl"
 """Drafts that were made, pairs that were kept, and lessons that were merged."""
 
 FORMAT = 1
-_MOST_BYTES = 64 << 20
+_MAX_BYTES = 64 << 20
 _NO_WAITING = getattr(os, "O_NONBLOCK", 0)
 
 Row = dict[str, Any]
@@ -71,7 +71,7 @@ def contents(project: Project, name: str) -> bytes:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 return b""
-            file.seek(max(status.st_size - _MOST_BYTES, 0))
+            file.seek(max(status.st_size - _MAX_BYTES, 0))
             return file.read()
     except OSError:
         return b""

@@ -6,15 +6,15 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from learnboard_tui.ledger.codec import digest
+from learnboard_tui.codec import digest
 from learnboard_tui.loop import journal
+from learnboard_tui.loop.context.lines import is_retired
+from learnboard_tui.loop.decisions.close_pairs import Pairing
 from learnboard_tui.loop.drafts import waiting_drafts
-from learnboard_tui.loop.lines import is_retired
-from learnboard_tui.loop.missing import Gaps, Missing
-from learnboard_tui.loop.pairing import Pairing
-from learnboard_tui.loop.stores import opened
-from learnboard_tui.memory.likeness import overlap, seem_to_conflict
+from learnboard_tui.loop.sources.facts import opened
+from learnboard_tui.loop.sources.unavailable import Missing, UnavailableSources
 from learnboard_tui.memory.model import Fact
+from learnboard_tui.memory.search.duplicates import overlap, seem_to_conflict
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.project import Project
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 KINDS = ("draft", "conflict", "duplicate", "stale", "decayed")
 
 _KEPT = {"pair": str, "kept": bool}
-_MOST_PAIRS = 500
+_MAX_PAIRS = 500
 _pairing = Pairing()
 
 
@@ -90,7 +90,7 @@ def review_items(
 ) -> Review:
     """Compares every lesson with the others and with the facts, so keep it off the UI thread."""
     now = time.time() if now is None else now
-    gaps = Gaps()
+    gaps = UnavailableSources()
     book = gaps.notebook(project, snapshot)
     with opened(project, facts) as store:
         fact_items = gaps.read("facts", lambda: list(_fact_items(store, now))) or []
@@ -118,7 +118,7 @@ def _draft(entry: Entry) -> Item:
 
 
 def _fact_items(store: Facts, now: float) -> Iterator[Item]:
-    for pair in store.pairs(_MOST_PAIRS):
+    for pair in store.pairs(_MAX_PAIRS):
         key = _key("facts", pair.older.id, pair.newer.id)
         yield _pair(key, _side(pair.older, now), _side(pair.newer, now), pair.conflict)
     stale = {fact.id: fact for fact in store.stale()}
@@ -146,7 +146,7 @@ def _lesson_pairs(project: Project, book: Snapshot, facts: Sequence[Fact], now: 
             continue
         seen.add(key)
         yield _pair(key, _side(first, now), _side(second, now), seem_to_conflict(first.text, second.text))
-        if len(seen) == _MOST_PAIRS:
+        if len(seen) == _MAX_PAIRS:
             return
 
 

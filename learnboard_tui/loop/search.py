@@ -6,8 +6,8 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.loop.missing import Gaps
-from learnboard_tui.loop.stores import opened
+from learnboard_tui.loop.sources.facts import opened
+from learnboard_tui.loop.sources.unavailable import UnavailableSources
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
 from learnboard_tui.text import one_line
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 KINDS = ("lesson", "suggestion", "tool", "fact", "attempt")
 
-_MOST_ATTEMPTS = 5000
-_LONGEST_LINE = 400
+_MAX_ATTEMPTS = 5000
+_MAX_LINE = 400
 _SEARCHED_DIFF = 600
 
 
@@ -41,7 +41,7 @@ class Finder:
     ) -> None:
         from learnboard_tui.notebook.search import SearchIndex
 
-        gaps = Gaps()
+        gaps = UnavailableSources()
         book = gaps.notebook(project, snapshot)
         rows = [_entry_row(entry) for entry in (*book.lessons, *book.suggestions, *book.tools)]
         rows += gaps.read("facts", lambda: _fact_rows(project, facts)) or []
@@ -61,7 +61,7 @@ class Finder:
                 break
             hit = self._hits[position]
             if hit.kind in kinds:
-                found.append(hit._replace(text=one_line(hit.text, _LONGEST_LINE)))
+                found.append(hit._replace(text=one_line(hit.text, _MAX_LINE)))
         return found
 
 
@@ -77,7 +77,7 @@ def _fact_rows(project: Project, facts: Facts | None) -> list[tuple[Hit, str]]:
 
 def _attempt_rows(project: Project) -> list[tuple[Hit, str]]:
     with Ledger(project) as ledger:
-        attempts = ledger.attempts(limit=_MOST_ATTEMPTS)
+        attempts = ledger.attempts(limit=_MAX_ATTEMPTS)
     rows = []
     for each in attempts:
         text = f"{each.status} in {each.where}" + (f": {each.signature}" if each.signature else "")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Day
 from learnboard_tui.loop.briefing import build_briefing
-from learnboard_tui.loop.missing import Gaps, Missing
-from learnboard_tui.loop.stores import opened
+from learnboard_tui.loop.sources.facts import opened
+from learnboard_tui.loop.sources.unavailable import Missing, UnavailableSources
 from learnboard_tui.notebook import stats as counts
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.model import Change, Snapshot
@@ -82,7 +82,7 @@ def collect_stats(project: Project, snapshot: Snapshot | None = None, facts: Fac
     """May ask git for the dates of undated lessons, so keep it off the UI thread."""
     from learnboard_tui.notebook.history import lesson_dates
 
-    gaps = Gaps()
+    gaps = UnavailableSources()
     book = gaps.notebook(project, snapshot)
     dates = list(lesson_dates(project, book))
     with opened(project, facts) as store:

@@ -6,13 +6,12 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import BinaryIO
 
-from learnboard_tui.memory import lifecycle, reading, remembering, searching, vectors
-from learnboard_tui.memory.graph import Graph
+from learnboard_tui.memory.embedding import backfill
 from learnboard_tui.memory.model import (
     Change,
     EdgeKind,
-    Event,
     Fact,
+    HistoryItem,
     ImportReport,
     Neighbour,
     Pair,
@@ -21,6 +20,10 @@ from learnboard_tui.memory.model import (
     SearchResult,
     Status,
 )
+from learnboard_tui.memory.operations import lifecycle, queries
+from learnboard_tui.memory.operations import remember as remembering
+from learnboard_tui.memory.operations.context import FactContext
+from learnboard_tui.memory.search import ranking
 from learnboard_tui.project import Project
 
 
@@ -47,7 +50,7 @@ class Facts:
         then hears of the bytes, on another thread. After `model_patience` seconds, calls go by keyword
         until it is there. `author` signs the changes in place of the user's name.
         """
-        self._graph = Graph(project, clock, author, on_download, model_patience)
+        self._graph = FactContext(project, clock, author, on_download, model_patience)
         self._use_model = use_model
 
     def __enter__(self) -> Facts:
@@ -74,7 +77,7 @@ class Facts:
         return "{}:{}".format(*self._graph.version())
 
     def get(self, fact_id: str) -> Fact:
-        return reading.get(self._graph, fact_id)
+        return queries.get(self._graph, fact_id)
 
     def list(
         self,
@@ -86,37 +89,37 @@ class Facts:
         limit: int | None = None,
     ) -> Sequence[Fact]:
         """Facts, the last confirmed first. A `status` of None means any; a `scope` takes in its paths."""
-        return reading.listing(self._graph, status, scope, tag, all_projects, limit)
+        return queries.listing(self._graph, status, scope, tag, all_projects, limit)
 
     def counts(self) -> dict[Status, int]:
         """How many facts of each status this project sees."""
-        return reading.counts(self._graph)
+        return queries.counts(self._graph)
 
-    def history(self, fact_id: str) -> Sequence[Event]:
+    def history(self, fact_id: str) -> Sequence[HistoryItem]:
         """Oldest first."""
-        return reading.history(self._graph, fact_id)
+        return queries.history(self._graph, fact_id)
 
     def neighbours(self, fact_id: str) -> Sequence[Neighbour]:
         """Facts of any status one edge away: successions, then conflicts, then the closest."""
-        return reading.neighbours(self._graph, fact_id)
+        return queries.neighbours(self._graph, fact_id)
 
     def search(
         self, query: str, *, scope: str | None = None, limit: int = 5, use_model: bool | None = None
     ) -> SearchResult:
         """The relevant active facts, best first, from `scope` upward or else from the whole project."""
-        return searching.search(self._graph, query, scope, limit, self._wants_model(use_model))
+        return ranking.search(self._graph, query, scope, limit, self._wants_model(use_model))
 
     def pairs(self, limit: int | None = None) -> Sequence[Pair]:
         """For review: conflicting pairs, then close ones. `merge`, `supersede` or `keep_both` settles one."""
-        return reading.pairs(self._graph, limit)
+        return queries.pairs(self._graph, limit)
 
     def stale(self) -> Sequence[Fact]:
         """For review: active facts whose evidence file has changed or gone. `confirm` clears the mark."""
-        return reading.stale(self._graph)
+        return queries.stale(self._graph)
 
     def decayed(self) -> Sequence[Fact]:
         """For review: active facts that have gone unconfirmed for long, the weakest first."""
-        return reading.decayed(self._graph)
+        return queries.decayed(self._graph)
 
     def remember(
         self,
@@ -180,11 +183,11 @@ class Facts:
 
     def unembedded(self) -> int:
         """How many active facts have no vector from the model that is set. Loads no model."""
-        return len(vectors.unembedded(self._graph))
+        return len(backfill.unembedded(self._graph))
 
     def reembed(self, progress: Progress | None = None) -> int:
         """Give those facts their vectors, and return how many. It can be stopped and run again."""
-        return vectors.reembed(self._graph, progress)
+        return backfill.reembed(self._graph, progress)
 
     def refresh_mirror(self) -> None:
         """Update the local copy of a PostgreSQL store that hooks read. Writes and `version` do it too."""
@@ -192,13 +195,13 @@ class Facts:
 
     def export(self, file: BinaryIO, *, all_projects: bool = True) -> int:
         """Write facts with their history and edges as JSON Lines, and return how many."""
-        from learnboard_tui.memory.transfer import export
+        from learnboard_tui.memory.exchange.export_import import export
 
         return export(self._graph, file, all_projects)
 
     def import_path(self, path: str, *, scope: str | None = None, preview: bool = False) -> ImportReport:
         """Read an export, an auto-memory folder or Markdown. Safe to repeat; `reembed` adds the vectors."""
-        from learnboard_tui.memory.importing import import_path
+        from learnboard_tui.memory.exchange.import_path import import_path
 
         return import_path(self._graph, path, scope, preview)
 

@@ -86,7 +86,7 @@ class Fact:
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class HistoryItem:
     """One line of a fact's history."""
 
     at: float
@@ -192,3 +192,6 @@ class ImportReport:
     """Of an export: facts that belong to other projects, and so do not show in this one."""
     skipped: list[str] = field(default_factory=list)
     """Where each entry that was left out stands, and why."""
+
+
+Event = HistoryItem  # Its name in 0.1.

@@ -12,7 +12,7 @@ from learnboard_tui.memory.errors import FactError
 from learnboard_tui.project import Project
 
 _PINNED = "learnboard-scopes"
-_LONGEST_PATH = 500
+_MAX_PATH = 500
 
 
 class Scopes:
@@ -39,7 +39,7 @@ class Scopes:
             return self.own[0], ""
         root = self._project.root
         spelled_out = scope.startswith(("project/", "project:"))
-        if 0 < len(scope) <= _LONGEST_PATH and scope.isprintable():
+        if 0 < len(scope) <= _MAX_PATH and scope.isprintable():
             place = os.path.normpath(os.path.join(root, scope[8:] if spelled_out else scope))
             place = os.path.realpath(place) if os.path.isabs(scope) else place
             inside = place == root or place.startswith(os.path.join(root, ""))

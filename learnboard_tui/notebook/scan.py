@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import is_inside, write_atomic
-from learnboard_tui.notebook.decoding import decode
 from learnboard_tui.notebook.manifests import LOCK_FILES, READERS, Use
+from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import Entry, FoundTool
 from learnboard_tui.project import STATE_FOLDER, make_private_dir
 
@@ -32,8 +32,8 @@ _CATEGORY = {name: category for category, names in _KNOWN.items() for name in na
 _ORDER = ("language", "runtime", "package manager", "framework", "testing", "tooling", "library", "host")
 _TICKED_LIBRARIES = 12
 _MAX_BYTES = 1 << 20
-_MOST_FOLDERS = 40
-_MOST_INCLUDES = 16
+_MAX_FOLDERS = 40
+_MAX_INCLUDES = 16
 _INCLUDE = re.compile(r"(?m)^(?:-r|--requirement)[ =]{0,4}([\w./-]{1,200}\.txt)\b")
 _NOT_PARTS = ("node_modules", "vendor", "target", "dist", "build", "venv", "examples", "tests", "fixtures")
 _RECORD = "scanned-tools.json"
@@ -141,12 +141,12 @@ def _uses(root: str, problems: list[str]) -> Iterator[tuple[str, Use]]:
 def _manifests(first: str, root: str) -> Iterator[tuple[str, str]]:
     """A manifest's path and text, then those of the requirements files that it includes."""
     paths = [first]
-    for path in itertools.islice(paths, _MOST_INCLUDES):
+    for path in itertools.islice(paths, _MAX_INCLUDES):
         if os.path.exists(path) and is_inside(path, root) and (text := _read(path)) is not None:
             yield path, text
             names = _INCLUDE.findall(text) if path.endswith(".txt") else ()
             included = (os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in names)
-            paths += [each for each in included if each not in paths[:_MOST_INCLUDES]]
+            paths += [each for each in included if each not in paths[:_MAX_INCLUDES]]
 
 
 def _folders(root: str) -> list[str]:
@@ -154,7 +154,7 @@ def _folders(root: str) -> list[str]:
     patterns = ("*", "packages/*", "apps/*", "crates/*", "services/*")
     parts = [part for pattern in patterns for part in sorted(glob.glob(pattern + "/", root_dir=root))]
     wanted = [part for part in parts if part.rstrip("/\\") not in _NOT_PARTS]
-    return [root, *(os.path.join(root, part) for part in wanted[:_MOST_FOLDERS])]
+    return [root, *(os.path.join(root, part) for part in wanted[:_MAX_FOLDERS])]
 
 
 def _read(path: str) -> str | None:

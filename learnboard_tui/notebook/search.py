@@ -11,12 +11,12 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from learnboard_tui.notebook.folding import fold_text, is_cjk, pairs_of, word_pattern, words_of
+from learnboard_tui.keywords.folding import fold_text, is_cjk, pairs_of, word_pattern, words_of
 
 # What each way of matching a word costs a text's rank. From _TYPO on, a match is a guess.
 _EXACT, _PREFIX, _INSIDE, _TYPO, _FAR = 0, 1, 2, 3, 5
-_MOST_TERMS = 12
-_LONGEST_TERM = 120
+_MAX_TERMS = 12
+_MAX_TERM = 120
 _REMEMBERED_TERMS = 24
 
 Tiers = dict[int, set[int]]
@@ -180,7 +180,7 @@ def _term_spans(term: str, words: list[tuple[int, str]]) -> list[tuple[int, int]
 
 
 def _terms(query: str) -> list[str]:
-    return [word[:_LONGEST_TERM] for word in dict.fromkeys(words_of(query[:1000]))][:_MOST_TERMS]
+    return [word[:_MAX_TERM] for word in dict.fromkeys(words_of(query[:1000]))][:_MAX_TERMS]
 
 
 def _typos_allowed(term: str) -> int:

@@ -11,7 +11,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 
-from learnboard_tui.notebook.folding import fold_text, is_cjk, pairs_of, words_of
+from learnboard_tui.keywords.folding import fold_text, is_cjk, pairs_of, words_of
 
 THRESHOLD = 0.65
 
@@ -21,7 +21,7 @@ _FILLERS = frozenset(
 )
 # Bounds the work for a word that most texts share, as in a file of near copies.
 _RIVALS_PER_WORD = 24
-_LONGEST_TEXT = 2000
+_MAX_TEXT = 2000
 
 
 def similar_to(text: str, texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[tuple[int, float]]:
@@ -33,7 +33,7 @@ def similar_to(text: str, texts: Sequence[str], *, threshold: float = THRESHOLD)
     scored = (
         (position, _likeness(wanted, _features(other)))
         for position, other in enumerate(texts)
-        if holds_one(fold_text(other[:_LONGEST_TEXT]))
+        if holds_one(fold_text(other[:_MAX_TEXT]))
     )
     return sorted((pair for pair in scored if pair[1] >= threshold), key=lambda pair: -pair[1])
 
@@ -71,7 +71,7 @@ def _likeness(first: set[str], second: set[str]) -> float:
 
 
 def _features(text: str) -> set[str]:
-    return set().union(*map(_word_features, words_of(text[:_LONGEST_TEXT])))
+    return set().union(*map(_word_features, words_of(text[:_MAX_TEXT])))
 
 
 @functools.lru_cache(maxsize=1 << 14)

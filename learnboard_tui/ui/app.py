@@ -21,15 +21,15 @@ from learnboard_tui.folders import shipped_dir
 from learnboard_tui.text import one_line
 from learnboard_tui.ui import themes
 from learnboard_tui.ui.bars import Bars
-from learnboard_tui.ui.changes import Changes
 from learnboard_tui.ui.dialogs.base import Dialog
 from learnboard_tui.ui.keymap import ACTIONS, MOVES, Keymap, command_key
-from learnboard_tui.ui.live import Live
-from learnboard_tui.ui.memories import Memories
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.registry import HOME_OF, PANES, TABS, build_pane
+from learnboard_tui.ui.project_state import ProjectState
 from learnboard_tui.ui.prose import inline
+from learnboard_tui.ui.reloader import Live
+from learnboard_tui.ui.undo_stack import Changes
 from learnboard_tui.ui.widgets.line import Lines, hint
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Board(App[None], inherit_bindings=False):
             os.environ.pop("NO_COLOR", None)
         super().__init__(ansi_color=self.colourless or None)
         self.animation_level = "none"
-        self.memories = Memories(project, use_model=use_model)
+        self.memories = ProjectState(project, use_model=use_model)
         self.keymap = Keymap(project.settings.keys)
         self.changes = Changes(self)
         self.live = Live(self, when_ready)

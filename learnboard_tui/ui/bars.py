@@ -20,7 +20,7 @@ from learnboard_tui.ui.widgets.reader import Reader
 if TYPE_CHECKING:
     from textual.timer import Timer
 
-    from learnboard_tui.ledger.tail import Entry as LedgerEvent
+    from learnboard_tui.ledger.views.tail import Entry as LedgerEvent
     from learnboard_tui.ui.app import Board
 
 _FLASH_SECONDS = 4

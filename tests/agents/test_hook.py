@@ -121,10 +121,15 @@ def test_the_common_path_imports_nothing_heavy(agent):
             f"hook.respond('claude', {payload!r}); print(*sys.modules)"
         )
         loaded = subprocess.check_output([sys.executable, "-S", "-c", script], text=True).split()
-        assert "learnboard_tui.ledger.index" in loaded
-        assert not {"re", "json", "typing", "pathlib", "hashlib", "learnboard_tui.ledger.repeats"} & set(
-            loaded
-        )
+        assert "learnboard_tui.ledger.storage.index" in loaded
+        assert not {
+            "re",
+            "json",
+            "typing",
+            "pathlib",
+            "hashlib",
+            "learnboard_tui.ledger.rules.before_edit",
+        } & set(loaded)
 
 
 @pytest.mark.parametrize("damage", ["deleted", "garbage", "cut", "emptied"])

@@ -16,14 +16,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from learnboard_tui.memory import model_files
+from learnboard_tui.keywords.terms import terms
+from learnboard_tui.memory.embedding import download
+from learnboard_tui.memory.embedding.loader import ModelLoader
 from learnboard_tui.memory.facts import Facts
-from learnboard_tui.memory.model_loader import ModelLoader
-from learnboard_tui.memory.quick import QuickFacts
 from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.scopes import Scopes
+from learnboard_tui.memory.stores.hook_reader import HookFactReader
 from learnboard_tui.memory.stores.sqlite import SqliteStore
-from learnboard_tui.memory.terms import terms
 from learnboard_tui.project import Project
 from learnboard_tui.settings import Settings
 from tests.agents.mcp.wire import Wire
@@ -139,7 +139,7 @@ def _against_peer(home, server, texts):
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
 
-    tokenizer, _ = model_files.on_disk(Settings.model)
+    tokenizer, _ = download.on_disk(Settings.model)
     weights = hf_hub_download(Settings.model, "onnx/model.onnx")
     models = home / ".cache/mcp_memory/onnx_models/all-MiniLM-L6-v2/onnx"
     models.mkdir(parents=True)
@@ -196,5 +196,5 @@ def _at_size(folder, size, embedder):
 
 
 def _hook_reads(project, prompt):
-    with QuickFacts(project) as facts:
+    with HookFactReader(project) as facts:
         return facts.totals(), facts.trusted(20), facts.candidates(terms(prompt))

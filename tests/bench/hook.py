@@ -9,9 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from learnboard_tui.ledger.codec import digest
-from learnboard_tui.ledger.log import Log
+from learnboard_tui.codec import digest
 from learnboard_tui.ledger.reader import Ledger
+from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.project import Project
 from tests.bench.figure import Figure
 from tests.ledger.agent import PASSED, Agent, failed

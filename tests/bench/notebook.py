@@ -12,10 +12,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from learnboard_tui.notebook.folding import words_of
+from learnboard_tui.keywords.folding import words_of
+from learnboard_tui.notebook.editing.template import header
 from learnboard_tui.notebook.search import SearchIndex
 from learnboard_tui.notebook.similar import close_pairs
-from learnboard_tui.notebook.template import header
 from tests.bench.figure import Figure
 
 ROUNDS = 7

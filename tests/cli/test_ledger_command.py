@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnboard_tui.ledger import transfer
+from learnboard_tui.ledger.exchange import export_import
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.project import Project
 from tests.ledger.agent import Agent, failed
@@ -129,22 +129,22 @@ def test_explain(cli):
 def test_export_and_import(project, cli, agent, other, tmp_path, encoding):
     file, there = tmp_path / "laptop.jsonl", Ledger(Project(other.root))
     file.write_text(cli("ledger", "export").out, encoding=encoding, newline="\r\n")
-    assert transfer.import_path(there, str(file)) == (6, 0, 0, 0, [])
+    assert export_import.import_path(there, str(file)) == (6, 0, 0, 0, [])
     size = os.path.getsize(there.log.path)
-    assert transfer.import_path(there, str(file)) == (0, 0, 0, 6, [])
+    assert export_import.import_path(there, str(file)) == (0, 0, 0, 6, [])
     assert os.path.getsize(there.log.path) == size
     assert there.attempts() == [each._replace(imported="laptop.jsonl") for each in Ledger(project).attempts()]
     answer = other.write("app.py", code("not a"))
     assert answer.denied and "imported from laptop.jsonl" in answer.told
     Ledger(project).unblock(file="app.py")
     cli("ledger", "export", "-o", file)
-    assert transfer.import_path(there, str(file)).retired == 3
+    assert export_import.import_path(there, str(file)).retired == 3
     assert not other.write("app.py", code("not a")).denied
 
 
 def test_a_whole_log_can_be_imported(project, agent, other):
     there = Ledger(Project(other.root))
-    transfer.import_path(there, Ledger(project).log.path)
+    export_import.import_path(there, Ledger(project).log.path)
     assert [each.status for each in there.attempts()] == [each.status for each in Ledger(project).attempts()]
 
 
@@ -170,7 +170,7 @@ def test_a_bad_import_changes_nothing(root, cli, content, why):
 
 def test_an_import_over_the_limit(cli, tmp_path):
     with open(tmp_path / "big", "wb") as file:
-        file.truncate(transfer.MAX_IMPORT_BYTES + 1)
+        file.truncate(export_import.MAX_IMPORT_BYTES + 1)
     assert "over 500 MB" in cli("ledger", "import", tmp_path / "big").err
 
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnboard_tui.ledger.events import WHOLE_FILE
 from learnboard_tui.ledger.fingerprints.grammars import BY_SUFFIX
 from learnboard_tui.ledger.fingerprints.places import Code
+from learnboard_tui.ledger.storage.events import WHOLE_FILE
 
 NAMES = [
     (

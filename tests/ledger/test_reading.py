@@ -10,13 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from learnboard_tui import codec
 from learnboard_tui.errors import LearnboardError, NotFoundError
-from learnboard_tui.ledger import codec, compaction
 from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.recorder import Recorder
 from learnboard_tui.ledger.records import Counts
-from learnboard_tui.ledger.tail import Tail
+from learnboard_tui.ledger.storage import compaction
+from learnboard_tui.ledger.views.tail import Tail
 from tests.ledger.agent import Agent, failed
 from tests.ledger.story import START, code, play
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from learnboard_tui.agents.hook_context import REMINDER
+from learnboard_tui.agents.handlers.session import REMINDER
 from learnboard_tui.errors import NotFoundError
 from learnboard_tui.loop.evidence import cite_lesson, lesson_evidence, record_use
 from learnboard_tui.notebook.book import Notebook

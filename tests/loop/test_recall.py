@@ -8,7 +8,7 @@ import pytest
 from learnboard_tui.agents import hook
 from learnboard_tui.loop.briefing import build_briefing
 from learnboard_tui.loop.recall import recall
-from learnboard_tui.loop.session import cache_folder
+from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.memory.facts import Facts
 from tests.loop.books import CASES, Talker, filler, write_book
 

@@ -13,7 +13,7 @@ import pytest
 
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.facts import Facts
-from learnboard_tui.memory.quick import QuickFacts
+from learnboard_tui.memory.stores.hook_reader import HookFactReader
 from learnboard_tui.project import Project
 from tests.memory.fixtures import LONG, add, edges, found, only_sqlite, texts
 
@@ -169,7 +169,7 @@ def test_a_bad_database_is_named_and_left_untouched(facts, root, spoil, message)
         with pytest.raises(StoreError, match=message):
             attempt()
     if spoil is not make_foreign:
-        with pytest.raises(StoreError, match=message), QuickFacts(Project(root)) as quick:
+        with pytest.raises(StoreError, match=message), HookFactReader(Project(root)) as quick:
             quick.trusted(1)
     assert path.read_bytes() == before
 

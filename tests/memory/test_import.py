@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnboard_tui.memory.errors import FactError
+from learnboard_tui.memory.exchange.markdown import statements
 from learnboard_tui.memory.facts import Facts
-from learnboard_tui.memory.markdown import statements
 from learnboard_tui.project import Project
 from tests.memory.fixtures import TOKEN, add, found, only_sqlite, texts
 

@@ -10,10 +10,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from learnboard_tui.memory import model_files
+from learnboard_tui.memory.embedding import download
+from learnboard_tui.memory.embedding.loader import ModelLoader
 from learnboard_tui.memory.errors import ModelError
 from learnboard_tui.memory.facts import Facts
-from learnboard_tui.memory.model_loader import ModelLoader
 from learnboard_tui.project import Project
 from learnboard_tui.settings import Settings
 from tests.memory.fixtures import add, found, only_sqlite
@@ -22,7 +22,7 @@ from tests.memory.fixtures import add, found, only_sqlite
 @pytest.fixture
 def model_folder(tmp_path):
     ModelLoader(Settings.model, None, None).load()
-    tokenizer, weights = model_files.on_disk(Settings.model)
+    tokenizer, weights = download.on_disk(Settings.model)
     folder = tmp_path / "model"
     folder.mkdir()
     shutil.copy(tokenizer, folder / "tokenizer.json")
@@ -151,4 +151,4 @@ def test_a_broken_model_folder_loses_nothing(store, root, model_folder, monkeypa
 
 def test_a_repository_cannot_stand_in_for_the_hubs_model(root, model_folder):
     shutil.copytree(model_folder, root / Settings.model)
-    assert root not in Path(model_files.on_disk(Settings.model)[1]).resolve().parents
+    assert root not in Path(download.on_disk(Settings.model)[1]).resolve().parents

@@ -10,8 +10,8 @@ import pytest
 from learnboard_tui.errors import NotFoundError
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.facts import Facts
-from learnboard_tui.memory.local import database_file
-from learnboard_tui.memory.quick import QuickFacts
+from learnboard_tui.memory.stores.hook_reader import HookFactReader
+from learnboard_tui.memory.stores.sqlite_common import database_file
 from learnboard_tui.project import Project
 from tests.memory.fixtures import NO_SERVER, SERVER, add, found, only_postgres, sql, texts
 
@@ -20,7 +20,7 @@ PROGRAMS = {name: value for name, value in os.environ.items() if name == "LEARNB
 
 
 def mirrored(root):
-    with QuickFacts(Project(root)) as quick:
+    with HookFactReader(Project(root)) as quick:
         return sorted(texts(quick.trusted(9)))
 
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from learnboard_tui.memory.quick import QuickFacts
-from learnboard_tui.memory.terms import terms
+from learnboard_tui.keywords.terms import terms
+from learnboard_tui.memory.stores.hook_reader import HookFactReader
 from learnboard_tui.project import Project
 from tests.memory.fixtures import DAY, add, only_sqlite, texts
 
@@ -15,7 +15,7 @@ def imported_by(code):
 
 
 def test_looking_creates_nothing(facts, root, home):
-    with QuickFacts(Project(root)) as quick:
+    with HookFactReader(Project(root)) as quick:
         assert (quick.totals(), quick.trusted(5), quick.candidates(["x"])) == ((0, 0), [], [])
     assert facts.search("x", use_model=True).hits == ()
     assert facts.list() == facts.pairs() == facts.stale() == facts.decayed() == []
@@ -33,7 +33,7 @@ def test_the_most_trusted_come_first(facts, root, clock):
     facts.invalidate(add(facts, "wrong"), "no")
     facts.forget(add(facts, "gone"))
     (root / "a.py").write_text("22")
-    with QuickFacts(Project(root), now=clock.now) as quick:
+    with HookFactReader(Project(root), now=clock.now) as quick:
         assert quick.totals() == (3, 16)
         assert texts(quick.trusted(9)) == ["confirmed", "새것", "faded"]
         [best] = quick.trusted(1)
@@ -45,14 +45,14 @@ def test_an_old_fact_that_was_confirmed_outranks_newer_ones(facts, root, clock):
     clock.now += DAY
     for number in range(6):
         add(facts, f"new {number}")
-    with QuickFacts(Project(root), now=clock.now) as quick:
+    with HookFactReader(Project(root), now=clock.now) as quick:
         assert texts(quick.trusted(3)) == ["old", "new 5", "new 4"]
 
 
 def test_candidates_say_what_matched_and_how_rare_it_is(facts, root):
     for text in ("The quokka service needs a restart", "The mail service is slow", "Lunch is at noon"):
         add(facts, text)
-    with QuickFacts(Project(root)) as quick:
+    with HookFactReader(Project(root)) as quick:
         best, other = quick.candidates(terms("why are the quokka services down?"))
         assert quick.candidates(terms("thanks, that is all")) == []
     assert (best.matched, best.term_count) == ({"quokka": 1, "servic": 2}, 4)

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnboard_tui.memory.likeness import fingerprint
-from learnboard_tui.memory.terms import terms
+from learnboard_tui.keywords.terms import terms
+from learnboard_tui.memory.search.duplicates import fingerprint
 
 
 @pytest.mark.parametrize(

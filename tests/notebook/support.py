@@ -4,7 +4,7 @@ import datetime
 from pathlib import Path
 
 from learnboard_tui.notebook.book import Notebook
-from learnboard_tui.notebook.reader import Document
+from learnboard_tui.notebook.parsing.document import Document
 from learnboard_tui.project import Project
 from learnboard_tui.settings import Settings
 

@@ -9,7 +9,7 @@ from learnboard_tui.errors import LearnboardError, SecretError
 from learnboard_tui.notebook.backups import list_backups
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.model import ConflictError
-from learnboard_tui.notebook.values import is_placeholder
+from learnboard_tui.notebook.parsing.values import is_placeholder
 from tests.notebook.support import BOARD, EXTENSIBLE, FILES, LOG, WRITABLE, notebook_with, on_disk, today
 
 PIECES = [

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.model import KINDS, MAX_FILE_BYTES
-from learnboard_tui.notebook.writer import rewrite
 from tests.notebook.support import BOARD, FILES, LOG, notebook_with, on_disk, parsed
 
 LONG = os.environ.get("LEARNBOARD_LONG_TESTS") == "1"

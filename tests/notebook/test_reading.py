@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.notebook.blocks import find_blocks
 from learnboard_tui.notebook.book import Notebook
-from learnboard_tui.notebook.values import parse_confidence, parse_date
+from learnboard_tui.notebook.markdown.blocks import find_blocks
+from learnboard_tui.notebook.parsing.values import parse_confidence, parse_date
 from learnboard_tui.project import Project
 from tests.notebook.support import BOARD, FILES, LOG, notebook_with, on_disk, parsed
 
@@ -224,7 +224,9 @@ def test_a_cached_read_loads_no_parser_and_a_broken_cache_is_ignored(root, home)
         "assert len(Notebook(Project.find()).read().lessons) == 2; print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert {"learnboard_tui.notebook.reader", "rapidfuzz", "dataclasses", "click"}.isdisjoint(loaded)
+    assert {"learnboard_tui.notebook.parsing.document", "rapidfuzz", "dataclasses", "click"}.isdisjoint(
+        loaded
+    )
     next(home.rglob("*.entries")).write_bytes(b"junk")
     assert "mistletoe" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert notebook_with(root, BOARD).read() == first

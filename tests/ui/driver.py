@@ -33,7 +33,7 @@ Notes that no edit may touch.
 | 1 | Drop the XML export | rejected | -2 |
 | 2 | Squash migrations each quarter | pending | +3 |
 """
-_PATIENCE = 30
+_TIMEOUT_SECONDS = 30
 
 
 class User:
@@ -86,7 +86,7 @@ class User:
 
     async def until(self, condition):
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_PATIENCE):
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
                 while not condition():
                     await asyncio.sleep(0.01)
         assert condition(), self.screen

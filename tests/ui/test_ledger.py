@@ -2,8 +2,8 @@ import json
 from pathlib import Path
 
 from learnboard_tui.agents.demo.story import story
-from learnboard_tui.ledger.health import log_fault
 from learnboard_tui.ledger.reader import Ledger
+from learnboard_tui.ledger.storage.hook_faults import log_fault
 from tests.ui.driver import open_board
 
 WIDE = (150, 44)

@@ -46,7 +46,7 @@ class PayloadError(LearnboardError):
     """The payload is not what this client sends."""
 
 
-class Event:
+class HookEvent:
     """One hook call. Beyond the first three, a field matters only to the kinds named beside it."""
 
     def __init__(
@@ -121,3 +121,6 @@ def table_of(table: dict[str, Any], key: str) -> dict[str, Any]:
     """A field that should be an object; empty if it is missing or something else."""
     value = table.get(key)
     return value if isinstance(value, dict) else {}
+
+
+Event = HookEvent  # Its name in 0.1.

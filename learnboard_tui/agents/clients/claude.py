@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import Event, PayloadError, Reply, table_of, text_of
+from learnboard_tui.agents.clients.base import HookEvent, PayloadError, Reply, table_of, text_of
 from learnboard_tui.ledger.edits import FileEdit
 
 TYPE_CHECKING = False
@@ -28,13 +28,13 @@ _UNUSED_EVENTS = (
 )
 
 
-def parse(payload: dict[str, Any]) -> Event | None:
+def parse(payload: dict[str, Any]) -> HookEvent | None:
     name = text_of(payload, "hook_event_name")
     if _is_from_another_client(payload) or name in _UNUSED_EVENTS.split():
         return None
     if name not in _TOOL_EVENTS and name not in _SESSION_EVENTS:
         raise PayloadError(f"Claude Code has no hook event that we know as {name[:40]!r}.")
-    event = Event(
+    event = HookEvent(
         _SESSION_EVENTS.get(name, ""),
         text_of(payload, "session_id"),
         text_of(payload, "cwd"),
@@ -53,7 +53,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
     return event
 
 
-def render(event: Event, reply: Reply) -> dict[str, Any] | None:
+def render(event: HookEvent, reply: Reply) -> dict[str, Any] | None:
     if event.kind == base.STOP:
         return {"decision": "block", "reason": reply.context}
     if reply.deny:
@@ -70,7 +70,7 @@ def _is_from_another_client(payload: dict[str, Any]) -> bool:
     return "timestamp" in payload and not ("tool_use_id" in payload or payload.get("transcript_path"))
 
 
-def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
+def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before = event.name == "PreToolUse"
     if tool in ("Bash", "PowerShell"):
@@ -119,7 +119,7 @@ def _required(given: dict[str, Any], key: str) -> str:
     return value
 
 
-def _read_result(event: Event, payload: dict[str, Any]) -> bool:
+def _read_result(event: HookEvent, payload: dict[str, Any]) -> bool:
     """Fill in how the command ended. False if it was interrupted or never started."""
     if event.name == "PostToolUseFailure":
         first, _, event.output = text_of(payload, "error").partition("\n")
@@ -134,7 +134,7 @@ def _read_result(event: Event, payload: dict[str, Any]) -> bool:
     return bool(response) and not response.get("interrupted")
 
 
-def _background_end(event: Event) -> Event | None:
+def _background_end(event: HookEvent) -> HookEvent | None:
     def tag(name: str) -> str:
         return event.text.partition(f"<{name}>")[2].partition(f"</{name}>")[0].strip()
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui import codec
 from learnboard_tui.agents.clients import base, claude
-from learnboard_tui.agents.clients.base import Event, PayloadError, table_of, text_of
-from learnboard_tui.ledger import codec
+from learnboard_tui.agents.clients.base import HookEvent, PayloadError, table_of, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,13 +29,13 @@ _TRANSCRIPT_TAILS = (64 << 10, 8 << 20)
 render = claude.render
 
 
-def parse(payload: dict[str, Any]) -> Event | None:
+def parse(payload: dict[str, Any]) -> HookEvent | None:
     name = text_of(payload, "hook_event_name")
     if name in _UNUSED_EVENTS or payload.get("tool_target_is_remote") is True:
         return None
     if name not in ("PreToolUse", "PostToolUse", *_SESSION_EVENTS):
         raise PayloadError(f"Codex has no hook event that we know as {name[:40]!r}.")
-    event = Event(
+    event = HookEvent(
         _SESSION_EVENTS.get(name, ""),
         text_of(payload, "session_id"),
         text_of(payload, "cwd"),
@@ -50,7 +50,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
     return event if event.kind else _tool_event(event, payload)
 
 
-def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
+def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before, response = event.name == "PreToolUse", text_of(payload, "tool_response")
     if tool == "apply_patch":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import Event, PayloadError, Reply, table_of, text_of
+from learnboard_tui.agents.clients.base import HookEvent, PayloadError, Reply, table_of, text_of
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
 TYPE_CHECKING = False
@@ -27,13 +27,13 @@ _UNUSED_EVENTS = (
 _CLOSING_LINES = ("Process Group PGID: ", "Background PIDs: ", "Exit Code: ", "Signal: ")
 
 
-def parse(payload: dict[str, Any]) -> Event | None:
+def parse(payload: dict[str, Any]) -> HookEvent | None:
     name = text_of(payload, "hook_event_name")
     if name in _UNUSED_EVENTS:
         return None
     if name not in ("BeforeTool", "AfterTool", *_SESSION_EVENTS):
         raise PayloadError(f"Gemini CLI has no hook event that we know as {name[:40]!r}.")
-    event = Event(
+    event = HookEvent(
         _SESSION_EVENTS.get(name, ""),
         text_of(payload, "session_id"),
         text_of(payload, "cwd"),
@@ -47,13 +47,13 @@ def parse(payload: dict[str, Any]) -> Event | None:
     return event if event.kind else _tool_event(event, payload)
 
 
-def render(event: Event, reply: Reply) -> dict[str, Any] | None:
+def render(event: HookEvent, reply: Reply) -> dict[str, Any] | None:
     if reply.deny or event.kind == base.STOP:
         return {"decision": "deny", "reason": reply.deny or reply.context}
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": reply.context}}
 
 
-def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
+def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before, response = event.name == "BeforeTool", table_of(payload, "tool_response")
     if tool == "run_shell_command":
@@ -97,7 +97,7 @@ def _edit(tool: str, given: dict[str, Any], cwd: str) -> FileEdit:
     return FileEdit(path, apply)
 
 
-def _read_result(event: Event, content: str) -> bool:
+def _read_result(event: HookEvent, content: str) -> bool:
     """Fill in how the command ended. False if it was cancelled, killed or left running."""
     text = content.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
     if not text.startswith("Output: "):

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from learnboard_tui.ledger.edits import FileEdit
-from learnboard_tui.ledger.health import mark_fired
 from learnboard_tui.ledger.recorder import Recorder
+from learnboard_tui.ledger.storage.hook_faults import mark_fired
 from learnboard_tui.project import Project
 
 

@@ -9,9 +9,9 @@ from contextlib import closing
 from learnboard_tui.agents.doctor.clients import examine_clients
 from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.ledger import health
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.memory import model_files
+from learnboard_tui.ledger.storage import hook_faults
+from learnboard_tui.memory.embedding import download
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project
@@ -64,17 +64,17 @@ def _settings(project: Project) -> Iterator[Finding]:
 
 
 def _hook_log(project: Project) -> Iterator[Finding]:
-    now, fired = time.time(), health.last_fired(project)
+    now, fired = time.time(), hook_faults.last_fired(project)
     if fired is None:
         remedy = "Start your agent in this project, and give it the approvals that it asks for."
         yield Finding("Hook log", "warning", "No agent has called a hook here yet.", remedy)
     else:
         yield Finding("Hook log", "ok", f"An agent last called a hook {ago(now - fired)}.")
     times: dict[tuple[str, str], list[float]] = {}
-    for at, client, message in health.read_faults(project):
+    for at, client, message in hook_faults.read_faults(project):
         if now - at < _RECENT:
             times.setdefault((client, message), []).append(at)
-    remedy = f"The agent went on unchecked. If it recurs, see {health.fault_files(project)[0]}."
+    remedy = f"The agent went on unchecked. If it recurs, see {hook_faults.fault_files(project)[0]}."
     for (client, message), moments in list(times.items())[:_FAULTS_SHOWN]:
         when = f"{counted(len(moments), 'time')}, last {ago(now - moments[0])}"
         detail = f"{client or 'The hook'}, {when}: {message}"
@@ -115,12 +115,12 @@ def _facts(project: Project) -> Iterator[Finding]:
 
 def _model(project: Project) -> Iterator[Finding]:
     name = project.settings.model
-    if model_files.on_disk(name):
+    if download.on_disk(name):
         # The hub's cache can hold a file that was cut short.
         with Facts(project) as facts:
             facts.load_model()
         yield Finding("Model", "ok", f"{name} is on this machine, and loads.")
-    elif model_files.is_folder(name):
+    elif download.is_folder(name):
         remedy = "Put them there, or run `learnboard config unset --user model`."
         yield Finding("Model", "problem", f"{name} lacks tokenizer.json or ONNX weights.", remedy)
     else:

@@ -12,10 +12,10 @@ from learnboard_tui.agents.doctor import payloads
 from learnboard_tui.agents.doctor.payloads import Payload
 from learnboard_tui.agents.doctor.scratch import TrialError, scratch_project
 from learnboard_tui.agents.install.commands import uses_powershell
-from learnboard_tui.ledger import health
+from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import Project
 
-_PATIENCE = 30
+_TIMEOUT_SECONDS = 30
 _ERROR = "assert 6 == 5"
 _OUTPUT = f"FAILED test_calc.py::test_add - {_ERROR}\n1 failed in 0.01s"
 
@@ -32,8 +32,8 @@ def try_hook(client: str, command: str) -> float:
             raise TrialError("It denied a different fix.")
         if _ERROR not in agent.edit("*"):
             project = Project(root, sandbox=environment["LEARNBOARD_HOME"])
-            cause = "" if health.last_fired(project) else " The hook did not start."
-            cause = next((f" {message}" for _, _, message in health.read_faults(project)), cause)
+            cause = "" if hook_faults.last_fired(project) else " The hook did not start."
+            cause = next((f" {message}" for _, _, message in hook_faults.read_faults(project)), cause)
             raise TrialError(f"A fix that had failed was not denied.{cause}")
         return min(agent.durations)
 
@@ -66,11 +66,11 @@ class _Agent:
                 cwd=self._root,
                 env=self._environment,
                 capture_output=True,
-                timeout=_PATIENCE,
+                timeout=_TIMEOUT_SECONDS,
             )
             reply = json.loads(done.stdout.strip() or "{}")
         except subprocess.TimeoutExpired:
-            raise TrialError(f"It did not answer in {_PATIENCE} s.") from None
+            raise TrialError(f"It did not answer in {_TIMEOUT_SECONDS} s.") from None
         except ValueError:
             reply = None
         if done.returncode or not isinstance(reply, dict):

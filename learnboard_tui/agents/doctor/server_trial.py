@@ -11,7 +11,7 @@ from typing import Any
 
 from learnboard_tui.agents.doctor.scratch import TrialError, scratch_project
 
-_PATIENCE = 60
+_TIMEOUT_SECONDS = 60
 _FACT = "The staging database is rebuilt every night"
 _HELLO = {
     "protocolVersion": "2025-11-25",
@@ -30,7 +30,7 @@ def try_server(command: list[str]) -> int:
             command, cwd=root, env=environment, stdin=pipe, stdout=pipe, stderr=errors
         ) as server,
     ):
-        deadline = threading.Timer(_PATIENCE, server.kill)
+        deadline = threading.Timer(_TIMEOUT_SECONDS, server.kill)
         deadline.start()
         try:
             return _converse(server)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from learnboard_tui.ledger.codec import digest
+from learnboard_tui.codec import digest
 from learnboard_tui.ledger.edits import to_bytes
-from learnboard_tui.ledger.events import REST, WHOLE_FILE
 from learnboard_tui.ledger.fingerprints import lines
 from learnboard_tui.ledger.fingerprints.functions import find_functions
 from learnboard_tui.ledger.fingerprints.grammars import grammar_for
@@ -17,7 +16,8 @@ from learnboard_tui.ledger.fingerprints.tokens import (
     Tokenizer,
     text_of,
 )
-from learnboard_tui.ledger.paths import suffix_of
+from learnboard_tui.ledger.source.tracked_files import suffix_of
+from learnboard_tui.ledger.storage.events import REST, WHOLE_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import posixpath
 
-from learnboard_tui.ledger.runs.shell import quote
-from learnboard_tui.ledger.runs.table import called_by
+from learnboard_tui.ledger.runs.registry import called_by
 from learnboard_tui.ledger.runs.toolchain import KINDS, Toolchain
 from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
-from learnboard_tui.ledger.runs.wrappers import launched, program_name
+from learnboard_tui.shell.posix import quote
+from learnboard_tui.shell.wrappers import launched, program_name
 
 _IDLE = ("--help", "-h", "--version", "-version", "--watch", "--watchAll", "--dry-run", "help")
 _COSMETIC = (

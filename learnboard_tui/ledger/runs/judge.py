@@ -5,15 +5,15 @@ from __future__ import annotations
 import posixpath
 
 from learnboard_tui.ledger.runs.check import Check
-from learnboard_tui.ledger.runs.commands import Plan
-from learnboard_tui.ledger.runs.hearing import CUT_SHORT, Hearing
+from learnboard_tui.ledger.runs.check_verdict import CUT_SHORT, CheckVerdict
+from learnboard_tui.ledger.runs.command_line import CommandLine
 from learnboard_tui.ledger.runs.output import plain
 from learnboard_tui.ledger.runs.run import Run
 from learnboard_tui.ledger.runs.toolchain import ANY, KINDS
 
 __all__ = ["Run", "judge_run"]
 
-_MOST_CHECKS = 8
+_MAX_CHECKS = 8
 
 
 def judge_run(
@@ -30,14 +30,16 @@ def judge_run(
     Given the `cwd` that it started in and the project's `root`, `check` is the same from wherever it was
     started, and a run outside the project gets no verdict.
     """
-    plan = Plan(command, extra_checks, cwd.replace("\\", "/"))
+    plan = CommandLine(command, extra_checks, cwd.replace("\\", "/"))
     checks = list(plan.checks.values())
     inside = [_make_relative(check, root.replace("\\", "/")) for check in checks]
     ended_early = exit_code in CUT_SHORT or (exit_code or 0) < 0
-    if not plan.is_judgeable or not all(inside) or ended_early or len(checks) > _MOST_CHECKS:
+    if not plan.is_judgeable or not all(inside) or ended_early or len(checks) > _MAX_CHECKS:
         return Run("none", *checks)
     text = plain(output)
-    runs = [(check, Hearing(plan, index, exit_code, text).judge()) for index, check in plan.checks.items()]
+    runs = [
+        (check, CheckVerdict(plan, index, exit_code, text).judge()) for index, check in plan.checks.items()
+    ]
     if failed := [pair for pair in runs if pair[1].verdict == "fail"]:
         best = min(failed, key=_blame)
         # Two runs of one tool print into one output, so which of them failed is unknown.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 # Together these bound the time of every pattern in the table.
-_LONGEST_LINE = 400
+_MAX_LINE = 400
 _KEPT_AT_EACH_END = 100_000
 _LINES_AT_EACH_END = 2_500
 _CUT = "[output truncated]"
@@ -49,7 +49,7 @@ def plain(output: str) -> str:
     if len(rows) > 2 * _LINES_AT_EACH_END:
         rows = [*rows[:_LINES_AT_EACH_END], _CUT, *rows[-_LINES_AT_EACH_END:]]
     lines = (line.rstrip().rpartition("\r")[2].replace("\t", "  ") for line in rows)
-    text = "\n".join(line[:_LONGEST_LINE] for line in lines)
+    text = "\n".join(line[:_MAX_LINE] for line in lines)
     if any(hint in text for hint in ("test: ", "build: ", "lint: ", "check: ", "  | ")):
         text, count = re.subn(_PREFIX, "", original := text)
         text = text if count > 3 else original

@@ -8,12 +8,12 @@ from _blake2 import blake2b
 
 from learnboard_tui.ledger.runs.check import Check
 from learnboard_tui.ledger.runs.output import steady
-from learnboard_tui.ledger.runs.reading import Failure
+from learnboard_tui.ledger.runs.parsed_output import Failure
 from learnboard_tui.ledger.runs.toolchain import KINDS
 from learnboard_tui.secrets import redact
 from learnboard_tui.text import one_line
 
-_LONGEST_SIGNATURE = 300
+_MAX_SIGNATURE = 300
 
 
 class Run:
@@ -44,19 +44,19 @@ class Run:
         """The signature comes from the first failure, and the wall from all."""
         named = [failure for failure in failures if failure.name or failure.message]
         if not named:
-            self.signature = one_line(redact(fallback), _LONGEST_SIGNATURE)
+            self.signature = one_line(redact(fallback), _MAX_SIGNATURE)
             return
         first = next((failure for failure in named if failure.message), named[0])
         name = _without_time(first.name)
         name = one_line(redact(posixpath.basename(name) if name.startswith("/") else name), 120)
-        self.signature = one_line(": ".join(filter(None, (name, redact(first.message)))), _LONGEST_SIGNATURE)
+        self.signature = one_line(": ".join(filter(None, (name, redact(first.message)))), _MAX_SIGNATURE)
         parts = sorted({f"{_steady_name(each.name)}\0{steady(each.message)}" for each in named})
         self.wall = blake2b("\n".join(parts).encode("utf-8", "replace"), digest_size=8).hexdigest()
 
     def mention(self, message: str) -> None:
         """Add a line that may be the error to the signature. It is a guess, so the wall stays."""
         if message:
-            self.signature = one_line(f"{self.signature}: {redact(message)}", _LONGEST_SIGNATURE)
+            self.signature = one_line(f"{self.signature}: {redact(message)}", _MAX_SIGNATURE)
 
 
 def _without_time(name: str) -> str:

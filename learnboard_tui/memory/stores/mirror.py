@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.memory.stores.session import Session, Store, Version, batches
+from learnboard_tui.memory.stores.base import Store, StoreTransaction, Version, batches
 from learnboard_tui.memory.stores.sqlite import SqliteStore
 
 
@@ -28,7 +28,7 @@ class Mirror:
     def close(self) -> None:
         self._store.close()
 
-    def _copy(self, source: Session, reached_before: int) -> int:
+    def _copy(self, source: StoreTransaction, reached_before: int) -> int:
         """Returns the mirror's revision if it is ahead of the source's, and otherwise 0."""
         identity, revision = source.version()
         origin = f"{identity} {source.user_realm}"
@@ -54,7 +54,7 @@ class Mirror:
         return 0
 
 
-def _catch_up(copy: Session, source: Session, since: int) -> None:
+def _catch_up(copy: StoreTransaction, source: StoreTransaction, since: int) -> None:
     if since:
         for fact_id in source.erased_since(since):
             copy.erase(fact_id)

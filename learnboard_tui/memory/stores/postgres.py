@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from learnboard_tui.memory import local
 from learnboard_tui.memory.errors import StoreError
-from learnboard_tui.memory.stores.session import TABLES, Reach, Session
+from learnboard_tui.memory.stores import sqlite_common
+from learnboard_tui.memory.stores.base import TABLES, ScopeFilter, StoreTransaction
 from learnboard_tui.memory.stores.sqlite import empty_session
 from learnboard_tui.secrets import redact
 from learnboard_tui.text import one_line
@@ -24,7 +24,7 @@ except ImportError:
     raise StoreError("database_url needs the PostgreSQL driver; install `learnboard[postgres]`.") from None
 
 if TYPE_CHECKING:
-    from learnboard_tui.memory.embedder import Vector
+    from learnboard_tui.memory.embedding.embedder import Vector
 
 Connection = psycopg.Connection[Any]
 
@@ -44,7 +44,7 @@ _SCHEMA = (
     "CREATE INDEX facts_words ON facts USING gin (words) WITH (fastupdate = off) WHERE status = 'active'",
     "CREATE TABLE vectors (fact TEXT NOT NULL, model TEXT NOT NULL, vector VECTOR,"
     " PRIMARY KEY (fact, model))",
-    f"CREATE TABLE format AS SELECT {local.FORMAT} AS version",
+    f"CREATE TABLE format AS SELECT {sqlite_common.FORMAT} AS version",
 )
 # The search path takes in wherever the extension lives.
 _PREPARE_CONNECTION = """
@@ -79,7 +79,7 @@ class PostgresStore:
         self._idle: list[Connection] = []
 
     @contextmanager
-    def reading(self) -> Iterator[Session]:
+    def reading(self) -> Iterator[StoreTransaction]:
         with self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY") as db:
             if self._has_tables(db):
                 yield self._session(db)
@@ -88,7 +88,7 @@ class PostgresStore:
             yield session
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
+    def writing(self) -> Iterator[StoreTransaction]:
         with self._transaction("BEGIN ISOLATION LEVEL READ COMMITTED") as db:
             # Writers take turns, so that revisions become visible in order.
             db.execute("SELECT pg_advisory_xact_lock(%s)", [_WRITER_LOCK])
@@ -103,7 +103,7 @@ class PostgresStore:
         for db in idle:
             db.close()
 
-    def _session(self, db: Connection) -> Session:
+    def _session(self, db: Connection) -> StoreTransaction:
         return PostgresSession(db, f"user:{self._role}/{self._person()}")
 
     @contextmanager
@@ -145,7 +145,7 @@ class PostgresStore:
         if not db.execute(query).fetchall():
             return False
         found = db.execute("SELECT version FROM learnboard.format").fetchall()[0][0]
-        local.require_known_format(found, self.location)
+        sqlite_common.require_known_format(found, self.location)
         return True
 
     def _create_tables(self, db: Connection) -> None:
@@ -174,7 +174,7 @@ class PostgresStore:
         return StoreError(f"PostgreSQL at {self.location} refused ({cause}); ask its administrator.")
 
 
-class PostgresSession(Session):
+class PostgresSession(StoreTransaction):
     def __init__(self, db: Connection, user_realm: str) -> None:
         self._db = db
         self.user_realm = user_realm
@@ -185,14 +185,14 @@ class PostgresSession(Session):
         return cursor.fetchall() if cursor.description else []
 
     def frequencies(self, wanted: list[str], realms: tuple[str, ...]) -> dict[str, int]:
-        condition, values = self.within(Reach(realms))
+        condition, values = self.within(ScopeFilter(realms))
         query = (
             "SELECT term, (SELECT count(*) FROM facts WHERE status = 'active'"
             f" AND words @@ quote_literal(term)::tsquery AND {condition}) FROM unnest(?::text[]) AS term"
         )
         return dict(self.run(query, [*values, wanted]))
 
-    def matching(self, weights: dict[str, float], reach: Reach, limit: int) -> list[str]:
+    def matching(self, weights: dict[str, float], reach: ScopeFilter, limit: int) -> list[str]:
         condition, values = self.within(reach)
         # ts_rank knows nothing of rarity, so the weights are summed here.
         score = " + ".join(["(words @@ ?::tsquery)::int * ?"] * len(weights))
@@ -206,7 +206,7 @@ class PostgresSession(Session):
         return [row[0] for row in self.run(query, [any_term, *values, *scored, limit])]
 
     def nearest(
-        self, model: str, vector: Vector, reach: Reach, limit: int, also: list[str]
+        self, model: str, vector: Vector, reach: ScopeFilter, limit: int, also: list[str]
     ) -> dict[str, float]:
         condition, values = self.within(reach)
         literal = _literal(vector)

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 from learnboard_tui.errors import explain
 from learnboard_tui.files import FileLock
-from learnboard_tui.memory import local
 from learnboard_tui.memory.errors import StoreError
-from learnboard_tui.memory.stores.session import TABLES, Reach, Session
+from learnboard_tui.memory.stores import sqlite_common
+from learnboard_tui.memory.stores.base import TABLES, ScopeFilter, StoreTransaction
 
 if TYPE_CHECKING:
-    from learnboard_tui.memory.embedder import Vector
+    from learnboard_tui.memory.embedding.embedder import Vector
     from learnboard_tui.memory.stores.vector_cache import VectorCache
 
 _LOCK_WAIT = 60.0
-_MOST_POSTINGS = 5000
+_MAX_POSTINGS = 5000
 _INDEX_NEW = (
     "INSERT INTO words (rowid, terms, realm)"
     " SELECT new.number, new.terms, hex(new.realm) WHERE new.status = 'active';"
@@ -40,7 +40,7 @@ _SCHEMA = (
     "CREATE TRIGGER fact_changed AFTER UPDATE OF status, terms, realm ON facts"
     " WHEN (old.status, old.terms, old.realm) <> (new.status, new.terms, new.realm)"
     f" BEGIN {_UNINDEX_OLD} {_INDEX_NEW} END",
-    f"PRAGMA user_version = {local.FORMAT}",
+    f"PRAGMA user_version = {sqlite_common.FORMAT}",
 )
 
 
@@ -53,7 +53,7 @@ class SqliteStore:
         self._vectors: VectorCache | None = None
 
     @contextmanager
-    def reading(self) -> Iterator[Session]:
+    def reading(self) -> Iterator[StoreTransaction]:
         if os.path.exists(self.location):
             with self._connection() as db:
                 db.execute("BEGIN")
@@ -64,7 +64,7 @@ class SqliteStore:
             yield session
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
+    def writing(self) -> Iterator[StoreTransaction]:
         if not os.path.exists(self.location):
             self._create_file()
         with self._connection() as db:
@@ -106,7 +106,7 @@ class SqliteStore:
                     self._idle.append((inode, db))
                 db = None
         except sqlite3.Error as error:
-            raise local.unusable(error, self.location) from None
+            raise sqlite_common.unusable(error, self.location) from None
         finally:
             if db is not None:
                 db.close()
@@ -119,7 +119,7 @@ class SqliteStore:
                 if opened_on == inode:
                     return inode, db
                 db.close()
-        db = local.connect(self.location, _LOCK_WAIT)
+        db = sqlite_common.connect(self.location, _LOCK_WAIT)
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA secure_delete = ON")
         return inode, db
@@ -127,7 +127,7 @@ class SqliteStore:
     def _has_tables(self, db: sqlite3.Connection) -> bool:
         query = "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
         found, tables = db.execute(query).fetchone()
-        local.require_known_format(found, self.location)
+        sqlite_common.require_known_format(found, self.location)
         if found < 1 and tables:
             raise StoreError(f"{self.location} is another program's database; move it aside.")
         return bool(tables)
@@ -157,7 +157,7 @@ class SqliteStore:
             db.execute("COMMIT")
 
 
-class SqliteSession(Session):
+class SqliteSession(StoreTransaction):
     def __init__(self, db: sqlite3.Connection, store: SqliteStore | None) -> None:
         self._db = db
         self._store = store
@@ -166,27 +166,30 @@ class SqliteSession(Session):
         return self._db.execute(query, values).fetchall()
 
     def frequencies(self, wanted: list[str], realms: tuple[str, ...]) -> dict[str, int]:
-        return local.frequencies(self._db, wanted, realms)
+        return sqlite_common.frequencies(self._db, wanted, realms)
 
-    def matching(self, weights: dict[str, float], reach: Reach, limit: int) -> list[str]:
+    def matching(self, weights: dict[str, float], reach: ScopeFilter, limit: int) -> list[str]:
         # Summing here is several times quicker than bm25(), which reads every row's length.
         query = "SELECT rowid AS hit FROM words WHERE words MATCH ? ORDER BY rowid DESC"
         values: list[object] = []
         if reach.paths is not None:
             condition, values = self.within(reach)
             query = f"SELECT hit FROM ({query}) CROSS JOIN facts ON number = hit WHERE {condition}"
-        query = f"SELECT coalesce(group_concat(hit, ' '), '') FROM ({query} LIMIT {_MOST_POSTINGS})"
+        query = f"SELECT coalesce(group_concat(hit, ' '), '') FROM ({query} LIMIT {_MAX_POSTINGS})"
         scores: dict[str, float] = {}
         for term, weight in weights.items():
-            for number in self.run(query, [local.match_expression([term], reach.realms), *values])[0][
+            for number in self.run(query, [sqlite_common.match_expression([term], reach.realms), *values])[0][
                 0
             ].split():
                 scores[number] = scores.get(number, 0.0) + weight
         best = [int(number) for number in sorted(scores, key=scores.__getitem__, reverse=True)[:limit]]
-        return [row[0] for row in self.run(f"SELECT id FROM facts WHERE number IN {local.marks(best)}", best)]
+        return [
+            row[0]
+            for row in self.run(f"SELECT id FROM facts WHERE number IN {sqlite_common.marks(best)}", best)
+        ]
 
     def nearest(
-        self, model: str, vector: Vector, reach: Reach, limit: int, also: list[str]
+        self, model: str, vector: Vector, reach: ScopeFilter, limit: int, also: list[str]
     ) -> dict[str, float]:
         if self._store is None:
             return {}
@@ -200,7 +203,7 @@ class SqliteSession(Session):
 
 
 @contextmanager
-def empty_session() -> Iterator[Session]:
+def empty_session() -> Iterator[StoreTransaction]:
     """Stands in for a database that does not exist yet."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
         _apply_schema(db, "")

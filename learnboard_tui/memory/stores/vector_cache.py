@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from learnboard_tui.memory.embedder import Vector
-from learnboard_tui.memory.stores.session import Reach, Session, Version
+from learnboard_tui.memory.embedding.embedder import Vector
+from learnboard_tui.memory.stores.base import ScopeFilter, StoreTransaction, Version
 
 _PAGE = 4096
 _UNUSED = 0
@@ -20,7 +20,13 @@ class VectorCache:
         self._reset("", (), 0)
 
     def nearest(
-        self, source: Session | None, model: str, vector: Vector, reach: Reach, limit: int, also: list[str]
+        self,
+        source: StoreTransaction | None,
+        model: str,
+        vector: Vector,
+        reach: ScopeFilter,
+        limit: int,
+        also: list[str],
     ) -> dict[str, float]:
         with self._lock:
             if source is not None:
@@ -51,7 +57,7 @@ class VectorCache:
     def _filled_pages(self) -> list[Vector]:
         return [page[: len(self._ids) - index * _PAGE] for index, page in enumerate(self._pages)]
 
-    def _catch_up(self, session: Session, model: str, realms: tuple[str, ...], width: int) -> None:
+    def _catch_up(self, session: StoreTransaction, model: str, realms: tuple[str, ...], width: int) -> None:
         version = session.version()
         replaced = version.identity != self._version.identity or version.revision < self._version.revision
         if replaced or (model, width) != (self._model, self._width) or not set(realms) <= set(self._realms):
@@ -60,7 +66,7 @@ class VectorCache:
             return
         for fact_id in session.erased_since(self._version.revision):
             self._put(fact_id, "", "", None)
-        condition, values = session.within(Reach(self._realms))
+        condition, values = session.within(ScopeFilter(self._realms))
         query = (
             "SELECT revision, number, id, realm, path, CASE status WHEN 'active' THEN vector END"
             " FROM facts INDEXED BY facts_revision LEFT JOIN vectors ON fact = id AND model = ?"

@@ -10,8 +10,8 @@ from learnboard_tui.memory.facts import Facts
 from learnboard_tui.memory.model import Fact, Neighbour
 from learnboard_tui.ui.panes.fact_text import claim
 
-_MOST_BRANCHES = 30
-_MOST_TWIGS = 3
+_MAX_BRANCHES = 30
+_MAX_TWIGS = 3
 _TONES = {"conflicts": "bad", "supersedes": "warn", "related": "muted"}
 
 
@@ -27,13 +27,13 @@ class Branch(NamedTuple):
 
 def grow(facts: Facts, fact_id: str) -> list[Branch]:
     """Two levels, with each fact once."""
-    near = facts.neighbours(fact_id)[:_MOST_BRANCHES]
+    near = facts.neighbours(fact_id)[:_MAX_BRANCHES]
     seen = {fact_id, *(neighbour.fact.id for neighbour in near)}
     rows = []
     for neighbour in near:
         last = neighbour is near[-1]
         rows.append(Branch("└ " if last else "├ ", fact_id, neighbour))
-        twigs = [far for far in facts.neighbours(neighbour.fact.id) if far.fact.id not in seen][:_MOST_TWIGS]
+        twigs = [far for far in facts.neighbours(neighbour.fact.id) if far.fact.id not in seen][:_MAX_TWIGS]
         seen.update(twig.fact.id for twig in twigs)
         rows += [
             Branch(("  " if last else "│ ") + ("└ " if twig is twigs[-1] else "├ "), neighbour.fact.id, twig)

@@ -12,16 +12,16 @@ from rich.text import Text
 from textual.widget import Widget
 
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.memory.model import Change, Event, Fact
+from learnboard_tui.memory.model import Change, Fact, HistoryItem
 from learnboard_tui.notebook.model import Field
 from learnboard_tui.text import age, counted
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.dialogs.picker import Choice, Picker
 from learnboard_tui.ui.panes import fact_text
-from learnboard_tui.ui.panes.arrangement import Sort
 from learnboard_tui.ui.panes.fact_tree import Branch, branch_text, grow
 from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.prose import Paragraph, markdown, plain
 from learnboard_tui.ui.widgets.line import hint
 from learnboard_tui.ui.widgets.table import Column, Table
@@ -43,7 +43,7 @@ class FactsPane(ListPane[Fact]):
         self.tree_table.display = False
         super().__init__(board)
         self.search_box.placeholder = "Type to search; Enter searches by meaning"
-        self._history: tuple[str, Sequence[Event]] = ("", ())
+        self._history: tuple[str, Sequence[HistoryItem]] = ("", ())
         self._meaning: tuple[str, list[str]] = ("", [])
         """The last search by meaning, and the ids that it found."""
         self._trail: list[str] = []

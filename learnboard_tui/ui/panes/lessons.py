@@ -10,8 +10,8 @@ from rich.text import Text
 
 from learnboard_tui.notebook.model import CONFIDENCES, Entry
 from learnboard_tui.text import counted
-from learnboard_tui.ui.panes.arrangement import Sort
 from learnboard_tui.ui.panes.entries import EntryPane
+from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.prose import Paragraph, inline, joined, meter, plain
 from learnboard_tui.ui.widgets.table import Column
 

@@ -15,8 +15,8 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.ui.panes.arrangement import Arrangement, Sort
 from learnboard_tui.ui.panes.base import Pane
+from learnboard_tui.ui.panes.sort_filter import Arrangement, Sort
 from learnboard_tui.ui.prose import Paragraph, joined, plain
 from learnboard_tui.ui.searching import Searcher, highlighter
 from learnboard_tui.ui.widgets.frame import set_titles, view_switch

@@ -26,7 +26,7 @@ from learnboard_tui.ui.widgets.line import Lines
 if TYPE_CHECKING:
     from learnboard_tui.ui.app import Board
 
-_MOST_ROWS = 8
+_MAX_ROWS = 8
 
 
 class StatsPane(Pane):
@@ -169,9 +169,9 @@ class StatsPane(Pane):
 def _spread(counts: Sequence[tuple[str, int]], width: int, tones: Mapping[str, str], tone: str) -> list[Text]:
     if not any(count for _, count in counts):
         return [Text("None yet.", "muted")]
-    if len(counts) > _MOST_ROWS:
-        rest = counts[_MOST_ROWS - 1 :]
-        counts = [*counts[: _MOST_ROWS - 1], (f"{len(rest)} more", sum(count for _, count in rest))]
+    if len(counts) > _MAX_ROWS:
+        rest = counts[_MAX_ROWS - 1 :]
+        counts = [*counts[: _MAX_ROWS - 1], (f"{len(rest)} more", sum(count for _, count in rest))]
     return bar_list(counts, width, tones, tone)
 
 

@@ -10,8 +10,8 @@ from typing import ClassVar
 from rich.text import Text
 
 from learnboard_tui.notebook.model import Entry, FoundTool
-from learnboard_tui.ui.panes.arrangement import Sort
 from learnboard_tui.ui.panes.entries import EntryPane
+from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.prose import Paragraph, inline, plain
 from learnboard_tui.ui.widgets.table import Column
 
@@ -60,7 +60,7 @@ class ToolsPane(EntryPane):
 
     async def do_scan(self) -> None:
         from learnboard_tui.notebook.scan import scan_tools
-        from learnboard_tui.ui.dialogs.ticks import ToolTicks
+        from learnboard_tui.ui.dialogs.checklist import ToolTicks
 
         memories, problems = self.memories, list[str]()
         found = await asyncio.to_thread(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from learnboard_tui.agents.clients import base, codex, gemini
 from learnboard_tui.agents.hook import respond
-from learnboard_tui.ledger import health
+from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import make_private_dir
 
 PAYLOADS = Path(__file__).parents[1] / "payloads"
@@ -58,7 +58,7 @@ def test_each_is_understood_and_harmless(client, name, project):
     assert (event and event.kind) == expected_kind(client, name)
     make_private_dir(project.state_dir)
     assert "deny" not in json.dumps(fire(client, name, project.root))
-    assert health.read_faults(project) == []
+    assert hook_faults.read_faults(project) == []
 
 
 @pytest.mark.parametrize("second", ["claude", "codex", "gemini"])

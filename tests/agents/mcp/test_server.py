@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from learnboard_tui.agents.mcp.definitions import checked_arguments
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.memory.facts import Facts
-from learnboard_tui.memory.quick import QuickFacts
+from learnboard_tui.memory.stores.hook_reader import HookFactReader
 from learnboard_tui.project import Project
 from tests.agents.mcp.wire import Wire
 from tests.ledger.agent import Agent
@@ -159,7 +159,7 @@ def test_it_exits_when_its_client_does(root, home):
 @only_postgres
 def test_it_refreshes_the_mirror_for_the_hooks(store, root, monkeypatch):
     def mirrored():
-        with QuickFacts(Project(root)) as quick:
+        with HookFactReader(Project(root)) as quick:
             return texts(quick.trusted(1))
 
     with monkeypatch.context() as patch:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from learnboard_tui.ledger.runs.covers import covers
 from learnboard_tui.ledger.runs.judge import judge_run
-from learnboard_tui.ledger.runs.scope import covers
-from learnboard_tui.ledger.runs.table import TOOLCHAINS
+from learnboard_tui.ledger.runs.registry import TOOLCHAINS
 
 CASES = {
     case["id"]: case

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnboard_tui.ledger.runs.commands import may_be_check
+from learnboard_tui.ledger.runs.command_line import may_be_check
+from learnboard_tui.ledger.runs.covers import covers
 from learnboard_tui.ledger.runs.judge import judge_run
-from learnboard_tui.ledger.runs.scope import covers
-from learnboard_tui.ledger.runs.shell import quote, split
-from learnboard_tui.ledger.runs.table import TOOLCHAINS
+from learnboard_tui.ledger.runs.registry import TOOLCHAINS
+from learnboard_tui.shell.posix import quote, split
 
 FAILED = "FAILED tests/test_a.py::test_sum - assert 6 == 5\n1 failed, 2 passed in 0.02s\n"
 PASSED = "3 passed in 0.02s\n"

@@ -1,0 +1,1 @@
+"""What the hook does about each kind of event."""

@@ -1,0 +1,184 @@
+"""What the hook tells the agent outside edits and checks, and what it learns from the agent's own calls.
+
+Each kind of event imports only what it needs.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import time
+
+from learnboard_tui.agents.clients import base
+from learnboard_tui.agents.clients.base import HookEvent
+from learnboard_tui.errors import LearnboardError, NotFoundError
+from learnboard_tui.ledger.storage import hook_faults
+from learnboard_tui.loop.tracking.hook_state import HookState, forget_old_sessions
+from learnboard_tui.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    from learnboard_tui.loop.sources.unavailable import Missing
+
+REMINDER = (
+    "learnboard: this session edited files and remembered nothing. If you learned something that a later "
+    "session would need, save it now with `remember` or `add_lesson`. If not, just finish; "
+    "you will not be asked again."
+)
+
+# Gemini CLI tells no hook that it has compacted, so its briefing is renewed after so many prompts.
+_PROMPTS_PER_BRIEFING = {"BeforeAgent": 15}
+_REMEMBERING_TOOLS = ("remember", "confirm", "invalidate", "add_lesson", "suggest")
+_COMMAND = (
+    r"(?:^|[;&|(\n]|\b(?:do|then|uvx|run|-m) )[ \t]{0,9}(?:[^\s;&|]{0,200}[/\\])?learnboard(?:_tui|\.exe)?"
+    r"(?: +--file[ =]\S{1,300})? +(\w+ +\w+)([^;&|)<>\n]{0,200})"
+)
+_REMEMBERING_COMMANDS = ("fact remember", "fact confirm", "fact invalidate", "lesson add", "suggestion add")
+
+
+def context_for(project: Project, event: HookEvent) -> str:
+    """Text for the model, or "". At STOP, text makes the agent go on.
+
+    Called for SESSION_START, SUBAGENT_START, PROMPT, STOP and OWN_TOOL, and for the AFTER_RUN of a
+    shell command in which `learnboard` appears. The hook logs whatever this raises.
+    """
+    # Loading thousands of lessons makes no garbage, yet sets off collections that would only cost time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _context(project, event)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _context(project: Project, event: HookEvent) -> str:
+    if event.kind == base.SUBAGENT_START:
+        # Its context is its own, so what it is shown says nothing about the main agent's.
+        return _brief(project, HookState(project, ""))
+    session = HookState(project, event.session)
+    handlers = {
+        base.SESSION_START: _start,
+        base.PROMPT: _prompt,
+        base.STOP: _stop,
+        base.OWN_TOOL: _own_tool,
+        base.AFTER_RUN: _own_command,
+    }
+    told = handlers[event.kind](project, event, session)
+    # A reminder that cannot be recorded would come at every stop.
+    return told if session.save() or event.kind != base.STOP else ""
+
+
+def _start(project: Project, event: HookEvent, session: HookState) -> str:
+    if event.source != "resume":
+        session.shown.clear()
+    forget_old_sessions(project)
+    draft_suggestions(project)
+    return _brief(project, session)
+
+
+def _brief(project: Project, session: HookState) -> str:
+    from learnboard_tui.loop.briefing import build_briefing
+
+    briefing = build_briefing(project)
+    _log_missing(project, briefing.missing)
+    session.shown.update(briefing.shown)
+    session.prompts = 0
+    if session.lessons_at_start is None:
+        session.lessons_at_start = len(briefing.lessons) + len(briefing.below_cut)
+    return briefing.text
+
+
+def _prompt(project: Project, event: HookEvent, session: HookState) -> str:
+    told = []
+    session.prompts += 1
+    if session.prompts > _PROMPTS_PER_BRIEFING.get(event.name, session.prompts):
+        session.shown.clear()
+        told.append(_brief(project, session))
+    if project.settings.recall:
+        from learnboard_tui.loop.recall import recall
+
+        recalled = recall(project, event.text, session.shown)
+        session.shown.update(recalled.keys)
+        told.append(recalled.text)
+        if recalled.lessons and session.id and os.path.isdir(project.shared_dir):
+            from learnboard_tui.loop.tracking.lesson_uses import RECALLED, record_uses
+
+            _aside(project, lambda: record_uses(project, recalled.lessons, session.id, RECALLED, time.time()))
+    return "\n\n".join(filter(None, told))
+
+
+def _stop(project: Project, event: HookEvent, session: HookState) -> str:
+    draft_suggestions(project)
+    if not project.settings.remind or not session.needs_reminder or event.continued:
+        return ""
+    from learnboard_tui.loop.sources.ledger import has_edited
+    from learnboard_tui.notebook.book import Notebook
+
+    if not has_edited(project, session.id):
+        return ""
+    session.needs_reminder = False
+    # The agent may have written a lesson with its own editing tool.
+    before = session.lessons_at_start
+    return "" if before is not None and len(Notebook(project).read().lessons) > before else REMINDER
+
+
+def _own_tool(project: Project, event: HookEvent, session: HookState) -> str:
+    if event.tool in _REMEMBERING_TOOLS:
+        session.needs_reminder = False
+    elif event.tool == "use_lesson":
+        _cite(project, str(event.arguments.get("id", "")).strip("[]"), session)
+    return ""
+
+
+def _own_command(project: Project, event: HookEvent, session: HookState) -> str:
+    import re
+
+    for verbs, rest in re.findall(_COMMAND, event.command[:20_000]):
+        command, words = " ".join(verbs.split()), rest.split()
+        if "--help" in words or "-h" in words:
+            continue
+        if command in _REMEMBERING_COMMANDS:
+            session.needs_reminder = False
+        elif command == "lesson used":
+            _cite(project, next((word.strip("'\"") for word in words if word[0] != "-"), ""), session)
+    return ""
+
+
+def _cite(project: Project, lesson_id: str, session: HookState) -> None:
+    """The command or tool has counted a session already, but could only guess which."""
+    import contextlib
+
+    from learnboard_tui.loop.evidence import cite_lesson
+
+    if lesson_id and session.id:
+        with contextlib.suppress(NotFoundError):
+            cite_lesson(project, lesson_id, session.id)
+
+
+def draft_suggestions(project: Project) -> None:
+    """Put each new breakthrough to the vote. Never raises."""
+
+    def draft() -> None:
+        from learnboard_tui.loop.drafts import draft_breakthroughs
+
+        draft_breakthroughs(project)
+
+    _aside(project, draft)
+
+
+def _aside(project: Project, work: Callable[[], object]) -> None:
+    """For what must not cost the agent its answer."""
+    try:
+        work()
+    except Exception as error:
+        hook_faults.log_fault(project, "", error)
+
+
+def _log_missing(project: Project, missing: Iterable[Missing]) -> None:
+    for gap in missing:
+        hook_faults.log_fault(
+            project, "", LearnboardError(f"The briefing went without the {gap.memory}: {gap.reason}")
+        )

@@ -1,0 +1,1 @@
+"""Words: splitting, folding and comparing them, in English and Korean."""

@@ -1,0 +1,1 @@
+"""Moving verdicts in and out."""

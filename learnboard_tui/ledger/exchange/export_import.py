@@ -1,0 +1,206 @@
+"""Carrying verdicts between machines. An export is JSON Lines in the log's own format."""
+
+from __future__ import annotations
+
+import io
+import os
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+
+from learnboard_tui import codec
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.ledger.exchange import regressionledger
+from learnboard_tui.ledger.reader import Ledger
+from learnboard_tui.ledger.source import diffs, tracked_files
+from learnboard_tui.ledger.storage import events, index_to_events
+from learnboard_tui.ledger.storage.log import MAX_LINE_BYTES, lines_of
+from learnboard_tui.secrets import redact
+from learnboard_tui.text import one_line
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from learnboard_tui.ledger.storage.events import LogEvent
+
+MAX_IMPORT_BYTES = 500 << 20
+_MAX_CHANGES = 2400
+_HITS = ("deny", "warn", "note")
+
+
+class Imported(NamedTuple):
+    attempts: int
+    hits: int
+    retired: int
+    """Attempts that were here already, and had been retired at the source."""
+    known: int
+    """Attempts and hits that were here already."""
+    skipped: list[str]
+    """For each entry that could not be read, where it is and why."""
+
+
+def export(ledger: Ledger) -> bytes:
+    """Every attempt with its verdict and receipt, the code that may come back, and the breakthroughs."""
+
+    def lines(db: Connection) -> bytes:
+        safe = lines_of(index_to_events.safe_states(db, time.time()))
+        return safe + index_to_events.attempt_lines(db) + lines_of(index_to_events.breakthroughs(db))
+
+    return ledger.read(lines)
+
+
+def import_path(ledger: Ledger, path: str) -> Imported:
+    """From an export or log of ours, a file of RegressionLedger's, or its folder. Safe to repeat."""
+    files = [path]
+    if os.path.isdir(path):
+        inner = os.path.join(path, regressionledger.FOLDER)
+        folder = inner if os.path.isdir(inner) else path
+        files = [os.path.join(folder, name) for name in regressionledger.FILE_NAMES]
+        files = [file for file in files if os.path.isfile(file)]
+        if not files:
+            raise LearnboardError(
+                f"{path} holds no ledger.json of RegressionLedger's; name a file to import."
+            )
+    found: list[LogEvent] = []
+    skipped: list[str] = []
+    for name in files:
+        _require_small(name, os.path.getsize(name))
+        with open(name, "rb") as file:
+            found += _parse(ledger, file, os.path.basename(name), skipped)
+    return _merge(ledger, found, skipped)
+
+
+def import_stream(ledger: Ledger, stream: BinaryIO, label: str = "stdin") -> Imported:
+    skipped: list[str] = []
+    return _merge(ledger, _parse(ledger, stream, label, skipped), skipped)
+
+
+def _require_small(name: str, size: int) -> None:
+    if size > MAX_IMPORT_BYTES:
+        raise LearnboardError(f"{name} is over 500 MB, the most that can be imported; split it.")
+
+
+def _parse(ledger: Ledger, file: BinaryIO, label: str, skipped: list[str]) -> list[LogEvent]:
+    data = bytearray()
+    while chunk := file.read(1 << 20):
+        data += chunk
+        _require_small(label, len(data))
+    # PowerShell's `>` writes UTF-16.
+    text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+    del data
+    if not text.strip():
+        raise LearnboardError(f"{label} is empty, so nothing was imported; check the export that made it.")
+    try:
+        document = codec.decode(text)
+    except ValueError:
+        document = None
+    if document is not None and not (isinstance(document, dict) and "v" in document):
+        try:
+            found, problems = regressionledger.convert(ledger.project, document)
+        except LearnboardError as error:
+            raise LearnboardError(f"{label} was not imported. {error}") from None
+    else:
+        problems = []
+        found = list(_own_events(text, label, problems))
+    if problems and not found:
+        raise LearnboardError(
+            f"{label} holds nothing that can be imported ({problems[0]});"
+            " make it with `learnboard ledger export`."
+        )
+    skipped += [f"{label}, {problem}" for problem in problems]
+    return found
+
+
+def _own_events(text: str, label: str, problems: list[str]) -> Iterator[LogEvent]:
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        try:
+            if len(line) > MAX_LINE_BYTES // 8:
+                raise ValueError("too long")
+            if line.strip():
+                yield _cleaned(events.checked(codec.decode(line)), label)
+        except events.NewerFormatError:
+            raise events.NewerFormatError(label) from None
+        except ValueError as error:
+            problems.append(f"line {number}: {error if type(error) is ValueError else 'not JSON'}")
+
+
+def _cleaned(event: LogEvent, label: str) -> LogEvent:
+    """An export may have been edited, so it is bounded and redacted again."""
+    for name in ("command", "signature", "branch", "client", "session", "check", "why", "imported"):
+        if event.get(name):
+            event[name] = redact(event[name][:8192])[: 2000 if name == "check" else 300]
+    if "imported" in event:
+        event["imported"] = event["imported"] or one_line(label, 80)
+    if event["type"] == "attempt":
+        files = {change["file"] for change in event["changes"]}
+        if len(event["changes"]) > _MAX_CHANGES or len(event["id"]) > 64:
+            raise ValueError("too large")
+        if event["key"] and not all(map(tracked_files.is_plain_relative, files)):
+            raise ValueError("a path leads out of the project")
+        event["diff"] = diffs.bounded(redact(event["diff"][: 4 * diffs.MAX_DIFF_CHARS]))
+    return event
+
+
+def _merge(ledger: Ledger, found: list[LogEvent], skipped: list[str]) -> Imported:
+    fresh, known, retired = ledger.read(lambda db: _Merge(db, found).result())
+    for start in range(0, len(fresh), 1000):  # A hook waits for one batch at most.
+        ledger.log.append(fresh[start : start + 1000])
+    kinds = [event["type"] for event in fresh]
+    return Imported(kinds.count("attempt"), sum(map(kinds.count, _HITS)), retired, known, skipped)
+
+
+class _Merge:
+    """Which of the events are news here."""
+
+    def __init__(self, db: Connection, found: list[LogEvent]) -> None:
+        self._db = db
+        self._found = found
+
+    def result(self) -> tuple[list[LogEvent], int, int]:
+        # First what prevents denials, in case the import is cut short.
+        fresh = [
+            event for each in self._found if each["type"] == "safe" and (event := self._new_states(each))
+        ]
+        known = retired = 0
+        for event in self._latest():
+            if event["type"] != "attempt":
+                table = "hits" if event["type"] in _HITS else "breakthroughs"
+                is_known = self._db.execute(f"SELECT 1 FROM {table} WHERE id = ?", (event["id"],)).fetchone()
+                known += bool(is_known and table == "hits")
+                fresh += [] if is_known else [event]
+                continue
+            query = "SELECT verdict, retired_at, imported FROM attempts WHERE id = ?"
+            here = self._db.execute(query, (event["id"],)).fetchone()
+            if here is None or (here[2] and here[0] != event["verdict"] and here[0] != "fail"):
+                fresh.append(event)
+            elif here[0] == "fail" and here[1] is None and event["retired"]:
+                receipt = event["retired"][-1]
+                reason = "unblocked" if receipt["reason"] == "unblocked" else "passed"
+                given = {"attempts": [event["id"]], "reason": reason, "command": receipt["command"]}
+                fresh.append(events.new_event("retire", receipt["ts"], **given))
+                retired += 1
+            else:
+                known += 1
+        return fresh, known, retired
+
+    def _latest(self) -> list[LogEvent]:
+        """The last word on each id, since a whole log may be imported too."""
+        latest: dict[tuple[str, str], LogEvent] = {}
+        for event in self._found:
+            if "id" in event:
+                latest[event["type"], event["id"]] = event
+            for attempt in event["attempts"] if event["type"] == "retire" else []:
+                if ("attempt", attempt) in latest:
+                    latest["attempt", attempt]["retired"] = [
+                        {name: event[name] for name in ("ts", "reason", "command")}
+                    ]
+        for event in latest.values():
+            for receipt in event.get("retired", []):
+                receipt["command"] = redact(receipt["command"][:8192])[:300]
+        return list(latest.values())
+
+    def _new_states(self, event: LogEvent) -> LogEvent | None:
+        query = "SELECT 1 FROM safe WHERE (file, place, core, check_key) = (:file, :place, :core, :check)"
+        states = [{**state, "check": redact(state["check"][:2000])} for state in event["states"]]
+        states = [state for state in states if not self._db.execute(query, state).fetchone()]
+        return events.new_event("safe", event["ts"], states=states) if states else None

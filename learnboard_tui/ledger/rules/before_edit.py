@@ -1,0 +1,172 @@
+"""Whether an edit would repeat a failed trial, or come close to one."""
+
+from __future__ import annotations
+
+from learnboard_tui.codec import digest
+from learnboard_tui.ledger.rules import messages
+from learnboard_tui.ledger.rules.exemptions import find_doubt
+from learnboard_tui.ledger.rules.history import History, WorkingTree, change_at, fixes_of
+from learnboard_tui.ledger.storage.events import WHOLE_FILE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from learnboard_tui.ledger.fingerprints.places import Place
+    from learnboard_tui.ledger.recorder import Recorder, Texts
+    from learnboard_tui.ledger.rules.history import Change
+    from learnboard_tui.ledger.storage.events import LogEvent
+
+    Spot = tuple[str, str]
+    """A file and a place in it."""
+
+_MAX_SPOTS = 200
+_SKETCH_SIZE = 48
+_FEWEST_PHRASES = 6
+
+
+def judge_edit(recorder: Recorder, db: Connection, texts: Texts) -> tuple[LogEvent, str] | None:
+    """The event to log and what to tell the agent; None if there is nothing to say."""
+    return _Edit(recorder, History(db), texts).judge()
+
+
+def sketch(phrases: set[str]) -> set[str]:
+    """A bounded sample of the phrases, the same for the same phrases."""
+    return set(sorted(digest(phrase, size=2) for phrase in phrases)[:_SKETCH_SIZE])
+
+
+class _Edit:
+    def __init__(self, recorder: Recorder, history: History, texts: Texts) -> None:
+        self._recorder, self._history = recorder, history
+        self._settings = recorder.project.settings
+        self._before = WorkingTree(recorder.project, {file: before for file, (before, _) in texts.items()})
+        self._after = WorkingTree(recorder.project, {file: after for file, (_, after) in texts.items()})
+        self._mends_syntax = False
+        self._spots: dict[Spot, Place] = {}
+        """Where the edit leaves other code than it found, unless that is code from before the attempts."""
+        for file in texts:
+            self._find_spots(file)
+
+    def _find_spots(self, file: str) -> None:
+        before, after = self._before.code(file), self._after.code(file)
+        if before is None or after is None or self._is_safe((file, WHOLE_FILE), after.place(WHOLE_FILE)):
+            return
+        names = [WHOLE_FILE]
+        if (after.has_grammar and after.parses) or after.is_comparable(before):
+            self._mends_syntax = self._mends_syntax or (after.parses and not before.parses)
+            changed = [
+                name
+                for name in after.changed_from(before)
+                if after.place(name).core != before.place(name).core
+            ]
+            changed = [
+                name for name in changed[:_MAX_SPOTS] if not self._is_safe((file, name), after.place(name))
+            ]
+            names = [*changed, WHOLE_FILE] if changed else []
+        elif after.place(WHOLE_FILE).core == before.place(WHOLE_FILE).core:
+            names = []
+        self._spots.update({(file, name): after.place(name) for name in names})
+
+    def _is_safe(self, spot: Spot, place: Place, check: str = "") -> bool:
+        return self._history.is_safe(*spot, place.core, check)
+
+    def judge(self) -> tuple[LogEvent, str] | None:
+        near: tuple[LogEvent, str] | None = None
+        for form, why in (("core", "the same fix"), ("shape", "other values"), ("outline", "other names")):
+            for attempt in self._completed(form):
+                if self._is_way_back(attempt):
+                    return None
+                exact = form == "core" or (form == "shape" and self._settings.match == "shape")
+                doubt = (
+                    find_doubt(attempt, form, self._after, set(self._spots), self._recorder) if exact else why
+                )
+                if not doubt:
+                    return self._refuse(attempt, why)
+                near = near or (attempt, doubt)
+        near = near or self._alike()
+        if near is None:
+            return None
+        attempt, why = near
+        hit = self._recorder.hit("note", attempt, self._touched(attempt), why)
+        return hit, messages.note(attempt, why, self._recorder.clock())
+
+    def _completed(self, form: str) -> list[LogEvent]:
+        """The failed attempts that would be whole again after this edit, by the hash that `form` names."""
+        found: dict[str, LogEvent] = {}
+        for (file, name), place in self._spots.items():
+            # The line-based form of a parsed file is costly, and seldom what failed.
+            if form != "core" and not self._history.has_failures(file, name):
+                continue
+            for attempt in self._history.failed_with(file, name, form, getattr(place, form)):
+                if not self._is_safe((file, name), place, attempt["check"]):
+                    found[attempt["id"]] = attempt
+        newest = sorted(found.values(), key=lambda attempt: -attempt["ts"])
+        return [attempt for attempt in newest if self._after.holds(fixes_of(attempt), form)]
+
+    def _touched(self, attempt: LogEvent) -> list[Change]:
+        return [fix for fix in fixes_of(attempt) if (fix["file"], fix["place"]) in self._spots]
+
+    def _is_way_back(self, attempt: LogEvent) -> bool:
+        """Whether the edit backs out of something worse, or returns to what the session started from."""
+        if self._mends_syntax:
+            return True
+        for file, name in self._spots:
+            current = self._before.place(file, name)
+            for later in self._history.failed_with(file, name, "core", current.core) if current else []:
+                if _is_worse(later, attempt):
+                    return True
+        recorder = self._recorder
+        started = WorkingTree(
+            recorder.project, {head["file"]: texts[0] for head, texts in recorder.scratch.edited() if texts}
+        )
+        return all(
+            started.holds([fix])
+            and self._history.is_origin(
+                fix["file"], fix["place"], fix["core"], recorder.session, recorder.clock()
+            )
+            for fix in self._touched(attempt)
+        )
+
+    def _refuse(self, attempt: LogEvent, why: str) -> tuple[LogEvent, str]:
+        recorder, touched = self._recorder, self._touched(attempt)
+        failures = self._history.failures_of(attempt["key"])
+        if failures < self._settings.min_failures:
+            kind = "note"
+        else:
+            kind = "deny" if self._settings.mode == "block" else "warn"
+        if kind == "deny":
+            text = messages.denial(attempt, touched, why, failures, recorder.clock())
+        else:
+            recorder.scratch.note_retry(attempt["id"])
+            text = messages.warning(attempt, recorder.clock())
+        return recorder.hit(kind, attempt, touched, why), text
+
+    def _alike(self) -> tuple[LogEvent, str] | None:
+        """A recent failed fix in one place that added nearly the same tokens as this edit."""
+        for (file, name), place in self._spots.items():
+            before = self._before.place(file, name)
+            recent = self._history.latest_at(file, name, condition="a.live")
+            if before is None or not recent:
+                continue
+            added = sketch(place.phrases - before.phrases)
+            for attempt in recent:
+                theirs = set(change_at(attempt, file, name)["added"].split())
+                likeness = 2 * len(added & theirs) / max(len(added) + len(theirs), 1)
+                is_single = len(fixes_of(attempt)) == 1 and not self._is_safe(
+                    (file, name), place, attempt["check"]
+                )
+                if is_single and len(theirs) >= _FEWEST_PHRASES and likeness >= self._settings.threshold:
+                    return attempt, "small differences"
+        return None
+
+
+def _is_worse(later: LogEvent, earlier: LogEvent) -> bool:
+    if later["key"] == earlier["key"]:
+        return False
+    if later["failures"] and earlier["failures"] and later["failures"] > earlier["failures"]:
+        return bool(later["kind"] == earlier["kind"] or earlier["kind"] == "test")
+    if later["check"] != earlier["check"]:
+        return bool(later["regressed"] or (earlier["kind"] == "test" and later["kind"] != "test"))
+    # The same check, but it no longer gets as far.
+    fewer_ran = (later["tests_run"] or 0) < (earlier["tests_run"] or 0)
+    return bool(fewer_ran or (earlier["failures"] and not later["failures"]))

@@ -1,0 +1,222 @@
+"""Weighing the exit code and the output for one check of a command line."""
+
+from __future__ import annotations
+
+import re
+
+from learnboard_tui.ledger.runs.command_line import CommandLine
+from learnboard_tui.ledger.runs.output import is_cut
+from learnboard_tui.ledger.runs.parsed_output import Failure, ParsedOutput
+from learnboard_tui.ledger.runs.registry import heard_in
+from learnboard_tui.ledger.runs.run import Run
+from learnboard_tui.ledger.runs.toolchain import ANY
+
+# Timed out, not executable, not found, hung up, interrupted, killed, broken pipe, terminated.
+CUT_SHORT = (124, 125, 126, 127, 129, 130, 137, 141, 143)
+_MACHINE_TROUBLE = (
+    "no space left on device|enospc|too many open files|emfile:|cannot allocate memory|out of memory"
+    "|outofmemoryerror|address already in use|eaddrinuse|connection refused|econnrefused|getaddrinfo "
+    "|could not resolve host|name resolution|name or service not known|network is unreachable|no such host"
+    "|unknownhostexception|could not connect to server|connect to the docker daemon|killed signal|etimedout"
+    "|connectionrefused|err_connection_refused|nodename nor servname|read-only file system"
+)
+_CANNOT_RUN = (
+    r"(?m)(?:command not found|: not found|\] (?:Error 1(?:2[4-7]|3[07]|43)|Killed|Terminated|Interrupt))$"
+)
+_TASK_FAILED = r"(?m)^g?make(?:\[\d+\])?: \*\*\*|^npm (?:error|ERR!)|ELIFECYCLE|BUILD FAIL"
+_MISUSED = r"(?mi)^usage:|No rule to make target|Missing script"
+_COMPLAINT = (
+    r"(?m)^(?:E +|\[ERROR\])? *((?:[\w.]*(?:Error|Exception): |[Aa]ssertion |Assert\.\w+\(\)|Failed asserting"
+    r"|(?:\S+ )?[Ee]xpected:? ?[<\d'\"]).*(?:\n *(?:got|left|right|Received|Expected|Actual): .*){0,2})"
+)
+_NPM_BANNER = r"\s*> \S+ \S+.*\n> (?P<script>.+)\s*"
+
+
+class CheckVerdict:
+    def __init__(self, plan: CommandLine, index: int, exit_code: int | None, text: str) -> None:
+        self._plan, self._index, self._text = plan, index, text
+        self._check, self._step = plan.checks[index], plan.steps[index]
+        self._filters = plan.filters(index)
+        toolchain = self._check.toolchain
+        self._is_opaque = toolchain.drives == ANY
+        once = len(plan.checks) == 1 and not self._is_opaque and self._step.words[0] != "do"
+        self._readings = [ParsedOutput(each, text, ran_once=once) for each in heard_in(text, toolchain)]
+        self._reports = [each for each in self._readings if not each.toolchain.crash]
+        self._code = self._own_exit_code(exit_code)
+        self._may_have_failed = bool(self._code) or (bool(exit_code) and plan.success_reaches_exit(index))
+        self._line_ended = exit_code is not None
+
+    def judge(self) -> Run:
+        if self._code in CUT_SHORT:
+            return self._run("none")
+        if failing := self._failing():
+            return self._failure(failing)
+        if self._code:
+            return self._unexplained_failure()
+        counted = next((each for each in self._reports if each.run_count), None)
+        expects_work = self._check.kind == "test" or not self._check.toolchain.tasks
+        if not counted and expects_work and any(each.checked_nothing for each in self._reports):
+            return self._run("none")
+        if self._code != 0 and (self._may_have_failed or not self._output_proves_success()):
+            return self._run("none")
+        run = self._run("pass", counted)
+        run.failures, run.tests_run = 0, counted.run_count if counted and self._is_whole(counted) else None
+        return run
+
+    def _own_exit_code(self, exit_code: int | None) -> int | None:
+        plan, index = self._plan, self._index
+        if template := plan.echoed_status(index):
+            pattern = re.escape(template).replace(r"\$\?", r"(\d{1,3})")
+            codes = re.findall(f"(?m)^{pattern}$", self._text)
+            return int(codes[-1]) if codes else None
+        if exit_code == 0 and plan.success_reaches_exit(index):
+            return 0
+        if (echo := plan.echoed_success(index)) and not exit_code and echo in self._text.split("\n"):
+            return 0
+        return exit_code if exit_code and plan.owns_exit(index) else None
+
+    def _failing(self) -> list[ParsedOutput]:
+        failing = [each for each in self._readings if each.shows_failure]
+        if self._code == 0:
+            # A script may swallow the exit code of its tests, but their summary still tells.
+            return [each for each in failing if each.failed_count and not each.ends_clean]
+        if any(each.shows_success for each in self._reports if each.toolchain.kind == "test"):
+            # Passing tests may print tracebacks and compiler errors.
+            believes_errors = self._may_have_failed or self._check.toolchain.piecemeal
+            return [
+                each for each in failing if not each.toolchain.crash and (each.says_failed or believes_errors)
+            ]
+        return failing
+
+    def _output_proves_success(self) -> bool:
+        toolchain = self._check.toolchain
+        if re.search(_CANNOT_RUN, self._text) or re.search(_TASK_FAILED, self._text):
+            return False
+        for each in self._reports:
+            fits = each.toolchain is toolchain or (
+                self._is_opaque and each.toolchain.kind == self._check.kind
+            )
+            doubts = (each.toolchain.trouble, each.toolchain.stopped if each.toolchain.kind == "test" else "")
+            if fits and each.shows_success and not any(map(each.has, doubts)):
+                return self._is_whole(each, end_suffices=True)
+        return self._silence_is_success()
+
+    def _silence_is_success(self) -> bool:
+        """As in `tsc --noEmit | head`, which prints nothing only when all is well."""
+        ended = self._line_ended and "timeout" not in self._step.words and self._plan.is_alone(self._index)
+        if not ended or self._step.writes:
+            return False
+        if "make" in self._step.words:
+            # It prints much, but its last line says so if it failed.
+            return all(self._keeps_all(words) or words[0] == "tail" for words in self._filters)
+        checks = [] if self._text.strip() else [self._check]
+        if banner := re.fullmatch(_NPM_BANNER, self._text.strip()):
+            checks = list(CommandLine(banner["script"]).checks.values())
+        silent = bool(checks) and all(check.toolchain.silent for check in checks)
+        return silent and all(map(self._keeps_all, self._filters))
+
+    def _is_whole(self, reading: ParsedOutput, *, end_suffices: bool = False) -> bool:
+        """Whether nothing that would change the counts, or with `end_suffices` the verdict, was left out."""
+        toolchain = reading.toolchain
+        if reading.has_summary and not toolchain.piecemeal:
+            if not toolchain.counts_apart:
+                return True
+            end_suffices = True
+        wanted = "fail|FAIL" if toolchain.counts_apart else "FAIL|test result|passed|rror"
+        for words in self._filters:
+            shows_end = words[0] == "tail" and (self._text.count("\n") > 1 or not toolchain.counts_apart)
+            finds_failures = "grep" in words[0] and "-v" not in words and re.search(wanted, " ".join(words))
+            if not self._keeps_all(words) and not (end_suffices and (shows_end or finds_failures)):
+                return False
+        return end_suffices or not is_cut(self._text)
+
+    def _keeps_all(self, words: list[str]) -> bool:
+        """Whether this filter let the whole output through."""
+        if words[0] not in ("head", "tail") or "-c" in words:
+            return words[0] in ("cat", "tee")
+        sizes = [int(size) for word in words for size in re.findall(r"^\D*(\d{1,9})$", word)]
+        return self._text.count("\n") + 1 < (sizes[0] if sizes else 10)
+
+    def _failure(self, failing: list[ParsedOutput]) -> Run:
+        reading, failures = max(((each, each.failures()) for each in failing), key=_detail)
+        tests_failed = any(each.says_failed and each.toolchain.kind == "test" for each in failing)
+        # A failing test may log trouble that it was meant to meet, so only its error counts.
+        messages = "\n".join(failure.message for failure in failures)
+        if _names_trouble(messages if tests_failed and messages.strip() else self._text):
+            return self._run("none")
+        if any(each.has(each.toolchain.trouble) for each in (*self._reports, reading)):
+            return self._run("none")
+        crashed, counts_tests = reading.toolchain.crash, reading.toolchain.kind == "test"
+        if (self._code == 0 and not counts_tests) or (
+            crashed and not tests_failed and not self._may_blame_crash()
+        ):
+            return self._run("none")
+        run = self._run("fail", failing[0] if crashed else reading)
+        run.describe(failures, reading.summary_line or f"{self._check.name} failed")
+        if not messages.strip():
+            run.mention(_complaint(self._text))
+        stopped = any(each.has(each.toolchain.stopped) for each in (reading, self._readings[0]))
+        if not (crashed or stopped or self._check.bails) and self._is_whole(reading):
+            lists_all = self._line_ended and not (counts_tests and reading.toolchain.summary)
+            run.failures = reading.failed_count or (reading.listed_count if lists_all else 0) or None
+            run.tests_run = (reading.run_count or None) if counts_tests else None
+        return run
+
+    def _may_blame_crash(self) -> bool:
+        """A traceback does not say whose it is, so the check must be all that could have printed it."""
+        alone = self._plan.is_alone(self._index)
+        return alone and self._check.kind == "test" and re.search(_CANNOT_RUN, self._text) is None
+
+    def _unexplained_failure(self) -> Run:
+        """Only the exit code speaks. That is enough for a check that the user declared."""
+        distinct = self._code == self._check.toolchain.fail_code and self._step.words[0].endswith(
+            self._check.name
+        )
+        discarded = distinct and bool(self._step.writes) and not self._text.strip()
+        if not discarded and not (self._index in self._plan.declared and self._is_opaque):
+            return self._run("none")
+        if (
+            _names_trouble(self._text)
+            or re.search(_CANNOT_RUN, self._text)
+            or re.search(_MISUSED, self._text)
+        ):
+            return self._run("none")
+        lines = [line for line in self._text.split("\n") if line.strip() and not re.match(_TASK_FAILED, line)]
+        errors = [line for line in lines if "error" in line.lower() or "fail" in line.lower()][:3] or lines[
+            -1:
+        ]
+        run = self._run("fail")
+        run.describe([Failure("", line) for line in errors], f"{self._check.name} exited with {self._code}")
+        return run
+
+    def _run(self, verdict: str, speaker: ParsedOutput | None = None) -> Run:
+        run = Run(verdict, self._check)
+        if speaker and self._is_opaque and not speaker.toolchain.crash:
+            toolchain = speaker.toolchain
+            run.toolchain, run.kind = toolchain.name, toolchain.kind
+            run.languages = () if toolchain.kind == "test" else toolchain.languages
+        return run
+
+
+def _detail(described: tuple[ParsedOutput, list[Failure]]) -> tuple[bool, bool, bool]:
+    """Ranks the toolchains that see a failure in one output by how much they can say of it."""
+    reading, failures = described
+    return (
+        any(failure.message for failure in failures),
+        not reading.toolchain.crash,
+        bool(reading.failed_count),
+    )
+
+
+def _complaint(text: str) -> str:
+    """The first line that reads like a failed assertion, with the values below it."""
+    found = re.search(_COMPLAINT, text)
+    return found[1] if found else ""
+
+
+def _names_trouble(text: str) -> bool:
+    lowered = text.lower()
+    return any(phrase in lowered for phrase in _MACHINE_TROUBLE.split("|"))
+
+
+Hearing = CheckVerdict  # Its name in 0.1.

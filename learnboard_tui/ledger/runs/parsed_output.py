@@ -1,0 +1,148 @@
+"""What one toolchain's patterns find in a run's output."""
+
+from __future__ import annotations
+
+import re
+
+from learnboard_tui.ledger.runs.toolchain import Toolchain
+
+_MAX_DESCRIBED = 30
+_MESSAGE_LINES = 16
+_COUNT_WORDS = {
+    **dict.fromkeys(("failed", "failing", "fail"), "failed"),
+    **dict.fromkeys(("error", "errors"), "errors"),
+    **dict.fromkeys(("passed", "passing", "pass"), "passed"),
+}
+# Lines that quote source, list frames or belong to the runner: a message ends at the first of them.
+_SOURCE = r" *(?:>? ?\d+ ?[|│]|\|? *[~^]+$|\|$)"
+_NOT_MESSAGE = (
+    r"[ #]*(?:at (?:\S+ ?\(|\S+:\d|<|async |new |Object|\S+$)|❯ |# \S+:\d|\S+:\d+(?::in .*)?$"
+    r"|[Ss]tack ?(?:[Tt]race|backtrace)?:|goroutine \d|\[signal |Require stack:|code: '|note: run with"
+    r"|Call log:|Error Context:|Node\.js v|(?:FAIL|PASS|ok)(?: |$)|exit status \d|=== |--- (?:FAIL|PASS|SKIP)"
+    r"|---- |failures:$|\.\.\.$|FAILURES!|ERRORS!|There (?:was|were) \d|Looks like you|Finished in "
+    r"|Start +\d+:|\d+/\d+ Test |\[(?:INFO|ERROR|WARNING)\]|\[[ =A-Z-]{10}\]|> Task |:\w+ FAILED|⎯|\(fail\) "
+    r"|✖ |bin/rails )"
+)
+_FILLER = (
+    r"[ #]*(?:[-=_]*|[-+] Expected.*|[-+] Received.*|\+ (?:expected|actual) "
+    r"- \w+|--- Expected|\+\+\+ Actual|@@ @@)$"
+)
+
+
+class Failure:
+    def __init__(self, name: str, message: str) -> None:
+        self.name = " ".join(name.split())
+        self.message = " ".join(message.split())
+
+
+class ParsedOutput:
+    def __init__(self, toolchain: Toolchain, text: str, *, ran_once: bool = False) -> None:
+        self.toolchain = toolchain
+        self._text = text
+        self._summaries = self._all(toolchain.summary)
+        last_only = ran_once and toolchain.nests and bool(self._summaries)
+        tallies = [_tally(found) for found in self._summaries[-1 if last_only else 0 :]]
+        self.failed_count = sum(each["failed"] + each["errors"] for each in tallies)
+        totals = [each for each in tallies if each["total"]]
+        self.run_count = sum(each["run"] for each in totals or tallies)
+        self.has_summary = bool(tallies)
+        self.ends_clean = bool(tallies) and not tallies[-1]["failed"] and not tallies[-1]["errors"]
+        self.says_failed = bool(self.failed_count) or (not last_only and self.has(toolchain.failed))
+        self._headings = next((found for pattern in toolchain.failures if (found := self._all(pattern))), [])
+        if self._headings and toolchain.needs and not self.has(toolchain.needs):
+            self._headings = []
+
+    def has(self, pattern: str) -> bool:
+        return bool(pattern) and re.search(pattern, self._text, re.MULTILINE) is not None
+
+    @property
+    def shows_failure(self) -> bool:
+        """A passing test may print anything, so a clean summary outweighs lines that look like failures."""
+        return self.says_failed or (bool(self._headings) and not (self.has_summary and self.run_count))
+
+    @property
+    def shows_success(self) -> bool:
+        return not self.shows_failure and (self.run_count > 0 or self.has(self.toolchain.passed))
+
+    @property
+    def checked_nothing(self) -> bool:
+        counted_none = self.has_summary and self.toolchain.kind == "test"
+        return not self.run_count and (counted_none or self.has(self.toolchain.nothing))
+
+    @property
+    def listed_count(self) -> int:
+        return len(self._headings)
+
+    @property
+    def summary_line(self) -> str:
+        return " ".join(self._summaries[-1][0].strip("= ").split()) if self._summaries else ""
+
+    def failures(self) -> list[Failure]:
+        described = []
+        headings = self._headings[:_MAX_DESCRIBED]
+        openings = self._all(self.toolchain.opens)
+        stops = [found.start() for found in (*self._headings[: _MAX_DESCRIBED + 1], *self._summaries)]
+        for position, heading in enumerate(headings):
+            groups = heading.groupdict()
+            name, message = (
+                groups.get("name") or "",
+                (groups.get("message") or "") + (groups.get("detail") or ""),
+            )
+            if not message and "bare" not in groups:
+                previous = headings[position - 1].end() if position else 0
+                start = _opening(openings, name, previous, heading.start())
+                message = self._message(start, heading.start()) if start is not None else ""
+                end = min((stop for stop in stops if stop > heading.start()), default=len(self._text))
+                message = message or self._message(heading.end(), end)
+            elif self.toolchain.reason and len(headings) == 1 and (not message or message.endswith("...")):
+                # `tail` kept the end of the report, and the summary line is shortened.
+                message = self._message(0, heading.start()) or message
+            described.append(Failure(name, message))
+        return described
+
+    def _message(self, start: int, end: int) -> str:
+        block = self._text[start:end]
+        if self.toolchain.reason:
+            own_part = re.split(r"\n-+ Captured |\nStd(?:out|err):\n|\n={5,} \w", block, maxsplit=1)[0]
+            reasons = re.findall(self.toolchain.reason, own_part, re.MULTILINE)
+            return str(reasons[-1]) if reasons else ""
+        lines: list[str] = []
+        for line in block.split("\n", 200)[:200]:
+            if re.match(_FILLER, line):
+                continue
+            if re.match(_SOURCE, line):
+                if lines:
+                    break
+            elif re.match(_NOT_MESSAGE, line):
+                if lines or self.toolchain.opens:
+                    break
+            elif len(lines) < _MESSAGE_LINES:
+                lines.append(line.lstrip("# "))
+        return "\n".join(lines)
+
+    def _all(self, pattern: str) -> list[re.Match[str]]:
+        return list(re.finditer(pattern, self._text, re.MULTILINE)) if pattern else []
+
+
+def _opening(openings: list[re.Match[str]], name: str, after: int, before: int) -> int | None:
+    """Where the message of the failure named at `before` starts, if it was printed first."""
+    for found in reversed(openings):
+        own = found["name"] == name if found.re.groupindex else found.start() >= after
+        if own and found.start() < before:
+            return found.end()
+    return None
+
+
+def _tally(summary: re.Match[str]) -> dict[str, int]:
+    groups = {name: text for name, text in summary.groupdict().items() if text}
+    counts = dict.fromkeys(("passed", "failed", "errors", "skipped", "total"), 0)
+    for number, word in re.findall(r"\b(\d{1,9}) ([a-z]+)", groups.pop("counts", "")):
+        if word in _COUNT_WORDS:
+            counts[_COUNT_WORDS[word]] += int(number)
+    counts.update({name: int(text) for name, text in groups.items()})
+    if counts["total"]:
+        return {**counts, "run": max(counts["total"] - counts["skipped"], 0)}
+    return {**counts, "run": counts["passed"] + counts["failed"] + counts["errors"]}
+
+
+Reading = ParsedOutput  # Its name in 0.1.

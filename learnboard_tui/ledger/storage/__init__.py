@@ -1,0 +1,1 @@
+"""The log, its index and all SQL, and a session's private files."""

@@ -1,0 +1,92 @@
+"""The hook's own traces: when it last fired, and why it stepped aside. Writing them never raises."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from learnboard_tui import codec
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.files import PRIVATE_FLAGS
+from learnboard_tui.project import Project
+
+FIRED_NAME = "hook-fired"
+FAULTS_NAME = "hook-faults.jsonl"
+_MAX_FAULT_BYTES = 128 << 10
+_FLAGS = os.O_CREAT | PRIVATE_FLAGS | getattr(os, "O_NONBLOCK", 0)
+
+
+def mark_fired(project: Project) -> None:
+    folder = project.shared_dir
+    try:
+        if not os.path.islink(folder):
+            descriptor = os.open(os.path.join(folder, FIRED_NAME), os.O_WRONLY | _FLAGS, 0o600)
+            try:
+                os.write(descriptor, b"\n")
+            finally:
+                os.close(descriptor)
+    except OSError:
+        pass
+
+
+def last_fired(project: Project) -> float | None:
+    try:
+        return os.lstat(os.path.join(project.shared_dir, FIRED_NAME)).st_mtime
+    except OSError:
+        return None
+
+
+def log_fault(project: Project | None, client: str, error: Exception) -> None:
+    """Log in the project, or in the user's cache if the project has no folder that takes it."""
+    from learnboard_tui.secrets import redact
+    from learnboard_tui.text import one_line
+
+    expected = isinstance(error, LearnboardError | OSError)
+    message = explain(error) if expected else f"Unexpected {type(error).__name__}: {error}"
+    fault = {
+        "ts": round(time.time(), 3),
+        "client": client[:40],
+        "message": one_line(redact(message[:4000]), 400),
+    }
+    try:
+        kept, spare = fault_files(project or Project.find())
+        try:
+            _append(kept, codec.encode(fault) + b"\n")
+        except OSError:
+            os.makedirs(os.path.dirname(spare), exist_ok=True)
+            _append(spare, codec.encode(fault) + b"\n")
+    except (OSError, ValueError):
+        pass
+
+
+def fault_files(project: Project) -> tuple[str, str]:
+    spare = os.path.join(project.cache_dir, "hook-faults", f"{codec.digest(project.main_root)}.jsonl")
+    return os.path.join(project.shared_dir, FAULTS_NAME), spare
+
+
+def read_faults(project: Project) -> list[tuple[float, str, str]]:
+    """Time, client and message, newest first."""
+    faults = []
+    for path in fault_files(project):
+        if os.path.islink(path) or not os.path.isfile(path):
+            continue
+        with open(path, "rb") as file:
+            lines = file.read(2 * _MAX_FAULT_BYTES).splitlines()
+        for line in reversed(lines):
+            try:
+                fault = codec.decode(line)
+                faults.append((float(fault["ts"]), str(fault["client"]), str(fault["message"])))
+            except (ValueError, TypeError, KeyError, OverflowError):
+                continue
+    return sorted(faults, key=lambda fault: -fault[0])
+
+
+def _append(path: str, line: bytes) -> None:
+    if os.path.islink(os.path.dirname(path)):
+        raise NotADirectoryError(path)
+    with open(os.open(path, os.O_RDWR | os.O_APPEND | _FLAGS, 0o600), "r+b", buffering=0) as file:
+        if file.seek(0, os.SEEK_END) > _MAX_FAULT_BYTES:
+            file.seek(-_MAX_FAULT_BYTES // 2, os.SEEK_END)
+            line = file.read().partition(b"\n")[2] + line
+            file.truncate(0)
+        file.write(line)

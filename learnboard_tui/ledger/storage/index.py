@@ -1,0 +1,217 @@
+"""The SQLite index beside the log. It remembers how far it has read, and can be deleted at any time."""
+
+from __future__ import annotations
+
+import _sqlite3  # The `sqlite3` package adds only date adapters, at a tenth of a hook call.
+import os
+import time
+
+from learnboard_tui import codec
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.ledger.storage import events, schema
+from learnboard_tui.ledger.storage.log import Log, bookmark, whole_lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from sqlite3 import Connection
+    from typing import BinaryIO, TypeVar
+
+    from learnboard_tui.ledger.storage.events import LogEvent
+
+    T = TypeVar("T")
+
+INDEX_NAME = "ledger-index.db"
+_LINES_PER_COMMIT = 2000
+_BUSY, _LOCKED, _READ_ONLY, _IO_ERROR, _FULL, _CANNOT_OPEN = 5, 6, 8, 10, 13, 14
+
+
+class IndexBusyError(LearnboardError):
+    """The index could not be brought up to date in time."""
+
+
+class Index:
+    """For one thread at a time. With a `budget` in seconds, it gives up rather than wait any longer."""
+
+    def __init__(self, log: Log, budget: float | None = None) -> None:
+        self.log = log
+        self.path = os.path.join(log.folder, INDEX_NAME)
+        self.damage = ""
+        """What was wrong with an index that had to be rebuilt."""
+        self._budget = budget
+        self._db: Connection | None = None
+        self._inode: int | None = None
+
+    def read(self, query: Callable[[Connection], T]) -> T:
+        """Run `query` on one snapshot of the index, as of the log's end."""
+        for last_try in (False, False, True):
+            try:
+                db = self._current()
+                db.execute("BEGIN")
+                try:
+                    return query(db)
+                finally:
+                    db.commit()
+            except _sqlite3.DatabaseError as error:
+                self._recover(error, last_try)
+        raise AssertionError("unreachable")
+
+    def close(self) -> None:
+        if self._db is not None:
+            self._db.close()
+        self._db = self._inode = None
+
+    def _recover(self, error: _sqlite3.DatabaseError, last_try: bool) -> None:
+        self.close()
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if last_try or (code in (_BUSY, _LOCKED) and self._budget is not None):
+            raise IndexBusyError(f"{self.path} cannot be used ({error}); it is safe to delete.") from None
+        if code in (_BUSY, _LOCKED, _READ_ONLY, _IO_ERROR, _FULL, _CANNOT_OPEN):
+            self._db = in_memory()
+            return
+        self.damage = f"{self.path} was damaged ({error}), and was rebuilt."
+        try:
+            self.delete()
+        except OSError:
+            self._db = in_memory()
+
+    def delete(self) -> None:
+        self.close()
+        for path in self._files():
+            if os.path.lexists(path):
+                os.unlink(path)
+
+    def _files(self) -> list[str]:
+        return [self.path + suffix for suffix in ("-wal", "-shm", "-journal", "")]
+
+    def _current(self) -> Connection:
+        file = self.log.open()
+        if file is None:
+            self.close()
+            return in_memory()
+        with file:
+            if self._inode is not None and self._inode != _inode_of(self.path):
+                self.close()
+            if self._db is None:
+                self._db = self._connect()
+            self._catch_up(self._db, file)
+            return self._db
+
+    def _connect(self) -> Connection:
+        try:
+            if any(os.path.islink(path) for path in self._files()):
+                self.delete()
+            if not os.path.exists(self.path):
+                os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        except OSError:
+            return in_memory()
+        patience = 5.0 if self._budget is None else min(self._budget, 0.5)
+        self._db = db = _sqlite3.connect(
+            self.path, timeout=patience, isolation_level=None, check_same_thread=False
+        )
+        self._inode = _inode_of(self.path)
+        # What a power cut would lose is read from the log again.
+        db.execute("PRAGMA synchronous = OFF")
+        db.execute("PRAGMA trusted_schema = OFF")
+        if _version(db) != schema.SCHEMA_VERSION:
+            with self.log.lock():  # Switching to WAL does not wait for other connections.
+                db.execute("PRAGMA journal_mode = WAL")
+                db.execute("BEGIN IMMEDIATE")
+                if _version(db) != schema.SCHEMA_VERSION:
+                    _start_over(db)
+                db.commit()
+        return db
+
+    def _catch_up(self, db: Connection, file: BinaryIO) -> None:
+        deadline = None if self._budget is None else time.monotonic() + self._budget
+        size = os.fstat(file.fileno()).st_size
+        offset, _, mark, newer = _progress(db)
+        behind = offset != size or mark != bookmark(file, offset)
+        while behind:
+            db.execute("BEGIN IMMEDIATE")
+            try:
+                behind, newer = _read_some(db, file)
+                db.commit()
+            finally:
+                db.rollback()
+            if behind and deadline is not None and time.monotonic() > deadline:
+                raise IndexBusyError("The ledger's index is being rebuilt; the next calls go on with it.")
+        if newer:
+            raise events.NewerFormatError
+
+
+def in_memory(given: Iterable[LogEvent] = ()) -> Connection:
+    """An index that is not kept, of these checked events."""
+    db = _sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    _start_over(db)
+    for event in given:
+        schema.apply(db, event, codec.encode(event).decode())
+    return db
+
+
+def _inode_of(path: str) -> int:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return -1
+
+
+def _version(db: Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _progress(db: Connection) -> tuple[int, int, str, bool]:
+    row = db.execute("SELECT offset, lines, bookmark, newer FROM progress").fetchone()
+    if not row or type(row[0]) is not int or not 0 <= row[0] < 1 << 48:
+        raise _sqlite3.DatabaseError("its position is lost")
+    return row[0], row[1], row[2], bool(row[3])
+
+
+def _start_over(db: Connection) -> None:
+    query = "SELECT type, name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite%'"
+    for kind, name in db.execute(query).fetchall():
+        quoted = name.replace('"', '""')
+        db.execute(f'DROP {kind} "{quoted}"')
+    for statement in schema.SCHEMA.split(";"):
+        db.execute(statement)
+    db.execute(f"PRAGMA user_version = {schema.SCHEMA_VERSION}")
+
+
+def _read_some(db: Connection, file: BinaryIO) -> tuple[bool, bool]:
+    """Returns whether there is more to read, and whether a line has a newer format."""
+    offset, lines, mark, newer = _progress(db)
+    if mark != bookmark(file, offset):
+        _start_over(db)
+        offset, lines, newer = 0, 0, False
+    file.seek(offset)
+    last = lines + _LINES_PER_COMMIT
+    for line, offset in whole_lines(file):
+        lines += 1
+        try:
+            text = line.decode("utf-8", "replace").lstrip("\ufeff")
+            event = events.checked(codec.decode(text))
+        except events.NewerFormatError:
+            newer = True
+        except ValueError as error:
+            if line.strip():
+                reason = str(error) if type(error) is ValueError else "not JSON"
+                db.execute("INSERT OR REPLACE INTO skipped VALUES (?, ?)", (lines, reason[:80]))
+        else:
+            schema.apply(db, event, text)
+            if event["type"] == "totals":
+                db.execute("UPDATE progress SET compacted = ?", (offset,))
+        if lines == last:
+            break
+    db.execute(
+        "UPDATE progress SET offset = ?, lines = ?, bookmark = ?, newer = ?",
+        (offset, lines, bookmark(file, offset), newer),
+    )
+    return lines == last, newer
+
+
+def stored_event(body: str) -> LogEvent:
+    """An event that the index keeps whole."""
+    try:
+        return events.checked(codec.decode(body))
+    except (ValueError, AttributeError):
+        raise _sqlite3.DatabaseError("an event in it is unreadable") from None

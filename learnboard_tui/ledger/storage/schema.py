@@ -1,0 +1,207 @@
+"""The index's tables, and what each event does to them."""
+
+from __future__ import annotations
+
+import time
+
+from learnboard_tui.ledger.storage.events import fixed_places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from sqlite3 import Connection
+
+    from learnboard_tui.ledger.storage.events import LogEvent
+
+SCHEMA_VERSION = 3
+# An attempt is `live` while a repeat of it matters, and `standing` until its check passes.
+# `safe` holds code that may always come back (no check named), or that passed the named check.
+SCHEMA = """
+CREATE TABLE progress (offset, lines, bookmark, newer, compacted);
+INSERT INTO progress VALUES (0, 0, '', 0, 0);
+CREATE TABLE attempts (
+    seq INTEGER PRIMARY KEY, id TEXT UNIQUE, ts, session, verdict, key, check_key, wall, imported,
+    live, standing, retired_at, retired_why, retired_by);
+CREATE INDEX attempts_by_time ON attempts (ts);
+CREATE INDEX attempts_by_key ON attempts (key, live);
+CREATE INDEX attempts_by_wall ON attempts (wall, standing);
+CREATE INDEX attempts_standing ON attempts (check_key) WHERE standing;
+CREATE TABLE bodies (seq INTEGER PRIMARY KEY, signature, body);
+CREATE TABLE words (seq INTEGER PRIMARY KEY, words);
+CREATE TABLE changes (seq INTEGER, file, place, core, shape, outline, live);
+CREATE INDEX changes_by_attempt ON changes (seq);
+CREATE INDEX changes_by_place ON changes (file, place, seq);
+CREATE INDEX changes_by_core ON changes (file, place, core, seq) WHERE live;
+CREATE INDEX changes_by_shape ON changes (file, shape, seq) WHERE live;
+CREATE INDEX changes_by_outline ON changes (file, outline, seq) WHERE live;
+CREATE TABLE safe (file, place, core, check_key, PRIMARY KEY (file, place, core, check_key)) WITHOUT ROWID;
+CREATE TABLE examined (file PRIMARY KEY, stamp) WITHOUT ROWID;
+CREATE TABLE checks (seq INTEGER PRIMARY KEY, ts, branch, check_key, verdict, failures, tests_run);
+CREATE INDEX checks_by_key ON checks (check_key, branch);
+CREATE TABLE hits (id TEXT UNIQUE, ts, kind, attempt, session, file, body);
+CREATE INDEX hits_by_time ON hits (ts);
+CREATE INDEX hits_by_attempt ON hits (attempt, session);
+CREATE TABLE breakthroughs (id TEXT UNIQUE, ts, wall, worked, body);
+CREATE INDEX breakthroughs_by_wall ON breakthroughs (wall, ts);
+CREATE TABLE sessions (session TEXT PRIMARY KEY, client, started, ended, edits, checks, verdict);
+CREATE TABLE days (
+    date TEXT PRIMARY KEY, passes DEFAULT 0, failures DEFAULT 0, denials DEFAULT 0, warnings DEFAULT 0,
+    fixes_passed DEFAULT 0, fixes_failed DEFAULT 0);
+CREATE TABLE skipped (line INTEGER PRIMARY KEY, reason)
+"""
+_FIX_COLUMNS = {"pass": "fixes_passed", "fail": "fixes_failed"}
+
+
+def apply(db: Connection, event: LogEvent, line: str) -> None:
+    """`line` is the event's JSON, which is kept for the kinds that are read back whole."""
+    if handler := _HANDLERS.get(event["type"]):
+        handler(db, event, line)
+
+
+def date_of(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(moment))
+
+
+def _tally(db: Connection, moment: float, column: str | None, step: int = 1) -> None:
+    if column:
+        db.execute(
+            f"INSERT INTO days (date, {column}) VALUES (?1, ?2)"
+            f" ON CONFLICT (date) DO UPDATE SET {column} = {column} + ?2",
+            (date_of(moment), step),
+        )
+
+
+def _session(db: Connection, event: LogEvent, _: str) -> None:
+    if event["session"]:
+        db.execute(
+            "INSERT INTO sessions VALUES (:session, :client, :ts, :ts, :type = 'edit', :type = 'check',"
+            " :verdict) ON CONFLICT (session) DO UPDATE SET ended = :ts, edits = edits + (:type = 'edit'),"
+            " checks = checks + (:type = 'check'),"
+            " verdict = CASE :type WHEN 'check' THEN :verdict ELSE verdict END",
+            {"verdict": "", **event},
+        )
+
+
+def _check(db: Connection, event: LogEvent, line: str) -> None:
+    _session(db, event, line)
+    _tally(db, event["ts"], "passes" if event["verdict"] == "pass" else "failures")
+    db.execute(
+        "INSERT INTO checks VALUES (NULL, :ts, :branch, :check, :verdict, :failures, :tests_run)",
+        event,
+    )
+    for check in event["settles"]:
+        db.execute("UPDATE attempts SET standing = 0 WHERE standing AND check_key = ?", (check,))
+
+
+def _attempt(db: Connection, event: LogEvent, line: str) -> None:
+    """A later event with the same id is a later verdict on the same trial."""
+    old = db.execute("SELECT seq, ts, verdict FROM attempts WHERE id = ?", (event["id"],)).fetchone()
+    if old:
+        for table in ("attempts", "bodies", "words", "changes"):
+            db.execute(f"DELETE FROM {table} WHERE seq = ?", (old[0],))
+    if not event["imported"]:
+        if old:
+            _tally(db, old[1], _FIX_COLUMNS.get(old[2]), -1)
+        _tally(db, event["ts"], _FIX_COLUMNS.get(event["verdict"]))
+    receipt = event["retired"][-1] if event["retired"] else {}
+    failed = event["verdict"] == "fail" and not receipt
+    live = failed and bool(event["key"])
+    seq = db.execute(
+        "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            *(event[name] for name in ("id", "ts", "session", "verdict", "key", "check", "wall", "imported")),
+            live,
+            failed and not event["settled"],
+            *(receipt.get(name) for name in ("ts", "reason", "command")),
+        ),
+    ).lastrowid
+    db.execute("INSERT INTO bodies VALUES (?, ?, ?)", (seq, event["signature"], line))
+    words = [event[name] for name in ("id", "signature", "command", "branch", "imported", "diff")]
+    words += [" ".join(place) for place in fixed_places(event["changes"])]
+    db.execute("INSERT INTO words VALUES (?, ?)", (seq, "\n".join(words).casefold()))
+    for change in event["changes"]:
+        if change["fix"]:
+            row = [change[name] for name in ("file", "place", "core", "shape", "outline")]
+            db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", (seq, *row, live))
+            if live:
+                db.execute("INSERT OR REPLACE INTO examined VALUES (?, ?)", (change["file"], event["id"]))
+    if live:
+        _disarm_if_safe(db, seq)
+
+
+def _disarm_if_safe(db: Connection, seq: int | None) -> None:
+    """An attempt whose every place is code that may come back can never be denied."""
+    unsafe = db.execute(
+        "SELECT 1 FROM changes c JOIN attempts a USING (seq) WHERE seq = ? AND NOT EXISTS ("
+        "SELECT 1 FROM safe s WHERE (s.file, s.place, s.core) = (c.file, c.place, c.core)"
+        " AND s.check_key IN ('', a.check_key))",
+        (seq,),
+    ).fetchone()
+    if not unsafe:
+        _disarm(db, seq)
+
+
+def _disarm(db: Connection, seq: int | None) -> None:
+    db.execute("UPDATE attempts SET live = 0 WHERE seq = ?", (seq,))
+    db.execute("UPDATE changes SET live = 0 WHERE seq = ?", (seq,))
+
+
+def _safe(db: Connection, event: LogEvent, _: str) -> None:
+    for state in event["states"]:
+        if db.execute("INSERT OR IGNORE INTO safe VALUES (:file, :place, :core, :check)", state).rowcount:
+            query = "SELECT seq FROM changes WHERE live AND file = :file AND place = :place AND core = :core"
+            for (seq,) in db.execute(query, state).fetchall():
+                _disarm_if_safe(db, seq)
+
+
+def _retire(db: Connection, event: LogEvent, _: str) -> None:
+    for attempt in event["attempts"]:
+        query = "SELECT seq FROM attempts WHERE id = ? AND verdict = 'fail' AND retired_at IS NULL"
+        if found := db.execute(query, (attempt,)).fetchone():
+            _disarm(db, found[0])
+            db.execute(
+                "UPDATE attempts SET standing = 0, retired_at = ?, retired_why = ?, retired_by = ?"
+                " WHERE seq = ?",
+                (event["ts"], event["reason"], event["command"], found[0]),
+            )
+
+
+def _hit(db: Connection, event: LogEvent, line: str) -> None:
+    row = [event[name] for name in ("id", "ts", "type", "attempt", "session", "file")]
+    new = db.execute("INSERT OR IGNORE INTO hits VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, line)).rowcount
+    if new and not event["imported"]:
+        _tally(db, event["ts"], {"deny": "denials", "warn": "warnings"}.get(event["type"]))
+
+
+def _breakthrough(db: Connection, event: LogEvent, line: str) -> None:
+    row = [event[name] for name in ("id", "ts", "wall", "worked")]
+    db.execute("INSERT OR IGNORE INTO breakthroughs VALUES (?, ?, ?, ?, ?)", (*row, line))
+
+
+def _totals(db: Connection, event: LogEvent, _: str) -> None:
+    """Compaction ends the new log with these, so that dropping events changes no statistic."""
+    db.executemany(
+        "INSERT OR REPLACE INTO days VALUES"
+        " (:date, :passes, :failures, :denials, :warnings, :fixes_passed, :fixes_failed)",
+        event["days"],
+    )
+    db.executemany(
+        "INSERT OR REPLACE INTO sessions VALUES"
+        " (:session, :client, :started, :ended, :edits, :checks, :verdict)",
+        event["sessions"],
+    )
+
+
+_HANDLERS: dict[str, Callable[[Connection, LogEvent, str], None]] = {
+    "session": _session,
+    "edit": _session,
+    "check": _check,
+    "attempt": _attempt,
+    "safe": _safe,
+    "retire": _retire,
+    "deny": _hit,
+    "warn": _hit,
+    "note": _hit,
+    "breakthrough": _breakthrough,
+    "totals": _totals,
+}

@@ -1,0 +1,190 @@
+"""A session's private files between hook calls: the text before its edits, and the runs under way.
+
+Each is a line of JSON and then raw bytes. Source text is kept only until a check has judged it.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from learnboard_tui import codec
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.files import PRIVATE_FLAGS, FileLock, stamp, write_atomic
+from learnboard_tui.ledger.edits import to_bytes
+from learnboard_tui.project import Project, make_private_dir
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    Entry = tuple[dict[str, Any], list[str | None]]
+
+SCRATCH_NAME = "scratch"
+_KEEP_SECONDS = 3 * 86400
+_MAX_TEXTS = 16
+
+
+class SessionFiles:
+    def __init__(self, project: Project, session: str, agent: str = "") -> None:
+        self._project = project
+        self._agent = agent
+        self._base = os.path.join(project.shared_dir, SCRATCH_NAME)
+        worktree = "" if project.root == project.main_root else project.root
+        self._folder = os.path.join(self._base, codec.digest(session, worktree))
+
+    def lock(self) -> FileLock:
+        """Subagents and parallel commands share a session."""
+        self._make()
+        return FileLock(os.path.join(self._folder, "lock"), 3.0)
+
+    def stage(self, texts: dict[str, str | None]) -> None:
+        for file, text in texts.items():
+            self._write("staged", file, {}, [text])
+
+    def unstage(self, file: str) -> tuple[bool, str | None]:
+        """Whether the file's text from before the edit is known, and that text."""
+        entry = self._take("staged", file)
+        return (True, entry[1][0]) if entry and entry[1] else (False, None)
+
+    def hold_note(self, note: str) -> None:
+        if note:
+            self._write("note", self._agent, {}, [note])
+        else:
+            self._remove(self._path("note", self._agent))
+
+    def take_note(self) -> str:
+        entry = self._take("note", self._agent)
+        return (entry[1][0] or "") if entry and entry[1] else ""
+
+    def add_edit(self, file: str, before: str | None, after: str | None) -> None:
+        """An edit ends the trial that has been judged, and joins the next."""
+        for name in self._names("judged"):
+            self._remove(os.path.join(self._folder, name))
+        entry = self._read(self._path("edited", file))
+        # Pairs of before and after. A gap between two pairs is a change that someone else made.
+        texts = entry[1] if entry else []
+        if texts and (texts[-1] == before or len(texts) >= _MAX_TEXTS):
+            texts[-1] = after
+        else:
+            texts += [before, after]
+        self._write("edited", file, {"file": file, "agent": self._agent, "nonce": os.urandom(6).hex()}, texts)
+
+    def forget(self, file: str) -> None:
+        self._remove(self._path("edited", file))
+
+    def edited(self) -> list[Entry]:
+        """The files that await a check. A subagent's check leaves those of other subagents alone."""
+        return self._mine("edited")
+
+    def judged(self) -> list[Entry]:
+        return self._mine("judged")
+
+    def seal(self, header: dict[str, Any]) -> None:
+        """Swap a file's text for what a check made of it, which later checks use until the next edit."""
+        self._write("judged", header["file"], header, [])
+        self.forget(header["file"])
+
+    def note_retry(self, attempt: str) -> None:
+        self._write("retry", "", {"attempt": attempt}, [])
+
+    def take_retry(self) -> str:
+        """The failed attempt that this session was allowed to repeat since its last check."""
+        entry = self._take("retry", "")
+        return str(entry[0].get("attempt", "")) if entry else ""
+
+    def start_run(self, key: str, command: str, cwd: str) -> None:
+        self._write("run", key, {"code": self._code_now()}, [command, cwd])
+
+    def running(self, key: str) -> str:
+        entry = self._read(self._path("run", key))
+        return (entry[1][0] or "") if entry and entry[1] else ""
+
+    def end_run(self, key: str) -> tuple[bool, str]:
+        """Whether the session's files stayed untouched while it ran, and where it started if known."""
+        entry = self._take("run", key)
+        if entry is None or len(entry[1]) != 2:
+            return True, ""
+        return entry[0].get("code") == self._code_now(), entry[1][1] or ""
+
+    def sweep(self) -> None:
+        """Delete what sessions left behind days ago."""
+        if os.path.islink(self._base) or not os.path.isdir(self._base):
+            return
+        for entry in list(os.scandir(self._base)):
+            if time.time() - entry.stat(follow_symlinks=False).st_mtime > _KEEP_SECONDS:
+                import shutil
+
+                shutil.rmtree(entry.path, ignore_errors=True)
+
+    def _code_now(self) -> str:
+        entries = self._mine("edited", texts=False) + self._mine("judged", texts=False)
+        files = sorted({header["file"] for header, _ in entries})
+        return codec.digest(*(f"{file}{stamp(os.path.join(self._project.root, file))}" for file in files))
+
+    def _mine(self, kind: str, *, texts: bool = True) -> list[Entry]:
+        entries = [self._read(os.path.join(self._folder, name), texts) for name in self._names(kind)]
+        return [
+            entry
+            for entry in entries
+            if entry
+            and isinstance(entry[0].get("file"), str)
+            and (not self._agent or entry[0].get("agent") in ("", self._agent))
+        ]
+
+    def _names(self, kind: str) -> list[str]:
+        try:
+            return sorted(name for name in os.listdir(self._folder) if name.startswith(kind))
+        except OSError:
+            return []
+
+    def _path(self, kind: str, key: str) -> str:
+        return os.path.join(self._folder, f"{kind}-{codec.digest(key)}")
+
+    def _is_linked(self) -> bool:
+        return any(map(os.path.islink, (os.path.dirname(self._base), self._base, self._folder)))
+
+    def _make(self) -> None:
+        make_private_dir(os.path.dirname(self._base))
+        if self._is_linked():
+            raise LearnboardError(f"{self._base} is a link, which could lead out of the project; remove it.")
+        for folder in (self._base, self._folder):
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+
+    def _write(self, kind: str, key: str, header: dict[str, Any], texts: Sequence[str | None]) -> None:
+        self._make()
+        blobs = [None if text is None else to_bytes(text) for text in texts]
+        first = codec.encode({**header, "sizes": [None if blob is None else len(blob) for blob in blobs]})
+        data = b"".join([first, b"\n", *filter(None, blobs)])
+        write_atomic(self._path(kind, key), data, private=True, durable=False)
+
+    def _read(self, path: str, texts: bool = True) -> Entry | None:
+        try:
+            with open(os.open(path, os.O_RDONLY | PRIVATE_FLAGS), "rb") as file:
+                header = codec.decode(file.readline())
+                sizes = header.pop("sizes")
+                if sum(filter(None, sizes)) != os.fstat(file.fileno()).st_size - file.tell():
+                    return None
+                return header, [
+                    None if size is None else file.read(size).decode("utf-8", "surrogatepass")
+                    for size in (sizes if texts else ())
+                ]
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            return None
+
+    def _take(self, kind: str, key: str) -> Entry | None:
+        entry = self._read(path := self._path(kind, key))
+        if entry:
+            self._remove(path)
+        return entry
+
+    def _remove(self, path: str) -> None:
+        try:
+            if not self._is_linked():
+                os.unlink(path)
+        except FileNotFoundError:
+            pass
+
+
+Scratch = SessionFiles  # Its name in 0.1.

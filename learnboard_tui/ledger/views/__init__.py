@@ -1,0 +1,1 @@
+"""The ledger as text, for people and for briefings."""

@@ -1,0 +1,118 @@
+"""Following the log as it grows, with a line for people about each event."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, NamedTuple
+
+from learnboard_tui import codec
+from learnboard_tui.ledger.storage import events
+from learnboard_tui.ledger.storage.log import Log, bookmark, whole_lines
+from learnboard_tui.project import Project
+from learnboard_tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.ledger.storage.events import LogEvent
+
+_WINDOW_BYTES = 512 << 10
+
+
+class Entry(NamedTuple):
+    time: float
+    kind: str
+    """session, edit, check, attempt, retire, deny, warn, note, wall or breakthrough."""
+    tone: str
+    """good, bad, alert or plain."""
+    summary: str
+    """One printable line."""
+    id: str
+    """The id of the hit, attempt or breakthrough; else empty."""
+    attempt: str
+    """The attempt to jump to; for a denial, the one that caused it."""
+
+
+class Batch(NamedTuple):
+    entries: list[Entry]
+    restarted: bool
+    """The entries are history and replace those shown: the first poll, or a new or truncated log."""
+
+
+class Tail:
+    """For one thread at a time. It reads only new bytes, and touches neither the index nor the project."""
+
+    def __init__(self, project: Project, backlog: int = 50) -> None:
+        self._log = Log(project.shared_dir)
+        self._backlog = backlog
+        self._offset = 0
+        self._bookmark: str | None = None
+
+    def poll(self) -> Batch:
+        """What was logged since the last poll, oldest first. Of a flood, only the end is read."""
+        file = self._log.open()
+        if file is None:
+            restarted = self._bookmark is None or self._offset > 0
+            self._offset, self._bookmark = 0, ""
+            return Batch([], restarted)
+        with file:
+            restarted = self._bookmark is None or (
+                self._offset > 0 and self._bookmark != bookmark(file, self._offset)
+            )
+            start = 0 if restarted else self._offset
+            self._offset = max(start, os.fstat(file.fileno()).st_size - _WINDOW_BYTES)
+            file.seek(self._offset)
+            lines = list(whole_lines(file))
+            if lines:
+                self._offset = lines[-1][1]
+            self._bookmark = bookmark(file, self._offset)
+        entries: list[Entry] = []
+        for line, _ in reversed(lines):
+            if restarted and len(entries) >= self._backlog:
+                break
+            if entry := _entry(line):
+                entries.append(entry)
+        return Batch(entries[::-1], restarted)
+
+
+def _entry(line: bytes) -> Entry | None:
+    try:
+        event = events.checked(codec.decode(line))
+    except (ValueError, events.NewerFormatError):
+        return None
+    kind = event["type"]
+    if kind in ("safe", "totals"):
+        return None
+    tone, summary = _describe(event)
+    if event.get("imported"):
+        tone, summary = "plain", f"imported: {summary}"
+    attempt = event["id"] if kind == "attempt" else event.get("attempt") or event.get("worked", "")
+    return Entry(event["ts"], kind, tone, one_line(summary, 300), event.get("id", ""), attempt)
+
+
+def _describe(event: LogEvent) -> tuple[str, str]:
+    kind = event["type"]
+    if kind == "session":
+        return "plain", f"{event['client']} session: {event['source'] or 'startup'}"
+    if kind == "edit":
+        return "plain", f"edited {', '.join(event['files'])}"
+    if kind == "check":
+        if event["verdict"] == "pass":
+            return "good", f"passed: {event['command']}"
+        return "bad", f"failed: {one_line(event['command'], 60)}: {event['signature']}"
+    if kind == "attempt":
+        where = events.name_places(events.fixed_places(event["changes"]))
+        tone, word = {
+            "pass": ("good", "passed"),
+            "fail": ("bad", "failed"),
+            "progress": ("good", "made progress"),
+        }.get(event["verdict"], ("plain", "is pending"))
+        return tone, f"fix {word} in {where}"
+    if kind == "retire":
+        why = "unblocked" if event["reason"] == "unblocked" else f"in place when {event['command']} passed"
+        return "plain", f"retired {counted(len(event['attempts']), 'failed fix', 'failed fixes')}: {why}"
+    if kind == "wall":
+        return "alert", f"wall: {event['tries']} different fixes, one error: {event['signature']}"
+    if kind == "breakthrough":
+        return "good", f"through the wall: {event['signature']}"
+    where = events.name_places([(event["file"], place) for place in event["places"]]) or event["file"]
+    word = {"deny": "denied", "warn": "would deny", "note": "note on"}[kind]
+    return "plain" if kind == "note" else "alert", f"{word} {where} ({event['why'] or 'a repeat'})"

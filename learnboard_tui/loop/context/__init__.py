@@ -1,0 +1,1 @@
+"""Choosing and fitting what an agent is told."""

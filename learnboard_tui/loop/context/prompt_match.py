@@ -1,0 +1,134 @@
+"""Whether a stored text clearly matches a prompt, by keywords alone.
+
+Sharing a topic is not enough: it takes two telling words, or a name from the code. Longer texts need more,
+as they share more words by chance.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping
+
+from learnboard_tui.keywords.terms import script, terms
+from learnboard_tui.memory.stores.sqlite_common import rarity
+
+# Words that any prompt or lesson may hold, whatever it is about.
+_EVERYDAY_TEXT = """
+able actually add again ahead allow already also always another anything around ask away back bad begin best
+better big bit bring bug call came care case change check clean code come continue cool correct create day
+different done early easy else end enough entire error even ever every everything exact example explain fail
+failure far few file find fine finish first five fix follow four full function get give go good great half
+happen hard hello help hey hi high hour however idea important index instead issue job js json keep know large
+last later least leave less like line little long look lot low main make many matter maybe md mean minute
+month morning move name need never new next nice night nothing number often old one open ought over package
+page part perfect point possible pretty probably problem proceed project put py quick quite rather read readme
+ready real really reason remove rest right run same say screen second see seem set seven several short show
+simple since six small something soon sorry sound src start step still stop stuff sure take tell ten test
+thing think though three time today together tomorrow try ts turn two txt under update use usually value wait
+want way week well whole wish within without work write wrong yaml year yesterday yml
+가능 감사 같은 같이 개 경우 계속 고마 고맙 고쳐 관련 그거 그냥 그대 그래 그럼 기능 나중 내용 내일 너무
+다른 다시 다음 대신 두 때문 만들 먼저 모두 모든 문제 미리 바꿔 바로 발생 방법 버그 번 변경 보여 보자
+부탁 사용 삭제 생각 설명 세 수고 수정 시간 시작 실패 실행 아직 아침 안녕 알려 어제 없으 없이 에러 여기
+오늘 오류 요즘 우리 이거 이제 이후 일단 있으 자꾸 작성 작업 정리 정말 제대 조금 좋아 좋은 지금 진행 처리
+추가 코드 테스 파일 페이 필요 한 함께 함수 항상 해결 혹시 화면 확인
+"""
+_EVERYDAY = frozenset(terms(" ".join(word for word in _EVERYDAY_TEXT.split() if word.isascii()))).union(
+    _EVERYDAY_TEXT.split()
+)
+# A third syllable that shows a Korean word's first two to be its whole stem.
+_ENDING_STARTS = "하해했할한함합되됐될된돼시들이가을를은는에으로도만의와과랑인일부까"
+_WORD = re.compile(r"[A-Za-z0-9]+|[^\W_A-Za-z0-9]+")
+_COMPOUND = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]{3,80}")
+
+_PROMPT_END = 1500
+_ENOUGH = 1.7
+_EVERYDAY_WEIGHT = 0.2
+_MAX_FROM_EVERYDAY = 0.4
+_SMALLEST_COLLECTION = 30
+_LARGE_COLLECTION = 200
+
+
+class Prompt:
+    """The words of a prompt. Of a long one, only the ends are read: what lies between is mostly pasted."""
+
+    def __init__(self, text: str) -> None:
+        if len(text) > 2 * _PROMPT_END:
+            text = f"{text[:_PROMPT_END]} {text[-_PROMPT_END:]}"
+        if not text.isascii():
+            import unicodedata
+
+            text = unicodedata.normalize("NFKC", text)
+        self.text = text
+        self.words: dict[tuple[str, ...], float] = {}
+        """The terms that a text must hold to share each word, and how much that word can count."""
+        for word in dict.fromkeys(_WORD.findall(text)):
+            self.words.update(_readings(word))
+        self.telling = [word for word in self.words if word[0] not in _EVERYDAY]
+        self.terms = list(dict.fromkeys(term for word in self.words for term in word))
+        compounds = {found.rstrip("./-") for found in _COMPOUND.findall(text)}
+        self._names = {name.lower(): terms(name) for name in compounds if _is_name(name)}
+
+    def score(self, text: str, shared: Mapping[str, int], size: int, collection: int) -> float:
+        """0 unless the text clearly matches. `shared` has its terms that the prompt has too, each with how
+        many of the `collection`'s texts hold it; `size` is how many different terms the text has."""
+        total = max(collection, _SMALLEST_COLLECTION)
+        telling, everyday = [], 0.0
+        for word, worth in self.words.items():
+            if word[0] in shared and all(term in shared for term in word):
+                holders = min(shared[term] for term in word)
+                weight = worth * min(rarity(holders, total) / rarity(2, total), 1)
+                if word[0] in _EVERYDAY:
+                    everyday += _EVERYDAY_WEIGHT * weight
+                else:
+                    telling.append((weight, holders, word))
+        score = sum(weight for weight, _, _ in telling) + min(everyday, _MAX_FROM_EVERYDAY)
+        if self._is_named_in(text, shared):
+            return score + _ENOUGH
+        if len(telling) == 1:
+            return _ENOUGH + everyday if self._is_about(*telling[0][1:], collection) else 0
+        by_chance = 0.5 * math.log2(max(len(self.telling) / 10, 1)) + 0.4 * math.log2(max(size / 20, 1))
+        return score if score >= _ENOUGH + by_chance else 0
+
+    def _is_named_in(self, text: str, shared: Mapping[str, int]) -> bool:
+        """Whether both hold the same rare identifier, such as `max_retries` or `E1101`."""
+        for name, parts in self._names.items():
+            if any(0 < shared.get(part, 0) <= 3 and part not in _EVERYDAY for part in parts):
+                _, found, after = text.lower().partition(name)
+                if found and not (after[:1].isascii() and after[:1].isalnum()):
+                    return True
+        return False
+
+    def _is_about(self, holders: int, word: tuple[str, ...], collection: int) -> bool:
+        """One word is enough if it is all that the prompt says, and one text among hundreds holds it."""
+        long = len(word) > 1 or len(word[0]) >= 5
+        return holders == 1 and collection >= _LARGE_COLLECTION and long and len(self.telling) == 1
+
+
+def _readings(word: str) -> dict[tuple[str, ...], float]:
+    found = terms(word)
+    kind = script(word[0])
+    if not found:
+        return {}
+    if kind == "hangul":
+        if len(found[0]) == 1:
+            return {(found[0],): 0.5}
+        if found[0] != word[:2]:
+            return {}
+        # Its start is the stem; the endings differ from one sentence to the next.
+        whole_stem = len(word) <= 2 or word[2] in _ENDING_STARTS or len(found) == 1
+        return {tuple(found[: 1 if whole_stem else 2]): 1}
+    if kind:
+        # Unspaced scripts give overlapping pairs, several for each word.
+        return {(term,): 0.2 if script(term[-1]) == "hiragana" else 0.6 for term in found}
+    # Only the whole word: `PostgreSQL` must not count as three.
+    term = found[0]
+    return {(term,): 0.4 if len(term) < 3 else 0.75 if term.isdigit() else 1}
+
+
+def _is_name(word: str) -> bool:
+    letters = sum(map(str.isalpha, word))
+    joined = "_" in word or "." in word
+    numbered = any(map(str.isdigit, word)) and word[0].isalpha()
+    camel = word[1:] != word[1:].lower() and word[0].islower() and letters >= 7
+    return len(word) >= 5 and letters > 0 and (joined or numbered or camel)

@@ -1,0 +1,1 @@
+"""Carrying out and undoing the choices made in review."""

@@ -1,0 +1,1 @@
+"""Opening each memory, and going on without one that is unavailable."""

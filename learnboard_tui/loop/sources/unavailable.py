@@ -1,0 +1,60 @@
+"""Carrying on without a memory that is broken or away."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from learnboard_tui.errors import explain
+from learnboard_tui.project import Project
+from learnboard_tui.text import one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Snapshot
+
+T = TypeVar("T")
+
+
+class Missing(NamedTuple):
+    memory: str
+    """`notebook`, `facts` or `ledger`."""
+    reason: str
+    """One line, with the remedy."""
+
+    def __str__(self) -> str:
+        return f"Without the {self.memory}: {self.reason}"
+
+
+class UnavailableSources:
+    """Collects the memories that could not be read, each once."""
+
+    def __init__(self) -> None:
+        self._found: dict[str, Missing] = {}
+
+    @property
+    def missing(self) -> tuple[Missing, ...]:
+        return tuple(self._found.values())
+
+    def add(self, memory: str, reason: str) -> None:
+        self._found.setdefault(memory, Missing(memory, one_line(reason)))
+
+    def read(self, memory: str, reader: Callable[[], T]) -> T | None:
+        try:
+            return reader()
+        except Exception as error:  # Damage can surface as any error, and must not cost the other memories.
+            self.add(memory, explain(error))
+            return None
+
+    def notebook(self, project: Project, snapshot: Snapshot | None) -> Snapshot:
+        """The snapshot given, or a fresh one. A file that can be read but not written is not missing."""
+        from learnboard_tui.notebook.book import Notebook
+        from learnboard_tui.notebook.model import KINDS, Snapshot
+
+        if snapshot is None:
+            snapshot = self.read("notebook", Notebook(project).read) or Snapshot("")
+        if snapshot.problem and not snapshot.text and not any(map(snapshot.entries, KINDS)):
+            self.add("notebook", snapshot.problem)
+        return snapshot
+
+
+Gaps = UnavailableSources  # Its name in 0.1.

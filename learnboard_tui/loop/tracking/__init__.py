@@ -1,0 +1,1 @@
+"""What each session was shown and cited."""

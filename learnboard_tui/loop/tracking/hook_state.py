@@ -1,0 +1,74 @@
+"""What the hook keeps about one agent session. It is in the user's cache, as losing it is harmless."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import time
+
+from learnboard_tui.codec import digest
+from learnboard_tui.files import write_atomic
+from learnboard_tui.project import Project
+
+_KEPT_SECONDS = 30 * 86400
+
+
+class HookState:
+    def __init__(self, project: Project, session_id: str) -> None:
+        self.id = session_id[:200]
+        self.shown: set[str] = set()
+        """Keys of the lessons and facts that are in the agent's context."""
+        self.prompts = 0
+        """Since the last briefing."""
+        self.lessons_at_start: int | None = None
+        self.needs_reminder = True
+        """Until it remembers something, or has been reminded."""
+        self._path = os.path.join(cache_folder(project), "sessions", digest(self.id))
+        vars(self).update(_load(self._path))
+
+    def save(self) -> bool:
+        """Returns whether it could."""
+        fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        try:
+            write_atomic(self._path, marshal.dumps(fields), private=True, durable=False)
+        except OSError:
+            return False
+        return True
+
+
+def cache_folder(project: Project) -> str:
+    return os.path.join(project.cache_dir, "loop", digest(project.root))
+
+
+def latest_session(project: Project, since: float) -> str:
+    """The id of the session that was saved last, if that was after `since`."""
+    saved, path = max(_saved(project), default=(0.0, ""))
+    return str(_load(path).get("id", "")) if path and saved > since else ""
+
+
+def forget_old_sessions(project: Project) -> None:
+    for saved, path in _saved(project):
+        if saved < time.time() - _KEPT_SECONDS:
+            import contextlib
+
+            with contextlib.suppress(OSError):
+                os.unlink(path)
+
+
+def _saved(project: Project) -> list[tuple[float, str]]:
+    try:
+        with os.scandir(os.path.join(cache_folder(project), "sessions")) as listing:
+            return [(each.stat().st_mtime, each.path) for each in listing if not each.name.startswith(".")]
+    except OSError:
+        return []
+
+
+def _load(path: str) -> dict[str, object]:
+    try:
+        with open(path, "rb") as file:
+            return dict(marshal.loads(file.read()))
+    except (OSError, EOFError, ValueError, TypeError):
+        return {}
+
+
+Session = HookState  # Its name in 0.1.

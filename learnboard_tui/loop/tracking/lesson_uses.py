@@ -1,0 +1,100 @@
+"""Which sessions used which lessons. The hook imports this, so it stays light."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from learnboard_tui.loop import journal
+from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate, mark_of
+from learnboard_tui.project import Project
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Entry
+
+CITED = "cited"
+RECALLED = "recalled"
+
+_USE = {"at": int, "session": str, "how": str, "id": str, "text": str, "date": str}
+_MERGE = {"merged": bool, "id": str, "text": str, "into_id": str, "into_text": str}
+
+
+class Use(NamedTuple):
+    at: int
+    session: str
+    how: str
+    mark: EntryRef
+    guess: str
+    """Set while the session is only a guess. A later row that `replaces` this value corrects it."""
+
+
+def record_uses(
+    project: Project, lessons: Iterable[Entry], session: str, how: str, at: float, **more: str
+) -> None:
+    today = time.strftime("%Y-%m-%d", time.localtime(at))
+    base = {"at": int(at), "session": session, "how": how, **more}
+    journal.append(project, journal.USES, [base | mark_of(lesson, today)._asdict() for lesson in lessons])
+
+
+def record_merge(project: Project, dropped: EntryRef, kept: EntryRef, *, merged: bool) -> None:
+    """From now on the sessions of one lesson count for the other; or, to undo that, no longer."""
+    row = {
+        "merged": merged,
+        "id": dropped.id,
+        "text": dropped.text,
+        "into_id": kept.id,
+        "into_text": kept.text,
+    }
+    journal.append(project, journal.DECISIONS, [row])
+
+
+def read_uses(project: Project, *, only_cited: bool = False) -> list[Use]:
+    rows = journal.read(project, journal.USES, _USE, f'"{CITED}"'.encode() if only_cited else b"")
+    replaced = {str(row["replaces"]) for row in rows if "replaces" in row}
+    uses = (
+        Use(
+            row["at"],
+            row["session"],
+            row["how"],
+            EntryRef(row["id"], row["text"], row["date"]),
+            str(row.get("guess", "")),
+        )
+        for row in rows
+    )
+    return [use for use in uses if use.guess not in replaced and (use.how == CITED or not only_cited)]
+
+
+def citations_version(project: Project) -> tuple[int, int]:
+    """Changes with a citation or a merge, but not with each recall."""
+    uses, decisions = (journal.contents(project, name) for name in (journal.USES, journal.DECISIONS))
+    return uses.count(f'"{CITED}"'.encode()), len(decisions)
+
+
+def uses_by_lesson(project: Project, lessons: Sequence[Entry], uses: list[Use]) -> dict[str, list[Use]]:
+    """The uses of each lesson that has any, by its present id."""
+    if not uses:
+        return {}
+    marks = {use.mark for use in uses}
+    merges = {
+        EntryRef(row["id"], row["text"]): EntryRef(row["into_id"], row["into_text"])
+        if row["merged"]
+        else None
+        for row in journal.read(project, journal.DECISIONS, _MERGE)
+    }
+    heirs = {mark: _heir(mark, merges) for mark in marks}
+    found = locate(heirs.values(), lessons)
+    grouped: dict[str, list[Use]] = {}
+    for use in uses:
+        if lesson := found.get(heirs[use.mark]):
+            grouped.setdefault(lesson.id, []).append(use)
+    return grouped
+
+
+def _heir(mark: EntryRef, merges: dict[EntryRef, EntryRef | None]) -> EntryRef:
+    for _ in merges:  # Bounded, as merges can form a ring.
+        heir = merges.get(EntryRef(mark.id, mark.text))
+        if heir is None:
+            break
+        mark = heir
+    return mark

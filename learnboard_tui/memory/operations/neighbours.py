@@ -1,0 +1,62 @@
+"""Finding a fact's neighbours, and which of them a person should look at."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from learnboard_tui.memory.operations.context import FactContext
+from learnboard_tui.memory.records import Edge, Record
+from learnboard_tui.memory.scopes import paths_upward
+from learnboard_tui.memory.search.duplicates import overlap, seem_to_conflict
+from learnboard_tui.memory.search.keywords import Keywords
+from learnboard_tui.memory.stores.base import StoreTransaction
+
+if TYPE_CHECKING:
+    from learnboard_tui.memory.embedding.embedder import Embedder, Vector
+
+_MAX_NEIGHBOURS = 5
+_CANDIDATES = 12
+_POSTINGS_BUDGET = 2000
+# For the similarity of vectors, and for the overlap of terms where there is no vector.
+_RELATED_MEANING, _CLOSE_MEANING = 0.55, 0.9
+_RELATED_WORDS, _CLOSE_WORDS = 0.4, 0.6
+
+
+def proposed_edges(
+    graph: FactContext,
+    session: StoreTransaction,
+    record: Record,
+    embedder: Embedder | None,
+    vector: Vector | None,
+) -> list[Edge]:
+    """Edges from a fact, which need not be stored yet, to the active facts most like it."""
+    reach = graph.visible
+    keywords = Keywords(session, record.text, reach, graph.rough_total(session, reach))
+    ids = keywords.candidates(_CANDIDATES, _POSTINGS_BUDGET)
+    meaning = {}
+    if embedder and vector is not None:
+        cosines = session.nearest(graph.model.key, vector, reach, _CANDIDATES, ids)
+        meaning = {fact_id: embedder.similarity(cosine) for fact_id, cosine in cosines.items()}
+    others = session.by_ids([fact_id for fact_id in {*ids, *meaning} if fact_id != record.id])
+    edges = [_edge(record, other, meaning.get(other.id)) for other in others.values()]
+    ranked = sorted(filter(None, edges), key=lambda edge: (not edge.undecided, -edge.similarity, edge.target))
+    return ranked[:_MAX_NEIGHBOURS]
+
+
+def _edge(record: Record, other: Record, meaning: float | None) -> Edge | None:
+    words = overlap(record.text, other.text)
+    if other.status != "active" or (words < _RELATED_WORDS and (meaning or 0) < _RELATED_MEANING):
+        return None
+    # Shared words make up for a little distance in meaning.
+    close = words >= _CLOSE_WORDS if meaning is None else meaning + words / 4 >= _CLOSE_MEANING
+    # Two folders side by side may well have different ports.
+    nested = record.path in paths_upward(other.path) or other.path in paths_upward(record.path)
+    conflict = nested and (close or words >= _CLOSE_WORDS) and seem_to_conflict(record.text, other.text)
+    similarity = round(words if meaning is None else max(meaning, 0.0), 4)
+    return Edge(
+        record.id,
+        other.id,
+        "conflicts" if conflict else "related",
+        similarity,
+        conflict or (close and nested),
+    )

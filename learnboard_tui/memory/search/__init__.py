@@ -1,0 +1,1 @@
+"""Finding facts by keyword and meaning."""

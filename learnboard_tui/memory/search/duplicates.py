@@ -1,0 +1,60 @@
+"""How two texts stand to each other: the same, close, or at odds.
+
+Embeddings put "port 5432" nearer to "port 5433" than to its own paraphrase, so closeness never
+merges facts; it only proposes pairs to a person.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import unicodedata
+
+from learnboard_tui.keywords.terms import terms
+
+_NEGATION = (
+    r"(?i)\b(?:not|no|never|cannot|without|avoid|forbidden)\b|n['’]t\b"
+    r"|않|없|금지|말 것|마세요|(?<!\w)[안못] |ない|ません|禁止|不|没"
+)
+_ARTICLES = {"a", "an", "the", "this", "that", "our"}
+_NUMBER = r"\d+(?:\.\d+)*"
+
+
+def fingerprint(text: str) -> str:
+    """Equal for texts that differ only in spacing, a closing full stop, or the case of plain words."""
+    words = unicodedata.normalize("NFC", text).split()
+    if words and len(words[-1]) > 1 and not words[-1].endswith(".."):
+        words[-1] = words[-1].rstrip(".。!")
+    # Case can be the whole point of a flag, a path or a variable: -v is not -V.
+    folded = (
+        word.casefold() if re.fullmatch(r"[^\W\d_][^\W_]*(?:['’][^\W_]+)?[,.:;]?", word) else word
+        for word in words
+    )
+    return hashlib.sha256(" ".join(folded).encode()).hexdigest()[:24]
+
+
+def overlap(first: str, second: str) -> float:
+    """The share of their terms that two texts have in common, from 0 to 1."""
+    ours, theirs = set(terms(first)), set(terms(second))
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours and theirs else 0.0
+
+
+def seem_to_conflict(first: str, second: str) -> bool:
+    """Whether close texts differ by a number, a negation, one swapped word or the order of their words."""
+    numbers = [set(re.findall(_NUMBER, text)) for text in (first, second)]
+    if numbers[0] - numbers[1] and numbers[1] - numbers[0]:
+        return True
+    if (re.search(_NEGATION, first) is None) != (re.search(_NEGATION, second) is None):
+        return True
+    ours, theirs = ([word.strip(".,;:!。") for word in text.split()] for text in (first, second))
+    if len(ours) != len(theirs):
+        return False
+    changed = [
+        (one, other)
+        for one, other in zip(ours, theirs, strict=True)
+        if one != other and not {one.lower(), other.lower()} <= _ARTICLES
+    ]
+    if len(changed) == 2:
+        (one, other), (third, fourth) = changed
+        return terms(one) == terms(fourth) and terms(other) == terms(third)
+    return len(changed) == 1

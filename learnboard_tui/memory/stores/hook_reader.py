@@ -1,0 +1,158 @@
+"""Facts for the hook and the briefing: read-only, with no model, no network and few imports.
+
+With PostgreSQL this reads the local mirror, which is as fresh as the last command, board or MCP
+server left it.
+"""
+
+from __future__ import annotations
+
+import _sqlite3
+import os
+import time
+
+from learnboard_tui.memory.scopes import Scopes
+from learnboard_tui.memory.stores import sqlite_common
+from learnboard_tui.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+_COLUMNS = "id, text, realm, path, confidence, confirmed, evidence"
+_MAX_TERMS = 48
+_POSTINGS_BUDGET = 500
+
+
+class QuickFact:
+    __slots__ = ("confidence", "id", "matched", "scope", "stale", "term_count", "text")
+
+    def __init__(self, fact_id: str, text: str, scope: str, confidence: float, stale: bool) -> None:
+        self.id = fact_id
+        self.text = text
+        """As stored: pass it through `redact` and `one_line` before an agent sees it."""
+        self.scope = scope
+        self.confidence = confidence
+        self.stale = stale
+        """An evidence file has changed or gone."""
+        self.matched: dict[str, int] = {}
+        """From `candidates`: each term shared with the prompt, and how many visible facts hold it."""
+        self.term_count = 0
+        """From `candidates`: how many different terms the fact has."""
+
+
+class HookFactReader:
+    """The active facts that a project sees. With no database there are none; a bad one is a `StoreError`."""
+
+    def __init__(self, project: Project, now: float | None = None) -> None:
+        self._project = project
+        self._now = time.time() if now is None else now
+        self._path = sqlite_common.database_file(project)
+        self._db: sqlite3.Connection | None = None
+        self._totals: tuple[int, int] | None = None
+        if not os.path.exists(self._path):
+            return
+        self._scopes = Scopes(project)
+        self._visible = f"status = 'active' AND realm IN {sqlite_common.marks(self._scopes.realms)}"
+        try:
+            db = sqlite_common.connect(self._path, timeout=0.25)
+            found = db.execute("PRAGMA user_version").fetchone()[0]
+        except _sqlite3.Error as error:
+            raise sqlite_common.unusable(error, self._path) from None
+        if found == sqlite_common.FORMAT:
+            self._db = db
+        else:
+            db.close()
+            sqlite_common.require_known_format(found, self._path)
+
+    def __enter__(self) -> HookFactReader:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if self._db is not None:
+            self._db.close()
+        if isinstance(error, _sqlite3.Error):
+            raise sqlite_common.unusable(error, self._path) from None
+
+    def totals(self) -> tuple[int, int]:
+        """How many facts there are, and how many characters they hold."""
+        if self._db is None:
+            return 0, 0
+        if self._totals is None:
+            query = f"SELECT count(*), coalesce(sum(size), 0) FROM facts WHERE {self._visible}"
+            self._totals = self._db.execute(query, self._scopes.realms).fetchone()
+        return self._totals
+
+    def trusted(self, limit: int) -> list[QuickFact]:
+        """The facts with the highest confidence today."""
+        if self._db is None:
+            return []
+        # The logarithm of the decayed confidence, less a constant; SQLite may lack pow().
+        trust = f"log_confidence + confirmed / {self._project.settings.half_life_days * 86400.0}"
+        order = f"ORDER BY {trust} DESC, number DESC"
+        # Any `limit` facts set a floor for the best; the newest set one that spares most of the sorting.
+        newest = f"SELECT {trust} FROM facts WHERE status = 'active' AND realm = ?"
+        newest += " ORDER BY confirmed DESC LIMIT ?"
+        realms = self._scopes.realms
+        sample = [row[0] for row in self._db.execute(newest, (realms[0], limit))]
+        floor = min(sample) if sample and len(sample) == limit else float("-inf")
+        best = f"SELECT number FROM facts WHERE {self._visible} AND {trust} >= ? {order} LIMIT ?"
+        rows = self._db.execute(
+            f"SELECT {_COLUMNS} FROM facts WHERE number IN ({best}) {order}", (*realms, floor, limit)
+        )
+        return [self._fact(*row) for row in rows]
+
+    def candidates(self, prompt_terms: list[str], limit: int = 10) -> list[QuickFact]:
+        """Facts that share terms (see `terms.terms`) with a prompt, by the summed rarity of those terms.
+
+        `local.rarity(fact.matched[term], totals()[0])` weighs a term. Of a long prompt, the terms at
+        its start and its end are used.
+        """
+        wanted = list(dict.fromkeys(prompt_terms))
+        if self._db is None or not wanted:
+            return []
+        if len(wanted) > _MAX_TERMS:
+            wanted = wanted[: _MAX_TERMS // 2] + wanted[-_MAX_TERMS // 2 :]
+        realms = self._scopes.realms
+        counts = sqlite_common.frequencies(self._db, wanted, realms)
+        if not (chosen := sqlite_common.most_selective(counts, _POSTINGS_BUDGET)):
+            return []
+        newest = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
+        rows = self._db.execute(
+            f"SELECT number, terms FROM facts WHERE number IN ({newest})",
+            (sqlite_common.match_expression(chosen, realms), _POSTINGS_BUDGET),
+        ).fetchall()
+        total = self.totals()[0]
+        weights = {term: sqlite_common.rarity(count, total) for term, count in counts.items()}
+        shared = set(weights).intersection
+        rows.sort(key=lambda row: (-sum(map(weights.__getitem__, shared(row[1].split()))), len(row[1])))
+        found = []
+        for number, held in rows[:limit]:
+            for row in self._db.execute(f"SELECT {_COLUMNS} FROM facts WHERE number = ?", (number,)):
+                fact = self._fact(*row)
+                fact.matched = {term: counts[term] for term in sorted(shared(held.split()))}
+                fact.term_count = len(set(held.split()))
+                found.append(fact)
+        return found
+
+    def _fact(
+        self, fact_id: str, text: str, realm: str, path: str, stored: float, confirmed: float, evidence: str
+    ) -> QuickFact:
+        confidence = sqlite_common.decayed(
+            stored, self._now - confirmed, self._project.settings.half_life_days
+        )
+        return QuickFact(fact_id, text, self._scopes.label(realm, path), confidence, self._is_stale(evidence))
+
+    def _is_stale(self, evidence: str) -> bool:
+        if not evidence:
+            return False
+        import json
+
+        from learnboard_tui.memory.operations.file_digest import file_digest
+
+        return any(
+            path and realm in self._scopes.own and file_digest(self._project.root, path) != digest
+            for _, path, digest, realm in json.loads(evidence)
+        )
+
+
+QuickFacts = HookFactReader  # Its name in 0.1.

@@ -1,0 +1,336 @@
+"""New entries in a file's own shape, and where they go."""
+
+from __future__ import annotations
+
+import datetime
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from learnboard_tui.notebook.editing import template
+from learnboard_tui.notebook.editing.set_fields import ROLES, column_of, in_house_style, label_line
+from learnboard_tui.notebook.markdown.cells import join_row
+from learnboard_tui.notebook.markdown.outline import Section
+from learnboard_tui.notebook.model import Entry
+from learnboard_tui.notebook.parsing.aliases import fold
+from learnboard_tui.notebook.parsing.document import Document
+from learnboard_tui.notebook.parsing.entries import inherited, leading_parts, unwrap, vote_form
+from learnboard_tui.notebook.parsing.entry_parts import (
+    dissect,
+    heading_span,
+    item_indent,
+    marker_end,
+    split_title,
+)
+from learnboard_tui.notebook.parsing.tables import Table
+from learnboard_tui.notebook.parsing.values import next_id, spell_date
+
+Values = Mapping[str, str]
+
+_FIRST_VALUES = {"confidence": "medium", "sessions": "1", "status": "pending", "votes": "0"}
+
+
+class Insertion(NamedTuple):
+    at: int
+    lines: list[str]
+    scaffold: tuple[str, ...] = ()
+    """A heading or a table's header, to go before the lines."""
+    dropped: tuple[str, ...] = ()
+    """The fields that were given, and that the table has no column for."""
+
+
+def home_table(document: Document, kind: str, category: str = "") -> Table | None:
+    """The table that takes new entries; None if there is none, or if this file writes them as prose."""
+    entries = document.snapshot.entries(kind)
+    tables = [table for table in document.tables if table.kind == kind]
+    if not tables or (entries and not any(entry.shape == "row" for entry in entries)):
+        return None
+
+    def merit(table: Table) -> tuple[bool, ...]:
+        is_closed = re.search(r"(?i)archiv|retired|obsolete|accepted|rejected", table.section.title[:200])
+        is_match = bool(category) and fold(table.section.title) == fold(category)
+        return (
+            is_match,
+            not is_closed,
+            table.section.kind == kind,
+            kind in table.texts,
+            "status" in table.roles,
+        )
+
+    return max(reversed(tables), key=merit)
+
+
+def model_entry(document: Document, kind: str) -> Entry | None:
+    """The newest entry of the commonest shape, for a new one to imitate."""
+    entries = [entry for entry in document.snapshot.entries(kind) if entry.shape != "row"]
+    if not entries:
+        return None
+    shape = Counter(entry.shape for entry in entries).most_common(1)[0][0]
+    alike = [entry for entry in entries if entry.shape == shape]
+    return alike[0] if _is_newest_first(alike) else alike[-1]
+
+
+def new_table(document: Document, kind: str) -> Table:
+    table = Table(document.root, 0, list(template.COLUMNS[kind]), document.aliases)
+    table.hold(kind, [], document.aliases)
+    return table
+
+
+def insertions(document: Document, kind: str, values: Values) -> Iterator[Insertion]:
+    """Ways to add the entry, the best first. The caller takes the first that reads back."""
+    table = home_table(document, kind, values.get("category", ""))
+    model = model_entry(document, kind)
+    if table:
+        yield _row(document, table, values)
+    elif model:
+        first, _, rest = values["text"].partition("\n\n")
+        body = "\n\n".join(filter(None, (rest.strip("\n"), values.get("body"))))
+        prose = {**values, "text": unwrap(first), "body": body}
+        if model.shape == "heading":
+            yield _heading(document, model, prose)
+            yield _heading(document, model, {"date": _today(), **prose}, label_date=True)
+        else:
+            yield _bullet(document, model, prose)
+            yield _bullet(document, model, {"date": _today(), **prose})
+            yield _dated_paragraph(document, model, prose)
+    at, scaffold = place_for_table(document, kind)
+    yield _row(document, new_table(document, kind), values)._replace(at=at, scaffold=scaffold)
+
+
+def place_for_table(document: Document, kind: str) -> tuple[int, tuple[str, ...]]:
+    """Where a first table of that kind goes, and its header: in its section, or in a new one before Stats."""
+    header = template.header(kind)
+    for section in document.sections(kind):
+        if not section.is_title or not section.children:
+            return _own_end(section), ("", *header)
+    known = [each for each in document.root.walk() if each.kind in template.TITLES and not each.is_title]
+    heading = f"{'#' * (known[0].level if known else 2)} {template.TITLES[kind]}"
+    last = known[-1] if known else None
+    at = len(document.lines)
+    if last and last.kind == "stats" and last.end == document.root.end:
+        at = last.start
+    while at and not document.lines[at - 1].strip():
+        at -= 1
+    return at, (*[""] * bool(at), heading, "", *header)
+
+
+def _row(document: Document, table: Table, values: Values) -> Insertion:
+    own = [entry for entry in document.snapshot.entries(table.kind) if document.homes[entry.line] is table]
+    cells = [_first_value(document, table.kind, role, own) for role in table.roles]
+    if "votes" in table.roles and vote_form(table, document.lines) == "scale":
+        cells[table.roles.index("votes")] = ""
+    dropped, more = [], []
+    for key, value in values.items():
+        column = column_of(key, table.names, table.roles)
+        if column is not None:
+            cells[column] = in_house_style(document, table.kind, table.roles[column], value)
+        elif key == "version":
+            more.append(f" {value}")
+        elif key not in ROLES:
+            more.append(f" — {value}")
+        elif key != "category" or fold(value) != fold(table.section.title):
+            dropped.append(key)
+    cells[table.roles.index("text")] += "".join(more)
+    at = min(table.end, own[0].line - 1) if _is_newest_first(own) else table.end
+    return Insertion(at, [join_row(cells, document.lines[table.line])], dropped=tuple(dropped))
+
+
+def _first_value(document: Document, kind: str, role: str, neighbours: list[Entry]) -> str:
+    if role == "id":
+        entries = document.snapshot.entries(kind)
+        ids = (entry.value("id").strip("*_`") for entry in (*entries, *neighbours[-1:]))
+        return next_id([each for each in ids if each], datetime.date.today())
+    if role == "status" and kind not in ("suggestion", "lesson"):
+        return ""
+    if role == "status" and kind == "lesson":
+        return next(
+            (entry.status for entry in neighbours if entry.status.lower() in ("pending", "active")), ""
+        )
+    return in_house_style(document, kind, role, _today() if role == "date" else _FIRST_VALUES.get(role, ""))
+
+
+def _heading(document: Document, model: Entry, values: Values, *, label_date: bool = False) -> Insertion:
+    first = model.source.partition("\n")[0]
+    title = split_title(first, *heading_span(first), heading=True)
+    anatomy = dissect("heading", model.source, document.aliases)
+    holder = next((part for part in anatomy.parts if part.labelled and part.start == anatomy.text[0]), None)
+    section = _section_of(document, model)
+    lead = model.source.count("\n", 0, anatomy.text[0])
+    words = values["text"] if not holder else "insight" if title.start < title.end else ""
+    gap = ": " if words and title.start == title.end else ""
+    spans = [
+        (mark.start, mark.end, _value(document, model, values, mark.role) or "general")
+        for mark in title.marks
+    ]
+    line = _substituted(first, [*spans, (title.start, title.end, gap + words)])
+    is_atx = first.lstrip().startswith("#")
+    lines = [line if is_atx else ("# " if "\n==" in model.source else "## ") + line]
+    shown = {mark.role for mark in title.marks} - ({"date"} if label_date else set())
+    if inherited(section)[1] not in (None, _today()):
+        values = {"date": _today(), **values}
+    labels = _labels(document, model, values, shown)
+    if holder:
+        source = model.source.split("\n")
+        opening = next(index for index in range(lead, -1, -1) if holder.name in source[index] or not index)
+        start = len("\n".join(source[:opening])) + 1
+        text = model.source[start : holder.start] + values["text"]
+        labels += [*[""] * bool(labels and text.startswith("#")), *text.split("\n")]
+    is_tight = bool(model.source.split("\n")[1:2] > [""]) and is_atx
+    for block in filter(None, (labels, values["body"].split("\n") if values["body"] else [])):
+        lines += block if is_tight and len(lines) == 1 else ["", *block]
+    return _beside(document, model, lines, is_spaced=True)
+
+
+def _bullet(document: Document, model: Entry, values: Values) -> Insertion:
+    section = _section_of(document, model)
+    category = values.get("category", "")
+    dated = next((each for each in section.lineage() if each.is_dated and not each.is_title), None)
+    is_topic = not (section.is_title or section.kind or dated)
+    if is_topic and (category or not document.aliases.is_group(section.title)):
+        return _bullet_in_category(document, model, section, values)
+    if dated and dated.date != values.get("date", _today()):
+        day = spell_date(datetime.date.fromisoformat(_today()), dated.heading)
+        heading = f"{'#' * dated.level} {values.get('date', day)}"
+        lines = _item(document, model, values, {"date"}, restart=True)
+        is_first = _is_newest_first(list(document.snapshot.entries(model.kind)))
+        return _under_new_heading(document, dated, heading, lines, before=is_first)
+    lines = _item(document, model, values, {"date"} if dated else set())
+    return _beside(document, model, lines, is_spaced=_is_loose(document, model), at_end=bool(dated))
+
+
+def _dated_paragraph(document: Document, model: Entry, values: Values) -> Insertion:
+    """For where a bullet would read as a part of the paragraph above it."""
+    first = f"[{values.get('date', _today())}] {values['text']}"
+    labels = _labels(document, model._replace(source=first, shape="paragraph"), values, {"date"})
+    body = ["", *values["body"].split("\n")] if values["body"] else []
+    return _beside(document, model, [first, *labels, *body], is_spaced=True)
+
+
+def _bullet_in_category(document: Document, model: Entry, beside: Section, values: Values) -> Insertion:
+    name = unwrap(values.get("category", "General"))
+    for section in document.root.walk():
+        if not section.is_title and not section.kind and fold(inherited(section)[0]) == fold(name):
+            own = [
+                entry
+                for entry in document.snapshot.entries(model.kind)
+                if document.homes[entry.line] is section
+            ]
+            if own:
+                lines = _item(document, own[-1], values, {"category"})
+                return _beside(document, own[-1], lines, is_spaced=_is_loose(document, own[-1]), at_end=True)
+            return Insertion(
+                _own_end(section), ["", *_item(document, model, values, {"category"}, restart=True)]
+            )
+    lines = _item(document, model, values, {"category"}, restart=True)
+    return _under_new_heading(document, beside, f"{'#' * beside.level} {name}", lines, before=False)
+
+
+def _item(
+    document: Document, model: Entry, values: Values, shown: set[str], *, restart: bool = False
+) -> list[str]:
+    first = model.source.partition("\n")[0]
+    start = marker_end(first) if model.shape == "bullet" else 0
+    title = split_title(first, start, len(first), heading=False)
+    marker = re.sub(r"\[[xX]\]", "[ ]", first[:start]) if start or title.marks else "- "
+    marker = re.sub(r"\d+", lambda number: "1" if restart else str(int(number[0]) + 1), marker)
+    marks = [
+        mark
+        for mark in title.marks
+        if mark.start < title.start and (mark.role != "category" or "category" in values)
+    ]
+    opening = ""
+    if marks and len(marks) == sum(mark.start < title.start for mark in title.marks):
+        spans = [(mark.start, mark.end, _value(document, model, values, mark.role)) for mark in marks]
+        opening = _substituted(first[: title.start], spans)[start:].rstrip() + " "
+        shown = shown | {mark.role for mark in marks}
+    if "date" not in shown and ("date" in values or model.date or model.value("date")):
+        opening = f"[{_value(document, model, values, 'date')}] {opening}"
+    if "category" not in shown and re.fullmatch(r"[^\[\]\n]{2,40}", values.get("category", "")):
+        opening, shown = f"{opening}[{values['category']}] ", shown | {"category"}
+    indent = " " * item_indent(marker)
+    body = [indent + line if line else "" for line in values["body"].split("\n")] if values["body"] else []
+    line = marker + opening + values["text"]
+    like = model._replace(source=line, shape="bullet" if marker else "paragraph")
+    labels = _labels(document, like, values, shown | {"date"})
+    return [line, *labels, *[""] * bool(body), *body]
+
+
+def _labels(document: Document, model: Entry, values: Values, shown: set[str]) -> list[str]:
+    """A labelled line for each field that the model has or that was given, unless it is `shown` already."""
+    parts = leading_parts(dissect(model.shape, model.source, document.aliases).parts)
+    names = {part.role: part.name for part in parts if part.labelled and part.role}
+    keys = [key for key in dict.fromkeys((*names, *values)) if key not in (*shown, "text", "body")]
+    named = ((names.get(key) or (key.capitalize() if key in ROLES else key), key) for key in keys)
+    filled = ((name, unwrap(_value(document, model, values, key))) for name, key in named)
+    return [label_line(document, model.shape, model.source, name, value) for name, value in filled if value]
+
+
+def _value(document: Document, model: Entry, values: Values, role: str) -> str:
+    if role in values:
+        return in_house_style(document, model.kind, role, values[role])
+    return _first_value(document, model.kind, role, [model])
+
+
+def _beside(
+    document: Document, model: Entry, lines: list[str], *, is_spaced: bool, at_end: bool = False
+) -> Insertion:
+    """Above the model if the newest come first; else below it, with the rule that separates the others."""
+    entries = [entry for entry in document.snapshot.entries(model.kind) if entry.shape == model.shape]
+    start = model.line - 1
+    end = start + model.source.count("\n") + 1
+    around = [*document.lines[max(0, start - 2) : start] * (len(entries) > 1), *document.lines[end : end + 2]]
+    has_rule = model.shape == "heading" and any(line.strip() == "---" for line in around)
+    gap = ["", "---", ""] if has_rule else [""] * is_spaced
+    if _is_newest_first(entries) and not at_end and not lines[0][:1].isdigit():
+        return Insertion(start, [*lines, *gap])
+    last = [entry for entry in entries if document.homes[entry.line] is document.homes[model.line]][-1]
+    end = last.line + last.source.count("\n")
+    is_crowded = model.shape == "heading" and any(map(str.strip, document.lines[end : end + 1]))
+    return Insertion(end, [*gap, *lines, *[""] * is_crowded])
+
+
+def _under_new_heading(
+    document: Document, beside: Section, heading: str, lines: list[str], *, before: bool
+) -> Insertion:
+    at = beside.start if before else beside.end
+    while before and at and not document.lines[at - 1].strip():
+        at -= 1
+    is_crowded = any(map(str.strip, document.lines[at : at + 1]))
+    return Insertion(at, [*lines, *[""] * is_crowded], (*[""] * bool(at), heading, ""))
+
+
+def _is_loose(document: Document, model: Entry) -> bool:
+    """Whether blank lines stand between the items."""
+    ends = {entry.line + entry.source.count("\n") for entry in document.snapshot.entries(model.kind)}
+    after = model.line + model.source.count("\n") + 2
+    starts_after = after in document.homes and not document.lines[after - 2].strip()
+    return (model.line - 2 in ends and model.line - 1 not in ends) or starts_after
+
+
+def _is_newest_first(entries: list[Entry]) -> bool:
+    dates = [entry.date for entry in entries if entry.date]
+    steps = [later < earlier for earlier, later in itertools.pairwise(dates) if later != earlier]
+    return 2 * sum(steps) > len(steps)
+
+
+def _section_of(document: Document, entry: Entry) -> Section:
+    home = document.homes[entry.line]
+    return home.section if isinstance(home, Table) else home
+
+
+def _own_end(section: Section) -> int:
+    """After what stands between its heading and its first sub-section."""
+    ends = [block.end for block in section.blocks if block.kind != "rule"]
+    return ends[-1] if ends else section.heading_end
+
+
+def _substituted(line: str, spans: list[tuple[int, int, str]]) -> str:
+    for start, end, value in sorted(spans, reverse=True):
+        line = line[:start] + value + line[end:]
+    return line
+
+
+def _today() -> str:
+    return datetime.date.today().isoformat()

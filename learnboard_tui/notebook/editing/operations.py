@@ -1,0 +1,304 @@
+"""Adding, changing and removing entries, and undoing that. `Notebook` documents each."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.notebook.editing.forms import entry_fields
+from learnboard_tui.notebook.editing.new_entry import Insertion, insertions
+from learnboard_tui.notebook.editing.safe_write import rewrite
+from learnboard_tui.notebook.editing.set_fields import revised
+from learnboard_tui.notebook.editing.transaction import Transaction, transact
+from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all
+from learnboard_tui.notebook.model import (
+    KINDS,
+    MAX_ENTRY_BYTES,
+    Backup,
+    Change,
+    ConflictError,
+    Entry,
+    Snapshot,
+    Splice,
+)
+from learnboard_tui.notebook.parsing.values import (
+    SCALE_APPROVED,
+    is_placeholder,
+    parse_confidence,
+    parse_count,
+    parse_date,
+    parse_status,
+    with_count,
+)
+from learnboard_tui.notebook.similar import similar_to
+from learnboard_tui.notebook.stats import vote_label
+from learnboard_tui.secrets import refuse_secrets
+from learnboard_tui.text import encodable
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.book import Notebook
+
+_SCALE_NEUTRAL = 3
+
+
+def create(notebook: Notebook) -> Change:
+    name, snapshot = os.path.basename(notebook.path), notebook.read()
+    if snapshot.text.strip() or snapshot.problem:
+        return Change(f"Kept {name} as it is")
+    return transact(notebook, lambda _: Change(f"Created {name}"), starts_file=True)
+
+
+def add(notebook: Notebook, kind: str, values: Mapping[str, str]) -> Change:
+    given = {key: value for key, value in checked(values).items() if value}
+    _require_text(kind, given.get("text", ""))
+
+    def work(transaction: Transaction) -> Change:
+        others = transaction.document.snapshot.entries(kind)
+        entry, insertion = insert(transaction, kind, given)
+        close = similar_to(entry.text, [other.text for other in others])
+        note = f"; its table has no column for {' or '.join(insertion.dropped)}" if insertion.dropped else ""
+        note += _unreadable(given)
+        return Change(
+            f"Added {_name(entry)}{note}", entry, similar=tuple(others[index] for index, _ in close[:3])
+        )
+
+    return transact(notebook, work, starts_file=True)
+
+
+def insert(transaction: Transaction, kind: str, values: Mapping[str, str]) -> tuple[Entry, Insertion]:
+    """Add an entry in the first way that reads back as one more entry, with all the others as they were."""
+    document, start = transaction.reread(), transaction.draft
+    if any(entry.shape == "file" for entry in document.snapshot.lessons):
+        raise LearnboardError(
+            "This file is a single lesson with front matter; name another with --file to add to."
+        )
+    before = _sources(document.snapshot)
+    for insertion in insertions(document, kind, values):
+        transaction.draft = start.copy()
+        at = insertion.at + len(insertion.scaffold)
+        transaction.draft.splice(insertion.at, insertion.at, insertion.scaffold, scaffold=True)
+        transaction.draft.splice(at, at, insertion.lines)
+        entry = transaction.entry_within(kind, at, at + len(insertion.lines))
+        if entry and _sources(transaction.reread().snapshot) == before | {
+            kind: sorted([*before[kind], entry.source])
+        }:
+            return entry, insertion
+    raise LearnboardError(
+        f"Not saved: that would not read back as one {kind}; reword it, or edit the file itself."
+    )
+
+
+def edit(notebook: Notebook, seen: Entry, values: Mapping[str, str]) -> Change:
+    present = {field.key: field.value for field in entry_fields(seen)}
+    given = checked({key: value for key, value in values.items() if value != present.get(key)}, seen.source)
+    given = {key: value for key, value in given.items() if value != present.get(key)}
+    if "text" in given:
+        _require_text(seen.kind, given["text"])
+    note = _unreadable(given)
+    return _update(
+        notebook, seen, lambda entry, _: (given, f"Edited {_name(entry)}{note}"), same_text_will_do=False
+    )
+
+
+def _unreadable(values: Mapping[str, str]) -> str:
+    """A remark on values that are kept as typed, but will not be sorted or counted."""
+    readers: dict[str, Callable[[str], object]] = {
+        "date": parse_date,
+        "confidence": parse_confidence,
+        "sessions": parse_count,
+    }
+    odd = [role for role, read in readers.items() if values.get(role) and read(values[role]) is None]
+    return f"; its {' and '.join(odd)} cannot be understood" if odd else ""
+
+
+def replace_source(notebook: Notebook, seen: Entry, source: str) -> Change:
+    source = checked({"body": source.removeprefix("\ufeff")}, seen.source)["body"]
+    if not source:
+        raise LearnboardError(f"Not saved: the text is empty. To remove the {seen.kind}, delete it instead.")
+
+    def work(transaction: Transaction) -> Change:
+        before = transaction.find(seen)
+        entry = transaction.replace(before, before.source if source == before.source.rstrip() else source)
+        if before.shape == "row" and entry:
+            _require_whole_rows(transaction, before, entry, source)
+        note = "" if entry else f"; it no longer reads as a {seen.kind}"
+        return Change(f"Edited {_name(before)}{note}", entry, before)
+
+    return transact(notebook, work)
+
+
+def _require_whole_rows(transaction: Transaction, before: Entry, entry: Entry, source: str) -> None:
+    """Text outside the cells would break the table, and be no part of any entry."""
+    entries = transaction.reread().snapshot.entries(before.kind)
+    read = {line.strip() for each in entries for line in each.source.split("\n")}
+    if len(entry.names) > len(before.names) or not read.issuperset(map(str.strip, source.split("\n"))):
+        raise LearnboardError(
+            "Not saved: some text is outside the row's cells. Write <br> for a new line, and \\| for a pipe."
+        )
+
+
+def remove(notebook: Notebook, seen: Entry) -> Change:
+    def work(transaction: Transaction) -> Change:
+        entry = transaction.find(seen)
+        lines = transaction.draft.lines
+        start, end = entry.line - 1, entry.line + entry.source.count("\n")
+        # One of the two gaps around it goes too, with the rule that stood between entries.
+        if entry.shape == "heading" and lines[end : end + 2] == ["", "---"] == lines[start - 3 : start - 1]:
+            end += 2
+        if start and not lines[start - 1].strip() and not any(map(str.strip, lines[end : end + 1])):
+            start -= 1
+        # A blank line cannot come last in a file that has no final line end.
+        while start and end == len(lines) and not lines[start - 1]:
+            start -= 1
+        transaction.draft.splice(start, end, [])
+        return Change(f"Removed {_name(entry)}", None, entry)
+
+    return transact(notebook, work)
+
+
+def vote(notebook: Notebook, seen: Entry, step: int) -> Change:
+    def decide_values(entry: Entry, accept_at: int) -> tuple[dict[str, str], str]:
+        if entry.vote_form == "own":
+            raise LearnboardError(f"Suggestion {entry.id} is the user's own idea, which takes no votes.")
+        if entry.status == "rejected":
+            raise LearnboardError(f"Suggestion {entry.id} was rejected; accept it, or edit it to reopen it.")
+        on_scale = entry.vote_form == "scale"
+        votes = (_SCALE_NEUTRAL * on_scale if entry.votes is None else entry.votes) + step
+        votes = min(5, max(1, votes)) if on_scale else votes
+        values = {
+            "votes": with_count(entry.value("votes"), str(votes) if on_scale else vote_label(votes, "tally"))
+        }
+        summary = f"Suggestion {entry.id} is at {vote_label(votes, entry.vote_form)}"
+        if votes >= (SCALE_APPROVED if on_scale else accept_at) and entry.status != "accepted":
+            summary += ": accepted, and now a guideline"
+            values |= {"status": "accepted"} if _has_status(entry) else {}
+        return values, summary
+
+    return _update(notebook, seen, decide_values)
+
+
+def decide(notebook: Notebook, seen: Entry, status: str) -> Change:
+    def decide_values(entry: Entry, accept_at: int) -> tuple[dict[str, str], str]:
+        summary = f"{status.capitalize()} {_name(entry)}"
+        has_status, has_votes = _has_status(entry), "votes" in entry.roles
+        if entry.status == status and (not has_status or parse_status(entry.value("status")[:60]) == status):
+            return {}, summary
+        values = {"status": status} if has_status or not has_votes else {}
+        needs_vote = entry.vote_form != "tally" or not has_status or entry.votes is None
+        if has_votes and status == "rejected" and (entry.vote_form != "tally" or not has_status):
+            values["votes"] = "✗"
+        elif has_votes and status == "accepted" and needs_vote:
+            least = (
+                str(SCALE_APPROVED) if entry.vote_form != "tally" else "0" if has_status else f"+{accept_at}"
+            )
+            values["votes"] = with_count(entry.value("votes"), least) if entry.votes else least
+        return values, summary
+
+    return _update(notebook, seen, decide_values)
+
+
+def bump_sessions(notebook: Notebook, seen: Entry) -> Change:
+    if "sessions" not in seen.roles:
+        return Change(f"Lesson {seen.id} has no Sessions field to count in", seen)
+
+    def decide_values(entry: Entry, _: int) -> tuple[dict[str, str], str]:
+        count = (entry.sessions or 0) + 1
+        return {
+            "sessions": with_count(entry.value("sessions"), str(count))
+        }, f"Lesson {entry.id}: session {count}"
+
+    return _update(notebook, seen, decide_values)
+
+
+def undo(notebook: Notebook, change: Change) -> Change:
+    def work(transaction: Transaction) -> Change:
+        current = transaction.find(change.entry) if change.entry else None
+        for splice in reversed(change.splices):
+            if not transaction.draft.revert(splice):
+                raise ConflictError("Cannot undo: those lines have changed since.", change.entry, current)
+        entries = transaction.reread().snapshot.entries(change.before.kind) if change.before else ()
+        entry = next(
+            (each for each in entries if change.before and each.source == change.before.source), None
+        )
+        is_redo = change.summary.startswith("Undid: ")
+        return Change(
+            change.summary.removeprefix("Undid: ") if is_redo else f"Undid: {change.summary}", entry, current
+        )
+
+    return transact(notebook, work) if change.splices else Change("Nothing to undo")
+
+
+def restore(notebook: Notebook, backup: Backup) -> Change:
+    """Works on bytes, so that it mends a file that cannot be read or has merge markers."""
+    descriptor = open_notebook(backup.path)
+    try:
+        data = read_all(descriptor, backup.path)
+    finally:
+        os.close(descriptor)
+    before = notebook.read()
+    rewrite(notebook.project, before.path, lambda _: data)
+    old, new = (tuple(each.text.removesuffix("\n").split("\n")) for each in (before, notebook.read()))
+    return Change(
+        f"Restored backup {backup.id}", splices=(Splice(0, old, new),) * (old != new and not before.problem)
+    )
+
+
+def checked(values: Mapping[str, str], known: str = "") -> dict[str, str]:
+    """The values, tidied. Lines that are `known`, being in the file already, are not refused."""
+    tidy = {}
+    for key, value in values.items():
+        value = encodable(value).replace("\r\n", "\n").replace("\r", "\n")
+        tidy[key] = value.strip("\n").rstrip() if key == "body" else value.strip()
+    old = {line.strip() for line in known.split("\n")}
+    new = "\n".join(
+        line for value in tidy.values() for line in value.split("\n") if line.strip() not in old or not line
+    )
+    if len(new.encode()) > MAX_ENTRY_BYTES:
+        raise LearnboardError("Not saved: an entry may take 16 KB at most; shorten it, or link to a file.")
+    if "\0" in new:
+        raise LearnboardError("Not saved: the text holds a NUL character, which would make the file binary.")
+    refuse_secrets(
+        new, *(f"{key}: {value}" for key, value in tidy.items() if key not in known and value in new)
+    )
+    return tidy
+
+
+def _update(
+    notebook: Notebook,
+    seen: Entry,
+    decide_values: Callable[[Entry, int], tuple[dict[str, str], str]],
+    *,
+    same_text_will_do: bool = True,
+) -> Change:
+    def work(transaction: Transaction) -> Change:
+        before = transaction.find(seen, same_text_will_do=same_text_will_do)
+        values, summary = decide_values(before, transaction.settings.accept_at)
+        source = revised(transaction.document, before, values)
+        entry = transaction.replace(before, source)
+        if entry is None or entry.source != source:
+            raise LearnboardError(
+                f"Not saved: that would no longer read as one {seen.kind}; reword it, or use your editor."
+            )
+        return Change(summary, entry, before)
+
+    return transact(notebook, work)
+
+
+def _require_text(kind: str, text: str) -> None:
+    if is_placeholder(text):
+        raise LearnboardError(f"Not saved: a {kind} needs some text, and {text!r} reads as a blank.")
+
+
+def _has_status(entry: Entry) -> bool:
+    """Whether it has a Status field or, being no row, can be given one."""
+    return "status" in entry.roles or entry.shape != "row"
+
+
+def _sources(snapshot: Snapshot) -> dict[str, list[str]]:
+    return {kind: sorted(entry.source for entry in snapshot.entries(kind)) for kind in KINDS}
+
+
+def _name(entry: Entry) -> str:
+    return f"{entry.kind} {entry.text[:40] if entry.kind == 'tool' else entry.id}"

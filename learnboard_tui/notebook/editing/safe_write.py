@@ -1,0 +1,188 @@
+"""Replacing the notebook's bytes while agents, who take no lock, may be writing to it."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import glob
+import os
+import sys
+import time
+from collections.abc import Callable
+
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.files import FileLock, write_beside
+from learnboard_tui.notebook.backups import take_backup
+from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all, require_size
+from learnboard_tui.notebook.parsing.cache import require_trusted, why_read_only
+from learnboard_tui.project import Project, make_private_dir
+
+_ATTEMPTS = 25
+_WRITER_TIMEOUT_SECONDS = 0.5
+_STRAGGLER_TIMEOUT_SECONDS = 5.0
+_BLIND_GRACE = 0.05
+
+Revision = Callable[[bytes], bytes]
+
+
+def rewrite(project: Project, path: str, revise: Revision) -> None:
+    """Replace the file with `revise` of its present bytes. It is called again if they change meanwhile."""
+    require_trusted(project, path)
+    if problem := why_read_only(path):
+        raise LearnboardError(problem)
+    try:
+        with FileLock(os.path.join(make_private_dir(project.state_dir), "notebook.lock")):
+            for _ in range(_ATTEMPTS):
+                if _attempt(project, path, revise):
+                    return
+    except OSError as error:
+        remedy = "free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "mend that"
+        raise LearnboardError(f"Not saved: {explain(error)}; {remedy} and try again.") from error
+    raise LearnboardError(f"Not saved: something keeps rewriting {os.path.basename(path)}; try again.")
+
+
+def _attempt(project: Project, path: str, revise: Revision) -> bool:
+    target = os.path.realpath(path)
+    try:
+        descriptor = open_notebook(target)
+    except FileNotFoundError:
+        return _create(target, revise(b""))
+    with contextlib.ExitStack() as stack:
+        stack.callback(os.close, descriptor)
+        is_held = not _await_writers(descriptor, _WRITER_TIMEOUT_SECONDS)
+        old = read_all(descriptor, path)
+        new = revise(old)
+        if new == old:
+            return True
+        require_size(len(new), path)
+        if old:
+            take_backup(project, path, old)
+        if is_held:
+            return _overwrite(descriptor, target, old, new)
+        _sweep(target)
+        temporary = write_beside(target, new, os.fstat(descriptor).st_mode & 0o7777)
+        stack.callback(_discard, temporary)
+        tail = _appended(descriptor, target, old)
+        if tail is None:
+            return False
+        _append(temporary, tail)
+        if sys.platform == "win32":
+            # Windows cannot replace an open file, and so nobody can be writing to the old one.
+            stack.pop_all()
+            os.close(descriptor)
+            os.replace(temporary, target)
+            return True
+        os.replace(temporary, target)
+        return _carry_over(descriptor, target, old + tail)
+
+
+def _create(target: str, data: bytes) -> bool:
+    if not data:
+        return True
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    temporary = write_beside(target, data)
+    try:
+        # Unlike a rename, a link never replaces a file that has appeared meanwhile.
+        os.link(temporary, target)
+    except OSError:
+        if os.path.lexists(target):
+            return False
+        os.replace(temporary, target)
+    finally:
+        _discard(temporary)
+    return True
+
+
+def _appended(descriptor: int, target: str, old: bytes) -> bytes | None:
+    """What was added to the end since `old` was read; None if the file changed in any other way."""
+    now = read_all(descriptor, target)
+    try:
+        is_same_file = os.path.samestat(os.stat(target), os.fstat(descriptor))
+    except FileNotFoundError:
+        return None
+    # More of an unfinished last line, or the rewriting of an emptied file, is no mere addition.
+    is_whole = now == old or old.rstrip(b"\0").endswith(b"\n")
+    return now[len(old) :] if is_same_file and is_whole and now.startswith(old) else None
+
+
+def _carry_over(descriptor: int, target: str, seen: bytes) -> bool:
+    """Rescue what is written to the replaced file by those who had opened it before."""
+    time.sleep(0.002 if _has_writer(descriptor) is not None else _BLIND_GRACE)
+    _await_writers(descriptor, _STRAGGLER_TIMEOUT_SECONDS)
+    now = read_all(descriptor, target)
+    if now.startswith(seen):
+        _append(target, now[len(seen) :])
+        return True
+    # It was rewritten whole at the last moment. Their version stands, and the edit is made again on it.
+    os.replace(write_beside(target, now, os.fstat(descriptor).st_mode & 0o7777), target)
+    return False
+
+
+def _overwrite(descriptor: int, target: str, old: bytes, new: bytes) -> bool:
+    """Edit in place, for a program that keeps the file open would go on writing to a replaced one."""
+    tail = _appended(descriptor, target, old)
+    if tail is None:
+        return False
+    growth = max(0, len(new) - len(old))
+    # Appending is atomic, so this reserves room that no other appender will use.
+    end = _append(target, b"\n" * growth) - growth if growth else len(old) + len(tail)
+    with open(target, "r+b", buffering=0) as file:
+        file.seek(len(old))
+        tail = file.read(end - len(old))
+        file.seek(0)
+        file.write((new + tail).ljust(end, b"\n"))
+        if not growth and os.fstat(file.fileno()).st_size == end:
+            file.truncate(len(new) + len(tail))
+        os.fsync(file.fileno())
+    return True
+
+
+def _append(path: str, data: bytes) -> int:
+    """Returns the position after the data."""
+    if not data:
+        return 0
+    with open(path, "ab") as file:
+        file.write(data)
+        file.flush()
+        return os.lseek(file.fileno(), 0, os.SEEK_CUR)
+
+
+def _await_writers(descriptor: int, patience: float) -> bool:
+    """Whether a moment came when nobody had the file open for writing."""
+    deadline = time.monotonic() + patience
+    while _has_writer(descriptor):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.001)
+    return True
+
+
+def _has_writer(descriptor: int) -> bool | None:
+    """Linux refuses a read lease on a file that is open for writing. None where that cannot be asked."""
+    if sys.platform != "linux":
+        return None
+    import fcntl
+    import signal
+
+    try:
+        # The default signal for a broken lease would end the process; this one is ignored.
+        fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    except OSError as error:
+        return True if error.errno == errno.EAGAIN else None
+    return False
+
+
+def _sweep(target: str) -> None:
+    """Remove the temporary files of writers that were killed."""
+    folder, name = os.path.split(target)
+    for leftover in glob.glob(
+        os.path.join(glob.escape(folder), f".{glob.escape(name)}.{'[0-9a-f]' * 8}.tmp")
+    ):
+        _discard(leftover)
+
+
+def _discard(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(path)

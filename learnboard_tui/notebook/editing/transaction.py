@@ -1,0 +1,117 @@
+"""One edit from start to end: a fresh read, the change, a check that it reads back, and the write."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.notebook.editing.safe_write import rewrite
+from learnboard_tui.notebook.editing.template import TEMPLATE
+from learnboard_tui.notebook.markdown.encoding import Decoded, decode
+from learnboard_tui.notebook.markdown.line_buffer import Draft
+from learnboard_tui.notebook.model import Change, ConflictError, Entry
+from learnboard_tui.notebook.parsing import cache
+from learnboard_tui.notebook.parsing.document import Document
+from learnboard_tui.notebook.parsing.entries import RowMemo
+from learnboard_tui.settings import Settings
+from learnboard_tui.text import one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.book import Notebook
+
+
+class Transaction:
+    """The file as it is now, and a draft of what it will be."""
+
+    def __init__(self, decoded: Decoded, settings: Settings, path: str) -> None:
+        self.draft = Draft(decoded)
+        self.settings = settings
+        self._path = path
+        self._rows: RowMemo = {}
+        text = self.draft.text
+        self._parsed = text, Document(text, settings, path, self._rows)
+        self.document = self._parsed[1]
+
+    def reread(self) -> Document:
+        """The draft as a reader will see it."""
+        text = self.draft.text
+        if text != self._parsed[0]:
+            self._parsed = text, Document(text, self.settings, self._path, self._rows)
+        return self._parsed[1]
+
+    def find(self, seen: Entry, *, same_text_will_do: bool = False) -> Entry:
+        """The entry as it is now. A count goes up from its present value, so any version will do for that."""
+        entries = self.document.snapshot.entries(seen.kind)
+
+        def nearest(matches: list[Entry]) -> Entry | None:
+            return min(
+                matches, key=lambda entry: (entry.id != seen.id, abs(entry.line - seen.line)), default=None
+            )
+
+        if unchanged := nearest([entry for entry in entries if entry.source == seen.source]):
+            return unchanged
+        current = nearest([entry for entry in entries if entry.text == seen.text])
+        if current and same_text_will_do:
+            return current
+        current = (
+            current
+            or nearest([entry for entry in entries if entry.id == seen.id])
+            or _reworded(seen, entries)
+        )
+        name = f"{seen.kind.capitalize()} {seen.id}"
+        if current is None:
+            raise ConflictError(f"Not saved: {name} has been removed from the file meanwhile.", seen, None)
+        versions = f"It was “{one_line(seen.source, 160)}” and is now “{one_line(current.source, 160)}”"
+        raise ConflictError(f"Not saved: {name} has changed meanwhile. {versions}; try again.", seen, current)
+
+    def replace(self, entry: Entry, source: str) -> Entry | None:
+        """Replace an entry's lines, and return the first entry that they now read as."""
+        start, lines = entry.line - 1, source.split("\n")
+        self.draft.splice(start, start + entry.source.count("\n") + 1, lines)
+        return self.entry_within(entry.kind, start, start + len(lines))
+
+    def entry_within(self, kind: str, start: int, end: int) -> Entry | None:
+        return next(
+            (entry for entry in self.reread().snapshot.entries(kind) if start < entry.line <= end), None
+        )
+
+
+def transact(
+    notebook: Notebook, work: Callable[[Transaction], Change], *, starts_file: bool = False
+) -> Change:
+    """Run `work` under the lock, again if need be. With `starts_file`, a blank file gets the template."""
+    project, path = notebook.project, notebook.path
+    outcomes: list[tuple[Change, Transaction, bytes]] = []
+
+    def revise(data: bytes) -> bytes:
+        decoded = decode(data, os.path.basename(path))
+        if decoded.problem:
+            raise LearnboardError(decoded.problem)
+        is_started = starts_file and not decoded.raw.strip()
+        if is_started:
+            decoded = Decoded(TEMPLATE, decoded.encoding, decoded.mark)
+        transaction = Transaction(decoded, project.settings, path)
+        if problem := transaction.document.snapshot.problem:
+            raise LearnboardError(problem)
+        change = work(transaction)._replace(splices=tuple(transaction.draft.splices))
+        if transaction.reread().snapshot.problem:
+            raise LearnboardError("Not saved: the text holds merge markers; put them in a code fence.")
+        revised = decoded.encode(transaction.draft.raw) if change.splices or is_started else data
+        outcomes[:] = [(change, transaction, revised)]
+        return revised
+
+    rewrite(project, path, revise)
+    change, transaction, written = outcomes[0]
+    # The board and the hook read next, and need not parse it again.
+    cache.keep(project, transaction.reread().snapshot, cache.digest_of(written))
+    return change
+
+
+def _reworded(seen: Entry, entries: tuple[Entry, ...]) -> Entry | None:
+    """An id made from the text changes with it, so the entry is looked for by its words."""
+    from learnboard_tui.notebook.similar import similar_to
+
+    closest = similar_to(seen.text, [entry.text for entry in entries], threshold=0.5)
+    return entries[closest[0][0]] if closest else None

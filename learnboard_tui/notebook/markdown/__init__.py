@@ -1,0 +1,1 @@
+"""Markdown as bytes, lines, blocks and cells."""

@@ -1,0 +1,101 @@
+"""Recognising a heading, column or label by name, with the user's own aliases first."""
+
+from __future__ import annotations
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+from learnboard_tui.notebook.parsing import vocabulary
+
+_BRACKETED = re.compile(r"\([^()]*\)")
+_NOT_WORD = re.compile(r"[\W_]+")
+_PARTS = re.compile(r"[()/|]| [-—–] ")
+
+
+def fold(name: str) -> str:
+    """A name without case, spacing, emphasis, emoji or leading number."""
+    name = unicodedata.normalize("NFKC", name[:120]).casefold().replace("&", "and")
+    return _NOT_WORD.sub("", name).lstrip("0123456789") or name.strip(" *`")
+
+
+def index_of(groups: Mapping[str, str]) -> dict[str, str]:
+    """From each folded word to the name of its group."""
+    return {fold(word): name for name, group in groups.items() for word in vocabulary.listed(group)}
+
+
+@functools.lru_cache(maxsize=4096)
+def _spellings(name: str) -> tuple[str, ...]:
+    """The name whole, then without what is in brackets, then each language of a bilingual one."""
+    name = unicodedata.normalize("NFKC", name[:120])
+    parts = [part for part in _PARTS.split(name) if part.strip()]
+    bilingual = len({part.isascii() for part in parts}) == 2
+    return (fold(name), fold(_BRACKETED.sub("", name)), *(map(fold, parts) if bilingual else ()))
+
+
+def _look_up(index: Mapping[str, str], name: str) -> str:
+    return next((index[spelling] for spelling in _spellings(name) if spelling in index), "")
+
+
+@functools.cache
+def _builtin() -> tuple[dict[str, str], ...]:
+    texts = {
+        **vocabulary.TEXT_COLUMNS,
+        "remedy": vocabulary.REMEDY_COLUMNS,
+        "plain": vocabulary.PLAIN_COLUMNS,
+    }
+    others = {"legend": vocabulary.LEGEND_COLUMNS, "field": vocabulary.FIELDS}
+    notes, groups = {"note": vocabulary.FILE_NOTES}, {"group": vocabulary.GROUP_WORDS}
+    return tuple(map(index_of, (vocabulary.SECTIONS, vocabulary.COLUMNS, texts, others, notes, groups)))
+
+
+def _extended(index: dict[str, str], extra: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    """Config may name a group in the singular or the plural; a lesson's column is also `text`."""
+    known = {name.removesuffix("s"): name for name in index.values()}
+    if "lesson" in known:
+        known["text"] = "lesson"
+    wanted = ((known.get(key.lower().removesuffix("s")), names) for key, names in extra.items())
+    added = {fold(name): group for group, names in wanted if group for name in names}
+    return added | {word: group for word, group in index.items() if word not in added}
+
+
+class Aliases:
+    def __init__(self, sections: Mapping[str, Iterable[str]], columns: Mapping[str, Iterable[str]]) -> None:
+        known_sections, roles, texts, self._others, self._notes, self._groups = _builtin()
+        self._sections = _extended(known_sections, sections)
+        self._roles = _extended(roles, columns)
+        self._texts = _extended(texts, columns)
+        self._ranks = {word: rank for rank, word in enumerate(self._texts)}
+
+    def section(self, title: str) -> str:
+        """A kind of entry, `stats`, `ignore`, `aside`, or ""."""
+        return _look_up(self._sections, title)
+
+    def role(self, name: str) -> str:
+        """Any role but `text`, or ""."""
+        return _look_up(self._roles, name)
+
+    def text_of(self, name: str) -> str:
+        """The kind of entry whose text has this name; else `remedy`, `plain` or ""."""
+        return _look_up(self._texts, name)
+
+    def text_rank(self, name: str) -> int:
+        """Lower for a better name of an entry's text."""
+        return min(self._ranks.get(spelling, len(self._ranks)) for spelling in _spellings(name))
+
+    def is_legend(self, name: str) -> bool:
+        return _look_up(self._others, name) == "legend"
+
+    def is_field(self, name: str) -> bool:
+        """Whether a label or sub-heading names a part of one lesson."""
+        text = self.text_of(name)
+        return bool(text not in ("", "tool") or self.role(name) or _look_up(self._others, name) == "field")
+
+    def is_file_note(self, name: str) -> bool:
+        return bool(_look_up(self._notes, name))
+
+    def is_group(self, title: str) -> bool:
+        """Whether a short title, such as `Common pitfalls`, stands over several lessons."""
+        parts = _NOT_WORD.sub(" ", _BRACKETED.sub("", title[:120])).casefold().split()
+        return 0 < len(parts) <= 4 and (parts[0] in self._groups or parts[-1] in self._groups)

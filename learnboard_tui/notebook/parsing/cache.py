@@ -1,0 +1,127 @@
+"""Reading a notebook, by way of a cache of its entries. A hit imports no parser."""
+
+from __future__ import annotations
+
+import hashlib
+import marshal
+import os
+
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.files import write_atomic
+from learnboard_tui.notebook.markdown.encoding import decode, open_notebook, read_all
+from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
+from learnboard_tui.project import Project
+
+_SLOTS = 24
+_MAX_CACHE_BYTES = 256 * 1024 * 1024
+
+
+def read_snapshot(project: Project, path: str) -> Snapshot:
+    try:
+        require_trusted(project, path)
+        descriptor = open_notebook(path)
+        try:
+            data = read_all(descriptor, path)
+        finally:
+            os.close(descriptor)
+    except (FileNotFoundError, NotADirectoryError):
+        return Snapshot(path)
+    except OSError as error:
+        return Snapshot(path, True, problem=f"Cannot read {explain(error)}; check its permissions.")
+    except LearnboardError as error:
+        return Snapshot(path, True, problem=str(error))
+    digest = digest_of(data)
+    decoded = decode(data, os.path.basename(path))
+    snapshot = _recall(project, path, digest)
+    if snapshot is None:
+        from learnboard_tui.notebook.parsing.document import Document
+
+        snapshot = Document(decoded.text, project.settings, path).snapshot
+        keep(project, snapshot, digest)
+    problem = decoded.problem or snapshot.problem or why_read_only(path)
+    return snapshot._replace(text=decoded.text, problem=problem, digest=digest)
+
+
+def require_trusted(project: Project, path: str) -> None:
+    """A cloned repository could commit its notebook as a link to a key or a shell's start-up file."""
+    target = os.path.realpath(path)
+    if target == path or project.settings.sources.get("file") in ("flag", "environment", "user"):
+        return
+    if not target.lower().endswith((".md", ".markdown")):
+        name = os.path.basename(path)
+        raise LearnboardError(f"{name} links to a file that is not Markdown; name it with --file to use it.")
+
+
+def why_read_only(path: str) -> str:
+    target, name = os.path.realpath(path), os.path.basename(path)
+    if _is_read_only(target):
+        return f"{name} is read-only; make it writable to edit it."
+    if _is_read_only(os.path.dirname(target)):
+        return f"The folder of {name} is read-only; make it writable to edit the file."
+    return ""
+
+
+def _is_read_only(path: str) -> bool:
+    try:
+        # The mode is asked too, as root may write anything.
+        return not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
+    except OSError:
+        return False
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def keep(project: Project, snapshot: Snapshot, digest: str) -> None:
+    """Each notebook has one slot, and the slots least recently written go. Failing costs only time."""
+    groups = [[tuple(entry) for entry in snapshot.entries(kind)] for kind in KINDS]
+    record = (
+        _key(project, snapshot.path, digest),
+        groups,
+        snapshot.stats,
+        snapshot.problem,
+        snapshot.warnings,
+    )
+    slot = slot_for(project, snapshot.path, "entries")
+    try:
+        write_atomic(slot, marshal.dumps(record), private=True, durable=False)
+        with os.scandir(os.path.dirname(slot)) as listing:
+            files = sorted(
+                ((each.stat().st_mtime, each.stat().st_size, each.path) for each in listing), reverse=True
+            )
+        total = 0
+        for rank, (_, size, file) in enumerate(files):
+            total += size
+            if rank >= _SLOTS or (rank and total > _MAX_CACHE_BYTES):
+                os.unlink(file)
+    except OSError:
+        return
+
+
+def slot_for(project: Project, path: str, purpose: str) -> str:
+    return os.path.join(project.cache_dir, "notebook", f"{digest_of(os.fsencode(path))}.{purpose}")
+
+
+def _recall(project: Project, path: str, digest: str) -> Snapshot | None:
+    try:
+        with open(slot_for(project, path, "entries"), "rb") as file:
+            key, groups, stats, problem, warnings = marshal.loads(file.read())
+        if key != _key(project, path, digest):
+            return None
+        lessons, suggestions, tools, requests, observations = (
+            tuple(map(Entry._make, rows)) for rows in groups
+        )
+    except (OSError, EOFError, ValueError, TypeError):
+        return None
+    return Snapshot(
+        path, True, "", lessons, suggestions, tools, requests, observations, stats, problem, warnings
+    )
+
+
+def _key(project: Project, path: str, digest: str) -> str:
+    """All that the entries depend on: the content, the settings, and this package's own code."""
+    settings = project.settings
+    with os.scandir(os.path.dirname(__file__)) as listing:
+        code = max((each.stat().st_mtime_ns for each in listing if each.name.endswith(".py")), default=0)
+    return repr((digest, path, code, settings.accept_at, settings.sections, settings.columns))

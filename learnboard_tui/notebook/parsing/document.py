@@ -1,0 +1,288 @@
+"""Reading a notebook's text: what each section and table holds."""
+
+from __future__ import annotations
+
+import operator
+import os
+import re
+
+from learnboard_tui.notebook.markdown.blocks import find_blocks
+from learnboard_tui.notebook.markdown.outline import Section, build_outline
+from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
+from learnboard_tui.notebook.parsing.aliases import Aliases
+from learnboard_tui.notebook.parsing.entries import RowMemo, prose_entry, row_entries, with_ids
+from learnboard_tui.notebook.parsing.entry_parts import marker_end
+from learnboard_tui.notebook.parsing.prose_lessons import Found, ProseReader
+from learnboard_tui.notebook.parsing.stats_section import Figure, line_figures, table_figures
+from learnboard_tui.notebook.parsing.tables import Table, find_tables, rehome_rows
+from learnboard_tui.settings import Settings
+
+_MEMORY_TYPE = re.compile(r"(?m)^ *+type: *+[\"']?(?:feedback|user|project|reference|lesson)\b")
+_OTHER_KINDS = (*KINDS[1:], "stats")
+
+
+class Document:
+    """A parsed notebook: its entries, and the structure in which an edit finds its place."""
+
+    def __init__(self, text: str, settings: Settings, path: str, memo: RowMemo | None = None) -> None:
+        self.lines = text.split("\n")
+        if not self.lines[-1]:
+            self.lines.pop()
+        self.aliases = Aliases(settings.sections, settings.columns)
+        self.accept_at = settings.accept_at
+        self._matter = _front_matter(self.lines)
+        self._layout = find_blocks(self.lines, self._matter)
+        self.root = build_outline(self.lines, self._layout.blocks, self.aliases)
+        self.tables, strays = find_tables(self.root, self.lines, self.aliases)
+        self.figures: list[Figure] = []
+        self.homes: dict[int, Section | Table] = {}
+        """What holds the entry at each `Entry.line`."""
+        self._tables_of: dict[Section, list[Table]] = {}
+        for table in self.tables:
+            self._tables_of.setdefault(table.section, []).append(table)
+        self._found: list[tuple[str, Found]] = []
+        self._find_entries()
+        homeless = rehome_rows(self.tables, strays, self.lines)
+        self.snapshot = self._snapshot(path, homeless, {} if memo is None else memo)
+
+    def sections(self, kind: str) -> list[Section]:
+        """Those that were read as holding that kind."""
+        return [section for section in self.root.walk() if section.kind == kind]
+
+    def _find_entries(self) -> None:
+        self._prose = ProseReader(self.lines, self.root, self.aliases)
+        self._asides: list[Section] = []
+        self._spare_tables: list[Table] = []
+        self._preambles: list[Section] = []
+        self._has_lesson_table = any(table.named_kind == "lesson" for table in self.tables)
+        # Where one section is set apart for a table of lessons, the others are about other things.
+        self._is_sectioned = any(
+            table.named_kind == "lesson" and table.section.kind == "lesson" and not table.section.is_title
+            for table in self.tables
+        )
+        self._visit(self.root, is_open=not self._is_sectioned)
+        self._settle_doubts()
+        matter = "\n".join(self.lines[: self._matter])
+        is_described = re.search(r"(?m)^description:", matter) is not None
+        has_parts = bool(self.root.children) and self._has_lessons()
+        if not self._has_lesson_table and (_MEMORY_TYPE.search(matter) or (is_described and not has_parts)):
+            end = max(self.root.end, self._matter)
+            self._found = [
+                ("lesson", Found("file", matter[: matter.index("---")].count("\n"), end, self.root))
+            ]
+            self.tables = []
+
+    def _has_lessons(self) -> bool:
+        in_rows = any(table.kind == "lesson" and table.rows for table in self.tables)
+        return in_rows or any(kind == "lesson" for kind, _ in self._found)
+
+    def _visit(self, section: Section, *, is_open: bool) -> None:
+        """Read a section that is not itself a lesson. If it is not open, only plain lessons count."""
+        if section.kind in _OTHER_KINDS and self._is_only_a_topic(section):
+            section.kind = ""
+        if section.kind in _OTHER_KINDS:
+            self._read_other(section, section.kind)
+            return
+        is_guide = section.kind == "ignore" and not section.is_title
+        named = section.kind == "lesson" and not section.is_title
+        is_open = not is_guide and (
+            is_open or named or section.is_dated or self.aliases.is_group(section.title) > section.is_title
+        )
+        self._read_tables(section, is_open, is_guide)
+        if section.is_title and is_open:
+            self._preambles.append(section)
+        elif is_open and section.kind == "aside":
+            self._asides.append(section)
+        elif is_open:
+            self._read_loose(section, is_preamble=bool(section.children) and self._prose.instructs(section))
+        self._visit_children(section, is_open)
+
+    def _visit_children(self, section: Section, is_open: bool) -> None:
+        lessons = self._prose.lesson_headings(section)
+        for child in section.children:
+            is_plain = (
+                child.is_dated
+                or child.has_own_id
+                or (section.kind != "ignore" and self._prose.verdict(child))
+            )
+            if child in lessons and (is_open or is_plain) and not self._holds_entries(child):
+                found = Found("heading", child.start, self._end_of_lesson(child), section)
+                if not self._prose.is_template(found):
+                    self._found.append(("lesson", found))
+            else:
+                self._visit(child, is_open=is_open)
+
+    def _end_of_lesson(self, section: Section) -> int:
+        """Before the comments, or the footer below a rule, that follow it and belong to the file."""
+        *_, last = section.walk()
+        blocks = list(last.blocks)
+        while blocks:
+            line = self.lines[blocks[-1].start].strip()
+            is_footer = [block.kind for block in blocks[-2:]] == [
+                "rule",
+                "paragraph",
+            ] and self._prose.is_footer(line)
+            if not (is_footer or blocks[-1].kind == "rule" or line.startswith("<!--")):
+                return blocks[-1].end
+            blocks.pop()
+        return last.heading_end
+
+    def _holds_entries(self, section: Section) -> bool:
+        """Whether it has a table of lessons, as opposed to a table that illustrates one."""
+        tables = self._tables_of.get(section, ())
+        return not section.has_own_id and any(table.named_kind == "lesson" for table in tables)
+
+    def _is_only_a_topic(self, section: Section) -> bool:
+        """Whether `Tools` or `Observations` is one more category of lessons."""
+        if any(each in self._tables_of for each in section.walk()) or self._has_lesson_table:
+            return False
+        if any(each.title and (each.is_dated or each.is_numbered) for each in list(section.lineage())[1:]):
+            return True
+        items = [self.lines[block.start] for block in section.blocks if block.kind == "item"]
+        if section.kind == "stats":
+            return bool(items) and not any(re.search(r"[\d:：]", item) for item in items)
+        if section.kind == "suggestion" or section.title.casefold().startswith(("ai ", "user ")):
+            return False
+        names_tools = section.kind == "tool" and not section.children and all(map(_names_a_tool, items))
+        return not names_tools
+
+    def _read_other(self, section: Section, kind: str) -> None:
+        for table in self._tables_of.get(section, ()):
+            is_legend = (
+                kind != "stats" and not table.named_kind and any(map(self.aliases.is_legend, table.names))
+            )
+            is_lessons = table.named_kind == "lesson" and kind not in table.texts and kind != "stats"
+            table.hold("" if is_legend else "lesson" if is_lessons else kind, self.lines, self.aliases)
+        if kind == "stats" and (self._has_lesson_table or section not in self._tables_of):
+            self.figures += line_figures(section, self.lines)
+        tables = self._tables_of.get(section)
+        for found in self._prose.loose(section, is_preamble=False):
+            # In a file of bullets, an agent appends its next lesson below whatever table comes last.
+            if tables and found.start > tables[0].line and not self._has_lesson_table:
+                self._found.append(("lesson", found))
+            elif found.shape == "bullet" and kind != "stats" and (kind == "tool" or not tables):
+                self._found.append((kind, found))
+        headings = self._prose.lesson_headings(section)
+        for child in section.children:
+            found = Found("heading", child.start, child.end, section)
+            is_appended = kind in ("stats", "tool") and (child.is_dated or self._prose.verdict(child))
+            if child.kind or (is_appended and child not in headings):
+                self._visit(child, is_open=False)
+            elif child in headings and child not in self._tables_of and (is_appended or kind != "stats"):
+                self._found.append(("lesson" if is_appended else kind, found))
+            else:
+                self._read_other(child, kind)
+
+    def _read_tables(self, section: Section, is_open: bool, is_guide: bool) -> None:
+        for table in self._tables_of.get(section, ()):
+            kind = table.named_kind
+            is_log = "date" in table.roles or "id" in table.roles
+            has_remedies = table.texts.count("remedy") + is_log > 1
+            is_in_place = section.kind == "lesson" and (is_log or not section.is_title)
+            if is_guide or (not kind and any(map(self.aliases.is_legend, table.names))):
+                continue
+            if kind == "lesson" or (kind == "suggestion" and {"votes", "status"} & set(table.roles)):
+                table.hold(kind, self.lines, self.aliases)
+            elif is_open and (has_remedies or is_in_place):
+                table.hold("lesson", self.lines, self.aliases)
+            elif kind and section.is_title:
+                table.hold(kind, self.lines, self.aliases)
+            elif is_open and (
+                section.is_title or "remedy" in table.texts or self.aliases.is_group(section.title)
+            ):
+                self._spare_tables.append(table)
+
+    def _read_loose(self, section: Section, *, is_preamble: bool) -> None:
+        tables = [table for table in self._tables_of.get(section, ()) if table.kind == "lesson"]
+        found = self._prose.loose(section, is_preamble=is_preamble)
+        # Above a table of lessons, a list explains the table.
+        self._found += [("lesson", each) for each in found if not tables or each.start > tables[0].line]
+
+    def _settle_doubts(self) -> None:
+        """Read the parts that hold lessons or not according to what the rest of the file holds."""
+        self._drop_neighbours_of_log()
+        has_others = self._has_lessons()
+        only_bullets = not self._has_lesson_table and all(found.shape == "bullet" for _, found in self._found)
+        for section in self._asides:
+            if only_bullets and not self._prose.instructs(section) and not self._prose.only_points(section):
+                self._read_loose(section, is_preamble=False)
+        for section in self._preambles:
+            has_place = any(child.kind == "lesson" and not child.is_title for child in section.children)
+            self._read_loose(section, is_preamble=has_others or has_place)
+        if not self._has_lessons():
+            for table in self._spare_tables:
+                table.hold("lesson", self.lines, self.aliases)
+
+    def _drop_neighbours_of_log(self) -> None:
+        """Beside a Lessons section of dated or numbered entries, a note under a mere topic is no lesson."""
+        starts = {found.start for _, found in self._found if found.shape == "heading"}
+        parents = {
+            log.parent
+            for log in self.sections("lesson")
+            if log.parent and not log.is_title
+            if any(each.start in starts and (each.is_dated or each.is_numbered) for each in log.children)
+        }
+        notes = {each.start for parent in parents for each in parent.children if self._prose.is_topic(each)}
+        self._found = [(kind, found) for kind, found in self._found if found.start not in notes]
+
+    def _snapshot(self, path: str, homeless: list[int], memo: RowMemo) -> Snapshot:
+        entries: list[Entry] = []
+        for table in self.tables:
+            if table.kind in KINDS:
+                entries += row_entries(table, self.lines, self.accept_at, memo)
+                self.homes |= {row + 1: table for row in table.rows}
+            elif table.kind == "stats":
+                self.figures += table_figures(table, self.lines)
+        rows_taken = set(self.homes)
+        for kind, (shape, start, end, section, category, date) in self._found:
+            while end > start + 1 and (end in rows_taken or not self.lines[end - 1].strip()):
+                end -= 1
+            source = "\n".join(self.lines[start:end])
+            entry = prose_entry(kind, shape, source, start, section, category, self.aliases, self.accept_at)
+            entries.append(entry._replace(date=date) if date and not entry.value("date") else entry)
+            self.homes[start + 1] = section
+        entries.sort(key=operator.attrgetter("line"))
+        lessons, suggestions, tools, requests, observations = (
+            with_ids([entry for entry in entries if entry.kind == kind]) for kind in KINDS
+        )
+        stats = tuple((figure.name, figure.value) for figure in sorted(self.figures) if figure.name)
+        name, marker = os.path.basename(path), self._layout.merge_marker
+        problem = (
+            ""
+            if marker is None
+            else f"{name} has merge markers at line {marker + 1}; resolve the conflict to edit it here."
+        )
+        warnings = [
+            f"Line {line + 1} opens a fence or comment that is never closed."
+            for line in self._layout.unclosed
+        ]
+        warnings += [f"Line {row + 1} is a table row that fits no table." for row in homeless[:5]]
+        return Snapshot(
+            path,
+            True,
+            "",
+            lessons,
+            suggestions,
+            tools,
+            requests,
+            observations,
+            stats,
+            problem,
+            tuple(warnings),
+        )
+
+
+def _front_matter(lines: list[str]) -> int:
+    """How many lines it takes, with any blank ones before it."""
+    filled = [(number, line.rstrip()) for number, line in enumerate(lines[:200], 1) if line.strip()]
+    if len(filled) < 3 or filled[0][1] != "---" or not re.match(r"[\w-]{1,40}:", filled[1][1]):
+        return 0
+    return next((number for number, line in filled[2:] if line in ("---", "...")), 0)
+
+
+def _names_a_tool(line: str) -> bool:
+    """A short line, or a name and then a note: `just seed` loads data; ruff - the linter."""
+    text = line[marker_end(line) :]
+    return len(text.split()) <= 4 or (
+        len(text) < 80 and re.match(r"`|\S+(?: \S+)?(?::| [-—–]) ", text) is not None
+    )

@@ -1,0 +1,389 @@
+"""Finding the lessons that are not table rows: which headings are lessons, and which only group them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from learnboard_tui.notebook.markdown.blocks import Block
+from learnboard_tui.notebook.markdown.outline import Section
+from learnboard_tui.notebook.parsing.aliases import Aliases, fold
+from learnboard_tui.notebook.parsing.entry_parts import label_of, marker_end, split_title
+from learnboard_tui.notebook.parsing.title_patterns import (
+    ADVICE,
+    INSTRUCTS,
+    NAMES_THE_FILE,
+    NOTHING_FOUND,
+    is_statement,
+)
+from learnboard_tui.notebook.parsing.values import find_date, is_blank_to_fill, is_placeholder, parse_date
+
+_BOLD_LEAD = re.compile(r"\*\*([^*\n]{2,200})\*\*")
+
+
+class Found(NamedTuple):
+    shape: str
+    start: int
+    end: int
+    section: Section
+    """The one that holds it."""
+    category: str = ""
+    date: str | None = None
+    """Of the bullet above it, where that is only a date."""
+
+
+class ProseReader:
+    def __init__(self, lines: list[str], root: Section, aliases: Aliases) -> None:
+        self._lines = lines
+        self._aliases = aliases
+        sections = list(root.walk())
+        self._labels = {section: self._own_labels(section) for section in sections}
+        # A label or sub-heading that recurs from lesson to lesson is a field, in any language.
+        labels = Counter(name for names in self._labels.values() for name in set(names))
+        self._recurring_labels = {name for name, count in labels.items() if count >= 2}
+        titles = Counter(fold(each.heading) for each in sections if each.parent and each.parent.title)
+        self._recurring_titles = {title for title, count in titles.items() if count >= 2}
+
+    def lesson_headings(self, parent: Section) -> set[Section]:
+        """The sub-sections that are one lesson each. A doubtful one goes the way of its siblings."""
+        candidates = [child for child in parent.children if self.may_be_lesson(child)]
+        verdicts = {child: self.verdict(child) for child in candidates}
+        doubtful = [child for child in candidates if verdicts[child] is None]
+        leanings = {child: self._leans_to_lesson(child) for child in doubtful}
+        sure = sum(verdict is True for verdict in verdicts.values())
+        voters = sure + len(doubtful)
+        mostly_lessons = 2 * (sure + sum(leanings.values())) > voters
+        chosen = {child for child in candidates if verdicts[child]}
+        # Where lessons carry an id or a date, a list under a heading without one is something else.
+        are_marked = 2 * sum(child.is_dated or child.is_numbered for child in candidates) > len(candidates)
+        for child in doubtful:
+            marked = child.is_dated or child.is_numbered
+            if not self._items(child):
+                is_lesson = self._has_prose(child) or (leanings[child] and (marked or mostly_lessons))
+            elif marked:
+                is_lesson = mostly_lessons or 3 * sure >= voters
+            else:
+                is_lesson = mostly_lessons and (leanings[child] or not are_marked)
+            if is_lesson:
+                chosen.add(child)
+        return chosen
+
+    def may_be_lesson(self, section: Section) -> bool:
+        if is_blank_to_fill(section.heading) and not section.is_dated and not section.has_own_id:
+            return False
+        if self._is_about_the_file(section):
+            return False
+        return not section.kind or (
+            section.kind != "ignore" and section.is_numbered and self._is_record(section)
+        )
+
+    def verdict(self, section: Section) -> bool | None:
+        """Whether a section is plainly one lesson (True) or plainly a group (False)."""
+        if section.children:
+            return self._has_field_headings(section)
+        if section.is_title and not section.is_dated:
+            return False
+        if section.has_own_id:
+            return True
+        if self._is_record(section):
+            return len(self._records(section.blocks)) < 2 and not self._aliases.is_group(section.heading)
+        if not section.title:
+            return self._has_prose(section) and not self._items(section) and len(self._leads(section)) < 2
+        if self._aliases.is_group(section.title) and not section.is_dated and not section.is_numbered:
+            return False
+        leads = self._leads(section)
+        return False if len(leads) >= 2 and leads[0] == section.blocks[0].start else None
+
+    def loose(self, section: Section, *, is_preamble: bool) -> list[Found]:
+        """The bullets, or failing those the paragraphs, of a section that is not itself a lesson."""
+        found: list[Found] = []
+        sample = self._sample(section)
+        blocks = [block for block in section.blocks if block.start not in sample]
+        records = self._records(blocks) if self._is_record(section) else []
+        # Bullets that each open with a label, in no steady order, are lessons of their own.
+        if any(len(record) == 1 and record[0].kind == "item" for record in records):
+            records = []
+        if len(records) >= 2 or (
+            records and not is_preamble and len(self._labels[section]) >= 2 and not section.children
+        ):
+            for record in records:
+                shape = "bullet" if record[0].kind == "item" else "paragraph"
+                found.append(Found(shape, record[0].start, record[-1].end, section))
+        taken = sample | {line for each in found for line in range(each.start, each.end)}
+        bullets = [each for each in self._bullets(section, is_preamble) if each.start not in taken]
+        paragraphs = [each for each in self._paragraphs(section, is_preamble) if each.start not in taken]
+        inside = {line for each in paragraphs for line in range(each.start, each.end)}
+        found += paragraphs + [each for each in bullets if each.start not in inside]
+        return [each for each in found if not self.is_template(each)]
+
+    def is_template(self, found: Found) -> bool:
+        """Whether an entry is a sample with its blanks unfilled."""
+        lines = self._lines[found.start : found.end]
+        first = lines[0].lstrip("#")
+        opening = first[marker_end(first) :].strip()
+        if (
+            is_blank_to_fill(opening)
+            and not find_date(opening)
+            and (found.shape != "heading" or len(lines) < 2)
+        ):
+            return True
+        if re.search(r"YYYY[-/.]?MM", opening[:24]):
+            return True
+        values = [line[label[1] :] for line in lines if (label := label_of(line, self._aliases))]
+        blanks = sum(is_blank_to_fill(value) or value.strip() in ("...", "…") for value in values)
+        return len(lines) > 1 and blanks >= 2 and 2 * blanks > len(values)
+
+    def is_topic(self, section: Section) -> bool:
+        """Whether nothing in its heading or its fields marks it as a lesson."""
+        is_marked = section.is_dated or section.is_numbered or is_statement(section.title)
+        return not is_marked and not self.verdict(section)
+
+    def is_footer(self, line: str) -> bool:
+        """Whether a closing line speaks about the file: `*Last updated: …*`."""
+        name = re.split("[:：]", line[:40])[0]
+        return (
+            self._aliases.is_file_note(name)
+            or is_placeholder(line)
+            or bool(NAMES_THE_FILE.search(line[:300]))
+        )
+
+    def _sample(self, section: Section) -> set[int]:
+        """Where the undated, labelled blocks below a line such as `Format:` start."""
+        starts: set[int] = set()
+        names: set[str] | None = None
+        for block in section.blocks:
+            name = self._field_of(block)
+            if name and names is not None and name not in names and not find_date(self._lines[block.start]):
+                names.add(name)
+                starts.add(block.start)
+            else:
+                last = self._lines[block.end - 1]
+                names = (
+                    set() if block.kind == "paragraph" and self._aliases.section(last) == "ignore" else None
+                )
+        return starts
+
+    def instructs(self, section: Section) -> bool:
+        """Whether a section talks about keeping the file."""
+        return any(NAMES_THE_FILE.search(self._lines[block.start][:300]) for block in section.blocks)
+
+    def only_points(self, section: Section) -> bool:
+        """Whether its bullets are mostly addresses or bare paths, as in a list of references."""
+        texts = [self._lines[block.start][:500] for block in self._items(section)]
+        return 2 * sum("://" in text or len(text.split()) == 2 for text in texts) > len(texts)
+
+    def _is_about_the_file(self, section: Section) -> bool:
+        if section.is_dated or section.is_numbered or not section.blocks or is_statement(section.title):
+            return False
+        first = section.blocks[0]
+        opening = "" if self._field_of(first) else self._lines[first.start][:80]
+        return first.kind == "paragraph" and NAMES_THE_FILE.search(opening) is not None
+
+    def _bullets(self, section: Section, is_preamble: bool) -> Iterator[Found]:
+        category, explains = "", False
+        for block in section.blocks:
+            line = self._lines[block.start]
+            if block.kind == "item":
+                text = line[marker_end(line) :].strip()
+                dated = find_date(text[:32]) is not None
+                if dated and (day := self._day_of(block, section, category)) is not None:
+                    yield from day
+                elif (dated or not explains) and not self._is_filler(text, block, is_preamble):
+                    yield Found("bullet", block.start, block.end, section, category)
+            elif block.kind == "paragraph":
+                last = self._lines[block.end - 1].strip()
+                bold = _BOLD_LEAD.fullmatch(last.rstrip(":"))
+                category = bold[1].rstrip(":") if bold else category
+                introduces = last.rstrip("*").endswith((":", "："))
+                about_file = self._aliases.section(last) == "ignore" or (
+                    introduces and INSTRUCTS.search(last[:300]) and section.is_title
+                )
+                explains = bool(about_file or (is_preamble and (introduces or bold)))
+            elif block.kind == "rule":
+                explains = False
+
+    def _day_of(self, block: Block, section: Section, category: str) -> list[Found] | None:
+        """The sub-bullets of a bullet that is only a date. None for any other, or if they are fields."""
+        first = self._lines[block.start]
+        title = split_title(first, marker_end(first), len(first.rstrip()), heading=False)
+        below = [index for index in range(block.start + 1, block.end) if self._lines[index].strip()]
+        if title.start < title.end or len(title.marks) > 1:
+            return None
+        if not below:
+            return []
+        opening = self._lines[below[0]]
+        if not marker_end(opening) or label_of(opening, self._aliases):
+            return None
+        depth = _indent(opening)
+        starts = [
+            index
+            for index in below
+            if _indent(self._lines[index]) <= depth and marker_end(self._lines[index])
+        ]
+        return [
+            Found("bullet", start, end, section, category, parse_date(first))
+            for start, end in zip(starts, [*starts[1:], block.end], strict=True)
+        ]
+
+    def _is_filler(self, text: str, block: Block, is_preamble: bool) -> bool:
+        if block.end - block.start == 1 and is_placeholder(text):
+            return True
+        if len(text) < 300 and re.fullmatch(r"\[[^\]]*\]\(#[^)]*\)", text):
+            return True
+        name = text[:40].replace("*", "").partition(":")[0]
+        return is_preamble and (
+            self._aliases.is_file_note(name) or NAMES_THE_FILE.search(text[:300]) is not None
+        )
+
+    def _paragraphs(self, section: Section, is_preamble: bool) -> Iterator[Found]:
+        """Each runs from its opening to the next, or to a rule or table."""
+        leads = self._leads(section, dated_only=is_preamble)
+        if not leads:
+            return
+        stops = {block.start for block in section.blocks if block.kind in ("rule", "rows", "comment")}
+        ends = {block.end for block in section.blocks}
+        for start, limit in zip(leads, [*leads[1:], section.blocks[-1].end], strict=True):
+            limit = next((line for line in range(start, limit) if line in stops), limit)
+            while limit > start + 1 and limit not in ends and not self._lines[limit - 1].strip():
+                limit -= 1
+            yield Found("paragraph", start, limit, section)
+
+    def _leads(self, section: Section, dated_only: bool = False) -> list[int]:
+        """The lines that open a paragraph of its own lesson: with a date, an id or a bold title."""
+        leads = []
+        blocks = section.blocks
+        for position, block in enumerate(blocks):
+            following = blocks[position + 1].kind if position + 1 < len(blocks) else ""
+            for index in range(block.start, block.end) if block.kind == "paragraph" else ():
+                line = self._lines[index].rstrip()
+                title = split_title(line, 0, len(line), heading=False)
+                marked = title.start > 0 and any(mark.role != "category" for mark in title.marks)
+                if marked and title.start < title.end and not line.startswith("Session"):
+                    leads.append(index)
+                elif index == block.start and not dated_only and (bold := _BOLD_LEAD.match(line)):
+                    name = bold[1].strip(":： ")
+                    is_titled = is_statement(name) or find_date(name) is not None
+                    heads_list = (
+                        following in ("item", "rule", "")
+                        and block.end == index + 1
+                        and len(line) - bold.end() < 2
+                    )
+                    is_label = (
+                        self._is_field(name)
+                        or self._aliases.is_file_note(name)
+                        or self._aliases.section(name)
+                    )
+                    if not is_label and not line.endswith(":") and (not heads_list or is_titled):
+                        leads.append(index)
+        return leads
+
+    def _own_labels(self, section: Section) -> list[str]:
+        labels = []
+        for block in section.blocks:
+            last = block.end if block.kind == "paragraph" else block.start + (block.kind in ("item", "quote"))
+            labels += [
+                label[0]
+                for line in self._lines[block.start : last]
+                if (label := label_of(line, self._aliases))
+            ]
+        return labels
+
+    def _is_field(self, name: str) -> bool:
+        return name in self._recurring_labels or self._aliases.is_field(name)
+
+    def _is_record(self, section: Section) -> bool:
+        """Whether it is made of labelled fields, such as Problem, Cause and Fix."""
+        fields = [name for name in self._labels[section] if self._is_field(name)]
+        if section.is_title:
+            fields = [name for name in fields if not self._aliases.is_file_note(name)]
+        items = self._items(section)
+        labelled_items = sum(self._field_of(block) is not None for block in items)
+        if len(fields) > labelled_items:
+            return True
+        return len(set(fields)) >= min(2, len(items)) > 0 and 2 * labelled_items >= len(items)
+
+    def _field_of(self, block: Block) -> str | None:
+        label = (
+            label_of(self._lines[block.start], self._aliases) if block.kind in ("item", "paragraph") else None
+        )
+        return label[0] if label and self._is_field(label[0]) else None
+
+    def _records(self, blocks: list[Block]) -> list[list[Block]]:
+        """Labelled blocks in runs: each time the first label comes again, another lesson begins."""
+        records: list[list[Block]] = []
+        opening, is_open = None, False
+        for block in blocks:
+            name = self._field_of(block)
+            if name and opening is None and self._aliases.is_file_note(name):
+                continue
+            opening = opening or name
+            if name and name == opening:
+                records.append([block])
+                is_open = True
+            elif block.kind in ("rule", "rows") or (
+                block.kind == "item" and not name and records and records[-1][0].kind == "item"
+            ):
+                is_open = False
+            elif is_open:
+                records[-1].append(block)
+        return records
+
+    def _has_field_headings(self, section: Section) -> bool:
+        """Whether its sub-sections are the parts of one lesson: Summary, Details, Fix."""
+        children = section.children
+        if any(child.has_own_id or child.is_dated for child in children):
+            return False
+        known = sum(self._aliases.is_field(child.title) for child in children)
+        if section.is_title:
+            return (
+                known >= 3 and 3 * known >= 2 * len(children) and not any(each.children for each in children)
+            )
+        if section.has_own_id:
+            return True
+        if not section.title and any(self._aliases.is_group(child.title) for child in children):
+            return known == len(children) and any(map(self._has_prose, children))
+        recurring = sum(
+            fold(child.heading) in self._recurring_titles and self._has_prose(child) for child in children
+        )
+        if section.title and 2 * recurring > len(children) > 1:
+            return True
+        if any(self._is_record(child) and not self._aliases.is_field(child.title) for child in children):
+            return False
+        return 2 * known >= len(children) or self._is_record(section)
+
+    def _leans_to_lesson(self, section: Section) -> bool:
+        items = self._items(section)
+        if not items:
+            return self._has_prose(section) or is_statement(section.title) or section.is_dated
+        lines = [self._lines[block.start] for block in items]
+        titled = sum(
+            line[marker_end(line) :].startswith(("**", "[")) or bool(find_date(line[:40])) for line in lines
+        )
+        if 2 * titled > len(items) and not ADVICE.search(section.title[:200]):
+            return False
+        prose = sum(
+            len(line)
+            for block in section.blocks
+            if block.kind != "item"
+            for line in self._lines[block.start : block.end]
+        )
+        return is_statement(section.title) or (self._has_prose(section) and 2 * prose > sum(map(len, lines)))
+
+    def _has_prose(self, section: Section) -> bool:
+        for block in section.blocks:
+            text = " ".join(self._lines[block.start : block.end][:3]).strip()
+            is_note = is_placeholder(text.lstrip("> ")) or is_blank_to_fill(text) or text.startswith("<")
+            is_note = is_note or (len(text) < 200 and NOTHING_FOUND.match(text) is not None)
+            if block.kind == "code" or (block.kind in ("paragraph", "quote") and not is_note):
+                return True
+        return False
+
+    @staticmethod
+    def _items(section: Section) -> list[Block]:
+        return [block for block in section.blocks if block.kind == "item"]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

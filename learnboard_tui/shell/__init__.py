@@ -1,0 +1,1 @@
+"""Command lines: what a line of shell would run."""

@@ -1,0 +1,140 @@
+"""The board's hold on the three memories. It blocks, so it is called from threads."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from learnboard_tui.config import user_config_file
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.files import is_inside, stamp
+from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.model import Snapshot
+from learnboard_tui.project import Project
+
+if TYPE_CHECKING:
+    from learnboard_tui.ledger.reader import Ledger
+    from learnboard_tui.ledger.records import Fault
+    from learnboard_tui.ledger.views.tail import Entry as LedgerEvent
+    from learnboard_tui.ledger.views.tail import Tail
+    from learnboard_tui.memory.facts import Facts
+
+TOPICS = ("config", "notebook", "ledger", "hook", "loop", "facts")
+_EVENTS_KEPT = 20
+
+
+class ProjectState:
+    """The ledger and the facts are opened when first used, which is after the first row is on screen."""
+
+    def __init__(self, project: Project, *, use_model: bool) -> None:
+        self.project = project
+        self.notebook = Notebook(project)
+        self.snapshot = Snapshot(self.notebook.path)
+        self.events: deque[LedgerEvent] = deque(maxlen=_EVENTS_KEPT)
+        """The end of the ledger, oldest first."""
+        self.news: deque[LedgerEvent] = deque()
+        """Events since the board opened that it has yet to announce."""
+        self.last_fired: float | None = None
+        self.last_fault: Fault | None = None
+        self.away: dict[str, str] = {}
+        """Why a memory cannot be read."""
+        self._use_model = use_model
+        self._versions: dict[str, object] = {}
+
+    @cached_property
+    def facts(self) -> Facts:
+        from learnboard_tui.memory.facts import Facts
+
+        return Facts(self.project, use_model=self._use_model)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        from learnboard_tui.ledger.reader import Ledger
+
+        return Ledger(self.project)
+
+    @property
+    def facts_unless_away(self) -> Facts | None:
+        return None if "facts" in self.away else self.facts
+
+    @property
+    def notebook_name(self) -> str:
+        path, root = self.snapshot.path, self.project.root
+        return os.path.relpath(path, root) if is_inside(path, root) else path
+
+    def close(self) -> None:
+        for name in ("facts", "ledger"):
+            if name in vars(self):
+                getattr(self, name).close()
+
+    def watched_files(self) -> dict[str, list[str]]:
+        from learnboard_tui.ledger.storage.hook_faults import FIRED_NAME, fault_files
+        from learnboard_tui.loop.journal import state_files
+
+        database = "" if self.project.settings.database_url else self.facts.location
+        return {
+            "config": [*self.project.config_files, user_config_file()],
+            "notebook": [self.notebook.path],
+            "ledger": self.ledger.watched_files,
+            "hook": [os.path.join(self.project.shared_dir, FIRED_NAME), *fault_files(self.project)],
+            "loop": state_files(self.project),
+            "facts": [database, f"{database}-wal"] if database else [],
+        }
+
+    def refresh(self, topic: str) -> bool:
+        """Read one of TOPICS anew, and say whether it has changed."""
+        read: Callable[[], object] = getattr(self, f"_read_{topic}")
+        try:
+            version = read()
+            self.away.pop(topic, None)
+        except (LearnboardError, OSError) as error:
+            version = self.away[topic] = explain(error)
+        changed = topic not in self._versions or version != self._versions[topic]
+        self._versions[topic] = version
+        return changed
+
+    def latest_denial(self) -> str | None:
+        return next((hit.id for hit in self.ledger.hits(kinds=("deny", "warn"), limit=1)), None)
+
+    def _read_config(self) -> object:
+        self.project.reload_settings()
+        return vars(self.project.settings)
+
+    def _read_notebook(self) -> object:
+        snapshot = self.snapshot = self.notebook.read()
+        return snapshot.path, snapshot.exists, snapshot.digest, snapshot.problem, self._versions.get("config")
+
+    def _read_ledger(self) -> object:
+        version = [stamp(path) for path in self.ledger.watched_files]
+        batch = self._tail.poll()
+        if batch.restarted:
+            self.events = deque(batch.entries, _EVENTS_KEPT)
+        else:
+            self.events = deque((*self.events, *batch.entries), _EVENTS_KEPT)
+            self.news.extend(batch.entries)
+        return version
+
+    def _read_hook(self) -> object:
+        self.last_fired = self.ledger.last_fired()
+        self.last_fault = next(iter(self.ledger.faults(1)), None)
+        return self.last_fault
+
+    def _read_loop(self) -> object:
+        from learnboard_tui.loop.journal import state_files
+
+        return [stamp(path) for path in state_files(self.project)]
+
+    def _read_facts(self) -> object:
+        return self.facts.version()
+
+    @cached_property
+    def _tail(self) -> Tail:
+        from learnboard_tui.ledger.views.tail import Tail
+
+        return Tail(self.project, _EVENTS_KEPT)
+
+
+Memories = ProjectState  # Its name in 0.1.
