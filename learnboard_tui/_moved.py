@@ -9,7 +9,7 @@ MOVED = {
     "ledger.doubts": "ledger.rules.exemptions",
     "ledger.events": "ledger.storage.events",
     "ledger.health": "ledger.storage.hook_faults",
-    "ledger.history": "ledger.rules.history",
+    "ledger.history": "ledger.storage.history",
     "ledger.index": "ledger.storage.index",
     "ledger.log": "ledger.storage.log",
     "ledger.masking": "ledger.source.redaction",

@@ -34,7 +34,7 @@ def from_wheel(folder):
 def from_git(folder):
     for name in ("learnboard_tui", "styles", "sample"):
         shutil.copytree(ROOT / name, folder / name)
-    for name in ("pyproject.toml", "README.md", ".gitignore"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "release"]):
         run("git", *step, cwd=folder)

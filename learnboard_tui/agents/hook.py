@@ -16,7 +16,19 @@ from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import Project
 
 MAX_PAYLOAD_BYTES = 32 << 20
-_MAX_OUTPUT_BYTES = 2 << 20
+# Modules in `handlers/`, each with `handle(project, event) -> Reply`.
+# They are names, so that a call imports only those it needs.
+HANDLERS = {
+    base.SESSION_START: ("ledger_start", "session"),
+    base.SUBAGENT_START: ("session",),
+    base.PROMPT: ("session",),
+    base.STOP: ("session",),
+    base.OWN_TOOL: ("session",),
+    base.BEFORE_EDIT: ("edits",),
+    base.AFTER_EDIT: ("edits",),
+    base.BEFORE_RUN: ("checks",),
+    base.AFTER_RUN: ("own_commands", "checks"),
+}
 
 
 def main() -> None:
@@ -41,7 +53,8 @@ def respond(client: str, payload: bytes) -> bytes:
         if event is None:
             return b""
         project = _find_project(event)
-        reply = _handle(project, client, event, adapter.NOTES_BEFORE_EDIT)
+        event.client, event.notes_before_edit = client, adapter.NOTES_BEFORE_EDIT
+        reply = _handle(project, event)
         hook_faults.mark_fired(project)
         answer = adapter.render(event, reply) if reply.deny or reply.context else None
         return codec.encode(answer) if answer else b""
@@ -64,7 +77,7 @@ def _read_payload() -> bytes:
 
 def _decode(payload: bytes) -> dict[str, object]:
     if len(payload) > MAX_PAYLOAD_BYTES:
-        raise PayloadError("The payload is over 32 MB, so the hook stepped aside.")
+        raise PayloadError("The payload is over 32 MB, so it was skipped.")
     try:
         decoded = codec.decode(payload)
     except ValueError:
@@ -85,67 +98,20 @@ def _find_project(event: HookEvent) -> Project:
     return project
 
 
-def _handle(project: Project, client: str, event: HookEvent, notes_before_edit: bool) -> Reply:
-    if event.kind in (base.BEFORE_EDIT, base.AFTER_EDIT):
-        return _handle_edit(project, client, event, notes_before_edit)
-    if event.kind in (base.BEFORE_RUN, base.AFTER_RUN):
-        return Reply(context=_handle_run(project, client, event))
-    from learnboard_tui.agents.handlers.session import context_for
-
-    if event.kind == base.SESSION_START:
-        from learnboard_tui.ledger.recorder import Recorder
-
+def _handle(project: Project, event: HookEvent) -> Reply:
+    """The first denial wins. A fault in one handler does not stop the next."""
+    notes = []
+    for name in HANDLERS[event.kind]:
         try:
-            Recorder(project, event.session, client).start_session(event.source)
-        except Exception as error:  # The other memories can still brief the agent.
-            hook_faults.log_fault(project, client, error)
-    return Reply(context=context_for(project, event))
-
-
-def _handle_edit(project: Project, client: str, event: HookEvent, notes_before_edit: bool) -> Reply:
-    from learnboard_tui.ledger.recorder import Recorder
-
-    recorder = Recorder(project, event.session, client, agent=event.agent)
-    if event.kind == base.AFTER_EDIT:
-        return Reply(context=recorder.after_edit(event.edits))
-    decision = recorder.before_edit(event.edits, hold_note=not notes_before_edit)
-    return Reply(deny=decision.deny, context=decision.note)
-
-
-def _handle_run(project: Project, client: str, event: HookEvent) -> str:
-    from learnboard_tui.ledger.runs.command_line import may_be_check
-
-    told = []
-    if event.kind == base.AFTER_RUN and "learnboard" in event.command:
-        from learnboard_tui.agents.handlers.session import context_for
-
-        told.append(context_for(project, event))
-    if not event.command or may_be_check(event.command, project.settings.checks):
-        from learnboard_tui.ledger.recorder import Recorder
-
-        recorder = Recorder(project, event.session, client, agent=event.agent)
-        if event.kind == base.BEFORE_RUN:
-            recorder.before_run(event.command, event.call_id, cwd=event.cwd)
-        elif not event.background and (command := event.command or recorder.running(event.call_id)):
-            told.append(recorder.after_run(command, event.exit_code, _output(event), event.call_id))
-            if recorder.broke_through:
-                from learnboard_tui.agents.handlers.session import draft_suggestions
-
-                draft_suggestions(project)
-    return "\n\n".join(filter(None, told))
-
-
-def _output(event: HookEvent) -> str:
-    """The whole output if the client kept it, or else both its ends."""
-    if not os.path.isfile(event.output_file):
-        return event.output
-    with open(event.output_file, "rb") as file:
-        data = file.read(_MAX_OUTPUT_BYTES)
-        if (size := os.fstat(file.fileno()).st_size) > len(data):
-            start = max(len(data), size - _MAX_OUTPUT_BYTES)
-            file.seek(start)
-            data += (b"\n" if start > len(data) else b"") + file.read(_MAX_OUTPUT_BYTES)
-    return data.decode("utf-8", "replace")
+            handler = __import__(f"learnboard_tui.agents.handlers.{name}", fromlist=["handle"])
+            reply: Reply = handler.handle(project, event)
+        except Exception as error:
+            hook_faults.log_fault(project, event.client, error)
+            continue
+        if reply.deny:
+            return reply
+        notes.append(reply.context)
+    return Reply(context="\n\n".join(filter(None, notes)))
 
 
 if __name__ == "__main__":

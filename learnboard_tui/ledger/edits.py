@@ -14,6 +14,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    Texts = dict[str, tuple[str | None, str | None]]
+    """For each file of one tool call, its text before and after."""
+
 MAX_SOURCE_BYTES = 2 << 20
 
 

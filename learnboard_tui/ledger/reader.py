@@ -88,7 +88,7 @@ class Ledger:
         wanted = Filter(self._file(file), wall, verdict, session, blocking, search)
         minimum = self.project.settings.min_failures
         return self._page(
-            lambda db, live, count, skip: queries.attempts(db, wanted, minimum, live, count, skip),
+            lambda db, read_only, count, skip: queries.attempts(db, wanted, minimum, read_only, count, skip),
             limit,
             offset,
         )
@@ -96,7 +96,9 @@ class Ledger:
     def attempt(self, id: str) -> Attempt:
         """By its id, or the start of it."""
         minimum = self.project.settings.min_failures
-        found = self._both(lambda db, live: queries.attempts(db, Filter(id=id or " "), minimum, live, 2))
+        found = self._both(
+            lambda db, read_only: queries.attempts(db, Filter(id=id or " "), minimum, read_only, 2)
+        )
         found = [attempt for attempt in found if attempt.id == id] or found
         if len(found) != 1:
             count = "More than one attempt has" if found else "No attempt has"
@@ -138,7 +140,9 @@ class Ledger:
     def dead_ends(self, limit: int = 20) -> list[Attempt]:
         """For a briefing: failed attempts that are not retired, one for each different trial."""
         minimum = self.project.settings.min_failures
-        return _newest(self._both(lambda db, live: queries.dead_ends(db, minimum, live, limit)))[:limit]
+        return _newest(self._both(lambda db, read_only: queries.dead_ends(db, minimum, read_only, limit)))[
+            :limit
+        ]
 
     def breakthroughs(self, *, wall: str = "", limit: int | None = 200) -> list[Breakthrough]:
         minimum = self.project.settings.min_failures
@@ -224,7 +228,7 @@ class Ledger:
 
     def _both(self, query: Callable[[Connection, bool], list[T]]) -> list[T]:
         with self._lock:
-            foreign = self._live_foreign()
+            foreign = self._foreign_index()
             return self.read(lambda db: query(db, False)) + (query(foreign, True) if foreign else [])
 
     def _page(
@@ -234,12 +238,12 @@ class Ledger:
         offset: int,
     ) -> list[_Timed]:
         with self._lock:
-            if self._live_foreign() is None:
+            if self._foreign_index() is None:
                 return self.read(lambda db: query(db, False, limit, offset))
             end = None if limit is None else offset + limit
-            return _newest(self._both(lambda db, live: query(db, live, end, 0)))[offset:end]
+            return _newest(self._both(lambda db, read_only: query(db, read_only, end, 0)))[offset:end]
 
-    def _live_foreign(self) -> Connection | None:
+    def _foreign_index(self) -> Connection | None:
         """An index of what RegressionLedger's folder holds, less what has been imported."""
         stamps = [stamp(path) for path in regressionledger.live_files(self.project)]
         if not any(stamps):
@@ -249,7 +253,7 @@ class Ledger:
         version: Any = (stamps, len(imported))
         if self._foreign is None or self._foreign[0] != version:
             events, self.problems = regressionledger.read_live(self.project)
-            self._foreign = version, in_memory(event for event in events if event["id"] not in imported)
+            self._foreign = version, in_memory(event for event in events if event.get("id") not in imported)
         return self._foreign[1]
 
 

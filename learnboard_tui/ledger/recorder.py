@@ -11,7 +11,8 @@ import time
 from learnboard_tui.ledger.edits import DoesNotApplyError, NotSourceError, plain, read_source, require_source
 from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.ledger.storage import hook_faults
-from learnboard_tui.ledger.storage.events import new_event, shown_place
+from learnboard_tui.ledger.storage.events import new_event
+from learnboard_tui.ledger.storage.history import History
 from learnboard_tui.ledger.storage.index import Index, IndexBusyError
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.ledger.storage.session_files import SessionFiles
@@ -22,14 +23,15 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import TypeVar
 
-    from learnboard_tui.ledger.edits import FileEdit
-    from learnboard_tui.ledger.rules.history import Change
+    from learnboard_tui.ledger.edits import FileEdit, Texts
+    from learnboard_tui.ledger.rules.after_check import CheckResult
+    from learnboard_tui.ledger.rules.context import Remark, RuleContext
     from learnboard_tui.ledger.runs.run import Run
-    from learnboard_tui.ledger.storage.events import LogEvent
+    from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
+    from learnboard_tui.ledger.storage.events import NewEvent
     from learnboard_tui.project import Project
 
     T = TypeVar("T")
-    Texts = dict[str, tuple[str | None, str | None]]
 
 _TIMEOUT_SECONDS = 1.5
 
@@ -136,41 +138,47 @@ class Recorder:
         run = judge(command)
         if run.verdict == "none":
             return ""
-        from learnboard_tui.ledger.rules.after_check import Judgement
+        from learnboard_tui.ledger.rules.after_check import judge_check
         from learnboard_tui.ledger.source.redaction import mask_command
         from learnboard_tui.ledger.storage import compaction
 
         # A check's key sorts and tidies the arguments, after which a secret cannot be told.
         if (masked := mask_command(command)) != command and (again := judge(masked)).verdict == run.verdict:
             run.check = again.check
-        with self.scratch.lock():
-            judgement = self._read(
-                lambda db: Judgement(self, db, command, run, undisturbed), 2 * _TIMEOUT_SECONDS
+
+        def apply_rules(db: Connection) -> tuple[CheckResult, bool]:
+            return judge_check(self._context(db), command, run, undisturbed=undisturbed), compaction.is_due(
+                db
             )
-            self.log.append(judgement.events)
-            judgement.trial.seal()
-        self.broke_through = any(event["type"] == "breakthrough" for event in judgement.events)
+
+        with self.scratch.lock():
+            result, log_is_due = self._read(apply_rules, 2 * _TIMEOUT_SECONDS)
+            self.log.append(result.events)
+            for judged in result.trial.fresh:
+                self.scratch.seal(judged)
+        self.broke_through = any(event["type"] == "breakthrough" for event in result.events)
         from contextlib import suppress
 
         # The verdict is in the log. Indexing it now only spares the next edit the wait.
         with suppress(IndexBusyError):
-            self._read(judgement.remember_examined)
-        if judgement.log_is_due:
+            self._read(lambda db: History(db).mark_examined(result.examined))
+        if log_is_due:
             compaction.compact(self.log, self.clock())
-        return judgement.told
+        return "\n".join(result.told)
 
-    def event(self, kind: str, /, **fields: object) -> LogEvent:
+    def event(self, kind: str, /, **fields: object) -> NewEvent:
         """An event of this session, dated now."""
         common = {"session": self.session, "client": self.client, "branch": self.project.branch}
         return new_event(kind, self.clock(), **common, **fields)
 
-    def hit(self, kind: str, attempt: LogEvent, changes: list[Change], why: str) -> LogEvent:
+    def hit(self, kind: str, attempt: AttemptEvent, changes: list[PlaceChange], why: str) -> NewEvent:
         """The event for a denial, a would-be denial or a note about these places of an attempt."""
-        file = changes[0]["file"]
-        places = [shown_place(change["place"]) for change in changes if change["file"] == file]
-        return self.event(
-            kind, id=os.urandom(6).hex(), attempt=attempt["id"], file=file, places=places, why=why
-        )
+        return self._read(lambda db: self._context(db).hit_event(kind, attempt, changes, why))
+
+    def _context(self, db: Connection) -> RuleContext:
+        from learnboard_tui.ledger.rules.context import RuleContext
+
+        return RuleContext(self.project, History(db), self.scratch, self.session, self.client, self.clock())
 
     def _read(self, query: Callable[[Connection], T], budget: float = _TIMEOUT_SECONDS) -> T:
         index = Index(self.log, budget)
@@ -212,13 +220,12 @@ class Recorder:
         return texts, foreseen
 
     def _decide(self, texts: Texts) -> Decision:
-        def judge(db: Connection) -> tuple[LogEvent, str] | None:
-            query = "SELECT 1 FROM changes WHERE live AND file = ? LIMIT 1"
-            if not any(db.execute(query, (file,)).fetchone() for file in texts):
+        def judge(db: Connection) -> Remark | None:
+            if not History(db).has_failures_in(texts):
                 return None
             from learnboard_tui.ledger.rules.before_edit import judge_edit
 
-            return judge_edit(self, db, texts)
+            return judge_edit(self._context(db), texts)
 
         found = self._read(judge)
         if found is None:

@@ -101,10 +101,13 @@ class HookEvent:
         self.tool = tool
         """OWN_TOOL: the bare name, such as `use_lesson`."""
         self.arguments = arguments or {}
+        self.client = ""
+        """Set by the hook, as is the next."""
+        self.notes_before_edit = True
 
 
 class Reply:
-    """`deny` refuses an edit, and is the reason. `context` is for the model; at STOP it makes it go on."""
+    """`deny` is the reason to refuse the call. `context` is for the model; at STOP it makes it go on."""
 
     def __init__(self, *, deny: str = "", context: str = "") -> None:
         self.deny = deny

@@ -10,7 +10,7 @@ import os
 import time
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent
+from learnboard_tui.agents.clients.base import HookEvent, Reply
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.loop.tracking.hook_state import HookState, forget_old_sessions
@@ -31,11 +31,11 @@ REMINDER = (
 # Gemini CLI tells no hook that it has compacted, so its briefing is renewed after so many prompts.
 _PROMPTS_PER_BRIEFING = {"BeforeAgent": 15}
 _REMEMBERING_TOOLS = ("remember", "confirm", "invalidate", "add_lesson", "suggest")
-_COMMAND = (
-    r"(?:^|[;&|(\n]|\b(?:do|then|uvx|run|-m) )[ \t]{0,9}(?:[^\s;&|]{0,200}[/\\])?learnboard(?:_tui|\.exe)?"
-    r"(?: +--file[ =]\S{1,300})? +(\w+ +\w+)([^;&|)<>\n]{0,200})"
-)
 _REMEMBERING_COMMANDS = ("fact remember", "fact confirm", "fact invalidate", "lesson add", "suggestion add")
+
+
+def handle(project: Project, event: HookEvent) -> Reply:
+    return Reply(context=context_for(project, event))
 
 
 def context_for(project: Project, event: HookEvent) -> str:
@@ -134,16 +134,20 @@ def _own_tool(project: Project, event: HookEvent, session: HookState) -> str:
 
 
 def _own_command(project: Project, event: HookEvent, session: HookState) -> str:
-    import re
+    from learnboard_tui.shell.programs import programs_run
 
-    for verbs, rest in re.findall(_COMMAND, event.command[:20_000]):
-        command, words = " ".join(verbs.split()), rest.split()
+    for program, *words in programs_run(event.command):
+        if program not in ("learnboard", "learnboard_tui"):
+            continue
+        if words and words[0].startswith("--file"):
+            words = words[1 if "=" in words[0] else 2 :]
+        command, words = " ".join(words[:2]), words[2:]
         if "--help" in words or "-h" in words:
             continue
         if command in _REMEMBERING_COMMANDS:
             session.needs_reminder = False
         elif command == "lesson used":
-            _cite(project, next((word.strip("'\"") for word in words if word[0] != "-"), ""), session)
+            _cite(project, next((word for word in words if word[:1] != "-"), ""), session)
     return ""
 
 

@@ -6,7 +6,7 @@ import io
 import os
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 
 from learnboard_tui import codec
 from learnboard_tui.errors import LearnboardError
@@ -21,7 +21,14 @@ from learnboard_tui.text import one_line
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from learnboard_tui.ledger.storage.events import LogEvent
+    from learnboard_tui.ledger.storage.event_types import (
+        AttemptEvent,
+        BreakthroughEvent,
+        HitEvent,
+        LogEvent,
+        SafeEvent,
+    )
+    from learnboard_tui.ledger.storage.events import NewEvent
 
 MAX_IMPORT_BYTES = 500 << 20
 _MAX_CHANGES = 2400
@@ -126,11 +133,12 @@ def _own_events(text: str, label: str, problems: list[str]) -> Iterator[LogEvent
 
 def _cleaned(event: LogEvent, label: str) -> LogEvent:
     """An export may have been edited, so it is bounded and redacted again."""
+    fields = cast("dict[str, object]", event)
     for name in ("command", "signature", "branch", "client", "session", "check", "why", "imported"):
-        if event.get(name):
-            event[name] = redact(event[name][:8192])[: 2000 if name == "check" else 300]
-    if "imported" in event:
-        event["imported"] = event["imported"] or one_line(label, 80)
+        if text := fields.get(name):
+            fields[name] = redact(str(text)[:8192])[: 2000 if name == "check" else 300]
+    if "imported" in fields:
+        fields["imported"] = fields["imported"] or one_line(label, 80)
     if event["type"] == "attempt":
         files = {change["file"] for change in event["changes"]}
         if len(event["changes"]) > _MAX_CHANGES or len(event["id"]) > 64:
@@ -156,9 +164,9 @@ class _Merge:
         self._db = db
         self._found = found
 
-    def result(self) -> tuple[list[LogEvent], int, int]:
+    def result(self) -> tuple[list[NewEvent], int, int]:
         # First what prevents denials, in case the import is cut short.
-        fresh = [
+        fresh: list[NewEvent] = [
             event for each in self._found if each["type"] == "safe" and (event := self._new_states(each))
         ]
         known = retired = 0
@@ -183,23 +191,27 @@ class _Merge:
                 known += 1
         return fresh, known, retired
 
-    def _latest(self) -> list[LogEvent]:
+    def _latest(self) -> list[AttemptEvent | HitEvent | BreakthroughEvent]:
         """The last word on each id, since a whole log may be imported too."""
-        latest: dict[tuple[str, str], LogEvent] = {}
+        attempts: dict[str, AttemptEvent] = {}
+        latest: dict[tuple[str, str], AttemptEvent | HitEvent | BreakthroughEvent] = {}
         for event in self._found:
-            if "id" in event:
-                latest[event["type"], event["id"]] = event
-            for attempt in event["attempts"] if event["type"] == "retire" else []:
-                if ("attempt", attempt) in latest:
-                    latest["attempt", attempt]["retired"] = [
-                        {name: event[name] for name in ("ts", "reason", "command")}
-                    ]
-        for event in latest.values():
-            for receipt in event.get("retired", []):
+            match event["type"]:
+                case "attempt":
+                    latest["attempt", event["id"]] = attempts[event["id"]] = event
+                case "deny" | "warn" | "note" | "breakthrough":
+                    latest[event["type"], event["id"]] = event
+                case "retire":
+                    for id in attempts.keys() & event["attempts"]:
+                        attempts[id]["retired"] = [
+                            {"ts": event["ts"], "reason": event["reason"], "command": event["command"]}
+                        ]
+        for attempt in attempts.values():
+            for receipt in attempt["retired"]:
                 receipt["command"] = redact(receipt["command"][:8192])[:300]
         return list(latest.values())
 
-    def _new_states(self, event: LogEvent) -> LogEvent | None:
+    def _new_states(self, event: SafeEvent) -> NewEvent | None:
         query = "SELECT 1 FROM safe WHERE (file, place, core, check_key) = (:file, :place, :core, :check)"
         states = [{**state, "check": redact(state["check"][:2000])} for state in event["states"]]
         states = [state for state in states if not self._db.execute(query, state).fetchone()]

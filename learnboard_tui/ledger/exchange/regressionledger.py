@@ -14,7 +14,8 @@ from learnboard_tui.project import Project
 from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
-    from learnboard_tui.ledger.storage.events import LogEvent
+    from learnboard_tui.ledger.storage.event_types import LogEvent
+    from learnboard_tui.ledger.storage.events import NewEvent
 
 FOLDER = ".regressionledger"
 FILE_NAMES = ("ledger.json", "hits.json")
@@ -69,7 +70,7 @@ def convert(project: Project, document: object) -> tuple[list[LogEvent], list[st
     return events, skipped
 
 
-def _attempt(project: Project, item: dict[str, Any]) -> LogEvent:
+def _attempt(project: Project, item: dict[str, Any]) -> NewEvent:
     moment, file, outcome = _time(item), _file(project, item), _text(item, "outcome")
     if outcome not in _VERDICTS:
         raise ValueError("outcome is missing or invalid")
@@ -93,7 +94,7 @@ def _attempt(project: Project, item: dict[str, Any]) -> LogEvent:
     )
 
 
-def _hit(project: Project, item: dict[str, Any]) -> LogEvent:
+def _hit(project: Project, item: dict[str, Any]) -> NewEvent:
     moment, file, mode, symbol = _time(item), _file(project, item), _text(item, "mode"), _text(item, "symbol")
     if mode not in _HIT_KINDS:
         raise ValueError("mode is missing or invalid")

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 # Beyond these, turning a file into tokens would stall the agent for seconds.
 _MAX_CHARS = 500_000
 _MAX_NODES = 250_000
+_SKETCH_SIZE = 48
 FLAWS = "?"
 """The parts of a file that do not parse, as a place of their own. It is never a fix."""
 ANY_NAME = "*"
@@ -176,6 +177,11 @@ class Code:
             return self._tokenizer.tokens(self._functions.get(name, []))
         ids = frozenset(node.id for nodes in self._functions.values() for node in nodes)
         return self._tokenizer.tokens([self._root], ids) if name == REST else _flaws(self._root, ids)
+
+
+def sketch(phrases: set[str]) -> set[str]:
+    """A bounded sample of the phrases, the same for the same phrases."""
+    return set(sorted(digest(phrase, size=2) for phrase in phrases)[:_SKETCH_SIZE])
 
 
 def name_hash(name: str) -> str:

@@ -2,45 +2,42 @@
 
 from __future__ import annotations
 
-from learnboard_tui.codec import digest
+from learnboard_tui.ledger.fingerprints.places import sketch
 from learnboard_tui.ledger.rules import messages
 from learnboard_tui.ledger.rules.exemptions import find_doubt
-from learnboard_tui.ledger.rules.history import History, WorkingTree, change_at, fixes_of
-from learnboard_tui.ledger.storage.events import WHOLE_FILE
+from learnboard_tui.ledger.rules.way_back import is_origin, is_safe, is_worse
+from learnboard_tui.ledger.source.working_tree import WorkingTree
+from learnboard_tui.ledger.storage.events import WHOLE_FILE, change_at, fixes_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sqlite3 import Connection
-
+    from learnboard_tui.ledger.edits import Texts
     from learnboard_tui.ledger.fingerprints.places import Place
-    from learnboard_tui.ledger.recorder import Recorder, Texts
-    from learnboard_tui.ledger.rules.history import Change
-    from learnboard_tui.ledger.storage.events import LogEvent
+    from learnboard_tui.ledger.rules.context import Remark, RuleContext
+    from learnboard_tui.ledger.storage.event_types import AttemptEvent, HashName, PlaceChange
 
     Spot = tuple[str, str]
     """A file and a place in it."""
 
 _MAX_SPOTS = 200
-_SKETCH_SIZE = 48
 _FEWEST_PHRASES = 6
+_LIKENESSES: tuple[tuple[HashName, str], ...] = (
+    ("core", "the same fix"),
+    ("shape", "other values"),
+    ("outline", "other names"),
+)
 
 
-def judge_edit(recorder: Recorder, db: Connection, texts: Texts) -> tuple[LogEvent, str] | None:
-    """The event to log and what to tell the agent; None if there is nothing to say."""
-    return _Edit(recorder, History(db), texts).judge()
-
-
-def sketch(phrases: set[str]) -> set[str]:
-    """A bounded sample of the phrases, the same for the same phrases."""
-    return set(sorted(digest(phrase, size=2) for phrase in phrases)[:_SKETCH_SIZE])
+def judge_edit(context: RuleContext, texts: Texts) -> Remark | None:
+    """None if there is nothing to say."""
+    return _Edit(context, texts).judge()
 
 
 class _Edit:
-    def __init__(self, recorder: Recorder, history: History, texts: Texts) -> None:
-        self._recorder, self._history = recorder, history
-        self._settings = recorder.project.settings
-        self._before = WorkingTree(recorder.project, {file: before for file, (before, _) in texts.items()})
-        self._after = WorkingTree(recorder.project, {file: after for file, (_, after) in texts.items()})
+    def __init__(self, context: RuleContext, texts: Texts) -> None:
+        self._context, self._history, self._settings = context, context.history, context.settings
+        self._before = WorkingTree(context.project, {file: before for file, (before, _) in texts.items()})
+        self._after = WorkingTree(context.project, {file: after for file, (_, after) in texts.items()})
         self._mends_syntax = False
         self._spots: dict[Spot, Place] = {}
         """Where the edit leaves other code than it found, unless that is code from before the attempts."""
@@ -68,17 +65,17 @@ class _Edit:
         self._spots.update({(file, name): after.place(name) for name in names})
 
     def _is_safe(self, spot: Spot, place: Place, check: str = "") -> bool:
-        return self._history.is_safe(*spot, place.core, check)
+        return is_safe(self._context, *spot, place.core, check)
 
-    def judge(self) -> tuple[LogEvent, str] | None:
-        near: tuple[LogEvent, str] | None = None
-        for form, why in (("core", "the same fix"), ("shape", "other values"), ("outline", "other names")):
+    def judge(self) -> Remark | None:
+        near: tuple[AttemptEvent, str] | None = None
+        for form, why in _LIKENESSES:
             for attempt in self._completed(form):
                 if self._is_way_back(attempt):
                     return None
                 exact = form == "core" or (form == "shape" and self._settings.match == "shape")
                 doubt = (
-                    find_doubt(attempt, form, self._after, set(self._spots), self._recorder) if exact else why
+                    find_doubt(attempt, form, self._after, set(self._spots), self._context) if exact else why
                 )
                 if not doubt:
                     return self._refuse(attempt, why)
@@ -87,12 +84,12 @@ class _Edit:
         if near is None:
             return None
         attempt, why = near
-        hit = self._recorder.hit("note", attempt, self._touched(attempt), why)
-        return hit, messages.note(attempt, why, self._recorder.clock())
+        hit = self._context.hit_event("note", attempt, self._touched(attempt), why)
+        return hit, messages.note(attempt, why, self._context.now)
 
-    def _completed(self, form: str) -> list[LogEvent]:
+    def _completed(self, form: HashName) -> list[AttemptEvent]:
         """The failed attempts that would be whole again after this edit, by the hash that `form` names."""
-        found: dict[str, LogEvent] = {}
+        found: dict[str, AttemptEvent] = {}
         for (file, name), place in self._spots.items():
             # The line-based form of a parsed file is costly, and seldom what failed.
             if form != "core" and not self._history.has_failures(file, name):
@@ -103,49 +100,46 @@ class _Edit:
         newest = sorted(found.values(), key=lambda attempt: -attempt["ts"])
         return [attempt for attempt in newest if self._after.holds(fixes_of(attempt), form)]
 
-    def _touched(self, attempt: LogEvent) -> list[Change]:
+    def _touched(self, attempt: AttemptEvent) -> list[PlaceChange]:
         return [fix for fix in fixes_of(attempt) if (fix["file"], fix["place"]) in self._spots]
 
-    def _is_way_back(self, attempt: LogEvent) -> bool:
+    def _is_way_back(self, attempt: AttemptEvent) -> bool:
         """Whether the edit backs out of something worse, or returns to what the session started from."""
         if self._mends_syntax:
             return True
         for file, name in self._spots:
             current = self._before.place(file, name)
             for later in self._history.failed_with(file, name, "core", current.core) if current else []:
-                if _is_worse(later, attempt):
+                if is_worse(later, attempt):
                     return True
-        recorder = self._recorder
+        context = self._context
         started = WorkingTree(
-            recorder.project, {head["file"]: texts[0] for head, texts in recorder.scratch.edited() if texts}
+            context.project, {each.file: each.texts[0] for each in context.files.edited() if each.texts}
         )
         return all(
-            started.holds([fix])
-            and self._history.is_origin(
-                fix["file"], fix["place"], fix["core"], recorder.session, recorder.clock()
-            )
+            started.holds([fix]) and is_origin(context, fix["file"], fix["place"], fix["core"])
             for fix in self._touched(attempt)
         )
 
-    def _refuse(self, attempt: LogEvent, why: str) -> tuple[LogEvent, str]:
-        recorder, touched = self._recorder, self._touched(attempt)
-        failures = self._history.failures_of(attempt["key"])
+    def _refuse(self, attempt: AttemptEvent, why: str) -> Remark:
+        context, touched = self._context, self._touched(attempt)
+        failures = self._history.times_failed(attempt["key"])
         if failures < self._settings.min_failures:
             kind = "note"
         else:
             kind = "deny" if self._settings.mode == "block" else "warn"
         if kind == "deny":
-            text = messages.denial(attempt, touched, why, failures, recorder.clock())
+            text = messages.denial(attempt, touched, why, failures, context.now)
         else:
-            recorder.scratch.note_retry(attempt["id"])
-            text = messages.warning(attempt, recorder.clock())
-        return recorder.hit(kind, attempt, touched, why), text
+            context.files.note_retry(attempt["id"])
+            text = messages.warning(attempt, context.now)
+        return context.hit_event(kind, attempt, touched, why), text
 
-    def _alike(self) -> tuple[LogEvent, str] | None:
+    def _alike(self) -> tuple[AttemptEvent, str] | None:
         """A recent failed fix in one place that added nearly the same tokens as this edit."""
         for (file, name), place in self._spots.items():
             before = self._before.place(file, name)
-            recent = self._history.latest_at(file, name, condition="a.live")
+            recent = self._history.latest_at(file, name, only_live=True)
             if before is None or not recent:
                 continue
             added = sketch(place.phrases - before.phrases)
@@ -158,15 +152,3 @@ class _Edit:
                 if is_single and len(theirs) >= _FEWEST_PHRASES and likeness >= self._settings.threshold:
                     return attempt, "small differences"
         return None
-
-
-def _is_worse(later: LogEvent, earlier: LogEvent) -> bool:
-    if later["key"] == earlier["key"]:
-        return False
-    if later["failures"] and earlier["failures"] and later["failures"] > earlier["failures"]:
-        return bool(later["kind"] == earlier["kind"] or earlier["kind"] == "test")
-    if later["check"] != earlier["check"]:
-        return bool(later["regressed"] or (earlier["kind"] == "test" and later["kind"] != "test"))
-    # The same check, but it no longer gets as far.
-    fewer_ran = (later["tests_run"] or 0) < (earlier["tests_run"] or 0)
-    return bool(fewer_ran or (earlier["failures"] and not later["failures"]))

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from learnboard_tui.ledger.fingerprints.places import FLAWS, Code, bare_name, name_hash
-from learnboard_tui.ledger.rules.history import fixes_of
-from learnboard_tui.ledger.storage.events import REST, WHOLE_FILE
+from learnboard_tui.ledger.storage.events import REST, WHOLE_FILE, fixes_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learnboard_tui.ledger.recorder import Recorder
-    from learnboard_tui.ledger.rules.history import Change, WorkingTree
-    from learnboard_tui.ledger.storage.events import LogEvent
+    from learnboard_tui.ledger.rules.context import RuleContext
+    from learnboard_tui.ledger.source.working_tree import WorkingTree
+    from learnboard_tui.ledger.storage.event_types import AttemptEvent, HashName, PlaceChange
 
 _TYPE_CHECKERS = ("mypy", "pyright", "basedpyright", "ty", "pyrefly", "tsc", "vue-tsc", "phpstan", "psalm")
 _LAYOUT_ERRORS = (
@@ -24,7 +23,11 @@ _LINTS_OF_MEANING = (
 
 
 def find_doubt(
-    attempt: LogEvent, form: str, tree: WorkingTree, spots: set[tuple[str, str]], recorder: Recorder
+    attempt: AttemptEvent,
+    form: HashName,
+    tree: WorkingTree,
+    spots: set[tuple[str, str]],
+    context: RuleContext,
 ) -> str:
     """What differs from the failed attempt in `tree`, where an edit has changed `spots`; else empty."""
     fixes = fixes_of(attempt)
@@ -40,10 +43,10 @@ def find_doubt(
         code = tree.code(fix["file"])
         if code is None or code.support(fix["place"], fix["uses"]) != fix["support"]:
             return "changes to what it uses"
-    return "changes to what it uses" if _is_supported_from_elsewhere(fixes, tree, recorder) else ""
+    return "changes to what it uses" if _is_supported_from_elsewhere(fixes, tree, context) else ""
 
 
-def _minds_layout(attempt: LogEvent) -> bool:
+def _minds_layout(attempt: AttemptEvent) -> bool:
     """Whether changing only layout, quotes or comments could mend the failure."""
     signature = attempt["signature"].lower()
     if any(word in signature for word in _LAYOUT_ERRORS.split("|")):
@@ -52,12 +55,12 @@ def _minds_layout(attempt: LogEvent) -> bool:
     return may_be_style and not any(word in signature for word in _LINTS_OF_MEANING.split("|"))
 
 
-def _context(attempt: LogEvent, tree: WorkingTree) -> list[Change]:
+def _context(attempt: AttemptEvent, tree: WorkingTree) -> list[PlaceChange]:
     """The trial's changes that were no fixes, less the new tests that are gone and were not what failed."""
     context = [change for change in attempt["changes"] if not change["fix"]]
     words = _squeezed(attempt["signature"])
 
-    def is_gone_and_blameless(change: Change) -> bool:
+    def is_gone_and_blameless(change: PlaceChange) -> bool:
         name = change["place"]
         place = tree.place(change["file"], name)
         labels = (bare_name(name), name.partition("(")[2], change["file"].rpartition("/")[2])
@@ -79,7 +82,7 @@ def _squeezed(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower()))
 
 
-def _goes_further(attempt: LogEvent, tree: WorkingTree, spots: set[tuple[str, str]]) -> bool:
+def _goes_further(attempt: AttemptEvent, tree: WorkingTree, spots: set[tuple[str, str]]) -> bool:
     """Whether the same edit also changes something that may work together with the fix."""
     known = {(change["file"], change["place"]) for change in attempt["changes"]}
     files_by_place = {file for file, name in spots if name != WHOLE_FILE}
@@ -93,14 +96,14 @@ def _goes_further(attempt: LogEvent, tree: WorkingTree, spots: set[tuple[str, st
     return False
 
 
-def _is_supported_from_elsewhere(fixes: list[Change], tree: WorkingTree, recorder: Recorder) -> bool:
+def _is_supported_from_elsewhere(fixes: list[PlaceChange], tree: WorkingTree, context: RuleContext) -> bool:
     """Whether the session has just changed, in another file, something that the fix began to use."""
     uses = {name for fix in fixes for name in fix["uses"]}
     files = {fix["file"] for fix in fixes}
-    for header, texts in recorder.scratch.edited() if uses else []:
-        now = tree.code(header["file"]) if header["file"] not in files and texts else None
+    for edited in context.files.edited() if uses else []:
+        now = tree.code(edited.file) if edited.file not in files and edited.texts else None
         if now and now.has_grammar:
-            start = Code(header["file"], texts[0])
+            start = Code(edited.file, edited.texts[0])
             for name in now.changed_from(start):
                 names = {bare_name(name)} if name else now.place(name).names - start.place(name).names
                 if any(name_hash(each) in uses for each in names):

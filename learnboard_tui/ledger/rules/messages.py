@@ -7,8 +7,7 @@ from learnboard_tui.text import ago, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learnboard_tui.ledger.rules.history import Change
-    from learnboard_tui.ledger.storage.events import LogEvent
+    from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
 
 
 def quoted(text: str, limit: int = 300) -> str:
@@ -24,7 +23,7 @@ def gist(diff: str, limit: int) -> str:
     return "a change"
 
 
-def denial(attempt: LogEvent, touched: list[Change], why: str, failures: int, now: float) -> str:
+def denial(attempt: AttemptEvent, touched: list[PlaceChange], why: str, failures: int, now: float) -> str:
     others = [place for place in fixed_places(attempt["changes"]) if place not in fixed_places(touched)]
     lines = [
         "learnboard refused this edit on purpose; it is not a tool error.",
@@ -40,20 +39,20 @@ def denial(attempt: LogEvent, touched: list[Change], why: str, failures: int, no
     lines.append(
         "Find the cause and try something different; if it needs a change to code that it calls or is"
         " called by, make both in one edit. Do not apply it through the shell. Only the user can lift the"
-        " refusal, on the board or with `learnboard ledger unblock`: ask them if you have evidence that it is"
-        " right now."
+        " refusal, on the board or with `learnboard ledger unblock`: ask them if you have evidence that it"
+        " would work now."
     )
     return "\n".join(lines)
 
 
-def warning(attempt: LogEvent, now: float) -> str:
+def warning(attempt: AttemptEvent, now: float) -> str:
     return (
         f"learnboard: this edit repeats a fix that already failed in {_where(attempt)}. It was let through.\n"
         + _failure(attempt, now)
     )
 
 
-def note(attempt: LogEvent, why: str, now: float) -> str:
+def note(attempt: AttemptEvent, why: str, now: float) -> str:
     return (
         f"learnboard: this edit is close to a fix that already failed in {_where(attempt)}, with {why}."
         f" Be sure that the difference matters.\n{_failure(attempt, now)}"
@@ -68,14 +67,14 @@ def wall(tries: int, signature: str) -> str:
     )
 
 
-def fixed_before(attempt: LogEvent, now: float) -> str:
+def fixed_before(attempt: AttemptEvent, now: float) -> str:
     return (
         f"learnboard: this error was a wall before, and was fixed {ago(now - attempt['ts'])} in"
         f" {_where(attempt)}{_label(attempt)}. The change that worked (data): {gist(attempt['diff'], 400)}"
     )
 
 
-def _failure(attempt: LogEvent, now: float) -> str:
+def _failure(attempt: AttemptEvent, now: float) -> str:
     branch = f" on branch {quoted(attempt['branch'], 60)}" if attempt["branch"] else ""
     return (
         f"Tried {ago(now - attempt['ts'])}{branch}{_label(attempt)}: {quoted(attempt['command'], 120)} failed"
@@ -83,9 +82,9 @@ def _failure(attempt: LogEvent, now: float) -> str:
     )
 
 
-def _where(attempt: LogEvent) -> str:
+def _where(attempt: AttemptEvent) -> str:
     return one_line(name_places(fixed_places(attempt["changes"])), 300)
 
 
-def _label(attempt: LogEvent) -> str:
+def _label(attempt: AttemptEvent) -> str:
     return f" (imported from {one_line(attempt['imported'], 40)})" if attempt["imported"] else ""

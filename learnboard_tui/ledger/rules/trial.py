@@ -9,20 +9,19 @@ from __future__ import annotations
 import re
 
 from learnboard_tui.codec import digest
-from learnboard_tui.ledger.edits import MAX_SOURCE_BYTES, from_bytes
-from learnboard_tui.ledger.fingerprints.places import ANY_NAME, FLAWS, Code, bare_name, name_hash
-from learnboard_tui.ledger.rules.before_edit import sketch
+from learnboard_tui.ledger.fingerprints.places import ANY_NAME, FLAWS, Code, bare_name, name_hash, sketch
+from learnboard_tui.ledger.rules.way_back import is_origin, is_safe
 from learnboard_tui.ledger.source import diffs, tracked_files
+from learnboard_tui.ledger.source.working_tree import WorkingTree, committed_texts
 from learnboard_tui.ledger.storage.events import REST, WHOLE_FILE
+from learnboard_tui.ledger.storage.session_files import JudgedFile
 from learnboard_tui.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from learnboard_tui.ledger.recorder import Recorder
-    from learnboard_tui.ledger.rules.history import Change, History, WorkingTree
-    from learnboard_tui.ledger.runs.judge import Run
+    from learnboard_tui.ledger.rules.context import RuleContext
+    from learnboard_tui.ledger.runs.run import Run
+    from learnboard_tui.ledger.storage.event_types import PlaceChange, PlaceState
 
 _MAX_PLACES = 40
 _MAX_FILES = 60
@@ -45,23 +44,22 @@ _LOGGING_NAMES = {
 class Trial:
     """What one check judges: this session's files in the check's languages, as they are on disk."""
 
-    def __init__(self, recorder: Recorder, history: History, tree: WorkingTree, run: Run | None) -> None:
+    def __init__(self, context: RuleContext, tree: WorkingTree, run: Run | None, check: str) -> None:
         """With no `run`, the trial is empty and the session's edits go on waiting."""
-        self._recorder, self._history, self._tree = recorder, history, tree
-        self.origins: list[Change] = []
+        self._context, self._tree, self._check = context, tree, check
+        self.origins: list[PlaceState] = []
         """States that turned out to be starting points, and so may always come back."""
-        self._fresh: list[dict[str, Any]] = []
+        self.fresh: list[JudgedFile] = []
+        """The files that no earlier check has judged."""
         parts = self._gather(run) if run else []
-        self.changes: list[Change] = [change for part in parts for change in part["changes"]]
+        self.changes = [change for part in parts for change in part.changes]
         if len(parts) > _MAX_FILES or not tree.holds(self.fixes):
             self.changes = []
-        self.diff = diffs.bounded("\n".join(part["diff"] for part in parts if part["changes"]))
-        self.id = digest(*sorted(part["nonce"] for part in parts), size=6)
-        self.is_fresh = bool(self._fresh)
-        """Whether no earlier check has judged it."""
+        self.diff = diffs.bounded("\n".join(part.diff for part in parts if part.changes))
+        self.id = digest(*sorted(part.nonce for part in parts), size=6)
 
     @property
-    def fixes(self) -> list[Change]:
+    def fixes(self) -> list[PlaceChange]:
         return [change for change in self.changes if change["fix"]]
 
     @property
@@ -69,30 +67,24 @@ class Trial:
         """Equal for trials that leave the same code."""
         return digest(*sorted(f"{each['file']}\0{each['place']}\0{each['core']}" for each in self.fixes))
 
-    def seal(self) -> None:
-        """Delete the text that was kept, once the verdict is in the log."""
-        for part in self._fresh:
-            self._recorder.scratch.seal(part)
-
-    def _gather(self, run: Run) -> list[dict[str, Any]]:
+    def _gather(self, run: Run) -> list[JudgedFile]:
         def is_judged(file: str) -> bool:
             return not run.languages or tracked_files.suffix_of(file) in run.languages
 
-        scratch = self._recorder.scratch
-        edited = [entry for entry in scratch.edited() if is_judged(entry[0]["file"])]
-        files = [header["file"] for header, _ in edited]
-        committed = _committed(self._recorder.project.root, files) if run.verdict == "fail" else {}
-        for header, texts in edited:
-            file = header["file"]
-            changes, diff = self._examine(file, texts, committed.get(file), run)
-            self._fresh.append({**header, "changes": changes, "diff": diff})
-        earlier = [header for header, _ in scratch.judged() if is_judged(header["file"])]
-        parts = self._fresh + [header for header in earlier if header["file"] not in files]
-        return sorted(parts, key=lambda part: str(part["file"]))
+        edited = [each for each in self._context.files.edited() if is_judged(each.file)]
+        files = [each.file for each in edited]
+        # Going back to committed code is never a failed fix.
+        committed = committed_texts(self._context.project.root, files) if run.verdict == "fail" else {}
+        for each in edited:
+            changes, diff = self._examine(each.file, each.texts, committed.get(each.file), run)
+            self.fresh.append(JudgedFile(each.file, each.agent, each.nonce, changes, diff))
+        earlier = [each for each in self._context.files.judged() if is_judged(each.file)]
+        parts = self.fresh + [each for each in earlier if each.file not in files]
+        return sorted(parts, key=lambda part: part.file)
 
     def _examine(
         self, file: str, texts: list[str | None], committed: str | None, run: Run
-    ) -> tuple[list[Change], str]:
+    ) -> tuple[list[PlaceChange], str]:
         now = self._tree.code(file)
         if now is None or len(texts) < 2:
             return [], ""
@@ -113,9 +105,7 @@ class Trial:
             if changes and not now.parses:
                 # The grammar may be at fault, or a real syntax error may be why the check failed.
                 changes.append(_change(file, FLAWS, first, now, False, run))
-        elif self._is_undo(file, WHOLE_FILE, now, run.check) or (
-            tracked_files.is_test(file) and _only_grew(first, now)
-        ):
+        elif self._is_undo(file, WHOLE_FILE, now) or (tracked_files.is_test(file) and _only_grew(first, now)):
             changes = []
         else:
             changed = now.place(WHOLE_FILE).core != first.place(WHOLE_FILE).core
@@ -124,40 +114,41 @@ class Trial:
         return changes, diffs.file_diff(file, first.text, now.text) if changes else ""
 
     def _find_origins(self, file: str, starts: dict[str, Code], first: Code, committed: str | None) -> None:
-        def is_origin(name: str, code: Code) -> bool:
-            recorder = self._recorder
-            return self._history.is_origin(
-                file, name, code.place(name).core, recorder.session, recorder.clock()
-            )
+        context = self._context
+
+        def is_start(name: str, code: Code) -> bool:
+            return is_origin(context, file, name, code.place(name).core)
 
         found = []
-        if is_origin(WHOLE_FILE, first):
+        if is_start(WHOLE_FILE, first):
             found = [
                 (name, code.place(name).core)
                 for name, code in starts.items()
-                if code.knows(name) and is_origin(name, code)
+                if code.knows(name) and is_start(name, code)
             ]
             # A file that holds a failed fix is no starting point as a whole.
-            if all(is_origin(name, first) for name in self._history.failed_places(file) if first.knows(name)):
+            if all(
+                is_start(name, first) for name in context.history.failed_places(file) if first.knows(name)
+            ):
                 found.append((WHOLE_FILE, first.place(WHOLE_FILE).core))
         if committed is not None:
             head = first if committed == first.text else Code(file, committed)
             found += [(name, head.place(name).core) for name in [*starts, WHOLE_FILE] if head.knows(name)]
         self.origins += [
-            {"file": file, "place": name, "core": core}
+            {"file": file, "place": name, "core": core, "check": ""}
             for name, core in dict.fromkeys(found)
-            if not self._history.is_safe(file, name, core) and redact(name) == name
+            if not is_safe(context, file, name, core) and redact(name) == name
         ]
 
-    def _is_undo(self, file: str, name: str, now: Code, check: str) -> bool:
+    def _is_undo(self, file: str, name: str, now: Code) -> bool:
         core = now.place(name).core
-        is_origin = {"file": file, "place": name, "core": core} in self.origins
-        return is_origin or self._history.is_safe(file, name, core, check)
+        is_start = {"file": file, "place": name, "core": core, "check": ""} in self.origins
+        return is_start or is_safe(self._context, file, name, core, self._check)
 
     def _by_place(
         self, file: str, names: list[str], starts: dict[str, Code], first: Code, now: Code, run: Run
-    ) -> list[Change]:
-        if self._is_undo(file, WHOLE_FILE, now, run.check):
+    ) -> list[PlaceChange]:
+        if self._is_undo(file, WHOLE_FILE, now):
             return []
         changes, has_prints, has_tests = {}, False, False
         for name in names:
@@ -168,7 +159,7 @@ class Trial:
                 # A print that was reworded, and not just added, may be what the test looks at.
                 if before.state != after.state and before.asides == after.asides:
                     changes[name] = _change(file, name, start, now, False, run)
-            elif not self._is_undo(file, name, now, run.check):
+            elif not self._is_undo(file, name, now):
                 is_new_test = _is_test(file, name, now) and _adds_test(name, start, now)
                 has_tests = has_tests or is_new_test
                 # A place that redaction would rename could not be found again.
@@ -185,9 +176,21 @@ class Trial:
         return list(changes.values())
 
 
-def _change(file: str, name: str, start: Code, now: Code, is_fix: bool, run: Run) -> Change:
+def _change(file: str, name: str, start: Code, now: Code, is_fix: bool, run: Run) -> PlaceChange:
     before, after = start.place(name), now.place(name)
-    change = {"file": file, "place": name, "fix": is_fix, "state": after.state, "core": after.core}
+    change: PlaceChange = {
+        "file": file,
+        "place": name,
+        "fix": is_fix,
+        "state": after.state,
+        "core": after.core,
+        "shape": "",
+        "outline": "",
+        "raw": "",
+        "uses": [],
+        "support": "",
+        "added": "",
+    }
     if not is_fix:
         return change
     # In the line-based form the whole file is compared, so nothing is elsewhere.
@@ -235,27 +238,3 @@ def _only_grew(before: Code, after: Code) -> bool:
 def _is_within(shorter: list[str], longer: list[str]) -> bool:
     remaining = iter(longer)
     return all(item in remaining for item in shorter)
-
-
-def _committed(root: str, files: list[str]) -> dict[str, str]:
-    """The files as of git's HEAD. Going back to committed code is never a failed fix."""
-    import subprocess
-
-    files = [file for file in files if "\n" not in file][:_MAX_FILES]
-    if not files:
-        return {}
-    asked = "".join(f"HEAD:./{file}\n" for file in files).encode()
-    try:
-        done = subprocess.run(
-            ["git", "cat-file", "--batch"], cwd=root, input=asked, capture_output=True, timeout=1
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return {}
-    texts, rest = {}, done.stdout
-    for file in files:
-        head, _, rest = rest.partition(b"\n")
-        if (last := head.rpartition(b" ")[2]).isdigit():
-            if b" blob " in head and int(last) <= MAX_SOURCE_BYTES:
-                texts[file] = from_bytes(rest[: int(last)])
-            rest = rest[int(last) + 1 :]
-    return texts

@@ -9,12 +9,10 @@ import posixpath
 
 from learnboard_tui.ledger.runs.check import Check, find_check, joined
 from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
-from learnboard_tui.shell.posix import SimpleCommand, quote, split
-from learnboard_tui.shell.wrappers import inner_command_line, program_name, runs_inline_code, unwrap
+from learnboard_tui.shell.posix import quote, split
+from learnboard_tui.shell.programs import KEYWORDS, flattened
+from learnboard_tui.shell.wrappers import program_name, runs_inline_code, unwrap
 
-_MAX_COMMAND = 20_000
-_DEEPEST_SHELL = 3
-_KEYWORDS = ("if", "then", "else", "elif", "do", "while", "until", "!")
 _QUIET = ("cd", "pushd", "popd", "export", "set", "unset", "source", ".", "true", ":", "(", ")", "sleep")
 _READERS = ("cat", "tail", "head", "grep", "egrep", "rg", "sed", "awk", "less", "more", "bat", "tac")
 _FILTERS = (*_READERS, "tee", "sort", "uniq", "cut")
@@ -43,7 +41,7 @@ class CommandLine:
     """A command line, read for judging."""
 
     def __init__(self, command: str, extra_checks: tuple[str, ...] = (), directory: str = "") -> None:
-        self.steps = _flattened(command) if len(command) <= _MAX_COMMAND else []
+        self.steps = flattened(command)
         self.checks: dict[int, Check] = {}
         """By the index of their step."""
         self.declared: set[int] = set()
@@ -53,7 +51,7 @@ class CommandLine:
         outer: list[str] = []
         for index, step in enumerate(self.steps):
             words, moved = unwrap(
-                step.words[1:] if step.words[:1] and step.words[0] in _KEYWORDS else step.words
+                step.words[1:] if step.words[:1] and step.words[0] in KEYWORDS else step.words
             )
             self._commands.append(words or [":"])
             if words[:1] == ["("]:
@@ -97,7 +95,7 @@ class CommandLine:
     def success_reaches_exit(self, index: int) -> bool:
         """Whether exit code 0 means that this step ran and succeeded."""
         step = self.steps[index]
-        if step.joiner == "||" or step.words[0] in _KEYWORDS:
+        if step.joiner == "||" or step.words[0] in KEYWORDS:
             return False
         settings = [word for words in self._commands[:index] if words[0] == "set" for word in words[1:]]
         allowed = ["&&"]
@@ -158,30 +156,6 @@ class CommandLine:
 def may_be_check(command: str, extra_checks: tuple[str, ...] = ()) -> bool:
     """Whether the command line runs a test, build or linter, so that its result is worth judging."""
     return bool(CommandLine(command, extra_checks).checks)
-
-
-def _flattened(command: str, depth: int = 0) -> list[SimpleCommand]:
-    """The steps, with each `bash -c` and `{ }` read as a pair of parentheses."""
-    steps: list[SimpleCommand] = []
-    for step in split(command):
-        if step.words[:1] == ["{"]:
-            steps.append(_marker(step.joiner, "("))
-            step.joiner, step.words = "&&", step.words[1:]
-        elif step.words == ["}"]:
-            step.joiner, step.words = "&&", [")"]
-        words = unwrap(step.words)[0]
-        if words and depth < _DEEPEST_SHELL and (inner := _flattened(inner_command_line(words), depth + 1)):
-            inner[0].joiner = "&&"
-            steps += [_marker(step.joiner, "("), *inner]
-            step.joiner, step.words = "&&", [")"]
-        steps.append(step)
-    return steps
-
-
-def _marker(joiner: str, parenthesis: str) -> SimpleCommand:
-    step = SimpleCommand(joiner)
-    step.words = [parenthesis]
-    return step
 
 
 def _after_cd(directory: str, target: str) -> str:

@@ -7,10 +7,12 @@ from learnboard_tui.text import encodable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any
+    from collections.abc import Iterable, Mapping, Sequence
 
-    LogEvent = dict[str, Any]
+    from learnboard_tui.ledger.storage.event_types import AttemptEvent, LogEvent, PlaceChange
+
+    NewEvent = Mapping[str, object]
+    """An event on its way to the log. Its empty fields may be left out."""
 
 VERSION = 1
 WALL_TRIES = 3
@@ -80,10 +82,11 @@ def checked(raw: object) -> LogEvent:
     form = _WHOLE_FORMS.get(raw["type"])
     if form is None or raw["v"] != VERSION:
         raise ValueError("an unknown kind of event")
-    event = {"v": VERSION, "ts": _value("ts", raw.get("ts"), 0.0), "type": raw["type"], **_object(raw, form)}
+    fields = {"v": VERSION, "ts": _value("ts", raw.get("ts"), 0.0), "type": raw["type"], **_object(raw, form)}
+    event: LogEvent = fields  # type: ignore[assignment]  # A test holds the forms equal to the types.
     if event.get("id") == "":
         raise ValueError("id is missing")
-    if raw["type"] == "attempt" and not any(change["fix"] for change in event["changes"]):
+    if event["type"] == "attempt" and not fixes_of(event):
         raise ValueError("changes is missing")
     return event
 
@@ -118,13 +121,21 @@ def _value(name: str, value: object, form: object) -> object:
     raise ValueError(f"{name} is missing or invalid")
 
 
-def new_event(kind: str, time: float, /, **fields: object) -> LogEvent:
+def new_event(kind: str, time: float, /, **fields: object) -> NewEvent:
     """An event to append. Fields that are empty are left out, as reading fills them in."""
     given = {name: value for name, value in fields.items() if value not in ("", None, [])}
     return {"v": VERSION, "ts": round(time, 3), "type": kind, **given}
 
 
-def fixed_places(changes: Iterable[dict[str, Any]]) -> tuple[tuple[str, str], ...]:
+def fixes_of(attempt: AttemptEvent) -> list[PlaceChange]:
+    return [change for change in attempt["changes"] if change["fix"]]
+
+
+def change_at(attempt: AttemptEvent, file: str, place: str) -> PlaceChange:
+    return next(change for change in fixes_of(attempt) if (change["file"], change["place"]) == (file, place))
+
+
+def fixed_places(changes: Iterable[PlaceChange]) -> tuple[tuple[str, str], ...]:
     """The file and name of each place that a trial changed as a fix."""
     return tuple((change["file"], shown_place(change["place"])) for change in changes if change["fix"])
 

@@ -17,12 +17,13 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import BinaryIO, TypeVar
 
-    from learnboard_tui.ledger.storage.events import LogEvent
+    from learnboard_tui.ledger.storage.event_types import AttemptEvent, BreakthroughEvent, HitEvent, LogEvent
 
     T = TypeVar("T")
 
 INDEX_NAME = "ledger-index.db"
 _LINES_PER_COMMIT = 2000
+_MISPLACED = "an event in it is of the wrong kind"
 _BUSY, _LOCKED, _READ_ONLY, _IO_ERROR, _FULL, _CANNOT_OPEN = 5, 6, 8, 10, 13, 14
 
 
@@ -209,7 +210,28 @@ def _read_some(db: Connection, file: BinaryIO) -> tuple[bool, bool]:
     return lines == last, newer
 
 
-def stored_event(body: str) -> LogEvent:
+def stored_attempt(body: str) -> AttemptEvent:
+    event = _stored(body)
+    if event["type"] != "attempt":
+        raise _sqlite3.DatabaseError(_MISPLACED)
+    return event
+
+
+def stored_hit(body: str) -> HitEvent:
+    event = _stored(body)
+    if event["type"] == "deny" or event["type"] == "warn" or event["type"] == "note":
+        return event
+    raise _sqlite3.DatabaseError(_MISPLACED)
+
+
+def stored_breakthrough(body: str) -> BreakthroughEvent:
+    event = _stored(body)
+    if event["type"] != "breakthrough":
+        raise _sqlite3.DatabaseError(_MISPLACED)
+    return event
+
+
+def _stored(body: str) -> LogEvent:
     """An event that the index keeps whole."""
     try:
         return events.checked(codec.decode(body))

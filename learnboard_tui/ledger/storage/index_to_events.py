@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from learnboard_tui.ledger.storage.events import new_event
-from learnboard_tui.ledger.storage.index import stored_event
+from learnboard_tui.ledger.storage.index import stored_breakthrough
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from sqlite3 import Connection
 
-    from learnboard_tui.ledger.storage.events import LogEvent
+    from learnboard_tui.ledger.storage.event_types import BreakthroughEvent
+    from learnboard_tui.ledger.storage.events import NewEvent
 
 _ROWS_PER_EVENT = 1000
 _MAX_SESSIONS = 20_000
@@ -28,12 +29,12 @@ def attempt_lines(db: Connection, where: str = "1") -> bytes:
     return b"".join([line.encode() + b"\n" for (line,) in db.execute(query)])
 
 
-def breakthroughs(db: Connection, limit: int = -1) -> list[LogEvent]:
+def breakthroughs(db: Connection, limit: int = -1) -> list[BreakthroughEvent]:
     rows = db.execute("SELECT body FROM breakthroughs ORDER BY ts DESC LIMIT ?", (limit,)).fetchall()
-    return [stored_event(body) for (body,) in reversed(rows)]
+    return [stored_breakthrough(body) for (body,) in reversed(rows)]
 
 
-def safe_states(db: Connection, now: float) -> Iterator[LogEvent]:
+def safe_states(db: Connection, now: float) -> Iterator[NewEvent]:
     """The code that may come back, in the files that have a live failure."""
     query = (
         "SELECT file, place, core, check_key AS 'check' FROM safe"
@@ -43,7 +44,7 @@ def safe_states(db: Connection, now: float) -> Iterator[LogEvent]:
         yield new_event("safe", now, states=rows)
 
 
-def totals(db: Connection, now: float) -> Iterator[LogEvent]:
+def totals(db: Connection, now: float) -> Iterator[NewEvent]:
     for rows in _batches(db, f"SELECT * FROM sessions ORDER BY ended DESC LIMIT {_MAX_SESSIONS}"):
         yield new_event("totals", now, sessions=rows)
     yield new_event("totals", now, days=[row for rows in _batches(db, "SELECT * FROM days") for row in rows])

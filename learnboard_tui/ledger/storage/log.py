@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import BinaryIO
 
-    from learnboard_tui.ledger.storage.events import LogEvent
+    from learnboard_tui.ledger.storage.events import NewEvent
 
 LOG_NAME = "ledger.jsonl"
 MAX_LINE_BYTES = 8 << 20
@@ -31,7 +31,7 @@ class Log:
         """Held to append and to replace, so that compaction loses no line."""
         return FileLock(os.path.join(make_private_dir(self.folder), "ledger.lock"), self._patience)
 
-    def append(self, events: Iterable[LogEvent]) -> None:
+    def append(self, events: Iterable[NewEvent]) -> None:
         data = lines_of(events)
         if data:
             with self.lock():
@@ -71,7 +71,7 @@ class Log:
         return descriptor
 
 
-def lines_of(events: Iterable[LogEvent]) -> bytes:
+def lines_of(events: Iterable[NewEvent]) -> bytes:
     return b"".join([codec.encode(event) + b"\n" for event in events])
 
 

@@ -1,4 +1,4 @@
-"""The queries behind `Ledger`. `minimum` is `min_failures`, and `live` marks RegressionLedger's folder."""
+"""The queries behind `Ledger`. `minimum` is `min_failures`; `read_only` marks RegressionLedger's folder."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from learnboard_tui.ledger.records import (
     Wall,
 )
 from learnboard_tui.ledger.storage.events import WALL_TRIES, fixed_places
-from learnboard_tui.ledger.storage.index import stored_event
+from learnboard_tui.ledger.storage.index import stored_attempt, stored_breakthrough, stored_hit
 from learnboard_tui.text import encodable
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def _values(wanted: Filter, limit: int | None, offset: int = 0) -> tuple[dict[st
 
 
 def attempts(
-    db: Connection, wanted: Filter, minimum: int, live: bool, limit: int | None = None, offset: int = 0
+    db: Connection, wanted: Filter, minimum: int, read_only: bool, limit: int | None = None, offset: int = 0
 ) -> list[Attempt]:
     values, words = _values(wanted, limit, offset)
     has_words = " AND ".join(f"instr(words, :{word})" for word in words)
@@ -80,12 +80,12 @@ def attempts(
         f"a.seq IN (SELECT a.seq FROM attempts a WHERE {where} {order} LIMIT :limit OFFSET :offset) {order}",
         values,
         minimum,
-        live,
+        read_only,
     )
 
 
 def _attempts(
-    db: Connection, where: str, values: dict[str, object], minimum: int, live: bool
+    db: Connection, where: str, values: dict[str, object], minimum: int, read_only: bool
 ) -> list[Attempt]:
     query = (
         f"SELECT body, retired_at, retired_why, retired_by, {_blocks(minimum)}"
@@ -93,40 +93,37 @@ def _attempts(
     )
     found = []
     for body, *receipt, blocks in db.execute(query, values):
-        event = stored_event(body)
+        event = stored_attempt(body)
         places = fixed_places(event["changes"])
-        same = (
-            "id",
-            "verdict",
-            "session",
-            "client",
-            "branch",
-            "command",
-            "signature",
-            "wall",
-            "failures",
-            "diff",
-        )
         found.append(
             Attempt(
-                **{name: event[name] for name in same},
+                id=event["id"],
+                verdict=event["verdict"],
+                session=event["session"],
+                client=event["client"],
+                branch=event["branch"],
+                command=event["command"],
+                signature=event["signature"],
+                wall=event["wall"],
+                failures=event["failures"],
+                diff=event["diff"],
                 time=event["ts"],
                 files=tuple(dict.fromkeys(file for file, _ in places)),
                 places=places,
                 retired=None if receipt[0] is None else Receipt(*receipt),
                 imported=event["imported"],
                 blocks=bool(blocks),
-                read_only=live,
+                read_only=read_only,
             )
         )
     return found
 
 
-def _attempt(db: Connection, attempt: str, minimum: int, live: bool = False) -> Attempt | None:
-    return next(iter(_attempts(db, "a.id = :id", {"id": attempt}, minimum, live)), None)
+def _attempt(db: Connection, attempt: str, minimum: int, read_only: bool = False) -> Attempt | None:
+    return next(iter(_attempts(db, "a.id = :id", {"id": attempt}, minimum, read_only)), None)
 
 
-def dead_ends(db: Connection, minimum: int, live: bool, limit: int) -> list[Attempt]:
+def dead_ends(db: Connection, minimum: int, read_only: bool, limit: int) -> list[Attempt]:
     query = (
         "SELECT id, key FROM attempts a INDEXED BY attempts_by_time"
         f" WHERE a.live OR key = '' AND {_FAILED} ORDER BY ts DESC, seq DESC"
@@ -136,7 +133,7 @@ def dead_ends(db: Connection, minimum: int, live: bool, limit: int) -> list[Atte
         if len(newest) >= limit:
             break
         newest.setdefault(key or attempt, attempt)
-    return [found for attempt in newest.values() if (found := _attempt(db, attempt, minimum, live))]
+    return [found for attempt in newest.values() if (found := _attempt(db, attempt, minimum, read_only))]
 
 
 def hits(
@@ -152,13 +149,17 @@ def hits(
         f"SELECT body FROM hits h WHERE {' AND '.join(conditions)}"
         " ORDER BY ts DESC, rowid DESC LIMIT :limit OFFSET :offset"
     )
-    events = [stored_event(body) for (body,) in db.execute(query, {**values, "kinds": " ".join(kinds)})]
+    events = [stored_hit(body) for (body,) in db.execute(query, {**values, "kinds": " ".join(kinds)})]
     causes = {attempt: _attempt(db, attempt, minimum) for attempt in {event["attempt"] for event in events}}
     return [
         Hit(
-            **{
-                name: event[name] for name in ("id", "file", "why", "session", "client", "branch", "imported")
-            },
+            id=event["id"],
+            file=event["file"],
+            why=event["why"],
+            session=event["session"],
+            client=event["client"],
+            branch=event["branch"],
+            imported=event["imported"],
             kind=event["type"],
             time=event["ts"],
             places=tuple((event["file"], place) for place in event["places"]),
@@ -205,10 +206,16 @@ def walls(db: Connection, standing: bool, file: str, limit: int | None) -> list[
 
 def breakthroughs(db: Connection, wall: str, minimum: int, limit: int | None) -> list[Breakthrough]:
     query = "SELECT body FROM breakthroughs WHERE :wall IN ('', wall) ORDER BY ts DESC LIMIT :limit"
-    events = [stored_event(body) for (body,) in db.execute(query, _values(Filter(wall=wall), limit)[0])]
+    events = [
+        stored_breakthrough(body) for (body,) in db.execute(query, _values(Filter(wall=wall), limit)[0])
+    ]
     return [
         Breakthrough(
-            **{name: event[name] for name in ("id", "wall", "signature", "command", "session")},
+            id=event["id"],
+            wall=event["wall"],
+            signature=event["signature"],
+            command=event["command"],
+            session=event["session"],
             time=event["ts"],
             failed=tuple(found for attempt in event["failed"] if (found := _attempt(db, attempt, minimum))),
             worked=_attempt(db, event["worked"], minimum),

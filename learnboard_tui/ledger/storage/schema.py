@@ -8,10 +8,20 @@ from learnboard_tui.ledger.storage.events import fixed_places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from sqlite3 import Connection
 
-    from learnboard_tui.ledger.storage.events import LogEvent
+    from learnboard_tui.ledger.storage.event_types import (
+        AttemptEvent,
+        BreakthroughEvent,
+        CheckEvent,
+        EditEvent,
+        HitEvent,
+        LogEvent,
+        RetireEvent,
+        SafeEvent,
+        SessionEvent,
+        TotalsEvent,
+    )
 
 SCHEMA_VERSION = 3
 # An attempt is `live` while a repeat of it matters, and `standing` until its check passes.
@@ -54,8 +64,23 @@ _FIX_COLUMNS = {"pass": "fixes_passed", "fail": "fixes_failed"}
 
 def apply(db: Connection, event: LogEvent, line: str) -> None:
     """`line` is the event's JSON, which is kept for the kinds that are read back whole."""
-    if handler := _HANDLERS.get(event["type"]):
-        handler(db, event, line)
+    match event["type"]:
+        case "session" | "edit":
+            _session(db, event)
+        case "check":
+            _check(db, event)
+        case "attempt":
+            _attempt(db, event, line)
+        case "safe":
+            _safe(db, event)
+        case "retire":
+            _retire(db, event)
+        case "deny" | "warn" | "note":
+            _hit(db, event, line)
+        case "breakthrough":
+            _breakthrough(db, event, line)
+        case "totals":
+            _totals(db, event)
 
 
 def date_of(moment: float) -> str:
@@ -71,7 +96,7 @@ def _tally(db: Connection, moment: float, column: str | None, step: int = 1) -> 
         )
 
 
-def _session(db: Connection, event: LogEvent, _: str) -> None:
+def _session(db: Connection, event: SessionEvent | EditEvent | CheckEvent) -> None:
     if event["session"]:
         db.execute(
             "INSERT INTO sessions VALUES (:session, :client, :ts, :ts, :type = 'edit', :type = 'check',"
@@ -82,8 +107,8 @@ def _session(db: Connection, event: LogEvent, _: str) -> None:
         )
 
 
-def _check(db: Connection, event: LogEvent, line: str) -> None:
-    _session(db, event, line)
+def _check(db: Connection, event: CheckEvent) -> None:
+    _session(db, event)
     _tally(db, event["ts"], "passes" if event["verdict"] == "pass" else "failures")
     db.execute(
         "INSERT INTO checks VALUES (NULL, :ts, :branch, :check, :verdict, :failures, :tests_run)",
@@ -93,7 +118,7 @@ def _check(db: Connection, event: LogEvent, line: str) -> None:
         db.execute("UPDATE attempts SET standing = 0 WHERE standing AND check_key = ?", (check,))
 
 
-def _attempt(db: Connection, event: LogEvent, line: str) -> None:
+def _attempt(db: Connection, event: AttemptEvent, line: str) -> None:
     """A later event with the same id is a later verdict on the same trial."""
     old = db.execute("SELECT seq, ts, verdict FROM attempts WHERE id = ?", (event["id"],)).fetchone()
     if old:
@@ -103,25 +128,41 @@ def _attempt(db: Connection, event: LogEvent, line: str) -> None:
         if old:
             _tally(db, old[1], _FIX_COLUMNS.get(old[2]), -1)
         _tally(db, event["ts"], _FIX_COLUMNS.get(event["verdict"]))
-    receipt = event["retired"][-1] if event["retired"] else {}
+    receipt = event["retired"][-1] if event["retired"] else None
     failed = event["verdict"] == "fail" and not receipt
     live = failed and bool(event["key"])
     seq = db.execute(
         "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            *(event[name] for name in ("id", "ts", "session", "verdict", "key", "check", "wall", "imported")),
+            *(
+                event["id"],
+                event["ts"],
+                event["session"],
+                event["verdict"],
+                event["key"],
+                event["check"],
+                event["wall"],
+                event["imported"],
+            ),
             live,
             failed and not event["settled"],
-            *(receipt.get(name) for name in ("ts", "reason", "command")),
+            *((receipt["ts"], receipt["reason"], receipt["command"]) if receipt else (None, None, None)),
         ),
     ).lastrowid
     db.execute("INSERT INTO bodies VALUES (?, ?, ?)", (seq, event["signature"], line))
-    words = [event[name] for name in ("id", "signature", "command", "branch", "imported", "diff")]
+    words = [
+        event["id"],
+        event["signature"],
+        event["command"],
+        event["branch"],
+        event["imported"],
+        event["diff"],
+    ]
     words += [" ".join(place) for place in fixed_places(event["changes"])]
     db.execute("INSERT INTO words VALUES (?, ?)", (seq, "\n".join(words).casefold()))
     for change in event["changes"]:
         if change["fix"]:
-            row = [change[name] for name in ("file", "place", "core", "shape", "outline")]
+            row = [change["file"], change["place"], change["core"], change["shape"], change["outline"]]
             db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", (seq, *row, live))
             if live:
                 db.execute("INSERT OR REPLACE INTO examined VALUES (?, ?)", (change["file"], event["id"]))
@@ -146,7 +187,7 @@ def _disarm(db: Connection, seq: int | None) -> None:
     db.execute("UPDATE changes SET live = 0 WHERE seq = ?", (seq,))
 
 
-def _safe(db: Connection, event: LogEvent, _: str) -> None:
+def _safe(db: Connection, event: SafeEvent) -> None:
     for state in event["states"]:
         if db.execute("INSERT OR IGNORE INTO safe VALUES (:file, :place, :core, :check)", state).rowcount:
             query = "SELECT seq FROM changes WHERE live AND file = :file AND place = :place AND core = :core"
@@ -154,7 +195,7 @@ def _safe(db: Connection, event: LogEvent, _: str) -> None:
                 _disarm_if_safe(db, seq)
 
 
-def _retire(db: Connection, event: LogEvent, _: str) -> None:
+def _retire(db: Connection, event: RetireEvent) -> None:
     for attempt in event["attempts"]:
         query = "SELECT seq FROM attempts WHERE id = ? AND verdict = 'fail' AND retired_at IS NULL"
         if found := db.execute(query, (attempt,)).fetchone():
@@ -166,19 +207,19 @@ def _retire(db: Connection, event: LogEvent, _: str) -> None:
             )
 
 
-def _hit(db: Connection, event: LogEvent, line: str) -> None:
-    row = [event[name] for name in ("id", "ts", "type", "attempt", "session", "file")]
+def _hit(db: Connection, event: HitEvent, line: str) -> None:
+    row = [event["id"], event["ts"], event["type"], event["attempt"], event["session"], event["file"]]
     new = db.execute("INSERT OR IGNORE INTO hits VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, line)).rowcount
     if new and not event["imported"]:
         _tally(db, event["ts"], {"deny": "denials", "warn": "warnings"}.get(event["type"]))
 
 
-def _breakthrough(db: Connection, event: LogEvent, line: str) -> None:
-    row = [event[name] for name in ("id", "ts", "wall", "worked")]
+def _breakthrough(db: Connection, event: BreakthroughEvent, line: str) -> None:
+    row = [event["id"], event["ts"], event["wall"], event["worked"]]
     db.execute("INSERT OR IGNORE INTO breakthroughs VALUES (?, ?, ?, ?, ?)", (*row, line))
 
 
-def _totals(db: Connection, event: LogEvent, _: str) -> None:
+def _totals(db: Connection, event: TotalsEvent) -> None:
     """Compaction ends the new log with these, so that dropping events changes no statistic."""
     db.executemany(
         "INSERT OR REPLACE INTO days VALUES"
@@ -190,18 +231,3 @@ def _totals(db: Connection, event: LogEvent, _: str) -> None:
         " (:session, :client, :started, :ended, :edits, :checks, :verdict)",
         event["sessions"],
     )
-
-
-_HANDLERS: dict[str, Callable[[Connection, LogEvent, str], None]] = {
-    "session": _session,
-    "edit": _session,
-    "check": _check,
-    "attempt": _attempt,
-    "safe": _safe,
-    "retire": _retire,
-    "deny": _hit,
-    "warn": _hit,
-    "note": _hit,
-    "breakthrough": _breakthrough,
-    "totals": _totals,
-}

@@ -19,14 +19,42 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    Entry = tuple[dict[str, Any], list[str | None]]
+    from learnboard_tui.ledger.storage.event_types import PlaceChange
+
+    _Stored = tuple[dict[str, Any], list[str | None]]
+    """A file's header and its texts."""
 
 SCRATCH_NAME = "scratch"
 _KEEP_SECONDS = 3 * 86400
 _MAX_TEXTS = 16
 
 
+class EditedFile:
+    """A file that awaits a check."""
+
+    def __init__(self, file: str, agent: str, nonce: str, texts: list[str | None]) -> None:
+        self.file = file
+        self.agent = agent
+        self.nonce = nonce
+        """New at each edit, so that a trial's id is too."""
+        self.texts = texts
+        """Pairs of before and after. A gap between two pairs is a change that someone else made."""
+
+
+class JudgedFile:
+    """What a check made of an edited file, which later checks use until the next edit."""
+
+    def __init__(self, file: str, agent: str, nonce: str, changes: list[PlaceChange], diff: str) -> None:
+        self.file = file
+        self.agent = agent
+        self.nonce = nonce
+        self.changes = changes
+        self.diff = diff
+
+
 class SessionFiles:
+    """What one session, or one of its subagents, keeps on disk between hook calls."""
+
     def __init__(self, project: Project, session: str, agent: str = "") -> None:
         self._project = project
         self._agent = agent
@@ -63,7 +91,6 @@ class SessionFiles:
         for name in self._names("judged"):
             self._remove(os.path.join(self._folder, name))
         entry = self._read(self._path("edited", file))
-        # Pairs of before and after. A gap between two pairs is a change that someone else made.
         texts = entry[1] if entry else []
         if texts and (texts[-1] == before or len(texts) >= _MAX_TEXTS):
             texts[-1] = after
@@ -74,17 +101,23 @@ class SessionFiles:
     def forget(self, file: str) -> None:
         self._remove(self._path("edited", file))
 
-    def edited(self) -> list[Entry]:
-        """The files that await a check. A subagent's check leaves those of other subagents alone."""
-        return self._mine("edited")
+    def edited(self) -> list[EditedFile]:
+        """A subagent's check leaves the files of other subagents alone."""
+        return [
+            EditedFile(header["file"], header["agent"], header["nonce"], texts)
+            for header, texts in self._mine("edited")
+        ]
 
-    def judged(self) -> list[Entry]:
-        return self._mine("judged")
+    def judged(self) -> list[JudgedFile]:
+        return [
+            JudgedFile(header["file"], header["agent"], header["nonce"], header["changes"], header["diff"])
+            for header, _ in self._mine("judged")
+        ]
 
-    def seal(self, header: dict[str, Any]) -> None:
-        """Swap a file's text for what a check made of it, which later checks use until the next edit."""
-        self._write("judged", header["file"], header, [])
-        self.forget(header["file"])
+    def seal(self, judged: JudgedFile) -> None:
+        """Swap a file's text for what a check made of it."""
+        self._write("judged", judged.file, vars(judged), [])
+        self.forget(judged.file)
 
     def note_retry(self, attempt: str) -> None:
         self._write("retry", "", {"attempt": attempt}, [])
@@ -123,7 +156,7 @@ class SessionFiles:
         files = sorted({header["file"] for header, _ in entries})
         return codec.digest(*(f"{file}{stamp(os.path.join(self._project.root, file))}" for file in files))
 
-    def _mine(self, kind: str, *, texts: bool = True) -> list[Entry]:
+    def _mine(self, kind: str, *, texts: bool = True) -> list[_Stored]:
         entries = [self._read(os.path.join(self._folder, name), texts) for name in self._names(kind)]
         return [
             entry
@@ -159,7 +192,7 @@ class SessionFiles:
         data = b"".join([first, b"\n", *filter(None, blobs)])
         write_atomic(self._path(kind, key), data, private=True, durable=False)
 
-    def _read(self, path: str, texts: bool = True) -> Entry | None:
+    def _read(self, path: str, texts: bool = True) -> _Stored | None:
         try:
             with open(os.open(path, os.O_RDONLY | PRIVATE_FLAGS), "rb") as file:
                 header = codec.decode(file.readline())
@@ -173,7 +206,7 @@ class SessionFiles:
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             return None
 
-    def _take(self, kind: str, key: str) -> Entry | None:
+    def _take(self, kind: str, key: str) -> _Stored | None:
         entry = self._read(path := self._path(kind, key))
         if entry:
             self._remove(path)

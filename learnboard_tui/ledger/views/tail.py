@@ -12,7 +12,7 @@ from learnboard_tui.project import Project
 from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
-    from learnboard_tui.ledger.storage.events import LogEvent
+    from learnboard_tui.ledger.storage.event_types import LogEvent
 
 _WINDOW_BYTES = 512 << 10
 
@@ -78,27 +78,28 @@ def _entry(line: bytes) -> Entry | None:
         event = events.checked(codec.decode(line))
     except (ValueError, events.NewerFormatError):
         return None
-    kind = event["type"]
-    if kind in ("safe", "totals"):
-        return None
     tone, summary = _describe(event)
+    if not summary:
+        return None
     if event.get("imported"):
         tone, summary = "plain", f"imported: {summary}"
-    attempt = event["id"] if kind == "attempt" else event.get("attempt") or event.get("worked", "")
-    return Entry(event["ts"], kind, tone, one_line(summary, 300), event.get("id", ""), attempt)
+    own = str(event.get("id", ""))
+    attempt = own if event["type"] == "attempt" else str(event.get("attempt") or event.get("worked", ""))
+    return Entry(event["ts"], event["type"], tone, one_line(summary, 300), own, attempt)
 
 
 def _describe(event: LogEvent) -> tuple[str, str]:
-    kind = event["type"]
-    if kind == "session":
+    if event["type"] == "safe" or event["type"] == "totals":
+        return "plain", ""
+    if event["type"] == "session":
         return "plain", f"{event['client']} session: {event['source'] or 'startup'}"
-    if kind == "edit":
+    if event["type"] == "edit":
         return "plain", f"edited {', '.join(event['files'])}"
-    if kind == "check":
+    if event["type"] == "check":
         if event["verdict"] == "pass":
             return "good", f"passed: {event['command']}"
         return "bad", f"failed: {one_line(event['command'], 60)}: {event['signature']}"
-    if kind == "attempt":
+    if event["type"] == "attempt":
         where = events.name_places(events.fixed_places(event["changes"]))
         tone, word = {
             "pass": ("good", "passed"),
@@ -106,13 +107,13 @@ def _describe(event: LogEvent) -> tuple[str, str]:
             "progress": ("good", "made progress"),
         }.get(event["verdict"], ("plain", "is pending"))
         return tone, f"fix {word} in {where}"
-    if kind == "retire":
+    if event["type"] == "retire":
         why = "unblocked" if event["reason"] == "unblocked" else f"in place when {event['command']} passed"
         return "plain", f"retired {counted(len(event['attempts']), 'failed fix', 'failed fixes')}: {why}"
-    if kind == "wall":
+    if event["type"] == "wall":
         return "alert", f"wall: {event['tries']} different fixes, one error: {event['signature']}"
-    if kind == "breakthrough":
+    if event["type"] == "breakthrough":
         return "good", f"through the wall: {event['signature']}"
     where = events.name_places([(event["file"], place) for place in event["places"]]) or event["file"]
-    word = {"deny": "denied", "warn": "would deny", "note": "note on"}[kind]
-    return "plain" if kind == "note" else "alert", f"{word} {where} ({event['why'] or 'a repeat'})"
+    word = {"deny": "denied", "warn": "would deny", "note": "note on"}[event["type"]]
+    return "plain" if event["type"] == "note" else "alert", f"{word} {where} ({event['why'] or 'a repeat'})"
