@@ -92,6 +92,13 @@ def stem(word: str) -> str:
     return known
 
 
+def traces_of(stemmed: str) -> list[str]:
+    """Every word with this stem starts with one of these, so a text can be ruled out without stemming it."""
+    # Stemming cuts a word short, and may then put one of these letters last.
+    regular = stemmed[:-1] if len(stemmed) > 2 and stemmed[-1] in "eiy" else stemmed
+    return [regular, *(word for word in _IRREGULAR if stem(word) == stemmed)]
+
+
 def script(char: str) -> str:
     """`hangul`, `han`, `hiragana`, `katakana`, `thai`, or "" for scripts that space their words."""
     if "\uac00" <= char <= "\ud7a3":

@@ -77,7 +77,7 @@ def _with_block(old: bytes, text: str, path: str) -> bytes:
         return old + gap + block + newline
     if [marker["marker"] for marker in markers] != [b"begin", b"end"]:
         raise LearnboardError(
-            f"{path} must have one learnboard:begin, then one learnboard:end; mend its markers."
+            f"{path} must have one learnboard:begin, then one learnboard:end; fix its markers."
         )
     return old[: markers[0].start()] + block + old[markers[1].end() :]
 

@@ -7,7 +7,7 @@ import time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from learnboard_tui.loop.context import lines
-from learnboard_tui.loop.context.budget import Room, Section, fit, size_of, up_to
+from learnboard_tui.loop.context.budget import BriefingSection, Room, fit, size_of, up_to
 from learnboard_tui.loop.context.cache import prepared
 from learnboard_tui.loop.context.ranking import ranked, sessions_of
 from learnboard_tui.loop.sources import ledger
@@ -42,6 +42,8 @@ _MAX_FACTS = 60
 
 
 class Briefing(NamedTuple):
+    """The text that an agent is told when a session starts, with what went in and what did not."""
+
     text: str
     """Exactly what the agent is told."""
     size: int
@@ -96,7 +98,7 @@ def build_briefing(
     gaps = UnavailableSources()
     longest = min(lines.LONGEST, budget // 8)
     book = _notebook_part(project, snapshot, gaps, budget, longest)
-    # A server that is away is for the user to know of. The agent still gets the local copy, as from the hook.
+    # The user is told of an unavailable server. The agent still gets the local copy, as from the hook.
     server = UnavailableSources()
     if facts is not None and project.settings.database_url:
         server.read("facts", facts.refresh_mirror)
@@ -113,11 +115,13 @@ def build_briefing(
         "tool": (iter(book.tools), book.tool_count),
         "fact": ((lines.fact_line(fact, longest) for fact in trusted), fact_count),
     }
-    sections = [Section(kind, heading, *offered[kind], share=share) for kind, share, heading in _SECTIONS]
+    sections = [
+        BriefingSection(kind, heading, *offered[kind], share=share) for kind, share, heading in _SECTIONS
+    ]
     # The closing is at its longest while nothing has been taken.
     fit(sections, Room(budget, _text([], _closing(sections, gaps))), first="lesson")
     text = _text(sections, _closing(sections, gaps))
-    away = tuple(_despite_copy(gap) if trusted else gap for gap in server.missing)
+    unavailable = tuple(_despite_copy(gap) if trusted else gap for gap in server.missing)
     included = {section.kind: len(section.taken) for section in sections}
     briefed = tuple(book.ids[: included["lesson"]])
     fact_ids = tuple(fact.id for fact in trusted[: included["fact"]])
@@ -130,7 +134,7 @@ def build_briefing(
         fact_ids,
         included,
         _left_out(sections),
-        (*away, *(gap for gap in gaps.missing if not (away and gap.memory == "facts"))),
+        (*unavailable, *(gap for gap in gaps.missing if not (unavailable and gap.memory == "facts"))),
         book.size + fact_size + sum(map(len, stuck.walls + stuck.dead_ends)),
         (*book.keys[: included["lesson"]], *fact_ids),
     )
@@ -180,11 +184,11 @@ def _despite_copy(gap: Missing) -> Missing:
     return gap._replace(reason=f"{gap.reason} The briefing has them as they were last copied.")
 
 
-def _left_out(sections: list[Section]) -> dict[str, int]:
+def _left_out(sections: list[BriefingSection]) -> dict[str, int]:
     return {each.kind: each.total - len(each.taken) for each in sections if each.total > len(each.taken)}
 
 
-def _closing(sections: list[Section], gaps: UnavailableSources) -> str:
+def _closing(sections: list[BriefingSection], gaps: UnavailableSources) -> str:
     notes = []
     if left_out := _left_out(sections):
         amounts = ", ".join(counted(number, kind) for kind, number in left_out.items())
@@ -194,6 +198,6 @@ def _closing(sections: list[Section], gaps: UnavailableSources) -> str:
     return "\n".join([*notes, _CONTRACT])
 
 
-def _text(sections: list[Section], closing: str) -> str:
+def _text(sections: list[BriefingSection], closing: str) -> str:
     blocks = ["\n".join([section.heading, *section.taken]) for section in sections if section.taken]
     return "\n\n".join([_TITLE, *blocks, closing])

@@ -33,6 +33,8 @@ _GUESS_LIFE = 15 * 60
 
 
 class Evidence(NamedTuple):
+    """The count of sessions that used a lesson, and of how they ended."""
+
     sessions: int
     """Those that cited the lesson, or to which it was recalled."""
     cited: int

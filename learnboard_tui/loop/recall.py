@@ -34,6 +34,8 @@ _BY_ID = rf"(?i)(?:{'|'.join(_ID_WORDS)})\s{{0,2}}#?([A-Za-z0-9][A-Za-z0-9_-]{{0
 
 
 class Recalled(NamedTuple):
+    """The lessons and facts that one prompt brought to mind, as text for the agent."""
+
     text: str = ""
     """For the agent; usually empty."""
     lessons: tuple[Entry, ...] = ()

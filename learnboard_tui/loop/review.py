@@ -31,6 +31,8 @@ _pairing = Pairing()
 
 
 class Choice(NamedTuple):
+    """One way to settle a review item."""
+
     id: str
     key: str
     """What `learnboard review` takes at a terminal: unique among an item's choices, and never q, s or u."""
@@ -50,6 +52,8 @@ REJECT = Choice("reject", "r", "Reject")
 
 
 class Side(NamedTuple):
+    """A lesson, suggestion or fact that a review item is about."""
+
     kind: str
     """`lesson`, `suggestion` or `fact`."""
     id: str
@@ -61,6 +65,8 @@ class Side(NamedTuple):
 
 
 class Item(NamedTuple):
+    """One matter that waits for the user's decision."""
+
     kind: str
     """One of KINDS."""
     key: str
@@ -76,6 +82,8 @@ class Item(NamedTuple):
 
 
 class Review(NamedTuple):
+    """All that waits for a decision, and the memories that could not be read."""
+
     items: tuple[Item, ...]
     """In the order of KINDS."""
     missing: tuple[Missing, ...]

@@ -23,6 +23,8 @@ _SEARCHED_DIFF = 600
 
 
 class Hit(NamedTuple):
+    """One result of a search across the memories."""
+
     kind: str
     """One of KINDS. An `attempt` is a row of the ledger."""
     id: str
@@ -31,7 +33,9 @@ class Hit(NamedTuple):
 
 
 class Finder:
-    """Reads and indexes everything once, which is slow; a search is then quick enough for each keystroke.
+    """A search across the memories.
+
+    Reads and indexes everything once, which is slow; a search is then quick enough for each keystroke.
 
     It holds the active facts and the ledger's newest 5,000 attempts.
     """

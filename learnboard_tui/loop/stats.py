@@ -42,11 +42,13 @@ class Activity(NamedTuple):
 
 
 class Stats(NamedTuple):
+    """The figures of all three memories, as the Stats tab and `learnboard stats` show them."""
+
     lessons: int
     suggestions: int
     tools: int
     facts: int | None
-    """The active ones; None if the store is away."""
+    """The active ones; None if the store is unavailable."""
     velocity: dict[str, Velocity]
     """Lessons added, for each of `day`, `week` and `month`."""
     confidence: Spread

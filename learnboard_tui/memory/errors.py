@@ -4,12 +4,12 @@ from learnboard_tui.errors import LearnboardError
 
 
 class FactError(LearnboardError):
-    """The request cannot be carried out as it stands, and nothing was changed."""
+    """A refused request. The request cannot be carried out as it stands, and nothing was changed."""
 
 
 class StoreError(LearnboardError):
-    """The database is away, damaged, full or of a newer format."""
+    """A failure of the store. The database is unavailable, damaged, full or of a newer format."""
 
 
 class ModelError(LearnboardError):
-    """The embedding model cannot be fetched or loaded."""
+    """A failure of the model. The embedding model cannot be fetched or loaded."""

@@ -28,7 +28,9 @@ from learnboard_tui.project import Project
 
 
 class Facts:
-    """Making one opens nothing, and reading creates no database. Any thread may call any method.
+    """The fact graph, as one project sees it.
+
+    Making one opens nothing, and reading creates no database. Any thread may call any method.
 
     Every failure is a `LearnboardError`. An id may be cut to its first four characters or more.
     A scope is `global`, `user`, `project`, `project/some/path`, or a path that exists in the project.

@@ -40,6 +40,8 @@ def iso_time(seconds: float) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Fact:
+    """One remembered statement, as a project sees it now."""
+
     id: str
     text: str
     scope: str
@@ -136,13 +138,15 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Remembered:
+    """The result of remembering: the fact, whether it is new, and those related to it."""
+
     fact: Fact
     created: bool
     """False if the same text was already active in that scope, and was confirmed instead."""
     related: tuple[Neighbour, ...]
     change: Change
     notice: str = ""
-    """Why the fact has no vector yet, if the model was wanted and is away."""
+    """Why the fact has no vector yet, if the model was wanted and is unavailable."""
 
     def as_json(self) -> dict[str, object]:
         related = [neighbour.as_json() for neighbour in self.related]
@@ -151,6 +155,8 @@ class Remembered:
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A fact that a search found, with its score."""
+
     fact: Fact
     score: float
 
@@ -160,6 +166,8 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class SearchResult:
+    """The hits of a search, and whether it had to go by keyword alone."""
+
     hits: tuple[Hit, ...]
     keyword_only: bool
     notice: str = ""

@@ -9,6 +9,8 @@ EdgeKind = Literal["related", "conflicts", "supersedes"]
 
 
 class Evidence(NamedTuple):
+    """Something that backs a fact: a file, a command or a link."""
+
     text: str
     """A path, a command or a link, as it was given."""
     path: str = ""
@@ -20,6 +22,8 @@ class Evidence(NamedTuple):
 
 
 class Record(NamedTuple):
+    """A fact as it is stored."""
+
     id: str
     realm: str
     """`global`, `user` or `project:NAME`."""
@@ -39,7 +43,7 @@ class Record(NamedTuple):
 
 
 class Edge(NamedTuple):
-    """Two facts have at most one edge between them."""
+    """A link between facts. Two facts have at most one edge between them."""
 
     source: str
     target: str

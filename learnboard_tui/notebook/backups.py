@@ -7,25 +7,22 @@ import os
 import re
 import time
 import zlib
-from typing import TYPE_CHECKING
 
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.files import write_atomic
+from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.model import Backup
 from learnboard_tui.project import Project, make_private_dir
-
-if TYPE_CHECKING:
-    from learnboard_tui.notebook.book import Notebook
 
 _NAME = re.compile(r"(\d{1,9})\.md")
 
 
-def list_backups(notebook: Notebook) -> list[Backup]:
+def list_backups(notebook: NotebookFile) -> list[Backup]:
     """The newest first. Ids count up, and so name the same backup for as long as it is kept."""
     return _listed(_folder(notebook.project, notebook.path))
 
 
-def find_backup(notebook: Notebook, wanted: str | None) -> Backup:
+def find_backup(notebook: NotebookFile, wanted: str | None) -> Backup:
     """The backup with that id, or the newest."""
     backups = list_backups(notebook)
     if not backups:

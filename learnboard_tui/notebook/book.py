@@ -2,52 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 
-from learnboard_tui.notebook.model import Backup, Change, Entry, Field, FoundTool, Snapshot
-from learnboard_tui.notebook.parsing.cache import read_snapshot
-from learnboard_tui.project import Project
-
-NAMES = (
-    "LEARNING.md",
-    "LEARNINGS.md",
-    "LESSONS.md",
-    "tasks/lessons.md",
-    ".learnings/LEARNINGS.md",
-    ".claude/learnings.md",
-    ".claude/napkin.md",
-)
+from learnboard_tui.notebook.file import NAMES as NAMES
+from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.model import Backup, Change, Entry, Field, FoundTool
 
 
-class Notebook:
-    """Holds no state, so it is safe on any thread.
+class Notebook(NotebookFile):
+    """A project's notebook, with a method for each edit. It holds no state, so it is safe on any thread.
 
     An edit takes the entry as the caller last saw it, and raises ConflictError if that very entry has
     changed since. Other refusals (a secret, a limit, a file that cannot be written) are LearnboardError.
     """
-
-    def __init__(self, project: Project) -> None:
-        self.project = project
-
-    @property
-    def candidates(self) -> list[str]:
-        """Every path at which the notebook could appear, the preferred one first."""
-        named = self.project.settings.file
-        names = (os.path.expanduser(named),) if named else NAMES
-        return [os.path.normpath(os.path.join(self.project.root, name)) for name in names]
-
-    @property
-    def path(self) -> str:
-        """The first candidate that exists, in any letter case; else the one that an edit would create."""
-        candidates = self.candidates
-        if self.project.settings.file:
-            return candidates[0]
-        return next(filter(None, map(_existing, candidates)), candidates[0])
-
-    def read(self) -> Snapshot:
-        """Never raises: what is wrong with the file is in `Snapshot.problem`."""
-        return read_snapshot(self.project, self.path)
 
     def form(self, kind: str, entry: Entry | None = None) -> list[Field]:
         """The inputs for editing `entry`, or for adding one of `kind` in this file's shape. Text is first."""
@@ -132,14 +99,3 @@ class Notebook:
         from learnboard_tui.notebook.editing import operations
 
         return operations.undo(self, change)
-
-
-def _existing(path: str) -> str | None:
-    if os.path.lexists(path):
-        return path
-    folder, name = os.path.split(path)
-    try:
-        found = [each for each in os.listdir(folder) if each.lower() == name.lower()]
-    except OSError:
-        return None
-    return os.path.join(folder, min(found)) if found else None

@@ -9,14 +9,16 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 
-class Use(NamedTuple):
+class Dependency(NamedTuple):
+    """A tool or library that a manifest names."""
+
     name: str
     version: str = ""
     category: str = "library"
     """`development` for a dependency that is not shipped."""
 
 
-Reader = Callable[[str], Iterator[Use]]
+Reader = Callable[[str], Iterator[Dependency]]
 
 _REQUIREMENT = re.compile(
     r"([A-Za-z0-9][\w.-]{0,80}) ?(?:\[[^\]]{0,200}\])? ?\(?([<>=!~^][^;#)\\]{0,60}|(?=[@;#]|$))"
@@ -37,8 +39,8 @@ def _version(spec: object) -> str:
     return re.sub(r"^v(?=\d)", "", text) if is_version else ""
 
 
-def _dependencies(table: dict[str, Any], category: str) -> Iterator[Use]:
-    return (Use(name, _version(spec), category) for name, spec in table.items() if not _is_own(spec))
+def _dependencies(table: dict[str, Any], category: str) -> Iterator[Dependency]:
+    return (Dependency(name, _version(spec), category) for name, spec in table.items() if not _is_own(spec))
 
 
 def _is_own(spec: object) -> bool:
@@ -48,28 +50,28 @@ def _is_own(spec: object) -> bool:
     )
 
 
-def _requirements(lines: object, category: str) -> Iterator[Use]:
+def _requirements(lines: object, category: str) -> Iterator[Dependency]:
     for line in lines if isinstance(lines, list) else ():
         if isinstance(line, str) and (found := _REQUIREMENT.match(" ".join(line[:400].split()))):
-            yield Use(found[1], _version(found[2].partition(" --")[0]), category)
+            yield Dependency(found[1], _version(found[2].partition(" --")[0]), category)
 
 
-def _package_json(text: str) -> Iterator[Use]:
+def _package_json(text: str) -> Iterator[Dependency]:
     data = _table(json.loads(text))
-    yield Use("Node.js", _version(_table(data, "engines").get("node")), "runtime")
+    yield Dependency("Node.js", _version(_table(data, "engines").get("node")), "runtime")
     if manager := re.match(r"(\w+)@([\d.]+)", str(data.get("packageManager"))):
-        yield Use(manager[1], manager[2], "package manager")
+        yield Dependency(manager[1], manager[2], "package manager")
     yield from _dependencies(_table(data, "dependencies"), "library")
     yield from _dependencies(_table(data, "peerDependencies"), "library")
     yield from _dependencies(_table(data, "devDependencies"), "development")
 
 
-def _pyproject(text: str) -> Iterator[Use]:
+def _pyproject(text: str) -> Iterator[Dependency]:
     data = tomllib.loads(text)
     project, poetry = _table(data, "project"), _table(data, "tool", "poetry")
     dependencies = dict(_table(poetry, "dependencies"))
     python = dependencies.pop("python", None)
-    yield Use("Python", _version(project.get("requires-python", python)), "language")
+    yield Dependency("Python", _version(project.get("requires-python", python)), "language")
     yield from _requirements(project.get("dependencies"), "library")
     yield from _dependencies(dependencies, "library")
     groups = (*_table(project, "optional-dependencies").values(), *_table(data, "dependency-groups").values())
@@ -81,14 +83,14 @@ def _pyproject(text: str) -> Iterator[Use]:
 
 
 def _requirements_file(category: str) -> Reader:
-    def read(text: str) -> Iterator[Use]:
-        yield Use("Python", "", "language")
+    def read(text: str) -> Iterator[Dependency]:
+        yield Dependency("Python", "", "language")
         yield from _requirements(text.splitlines(), category)
 
     return read
 
 
-def _go_mod(text: str) -> Iterator[Use]:
+def _go_mod(text: str) -> Iterator[Dependency]:
     block = ""
     for line in text.splitlines():
         words = line.partition("//")[0].split()
@@ -97,15 +99,15 @@ def _go_mod(text: str) -> Iterator[Use]:
             continue
         words = [block, *words] if block else words
         if len(words) == 2 and words[0] == "go":
-            yield Use("Go", _version(words[1]), "language")
+            yield Dependency("Go", _version(words[1]), "language")
         elif len(words) == 3 and words[0] == "require" and "// indirect" not in line:
-            yield Use(words[1].strip('"'), _version(words[2]))
+            yield Dependency(words[1].strip('"'), _version(words[2]))
 
 
-def _cargo(text: str) -> Iterator[Use]:
+def _cargo(text: str) -> Iterator[Dependency]:
     data = tomllib.loads(text)
     package = {**_table(data, "package"), **_table(data, "workspace", "package")}
-    yield Use("Rust", _version(package.get("rust-version")), "language")
+    yield Dependency("Rust", _version(package.get("rust-version")), "language")
     yield from _dependencies(_table(data, "workspace", "dependencies"), "library")
     yield from _dependencies(_table(data, "dependencies"), "library")
     for target in _table(data, "target").values():
@@ -114,10 +116,10 @@ def _cargo(text: str) -> Iterator[Use]:
 
 
 def _pinned(name: str, category: str) -> Reader:
-    def read(text: str) -> Iterator[Use]:
+    def read(text: str) -> Iterator[Dependency]:
         lines = [line.partition("#")[0].strip() for line in text.splitlines()]
         pin = next(filter(None, lines), "")
-        yield Use(name, pin if re.fullmatch(r"lts/[\w*]{1,20}", pin) else _version(pin), category)
+        yield Dependency(name, pin if re.fullmatch(r"lts/[\w*]{1,20}", pin) else _version(pin), category)
 
     return read
 
@@ -143,3 +145,6 @@ LOCK_FILES = {
     "uv.lock": "uv",
     "poetry.lock": "poetry",
 }
+
+
+Use = Dependency  # Its name in 0.1.

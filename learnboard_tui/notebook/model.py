@@ -177,7 +177,9 @@ class Change(NamedTuple):
 
 
 class ConflictError(LearnboardError):
-    """Someone else changed the very entry being edited. Nothing was written.
+    """A refused edit.
+
+    Someone else changed the very entry being edited. Nothing was written.
 
     To overrule them, repeat the edit on `current`.
     """
@@ -205,6 +207,8 @@ class FoundTool(NamedTuple):
 
 
 class Backup(NamedTuple):
+    """A copy of the notebook from before an edit."""
+
     id: str
     path: str
     time: float

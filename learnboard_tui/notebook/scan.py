@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import is_inside, write_atomic
-from learnboard_tui.notebook.manifests import LOCK_FILES, READERS, Use
+from learnboard_tui.notebook.manifests import LOCK_FILES, READERS, Dependency
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import Entry, FoundTool
 from learnboard_tui.project import STATE_FOLDER, make_private_dir
@@ -124,7 +124,7 @@ def _compared(tool: FoundTool, known: Sequence[Entry], earlier: dict[str, object
     return tool._replace(state="changed", ticked=listed.value("version") == earlier.get(_key(tool.name), ""))
 
 
-def _uses(root: str, problems: list[str]) -> Iterator[tuple[str, Use]]:
+def _uses(root: str, problems: list[str]) -> Iterator[tuple[str, Dependency]]:
     for folder in _folders(root):
         for name, reader in READERS.items():
             for path, text in _manifests(os.path.join(folder, name), root):
@@ -135,7 +135,7 @@ def _uses(root: str, problems: list[str]) -> Iterator[tuple[str, Use]]:
                     problems.append(f"{origin} was skipped, as it cannot be parsed: {error}")
         for name, manager in LOCK_FILES.items():
             if os.path.isfile(os.path.join(folder, name)):
-                yield name, Use(manager, "", "package manager")
+                yield name, Dependency(manager, "", "package manager")
 
 
 def _manifests(first: str, root: str) -> Iterator[tuple[str, str]]:

@@ -24,7 +24,10 @@ Tiers = dict[int, set[int]]
 
 
 class SearchIndex:
-    """Build it off the UI thread, and use it on one thread at a time."""
+    """An index of texts to search as one types.
+
+    Build it off the UI thread, and use it on one thread at a time.
+    """
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts

@@ -12,6 +12,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 
 from learnboard_tui.keywords.folding import fold_text, is_cjk, pairs_of, words_of
+from learnboard_tui.keywords.overlap import overlap
+from learnboard_tui.keywords.terms import stem, traces_of
 
 THRESHOLD = 0.65
 
@@ -27,11 +29,13 @@ _MAX_TEXT = 2000
 def similar_to(text: str, texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[tuple[int, float]]:
     """The positions of the texts close to `text`, each with its likeness from 0 to 1, the closest first."""
     wanted = _features(text)
-    # A feature is a piece of the folded text, so most texts are ruled out without being split into words.
+    # A feature leaves a trace in the folded text, so most texts are ruled out without being split into words.
     needed = sorted(wanted, key=len, reverse=True)[: _enough_to_meet(wanted, threshold)]
-    holds_one = re.compile("|".join(map(re.escape, needed))).search
+    holds_one = re.compile(
+        "|".join(re.escape(trace) for feature in needed for trace in traces_of(feature))
+    ).search
     scored = (
-        (position, _likeness(wanted, _features(other)))
+        (position, overlap(wanted, _features(other)))
         for position, other in enumerate(texts)
         if holds_one(fold_text(other[:_MAX_TEXT]))
     )
@@ -54,7 +58,7 @@ def close_pairs(texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[t
         for feature in rarest[: _enough_to_meet(own, threshold)]:
             rivals.update(holders[feature])
             holders[feature].append(position)
-        scored = ((_likeness(own, features[rival]), rival) for rival in rivals)
+        scored = ((overlap(own, features[rival]), rival) for rival in rivals)
         closest = sorted((pair for pair in scored if pair[0] >= threshold), reverse=True)[:3]
         pairs += [(rival, position, likeness) for likeness, rival in closest]
     return sorted(pairs, key=lambda pair: (-pair[2], pair))
@@ -66,24 +70,14 @@ def _enough_to_meet(features: set[str], threshold: float) -> int:
     return len(features) - least_shared + 1
 
 
-def _likeness(first: set[str], second: set[str]) -> float:
-    return 2 * len(first & second) / (len(first) + len(second)) if first else 0.0
-
-
 def _features(text: str) -> set[str]:
     return set().union(*map(_word_features, words_of(text[:_MAX_TEXT])))
 
 
 @functools.lru_cache(maxsize=1 << 14)
 def _word_features(word: str) -> tuple[str, ...]:
-    """A rough stem: less an English ending; a Korean word's first two syllables; else character pairs."""
+    """An English word's stem; a Korean word's first two syllables; else character pairs."""
     if is_cjk(word):
         pairs = pairs_of(word) or [word]
         return tuple(pairs[:1] if word[0] <= "\u11ff" else pairs)
-    if word in _FILLERS:
-        return ()
-    for ending in ("ing", "ed", "es", "s", "e"):
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            word = word.removesuffix(ending)
-            break
-    return (word[:-1] if len(word) > 3 and word[-1] == word[-2] and word.isalpha() else word,)
+    return () if word in _FILLERS else (stem(word),)

@@ -15,6 +15,8 @@ Spread = list[tuple[str, int]]
 
 
 class Velocity(NamedTuple):
+    """The number of lessons learned in each period."""
+
     buckets: Spread
     """Oldest first, with no gaps. A label is the day, the week's Monday, or YYYY-MM."""
     undated: int

@@ -4,7 +4,7 @@ import datetime
 from pathlib import Path
 
 from learnboard_tui.notebook.book import Notebook
-from learnboard_tui.notebook.parsing.document import Document
+from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.project import Project
 from learnboard_tui.settings import Settings
 
@@ -66,7 +66,7 @@ def today():
 
 
 def parsed(text):
-    return Document(text, Settings(), "LEARNING.md").snapshot
+    return ParsedNotebook(text, Settings(), "LEARNING.md").snapshot
 
 
 def notebook_with(root, content):

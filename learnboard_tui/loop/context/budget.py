@@ -39,7 +39,7 @@ class Room:
         return True
 
 
-class Section:
+class BriefingSection:
     """A heading and its lines, best first. Lines are only rendered as far as they are needed."""
 
     def __init__(self, kind: str, heading: str, lines: Iterator[str], total: int, *, share: float) -> None:
@@ -65,7 +65,7 @@ class Section:
         return True
 
 
-def fit(sections: list[Section], room: Room, first: str) -> None:
+def fit(sections: list[BriefingSection], room: Room, first: str) -> None:
     """Each section gets a line, the kind `first` first; then always the one furthest below its share."""
     for section in sorted(sections, key=lambda section: section.kind != first):
         section.take(room)
@@ -74,3 +74,6 @@ def fit(sections: list[Section], room: Room, first: str) -> None:
         section = min(growing, key=lambda section: section.used / section.share)
         if not section.take(room):
             growing.remove(section)
+
+
+Section = BriefingSection  # Its name in 0.1.

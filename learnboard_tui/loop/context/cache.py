@@ -1,4 +1,4 @@
-"""What the hook derives from the notebook, kept in the user's cache until the file changes."""
+"""What the hook derives from the notebook, kept in the user's cache until the file or the code changes."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from learnboard_tui.code_stamp import code_stamp
 from learnboard_tui.files import stamp, write_atomic
 from learnboard_tui.loop.sources.unavailable import UnavailableSources
 from learnboard_tui.loop.tracking.hook_state import cache_folder
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_CODE = code_stamp("loop", "notebook", "keywords")
 # Some file systems round times, so a file this fresh could change again and keep its stamp.
 _SETTLED_NANOSECONDS = 2 * 10**9
 
@@ -31,8 +33,8 @@ def prepared(
     also: object = None,
 ) -> T:
     """`derive` returns plain tuples, lists and dicts. `also` is whatever else they depend on."""
-    settings, code = project.settings, stamp(os.path.dirname(__file__))
-    given = repr((code, settings.file, settings.accept_at, settings.sections, settings.columns, also))
+    settings = project.settings
+    given = repr((_CODE, settings.file, settings.accept_at, settings.sections, settings.columns, also))
     slot = os.path.join(cache_folder(project), name)
     try:
         with open(slot, "rb") as file:
@@ -55,7 +57,7 @@ def prepared(
 
 def _find(project: Project) -> tuple[str, bool]:
     """The notebook's path, and whether no other file could take its place."""
-    from learnboard_tui.notebook.book import Notebook
+    from learnboard_tui.notebook.file import NotebookFile
 
-    notebook = Notebook(project)
+    notebook = NotebookFile(project)
     return notebook.path, notebook.path == notebook.candidates[0]

@@ -9,7 +9,10 @@ from learnboard_tui.notebook.similar import close_pairs
 
 
 class Pairing:
-    """A decision takes a text away and an undo brings it back; neither makes a pair of two other texts."""
+    """The close pairs among some texts, kept between reviews.
+
+    A decision takes a text away and an undo brings it back; neither makes a pair of two other texts.
+    """
 
     def __init__(self) -> None:
         self._last: tuple[Counter[str], set[str]] = Counter(), set()

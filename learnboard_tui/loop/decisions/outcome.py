@@ -20,11 +20,15 @@ if TYPE_CHECKING:
 
 
 class Kept(NamedTuple):
+    """An undoable step that set whether a pair is kept as it is."""
+
     key: str
     kept: bool
 
 
 class Merged(NamedTuple):
+    """An undoable step that set whether one lesson's evidence counts for another."""
+
     dropped: EntryRef
     kept: EntryRef
     merged: bool
@@ -34,7 +38,7 @@ Step = NotebookChange | FactChange | Kept | Merged
 
 
 class Outcome(NamedTuple):
-    """Pass it to `settling.undo`."""
+    """What a decision did. Pass it to `settling.undo`."""
 
     summary: str
     """For a toast or a terminal."""

@@ -12,7 +12,7 @@ _MOST = 200
 
 
 class Warnings(NamedTuple):
-    """One line each, the newest first."""
+    """The ledger's walls and dead ends. One line each, the newest first."""
 
     walls: tuple[str, ...] = ()
     dead_ends: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Carrying on without a memory that is broken or away."""
+"""Carrying on without a memory that is broken or unavailable."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 
 class Missing(NamedTuple):
+    """A memory that could not be read, and why."""
+
     memory: str
     """`notebook`, `facts` or `ledger`."""
     reason: str
@@ -26,7 +28,7 @@ class Missing(NamedTuple):
 
 
 class UnavailableSources:
-    """Collects the memories that could not be read, each once."""
+    """The memories that could not be read, each once."""
 
     def __init__(self) -> None:
         self._found: dict[str, Missing] = {}

@@ -10,6 +10,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from learnboard_tui.keywords.overlap import overlap, overlap_of_counts
+
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
 
@@ -60,8 +62,7 @@ def locate(marks: Iterable[EntryRef], entries: Sequence[Entry]) -> dict[EntryRef
 def _is_edit_of(mark: EntryRef, entry: Entry) -> bool:
     if mark.date and mark.date == entry.date:
         return True
-    old, new = _words(mark.text), _words(entry.text)
-    return 2 * len(old & new) >= _LIKENESS_WITH_ID * max(len(old) + len(new), 1)
+    return overlap(_words(mark.text), _words(entry.text)) >= _LIKENESS_WITH_ID
 
 
 def _closest(marks: set[EntryRef], entries: list[Entry]) -> dict[EntryRef, Entry]:
@@ -81,7 +82,8 @@ def _closest(marks: set[EntryRef], entries: list[Entry]) -> dict[EntryRef, Entry
         for word in words:
             shared.update(holders[word])
         scores = sorted(
-            ((2 * n / (len(words) + sizes[at]), at) for at, n in shared.most_common(8)), reverse=True
+            ((overlap_of_counts(n, len(words), sizes[at]), at) for at, n in shared.most_common(8)),
+            reverse=True,
         )
         unrivalled = len(scores) == 1 or (len(scores) > 1 and scores[0][0] > scores[1][0])
         if unrivalled and scores[0][0] >= _LIKENESS_ALONE:

@@ -14,6 +14,8 @@ _KEPT_SECONDS = 30 * 86400
 
 
 class HookState:
+    """What the hook keeps of one session between its calls."""
+
     def __init__(self, project: Project, session_id: str) -> None:
         self.id = session_id[:200]
         self.shown: set[str] = set()

@@ -21,6 +21,8 @@ _MERGE = {"merged": bool, "id": str, "text": str, "into_id": str, "into_text": s
 
 
 class Use(NamedTuple):
+    """A record that a session cited a lesson, or had it recalled."""
+
     at: int
     session: str
     how: str

@@ -37,6 +37,8 @@ _UNRELATED = (
 
 
 class Embedder:
+    """A loaded model that turns texts into vectors."""
+
     def __init__(self, name: str, tokenizer_file: str, weights_file: str) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()

@@ -1,4 +1,4 @@
-"""Loading the embedding model once, when it is first wanted, and doing without it while it is away."""
+"""Loading the embedding model when it is first wanted, and doing without it while it is unavailable."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ _RETRY_AFTER = 120.0
 
 
 class ModelLoader:
+    """The holder of the embedding model, which loads it when it is first wanted."""
+
     def __init__(self, name: str, on_download: Progress | None, patience: float | None) -> None:
         self._name = name
         self._on_download = on_download

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.operations.transaction import ID_PATTERN
-from learnboard_tui.memory.operations.validation import MOST_BYTES, MOST_ITEMS
+from learnboard_tui.memory.operations.validation import MAX_BYTES, MAX_ITEMS
 from learnboard_tui.memory.records import Edge, EdgeKind, Evidence, Note, Record, Status
 
 NAME = "learnboard-facts"
@@ -17,12 +17,16 @@ _LATEST_TIME = 32_503_680_000
 
 
 class Header(NamedTuple):
+    """The first line of an export."""
+
     facts: int
     project: tuple[str, ...]
     """The realms of the project in which the export was made."""
 
 
-class Entry(NamedTuple):
+class ExportedFact(NamedTuple):
+    """One fact of an export, with its history and its edges."""
+
     record: Record
     notes: list[Note]
     edges: list[Edge]
@@ -32,7 +36,7 @@ def header_line(header: Header) -> bytes:
     return _line({"format": NAME, "version": VERSION, **header._asdict()})
 
 
-def entry_line(entry: Entry) -> bytes:
+def entry_line(entry: ExportedFact) -> bytes:
     return _line(
         {
             **entry.record._asdict(),
@@ -53,7 +57,7 @@ def parse_header(line: str) -> Header:
     return Header(int(_number(data, "facts", 0, 1e12)), realms)
 
 
-def parse_entry(line: str) -> Entry:
+def parse_entry(line: str) -> ExportedFact:
     """Raises ValueError, saying which field is wrong."""
     data = _object(line)
     fact_id = _id(data, "id")
@@ -69,10 +73,10 @@ def parse_entry(line: str) -> Entry:
         _number(data, "confirmed", 0, _LATEST_TIME),
         _number(data, "updated", 0, _LATEST_TIME),
         _text(data, "author"),
-        tuple(_text({"tag": tag}, "tag", 200) for tag in _list(data, "tags", str, MOST_ITEMS)),
+        tuple(_text({"tag": tag}, "tag", 200) for tag in _list(data, "tags", str, MAX_ITEMS)),
         tuple(
             Evidence(*(_text(item, key, 4000) for key in Evidence._fields))
-            for item in _list(data, "evidence", dict, MOST_ITEMS)
+            for item in _list(data, "evidence", dict, MAX_ITEMS)
         ),
     )
     if not record.text.strip():
@@ -81,7 +85,7 @@ def parse_entry(line: str) -> Entry:
         Note(fact_id, _number(item, "at", 0, _LATEST_TIME), *(_text(item, key) for key in Note._fields[2:]))
         for item in _list(data, "history", dict)
     ]
-    return Entry(record, notes, [_edge(item, fact_id) for item in _list(data, "edges", dict)])
+    return ExportedFact(record, notes, [_edge(item, fact_id) for item in _list(data, "edges", dict)])
 
 
 def _edge(data: dict[str, Any], fact_id: str) -> Edge:
@@ -106,7 +110,7 @@ def _object(line: str) -> dict[str, Any]:
     return data
 
 
-def _text(data: dict[str, Any], key: str, most_bytes: int = MOST_BYTES) -> str:
+def _text(data: dict[str, Any], key: str, most_bytes: int = MAX_BYTES) -> str:
     value = data.get(key)
     if not isinstance(value, str) or "\0" in value or len(value.encode()) > most_bytes:
         raise ValueError(f"`{key}` is not text of at most {most_bytes:,} bytes")
@@ -144,3 +148,6 @@ def _realm(value: object) -> str:
     if realm not in ("global", "user") and not realm.startswith("project:"):
         raise ValueError("`realm` is not global, user or project:NAME")
     return realm
+
+
+Entry = ExportedFact  # Its name in 0.1.

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.exchange import export_format
-from learnboard_tui.memory.exchange.export_format import Entry, Header
+from learnboard_tui.memory.exchange.export_format import ExportedFact, Header
 from learnboard_tui.memory.exchange.sources import open_text
 from learnboard_tui.memory.model import ImportReport
 from learnboard_tui.memory.operations.context import FactContext
@@ -43,7 +43,7 @@ def export(graph: FactContext, file: BinaryIO, all_projects: bool) -> int:
                     edges[edge.source].append(edge)
                     edges[edge.target].append(edge)
             for each in batch:
-                file.write(export_format.entry_line(Entry(records[each], notes[each], edges[each])))
+                file.write(export_format.entry_line(ExportedFact(records[each], notes[each], edges[each])))
     return len(ids)
 
 
@@ -108,7 +108,7 @@ def _is_this_project_elsewhere(graph: FactContext, header: Header) -> bool:
 
 def _storable(
     graph: FactContext, path: str, adopted: tuple[str, ...], report: ImportReport
-) -> Iterator[Entry]:
+) -> Iterator[ExportedFact]:
     own = graph.scopes.own[0]
     for number, line in itertools.islice(_lines(path), 1, None):
         entry = export_format.parse_entry(line)
@@ -126,7 +126,7 @@ def _storable(
 
 def _merge(
     session: StoreTransaction,
-    batch: list[Entry],
+    batch: list[ExportedFact],
     adopted: tuple[str, ...],
     report: ImportReport,
     preview: bool,
@@ -153,10 +153,10 @@ def _merge(
         if ours is None and len(report.texts) < _TEXTS_SHOWN:
             report.texts.append(record.text)
         if not preview:
-            _write(session, Entry(record, unheard, edges if is_later else []))
+            _write(session, ExportedFact(record, unheard, edges if is_later else []))
 
 
-def _write(session: StoreTransaction, entry: Entry) -> None:
+def _write(session: StoreTransaction, entry: ExportedFact) -> None:
     session.save(entry.record)
     for note in entry.notes:
         session.add_note(note)

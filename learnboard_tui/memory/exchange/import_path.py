@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from learnboard_tui.errors import SecretError
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.exchange import export_import, sources
-from learnboard_tui.memory.exchange.sources import Found
+from learnboard_tui.memory.exchange.sources import FoundFact
 from learnboard_tui.memory.model import ImportReport
 from learnboard_tui.memory.operations import lifecycle, remember
 from learnboard_tui.memory.operations.context import FactContext
@@ -21,7 +21,7 @@ from learnboard_tui.memory.stores.base import ScopeFilter, StoreTransaction
 from learnboard_tui.secrets import find_secret
 from learnboard_tui.text import encodable
 
-MOST_IMPORT_BYTES = 500 * 1024 * 1024
+MAX_IMPORT_BYTES = 500 * 1024 * 1024
 _MAX_STATEMENTS = 20_000
 _MAX_CHARACTERS = 20_000_000
 _BATCH = 100
@@ -47,7 +47,7 @@ def import_path(graph: FactContext, path: str, scope: str | None, preview: bool)
 
 
 def require_importable(size: int) -> None:
-    if size > MOST_IMPORT_BYTES:
+    if size > MAX_IMPORT_BYTES:
         raise FactError("An import can be at most 500 MB; split it.")
 
 
@@ -57,7 +57,7 @@ def _is_memory_folder(index: str) -> bool:
 
 
 def _import_text(
-    graph: FactContext, source: Iterator[Found], report: ImportReport, scope: str | None, preview: bool
+    graph: FactContext, source: Iterator[FoundFact], report: ImportReport, scope: str | None, preview: bool
 ) -> ImportReport:
     realm, path = graph.scopes.resolve("project" if scope is None else scope)
     reach = ScopeFilter(graph.scopes.same(realm), (path,))
@@ -73,10 +73,10 @@ def _import_text(
 
 
 def _checked(
-    graph: FactContext, source: Iterator[Found], scope: str | None, report: ImportReport
-) -> list[tuple[Found, Record]]:
+    graph: FactContext, source: Iterator[FoundFact], scope: str | None, report: ImportReport
+) -> list[tuple[FoundFact, Record]]:
     """All is read before anything is written, so that a bad file changes nothing."""
-    accepted: dict[str, tuple[Found, Record]] = {}
+    accepted: dict[str, tuple[FoundFact, Record]] = {}
     characters = 0
     for count, found in enumerate(source, 1):
         characters += len(found.text)
@@ -87,7 +87,7 @@ def _checked(
         problem = found.problem
         if not problem:
             try:
-                record = remember.unsaved(graph, remember.Draft(found.text, scope, found.tags))
+                record = remember.unsaved(graph, remember.NewFact(found.text, scope, found.tags))
                 accepted.setdefault(fingerprint(record.text), (found, record))
             except SecretError:
                 problem = f"it seems to hold {find_secret(found.text) or 'a secret'}"
@@ -99,8 +99,8 @@ def _checked(
 
 
 def _unknown(
-    session: StoreTransaction, batch: list[tuple[Found, Record]], reach: ScopeFilter, report: ImportReport
-) -> list[tuple[Found, Record, str | None]]:
+    session: StoreTransaction, batch: list[tuple[FoundFact, Record]], reach: ScopeFilter, report: ImportReport
+) -> list[tuple[FoundFact, Record, str | None]]:
     """What is not stored yet, each with the fact that an earlier version of its file became."""
     condition, values = session.within(reach)
     query = (
@@ -122,7 +122,7 @@ def _unknown(
     return news
 
 
-def _store(graph: FactContext, edit: Edit, found: Found, record: Record, earlier: str | None) -> None:
+def _store(graph: FactContext, edit: Edit, found: FoundFact, record: Record, earlier: str | None) -> None:
     if remember.twins_of(edit, record):
         return
     fact_id = remember.add(graph, edit, record, None, None, _origin(found))
@@ -130,5 +130,8 @@ def _store(graph: FactContext, edit: Edit, found: Found, record: Record, earlier
         lifecycle.supersede(edit, earlier, fact_id)
 
 
-def _origin(found: Found) -> str:
+def _origin(found: FoundFact) -> str:
     return encodable(f"imported from {found.place}")
+
+
+MOST_IMPORT_BYTES = MAX_IMPORT_BYTES  # Its name in 0.1.

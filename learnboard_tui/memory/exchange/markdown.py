@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from learnboard_tui.memory.operations.validation import MOST_BYTES
+from learnboard_tui.memory.operations.validation import MAX_BYTES
 
 _HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t]+|$)")
 _ITEM = re.compile(r"( *+)(?:[-*+]|\d{1,9}[.)])(?:[ \t]++(?:\[[ xX]\] )?|$)")
@@ -24,6 +24,8 @@ _GENERATED = re.compile(r"<!-- learnboard:(begin|end)\b")
 
 
 class Statement(NamedTuple):
+    """A piece of a Markdown file that could be a fact."""
+
     line: int
     text: str
     heading: str = ""
@@ -68,7 +70,7 @@ def _with_code_attached(blocks: Iterator[_Block]) -> Iterator[tuple[str, int, st
     held: tuple[str, int, str] | None = None
     for block in blocks:
         text = "\n".join(block.lines).strip()
-        if block.kind == "code" and held and held[0] in ("paragraph", "item") and len(held[2]) < MOST_BYTES:
+        if block.kind == "code" and held and held[0] in ("paragraph", "item") and len(held[2]) < MAX_BYTES:
             held = held[0], held[1], f"{held[2]}\n{text}"
             continue
         if held:
@@ -163,7 +165,7 @@ class _Blocks:
 
     def _extend(self, line: str) -> None:
         # Past the size of a fact the block will be refused, so the rest need not be held.
-        if self._open and self._size <= 2 * MOST_BYTES:
+        if self._open and self._size <= 2 * MAX_BYTES:
             self._open.lines.append(line)
             self._size += len(line) + 1
 

@@ -13,14 +13,16 @@ from typing import NamedTuple, TextIO
 from learnboard_tui.files import is_inside
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.exchange.markdown import statements
-from learnboard_tui.memory.operations.validation import MOST_BYTES
+from learnboard_tui.memory.operations.validation import MAX_BYTES
 
 INDEX = "MEMORY.md"
 _MAX_FRONT_MATTER_LINES = 100
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\((?:\./)?([^()\s]{1,300}\.md)\)")
 
 
-class Found(NamedTuple):
+class FoundFact(NamedTuple):
+    """A text to import as a fact, or the reason why a file gave none."""
+
     place: str
     """A file's name, and for part of a file its line."""
     text: str
@@ -29,14 +31,14 @@ class Found(NamedTuple):
     problem: str = ""
 
 
-def read_folder(folder: str) -> Iterator[Found]:
+def read_folder(folder: str) -> Iterator[FoundFact]:
     names = sorted(name for name in os.listdir(folder) if name.lower().endswith((".md", ".markdown")))
     if not names:
         raise FactError(f"{folder} holds no Markdown file; name an auto-memory folder, a file or an export.")
     for name in names:
         path = os.path.join(folder, name)
         if not os.path.isfile(path) or not is_inside(path, folder):
-            yield Found(name, "", problem="it is not a file inside the folder")
+            yield FoundFact(name, "", problem="it is not a file inside the folder")
             continue
         try:
             for found in read_file(path):
@@ -45,21 +47,21 @@ def read_folder(folder: str) -> Iterator[Found]:
                 if link is None or link[2] not in names:
                     yield found._replace(text=_LINK.sub(r"\1", found.text)) if link else found
         except (FactError, OSError) as error:
-            yield Found(name, "", problem=getattr(error, "strerror", None) or "it is not UTF-8 text")
+            yield FoundFact(name, "", problem=getattr(error, "strerror", None) or "it is not UTF-8 text")
 
 
-def read_file(path: str) -> Iterator[Found]:
+def read_file(path: str) -> Iterator[FoundFact]:
     name = os.path.basename(path)
     fields, skipped = _front_matter(path)
     body = itertools.islice(_lines(path), skipped, None)
     if "type" in fields and ("name" in fields or "description" in fields):
-        text = "\n".join(itertools.takewhile(_Budget(2 * MOST_BYTES).allows, body)).strip()
+        text = "\n".join(itertools.takewhile(_Budget(2 * MAX_BYTES).allows, body)).strip()
         summary = fields.get("description", "")
         text = text if summary.rstrip(".").casefold() in text.casefold() else f"{summary}\n\n{text}"
-        yield Found(name, text, (fields["type"][:50],), whole_file=True)
+        yield FoundFact(name, text, (fields["type"][:50],), whole_file=True)
         return
     for statement in statements(body):
-        yield Found(f"{name}:{statement.line + skipped}", statement.text, (statement.heading[:50],))
+        yield FoundFact(f"{name}:{statement.line + skipped}", statement.text, (statement.heading[:50],))
 
 
 class _Budget:
@@ -110,10 +112,13 @@ def open_text(path: str) -> Iterator[TextIO]:
 def _lines(path: str) -> Iterator[str]:
     """The lines without their ends. One too long for a fact is cut to a length that is still too long."""
     with open_text(path) as file:
-        while line := file.readline(2 * MOST_BYTES):
+        while line := file.readline(2 * MAX_BYTES):
             rest = line
             while rest and not rest.endswith("\n"):
                 rest = file.readline(1 << 20)
             if "\0" in line:
                 raise FactError(f"{path} holds a NUL, so it is not text; save it as UTF-8.")
             yield line.rstrip()
+
+
+Found = FoundFact  # Its name in 0.1.

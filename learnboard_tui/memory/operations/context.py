@@ -21,6 +21,8 @@ from learnboard_tui.project import Project
 
 
 class FactContext:
+    """What every operation on facts needs: the store, the scopes, the model and the author."""
+
     def __init__(
         self,
         project: Project,

@@ -6,7 +6,7 @@ from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.model import Change
 from learnboard_tui.memory.operations import evidence
 from learnboard_tui.memory.operations.transaction import Edit
-from learnboard_tui.memory.operations.validation import MOST_ITEMS, clean_text
+from learnboard_tui.memory.operations.validation import MAX_ITEMS, clean_text
 from learnboard_tui.memory.records import Edge, EdgeKind, Evidence, Record
 from learnboard_tui.memory.scopes import Scopes, paths_upward
 from learnboard_tui.memory.stores import sqlite_common
@@ -33,8 +33,8 @@ def reinforce(edit: Edit, record: Record, detail: str = "") -> None:
 
 
 def enriched(record: Record, tags: tuple[str, ...], items: tuple[Evidence, ...]) -> Record:
-    all_tags = tuple(dict.fromkeys((*record.tags, *tags)))[:MOST_ITEMS]
-    return record._replace(tags=all_tags, evidence=evidence.joined(record.evidence, items)[:MOST_ITEMS])
+    all_tags = tuple(dict.fromkeys((*record.tags, *tags)))[:MAX_ITEMS]
+    return record._replace(tags=all_tags, evidence=evidence.joined(record.evidence, items)[:MAX_ITEMS])
 
 
 def invalidate(edit: Edit, fact_id: str, reason: str) -> Change:

@@ -24,14 +24,16 @@ _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 _ID_CHARACTERS = _ID_LETTERS + "0123456789"
 
 
-class Draft(NamedTuple):
+class NewFact(NamedTuple):
+    """A fact as it was given, before it is stored."""
+
     text: str
     scope: str | None = None
     tags: tuple[str, ...] = ()
     evidence: tuple[str, ...] = ()
 
 
-def remember(graph: FactContext, draft: Draft, supersedes: str | None, use_model: bool) -> Remembered:
+def remember(graph: FactContext, draft: NewFact, supersedes: str | None, use_model: bool) -> Remembered:
     record = unsaved(graph, draft)
     if supersedes is not None:
         with graph.store.reading() as session:
@@ -60,7 +62,7 @@ def remember(graph: FactContext, draft: Draft, supersedes: str | None, use_model
         return Remembered(graph.present(stored), not known, related, edit.done(summary, fact_id), notice)
 
 
-def unsaved(graph: FactContext, draft: Draft) -> Record:
+def unsaved(graph: FactContext, draft: NewFact) -> Record:
     """The draft as a checked record that has no id or times yet."""
     text, tags = clean_text(draft.text), clean_tags(draft.tags)
     items = tuple(
@@ -111,3 +113,6 @@ def _spelled(seed: str) -> str:
     # A letter comes first, so that no client takes an id for a number.
     first, *rest = hashlib.sha256(seed.encode()).digest()[:8]
     return _ID_LETTERS[first % len(_ID_LETTERS)] + "".join(_ID_CHARACTERS[byte % 32] for byte in rest)
+
+
+Draft = NewFact  # Its name in 0.1.

@@ -30,6 +30,8 @@ def find(session: StoreTransaction, given: str) -> Record:
 
 
 class Edit:
+    """One write to the facts, which tracks what it changes so that it can be undone."""
+
     def __init__(
         self,
         session: StoreTransaction,

@@ -8,11 +8,11 @@ from learnboard_tui.memory.errors import FactError
 from learnboard_tui.secrets import refuse_secrets
 from learnboard_tui.text import encodable
 
-MOST_BYTES = 16 * 1024
-MOST_ITEMS = 50
+MAX_BYTES = 16 * 1024
+MAX_ITEMS = 50
 
 
-def clean_text(text: str, what: str = "fact", most_bytes: int = MOST_BYTES) -> str:
+def clean_text(text: str, what: str = "fact", most_bytes: int = MAX_BYTES) -> str:
     """The text as it will be stored: trimmed, and without what a database cannot hold."""
     text = encodable(text.strip()[: most_bytes + 1]).replace("\0", "␀")
     if not text.strip("\u200b\ufeff"):
@@ -25,10 +25,14 @@ def clean_text(text: str, what: str = "fact", most_bytes: int = MOST_BYTES) -> s
 
 def clean_list(items: Iterable[str], what: str, most_bytes: int) -> tuple[str, ...]:
     given = [item for item in dict.fromkeys(items) if item.strip()]
-    if len(given) > MOST_ITEMS:
-        raise FactError(f"The {what} list has more than {MOST_ITEMS} entries; give fewer.")
+    if len(given) > MAX_ITEMS:
+        raise FactError(f"The {what} list has more than {MAX_ITEMS} entries; give fewer.")
     return tuple(dict.fromkeys(clean_text(item, what, most_bytes) for item in given))
 
 
 def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
     return clean_list(tags, "tag", 200)
+
+
+MOST_BYTES = MAX_BYTES  # Its name in 0.1.
+MOST_ITEMS = MAX_ITEMS  # Its name in 0.1.

@@ -10,6 +10,7 @@ import hashlib
 import re
 import unicodedata
 
+from learnboard_tui.keywords.overlap import overlap as overlap_of_sets
 from learnboard_tui.keywords.terms import terms
 
 _NEGATION = (
@@ -35,8 +36,7 @@ def fingerprint(text: str) -> str:
 
 def overlap(first: str, second: str) -> float:
     """The share of their terms that two texts have in common, from 0 to 1."""
-    ours, theirs = set(terms(first)), set(terms(second))
-    return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours and theirs else 0.0
+    return overlap_of_sets(set(terms(first)), set(terms(second)))
 
 
 def seem_to_conflict(first: str, second: str) -> bool:

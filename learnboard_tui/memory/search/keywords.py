@@ -19,6 +19,8 @@ _MAX_SYNONYM_TERMS = 200
 
 
 class Keywords:
+    """A query's terms, each weighted by its rarity in the store."""
+
     def __init__(self, session: StoreTransaction, text: str, reach: ScopeFilter, total: int) -> None:
         """`total` is the number of active facts in the realms that are reached."""
         self._session, self._reach, self._total = session, reach, max(total, 1)

@@ -6,14 +6,14 @@ from learnboard_tui.memory.embedding import backfill
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.model import Hit, SearchResult
 from learnboard_tui.memory.operations.context import FactContext
-from learnboard_tui.memory.operations.validation import MOST_BYTES
+from learnboard_tui.memory.operations.validation import MAX_BYTES
 from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.search.keywords import Keywords
 from learnboard_tui.memory.search.synonyms import synonyms
 from learnboard_tui.memory.stores.base import ScopeFilter
 from learnboard_tui.text import counted, encodable
 
-MOST_RESULTS = 1000
+MAX_RESULTS = 1000
 _CANDIDATES = 30
 _POSTINGS_BUDGET = 2000
 _MEANING_WEIGHT, _COVERAGE_WEIGHT, _ADJACENCY_WEIGHT = 0.7, 0.3, 0.1
@@ -61,10 +61,10 @@ def search(graph: FactContext, query: str, scope: str | None, limit: int, use_mo
 def _checked(query: str, limit: int) -> str:
     if not query.strip():
         raise FactError("The query is empty; give a few words.")
-    if len(query) > MOST_BYTES:
-        raise FactError(f"The query is longer than {MOST_BYTES:,} characters; give a few words.")
-    if not 1 <= limit <= MOST_RESULTS:
-        raise FactError(f"The limit must be from 1 to {MOST_RESULTS:,}.")
+    if len(query) > MAX_BYTES:
+        raise FactError(f"The query is longer than {MAX_BYTES:,} characters; give a few words.")
+    if not 1 <= limit <= MAX_RESULTS:
+        raise FactError(f"The limit must be from 1 to {MAX_RESULTS:,}.")
     return encodable(query.strip())
 
 
@@ -93,3 +93,6 @@ def _nudge(graph: FactContext, record: Record, reach: ScopeFilter) -> float:
         nearness = {"global": 0.0, "user": 0.5}.get(record.realm, 0.75 if record.path else 1.0)
     # Rounded, so that a few seconds of decay do not decide between equals.
     return _CONFIDENCE_NUDGE * round(graph.confidence(record), 2) + _SCOPE_NUDGE * nearness
+
+
+MOST_RESULTS = MAX_RESULTS  # Its name in 0.1.

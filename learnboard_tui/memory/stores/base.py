@@ -61,12 +61,16 @@ class ScopeFilter(NamedTuple):
 
 
 class Version(NamedTuple):
+    """A store's identity and revision, which tell whether it has changed."""
+
     identity: str
     """Differs for a database that was made anew; empty if there is none."""
     revision: int
 
 
 class Store(Protocol):
+    """A database of facts, which hands out transactions."""
+
     location: str
 
     def reading(self) -> AbstractContextManager[StoreTransaction]:
@@ -79,6 +83,8 @@ class Store(Protocol):
 
 
 class StoreTransaction(ABC):
+    """One transaction on a store, with the SQL that both kinds of store share."""
+
     user_realm = "user"
     """How the realm `user` is stored. A shared database adds whose it is."""
     _revision = 0

@@ -24,6 +24,8 @@ _POSTINGS_BUDGET = 500
 
 
 class QuickFact:
+    """The little that a hook needs of a fact."""
+
     __slots__ = ("confidence", "id", "matched", "scope", "stale", "term_count", "text")
 
     def __init__(self, fact_id: str, text: str, scope: str, confidence: float, stale: bool) -> None:

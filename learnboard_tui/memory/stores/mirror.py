@@ -11,6 +11,8 @@ from learnboard_tui.memory.stores.sqlite import SqliteStore
 
 
 class Mirror:
+    """A local copy of a server's facts, which hooks read in place of the server."""
+
     def __init__(self, path: str) -> None:
         self._store = SqliteStore(path)
         self._seen = ""

@@ -62,6 +62,8 @@ SELECT set_config('hnsw.ef_search', '100', true), (
 
 
 class PostgresStore:
+    """The fact store on a PostgreSQL server with pgvector."""
+
     def __init__(self, url: str, person: Callable[[], str]) -> None:
         """`person` names whose `user` scope this is, among those who share a database role."""
         try:
@@ -175,6 +177,8 @@ class PostgresStore:
 
 
 class PostgresSession(StoreTransaction):
+    """One transaction on the PostgreSQL store."""
+
     def __init__(self, db: Connection, user_realm: str) -> None:
         self._db = db
         self.user_realm = user_realm

@@ -45,6 +45,8 @@ _SCHEMA = (
 
 
 class SqliteStore:
+    """The fact store in a local SQLite file."""
+
     def __init__(self, path: str) -> None:
         self.location = path
         self._lock = threading.Lock()
@@ -158,6 +160,8 @@ class SqliteStore:
 
 
 class SqliteSession(StoreTransaction):
+    """One transaction on the SQLite store."""
+
     def __init__(self, db: sqlite3.Connection, store: SqliteStore | None) -> None:
         self._db = db
         self._store = store

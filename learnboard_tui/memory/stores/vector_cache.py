@@ -15,6 +15,8 @@ _UNUSED = 0
 
 
 class VectorCache:
+    """A store's vectors in memory, for finding the nearest."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._reset("", (), 0)

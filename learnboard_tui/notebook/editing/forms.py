@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from learnboard_tui.notebook.editing.new_entry import home_table, model_entry, new_table
 from learnboard_tui.notebook.editing.set_fields import field_keys
+from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.model import CONFIDENCES, STATUSES, Entry, Field
-from learnboard_tui.notebook.parsing.document import Document
-
-if TYPE_CHECKING:
-    from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.parsing.document import ParsedNotebook
 
 _AUTOMATIC = ("id", "date", "sessions", "status", "votes")
 _PROSE_ROLES = {"lesson": ("category", "confidence", "sessions", "date"), "suggestion": ("status", "votes")}
 
 
-def form(notebook: Notebook, kind: str, entry: Entry | None) -> list[Field]:
+def form(notebook: NotebookFile, kind: str, entry: Entry | None) -> list[Field]:
     snapshot = notebook.read()
     entries = snapshot.entries(kind)
     if entry:
         fields = entry_fields(entry)
     else:
-        document = Document(snapshot.text, notebook.project.settings, snapshot.path)
+        document = ParsedNotebook(snapshot.text, notebook.project.settings, snapshot.path)
         fields = [field for field in _blank_fields(document, kind) if field.key not in _AUTOMATIC]
     categories = Counter(each.category for each in entries if each.category)
     choices = {
@@ -52,7 +49,7 @@ def entry_fields(entry: Entry) -> list[Field]:
     ]
 
 
-def _blank_fields(document: Document, kind: str) -> list[Field]:
+def _blank_fields(document: ParsedNotebook, kind: str) -> list[Field]:
     table = home_table(document, kind)
     if table is None and model_entry(document, kind):
         return entry_fields(Entry(kind, "", "", shape="bullet"))

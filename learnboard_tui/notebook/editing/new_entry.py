@@ -15,7 +15,7 @@ from learnboard_tui.notebook.markdown.cells import join_row
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.aliases import fold
-from learnboard_tui.notebook.parsing.document import Document
+from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entries import inherited, leading_parts, unwrap, vote_form
 from learnboard_tui.notebook.parsing.entry_parts import (
     dissect,
@@ -24,7 +24,7 @@ from learnboard_tui.notebook.parsing.entry_parts import (
     marker_end,
     split_title,
 )
-from learnboard_tui.notebook.parsing.tables import Table
+from learnboard_tui.notebook.parsing.tables import MarkdownTable
 from learnboard_tui.notebook.parsing.values import next_id, spell_date
 
 Values = Mapping[str, str]
@@ -33,6 +33,8 @@ _FIRST_VALUES = {"confidence": "medium", "sessions": "1", "status": "pending", "
 
 
 class Insertion(NamedTuple):
+    """The lines that would add an entry, and where they go."""
+
     at: int
     lines: list[str]
     scaffold: tuple[str, ...] = ()
@@ -41,14 +43,14 @@ class Insertion(NamedTuple):
     """The fields that were given, and that the table has no column for."""
 
 
-def home_table(document: Document, kind: str, category: str = "") -> Table | None:
+def home_table(document: ParsedNotebook, kind: str, category: str = "") -> MarkdownTable | None:
     """The table that takes new entries; None if there is none, or if this file writes them as prose."""
     entries = document.snapshot.entries(kind)
     tables = [table for table in document.tables if table.kind == kind]
     if not tables or (entries and not any(entry.shape == "row" for entry in entries)):
         return None
 
-    def merit(table: Table) -> tuple[bool, ...]:
+    def merit(table: MarkdownTable) -> tuple[bool, ...]:
         is_closed = re.search(r"(?i)archiv|retired|obsolete|accepted|rejected", table.section.title[:200])
         is_match = bool(category) and fold(table.section.title) == fold(category)
         return (
@@ -62,7 +64,7 @@ def home_table(document: Document, kind: str, category: str = "") -> Table | Non
     return max(reversed(tables), key=merit)
 
 
-def model_entry(document: Document, kind: str) -> Entry | None:
+def model_entry(document: ParsedNotebook, kind: str) -> Entry | None:
     """The newest entry of the commonest shape, for a new one to imitate."""
     entries = [entry for entry in document.snapshot.entries(kind) if entry.shape != "row"]
     if not entries:
@@ -72,13 +74,13 @@ def model_entry(document: Document, kind: str) -> Entry | None:
     return alike[0] if _is_newest_first(alike) else alike[-1]
 
 
-def new_table(document: Document, kind: str) -> Table:
-    table = Table(document.root, 0, list(template.COLUMNS[kind]), document.aliases)
+def new_table(document: ParsedNotebook, kind: str) -> MarkdownTable:
+    table = MarkdownTable(document.root, 0, list(template.COLUMNS[kind]), document.aliases)
     table.hold(kind, [], document.aliases)
     return table
 
 
-def insertions(document: Document, kind: str, values: Values) -> Iterator[Insertion]:
+def insertions(document: ParsedNotebook, kind: str, values: Values) -> Iterator[Insertion]:
     """Ways to add the entry, the best first. The caller takes the first that reads back."""
     table = home_table(document, kind, values.get("category", ""))
     model = model_entry(document, kind)
@@ -99,7 +101,7 @@ def insertions(document: Document, kind: str, values: Values) -> Iterator[Insert
     yield _row(document, new_table(document, kind), values)._replace(at=at, scaffold=scaffold)
 
 
-def place_for_table(document: Document, kind: str) -> tuple[int, tuple[str, ...]]:
+def place_for_table(document: ParsedNotebook, kind: str) -> tuple[int, tuple[str, ...]]:
     """Where a first table of that kind goes, and its header: in its section, or in a new one before Stats."""
     header = template.header(kind)
     for section in document.sections(kind):
@@ -116,7 +118,7 @@ def place_for_table(document: Document, kind: str) -> tuple[int, tuple[str, ...]
     return at, (*[""] * bool(at), heading, "", *header)
 
 
-def _row(document: Document, table: Table, values: Values) -> Insertion:
+def _row(document: ParsedNotebook, table: MarkdownTable, values: Values) -> Insertion:
     own = [entry for entry in document.snapshot.entries(table.kind) if document.homes[entry.line] is table]
     cells = [_first_value(document, table.kind, role, own) for role in table.roles]
     if "votes" in table.roles and vote_form(table, document.lines) == "scale":
@@ -137,7 +139,7 @@ def _row(document: Document, table: Table, values: Values) -> Insertion:
     return Insertion(at, [join_row(cells, document.lines[table.line])], dropped=tuple(dropped))
 
 
-def _first_value(document: Document, kind: str, role: str, neighbours: list[Entry]) -> str:
+def _first_value(document: ParsedNotebook, kind: str, role: str, neighbours: list[Entry]) -> str:
     if role == "id":
         entries = document.snapshot.entries(kind)
         ids = (entry.value("id").strip("*_`") for entry in (*entries, *neighbours[-1:]))
@@ -151,7 +153,9 @@ def _first_value(document: Document, kind: str, role: str, neighbours: list[Entr
     return in_house_style(document, kind, role, _today() if role == "date" else _FIRST_VALUES.get(role, ""))
 
 
-def _heading(document: Document, model: Entry, values: Values, *, label_date: bool = False) -> Insertion:
+def _heading(
+    document: ParsedNotebook, model: Entry, values: Values, *, label_date: bool = False
+) -> Insertion:
     first = model.source.partition("\n")[0]
     title = split_title(first, *heading_span(first), heading=True)
     anatomy = dissect("heading", model.source, document.aliases)
@@ -183,7 +187,7 @@ def _heading(document: Document, model: Entry, values: Values, *, label_date: bo
     return _beside(document, model, lines, is_spaced=True)
 
 
-def _bullet(document: Document, model: Entry, values: Values) -> Insertion:
+def _bullet(document: ParsedNotebook, model: Entry, values: Values) -> Insertion:
     section = _section_of(document, model)
     category = values.get("category", "")
     dated = next((each for each in section.lineage() if each.is_dated and not each.is_title), None)
@@ -200,7 +204,7 @@ def _bullet(document: Document, model: Entry, values: Values) -> Insertion:
     return _beside(document, model, lines, is_spaced=_is_loose(document, model), at_end=bool(dated))
 
 
-def _dated_paragraph(document: Document, model: Entry, values: Values) -> Insertion:
+def _dated_paragraph(document: ParsedNotebook, model: Entry, values: Values) -> Insertion:
     """For where a bullet would read as a part of the paragraph above it."""
     first = f"[{values.get('date', _today())}] {values['text']}"
     labels = _labels(document, model._replace(source=first, shape="paragraph"), values, {"date"})
@@ -208,7 +212,7 @@ def _dated_paragraph(document: Document, model: Entry, values: Values) -> Insert
     return _beside(document, model, [first, *labels, *body], is_spaced=True)
 
 
-def _bullet_in_category(document: Document, model: Entry, beside: Section, values: Values) -> Insertion:
+def _bullet_in_category(document: ParsedNotebook, model: Entry, beside: Section, values: Values) -> Insertion:
     name = unwrap(values.get("category", "General"))
     for section in document.root.walk():
         if not section.is_title and not section.kind and fold(inherited(section)[0]) == fold(name):
@@ -228,7 +232,7 @@ def _bullet_in_category(document: Document, model: Entry, beside: Section, value
 
 
 def _item(
-    document: Document, model: Entry, values: Values, shown: set[str], *, restart: bool = False
+    document: ParsedNotebook, model: Entry, values: Values, shown: set[str], *, restart: bool = False
 ) -> list[str]:
     first = model.source.partition("\n")[0]
     start = marker_end(first) if model.shape == "bullet" else 0
@@ -257,7 +261,7 @@ def _item(
     return [line, *labels, *[""] * bool(body), *body]
 
 
-def _labels(document: Document, model: Entry, values: Values, shown: set[str]) -> list[str]:
+def _labels(document: ParsedNotebook, model: Entry, values: Values, shown: set[str]) -> list[str]:
     """A labelled line for each field that the model has or that was given, unless it is `shown` already."""
     parts = leading_parts(dissect(model.shape, model.source, document.aliases).parts)
     names = {part.role: part.name for part in parts if part.labelled and part.role}
@@ -267,14 +271,14 @@ def _labels(document: Document, model: Entry, values: Values, shown: set[str]) -
     return [label_line(document, model.shape, model.source, name, value) for name, value in filled if value]
 
 
-def _value(document: Document, model: Entry, values: Values, role: str) -> str:
+def _value(document: ParsedNotebook, model: Entry, values: Values, role: str) -> str:
     if role in values:
         return in_house_style(document, model.kind, role, values[role])
     return _first_value(document, model.kind, role, [model])
 
 
 def _beside(
-    document: Document, model: Entry, lines: list[str], *, is_spaced: bool, at_end: bool = False
+    document: ParsedNotebook, model: Entry, lines: list[str], *, is_spaced: bool, at_end: bool = False
 ) -> Insertion:
     """Above the model if the newest come first; else below it, with the rule that separates the others."""
     entries = [entry for entry in document.snapshot.entries(model.kind) if entry.shape == model.shape]
@@ -292,7 +296,7 @@ def _beside(
 
 
 def _under_new_heading(
-    document: Document, beside: Section, heading: str, lines: list[str], *, before: bool
+    document: ParsedNotebook, beside: Section, heading: str, lines: list[str], *, before: bool
 ) -> Insertion:
     at = beside.start if before else beside.end
     while before and at and not document.lines[at - 1].strip():
@@ -301,7 +305,7 @@ def _under_new_heading(
     return Insertion(at, [*lines, *[""] * is_crowded], (*[""] * bool(at), heading, ""))
 
 
-def _is_loose(document: Document, model: Entry) -> bool:
+def _is_loose(document: ParsedNotebook, model: Entry) -> bool:
     """Whether blank lines stand between the items."""
     ends = {entry.line + entry.source.count("\n") for entry in document.snapshot.entries(model.kind)}
     after = model.line + model.source.count("\n") + 2
@@ -315,9 +319,9 @@ def _is_newest_first(entries: list[Entry]) -> bool:
     return 2 * sum(steps) > len(steps)
 
 
-def _section_of(document: Document, entry: Entry) -> Section:
+def _section_of(document: ParsedNotebook, entry: Entry) -> Section:
     home = document.homes[entry.line]
-    return home.section if isinstance(home, Table) else home
+    return home.section if isinstance(home, MarkdownTable) else home
 
 
 def _own_end(section: Section) -> int:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.editing.forms import entry_fields
@@ -12,6 +11,7 @@ from learnboard_tui.notebook.editing.new_entry import Insertion, insertions
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.editing.transaction import Transaction, transact
+from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all
 from learnboard_tui.notebook.model import (
     KINDS,
@@ -37,20 +37,17 @@ from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.secrets import refuse_secrets
 from learnboard_tui.text import encodable
 
-if TYPE_CHECKING:
-    from learnboard_tui.notebook.book import Notebook
-
 _SCALE_NEUTRAL = 3
 
 
-def create(notebook: Notebook) -> Change:
+def create(notebook: NotebookFile) -> Change:
     name, snapshot = os.path.basename(notebook.path), notebook.read()
     if snapshot.text.strip() or snapshot.problem:
         return Change(f"Kept {name} as it is")
     return transact(notebook, lambda _: Change(f"Created {name}"), starts_file=True)
 
 
-def add(notebook: Notebook, kind: str, values: Mapping[str, str]) -> Change:
+def add(notebook: NotebookFile, kind: str, values: Mapping[str, str]) -> Change:
     given = {key: value for key, value in checked(values).items() if value}
     _require_text(kind, given.get("text", ""))
 
@@ -90,7 +87,7 @@ def insert(transaction: Transaction, kind: str, values: Mapping[str, str]) -> tu
     )
 
 
-def edit(notebook: Notebook, seen: Entry, values: Mapping[str, str]) -> Change:
+def edit(notebook: NotebookFile, seen: Entry, values: Mapping[str, str]) -> Change:
     present = {field.key: field.value for field in entry_fields(seen)}
     given = checked({key: value for key, value in values.items() if value != present.get(key)}, seen.source)
     given = {key: value for key, value in given.items() if value != present.get(key)}
@@ -113,7 +110,7 @@ def _unreadable(values: Mapping[str, str]) -> str:
     return f"; its {' and '.join(odd)} cannot be understood" if odd else ""
 
 
-def replace_source(notebook: Notebook, seen: Entry, source: str) -> Change:
+def replace_source(notebook: NotebookFile, seen: Entry, source: str) -> Change:
     source = checked({"body": source.removeprefix("\ufeff")}, seen.source)["body"]
     if not source:
         raise LearnboardError(f"Not saved: the text is empty. To remove the {seen.kind}, delete it instead.")
@@ -139,7 +136,7 @@ def _require_whole_rows(transaction: Transaction, before: Entry, entry: Entry, s
         )
 
 
-def remove(notebook: Notebook, seen: Entry) -> Change:
+def remove(notebook: NotebookFile, seen: Entry) -> Change:
     def work(transaction: Transaction) -> Change:
         entry = transaction.find(seen)
         lines = transaction.draft.lines
@@ -158,7 +155,7 @@ def remove(notebook: Notebook, seen: Entry) -> Change:
     return transact(notebook, work)
 
 
-def vote(notebook: Notebook, seen: Entry, step: int) -> Change:
+def vote(notebook: NotebookFile, seen: Entry, step: int) -> Change:
     def decide_values(entry: Entry, accept_at: int) -> tuple[dict[str, str], str]:
         if entry.vote_form == "own":
             raise LearnboardError(f"Suggestion {entry.id} is the user's own idea, which takes no votes.")
@@ -179,7 +176,7 @@ def vote(notebook: Notebook, seen: Entry, step: int) -> Change:
     return _update(notebook, seen, decide_values)
 
 
-def decide(notebook: Notebook, seen: Entry, status: str) -> Change:
+def decide(notebook: NotebookFile, seen: Entry, status: str) -> Change:
     def decide_values(entry: Entry, accept_at: int) -> tuple[dict[str, str], str]:
         summary = f"{status.capitalize()} {_name(entry)}"
         has_status, has_votes = _has_status(entry), "votes" in entry.roles
@@ -199,7 +196,7 @@ def decide(notebook: Notebook, seen: Entry, status: str) -> Change:
     return _update(notebook, seen, decide_values)
 
 
-def bump_sessions(notebook: Notebook, seen: Entry) -> Change:
+def bump_sessions(notebook: NotebookFile, seen: Entry) -> Change:
     if "sessions" not in seen.roles:
         return Change(f"Lesson {seen.id} has no Sessions field to count in", seen)
 
@@ -212,7 +209,7 @@ def bump_sessions(notebook: Notebook, seen: Entry) -> Change:
     return _update(notebook, seen, decide_values)
 
 
-def undo(notebook: Notebook, change: Change) -> Change:
+def undo(notebook: NotebookFile, change: Change) -> Change:
     def work(transaction: Transaction) -> Change:
         current = transaction.find(change.entry) if change.entry else None
         for splice in reversed(change.splices):
@@ -230,8 +227,8 @@ def undo(notebook: Notebook, change: Change) -> Change:
     return transact(notebook, work) if change.splices else Change("Nothing to undo")
 
 
-def restore(notebook: Notebook, backup: Backup) -> Change:
-    """Works on bytes, so that it mends a file that cannot be read or has merge markers."""
+def restore(notebook: NotebookFile, backup: Backup) -> Change:
+    """Works on bytes, so that it fixes a file that cannot be read or has merge markers."""
     descriptor = open_notebook(backup.path)
     try:
         data = read_all(descriptor, backup.path)
@@ -266,7 +263,7 @@ def checked(values: Mapping[str, str], known: str = "") -> dict[str, str]:
 
 
 def _update(
-    notebook: Notebook,
+    notebook: NotebookFile,
     seen: Entry,
     decide_values: Callable[[Entry, int], tuple[dict[str, str], str]],
     *,

@@ -36,7 +36,7 @@ def rewrite(project: Project, path: str, revise: Revision) -> None:
                 if _attempt(project, path, revise):
                     return
     except OSError as error:
-        remedy = "free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "mend that"
+        remedy = "free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "fix that"
         raise LearnboardError(f"Not saved: {explain(error)}; {remedy} and try again.") from error
     raise LearnboardError(f"Not saved: something keeps rewriting {os.path.basename(path)}; try again.")
 

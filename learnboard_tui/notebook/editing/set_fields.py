@@ -9,10 +9,10 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.markdown.cells import with_cell
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.aliases import fold
-from learnboard_tui.notebook.parsing.document import Document
+from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entries import leading_parts, unwrap
 from learnboard_tui.notebook.parsing.entry_parts import Part, dissect, label_of
-from learnboard_tui.notebook.parsing.tables import Table
+from learnboard_tui.notebook.parsing.tables import MarkdownTable
 from learnboard_tui.notebook.parsing.values import parse_date, spell, spell_date
 
 ROLES = ("id", "text", "category", "confidence", "sessions", "date", "status", "votes", "version")
@@ -34,7 +34,7 @@ def column_of(key: str, names: tuple[str, ...], roles: tuple[str, ...]) -> int |
     return folded.index(fold(key)) if fold(key) in folded else None
 
 
-def in_house_style(document: Document, kind: str, role: str, value: str) -> str:
+def in_house_style(document: ParsedNotebook, kind: str, role: str, value: str) -> str:
     """A confidence, status or ISO date as the other entries spell theirs."""
     if role not in ("confidence", "status", "date") or not value:
         return value
@@ -49,13 +49,13 @@ def in_house_style(document: Document, kind: str, role: str, value: str) -> str:
     )
 
 
-def revised(document: Document, entry: Entry, values: Mapping[str, str]) -> str:
+def revised(document: ParsedNotebook, entry: Entry, values: Mapping[str, str]) -> str:
     home = document.homes[entry.line]
     source = entry.source
     # The body goes first, as it may hold the lines of the other fields.
     for key in sorted(values, key=lambda key: key != "body"):
         value = in_house_style(document, entry.kind, key, values[key])
-        if isinstance(home, Table):
+        if isinstance(home, MarkdownTable):
             source = _with_column(home, entry, source, key, value)
         elif key == "body":
             source = _with_body(document, entry.shape, source, value)
@@ -64,7 +64,7 @@ def revised(document: Document, entry: Entry, values: Mapping[str, str]) -> str:
     return source
 
 
-def label_line(document: Document, shape: str, like: str, name: str, value: str) -> str:
+def label_line(document: ParsedNotebook, shape: str, like: str, name: str, value: str) -> str:
     """A `**Name**: value` line in the style of the labels in `like`."""
     anatomy = dissect(shape, like, document.aliases)
     for line in like.split("\n")[1:]:
@@ -76,7 +76,7 @@ def label_line(document: Document, shape: str, like: str, name: str, value: str)
     return f"{' ' * anatomy.indent}- {name}: {value}" if shape == "bullet" else f"**{name}**: {value}"
 
 
-def _with_column(table: Table, entry: Entry, line: str, key: str, value: str) -> str:
+def _with_column(table: MarkdownTable, entry: Entry, line: str, key: str, value: str) -> str:
     column = column_of(key, entry.names, entry.roles)
     if column is None:
         raise LearnboardError(
@@ -87,7 +87,7 @@ def _with_column(table: Table, entry: Entry, line: str, key: str, value: str) ->
     return with_cell(line, table.spans(line), column, value)
 
 
-def _with_body(document: Document, shape: str, source: str, body: str) -> str:
+def _with_body(document: ParsedNotebook, shape: str, source: str, body: str) -> str:
     anatomy = dissect(shape, source, document.aliases)
     indented = "\n".join(" " * anatomy.indent + line if line else "" for line in body.split("\n"))
     head = source[: anatomy.body]
@@ -99,7 +99,7 @@ def _with_body(document: Document, shape: str, source: str, body: str) -> str:
     return head + indented
 
 
-def _with_part(document: Document, entry: Entry, source: str, key: str, value: str) -> str:
+def _with_part(document: ParsedNotebook, entry: Entry, source: str, key: str, value: str) -> str:
     anatomy = dissect(entry.shape, source, document.aliases)
     value = unwrap(value)
     if key == "text":

@@ -4,30 +4,27 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from learnboard_tui.notebook.editing.new_entry import place_for_table
 from learnboard_tui.notebook.editing.operations import checked, insert
 from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.editing.transaction import Transaction, transact
+from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.markdown.cells import join_row
 from learnboard_tui.notebook.model import Change, FoundTool, Snapshot
 from learnboard_tui.notebook.parsing import vocabulary
 from learnboard_tui.notebook.parsing.aliases import fold, index_of
-from learnboard_tui.notebook.parsing.document import Document
+from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entry_parts import marker_end
 from learnboard_tui.notebook.parsing.stats_section import with_value
 from learnboard_tui.notebook.parsing.values import spell_date, with_count
 from learnboard_tui.notebook.scan import listed_tool, remember_scan
 from learnboard_tui.text import counted, one_line
 
-if TYPE_CHECKING:
-    from learnboard_tui.notebook.book import Notebook
-
 _UPDATED = "Last updated"
 
 
-def add_tools(notebook: Notebook, tools: list[FoundTool]) -> Change:
+def add_tools(notebook: NotebookFile, tools: list[FoundTool]) -> Change:
     if not tools:
         return Change("No tools to add")
     rows = [
@@ -52,7 +49,7 @@ def add_tools(notebook: Notebook, tools: list[FoundTool]) -> Change:
     return change
 
 
-def write_stats(notebook: Notebook, extra: Mapping[str, str]) -> Change:
+def write_stats(notebook: NotebookFile, extra: Mapping[str, str]) -> Change:
     extra = {one_line(name): one_line(value) for name, value in checked(extra).items()}
 
     def work(transaction: Transaction) -> Change:
@@ -98,7 +95,7 @@ def _set(transaction: Transaction, name: str, value: str) -> None:
     draft.splice(at + len(scaffold), at + len(scaffold), [line])
 
 
-def _new_figure(document: Document, name: str, value: str) -> tuple[int, tuple[str, ...], str]:
+def _new_figure(document: ParsedNotebook, name: str, value: str) -> tuple[int, tuple[str, ...], str]:
     sideways = {figure.line for figure in document.figures if figure.column == 0}
     for table in document.tables:
         if table.kind == "stats" and len(table.names) >= 2 and not sideways.intersection(table.rows):

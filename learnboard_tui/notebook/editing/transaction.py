@@ -4,41 +4,38 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.template import TEMPLATE
+from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.markdown.encoding import Decoded, decode
-from learnboard_tui.notebook.markdown.line_buffer import Draft
+from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
 from learnboard_tui.notebook.model import Change, ConflictError, Entry
 from learnboard_tui.notebook.parsing import cache
-from learnboard_tui.notebook.parsing.document import Document
+from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entries import RowMemo
 from learnboard_tui.settings import Settings
 from learnboard_tui.text import one_line
-
-if TYPE_CHECKING:
-    from learnboard_tui.notebook.book import Notebook
 
 
 class Transaction:
     """The file as it is now, and a draft of what it will be."""
 
     def __init__(self, decoded: Decoded, settings: Settings, path: str) -> None:
-        self.draft = Draft(decoded)
+        self.draft = LineBuffer(decoded)
         self.settings = settings
         self._path = path
         self._rows: RowMemo = {}
         text = self.draft.text
-        self._parsed = text, Document(text, settings, path, self._rows)
+        self._parsed = text, ParsedNotebook(text, settings, path, self._rows)
         self.document = self._parsed[1]
 
-    def reread(self) -> Document:
+    def reread(self) -> ParsedNotebook:
         """The draft as a reader will see it."""
         text = self.draft.text
         if text != self._parsed[0]:
-            self._parsed = text, Document(text, self.settings, self._path, self._rows)
+            self._parsed = text, ParsedNotebook(text, self.settings, self._path, self._rows)
         return self._parsed[1]
 
     def find(self, seen: Entry, *, same_text_will_do: bool = False) -> Entry:
@@ -79,7 +76,7 @@ class Transaction:
 
 
 def transact(
-    notebook: Notebook, work: Callable[[Transaction], Change], *, starts_file: bool = False
+    notebook: NotebookFile, work: Callable[[Transaction], Change], *, starts_file: bool = False
 ) -> Change:
     """Run `work` under the lock, again if need be. With `starts_file`, a blank file gets the template."""
     project, path = notebook.project, notebook.path

@@ -21,6 +21,8 @@ _UNSPACED_HEADING = re.compile(r"#{2,6}(?=\w)")
 
 
 class Block(NamedTuple):
+    """A run of lines that is one piece of Markdown, such as a heading or a table."""
+
     kind: str
     """heading, paragraph, item, rows, code, quote, rule or comment."""
     start: int
@@ -29,6 +31,8 @@ class Block(NamedTuple):
 
 
 class Layout(NamedTuple):
+    """A file's blocks, and what is unresolved or unclosed in it."""
+
     blocks: list[Block]
     merge_marker: int | None
     """The line, from 0, at which an unresolved merge begins."""

@@ -106,14 +106,14 @@ def _binary(name: str) -> Decoded:
 def _damaged(body: bytes, encoding: str, error: UnicodeDecodeError, name: str) -> Decoded:
     lossy = body.decode(encoding, "replace")
     if error.end == len(body) and ("end of data" in error.reason or "truncated" in error.reason):
-        problem = f"{name} ends in mid-character, as if half-written; wait for its writer, or mend its end."
+        problem = f"{name} ends in mid-character, as if half-written; wait for its writer, or fix its end."
         return Decoded(lossy, problem=problem)
     sample = lossy[:200_000]
     mostly_broken = 2 * sample.count("\ufffd") > sum(not char.isascii() for char in sample)
     if encoding == "utf-8" and mostly_broken:
         return _legacy(body, name)
     line = body[: error.start].decode(encoding).count("\n") + 1
-    problem = f"{name} is not valid {encoding.upper()} at line {line}; mend that line to edit the file here."
+    problem = f"{name} is not valid {encoding.upper()} at line {line}; fix that line to edit the file here."
     return Decoded(lossy, problem=problem)
 
 

@@ -11,7 +11,9 @@ from learnboard_tui.notebook.model import Splice
 _CONTEXT = 4
 
 
-class Draft:
+class LineBuffer:
+    """The lines of a file while it is being edited, each with its own line ending."""
+
     def __init__(self, decoded: Decoded) -> None:
         separator = decoded.separator
         *ended, last = decoded.raw.split(separator)
@@ -34,7 +36,7 @@ class Draft:
     def text(self) -> str:
         return "\n".join([*self.lines, ""])
 
-    def copy(self) -> Draft:
+    def copy(self) -> LineBuffer:
         twin = copy.copy(self)
         twin.lines, twin._ends, twin.splices = list(self.lines), list(self._ends), list(self.splices)
         return twin
@@ -113,3 +115,6 @@ class Draft:
         )
         below = zip(self.lines[end : end + _CONTEXT], splice.below, strict=False)
         return sum(now == then for now, then in (*above, *below))
+
+
+Draft = LineBuffer  # Its name in 0.1.

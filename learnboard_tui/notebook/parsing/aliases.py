@@ -61,6 +61,8 @@ def _extended(index: dict[str, str], extra: Mapping[str, Iterable[str]]) -> dict
 
 
 class Aliases:
+    """The names by which sections, columns and fields are known, the user's own among them."""
+
     def __init__(self, sections: Mapping[str, Iterable[str]], columns: Mapping[str, Iterable[str]]) -> None:
         known_sections, roles, texts, self._others, self._notes, self._groups = _builtin()
         self._sections = _extended(known_sections, sections)

@@ -6,12 +6,14 @@ import hashlib
 import marshal
 import os
 
+from learnboard_tui.code_stamp import code_stamp
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.files import write_atomic
 from learnboard_tui.notebook.markdown.encoding import decode, open_notebook, read_all
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.project import Project
 
+_CODE = code_stamp("notebook", "keywords")
 _SLOTS = 24
 _MAX_CACHE_BYTES = 256 * 1024 * 1024
 
@@ -34,9 +36,9 @@ def read_snapshot(project: Project, path: str) -> Snapshot:
     decoded = decode(data, os.path.basename(path))
     snapshot = _recall(project, path, digest)
     if snapshot is None:
-        from learnboard_tui.notebook.parsing.document import Document
+        from learnboard_tui.notebook.parsing.document import ParsedNotebook
 
-        snapshot = Document(decoded.text, project.settings, path).snapshot
+        snapshot = ParsedNotebook(decoded.text, project.settings, path).snapshot
         keep(project, snapshot, digest)
     problem = decoded.problem or snapshot.problem or why_read_only(path)
     return snapshot._replace(text=decoded.text, problem=problem, digest=digest)
@@ -120,8 +122,6 @@ def _recall(project: Project, path: str, digest: str) -> Snapshot | None:
 
 
 def _key(project: Project, path: str, digest: str) -> str:
-    """All that the entries depend on: the content, the settings, and this package's own code."""
+    """All that the entries depend on: the content, the settings, and the code."""
     settings = project.settings
-    with os.scandir(os.path.dirname(__file__)) as listing:
-        code = max((each.stat().st_mtime_ns for each in listing if each.name.endswith(".py")), default=0)
-    return repr((digest, path, code, settings.accept_at, settings.sections, settings.columns))
+    return repr((digest, path, _CODE, settings.accept_at, settings.sections, settings.columns))

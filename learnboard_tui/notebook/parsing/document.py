@@ -12,16 +12,16 @@ from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.entries import RowMemo, prose_entry, row_entries, with_ids
 from learnboard_tui.notebook.parsing.entry_parts import marker_end
-from learnboard_tui.notebook.parsing.prose_lessons import Found, ProseReader
+from learnboard_tui.notebook.parsing.prose_lessons import FoundEntry, ProseReader
 from learnboard_tui.notebook.parsing.stats_section import Figure, line_figures, table_figures
-from learnboard_tui.notebook.parsing.tables import Table, find_tables, rehome_rows
+from learnboard_tui.notebook.parsing.tables import MarkdownTable, find_tables, rehome_rows
 from learnboard_tui.settings import Settings
 
 _MEMORY_TYPE = re.compile(r"(?m)^ *+type: *+[\"']?(?:feedback|user|project|reference|lesson)\b")
 _OTHER_KINDS = (*KINDS[1:], "stats")
 
 
-class Document:
+class ParsedNotebook:
     """A parsed notebook: its entries, and the structure in which an edit finds its place."""
 
     def __init__(self, text: str, settings: Settings, path: str, memo: RowMemo | None = None) -> None:
@@ -35,12 +35,12 @@ class Document:
         self.root = build_outline(self.lines, self._layout.blocks, self.aliases)
         self.tables, strays = find_tables(self.root, self.lines, self.aliases)
         self.figures: list[Figure] = []
-        self.homes: dict[int, Section | Table] = {}
+        self.homes: dict[int, Section | MarkdownTable] = {}
         """What holds the entry at each `Entry.line`."""
-        self._tables_of: dict[Section, list[Table]] = {}
+        self._tables_of: dict[Section, list[MarkdownTable]] = {}
         for table in self.tables:
             self._tables_of.setdefault(table.section, []).append(table)
-        self._found: list[tuple[str, Found]] = []
+        self._found: list[tuple[str, FoundEntry]] = []
         self._find_entries()
         homeless = rehome_rows(self.tables, strays, self.lines)
         self.snapshot = self._snapshot(path, homeless, {} if memo is None else memo)
@@ -52,7 +52,7 @@ class Document:
     def _find_entries(self) -> None:
         self._prose = ProseReader(self.lines, self.root, self.aliases)
         self._asides: list[Section] = []
-        self._spare_tables: list[Table] = []
+        self._spare_tables: list[MarkdownTable] = []
         self._preambles: list[Section] = []
         self._has_lesson_table = any(table.named_kind == "lesson" for table in self.tables)
         # Where one section is set apart for a table of lessons, the others are about other things.
@@ -68,7 +68,7 @@ class Document:
         if not self._has_lesson_table and (_MEMORY_TYPE.search(matter) or (is_described and not has_parts)):
             end = max(self.root.end, self._matter)
             self._found = [
-                ("lesson", Found("file", matter[: matter.index("---")].count("\n"), end, self.root))
+                ("lesson", FoundEntry("file", matter[: matter.index("---")].count("\n"), end, self.root))
             ]
             self.tables = []
 
@@ -106,7 +106,7 @@ class Document:
                 or (section.kind != "ignore" and self._prose.verdict(child))
             )
             if child in lessons and (is_open or is_plain) and not self._holds_entries(child):
-                found = Found("heading", child.start, self._end_of_lesson(child), section)
+                found = FoundEntry("heading", child.start, self._end_of_lesson(child), section)
                 if not self._prose.is_template(found):
                     self._found.append(("lesson", found))
             else:
@@ -164,7 +164,7 @@ class Document:
                 self._found.append((kind, found))
         headings = self._prose.lesson_headings(section)
         for child in section.children:
-            found = Found("heading", child.start, child.end, section)
+            found = FoundEntry("heading", child.start, child.end, section)
             is_appended = kind in ("stats", "tool") and (child.is_dated or self._prose.verdict(child))
             if child.kind or (is_appended and child not in headings):
                 self._visit(child, is_open=False)
@@ -286,3 +286,6 @@ def _names_a_tool(line: str) -> bool:
     return len(text.split()) <= 4 or (
         len(text) < 80 and re.match(r"`|\S+(?: \S+)?(?::| [-—–]) ", text) is not None
     )
+
+
+Document = ParsedNotebook  # Its name in 0.1.

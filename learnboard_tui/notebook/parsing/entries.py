@@ -11,7 +11,7 @@ from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.entry_parts import Part, dissect
-from learnboard_tui.notebook.parsing.tables import Table, is_placeholder_row
+from learnboard_tui.notebook.parsing.tables import MarkdownTable, is_placeholder_row
 from learnboard_tui.notebook.parsing.values import (
     OWN_MARKS,
     REJECTED_MARKS,
@@ -26,7 +26,7 @@ RowMemo = dict[tuple[object, ...], dict[str, Entry]]
 """Rows already read, by their table and their source. An edit reads the file twice, and changes few rows."""
 
 
-def row_entries(table: Table, lines: list[str], accept_at: int, memo: RowMemo) -> list[Entry]:
+def row_entries(table: MarkdownTable, lines: list[str], accept_at: int, memo: RowMemo) -> list[Entry]:
     around = inherited(table.section)
     known = memo.setdefault((table.kind, table.names, table.roles, around), {})
     entries = []
@@ -41,7 +41,7 @@ def row_entries(table: Table, lines: list[str], accept_at: int, memo: RowMemo) -
     return [_judged(entry, form, accept_at, table.section) for entry in entries]
 
 
-def _row_entry(table: Table, source: str, row: int, category: str, date: str | None) -> Entry | None:
+def _row_entry(table: MarkdownTable, source: str, row: int, category: str, date: str | None) -> Entry | None:
     cells = table.cells(unwrap(source))
     if is_placeholder_row(table, cells):
         return None
@@ -107,7 +107,7 @@ def inherited(section: Section) -> tuple[str, str | None]:
     return category, next((each.date for each in around if each.date), None)
 
 
-def vote_form(table: Table, lines: list[str]) -> str:
+def vote_form(table: MarkdownTable, lines: list[str]) -> str:
     """`scale` for votes from 1 to 5, else `tally`."""
     if "votes" not in table.roles:
         return "tally"

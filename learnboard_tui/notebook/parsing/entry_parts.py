@@ -37,6 +37,8 @@ _ROLE_NAMES = {"id": "ID", "date": "Date", "category": "Category"}
 
 
 class Part(NamedTuple):
+    """One field of a prose entry, and where it stands."""
+
     name: str
     role: str
     start: int
@@ -56,6 +58,8 @@ class Title(NamedTuple):
 
 
 class Anatomy(NamedTuple):
+    """The places of a prose entry's text, body and fields."""
+
     text: tuple[int, int]
     body: int
     """Where the body starts. It runs to the end."""

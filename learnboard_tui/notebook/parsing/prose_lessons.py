@@ -23,7 +23,9 @@ from learnboard_tui.notebook.parsing.values import find_date, is_blank_to_fill, 
 _BOLD_LEAD = re.compile(r"\*\*([^*\n]{2,200})\*\*")
 
 
-class Found(NamedTuple):
+class FoundEntry(NamedTuple):
+    """The place and shape of an entry that is not a table row."""
+
     shape: str
     start: int
     end: int
@@ -35,6 +37,8 @@ class Found(NamedTuple):
 
 
 class ProseReader:
+    """A finder of lessons among headings, bullets and paragraphs."""
+
     def __init__(self, lines: list[str], root: Section, aliases: Aliases) -> None:
         self._lines = lines
         self._aliases = aliases
@@ -96,9 +100,9 @@ class ProseReader:
         leads = self._leads(section)
         return False if len(leads) >= 2 and leads[0] == section.blocks[0].start else None
 
-    def loose(self, section: Section, *, is_preamble: bool) -> list[Found]:
+    def loose(self, section: Section, *, is_preamble: bool) -> list[FoundEntry]:
         """The bullets, or failing those the paragraphs, of a section that is not itself a lesson."""
-        found: list[Found] = []
+        found: list[FoundEntry] = []
         sample = self._sample(section)
         blocks = [block for block in section.blocks if block.start not in sample]
         records = self._records(blocks) if self._is_record(section) else []
@@ -110,7 +114,7 @@ class ProseReader:
         ):
             for record in records:
                 shape = "bullet" if record[0].kind == "item" else "paragraph"
-                found.append(Found(shape, record[0].start, record[-1].end, section))
+                found.append(FoundEntry(shape, record[0].start, record[-1].end, section))
         taken = sample | {line for each in found for line in range(each.start, each.end)}
         bullets = [each for each in self._bullets(section, is_preamble) if each.start not in taken]
         paragraphs = [each for each in self._paragraphs(section, is_preamble) if each.start not in taken]
@@ -118,7 +122,7 @@ class ProseReader:
         found += paragraphs + [each for each in bullets if each.start not in inside]
         return [each for each in found if not self.is_template(each)]
 
-    def is_template(self, found: Found) -> bool:
+    def is_template(self, found: FoundEntry) -> bool:
         """Whether an entry is a sample with its blanks unfilled."""
         lines = self._lines[found.start : found.end]
         first = lines[0].lstrip("#")
@@ -181,7 +185,7 @@ class ProseReader:
         opening = "" if self._field_of(first) else self._lines[first.start][:80]
         return first.kind == "paragraph" and NAMES_THE_FILE.search(opening) is not None
 
-    def _bullets(self, section: Section, is_preamble: bool) -> Iterator[Found]:
+    def _bullets(self, section: Section, is_preamble: bool) -> Iterator[FoundEntry]:
         category, explains = "", False
         for block in section.blocks:
             line = self._lines[block.start]
@@ -191,7 +195,7 @@ class ProseReader:
                 if dated and (day := self._day_of(block, section, category)) is not None:
                     yield from day
                 elif (dated or not explains) and not self._is_filler(text, block, is_preamble):
-                    yield Found("bullet", block.start, block.end, section, category)
+                    yield FoundEntry("bullet", block.start, block.end, section, category)
             elif block.kind == "paragraph":
                 last = self._lines[block.end - 1].strip()
                 bold = _BOLD_LEAD.fullmatch(last.rstrip(":"))
@@ -204,7 +208,7 @@ class ProseReader:
             elif block.kind == "rule":
                 explains = False
 
-    def _day_of(self, block: Block, section: Section, category: str) -> list[Found] | None:
+    def _day_of(self, block: Block, section: Section, category: str) -> list[FoundEntry] | None:
         """The sub-bullets of a bullet that is only a date. None for any other, or if they are fields."""
         first = self._lines[block.start]
         title = split_title(first, marker_end(first), len(first.rstrip()), heading=False)
@@ -223,7 +227,7 @@ class ProseReader:
             if _indent(self._lines[index]) <= depth and marker_end(self._lines[index])
         ]
         return [
-            Found("bullet", start, end, section, category, parse_date(first))
+            FoundEntry("bullet", start, end, section, category, parse_date(first))
             for start, end in zip(starts, [*starts[1:], block.end], strict=True)
         ]
 
@@ -237,7 +241,7 @@ class ProseReader:
             self._aliases.is_file_note(name) or NAMES_THE_FILE.search(text[:300]) is not None
         )
 
-    def _paragraphs(self, section: Section, is_preamble: bool) -> Iterator[Found]:
+    def _paragraphs(self, section: Section, is_preamble: bool) -> Iterator[FoundEntry]:
         """Each runs from its opening to the next, or to a rule or table."""
         leads = self._leads(section, dated_only=is_preamble)
         if not leads:
@@ -248,7 +252,7 @@ class ProseReader:
             limit = next((line for line in range(start, limit) if line in stops), limit)
             while limit > start + 1 and limit not in ends and not self._lines[limit - 1].strip():
                 limit -= 1
-            yield Found("paragraph", start, limit, section)
+            yield FoundEntry("paragraph", start, limit, section)
 
     def _leads(self, section: Section, dated_only: bool = False) -> list[int]:
         """The lines that open a paragraph of its own lesson: with a date, an id or a bold title."""
@@ -387,3 +391,6 @@ class ProseReader:
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
+
+
+Found = FoundEntry  # Its name in 0.1.

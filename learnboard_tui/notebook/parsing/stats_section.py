@@ -9,12 +9,14 @@ from typing import NamedTuple
 from learnboard_tui.notebook.markdown.cells import cell_spans, with_cell
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.parsing.entry_parts import marker_end
-from learnboard_tui.notebook.parsing.tables import Table
+from learnboard_tui.notebook.parsing.tables import MarkdownTable
 
 _NAMED = re.compile(r"([^:：]{1,80})[:：](?:\*\*(?= ))?[ \t]*+")
 
 
 class Figure(NamedTuple):
+    """A named value in the Stats section, and where it stands."""
+
     line: int
     """From 0."""
     column: int | None
@@ -33,7 +35,7 @@ def line_figures(section: Section, lines: list[str]) -> list[Figure]:
     ]
 
 
-def table_figures(table: Table, lines: list[str]) -> list[Figure]:
+def table_figures(table: MarkdownTable, lines: list[str]) -> list[Figure]:
     """A figure for each row; or for each column, if the table is one row of numbers under their names."""
     rows = [(row, table.cells(lines[row])) for row in table.rows]
     if len(rows) == 1 and rows[0][1][0].isdigit():

@@ -26,7 +26,9 @@ _MAX_WRAPS = 16
 _IDS_COMPARED = 20
 
 
-class Table:
+class MarkdownTable:
+    """A Markdown table in the notebook, with the role of each column."""
+
     def __init__(self, section: Section, line: int, names: list[str], aliases: Aliases) -> None:
         self.section = section
         self.line = line
@@ -111,9 +113,9 @@ def _looks_like(role: str, cell: str) -> bool | None:
 
 def find_tables(
     root: Section, lines: list[str], aliases: Aliases
-) -> tuple[list[Table], list[tuple[int, Section]]]:
+) -> tuple[list[MarkdownTable], list[tuple[int, Section]]]:
     """The tables, each with the rows below it in its section, and the rows that have no header above."""
-    tables: list[Table] = []
+    tables: list[MarkdownTable] = []
     strays: list[tuple[int, Section]] = []
     for section in root.walk():
         table = None
@@ -128,7 +130,7 @@ def find_tables(
                     table.wrapped[row] = "\n".join(lines[row : index + 1])
                     table.end = index + 1
                 elif _is_header(lines, index, block.start, table, aliases):
-                    table = Table(section, index, split_row(line), aliases)
+                    table = MarkdownTable(section, index, split_row(line), aliases)
                     tables.append(table)
                 elif table:
                     table.rows.append(index)
@@ -138,7 +140,7 @@ def find_tables(
     return tables, strays
 
 
-def _continues_row(table: Table, lines: list[str], index: int) -> bool:
+def _continues_row(table: MarkdownTable, lines: list[str], index: int) -> bool:
     """Whether a line is the rest of the row above, which was broken inside a cell."""
     if lines[index].lstrip().startswith("|") or not table.rows or index != table.end:
         return False
@@ -149,7 +151,9 @@ def _continues_row(table: Table, lines: list[str], index: int) -> bool:
     return is_unfinished and len(split_row(f"{above} {lines[index]}", len(table.names))) <= len(table.names)
 
 
-def _is_header(lines: list[str], index: int, first: int, above: Table | None, aliases: Aliases) -> bool:
+def _is_header(
+    lines: list[str], index: int, first: int, above: MarkdownTable | None, aliases: Aliases
+) -> bool:
     following = lines[index + 1] if index + 1 < len(lines) else ""
     underlined = is_delimiter_row(following) and "--" in following.replace("|-", "--")
     if above is None and underlined:
@@ -163,7 +167,9 @@ def _is_header(lines: list[str], index: int, first: int, above: Table | None, al
     return sum(bool(aliases.role(cell) or aliases.text_of(cell)) for cell in cells) >= max(2, len(cells) - 1)
 
 
-def rehome_rows(tables: list[Table], strays: list[tuple[int, Section]], lines: list[str]) -> list[int]:
+def rehome_rows(
+    tables: list[MarkdownTable], strays: list[tuple[int, Section]], lines: list[str]
+) -> list[int]:
     """Give each misplaced row to the table that it fits, and return the rows that fit none.
 
     An agent that appends to the file puts a lesson's row under whatever comes last.
@@ -171,7 +177,7 @@ def rehome_rows(tables: list[Table], strays: list[tuple[int, Section]], lines: l
     by_header = {table.names: table for table in tables if table.kind in KINDS}
     rivals = sorted(by_header.values(), key=lambda table: table.kind != "lesson")[:_MAX_RIVALS]
     homeless = []
-    moves: list[tuple[int, Table]] = []
+    moves: list[tuple[int, MarkdownTable]] = []
     for table in tables:
         others = [rival for rival in rivals if rival.names != table.names and rival.line < table.line]
         if not others:
@@ -198,7 +204,7 @@ def rehome_rows(tables: list[Table], strays: list[tuple[int, Section]], lines: l
     return homeless
 
 
-def _belongs_to(home: Table, table: Table, row: int, lines: list[str]) -> bool:
+def _belongs_to(home: MarkdownTable, table: MarkdownTable, row: int, lines: list[str]) -> bool:
     """Whether a row of `table`, which fits `home` better, was meant for it."""
     there = _affinity(home, lines[row])
     if there < 3 or _affinity(table, lines[row]) < 2:
@@ -219,12 +225,12 @@ def _belongs_to(home: Table, table: Table, row: int, lines: list[str]) -> bool:
     return own.rstrip(string.digits) == taken[-1].rstrip(string.digits) and own not in taken
 
 
-def _affinity(table: Table, line: str) -> int:
+def _affinity(table: MarkdownTable, line: str) -> int:
     cells = split_row(line, len(table.names))
     return table.fit(cells) + (2 if len(cells) == len(table.names) else -1)
 
 
-def is_placeholder_row(table: Table, cells: list[str]) -> bool:
+def is_placeholder_row(table: MarkdownTable, cells: list[str]) -> bool:
     """Whether a row only holds the place of entries to come."""
     text = cells[table.roles.index("text")]
     if text[:1].isalnum() and len(text) > 24 and not is_placeholder(text) and "YYYY" not in "".join(cells):
@@ -240,3 +246,6 @@ def is_placeholder_row(table: Table, cells: list[str]) -> bool:
     return is_blank_to_fill(text) and not any(
         map(str.isdigit, by_role.get("date", "") + by_role.get("id", ""))
     )
+
+
+Table = MarkdownTable  # Its name in 0.1.
