@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from learnboard_tui.notebook.file import NAMES as NAMES
 from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.model import Backup, Change, Entry, Field, FoundTool
+from learnboard_tui.notebook.model import Snapshot as Snapshot
+from learnboard_tui.project import Project as Project
 
 
 class Notebook(NotebookFile):
