@@ -19,7 +19,10 @@ _BAR_CELLS = 30
 
 
 class ProgressBar:
-    """On stderr, and only at a terminal. It appears with the first report, so idle work shows nothing."""
+    """A progress bar for long work.
+
+    On stderr, and only at a terminal. It appears with the first report, so idle work shows nothing.
+    """
 
     def __init__(self, label: str) -> None:
         self._label = label

@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from rich.text import Text
 from rich.theme import Theme as RichTheme
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 
     from learnboard_tui.project import Project
 
+T = TypeVar("T")
+
 _WIDE = 120
 _TALL = 32
 # After this many seconds, the next key also puts away the toasts that cover its result.
@@ -45,6 +47,8 @@ _KEYS_WHILE_SEARCHING = ("up", "down", "pageup", "pagedown", "escape", "ctrl+p",
 
 
 class Board(App[None], inherit_bindings=False):
+    """The full-screen app: one pane in view, the bars around it, and the keys."""
+
     CSS_PATH = os.path.join(shipped_dir("styles"), "board.tcss")
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
@@ -165,6 +169,12 @@ class Board(App[None], inherit_bindings=False):
 
     async def update(self, *topics: str) -> None:
         await self.live.update(*topics)
+
+    def detached(self, call: Callable[[], T]) -> Awaitable[T]:
+        return self.live.detached(call)
+
+    def refresh_bars(self) -> None:
+        self.bars.refresh()
 
     async def show_pane(self, name: str) -> None:
         if name not in self.panes:

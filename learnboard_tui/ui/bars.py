@@ -21,16 +21,22 @@ if TYPE_CHECKING:
     from textual.timer import Timer
 
     from learnboard_tui.ledger.views.tail import Entry as LedgerEvent
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.window import Window
 
 _FLASH_SECONDS = 4
 _RECENT_SECONDS = 600
 _EVENT_MARKS = {"good": ("✓", "good"), "bad": ("✗", "bad"), "alert": ("■", "warn"), "plain": ("·", "muted")}
-_AWAY = {"facts": "Facts are away", "ledger": "The ledger is away", "hook": "The hook's log is away"}
+_UNAVAILABLE = {
+    "facts": "Facts are unavailable",
+    "ledger": "The ledger is unavailable",
+    "hook": "The hook's log is unavailable",
+}
 
 
 class Bars:
-    def __init__(self, board: Board) -> None:
+    """The header, the notice, the ledger strip and the footer."""
+
+    def __init__(self, board: Window) -> None:
         self._board = board
         self._header = Lines(self._draw_header, id="header")
         self._notice = Reader(id="notice")
@@ -102,7 +108,10 @@ class Bars:
         unknown_theme = settings.theme not in board.available_themes
         problems = [
             memories.snapshot.problem,
-            *(f"{_AWAY.get(topic, topic)}: {why}" for topic, why in list(memories.away.items())),
+            *(
+                f"{_UNAVAILABLE.get(topic, topic)}: {why}"
+                for topic, why in list(memories.unavailable.items())
+            ),
             *settings.problems,
             *board.keymap.problems,
             f"There is no theme called {settings.theme!r}; choose another." if unknown_theme else "",

@@ -10,6 +10,8 @@ from textual.keys import Keys, key_to_character
 
 
 class Action(NamedTuple):
+    """Something that the user can do: its default keys, and its line in the help."""
+
     keys: tuple[str, ...]
     purpose: str
 

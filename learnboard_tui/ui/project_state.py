@@ -27,7 +27,10 @@ _EVENTS_KEPT = 20
 
 
 class ProjectState:
-    """The ledger and the facts are opened when first used, which is after the first row is on screen."""
+    """One project's notebook, facts and ledger, as the board last read them.
+
+    The ledger and the facts are opened when first used, which is after the first row is on screen.
+    """
 
     def __init__(self, project: Project, *, use_model: bool) -> None:
         self.project = project
@@ -39,7 +42,7 @@ class ProjectState:
         """Events since the board opened that it has yet to announce."""
         self.last_fired: float | None = None
         self.last_fault: Fault | None = None
-        self.away: dict[str, str] = {}
+        self.unavailable: dict[str, str] = {}
         """Why a memory cannot be read."""
         self._use_model = use_model
         self._versions: dict[str, object] = {}
@@ -57,8 +60,10 @@ class ProjectState:
         return Ledger(self.project)
 
     @property
-    def facts_unless_away(self) -> Facts | None:
-        return None if "facts" in self.away else self.facts
+    def facts_if_available(self) -> Facts | None:
+        return None if "facts" in self.unavailable else self.facts
+
+    facts_unless_away = facts_if_available  # Its name in 0.1.
 
     @property
     def notebook_name(self) -> str:
@@ -89,9 +94,9 @@ class ProjectState:
         read: Callable[[], object] = getattr(self, f"_read_{topic}")
         try:
             version = read()
-            self.away.pop(topic, None)
+            self.unavailable.pop(topic, None)
         except (LearnboardError, OSError) as error:
-            version = self.away[topic] = explain(error)
+            version = self.unavailable[topic] = explain(error)
         changed = topic not in self._versions or version != self._versions[topic]
         self._versions[topic] = version
         return changed

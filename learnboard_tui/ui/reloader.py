@@ -10,14 +10,19 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from learnboard_tui.ui.keymap import Keymap
 from learnboard_tui.ui.project_state import TOPICS
 from learnboard_tui.ui.watcher import Watcher
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.bars import Bars
+    from learnboard_tui.ui.window import Window
+
+    class _WindowWithBars(Window, Protocol):
+        bars: Bars
+
 
 T = TypeVar("T")
 
@@ -43,7 +48,9 @@ class _Coalesced:
 
 
 class Live:
-    def __init__(self, board: Board, when_ready: Callable[[], object] | None) -> None:
+    """The reloader, which reads a memory again when its files change and redraws what shows it."""
+
+    def __init__(self, board: _WindowWithBars, when_ready: Callable[[], object] | None) -> None:
         self._board = board
         self._when_ready = when_ready
         self._jobs: defaultdict[str, _Coalesced] = defaultdict(_Coalesced)
@@ -85,7 +92,7 @@ class Live:
     async def stop(self) -> None:
         if self._watcher:
             await asyncio.to_thread(self._watcher.stop)
-        # A query to a server that is away must not hold up quitting.
+        # A query to a server that is unavailable must not hold up quitting.
         threading.Thread(target=self._board.memories.close, daemon=True).start()
 
     async def update(self, *topics: str) -> None:

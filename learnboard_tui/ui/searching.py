@@ -16,6 +16,8 @@ Row = TypeVar("Row")
 
 
 class Searcher(Generic[Row]):
+    """A search over a list's rows, whose index is built when first needed."""
+
     def __init__(self, rows: Sequence[Row], text: Callable[[Row], str]) -> None:
         self.rows = rows
         self._text = text

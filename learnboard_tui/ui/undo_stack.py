@@ -12,17 +12,28 @@ from learnboard_tui.errors import LearnboardError, explain
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.decisions.outcome import Outcome
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.project_state import ProjectState
 
 _UNDO_DEPTH = 200
 
 
 class Summarised(Protocol):
+    """The result of a change, which can say in one line what was done."""
+
     @property
     def summary(self) -> str: ...
 
 
 Made = TypeVar("Made", bound=Summarised)
+
+
+class _Display(Protocol):
+    """What shows a change once it is made."""
+
+    memories: ProjectState
+
+    async def update(self, *topics: str) -> None: ...
+    def flash(self, message: str, *, undoable: bool = False) -> None: ...
 
 
 class _Step(NamedTuple):
@@ -33,7 +44,9 @@ class _Step(NamedTuple):
 
 
 class Changes:
-    def __init__(self, board: Board) -> None:
+    """The undo stack, through which every change on the board is made."""
+
+    def __init__(self, board: _Display) -> None:
         self._board = board
         self._steps: deque[_Step] = deque(maxlen=_UNDO_DEPTH)
 

@@ -13,7 +13,9 @@ _RECHECK_MS = 1000
 
 
 class Watcher(threading.Thread):
-    """Calls `changed(topic)`, on its own thread, when one of a topic's files is no longer as it was.
+    """A thread that watches the memories' files.
+
+    Calls `changed(topic)`, on its own thread, when one of a topic's files is no longer as it was.
 
     It watches folders, as a watch on a file goes deaf at the first atomic save. An event only prompts
     a look at the files, so its kind does not matter, and a reader's own events lead nowhere.

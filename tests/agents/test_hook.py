@@ -16,8 +16,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnboard_tui.agents import hook
+from learnboard_tui.agents.clients import base
 from learnboard_tui.files import FileLock
 from learnboard_tui.ledger.reader import Ledger
+from learnboard_tui.ledger.storage.log import Log
+from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project
 from tests.ledger.agent import HOOK, Agent, read_answer
 
@@ -253,3 +256,39 @@ def test_kill_9_loses_no_acknowledged_verdict(root, request):
             assert acknowledged <= {each.file for each in ledger.files(None) if each.blocking}
             assert ledger.faults() == []
     assert len(acknowledged) >= KILLS
+
+
+def test_a_fault_in_one_handler_is_logged_and_the_next_still_answers(project, agent):
+    assert hook.HANDLERS[base.SESSION_START] == ("ledger_start", "session")
+    Notebook(project).add("lesson", {"text": "Freeze the clock in tests"})
+    log = Log(project.shared_dir, 1).path
+    os.unlink(log)
+    os.mkdir(log)
+    assert "Freeze the clock" in agent.fire("SessionStart", source="startup").told
+    # The briefing logs what it went without under no client's name.
+    [fault] = [each for each in Ledger(project).faults() if each.client == "claude"]
+    assert os.path.basename(log) in fault.message
+
+
+@pytest.mark.parametrize(
+    ("command", "remembers"),
+    [
+        ("learnboard lesson add 'Freeze the clock'", True),
+        ("cd src && DEBUG=1 .venv/bin/learnboard --file A.md fact remember x", True),
+        ("uv run learnboard suggestion add x", True),
+        ("python -m learnboard_tui lesson add x", True),
+        ("bash -c 'learnboard lesson add x'", True),
+        ("learnboard lesson add --help", False),
+        ("echo learnboard lesson add x", False),
+        ("git commit -m 'Docs; learnboard lesson add x'", False),
+        ("ls  # learnboard lesson add x", False),
+        ("cat > notes.md <<EOF\nlearnboard lesson add x\nEOF", False),
+    ],
+)
+def test_our_own_command_counts_only_where_the_shell_would_run_it(project, agent, command, remembers):
+    agent.processes = False
+    agent.outside(".learnboard/config.toml", "remind = true\n")
+    agent.run(command, 0, "")
+    reminded = b"remembered nothing" in hook.respond("claude", agent.payload("Stop"))
+    assert reminded != remembers
+    assert Ledger(project).faults() == []

@@ -1,7 +1,7 @@
 from tests.notebook.support import BOARD, notebook_with, on_disk
 
 
-def test_restoring_mends_a_ruined_file_and_keeps_that_too(cli, root):
+def test_restoring_fixes_a_ruined_file_and_keeps_that_too(cli, root):
     notebook = notebook_with(root, BOARD)
     assert "no backups" in cli("backup", "restore").err
     cli("lesson", "rm", "1")

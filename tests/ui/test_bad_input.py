@@ -27,8 +27,8 @@ async def test_an_odd_file_works_or_names_its_cause(board, file, content, shown)
     async with board() as user:
         await user.sees(shown)
         await user.press(*"234w1")
-        file.write_text(NOTEBOOK.replace("Freeze", "Mended"))
-        await user.sees("Mended the clock")
+        file.write_text(NOTEBOOK.replace("Freeze", "Fixed"))
+        await user.sees("Fixed the clock")
 
 
 async def test_a_refused_write_keeps_the_form_and_the_file(board, file):
@@ -51,7 +51,7 @@ async def test_a_read_only_file_is_named(board, file):
     assert file.read_text() == NOTEBOOK
 
 
-async def test_broken_toml_is_named_until_it_is_mended(board, file, root):
+async def test_broken_toml_is_named_until_it_is_fixed(board, file, root):
     (config := root / ".learnboard/config.toml").parent.mkdir()
     config.write_text("[keys")
     async with board() as user:
@@ -69,7 +69,7 @@ async def test_a_broken_fact_store_is_named_and_the_rest_works(board, file, proj
     with open(location, "wb") as database:
         database.write(b"not a database" * 100)
     async with board() as user:
-        await user.sees("Facts are away")
+        await user.sees("Facts are unavailable")
         await user.press(*"54rb")
         await user.sees("Freeze the clock", "without the facts")
 

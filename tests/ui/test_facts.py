@@ -62,13 +62,13 @@ async def test_enter_searches_by_meaning(project, facts):
         assert user.rows[0].text.startswith("Invoices")
 
 
-async def test_a_server_that_is_away_is_named_and_the_notebook_works(board, file, monkeypatch):
+async def test_a_server_that_is_unavailable_is_named_and_the_notebook_works(board, file, monkeypatch):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         monkeypatch.setenv(
             "LEARNBOARD_DATABASE_URL", f"postgresql://127.0.0.1:{unheard.getsockname()[1]}/team"
         )
         async with board() as user:
-            await user.sees("Facts are away", "PostgreSQL")
+            await user.sees("Facts are unavailable", "PostgreSQL")
             await user.press(*"54r3+")
     assert "| pending | +4 |" in file.read_text()

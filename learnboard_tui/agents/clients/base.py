@@ -43,7 +43,7 @@ OWN_TOOL = "own-tool"
 
 
 class PayloadError(LearnboardError):
-    """The payload is not what this client sends."""
+    """A payload that is not what this client sends."""
 
 
 class HookEvent:
@@ -107,7 +107,10 @@ class HookEvent:
 
 
 class Reply:
-    """`deny` is the reason to refuse the call. `context` is for the model; at STOP it makes it go on."""
+    """A handler's answer to one hook call.
+
+    `deny` is the reason to refuse the call. `context` is for the model; at STOP it makes it go on.
+    """
 
     def __init__(self, *, deny: str = "", context: str = "") -> None:
         self.deny = deny

@@ -15,6 +15,8 @@ from learnboard_tui.project import Project
 
 
 class ScriptedAgent:
+    """The demo's stand-in for an agent, which edits files and reports test runs."""
+
     def __init__(
         self, project: Project, session: str, client: str = "demo", clock: Callable[[], float] = time.time
     ) -> None:

@@ -51,6 +51,8 @@ def story(project: Project) -> Iterator[float]:
 
 
 class Playback(threading.Thread):
+    """The thread that plays the demo's story."""
+
     def __init__(self, project: Project) -> None:
         super().__init__(name="demo", daemon=True)
         self._project = project

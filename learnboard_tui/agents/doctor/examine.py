@@ -48,7 +48,7 @@ def _from_message(subject: str, message: str) -> Finding:
     """Our errors read "cause; remedy"."""
     cause, has_remedy, remedy = message.rpartition("; ")
     if not has_remedy:
-        return Finding(subject, "problem", message, "Mend that, then run `learnboard doctor` again.")
+        return Finding(subject, "problem", message, "Fix that, then run `learnboard doctor` again.")
     return Finding(subject, "problem", f"{cause}.", remedy[:1].upper() + remedy[1:])
 
 

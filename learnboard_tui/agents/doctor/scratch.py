@@ -13,7 +13,7 @@ from learnboard_tui.project import STATE_FOLDER, make_private_dir
 
 
 class TrialError(LearnboardError):
-    """An installed command did not do its job."""
+    """The failure of an installed command to do its job."""
 
 
 @contextmanager

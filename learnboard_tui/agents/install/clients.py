@@ -12,6 +12,8 @@ from learnboard_tui.project import Project
 
 @dataclass(frozen=True)
 class Client:
+    """An agent program that can be set up: where its settings are, and which hooks it gets."""
+
     name: str
     """Also its command, its adapter's module and, after a dot, its folder."""
     title: str

@@ -26,8 +26,11 @@ class _Node:
     children: list[_Node] = field(default_factory=list)
 
 
-class Document:
-    """Raises ValueError for text that is not JSON once its comments are gone."""
+class JsoncDocument:
+    """JSON text with comments, which is edited in place.
+
+    Raises ValueError for text that is not JSON once its comments are gone.
+    """
 
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
@@ -130,3 +133,6 @@ def _tree(bare: str) -> _Node:
             if token[0] in ("{", "["):
                 open_nodes.append(node)
     return top.children[0]
+
+
+Document = JsoncDocument  # Its name in 0.1.

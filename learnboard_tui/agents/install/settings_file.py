@@ -12,7 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from learnboard_tui.agents.install.clients import Client
 from learnboard_tui.agents.install.commands import is_hook_command
-from learnboard_tui.agents.install.jsonc import Document
+from learnboard_tui.agents.install.jsonc import JsoncDocument
 from learnboard_tui.errors import ConfigError
 from learnboard_tui.files import is_inside, write_atomic
 from learnboard_tui.settings import OPTIONS
@@ -28,7 +28,10 @@ _VARIABLES = [
 
 
 class SettingsFile(ABC):
-    """Changes stay in memory until `save`. A file that is not understood raises ConfigError."""
+    """One of a client's settings files.
+
+    Changes stay in memory until `save`. A file that is not understood raises ConfigError.
+    """
 
     def __init__(self, root: str, name: str) -> None:
         self.name = name
@@ -74,9 +77,7 @@ class SettingsFile(ABC):
                 os.rmdir(os.path.dirname(self.path))
 
     def refusal(self, cause: str) -> ConfigError:
-        return ConfigError(
-            f"{self.name} {cause}, so it was left as it is; mend or remove it, then try again."
-        )
+        return ConfigError(f"{self.name} {cause}, so it was left as it is; fix or remove it, then try again.")
 
     def _read(self) -> str:
         if not os.path.exists(self.path):
@@ -91,10 +92,12 @@ class SettingsFile(ABC):
 
 
 class JsonFile(SettingsFile):
+    """A settings file in JSON, which may have comments."""
+
     def __init__(self, root: str, name: str) -> None:
         super().__init__(root, name)
         try:
-            self.document = Document(self._original)
+            self.document = JsoncDocument(self._original)
         except ValueError as error:
             raise self.refusal(f"is not valid JSON ({error})") from None
         self._at(dict)
@@ -176,6 +179,8 @@ class JsonFile(SettingsFile):
 
 
 class TomlFile(SettingsFile):
+    """A settings file in TOML."""
+
     def __init__(self, root: str, name: str) -> None:
         super().__init__(root, name)
         self._mark = "\ufeff" if self._original.startswith("\ufeff") else ""

@@ -20,6 +20,8 @@ from learnboard_tui.settings import OPTIONS, Settings
 
 @dataclass
 class FileChange:
+    """One file that setting up or removing changes, and how."""
+
     path: str
     """From the project's root."""
     action: str
@@ -30,6 +32,8 @@ class FileChange:
 
 @dataclass
 class Report:
+    """An account of what setting up or removing did, and what is left for the user."""
+
     agents: list[str] = field(default_factory=list)
     files: list[FileChange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -22,6 +22,8 @@ Schema = dict[str, Any]
 
 
 class Definition(NamedTuple):
+    """One MCP tool as the model is told of it: its description and its arguments."""
+
     description: str
     required: dict[str, Schema]
     optional: dict[str, Schema]
@@ -113,7 +115,7 @@ def tool_listing() -> list[Schema]:
 
 
 def checked_arguments(name: str, given: dict[str, Any]) -> dict[str, Any]:
-    """The arguments for a tool, with the slips that models make mended and the rest explained."""
+    """The arguments for a tool, with the slips that models make fixed and the rest explained."""
     if name not in TOOLS:
         raise LearnboardError(f"There is no tool {one_line(name, 40)!r}; use one of {', '.join(TOOLS)}.")
     tool = TOOLS[name]

@@ -16,13 +16,15 @@ from mcp.server.stdio import stdio_server
 
 from learnboard_tui.agents.mcp.definitions import INSTRUCTIONS, checked_arguments, server_info, tool_listing
 from learnboard_tui.agents.mcp.greeting import REPLAY_ID
-from learnboard_tui.agents.mcp.tools import Reply, Tools
+from learnboard_tui.agents.mcp.tools import ToolReply, Tools
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
 from learnboard_tui.text import one_line
 
 
 class ToolServer:
+    """The MCP server, which takes calls and runs the tools."""
+
     def __init__(self, project: Project) -> None:
         self._tools = Tools(project)
         info = server_info()
@@ -85,7 +87,7 @@ async def _call_tool(
     try:
         arguments = checked_arguments(params.name, params.arguments or {})
         call = functools.partial(getattr(tools, params.name), **arguments)
-        reply: Reply = await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
+        reply: ToolReply = await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
     except (LearnboardError, OSError) as error:
         return _failure(explain(error))
     except Exception as error:

@@ -24,6 +24,8 @@ LIST_KEYS = {**SCROLL_KEYS, "k": "up", "j": "down", "home": "top", "end": "botto
 
 
 class Dialog(ModalScreen[None], inherit_bindings=False):
+    """A window over the board, which takes every key until it closes."""
+
     CSS_PATH = os.path.join(shipped_dir("styles"), "dialogs.tcss")
 
     def __init__(self, title: str) -> None:
@@ -81,7 +83,7 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
 
 
 class Notice(Dialog):
-    """Text to read, and close."""
+    """A dialog of text to read, and close."""
 
     def __init__(self, title: str, paragraphs: Sequence[Paragraph]) -> None:
         super().__init__(title)
@@ -102,7 +104,7 @@ class Notice(Dialog):
 
 
 class Confirm(Notice):
-    """Only `y` agrees, so that a doubled key or a stray Enter never does."""
+    """A question. Only `y` agrees, so that a doubled key or a stray Enter never does."""
 
     def __init__(
         self, title: str, paragraphs: Sequence[Paragraph], verb: str, agreed: Callable[[], Awaitable[object]]

@@ -11,10 +11,12 @@ from textual.widget import Widget
 from learnboard_tui.notebook.model import FoundTool
 from learnboard_tui.ui.dialogs.base import LIST_KEYS, Dialog
 from learnboard_tui.ui.prose import plain
-from learnboard_tui.ui.widgets.table import Column, Table
+from learnboard_tui.ui.widgets.table import Column, RowTable
 
 
 class ToolTicks(Dialog):
+    """A checklist of the tools that a scan found."""
+
     def __init__(
         self, tools: Sequence[FoundTool], keep: Callable[[list[FoundTool]], Awaitable[object]]
     ) -> None:
@@ -28,7 +30,7 @@ class ToolTicks(Dialog):
             Column("Kind", lambda tool: plain(tool.category, "muted"), 10, needs=48),
             Column("Found in", _origin, 16, needs=66),
         ]
-        self._table: Table[FoundTool] = Table(columns, lambda tool: f"{tool.category}:{tool.name}")
+        self._table: RowTable[FoundTool] = RowTable(columns, lambda tool: f"{tool.category}:{tool.name}")
         self._table.styles.height = len(tools) + 1
 
     def body(self) -> list[Widget]:
@@ -58,7 +60,7 @@ class ToolTicks(Dialog):
                 await self._keep([tool for tool in self._tools if tool.ticked])
         self._table.refresh()
 
-    def on_table_clicked(self, event: Table.Clicked) -> None:
+    def on_table_clicked(self, event: RowTable.Clicked) -> None:
         event.stop()
         self.send_key("space")
 

@@ -23,7 +23,7 @@ Values = dict[str, str]
 
 
 class RetryError(LearnboardError):
-    """Saving stopped for something that the user should read; saving again goes ahead."""
+    """A warning that stops a save so that the user reads it; saving again goes ahead."""
 
     def __init__(self, message: str, details: Sequence[Paragraph]) -> None:
         super().__init__(message)
@@ -48,6 +48,8 @@ def editable(text: str) -> str:
 
 
 class WrappingBox(TextBox, TextArea):
+    """A text box that wraps its text over several lines."""
+
     def __init__(self, text: str) -> None:
         super().__init__(text, compact=True, highlight_cursor_line=False)
         self.cursor_blink = False
@@ -61,7 +63,10 @@ class WrappingBox(TextBox, TextArea):
 
 
 class Form(Dialog):
-    """`save` gets every field's value; its error is shown in the form, which stays open."""
+    """A dialog of fields to fill in.
+
+    `save` gets every field's value; its error is shown in the form, which stays open.
+    """
 
     def __init__(
         self,

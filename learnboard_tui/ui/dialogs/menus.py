@@ -11,17 +11,17 @@ from rich.text import Text
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ui.dialogs.base import Notice
-from learnboard_tui.ui.dialogs.picker import Choice, Picker
+from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
 from learnboard_tui.ui.keymap import ACTIONS, BOARD, MOVES, PANE, show_key
 from learnboard_tui.ui.panes.registry import PANES
 from learnboard_tui.ui.prose import Paragraph, heading
 from learnboard_tui.ui.themes import NAMES
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.window import Window
 
 
-def help_dialog(board: Board) -> Notice:
+def help_dialog(board: Window) -> Notice:
     def section(title: str, actions: Iterable[str]) -> list[Paragraph]:
         keys = {action: " ".join(map(show_key, board.keymap.keys(action))) for action in actions}
         rows = [
@@ -38,11 +38,11 @@ def help_dialog(board: Board) -> Notice:
     return Notice("Keys", paragraphs[1:])
 
 
-def theme_picker(board: Board) -> Picker:
+def theme_picker(board: Window) -> Picker:
     """Each theme is shown as the cursor comes to it; only the chosen one is saved."""
     if board.colourless:
         raise LearnboardError("NO_COLOR is set, so themes do not apply.")
-    current, available = board.theme, board.available_themes
+    current, available = board.current_theme.name, board.available_themes
 
     async def keep(name: str) -> None:
         from learnboard_tui.config_edit import save_setting
@@ -55,7 +55,7 @@ def theme_picker(board: Board) -> Picker:
         board.flash(f"Saved the theme {name}.")
 
     choices = [
-        Choice(
+        PickerChoice(
             Text(name),
             partial(keep, name),
             "your terminal's colours"

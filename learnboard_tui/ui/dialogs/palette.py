@@ -10,34 +10,36 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from learnboard_tui.loop.search import Finder, Hit
-from learnboard_tui.ui.dialogs.picker import Choice, Picker
+from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
 from learnboard_tui.ui.keymap import ACTIONS, BOARD, PANE
 from learnboard_tui.ui.prose import inline
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.window import Window
 
 _ACTIONS_ABOVE_HITS = 4
 
 
 class Palette(Picker):
-    def __init__(self, board: Board) -> None:
+    """A picker over every action that applies and everything in memory."""
+
+    def __init__(self, board: Window) -> None:
         self._board = board
         names = [*(name for name in board.pane.actions() if name in PANE), *BOARD]
         actions = [
-            Choice(Text(ACTIONS[name].purpose), partial(board.do, name), board.keymap.shown(name))
+            PickerChoice(Text(ACTIONS[name].purpose), partial(board.do, name), board.keymap.shown(name))
             for name in names
             if name != "palette"
         ]
         prompt = "Search lessons, suggestions, tools, facts, the ledger and actions"
         super().__init__("Palette", actions, placeholder=prompt, note_width=10)
         memories = board.memories
-        facts = memories.facts_unless_away
+        facts = memories.facts_if_available
         self._finder = asyncio.ensure_future(
             asyncio.to_thread(Finder, memories.project, memories.snapshot, facts)
         )
 
-    async def matching(self, query: str) -> Sequence[Choice]:
+    async def matching(self, query: str) -> Sequence[PickerChoice]:
         actions = await super().matching(query)
         if not query.strip():
             return actions
@@ -48,6 +50,6 @@ class Palette(Picker):
         first = exact[:_ACTIONS_ABOVE_HITS]
         return [*first, *hits, *(each for each in actions if each not in first)]
 
-    def _jump(self, hit: Hit) -> Choice:
+    def _jump(self, hit: Hit) -> PickerChoice:
         kind = "ledger" if hit.kind == "attempt" else hit.kind
-        return Choice(inline(hit.text), partial(self._board.jump_to, kind, hit.id), kind)
+        return PickerChoice(inline(hit.text), partial(self._board.jump_to, kind, hit.id), kind)

@@ -11,13 +11,15 @@ from textual.widget import Widget
 
 from learnboard_tui.ui.dialogs.base import SCROLL_KEYS, Dialog
 from learnboard_tui.ui.searching import Searcher, highlighter
-from learnboard_tui.ui.widgets.table import Column, Table
+from learnboard_tui.ui.widgets.table import Column, RowTable
 from learnboard_tui.ui.widgets.text_box import LineBox, type_into
 
 _WIDEST_NOTE = 24
 
 
-class Choice(NamedTuple):
+class PickerChoice(NamedTuple):
+    """One row of a picker, and what choosing it does."""
+
     label: Text
     choose: Callable[[], Awaitable[object]]
     note: str = ""
@@ -26,10 +28,12 @@ class Choice(NamedTuple):
 
 
 class Picker(Dialog):
+    """A dialog in which the user chooses one row, typing to narrow the list."""
+
     def __init__(
         self,
         title: str,
-        choices: Sequence[Choice],
+        choices: Sequence[PickerChoice],
         *,
         start: int = 0,
         cancelled: Callable[[], object] | None = None,
@@ -43,11 +47,11 @@ class Picker(Dialog):
         self.box = LineBox(placeholder=placeholder)
         widest = max((Text(choice.note).cell_len for choice in choices), default=0)
         width = note_width or max(1, min(widest, _WIDEST_NOTE))
-        columns: list[Column[Choice]] = [
+        columns: list[Column[PickerChoice]] = [
             Column("", lambda choice: choice.label, searched=True),
             Column("", lambda choice: Text(choice.note, "muted"), width, right=True),
         ]
-        self.table: Table[Choice] = Table(columns, lambda choice: str(id(choice)), header=False)
+        self.table: RowTable[PickerChoice] = RowTable(columns, lambda choice: str(id(choice)), header=False)
         self.table.can_focus, self.table.driven = False, True
         self.table.empty = [Text("Nothing matches.", "muted")]
         self.table.styles.height = max(3, len(choices))
@@ -63,7 +67,7 @@ class Picker(Dialog):
         self.table.show(self._choices.rows)
         self.table.go(self._start)
 
-    async def matching(self, query: str) -> Sequence[Choice]:
+    async def matching(self, query: str) -> Sequence[PickerChoice]:
         return await self._choices.search(query)
 
     async def press(self, key: str, event: events.Key) -> None:
@@ -86,11 +90,14 @@ class Picker(Dialog):
             self.table.highlighter = highlighter(self.box.value)
             self.table.show(await self.matching(self.box.value), keep=False)
 
-    def on_table_moved(self, event: Table.Moved) -> None:
+    def on_table_moved(self, event: RowTable.Moved) -> None:
         event.stop()
         if self.is_active and (choice := self.table.selected) and choice.preview:
             choice.preview()
 
-    def on_table_clicked(self, event: Table.Clicked) -> None:
+    def on_table_clicked(self, event: RowTable.Clicked) -> None:
         event.stop()
         self.send_key("enter")
+
+
+Choice = PickerChoice  # Its name in 0.1.

@@ -7,19 +7,22 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.containers import Vertical
 
 from learnboard_tui.ui.widgets.reader import Reader
-from learnboard_tui.ui.widgets.table import Table
+from learnboard_tui.ui.widgets.table import RowTable
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.host import Host
 
 
 class Pane(Vertical):
-    """A pane offers an action from the keymap by naming it in `actions` and having `do_<action>`."""
+    """One view that fills the board, such as a tab.
+
+    A pane offers an action from the keymap by naming it in `actions` and having `do_<action>`.
+    """
 
     TOPICS: ClassVar[tuple[str, ...]] = ()
     """The memories it shows. When one changes it is reloaded: at once if in view, else when next opened."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__()
         self.board = board
         self.memories = board.memories
@@ -43,7 +46,7 @@ class Pane(Vertical):
         self.screen.set_focus(next(widget for widget in self.query("*") if widget.focusable))
 
     def move(self, action: str) -> None:
-        if isinstance(focused := self.screen.focused, Table | Reader):
+        if isinstance(focused := self.screen.focused, RowTable | Reader):
             focused.move(action)
 
     async def back(self) -> bool:

@@ -17,13 +17,15 @@ from learnboard_tui.ui.widgets.frame import set_titles
 from learnboard_tui.ui.widgets.reader import Reader
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.host import Host
 
 
 class BriefingPane(Pane):
+    """The pane that shows what an agent is told when a session starts."""
+
     TOPICS = ("config", "notebook", "ledger", "loop", "facts")
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self.reader = Reader()
         self._frame = Vertical(self.reader, classes="frame")

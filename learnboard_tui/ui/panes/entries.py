@@ -22,6 +22,8 @@ _WIDEST_OWN_ID = 6
 
 
 class EntryPane(ListPane[Entry]):
+    """A list of notebook entries, with the actions that all their kinds share."""
+
     TOPICS: ClassVar[tuple[str, ...]] = ("notebook",)
     KINDS: ClassVar[dict[str, str]] = {}
     """Each view's kind of entry. Only the first is offered when the file has none."""
@@ -138,7 +140,7 @@ class EntryPane(ListPane[Entry]):
 
         self._require_writable()
         entry = self.selected
-        typed, status = edit_text(self.board, self.memories.project.settings.editor, entry.source)
+        typed, status = edit_text(self.app, self.memories.project.settings.editor, entry.source)
         editing = _Editing(self, entry)
 
         async def save(values: Values) -> None:

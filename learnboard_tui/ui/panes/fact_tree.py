@@ -16,6 +16,8 @@ _TONES = {"conflicts": "bad", "supersedes": "warn", "related": "muted"}
 
 
 class Branch(NamedTuple):
+    """One row in the tree of a fact's neighbours."""
+
     guide: str
     parent: str
     neighbour: Neighbour

@@ -17,27 +17,29 @@ from learnboard_tui.notebook.model import Field
 from learnboard_tui.text import age, counted
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.dialogs.form import Form, Values
-from learnboard_tui.ui.dialogs.picker import Choice, Picker
+from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
 from learnboard_tui.ui.panes import fact_text
 from learnboard_tui.ui.panes.fact_tree import Branch, branch_text, grow
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.prose import Paragraph, markdown, plain
 from learnboard_tui.ui.widgets.line import hint
-from learnboard_tui.ui.widgets.table import Column, Table
+from learnboard_tui.ui.widgets.table import Column, RowTable
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.host import Host
 
 _MEANING_LIMIT = 20
 
 
 class FactsPane(ListPane[Fact]):
+    """The tab of facts, with the selected one's neighbours."""
+
     TOPICS = ("facts",)
     ENTER_IN_SEARCH = "search by meaning"
 
-    def __init__(self, board: Board) -> None:
-        self.tree_table: Table[Branch] = Table(
+    def __init__(self, board: Host) -> None:
+        self.tree_table: RowTable[Branch] = RowTable(
             [Column("Neighbours", branch_text)], lambda row: row.fact.id, id="tree"
         )
         self.tree_table.display = False
@@ -52,7 +54,7 @@ class FactsPane(ListPane[Fact]):
         return ["Facts"]
 
     def fetch(self) -> Sequence[Fact]:
-        if why := self.memories.away.get("facts"):
+        if why := self.memories.unavailable.get("facts"):
             raise LearnboardError(why)
         return self.memories.facts.list(status=None)
 
@@ -204,7 +206,7 @@ class FactsPane(ListPane[Fact]):
                 "supersedes": "supersedes it",
             }
             choices = [
-                Choice(
+                PickerChoice(
                     Text(f"{fact.id} {phrase}"), partial(self._apply, partial(link, fact.id, other.id, kind))
                 )
                 for kind, phrase in kinds.items()
@@ -213,7 +215,7 @@ class FactsPane(ListPane[Fact]):
 
         link: Callable[..., Change] = self.memories.facts.link
         others = [row for row in self.rows if row.status == "active" and row.id != fact.id]
-        choices = [Choice(plain(row.text), partial(choose_kind, row), row.id) for row in others]
+        choices = [PickerChoice(plain(row.text), partial(choose_kind, row), row.id) for row in others]
         await self.board.open(Picker(f"Link {fact.id} to", choices))
 
     async def do_delete(self) -> None:
@@ -261,9 +263,7 @@ class FactsPane(ListPane[Fact]):
         await self.board.open(Form(title, fields, lambda values: self._apply(partial(remember, values))))
 
     async def _search_meaning(self, query: str) -> None:
-        result = await self.board.live.detached(
-            partial(self.memories.facts.search, query, limit=_MEANING_LIMIT)
-        )
+        result = await self.board.detached(partial(self.memories.facts.search, query, limit=_MEANING_LIMIT))
         if query == self.search_box.value:
             self._meaning = query, [hit.fact.id for hit in result.hits]
             await self.relist(keep=False)

@@ -21,7 +21,7 @@ from learnboard_tui.ui.prose import Paragraph, markdown
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.host import Host
 
 # The newest are listed. A search, or opening a file or a wall, reaches the older ones.
 _LISTED = 2000
@@ -33,9 +33,11 @@ class _Done(NamedTuple):
 
 
 class LedgerPane(ListPane[Row]):
+    """The tab of tried fixes and what came of them."""
+
     TOPICS = ("ledger", "config", "hook")
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Host) -> None:
         self._troubles: list[ledger_text.Trouble] = []
         super().__init__(board)
         self._recent: Sequence[Attempt] = ()

@@ -17,20 +17,22 @@ from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.evidence import Evidence
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.host import Host
 
 LEVEL_TONES = {"low": "muted", "medium": "warn", "high": "primary", "confirmed": "good"}
 _BELOW_CUT = "▾"
 
 
 class LessonsPane(EntryPane):
+    """The tab of lessons, user requests and AI observations."""
+
     KINDS: ClassVar[dict[str, str]] = {
         "Lessons": "lesson",
         "Requests": "request",
         "Observations": "observation",
     }
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self._evidence: dict[str, Evidence] = {}
         self._below_cut: frozenset[str] = frozenset()
@@ -107,7 +109,9 @@ class LessonsPane(EntryPane):
     def _measured(self, row: Entry) -> list[Paragraph]:
         notes = []
         if row.kind == "lesson" and (evidence := self._evidence.get(row.id)):
-            caveat = [Paragraph("An association, not proof that it helped.", tone="muted")]
+            from learnboard_tui.loop.evidence import CAVEAT
+
+            caveat = [Paragraph(CAVEAT, tone="muted")]
             notes += [
                 Paragraph(),
                 Paragraph(evidence.phrase, tone="good"),

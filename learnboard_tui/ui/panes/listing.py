@@ -21,11 +21,11 @@ from learnboard_tui.ui.prose import Paragraph, joined, plain
 from learnboard_tui.ui.searching import Searcher, highlighter
 from learnboard_tui.ui.widgets.frame import set_titles, view_switch
 from learnboard_tui.ui.widgets.reader import Reader
-from learnboard_tui.ui.widgets.table import Column, Table
+from learnboard_tui.ui.widgets.table import Column, RowTable
 from learnboard_tui.ui.widgets.text_box import LineBox, type_into
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.host import Host
 
 Row = TypeVar("Row")
 
@@ -33,14 +33,16 @@ MARK_SECONDS = 4.0
 
 
 class ListPane(Pane, Generic[Row]):
+    """A pane of rows that can be searched, filtered and sorted, with the selected row's details."""
+
     ENTER_IN_SEARCH = "keep the matches"
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self.view = self.views()[0]
         self.arrangement = Arrangement(self)
         self.rows: Sequence[Row] = ()
-        self.table: Table[Row] = Table((), self.key, id="rows")
+        self.table: RowTable[Row] = RowTable((), self.key, id="rows")
         self.reader = Reader(id="text")
         self.search_box = LineBox(placeholder="Type to search")
         self._listed: Searcher[Row] = Searcher((), self.search_text)
@@ -238,17 +240,17 @@ class ListPane(Pane, Generic[Row]):
         self._shown_key = key
         set_titles(self.detail_frame, title)
         set_titles(self._list_frame, view_switch(self.views(), self.view), self._status())
-        self.board.bars.refresh()
+        self.board.refresh_bars()
 
-    def on_table_moved(self, event: Table.Moved) -> None:
+    def on_table_moved(self, event: RowTable.Moved) -> None:
         if event.table is self.table:
             self.show_details()
 
-    def on_table_clicked(self, event: Table.Clicked) -> None:
+    def on_table_clicked(self, event: RowTable.Clicked) -> None:
         if event.times == 2:
             self.board.request("open")
 
-    def on_table_header_clicked(self, event: Table.HeaderClicked) -> None:
+    def on_table_header_clicked(self, event: RowTable.HeaderClicked) -> None:
         for name, sort in self.sorts().items():
             if sort.column and sort.column == event.title:
                 self.app.call_later(self.arrangement.sort_by, name)
@@ -263,7 +265,7 @@ class ListPane(Pane, Generic[Row]):
     def on_descendant_focus(self) -> None:
         self.table.driven = self.searching
         self.table.refresh()
-        self.board.bars.refresh()
+        self.board.refresh_bars()
 
     def _fetch_with_signatures(self) -> tuple[Sequence[Row], dict[str, object]]:
         rows = self.fetch()

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from learnboard_tui.ui.panes.base import Pane
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.host import Host
 
 
 class PaneSpec(NamedTuple):
+    """A pane's title, and where its class is found."""
+
     title: str
     module: str
     class_name: str
@@ -43,7 +45,7 @@ HOME_OF = {
 """The pane that lists each kind of entry."""
 
 
-def build_pane(name: str, board: Board) -> Pane:
+def build_pane(name: str, board: Host) -> Pane:
     spec = PANES[name]
     module = importlib.import_module(f"learnboard_tui.ui.panes.{spec.module}")
     pane: Pane = getattr(module, spec.class_name)(board)

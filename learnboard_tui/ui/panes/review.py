@@ -18,16 +18,18 @@ from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.host import Host
 
 _TONES = {"draft": "good", "conflict": "bad", "duplicate": "primary", "stale": "warn", "decayed": "muted"}
 _LABELS = {"confirm": "still true", "invalidate": "no longer true"}
 
 
 class ReviewPane(ListPane[Item]):
+    """The pane that lists what waits for the user's decision."""
+
     TOPICS = ("notebook", "facts", "loop")
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Host) -> None:
         self._other = Reader(id="other")
         super().__init__(board)
 

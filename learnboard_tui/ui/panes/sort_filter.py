@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from rich.text import Text
 
@@ -13,12 +13,13 @@ from learnboard_tui.ui.prose import plain
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.dialogs.picker import Picker
-    from learnboard_tui.ui.panes.listing import ListPane
 
 Row = TypeVar("Row")
 
 
 class Sort(NamedTuple, Generic[Row]):
+    """One order in which a list can be shown."""
+
     key: Callable[[Row], Any] | None = None
     """None keeps the order in which the rows were fetched."""
     descending: bool = False
@@ -26,8 +27,20 @@ class Sort(NamedTuple, Generic[Row]):
     """Clicking this column's title chooses it."""
 
 
+class _Listing(Protocol[Row]):
+    """The pane whose rows are arranged."""
+
+    @property
+    def rows(self) -> Sequence[Row]: ...
+    def facets(self) -> Mapping[str, Callable[[Row], str]]: ...
+    def sorts(self) -> Mapping[str, Sort[Row]]: ...
+    async def relist(self, *, keep: bool = True) -> None: ...
+
+
 class Arrangement(Generic[Row]):
-    def __init__(self, pane: ListPane[Row]) -> None:
+    """The filters and the order that the user has chosen for a list."""
+
+    def __init__(self, pane: _Listing[Row]) -> None:
         self._pane = pane
         self.filters: dict[str, str] = {}
         self._sort = ""
@@ -48,22 +61,24 @@ class Arrangement(Generic[Row]):
         return [*self.filters.values(), *order]
 
     def filter_picker(self) -> Picker:
-        from learnboard_tui.ui.dialogs.picker import Choice, Picker
+        from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
 
-        choices = [Choice(Text("Show all"), partial(self._filter_by, "", ""))] if self.filters else []
+        choices = [PickerChoice(Text("Show all"), partial(self._filter_by, "", ""))] if self.filters else []
         for name, facet in self._pane.facets().items():
             for value, count in Counter(filter(None, map(facet, self._pane.rows))).most_common():
                 tick = ("  ✓", "good") if self.filters.get(name) == value else ""
                 label = Text.assemble((f"{name}  ", "muted"), plain(value), tick)
-                choices.append(Choice(label, partial(self._filter_by, name, value), f"{count:,}"))
+                choices.append(PickerChoice(label, partial(self._filter_by, name, value), f"{count:,}"))
         return Picker("Filter", choices)
 
     def sort_picker(self) -> Picker:
-        from learnboard_tui.ui.dialogs.picker import Choice, Picker
+        from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
 
         names = list(self._pane.sorts())
         choices = [
-            Choice(Text(name), partial(self.sort_by, name), "reverse it" if name == self._sort_name else "")
+            PickerChoice(
+                Text(name), partial(self.sort_by, name), "reverse it" if name == self._sort_name else ""
+            )
             for name in names
         ]
         return Picker("Sort by", choices, start=names.index(self._sort_name))

@@ -24,15 +24,17 @@ from learnboard_tui.ui.widgets.frame import set_titles, view_switch
 from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.host import Host
 
 _MAX_ROWS = 8
 
 
 class StatsPane(Pane):
+    """The tab of counts and charts."""
+
     TOPICS = ("config", "notebook", "ledger", "loop", "facts")
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self.period = "week"
         self._stats: Stats | None = None
@@ -55,7 +57,7 @@ class StatsPane(Pane):
 
     async def reload(self) -> None:
         memories = self.memories
-        facts = memories.facts_unless_away
+        facts = memories.facts_if_available
         self._stats = await asyncio.to_thread(collect_stats, memories.project, memories.snapshot, facts)
         self._redraw()
 

@@ -27,6 +27,8 @@ _DOTS = 5
 
 
 class SuggestionsPane(EntryPane):
+    """The tab of suggestions and their votes."""
+
     TOPICS = ("notebook", "config")
     KINDS: ClassVar[dict[str, str]] = {"Suggestions": "suggestion"}
 

@@ -17,6 +17,8 @@ from learnboard_tui.ui.widgets.table import Column
 
 
 class ToolsPane(EntryPane):
+    """The tab of the notebook's tools."""
+
     KINDS: ClassVar[dict[str, str]] = {"Tools": "tool"}
 
     def columns(self) -> list[Column[Entry]]:

@@ -17,7 +17,7 @@ from learnboard_tui.ui.widgets.frame import set_titles
 from learnboard_tui.ui.widgets.reader import Reader
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.host import Host
 
 _TONES = (
     ("#", "heading"),
@@ -27,9 +27,11 @@ _TONES = (
 
 
 class FilePane(Pane):
+    """The pane that shows the whole notebook file."""
+
     TOPICS = ("notebook",)
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self.reader = Reader()
         self._frame = Vertical(self.reader, classes="frame")
@@ -55,9 +57,7 @@ class FilePane(Pane):
         self.board.copy(self.memories.snapshot.text)
 
     async def do_editor(self) -> None:
-        if status := edit_file(
-            self.board, self.memories.project.settings.editor, self.memories.snapshot.path
-        ):
+        if status := edit_file(self.app, self.memories.project.settings.editor, self.memories.snapshot.path):
             self.board.flash(f"The editor exited with {status}.")
         await self.board.update("notebook")
 

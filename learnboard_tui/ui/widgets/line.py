@@ -25,11 +25,13 @@ def hint(key: str, label: str, action: str = "") -> Text:
 
 
 class Lines(Widget):
-    """Draws what `draw` gives for the present width."""
+    """A widget that draws what `draw` gives for the present width."""
 
     ALLOW_SELECT = False
 
     class Clicked(Message):
+        """A click on text that stands for an action."""
+
         def __init__(self, action: str) -> None:
             super().__init__()
             self.action = action

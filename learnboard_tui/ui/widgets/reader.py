@@ -50,6 +50,8 @@ def _ascii_breaks(line: str, width: int) -> list[int]:
 
 
 class Reader(ScrollView, can_focus=True, inherit_bindings=False):
+    """A scrolling view of wrapped paragraphs."""
+
     ALLOW_SELECT = False
 
     def __init__(self, paragraphs: Sequence[Paragraph] = (), *, id: str | None = None) -> None:

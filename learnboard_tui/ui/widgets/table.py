@@ -22,6 +22,8 @@ _BLANK = Text()
 
 
 class Column(NamedTuple, Generic[Row]):
+    """One column of a table: its title, its width and how a row fills it."""
+
     title: str
     cell: Callable[[Row], Text]
     width: int = 0
@@ -32,22 +34,28 @@ class Column(NamedTuple, Generic[Row]):
     searched: bool = False
 
 
-class Table(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False):
+class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False):
+    """A scrolling table with a cursor, which draws only the rows in view."""
+
     ALLOW_SELECT = False
 
-    class Moved(Message):
-        """The cursor is on another row, or its row has changed."""
+    class Moved(Message, namespace="table"):
+        """A message that the cursor is on another row, or that its row has changed."""
 
         def __init__(self, table: ScrollView) -> None:
             super().__init__()
             self.table = table
 
-    class Clicked(Message):
+    class Clicked(Message, namespace="table"):
+        """A click on a row."""
+
         def __init__(self, times: int) -> None:
             super().__init__()
             self.times = times
 
-    class HeaderClicked(Message):
+    class HeaderClicked(Message, namespace="table"):
+        """A click on a column's title."""
+
         def __init__(self, title: str) -> None:
             super().__init__()
             self.title = title
@@ -184,3 +192,6 @@ class Table(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False):
         if not 0 <= index < len(lines):
             return Text()
         return Text.assemble(" " * ((width - lines[index].cell_len) // 2), lines[index])
+
+
+Table = RowTable  # Its name in 0.1.

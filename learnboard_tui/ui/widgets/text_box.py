@@ -13,13 +13,15 @@ from textual.widgets.input import Selection
 
 
 class TextBox:
-    """Marks a widget that takes typing."""
+    """A widget that takes typing."""
 
     def put(self, text: str) -> None:
         raise NotImplementedError
 
 
 class LineBox(TextBox, Input):
+    """A text box of one line."""
+
     def __init__(self, value: str = "", placeholder: str = "", *, id: str | None = None) -> None:
         super().__init__(value or None, placeholder, id=id, compact=True, select_on_focus=False)
         # A blinking cursor triples the idle board's use of the processor.

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnboard_tui.agents.install.jsonc import Document
+from learnboard_tui.agents.install.jsonc import JsoncDocument
 
 VALUES = st.recursive(
     st.none() | st.integers() | st.text('a"\\/*,{]한 '),
@@ -21,7 +21,7 @@ LAYOUTS = st.sampled_from([None, 2, 4, "\t"])
 )
 def test_adding_then_removing_restores_every_byte(value, indent, line_end):
     text = "\ufeff" + json.dumps(value, indent=indent, ensure_ascii=False).replace("\n", line_end)
-    document = Document(text)
+    document = JsoncDocument(text)
     document.set(("new", "list", 0), {"x": 1})
     document.set(("new", "list", 1), 2)
     assert document.value == {**value, "new": {"list": [{"x": 1}, 2]}}
@@ -33,14 +33,14 @@ def test_adding_then_removing_restores_every_byte(value, indent, line_end):
 def test_any_item_can_be_removed_and_comments_stay(items, indent, data):
     text = json.dumps(items, indent=indent).replace("[", "[ // first\n", 1)
     position = data.draw(st.integers(0, len(items) - 1))
-    document = Document(text)
+    document = JsoncDocument(text)
     document.remove((position,))
     assert document.value == items[:position] + items[position + 1 :]
     assert "// first" in document.text
 
 
 def test_a_new_member_takes_the_files_indent():
-    document = Document('{\r\n\t"a": 1 // one\r\n}\r\n')
+    document = JsoncDocument('{\r\n\t"a": 1 // one\r\n}\r\n')
     document.set(("b",), [2])
     assert document.text == '{\r\n\t"a": 1, // one\r\n\t"b": [\r\n\t\t2\r\n\t]\r\n}\r\n'
 
@@ -50,4 +50,4 @@ def test_a_new_member_takes_the_files_indent():
 )
 def test_what_is_not_json_is_refused(text):
     with pytest.raises(ValueError):
-        Document(text)
+        JsoncDocument(text)
