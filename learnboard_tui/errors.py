@@ -1,4 +1,4 @@
-"""The errors that are a user's or an agent's to mend, as opposed to bugs."""
+"""The errors that are a user's or an agent's to fix, as opposed to bugs."""
 
 
 class LearnboardError(Exception):

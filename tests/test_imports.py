@@ -1,9 +1,17 @@
 import ast
+import graphlib
+import importlib
 from pathlib import Path
 
+import pytest
+
 import learnboard_tui
+from learnboard_tui._moved import MOVED
 
 PACKAGE = Path(learnboard_tui.__file__).parent
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")
+}
 MEMORIES = {"notebook", "memory", "ledger"}
 MAY_IMPORT = {
     "basics": set(),
@@ -34,9 +42,43 @@ def imported_by(path):
 
 def test_imports_point_one_way():
     crossings = set()
-    for path in PACKAGE.rglob("*.py"):
-        module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+    for module, path in MODULES.items():
         layer = layer_of(module)
         allowed = {None, "basics", layer, *MAY_IMPORT[layer]}
         crossings |= {(module, name) for name in imported_by(path) if layer_of(name) not in allowed}
     assert crossings == set()
+
+
+def test_there_is_no_import_circle():
+    """Imports inside functions, and those for type checkers, count too."""
+    graph = {
+        module: {name if name in MODULES else name.rpartition(".")[0] for name in imported_by(path)}
+        for module, path in MODULES.items()
+    }
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_the_ledgers_rules_know_neither_sql_nor_the_recorder():
+    for path in (PACKAGE / "ledger/rules").glob("*.py"):
+        assert not [name for name in imported_by(path) if "sqlite" in name or ".recorder" in name], path
+        assert "SELECT" not in path.read_text(encoding="utf-8"), path
+
+
+def test_each_public_class_says_what_it_is():
+    silent = [
+        f"{module}.{node.name}"
+        for module, path in MODULES.items()
+        for node in ast.parse(path.read_text(encoding="utf-8")).body
+        if isinstance(node, ast.ClassDef) and node.name[0] != "_" and not ast.get_docstring(node)
+    ]
+    assert silent == []
+
+
+def test_an_old_module_path_gives_the_moved_module_itself():
+    for old, new in MOVED.items():
+        assert f"learnboard_tui.{old}" not in MODULES
+        moved = importlib.import_module(f"learnboard_tui.{new}")
+        assert importlib.import_module(f"learnboard_tui.{old}") is moved
+        assert moved.__spec__.name == f"learnboard_tui.{new}"
+    with pytest.raises(ModuleNotFoundError):
+        importlib.import_module("learnboard_tui.ledger.never_existed")

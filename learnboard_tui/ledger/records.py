@@ -77,6 +77,8 @@ class Hit(NamedTuple):
 
 
 class FileSummary(NamedTuple):
+    """The attempts in one file, counted."""
+
     file: str
     attempts: int
     failed: int
@@ -112,6 +114,8 @@ class Breakthrough(NamedTuple):
 
 
 class SessionOutcome(NamedTuple):
+    """How one session went."""
+
     session: str
     client: str
     started: float
@@ -123,6 +127,8 @@ class SessionOutcome(NamedTuple):
 
 
 class Day(NamedTuple):
+    """What happened on one day, counted."""
+
     date: str
     """YYYY-MM-DD, in local time."""
     sessions: int
@@ -138,6 +144,8 @@ class Day(NamedTuple):
 
 
 class Counts(NamedTuple):
+    """The whole ledger, counted."""
+
     attempts: int = 0
     failed: int = 0
     progress: int = 0
@@ -154,7 +162,7 @@ class Counts(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """A time that the hook stepped aside."""
+    """A time that the hook skipped a call."""
 
     time: float
     client: str
@@ -162,15 +170,20 @@ class Fault(NamedTuple):
 
 
 class SkippedLine(NamedTuple):
+    """A line of the log that is no event."""
+
     line: int
     reason: str
 
 
-def as_json(value: Any) -> Any:
+def to_json(value: Any) -> Any:
     """Records, and lists of them, as plain dicts and lists."""
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         fields = value._asdict()
         if "places" in fields:
             fields["places"] = [{"file": file, "place": place} for file, place in fields["places"]]
-        return {name: as_json(item) for name, item in fields.items()}
-    return [as_json(item) for item in value] if isinstance(value, list | tuple) else value
+        return {name: to_json(item) for name, item in fields.items()}
+    return [to_json(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+as_json = to_json  # Its name in 0.1.

@@ -36,6 +36,8 @@ _HITS = ("deny", "warn", "note")
 
 
 class Imported(NamedTuple):
+    """What an import added, and what it left out."""
+
     attempts: int
     hits: int
     retired: int

@@ -138,6 +138,8 @@ def is_log_call(opening: str) -> bool:
 
 
 class Tokenizer:
+    """Turns the syntax nodes of one file into tokens."""
+
     def __init__(self, grammar: Grammar, source: bytes) -> None:
         self._grammar = grammar
         self._source = source

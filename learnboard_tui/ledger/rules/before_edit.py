@@ -38,7 +38,7 @@ class _Edit:
         self._context, self._history, self._settings = context, context.history, context.settings
         self._before = WorkingTree(context.project, {file: before for file, (before, _) in texts.items()})
         self._after = WorkingTree(context.project, {file: after for file, (_, after) in texts.items()})
-        self._mends_syntax = False
+        self._fixes_syntax = False
         self._spots: dict[Spot, Place] = {}
         """Where the edit leaves other code than it found, unless that is code from before the attempts."""
         for file in texts:
@@ -50,7 +50,7 @@ class _Edit:
             return
         names = [WHOLE_FILE]
         if (after.has_grammar and after.parses) or after.is_comparable(before):
-            self._mends_syntax = self._mends_syntax or (after.parses and not before.parses)
+            self._fixes_syntax = self._fixes_syntax or (after.parses and not before.parses)
             changed = [
                 name
                 for name in after.changed_from(before)
@@ -105,7 +105,7 @@ class _Edit:
 
     def _is_way_back(self, attempt: AttemptEvent) -> bool:
         """Whether the edit backs out of something worse, or returns to what the session started from."""
-        if self._mends_syntax:
+        if self._fixes_syntax:
             return True
         for file, name in self._spots:
             current = self._before.place(file, name)

@@ -47,7 +47,7 @@ def find_doubt(
 
 
 def _minds_layout(attempt: AttemptEvent) -> bool:
-    """Whether changing only layout, quotes or comments could mend the failure."""
+    """Whether changing only layout, quotes or comments could fix the failure."""
     signature = attempt["signature"].lower()
     if any(word in signature for word in _LAYOUT_ERRORS.split("|")):
         return True

@@ -50,6 +50,8 @@ _SCRIPT_SUFFIXES = ("", ".sh", ".py", ".rb", ".js", ".mjs", ".cjs", ".ts", ".php
 
 
 class Check:
+    """One call of a test runner, compiler or linter."""
+
     def __init__(self, toolchain: Toolchain, name: str, arguments: list[str], directory: str) -> None:
         self.toolchain = toolchain
         self.name = name

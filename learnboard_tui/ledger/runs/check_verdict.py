@@ -33,6 +33,8 @@ _NPM_BANNER = r"\s*> \S+ \S+.*\n> (?P<script>.+)\s*"
 
 
 class CheckVerdict:
+    """Weighs one check's output against the command line's exit code."""
+
     def __init__(self, plan: CommandLine, index: int, exit_code: int | None, text: str) -> None:
         self._plan, self._index, self._text = plan, index, text
         self._check, self._step = plan.checks[index], plan.steps[index]

@@ -30,12 +30,16 @@ _FILLER = (
 
 
 class Failure:
+    """One failing test or diagnostic, as it was printed."""
+
     def __init__(self, name: str, message: str) -> None:
         self.name = " ".join(name.split())
         self.message = " ".join(message.split())
 
 
 class ParsedOutput:
+    """A run's output, as one toolchain reads it."""
+
     def __init__(self, toolchain: Toolchain, text: str, *, ran_once: bool = False) -> None:
         self.toolchain = toolchain
         self._text = text

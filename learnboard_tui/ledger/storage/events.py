@@ -69,6 +69,8 @@ _LAST_TIME = 32e9
 
 
 class NewerFormatError(LearnboardError):
+    """A later version wrote the log."""
+
     def __init__(self, what: str = "The ledger") -> None:
         super().__init__(f"{what} was written by a newer learnboard, so it is left untouched; upgrade.")
 

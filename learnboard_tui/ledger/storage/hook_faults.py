@@ -1,13 +1,13 @@
-"""The hook's own traces: when it last fired, and why it stepped aside. Writing them never raises."""
+"""The hook's own traces: when it last fired, and why it skipped a call. Writing them never raises."""
 
 from __future__ import annotations
 
 import os
 import time
 
-from learnboard_tui import codec
+from learnboard_tui import codec, jsonl
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.files import PRIVATE_FLAGS
+from learnboard_tui.files import PRIVATE_FLAGS, write_atomic
 from learnboard_tui.project import Project
 
 FIRED_NAME = "hook-fired"
@@ -52,10 +52,10 @@ def log_fault(project: Project | None, client: str, error: Exception) -> None:
         kept, spare = fault_files(project or Project.find())
         try:
             _append(kept, codec.encode(fault) + b"\n")
-        except OSError:
+        except (OSError, LearnboardError):
             os.makedirs(os.path.dirname(spare), exist_ok=True)
             _append(spare, codec.encode(fault) + b"\n")
-    except (OSError, ValueError):
+    except (OSError, ValueError, LearnboardError):
         pass
 
 
@@ -68,11 +68,7 @@ def read_faults(project: Project) -> list[tuple[float, str, str]]:
     """Time, client and message, newest first."""
     faults = []
     for path in fault_files(project):
-        if os.path.islink(path) or not os.path.isfile(path):
-            continue
-        with open(path, "rb") as file:
-            lines = file.read(2 * _MAX_FAULT_BYTES).splitlines()
-        for line in reversed(lines):
+        for line in reversed(jsonl.last_bytes(path, 2 * _MAX_FAULT_BYTES).splitlines()):
             try:
                 fault = codec.decode(line)
                 faults.append((float(fault["ts"]), str(fault["client"]), str(fault["message"])))
@@ -82,11 +78,7 @@ def read_faults(project: Project) -> list[tuple[float, str, str]]:
 
 
 def _append(path: str, line: bytes) -> None:
-    if os.path.islink(os.path.dirname(path)):
-        raise NotADirectoryError(path)
-    with open(os.open(path, os.O_RDWR | os.O_APPEND | _FLAGS, 0o600), "r+b", buffering=0) as file:
-        if file.seek(0, os.SEEK_END) > _MAX_FAULT_BYTES:
-            file.seek(-_MAX_FAULT_BYTES // 2, os.SEEK_END)
-            line = file.read().partition(b"\n")[2] + line
-            file.truncate(0)
-        file.write(line)
+    jsonl.append_lines(path, line)
+    if os.path.getsize(path) > _MAX_FAULT_BYTES:
+        newer_half = jsonl.last_bytes(path, _MAX_FAULT_BYTES // 2).partition(b"\n")[2]
+        write_atomic(path, newer_half, private=True, durable=False)

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-import stat
 
-from learnboard_tui import codec
-from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import PRIVATE_FLAGS, FileLock
+from learnboard_tui import codec, jsonl
+from learnboard_tui.files import FileLock
 from learnboard_tui.project import make_private_dir
 
 TYPE_CHECKING = False
@@ -22,53 +20,26 @@ MAX_LINE_BYTES = 8 << 20
 
 
 class Log:
-    def __init__(self, folder: str, patience: float = 30.0) -> None:
+    """The log's file and its lock."""
+
+    def __init__(self, folder: str, timeout: float = 30.0) -> None:
         self.folder = folder
         self.path = os.path.join(folder, LOG_NAME)
-        self._patience = patience
+        self._timeout = timeout
 
     def lock(self) -> FileLock:
         """Held to append and to replace, so that compaction loses no line."""
-        return FileLock(os.path.join(make_private_dir(self.folder), "ledger.lock"), self._patience)
+        return FileLock(os.path.join(make_private_dir(self.folder), "ledger.lock"), self._timeout)
 
     def append(self, events: Iterable[NewEvent]) -> None:
         data = lines_of(events)
         if data:
             with self.lock():
-                self.append_locked(data)
-
-    def append_locked(self, data: bytes) -> None:
-        """Write all of it or, on a full disk, none."""
-        with open(self._open(os.O_RDWR | os.O_CREAT | os.O_APPEND), "r+b", buffering=0) as file:
-            size = file.seek(0, os.SEEK_END)
-            file.seek(max(size - 1, 0))
-            # A writer that was killed may have left half a line, which must not swallow ours.
-            rest = memoryview(b"\n" + data if size and file.read(1) != b"\n" else data)
-            try:
-                while rest:
-                    rest = rest[file.write(rest) :]
-            except OSError as error:
-                file.truncate(size)
-                error.filename = self.path
-                raise
+                jsonl.append_lines(self.path, data)
 
     def open(self) -> BinaryIO | None:
         """The log for reading; None if there is none."""
-        try:
-            return open(self._open(os.O_RDONLY), "rb")
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-
-    def _open(self, flags: int) -> int:
-        if os.path.islink(self.path) or os.path.islink(self.folder):
-            raise LearnboardError(
-                f"{self.path} is behind a link, which could lead out of the project; remove it."
-            )
-        descriptor = os.open(self.path, flags | PRIVATE_FLAGS | getattr(os, "O_NONBLOCK", 0), 0o600)
-        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-            os.close(descriptor)
-            raise LearnboardError(f"{self.path} is not a regular file; remove it.")
-        return descriptor
+        return jsonl.open_lines(self.path)
 
 
 def lines_of(events: Iterable[NewEvent]) -> bytes:

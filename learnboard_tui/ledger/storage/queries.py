@@ -30,6 +30,8 @@ _IN_FILE = "(file = :file OR file > :file || '/' AND file < :file || '0')"
 
 
 class Filter(NamedTuple):
+    """Which attempts or hits are wanted. An empty field matches all."""
+
     file: str = ""
     wall: str = ""
     verdict: str = ""

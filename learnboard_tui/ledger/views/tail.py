@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 _WINDOW_BYTES = 512 << 10
 
 
-class Entry(NamedTuple):
+class TailLine(NamedTuple):
+    """One event, for people."""
+
     time: float
     kind: str
     """session, edit, check, attempt, retire, deny, warn, note, wall or breakthrough."""
@@ -32,7 +34,9 @@ class Entry(NamedTuple):
 
 
 class Batch(NamedTuple):
-    entries: list[Entry]
+    """What one poll found."""
+
+    entries: list[TailLine]
     restarted: bool
     """The entries are history and replace those shown: the first poll, or a new or truncated log."""
 
@@ -64,7 +68,7 @@ class Tail:
             if lines:
                 self._offset = lines[-1][1]
             self._bookmark = bookmark(file, self._offset)
-        entries: list[Entry] = []
+        entries: list[TailLine] = []
         for line, _ in reversed(lines):
             if restarted and len(entries) >= self._backlog:
                 break
@@ -73,7 +77,7 @@ class Tail:
         return Batch(entries[::-1], restarted)
 
 
-def _entry(line: bytes) -> Entry | None:
+def _entry(line: bytes) -> TailLine | None:
     try:
         event = events.checked(codec.decode(line))
     except (ValueError, events.NewerFormatError):
@@ -85,7 +89,7 @@ def _entry(line: bytes) -> Entry | None:
         tone, summary = "plain", f"imported: {summary}"
     own = str(event.get("id", ""))
     attempt = own if event["type"] == "attempt" else str(event.get("attempt") or event.get("worked", ""))
-    return Entry(event["ts"], event["type"], tone, one_line(summary, 300), own, attempt)
+    return TailLine(event["ts"], event["type"], tone, one_line(summary, 300), own, attempt)
 
 
 def _describe(event: LogEvent) -> tuple[str, str]:
@@ -117,3 +121,6 @@ def _describe(event: LogEvent) -> tuple[str, str]:
     where = events.name_places([(event["file"], place) for place in event["places"]]) or event["file"]
     word = {"deny": "denied", "warn": "would deny", "note": "note on"}[event["type"]]
     return "plain" if event["type"] == "note" else "alert", f"{word} {where} ({event['why'] or 'a repeat'})"
+
+
+Entry = TailLine  # Its name in 0.1.

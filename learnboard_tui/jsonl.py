@@ -1,0 +1,62 @@
+"""Our private JSON Lines files: opening one without following a link, and appending whole lines."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.files import PRIVATE_FLAGS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
+
+def append_lines(path: str, data: bytes) -> None:
+    """Write all of it or, on a full disk, none. It is one write, so two processes' lines never mix."""
+    with open(_open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND), "r+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - 1, 0))
+        # A writer that was killed may have left half a line, which must not swallow ours.
+        data = b"\n" + data if size and file.read(1) != b"\n" else data
+        written = 0
+        try:
+            while written < len(data):
+                written += file.write(memoryview(data)[written:])
+        except OSError as error:
+            if file.seek(0, os.SEEK_END) == size + written:  # Else another process has appended too.
+                file.truncate(size)
+            error.filename = path
+            raise
+
+
+def open_lines(path: str) -> BinaryIO | None:
+    """The file for reading; None if there is none."""
+    try:
+        return open(_open(path, os.O_RDONLY), "rb")
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def last_bytes(path: str, limit: int) -> bytes:
+    """The file, or of a larger one the end. Empty if it cannot be read."""
+    try:
+        file = open_lines(path)
+        if file is None:
+            return b""
+        with file:
+            file.seek(max(file.seek(0, os.SEEK_END) - limit, 0))
+            return file.read()
+    except (OSError, LearnboardError):
+        return b""
+
+
+def _open(path: str, flags: int) -> int:
+    if os.path.islink(path) or os.path.islink(os.path.dirname(path)):
+        raise LearnboardError(f"{path} is behind a link, which could lead out of the project; remove it.")
+    descriptor = os.open(path, flags | PRIVATE_FLAGS | getattr(os, "O_NONBLOCK", 0), 0o600)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise LearnboardError(f"{path} is not a regular file; remove it.")
+    return descriptor
