@@ -65,7 +65,7 @@ def remember(
     if done.notice:
         warn(f"Its vector will be added later. {done.notice}")
     if as_json:
-        print_json(done.as_json())
+        print_json(done.to_json())
         return
     say(done.change.summary)
     say_neighbours(done.related)
@@ -86,7 +86,7 @@ def search(query: str, scope: str | None, limit: int, no_model: bool, as_json: b
     if result.notice and not no_model:
         warn(result.notice)
     if as_json:
-        print_json([hit.as_json() for hit in result.hits])
+        print_json([hit.to_json() for hit in result.hits])
     else:
         print_facts([hit.fact for hit in result.hits], "No fact is relevant.")
 
@@ -125,7 +125,7 @@ def list_(
         )
     found = [each for each in found if each.stale or not stale][:limit]
     if as_json:
-        print_json([each.as_json() for each in found])
+        print_json([each.to_json() for each in found])
     else:
         print_facts(found, "No facts here. Add one with `learnboard fact remember TEXT`.")
 
@@ -139,8 +139,8 @@ def show(fact_id: str, as_json: bool) -> None:
         found = facts.get(fact_id)
         neighbours, history = facts.neighbours(found.id), facts.history(found.id)
     if as_json:
-        related = [each.as_json() for each in neighbours]
-        print_json({**found.as_json(), "related": related, "history": [each.as_json() for each in history]})
+        related = [each.to_json() for each in neighbours]
+        print_json({**found.to_json(), "related": related, "history": [each.to_json() for each in history]})
         return
     say_details(found, neighbours, history)
 
@@ -309,7 +309,7 @@ def _change(operation: Callable[[Facts], Change], as_json: bool) -> None:
     with _open() as facts:
         change = operation(facts)
         if as_json:
-            print_json(facts.get(change.fact_id).as_json())
+            print_json(facts.get(change.fact_id).to_json())
         else:
             say(change.summary)
 

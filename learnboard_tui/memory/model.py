@@ -70,7 +70,7 @@ class Fact:
             return self.status
         return "stale" if self.stale else "decayed" if self.decayed else "active"
 
-    def as_json(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, object]:
         return {
             "id": self.id,
             "text": self.text,
@@ -86,6 +86,8 @@ class Fact:
             "stale": list(self.stale),
         }
 
+    as_json = to_json  # Its name in 0.1.
+
 
 @dataclass(frozen=True, slots=True)
 class HistoryItem:
@@ -98,8 +100,10 @@ class HistoryItem:
     author: str
     detail: str = ""
 
-    def as_json(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, object]:
         return {"at": iso_time(self.at), "action": self.action, "author": self.author, "detail": self.detail}
+
+    as_json = to_json  # Its name in 0.1.
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,9 +124,11 @@ class Neighbour:
             return "supersedes" if self.outgoing else "superseded by"
         return "conflicts with" if self.kind == "conflicts" else "related to"
 
-    def as_json(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, object]:
         edge = {"edge": self.kind, "relation": self.relation, "similarity": round(self.similarity, 3)}
-        return {**self.fact.as_json(), **edge}
+        return {**self.fact.to_json(), **edge}
+
+    as_json = to_json  # Its name in 0.1.
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,9 +154,11 @@ class Remembered:
     notice: str = ""
     """Why the fact has no vector yet, if the model was wanted and is unavailable."""
 
-    def as_json(self) -> dict[str, object]:
-        related = [neighbour.as_json() for neighbour in self.related]
-        return {**self.fact.as_json(), "created": self.created, "related": related}
+    def to_json(self) -> dict[str, object]:
+        related = [neighbour.to_json() for neighbour in self.related]
+        return {**self.fact.to_json(), "created": self.created, "related": related}
+
+    as_json = to_json  # Its name in 0.1.
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,8 +168,10 @@ class Hit:
     fact: Fact
     score: float
 
-    def as_json(self) -> dict[str, object]:
-        return {**self.fact.as_json(), "score": round(self.score, 3)}
+    def to_json(self) -> dict[str, object]:
+        return {**self.fact.to_json(), "score": round(self.score, 3)}
+
+    as_json = to_json  # Its name in 0.1.
 
 
 @dataclass(frozen=True, slots=True)

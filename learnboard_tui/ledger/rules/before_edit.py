@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from learnboard_tui.keywords.overlap import overlap
 from learnboard_tui.ledger.fingerprints.places import sketch
 from learnboard_tui.ledger.rules import messages
 from learnboard_tui.ledger.rules.exemptions import find_doubt
@@ -145,7 +146,7 @@ class _Edit:
             added = sketch(place.phrases - before.phrases)
             for attempt in recent:
                 theirs = set(change_at(attempt, file, name)["added"].split())
-                likeness = 2 * len(added & theirs) / max(len(added) + len(theirs), 1)
+                likeness = overlap(added, theirs)
                 is_single = len(fixes_of(attempt)) == 1 and not self._is_safe(
                     (file, name), place, attempt["check"]
                 )
