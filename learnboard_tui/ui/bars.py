@@ -20,7 +20,7 @@ from learnboard_tui.ui.widgets.reader import Reader
 if TYPE_CHECKING:
     from textual.timer import Timer
 
-    from learnboard_tui.ledger.views.tail import Entry as LedgerEvent
+    from learnboard_tui.ledger.views.tail import TailLine
     from learnboard_tui.ui.window import Window
 
 _FLASH_SECONDS = 4
@@ -204,7 +204,7 @@ class Bars:
         return [spread(left, right if left.cell_len + right.cell_len <= width else Text(), width)]
 
 
-def _event_line(event: LedgerEvent) -> Text:
+def _event_line(event: TailLine) -> Text:
     mark, tone = _EVENT_MARKS[event.tone]
     elapsed = time.time() - event.time
     when = time.strftime("%H:%M:%S", time.localtime(event.time)) if elapsed < 86400 else ago(elapsed)

@@ -18,8 +18,7 @@ from learnboard_tui.project import Project
 if TYPE_CHECKING:
     from learnboard_tui.ledger.reader import Ledger
     from learnboard_tui.ledger.records import Fault
-    from learnboard_tui.ledger.views.tail import Entry as LedgerEvent
-    from learnboard_tui.ledger.views.tail import Tail
+    from learnboard_tui.ledger.views.tail import Tail, TailLine
     from learnboard_tui.memory.facts import Facts
 
 TOPICS = ("config", "notebook", "ledger", "hook", "loop", "facts")
@@ -36,9 +35,9 @@ class ProjectState:
         self.project = project
         self.notebook = Notebook(project)
         self.snapshot = Snapshot(self.notebook.path)
-        self.events: deque[LedgerEvent] = deque(maxlen=_EVENTS_KEPT)
+        self.events: deque[TailLine] = deque(maxlen=_EVENTS_KEPT)
         """The end of the ledger, oldest first."""
-        self.news: deque[LedgerEvent] = deque()
+        self.news: deque[TailLine] = deque()
         """Events since the board opened that it has yet to announce."""
         self.last_fired: float | None = None
         self.last_fault: Fault | None = None

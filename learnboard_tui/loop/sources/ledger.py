@@ -8,7 +8,7 @@ from typing import NamedTuple
 from learnboard_tui.project import Project
 
 _TIMEOUT_SECONDS = 1.5
-_MOST = 200
+_MAX_LINES = 200
 
 
 class Warnings(NamedTuple):
@@ -24,8 +24,8 @@ def warnings(project: Project) -> Warnings:
     from learnboard_tui.ledger.views.briefing_lines import dead_end_line, wall_line
 
     with Ledger(project, budget=_TIMEOUT_SECONDS) as ledger:
-        walls, dead_ends = ledger.walls(standing=True, limit=_MOST), ledger.dead_ends(_MOST)
-        count = len(dead_ends) if len(dead_ends) < _MOST else max(ledger.counts().blocking, _MOST)
+        walls, dead_ends = ledger.walls(standing=True, limit=_MAX_LINES), ledger.dead_ends(_MAX_LINES)
+        count = len(dead_ends) if len(dead_ends) < _MAX_LINES else max(ledger.counts().blocking, _MAX_LINES)
     return Warnings(tuple(map(wall_line, walls)), tuple(map(dead_end_line, dead_ends)), count)
 
 
