@@ -22,6 +22,7 @@ class Settings:
     brief_budget: int = 6000
     recall: bool = True
     remind: bool = False
+    history: bool = True
     theme: str = "learnboard"
     editor: str = ""
 
@@ -78,6 +79,7 @@ OPTIONS = {
     "brief_budget": Option("Characters in the briefing", bounds=(1000, 10000)),
     "recall": Option("Add matching lessons and facts to each prompt"),
     "remind": Option("Remind an agent that edited files and remembered nothing"),
+    "history": Option("Read the sessions that agent clients keep on disk"),
     "theme": Option("The board's colours", variable="LEARNBOARD_THEME"),
     "editor": Option("Editor command; by default $VISUAL or $EDITOR", user_only=True),
     "keys": Option("Other keys for the board's actions"),

@@ -12,14 +12,15 @@ PACKAGE = Path(learnboard_tui.__file__).parent
 MODULES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")
 }
-MEMORIES = {"notebook", "memory", "ledger"}
+MEMORIES = {"notebook", "memory", "ledger", "pitfalls", "rules"}
 MAY_IMPORT = {
     "basics": set(),
-    **{memory: set() for memory in MEMORIES},
-    "loop": MEMORIES,
-    "agents": {"loop", *MEMORIES},
-    "ui": {"loop", "textual", *MEMORIES},
-    "cli": {"ui", "agents", "loop", *MEMORIES},
+    "sessions": set(),
+    **{memory: {"sessions"} for memory in MEMORIES},
+    "loop": {"sessions", *MEMORIES},
+    "agents": {"loop", "sessions", *MEMORIES},
+    "ui": {"loop", "textual", "sessions", *MEMORIES},
+    "cli": {"ui", "agents", "loop", "sessions", *MEMORIES},
 }
 
 

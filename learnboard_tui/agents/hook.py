@@ -21,13 +21,14 @@ MAX_PAYLOAD_BYTES = 32 << 20
 HANDLERS = {
     base.SESSION_START: ("ledger_start", "session"),
     base.SUBAGENT_START: ("session",),
-    base.PROMPT: ("session",),
+    base.PROMPT: ("session", "corrections"),
     base.STOP: ("session",),
     base.OWN_TOOL: ("session",),
-    base.BEFORE_EDIT: ("edits",),
-    base.AFTER_EDIT: ("edits",),
-    base.BEFORE_RUN: ("checks",),
-    base.AFTER_RUN: ("own_commands", "checks"),
+    base.AFTER_READ: ("pitfalls",),
+    base.BEFORE_EDIT: ("rules", "edits"),
+    base.AFTER_EDIT: ("edits", "rules", "pitfalls", "file_notes"),
+    base.BEFORE_RUN: ("rules", "checks", "pitfalls"),
+    base.AFTER_RUN: ("own_commands", "checks", "rules", "pitfalls"),
 }
 
 

@@ -16,33 +16,82 @@ class SimpleCommand:
         self.joiner = joiner
         """What joins it to the step before: `&&`, `||`, `|`, `&` or `;`."""
         self.words: list[str] = []
-        self.writes: list[str] = []
-        """The files that its output goes to."""
+        self.spellings: list[str] = []
+        """The same words as they were typed, quotes and all."""
+        self.redirects: list[tuple[str, str]] = []
+        """Each file that its output goes to, after its operator: `>`, `>>`, `2>` and so on."""
+        self.reads: list[str] = []
+        """The files that its input comes from."""
+        self.here: str | None = None
+        """Its here-document or here-string."""
+        self.here_expands = False
+        """Whether the shell would change that text."""
+
+    @property
+    def writes(self) -> list[str]:
+        return [target for _, target in self.redirects]
+
+    @property
+    def expands(self) -> bool:
+        """Whether a word holds a variable or a substitution."""
+        return any(mark in outside_quotes(word, "'") for word in self.spellings for mark in "$`")
+
+    @property
+    def has_glob(self) -> bool:
+        return any(mark in outside_quotes(word) for word in self.spellings for mark in "*?[{~")
+
+
+class _Token:
+    def __init__(self, text: str, spelling: str = "", descriptor: str = "") -> None:
+        self.text = text
+        self.spelling = spelling
+        """Empty for an operator."""
+        self.descriptor = descriptor
+        """The number before a redirect."""
+        self.body = ""
+        """Of the here-document that this word ends."""
 
 
 def split(command: str) -> list[SimpleCommand]:
     """The steps, with quotes removed and nothing expanded. A trailing `&` leaves an empty last step."""
     steps = [SimpleCommand(";")]
-    redirect = ""
-    for is_operator, text in _tokens(command):
-        step = steps[-1]
-        if not is_operator:
-            if not redirect:
+    redirect = None
+    for token in _tokens(command):
+        step, text = steps[-1], token.text
+        if token.spelling:
+            if redirect:
+                _add_redirect(step, redirect, token)
+            else:
                 step.words.append(text)
-            elif ">" in redirect and not (redirect == ">&" and text.isdigit()):
-                step.writes.append(text)
-            redirect = ""
+                step.spellings.append(token.spelling)
+            redirect = None
         elif text in _REDIRECTS:
-            redirect = text
+            redirect = token
         elif text in "()":
             if step.words:
                 steps.append(step := SimpleCommand("&&"))
             step.words.append(text)
+            step.spellings.append(text)
             if text == "(":
                 steps.append(SimpleCommand("&&"))
-        elif step.words or step.writes:
+        elif step.words or step.redirects:
             steps.append(SimpleCommand({"\n": ";", "|&": "|"}.get(text, text)))
-    return [step for step in steps if step.words or step.writes or step.joiner == "&"]
+    return [step for step in steps if step.words or step.redirects or step.joiner == "&"]
+
+
+def outside_quotes(spelling: str, quotes: str = "'\"") -> str:
+    """The characters of a typed word that neither a backslash nor these kinds of quote protect."""
+    kept, open_quote, is_escaped = [], "", False
+    for char in spelling:
+        if is_escaped:
+            is_escaped = False
+        elif char == "\\" and open_quote != "'":
+            is_escaped = True
+        elif char in "'\"" and open_quote in ("", char):
+            open_quote = "" if open_quote else char
+        elif not open_quote or open_quote not in quotes:
+            kept.append(char)
+    return "".join(kept)
 
 
 def quote(word: str) -> str:
@@ -52,10 +101,24 @@ def quote(word: str) -> str:
     return "'" + word.replace("'", "'\\''") + "'"
 
 
-def _tokens(command: str) -> list[tuple[bool, str]]:
-    tokens: list[tuple[bool, str]] = []
-    here_ends: list[str] = []
-    position = 0
+def _add_redirect(step: SimpleCommand, redirect: _Token, target: _Token) -> None:
+    operator = redirect.text
+    if operator == "<<<":
+        step.here, step.here_expands = target.text + "\n", "$" in target.text or "`" in target.text
+    elif operator.startswith("<<"):
+        lines = target.body.split("\n")
+        step.here = "\n".join([line.lstrip("\t") for line in lines]) if operator == "<<-" else target.body
+        step.here_expands = target.spelling == target.text and any(mark in target.body for mark in "$`\\")
+    elif operator == "<":
+        step.reads.append(target.text)
+    elif ">" in operator and not (operator == ">&" and target.text.isdigit()):
+        step.redirects.append((redirect.descriptor.removeprefix("1") + operator, target.text))
+
+
+def _tokens(command: str) -> list[_Token]:
+    tokens: list[_Token] = []
+    here_ends: list[_Token] = []
+    position, descriptor = 0, ""
     while position < len(command):
         char = command[position]
         if char in " \t\r":
@@ -66,17 +129,20 @@ def _tokens(command: str) -> list[tuple[bool, str]]:
             position = _find(command, "\n", position)
         elif char in _WORD_ENDS:
             operator = next(each for each in _OPERATORS if command.startswith(each, position))
-            tokens.append((True, operator))
-            position += len(operator)
+            tokens.append(_Token(operator, descriptor=descriptor))
+            position, descriptor = position + len(operator), ""
             while char == "\n" and here_ends:
-                position = _after_here_document(command, position, here_ends.pop(0))
+                position = _read_here_document(command, position, here_ends.pop(0))
         else:
+            start = position
             word, position = _word(command, position)
-            if tokens and tokens[-1] in ((True, "<<"), (True, "<<-")):
-                here_ends.append(word)
-            is_descriptor = word.isdigit() and command.startswith((">", "<"), position)
-            if not is_descriptor:
-                tokens.append((False, word))
+            token = _Token(word, command[start:position])
+            if tokens and not tokens[-1].spelling and tokens[-1].text in ("<<", "<<-"):
+                here_ends.append(token)
+            if word.isdigit() and command.startswith((">", "<"), position):
+                descriptor = word
+            else:
+                tokens.append(token)
     return tokens
 
 
@@ -112,12 +178,15 @@ def _after_parentheses(command: str, start: int) -> int:
     return len(command)
 
 
-def _after_here_document(command: str, position: int, last_line: str) -> int:
+def _read_here_document(command: str, start: int, last_line: _Token) -> int:
+    position = start
     while position < len(command):
         end = _find(command, "\n", position)
-        line, position = command[position:end], end + 1
-        if line.strip() == last_line:
-            break
+        if command[position:end].strip() == last_line.text:
+            last_line.body = command[start:position]
+            return end + 1
+        position = end + 1
+    last_line.body = command[start:]
     return position
 
 

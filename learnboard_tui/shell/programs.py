@@ -6,7 +6,7 @@ from learnboard_tui.shell.posix import SimpleCommand, split
 from learnboard_tui.shell.wrappers import inner_command_line, launched, program_name, unwrap
 
 KEYWORDS = ("if", "then", "else", "elif", "do", "while", "until", "!")
-_MAX_COMMAND = 20_000
+_MAX_COMMAND = 200_000
 _DEEPEST_SHELL = 3
 
 
@@ -25,19 +25,19 @@ def flattened(command: str, depth: int = 0) -> list[SimpleCommand]:
     for step in split(command) if len(command) <= _MAX_COMMAND else []:
         if step.words[:1] == ["{"]:
             steps.append(_marker(step.joiner, "("))
-            step.joiner, step.words = "&&", step.words[1:]
+            step.joiner, step.words, step.spellings = "&&", step.words[1:], step.spellings[1:]
         elif step.words == ["}"]:
-            step.joiner, step.words = "&&", [")"]
+            step.joiner, step.words, step.spellings = "&&", [")"], [")"]
         words = unwrap(step.words)[0]
         if words and depth < _DEEPEST_SHELL and (inner := flattened(inner_command_line(words), depth + 1)):
             inner[0].joiner = "&&"
             steps += [_marker(step.joiner, "("), *inner]
-            step.joiner, step.words = "&&", [")"]
+            step.joiner, step.words, step.spellings = "&&", [")"], [")"]
         steps.append(step)
     return steps
 
 
 def _marker(joiner: str, parenthesis: str) -> SimpleCommand:
     step = SimpleCommand(joiner)
-    step.words = [parenthesis]
+    step.words, step.spellings = [parenthesis], [parenthesis]
     return step

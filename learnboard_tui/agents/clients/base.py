@@ -38,6 +38,8 @@ AFTER_EDIT = "after-edit"
 BEFORE_RUN = "before-run"
 AFTER_RUN = "after-run"
 """Joined to BEFORE_RUN by `call_id`, or without one by `command`."""
+AFTER_READ = "after-read"
+"""A file was read, or could not be."""
 OWN_TOOL = "own-tool"
 """After a call to one of learnboard's MCP tools."""
 

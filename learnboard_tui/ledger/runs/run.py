@@ -39,10 +39,14 @@ class Run:
         """Failing tests, or a linter's errors. None unless the run went to its end and all were counted."""
         self.tests_run: int | None = None
         """None also where a complete run does not print the number, as with `go test`."""
+        self.checks = checks
+        self.errors: list[Failure] = []
+        """The failing tests or diagnostics that the output names, not masked."""
 
     def describe(self, failures: list[Failure], fallback: str) -> None:
         """The signature comes from the first failure, and the wall from all."""
         named = [failure for failure in failures if failure.name or failure.message]
+        self.errors = named
         if not named:
             self.signature = one_line(redact(fallback), _MAX_SIGNATURE)
             return

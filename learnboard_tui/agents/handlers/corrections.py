@@ -1,0 +1,10 @@
+"""Notice a lasting correction in a prompt."""
+
+from __future__ import annotations
+
+from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.project import Project
+
+
+def handle(project: Project, event: HookEvent) -> Reply:
+    return Reply()

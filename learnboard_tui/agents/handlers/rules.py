@@ -1,0 +1,10 @@
+"""Enforce the rules on commands and edits."""
+
+from __future__ import annotations
+
+from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.project import Project
+
+
+def handle(project: Project, event: HookEvent) -> Reply:
+    return Reply()

@@ -1,0 +1,8 @@
+"""`learnboard rule`."""
+
+import click
+
+
+@click.group()
+def rule() -> None:
+    """Lessons with a trigger."""

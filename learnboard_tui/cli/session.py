@@ -1,0 +1,8 @@
+"""`learnboard session`."""
+
+import click
+
+
+@click.group()
+def session() -> None:
+    """Past and running agent sessions."""

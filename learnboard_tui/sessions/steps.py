@@ -1,0 +1,53 @@
+"""A session as steps. Hook payloads and transcripts both become these, so one piece of code serves both.
+
+The hook imports this, so it imports nothing.
+"""
+
+from __future__ import annotations
+
+PROMPT = "prompt"
+"""Typed by a person."""
+REPLY = "reply"
+READ = "read"
+EDIT = "edit"
+"""Of one file."""
+COMMAND = "command"
+"""A shell command with its result."""
+
+
+class Step:
+    """One thing that happened in a session. Its text is as it came: mask it before storing or telling it."""
+
+    def __init__(
+        self,
+        kind: str,
+        time: float,
+        *,
+        id: str = "",
+        agent: str = "",
+        cwd: str = "",
+        text: str = "",
+        path: str = "",
+        diff: str = "",
+        output: str = "",
+        exit_code: int | None = None,
+        error: str = "",
+    ) -> None:
+        self.kind = kind
+        self.time = time
+        self.id = id
+        """The client's id for the call, which is the same in its hook payloads; it may be empty."""
+        self.agent = agent
+        """The subagent's id; empty for the main agent."""
+        self.cwd = cwd
+        self.text = text
+        """The prompt, the reply or the command line."""
+        self.path = path
+        """READ, EDIT: absolute."""
+        self.diff = diff
+        """EDIT: unified hunks, with no file header."""
+        self.output = output
+        self.exit_code = exit_code
+        """COMMAND: None when unknown."""
+        self.error = error
+        """Why the call did not go through: no such file, refused by a person or a hook, interrupted."""

@@ -1,0 +1,201 @@
+"""Which files a command line may change, read from its words alone. Nothing is run.
+
+The hook asks this of every shell command, so it imports nothing heavy.
+"""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui.shell.programs import KEYWORDS, flattened
+from learnboard_tui.shell.wrappers import launched, program_name, runs_inline_code, unwrap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from learnboard_tui.shell.posix import SimpleCommand
+
+    Rewrite = Callable[[str | None], str | None]
+    """From a file's text to its next text. None stands for no file."""
+
+_GIT_WRITERS = frozenset(
+    {"stash", "checkout", "switch", "restore", "reset", "revert", "am", "merge", "rebase", "pull", "clean"}
+    | {"cherry-pick", "bisect", "mv", "rm"}
+)
+_FORMATTERS = frozenset(
+    {"gofmt", "goimports", "gofumpt", "prettier", "black", "isort", "rustfmt", "clang-format", "shfmt"}
+    | {"autopep8", "yapf", "dprint", "ktlint", "swiftformat", "oxfmt", "pre-commit"}
+)
+_FORMATTING_WORDS = ("fmt", "format", "--fix", "--write", "--autocorrect", "fix")
+_IN_PLACE = ("sed", "gsed", "perl", "ruby", "awk", "gawk")
+_CODEMODS = ("patch", "ed", "sd", "ast-grep", "comby", "fastmod", "jscodeshift", "gopls", "rsync")
+_COPIERS = ("cp", "mv", "install", "ln")
+_SIGNS_OF_WRITING = ("write", "Write", "open(", "open ", "rename", "unlink", "inplace", "copy", "dump(")
+
+
+class Write:
+    """One file that a command line names as its target."""
+
+    def __init__(self, path: str, rewrite: Rewrite | None = None) -> None:
+        self.path = path
+        """Absolute if the directory given was. It may be a folder, or hold a glob."""
+        self.rewrite = rewrite
+        """None unless the result can be foreseen: a here-document, redirected text, a plain `sed`."""
+
+
+class Writes:
+    """What a command line may do to files. `directory` is where it starts."""
+
+    def __init__(self, command: str, directory: str = "") -> None:
+        self.named: list[Write] = []
+        """In the order in which they happen."""
+        self.programs: list[tuple[str, str]] = []
+        """Inline code or a patch that may write the files it mentions, with the directory it runs in."""
+        self.scripts: list[tuple[str, str]] = []
+        """The same for a script or a patch in a file, by its path."""
+        self.is_open_ended = False
+        """It may write files that it does not name, as `xargs sed -i` does."""
+        self.brings_code = False
+        """git or a formatter changes files. That is no work of the agent's."""
+        outer: list[str] = []
+        for step in flattened(command):
+            words, moved = unwrap(
+                step.words[1:] if step.words[:1] and step.words[0] in KEYWORDS else step.words
+            )
+            if words[:1] == ["("]:
+                outer.append(directory)
+            elif words[:1] == [")"]:
+                directory = outer.pop() if outer else directory
+            elif words[:1] in (["cd"], ["pushd"]):
+                directory = _path(directory, words[-1] if words[1:] else "~")
+            elif words:
+                self._add_program(step, words, _path(directory, moved) if moved else directory)
+            for operator, target in step.redirects:
+                content = _printed(step, words) if operator in (">", ">>", ">|") else None
+                self._add(step, directory, target, _writing(content, append=operator == ">>"))
+
+    @property
+    def is_foreseen(self) -> bool:
+        """Whether `named` tells all that will happen to the files."""
+        is_vague = self.programs or self.scripts or self.is_open_ended or self.brings_code
+        return not is_vague and all(write.rewrite for write in self.named)
+
+    def _add(self, step: SimpleCommand, directory: str, target: str, rewrite: Rewrite | None = None) -> None:
+        if "$" in target or "`" in target:
+            self.is_open_ended = self.is_open_ended or not target.startswith(("/", "$TMP", "${TMP"))
+        elif target and not target.startswith("/dev/"):
+            is_certain = step.joiner != "||" and not (step.words and step.words[0] in KEYWORDS)
+            self.named.append(Write(_path(directory, target), rewrite if is_certain else None))
+
+    def _add_program(self, step: SimpleCommand, words: list[str], directory: str) -> None:
+        program, operands = program_name(words[0]), [word for word in words[1:] if not word.startswith("-")]
+        if program in ("git", "patch", "apply_patch"):
+            self._add_patcher(step, words, operands, directory)
+        elif program in _IN_PLACE and any(map(_is_in_place_flag, words[1:])):
+            self._add_in_place(step, program, words, directory)
+        elif program in ("tee", "rm", "touch", "truncate"):
+            content = step.here if program == "tee" and not step.here_expands else None
+            for operand in operands:
+                self._add(step, directory, operand, _writing(content, append="-a" in words))
+        elif program in _COPIERS and len(operands) > 1:
+            for operand in operands[:-1] if program == "mv" else []:
+                self._add(step, directory, operand)
+            is_folder = os.path.isdir(_path(directory, operands[-1]))
+            for operand in operands[:-1] if is_folder else [""]:
+                self._add(step, directory, os.path.join(operands[-1], os.path.basename(operand)))
+        elif program in ("xargs", "find"):
+            inner = {program_name(word) for word in operands if word}
+            edits = not inner.isdisjoint(_IN_PLACE) and any(map(_is_in_place_flag, words[1:]))
+            self.is_open_ended = self.is_open_ended or edits or not inner.isdisjoint(_CODEMODS)
+            self.brings_code = self.brings_code or not inner.isdisjoint(_FORMATTERS)
+        elif program in _CODEMODS:
+            self.is_open_ended = True
+        elif runs_inline_code(words):
+            code = "\n".join([*words[1:], step.here or ""])
+            if any(sign in code for sign in _SIGNS_OF_WRITING):
+                self.programs.append((code, directory))
+        elif _formats(program, words):
+            self.brings_code = True
+        elif (inner_words := launched(words)) and "." in os.path.basename(inner_words[0]):
+            self.scripts.append((_path(directory, inner_words[0]), directory))
+
+    def _add_patcher(
+        self, step: SimpleCommand, words: list[str], operands: list[str], directory: str
+    ) -> None:
+        if program_name(words[0]) == "git" and "apply" not in operands[:2]:
+            only_looks = not {"list", "show"}.isdisjoint(operands[:3])
+            self.brings_code = self.brings_code or not (_GIT_WRITERS.isdisjoint(operands[:2]) or only_looks)
+            return
+        files = [
+            word for word in (*operands, *step.reads) if "." in os.path.basename(word) and "\n" not in word
+        ]
+        self.scripts += [(_path(directory, file), directory) for file in files]
+        self.programs.append(("\n".join([*operands, step.here or ""]), directory))
+        self.is_open_ended = self.is_open_ended or step.joiner == "|"
+
+    def _add_in_place(self, step: SimpleCommand, program: str, words: list[str], directory: str) -> None:
+        scripts, files, flags = [], [], []
+        waiting = words[:0:-1]
+        while waiting:
+            word = waiting.pop()
+            if word[:1] == "-":
+                flags.append(word)
+                if waiting and (word in ("-f", "--expression") or (word[1:].isalnum() and word[-1] == "e")):
+                    scripts.append(waiting.pop())
+            # BSD's `-i` takes the backup's suffix as a word of its own.
+            elif word not in ("", ".bak", "inplace"):
+                files.append(word)
+        if not scripts and files:
+            scripts.append(files.pop(0))
+        rewrite = None
+        if program in ("sed", "gsed") and not step.expands:
+            from learnboard_tui.shell.sed import plain_sed
+
+            rewrite = plain_sed(scripts, flags)
+        for file in files:
+            self._add(step, directory, file, None if "*" in file or "?" in file else rewrite)
+
+
+def _path(directory: str, target: str) -> str:
+    return os.path.normpath(
+        os.path.join(directory, os.path.expanduser(target) if target[:1] == "~" else target)
+    )
+
+
+def _is_in_place_flag(word: str) -> bool:
+    letters = word[1:].partition(".")[0]
+    is_cluster = word[:1] == "-" and "i" in letters and not letters.strip("0iEnprslauzwe")
+    return is_cluster or word.startswith("--in-place")
+
+
+def _formats(program: str, words: list[str]) -> bool:
+    if not {"--check", "--diff", "-l", "-d"}.isdisjoint(words) and "-w" not in words:
+        return False
+    inner = launched(words)
+    if program in _FORMATTERS or (inner and program_name(inner[0]) in _FORMATTERS):
+        return True
+    if program in ("echo", "grep", "rg", "printf", "gh", "ls", "cat"):
+        return False
+    return any(word.rpartition(":")[2] in _FORMATTING_WORDS for word in words[1:3]) or any(
+        word in _FORMATTING_WORDS for word in words[3:] if word[:1] == "-"
+    )
+
+
+def _printed(step: SimpleCommand, words: list[str]) -> str | None:
+    """What the command prints, if that is plain from its words."""
+    if words == ["cat"]:
+        return None if step.here_expands else step.here
+    if step.expands or words[:1] not in (["echo"], ["printf"]) or step.has_glob:
+        return None
+    if words[0] == "echo":
+        text = " ".join(words[1:])
+        return None if "\\" in text or text[:1] == "-" else text + "\n"
+    text = "".join(words[1:]).replace("\\n", "\n").replace("\\t", "\t")
+    return text if len(words) == 2 and "%" not in text and "\\" not in text else None
+
+
+def _writing(content: str | None, *, append: bool) -> Rewrite | None:
+    if content is None:
+        return None
+    return lambda text: (text or "") + content if append else content
