@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import sys
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -33,6 +34,7 @@ from learnboard_tui.ui.undo_stack import Changes
 from learnboard_tui.ui.widgets.line import Lines, hint
 
 if TYPE_CHECKING:
+    from textual.driver import Driver
     from textual.worker import Worker, WorkType
 
     from learnboard_tui.project import Project
@@ -86,6 +88,13 @@ class Board(App[None], inherit_bindings=False):
     def is_wide(self) -> bool:
         """Whether details stand beside their list."""
         return self.size.width >= _WIDE
+
+    def get_driver_class(self) -> type[Driver]:
+        if sys.platform == "win32" or os.environ.get("TEXTUAL_DRIVER"):
+            return super().get_driver_class()
+        from learnboard_tui.ui.terminal import TerminalDriver
+
+        return TerminalDriver
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return themes.frame_variables(self.current_theme)

@@ -29,5 +29,15 @@ def run_board(project: Project, *, when_ready: Callable[[], object] | None = Non
         board.run()
     finally:
         if typed := board.unsaved_text():
-            print(f"The board closed before this was saved:\n\n{printable(typed)}", file=sys.stderr)
+            _hand_back(project, typed)
     return board.return_code or 0
+
+
+def _hand_back(project: Project, typed: str) -> None:
+    """Show what was typed and not saved. With the terminal gone, it is kept in a file."""
+    try:
+        print(f"The board closed before this was saved:\n\n{printable(typed)}", file=sys.stderr, flush=True)
+    except OSError:
+        os.makedirs(project.data_dir, mode=0o700, exist_ok=True)
+        with open(os.path.join(project.data_dir, "unsaved.txt"), "a", encoding="utf-8") as file:
+            file.write(f"{printable(project.root)}\n{printable(typed)}\n\n")
