@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
+from learnboard_tui.ledger.runs.names import is_chore, kind_of_name, kind_of_script
 from learnboard_tui.ledger.runs.registry import called_by
 from learnboard_tui.ledger.runs.toolchain import KINDS, Toolchain
 from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
@@ -22,31 +23,6 @@ _COSMETIC = (
     "--no-color",
     "--reporter=",
 )
-_TASK_KINDS = {
-    **dict.fromkeys(("test", "tests", "spec", "specs", "unittest", "pytest", "runtests", "e2e"), "test"),
-    **dict.fromkeys(("verify", "check", "checks", "coverage", "jest", "vitest"), "test"),
-    **dict.fromkeys(("lint", "typecheck", "type", "types", "mypy", "vet", "clippy", "eslint"), "lint"),
-    **dict.fromkeys(("build", "compile", "assemble", "package", "all", "tsc", "classes"), "build"),
-}
-_NOT_CHECKING = frozenset(
-    {"watch", "dev", "serve", "format", "fmt", "prettier", "clean", "update", "deploy", "docker", "setup"}
-    | {"install", "seed", "create", "generate", "gen", "make", "data", "docs", "image", "add", "remove"}
-)
-_CHORES = (
-    "run",
-    "start",
-    "stop",
-    "up",
-    "down",
-    "migrate",
-    "logs",
-    "shell",
-    "release",
-    "publish",
-    "init",
-    "deps",
-)
-_SCRIPT_SUFFIXES = ("", ".sh", ".py", ".rb", ".js", ".mjs", ".cjs", ".ts", ".php", ".pl", ".t", ".out")
 
 
 class Check:
@@ -121,7 +97,7 @@ def find_check(words: list[str], directory: str) -> Check | None:
             if not toolchain.tasks or (_name_tasks(check) and not _launches_tool(inner)):
                 return None if check.idle else check
     script = inner or (words if "/" in words[0] else [])
-    if script and (kind := _kind_of_script(script[0])):
+    if script and (kind := kind_of_script(script[0])):
         path = posixpath.normpath(script[0])
         check = Check(SCRIPT, quote(path if "/" in path else f"./{path}"), script[1:], directory)
         check.kind = kind
@@ -150,41 +126,13 @@ def _name_tasks(check: Check) -> bool:
     else:
         check.filters += [word for word in check.targets if "=" in word]
         check.tasks, check.targets = [word for word in check.targets if "=" not in word], []
-    kinds = {_kind_of_name(task) for task in check.tasks}
+    kinds = {kind_of_name(task) for task in check.tasks}
     if name == "maven" and "install" in check.tasks:
         kinds.add("build")
     if name == "make":
         check.tasks = [task for task in check.tasks if task != "clean"] or check.tasks
         # A target that is neither a check nor a chore names something to build.
-        chores = (part in _NOT_CHECKING or part in _CHORES for task in check.tasks for part in _parts(task))
-        if not any(kinds) and not any(chores):
+        if not any(kinds) and not any(map(is_chore, check.tasks)):
             kinds.add("build")
     check.kind = next((kind for kind in KINDS if kind in kinds), "")
     return bool(check.kind)
-
-
-def _kind_of_script(path: str) -> str:
-    folder, name = posixpath.split(path)
-    stem, suffix = posixpath.splitext(name)
-    if suffix not in _SCRIPT_SUFFIXES or folder.endswith("/bin") or folder == "/bin":
-        return ""
-    if suffix == ".t" or stem.startswith("test_") or stem.endswith(("_test", ".test", "_spec", ".spec")):
-        return "test"
-    # `check_prices.py` is as likely to be an experiment as a check.
-    return _kind_of_name(stem) if set(_parts(stem)) <= {*_TASK_KINDS, "run", "unit", "integration"} else ""
-
-
-def _kind_of_name(name: str) -> str:
-    parts = _parts(name)
-    if _NOT_CHECKING.intersection(parts):
-        return ""
-    kinds = {_TASK_KINDS.get(part) for part in parts}
-    if "compile" in parts:
-        return "build"
-    return next((kind for kind in ("lint", "test", "build") if kind in kinds), "")
-
-
-def _parts(name: str) -> list[str]:
-    """The words of `test:unit`, `type-check` or `testDebugUnitTest`."""
-    spaced = (f" {char}" if char.isupper() else char if char.isalnum() else " " for char in name)
-    return "".join(spaced).lower().split()

@@ -10,19 +10,10 @@ from learnboard_tui.ledger.runs.parsed_output import Failure, ParsedOutput
 from learnboard_tui.ledger.runs.registry import heard_in
 from learnboard_tui.ledger.runs.run import Run
 from learnboard_tui.ledger.runs.toolchain import ANY
+from learnboard_tui.ledger.runs.trouble import cannot_run, names_trouble
 
 # Timed out, not executable, not found, hung up, interrupted, killed, broken pipe, terminated.
 CUT_SHORT = (124, 125, 126, 127, 129, 130, 137, 141, 143)
-_MACHINE_TROUBLE = (
-    "no space left on device|enospc|too many open files|emfile:|cannot allocate memory|out of memory"
-    "|outofmemoryerror|address already in use|eaddrinuse|connection refused|econnrefused|getaddrinfo "
-    "|could not resolve host|name resolution|name or service not known|network is unreachable|no such host"
-    "|unknownhostexception|could not connect to server|connect to the docker daemon|killed signal|etimedout"
-    "|connectionrefused|err_connection_refused|nodename nor servname|read-only file system"
-)
-_CANNOT_RUN = (
-    r"(?m)(?:command not found|: not found|\] (?:Error 1(?:2[4-7]|3[07]|43)|Killed|Terminated|Interrupt))$"
-)
 _TASK_FAILED = r"(?m)^g?make(?:\[\d+\])?: \*\*\*|^npm (?:error|ERR!)|ELIFECYCLE|BUILD FAIL"
 _MISUSED = r"(?mi)^usage:|No rule to make target|Missing script"
 _COMPLAINT = (
@@ -44,7 +35,7 @@ class CheckVerdict:
         once = len(plan.checks) == 1 and not self._is_opaque and self._step.words[0] != "do"
         self._readings = [ParsedOutput(each, text, ran_once=once) for each in heard_in(text, toolchain)]
         self._reports = [each for each in self._readings if not each.toolchain.crash]
-        self._code = self._own_exit_code(exit_code)
+        self._code = own_exit_code(plan, index, exit_code, text)
         self._may_have_failed = bool(self._code) or (bool(exit_code) and plan.success_reaches_exit(index))
         self._line_ended = exit_code is not None
 
@@ -65,18 +56,6 @@ class CheckVerdict:
         run.failures, run.tests_run = 0, counted.run_count if counted and self._is_whole(counted) else None
         return run
 
-    def _own_exit_code(self, exit_code: int | None) -> int | None:
-        plan, index = self._plan, self._index
-        if template := plan.echoed_status(index):
-            pattern = re.escape(template).replace(r"\$\?", r"(\d{1,3})")
-            codes = re.findall(f"(?m)^{pattern}$", self._text)
-            return int(codes[-1]) if codes else None
-        if exit_code == 0 and plan.success_reaches_exit(index):
-            return 0
-        if (echo := plan.echoed_success(index)) and not exit_code and echo in self._text.split("\n"):
-            return 0
-        return exit_code if exit_code and plan.owns_exit(index) else None
-
     def _failing(self) -> list[ParsedOutput]:
         failing = [each for each in self._readings if each.shows_failure]
         if self._code == 0:
@@ -92,7 +71,7 @@ class CheckVerdict:
 
     def _output_proves_success(self) -> bool:
         toolchain = self._check.toolchain
-        if re.search(_CANNOT_RUN, self._text) or re.search(_TASK_FAILED, self._text):
+        if cannot_run(self._text) or re.search(_TASK_FAILED, self._text):
             return False
         for each in self._reports:
             fits = each.toolchain is toolchain or (
@@ -144,7 +123,7 @@ class CheckVerdict:
         tests_failed = any(each.says_failed and each.toolchain.kind == "test" for each in failing)
         # A failing test may log trouble that it was meant to meet, so only its error counts.
         messages = "\n".join(failure.message for failure in failures)
-        if _names_trouble(messages if tests_failed and messages.strip() else self._text):
+        if names_trouble(messages if tests_failed and messages.strip() else self._text):
             return self._run("none")
         if any(each.has(each.toolchain.trouble) for each in (*self._reports, reading)):
             return self._run("none")
@@ -167,7 +146,7 @@ class CheckVerdict:
     def _may_blame_crash(self) -> bool:
         """A traceback does not say whose it is, so the check must be all that could have printed it."""
         alone = self._plan.is_alone(self._index)
-        return alone and self._check.kind == "test" and re.search(_CANNOT_RUN, self._text) is None
+        return alone and self._check.kind == "test" and not cannot_run(self._text)
 
     def _unexplained_failure(self) -> Run:
         """Only the exit code speaks. That is enough for a check that the user declared."""
@@ -177,11 +156,7 @@ class CheckVerdict:
         discarded = distinct and bool(self._step.writes) and not self._text.strip()
         if not discarded and not (self._index in self._plan.declared and self._is_opaque):
             return self._run("none")
-        if (
-            _names_trouble(self._text)
-            or re.search(_CANNOT_RUN, self._text)
-            or re.search(_MISUSED, self._text)
-        ):
+        if names_trouble(self._text) or cannot_run(self._text) or re.search(_MISUSED, self._text):
             return self._run("none")
         lines = [line for line in self._text.split("\n") if line.strip() and not re.match(_TASK_FAILED, line)]
         errors = [line for line in lines if "error" in line.lower() or "fail" in line.lower()][:3] or lines[
@@ -200,6 +175,19 @@ class CheckVerdict:
         return run
 
 
+def own_exit_code(plan: CommandLine, index: int, exit_code: int | None, text: str) -> int | None:
+    """The exit code of one step, if the line's exit code or an `echo` tells it."""
+    if template := plan.echoed_status(index):
+        pattern = re.escape(template).replace(r"\$\?", r"(\d{1,3})")
+        codes = re.findall(f"(?m)^{pattern}$", text)
+        return int(codes[-1]) if codes else None
+    if exit_code == 0 and plan.success_reaches_exit(index):
+        return 0
+    if (echo := plan.echoed_success(index)) and not exit_code and echo in text.split("\n"):
+        return 0
+    return exit_code if exit_code and plan.owns_exit(index) else None
+
+
 def _detail(described: tuple[ParsedOutput, list[Failure]]) -> tuple[bool, bool, bool]:
     """Ranks the toolchains that see a failure in one output by how much they can say of it."""
     reading, failures = described
@@ -214,11 +202,6 @@ def _complaint(text: str) -> str:
     """The first line that reads like a failed assertion, with the values below it."""
     found = re.search(_COMPLAINT, text)
     return found[1] if found else ""
-
-
-def _names_trouble(text: str) -> bool:
-    lowered = text.lower()
-    return any(phrase in lowered for phrase in _MACHINE_TROUBLE.split("|"))
 
 
 Hearing = CheckVerdict  # Its name in 0.1.

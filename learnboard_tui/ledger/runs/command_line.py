@@ -1,26 +1,25 @@
-"""Which checks a command line runs, and how far its exit code and output speak for them.
-
-The hook asks this of every shell command, so nothing here imports more than the table.
-"""
+"""Which checks a command line runs, and how far its exit code and output speak for them."""
 
 from __future__ import annotations
 
 import posixpath
 
 from learnboard_tui.ledger.runs.check import Check, find_check, joined
+from learnboard_tui.ledger.runs.gate import may_be_check
 from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
-from learnboard_tui.shell.posix import quote, split
+from learnboard_tui.shell.posix import SimpleCommand, quote, split
 from learnboard_tui.shell.programs import KEYWORDS, flattened
 from learnboard_tui.shell.wrappers import program_name, runs_inline_code, unwrap
+from learnboard_tui.shell.writes import Writes
 
-_QUIET = ("cd", "pushd", "popd", "export", "set", "unset", "source", ".", "true", ":", "(", ")", "sleep")
+__all__ = ["CommandLine", "may_be_check"]
+
+_SHELL_SETUP = ("cd", "pushd", "popd", "export", "set", "unset", "source", ".", "(", ")")
+_QUIET = (*_SHELL_SETUP, "true", ":", "sleep", "mkdir", "chmod")
 _READERS = ("cat", "tail", "head", "grep", "egrep", "rg", "sed", "awk", "less", "more", "bat", "tac")
 _FILTERS = (*_READERS, "tee", "sort", "uniq", "cut")
-_EDITORS = ("patch", "apply_patch", "cp", "mv", "ed", "rsync", "ln", "unzip", "tar", "sd")
-_GIT_EDITS = frozenset(
-    {"stash", "checkout", "switch", "restore", "reset", "revert", "apply", "am", "merge", "rebase", "pull"}
-    | {"cherry-pick", "bisect", "worktree", "clone", "mv", "rm"}
-)
+_PLAIN_EDITORS = ("cat", "tee", "sed", "gsed", "perl", "cp", "mv", "rm", "touch", "printf", "gofmt")
+_UNPACKERS = ("unzip", "tar")
 _SCRATCH_SUFFIXES = (
     "",
     ".log",
@@ -40,7 +39,15 @@ _SCRATCH_SUFFIXES = (
 class CommandLine:
     """A command line, read for judging."""
 
-    def __init__(self, command: str, extra_checks: tuple[str, ...] = (), directory: str = "") -> None:
+    def __init__(
+        self,
+        command: str,
+        extra_checks: tuple[str, ...] = (),
+        directory: str = "",
+        *,
+        edits_known: bool = False,
+    ) -> None:
+        self._edits_known = edits_known
         self.steps = flattened(command)
         self.checks: dict[int, Check] = {}
         """By the index of their step."""
@@ -76,19 +83,29 @@ class CommandLine:
     @property
     def is_judgeable(self) -> bool:
         """False if the checks ran on other code than the agent's, or their output is mixed with old logs."""
-        if not self.checks or any(step.joiner == "&" for step in self.steps[min(self.checks) + 1 :]):
+        return bool(self.checks) and self.ran_on_final_code(list(self.checks))
+
+    def ran_on_final_code(self, indexes: list[int]) -> bool:
+        """Whether these steps all ran to their end on code that the ledger knows, and no old log is shown."""
+        first, last = min(indexes), max(indexes)
+        if any(step.joiner == "&" for step in self.steps[first + 1 :]):
             return False
         logs: set[str] = set()
+        edited = False
         for index, (step, words) in enumerate(zip(self.steps, self._commands, strict=True)):
             program = program_name(words[0])
-            written = [*step.writes, *(words[1:] if program == "tee" else ())]
-            if index > min(self.checks) or index in self.checks:
-                logs.update(written)
-            if index in self.checks:
+            if index >= first:
+                logs.update(step.writes, words[1:] if program == "tee" else ())
+            if index in indexes:
                 continue
-            if index < max(self.checks) and _edits(program, words, written):
+            change = _change(step, words)
+            is_learned = change == "edit" and self._edits_known
+            if is_learned and index < first:
+                edited = True
+            elif change and (index < last or edited or is_learned):
                 return False
-            if program in _READERS and step.joiner != "|" and logs.isdisjoint(words) and _names_log(words):
+            reads_log = program in _READERS and step.joiner != "|" and not change and _names_log(words)
+            if reads_log and logs.isdisjoint(words):
                 return False
         return True
 
@@ -97,22 +114,31 @@ class CommandLine:
         step = self.steps[index]
         if step.joiner == "||" or step.words[0] in KEYWORDS:
             return False
-        settings = [word for words in self._commands[:index] if words[0] == "set" for word in words[1:]]
         allowed = ["&&"]
-        allowed += ["|"] if "pipefail" in settings else []
-        allowed += [";"] if any(word[0] == "-" and "e" in word for word in settings if word) else []
+        allowed += ["|"] if self._has_setting("pipefail", index) else []
+        allowed += [";"] if self._has_setting("e", index) else []
         return all(later.joiner in allowed for later in self.steps[index + 1 :])
 
     def owns_exit(self, index: int) -> bool:
         """Whether a failing exit code can only be this step's."""
-        return self.success_reaches_exit(index) and self.is_alone(index)
+        start = index
+        while start and (self.steps[start].joiner != ";" or self._has_setting("e", index)):
+            start -= 1
+        return self.success_reaches_exit(index) and self.is_alone(index, start)
 
-    def is_alone(self, index: int) -> bool:
-        """Whether the other steps only prepare the shell, print text or filter output."""
+    def _has_setting(self, setting: str, index: int) -> bool:
+        """Whether `set` turned on this letter or named option before the step."""
+        given = [word for words in self._commands[:index] if words[0] == "set" for word in words[1:]]
+        return any(word == setting or (word[:1] == "-" and setting in word) for word in given)
+
+    def is_alone(self, index: int, start: int = 0) -> bool:
+        """Whether the other steps from `start` on only prepare, write files, print text or filter output."""
         return all(
             position == index
+            or position < start
             or words[0] in (*_QUIET, "echo")
             or (step.joiner == "|" and words[0] in _FILTERS)
+            or (position < index and words[0] in _PLAIN_EDITORS and bool(_change(step, words)))
             for position, (step, words) in enumerate(zip(self.steps, self._commands, strict=True))
         )
 
@@ -153,11 +179,6 @@ class CommandLine:
         return None
 
 
-def may_be_check(command: str, extra_checks: tuple[str, ...] = ()) -> bool:
-    """Whether the command line runs a test, build or linter, so that its result is worth judging."""
-    return bool(CommandLine(command, extra_checks).checks)
-
-
 def _after_cd(directory: str, target: str) -> str:
     if "--show-toplevel" in target or "PROJECT_DIR" in target:
         return ""
@@ -168,19 +189,19 @@ def _plain(words: list[str]) -> list[str]:
     return [word.removeprefix("./") for word in words]
 
 
-def _edits(program: str, words: list[str], written: list[str]) -> bool:
-    if program == "git":
-        return not _GIT_EDITS.isdisjoint(words[1:4])
-    if program in ("sed", "gsed", "awk") and any(
-        word.startswith(("-i", "-Ei", "--in-place")) for word in words
-    ):
-        return True
-    touched = [*written, *(word for word in words[1:] if program == "rm" and not word.startswith("-"))]
-    if any(posixpath.splitext(path)[1] not in _SCRATCH_SUFFIXES for path in touched):
-        return True
-    if program in ("xargs", "find"):
-        return not {"sed", "perl", *_EDITORS}.isdisjoint(words)
-    return program in _EDITORS or runs_inline_code(words)
+def _change(step: SimpleCommand, words: list[str]) -> str:
+    """How a step changes the code: by an `edit`, by `git`, or "" for no more than its layout."""
+    program = program_name(words[0])
+    writes = Writes(" ".join(step.spellings))
+    if program == "git" and (writes.brings_code or not {"worktree", "clone"}.isdisjoint(words[1:4])):
+        return "git"
+    paths = [*step.writes, *(write.path for write in writes.named)]
+    if any(posixpath.splitext(path)[1] not in _SCRATCH_SUFFIXES for path in paths):
+        return "edit"
+    patches = bool(writes.programs) or writes.is_open_ended or program in _UNPACKERS
+    patches = patches or (program in ("sed", "gsed", "perl") and bool(writes.named))
+    copies_folder = program in ("cp", "mv", "ln") and not posixpath.splitext(words[-1])[1]
+    return "edit" if patches or copies_folder or (step.here and runs_inline_code(words)) else ""
 
 
 def _names_log(words: list[str]) -> bool:

@@ -6,6 +6,7 @@ import posixpath
 
 from learnboard_tui.ledger.runs.check import Check
 from learnboard_tui.ledger.runs.command_line import CommandLine
+from learnboard_tui.ledger.runs.scripts import KEY_PREFIX
 from learnboard_tui.ledger.runs.toolchain import ANY
 
 # The tasks that Maven and Gradle run on the way to each of these.
@@ -23,6 +24,8 @@ def covers(wider_check: str, narrower_check: str) -> bool:
     """Whether a pass of the first vouches for the second. Both are values of `Run.check`."""
     if not wider_check or not narrower_check:
         return False
+    if wider_check.startswith(KEY_PREFIX) or narrower_check.startswith(KEY_PREFIX):
+        return wider_check == narrower_check
     if set(narrower_check.split("; ")) <= set(wider_check.split("; ")):
         return True
     wider, narrower = (list(CommandLine(key).checks.values()) for key in (wider_check, narrower_check))

@@ -24,13 +24,15 @@ def judge_run(
     *,
     cwd: str = "",
     root: str = "",
+    edits_known: bool = False,
 ) -> Run:
     """Judge a finished command.
 
     Given the `cwd` that it started in and the project's `root`, `check` is the same from wherever it was
-    started, and a run outside the project gets no verdict.
+    started, and a run outside the project gets no verdict. With `edits_known`, the caller has learned the
+    edits that the line makes before its first check, so they are no reason to withhold one.
     """
-    plan = CommandLine(command, extra_checks, cwd.replace("\\", "/"))
+    plan = CommandLine(command, extra_checks, cwd.replace("\\", "/"), edits_known=edits_known)
     checks = list(plan.checks.values())
     inside = [_make_relative(check, root.replace("\\", "/")) for check in checks]
     ended_early = exit_code in CUT_SHORT or (exit_code or 0) < 0

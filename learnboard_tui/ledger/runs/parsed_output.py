@@ -4,10 +4,31 @@ from __future__ import annotations
 
 import re
 
-from learnboard_tui.ledger.runs.toolchain import Toolchain
+from learnboard_tui.ledger.runs.toolchain import C_FAMILY, DOTNET, JAVASCRIPT, JVM, PYTHON, Toolchain
 
 _MAX_DESCRIBED = 30
 _MESSAGE_LINES = 16
+_MAX_BLOCK = 4_000
+_SOURCE_SUFFIXES = (
+    *PYTHON,
+    *JAVASCRIPT,
+    *C_FAMILY,
+    *JVM,
+    *DOTNET,
+    *(".go", ".rs", ".swift", ".rb", ".php"),
+    *(".ex", ".exs", ".pl", ".pm", ".t", ".sh", ".css", ".json", ".yml", ".yaml", ".dart", ".zig"),
+)
+_PLACE = r"(?<![^\s(\[\"'])(?:file://)?([^\s(\[\"':]+)(?::\d|\", line \d|:line \d| line \d)"
+_LIBRARIES = (
+    "node_modules/",
+    "-packages/",
+    "/lib/python",
+    "/gems/",
+    "/rustc/",
+    "/go/src/",
+    "/pkg/mod/",
+    "vendor/",
+)
 _COUNT_WORDS = {
     **dict.fromkeys(("failed", "failing", "fail"), "failed"),
     **dict.fromkeys(("error", "errors"), "errors"),
@@ -32,9 +53,13 @@ _FILLER = (
 class Failure:
     """One failing test or diagnostic, as it was printed."""
 
-    def __init__(self, name: str, message: str) -> None:
+    def __init__(self, name: str, message: str, *, rule: str = "", file: str = "") -> None:
         self.name = " ".join(name.split())
         self.message = " ".join(message.split())
+        self.rule = rule
+        """The linter's rule that it breaks, if any."""
+        self.file = file
+        """As printed: perhaps relative to a package, or only a base name. "" if unknown."""
 
 
 class ParsedOutput:
@@ -84,7 +109,7 @@ class ParsedOutput:
     def failures(self) -> list[Failure]:
         described = []
         headings = self._headings[:_MAX_DESCRIBED]
-        openings = self._all(self.toolchain.opens)
+        openings, files = self._all(self.toolchain.opens), self._all(self.toolchain.file_above)
         stops = [found.start() for found in (*self._headings[: _MAX_DESCRIBED + 1], *self._summaries)]
         for position, heading in enumerate(headings):
             groups = heading.groupdict()
@@ -92,17 +117,27 @@ class ParsedOutput:
                 groups.get("name") or "",
                 (groups.get("message") or "") + (groups.get("detail") or ""),
             )
+            end = min((stop for stop in stops if stop > heading.start()), default=len(self._text))
             if not message and "bare" not in groups:
                 previous = headings[position - 1].end() if position else 0
                 start = _opening(openings, name, previous, heading.start())
                 message = self._message(start, heading.start()) if start is not None else ""
-                end = min((stop for stop in stops if stop > heading.start()), default=len(self._text))
                 message = message or self._message(heading.end(), end)
             elif self.toolchain.reason and len(headings) == 1 and (not message or message.endswith("...")):
                 # `tail` kept the end of the report, and the summary line is shortened.
                 message = self._message(0, heading.start()) or message
-            described.append(Failure(name, message))
+            block = self._text[heading.start() : min(end, heading.end() + _MAX_BLOCK)]
+            above = next((found[1] for found in reversed(files) if found.start() < heading.start()), "")
+            file = _file_in(name, heading[0]) or above or _place_in(message) or _place_in(block)
+            described.append(Failure(name, message, rule=self._rule(block), file=file))
         return described
+
+    def _rule(self, block: str) -> str:
+        found = re.search(self.toolchain.rule, block) if self.toolchain.rule else None
+        if not found or not found.lastindex:
+            return ""
+        # Clippy names its rule in full only the first time, but always links to it.
+        return ("clippy::" if found.lastgroup == "clippy" else "") + found[found.lastindex]
 
     def _message(self, start: int, end: int) -> str:
         block = self._text[start:end]
@@ -126,6 +161,21 @@ class ParsedOutput:
 
     def _all(self, pattern: str) -> list[re.Match[str]]:
         return list(re.finditer(pattern, self._text, re.MULTILINE)) if pattern else []
+
+
+def _file_in(name: str, heading: str) -> str:
+    """The file that a failure's own heading names."""
+    if name.endswith(_SOURCE_SUFFIXES) and "/" in name.partition(" ")[0] and " > " not in name:
+        return name
+    words = (word.partition(":")[0] for word in (*name.split(), *heading.split()[:2]))
+    return next((word for word in words if word.endswith(_SOURCE_SUFFIXES)), "")
+
+
+def _place_in(text: str) -> str:
+    """The first of the project's files that the text names with a line number."""
+    paths = (found[1] for found in re.finditer(_PLACE, text))
+    own = (path for path in paths if not any(library in path for library in _LIBRARIES))
+    return next((path for path in own if path.endswith(_SOURCE_SUFFIXES)), "")
 
 
 def _opening(openings: list[re.Match[str]], name: str, after: int, before: int) -> int | None:

@@ -52,6 +52,8 @@ class Toolchain:
         nests: bool = False,
         crash: bool = False,
         fail_code: int | None = None,
+        rule: str = "",
+        file_above: str = "",
     ) -> None:
         self.name = name
         self.kind = kind
@@ -110,3 +112,7 @@ class Toolchain:
         """No tool's report, but what a program prints as it dies. It counts only if nothing else explains."""
         self.fail_code = fail_code
         """An exit code that it gives only when the code is at fault."""
+        self.rule = rule
+        """Picks a linter's rule from the lines of one failure: its last group that matched."""
+        self.file_above = file_above
+        """A line that names the file of all the failures below it."""

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from learnboard_tui.ledger.runs.command_line import may_be_check
 from learnboard_tui.ledger.runs.covers import covers
+from learnboard_tui.ledger.runs.gate import PROGRAMS
 from learnboard_tui.ledger.runs.judge import judge_run
 from learnboard_tui.ledger.runs.registry import TOOLCHAINS
 from learnboard_tui.shell.posix import quote, split
@@ -262,3 +263,47 @@ def test_the_common_path_imports_nothing_heavy():
         [sys.executable, "-I", "-S", "-c", code], capture_output=True, text=True, check=True
     )
     assert done.stdout.strip() == ""
+
+
+def test_a_command_that_is_no_check_loads_no_toolchain():
+    code = (
+        f"import sys; sys.path += {sys.path}; from learnboard_tui.ledger.runs import gate, scripts;"
+        "gate.may_be_check('git status | head'); scripts.script_key('python repro.py');"
+        "print(*[name for name in sys.modules if 'toolchain' in name or name == 're'])"
+    )
+    done = subprocess.run(
+        [sys.executable, "-I", "-S", "-c", code], capture_output=True, text=True, check=True
+    )
+    assert done.stdout.strip() == ""
+
+
+def test_the_gate_knows_every_program():
+    assert {command.split()[0] for each in TOOLCHAINS.values() for command in each.commands} == PROGRAMS
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "sed -i 's/a/b/' logger.py &&",
+        "cp a.py.bak a.py && ruff format . &&",
+        "git apply fix.patch &&",
+        "python3 - <<EOF\nopen('a.py', 'w')\nEOF\n",
+        pytest.param("cat > a.py <<'EOF'\n" + "it's = (1\n" * 15_000 + "EOF\n", id="long"),
+    ],
+)
+def test_known_edits_before_a_check_leave_its_verdict(edit):
+    assert judge_run(f"{edit} pytest", 1, FAILED, edits_known=True).verdict == "fail"
+    assert judge_run(f"{edit} pytest | tail", 0, PASSED, edits_known=True).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git stash && pytest",
+        "pytest; sed -i s/a/b/ a.py; pytest",
+        "sed -i s/a/b/ a.py; pytest; git checkout a.py",
+        "sed -i.bak s/a/b/ a.py; pytest; mv a.py.bak a.py",
+    ],
+)
+def test_a_check_of_code_that_did_not_stay_has_no_verdict(command):
+    assert judge_run(command, 0, FAILED, edits_known=True).verdict == "none"

@@ -30,6 +30,7 @@ TOOLCHAINS = (
         failed=r"^Test Suites: \d+ failed|^FAIL \S+\.[cm]?[jt]sx?\b",
         nothing=r"^No tests found",
         stopped=r"● Test suite failed to run|^Test Suites: .*\d+ of \d+ total",
+        file_above=r"^ ?FAIL +(?:\S+ )??(\S+\.[cm]?[jt]sx?)\b",
     ),
     Toolchain(
         "vitest",
@@ -106,6 +107,7 @@ TOOLCHAINS = (
         opens=r"^(?=error: |\w*Error: )",
         stopped=r"^# Unhandled error|^Bailed out",
         counts_apart=True,
+        file_above=r"^(\S+\.[cm]?[jt]sx?):$",
     ),
     Toolchain(
         "deno test",
@@ -188,6 +190,8 @@ TOOLCHAINS = (
         trouble=r"Definition for rule .* was not found",
         stopped=r"Parsing error",
         silent=True,
+        rule=r"\A.*\S  +([@\w/-]+)(?:\n|\Z)",
+        file_above=r"^(\S.*\.\w{1,6})\n(?= +\d+:\d+ )",
     ),
     Toolchain(
         "biome",
@@ -200,6 +204,7 @@ TOOLCHAINS = (
         passed=r"\A(?![\s\S]*(?:^Found \d+ error|[×✖] ))[\s\S]*^Checked [1-9]\d* files? in ",
         nothing=r"^Checked 0 files",
         stopped=r" parse ━|Diagnostics not shown",
+        rule=r"\A\S+ (lint/\S+)",
     ),
     Toolchain(
         "node --check",

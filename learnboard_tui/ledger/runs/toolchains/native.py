@@ -49,6 +49,7 @@ TOOLCHAINS = (
         trouble=r"missing go\.sum entry|: (?:reading|Get) \"?https?:|module lookup disabled",
         stopped=r"syntax error|too many errors",
         silent=True,
+        rule=r"\A.* \((?!typecheck|compile)([a-z][a-z\d_]{2,}|[A-Z]+\d{4})\)(?:\n|\Z)",
     ),
     Toolchain(
         "go vet",
@@ -104,6 +105,7 @@ TOOLCHAINS = (
         r"(?:std|core)`|\.cargo/registry/\S+\.rs:\d+:\d+\n"
         r"(?=[\s\S]*could not compile `[^`]+` \(lib\))(?![\s\S]*--> (?!/))",
         stopped=r"^error",
+        rule=r"rust-clippy/\S+#(?P<clippy>\w+)|`#\[(?:deny|allow)\(([\w:]+)\)\]`",
     ),
     Toolchain(
         "clippy",
@@ -175,6 +177,18 @@ TOOLCHAINS = (
         ),
         stopped=r"error",
         silent=True,
+    ),
+    Toolchain(
+        "panic",
+        "test",
+        hints=("panic", "fatal error: ", "Fatal error: "),
+        failures=(
+            r"^(?P<message>(?:panic|fatal error): .+)(?=\n(?:.*\n){0,6}?goroutine \d)",
+            r"^thread '[^'\n]+' (?:\(\d+\) )?panicked at (?:\S+:$)?",
+            r"^(?P<name>\S+\.swift):\d+: (?P<message>Fatal error: .+)",
+        ),
+        trouble=r"^panic: test timed out",
+        crash=True,
     ),
     Toolchain(
         "assert",

@@ -92,6 +92,7 @@ TOOLCHAINS = (
         passed=r"^Success: no issues found",
         trouble=r"^[^\s:]+: error: (?:Cannot read file|Duplicate module|Source file found twice)",
         stopped=r"errors prevented further checking",
+        rule=r"\A.*  \[([a-z-]+)\]",
     ),
     Toolchain(
         "pyright",
@@ -103,6 +104,7 @@ TOOLCHAINS = (
         summary=r"^(?P<failed>\d+) errors?, \d+ warnings?, \d+ (?:information|note)",
         failures=(r"^ +(?P<name>\S.*?\.pyi?):\d+:\d+ - error: (?P<message>.+)",),
         passed=r"^0 errors, \d+ warnings?",
+        rule=r"\((report\w+)\)",
     ),
     Toolchain(
         "ruff",
@@ -124,6 +126,8 @@ TOOLCHAINS = (
         nothing=r"No Python files found",
         trouble=r"\bE902\b|\bio-error\b",
         stopped=r"invalid-syntax|SyntaxError",
+        rule=r"\A(?:\S+ )?([A-Z]+\d+) |\Aerror\[([\w-]+)\]"
+        r"|\A(?:\S+ )?(?!invalid-syntax)([a-z]+(?:-[a-z]+)+): ",
     ),
     Toolchain(
         "flake8",
@@ -138,6 +142,7 @@ TOOLCHAINS = (
         trouble=r"\bE902\b",
         stopped=r"\bE999\b",
         silent=True,
+        rule=r"\A\S+ ([A-Z]+\d+) ",
     ),
     Toolchain(
         "pylint",
@@ -150,6 +155,7 @@ TOOLCHAINS = (
         failures=(r"^(?P<name>\S+\.py):\d+:\d+: (?P<message>[CRWE]\d{4}: .+)",),
         passed=r"rated at 10\.00/10",
         stopped=r"E0001",
+        rule=r"\A\S+ ([CRWE]\d{4}): ",
     ),
     Toolchain(
         "py_compile",

@@ -52,6 +52,7 @@ TOOLCHAINS = (
         failures=(rf"^{PLACE}: [CWEF]: (?!\[Corrected\])(?P<message>.+)",),
         passed=r"inspected, no offenses detected",
         stopped=r"Lint/Syntax",
+        rule=r"\A.*? ([A-Z]\w+(?:/\w+)+): ",
     ),
     Toolchain(
         "ruby",
@@ -140,6 +141,8 @@ TOOLCHAINS = (
         failures=(r"\^-*\^? (?P<message>SC\d+.+)", rf"^{PLACE}: \w+: (?P<message>.+ \[SC\d+\])"),
         stopped=r"SC10\d\d",
         silent=True,
+        rule=r"\b(SC\d+)",
+        file_above=r"^In (.+) line \d+:$",
     ),
     Toolchain(
         "yamllint",
@@ -150,6 +153,8 @@ TOOLCHAINS = (
         failures=(r"^ +\d+:\d+ +error +(?P<message>.+)", rf"^{PLACE}: \[error\] (?P<message>.+)"),
         stopped=r"syntax error",
         silent=True,
+        rule=r"\A.*\((?!syntax)([a-z-]+)\)(?:\n|\Z)",
+        file_above=r"^(\S.*\.ya?ml)$",
     ),
     *(
         Toolchain(

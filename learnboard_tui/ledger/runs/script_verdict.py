@@ -1,0 +1,39 @@
+"""Weighing the exit code and the output of a script that is no known check."""
+
+from __future__ import annotations
+
+import re
+
+from learnboard_tui.ledger.runs.check_verdict import CUT_SHORT, own_exit_code
+from learnboard_tui.ledger.runs.command_line import CommandLine
+from learnboard_tui.ledger.runs.output import plain
+from learnboard_tui.ledger.runs.parsed_output import ParsedOutput
+from learnboard_tui.ledger.runs.registry import TOOLCHAINS
+from learnboard_tui.ledger.runs.run import Run
+from learnboard_tui.ledger.runs.trouble import cannot_run, names_trouble
+
+_COMPILERS = ("go build", "cargo build")
+"""`go run` and `cargo run` build first."""
+
+
+def script_verdict(command: str, index: int, exit_code: int | None, output: str) -> Run:
+    """The verdict on the step at `index`."""
+    line, text = CommandLine(command, edits_known=True), plain(output)
+    code = own_exit_code(line, index, exit_code, text)
+    if not line.ran_on_final_code([index]) or code in CUT_SHORT or (code or 0) < 0:
+        return Run()
+    readers = [each for each in TOOLCHAINS.values() if each.crash or each.name in _COMPILERS]
+    readings = (ParsedOutput(each, text) for each in readers if any(hint in text for hint in each.hints))
+    crash = next((each for each in readings if each.shows_failure), None)
+    if crash is None:
+        # A script that prints its findings exits with 0 whatever they are.
+        complains = re.search(r"\bFAIL(?:ED|URE)?\b|^Traceback |^\w*Error\b", text, re.MULTILINE)
+        return Run("pass" if code == 0 and not complains else "none")
+    is_own = line.is_alone(index) or (bool(code) and line.owns_exit(index))
+    if code == 0 or not is_own or names_trouble(text) or cannot_run(text):
+        return Run()
+    if crash.has(crash.toolchain.trouble):
+        return Run()
+    run = Run("fail")
+    run.describe(crash.failures(), "the script failed")
+    return run

@@ -1,0 +1,116 @@
+"""Scripts and small programs of the agent's own, which it runs to see a bug and then to see it gone."""
+
+from __future__ import annotations
+
+import posixpath
+
+from learnboard_tui.ledger.runs.gate import may_be_check
+from learnboard_tui.shell.posix import quote
+from learnboard_tui.shell.programs import flattened
+from learnboard_tui.shell.wrappers import launched, program_name, unwrap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learnboard_tui.ledger.runs.run import Run
+
+KEY_PREFIX = "script "
+_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".sh", ".rb", ".php", ".pl", ".exs")
+_RUNNERS = ("deno", "elixir", "mix", "java", "swift", "lua", "dart")
+_RUNNER_SUFFIXES = (*_SUFFIXES, ".java", ".swift", ".lua", ".dart")
+_INSTALLED = ("/usr/", "/bin/", "/sbin/", "/opt/", "/nix/", "/snap/")
+_PACKAGE_FOLDERS = ("/node_modules/", "venv/", "/vendor/", "/.local/", "/.cargo/", "/go/bin/", "/.bun/")
+
+
+class _Script:
+    """One step of a command line that runs a script."""
+
+    def __init__(self, index: int, path: str, arguments: list[str]) -> None:
+        self.index, self.path, self.arguments = index, path, arguments
+
+
+def script_key(command: str, cwd: str = "", root: str = "") -> str:
+    """Equal for the same script and arguments from any folder; "" unless the line runs just one script."""
+    script = _only_script(command, cwd)
+    return _key(script, root) if script else ""
+
+
+def script_path(command: str, cwd: str = "") -> str:
+    """The file of that script, or the folder of a Go or Rust program. Absolute if `cwd` is."""
+    script = _only_script(command, cwd)
+    return script.path if script else ""
+
+
+def judge_script(command: str, exit_code: int | None, output: str, *, cwd: str = "", root: str = "") -> Run:
+    """A failure needs a crash in the output, and a pass a sure exit code of 0."""
+    from learnboard_tui.ledger.runs.run import Run
+    from learnboard_tui.ledger.runs.script_verdict import script_verdict
+
+    script = _only_script(command, cwd)
+    if script is None:
+        return Run()
+    run = script_verdict(command, script.index, exit_code, output)
+    run.toolchain, run.kind, run.check = "script", "test", _key(script, root)
+    return run
+
+
+def _key(script: _Script, root: str) -> str:
+    base = root.replace("\\", "/").rstrip("/") + "/"
+    words = [script.path, *script.arguments]
+    relative = [(word.removeprefix(base) if word != base[:-1] else ".") for word in words] if root else words
+    return KEY_PREFIX + " ".join(map(quote, relative))
+
+
+def _only_script(command: str, cwd: str) -> _Script | None:
+    directory, found = cwd.replace("\\", "/"), []
+    outer: list[str] = []
+    for index, step in enumerate(flattened(command)):
+        words, moved = unwrap(step.words)
+        if words[:1] == ["("]:
+            outer.append(directory)
+        elif words[:1] == [")"]:
+            directory = outer.pop() if outer else directory
+        elif words[:1] in (["cd"], ["pushd"]):
+            directory = _path(directory, words[-1] if words[1:] else "~")
+        elif words and (started := _started(words)):
+            found.append(_Script(index, _path(_path(directory, moved), started[0]), started[1:]))
+    if len(found) != 1 or "$" in found[0].path or may_be_check(command):
+        return None
+    return found[0]
+
+
+def _started(words: list[str]) -> list[str]:
+    """The script that an unwrapped command starts, and its arguments."""
+    program = program_name(words[0])
+    if words[1:2] == ["run"] and program in ("go", "cargo"):
+        return _go_program(words[2:]) if program == "go" else _cargo_program(words[2:])
+    if program in _RUNNERS:
+        return next((words[at:] for at, word in enumerate(words) if word.endswith(_RUNNER_SUFFIXES)), [])
+    if inner := launched(words):
+        return inner if inner[0].endswith(_SUFFIXES) and _is_own(inner[0]) else []
+    is_file = words[0].endswith(_SUFFIXES) or ("/" in words[0] and not program.startswith(("python", "node")))
+    return words if is_file and _is_own(words[0]) else []
+
+
+def _go_program(words: list[str]) -> list[str]:
+    for position, word in enumerate(words):
+        if word.startswith((".", "/")) or word.endswith(".go"):
+            return words[position:]
+        if "/" in word and not word.startswith("-"):
+            break
+    return []
+
+
+def _cargo_program(words: list[str]) -> list[str]:
+    own = words[: words.index("--")] if "--" in words else words
+    flags = [part for word in own for part in word.split("=") if part not in ("-q", "--quiet")]
+    if "--example" in flags[:-1]:
+        return [f"examples/{flags[flags.index('--example') + 1]}.rs", *words[len(own) + 1 :]]
+    return [".", *flags, *words[len(own) :]]
+
+
+def _is_own(path: str) -> bool:
+    return not path.startswith(_INSTALLED) and not any(folder in f"/{path}" for folder in _PACKAGE_FOLDERS)
+
+
+def _path(directory: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join(directory, posixpath.expanduser(target)))
