@@ -7,6 +7,7 @@ _REDIRECTS = ("&>>", "&>", "<<<", "<<-", "<<", ">>", ">&", "<&", ">|", ">", "<")
 _OPERATORS = (*_REDIRECTS, *_JOINERS)
 _WORD_ENDS = frozenset(" \t\r\n;|&()<>")
 _PLAIN = frozenset("_-./:=@%+,")
+_DEEPEST_SUBSTITUTION = 8
 
 
 class SimpleCommand:
@@ -56,7 +57,7 @@ def split(command: str) -> list[SimpleCommand]:
     """The steps, with quotes removed and nothing expanded. A trailing `&` leaves an empty last step."""
     steps = [SimpleCommand(";")]
     redirect = None
-    for token in _tokens(command):
+    for token in _tokens(command)[0]:
         step, text = steps[-1], token.text
         if token.spelling:
             if redirect:
@@ -68,6 +69,7 @@ def split(command: str) -> list[SimpleCommand]:
         elif text in _REDIRECTS:
             redirect = token
         elif text in "()":
+            redirect = None  # `<(...)` holds a command, and names no file.
             if step.words:
                 steps.append(step := SimpleCommand("&&"))
             step.words.append(text)
@@ -94,6 +96,28 @@ def outside_quotes(spelling: str, quotes: str = "'\"") -> str:
     return "".join(kept)
 
 
+def substitutions(text: str, *, has_quotes: bool = True) -> list[str]:
+    """The command lines in the `$(...)` and backticks of a typed word, or of a here-document."""
+    found = []
+    position, in_quotes = 0, not has_quotes
+    while position < len(text):
+        char, end = text[position], position + 1
+        if char == "\\":
+            end += 1
+        elif char == '"' and has_quotes:
+            in_quotes = not in_quotes
+        elif char == "'" and not in_quotes:
+            end = _find(text, "'", end) + 1
+        elif char == "`":
+            end = _find(text, "`", end) + 1
+            found.append(text[position + 1 : end - 1])
+        elif text.startswith("$(", position) and not text.startswith("$((", position):
+            end = _after_substitution(text, end, 0)
+            found.append(text[position + 2 : end].removesuffix(")"))
+        position = end
+    return found
+
+
 def quote(word: str) -> str:
     """The word as `split` would read it back."""
     if word and all(char.isalnum() or char in _PLAIN for char in word):
@@ -115,10 +139,11 @@ def _add_redirect(step: SimpleCommand, redirect: _Token, target: _Token) -> None
         step.redirects.append((redirect.descriptor.removeprefix("1") + operator, target.text))
 
 
-def _tokens(command: str) -> list[_Token]:
+def _tokens(command: str, position: int = 0, depth: int = 0) -> tuple[list[_Token], int]:
+    """With where they end: inside `depth` substitutions, that is after the closing parenthesis."""
     tokens: list[_Token] = []
     here_ends: list[_Token] = []
-    position, descriptor = 0, ""
+    descriptor, parentheses = "", 0
     while position < len(command):
         char = command[position]
         if char in " \t\r":
@@ -131,11 +156,14 @@ def _tokens(command: str) -> list[_Token]:
             operator = next(each for each in _OPERATORS if command.startswith(each, position))
             tokens.append(_Token(operator, descriptor=descriptor))
             position, descriptor = position + len(operator), ""
+            parentheses += (char == "(") - (char == ")")
+            if depth and not parentheses:
+                break
             while char == "\n" and here_ends:
                 position = _read_here_document(command, position, here_ends.pop(0))
         else:
             start = position
-            word, position = _word(command, position)
+            word, position = _word(command, position, depth)
             token = _Token(word, command[start:position])
             if tokens and not tokens[-1].spelling and tokens[-1].text in ("<<", "<<-"):
                 here_ends.append(token)
@@ -143,10 +171,10 @@ def _tokens(command: str) -> list[_Token]:
                 descriptor = word
             else:
                 tokens.append(token)
-    return tokens
+    return tokens, position
 
 
-def _word(command: str, position: int) -> tuple[str, int]:
+def _word(command: str, position: int, depth: int) -> tuple[str, int]:
     pieces = []
     in_quotes = False
     while position < len(command) and (in_quotes or command[position] not in _WORD_ENDS):
@@ -163,10 +191,17 @@ def _word(command: str, position: int) -> tuple[str, int]:
             if char == "`":
                 end = _find(command, "`", end) + 1
             elif command.startswith("$(", position):
-                end = _after_parentheses(command, end)
+                end = _after_substitution(command, end, depth)
             pieces.append(command[position:end])
         position = end
     return "".join(pieces), position
+
+
+def _after_substitution(command: str, start: int, depth: int) -> int:
+    """A parenthesis in quotes or in a here-document closes nothing."""
+    if depth >= _DEEPEST_SUBSTITUTION or command.startswith("((", start):
+        return _after_parentheses(command, start)
+    return _tokens(command, start, depth + 1)[1]
 
 
 def _after_parentheses(command: str, start: int) -> int:

@@ -1,0 +1,275 @@
+"""A project's rules and the user's own: reading, changing and proposing them."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import NamedTuple
+
+from learnboard_tui.codec import digest
+from learnboard_tui.errors import NotFoundError
+from learnboard_tui.files import FileLock, write_atomic
+from learnboard_tui.project import Project, make_private_dir
+from learnboard_tui.rules import records
+from learnboard_tui.rules.compiled import rule_files
+from learnboard_tui.rules.file import Fields, RuleFile, rule_from
+from learnboard_tui.rules.firings import Counts, Firing, read_firings
+from learnboard_tui.rules.model import PROJECT, TRIGGER_KEYS, USER, Rule, RuleError, Trigger
+from learnboard_tui.rules.validation import MAX_TEXT, require_usable
+from learnboard_tui.secrets import refuse_secrets
+from learnboard_tui.text import encodable, one_line
+
+WAITING = "waiting"
+ACCEPTED = "accepted"
+REJECTED = "rejected"
+
+_PROPOSED = {"id": str, "text": str, "source": str, "lesson": str, "time": float} | dict.fromkeys(
+    TRIGGER_KEYS, str
+)
+_SETTLED = {"id": str, "status": str}
+_UNDID = "Undid: "
+
+
+class Proposal(NamedTuple):
+    """A rule that waits for a person. It does nothing until it is accepted."""
+
+    id: str
+    text: str
+    trigger: Trigger
+    source: str
+    """Where it came from, for people: `CLAUDE.md`, `lesson 4`, `an agent`."""
+    lesson: str
+    time: float
+    status: str = WAITING
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            key: value for key, value in self._asdict().items() if key != "trigger"
+        } | self.trigger.to_json()
+
+
+class Change(NamedTuple):
+    """What was done to a rule, a proposal or both. It holds plain values only; `Rules.undo` takes it back."""
+
+    summary: str
+    id: str = ""
+    """The rule's."""
+    scope: str = PROJECT
+    rule: tuple[Fields | None, Fields | None] = (None, None)
+    """Before and after, as are `file` and `status`."""
+    file: tuple[str, str] = ("", "")
+    proposal: str = ""
+    status: tuple[str, str] = ("", "")
+
+
+class RuleSet(NamedTuple):
+    """The rules in use, and what is wrong with the others."""
+
+    rules: list[Rule]
+    problems: list[str]
+
+
+class Rules:
+    """Every operation on rules. Only a person's key or command may call those that change a rule."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def read(self) -> RuleSet:
+        """Never raises."""
+        files = self._files()
+        return RuleSet(
+            [rule for file in files for rule in file.rules],
+            [each for file in files for each in file.problems],
+        )
+
+    def get(self, rule_id: str) -> Rule:
+        file, fields = self._find(rule_id)
+        return rule_from(fields, rule_id, file.scope)
+
+    def watched_files(self) -> list[str]:
+        """They may not exist yet."""
+        private = [
+            os.path.join(records.folder(self.project), name) for name in (records.PROPOSALS, records.FIRINGS)
+        ]
+        return [*rule_files(self.project).values(), *private]
+
+    def firings(self, rule_id: str | None = None) -> list[Firing]:
+        """Newest first."""
+        return [firing for firing in read_firings(self.project)[::-1] if rule_id in (None, firing.rule)]
+
+    def counts(self) -> dict[str, Counts]:
+        """By id, for each rule in use."""
+        grouped: dict[str, list[Firing]] = {rule.id: [] for rule in self.read().rules}
+        for firing in read_firings(self.project):
+            grouped.get(firing.rule, []).append(firing)
+        return {rule_id: Counts(firings) for rule_id, firings in grouped.items()}
+
+    def totals(self) -> Counts:
+        """Of all rules, removed ones included."""
+        return Counts(read_firings(self.project))
+
+    def add(
+        self, text: str, trigger: Trigger, *, deny: bool = False, lesson: str = "", user: bool = False
+    ) -> Change:
+        scope = USER if user else PROJECT
+        with self._lock():
+            files = self._files()
+            file = next(file for file in files if file.scope == scope)
+            for rule in file.rules:
+                if rule.trigger == trigger and rule.text == one_line(text):
+                    raise RuleError(
+                        f"Rule {rule.id} says that already; `learnboard rule edit {rule.id}` changes it."
+                    )
+            rule_id = digest(scope, *trigger.values, size=3)
+            while any(each.fields(rule_id) is not None for each in files):
+                rule_id = digest(rule_id, size=3)
+            fields = _checked(
+                {"id": rule_id, "text": text, **trigger.to_json(), "deny": deny, "lesson": lesson}
+            )
+            return self._write(
+                file, rule_id, fields, f"Added rule {rule_id}, which {'denies' if deny else 'reminds'}"
+            )
+
+    def edit(
+        self,
+        rule_id: str,
+        *,
+        text: str | None = None,
+        trigger: Trigger | None = None,
+        deny: bool | None = None,
+        lesson: str | None = None,
+    ) -> Change:
+        """None keeps what is there."""
+        with self._lock():
+            file, fields = self._find(rule_id)
+            given = {"text": text, **(trigger.to_json() if trigger else {}), "deny": deny, "lesson": lesson}
+            fields |= {key: value for key, value in given.items() if value is not None}
+            # Written down, so that the rule's counts outlive a change of its trigger.
+            return self._write(file, rule_id, _checked(fields | {"id": rule_id}), f"Changed rule {rule_id}")
+
+    def written_trigger(self, rule_id: str) -> Trigger:
+        """As the file has it, even if it is unusable."""
+        fields = self._find(rule_id)[1]
+        return Trigger(*(str(fields.get(key, "")) for key in TRIGGER_KEYS))
+
+    def remove(self, rule_id: str) -> Change:
+        with self._lock():
+            return self._write(self._find(rule_id)[0], rule_id, None, f"Removed rule {rule_id}")
+
+    def undo(self, change: Change) -> Change:
+        """Keeps whatever else was changed since. Undoing the result redoes it."""
+        summary = change.summary
+        summary = summary.removeprefix(_UNDID) if summary.startswith(_UNDID) else _UNDID + summary
+        undone = Change(summary)
+        if change.id:
+            with self._lock():
+                file = next(file for file in self._files() if file.scope == change.scope)
+                if file.fields(change.id) != change.rule[1]:
+                    raise RuleError(f"Rule {change.id} has changed since, so nothing was undone.")
+                exact = change.file[0] if file.text == change.file[1] else None
+                undone = self._write(file, change.id, change.rule[0], summary, exact)
+        return self._settle(undone, change.proposal, change.status[::-1]) if change.proposal else undone
+
+    def propose(self, text: str, trigger: Trigger, source: str, lesson: str = "") -> Proposal | None:
+        """Put a rule in review. None if its trigger is a rule already, or was ever proposed."""
+        require_usable(trigger)
+        refuse_secrets(text, source)
+        if not text.strip():
+            raise RuleError("A rule needs a text; say what to do instead.")
+        with self._lock():
+            if trigger in [each.trigger for each in self.read().rules] or trigger.key in self._proposals():
+                return None
+            made = Proposal(
+                trigger.key, one_line(text, MAX_TEXT), trigger, one_line(source, 200), lesson, time.time()
+            )
+            records.append(self.project, records.PROPOSALS, [made.to_json()])
+        return made
+
+    def proposals(self) -> list[Proposal]:
+        """Those that wait, oldest first."""
+        waiting = [each for each in self._proposals().values() if each.status == WAITING]
+        enforced = {rule.trigger for rule in self.read().rules} if waiting else set()
+        return [each for each in waiting if each.trigger not in enforced]
+
+    def accept(
+        self, proposal_id: str, *, deny: bool = False, text: str | None = None, trigger: Trigger | None = None
+    ) -> Change:
+        """Make it a rule of the project, as proposed or with another text or trigger."""
+        proposal = self._waiting(proposal_id)
+        added = self.add(
+            text or proposal.text, trigger or proposal.trigger, deny=deny, lesson=proposal.lesson
+        )
+        return self._settle(added, proposal_id, (WAITING, ACCEPTED))
+
+    def reject(self, proposal_id: str) -> Change:
+        """It is never proposed again."""
+        summary = f"Rejected the proposed rule {self._waiting(proposal_id).trigger}"
+        return self._settle(Change(summary), proposal_id, (WAITING, REJECTED))
+
+    def _files(self) -> list[RuleFile]:
+        return [RuleFile(path, scope) for scope, path in rule_files(self.project).items()]
+
+    def _find(self, rule_id: str) -> tuple[RuleFile, Fields]:
+        files = self._files()
+        for file in files:
+            if (fields := file.fields(rule_id)) is not None:
+                return file, fields
+        if broken := [file for file in files if not file.is_readable]:
+            raise RuleError(broken[0].problems[0])
+        raise NotFoundError(f"There is no rule {one_line(rule_id, 40)}; `learnboard rule list` shows them.")
+
+    def _lock(self) -> FileLock:
+        """One for all projects, since they share the user's file."""
+        return FileLock(os.path.join(os.path.dirname(records.make_folder(self.project)), "lock"), 5.0)
+
+    def _write(
+        self, file: RuleFile, rule_id: str, fields: Fields | None, summary: str, text: str | None = None
+    ) -> Change:
+        text = file.with_rule(rule_id, fields) if text is None else text
+        if file.scope == PROJECT:
+            make_private_dir(os.path.dirname(file.path))
+        if text:
+            write_atomic(file.path, text.encode())
+        else:
+            os.unlink(file.path)
+        return Change(summary, rule_id, file.scope, (file.fields(rule_id), fields), (file.text, text))
+
+    def _proposals(self) -> dict[str, Proposal]:
+        statuses = {
+            row["id"]: row["status"] for row in records.read(self.project, records.PROPOSALS, _SETTLED)
+        }
+        return {
+            row["id"]: Proposal(
+                row["id"],
+                row["text"],
+                Trigger(*(row[key] for key in TRIGGER_KEYS)),
+                row["source"],
+                row["lesson"],
+                row["time"],
+                statuses.get(row["id"], WAITING),
+            )
+            for row in records.read(self.project, records.PROPOSALS, _PROPOSED)
+        }
+
+    def _waiting(self, proposal_id: str) -> Proposal:
+        proposal = self._proposals().get(proposal_id)
+        if proposal is None or proposal.status != WAITING:
+            raise NotFoundError(f"No proposed rule {proposal_id} is waiting; `learnboard review` shows them.")
+        return proposal
+
+    def _settle(self, change: Change, proposal_id: str, status: tuple[str, str]) -> Change:
+        records.append(self.project, records.PROPOSALS, [{"id": proposal_id, "status": status[1]}])
+        return change._replace(proposal=proposal_id, status=status)
+
+
+def _checked(fields: Fields) -> Fields:
+    """Without the keys that say nothing."""
+    fields = {
+        key: encodable(value) if isinstance(value, str) else value for key, value in fields.items() if value
+    }
+    rule_from(fields, "", PROJECT)
+    refuse_secrets(fields["text"])
+    if len(fields["text"]) > MAX_TEXT:
+        raise RuleError(f"A rule's text is at most {MAX_TEXT} characters; shorten it, and link a lesson.")
+    return fields

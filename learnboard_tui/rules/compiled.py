@@ -1,0 +1,66 @@
+"""Where rules are kept, and the parsed copy that the hook reads. It imports nothing more on most calls."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from learnboard_tui.folders import user_dir
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from learnboard_tui.project import Project
+
+    Row = tuple[str, str, str, bytes]
+    """What sets a rule off (COMMAND, CHECK or PATH), two texts that it must hold, and the packed rule."""
+
+FILE_NAME = "rules.toml"
+COMMAND = "command"
+CHECK = "check"
+PATH = "path"
+
+
+def rule_files(project: Project) -> dict[str, str]:
+    """By scope. A worktree with no rules of its own uses the main one's."""
+    own = os.path.join(project.state_dir, FILE_NAME)
+    if not os.path.lexists(own) and os.path.lexists(main := os.path.join(project.shared_dir, FILE_NAME)):
+        own = main
+    is_sandboxed = project.data_dir != user_dir("data")
+    return {
+        "project": own,
+        "user": os.path.join(project.data_dir if is_sandboxed else user_dir("config"), FILE_NAME),
+    }
+
+
+def cached_rows(project: Project, compile_rows: Callable[[Project], list[Row]]) -> list[Row]:
+    """`compile_rows` is called only when a rule file, or learnboard itself, has changed."""
+    stamps = [_stamp(path) for path in rule_files(project).values()]
+    if not any(stamps):
+        return []
+    stamps.append(_stamp(__file__))
+    cache = os.path.join(project.cache_dir, "rules", f"compiled-{stamps[0][0] % 64 if stamps[0] else 'user'}")
+    try:
+        with open(cache, "rb") as file:
+            made_from, rows = marshal.loads(file.read())
+        if made_from == stamps:
+            return list(rows)
+    except (OSError, EOFError, ValueError, TypeError):
+        pass
+    import contextlib
+
+    from learnboard_tui.files import write_atomic
+
+    rows = compile_rows(project)
+    with contextlib.suppress(OSError):
+        write_atomic(cache, marshal.dumps((stamps, rows)), private=True, durable=False)
+    return list(rows)
+
+
+def _stamp(path: str) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_ino, status.st_dev, status.st_size, status.st_mtime_ns, status.st_ctime_ns
