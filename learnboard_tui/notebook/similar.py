@@ -8,8 +8,9 @@ from __future__ import annotations
 import functools
 import math
 import re
-from collections import Counter, defaultdict, deque
+from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations, combinations_with_replacement
 
 from learnboard_tui.keywords.folding import fold_text, is_cjk, pairs_of, words_of
 from learnboard_tui.keywords.overlap import overlap
@@ -21,8 +22,9 @@ _FILLERS = frozenset(
     """a an the and or but of to in on at by for from with as is are was were be been it its this that these
     those you your we our i do does so if when then always must should need needs please s t""".split()  # noqa: SIM905
 )
-# Bounds the work for a word that most texts share, as in a file of near copies.
-_RIVALS_PER_WORD = 24
+# These bound the work for words that most texts share, as in a file of near copies, and for long texts.
+_RIVALS_PER_KEY = 4
+_MAX_RAREST = 12
 _MAX_TEXT = 2000
 
 
@@ -45,19 +47,27 @@ def similar_to(text: str, texts: Sequence[str], *, threshold: float = THRESHOLD)
 def close_pairs(texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[tuple[int, int, float]]:
     """The close pairs as (earlier position, later position, likeness), the closest first.
 
-    Two close texts must share one of their rarest words, so only those are compared. A text gets its
+    Two close texts must share two of their rarest words, so only those are compared. A text gets its
     three closest earlier ones at most, which keeps the result linear.
     """
     features = [_features(text) for text in texts]
     frequency = Counter(feature for each in features for feature in each)
-    holders: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_RIVALS_PER_WORD))
+    ranks = {feature: rank for rank, feature in enumerate(sorted(frequency, key=lambda f: (frequency[f], f)))}
+    unshared = sum(count == 1 for count in frequency.values())
+    holders: dict[int, tuple[int, ...]] = {}
     pairs = []
     for position, own in enumerate(features):
-        rarest = sorted(own, key=lambda feature: (frequency[feature], feature))
+        enough = _enough_to_meet(own, threshold)
+        rarest = sorted(map(ranks.__getitem__, own))[: enough + 1]
+        shared = [rank for rank in rarest if rank >= unshared][:_MAX_RAREST]
+        # Between very short texts, one word in common is enough.
+        twos = combinations_with_replacement if enough == len(own) else combinations
         rivals: set[int] = set()
-        for feature in rarest[: _enough_to_meet(own, threshold)]:
-            rivals.update(holders[feature])
-            holders[feature].append(position)
+        for first, second in twos(shared, 2):
+            key = first * len(ranks) + second
+            earlier = holders.get(key, ())
+            rivals.update(earlier)
+            holders[key] = (position, *earlier)[:_RIVALS_PER_KEY]
         scored = ((overlap(own, features[rival]), rival) for rival in rivals)
         closest = sorted((pair for pair in scored if pair[0] >= threshold), reverse=True)[:3]
         pairs += [(rival, position, likeness) for likeness, rival in closest]
