@@ -8,6 +8,7 @@ from learnboard_tui.notebook.file import NAMES as NAMES
 from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.model import Backup, Change, Entry, Field, FoundTool
 from learnboard_tui.notebook.model import Snapshot as Snapshot
+from learnboard_tui.notebook.parsing.cache import read_snapshot
 from learnboard_tui.project import Project as Project
 
 
@@ -17,6 +18,10 @@ class Notebook(NotebookFile):
     An edit takes the entry as the caller last saw it, and raises ConflictError if that very entry has
     changed since. Other refusals (a secret, a limit, a file that cannot be written) are LearnboardError.
     """
+
+    def skim(self) -> Snapshot:
+        """`read`, in bounded time, for a hook: of a very long file, only the entries at its two ends."""
+        return read_snapshot(self.project, self.path, skim=True)
 
     def form(self, kind: str, entry: Entry | None = None) -> list[Field]:
         """The inputs for editing `entry`, or for adding one of `kind` in this file's shape. Text is first."""

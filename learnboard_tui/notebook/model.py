@@ -110,6 +110,8 @@ class Snapshot(NamedTuple):
     warnings: tuple[str, ...] = ()
     digest: str = ""
     """Changes whenever the content does."""
+    is_excerpt: bool = False
+    """Whether the entries are only those at the two ends of a very long file: see `Notebook.skim`."""
 
     @property
     def guidelines(self) -> list[Entry]:

@@ -11,6 +11,7 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.files import write_atomic
 from learnboard_tui.notebook.markdown.encoding import decode, open_notebook, read_all
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
+from learnboard_tui.notebook.parsing.excerpt import excerpt_of
 from learnboard_tui.project import Project
 
 _CODE = code_stamp("notebook", "keywords")
@@ -18,7 +19,7 @@ _SLOTS = 24
 _MAX_CACHE_BYTES = 256 * 1024 * 1024
 
 
-def read_snapshot(project: Project, path: str) -> Snapshot:
+def read_snapshot(project: Project, path: str, *, skim: bool = False) -> Snapshot:
     try:
         require_trusted(project, path)
         descriptor = open_notebook(path)
@@ -34,12 +35,16 @@ def read_snapshot(project: Project, path: str) -> Snapshot:
         return Snapshot(path, True, problem=str(error))
     digest = digest_of(data)
     decoded = decode(data, os.path.basename(path))
-    snapshot = _recall(project, path, digest)
+    excerpt = excerpt_of(decoded.text) if skim else None
+    purpose = "excerpt" if excerpt else "entries"
+    snapshot = _recall(project, path, digest, purpose)
     if snapshot is None:
         from learnboard_tui.notebook.parsing.document import ParsedNotebook
 
-        snapshot = ParsedNotebook(decoded.text, project.settings, path).snapshot
-        keep(project, snapshot, digest)
+        snapshot = ParsedNotebook(excerpt.text if excerpt else decoded.text, project.settings, path).snapshot
+        keep(project, snapshot, digest, purpose=purpose)
+    if excerpt:
+        snapshot = excerpt.placed(snapshot, os.path.basename(path))
     problem = decoded.problem or snapshot.problem or why_read_only(path)
     return snapshot._replace(text=decoded.text, problem=problem, digest=digest)
 
@@ -75,7 +80,7 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
-def keep(project: Project, snapshot: Snapshot, digest: str) -> None:
+def keep(project: Project, snapshot: Snapshot, digest: str, *, purpose: str = "entries") -> None:
     """Each notebook has one slot, and the slots least recently written go. Failing costs only time."""
     groups = [[tuple(entry) for entry in snapshot.entries(kind)] for kind in KINDS]
     record = (
@@ -85,7 +90,7 @@ def keep(project: Project, snapshot: Snapshot, digest: str) -> None:
         snapshot.problem,
         snapshot.warnings,
     )
-    slot = slot_for(project, snapshot.path, "entries")
+    slot = slot_for(project, snapshot.path, purpose)
     try:
         write_atomic(slot, marshal.dumps(record), private=True, durable=False)
         with os.scandir(os.path.dirname(slot)) as listing:
@@ -105,9 +110,9 @@ def slot_for(project: Project, path: str, purpose: str) -> str:
     return os.path.join(project.cache_dir, "notebook", f"{digest_of(os.fsencode(path))}.{purpose}")
 
 
-def _recall(project: Project, path: str, digest: str) -> Snapshot | None:
+def _recall(project: Project, path: str, digest: str, purpose: str) -> Snapshot | None:
     try:
-        with open(slot_for(project, path, "entries"), "rb") as file:
+        with open(slot_for(project, path, purpose), "rb") as file:
             key, groups, stats, problem, warnings = marshal.loads(file.read())
         if key != _key(project, path, digest):
             return None
