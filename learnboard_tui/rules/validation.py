@@ -44,7 +44,7 @@ def _never_matches(trigger: Trigger) -> str:
     path = trigger.path
     if "\\" in path or path.startswith(("^", "!")) or path.endswith("$"):
         return f"`{path}` is not a glob; write it with /, * and **"
-    if ".." in path.split("/") or not path.strip("./"):
+    if ".." in path.split("/") or (path and not path.strip("./")):
         return f"`{path}` names no file; write it from the project's root, or '**' for any file"
     return ""
 
