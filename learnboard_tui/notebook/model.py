@@ -176,6 +176,8 @@ class Change(NamedTuple):
     """After adding: entries that already said much the same, the closest first."""
     splices: tuple[Splice, ...] = ()
     """Empty when there was nothing to change."""
+    twins: int = 0
+    """After a removal: how many entries with the same text were left. Undo can so tell that it is back."""
 
 
 class ConflictError(LearnboardError):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from learnboard_tui.notebook.editing import template
 from learnboard_tui.notebook.editing.set_fields import ROLES, column_of, in_house_style, label_line
 from learnboard_tui.notebook.markdown.cells import join_row
+from learnboard_tui.notebook.markdown.literal import as_literal
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.aliases import fold
@@ -23,6 +24,7 @@ from learnboard_tui.notebook.parsing.entry_parts import (
     item_indent,
     marker_end,
     split_title,
+    summary_span,
 )
 from learnboard_tui.notebook.parsing.tables import MarkdownTable
 from learnboard_tui.notebook.parsing.values import next_id, spell_date
@@ -87,18 +89,51 @@ def insertions(document: ParsedNotebook, kind: str, values: Values) -> Iterator[
     if table:
         yield _row(document, table, values)
     elif model:
-        first, _, rest = values["text"].partition("\n\n")
-        body = "\n\n".join(filter(None, (rest.strip("\n"), values.get("body"))))
-        prose = {**values, "text": unwrap(first), "body": body}
-        if model.shape == "heading":
-            yield _heading(document, model, prose)
-            yield _heading(document, model, {"date": _today(), **prose}, label_date=True)
-        else:
-            yield _bullet(document, model, prose)
-            yield _bullet(document, model, {"date": _today(), **prose})
-            yield _dated_paragraph(document, model, prose)
+        for prose in _spellings(values):
+            yield from _prose(document, model, prose)
     at, scaffold = place_for_table(document, kind)
-    yield _row(document, new_table(document, kind), values)._replace(at=at, scaffold=scaffold)
+    row = _row(document, new_table(document, kind), values)
+    yield row._replace(at=at, scaffold=scaffold)
+    heading = f"## {template.TITLES[kind]}"
+    yield row._replace(at=len(document.lines), scaffold=("", heading, "", *template.header(kind)))
+
+
+def _spellings(values: Values) -> Iterator[Values]:
+    """The text as it is, with all after a blank line as its body; then as a literal."""
+    text, body = values["text"], values.get("body", "")
+    first, _, rest = text.partition("\n\n")
+    below = "\n\n".join(filter(None, (rest, body)))
+    if "\n" not in first:
+        yield {**values, "text": first, "body": below}
+    if rest and "```" not in first and "~~~" not in first:
+        yield {**values, "text": as_literal(first), "body": below}
+    yield {**values, "text": as_literal(text), "body": body}
+
+
+def _prose(document: ParsedNotebook, model: Entry, values: Values) -> Iterator[Insertion]:
+    if model.shape == "heading":
+        yield _heading(document, model, values)
+        yield _heading(document, model, {"date": _today(), **values}, label_date=True)
+        return
+    if unmarked := _unmarked(document, model, values):
+        yield _beside(document, model, unmarked, is_spaced=True)
+    yield _bullet(document, model, values)
+    yield _bullet(document, model, {"date": _today(), **values})
+    yield _dated_paragraph(document, model, values)
+
+
+def _unmarked(document: ParsedNotebook, model: Entry, values: Values) -> list[str]:
+    """A `<details>` element, a quote or a bare paragraph, if the model is one."""
+    if model.shape != "paragraph":
+        return []
+    labels = _labels(document, model._replace(source=values["text"]), values, set())
+    body = ["", *values["body"].split("\n")] if values["body"] else []
+    if summary_span(model.source):
+        inside = [*[""] * bool(labels), *labels, *body]
+        return ["<details>", f"<summary>{values['text']}</summary>", *inside, "", "</details>"]
+    if model.source.startswith(">"):
+        return [f"> {line}".rstrip() for line in (values["text"], *[""] * bool(labels), *labels, *body)]
+    return [] if model.names or model.source.startswith("**") else [values["text"], *labels, *body]
 
 
 def place_for_table(document: ParsedNotebook, kind: str) -> tuple[int, tuple[str, ...]]:
@@ -157,7 +192,7 @@ def _heading(
     document: ParsedNotebook, model: Entry, values: Values, *, label_date: bool = False
 ) -> Insertion:
     first = model.source.partition("\n")[0]
-    title = split_title(first, *heading_span(first), heading=True)
+    title = split_title(first, *heading_span(first), heading=True, id_prefixes=document.aliases.id_prefixes)
     anatomy = dissect("heading", model.source, document.aliases)
     holder = next((part for part in anatomy.parts if part.labelled and part.start == anatomy.text[0]), None)
     section = _section_of(document, model)
@@ -170,6 +205,7 @@ def _heading(
     ]
     line = _substituted(first, [*spans, (title.start, title.end, gap + words)])
     is_atx = first.lstrip().startswith("#")
+    line = re.sub(r"^#+(?=[^#\s\w])", r"\g<0> ", line) if is_atx else line
     lines = [line if is_atx else ("# " if "\n==" in model.source else "## ") + line]
     shown = {mark.role for mark in title.marks} - ({"date"} if label_date else set())
     if inherited(section)[1] not in (None, _today()):
@@ -213,7 +249,7 @@ def _dated_paragraph(document: ParsedNotebook, model: Entry, values: Values) -> 
 
 
 def _bullet_in_category(document: ParsedNotebook, model: Entry, beside: Section, values: Values) -> Insertion:
-    name = unwrap(values.get("category", "General"))
+    name = unwrap(values.get("category") or _general(beside.title))
     for section in document.root.walk():
         if not section.is_title and not section.kind and fold(inherited(section)[0]) == fold(name):
             own = [
@@ -231,12 +267,18 @@ def _bullet_in_category(document: ParsedNotebook, model: Entry, beside: Section,
     return _under_new_heading(document, beside, f"{'#' * beside.level} {name}", lines, before=False)
 
 
+def _general(beside: str) -> str:
+    """The heading for lessons without a category, in the script of its neighbour."""
+    names = (("[가-힣]", "기타"), ("[ぁ-ヿ]", "その他"), ("[一-鿿]", "其他"))
+    return next((name for letters, name in names if re.search(letters, beside)), "General")
+
+
 def _item(
     document: ParsedNotebook, model: Entry, values: Values, shown: set[str], *, restart: bool = False
 ) -> list[str]:
     first = model.source.partition("\n")[0]
     start = marker_end(first) if model.shape == "bullet" else 0
-    title = split_title(first, start, len(first), heading=False)
+    title = split_title(first, start, len(first), heading=False, id_prefixes=document.aliases.id_prefixes)
     marker = re.sub(r"\[[xX]\]", "[ ]", first[:start]) if start or title.marks else "- "
     marker = re.sub(r"\d+", lambda number: "1" if restart else str(int(number[0]) + 1), marker)
     marks = [
@@ -245,6 +287,10 @@ def _item(
         if mark.start < title.start and (mark.role != "category" or "category" in values)
     ]
     opening = ""
+    # One numbered bullet among plain ones is no habit of the file.
+    others = document.snapshot.entries(model.kind)
+    if 2 * sum("id" in each.roles for each in others) < len(others):
+        marks = [mark for mark in marks if mark.role != "id"]
     if marks and len(marks) == sum(mark.start < title.start for mark in title.marks):
         spans = [(mark.start, mark.end, _value(document, model, values, mark.role)) for mark in marks]
         opening = _substituted(first[: title.start], spans)[start:].rstrip() + " "

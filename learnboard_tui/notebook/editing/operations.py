@@ -6,21 +6,23 @@ import os
 from collections.abc import Callable, Mapping
 
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.notebook.editing.additions import note_additions, recent_additions
 from learnboard_tui.notebook.editing.forms import entry_fields
 from learnboard_tui.notebook.editing.new_entry import Insertion, insertions
+from learnboard_tui.notebook.editing.removal import readings, take_out
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.set_fields import revised
-from learnboard_tui.notebook.editing.transaction import Transaction, transact
+from learnboard_tui.notebook.editing.transaction import Transaction, count_alike, transact
 from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all
+from learnboard_tui.notebook.markdown.hints import hint_in
+from learnboard_tui.notebook.markdown.literal import as_literal
 from learnboard_tui.notebook.model import (
-    KINDS,
     MAX_ENTRY_BYTES,
     Backup,
     Change,
     ConflictError,
     Entry,
-    Snapshot,
     Splice,
 )
 from learnboard_tui.notebook.parsing.values import (
@@ -61,7 +63,10 @@ def add(notebook: NotebookFile, kind: str, values: Mapping[str, str]) -> Change:
             f"Added {_name(entry)}{note}", entry, similar=tuple(others[index] for index, _ in close[:3])
         )
 
-    return transact(notebook, work, starts_file=True)
+    change = transact(notebook, work, starts_file=True)
+    if change.entry and (change.entry.shape != "row" or len(change.splices) > 1):
+        note_additions(notebook, change.splices)
+    return change
 
 
 def insert(transaction: Transaction, kind: str, values: Mapping[str, str]) -> tuple[Entry, Insertion]:
@@ -71,16 +76,17 @@ def insert(transaction: Transaction, kind: str, values: Mapping[str, str]) -> tu
         raise LearnboardError(
             "This file is a single lesson with front matter; name another with --file to add to."
         )
-    before = _sources(document.snapshot)
+    before = readings(document.snapshot)
     for insertion in insertions(document, kind, values):
         transaction.draft = start.copy()
-        at = insertion.at + len(insertion.scaffold)
-        transaction.draft.splice(insertion.at, insertion.at, insertion.scaffold, scaffold=True)
+        at = insertion.at
+        # A hint stays on the line above its heading.
+        at -= bool(at and "".join(document.lines[at : at + 1]) and hint_in(document.lines[at - 1]))
+        transaction.draft.splice(at, at, insertion.scaffold, scaffold=True)
+        at += len(insertion.scaffold)
         transaction.draft.splice(at, at, insertion.lines)
         entry = transaction.entry_within(kind, at, at + len(insertion.lines))
-        if entry and _sources(transaction.reread().snapshot) == before | {
-            kind: sorted([*before[kind], entry.source])
-        }:
+        if entry and _is_as_typed(entry, values) and readings(transaction.reread().snapshot, entry) == before:
             return entry, insertion
     raise LearnboardError(
         f"Not saved: that would not read back as one {kind}; reword it, or edit the file itself."
@@ -139,18 +145,9 @@ def _require_whole_rows(transaction: Transaction, before: Entry, entry: Entry, s
 def remove(notebook: NotebookFile, seen: Entry) -> Change:
     def work(transaction: Transaction) -> Change:
         entry = transaction.find(seen)
-        lines = transaction.draft.lines
-        start, end = entry.line - 1, entry.line + entry.source.count("\n")
-        # One of the two gaps around it goes too, with the rule that stood between entries.
-        if entry.shape == "heading" and lines[end : end + 2] == ["", "---"] == lines[start - 3 : start - 1]:
-            end += 2
-        if start and not lines[start - 1].strip() and not any(map(str.strip, lines[end : end + 1])):
-            start -= 1
-        # A blank line cannot come last in a file that has no final line end.
-        while start and end == len(lines) and not lines[start - 1]:
-            start -= 1
-        transaction.draft.splice(start, end, [])
-        return Change(f"Removed {_name(entry)}", None, entry)
+        is_clean = take_out(transaction, entry, recent_additions(notebook))
+        note = "" if is_clean else "; some of the others now read differently"
+        return Change(f"Removed {_name(entry)}{note}", None, entry)
 
     return transact(notebook, work)
 
@@ -211,6 +208,9 @@ def bump_sessions(notebook: NotebookFile, seen: Entry) -> Change:
 
 def undo(notebook: NotebookFile, change: Change) -> Change:
     def work(transaction: Transaction) -> Change:
+        gone = None if change.entry else change.before
+        if gone and count_alike(transaction.document, gone) > change.twins:
+            return Change(f"Nothing to undo: {_name(gone)} is back already")
         current = transaction.find(change.entry) if change.entry else None
         for splice in reversed(change.splices):
             if not transaction.draft.revert(splice):
@@ -272,13 +272,17 @@ def _update(
     def work(transaction: Transaction) -> Change:
         before = transaction.find(seen, same_text_will_do=same_text_will_do)
         values, summary = decide_values(before, transaction.settings.accept_at)
-        source = revised(transaction.document, before, values)
-        entry = transaction.replace(before, source)
-        if entry is None or entry.source != source:
-            raise LearnboardError(
-                f"Not saved: that would no longer read as one {seen.kind}; reword it, or use your editor."
-            )
-        return Change(summary, entry, before)
+        text, start = values.get("text"), transaction.draft
+        literal = [{**values, "text": as_literal(text)}] if text and before.shape != "row" else []
+        for spelling in (values, *literal):
+            transaction.draft = start.copy()
+            source = revised(transaction.document, before, spelling)
+            entry = transaction.replace(before, source)
+            if entry and entry.source == source and (not literal or entry.text == text):
+                return Change(summary, entry, before)
+        raise LearnboardError(
+            f"Not saved: that would no longer read as one {seen.kind}; reword it, or use your editor."
+        )
 
     return transact(notebook, work)
 
@@ -293,8 +297,13 @@ def _has_status(entry: Entry) -> bool:
     return "status" in entry.roles or entry.shape != "row"
 
 
-def _sources(snapshot: Snapshot) -> dict[str, list[str]]:
-    return {kind: sorted(entry.source for entry in snapshot.entries(kind)) for kind in KINDS}
+def _is_as_typed(entry: Entry, values: Mapping[str, str]) -> bool:
+    """What follows a blank line may stand below the text. A row's text takes fields that have no column."""
+    typed = values["text"]
+    if entry.shape == "row":
+        return entry.text.startswith(typed)
+    first, _, rest = typed.partition("\n\n")
+    return entry.text == typed or (entry.text == first and rest in entry.body)
 
 
 def _name(entry: Entry) -> str:

@@ -93,6 +93,8 @@ def transact(
         if problem := transaction.document.snapshot.problem:
             raise LearnboardError(problem)
         change = work(transaction)._replace(splices=tuple(transaction.draft.splices))
+        if (gone := change.before) and not change.entry:
+            change = change._replace(twins=count_alike(transaction.reread(), gone))
         if transaction.reread().snapshot.problem:
             raise LearnboardError("Not saved: the text holds merge markers; put them in a code fence.")
         revised = decoded.encode(transaction.draft.raw) if change.splices or is_started else data
@@ -104,6 +106,10 @@ def transact(
     # The board and the hook read next, and need not parse it again.
     cache.keep(project, transaction.reread().snapshot, cache.digest_of(written))
     return change
+
+
+def count_alike(document: ParsedNotebook, entry: Entry) -> int:
+    return sum(other.text == entry.text for other in document.snapshot.entries(entry.kind))
 
 
 def _reworded(seen: Entry, entries: tuple[Entry, ...]) -> Entry | None:

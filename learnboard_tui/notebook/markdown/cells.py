@@ -11,6 +11,7 @@ _PIPE = re.compile(r"(?<!\\)\|")
 _BACKTICKS = re.compile(r"`+")
 _BREAK = re.compile(r"(?<![\\`])<br ?/?>", re.IGNORECASE)
 _LITERAL_BREAK = re.compile(r"(?<!`)(<br ?/?>)", re.IGNORECASE)
+_SPACE_ENTITY = re.compile(r"&((?:amp;)*)#(9|32|160|12288);")
 _ESCAPED_BREAK = re.compile(r"\\(<br ?/?>)", re.IGNORECASE)
 
 
@@ -32,16 +33,40 @@ def split_row(line: str, width: int = 0) -> list[str]:
 
 
 def unescape(cell: str) -> str:
-    text = cell.strip().replace("\\|", "|")
-    if "<" not in text:
-        return text
-    return _ESCAPED_BREAK.sub(r"\1", "\n".join(line.strip() for line in _BREAK.split(text)))
+    return split_lines(cell.strip().replace("\\|", "|"))
 
 
 def escape(text: str) -> str:
-    *lines, last = (_LITERAL_BREAK.sub(r"\\\1", line.strip()) for line in text.strip().split("\n"))
-    ended = (line + (" <br>" if line.endswith(("\\", "`")) else "<br>") for line in lines)
-    return ("".join(ended) + last).replace("|", "\\|")
+    return join_lines(text.strip()).replace("|", "\\|")
+
+
+def split_lines(text: str) -> str:
+    """A `<br>` ends a line. One space after it is padding, and more are indentation."""
+    if "<" not in text:
+        return text
+    lines = [line.rstrip() for line in _BREAK.split(text)]
+    if len(lines) > 1:
+        lines = [line[1:] if line[:1] == " " and not line[1:2].isspace() else line for line in lines]
+        lines = [_SPACE_ENTITY.sub(_unprotected, line) for line in lines]
+    return _ESCAPED_BREAK.sub(r"\1", "\n".join(lines))
+
+
+def join_lines(text: str) -> str:
+    *lines, last = (_LITERAL_BREAK.sub(r"\\\1", line) for line in text.split("\n"))
+    if lines:
+        *lines, last = map(_protected, (*lines, last))
+    return "".join(line + (" <br>" if line.endswith(("\\", "`")) else "<br>") for line in lines) + last
+
+
+def _protected(line: str) -> str:
+    """With an entity for each space that would be read as padding."""
+    line = _SPACE_ENTITY.sub(lambda found: "&amp;" + found[0][1:], line)
+    line = line[:-1] + f"&#{ord(line[-1])};" if line[-1:] in (" ", "\t", "\xa0", "\u3000") else line
+    return "&#32;" + line[1:] if line[:1] == " " and not line[1:2].isspace() else line
+
+
+def _unprotected(found: re.Match[str]) -> str:
+    return "&" + found[0][5:] if found[1] else chr(int(found[2]))
 
 
 def join_row(values: list[str], like: str = "") -> str:

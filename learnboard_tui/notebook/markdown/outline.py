@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import Block
+from learnboard_tui.notebook.markdown.literal import is_literal
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.entry_parts import heading_span, split_title
 from learnboard_tui.notebook.parsing.values import PERIOD, find_date, parse_date
@@ -39,6 +41,8 @@ class Section:
         self.has_own_id = False
         self.is_title = parent is None
         """Whether it stands for the whole file."""
+        self.hint = ""
+        """How a comment on the line above it says to read it."""
         self.blocks: list[Block] = []
         """Those before its first sub-section."""
         self.children: list[Section] = []
@@ -57,13 +61,22 @@ class Section:
 
 def build_outline(lines: list[str], blocks: list[Block], aliases: Aliases) -> Section:
     root = current = Section(None, 0, 0)
+    hinted = {}
     for block in blocks:
+        if block.kind == "comment" and (hint := hints.hint_in(lines[block.start])):
+            hinted[block.end] = hint
+            if hint.startswith(hints.IDS):
+                aliases.id_prefixes |= {hint.removeprefix(hints.IDS)}
+            elif current is root and not "".join(lines[block.end : block.end + 1]).strip():
+                root.hint = hint
+            continue
         if block.kind == "heading":
             while current.parent and current.level >= block.level:
                 current = current.parent
             section = Section(current, block.level, block.start)
             section.heading_end = block.end
             _name(section, lines[block.start], aliases)
+            section.hint = section.hint or hinted.get(block.start, "")
             current.children.append(section)
             current = section
         else:
@@ -81,6 +94,7 @@ def _name(section: Section, line: str, aliases: Aliases) -> None:
     section.heading = line[start:end]
     section.title = line[title.start : title.end]
     section.has_own_id = title.has_own_id
+    section.hint = hints.ONE if is_literal(section.title) else ""
     section.is_numbered = any(mark.role == "id" for mark in title.marks)
     section.is_dated = find_date(section.heading) is not None
     section.date = parse_date(section.heading[:200]) if section.is_dated else None
@@ -99,6 +113,7 @@ def _mark_titles(root: Section) -> None:
     """The first heading names the file if it is of level 1, or if all the others are under it."""
     for position, section in enumerate(root.children):
         plain = not section.has_own_id and not section.is_numbered and bool(section.title)
+        plain = plain and section.hint != hints.ONE
         alone = len(root.children) == 1 and bool(section.children) and not section.is_dated
         if not plain or not (section.level == 1 or alone) or section.kind not in ("", "lesson", "ignore"):
             return

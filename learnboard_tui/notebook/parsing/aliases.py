@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -11,6 +12,7 @@ from learnboard_tui.notebook.parsing import vocabulary
 
 _BRACKETED = re.compile(r"\([^()]*\)")
 _NOT_WORD = re.compile(r"[\W_]+")
+_QUALIFIERS = frozenset(("that", "which", "to", "we", "i", "learned", "learnt"))
 _PARTS = re.compile(r"[()/|]| [-—–] ")
 
 
@@ -50,6 +52,20 @@ def _builtin() -> tuple[dict[str, str], ...]:
     return tuple(map(index_of, (vocabulary.SECTIONS, vocabulary.COLUMNS, texts, others, notes, groups)))
 
 
+@functools.cache
+def _word_set(words: str) -> frozenset[str]:
+    return frozenset(vocabulary.listed(words))
+
+
+def _words(title: str) -> list[str]:
+    return _NOT_WORD.sub(" ", re.sub("['’]", "", _BRACKETED.sub("", title[:120]))).casefold().split()
+
+
+def _is_headed_by(title: str, words: str) -> bool:
+    parts = _words(title)
+    return 0 < len(parts) <= 4 and not _word_set(words).isdisjoint((parts[0], parts[-1]))
+
+
 def _extended(index: dict[str, str], extra: Mapping[str, Iterable[str]]) -> dict[str, str]:
     """Config may name a group in the singular or the plural; a lesson's column is also `text`."""
     known = {name.removesuffix("s"): name for name in index.values()}
@@ -68,6 +84,8 @@ class Aliases:
         self._sections = _extended(known_sections, sections)
         self._roles = _extended(roles, columns)
         self._texts = _extended(texts, columns)
+        self.id_prefixes: frozenset[str] = frozenset()
+        """Those with which the file at hand numbers its lessons. Its reader sets them."""
         self._ranks = {word: rank for rank, word in enumerate(self._texts)}
 
     def section(self, title: str) -> str:
@@ -99,5 +117,26 @@ class Aliases:
 
     def is_group(self, title: str) -> bool:
         """Whether a short title, such as `Common pitfalls`, stands over several lessons."""
-        parts = _NOT_WORD.sub(" ", _BRACKETED.sub("", title[:120])).casefold().split()
-        return 0 < len(parts) <= 4 and (parts[0] in self._groups or parts[-1] in self._groups)
+        parts = _words(title)
+        if 0 < len(parts) <= 4 and (parts[0] in self._groups or parts[-1] in self._groups):
+            return True
+        pairs = itertools.pairwise(parts[:3] if len(parts) <= 7 else ())
+        return any(word in self._groups and after in _QUALIFIERS for word, after in pairs)
+
+    def names_lessons(self, title: str) -> bool:
+        """Whether a title plainly announces lessons, and not just patterns or decisions."""
+        is_named = self.section(title) == "lesson"
+        return is_named or not _word_set(vocabulary.LESSON_WORDS).isdisjoint(_words(title))
+
+    def opens_story(self, title: str) -> bool:
+        """Whether a sub-heading is the first part of an account of one incident."""
+        return " ".join(_words(title)) in _word_set(vocabulary.STORY_OPENINGS)
+
+    def is_guide_topic(self, title: str) -> bool:
+        return _is_headed_by(title, vocabulary.GUIDE_WORDS)
+
+    def names_project(self, title: str) -> bool:
+        return _is_headed_by(title, vocabulary.PROJECT_WORDS)
+
+    def names_pointers(self, title: str) -> bool:
+        return _is_headed_by(title, vocabulary.POINTER_WORDS)

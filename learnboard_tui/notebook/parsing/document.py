@@ -6,18 +6,22 @@ import operator
 import os
 import re
 
+from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import find_blocks
 from learnboard_tui.notebook.markdown.outline import Section, build_outline
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.entries import RowMemo, prose_entry, row_entries, with_ids
-from learnboard_tui.notebook.parsing.entry_parts import marker_end
+from learnboard_tui.notebook.parsing.entry_parts import leading_code, marker_end
+from learnboard_tui.notebook.parsing.file_kinds import front_matter, is_guide, is_one_lesson
+from learnboard_tui.notebook.parsing.id_series import id_prefixes
 from learnboard_tui.notebook.parsing.prose_lessons import FoundEntry, ProseReader
 from learnboard_tui.notebook.parsing.stats_section import Figure, line_figures, table_figures
 from learnboard_tui.notebook.parsing.tables import MarkdownTable, find_tables, rehome_rows
+from learnboard_tui.notebook.parsing.title_patterns import is_statement
+from learnboard_tui.notebook.parsing.unmarked import bare
 from learnboard_tui.settings import Settings
 
-_MEMORY_TYPE = re.compile(r"(?m)^ *+type: *+[\"']?(?:feedback|user|project|reference|lesson)\b")
 _OTHER_KINDS = (*KINDS[1:], "stats")
 
 
@@ -30,7 +34,7 @@ class ParsedNotebook:
             self.lines.pop()
         self.aliases = Aliases(settings.sections, settings.columns)
         self.accept_at = settings.accept_at
-        self._matter = _front_matter(self.lines)
+        self._matter = front_matter(self.lines)
         self._layout = find_blocks(self.lines, self._matter)
         self.root = build_outline(self.lines, self._layout.blocks, self.aliases)
         self.tables, strays = find_tables(self.root, self.lines, self.aliases)
@@ -41,7 +45,7 @@ class ParsedNotebook:
         for table in self.tables:
             self._tables_of.setdefault(table.section, []).append(table)
         self._found: list[tuple[str, FoundEntry]] = []
-        self._find_entries()
+        self._find_entries(path)
         homeless = rehome_rows(self.tables, strays, self.lines)
         self.snapshot = self._snapshot(path, homeless, {} if memo is None else memo)
 
@@ -49,7 +53,7 @@ class ParsedNotebook:
         """Those that were read as holding that kind."""
         return [section for section in self.root.walk() if section.kind == kind]
 
-    def _find_entries(self) -> None:
+    def _find_entries(self, path: str) -> None:
         self._prose = ProseReader(self.lines, self.root, self.aliases)
         self._asides: list[Section] = []
         self._spare_tables: list[MarkdownTable] = []
@@ -60,12 +64,16 @@ class ParsedNotebook:
             table.named_kind == "lesson" and table.section.kind == "lesson" and not table.section.is_title
             for table in self.tables
         )
+        self._is_guide = not self._is_sectioned and is_guide(self.root, path, self.aliases)
+        self._has_lesson_part = self._is_guide and any(
+            self.aliases.names_lessons(each.title) for each in self.root.walk()
+        )
         self._visit(self.root, is_open=not self._is_sectioned)
         self._settle_doubts()
         matter = "\n".join(self.lines[: self._matter])
-        is_described = re.search(r"(?m)^description:", matter) is not None
-        has_parts = bool(self.root.children) and self._has_lessons()
-        if not self._has_lesson_table and (_MEMORY_TYPE.search(matter) or (is_described and not has_parts)):
+        if not self._has_lesson_table and is_one_lesson(
+            matter, self.root, self.aliases, has_lessons=self._has_lessons()
+        ):
             end = max(self.root.end, self._matter)
             self._found = [
                 ("lesson", FoundEntry("file", matter[: matter.index("---")].count("\n"), end, self.root))
@@ -78,30 +86,60 @@ class ParsedNotebook:
 
     def _visit(self, section: Section, *, is_open: bool) -> None:
         """Read a section that is not itself a lesson. If it is not open, only plain lessons count."""
+        if section.hint == hints.NONE:
+            self._visit_children(section, is_open)
+            return
+        if section.hint in (hints.SEVERAL, hints.BULLETS):
+            is_open, section.kind = True, "lesson" if section.kind == "lesson" else ""
+        elif self._describes_project(section):
+            self._visit_guide(section)
+            return
         if section.kind in _OTHER_KINDS and self._is_only_a_topic(section):
             section.kind = ""
         if section.kind in _OTHER_KINDS:
             self._read_other(section, section.kind)
             return
-        is_guide = section.kind == "ignore" and not section.is_title
+        is_ignored = section.kind == "ignore" and not section.is_title
         named = section.kind == "lesson" and not section.is_title
-        is_open = not is_guide and (
+        is_open = not is_ignored and (
             is_open or named or section.is_dated or self.aliases.is_group(section.title) > section.is_title
         )
-        self._read_tables(section, is_open, is_guide)
-        if section.is_title and is_open:
+        self._read_tables(section, is_open, is_ignored)
+        if section.hint:
+            self._read_loose(section, is_preamble=False)
+        elif section.is_title and is_open:
             self._preambles.append(section)
         elif is_open and section.kind == "aside":
             self._asides.append(section)
-        elif is_open:
+        elif is_open and not self._prose.lists_places(section):
             self._read_loose(section, is_preamble=bool(section.children) and self._prose.instructs(section))
         self._visit_children(section, is_open)
 
+    def _describes_project(self, section: Section) -> bool:
+        """Whether it is a part of a guide, outside any that is set apart for lessons."""
+        if not self._is_guide or section.kind in _OTHER_KINDS:
+            return False
+        around = [each for each in section.lineage() if not each.is_title]
+        if any(each.hint or each.is_dated or self.aliases.names_lessons(each.title) for each in around):
+            return False
+        is_general = section.title == "General" or (len(around) == 1 and section.has_own_id)
+        is_topic = not around or any(self.aliases.is_guide_topic(each.title) for each in around)
+        return not is_general and (self._has_lesson_part or is_topic)
+
+    def _visit_guide(self, section: Section) -> None:
+        """Of what describes the project, only a table that calls its rows lessons counts."""
+        self._read_tables(section, is_open=False, is_ignored=False)
+        self._visit_children(section, is_open=True)
+
     def _visit_children(self, section: Section, is_open: bool) -> None:
         lessons = self._prose.lesson_headings(section)
+        if self._is_guide:
+            lessons = {child for child in lessons if self._is_lesson_in_guide(child)}
+        are_lessons = is_open and 2 * len(lessons) >= len(section.children) - 1 and bool(lessons)
         for child in section.children:
             is_plain = (
                 child.is_dated
+                or child.hint
                 or child.has_own_id
                 or (section.kind != "ignore" and self._prose.verdict(child))
             )
@@ -110,7 +148,28 @@ class ParsedNotebook:
                 if not self._prose.is_template(found):
                     self._found.append(("lesson", found))
             else:
+                count = len(self._found)
                 self._visit(child, is_open=is_open)
+                if are_lessons and count == len(self._found) and self._would_vanish(child):
+                    self._spare_tables = [each for each in self._spare_tables if each.section is not child]
+                    end = self._end_of_lesson(child)
+                    self._found.append(("lesson", FoundEntry("heading", child.start, end, section)))
+
+    def _is_lesson_in_guide(self, section: Section) -> bool:
+        if self.aliases.names_lessons(section.title) and not is_statement(section.title):
+            return bool(section.hint)
+        is_advice = is_statement(section.title) and section.level <= 2 and not section.children
+        return is_advice or not self._describes_project(section)
+
+    def _would_vanish(self, section: Section) -> bool:
+        """Whether a heading among lessons has a table or some prose that nothing has read."""
+        is_read = any(table.kind for table in self._tables_of.get(section, ()))
+        is_plain = self._prose.may_be_lesson(section) and not self._describes_project(section)
+        return (
+            is_plain
+            and not (is_read or section.children or section.is_title)
+            and self._prose.has_content(section)
+        )
 
     def _end_of_lesson(self, section: Section) -> int:
         """Before the comments, or the footer below a rule, that follow it and belong to the file."""
@@ -173,13 +232,14 @@ class ParsedNotebook:
             else:
                 self._read_other(child, kind)
 
-    def _read_tables(self, section: Section, is_open: bool, is_guide: bool) -> None:
+    def _read_tables(self, section: Section, is_open: bool, is_ignored: bool) -> None:
         for table in self._tables_of.get(section, ()):
             kind = table.named_kind
             is_log = "date" in table.roles or "id" in table.roles
             has_remedies = table.texts.count("remedy") + is_log > 1
             is_in_place = section.kind == "lesson" and (is_log or not section.is_title)
-            if is_guide or (not kind and any(map(self.aliases.is_legend, table.names))):
+            is_in_place |= section.hint == hints.SEVERAL and not self._prose.loose(section, is_preamble=False)
+            if is_ignored or (not kind and any(map(self.aliases.is_legend, table.names))):
                 continue
             if kind == "lesson" or (kind == "suggestion" and {"votes", "status"} & set(table.roles)):
                 table.hold(kind, self.lines, self.aliases)
@@ -195,6 +255,16 @@ class ParsedNotebook:
     def _read_loose(self, section: Section, *, is_preamble: bool) -> None:
         tables = [table for table in self._tables_of.get(section, ()) if table.kind == "lesson"]
         found = self._prose.loose(section, is_preamble=is_preamble)
+        is_for_lessons = section.hint or section.kind == "lesson" or self.aliases.is_group(section.title)
+        if (
+            not found
+            and not is_preamble
+            and (is_for_lessons or not section.parent)
+            and (section.hint or not section.children)
+        ):
+            found = [
+                FoundEntry("paragraph", *span, section) for span in bare(section, self.lines, self.aliases)
+            ]
         # Above a table of lessons, a list explains the table.
         self._found += [("lesson", each) for each in found if not tables or each.start > tables[0].line]
 
@@ -208,10 +278,21 @@ class ParsedNotebook:
                 self._read_loose(section, is_preamble=False)
         for section in self._preambles:
             has_place = any(child.kind == "lesson" and not child.is_title for child in section.children)
+            has_place |= (
+                bool(section.children) and self._prose.instructs(section) and self._introduces(section)
+            )
             self._read_loose(section, is_preamble=has_others or has_place)
-        if not self._has_lessons():
-            for table in self._spare_tables:
+        has_lessons = self._has_lessons()
+        for table in self._spare_tables:
+            if not has_lessons or (
+                "remedy" in table.texts and self.aliases.names_lessons(table.section.title)
+            ):
                 table.hold("lesson", self.lines, self.aliases)
+
+    def _introduces(self, section: Section) -> bool:
+        """Whether a line leads into its first list, as one does into the steps for keeping the file."""
+        first = next((block.start for block in section.blocks if block.kind == "item"), 0)
+        return "".join(self.lines[max(0, first - 2) : first]).rstrip("* ").endswith((":", "："))
 
     def _drop_neighbours_of_log(self) -> None:
         """Beside a Lessons section of dated or numbered entries, a note under a mere topic is no lesson."""
@@ -233,7 +314,11 @@ class ParsedNotebook:
                 self.homes |= {row + 1: table for row in table.rows}
             elif table.kind == "stats":
                 self.figures += table_figures(table, self.lines)
-        rows_taken = set(self.homes)
+        rows_taken = set(self.homes) if self._found else set()
+        self.aliases.id_prefixes |= id_prefixes(
+            leading_code(found.shape, "\n".join(self.lines[found.start : found.start + 2]))
+            for _, found in self._found
+        )
         for kind, (shape, start, end, section, category, date) in self._found:
             while end > start + 1 and (end in rows_taken or not self.lines[end - 1].strip()):
                 end -= 1
@@ -270,14 +355,6 @@ class ParsedNotebook:
             problem,
             tuple(warnings),
         )
-
-
-def _front_matter(lines: list[str]) -> int:
-    """How many lines it takes, with any blank ones before it."""
-    filled = [(number, line.rstrip()) for number, line in enumerate(lines[:200], 1) if line.strip()]
-    if len(filled) < 3 or filled[0][1] != "---" or not re.match(r"[\w-]{1,40}:", filled[1][1]):
-        return 0
-    return next((number for number, line in filled[2:] if line in ("---", "...")), 0)
 
 
 def _names_a_tool(line: str) -> bool:

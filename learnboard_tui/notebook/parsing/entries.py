@@ -7,6 +7,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterable
 
+from learnboard_tui.notebook.markdown.literal import from_literal
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.aliases import Aliases
@@ -71,9 +72,10 @@ def prose_entry(
     body = "\n".join(each.removeprefix(" " * anatomy.indent) for each in source[anatomy.body :].split("\n"))
     start, end = anatomy.text
     is_quoted = shape == "file" and source[start - 1] == source[end : end + 1] == "'"
+    text = source[start:end].replace("\n>", "\n") if source.startswith(">") else source[start:end]
     entry = _entry(
         kind,
-        source[start:end].replace("''", "'") if is_quoted else unwrap(source[start:end]),
+        from_literal(text.replace("''", "'") if is_quoted else unwrap(text)),
         tuple(part.name for part in parts),
         tuple(part.role for part in parts),
         tuple(unwrap(source[part.start : part.end]) for part in parts),

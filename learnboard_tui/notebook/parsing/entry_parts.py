@@ -9,7 +9,9 @@ import functools
 import re
 from typing import NamedTuple
 
+from learnboard_tui.notebook.markdown.literal import is_literal
 from learnboard_tui.notebook.parsing.aliases import Aliases
+from learnboard_tui.notebook.parsing.id_series import prefix_of
 from learnboard_tui.notebook.parsing.values import DATE, find_date
 
 _NUMBERED = "(?i:lesson|learning|rule|entry|gotcha|pitfall|pattern|mistake|issue|bug)|교훈|教訓|教训|经验"
@@ -22,6 +24,7 @@ _MARKS = {
     rf"(?:\]|(?=[:：.]| [-—–(\[]|\*\*|$)|(?<=\d\d\d)(?= ))(?(1):?\*\*){_GAP}",
     "named": rf"(?:{_NUMBERED}) ?#?(?P<value>\d{{1,5}})(?![\w.]\d){_GAP}",
     "number": rf"#?(?P<value>\d{{1,4}}(?:\.\d{{1,3}})?)(?:[.):](?= )|[、：]| [-—–](?= )){_GAP}",
+    "boxed": r"\[#?(?P<value>\d{1,5})\](?=[\s:])" + _GAP,
     "category": r"\[(?P<value>[^\[\]\n]{2,40})\](?=[\s:])" + _GAP,
 }
 _TRAILING_DATE = rf"(?:[(（\[](?P<a>{DATE})[)）\]]|[-—–] (?P<b>{DATE}))$"
@@ -31,6 +34,9 @@ _MARKER = re.compile(
 _LABEL = re.compile(
     r"[ \t]{0,12}(?:[-*+] |\d{1,3}\. |> )?(?:\*\*(?P<bold>[^*\n:：]{1,40})(?:[:：]\*\*|\*\* ?[:：])"
     r"|(?P<plain>[^\W\d_][\w /'-]{0,28})(?::(?= |$)|：))[ \t]{0,8}"
+)
+_SUMMARY = (
+    r"\s*<details[^>]*>\s*<summary[^>]*>\s*(?:<\w+>)?(\S.{0,16400}?)(?:</(?:b|strong|em|h\d)>)?\s*</summary>"
 )
 _FENCES = ("```", "~~~")
 _ROLE_NAMES = {"id": "ID", "date": "Date", "category": "Category"}
@@ -73,13 +79,18 @@ def _pattern(name: str) -> re.Pattern[str]:
     return re.compile(_MARKS.get(name, _TRAILING_DATE))
 
 
-def split_title(source: str, start: int, end: int, *, heading: bool) -> Title:
+def split_title(
+    source: str, start: int, end: int, *, heading: bool, id_prefixes: frozenset[str] | None = None
+) -> Title:
+    """Given `id_prefixes`, a code with any other prefix is a part of the text."""
     marks: dict[str, Part] = {}
     has_own_id = False
     while start < end and (mark := _leading_mark(source, start, end, heading, marks)):
         name, role, found = mark
+        if name == "id" and id_prefixes is not None and prefix_of(found["value"]) not in id_prefixes:
+            break
         marks[role] = Part(_ROLE_NAMES[role], role, *found.span("value"), labelled=False)
-        has_own_id |= name in ("id", "named")
+        has_own_id |= name in ("id", "named") or (name == "boxed" and found["value"][0] == "0")
         start = found.end()
     tail = max(start, end - 50)
     has_year = "20" in source[tail:end] and "date" not in marks
@@ -93,13 +104,13 @@ def _leading_mark(
     source: str, start: int, end: int, heading: bool, taken: dict[str, Part]
 ) -> tuple[str, str, re.Match[str]] | None:
     head = source[start : min(end, start + 24)]
-    if not any(map(str.isdigit, head)) and "[" not in head:
+    if is_literal(head) or (not any(map(str.isdigit, head)) and "[" not in head):
         return None
     if heading and not taken:
         start += next(
             (index for index, char in enumerate(head[:4]) if char.isalnum() or char in "[(*`#【（"), 0
         )
-    for name in _MARKS if heading else ("date", "id", "category"):
+    for name in _MARKS if heading else ("date", "id", "boxed", "category"):
         role = name if name in _ROLE_NAMES else "id"
         if role not in taken and (found := _pattern(name).match(source, start, end)):
             return name, role, found
@@ -112,6 +123,21 @@ def heading_span(line: str) -> tuple[int, int]:
     words = line.rstrip()
     unclosed = words.rstrip("#")
     return start, max(start, len(unclosed.rstrip() if unclosed.endswith(" ") else words))
+
+
+def summary_span(source: str) -> tuple[int, int] | None:
+    """Where the words of a `<details>` element's summary lie."""
+    found = re.match(_SUMMARY, source) if "<details" in source[:12] else None
+    return found.span(1) if found else None
+
+
+def leading_code(shape: str, source: str) -> str:
+    """The id, or the code that looks like one, with which an entry opens."""
+    line = source.partition("\n")[0]
+    start, end = heading_span(line) if shape == "heading" else (marker_end(line), len(line.rstrip()))
+    start, end = summary_span(source) or (start + 2 * line.startswith("> "), end)
+    marks = split_title(source, start, end, heading=shape == "heading").marks
+    return next((source[mark.start : mark.end] for mark in marks if mark.role == "id"), "")
 
 
 def marker_end(line: str) -> int:
@@ -138,24 +164,33 @@ def dissect(shape: str, source: str, aliases: Aliases) -> Anatomy:
     first = source.partition("\n")[0]
     if shape == "heading":
         return _dissect_heading(source, first, aliases)
-    start = marker_end(first) if shape == "bullet" else len(first) - len(first.lstrip())
+    if shape == "paragraph" and (summary := summary_span(source)):
+        title = split_title(source, *summary, heading=False, id_prefixes=aliases.id_prefixes)
+        body = _next_content(source, _line_end(source, summary[1]))
+        return Anatomy((title.start, title.end), body, 0, title.marks + _labelled(source, body, aliases))
+    start = marker_end(first) if shape == "bullet" else len(first) - len(first.lstrip("> \t"))
     indent = item_indent(first[:start]) if shape == "bullet" else 0
-    end = _paragraph_end(source, start, aliases)
-    title = split_title(source, start, end, heading=False)
+    is_quote = shape == "paragraph" and ">" in first[:start]
+    end = _quote_end(source, start) if is_quote else _paragraph_end(source, start, aliases)
+    title = split_title(source, start, end, heading=False, id_prefixes=aliases.id_prefixes)
     opening = label_of(first, aliases) if end < len(source) else None
     is_record = opening is not None and aliases.is_field(opening[0])
     parts = title.marks + _labelled(source, 0 if is_record else end + 1, aliases)
     if (date := find_date(first[: start + 32])) and not any(part.role == "date" for part in parts):
         parts.append(Part("Date", "date", *date.span(), labelled=False))
     named = _best_text(parts, aliases)
-    if named and (is_record or (title.marks and named.name.casefold() == "lesson")):
+    if (
+        named
+        and not is_literal(source[title.start : title.end])
+        and (is_record or (title.marks and named.name.casefold() == "lesson"))
+    ):
         return Anatomy((named.start, named.end), 0, 0, parts)
     text = (title.start, title.end) if title.start < title.end else (start, end)
     return Anatomy(text, _next_content(source, end), indent, parts)
 
 
 def _dissect_heading(source: str, first: str, aliases: Aliases) -> Anatomy:
-    title = split_title(source, *heading_span(first), heading=True)
+    title = split_title(source, *heading_span(first), heading=True, id_prefixes=aliases.id_prefixes)
     underlined = not first.lstrip().startswith("#")
     body = _next_content(source, _line_end(source, len(first) + underlined))
     parts = title.marks + _labelled(source, body, aliases)
@@ -207,9 +242,8 @@ def _labelled(source: str, start: int, aliases: Aliases) -> list[Part]:
             else:
                 below = _next_content(source, end) if not line[offset:].strip() else begin
                 following = source[below : _line_end(source, below)]
-                if below == begin or not (
-                    following.startswith(("#", *_FENCES)) or label_of(following, aliases)
-                ):
+                is_label = name != "Summary" and label_of(following, aliases)
+                if below == begin or not (following.startswith(("#", *_FENCES)) or is_label):
                     begin = below + (marker_end(following) if below != begin else 0)
                     parts.append(Part(name, "", begin, _paragraph_end(source, begin, aliases)))
         start = end + 1
@@ -240,6 +274,11 @@ def _next_content(source: str, line_end: int) -> int:
         if source[start:line_end].strip():
             return start
     return len(source)
+
+
+def _quote_end(source: str, start: int) -> int:
+    found = re.search(r"\n[> ]*(?:\n|$|[-*+] |```)|\n[^>]", source[start:])
+    return start + len(source[start : start + found.start() if found else None].rstrip())
 
 
 def _paragraph_end(source: str, start: int, aliases: Aliases) -> int:

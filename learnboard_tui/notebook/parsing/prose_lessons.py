@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import Block
+from learnboard_tui.notebook.markdown.literal import holds_literal
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.parsing.aliases import Aliases, fold
-from learnboard_tui.notebook.parsing.entry_parts import label_of, marker_end, split_title
+from learnboard_tui.notebook.parsing.entry_parts import label_of, marker_end, split_title, summary_span
 from learnboard_tui.notebook.parsing.title_patterns import (
     ADVICE,
     INSTRUCTS,
     NAMES_THE_FILE,
     NOTHING_FOUND,
+    POINTS,
     is_statement,
 )
+from learnboard_tui.notebook.parsing.unmarked import folded
 from learnboard_tui.notebook.parsing.values import find_date, is_blank_to_fill, is_placeholder, parse_date
 
+_SLOT = re.compile(r"[^\[`]{1,40}: \[[a-zA-Z ]{1,24}\](?![(\[])")
 _BOLD_LEAD = re.compile(r"\*\*([^*\n]{2,200})\*\*")
 
 
@@ -50,14 +55,41 @@ class ProseReader:
         titles = Counter(fold(each.heading) for each in sections if each.parent and each.parent.title)
         self._recurring_titles = {title for title, count in titles.items() if count >= 2}
 
+        self._chosen = {section: self._by_siblings(section) for section in sections if section.children}
+        self._follow_cousins(sections)
+
     def lesson_headings(self, parent: Section) -> set[Section]:
-        """The sub-sections that are one lesson each. A doubtful one goes the way of its siblings."""
+        """The sub-sections that are one lesson each."""
+        return self._chosen.get(parent, set())
+
+    def _follow_cousins(self, sections: list[Section]) -> None:
+        """Under topics, headings of one level over lists are all lessons if a third of them are."""
+        levels = defaultdict(list)
+        for parent in sections:
+            if not (parent.is_title or parent.is_dated or parent.kind or parent not in self._chosen):
+                for child in parent.children:
+                    if (
+                        self._is_only_a_list(child)
+                        and self.may_be_lesson(child)
+                        and self.verdict(child) is None
+                    ):
+                        levels[child.level].append((parent, child))
+        for cousins in levels.values():
+            if 3 * sum(child in self._chosen[parent] for parent, child in cousins) >= len(cousins):
+                for parent, child in cousins:
+                    self._chosen[parent].add(child)
+
+    def _by_siblings(self, parent: Section) -> set[Section]:
+        """A doubtful sub-section goes the way of its siblings."""
         candidates = [child for child in parent.children if self.may_be_lesson(child)]
         verdicts = {child: self.verdict(child) for child in candidates}
         doubtful = [child for child in candidates if verdicts[child] is None]
         leanings = {child: self._leans_to_lesson(child) for child in doubtful}
         sure = sum(verdict is True for verdict in verdicts.values())
         voters = sure + len(doubtful)
+        lists = [child for child in candidates if self._is_only_a_list(child)]
+        groups = sum(verdicts[child] is False for child in lists)
+        lists_are_groups = groups > sum(leanings.get(child, False) for child in lists)
         mostly_lessons = 2 * (sure + sum(leanings.values())) > voters
         chosen = {child for child in candidates if verdicts[child]}
         # Where lessons carry an id or a date, a list under a heading without one is something else.
@@ -68,6 +100,8 @@ class ProseReader:
                 is_lesson = self._has_prose(child) or (leanings[child] and (marked or mostly_lessons))
             elif marked:
                 is_lesson = mostly_lessons or 3 * sure >= voters
+            elif lists_are_groups and not leanings[child]:
+                is_lesson = False
             else:
                 is_lesson = mostly_lessons and (leanings[child] or not are_marked)
             if is_lesson:
@@ -75,9 +109,11 @@ class ProseReader:
         return chosen
 
     def may_be_lesson(self, section: Section) -> bool:
+        if section.hint:
+            return section.hint == hints.ONE
         if is_blank_to_fill(section.heading) and not section.is_dated and not section.has_own_id:
             return False
-        if self._is_about_the_file(section):
+        if self._is_about_the_file(section) or self.lists_places(section):
             return False
         return not section.kind or (
             section.kind != "ignore" and section.is_numbered and self._is_record(section)
@@ -85,6 +121,8 @@ class ProseReader:
 
     def verdict(self, section: Section) -> bool | None:
         """Whether a section is plainly one lesson (True) or plainly a group (False)."""
+        if section.hint:
+            return section.hint == hints.ONE
         if section.children:
             return self._has_field_headings(section)
         if section.is_title and not section.is_dated:
@@ -97,17 +135,26 @@ class ProseReader:
             return self._has_prose(section) and not self._items(section) and len(self._leads(section)) < 2
         if self._aliases.is_group(section.title) and not section.is_dated and not section.is_numbered:
             return False
+        folds = folded(section, self._lines, self._aliases)
+        if folds and folds[0][0] == section.blocks[0].start and not is_statement(section.title):
+            return False
         leads = self._leads(section)
+        if section.is_dated and len(leads) < 2 and self._opens_with_prose(section):
+            return True
         return False if len(leads) >= 2 and leads[0] == section.blocks[0].start else None
 
     def loose(self, section: Section, *, is_preamble: bool) -> list[FoundEntry]:
         """The bullets, or failing those the paragraphs, of a section that is not itself a lesson."""
         found: list[FoundEntry] = []
-        sample = self._sample(section)
+        folds = [
+            FoundEntry("paragraph", *span, section) for span in folded(section, self._lines, self._aliases)
+        ]
+        sample = self._sample(section) | {line for each in folds for line in range(each.start, each.end)}
         blocks = [block for block in section.blocks if block.start not in sample]
         records = self._records(blocks) if self._is_record(section) else []
         # Bullets that each open with a label, in no steady order, are lessons of their own.
-        if any(len(record) == 1 and record[0].kind == "item" for record in records):
+        is_list = any(len(record) == 1 and record[0].kind == "item" for record in records)
+        if is_list or section.hint == hints.BULLETS:
             records = []
         if len(records) >= 2 or (
             records and not is_preamble and len(self._labels[section]) >= 2 and not section.children
@@ -119,21 +166,25 @@ class ProseReader:
         bullets = [each for each in self._bullets(section, is_preamble) if each.start not in taken]
         paragraphs = [each for each in self._paragraphs(section, is_preamble) if each.start not in taken]
         inside = {line for each in paragraphs for line in range(each.start, each.end)}
-        found += paragraphs + [each for each in bullets if each.start not in inside]
+        if 2 * sum(bool(_SLOT.match(self._lines[each.start])) for each in bullets) > len(bullets) > 1:
+            bullets = []
+        found += folds + paragraphs + [each for each in bullets if each.start not in inside]
         return [each for each in found if not self.is_template(each)]
 
     def is_template(self, found: FoundEntry) -> bool:
         """Whether an entry is a sample with its blanks unfilled."""
         lines = self._lines[found.start : found.end]
         first = lines[0].lstrip("#")
-        opening = first[marker_end(first) :].strip()
+        summary = summary_span(source := "\n".join(lines[:3]))
+        opening = source[slice(*summary)] if summary else first[marker_end(first) :].strip()
         if (
             is_blank_to_fill(opening)
             and not find_date(opening)
             and (found.shape != "heading" or len(lines) < 2)
         ):
             return True
-        if re.search(r"YYYY[-/.]?MM", opening[:24]):
+        slot = re.match(r"\[([^\]]{2,12})\] [-—–]", opening)
+        if re.search(r"YYYY[-/.]?MM", opening[:24]) or (slot and self._aliases.role(slot[1]) == "date"):
             return True
         values = [line[label[1] :] for line in lines if (label := label_of(line, self._aliases))]
         blanks = sum(is_blank_to_fill(value) or value.strip() in ("...", "…") for value in values)
@@ -171,12 +222,36 @@ class ProseReader:
 
     def instructs(self, section: Section) -> bool:
         """Whether a section talks about keeping the file."""
-        return any(NAMES_THE_FILE.search(self._lines[block.start][:300]) for block in section.blocks)
+        openings = (self._lines[block.start][:300] for block in section.blocks)
+        return any(NAMES_THE_FILE.search(line) and not holds_literal(line) for line in openings)
 
     def only_points(self, section: Section) -> bool:
         """Whether its bullets are mostly addresses or bare paths, as in a list of references."""
         texts = [self._lines[block.start][:500] for block in self._items(section)]
         return 2 * sum("://" in text or len(text.split()) == 2 for text in texts) > len(texts)
+
+    def lists_places(self, section: Section) -> bool:
+        """Whether it is a list such as Key Files, whose bullets say where things are."""
+        if section.is_title or section.has_own_id or not self._aliases.names_pointers(section.title):
+            return False
+        lines = [self._lines[block.start][:300] for block in self._items(section)]
+        return 2 * sum(POINTS.match(line, marker_end(line)) is not None for line in lines) > len(lines)
+
+    def has_content(self, section: Section) -> bool:
+        return self._has_prose(section) or any(block.kind == "rows" for block in section.blocks)
+
+    def _is_only_a_list(self, section: Section) -> bool:
+        return bool(self._items(section)) and not section.children and not self._has_prose(section)
+
+    def _opens_with_prose(self, section: Section) -> bool:
+        """With a sentence of its own, rather than with a line that introduces a list."""
+        first = section.blocks[0] if section.blocks else None
+        return (
+            first is not None
+            and first.kind == "paragraph"
+            and self._lines[first.end - 1].rstrip().endswith((".", "。"))
+            and self._has_prose(section)
+        )
 
     def _is_about_the_file(self, section: Section) -> bool:
         if section.is_dated or section.is_numbered or not section.blocks or is_statement(section.title):
@@ -279,7 +354,7 @@ class ProseReader:
                         or self._aliases.is_file_note(name)
                         or self._aliases.section(name)
                     )
-                    if not is_label and not line.endswith(":") and (not heads_list or is_titled):
+                    if not is_label and not line.rstrip("*").endswith(":") and (not heads_list or is_titled):
                         leads.append(index)
         return leads
 
@@ -344,7 +419,8 @@ class ProseReader:
             return (
                 known >= 3 and 3 * known >= 2 * len(children) and not any(each.children for each in children)
             )
-        if section.has_own_id:
+        tells_a_story = section.is_dated and section.title and self._aliases.opens_story(children[0].title)
+        if section.has_own_id or tells_a_story:
             return True
         if not section.title and any(self._aliases.is_group(child.title) for child in children):
             return known == len(children) and any(map(self._has_prose, children))

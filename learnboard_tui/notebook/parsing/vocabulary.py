@@ -23,7 +23,7 @@ SECTIONS = {
         how to use it, usage, how it works, how this works, instructions, agent instructions,
         instructions for ai, ai instructions, curation rules, legend, status definitions,
         confidence levels, confidence scale, voting, vote scale, table of contents, contents, toc,
-        about, purpose, see also, changelog, revision history,
+        about, purpose, original prompt, original request, see also, changelog, revision history,
         promotion candidates, promotion rules, categories, 형식, 작성 형식, 기록 형식, 템플릿, 사용법,
         사용 방법, 작성 규칙, 기록 규칙, 작성 방법, 목차, 범례, フォーマット, 形式, テンプレート,
         使い方, 書き方, 記録ルール, 運用ルール, 目次, 格式, 记录格式, 模板, 使用说明, 使用方法, 目录,
@@ -39,6 +39,22 @@ SECTIONS = {
 GROUP_WORDS = """lessons, learnings, gotchas, pitfalls, mistakes, corrections, patterns, insights,
     takeaways, decisions, preferences, tips, practices, discoveries, findings, principles, guardrails,
     directives, entries, 교훈, 실수, 패턴, 教訓, 学び, 教训, 经验, 踩坑"""
+
+# In a guide, a heading that holds one of these anywhere opens the part that has the lessons.
+LESSON_WORDS = """lesson, lessons, learning, learnings, learned, learnt, gotcha, gotchas, pitfall, pitfalls,
+    mistake, mistakes, corrections, takeaways, footguns, traps, quirks, caveats, troubleshooting, napkin,
+    교훈, 배운, 실수, 주의사항, 教訓, 学び, 教训, 经验, 踩坑"""
+# The first or last word of a heading that describes a project.
+GUIDE_WORDS = """project, overview, about, commands, scripts, setup, installation, install, started, start,
+    prerequisites, requirements, architecture, structure, layout, stack, dependencies, environment,
+    variables, configuration, files, directories, modules, endpoints, features, development, build,
+    프로젝트, 개요, 명령어, 구조, 설치, 스택, 아키텍처, 概要, コマンド, 構成, 概述, 命令, 结构, 架构"""
+# Those of them that no one uses for a category of lessons.
+PROJECT_WORDS = """overview, commands, structure, layout, stack, prerequisites, started, 개요, 명령어, 구조,
+    스택, 概要, コマンド, 構成, 概述, 命令, 结构"""
+# The first or last word of a heading over a list of places to look.
+POINTER_WORDS = """files, file, paths, docs, documents, documentation, references, links, resources, sources,
+    reading, related, commits, prs, 파일, 참고, 링크, 자료, 参考, 関連ファイル, 相关文件, 参考资料"""
 
 COLUMNS = {
     "id": "#, id, no, nr, num, number, n, ref, lesson id, 번호, 番号, 编号, 序号, 編號",
@@ -86,7 +102,11 @@ FIELDS = """context, background, situation, scenario, trigger, symptom, symptoms
     files, verification, challenge, discovery, the problem, the fix, the solution, the lesson, the rule,
     증상, 원인, 상황, 배경, 맥락, 결과, 이유, 적용, 효과, 요약, 현상, 症状, 原因, 状況, 背景, 事象,
     解決, 対応, 結果, 理由, 何が起きたか, 现象, 根因, 场景, 错误, 结果, 影响, 失敗模式, 預防規則,
-    problema, causa, solución, solução, erro, contexto, erreur, problème, ursache, lösung"""
+    what broke, guidance, why this matters, when to apply, examples, what didn't work, why this works,
+    investigation, problema, causa, solución, solução, erro, contexto, erreur,
+    problème, ursache, lösung"""
+STORY_OPENINGS = """problem, the problem, symptom, symptoms, what happened, what broke, what went wrong,
+    context, background, situation, 문제, 증상, 상황, 배경, 問題, 症状, 状況, 背景, 问题, 现象"""
 # Labels of lines that speak about the file.
 FILE_NOTES = """last updated, updated, last reviewed, purpose, format, usage, note, source, project,
     owner, author, maintainer, version, created, scope, categories, total, how to use, 최종 수정, 목적,

@@ -1,0 +1,139 @@
+"""Taking an entry out, so that nothing made for it stays and the others read as they did."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from learnboard_tui.notebook.editing.transaction import Transaction
+from learnboard_tui.notebook.markdown import hints
+from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
+from learnboard_tui.notebook.markdown.outline import Section
+from learnboard_tui.notebook.model import KINDS, Entry, Snapshot, Splice
+from learnboard_tui.notebook.parsing.document import ParsedNotebook
+
+_ROUNDS = 4
+
+
+def take_out(transaction: Transaction, entry: Entry, additions: Sequence[Splice]) -> bool:
+    """Remove it, given what earlier additions wrote. False if the others now read in another way."""
+    wanted = readings(transaction.document.snapshot, less=entry)
+    draft = transaction.draft
+    start, end = _span(draft.lines, entry, additions)
+    draft.splice(start, end, [])
+    _drop_scaffold(draft, start, additions)
+    for _ in range(_ROUNDS):
+        if readings(transaction.reread().snapshot) == wanted:
+            return True
+        _hint(transaction.document, transaction.reread(), draft, entry)
+    return readings(transaction.reread().snapshot) == wanted
+
+
+def readings(snapshot: Snapshot, less: Entry | None = None) -> list[tuple[str, ...]]:
+    """What an edit to one entry must not change in the others."""
+    return [
+        (entry.kind, entry.source, entry.text)
+        for kind in KINDS
+        for entry in snapshot.entries(kind)
+        if entry is not less
+    ]
+
+
+def _span(lines: list[str], entry: Entry, additions: Sequence[Splice]) -> tuple[int, int]:
+    start, end = entry.line - 1, entry.line + entry.source.count("\n")
+    if start and hints.hint_in(lines[start - 1]) == hints.ONE:
+        start -= 1
+    own = tuple(lines[start:end])
+    for added in reversed(additions):
+        if not added.scaffold and own[0] in added.new:
+            first = start - added.new.index(own[0])
+            last = first + len(added.new)
+            # Its gaps are its own only while the lines beside them are those that it was put between.
+            is_in_place = tuple(lines[max(0, first - 1) : last + 1]) == (
+                *added.above[-1:],
+                *added.new,
+                *added.below[:1],
+            )
+            rest = (*lines[first:start], *lines[end:last])
+            if is_in_place and last >= end and set(rest) <= {"", "---"}:
+                return first, last
+    # One of the two gaps around it goes too, with the rule that stood between entries.
+    if entry.shape != "row" and start >= 3 and lines[start - 3 : start] == ["", "---", ""]:
+        if lines[end : end + 2] == ["", "---"]:
+            end += 2
+        elif entry.shape == "heading" and not any(map(str.strip, lines[end:])):
+            start -= 2
+    if start and not lines[start - 1].strip() and not any(map(str.strip, lines[end : end + 1])):
+        start -= 1
+    # A blank line cannot come last in a file that has no final line end.
+    while start and end == len(lines) and not lines[start - 1]:
+        start -= 1
+    return start, end
+
+
+def _drop_scaffold(draft: LineBuffer, gap: int, additions: Sequence[Splice]) -> None:
+    """A heading or a table's header that an addition made goes with the last entry under it."""
+    lines = draft.lines
+    following = next((line for line in lines[gap : gap + 8] if line.strip()), "#")
+    for made in reversed(additions):
+        size = len(made.new) if made.scaffold else 0
+        for block in (made.new, made.new[:-1]) if size and not made.new[-1] else (made.new,) * bool(size):
+            start = gap - len(block)
+            is_unused = following in made.below or (
+                following.startswith("#") and _level(following) <= max(map(_level, block))
+            )
+            if start >= 0 and tuple(lines[start:gap]) == block and is_unused:
+                draft.splice(start, gap, [])
+                return
+
+
+def _level(line: str) -> int:
+    return len(line) - len(line.lstrip("#")) or 6 * line.startswith("|")
+
+
+def _hint(before: ParsedNotebook, now: ParsedNotebook, draft: LineBuffer, gone: Entry) -> None:
+    """Write down how each section was read, where that rested on the entry which is gone."""
+    then, present = _roles(before, gone), _roles(now, None)
+    wanted: list[tuple[Section, str]] = []
+    for section in now.root.walk():
+        role, sources = then.get(_start_before(section.start, draft) if section.parent else -1, _EMPTY)
+        reading = present.get(section.start if section.parent else -1, _EMPTY)
+        if reading != (role, sources):
+            role = hints.BULLETS if role == reading[0] and section.hint == hints.SEVERAL else role
+            is_part = any(hint == hints.ONE and each in section.lineage() for each, hint in wanted)
+            if not is_part and section.hint != role:
+                wanted.append((section, role))
+    for section, hint in reversed(wanted):
+        at = section.start if section.parent else next((block.start for block in section.blocks), 0)
+        gap = [""] * (not section.parent)
+        draft.splice(at - bool(section.hint and section.parent), at, [hints.hint_line(hint), *gap])
+    for prefix in sorted(before.aliases.id_prefixes - now.aliases.id_prefixes):
+        if any(entry.id.startswith(prefix) for entry in before.snapshot.lessons if entry is not gone):
+            draft.splice(len(draft.lines), len(draft.lines), ["", hints.hint_line(hints.IDS + prefix)])
+
+
+_EMPTY: tuple[str, list[str]] = (hints.NONE, [])
+
+
+def _roles(document: ParsedNotebook, less: Entry | None) -> dict[int, tuple[str, list[str]]]:
+    """By each section's first line, or -1 for the root: how it is read, and its own lessons."""
+    roles: dict[int, tuple[str, list[str]]] = {}
+    for entry in document.snapshot.lessons:
+        home = document.homes[entry.line]
+        section = home if isinstance(home, Section) else home.section
+        if entry is less:
+            continue
+        if entry.shape == "heading":
+            roles[entry.line - 1] = hints.ONE, []
+        else:
+            roles.setdefault(section.start if section.parent else -1, (hints.SEVERAL, []))[1].append(
+                entry.source
+            )
+    return roles
+
+
+def _start_before(line: int, draft: LineBuffer) -> int:
+    """Where a line of the draft stood in the file."""
+    for splice in reversed(draft.splices):
+        if line >= splice.line + len(splice.new):
+            line += len(splice.old) - len(splice.new)
+    return line

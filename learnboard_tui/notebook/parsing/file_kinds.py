@@ -1,0 +1,54 @@
+"""Files that are not a list of lessons: one lesson with front matter, or a guide that has a few in it."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from learnboard_tui.notebook.markdown.outline import Section
+from learnboard_tui.notebook.parsing.aliases import Aliases
+
+_MEMORY_TYPE = re.compile(r"(?m)^ *+type: *+[\"']?(?:feedback|user|project|reference|lesson)\b")
+_SOLUTION_KEY = re.compile(r"(?m)^(?:problem(?:_type)?|root_cause|symptoms?|resolution_type|applies_when):")
+_GUIDE_NAME = re.compile(
+    r"(?i)\W*(?:(?:claude|agents?|gemini)(?:\.local)?\.md\b|(?:claude|agents|gemini)$"
+    r"|(?:copilot|agent|project|repository)[ -](?:instructions|guide(?:lines)?)\b)"
+)
+
+
+def front_matter(lines: list[str]) -> int:
+    """How many lines it takes, with any blank ones before it."""
+    filled = [(number, line.rstrip()) for number, line in enumerate(lines[:200], 1) if line.strip()]
+    if len(filled) < 3 or filled[0][1] != "---" or not re.match(r"[\w-]{1,40}:", filled[1][1]):
+        return 0
+    return next((number for number, line in filled[2:] if line in ("---", "...")), 0)
+
+
+def is_one_lesson(matter: str, root: Section, aliases: Aliases, *, has_lessons: bool) -> bool:
+    """Whether it is an agent's memory file, or the write-up of one solution."""
+    if _MEMORY_TYPE.search(matter) or _SOLUTION_KEY.search(matter):
+        return True
+    top = _top(root)
+    if not matter or top.kind == "lesson" or aliases.is_group(top.title):
+        return False
+    if re.search(r"(?m)^title:", matter) and not any(each.is_dated for each in top.children):
+        known = sum(aliases.is_field(each.title) for each in top.children)
+        if known >= 2 and 2 * known >= len(top.children):
+            return True
+    return re.search(r"(?m)^description:", matter) is not None and not (root.children and has_lessons)
+
+
+def is_guide(root: Section, path: str, aliases: Aliases) -> bool:
+    """Whether it tells an agent about the project, by its name or by what most of its sections are."""
+    top = _top(root)
+    if aliases.names_lessons(top.title):
+        return False
+    if _GUIDE_NAME.match(top.heading) or _GUIDE_NAME.match(os.path.basename(path)):
+        return True
+    topics = sum(aliases.is_guide_topic(each.title) for each in top.children)
+    plain = sum(aliases.names_project(each.title) for each in top.children)
+    return plain >= 2 and topics >= 3 and 4 * topics >= len(top.children)
+
+
+def _top(root: Section) -> Section:
+    return next((each for each in reversed(root.children) if each.is_title), root)

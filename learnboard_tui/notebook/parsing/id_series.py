@@ -1,0 +1,39 @@
+"""Telling the ids that a file gives its lessons (`L-007`) from codes that a lesson opens with (`E501`)."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+_PARTS = re.compile(r"([A-Z]+(?:-[A-Z]+)?-?)(\d+)(?:-(\d+))?(.*)")
+_LESSON_PREFIXES = frozenset(("L", "LL", "LRN", "LSN", "LES", "LESSON", "LEARN", "RULE"))
+_MAX_STEP = 2
+
+
+def prefix_of(code: str) -> str:
+    found = _PARTS.match(code)
+    return found[1] if found else ""
+
+
+def id_prefixes(codes: Iterable[str]) -> frozenset[str]:
+    """The prefixes under which these codes count lessons: they say so, or run on from one to the next."""
+    numbers = defaultdict(set)
+    plain = set()
+    for found in filter(None, map(_PARTS.match, codes)):
+        prefix, number, serial, rest = found.groups()
+        numbers[prefix].add(int(serial or number))
+        is_padded = prefix.endswith("-") and number[0] == "0" and len(number) <= 4
+        is_stamped = len(number) == 8 and number.startswith("20")
+        is_first = int(number) == 1 and not serial and not rest and (prefix.endswith("-") or len(number) < 3)
+        if is_padded or is_stamped or is_first or prefix.rstrip("-") in _LESSON_PREFIXES:
+            plain.add(prefix)
+    return frozenset(prefix for prefix, own in numbers.items() if prefix in plain or _run_on(prefix, own))
+
+
+def _run_on(prefix: str, numbers: set[int]) -> bool:
+    steps = [step for size in range(1, _MAX_STEP + 1) for step in (-size, size)]
+    close = sum(any(number + step in numbers for step in steps) for number in numbers)
+    # Two neighbours among error codes, such as E711 and E712, are chance.
+    least = 2 if prefix.endswith("-") or min(numbers) < 100 else 3
+    return close >= least and 2 * close >= len(numbers)

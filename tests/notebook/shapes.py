@@ -1,0 +1,93 @@
+"""Small notebooks whose reading rests on a rule of structure, each with the lessons in it."""
+
+GUIDE = "# AGENTS.md\n## Commands\n- `make test`\n## Style\n- Two spaces\n## Data model\nA shop has tills.\n"
+STRUCTURES = {
+    # Guides
+    GUIDE + "## Known gotchas of the till\n- It sleeps\n- It drifts\n": ["It sleeps", "It drifts"],
+    GUIDE + "## Testing\n### Mistakes to avoid\n| Mistake | Fix |\n|--|--|\n| Naps | Poll |\n": ["Poll"],
+    "# Till\n## Overview\nIt sells.\n## Setup\n- make\n## Layout\nAll in src.\n## Pitfalls\n- Naps\n": [
+        "Naps"
+    ],
+    "# Lessons\n## Build\n- one\n## Setup\n- two\n## Architecture\n- three\n": ["one", "two", "three"],
+    # Templates
+    "---\ndescription: x\n---\n# Lessons\nThis file grows.\n\nThen:\n1. Write\n2. Ask\n\n## Patterns\n": [],
+    "# L\n## Git\n- one\n## Progress\n- Week 1: [count] slips\n- Week 2: [count] slips\n": ["one"],
+    "# L\n## [Date] - Sample\nIt broke.\n": [],
+    # Pointers
+    "# Drag\n## What I learned\n- one\n## Files changed\n- `a/b.py` — the grid\n- c.ts: the store\n": ["one"],
+    "# L\n## Git\n- one\n## Config files\n- Keep them sorted\n- Never commit a.env\n": [
+        "one",
+        "Keep them sorted",
+        "Never commit a.env",
+    ],
+    # Siblings
+    "# N\n## Patterns That Work\n- a\n## Patterns That Don't Work\n- b\n- c\n## Pins\nThey run left.\n": [
+        "a",
+        "b",
+        "c",
+        "Pins",
+    ],
+    "# N\n## Mistakes\n- a\n## Wiring\n- b\n## Pins\nThey run left.\n## Fans\nThey hum.\n": [
+        "a",
+        "b",
+        "Pins",
+        "Fans",
+    ],
+    "# G\n## It resets\nSet it again.\n## Blink patterns\n| Sign | Fix |\n|--|--|\n| Red | Wait |\n": [
+        "It resets",
+        "Blink patterns",
+    ],
+    "# G\n## It resets\nSet it again.\n## Port map\n| Port | Use |\n|--|--|\n| 1 | Till |\n": [
+        "It resets",
+        "Port map",
+    ],
+    "# J\n## 2026-02-03 — Clocks\nIt was late.\n\n- **Ask.** Do.\n- **Log.** Do.\n": ["Clocks"],
+    "# L\n## Never trust the lock file\n- a\n## Always pin the image\n- b\n## Ports\n- c\n- d\n": [
+        "Never trust the lock file",
+        "Always pin the image",
+        "Ports",
+    ],
+    "# L\n## SDK\n### Status is a dict\n- a\n### Ids are long\n- b\n## Ours\n### Lazy import\n- c\n- d\n": [
+        "Status is a dict",
+        "Ids are long",
+        "Lazy import",
+    ],
+    "# L\n## 2026-04-17 — Webhooks\n### What broke\nAll.\n### Done\n- a\n### To do\n- b\n": ["Webhooks"],
+    "# L\n## Kabel\n**Was geschah:**\nEs riss.\n\n**Warum:**\nZu kurz.\n": ["Kabel"],
+    # Folded, quoted and bare
+    "# L\n\n<details>\n<summary>Pin it</summary>\n\nIt floats.\n- a\n\n</details>\n\n"
+    "<details><summary><b>Freeze it</b></summary>\nIt ticks.\n</details>\n": ["Pin it", "Freeze it"],
+    "# L\n- one\n\n<details>\n<summary>Older</summary>\n\n- two\n- three\n\n</details>\n": [
+        "one",
+        "two",
+        "three",
+    ],
+    "# Lessons\n\n> Pin the image,\n> as it floats.\n\n> Freeze the clock.\n": [
+        "Pin the image, as it floats.",
+        "Freeze the clock.",
+    ],
+    "# Lessons\n\nWhat we learned here.\n\nPin the image.\n\nFreeze it so:\n\n```\nx\n```\n": [
+        "Pin the image.",
+        "Freeze it so:",
+    ],
+    "# Lessons\n\nRead this file first.\n\nMistakes go here, newest last.\n": [],
+    # Ids and codes
+    "# L\n- E501: wrap it\n- CVE-2024-3094 is in xz\n- S3: no folders\n": [
+        "E501: wrap it",
+        "CVE-2024-3094 is in xz",
+        "S3: no folders",
+    ],
+    "# L\n## TS2345: narrow it\nText.\n## UTF-8: say so\nText.\n": ["TS2345: narrow it", "UTF-8: say so"],
+    "# L\n- G5: one\n- G6: two\n": ["one", "two"],
+    "# L\n- L-041: one\n- L-042: E501: two\n": ["one", "E501: two"],
+    "# L\n\n## [001] Coupons\n**Rule:** Add up.\n\n---\n\n## [002] Index\n**Rule:** Rebuild.\n": [
+        "Coupons",
+        "Index",
+    ],
+    "# L\n## [LRN-20260712-001] insight\n### Summary\nFix: run it twice\n": ["Fix: run it twice"],
+    # Hints
+    "# L\n<!-- learnboard: one lesson -->\n## Git\n- a\n<!-- learnboard: no lessons -->\n## CI\n- b\n": [
+        "Git"
+    ],
+    "# L\n<!-- learnboard: lessons -->\n## Never trust the lock file\n- a\n- b\n": ["a", "b"],
+}
