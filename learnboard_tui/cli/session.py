@@ -1,8 +1,163 @@
 """`learnboard session`."""
 
+from __future__ import annotations
+
+import sys
+import time
+from typing import TYPE_CHECKING
+
 import click
+
+from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
+from learnboard_tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.sessions.records import Session
+    from learnboard_tui.sessions.steps import Step
+    from learnboard_tui.sessions.store import Sessions
+
+_all_projects = click.option(
+    "--all-projects", is_flag=True, help="Those of every project, not just this one."
+)
+_SHORT_ID = 8
+_LINES_SHOWN = 12
+_SEARCH_WAIT_SECONDS = 10
 
 
 @click.group()
 def session() -> None:
     """Past and running agent sessions."""
+
+
+@session.command("list")
+@_all_projects
+@json_option
+def list_sessions(all_projects: bool, as_json: bool) -> None:
+    """List sessions, newest first."""
+    found = _refreshed(all_projects).list()
+    if as_json:
+        print_json([each.to_json() for each in found])
+        return
+    rows = (
+        (*_names(each), one_line(each.branch, 20), each.prompts, each.commands, each.edits, _title(each))
+        for each in found
+    )
+    headers = ("id", "started", "client", "branch", "prompts", "commands", "edits", "first prompt")
+    print_table(headers, rows, empty="No sessions.")
+
+
+@session.command()
+@click.argument("session_id", metavar="ID")
+@click.option("--full", is_flag=True, help="Do not shorten replies, outputs and diffs.")
+@json_option
+def show(session_id: str, full: bool, as_json: bool) -> None:
+    """Show a session's timeline, with what learnboard told the agent."""
+    from learnboard_tui.loop.timeline import judged_sessions
+
+    sessions, found = _named(session_id)
+    judged_sessions(sessions.project, all_projects=True).judge(found)
+    found = sessions.get(found.id)
+    steps = sessions.timeline(found, 0, sessions.length(found))
+    subagents = sessions.list(found.id)
+    if as_json:
+        timeline, others = [vars(step) for step in steps], [each.to_json() for each in subagents]
+        print_json({**found.to_json(), "timeline": timeline, "subagent_sessions": others})
+        return
+    say(" ".join([found.id, *_names(found)[1:], one_line(found.branch), found.outcome]).rstrip())
+    say(f"Resume: {found.resume_command}")
+    for each in subagents:
+        say(f"Subagent {each.id}: {one_line(each.title, 80)}")
+    if found.skipped:
+        say(f"Skipped {counted(found.skipped, 'unreadable line')}.")
+    for step in steps:
+        _print_step(step, full)
+
+
+@session.command()
+@click.argument("query", nargs=-1, required=True)
+@_all_projects
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True, help="The most to show.")
+@json_option
+def search(query: tuple[str, ...], all_projects: bool, limit: int, as_json: bool) -> None:
+    """Find sessions by their prompts, replies, commands, paths and errors."""
+    matches = _refreshed(all_projects, _SEARCH_WAIT_SECONDS).search(" ".join(query), limit)
+    if as_json:
+        print_json([each.to_json() for each in matches])
+        return
+    rows = ((*_names(each.session), each.kind, each.passage) for each in matches)
+    print_table(("id", "started", "client", "in", "passage"), rows, empty="No session matches.")
+
+
+@session.command()
+@click.argument("session_id", metavar="ID")
+@json_option
+def forget(session_id: str, as_json: bool) -> None:
+    """Never read or show a session again. The client's own transcript stays."""
+    sessions, found = _named(session_id)
+    sessions.forget(found)
+    if as_json:
+        print_json({"id": found.id, "path": found.path})
+    else:
+        say(f"Forgot session {found.id}. The client still has it in {found.path}")
+
+
+def _refreshed(all_projects: bool, seconds: float | None = None) -> Sessions:
+    from learnboard_tui.sessions.store import Sessions
+
+    sessions = Sessions(current_project(), all_projects=all_projects)
+    if not sessions.enabled:
+        warn("Reading sessions is turned off by `history = false`.")
+    shown_after = time.monotonic() + 0.5
+
+    def progress(done: int, total: int) -> None:
+        if time.monotonic() > shown_after:
+            click.echo(
+                f"Reading sessions: {done / total:4.0%}\r" if done < total else "\x1b[K", nl=False, err=True
+            )
+
+    sessions.refresh(progress if sys.stderr.isatty() else None, seconds=seconds)
+    for problem in sessions.problems:
+        warn(problem)
+    if not sessions.complete:
+        warn("Older sessions are not indexed yet; `learnboard session list` reads the rest.")
+    return sessions
+
+
+def _named(session_id: str) -> tuple[Sessions, Session]:
+    """In this project, or else in one that `--all-projects` has read."""
+    from learnboard_tui.errors import NotFoundError
+    from learnboard_tui.sessions.store import Sessions
+
+    sessions = _refreshed(False)
+    try:
+        return sessions, sessions.get(session_id)
+    except NotFoundError:
+        sessions = Sessions(sessions.project, all_projects=True)
+        return sessions, sessions.get(session_id)
+
+
+def _names(found: Session) -> tuple[str, str, str]:
+    # The end, because ids that hold a time all begin alike.
+    return found.id[-_SHORT_ID:], time.strftime("%Y-%m-%d %H:%M", time.localtime(found.started)), found.client
+
+
+def _title(found: Session) -> str:
+    return f"(running) {found.title}" if found.running else found.title
+
+
+def _print_step(step: Step, full: bool) -> None:
+    notes = (
+        step.agent and f"subagent {step.agent}",
+        step.event,
+        step.exit_code and f"exit {step.exit_code}",
+        step.verdict and f"check {step.verdict}",
+        step.pending and "no result",
+    )
+    clock = time.strftime("%H:%M:%S", time.localtime(step.time))
+    say("\n" + "  ".join(map(str, filter(None, (clock, step.kind, step.path, *notes)))))
+    for text, indent in ((step.text, "  "), (step.diff or step.output, "    "), (step.error, "  ! ")):
+        lines = text.splitlines()
+        if not full and step.kind not in ("prompt", "told") and len(lines) > _LINES_SHOWN + 1:
+            lines[_LINES_SHOWN // 2 : -_LINES_SHOWN // 2] = [f"… {len(lines) - _LINES_SHOWN:,} more lines"]
+        if lines:
+            say("\n".join(indent + line for line in lines))

@@ -1,4 +1,4 @@
-"""One search across lessons, suggestions, tools, facts and the ledger."""
+"""One search across lessons, suggestions, tools, facts, the ledger and past sessions."""
 
 from __future__ import annotations
 
@@ -10,16 +10,18 @@ from learnboard_tui.loop.sources.facts import opened
 from learnboard_tui.loop.sources.unavailable import UnavailableSources
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.store import Sessions
 from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
 
-KINDS = ("lesson", "suggestion", "tool", "fact", "attempt")
+KINDS = ("lesson", "suggestion", "tool", "fact", "attempt", "session")
 
 _MAX_ATTEMPTS = 5000
 _MAX_LINE = 400
 _SEARCHED_DIFF = 600
+_INDEXING_SECONDS = 1.5
 
 
 class Hit(NamedTuple):
@@ -37,7 +39,8 @@ class Finder:
 
     Reads and indexes everything once, which is slow; a search is then quick enough for each keystroke.
 
-    It holds the active facts and the ledger's newest 5,000 attempts.
+    It holds the active facts and the ledger's newest 5,000 attempts. Sessions are searched in their own
+    index, which gets a moment to catch up, newest first.
     """
 
     def __init__(
@@ -50,6 +53,8 @@ class Finder:
         rows = [_entry_row(entry) for entry in (*book.lessons, *book.suggestions, *book.tools)]
         rows += gaps.read("facts", lambda: _fact_rows(project, facts)) or []
         rows += gaps.read("ledger", lambda: _attempt_rows(project)) or []
+        self._sessions = Sessions(project)
+        gaps.read("sessions", lambda: self._sessions.refresh(seconds=_INDEXING_SECONDS))
         self.missing = gaps.missing
         self._hits = [hit for hit, _ in rows]
         self._index = SearchIndex([words for _, words in rows])
@@ -66,7 +71,22 @@ class Finder:
             hit = self._hits[position]
             if hit.kind in kinds:
                 found.append(hit._replace(text=one_line(hit.text, _MAX_LINE)))
-        return found
+        if "session" not in kinds:
+            return found
+        # What was remembered on purpose comes first, but leaves sessions a third of the room.
+        sessions = self._session_hits(query, max(limit - len(found), limit // 3))
+        return found[: limit - len(sessions)] + sessions
+
+    def _session_hits(self, query: str, limit: int) -> list[Hit]:
+        matches = UnavailableSources().read("sessions", lambda: self._sessions.search(query, limit)) or []
+        return [
+            Hit(
+                "session",
+                each.session.id,
+                f"{each.session.day} {each.session.client}, {each.kind}: {each.passage}",
+            )
+            for each in matches
+        ]
 
 
 def _entry_row(entry: Entry) -> tuple[Hit, str]:

@@ -13,6 +13,8 @@ EDIT = "edit"
 """Of one file."""
 COMMAND = "command"
 """A shell command with its result."""
+TOLD = "told"
+"""What learnboard said to the agent. Only a timeline has these."""
 
 
 class Step:
@@ -32,6 +34,7 @@ class Step:
         output: str = "",
         exit_code: int | None = None,
         error: str = "",
+        pending: bool = False,
     ) -> None:
         self.kind = kind
         self.time = time
@@ -51,3 +54,9 @@ class Step:
         """COMMAND: None when unknown."""
         self.error = error
         """Why the call did not go through: no such file, refused by a person or a hook, interrupted."""
+        self.pending = pending
+        """No result came: the call still runs, went to the background, or was cut off."""
+        self.verdict = ""
+        """COMMAND: what a judge made of it, if it is a check."""
+        self.event = ""
+        """TOLD: the kind of event that learnboard answered. `error` is set if it denied the call."""

@@ -1,0 +1,80 @@
+"""The index's file: one SQLite database for all projects, which can be deleted at any time."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+FILE = "index-1.db"
+"""The number is the format's version. Raise it when a reader changes, so that all is read again."""
+SHIFT = 24
+"""A step's row id is its transcript's id, shifted by this, plus its number there."""
+
+_WAIT_SECONDS = 30
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS transcripts (
+    number INTEGER PRIMARY KEY, path TEXT UNIQUE, client TEXT, root TEXT,
+    size INT DEFAULT 0, changed REAL DEFAULT 0, position INT DEFAULT 0, seal INT DEFAULT 0,
+    open_places TEXT DEFAULT '',
+    id TEXT, cwd TEXT, branch TEXT DEFAULT '', parent TEXT, agent TEXT, started REAL, typed INT,
+    asked TEXT DEFAULT '', title TEXT DEFAULT '', ended REAL DEFAULT 0, waiting INT DEFAULT 0,
+    prompts INT DEFAULT 0, commands INT DEFAULT 0, edits INT DEFAULT 0, steps INT DEFAULT 0,
+    skipped INT DEFAULT 0, checks INT, outcome TEXT DEFAULT '', judged INT DEFAULT 0
+);
+CREATE TABLE IF NOT EXISTS steps (
+    number INTEGER PRIMARY KEY, key INT, kind TEXT, time REAL, id TEXT, agent TEXT, cwd TEXT,
+    exit_code INT, pending INT, counts INT, places TEXT, verdict TEXT,
+    copied_from INT DEFAULT 0, error TEXT, text TEXT, error_lines TEXT
+);
+CREATE INDEX IF NOT EXISTS steps_by_key ON steps (key);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (prompt, other, content='', columnsize=0);
+PRAGMA user_version = 1;
+COMMIT;
+"""
+
+
+@contextmanager
+def connected(folder: str) -> Iterator[sqlite3.Connection]:
+    path = os.path.join(folder, FILE)
+    if not os.path.exists(path):
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    database = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
+    try:
+        if not database.execute("PRAGMA user_version").fetchone()[0]:
+            from learnboard_tui.files import FileLock
+
+            with FileLock(f"{path}.lock"):  # SQLite does not wait for its turn to change the journal.
+                database.executescript(_SCHEMA)
+        database.execute("PRAGMA synchronous = NORMAL")
+        yield database
+    finally:
+        database.close()
+
+
+@contextmanager
+def writing(database: sqlite3.Connection) -> Iterator[None]:
+    database.execute("BEGIN IMMEDIATE")
+    with database:
+        yield
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """As against a busy database, a full disk or a folder that may not be written."""
+    code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def discard(folder: str) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(FileNotFoundError):
+            os.remove(os.path.join(folder, FILE + suffix))
+
+
+def span(transcript: int) -> tuple[int, int]:
+    """The first and the last row id that a transcript's steps can have."""
+    return transcript << SHIFT, ((transcript + 1) << SHIFT) - 1

@@ -1,0 +1,44 @@
+"""The bounded, masked text that is kept or shown of a step."""
+
+from __future__ import annotations
+
+import re
+
+from learnboard_tui.secrets import redact
+from learnboard_tui.sessions.steps import Step
+
+# Masking looks this far past a cut, so that it sees a secret whole.
+_MARGIN = 600
+_SCANNED = 3000
+_ERROR_LINES, _ERROR_TEXT = 6, 600
+_ERROR_LINE = re.compile(
+    r"\n *+((?:--- FAIL|FAIL|E {3}|[✗✕] |\(fail\)|panic:|fatal:|npm ERR|ERROR|[\w.]*(?:Error|Exception): "
+    r"|error[:\[ ]|\S++ (?:- )?error[: ]|(?:ba|z)?sh:)[^\n]*)"
+)
+
+
+def start_of(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return redact(text) if text else ""
+    masked = redact(text[: limit + _MARGIN])
+    return masked[: limit if len(text) <= limit + _MARGIN else max(len(masked) - _MARGIN, 0) or limit] + "…"
+
+
+def both_ends(text: str, limit: int) -> str:
+    """All of it is masked first, since a key's block may begin in the part that is left out."""
+    masked = redact(text)
+    if len(masked) <= limit:
+        return masked
+    return f"{masked[: limit // 2]}\n… {len(masked) - limit:,} characters left out …\n{masked[-limit // 2 :]}"
+
+
+def error_lines(step: Step) -> str:
+    """What went wrong in a command's output. A pipe often hides the exit code, so that is not enough."""
+    output = step.output
+    if len(output) > 2 * _SCANNED:
+        output = output[:_SCANNED].rpartition("\n")[0] + "\n" + output[-_SCANNED:].partition("\n")[2]
+    lines = _ERROR_LINE.findall(f"\n{output}")[:_ERROR_LINES]
+    if step.exit_code and "PRIVATE KEY" not in step.output:
+        every = output.strip().split("\n")
+        lines += every[:2] + every[-3:]
+    return start_of("\n".join(dict.fromkeys(lines)), _ERROR_TEXT)

@@ -1,0 +1,60 @@
+"""Whole steps, made again from the rows of the transcript that the index points to."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+
+from learnboard_tui.sessions.database import SHIFT
+from learnboard_tui.sessions.excerpts import both_ends
+from learnboard_tui.sessions.indexer import about_of, key_of
+from learnboard_tui.sessions.readers import reader_class
+from learnboard_tui.sessions.steps import EDIT, READ, Step
+
+PAGE = 200
+_SHOWN = 20_000
+
+
+def whole_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[Step]:
+    """Of one transcript, unmasked. If it has changed or gone, they have only what the index kept."""
+    rows = indexed_steps(database, numbers)
+    if not rows:
+        return []
+    transcript = numbers[0] >> SHIFT
+    client, path = database.execute(
+        "SELECT client, path FROM transcripts WHERE number = ?", (transcript,)
+    ).fetchone()
+    kind = reader_class(client)
+    reader = kind(about_of(database, transcript))
+    with suppress(OSError):
+        reader.feed(kind.rows(path).at(sorted({int(at) for _, places, _ in rows for at in places.split()})))
+    made = {key_of(found): found.step for found in reader.found.values()}
+    steps = []
+    for key, _, kept in rows:
+        step = made.get(key, kept)
+        step.time, step.verdict = kept.time, kept.verdict
+        steps.append(step)
+    return steps
+
+
+def indexed_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[tuple[int, str, Step]]:
+    """Each one's key, places, and the step as far as the index has it."""
+    rows = database.execute(
+        "SELECT key, places, kind, time, id, agent, cwd, text, exit_code, error, pending, error_lines,"
+        f" verdict FROM steps WHERE number IN ({', '.join(map(str, numbers))}) ORDER BY number"
+    )
+    steps = []
+    for key, places, kind, time, call, agent, cwd, text, code, error, pending, lines, verdict in rows:
+        step = Step(kind, time, id=call, agent=agent, cwd=cwd, exit_code=code, error=error, output=lines)
+        step.text, step.path = ("", text) if kind in (READ, EDIT) else (text, "")
+        step.pending, step.verdict = bool(pending), verdict or ""
+        steps.append((key, places, step))
+    return steps
+
+
+def masked(step: Step) -> Step:
+    """Fit to be shown."""
+    for name in ("text", "path", "diff", "output", "error"):
+        setattr(step, name, both_ends(getattr(step, name), _SHOWN))
+    return step

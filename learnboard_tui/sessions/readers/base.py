@@ -1,0 +1,175 @@
+"""What the readers share.
+
+A reader is fed rows, and remembers for each step the places of the rows that made it. Feeding a new
+reader just those rows makes the step again, so the index keeps no output, diff or reader's state.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ClassVar
+
+from learnboard_tui.sessions.readers.lines import Lines, Row
+from learnboard_tui.sessions.steps import PROMPT, REPLY, Step
+
+_MAX_OPEN_CALLS = 64
+_MAX_ERROR = 2000
+_WRAPPED = re.compile(
+    r"(?s)<(system[_-](?:instruction|reminder)|ide_\w+|hook_context|session_context|current_datetime)>.*?</\1>"
+)
+_INJECTED = re.compile(
+    r"<(?:[a-z]+[-_][\w-]+|skill|heartbeat)[ >]|\[Request interrupted|\[Image(?:: [^\]]*| #\d+)\]$|Caveat: "
+    r"|This session is being continued|(?i:(?:please )?implement (?:the following|this) plan:)"
+    r"|Base directory for this skill|Stop hook feedback|Operation stopped by hook|# AGENTS\.md instructions"
+    r"|Tool loaded\.|Continue from where you left off\.|The following is the Codex agent"
+)
+
+
+@dataclass
+class About:
+    """What a transcript says of its session as a whole."""
+
+    id: str = ""
+    cwd: str = ""
+    branch: str = ""
+    parent: str = ""
+    agent: str = ""
+    """Set if all of it is a subagent's work."""
+    started: float = 0
+    title: str = ""
+    """The first thing that it was asked, by anyone. It stands in when nobody typed."""
+    typed: bool = True
+    """Whether its prompts come from a person."""
+
+
+class Found:
+    """A step, and the rows that made it."""
+
+    __slots__ = ("counts", "key", "places", "step")
+
+    def __init__(self, key: str, step: Step, places: list[int], counts: bool = True) -> None:
+        self.key = key
+        """The same in a resumed or forked session's copy of the step, and for no other step."""
+        self.step = step
+        self.places = places
+        self.counts = counts
+        """False for all but the first file of a patch, which is one edit."""
+
+
+class Reader:
+    """Turns one client's rows into steps. A call is found when it is made, and again with its result."""
+
+    rows: ClassVar[type[Lines]] = Lines
+
+    def __init__(self, about: About, *, diffs: bool = True) -> None:
+        self.about = about
+        self.diffs = diffs
+        self.found: dict[str, Found] = {}
+        self.skipped = 0
+        self.calls: dict[str, list[Found]] = {}
+        """Those that wait for a result, by the client's id."""
+        self.context: dict[str, int] = {}
+        """The places of rows that bear on all steps after them."""
+        self.place = 0
+
+    @classmethod
+    def about_path(cls, path: str) -> About:
+        """What the transcript's name tells."""
+        return About(os.path.basename(path).removesuffix(".jsonl"))
+
+    def read(self, row: Row) -> None:
+        raise NotImplementedError
+
+    def feed(self, rows: Iterable[tuple[int, Row | None]]) -> None:
+        for self.place, row in rows:
+            if row is None:
+                self.skipped += 1
+                continue
+            try:
+                self.read(row)
+            except (AttributeError, LookupError, TypeError, ValueError):  # No format is documented.
+                self.skipped += 1
+
+    def open_places(self) -> list[int]:
+        """The rows that a new reader needs, to go on where this one stopped."""
+        places = {place for call in self.calls.values() for each in call for place in each.places}
+        return sorted(places.union(self.context.values()))
+
+    def add(self, key: str, step: Step, counts: bool = True) -> Found:
+        step.agent = step.agent or self.about.agent
+        step.cwd = step.cwd or self.about.cwd
+        if step.path:
+            step.path = os.path.normpath(os.path.join(step.cwd, step.path))
+        found = self.found[key] = Found(key, step, [*self.context.values(), self.place], counts)
+        return found
+
+    def prompt(self, key: str, time: float, text: str, typed: bool = True) -> None:
+        text = (_WRAPPED.sub("", text) if "</" in text else text).strip()
+        injected = _INJECTED.match(text)
+        if text and typed and self.about.typed and not injected:
+            self.add(key, Step(PROMPT, time, text=text))
+        if not self.about.title and not text.startswith(("<", "Caveat: ")):
+            self.about.title = text
+
+    def reply(self, key: str, time: float, text: str, agent: str = "") -> None:
+        if text := text.strip():
+            self.add(key, Step(REPLY, time, text=text, agent=agent))
+
+    def begin(self, call: str, key: str, steps: list[Step]) -> list[Found]:
+        """One call's steps: a command, a read, or an edit of each file."""
+        made = []
+        for number, step in enumerate(steps):
+            step.id, step.pending = call, True
+            made.append(self.add(f"{key}/{number}", step, number == 0))
+        if made:
+            self.wait(call, made)
+        return made
+
+    def wait(self, call: str, found: list[Found]) -> None:
+        self.calls[call] = found
+        if len(self.calls) > _MAX_OPEN_CALLS:
+            del self.calls[next(iter(self.calls))]
+
+    def end(self, call: str) -> list[Step]:
+        """The call's steps, for the caller to fill in from this row."""
+        return [self.touch(each) for each in self.calls.pop(call, ())]
+
+    def touch(self, found: Found) -> Step:
+        found.places.append(self.place)
+        found.step.pending = False
+        self.found[found.key] = found
+        return found.step
+
+
+def table(value: Any) -> Row:
+    return value if type(value) is dict else {}
+
+
+def string(value: Any) -> str:
+    return value if type(value) is str else ""
+
+
+def number(value: Any) -> int | None:
+    return value if type(value) is int and abs(value) < 1 << 40 else None
+
+
+def text_of(content: Any) -> str:
+    """Of a string, or of a list of blocks."""
+    if type(content) is list:
+        return "\n".join([text for block in content if (text := string(table(block).get("text")))])
+    return string(content)
+
+
+def error_of(text: str) -> str:
+    return text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")[:_MAX_ERROR] or "Failed"
+
+
+def seconds(stamp: Any) -> float:
+    try:
+        return max(datetime.fromisoformat(stamp).timestamp(), 0)
+    except (TypeError, ValueError, OverflowError, OSError):
+        return 0

@@ -1,0 +1,282 @@
+"""A project's sessions: the one door to the transcripts and their index."""
+
+from __future__ import annotations
+
+import builtins
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol, TypeVar, cast
+
+from learnboard_tui.errors import LearnboardError, NotFoundError
+from learnboard_tui.folders import user_dir
+from learnboard_tui.project import Project
+from learnboard_tui.sessions import told, words
+from learnboard_tui.sessions.catalog import Catalog
+from learnboard_tui.sessions.database import SHIFT, connected, discard, is_damage, span, writing
+from learnboard_tui.sessions.homes import Homes
+from learnboard_tui.sessions.records import Match, Session
+from learnboard_tui.sessions.refreshing import Progress, Refresh
+from learnboard_tui.sessions.scope import Scope, forget, reads_history
+from learnboard_tui.sessions.steps import COMMAND, EDIT, Step
+
+_Result = TypeVar("_Result")
+
+
+class Judge(Protocol):
+    """Tells checks from other commands, which takes the ledger's knowledge."""
+
+    def is_check(self, command: str) -> bool: ...
+
+    def verdict(self, step: Step) -> str:
+        """PASSED, FAILED or UNKNOWN."""
+
+
+class Sessions:
+    """Making one reads nothing, it holds nothing open, and any thread may use it.
+
+    Only `refresh` looks for new steps; the rest answers from the index as it is. With `history = false`
+    there are no sessions.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        *,
+        all_projects: bool = False,
+        judge: Judge | None = None,
+        home: str | None = None,
+    ) -> None:
+        """`home` stands in for the user's home folder. A sandboxed project's is `home` in its sandbox."""
+        if home is None and project.cache_dir != user_dir("cache"):
+            home = os.path.join(os.path.dirname(project.cache_dir), "home")
+        self.project = project
+        self.problems: list[str] = []
+        """What the last refresh had to skip or repair, as sentences."""
+        self.complete = False
+        """Whether the last refresh got to the end."""
+        self._all_projects = all_projects
+        self._judge = judge
+        self._homes = Homes(home)
+        self._folder = os.path.join(project.cache_dir, "sessions")
+
+    @property
+    def enabled(self) -> bool:
+        return reads_history(self.project)
+
+    def refresh(
+        self,
+        progress: Progress | None = None,
+        cancelled: Callable[[], bool] | None = None,
+        *,
+        seconds: float | None = None,
+    ) -> bool:
+        """Read what is new, newest first, then judge its checks; True if anything changed.
+
+        With nothing new it costs a `stat` of each transcript. What is read before it is cancelled, or
+        before `seconds` are over, is kept.
+        """
+        deadline = None if seconds is None else time.monotonic() + seconds
+        report = progress or (lambda done, total: None)
+
+        def stop() -> bool:
+            return bool(cancelled and cancelled()) or (deadline is not None and time.monotonic() > deadline)
+
+        def run(database: sqlite3.Connection) -> bool:
+            refresh = Refresh(database, Scope(self.project, self._all_projects), report, stop)
+            refresh.run(list(self._homes.transcripts()))
+            self.problems += refresh.problems
+            self.complete = refresh.complete
+            if self._judge is None:
+                return refresh.changed
+            from learnboard_tui.sessions.judging import judge_all
+
+            return judge_all(database, self._catalog(database).sessions, self._judge, stop) or refresh.changed
+
+        self.problems, self.complete = [], not self.enabled
+        return self._using(run, False)
+
+    def judge(self, session: Session) -> None:
+        """Judge just this one's checks now."""
+        from learnboard_tui.sessions.judging import judge_all
+
+        if judge := self._judge:
+            self._using(
+                lambda database: judge_all(database, [_number(database, session)], judge, bool), False
+            )
+
+    def watch_paths(self) -> builtins.list[str]:
+        """The folders under which a change calls for a `refresh`."""
+        folders = [*self._homes.folders.values(), told.folder_of(self.project)] if self.enabled else []
+        return [folder for folder in folders if os.path.isdir(folder)]
+
+    def list(self, parent: str = "") -> builtins.list[Session]:
+        """Newest first, without subagents; with a `parent`, that session's subagents."""
+        return self._using(lambda database: self._catalog(database).under(parent), [])
+
+    def get(self, session: str) -> Session:
+        """By its id, or by a start or end of it that no other has."""
+        found = self._using(lambda database: self._catalog(database).named(session), [])
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise LearnboardError(f"{len(found)} sessions have {session!r} in their id; give more of it.")
+        raise NotFoundError(f"There is no session {session!r}; `learnboard session list` lists them.")
+
+    def length(self, session: Session) -> int:
+        """Of its timeline."""
+        return self._using(lambda database: len(self._order(database, session)), 0)
+
+    def timeline(self, session: Session, offset: int = 0, limit: int = 100) -> builtins.list[Step]:
+        """A page of its steps and of what it was told, masked. A negative `offset` counts from the end."""
+        from learnboard_tui.sessions.loading import masked, whole_steps
+
+        def page(database: sqlite3.Connection) -> list[Step]:
+            wanted = self._order(database, session)[offset:][:limit]
+            loaded = map(masked, whole_steps(database, [each for each in wanted if isinstance(each, int)]))
+            steps = [next(loaded, None) if isinstance(each, int) else each for each in wanted]
+            return [step for step in steps if step]
+
+        return self._using(page, [])
+
+    def position(self, session: Session, *, step: int = 0, call: str = "", time: float = 0) -> int:
+        """Where in the timeline a `Match.step` is, or a call, or else the last step up to a time."""
+
+        def find(database: sqlite3.Connection) -> int:
+            own = "SELECT number FROM steps WHERE number BETWEEN ? AND ? AND NOT copied_from"
+            found = database.execute(
+                f"{own} AND (number = ? OR id = ? OR time <= ?)"
+                " ORDER BY number = ? DESC, id = ? DESC, number DESC",
+                (*span(_number(database, session)), step, call or None, time, step, call or None),
+            ).fetchone()
+            return self._order(database, session).index(found[0]) if found else 0
+
+        return self._using(find, 0)
+
+    def latest(self) -> tuple[Session, Step] | None:
+        """The running session that last did something, and that step, as far as the index has it."""
+
+        def find(database: sqlite3.Connection) -> tuple[Session, Step] | None:
+            running = [item for item in self._catalog(database).sessions.items() if item[1].running]
+            if not running:
+                return None
+            from learnboard_tui.sessions.loading import indexed_steps
+
+            number, session = max(running, key=lambda item: item[1].ended)
+            steps = indexed_steps(database, _own_steps(database, number, "ORDER BY number DESC LIMIT 1"))
+            return (session, steps[0][2]) if steps else None
+
+        return self._using(find, None)
+
+    def search(self, query: str, limit: int = 20) -> builtins.list[Match]:
+        """Sessions with all the words in their prompts, replies, commands, paths or errors, best first."""
+        terms = words.terms_of(query)
+
+        def find(database: sqlite3.Connection) -> list[Match]:
+            catalog = self._catalog(database)
+            matches = []
+            for step in words.best_steps(database, terms, catalog.sessions, limit):
+                for kind, *texts in database.execute(
+                    "SELECT kind, text, error, error_lines FROM steps WHERE number = ?", (step,)
+                ):
+                    passage = words.passage(" → ".join(filter(None, texts)), terms)
+                    matches.append(Match(catalog.sessions[step >> SHIFT], kind, passage, step))
+            return matches
+
+        return self._using(find, [])
+
+    def history(self, kinds: Sequence[str] = ()) -> Iterator[tuple[Session, Iterator[Step]]]:
+        """Every session and subagent, oldest first, with its `steps`."""
+        every = self._using(lambda database: [*self._catalog(database).sessions.values()], [])
+        return ((session, self.steps(session, kinds)) for session in reversed(every))
+
+    def steps(self, session: Session, kinds: Sequence[str] = ()) -> Iterator[Step]:
+        """Its own steps, or those of some kinds: whole, NOT masked, and read as they are asked for."""
+        from functools import partial
+
+        from learnboard_tui.sessions.loading import PAGE, whole_steps
+
+        only = f"AND kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
+        numbers = self._using(lambda db: _own_steps(db, _number(db, session), only, kinds), [])
+        for start in range(0, len(numbers), PAGE):
+            yield from self._using(partial(whole_steps, numbers=numbers[start : start + PAGE]), [])
+
+    def actions(self) -> builtins.list[tuple[Session, Step]]:
+        """All commands and edits, oldest first, to try a rule on. NOT masked.
+
+        Commands come from the index, with error lines for their output; edits have their diffs.
+        """
+        from learnboard_tui.sessions.loading import indexed_steps, whole_steps
+
+        def collect(database: sqlite3.Connection) -> list[tuple[Session, Step]]:
+            found = []
+            for number, session in reversed(self._catalog(database).sessions.items()):
+                commands = _own_steps(database, number, "AND kind = ? AND text NOT LIKE '%…'", [COMMAND])
+                others = _own_steps(
+                    database, number, "AND (kind = ? OR kind = ? AND text LIKE '%…')", [EDIT, COMMAND]
+                )
+                steps = [step for _, _, step in indexed_steps(database, commands)]
+                steps += whole_steps(database, others)
+                by_number = dict(zip(commands + others, steps, strict=False))
+                found += [(session, by_number[each]) for each in sorted(by_number)]
+            return found
+
+        return self._using(collect, [])
+
+    def forget(self, session: Session) -> None:
+        """For good, with its subagents and what it was told. The client's own file stays."""
+        from learnboard_tui.sessions.indexer import drop
+
+        def erase(database: sqlite3.Connection) -> None:
+            family = self._catalog(database).family(session.id)
+            forget(self.project, [session.id, *(each.id for each in family.values())])
+            database.execute("PRAGMA secure_delete = ON")
+            with writing(database):
+                for number, each in family.items():
+                    drop(database, number)
+                    told.erase(self.project, each.id)
+                database.execute("INSERT INTO words (words) VALUES ('optimize')")
+            database.execute("VACUUM")
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        self._using(erase, None)
+
+    def _catalog(self, database: sqlite3.Connection) -> Catalog:
+        return Catalog(database, Scope(self.project, self._all_projects))
+
+    def _order(self, database: sqlite3.Connection, session: Session) -> builtins.list[int | Step]:
+        from learnboard_tui.sessions.merging import in_order
+
+        return in_order(database, _number(database, session), told.steps(self.project, session.id))
+
+    def _using(self, work: Callable[[sqlite3.Connection], _Result], when_off: object) -> _Result:
+        if not self.enabled:
+            return cast("_Result", when_off)
+        try:
+            try:
+                with connected(self._folder) as database:
+                    return work(database)
+            except sqlite3.DatabaseError as error:
+                if not is_damage(error):
+                    raise
+            discard(self._folder)
+            self.problems.append("The index of sessions was damaged, so it is being made again.")
+            with connected(self._folder) as database:
+                scope = Scope(self.project, self._all_projects)
+                Refresh(database, scope, lambda done, total: None, bool).run([*self._homes.transcripts()])
+                return work(database)
+        except sqlite3.Error as error:
+            raise LearnboardError(
+                f"The index of sessions in {self._folder} is unavailable: {error}."
+            ) from None
+
+
+def _number(database: sqlite3.Connection, session: Session) -> int:
+    found = database.execute("SELECT number FROM transcripts WHERE path = ?", (session.path,)).fetchone()
+    return int(found[0]) if found else 0
+
+
+def _own_steps(database: sqlite3.Connection, number: int, more: str, values: Sequence[str] = ()) -> list[int]:
+    query = f"SELECT number FROM steps WHERE number BETWEEN ? AND ? AND NOT copied_from {more}"
+    return [step for (step,) in database.execute(query, (*span(number), *values))]

@@ -1,0 +1,83 @@
+"""What learnboard told each session, word for word, for its timeline. The hook writes it."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.jsonl import append_lines, last_bytes
+from learnboard_tui.sessions.steps import TOLD, Step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learnboard_tui.project import Project
+
+VERSION = 1
+MAX_TEXT = 12_000
+MAX_FILE = 1 << 20
+"""A session's file is set aside at this size, and the one before it goes."""
+MAX_FILES = 1000
+
+
+def record(
+    project: Project, session: str, client: str, call_id: str, event_kind: str, text: str, denied: bool
+) -> None:
+    """Never raises: the agent's answer matters more than its copy."""
+    if not (session and text):
+        return
+    from learnboard_tui.codec import encode
+    from learnboard_tui.secrets import redact
+
+    told = {"v": VERSION, "time": time.time(), "client": client, "call": call_id, "event": event_kind}
+    line = encode({**told, "denied": denied, "text": redact(text)[:MAX_TEXT]})
+    path = _path(project, session)
+    try:
+        if not os.path.exists(path):
+            _make_room(os.path.dirname(path))
+        elif os.path.getsize(path) > MAX_FILE:
+            os.replace(path, f"{path}.1")
+        append_lines(path, line + b"\n")
+    except (OSError, LearnboardError):
+        return
+
+
+def steps(project: Project, session: str) -> list[Step]:
+    """Oldest first. A step's `id` is that of the call that it was about."""
+    import json
+
+    found = []
+    path = _path(project, session)
+    for line in b"\n".join(last_bytes(each, 2 * MAX_FILE) for each in (f"{path}.1", path)).split(b"\n"):
+        try:
+            told = json.loads(line)
+            step = Step(TOLD, float(told["time"]), id=str(told["call"] or ""), text=str(told["text"]))
+            step.event, step.error = str(told["event"]), "Denied" if told["denied"] else ""
+            found += [step] if told["v"] == VERSION else []
+        except (ValueError, LookupError, TypeError):
+            continue
+    return found
+
+
+def erase(project: Project, session: str) -> None:
+    for path in (_path(project, session), _path(project, session) + ".1"):
+        if os.path.exists(path):
+            os.remove(path)
+
+
+def folder_of(project: Project) -> str:
+    """With the user's data, where no cloned repository can put words in our mouth."""
+    return os.path.join(project.data_dir, "told")
+
+
+def _path(project: Project, session: str) -> str:
+    name = "".join(char if char.isascii() and char.isalnum() else "-" for char in session[:120])
+    return os.path.join(folder_of(project), f"{name}.jsonl")
+
+
+def _make_room(folder: str) -> None:
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    if len(names := os.listdir(folder)) >= MAX_FILES:
+        paths = sorted((os.path.join(folder, name) for name in names), key=os.path.getmtime)
+        for path in paths[: len(paths) - MAX_FILES * 9 // 10]:
+            os.remove(path)
