@@ -57,7 +57,7 @@ class Fact:
     reason: str = ""
     """Why it is not active."""
     stale: tuple[str, ...] = ()
-    """One phrase for each evidence file that has changed or gone since the last confirmation."""
+    """A phrase for each evidence file that has changed or gone, and each file in the text that has gone."""
 
     @property
     def decayed(self) -> bool:

@@ -12,7 +12,7 @@ class Evidence(NamedTuple):
     """Something that backs a fact: a file, a command or a link."""
 
     text: str
-    """A path, a command or a link, as it was given."""
+    """A path, a command or a link, as it was given. Empty for a file that the fact's own text names."""
     path: str = ""
     """The project's file that `text` names, if it names one."""
     digest: str = ""

@@ -1,12 +1,15 @@
 import io
+import itertools
 import json
 import os
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from learnboard_tui.memory.errors import FactError
+from learnboard_tui.memory.exchange import turns
 from learnboard_tui.memory.exchange.markdown import statements
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.project import Project
@@ -259,3 +262,21 @@ def test_what_is_too_big_or_not_text_is_refused(facts, root):
         with pytest.raises(FactError, match=message):
             facts.import_path(path)
     assert not os.path.exists(facts.location)
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u3000", "\u200b "])
+def test_other_spaces_around_a_bullet_do_not_merge_items(space):
+    lines = [f"#{space}Never", f"-{space}Pay 5\u00a0km", f"{space}*{space}Walk", f"2.{space}Run"]
+    assert [each.text for each in statements(lines)] == ["Never: Pay 5\u00a0km", "Never: Walk", "Never: Run"]
+
+
+def test_a_long_import_pauses_for_longer_than_a_waiting_writer_sleeps(monkeypatch):
+    now, pauses = [0.0], []
+    clock = SimpleNamespace(monotonic=lambda: now[0], sleep=lambda seconds: pauses.append((now[0], seconds)))
+    monkeypatch.setattr(turns, "time", clock)
+    written = []
+    for batch in turns.in_turns(range(1000), 100):
+        written += batch
+        now[0] += 0.02 * len(batch)
+    assert written == list(range(1000)) and min(seconds for _, seconds in pauses) > 0.1
+    assert max(later - earlier for (earlier, _), (later, _) in itertools.pairwise(pauses)) < 1.5

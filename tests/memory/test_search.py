@@ -96,7 +96,7 @@ def test_a_korean_query_finds_other_words_for_its_own_but_prefers_its_own(facts)
     best, *rest = found(facts, "패스워드가 뭐였지")
     assert (best, set(rest)) == (own, {other, english})
     assert found(facts, "미팅일정") == ["회의는 월요일에 한다"]
-    assert found(facts, "password") == [english]
+    assert found(facts, "password")[0] == english and len(found(facts, "password")) == 3
     assert found(facts, "점심 메뉴 추천") == []
 
 

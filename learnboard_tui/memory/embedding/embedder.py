@@ -56,7 +56,8 @@ class Embedder:
         self._background = ThreadPoolExecutor(1)
         queries = [self._embed(self._query_prefix + text) for text in _UNRELATED]
         cosines = np.inner(queries, [self._embed(self._fact_prefix + text) for text in _UNRELATED])
-        self._chance = max(0.0, float(cosines[~np.eye(len(_UNRELATED), dtype=bool)].mean()))
+        self.chance = max(0.0, float(cosines[~np.eye(len(_UNRELATED), dtype=bool)].mean()))
+        """The cosine of unrelated texts."""
 
     def fact(self, text: str) -> Vector | None:
         """A vector of length 1; None if the model cannot read the text's script."""
@@ -85,7 +86,7 @@ class Embedder:
 
     def similarity(self, cosine: float) -> float:
         """A cosine rescaled so that unrelated texts get about 0, where some models give them 0.7."""
-        return min(1.0, (cosine - self._chance) / (1 - self._chance))
+        return min(1.0, (cosine - self.chance) / (1 - self.chance))
 
     def _embed(self, text: str) -> Vector:
         return _unit(self._run(text)[1].mean(axis=0))

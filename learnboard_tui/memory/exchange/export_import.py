@@ -13,6 +13,7 @@ from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.exchange import export_format
 from learnboard_tui.memory.exchange.export_format import ExportedFact, Header
 from learnboard_tui.memory.exchange.sources import open_text
+from learnboard_tui.memory.exchange.turns import in_turns
 from learnboard_tui.memory.model import ImportReport
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.records import Edge, Note
@@ -56,7 +57,7 @@ def import_export(graph: FactContext, path: str, scope: str | None, preview: boo
     report = ImportReport("export")
     entries = _storable(graph, path, adopted, report)
     # In batches, so that agents can write in between. An import that is cut short can be repeated.
-    while batch := list(itertools.islice(entries, _BATCH)):
+    for batch in in_turns(entries, _BATCH):
         with graph.store.reading() if preview else graph.store.writing() as session:
             _merge(session, batch, adopted, report, preview)
     if not preview:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from learnboard_tui.errors import SecretError
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.exchange import export_import, sources
 from learnboard_tui.memory.exchange.sources import FoundFact
+from learnboard_tui.memory.exchange.turns import in_turns
 from learnboard_tui.memory.model import ImportReport
 from learnboard_tui.memory.operations import lifecycle, remember
 from learnboard_tui.memory.operations.context import FactContext
@@ -61,8 +61,7 @@ def _import_text(
 ) -> ImportReport:
     realm, path = graph.scopes.resolve("project" if scope is None else scope)
     reach = ScopeFilter(graph.scopes.same(realm), (path,))
-    fresh = iter(_checked(graph, source, scope, report))
-    while batch := list(itertools.islice(fresh, _BATCH)):
+    for batch in in_turns(_checked(graph, source, scope, report), _BATCH):
         with graph.store.reading() as session:
             news = _unknown(session, batch, reach, report)
         if news and not preview:

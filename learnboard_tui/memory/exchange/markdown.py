@@ -20,6 +20,9 @@ _WARNING = re.compile(
     r"(?i)\b(?:not|never|avoid|don['’]?ts?|forbidden|prohibited|banned|deprecated|wrong|bad|anti-?patterns?)\b"
     r"|금지|말 것|말아야|禁止|不要"
 )
+_INVISIBLE = "[\u200b\u2060\ufeff]"
+_GAP = rf"(?:\s|{_INVISIBLE})"
+_LEAD = re.compile(rf"{_GAP}*+(?:(?:[-*+>]|#{{1,6}}|\d{{1,9}}[.)]){_GAP}++(?:\[[\sxX]\]\s)?)?")
 _GENERATED = re.compile(r"<!-- learnboard:(begin|end)\b")
 
 
@@ -94,7 +97,7 @@ class _Blocks:
     def read(self, lines: Iterable[str]) -> Iterator[_Block]:
         for number, line in enumerate(lines, 1):
             previous = self._open
-            self._take(number, line.rstrip())
+            self._take(number, line.rstrip() if self._fence else _plainly_spaced(line.rstrip()))
             if previous and previous is not self._open and previous.lines:
                 yield previous
         if self._open and self._open.lines:
@@ -168,6 +171,13 @@ class _Blocks:
         if self._open and self._size <= 2 * MAX_BYTES:
             self._open.lines.append(line)
             self._size += len(line) + 1
+
+
+def _plainly_spaced(line: str) -> str:
+    """Editors and web pages put other spaces around a bullet or a heading's mark. Those in the text stay."""
+    if line.isascii() or not (lead := _LEAD.match(line)):
+        return line
+    return re.sub(r"[^\S\t]", " ", re.sub(_INVISIBLE, "", lead[0])) + line[lead.end() :]
 
 
 def _cells(line: str) -> list[str]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from learnboard_tui.memory.embedding.loader import ModelLoader
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.model import Change, Fact, Progress
-from learnboard_tui.memory.operations import evidence
+from learnboard_tui.memory.operations.staleness import changes
 from learnboard_tui.memory.operations.transaction import Edit
 from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.scopes import Scopes
@@ -107,7 +107,7 @@ class FactContext:
         return sqlite_common.decayed(record.confidence, self.clock() - record.confirmed, self._half_life_days)
 
     def present(self, record: Record) -> Fact:
-        checked = record.evidence and record.status == "active"
+        root, is_active = self.project.root, record.status == "active"
         return Fact(
             record.id,
             record.text,
@@ -118,9 +118,9 @@ class FactContext:
             record.confirmed,
             record.author,
             record.tags,
-            record.evidence,
+            record.evidence and tuple(item for item in record.evidence if item.text),
             record.reason,
-            evidence.changes(record.evidence, self.project.root, self.scopes) if checked else (),
+            changes(root, self.scopes.own, record.realm, record.text, record.evidence) if is_active else (),
         )
 
 

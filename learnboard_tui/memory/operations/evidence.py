@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 
+from learnboard_tui.keywords.file_names import is_there, names_in, seem_gone
 from learnboard_tui.memory.operations.file_digest import file_digest
-from learnboard_tui.memory.records import Evidence
+from learnboard_tui.memory.operations.validation import MAX_ITEMS
+from learnboard_tui.memory.records import Evidence, Record
 from learnboard_tui.memory.scopes import Scopes
 
 
@@ -29,15 +32,21 @@ def renewed(items: tuple[Evidence, ...], root: str, scopes: Scopes) -> tuple[Evi
     )
 
 
-def changes(items: tuple[Evidence, ...], root: str, scopes: Scopes) -> tuple[str, ...]:
-    """A phrase for each file that is no longer as it was. Another project's files cannot be judged."""
-    return tuple(
-        f"{now.path} {'has changed' if now.digest else 'is gone'}"
-        for then, now in zip(items, renewed(items, root, scopes), strict=True)
-        if now != then
-    )
+def with_named_files(record: Record, root: str, scopes: Scopes) -> Record:
+    """The record with a note of whether each file that its text names is there, so that its going shows."""
+    if record.realm not in scopes.own:
+        return record
+    folders = dict.fromkeys((record.path, ""))
+    places = (posixpath.join(folder, name) for name in names_in(record.text) for folder in folders)
+    paths = [*(path for path in places if is_there(root, path)), *seem_gone(root, record.text)]
+    noted = {item.path for item in record.evidence}
+    named = [
+        Evidence("", path, file_digest(root, path), scopes.own[0]) for path in paths if path not in noted
+    ]
+    return record._replace(evidence=(*record.evidence, *named)[:MAX_ITEMS])
 
 
 def joined(first: tuple[Evidence, ...], second: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
-    known = {item.text for item in first}
+    """The files that another text names are no evidence for the first."""
+    known = {"", *(item.text for item in first)}
     return (*first, *(item for item in second if item.text not in known))

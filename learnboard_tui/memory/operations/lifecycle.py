@@ -27,6 +27,7 @@ def reinforce(edit: Edit, record: Record, detail: str = "") -> None:
     today = sqlite_common.decayed(record.confidence, edit.now - record.confirmed, edit.half_life_days)
     # However far it had decayed, a fact that was just checked is no worse than a new one.
     confidence = max(FIRST_CONFIDENCE, min(0.99, today + (1 - today) * _DOUBT_REMOVED), today)
+    record = evidence.with_named_files(record, edit.root, edit.scopes)
     files = evidence.renewed(record.evidence, edit.root, edit.scopes)
     edit.put(record._replace(confidence=confidence, confirmed=edit.now, evidence=files))
     edit.note(record.id, "confirmed", detail)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.records import Edge, Record
 from learnboard_tui.memory.scopes import paths_upward
-from learnboard_tui.memory.search.duplicates import overlap, seem_to_conflict
+from learnboard_tui.memory.search.duplicates import ALIKE_MEANING, adds_specifics, overlap, seem_to_conflict
 from learnboard_tui.memory.search.keywords import Keywords
 from learnboard_tui.memory.stores.base import StoreTransaction
 
@@ -38,9 +38,25 @@ def proposed_edges(
         cosines = session.nearest(graph.model.key, vector, reach, _CANDIDATES, ids)
         meaning = {fact_id: embedder.similarity(cosine) for fact_id, cosine in cosines.items()}
     others = session.by_ids([fact_id for fact_id in {*ids, *meaning} if fact_id != record.id])
-    edges = [_edge(record, other, meaning.get(other.id)) for other in others.values()]
-    ranked = sorted(filter(None, edges), key=lambda edge: (not edge.undecided, -edge.similarity, edge.target))
+    found = [_edge(record, other, meaning.get(other.id)) for other in others.values()]
+    edges = _with_wordings([edge for edge in found if edge], record, others, meaning)
+    ranked = sorted(edges, key=lambda edge: (not edge.undecided, -edge.similarity, edge.target))
     return ranked[:_MAX_NEIGHBOURS]
+
+
+def _with_wordings(
+    edges: list[Edge], record: Record, others: dict[str, Record], meaning: dict[str, float]
+) -> list[Edge]:
+    """A fact that is near to several, and names nothing that they do not, is one rule said again."""
+    near = [
+        edge
+        for edge in edges
+        if meaning.get(edge.target, 0) >= ALIKE_MEANING
+        and others[edge.target].path == record.path
+        and not adds_specifics(record.text, others[edge.target].text)
+        and not adds_specifics(others[edge.target].text, record.text)
+    ]
+    return [edge._replace(undecided=True) if len(near) >= 2 and edge in near else edge for edge in edges]
 
 
 def _edge(record: Record, other: Record, meaning: float | None) -> Edge | None:

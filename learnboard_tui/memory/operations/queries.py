@@ -91,7 +91,8 @@ def pairs(graph: FactContext, limit: int | None) -> list[Pair]:
 
 
 def stale(graph: FactContext) -> list[Fact]:
-    return [fact for fact in _active(graph, "evidence <> ''", [], "confirmed DESC") if fact.stale]
+    about_files = _active(graph, "(evidence <> '' OR text LIKE ?)", ["%/%"], "confirmed DESC")
+    return [fact for fact in about_files if fact.stale]
 
 
 def decayed(graph: FactContext) -> list[Fact]:

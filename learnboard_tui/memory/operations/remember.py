@@ -86,7 +86,7 @@ def add(
     source: str = "",
 ) -> str:
     """Store a new fact with its vector and edges, and return its id."""
-    record = record._replace(
+    record = evidence.with_named_files(record, edit.root, edit.scopes)._replace(
         id=_new_id(edit, record), created=edit.now, confirmed=edit.now, author=edit.author
     )
     edges = proposed_edges(graph, edit.session, record, embedder, vector)

@@ -6,12 +6,13 @@ merges facts; it only proposes pairs to a person.
 
 from __future__ import annotations
 
-import hashlib
 import re
-import unicodedata
 
 from learnboard_tui.keywords.overlap import overlap as overlap_of_sets
 from learnboard_tui.keywords.terms import terms
+
+SAME_MEANING, ALIKE_MEANING = 0.7, 0.6
+"""The similarity of vectors at which two texts seem to be wordings of one rule, and at which three do."""
 
 _NEGATION = (
     r"(?i)\b(?:not|no|never|cannot|without|avoid|forbidden)\b|n['’]t\b"
@@ -23,6 +24,9 @@ _NUMBER = r"\d+(?:\.\d+)*"
 
 def fingerprint(text: str) -> str:
     """Equal for texts that differ only in spacing, a closing full stop, or the case of plain words."""
+    import hashlib
+    import unicodedata
+
     words = unicodedata.normalize("NFC", text).split()
     if words and len(words[-1]) > 1 and not words[-1].endswith(".."):
         words[-1] = words[-1].rstrip(".。!")
@@ -39,10 +43,20 @@ def overlap(first: str, second: str) -> float:
     return overlap_of_sets(set(terms(first)), set(terms(second)))
 
 
+def adds_specifics(text: str, told: str) -> bool:
+    """Whether a text has a number, a name or code that `told` lacks."""
+    specific = r"`[^`]+`|\S*(?:\d|\w[_./]\w)[\w./-]*|(?<=[a-z,] )[A-Z]\w+"
+    return any(found.rstrip(".") not in told for found in re.findall(specific, text))
+
+
+def differ_in_numbers(first: str, second: str) -> bool:
+    ours, theirs = (set(re.findall(_NUMBER, text)) for text in (first, second))
+    return bool(ours - theirs and theirs - ours)
+
+
 def seem_to_conflict(first: str, second: str) -> bool:
     """Whether close texts differ by a number, a negation, one swapped word or the order of their words."""
-    numbers = [set(re.findall(_NUMBER, text)) for text in (first, second)]
-    if numbers[0] - numbers[1] and numbers[1] - numbers[0]:
+    if differ_in_numbers(first, second):
         return True
     if (re.search(_NEGATION, first) is None) != (re.search(_NEGATION, second) is None):
         return True

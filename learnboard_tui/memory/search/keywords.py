@@ -16,6 +16,7 @@ _MAX_STUBS = 4
 _PARTLY = 0.5
 _AS_SYNONYM = 0.7
 _MAX_SYNONYM_TERMS = 200
+_LEAST_TRANSLATED = 0.3
 
 
 class Keywords:
@@ -25,6 +26,7 @@ class Keywords:
         """`total` is the number of active facts in the realms that are reached."""
         self._session, self._reach, self._total = session, reach, max(total, 1)
         wanted = list(dict.fromkeys(terms(text)))[:_MAX_TERMS]
+        self._is_english = all(map(str.isascii, wanted))
         self._pairs = set(pairwise(wanted))
         self._counts = session.frequencies(wanted, reach.realms) if wanted else {}
         self._stubs = [term for term in wanted if not self._counts[term] and _may_be_cut_short(term)]
@@ -77,6 +79,12 @@ class Keywords:
                     partly[term] = max(weight, partly.get(term, 0))
         shared += sum(partly.values())
         return shared / sum(self.weights.values()) if shared else 0.0
+
+    def is_stray_translation(self, held: list[str], coverage: float) -> bool:
+        """Whether a fact has only the Korean for a small part of an English query, as most Korean ones do."""
+        if coverage >= _LEAST_TRANSLATED or not self._is_english or all(map(str.isascii, held)):
+            return False
+        return not any(term.startswith(tuple(self._stubs)) or term in self.weights for term in held)
 
     def adjacency(self, held: list[str]) -> float:
         """The share of the query's neighbouring terms that are neighbours in the fact too."""

@@ -76,7 +76,7 @@ def _scores(keywords: Keywords, held: dict[str, list[str]], meanings: dict[str, 
     for fact_id, coverage in coverages.items():
         meaning = meanings.get(fact_id)
         if meaning is None:
-            if coverage < least_coverage:
+            if coverage < least_coverage or keywords.is_stray_translation(held[fact_id], coverage):
                 continue
             # Coverage stands in for meaning, and of two equal matches the shorter is more to the point.
             meaning = 0.25 + 0.45 * coverage + 0.1 / (1 + len(held[fact_id]))

@@ -1,33 +1,59 @@
-"""Other words for those of a Korean query, which the default model cannot search by meaning."""
+"""Other words for those of a query, across Korean and English. The hook imports this, so it stays light."""
 
 from __future__ import annotations
 
 import functools
+import os
 import re
-import unicodedata
-from pathlib import Path
 
-from learnboard_tui.keywords.terms import terms
+from learnboard_tui.keywords.terms import stem, terms, traces_of
 
 Wording = tuple[str, ...]
 """The terms that a text holds if it has a certain word."""
 
-_HANGUL = re.compile("[가-힣]+")
-_LATIN = re.compile("[A-Za-z][A-Za-z0-9]*")
 _MAX_WORD = 6
+_MAX_WORDS = 100
 
 
 def synonyms(query: str) -> dict[str, list[Wording]]:
-    """For terms of the query, the words that may stand in for them. Empty unless it has Korean in it."""
-    query = unicodedata.normalize("NFKC", query)
-    if not (runs := _HANGUL.findall(query)):
-        return {}
-    words = [*(word for run in runs for word in _listed_words(run)), *_LATIN.findall(query.lower())]
+    """For terms of the query, the words that may stand in for them.
+
+    An English query gets only Korean ones: in English, many words on a line are merely related.
+    """
+    runs = []
+    if not query.isascii():
+        import unicodedata
+
+        query = unicodedata.normalize("NFKC", query)
+        runs = re.findall("[가-힣]+", query)
+    listed = {word: _meanings().get(word, []) for run in runs[:_MAX_WORDS] for word in _listed_words(run)}
+    for word in list(dict.fromkeys(re.findall("[a-z][a-z0-9]*", query.lower())))[:_MAX_WORDS]:
+        listed[word] = [other for other in _beside(stem(word)) if runs or not other.isascii()]
     found: dict[str, list[Wording]] = {}
-    for word in dict.fromkeys(words):
+    for word, words in listed.items():
         own = _wording(word)
-        others = sorted(set(map(_wording, _meanings().get(word, ()))) - {own, ()})
-        found |= dict.fromkeys(own if others else (), others)
+        if own and (others := sorted(set(map(_wording, words)) - {own, ()})):
+            found |= dict.fromkeys(own, others)
+    return found
+
+
+def _beside(stemmed: str) -> list[str]:
+    """The words on each line that has an English word with this stem."""
+    traces = tuple(traces_of(stemmed))
+    return [
+        other
+        for word, others in _by_initial().get(stemmed[0], {}).items()
+        if word.startswith(traces) and stem(word) == stemmed
+        for other in others
+    ]
+
+
+@functools.cache
+def _by_initial() -> dict[str, dict[str, list[str]]]:
+    found: dict[str, dict[str, list[str]]] = {}
+    for word, others in _meanings().items():
+        if word.isascii():
+            found.setdefault(word[0], {})[word] = others
     return found
 
 
@@ -54,7 +80,9 @@ def _wording(word: str) -> Wording:
 def _meanings() -> dict[str, list[str]]:
     """Each listed word, and all that share a line with it."""
     found: dict[str, list[str]] = {}
-    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
+    with open(os.path.join(os.path.dirname(__file__), "synonyms.txt"), encoding="utf-8") as file:
+        lines = file.readlines()
+    for line in lines:
         words = line.partition("#")[0].split()
         for word in words:
             found.setdefault(word, []).extend(words)

@@ -10,6 +10,7 @@ import _sqlite3
 import os
 import time
 
+from learnboard_tui.codec import decode
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores import sqlite_common
 from learnboard_tui.project import Project
@@ -20,13 +21,14 @@ if TYPE_CHECKING:
 
 _COLUMNS = "id, text, realm, path, confidence, confirmed, evidence"
 _MAX_TERMS = 48
+_MAX_CORRECTIONS = 3
 _POSTINGS_BUDGET = 500
 
 
 class QuickFact:
     """The little that a hook needs of a fact."""
 
-    __slots__ = ("confidence", "id", "matched", "scope", "stale", "term_count", "text")
+    __slots__ = ("changes", "confidence", "id", "matched", "newer", "scope", "stale", "term_count", "text")
 
     def __init__(self, fact_id: str, text: str, scope: str, confidence: float, stale: bool) -> None:
         self.id = fact_id
@@ -35,7 +37,11 @@ class QuickFact:
         self.scope = scope
         self.confidence = confidence
         self.stale = stale
-        """An evidence file has changed or gone."""
+        """A file that it rests on, or names, has changed or gone."""
+        self.changes: tuple[str, ...] = ()
+        """A phrase for each such file."""
+        self.newer = ""
+        """From `with_corrections`: the id of a later fact that seems to disagree."""
         self.matched: dict[str, int] = {}
         """From `candidates`: each term shared with the prompt, and how many visible facts hold it."""
         self.term_count = 0
@@ -103,10 +109,12 @@ class HookFactReader:
         )
         return [self._fact(*row) for row in rows]
 
-    def candidates(self, prompt_terms: list[str], limit: int = 10) -> list[QuickFact]:
+    def candidates(
+        self, prompt_terms: list[str], limit: int = 10, *, synonyms: list[str] | None = None
+    ) -> list[QuickFact]:
         """Facts that share terms (see `terms.terms`) with a prompt, by the summed rarity of those terms.
 
-        `local.rarity(fact.matched[term], totals()[0])` weighs a term. Of a long prompt, the terms at
+        `sqlite_common.rarity(fact.matched[term], totals()[0])` weighs a term. Of a long prompt, the terms at
         its start and its end are used.
         """
         wanted = list(dict.fromkeys(prompt_terms))
@@ -114,6 +122,7 @@ class HookFactReader:
             return []
         if len(wanted) > _MAX_TERMS:
             wanted = wanted[: _MAX_TERMS // 2] + wanted[-_MAX_TERMS // 2 :]
+        wanted += [term for term in synonyms or () if term not in wanted][: 2 * _MAX_TERMS]
         realms = self._scopes.realms
         counts = sqlite_common.frequencies(self._db, wanted, realms)
         if not (chosen := sqlite_common.most_selective(counts, _POSTINGS_BUDGET)):
@@ -136,25 +145,81 @@ class HookFactReader:
                 found.append(fact)
         return found
 
+    def with_corrections(self, facts: list[QuickFact]) -> list[QuickFact]:
+        """The facts, each after the later one that seems to disagree with it, so that no cut parts them."""
+        ordered: dict[str, QuickFact] = {}
+        for fact in facts:
+            chain = [fact]
+            while chain[-1].id not in ordered and len(chain) <= _MAX_CORRECTIONS:
+                if not (later := self._rivals(chain[-1].id, "conflicts", "AND created > given_created", 1)):
+                    break
+                chain[-1].newer = later[0].id
+                chain.append(later[0])
+            for each in reversed(chain):
+                ordered.setdefault(each.id, each)
+        return list(ordered.values())
+
+    def look_alikes(self, fact_id: str) -> list[QuickFact]:
+        """The facts that seem to say the same, and wait in review; the newest first."""
+        return self._rivals(fact_id, "related", "", 20)
+
+    def about_files(self, limit: int) -> list[tuple[str, str, list[str]]]:
+        """The id, text and paths (scope and evidence) of the newest facts that could concern a file."""
+        if self._db is None:
+            return []
+        query = (
+            f"SELECT id, text, realm, path, evidence FROM facts WHERE {self._visible} AND (path <> ''"
+            " OR evidence <> '' OR text GLOB '*[./][A-Za-z]*' OR text GLOB '*[A-Z][a-z]*file*')"
+            " ORDER BY confirmed DESC LIMIT ?"
+        )
+        found, own = [], self._scopes.own
+        for fact_id, text, realm, path, evidence in self._db.execute(query, (*self._scopes.realms, limit)):
+            files = [item[1] for item in decode(evidence or "[]") if item[0] and item[3] in own]
+            found.append((fact_id, text, [each for each in (path * (realm in own), *files) if each]))
+        return found
+
+    def ids(self) -> list[str]:
+        if self._db is None:
+            return []
+        return [
+            row[0]
+            for row in self._db.execute(f"SELECT id FROM facts WHERE {self._visible}", self._scopes.realms)
+        ]
+
+    def by_ids(self, ids: list[str]) -> list[QuickFact]:
+        if self._db is None:
+            return []
+        query = f"SELECT {_COLUMNS} FROM facts WHERE id = ? AND status = 'active'"
+        return [self._fact(*row) for each in ids for row in self._db.execute(query, (each,))]
+
+    def _rivals(self, fact_id: str, kind: str, condition: str, limit: int) -> list[QuickFact]:
+        if self._db is None:
+            return []
+        query = (
+            f"SELECT {_COLUMNS} FROM (SELECT id AS given, created AS given_created FROM facts WHERE id = ?)"
+            " CROSS JOIN edges ON source = given OR target = given"
+            " CROSS JOIN facts ON id = CASE source WHEN given THEN target ELSE source END"
+            f" WHERE +undecided AND +kind = ? AND {self._visible} {condition} ORDER BY created DESC LIMIT ?"
+        )
+        return [
+            self._fact(*row) for row in self._db.execute(query, (fact_id, kind, *self._scopes.realms, limit))
+        ]
+
     def _fact(
         self, fact_id: str, text: str, realm: str, path: str, stored: float, confirmed: float, evidence: str
     ) -> QuickFact:
         confidence = sqlite_common.decayed(
             stored, self._now - confirmed, self._project.settings.half_life_days
         )
-        return QuickFact(fact_id, text, self._scopes.label(realm, path), confidence, self._is_stale(evidence))
+        fact = QuickFact(fact_id, text, self._scopes.label(realm, path), confidence, False)
+        if evidence or "/" in text:
+            from learnboard_tui.memory.operations.staleness import changes
 
-    def _is_stale(self, evidence: str) -> bool:
-        if not evidence:
-            return False
-        import json
-
-        from learnboard_tui.memory.operations.file_digest import file_digest
-
-        return any(
-            path and realm in self._scopes.own and file_digest(self._project.root, path) != digest
-            for _, path, digest, realm in json.loads(evidence)
-        )
+            fact.changes = changes(
+                self._project.root, self._scopes.own, realm, text, decode(evidence or "[]")
+            )
+            fact.stale = bool(fact.changes)
+        return fact
 
 
 QuickFacts = HookFactReader  # Its name in 0.1.

@@ -66,3 +66,7 @@ def _catch_up(copy: StoreTransaction, source: StoreTransaction, since: int) -> N
     for batch in batches([row[0] for row in changed]):
         for record in source.by_ids(batch).values():
             copy.save(record)
+    # Hooks need only the pairs that wait for a decision.
+    copy.run("DELETE FROM edges")
+    for edge in source.edges("undecided = 1", []):
+        copy.run("INSERT INTO edges VALUES (?, ?, ?, ?, 1)", edge[:4])

@@ -1,14 +1,13 @@
-"""The local SQLite file: where it is, and the keyword queries that the hook shares with the store."""
+"""The local SQLite file: opening it, and the keyword queries that the hook shares with the store."""
 
 from __future__ import annotations
 
 import _sqlite3  # The `sqlite3` package adds only date adapters, and the hook would wait for them.
 import math
 import os
-import zlib
 
 from learnboard_tui.memory.errors import StoreError
-from learnboard_tui.project import Project
+from learnboard_tui.memory.stores.location import facts_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,13 +19,7 @@ _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR")
 _NO_PERMISSION = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 
 
-def database_file(project: Project) -> str:
-    """The store itself, or with PostgreSQL the mirror of it."""
-    settings = project.settings
-    if not settings.database_url:
-        return os.path.join(project.data_dir, "facts.db")
-    key = zlib.crc32(f"{settings.database_url}\n{settings.author}".encode(errors="replace"))
-    return os.path.join(project.cache_dir, f"facts-mirror-{key:08x}.db")
+database_file = facts_file
 
 
 def connect(path: str, timeout: float) -> sqlite3.Connection:
