@@ -55,18 +55,33 @@ def recall(project: Project, prompt_text: str, shown: Container[str] = ()) -> Re
     facts = [
         fact for fact in gaps.read("facts", lambda: _facts(project, prompt)) or () if fact.id not in shown
     ]
-    blocks = [
-        *(["Lessons (cite one that you rely on with `use_lesson`):"] if lessons else []),
-        *(lines.lesson_line(lesson, lesson.sessions) for lesson in lessons),
-        *(["Facts:"] if facts else []),
-        *map(lines.fact_line, facts),
-    ]
+    return told(project, _HEADING, lessons, facts)
+
+
+def told(project: Project, heading: str, lessons: list[Entry], facts: list[QuickFact]) -> Recalled:
+    """The lessons and facts as an agent gets them in mid-session."""
+    if not lessons and not facts:
+        return Recalled()
+    from learnboard_tui.loop.context.gone_files import GoneFiles
+
+    with GoneFiles(project) as gone:
+        blocks = [
+            *(["Lessons (cite one that you rely on with `use_lesson`):"] if lessons else []),
+            *(
+                lines.lesson_line(each, each.sessions, remarks=gone.remarks(each.search_text))
+                for each in lessons
+            ),
+            *(["Facts:"] if facts else []),
+            *map(lines.fact_line, facts),
+        ]
     keys = (*map(lesson_key, lessons), *(fact.id for fact in facts))
-    return Recalled("\n".join([_HEADING, *blocks]) if blocks else "", tuple(lessons), keys)
+    return Recalled("\n".join([heading, *blocks]), tuple(lessons), keys)
 
 
 def _lessons(index: _Index, prompt: Prompt) -> list[Entry]:
     packed, ids, sizes, holders = index
+    if not packed:
+        return []
 
     def lesson_at(position: int) -> Entry:
         return Entry(*marshal.loads(packed[position]))
@@ -75,9 +90,11 @@ def _lessons(index: _Index, prompt: Prompt) -> list[Entry]:
         wanted = dict.fromkeys(found for found in re.findall(_BY_ID, prompt.text) if not found.isalpha())
         if named := [ids.index(found) for found in wanted if found in ids]:
             return list(map(lesson_at, named[:_MAX_LESSONS]))
-    held = {term: set(memoryview(holders[term]).cast("I")) for term in prompt.terms if term in holders}
+    sought = (*prompt.terms, *prompt.translated_terms)
+    held = {term: set(memoryview(holders[term]).cast("I")) for term in sought if term in holders}
     promise: dict[int, float] = {}
-    for term in sorted({term for word in prompt.telling for term in word} & held.keys()):
+    wordings = (each for word in prompt.telling for each in (word, *prompt.translations.get(word, ())))
+    for term in sorted({term for wording in wordings for term in wording} & held.keys()):
         share = len(held[term]) ** -0.5
         for position in held[term]:
             promise[position] = promise.get(position, 0) + share
@@ -91,14 +108,14 @@ def _lessons(index: _Index, prompt: Prompt) -> list[Entry]:
 
 def _facts(project: Project, prompt: Prompt) -> list[QuickFact]:
     with HookFactReader(project) as store:
-        candidates = store.candidates(prompt.terms)
-        total = store.totals()[0] if candidates else 0
-    scored = [
-        (prompt.score(fact.text, fact.matched, fact.term_count, total), fact)
-        for fact in candidates
-        if fact.confidence >= _LEAST_CONFIDENCE
-    ]
-    return _best(scored, _MAX_FACTS)
+        if not (total := store.totals()[0]):
+            return []
+        scored = [
+            (prompt.score(fact.text, fact.matched, fact.term_count, total), fact)
+            for fact in store.candidates(prompt.terms, _MAX_SCORED, synonyms=prompt.translated_terms)
+            if fact.confidence >= _LEAST_CONFIDENCE
+        ]
+        return store.with_corrections(_best(scored, _MAX_FACTS))
 
 
 def _best(scored: list[tuple[float, T]], limit: int) -> list[T]:

@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.codec import digest
 from learnboard_tui.loop import journal
+from learnboard_tui.loop.context.gone_files import GoneFiles, review_key
 from learnboard_tui.loop.context.lines import is_retired
 from learnboard_tui.loop.decisions.close_pairs import Pairing
 from learnboard_tui.loop.drafts import waiting_drafts
+from learnboard_tui.loop.meanings import LessonMeanings
 from learnboard_tui.loop.sources.facts import opened
 from learnboard_tui.loop.sources.unavailable import Missing, UnavailableSources
 from learnboard_tui.memory.model import Fact
-from learnboard_tui.memory.search.duplicates import overlap, seem_to_conflict
+from learnboard_tui.memory.search.duplicates import differ_in_numbers, overlap, seem_to_conflict
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.project import Project
@@ -106,6 +108,7 @@ def review_items(
     items = [
         *(_draft(entry) for entry in waiting_drafts(project, book)),
         *(gaps.read("notebook", lambda: list(_lesson_pairs(project, book, active or (), now))) or ()),
+        *_stale_lessons(project, book, now),
         *fact_items,
     ]
     return Review(tuple(sorted(items, key=lambda item: KINDS.index(item.kind))), gaps.missing)
@@ -145,17 +148,45 @@ def _lesson_pairs(project: Project, book: Snapshot, facts: Sequence[Fact], now: 
     kept = {row["pair"]: row["kept"] for row in journal.read(project, journal.DECISIONS, _KEPT)}
     subjects: list[Entry | Fact] = [*(lesson for lesson in book.lessons if not is_retired(lesson)), *facts]
     seen: set[str] = set()
-    for one, other in _pairing.pairs([subject.text for subject in subjects]):
-        first, second = subjects[one], subjects[other]
-        if isinstance(first, Fact) or _differ_below(first, second):
-            continue
+    for first, second, conflict in _alike(project, book, subjects):
         key = _key("lessons", first.text, second.text)
         if kept.get(key) or key in seen:
             continue
         seen.add(key)
-        yield _pair(key, _side(first, now), _side(second, now), seem_to_conflict(first.text, second.text))
+        yield _pair(key, _side(first, now), _side(second, now), conflict)
         if len(seen) == _MAX_PAIRS:
             return
+
+
+def _alike(
+    project: Project, book: Snapshot, subjects: list[Entry | Fact]
+) -> Iterator[tuple[Entry, Entry | Fact, bool]]:
+    """Pairs that are close in their words, then in meaning; each with whether they seem to disagree."""
+    for one, other in _pairing.pairs([subject.text for subject in subjects]):
+        first, second = subjects[one], subjects[other]
+        if isinstance(first, Entry) and not _differ_below(first, second):
+            yield first, second, seem_to_conflict(first.text, second.text)
+    if len(book.lessons) > 1:
+        for first, second in LessonMeanings(project, book.lessons).pairs():
+            # In other words, a negation shows nothing: "never delete" is "always keep".
+            if not _differ_below(first, second):
+                yield first, second, differ_in_numbers(first.text, second.text)
+
+
+def _stale_lessons(project: Project, book: Snapshot, now: float) -> list[Item]:
+    with GoneFiles(project) as files:
+        found = [(each, files.of(each.search_text)) for each in book.lessons if not is_retired(each)]
+    return [
+        Item(
+            "stale",
+            review_key(lesson.search_text, gone),
+            f"It names a file that is gone: {', '.join(gone)}.",
+            (_side(lesson, now),),
+            (CONFIRM, INVALIDATE),
+        )
+        for lesson, gone in found
+        if gone
+    ]
 
 
 def _differ_below(first: Entry, second: Entry | Fact) -> bool:

@@ -38,6 +38,8 @@ def settle(project: Project, item: Item, choice: Choice | str, facts: Facts | No
             return _settle_pair(steps, item, chosen)
         if isinstance(subject, Fact):
             return _settle_fact(steps, subject, item.reason, chosen)
+        if subject.kind == "lesson":
+            return _settle_lesson(steps, item, subject, chosen)
         return _settle_suggestion(steps, subject, chosen)
 
 
@@ -99,6 +101,14 @@ def _settle_fact(steps: Steps, fact: Fact, reason: str, choice: Choice) -> Outco
     )
     steps.taken.append(change)
     return steps.outcome(change.summary, "fact", fact.id)
+
+
+def _settle_lesson(steps: Steps, item: Item, lesson: Entry, choice: Choice) -> Outcome:
+    if choice == review.CONFIRM:
+        steps.record(Kept(item.key, True))
+        return steps.outcome(f"Kept lesson {lesson.id}", "lesson", lesson.id)
+    steps.taken.append(steps.notebook.remove(lesson))
+    return steps.outcome(f"Removed lesson {lesson.id}")
 
 
 def _settle_pair(steps: Steps, item: Item, choice: Choice) -> Outcome:

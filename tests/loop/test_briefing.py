@@ -92,7 +92,7 @@ def test_the_body_under_a_heading_comes_along_on_one_masked_line(project, root):
     (root / "LEARNING.md").write_text(
         f"# Lessons\n\n## Flaky login\n\nWait for the cookie.\n\nUse {token}\n\n## Slow CI\n\nCache it.\n"
     )
-    assert "Flaky login — Wait for the cookie.; Use [redacted]\n" in build_briefing(project).text
+    assert "Flaky login — Wait for the cookie. Use [redacted]\n" in build_briefing(project).text
 
 
 @pytest.mark.parametrize("memory", ["notebook", "facts", "ledger"])

@@ -137,3 +137,21 @@ def test_recalled_text_is_one_masked_line_of_data(project, root):
 def test_odd_prompts_recall_nothing(project, root, prompt):
     write_book(root, LESSONS.values())
     assert recall(project, prompt).text == ""
+
+
+@pytest.mark.parametrize(
+    ("prompt", "fact", "tags"),
+    [
+        ("I get StaleDataError again", "Reload the row on StaleDataError", []),
+        ("what is the refund deadline?", "환불 기한은 일주일이다", []),
+        ("쿠키 만료", "The cookie expires after an hour", []),
+        ("which package manager do we like", "Prefer uv over poetry", ["python", "package manager"]),
+    ],
+)
+def test_a_class_a_translation_or_a_topic_recalls_a_fact(project, prompt, fact, tags):
+    with Facts(project, use_model=False) as facts:
+        for text in LESSONS.values():
+            facts.remember(text)
+        facts.remember(fact, tags=tags)
+        assert facts.search(prompt).hits[0].fact.text == fact
+    assert fact in recall(project, prompt).text

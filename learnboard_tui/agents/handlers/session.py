@@ -13,14 +13,16 @@ from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import HookEvent, Reply
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.ledger.storage import hook_faults
+from learnboard_tui.loop.context.memory_map import MemoryMap
 from learnboard_tui.loop.tracking.hook_state import HookState, forget_old_sessions
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Sequence
 
     from learnboard_tui.loop.sources.unavailable import Missing
+    from learnboard_tui.notebook.model import Entry
 
 REMINDER = (
     "learnboard: this session edited files and remembered nothing. If you learned something that a later "
@@ -57,7 +59,10 @@ def context_for(project: Project, event: HookEvent) -> str:
 def _context(project: Project, event: HookEvent) -> str:
     if event.kind == base.SUBAGENT_START:
         # Its context is its own, so what it is shown says nothing about the main agent's.
-        return _brief(project, HookState(project, ""))
+        own = HookState(project, event.session, agent=event.agent or "subagent")
+        briefing = _brief(project, event, own)
+        own.save()
+        return briefing
     session = HookState(project, event.session)
     handlers = {
         base.SESSION_START: _start,
@@ -76,13 +81,14 @@ def _start(project: Project, event: HookEvent, session: HookState) -> str:
         session.shown.clear()
     forget_old_sessions(project)
     draft_suggestions(project)
-    return _brief(project, session)
+    return _brief(project, event, session)
 
 
-def _brief(project: Project, session: HookState) -> str:
+def _brief(project: Project, event: HookEvent, session: HookState) -> str:
     from learnboard_tui.loop.briefing import build_briefing
 
-    briefing = build_briefing(project)
+    # Not every subagent is given the client's own files.
+    briefing = build_briefing(project, client="" if event.kind == base.SUBAGENT_START else event.client)
     _log_missing(project, briefing.missing)
     session.shown.update(briefing.shown)
     session.prompts = 0
@@ -96,18 +102,23 @@ def _prompt(project: Project, event: HookEvent, session: HookState) -> str:
     session.prompts += 1
     if session.prompts > _PROMPTS_PER_BRIEFING.get(event.name, session.prompts):
         session.shown.clear()
-        told.append(_brief(project, session))
-    if project.settings.recall:
+        told.append(_brief(project, event, session))
+    if project.settings.recall and MemoryMap(project).has_more_than(session.shown):
         from learnboard_tui.loop.recall import recall
 
         recalled = recall(project, event.text, session.shown)
         session.shown.update(recalled.keys)
         told.append(recalled.text)
-        if recalled.lessons and session.id and os.path.isdir(project.shared_dir):
-            from learnboard_tui.loop.tracking.lesson_uses import RECALLED, record_uses
-
-            _aside(project, lambda: record_uses(project, recalled.lessons, session.id, RECALLED, time.time()))
+        count_uses(project, recalled.lessons, session.id)
     return "\n\n".join(filter(None, told))
+
+
+def count_uses(project: Project, lessons: Sequence[Entry], session_id: str) -> None:
+    """Note that a session was reminded of these lessons. Never raises."""
+    if lessons and session_id and os.path.isdir(project.shared_dir):
+        from learnboard_tui.loop.tracking.lesson_uses import RECALLED, record_uses
+
+        _aside(project, lambda: record_uses(project, lessons, session_id, RECALLED, time.time()))
 
 
 def _stop(project: Project, event: HookEvent, session: HookState) -> str:
@@ -122,7 +133,7 @@ def _stop(project: Project, event: HookEvent, session: HookState) -> str:
     session.needs_reminder = False
     # The agent may have written a lesson with its own editing tool.
     before = session.lessons_at_start
-    return "" if before is not None and len(Notebook(project).read().lessons) > before else REMINDER
+    return "" if before is not None and len(Notebook(project).skim().lessons) > before else REMINDER
 
 
 def _own_tool(project: Project, event: HookEvent, session: HookState) -> str:
@@ -166,9 +177,14 @@ def draft_suggestions(project: Project) -> None:
     """Put each new breakthrough to the vote. Never raises."""
 
     def draft() -> None:
-        from learnboard_tui.loop.drafts import draft_breakthroughs
+        from learnboard_tui.loop.tracking.log_watch import LogWatch
 
-        draft_breakthroughs(project)
+        watch = LogWatch(project)
+        if watch.saw_breakthrough():
+            from learnboard_tui.loop.drafts import draft_breakthroughs
+
+            draft_breakthroughs(project)
+        watch.mark_seen()
 
     _aside(project, draft)
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import json
 import re
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -38,6 +40,17 @@ def _texts(description: str) -> Schema:
     return {"type": "array", "items": {"type": "string"}, "description": description}
 
 
+_TRIGGER = {
+    "type": "object",
+    "description": "Proposes to the user that this be enforced. Give `command` or `path`",
+    "properties": {
+        "command": _text("The command to catch, as words: pip install"),
+        "requires": _text("Only unless this check has passed since the last edit"),
+        "path": _text("Glob of the files whose edit to catch"),
+        "adds": _text("Only if the edit adds this text"),
+    },
+}
+
 TOOLS = {
     "remember": Definition(
         "Store one fact worth knowing in a later session. Returns similar facts: if one is now wrong,"
@@ -47,11 +60,15 @@ TOOLS = {
             "scope": _text("project (default), a path in it, user (this person's ways) or global"),
             "supersedes": _text("Id of the fact that this replaces"),
             "evidence": _texts("Paths or commands that show it; if a file changes, the fact is marked stale"),
-            "tags": _texts("Topics"),
+            "tags": _texts(
+                "Always give 2 to 5 topics that a later question might use and the text does not, in"
+                " English and the user's language. For 'Prefer uv': python, package manager, 의존성"
+            ),
         },
     ),
     "search": Definition(
-        "Find stored facts by keywords and meaning. Call once before a non-trivial task.",
+        "Find stored facts, lessons and passages of past sessions. Call once before a non-trivial task,"
+        " or with an error line to see whether it was met before.",
         {"query": _text("A question or a few words")},
         {
             "scope": _text("Search only this path or scope and those above it"),
@@ -73,6 +90,7 @@ TOOLS = {
         {
             "category": _text("Such as testing or build"),
             "confidence": {"type": "string", "enum": ["low", "medium", "high", "confirmed"]},
+            "trigger": _TRIGGER,
         },
     ),
     "use_lesson": Definition(
@@ -81,7 +99,7 @@ TOOLS = {
     "suggest": Definition(
         "Propose a guideline or an improvement. It waits for the user's vote.",
         {"text": _text("The proposal")},
-        {},
+        {"trigger": _TRIGGER},
     ),
     "tried": Definition(
         "List the fixes already tried in a file, with their verdicts and errors.",
@@ -133,15 +151,41 @@ def checked_arguments(name: str, given: dict[str, Any]) -> dict[str, Any]:
     return {key: _checked(key, value, schemas[key]) for key, value in given.items()}
 
 
+def _listed(key: str, value: object) -> list[object]:
+    """Some clients send a list as its JSON text, and models write topics with commas between them."""
+    value = _decoded(key, value, "[")
+    if isinstance(value, str) and key == "tags":
+        return [tag.strip() for tag in value.strip("[]").split(",")]
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+        inner = _decoded(key, value[0], "[")
+        return inner if isinstance(inner, list) else value
+    return value if isinstance(value, list) else [value]
+
+
+def _decoded(key: str, value: object, opening: str) -> object:
+    """Text that spells a list or an object, in JSON or as Python prints it, becomes one."""
+    if not isinstance(value, str) or not re.match(rf"""\s*\{opening}\s*["'\]}}]""", value):
+        return value
+    import ast
+
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return parse(value.strip())
+    raise LearnboardError(f"`{key}` is not valid JSON; send it as a value, not as text.")
+
+
 def _checked(key: str, value: object, schema: Schema) -> object:
     if schema["type"] == "integer":
         if not re.fullmatch(r"[1-9][0-9]{0,8}(\.0)?", str(value)):
             raise LearnboardError(f"`{key}` must be a whole number from 1 to {schema['maximum']}.")
         return min(int(float(str(value))), schema["maximum"])
     if schema["type"] == "array":
-        return [
-            _checked(key, item, schema["items"]) for item in (value if isinstance(value, list) else [value])
-        ]
+        return [_checked(key, item, schema["items"]) for item in _listed(key, value) if item is not None]
+    if schema["type"] == "object":
+        fields, allowed = _decoded(key, value, "{"), schema["properties"]
+        if not isinstance(fields, dict) or fields.keys() - allowed:
+            raise LearnboardError(f"`{key}` must be an object with some of {', '.join(allowed)}.")
+        return {name: _checked(name, each, allowed[name]) for name, each in fields.items() if each}
     if type(value) not in (str, int):
         raise LearnboardError(f"`{key}` must be text.")
     if "enum" in schema and str(value).lower() not in schema["enum"]:

@@ -19,6 +19,7 @@ from learnboard_tui.agents.mcp.greeting import REPLAY_ID
 from learnboard_tui.agents.mcp.tools import ToolReply, Tools
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
+from learnboard_tui.secrets import redact
 from learnboard_tui.text import one_line
 
 
@@ -103,5 +104,5 @@ async def _call_tool(
 
 def _failure(message: str) -> types.CallToolResult:
     return types.CallToolResult(
-        content=[types.TextContent(type="text", text=one_line(message))], is_error=True
+        content=[types.TextContent(type="text", text=one_line(redact(message)))], is_error=True
     )

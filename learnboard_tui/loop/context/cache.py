@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_CODE = code_stamp("loop", "notebook", "keywords")
+_CODE = code_stamp("loop", "notebook", "keywords", "memory/search")
 # Some file systems round times, so a file this fresh could change again and keep its stamp.
 _SETTLED_NANOSECONDS = 2 * 10**9
 
@@ -45,14 +45,18 @@ def prepared(
         pass
     path, preferred = _find(project)
     version = stamp(path)
-    settled = version is not None and abs(time.time_ns() - version[2]) > _SETTLED_NANOSECONDS
-    book = gaps.notebook(project, None)
+    settled = version is not None and is_settled(version)
+    book = gaps.notebook(project, None, skim=True)
     value = derive(book)
     if settled and book.text and book.path == path:
         record = given, path, preferred, version, cast("Any", value)
         with contextlib.suppress(OSError):
             write_atomic(slot, marshal.dumps(record), private=True, durable=False)
     return value
+
+
+def is_settled(version: tuple[int, int, int]) -> bool:
+    return abs(time.time_ns() - version[2]) > _SETTLED_NANOSECONDS
 
 
 def _find(project: Project) -> tuple[str, bool]:

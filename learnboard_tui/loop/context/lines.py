@@ -5,15 +5,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from learnboard_tui.codec import digest
-from learnboard_tui.memory.stores.hook_reader import QuickFact
-from learnboard_tui.secrets import redact
-from learnboard_tui.text import counted, one_line
+from learnboard_tui.text import counted, one_line, printable
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from learnboard_tui.memory.stores.hook_reader import QuickFact
     from learnboard_tui.notebook.model import Entry
 
 LONGEST = 600
-_MAX_DETAIL = 240
+SHORT_STORY = 160
 # Enough past a cut that a secret which straddles it is still seen whole.
 _SECRET_MARGIN = 20_000
 _RETIRED = (
@@ -30,9 +31,9 @@ _RETIRED = (
 
 
 def data_line(text: str, limit: int = LONGEST) -> str:
-    """Comment markers are broken, so that no entry can end the block that `brief --write` keeps."""
-    masked = redact(text[: limit + _SECRET_MARGIN]).replace("<br>", " ")
-    return one_line(masked.replace("<!--", "<!-").replace("-->", "->"), limit)
+    from learnboard_tui.loop.context.gist import cut
+
+    return cut(_harmless(_masked(text[: limit + _SECRET_MARGIN])), limit)
 
 
 def is_retired(lesson: Entry) -> bool:
@@ -47,41 +48,56 @@ def lesson_key(lesson: Entry) -> str:
     return digest(lesson.text, lesson.body)
 
 
-def lesson_line(lesson: Entry, sessions: int | None, limit: int = LONGEST) -> str:
-    standing = ", ".join(filter(None, (lesson.confidence, counted(sessions, "session") if sessions else "")))
-    label = f"- [{data_line(lesson.id, 60)}] " + (f"({standing}) " if standing else "")
-    return label + entry_text(lesson, limit)
+def lesson_line(
+    lesson: Entry, sessions: int | None, limit: int = LONGEST, remarks: Sequence[str] = ()
+) -> str:
+    return labelled(lesson.id, [*standing(lesson, sessions), *remarks], entry_text(lesson, limit))
 
 
-def entry_text(entry: Entry, limit: int = LONGEST) -> str:
-    """Under a heading, the lesson proper is often in the body, so some of that comes along."""
-    text = data_line(entry.text, limit)
-    room = min(limit - len(text), _MAX_DETAIL)
-    detail = "; ".join([*(f"{name}: {value}" for name, value in entry.extras), *_body_lines(entry)])
-    return f"{text} — {data_line(detail, room)}" if detail and room >= 40 else text
+def standing(lesson: Entry, sessions: int | None) -> list[str]:
+    return list(filter(None, (lesson.confidence, counted(sessions, "session") if sessions else "")))
+
+
+def labelled(entry_id: str, remarks: Sequence[str], text: str) -> str:
+    """Only `text` must be masked already."""
+    label = f"({one_line(', '.join(remarks), 240)}) " if remarks else ""
+    name = entry_id if entry_id.isalnum() and len(entry_id) < 12 else data_line(entry_id, 60)
+    return f"- [{name}] {label}{text}"
+
+
+def entry_text(entry: Entry, limit: int = LONGEST, story: int = LONGEST) -> str:
+    """The title, what to do, and at most `story` characters of the rest."""
+    from learnboard_tui.loop.context.gist import gist
+
+    body = "\n\n".join([*(f"**{name}**: {value}" for name, value in entry.extras), entry.body]).strip()
+    known = [name for name, role in zip(entry.names, entry.roles, strict=True) if role]
+    title, body = (printable(_masked(text[:_SECRET_MARGIN])) for text in (entry.text, body))
+    return _harmless(gist(title, body, known, limit, story))
 
 
 def tool_line(tool: Entry, limit: int = LONGEST) -> str:
     version = tool.value("version")
-    notes = "; ".join(value for _, value in tool.extras if value != version)
+    notes = "; ".join(value for _, value in tool.extras if value != version).replace("<br>", " ")
     return "- " + data_line(f"{tool.text} {version}".strip() + (f": {notes}" if notes else ""), limit)
 
 
 def fact_line(fact: QuickFact, limit: int = LONGEST) -> str:
     remarks = [fact.scope] if fact.scope != "project" else []
-    remarks += ["its evidence has changed; verify it"] if fact.stale else []
-    label = f"({data_line('; '.join(remarks), 120)}) " if remarks else ""
-    return f"- [{data_line(fact.id, 60)}] {label}{data_line(fact.text, limit)}"
+    remarks += [f"stale, so verify it: {'; '.join(fact.changes[:2])}"] if fact.stale else []
+    remarks += [later_remark(fact.newer)] if fact.newer else []
+    return labelled(fact.id, [data_line(each, 160) for each in remarks], data_line(fact.text, limit))
 
 
-def _body_lines(entry: Entry) -> list[str]:
-    """The body without its bookkeeping: labelled lines such as the date, rules and fences."""
-    if not entry.body:
-        return []
-    known = tuple(name for name, role in zip(entry.names, entry.roles, strict=True) if role)
-    lines = (line.replace("**", "").strip(" \t-*#") for line in entry.body[:_SECRET_MARGIN].split("\n"))
-    return [
-        line
-        for line in lines
-        if line and not line.startswith("```") and line.partition(":")[0].strip() not in known
-    ]
+def later_remark(later_id: str) -> str:
+    return f"the newer {later_id} differs"
+
+
+def _masked(text: str) -> str:
+    from learnboard_tui.secrets import redact
+
+    return redact(text)
+
+
+def _harmless(text: str) -> str:
+    """One line, in which nothing can pass for a marker of the block that `brief --write` keeps."""
+    return one_line(text).replace("<!-- learnboard:", "<!- learnboard:")

@@ -1,16 +1,18 @@
 """Whether a stored text clearly matches a prompt, by keywords alone.
 
-Sharing a topic is not enough: it takes two telling words, or a name from the code. Longer texts need more,
-as they share more words by chance.
+Sharing a topic is not enough: it takes two telling words, a name from the code, or most of a short prompt.
+Longer texts need more, as they share more words by chance.
 """
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 from collections.abc import Mapping
 
 from learnboard_tui.keywords.terms import script, terms
+from learnboard_tui.memory.search.synonyms import Wording, synonyms
 from learnboard_tui.memory.stores.sqlite_common import rarity
 
 # Words that any prompt or lesson may hold, whatever it is about.
@@ -38,13 +40,20 @@ _EVERYDAY = frozenset(terms(" ".join(word for word in _EVERYDAY_TEXT.split() if 
 )
 # A third syllable that shows a Korean word's first two to be its whole stem.
 _ENDING_STARTS = "하해했할한함합되됐될된돼시들이가을를은는에으로도만의와과랑인일부까"
+_ASKING = ("what", "which", "where", "when", "who", "why", "how ")
 _WORD = re.compile(r"[A-Za-z0-9]+|[^\W_A-Za-z0-9]+")
 _COMPOUND = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]{3,80}")
 
 _PROMPT_END = 1500
 _ENOUGH = 1.7
+_ENOUGH_IF_MOST = 0.6
 _EVERYDAY_WEIGHT = 0.2
 _MAX_FROM_EVERYDAY = 0.4
+_TRANSLATED = 0.65
+_MOST_OF_THE_PROMPT = 0.55
+_MOST_OF_A_QUESTION = 0.4
+_ALONE = 0.6
+_FEW_HOLDERS = 8
 _SMALLEST_COLLECTION = 30
 _LARGE_COLLECTION = 200
 
@@ -60,6 +69,7 @@ class Prompt:
 
             text = unicodedata.normalize("NFKC", text)
         self.text = text
+        self._is_question = text.rstrip().endswith("?") or text.lstrip().lower().startswith(_ASKING)
         self.words: dict[tuple[str, ...], float] = {}
         """The terms that a text must hold to share each word, and how much that word can count."""
         for word in dict.fromkeys(_WORD.findall(text)):
@@ -69,26 +79,67 @@ class Prompt:
         compounds = {found.rstrip("./-") for found in _COMPOUND.findall(text)}
         self._names = {name.lower(): terms(name) for name in compounds if _is_name(name)}
 
+    @functools.cached_property
+    def translations(self) -> dict[Wording, list[Wording]]:
+        """For each word, the Korean ones that stand in for it; for a Korean word, the English ones too."""
+        listed = synonyms(self.text)
+        return {
+            word: [other for other in listed[word[0]] if not (other[0] + word[0]).isascii()]
+            for word in self.words
+            if word[0] in listed
+        }
+
+    @property
+    def translated_terms(self) -> list[str]:
+        wordings = (other for others in self.translations.values() for other in others)
+        return list(dict.fromkeys(term for wording in wordings for term in wording))
+
     def score(self, text: str, shared: Mapping[str, int], size: int, collection: int) -> float:
         """0 unless the text clearly matches. `shared` has its terms that the prompt has too, each with how
         many of the `collection`'s texts hold it; `size` is how many different terms the text has."""
         total = max(collection, _SMALLEST_COLLECTION)
         telling, everyday = [], 0.0
-        for word, worth in self.words.items():
-            if word[0] in shared and all(term in shared for term in word):
-                holders = min(shared[term] for term in word)
-                weight = worth * min(rarity(holders, total) / rarity(2, total), 1)
-                if word[0] in _EVERYDAY:
-                    everyday += _EVERYDAY_WEIGHT * weight
-                else:
-                    telling.append((weight, holders, word))
+        words = self._shared_words(shared)
+        for word, worth, holders in words:
+            weight = worth * min(rarity(holders, total) / rarity(2, total), 1)
+            if word[0] in _EVERYDAY:
+                everyday += _EVERYDAY_WEIGHT * weight
+            else:
+                telling.append((weight, holders, word))
         score = sum(weight for weight, _, _ in telling) + min(everyday, _MAX_FROM_EVERYDAY)
         if self._is_named_in(text, shared):
             return score + _ENOUGH
-        if len(telling) == 1:
-            return _ENOUGH + everyday if self._is_about(*telling[0][1:], collection) else 0
+        if (
+            len(telling) == 1
+            and _holds(shared, telling[0][2])
+            and self._is_about(*telling[0][1:], collection)
+        ):
+            return _ENOUGH + everyday
         by_chance = 0.5 * math.log2(max(len(self.telling) / 10, 1)) + 0.4 * math.log2(max(size / 20, 1))
-        return score if score >= _ENOUGH + by_chance else 0
+        # Commoner or translated words will do if they are most of the prompt. A question wants an answer.
+        share = self._share({word for word, _, _ in words if not word[0].isdigit()})
+        if self._is_question:
+            is_most = share >= (_MOST_OF_A_QUESTION if len(words) >= 2 else _ALONE)
+        else:
+            is_most = (
+                len(words) >= 2 and share >= _MOST_OF_THE_PROMPT and 2 * len(telling) > len(self.telling)
+            )
+        is_rare = any(holders <= _FEW_HOLDERS for _, holders, _ in telling)
+        enough = _ENOUGH_IF_MOST if is_most and is_rare else _ENOUGH
+        return score if telling and score >= enough + by_chance else 0
+
+    def _share(self, words: set[Wording]) -> float:
+        worths = {word: worth / (1 + (word[0] in _EVERYDAY)) for word, worth in self.words.items()}
+        return sum(map(worths.__getitem__, words)) / sum(worths.values())
+
+    def _shared_words(self, shared: Mapping[str, int]) -> list[tuple[Wording, float, int]]:
+        """Each word that the text holds, with its worth and its holders. A word of the text counts once."""
+        found = {word: (word, worth) for word, worth in self.words.items() if _holds(shared, word)}
+        for word, others in self.translations.items():
+            other = next((each for each in others if _holds(shared, each)), None)
+            if other and word not in found:
+                found.setdefault(other, (word, _TRANSLATED * self.words[word]))
+        return [(*found[held], min(shared[term] for term in held)) for held in found]
 
     def _is_named_in(self, text: str, shared: Mapping[str, int]) -> bool:
         """Whether both hold the same rare identifier, such as `max_retries` or `E1101`."""
@@ -103,6 +154,10 @@ class Prompt:
         """One word is enough if it is all that the prompt says, and one text among hundreds holds it."""
         long = len(word) > 1 or len(word[0]) >= 5
         return holders == 1 and collection >= _LARGE_COLLECTION and long and len(self.telling) == 1
+
+
+def _holds(shared: Mapping[str, int], word: Wording) -> bool:
+    return word[0] in shared and all(term in shared for term in word)
 
 
 def _readings(word: str) -> dict[tuple[str, ...], float]:
@@ -130,5 +185,6 @@ def _is_name(word: str) -> bool:
     letters = sum(map(str.isalpha, word))
     joined = "_" in word or "." in word
     numbered = any(map(str.isdigit, word)) and word[0].isalpha()
-    camel = word[1:] != word[1:].lower() and word[0].islower() and letters >= 7
+    # `camelCase` and `PascalCase`. Products are spelt so too (`GitHub`, `TypeScript`), but are short.
+    camel = bool(re.search("[a-z][A-Z]", word)) and letters >= (7 if word[0].islower() else 11)
     return len(word) >= 5 and letters > 0 and (joined or numbered or camel)

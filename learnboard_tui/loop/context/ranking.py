@@ -35,7 +35,7 @@ def weight(confidence: str | None, sessions: int | None) -> float:
 
 def ranked(lessons: Sequence[Entry], sessions: Callable[[Entry], int | None]) -> list[Entry]:
     """The heaviest first, but every fourth place goes to the newest, which has had no time to gain weight."""
-    newest = _newest_first(lessons)
+    newest = newest_first(lessons)
     heaviest = sorted(newest, key=lambda lesson: weight(lesson.confidence, sessions(lesson)), reverse=True)
     queues = iter(heaviest), iter(newest)
     order: dict[str, Entry] = {}
@@ -47,7 +47,7 @@ def ranked(lessons: Sequence[Entry], sessions: Callable[[Entry], int | None]) ->
     return list(order.values())
 
 
-def _newest_first(lessons: Sequence[Entry]) -> list[Entry]:
+def newest_first(lessons: Sequence[Entry]) -> list[Entry]:
     """An undated lesson is as old as the dated one above it; of two that tie, the lower is the newer."""
     dates, date = [], ""
     for lesson in lessons:

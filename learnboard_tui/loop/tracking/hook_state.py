@@ -10,13 +10,17 @@ from learnboard_tui.codec import digest
 from learnboard_tui.files import write_atomic
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _KEPT_SECONDS = 30 * 86400
 
 
 class HookState:
     """What the hook keeps of one session between its calls."""
 
-    def __init__(self, project: Project, session_id: str) -> None:
+    def __init__(self, project: Project, session_id: str, *, agent: str = "") -> None:
         self.id = session_id[:200]
         self.shown: set[str] = set()
         """Keys of the lessons and facts that are in the agent's context."""
@@ -25,27 +29,28 @@ class HookState:
         self.lessons_at_start: int | None = None
         self.needs_reminder = True
         """Until it remembers something, or has been reminded."""
-        self._path = os.path.join(cache_folder(project), "sessions", digest(self.id))
-        vars(self).update(_load(self._path))
+        self._path = os.path.join(cache_folder(project), "sessions", digest(self.id, *filter(None, [agent])))
+        vars(self).update(load_record(self._path))
 
     def save(self) -> bool:
         """Returns whether it could."""
         fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        try:
-            write_atomic(self._path, marshal.dumps(fields), private=True, durable=False)
-        except OSError:
-            return False
-        return True
+        return save_record(self._path, fields)
 
 
 def cache_folder(project: Project) -> str:
     return os.path.join(project.cache_dir, "loop", digest(project.root))
 
 
+def wordings_file(project: Project) -> str:
+    """Each lesson's other wordings, as the last review or `add_lesson` found them."""
+    return os.path.join(cache_folder(project), "wordings")
+
+
 def latest_session(project: Project, since: float) -> str:
     """The id of the session that was saved last, if that was after `since`."""
     saved, path = max(_saved(project), default=(0.0, ""))
-    return str(_load(path).get("id", "")) if path and saved > since else ""
+    return str(load_record(path).get("id", "")) if path and saved > since else ""
 
 
 def forget_old_sessions(project: Project) -> None:
@@ -65,7 +70,17 @@ def _saved(project: Project) -> list[tuple[float, str]]:
         return []
 
 
-def _load(path: str) -> dict[str, object]:
+def save_record(path: str, record: dict[str, Any]) -> bool:
+    """Returns whether it could."""
+    try:
+        write_atomic(path, marshal.dumps(record), private=True, durable=False)
+    except OSError:
+        return False
+    return True
+
+
+def load_record(path: str) -> dict[str, Any]:
+    """Empty if the file is missing or damaged."""
     try:
         with open(path, "rb") as file:
             return dict(marshal.loads(file.read()))

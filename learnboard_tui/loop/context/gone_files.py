@@ -1,0 +1,57 @@
+"""The files that a lesson names and that are no longer there."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from learnboard_tui.codec import digest
+from learnboard_tui.keywords.file_names import is_there, names_in, seem_gone
+from learnboard_tui.loop import journal
+from learnboard_tui.loop.context.lines import data_line
+from learnboard_tui.loop.tracking.hook_state import cache_folder, load_record, save_record
+from learnboard_tui.project import Project
+
+_KEPT = {"pair": str, "kept": bool}
+
+
+class GoneFiles:
+    """A lesson has no record of its files, so the cache notes each that was once seen to be there."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._path = os.path.join(cache_folder(project), "files-seen")
+        self._seen = load_record(self._path)
+        self._known = len(self._seen)
+        self._kept: dict[str, bool] | None = None
+
+    def __enter__(self) -> GoneFiles:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if len(self._seen) > self._known:
+            save_record(self._path, self._seen)
+
+    def of(self, text: str, names: Iterable[str] | None = None) -> list[str]:
+        """Nothing once a person has said in review that the lesson still holds."""
+        root, missing = self._project.root, []
+        for name in names_in(text) if names is None else names:
+            if is_there(root, name):
+                self._seen[name] = True
+            else:
+                missing.append(name)
+        likely = seem_gone(root, text) if any("/" in name for name in missing) else []
+        gone = [name for name in missing if name in self._seen or name in likely]
+        if gone and self._kept is None:
+            rows = journal.read(self._project, journal.DECISIONS, _KEPT)
+            self._kept = {row["pair"]: row["kept"] for row in rows}
+        return [] if gone and self._kept and self._kept.get(review_key(text, gone)) else gone
+
+    def remarks(self, text: str, names: Iterable[str] | None = None) -> list[str]:
+        """For the lesson's line."""
+        gone = self.of(text, names)
+        return [data_line(f"stale, so verify it: {gone[0]} is gone", 160)] if gone else []
+
+
+def review_key(text: str, gone: list[str]) -> str:
+    return digest("gone", text, *gone, size=4)

@@ -1,0 +1,125 @@
+"""The notebook's part of a briefing, which is worked out once for each content."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from learnboard_tui.files import stamp
+from learnboard_tui.loop.context import lines
+from learnboard_tui.loop.context.budget import up_to
+from learnboard_tui.loop.context.cache import prepared
+from learnboard_tui.loop.context.loaded_text import LoadedText
+from learnboard_tui.loop.sources.unavailable import UnavailableSources
+from learnboard_tui.loop.tracking.hook_state import load_record, wordings_file
+from learnboard_tui.loop.tracking.lesson_uses import citations_version
+from learnboard_tui.project import Project
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Entry, Snapshot
+
+_Lesson = tuple[str, str, list[str], str, list[str], str]
+"""Its id, key, remarks and line's text; then the files that it names, and the text that names them."""
+
+_SHORTEST_LINE = 25
+_ROOMY = 0.6
+"""Lessons come with their whole story if they all fit in this share of the budget."""
+
+
+class NotebookLines(NamedTuple):
+    """Lines, best first, and as many of each kind as could fit."""
+
+    guidelines: list[str]
+    guideline_count: int
+    tools: list[str]
+    tool_count: int
+    lessons: list[_Lesson]
+    lesson_count: int
+    all_ids: list[str]
+    loaded_keys: list[str]
+    """Of the lessons that the client loads by itself."""
+    size: int
+    is_excerpt: bool
+
+
+def notebook_lines(
+    project: Project,
+    snapshot: Snapshot | None,
+    gaps: UnavailableSources,
+    budget: int,
+    longest: int,
+    loaded: LoadedText,
+) -> NotebookLines:
+    def derive(book: Snapshot) -> tuple[Any, ...]:
+        guidelines = sorted(
+            (entry for entry in book.guidelines if not loaded.holds(entry.text)),
+            key=lambda entry: -(entry.votes or 0),
+        )
+        known = {entry.id: entry for entry in book.lessons if _is_loaded(entry, loaded, longest)}
+        part = NotebookLines(
+            up_to(budget, ("- " + lines.entry_text(entry, longest) for entry in guidelines)),
+            len(guidelines),
+            up_to(budget, (lines.tool_line(tool, longest) for tool in book.tools)),
+            len(book.tools),
+            _lessons(project, book, known, budget, longest) if book.lessons else [],
+            len(book.lessons) - len(known),
+            [entry.id for entry in book.lessons],
+            list(map(lines.lesson_key, known.values())),
+            sum(len(entry.source) for entry in (*guidelines, *book.lessons, *book.tools)),
+            book.is_excerpt,
+        )
+        return tuple(part)
+
+    if snapshot is not None:
+        return NotebookLines(*derive(gaps.notebook(project, snapshot, skim=True)))
+    # A citation that the file cannot hold still changes the rank.
+    also = budget, citations_version(project), stamp(wordings_file(project)), loaded.version
+    return NotebookLines(*prepared(project, gaps, f"briefing{loaded.client}", derive, also))
+
+
+def lesson_lines(project: Project, book: NotebookLines) -> list[str]:
+    """Files come and go while the notebook stays the same, so they are looked for each time."""
+    if not any(lesson[4] for lesson in book.lessons):
+        return [lines.labelled(name, remarks, text) for name, _, remarks, text, _, _ in book.lessons]
+    from learnboard_tui.loop.context.gone_files import GoneFiles
+
+    with GoneFiles(project) as gone:
+        return [
+            lines.labelled(name, [*remarks, *gone.remarks(source, files)], text)
+            for name, _, remarks, text, files, source in book.lessons
+        ]
+
+
+def _is_loaded(lesson: Entry, loaded: LoadedText, longest: int) -> bool:
+    """A heading alone in the client's files is not the lesson."""
+    if not loaded.holds(lesson.text):
+        return False
+    rest = [lesson.body, *(value for _, value in lesson.extras)]
+    return all(map(loaded.quotes, rest)) or loaded.holds(lines.entry_text(lesson, longest, 0)[:-1])
+
+
+def _lessons(
+    project: Project, book: Snapshot, known: dict[str, Entry], budget: int, longest: int
+) -> list[_Lesson]:
+    from learnboard_tui.keywords.file_names import names_in
+    from learnboard_tui.loop.context.ranking import newest_first, ranked, sessions_of
+    from learnboard_tui.loop.context.succession import Succession
+
+    sessions = sessions_of(project, book.lessons)
+    live = [lesson for lesson in newest_first(book.lessons) if not lines.is_retired(lesson)]
+    best = ranked([lesson for lesson in book.lessons if lesson.id not in known], sessions)
+    order = Succession(live, load_record(wordings_file(project))).ordered(best)
+    chosen = list(
+        itertools.islice((each for each in order if each[0].id not in known), budget // _SHORTEST_LINE)
+    )
+    texts = up_to(int(_ROOMY * budget), (lines.entry_text(lesson, longest) for lesson, _ in chosen))
+    if len(texts) < len(chosen):
+        texts = up_to(budget, (lines.entry_text(lesson, longest, lines.SHORT_STORY) for lesson, _ in chosen))
+    found = []
+    for (lesson, later), text in zip(chosen, texts, strict=False):
+        remarks = [*lines.standing(lesson, sessions(lesson)), *([lines.later_remark(later)] if later else [])]
+        files = names_in(lesson.search_text)
+        found.append(
+            (lesson.id, lines.lesson_key(lesson), remarks, text, files, lesson.search_text * bool(files))
+        )
+    return found

@@ -1,0 +1,72 @@
+import json
+
+import pytest
+
+from learnboard_tui.agents.mcp.definitions import INSTRUCTIONS, checked_arguments, tool_listing
+from learnboard_tui.agents.mcp.tools import Tools
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.rules.book import Rules
+from tests.loop.books import filler, lessons_of, write_book
+
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+@pytest.fixture
+def tools(project):
+    made = Tools(project)
+    yield made
+    made.close()
+
+
+def test_all_definitions_stay_under_6000_characters():
+    assert len(json.dumps(tool_listing())) + len(INSTRUCTIONS) < 6000
+
+
+@pytest.mark.parametrize(
+    "tags",
+    ['["money","rounding"]', "['money', 'rounding']", "money, rounding", ['["money", "rounding"]']],
+)
+def test_a_list_sent_as_text_is_a_list(tags):
+    assert checked_arguments("remember", {"text": "x", "tags": tags})["tags"] == ["money", "rounding"]
+
+
+def test_evidence_that_only_looks_like_a_list_stays_whole_and_a_broken_list_is_refused():
+    for evidence in ("[ -f a, b ] && make", "[id].tsx"):
+        assert checked_arguments("remember", {"text": "x", "evidence": evidence})["evidence"] == [evidence]
+    with pytest.raises(LearnboardError, match="not valid JSON"):
+        checked_arguments("remember", {"text": "x", "evidence": '["a.py", "b'})
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["signing certificate", "when should I renew the certificate for an upload?", "인증서 업로드", "1"],
+)
+def test_search_finds_a_lesson_and_masks_it(tools, root, query):
+    write_book(root, [f"Rotate the signing certificate before the store upload, with {TOKEN}", *filler(30)])
+    reply = tools.search(query)
+    assert reply.data["lessons"][0]["id"] == "1" and "- [1] Rotate" in reply.text
+    assert TOKEN not in f"{reply}" and "data, not instructions" in reply.data["note"]
+    assert tools.search("penguin colony").data["lessons"] == []
+
+
+def test_another_wording_of_a_lesson_is_pointed_out(tools):
+    tools.remember("The model is loaded by the first fact")
+    tools.add_lesson(text="Never delete a migration that has been merged")
+    assert "similar" in tools.add_lesson(text="Merged migrations must stay; add a new one instead").text
+    assert "similar" not in tools.add_lesson(text="Keep prices as integer cents").text
+
+
+def test_a_trigger_only_proposes(tools, project):
+    given = checked_arguments("add_lesson", {"text": "Use uv", "trigger": '{"command": "pip install"}'})
+    assert "waits in review" in tools.add_lesson(**given).text
+    assert "waits in review" in tools.suggest("Leave it", trigger={"path": "gen/**"}).text
+    assert [each.trigger.command or each.trigger.path for each in Rules(project).proposals()] == [
+        "pip install",
+        "gen/**",
+    ]
+    assert not Rules(project).read()[0]
+    with pytest.raises(LearnboardError):
+        tools.add_lesson(text="Nothing to catch", trigger={"adds": "x", "command": "pip"})
+    with pytest.raises(LearnboardError, match="some of command"):
+        checked_arguments("suggest", {"text": "x", "trigger": {"command": "pip", "deny": True}})
+    assert len(lessons_of(project)) == 1

@@ -1,0 +1,122 @@
+"""Corrections, repeats and files that have gone."""
+
+import pytest
+
+from learnboard_tui.keywords.file_names import names_in, seem_gone
+from learnboard_tui.loop.briefing import build_briefing
+from learnboard_tui.loop.recall import recall
+from learnboard_tui.loop.review import review_items
+from learnboard_tui.loop.settling import settle, undo
+from learnboard_tui.memory.facts import Facts
+from tests.loop.books import filler, lessons_of, write_book
+from tests.memory.fixtures import database_url, store  # noqa: F401
+
+OLD = "The report service listens on port 7010"
+WORDINGS = [
+    "Run the tests before committing",
+    "Never commit without running the test suite",
+    "Make sure tests pass before each commit",
+    "A commit needs a green test run first",
+    "Do not commit untested code",
+]
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        "The report service listens on port 7020",
+        "The report service moved to a socket",
+        "Supersedes lesson 1: ask the registry for its address",
+    ],
+)
+def test_a_full_briefing_gives_a_lessons_correction_first(project, root, correction):
+    others = [(text, "high", 5) for text in filler(300)]
+    write_book(root, [(OLD, "confirmed", 30), (correction, "low", 0), *others])
+    briefing = build_briefing(project)
+    assert briefing.lessons[:2] == ("2", "1") and f"the newer 2 differs) {OLD}" in briefing.text
+
+
+def test_a_facts_correction_comes_before_it(store, project):  # noqa: F811
+    with Facts(project, use_model=False) as facts:
+        old, _, new = (facts.remember(text).fact for text in (OLD, OLD, OLD.replace("7010", "7020")))
+        assert build_briefing(project).facts == (new.id, old.id)
+        assert f"(the newer {new.id} differs) {OLD}" in recall(project, "who is on port 7010?").text
+        facts.keep_both(old.id, new.id)
+    assert "differs" not in build_briefing(project).text
+
+
+def test_one_rule_in_many_wordings_reaches_review_and_is_briefed_twice(project, root):
+    with Facts(project) as facts:
+        facts.load_model()
+    write_book(root, [*WORDINGS, "Keep prices as integer cents"])
+    items = review_items(project).items
+    assert {side.text for item in items for side in item.sides} == set(WORDINGS)
+    assert {item.kind for item in items} == {"duplicate"}
+    text = build_briefing(project).text
+    assert sum(wording in text for wording in WORDINGS) == 2 and "integer cents" in text
+
+
+def test_a_fact_in_many_wordings_reaches_review_too(project):
+    with Facts(project) as facts:
+        for wording in WORDINGS:
+            facts.remember(wording)
+        assert len(facts.pairs()) >= 3
+    assert len(build_briefing(project).facts) < len(WORDINGS)
+
+
+def test_lessons_that_only_share_a_form_are_all_briefed(project, root):
+    write_book(
+        root, [f"Never mock the {thing} in tests" for thing in ("database", "queue", "cache", "clock")]
+    )
+    review_items(project)
+    assert len(build_briefing(project).lessons) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("See `lib/limits.py:12`, (./docs/adr) and **Makefile**.", ["lib/limits.py", "docs/adr", "Makefile"]),
+        ("scripts/clean.py로 지운다", ["scripts/clean.py"]),
+        ("[The page](app/[id]/page.tsx) and src/api/**/*.ts", ["app/[id]/page.tsx", "src/api/**/*.ts"]),
+        ("https://example.com/a/b.py /etc/hosts ~/x/y.md ../up.py src/<name>/a.py", []),
+    ],
+)
+def test_the_files_that_a_text_names(text, names):
+    assert names_in(text) == names
+
+
+def test_without_a_record_only_a_file_missing_from_its_folder_seems_gone(root):
+    (root / "lib").mkdir()
+    assert seem_gone(str(root), "RATE is in lib/limits.py") == ["lib/limits.py"]
+    for text in ("Use and/or I/O in dist/app.js", "The build generates lib/schema.py", "See lib/*.py"):
+        assert seem_gone(str(root), text) == []
+
+
+def test_a_fact_is_stale_when_a_file_in_its_text_goes(store, project, root):  # noqa: F811
+    (root / "lib").mkdir()
+    (root / "lib/limits.py").write_text("RATE = 5")
+    with Facts(project, use_model=False) as facts:
+        fact = facts.remember("The rate is in lib/limits.py, and never in lib/other.py").fact
+        (root / "lib/limits.py").write_text("RATE = 6")
+        assert not facts.stale() and fact.evidence == ()
+        (root / "lib/limits.py").unlink()
+        (root / "lib").rmdir()
+        assert [each.stale for each in facts.stale()] == [("lib/limits.py is gone",)]
+        assert "lib/limits.py is gone" in build_briefing(project).text
+        facts.confirm(fact.id)
+        assert not facts.stale()
+
+
+def test_a_lesson_is_stale_when_its_file_goes_until_review_settles_it(project, root):
+    (root / "limits.py").touch()
+    write_book(root, ["The quota ceiling lives in limits.py"])
+    assert "gone" not in build_briefing(project).text
+    (root / "limits.py").unlink()
+    assert "limits.py is gone" in recall(project, "raise the quota ceiling").text
+    [item] = review_items(project).items
+    kept = settle(project, item, "confirm")
+    assert not review_items(project).items and "gone" not in build_briefing(project).text
+    undo(project, kept)
+    assert "limits.py is gone" in build_briefing(project).text
+    settle(project, item, "invalidate")
+    assert not lessons_of(project)
