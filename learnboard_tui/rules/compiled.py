@@ -6,26 +6,29 @@ import marshal
 import os
 
 from learnboard_tui.folders import user_dir
+from learnboard_tui.project import STATE_FOLDER, Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from learnboard_tui.project import Project
 
-    Row = tuple[str, str, str, bytes]
-    """What sets a rule off (COMMAND, CHECK or PATH), two texts that it must hold, and the packed rule."""
+Row = tuple[str, str, str, bytes]
+"""What concerns a rule (one of the kinds below), two texts that it must hold, and the packed rule."""
 
 FILE_NAME = "rules.toml"
 COMMAND = "command"
 CHECK = "check"
+TESTS = "tests"
 PATH = "path"
 
 
 def rule_files(project: Project) -> dict[str, str]:
     """By scope. A worktree with no rules of its own uses the main one's."""
     own = os.path.join(project.state_dir, FILE_NAME)
-    if not os.path.lexists(own) and os.path.lexists(main := os.path.join(project.shared_dir, FILE_NAME)):
+    if not os.path.lexists(own) and os.path.lexists(
+        main := os.path.join(project.main_root, STATE_FOLDER, FILE_NAME)
+    ):
         own = main
     is_sandboxed = project.data_dir != user_dir("data")
     return {
@@ -56,6 +59,11 @@ def cached_rows(project: Project, compile_rows: Callable[[Project], list[Row]]) 
     with contextlib.suppress(OSError):
         write_atomic(cache, marshal.dumps((stamps, rows)), private=True, durable=False)
     return list(rows)
+
+
+def unquoted(command: str) -> str:
+    """The line as a row's texts are looked for in it."""
+    return command.replace("\\\n", "").replace("\\", "").replace("'", "").replace('"', "")
 
 
 def _stamp(path: str) -> tuple[int, ...]:

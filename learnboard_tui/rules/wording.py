@@ -68,7 +68,9 @@ _PROTECTED = (
 )
 _CHECK = rf"(?P<check>{_THING}|(?:the |all (?:the )?)?tests|테스트)"
 _WAITS = (
-    rf"(?:^|always |must )run {_CHECK}(?: locally)? before (?:you |every |each |any )?(?P<act>commit|push)",
+    rf"(?:^|ensure |make sure )(?:that )?{_CHECK} (?:must )?pass(?:es)? before (?P<act>commit|push)",
+    rf"(?:^run|always run|must run|must pass) {_CHECK}(?: locally)? before"
+    r" (?:you |every |each |any )?(?P<act>commit|push)",
     rf"^before (?:you |every |each |any )?(?P<act>commit|push)\w*[,:]? (?:always )?run:? {_CHECK}{_END}",
     rf"(?P<act>커밋|푸시|commit|push) ?(?:하기 )?전에?는? "
     rf"(?:(?:항상|반드시|꼭) )?{_CHECK}.{{0,12}}?(?:실행|돌[려리린]|통과)",
@@ -86,8 +88,10 @@ _CONDITION = re.compile(
 def triggers_in(text: str) -> list[Trigger]:
     """The triggers that the text spells out."""
     text = re.sub(r"\*\*(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)(?!/)", "", text[:_MAX_TEXT].replace("’", "'"))
+    # Words in quotation marks are an example, and not the writer's own instruction.
+    text = re.sub(rf'({_CODE})|"[^"\n]* [^"\n]*"', lambda quoted: quoted[1] or '""', text)
     found: list[Trigger] = []
-    for sentence in re.split(r"(?<=[^\W\d][.!;]|[`)][.!;])\s+|\n", text):
+    for sentence in re.split(r"(?<=[^\W\d][.!;]|[`)][.!;])(?<!generated.)\s+|\n", text):
         sentence = re.sub(r"^[^\w`./]*(?:\d+[.)] )?", "", sentence).strip()
         if not sentence.endswith("?") and not _CONDITION.search(re.sub(_CODE, "", sentence).lower()):
             found += [*_commands(sentence, text), *_paths(sentence), *_waits(sentence)]
@@ -121,16 +125,19 @@ def _commands(sentence: str, text: str) -> Iterator[Trigger]:
             for each in (*others, found.groupdict().get("good") or "")
             for call in Calls(each.strip("`")).all
         ]
-        for command in filter(None, map(_command, names)):
+        is_run = " run " in found[0].lower()
+        for command in filter(None, (_command(name, is_run=is_run) for name in names)):
             # "Use `uv run pytest`, not `pytest`" has no pattern: it would fire on the advice too.
             if not any(map(CommandPattern(command).matching, advised)):
                 yield Trigger(command)
 
 
-def _command(name: str) -> str:
+def _command(name: str, *, is_run: bool = False) -> str:
     """The pattern for a command as prose spells it; "" if it is no command."""
     words = re.sub(r"<[^<>]+>|\.\.\.|…", "*", name).removeprefix("$ ").split()
-    if not words or not (_PLAIN_PROGRAMS.fullmatch(words[0]) or _OTHER_PROGRAMS.fullmatch(words[0])):
+    program = words[0] if words else ""
+    is_known = _PLAIN_PROGRAMS.fullmatch(program) or _OTHER_PROGRAMS.fullmatch(program)
+    if not is_known and not (is_run and words[1:] and re.fullmatch(r"[a-z][\w-]+", program)):
         return ""
     return " ".join(words).removesuffix(" *")
 

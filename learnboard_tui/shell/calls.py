@@ -37,6 +37,7 @@ class Calls:
     """A command line's calls, through wrappers, pipes, loops, subshells and substitutions."""
 
     def __init__(self, command: str) -> None:
+        self.text = command
         self.all: list[Call] = []
         """In the order in which they start."""
         self.last = self._add_line(command, None, 0) if len(command) <= _MAX_COMMAND else None

@@ -15,6 +15,9 @@ from learnboard_tui.memory.embedding import download
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project
+from learnboard_tui.rules.book import Rules
+from learnboard_tui.rules.model import PROJECT
+from learnboard_tui.rules.validation import doubt_about
 from learnboard_tui.text import ago, counted
 
 _RECENT = 7 * 86400
@@ -28,6 +31,7 @@ def examine(project: Project) -> list[Finding]:
         "Agents": examine_clients,
         "Hook log": _hook_log,
         "Notebook": _notebook,
+        "Rules": _rules,
         "Ledger": _ledger,
         "Facts": _facts,
         "Model": _model,
@@ -91,6 +95,18 @@ def _notebook(project: Project) -> Iterator[Finding]:
         yield Finding("Notebook", "ok", f"{counted(len(snapshot.lessons), 'lesson')} in {snapshot.path}.")
     for warning in snapshot.warnings:
         yield Finding("Notebook", "warning", warning, f"Edit {snapshot.path}.")
+
+
+def _rules(project: Project) -> Iterator[Finding]:
+    rules, problems = Rules(project).read()
+    for problem in problems:
+        yield _from_message("Rules", problem)
+    if rules:
+        yield Finding("Rules", "ok", f"{counted(len(rules), 'rule')} in use.")
+    for rule in rules:
+        if rule.scope == PROJECT and (doubt := doubt_about(rule.trigger, project.root)):
+            remedy = f"Correct it with `learnboard rule edit {rule.id} --path GLOB`, or remove it."
+            yield Finding("Rules", "warning", f"Rule {rule.id} matches nothing: {doubt}.", remedy)
 
 
 def _ledger(project: Project) -> Iterator[Finding]:

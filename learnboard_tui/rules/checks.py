@@ -1,0 +1,83 @@
+"""Whether the check that a rule requires has passed since the last edit."""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui.rules.model import ANY_TESTS
+from learnboard_tui.rules.patterns import CommandPattern
+from learnboard_tui.shell.calls import succeeded_before
+from learnboard_tui.shell.posix import quote
+from learnboard_tui.shell.writes import Writes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    from learnboard_tui.shell.calls import Call, Calls
+
+    Judge = Callable[[str, str], tuple[str, str]]
+    """From one command and some output: the kind of check that it is, and `pass`, `fail` or `none`."""
+
+_CHECKS_NOTHING = frozenset(("--help", "-h", "--version", "--collect-only", "--co", "--dry-run", "--no-run"))
+
+
+class Checks:
+    """The checks that stand passed in one working tree."""
+
+    def __init__(self, root: str, judge: Judge) -> None:
+        self.root = root
+        self.passed: dict[str, float] = {}
+        """When, by the rule's name for the check."""
+        self._judge = judge
+
+    def has_passed(self, check: str) -> bool:
+        return check in self.passed
+
+    def runs(self, check: str, call: Call) -> bool:
+        if not call.forms or not _CHECKS_NOTHING.isdisjoint(call.forms[-1]):
+            return False
+        if check == ANY_TESTS:
+            return self._judge(_line_of(call), "")[0] == "test"
+        return bool(CommandPattern(check).matching(call))
+
+    def note_edit(self, path: str) -> None:
+        if self._is_work(path):
+            self.passed.clear()
+
+    def note_run(
+        self, wanted: Iterable[str], line: Calls, cwd: str, exit_code: int | None, output: str, now: float
+    ) -> None:
+        """A check has passed if its output says so, or if the exit code does and the output allows it."""
+        since = self.after_last_edit(line, cwd)
+        if len(since) < len(line.all):
+            self.passed.clear()
+        proven = succeeded_before(line.last)
+        for check in wanted:
+            for call in [call for call in since if self.runs(check, call)]:
+                verdict = self._judge(_line_of(call), output)[1]
+                if verdict == "fail" or (exit_code and call is line.all[-1]):
+                    self.passed.pop(check, None)
+                elif verdict == "pass" or (exit_code == 0 and call in proven):
+                    self.passed[check] = now
+
+    def after_last_edit(self, line: Calls, cwd: str, until: Call | None = None) -> list[Call]:
+        """The calls, before `until`, that start after the last one that edits the project."""
+        calls = line.all[: line.all.index(until)] if until else line.all
+        if not any(self._is_work(write.path) for write in Writes(line.text, cwd).named):
+            return calls
+        for position in range(len(calls) - 1, -1, -1):
+            step = calls[position].step
+            paths = [write.path for write in Writes(" ".join(step.spellings), cwd).named]
+            if any(self._is_work(os.path.join(cwd, path)) for path in (*paths, *step.writes)):
+                return calls[position + 1 :]
+        return calls
+
+    def _is_work(self, path: str) -> bool:
+        name = os.path.realpath(path).removeprefix(os.path.join(self.root, ""))
+        is_aside = name.split(os.sep)[0] in (".git", ".learnboard") or name.endswith((".log", ".out"))
+        return not os.path.isabs(name) and not is_aside
+
+
+def _line_of(call: Call) -> str:
+    return " ".join(map(quote, call.forms[0]))

@@ -1,0 +1,117 @@
+"""Which rules a command or an edit sets off. The hook and the trial on history both ask here."""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui.rules.patterns import CommandPattern, PathGlob
+from learnboard_tui.shell.calls import Calls, succeeded_before
+from learnboard_tui.shell.posix import quote
+from learnboard_tui.shell.writes import Writes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from learnboard_tui.rules.checks import Checks
+    from learnboard_tui.rules.model import Trigger
+    from learnboard_tui.shell.calls import Call
+    from learnboard_tui.shell.writes import Write
+
+_MAX_FILES = 200
+
+
+class Target:
+    """A file that is about to change."""
+
+    def __init__(self, names: list[str], added: Callable[[], str]) -> None:
+        self.names = names
+        """From `names_of`."""
+        self.added = added
+        """Gives the lines that it gains; "" if they cannot be foreseen."""
+
+
+class Matcher:
+    """One trigger, ready to be tried."""
+
+    def __init__(self, trigger: Trigger) -> None:
+        self._trigger = trigger
+        self._pattern = CommandPattern(trigger.command)
+        self._glob = PathGlob(trigger.path)
+        self.needles = self._pattern.needles if trigger.command else (self._glob.needle, "")
+        """Two texts that a matching command line, or a matching file's name, holds."""
+
+    def at_command(self, line: Calls, cwd: str, checks: Checks) -> str:
+        """The part of the line that sets it off; "" if none does."""
+        for call in line.all if self._trigger.command else []:
+            words = self._pattern.matching(call)
+            if words and not (self._trigger.requires and self._is_checked(line, call, cwd, checks)):
+                return " ".join(map(quote, words))
+        return ""
+
+    def at_edit(self, targets: list[Target]) -> str:
+        """The file that sets it off; "" if none does."""
+        for target in targets if self._trigger.path else []:
+            is_covered = any(map(self._glob.matches, target.names))
+            if is_covered and (not self._trigger.adds or self._trigger.adds in target.added()):
+                return target.names[0]
+        return ""
+
+    def _is_checked(self, line: Calls, call: Call, cwd: str, checks: Checks) -> bool:
+        check = self._trigger.requires
+        since = checks.after_last_edit(line, cwd, call)
+        if any(checks.runs(check, each) for each in succeeded_before(call.needs) if each in since):
+            return True
+        return len(since) == line.all.index(call) and checks.has_passed(check)
+
+
+def names_of(path: str, root: str) -> list[str]:
+    """What a glob may call the file: from the project's root if it is there, from `~`, and from `/`."""
+    names = []
+    for each in dict.fromkeys((os.path.normpath(path), os.path.realpath(path))):
+        for folder, prefix in ((root, ""), (os.path.expanduser("~"), "~/")):
+            if each.startswith(inside := os.path.join(folder, "")):
+                names.append(prefix + each.removeprefix(inside))
+        names.append(each)
+    return [name.replace(os.sep, "/") for name in names]
+
+
+def added_lines(before: str | None, after: str | None) -> str:
+    """A line that only moves, or is indented anew, is not added."""
+    had: dict[str, int] = {}
+    for line in (before or "").split("\n"):
+        had[line.strip()] = had.get(line.strip(), 0) + 1
+    added = []
+    for line in (after or "").split("\n"):
+        had[line.strip()] = had.get(line.strip(), 0) - 1
+        if had[line.strip()] < 0:
+            added.append(line)
+    return "\n".join(added)
+
+
+def shell_targets(command: str, cwd: str, root: str, read: Callable[[str], str | None]) -> list[Target]:
+    """The files that a command line names as its targets. `read` gives a file's present text."""
+    by_path: dict[str, list[Write]] = {}
+    for write in Writes(command, cwd).named[:_MAX_FILES]:
+        for path in _expanded(write.path):
+            by_path.setdefault(path, []).append(write)
+
+    def target(path: str) -> Target:
+        def added() -> str:
+            text = before = read(path)
+            for write in by_path[path]:
+                text = write.rewrite(text) if write.rewrite else text
+            return added_lines(before, text)
+
+        return Target(names_of(path, root), added)
+
+    return [target(path) for path in by_path]
+
+
+def _expanded(path: str) -> Iterator[str]:
+    yield path
+    if 0 < path.count("*") <= 3:
+        import glob
+        import itertools
+
+        yield from itertools.islice(glob.iglob(path), _MAX_FILES)

@@ -1,0 +1,128 @@
+"""Trying a trigger on past sessions, with the matcher that the hook uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from learnboard_tui.rules.checks import Checks
+from learnboard_tui.rules.compiled import unquoted
+from learnboard_tui.rules.matcher import Matcher, Target, added_lines, names_of, shell_targets
+from learnboard_tui.rules.model import ANY_TESTS, Trigger
+from learnboard_tui.rules.patterns import CommandPattern
+from learnboard_tui.secrets import redact
+from learnboard_tui.sessions.steps import EDIT, Step
+from learnboard_tui.shell.calls import Calls
+from learnboard_tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from learnboard_tui.rules.checks import Judge
+
+
+class Hit(NamedTuple):
+    """A past step at which a rule would have fired."""
+
+    session: str
+    time: float
+    call: str
+    """The client's id for the step, if it has one."""
+    unmasked: str
+
+    @property
+    def subject(self) -> str:
+        """The command or the file, fit to be shown."""
+        return one_line(redact(self.unmasked[:4000]), 200)
+
+    def to_json(self) -> dict[str, object]:
+        return {"session": self.session, "time": self.time, "subject": self.subject}
+
+
+class Trial(NamedTuple):
+    """How a trigger would have done."""
+
+    hits: list[Hit]
+    """Newest first."""
+    sessions_read: int
+
+    @property
+    def sessions(self) -> int:
+        return len({hit.session for hit in self.hits})
+
+    @property
+    def summary(self) -> str:
+        if self.hits:
+            return (
+                f"would have fired {counted(len(self.hits), 'time')} in {counted(self.sessions, 'session')}"
+            )
+        if self.sessions_read:
+            return f"would not have fired in {counted(self.sessions_read, 'past session')}"
+        return "has no past sessions to be tried on"
+
+    def to_json(self) -> dict[str, object]:
+        counts = {"fired": len(self.hits), "sessions": self.sessions, "sessions_read": self.sessions_read}
+        return {**counts, "hits": [hit.to_json() for hit in self.hits]}
+
+
+class PastAction:
+    """A command or an edit. What is worked out about it is kept for the next trigger."""
+
+    def __init__(self, session: str, root: str, step: Step) -> None:
+        self.session = session
+        self.root = root
+        """Of the working tree that the session was in."""
+        self.step = step
+        self.cwd = step.cwd or root
+        self.text = unquoted(step.text)
+
+    @cached_property
+    def line(self) -> Calls:
+        return Calls(self.step.text)
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        if self.step.kind != EDIT:
+            return shell_targets(self.step.text, self.cwd, self.root, lambda _: None)
+        return [Target(names_of(self.step.path, self.root), lambda: self._added)]
+
+    @cached_property
+    def _added(self) -> str:
+        lines = self.step.diff.split("\n")
+        return added_lines(*("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "-+"))
+
+
+class History:
+    """Past commands and edits. Make it once, and try a trigger at each keystroke."""
+
+    def __init__(self, actions: Iterable[PastAction], judge: Judge) -> None:
+        self._actions = sorted(actions, key=lambda action: action.step.time)
+        self._judge = judge
+        self._sessions = len({action.session for action in self._actions})
+
+    def trial(self, trigger: Trigger) -> Trial:
+        hits = [
+            Hit(each.session, each.step.time, each.step.id, subject)
+            for each, subject in self._fired(trigger)
+            if subject
+        ]
+        return Trial(hits[::-1], self._sessions)
+
+    def _fired(self, trigger: Trigger) -> Iterator[tuple[PastAction, str]]:
+        matcher = Matcher(trigger)
+        first, second = matcher.needles
+        trees = {root: Checks(root, self._judge) for root in {action.root for action in self._actions}}
+        needles = ("", "") if trigger.requires == ANY_TESTS else CommandPattern(trigger.requires).needles
+        for action in self._actions:
+            checks, step = trees[action.root], action.step
+            if trigger.path:
+                yield action, matcher.at_edit(action.targets)
+            elif step.kind != EDIT and first in action.text and second in action.text:
+                yield action, matcher.at_command(action.line, action.cwd, checks)
+            if not trigger.requires or step.error:
+                continue
+            if step.kind == EDIT:
+                checks.note_edit(step.path)
+            elif all(needle in action.text for needle in needles) or (checks.passed and action.targets):
+                checks.note_run(
+                    [trigger.requires], action.line, action.cwd, step.exit_code, step.output, step.time
+                )
