@@ -1,10 +1,13 @@
-"""Where each client keeps its transcripts. Every search lists them first, so this opens none."""
+"""Where each client keeps its transcripts. Every search lists them first, so this is kept light."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from learnboard_tui.errors import explain
+from learnboard_tui.sessions.opencode_database import listing
 
 
 class Transcript(NamedTuple):
@@ -33,7 +36,7 @@ class Homes:
             "opencode": os.path.join(folder("XDG_DATA_HOME", ".local/share"), "opencode"),
         }
 
-    def transcripts(self) -> Iterator[Transcript]:
+    def transcripts(self, problems: list[str]) -> Iterator[Transcript]:
         folders = self.folders
         yield from _files("claude", folders["claude"], 5)
         yield from _files("codex", folders["codex"], 3)
@@ -42,6 +45,13 @@ class Homes:
             yield from _files("gemini", os.path.join(project.path, "chats"), 1)
         for session in _entries(folders["copilot"]):
             yield from _file("copilot", os.path.join(session.path, "events.jsonl"))
+        if os.path.isfile(database := os.path.join(folders["opencode"], "opencode.db")):
+            try:
+                for name, parts, changed in listing(database):
+                    if parts:
+                        yield Transcript("opencode", f"{database}#{name}", parts, changed / 1000)
+            except OSError as error:
+                problems.append(f"Skipped OpenCode's sessions. {explain(error)}")
 
 
 def _files(client: str, folder: str, depth: int) -> Iterator[Transcript]:

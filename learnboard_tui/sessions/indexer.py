@@ -38,10 +38,9 @@ def peek(transcript: Transcript) -> About:
     """Reads only as far as it takes to learn whose session this is."""
     kind = reader_class(transcript.client)
     reader = kind(kind.about_path(transcript.path), diffs=False)
-    for row in kind.rows(transcript.path).read(_HEAD):
-        reader.feed([row])
-        if reader.about.cwd and reader.about.started:
-            break
+    rows = kind.rows(transcript.path)
+    while not ((reader.about.cwd and reader.about.started) or rows.finished or rows.position > _HEAD):
+        reader.feed(rows.read(1))
     return reader.about
 
 
@@ -169,9 +168,7 @@ def _mark_copies(database: sqlite3.Connection, steps: tuple[int, int]) -> None:
         ).fetchone()
         for number in {step >> SHIFT for pair in pairs for step in pair}
     }
-    copies: dict[int, int] = dict(
-        sorted(pair, key=lambda step: rank[step >> SHIFT], reverse=True) for pair in pairs
-    )
+    copies = dict((a, b) if rank[a >> SHIFT] > rank[b >> SHIFT] else (b, a) for a, b in pairs)
     for copy, original in sorted(copies.items()):
         words.update(database, "number = ?", (copy,), remove=True)
         database.execute(

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from learnboard_tui.sessions.database import span, writing
 from learnboard_tui.sessions.records import FAILED, PASSED
-
-if TYPE_CHECKING:
-    from learnboard_tui.sessions.store import Judge
+from learnboard_tui.sessions.steps import Step
 
 _OWN = "FROM steps WHERE number BETWEEN ? AND ? AND NOT copied_from"
+
+
+class Judge(Protocol):
+    """Tells checks from other commands, which takes the ledger's knowledge."""
+
+    def is_check(self, command: str) -> bool: ...
+
+    def verdict(self, step: Step) -> str:
+        """PASSED, FAILED or UNKNOWN."""
 
 
 def judge_all(

@@ -7,7 +7,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Protocol, TypeVar, cast
+from typing import TypeVar, cast
 
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.folders import user_dir
@@ -16,21 +16,13 @@ from learnboard_tui.sessions import told, words
 from learnboard_tui.sessions.catalog import Catalog
 from learnboard_tui.sessions.database import SHIFT, connected, discard, is_damage, span, writing
 from learnboard_tui.sessions.homes import Homes
+from learnboard_tui.sessions.judging import Judge, judge_all
 from learnboard_tui.sessions.records import Match, Session
 from learnboard_tui.sessions.refreshing import Progress, Refresh
 from learnboard_tui.sessions.scope import Scope, forget, reads_history
 from learnboard_tui.sessions.steps import COMMAND, EDIT, Step
 
 _Result = TypeVar("_Result")
-
-
-class Judge(Protocol):
-    """Tells checks from other commands, which takes the ledger's knowledge."""
-
-    def is_check(self, command: str) -> bool: ...
-
-    def verdict(self, step: Step) -> str:
-        """PASSED, FAILED or UNKNOWN."""
 
 
 class Sessions:
@@ -85,13 +77,11 @@ class Sessions:
 
         def run(database: sqlite3.Connection) -> bool:
             refresh = Refresh(database, Scope(self.project, self._all_projects), report, stop)
-            refresh.run(list(self._homes.transcripts()))
+            refresh.run(list(self._homes.transcripts(self.problems)))
             self.problems += refresh.problems
             self.complete = refresh.complete
             if self._judge is None:
                 return refresh.changed
-            from learnboard_tui.sessions.judging import judge_all
-
             return judge_all(database, self._catalog(database).sessions, self._judge, stop) or refresh.changed
 
         self.problems, self.complete = [], not self.enabled
@@ -99,8 +89,6 @@ class Sessions:
 
     def judge(self, session: Session) -> None:
         """Judge just this one's checks now."""
-        from learnboard_tui.sessions.judging import judge_all
-
         if judge := self._judge:
             self._using(
                 lambda database: judge_all(database, [_number(database, session)], judge, bool), False
@@ -264,7 +252,7 @@ class Sessions:
             self.problems.append("The index of sessions was damaged, so it is being made again.")
             with connected(self._folder) as database:
                 scope = Scope(self.project, self._all_projects)
-                Refresh(database, scope, lambda done, total: None, bool).run([*self._homes.transcripts()])
+                Refresh(database, scope, lambda done, total: None, bool).run([*self._homes.transcripts([])])
                 return work(database)
         except sqlite3.Error as error:
             raise LearnboardError(

@@ -1,0 +1,29 @@
+"""OpenCode's own database, which holds the sessions of all projects. It is only ever read."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+
+@contextmanager
+def opened(path: str) -> Iterator[sqlite3.Connection]:
+    """Any fault of it is an OSError, as with the other clients' files."""
+    # With no log beside it nobody has it open, and a reader that expected one would make it.
+    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "mode=ro&immutable=1"
+    quoted = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    try:
+        with closing(sqlite3.connect(f"file:{quoted}?{mode}", uri=True, timeout=2)) as database:
+            yield database
+    except sqlite3.Error as error:
+        raise OSError(0, str(error), path) from None
+
+
+def listing(path: str) -> list[tuple[str, int, int]]:
+    """Each session's id, its number of parts, and when the latest of them changed, in milliseconds."""
+    parts = "FROM part WHERE session_id = session.id"
+    latest = f"SELECT max(time_updated) FROM (SELECT time_updated {parts} ORDER BY rowid DESC LIMIT 16)"
+    with opened(path) as database:
+        return database.execute(f"SELECT id, (SELECT count(*) {parts}), ({latest}) FROM session").fetchall()

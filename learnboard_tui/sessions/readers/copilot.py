@@ -1,0 +1,75 @@
+"""Copilot CLI: `session-state/ID/events.jsonl`, which holds its subagents' events too."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from learnboard_tui.sessions.readers.base import About, Reader, error_of, number, seconds, string, table
+from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, replaced, written
+from learnboard_tui.sessions.readers.lines import Row
+from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
+
+_FOOTER = re.compile(r"<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>\s*$")
+
+
+class CopilotReader(Reader):
+    """A call is a `tool.execution_start` event, and its result a `tool.execution_complete`."""
+
+    @classmethod
+    def about_path(cls, path: str) -> About:
+        return About(os.path.basename(os.path.dirname(path)))
+
+    def read(self, row: Row) -> None:
+        kind, data, time = row["type"], table(row.get("data")), seconds(row.get("timestamp"))
+        key, agent = f"{row.get('id')}{time}", string(row.get("agentId") or data.get("parentToolCallId"))
+        if kind in ("session.start", "session.resume"):
+            about, context = self.about, table(data.get("context"))
+            about.cwd, about.started = about.cwd or string(context.get("cwd")), about.started or time
+            about.branch = string(context.get("branch")) or about.branch
+        elif kind == "user.message":
+            typed = not agent and data.get("source") in (None, "user")
+            self.prompt(key, time, string(data.get("content")), typed)
+        elif kind == "assistant.message":
+            self.reply(key, time, string(data.get("content")), agent)
+        elif kind == "tool.execution_start":
+            steps = _call(data["toolName"], data.get("arguments"), time)
+            for step in steps:
+                step.agent = agent
+            self.begin(string(data["toolCallId"]), key, steps)
+        elif kind == "tool.execution_complete":
+            steps = self.end(data["toolCallId"])
+            for step in steps:
+                _finish(step, data, alone=len(steps) == 1)
+
+
+def _call(name: str, arguments: object, time: float) -> list[Step]:
+    given = table(arguments)
+    path = string(given.get("path"))
+    if name in ("bash", "powershell"):
+        return [Step(COMMAND, time, text=string(given.get("command")))]
+    if name == "view":
+        return [Step(READ, time, path=path)]
+    if name == "edit":
+        diff = replaced(string(given.get("old_str")), string(given.get("new_str")))
+        return [Step(EDIT, time, path=path, diff=diff)]
+    if name == "create":
+        return [Step(EDIT, time, path=path, diff=written(string(given.get("file_text"))))]
+    return patch_steps(string(arguments) or string(given.get("input")), time) if name == "apply_patch" else []
+
+
+def _finish(step: Step, data: Row, *, alone: bool) -> None:
+    result = table(data.get("result"))
+    if data.get("success") is False:
+        step.error = error_of(string(table(data.get("error")).get("message")))
+    elif step.kind == COMMAND:
+        step.output = string(result.get("content"))
+        step.exit_code = number(table(data.get("shellExecution")).get("exitCode"))
+        if footer := _FOOTER.search(step.output):
+            step.output, step.exit_code = step.output[: footer.start()], int(footer[1])
+        step.pending = step.exit_code is None
+    elif step.kind == EDIT and alone:
+        step.diff = hunks(string(result.get("detailedContent"))) or step.diff
+
+
+READER = CopilotReader

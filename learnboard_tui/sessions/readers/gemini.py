@@ -1,0 +1,87 @@
+"""Gemini CLI: `tmp/NAME/chats/session-TIME-ID8.jsonl`, and a subagent's in a folder named for its session."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from learnboard_tui.jsonl import last_bytes
+from learnboard_tui.sessions.readers.base import About, Reader, error_of, seconds, string, table, text_of
+from learnboard_tui.sessions.readers.diffs import hunks, replaced, written
+from learnboard_tui.sessions.readers.lines import Row, parsed
+from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
+
+_FOOTER = re.compile(r"\n(?:Exit Code: (-?\d{1,10})\n)?(?:[A-Z][\w ]{1,20}: .*\n)??Process Group PGID: \d+")
+
+
+class GeminiReader(Reader):
+    """A message is written again, whole, each time that one of its calls moves on."""
+
+    @classmethod
+    def about_path(cls, path: str) -> About:
+        about = super().about_path(path)
+        project, _, rest = path.rpartition(f"{os.sep}chats{os.sep}")
+        about.parent = os.path.dirname(rest)
+        about.cwd = os.fsdecode(last_bytes(os.path.join(project, ".project_root"), 4096)).strip()
+        if not about.cwd:
+            listing = os.path.join(os.path.dirname(os.path.dirname(project)), "projects.json")
+            names = table((parsed(last_bytes(listing, 1 << 24)) or {}).get("projects"))
+            about.cwd = next((root for root, name in names.items() if name == os.path.basename(project)), "")
+        return about
+
+    def read(self, row: Row) -> None:
+        about = self.about
+        if "sessionId" in row:
+            about.id, about.started = string(row["sessionId"]), seconds(row.get("startTime"))
+            if row.get("kind") == "subagent":
+                about.agent, about.typed = about.id, False
+        for message in table(row.get("$set")).get("messages") or [row]:
+            key, time = f"{message.get('id')}", seconds(message.get("timestamp"))
+            if message.get("type") == "user":
+                self.prompt(key, time, text_of(message.get("displayContent") or message.get("content")))
+            elif message.get("type") == "gemini":
+                self.reply(key, time, text_of(message.get("content")))
+                for call in message.get("toolCalls") or ():
+                    if step := self._call(call, time):
+                        self.add(f"{key}{step.id}", step)
+
+    def _call(self, call: Row, time: float) -> Step | None:
+        name, given = call["name"], table(call.get("args"))
+        path = string(given.get("file_path") or given.get("absolute_path"))
+        if name == "run_shell_command":
+            cwd = os.path.normpath(os.path.join(self.about.cwd, string(given.get("dir_path"))))
+            step = Step(COMMAND, time, text=string(given.get("command")), cwd=cwd)
+        elif name == "read_file":
+            step = Step(READ, time, path=path)
+        elif name in ("replace", "write_file"):
+            step = Step(
+                EDIT, time, path=path, diff=hunks(string(table(call.get("resultDisplay")).get("fileDiff")))
+            )
+            if not step.diff and name == "replace":
+                step.diff = replaced(string(given.get("old_string")), string(given.get("new_string")))
+            step.diff = step.diff or written(string(given.get("content")))
+        else:
+            return None
+        step.id = string(call.get("id"))
+        response = table(table((call.get("result") or [{}])[0].get("functionResponse")).get("response"))
+        if call.get("status") in ("error", "cancelled"):
+            step.error = error_of(string(response.get("error")) or call["status"].capitalize())
+        elif call.get("status") != "success":
+            step.pending = True
+        elif step.kind == COMMAND:
+            _finish(step, string(response.get("output")))
+        return step
+
+
+def _finish(step: Step, said: str) -> None:
+    """Only a command that ran to its end has the footer, which names no exit code of 0."""
+    said = said.removeprefix("<untrusted_context>\n").removeprefix("Output: ")
+    footers = list(_FOOTER.finditer(said))
+    if footers:
+        step.output, step.exit_code = said[: footers[-1].start()], int(footers[-1][1] or 0)
+        step.output = "" if step.output == "(empty)" else step.output
+    else:
+        step.output = said.removesuffix("\n</untrusted_context>")
+
+
+READER = GeminiReader

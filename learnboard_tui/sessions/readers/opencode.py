@@ -1,0 +1,102 @@
+"""OpenCode: the `part` rows of one session in its database."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+
+from learnboard_tui.sessions.opencode_database import opened
+from learnboard_tui.sessions.readers.base import About, Reader, error_of, number, string, table
+from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, replaced, written
+from learnboard_tui.sessions.readers.lines import MAX_LINE, Lines, Row, parsed
+from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
+
+_PART = f"""
+SELECT iif(length(part.data) < {MAX_LINE}, part.data, ''), part.time_created,
+    json_extract(message.data, '$.role'), json_extract(message.data, '$.time.created')
+FROM part JOIN message ON message.id = message_id WHERE part.rowid = ?
+"""
+
+
+class Parts(Lines):
+    """A part is changed in place. So a row's place is its row id, and `position` is a time of change."""
+
+    def read(self, amount: int) -> Iterator[tuple[int, Row | None]]:
+        file, _, session = self.path.rpartition("#")
+        changed = "FROM part WHERE session_id = ? AND time_updated >= ? ORDER BY time_updated"
+        places, start, self.finished = [], self.position, True
+        with opened(file) as database:
+            for place, size, time in database.execute(
+                f"SELECT rowid, length(data), time_updated {changed}", (session, start)
+            ):
+                later, self.position = time > self.position, time
+                if amount <= 0 and later:
+                    self.finished = False
+                    break
+                places.append(place)
+                amount -= size
+        return self.at(sorted(places))
+
+    def at(self, places: Iterable[int]) -> Iterator[tuple[int, Row | None]]:
+        with opened(self.path.rpartition("#")[0]) as database:
+            for place in places:
+                for data, time, role, began in database.execute(_PART, (place,)).fetchall():
+                    part = parsed(data)
+                    yield place, part and {**part, "at": time, "role": role, "began": began}
+
+    def seal(self) -> int:
+        """Changes when the user takes a turn back."""
+        file, _, session = self.path.rpartition("#")
+        query = "SELECT count(*) FROM part WHERE session_id = ? AND time_created < ?"
+        with opened(file) as database:
+            return int(database.execute(query, (session, self.position)).fetchone()[0])
+
+
+class OpenCodeReader(Reader):
+    """A part holds a call and its result."""
+
+    rows = Parts
+
+    @classmethod
+    def about_path(cls, path: str) -> About:
+        file, _, session = path.rpartition("#")
+        about = About(session)
+        with opened(file) as database:
+            query = (
+                "SELECT directory, coalesce(parent_id, ''), time_created / 1000.0 FROM session WHERE id = ?"
+            )
+            for about.cwd, about.parent, about.started in database.execute(query, (session,)):
+                about.agent, about.typed = session if about.parent else "", not about.parent
+        return about
+
+    def read(self, row: Row) -> None:
+        # A fork's copy has new ids, but its message keeps the time.
+        time, began = row["at"] / 1000, row["began"]
+        if row["type"] == "text" and not (row.get("synthetic") or row.get("ignored")):
+            text = string(row["text"])
+            (self.prompt if row["role"] == "user" else self.reply)(f"{began}{text[:200]}", time, text)
+        elif row["type"] == "tool" and (state := row["state"])["status"] != "pending":
+            for index, step in enumerate(self._call(row["tool"], state, time)):
+                step.id, step.pending = string(row.get("callID")), state["status"] == "running"
+                step.error = error_of(string(state.get("error"))) if state["status"] == "error" else ""
+                self.add(f"{began}{step.id}/{index}", step, index == 0)
+
+    def _call(self, name: str, state: Row, time: float) -> list[Step]:
+        given, details = table(state.get("input")), table(state.get("metadata"))
+        path = string(given.get("filePath"))
+        if name == "bash":
+            cwd = os.path.normpath(os.path.join(self.about.cwd, string(given.get("workdir"))))
+            step = Step(COMMAND, time, text=string(given.get("command")), cwd=cwd)
+            step.output, step.exit_code = string(state.get("output")), number(details.get("exit"))
+            return [step]
+        if name == "read":
+            return [Step(READ, time, path=path)]
+        if name == "edit":
+            asked = string(given.get("oldString")), string(given.get("newString"))
+            return [Step(EDIT, time, path=path, diff=hunks(string(details.get("diff"))) or replaced(*asked))]
+        if name == "write":
+            return [Step(EDIT, time, path=path, diff=written(string(given.get("content"))))]
+        return patch_steps(string(given.get("patchText")), time) if name == "apply_patch" else []
+
+
+READER = OpenCodeReader
