@@ -61,13 +61,13 @@ def brief(files: tuple[str, ...], budget: int | None, as_json: bool) -> None:
     "--kind",
     "kinds",
     multiple=True,
-    type=click.Choice(["lesson", "suggestion", "tool", "fact", "attempt"]),
+    type=click.Choice(["lesson", "suggestion", "tool", "fact", "attempt", "session"]),
     help="Only this kind; an attempt is a row of the ledger. May be repeated.",
 )
 @click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="The most results.")
 @json_option
 def search(query: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """Search lessons, suggestions, tools, facts and the ledger at once.
+    """Search lessons, suggestions, tools, facts, the ledger and past sessions at once.
 
     Words may come in any order, with typos. To search facts by meaning, use `fact search`.
     """

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from learnboard_tui.agents.mcp.findings import Findings
+from learnboard_tui.agents.mcp.findings import Findings, History
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.loop.context.lines import data_line
 from learnboard_tui.memory.facts import Facts
@@ -48,6 +48,7 @@ class Tools:
         self._facts = Facts(
             project, author=f"{author_name(project)}'s agent", model_patience=_MODEL_TIMEOUT_SECONDS
         )
+        self._history = History(project)
         self._embedding = threading.Lock()
         if self._facts.is_remote:
             threading.Thread(target=self._keep_mirror_fresh, daemon=True).start()
@@ -76,11 +77,12 @@ class Tools:
         )
 
     def search(self, query: str, scope: str | None = None, limit: int = 5) -> ToolReply:
+        self._history.catch_up()
         result = self._facts.search(query, scope=scope, limit=limit)
         if result.notice and not result.keyword_only:
             threading.Thread(target=self._embed_backlog, daemon=True).start()
         facts = [hit.fact for hit in result.hits]
-        found = Findings(self._project, query, limit)
+        found = Findings(self._project, query, limit, self._history)
         is_empty = not (facts or found.lessons or found.sessions)
         note = " ".join(filter(None, (_NOTHING if is_empty else _DATA, result.notice, *found.notices)))
         text = "\n".join([note, *(f"- {_line(fact, _MAX_TEXT)}" for fact in facts), *found.lines()])
@@ -160,7 +162,7 @@ class Tools:
         from learnboard_tui.rules.book import Rules
 
         try:
-            proposal = Rules(self._project).propose(text, trigger, "agent", lesson=lesson_id)
+            proposal = Rules(self._project).propose(text, trigger, "an agent", lesson=lesson_id)
         except (LearnboardError, OSError) as error:
             return f"Its trigger was not proposed: {explain(error)}"
         if proposal is None:

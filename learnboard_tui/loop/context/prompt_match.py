@@ -41,6 +41,20 @@ _EVERYDAY = frozenset(terms(" ".join(word for word in _EVERYDAY_TEXT.split() if 
 # A third syllable that shows a Korean word's first two to be its whole stem.
 _ENDING_STARTS = "하해했할한함합되됐될된돼시들이가을를은는에으로도만의와과랑인일부까"
 _ASKING = ("what", "which", "where", "when", "who", "why", "how ")
+_ASKING_IN_KOREAN = (
+    "뭐",
+    "무엇",
+    "무슨",
+    "어디",
+    "언제",
+    "어떻게",
+    "어느",
+    "누가",
+    "누구",
+    "몇",
+    "얼마",
+    "왜",
+)
 _WORD = re.compile(r"[A-Za-z0-9]+|[^\W_A-Za-z0-9]+")
 _COMPOUND = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]{3,80}")
 
@@ -69,7 +83,7 @@ class Prompt:
 
             text = unicodedata.normalize("NFKC", text)
         self.text = text
-        self._is_question = text.rstrip().endswith("?") or text.lstrip().lower().startswith(_ASKING)
+        self._is_question = _is_question(text)
         self.words: dict[tuple[str, ...], float] = {}
         """The terms that a text must hold to share each word, and how much that word can count."""
         for word in dict.fromkeys(_WORD.findall(text)):
@@ -154,6 +168,14 @@ class Prompt:
         """One word is enough if it is all that the prompt says, and one text among hundreds holds it."""
         long = len(word) > 1 or len(word[0]) >= 5
         return holders == 1 and collection >= _LARGE_COLLECTION and long and len(self.telling) == 1
+
+
+def _is_question(text: str) -> bool:
+    text = text.strip().lower()
+    is_korean_question = not text.isascii() and any(
+        word.startswith(_ASKING_IN_KOREAN) for word in text.split()
+    )
+    return text.endswith("?") or text.startswith(_ASKING) or is_korean_question
 
 
 def _holds(shared: Mapping[str, int], word: Wording) -> bool:

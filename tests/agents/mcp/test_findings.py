@@ -1,11 +1,14 @@
 import json
+import threading
 
 import pytest
 
+from learnboard_tui.agents.mcp import findings
 from learnboard_tui.agents.mcp.definitions import INSTRUCTIONS, checked_arguments, tool_listing
 from learnboard_tui.agents.mcp.tools import Tools
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.rules.book import Rules
+from learnboard_tui.sessions.store import Sessions
 from tests.loop.books import filler, lessons_of, write_book
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -47,6 +50,36 @@ def test_search_finds_a_lesson_and_masks_it(tools, root, query):
     assert reply.data["lessons"][0]["id"] == "1" and "- [1] Rotate" in reply.text
     assert TOKEN not in f"{reply}" and "data, not instructions" in reply.data["note"]
     assert tools.search("penguin colony").data["lessons"] == []
+
+
+def _past_session(home, root, name, prompt):
+    folder = home / ".claude/projects" / "".join(char if char.isalnum() else "-" for char in str(root))
+    folder.mkdir(parents=True, exist_ok=True)
+    record = {"type": "user", "sessionId": name, "uuid": name, "cwd": str(root)}
+    record |= {"timestamp": "2026-01-05T12:00:00Z", "message": {"role": "user", "content": prompt}}
+    (folder / f"{name}.jsonl").write_text(json.dumps(record) + "\n")
+
+
+def test_search_gives_the_passage_of_a_past_session(tools, home, root, cli, monkeypatch):
+    monkeypatch.setattr(findings, "_PATIENCE_SECONDS", 30)
+    _past_session(home, root, "one", f"The exporter dies with ECONNRESET although I set {TOKEN}")
+    reply = tools.search("exporter ECONNRESET")
+    [found] = reply.data["sessions"]
+    assert (
+        found["id"] == "one" and "dies with ECONNRESET" in found["passage"] and found["passage"] in reply.text
+    )
+    assert TOKEN not in f"{reply}"
+    assert "dies with" in cli("search", "--kind", "session", "ECONNRESET").out
+
+
+def test_search_does_not_wait_for_a_cold_index(tools, root, monkeypatch):
+    done = threading.Event()
+    monkeypatch.setattr(findings, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(Sessions, "refresh", lambda _: done.wait(60))
+    write_book(root, ["Rotate the signing certificate"])
+    reply = tools.search("signing certificate")
+    done.set()
+    assert reply.data["lessons"] and "still being indexed" in reply.data["note"]
 
 
 def test_another_wording_of_a_lesson_is_pointed_out(tools):
