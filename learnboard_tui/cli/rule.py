@@ -199,9 +199,9 @@ def _with_record(listed: Rule, counts: Counts, firings: list[Firing]) -> dict[st
 
 def _history(project: Project) -> History:
     from learnboard_tui.loop.rule_history import load_history
-    from learnboard_tui.sessions.store import Sessions
+    from learnboard_tui.loop.timeline import judged_sessions
 
-    sessions = Sessions(project)
+    sessions = judged_sessions(project)
     sessions.refresh(seconds=_REFRESH_SECONDS)
     if not sessions.complete:
         warn("The oldest sessions are not read yet; `learnboard rule test` goes on from here.")

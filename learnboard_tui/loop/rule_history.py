@@ -12,7 +12,7 @@ from learnboard_tui.sessions.store import Sessions
 
 
 def load_history(project: Project, sessions: Sessions | None = None) -> History:
-    """From the index as it is; refresh `sessions` first for the latest. Keep it off the UI thread."""
+    """From the index as it is; refresh `judged_sessions` first for the latest. It takes a moment."""
 
     @cache
     def root_of(cwd: str) -> str:

@@ -14,11 +14,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
+    from learnboard_tui.sessions.steps import Step
     from learnboard_tui.shell.calls import Call, Calls
 
     Judge = Callable[[str, str], tuple[str, str]]
     """From one command and some output: the kind of check that it is, and `pass`, `fail` or `none`."""
 
+# A past step comes judged, and without its whole output.
+_VERDICTS = {"passed": "pass", "failed": "fail", "unknown": "none"}
 _CHECKS_NOTHING = frozenset(("--help", "-h", "--version", "--collect-only", "--co", "--dry-run", "--no-run"))
 
 
@@ -30,6 +33,7 @@ class Checks:
         self.passed: dict[str, float] = {}
         """When, by the rule's name for the check."""
         self._judge = judge
+        self._patterns: dict[str, CommandPattern] = {}
 
     def has_passed(self, check: str) -> bool:
         return check in self.passed
@@ -39,15 +43,15 @@ class Checks:
             return False
         if check == ANY_TESTS:
             return self._judge(_line_of(call), "")[0] == "test"
-        return bool(CommandPattern(check).matching(call))
+        if check not in self._patterns:
+            self._patterns[check] = CommandPattern(check)
+        return bool(self._patterns[check].matching(call))
 
     def note_edit(self, path: str) -> None:
-        if self._is_work(path):
+        if self.passed and self._is_work(path):
             self.passed.clear()
 
-    def note_run(
-        self, wanted: Iterable[str], line: Calls, cwd: str, exit_code: int | None, output: str, now: float
-    ) -> None:
+    def note_run(self, wanted: Iterable[str], line: Calls, cwd: str, step: Step) -> None:
         """A check has passed if its output says so, or if the exit code does and the output allows it."""
         since = self.after_last_edit(line, cwd)
         if len(since) < len(line.all):
@@ -55,16 +59,16 @@ class Checks:
         proven = succeeded_before(line.last)
         for check in wanted:
             for call in [call for call in since if self.runs(check, call)]:
-                verdict = self._judge(_line_of(call), output)[1]
-                if verdict == "fail" or (exit_code and call is line.all[-1]):
+                verdict = _VERDICTS.get(step.verdict) or self._judge(_line_of(call), step.output)[1]
+                if verdict == "fail" or (step.exit_code and call is line.all[-1]):
                     self.passed.pop(check, None)
-                elif verdict == "pass" or (exit_code == 0 and call in proven):
-                    self.passed[check] = now
+                elif verdict == "pass" or (step.exit_code == 0 and call in proven):
+                    self.passed[check] = step.time
 
     def after_last_edit(self, line: Calls, cwd: str, until: Call | None = None) -> list[Call]:
         """The calls, before `until`, that start after the last one that edits the project."""
         calls = line.all[: line.all.index(until)] if until else line.all
-        if not any(self._is_work(write.path) for write in Writes(line.text, cwd).named):
+        if not any(self._is_work(write.path) for write in line.writes(cwd)):
             return calls
         for position in range(len(calls) - 1, -1, -1):
             step = calls[position].step

@@ -39,7 +39,7 @@ def changes_rules(project: Project, command: str, cwd: str) -> bool:
     calls, writes = Calls(command).all, Writes(command, cwd)
     if any(map(_runs_rule_command, calls)):
         return True
-    files = [path for path in rule_files(project).values() if os.path.lexists(path)]
+    folders = [os.path.dirname(path) for path in rule_files(project).values() if os.path.lexists(path)]
     given_to_git = [
         os.path.join(cwd, word)
         for call in calls
@@ -48,9 +48,8 @@ def changes_rules(project: Project, command: str, cwd: str) -> bool:
         if word.endswith(FILE_NAME) and "--staged" not in call.step.words
     ]
     for path in (*(write.path for write in writes.named), *given_to_git):
-        if is_rule_file(project, path) or any(
-            fits(path, file) or path == os.path.dirname(file) for file in files
-        ):
+        folder, name = os.path.split(path)
+        if is_rule_file(project, path) or path in folders or (folder in folders and fits(name, FILE_NAME)):
             return True
     return any(f"learnboard/{FILE_NAME}{mark}" in code for code, _ in writes.programs for mark in "'\"")
 

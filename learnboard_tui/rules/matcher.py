@@ -7,7 +7,6 @@ import os
 from learnboard_tui.rules.patterns import CommandPattern, PathGlob
 from learnboard_tui.shell.calls import Calls, succeeded_before
 from learnboard_tui.shell.posix import quote
-from learnboard_tui.shell.writes import Writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,10 +88,10 @@ def added_lines(before: str | None, after: str | None) -> str:
     return "\n".join(added)
 
 
-def shell_targets(command: str, cwd: str, root: str, read: Callable[[str], str | None]) -> list[Target]:
+def shell_targets(line: Calls, cwd: str, root: str, read: Callable[[str], str | None]) -> list[Target]:
     """The files that a command line names as its targets. `read` gives a file's present text."""
     by_path: dict[str, list[Write]] = {}
-    for write in Writes(command, cwd).named[:_MAX_FILES]:
+    for write in line.writes(cwd)[:_MAX_FILES]:
         for path in _expanded(write.path):
             by_path.setdefault(path, []).append(write)
 

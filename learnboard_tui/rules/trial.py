@@ -82,7 +82,7 @@ class PastAction:
     @cached_property
     def targets(self) -> list[Target]:
         if self.step.kind != EDIT:
-            return shell_targets(self.step.text, self.cwd, self.root, lambda _: None)
+            return shell_targets(self.line, self.cwd, self.root, lambda _: None)
         return [Target(names_of(self.step.path, self.root), lambda: self._added)]
 
     @cached_property
@@ -111,7 +111,7 @@ class History:
         matcher = Matcher(trigger)
         first, second = matcher.needles
         trees = {root: Checks(root, self._judge) for root in {action.root for action in self._actions}}
-        needles = ("", "") if trigger.requires == ANY_TESTS else CommandPattern(trigger.requires).needles
+        needles = CommandPattern(trigger.requires).needles
         for action in self._actions:
             checks, step = trees[action.root], action.step
             if trigger.path:
@@ -122,7 +122,8 @@ class History:
                 continue
             if step.kind == EDIT:
                 checks.note_edit(step.path)
-            elif all(needle in action.text for needle in needles) or (checks.passed and action.targets):
-                checks.note_run(
-                    [trigger.requires], action.line, action.cwd, step.exit_code, step.output, step.time
-                )
+                continue
+            is_named = all(needle in action.text for needle in needles)
+            may_be_check = bool(step.verdict) if trigger.requires == ANY_TESTS else is_named
+            if may_be_check or (checks.passed and action.targets):
+                checks.note_run([trigger.requires], action.line, action.cwd, step)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from learnboard_tui.shell.posix import SimpleCommand, split, substitutions
 from learnboard_tui.shell.programs import KEYWORDS
 from learnboard_tui.shell.wrappers import inner_command_line, launched, program_name, runs_inline_code, unwrap
+from learnboard_tui.shell.writes import Write, Writes
 
 _MAX_COMMAND = 200_000
 _MAX_LAYERS = 24
@@ -37,11 +38,18 @@ class Calls:
     """A command line's calls, through wrappers, pipes, loops, subshells and substitutions."""
 
     def __init__(self, command: str) -> None:
-        self.text = command
+        self._command = command
+        self._writes: dict[str, list[Write]] = {}
         self.all: list[Call] = []
         """In the order in which they start."""
         self.last = self._add_line(command, None, 0) if len(command) <= _MAX_COMMAND else None
         """The latest call that has succeeded if the whole line has."""
+
+    def writes(self, directory: str) -> list[Write]:
+        """The files that the line names as its targets, if it starts there."""
+        if directory not in self._writes:
+            self._writes[directory] = Writes(self._command, directory).named
+        return self._writes[directory]
 
     def _add_line(self, command: str, base: Call | None, depth: int) -> Call | None:
         outer: list[tuple[Call | None, Call | None, bool, bool]] = []

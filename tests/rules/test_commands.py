@@ -6,6 +6,8 @@ import pytest
 from learnboard_tui.loop.rule_review import proposed_rules, settle_rule
 from learnboard_tui.rules.book import Rules
 
+PASSED = "=== 3 passed in 0.01s ==="
+
 
 @pytest.fixture
 def past(home, root):
@@ -17,7 +19,7 @@ def past(home, root):
     edit = "Edit", {"file_path": str(root / "a.py"), "old_string": "x", "new_string": "print(x)"}
     sessions = {
         "first": [shell("pip install a"), shell("echo 'pip install'"), edit, shell("git commit -am a")],
-        "second": [shell("sudo pip install b"), shell("make check"), shell("git commit -am b")],
+        "second": [shell("sudo pip install b"), shell("pytest | tail -1"), shell("git commit -am b")],
     }
     folder = home / ".claude/projects" / re.sub(r"\W", "-", str(root))
     folder.mkdir(parents=True)
@@ -26,7 +28,7 @@ def past(home, root):
         for number, (tool, given) in enumerate(calls):
             call = f"{session}-{number}"
             messages.append(("assistant", [{"type": "tool_use", "id": call, "name": tool, "input": given}]))
-            messages.append(("user", [{"type": "tool_result", "tool_use_id": call, "content": "done"}]))
+            messages.append(("user", [{"type": "tool_result", "tool_use_id": call, "content": PASSED}]))
         rows = [
             {"type": role, "sessionId": session, "uuid": f"{session}{n}", "cwd": str(root)}
             | {"timestamp": f"2026-01-0{day}T00:00:{n:02}Z", "message": {"role": role, "content": content}}
@@ -43,7 +45,8 @@ def test_add_shows_the_trial(cli, past):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        (("--command", "git commit", "--requires", "make check"), [("first", "git commit -am a")]),
+        (("--command", "git commit", "--requires", "pytest"), [("first", "git commit -am a")]),
+        (("--command", "git commit", "--requires", "tests"), [("first", "git commit -am a")]),
         (("--path", "*.py", "--adds", "print("), [("first", "a.py")]),
         (("--path", "*.py", "--adds", "breakpoint("), []),
     ],

@@ -190,6 +190,7 @@ def test_an_agent_cannot_change_rules(rules, agent):
         "git add .learnboard/rules.toml",
         "cp a .learnboard/",
         "echo a > docs/rules.toml",
+        "sed -i s/learnboard/a/ *.toml",
     ):
         assert not agent.asks(command).deny, command
 

@@ -16,6 +16,7 @@ from learnboard_tui.rules.enforcer import Enforcer
 from learnboard_tui.rules.live_checks import LiveChecks
 from learnboard_tui.rules.matcher import Matcher, Target, added_lines, names_of, shell_targets
 from learnboard_tui.rules.model import Rule, Trigger
+from learnboard_tui.sessions.steps import COMMAND, Step
 from learnboard_tui.shell.calls import Calls
 
 
@@ -24,11 +25,12 @@ def before(project: Project, event: HookEvent, rows: list[compiled.Row]) -> Repl
         event.command and guard.changes_rules(project, event.command, event.cwd)
     ):
         return Reply(deny=guard.REFUSAL)
+    line = Calls(event.command)
     targets = [target for edit in event.edits for target in _targets(project, edit)]
     if any(row[0] == compiled.PATH for row in rows):
-        targets += shell_targets(event.command, event.cwd, project.root, _text_of)
+        targets += shell_targets(line, event.cwd, project.root, _text_of)
     names = "\n".join(name for target in targets for name in target.names)
-    line, checks = Calls(event.command), LiveChecks(project, judge_of(project))
+    checks = LiveChecks(project, judge_of(project))
     hits = []
     for rule in [_rule(row) for row in rows if row[0] == compiled.COMMAND or row[1] in names]:
         matcher = Matcher(rule.trigger)
@@ -51,9 +53,8 @@ def after(project: Project, event: HookEvent, rows: list[compiled.Row]) -> Reply
         for path in _paths(project, event):
             checks.note_edit(path)
         if event.command and not event.background:
-            checks.note_run(
-                wanted, Calls(event.command), event.cwd, event.exit_code, event.output, time.time()
-            )
+            step = Step(COMMAND, time.time(), exit_code=event.exit_code, output=event.output)
+            checks.note_run(wanted, Calls(event.command), event.cwd, step)
         checks.save()
     if event.notes_before_edit:
         return Reply()
