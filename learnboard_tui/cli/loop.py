@@ -86,7 +86,7 @@ def search(query: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: 
 @json_option
 @click.pass_context
 def review(context: click.Context, as_json: bool) -> None:
-    """Settle drafts, look-alike or conflicting entries, and stale facts.
+    """Settle proposed rules, drafts, and look-alike, conflicting or stale entries.
 
     At a terminal it shows one item at a time and takes one key for each. Elsewhere it lists them.
     """

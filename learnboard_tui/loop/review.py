@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.codec import digest
-from learnboard_tui.loop import journal
+from learnboard_tui.loop import journal, rule_review
 from learnboard_tui.loop.context.gone_files import GoneFiles, review_key
 from learnboard_tui.loop.context.lines import is_retired
 from learnboard_tui.loop.decisions.close_pairs import Pairing
@@ -20,12 +20,13 @@ from learnboard_tui.memory.search.duplicates import differ_in_numbers, overlap, 
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.project import Project
+from learnboard_tui.rules.book import Proposal
 from learnboard_tui.text import ago, counted
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
 
-KINDS = ("draft", "conflict", "duplicate", "stale", "decayed")
+KINDS = ("rule", "draft", "conflict", "duplicate", "stale", "decayed")
 
 _KEPT = {"pair": str, "kept": bool}
 _MAX_PAIRS = 500
@@ -54,15 +55,15 @@ REJECT = Choice("reject", "r", "Reject")
 
 
 class Side(NamedTuple):
-    """A lesson, suggestion or fact that a review item is about."""
+    """A lesson, suggestion, fact or proposed rule that a review item is about."""
 
     kind: str
-    """`lesson`, `suggestion` or `fact`."""
+    """`lesson`, `suggestion`, `fact` or `rule`."""
     id: str
     text: str
     details: tuple[str, ...]
     """Short phrases about it, such as `high confidence` and `5 sessions`."""
-    subject: Entry | Fact
+    subject: Entry | Fact | Proposal
     """As it was read."""
 
 
@@ -106,6 +107,7 @@ def review_items(
         fact_items = gaps.read("facts", lambda: list(_fact_items(store, now))) or []
         active = gaps.read("facts", store.list) if book.lessons and not gaps.missing else None
     items = [
+        *map(_rule, gaps.read("rules", lambda: rule_review.proposed_rules(project)) or ()),
         *(_draft(entry) for entry in waiting_drafts(project, book)),
         *(gaps.read("notebook", lambda: list(_lesson_pairs(project, book, active or (), now))) or ()),
         *_stale_lessons(project, book, now),
@@ -117,6 +119,13 @@ def review_items(
 def record_kept(project: Project, key: str, *, kept: bool) -> None:
     """Take a pair with a lesson in it off the list, until either text changes; or put it back."""
     journal.append(project, journal.DECISIONS, [{"pair": key, "kept": kept}])
+
+
+def _rule(shown: rule_review.ProposedRule) -> Item:
+    proposal = shown.proposal
+    side = Side("rule", proposal.id, proposal.text, shown.details, proposal)
+    choices = tuple(Choice(*each) for each in rule_review.CHOICES)
+    return Item("rule", _key("rule", proposal.id), shown.reason, (side,), choices)
 
 
 def _draft(entry: Entry) -> Item:

@@ -5,18 +5,20 @@ Text is always added before the text that it replaces is removed, so that a cras
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop import review
 from learnboard_tui.loop.context.ranking import weight
 from learnboard_tui.loop.decisions.outcome import Kept, Merged, Outcome, Steps, all_or_nothing
 from learnboard_tui.loop.review import Choice, Item, Side
+from learnboard_tui.loop.rule_review import settle_rule
 from learnboard_tui.loop.sources.facts import opened
 from learnboard_tui.loop.tracking.entry_identity import mark_of
 from learnboard_tui.memory.model import Fact
 from learnboard_tui.notebook.model import CONFIDENCES, Entry
 from learnboard_tui.project import Project
+from learnboard_tui.rules.book import Proposal
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
@@ -36,6 +38,10 @@ def settle(project: Project, item: Item, choice: Choice | str, facts: Facts | No
         subject = item.sides[0].subject
         if len(item.sides) == 2:
             return _settle_pair(steps, item, chosen)
+        if isinstance(subject, Proposal):
+            change = settle_rule(project, subject, chosen.id)
+            steps.taken.append(change)
+            return steps.outcome(change.summary, "rule", change.id)
         if isinstance(subject, Fact):
             return _settle_fact(steps, subject, item.reason, chosen)
         if subject.kind == "lesson":
@@ -126,20 +132,26 @@ def _settle_pair(steps: Steps, item: Item, choice: Choice) -> Outcome:
     )
     kept, dropped = (second, first) if keeps_second else (first, second)
     if choice == review.MERGE:
-        _merge(steps, kept.subject, dropped.subject)
+        _merge(steps, _paired(kept), _paired(dropped))
         summary = f"Merged {dropped.kind} {dropped.id} into {kept.id}"
     else:
         summary = f"Kept {kept.kind} {kept.id}, and {_drop(steps, dropped, kept)} {dropped.kind} {dropped.id}"
     return steps.outcome(summary, kept.kind, kept.id)
 
 
+def _paired(side: Side) -> Entry | Fact:
+    """A proposed rule is never one of two sides."""
+    return cast("Entry | Fact", side.subject)
+
+
 def _require_unchanged(steps: Steps, side: Side) -> None:
     """Keeping a side that has gone meanwhile would leave neither."""
-    if isinstance(side.subject, Fact):
+    subject = _paired(side)
+    if isinstance(subject, Fact):
         unchanged = steps.facts.get(side.id).status == "active"
     else:
         unchanged = any(
-            each.search_text == side.subject.search_text and each.id == side.id
+            each.search_text == subject.search_text and each.id == side.id
             for each in steps.notebook.read().lessons
         )
     if not unchanged:
@@ -147,7 +159,7 @@ def _require_unchanged(steps: Steps, side: Side) -> None:
 
 
 def _standing(side: Side) -> float:
-    subject = side.subject
+    subject = _paired(side)
     return subject.confidence if isinstance(subject, Fact) else weight(subject.confidence, subject.sessions)
 
 

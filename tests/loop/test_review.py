@@ -9,6 +9,8 @@ from learnboard_tui.loop.review import review_items
 from learnboard_tui.loop.settling import settle, suggestion_to_fact, suggestion_to_lesson, undo
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.rules.book import Rules
+from learnboard_tui.rules.model import Trigger
 from tests.loop.books import Talker, lessons_of, write_book
 
 FREEZE = ("Freeze the clock in expiry tests, or they fail around midnight", "medium", 8)
@@ -142,3 +144,15 @@ def test_at_a_terminal_one_key_settles_skips_or_undoes(project, root, monkeypatc
     commands._step_through(project)
     assert [lesson.id for lesson in lessons_of(project)] == ["1", "3", "4"]
     assert "1 item skipped" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("choice", "denies"), [("remind", [False]), ("deny", [True]), ("reject-rule", [])])
+def test_a_proposed_rule_waits_in_review_and_its_decision_can_be_undone(project, cli, choice, denies):
+    rules = Rules(project)
+    rules.propose("Use uv", Trigger(command="pip install"), "an agent")
+    [item] = cli("review", "list", "--json").json
+    assert item["kind"] == "rule" and "pip install" in item["sides"][0]["details"][0]
+    assert cli("review", "settle", item["key"], choice).code == 0
+    assert [rule.deny for rule in rules.read()[0]] == denies and not cli("review", "list", "--json").json
+    assert cli("review", "undo").code == 0
+    assert not rules.read()[0] and cli("review", "list", "--json").json == [item]

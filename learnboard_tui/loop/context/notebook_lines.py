@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from learnboard_tui.files import stamp
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 _Lesson = tuple[str, str, list[str], str, list[str], str]
 """Its id, key, remarks and line's text; then the files that it names, and the text that names them."""
 
-_SHORTEST_LINE = 25
+_SHORTEST_LABEL = len("\n- [1] ")
 _ROOMY = 0.6
 """Lessons come with their whole story if they all fit in this share of the budget."""
 
@@ -109,14 +108,18 @@ def _lessons(
     live = [lesson for lesson in newest_first(book.lessons) if not lines.is_retired(lesson)]
     best = ranked([lesson for lesson in book.lessons if lesson.id not in known], sessions)
     order = Succession(live, load_record(wordings_file(project))).ordered(best)
-    chosen = list(
-        itertools.islice((each for each in order if each[0].id not in known), budget // _SHORTEST_LINE)
-    )
-    texts = up_to(int(_ROOMY * budget), (lines.entry_text(lesson, longest) for lesson, _ in chosen))
-    if len(texts) < len(chosen):
-        texts = up_to(budget, (lines.entry_text(lesson, longest, lines.SHORT_STORY) for lesson, _ in chosen))
+    chosen: list[tuple[Entry, str, str]] = []
+    room = budget
+    for lesson, later in order:
+        if lesson.id not in known:
+            chosen.append((lesson, later, lines.entry_text(lesson, longest, lines.SHORT_STORY)))
+            if (room := room - len(chosen[-1][2]) - _SHORTEST_LABEL) < 0:
+                break
+    whole = up_to(int(_ROOMY * budget), (lines.entry_text(each[0], longest) for each in chosen if room >= 0))
+    if len(whole) == len(chosen):
+        chosen = [(lesson, later, text) for (lesson, later, _), text in zip(chosen, whole, strict=True)]
     found = []
-    for (lesson, later), text in zip(chosen, texts, strict=False):
+    for lesson, later, text in chosen:
         remarks = [*lines.standing(lesson, sessions(lesson)), *([lines.later_remark(later)] if later else [])]
         files = names_in(lesson.search_text)
         found.append(

@@ -14,6 +14,8 @@ from learnboard_tui.memory.model import Change as FactChange
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.model import Change as NotebookChange
 from learnboard_tui.project import Project
+from learnboard_tui.rules.book import Change as RuleChange
+from learnboard_tui.rules.book import Rules
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
@@ -34,7 +36,7 @@ class Merged(NamedTuple):
     merged: bool
 
 
-Step = NotebookChange | FactChange | Kept | Merged
+Step = NotebookChange | FactChange | RuleChange | Kept | Merged
 
 
 class Outcome(NamedTuple):
@@ -44,7 +46,7 @@ class Outcome(NamedTuple):
     """For a toast or a terminal."""
     steps: tuple[Step, ...]
     kind: str = ""
-    """With `id`, the row to select afterwards: `lesson`, `suggestion` or `fact`."""
+    """With `id`, the row to select afterwards: `lesson`, `suggestion`, `fact` or `rule`."""
     id: str = ""
 
 
@@ -69,6 +71,8 @@ class Steps:
             self.taken.append(self.notebook.undo(step))
         elif isinstance(step, FactChange):
             self.taken.append(self.facts.undo(step))
+        elif isinstance(step, RuleChange):
+            self.taken.append(Rules(self.project).undo(step))
         elif isinstance(step, Kept):
             self.record(step._replace(kept=not step.kept))
         else:

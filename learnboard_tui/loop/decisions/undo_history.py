@@ -17,6 +17,7 @@ from learnboard_tui.memory import model as facts
 from learnboard_tui.memory import records
 from learnboard_tui.notebook import model as notebook
 from learnboard_tui.project import Project
+from learnboard_tui.rules import book as rules
 
 _KEPT = 20
 _TYPES: dict[str, Any] = {
@@ -28,6 +29,7 @@ _TYPES: dict[str, Any] = {
     "entry": notebook.Entry,
     "splice": notebook.Splice,
     "fact change": facts.Change,
+    "rule change": rules.Change,
     "delta": records.Delta,
     "record": records.Record,
     "evidence": records.Evidence,

@@ -19,7 +19,7 @@ class Missing(NamedTuple):
     """A memory that could not be read, and why."""
 
     memory: str
-    """`notebook`, `facts` or `ledger`."""
+    """Such as `notebook`, `facts` or `ledger`."""
     reason: str
     """One line, with the remedy."""
 
