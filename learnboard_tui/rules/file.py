@@ -150,7 +150,7 @@ def _tables(text: str) -> list[Fields]:
         document = tomllib.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise RuleError(f"it is not valid TOML ({str(error)[:120]}); fix that line.") from None
-    if document.get("version", VERSION) != VERSION:
+    if str(document.get("version", VERSION)) != str(VERSION):
         raise RuleError(f"its version is not {VERSION}; upgrade learnboard.")
     tables = document.get("rule", [])
     if document.keys() - {"version", "rule"} or not (

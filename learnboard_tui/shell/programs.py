@@ -8,20 +8,10 @@ from learnboard_tui.shell.wrappers import inner_command_line, launched, program_
 KEYWORDS = ("if", "then", "else", "elif", "do", "while", "until", "!")
 _MAX_COMMAND = 200_000
 _DEEPEST_SHELL = 3
-# Several handlers ask about the same line in one hook call.
-_last_read: tuple[str, list[list[str]]] = ("", [])
 
 
 def programs_run(command: str) -> list[list[str]]:
     """Each as its bare name and its arguments. `python -m pip` gives both `python` and `pip`."""
-    global _last_read
-    read = _last_read
-    if read[0] != command:
-        read = _last_read = command, _programs(command)
-    return [list(words) for words in read[1]]
-
-
-def _programs(command: str) -> list[list[str]]:
     found = []
     for step in flattened(command):
         words = unwrap(step.words[1:] if step.words[:1] and step.words[0] in KEYWORDS else step.words)[0]
