@@ -36,8 +36,14 @@ def current_notebook() -> Notebook:
     # A large notebook is many small objects and no cycles: collecting would only take time.
     if gc.isenabled():
         gc.disable()
-        click.get_current_context().call_on_close(gc.enable)
+        click.get_current_context().call_on_close(_resume_collecting)
     return Notebook(current_project())
+
+
+def _resume_collecting() -> None:
+    """Without a look at all that was made meanwhile, which the process's end frees anyway."""
+    gc.freeze()
+    gc.enable()
 
 
 def completing_notebook(context: click.Context) -> Notebook:

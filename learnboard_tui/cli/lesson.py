@@ -71,10 +71,10 @@ def list_(category: str | None, confidence: str | None, kind: str, as_json: bool
 @json_option
 def search(query: tuple[str, ...], limit: int, kind: str, as_json: bool) -> None:
     """Find lessons by words in any order; typos are forgiven."""
-    from learnboard_tui.notebook.search import SearchIndex
+    from learnboard_tui.notebook.search import search_once
 
     entries = read_or_fail(current_notebook()).entries(kind)
-    positions = SearchIndex([entry.search_text for entry in entries]).search(" ".join(query))
+    positions = search_once([entry.search_text for entry in entries], " ".join(query))
     _print([entries[position] for position in positions[:limit]], as_json, f"No {kind} matches.")
 
 

@@ -67,6 +67,8 @@ class Entry(NamedTuple):
 
     @property
     def search_text(self) -> str:
+        if not self.body and _SHOWN_ELSEWHERE.issuperset(self.roles):
+            return f"{self.text} {self.category}".strip()
         extras = [value for _, value in self.extras]
         return " ".join(filter(None, (self.text, self.category, *extras, self.body)))
 

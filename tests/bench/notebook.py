@@ -117,14 +117,19 @@ def command_figures(texts, at_most):
     ]
 
 
-def measure():
-    texts = sentences(10_000)
+def pairing_time(texts):
     start = time.process_time()
     close_pairs(texts)
-    pairs = Figure(f"All close pairs, {len(texts):,} lessons", 1000 * (time.process_time() - start), "ms")
+    return 1000 * (time.process_time() - start)
+
+
+def measure():
+    texts = sentences(10_000)
+    few, many = (min(pairing_time(some) for _ in range(3)) for some in (texts[::10], texts))
+    pairs = Figure(f"All close pairs, {len(texts):,} lessons", many, "ms", detail=f"{few:.0f} ms for a tenth")
     commands = [
         *command_figures(texts[:34], 1),
         *command_figures(texts[:1000], 1),
-        *command_figures(texts, None),
+        *command_figures(texts, 1),
     ]
     return [*commands, *search_figures(texts), pairs]

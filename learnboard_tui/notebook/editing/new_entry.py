@@ -177,7 +177,7 @@ def _row(document: ParsedNotebook, table: MarkdownTable, values: Values) -> Inse
 def _first_value(document: ParsedNotebook, kind: str, role: str, neighbours: list[Entry]) -> str:
     if role == "id":
         entries = document.snapshot.entries(kind)
-        ids = (entry.value("id").strip("*_`") for entry in (*entries, *neighbours[-1:]))
+        ids = [entry.value("id").strip("*_`") for entry in (*entries, *neighbours[-1:])]
         return next_id([each for each in ids if each], datetime.date.today())
     if role == "status" and kind not in ("suggestion", "lesson"):
         return ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 
 from learnboard_tui.notebook.editing.transaction import Transaction
@@ -12,6 +13,7 @@ from learnboard_tui.notebook.model import KINDS, Entry, Snapshot, Splice
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 
 _ROUNDS = 4
+_READING = operator.attrgetter("kind", "source", "text")
 
 
 def take_out(transaction: Transaction, entry: Entry, additions: Sequence[Splice]) -> bool:
@@ -30,12 +32,7 @@ def take_out(transaction: Transaction, entry: Entry, additions: Sequence[Splice]
 
 def readings(snapshot: Snapshot, less: Entry | None = None) -> list[tuple[str, ...]]:
     """What an edit to one entry must not change in the others."""
-    return [
-        (entry.kind, entry.source, entry.text)
-        for kind in KINDS
-        for entry in snapshot.entries(kind)
-        if entry is not less
-    ]
+    return [_READING(entry) for kind in KINDS for entry in snapshot.entries(kind) if entry is not less]
 
 
 def _span(lines: list[str], entry: Entry, additions: Sequence[Splice]) -> tuple[int, int]:

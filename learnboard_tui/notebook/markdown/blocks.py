@@ -45,7 +45,7 @@ def is_delimiter_row(line: str) -> bool:
 
 
 def find_blocks(lines: list[str], start: int = 0) -> Layout:
-    outline = [_outline(line) for line in lines]
+    outline = ["|\n" if line[:2] == "| " and line[2:3].isalnum() else _outline(line) for line in lines]
     for index in range(1, len(lines)):
         if outline[index] == "|-|\n" and "|" in lines[index - 1] and outline[index - 1][:1] not in " \t|":
             is_heading = _HEADING.match(lines[index - 1]) and not lines[index - 1].startswith("# |")
@@ -124,6 +124,10 @@ def _walk(outline: list[str], start: int) -> tuple[list[Block], list[int]]:
             start += 1
             continue
         reader.set_pos(start - 1)
+        if line == "|\n":
+            # All but the last of a run of rows need no second look.
+            last = next((at for at in range(start, len(outline)) if outline[at][0] != "|"), len(outline)) - 1
+            reader.set_pos(last - 1)
         kind, token = next(pair for pair in tokens.order if pair[1].start(line))
         result = (tokens.ListItem if kind == "item" else token).read(reader)
         end = max(reader.get_pos() + 1, start + 1)

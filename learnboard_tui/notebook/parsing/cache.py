@@ -83,16 +83,10 @@ def digest_of(data: bytes) -> str:
 def keep(project: Project, snapshot: Snapshot, digest: str, *, purpose: str = "entries") -> None:
     """Each notebook has one slot, and the slots least recently written go. Failing costs only time."""
     groups = [[tuple(entry) for entry in snapshot.entries(kind)] for kind in KINDS]
-    record = (
-        _key(project, snapshot.path, digest),
-        groups,
-        snapshot.stats,
-        snapshot.problem,
-        snapshot.warnings,
-    )
+    record = marshal.dumps((groups, snapshot.stats, snapshot.problem, snapshot.warnings))
     slot = slot_for(project, snapshot.path, purpose)
     try:
-        write_atomic(slot, marshal.dumps(record), private=True, durable=False)
+        write_atomic(slot, _key(project, snapshot.path, digest) + record, private=True, durable=False)
         with os.scandir(os.path.dirname(slot)) as listing:
             files = sorted(
                 ((each.stat().st_mtime, each.stat().st_size, each.path) for each in listing), reverse=True
@@ -113,9 +107,10 @@ def slot_for(project: Project, path: str, purpose: str) -> str:
 def _recall(project: Project, path: str, digest: str, purpose: str) -> Snapshot | None:
     try:
         with open(slot_for(project, path, purpose), "rb") as file:
-            key, groups, stats, problem, warnings = marshal.loads(file.read())
-        if key != _key(project, path, digest):
-            return None
+            key = _key(project, path, digest)
+            if file.read(len(key)) != key:
+                return None
+            groups, stats, problem, warnings = marshal.loads(file.read())
         lessons, suggestions, tools, requests, observations = (
             tuple(map(Entry._make, rows)) for rows in groups
         )
@@ -126,7 +121,7 @@ def _recall(project: Project, path: str, digest: str, purpose: str) -> Snapshot 
     )
 
 
-def _key(project: Project, path: str, digest: str) -> str:
+def _key(project: Project, path: str, digest: str) -> bytes:
     """All that the entries depend on: the content, the settings, and the code."""
     settings = project.settings
-    return repr((digest, path, _CODE, settings.accept_at, settings.sections, settings.columns))
+    return repr((digest, path, _CODE, settings.accept_at, settings.sections, settings.columns)).encode()

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import operator
 import re
 import unicodedata
 import zlib
 from collections.abc import Iterable
+from typing import Any
 
+from learnboard_tui.notebook.markdown.cells import split_row
 from learnboard_tui.notebook.markdown.literal import from_literal
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.entry_parts import Part, dissect
-from learnboard_tui.notebook.parsing.tables import MarkdownTable, is_placeholder_row
+from learnboard_tui.notebook.parsing.tables import MarkdownTable, is_placeholder_row, is_plain_text
 from learnboard_tui.notebook.parsing.values import (
     OWN_MARKS,
     REJECTED_MARKS,
@@ -26,20 +29,56 @@ from learnboard_tui.notebook.parsing.values import (
 RowMemo = dict[tuple[object, ...], dict[str, Entry]]
 """Rows already read, by their table and their source. An edit reads the file twice, and changes few rows."""
 
+_new = tuple.__new__  # Several times faster than `Entry()` and `_replace`.
+_CATEGORY, _VALUES, _LINE = map(Entry._fields.index, ("category", "values", "line"))
+
 
 def row_entries(table: MarkdownTable, lines: list[str], accept_at: int, memo: RowMemo) -> list[Entry]:
     around = inherited(table.section)
     known = memo.setdefault((table.kind, table.names, table.roles, around), {})
+    read = _RowReader(table, *around).read
     entries = []
     for row in table.rows:
         source = table.wrapped.get(row) or lines[row]
-        if entry := known.get(source) or _row_entry(table, source, row, *around):
+        if entry := known.get(source) or read(source, row):
             known[source] = entry
-            entries.append(entry if entry.line == row + 1 else entry._replace(line=row + 1))
+            entries.append(entry if entry.line == row + 1 else _new(Entry, (*entry[:_LINE], row + 1, "row")))
     if table.kind != "suggestion":
         return entries
     form = vote_form(table, lines)
     return [_judged(entry, form, accept_at, table.section) for entry in entries]
+
+
+class _RowReader:
+    """A reader of one table's rows. Many differ only in id and text, so the rest is worked out once."""
+
+    def __init__(self, table: MarkdownTable, category: str, date: str | None) -> None:
+        self._table, self._around = table, (category, date)
+        self._width, self._text = len(table.names), table.roles.index("text")
+        self._id = table.roles.index("id") if "id" in table.roles else None
+        others = [column for column, role in enumerate(table.roles) if role not in ("", "id", "text")]
+        self._others = operator.itemgetter(*others) if others else len
+        self._alike: dict[object, tuple[Any, ...]] = {}
+
+    def read(self, source: str, row: int) -> Entry | None:
+        cells = tuple(split_row(source, self._width))
+        text = cells[self._text] if len(cells) == self._width and "\n" not in source else ""
+        if not is_plain_text(text) or "YYYY" in source:
+            return _row_entry(self._table, source, row, *self._around)
+        key = self._others(cells)
+        shared = self._alike.get(key)
+        if shared is None:
+            entry = _row_entry(self._table, source, row, *self._around)
+            if entry:
+                self._alike[key] = entry[_CATEGORY:_VALUES]
+            return entry
+        own_id = "" if self._id is None else _own_id(cells[self._id])
+        return _new(Entry, (self._table.kind, own_id, text, *shared, cells, "", source, row + 1, "row"))
+
+
+def _own_id(written: str) -> str:
+    bare = written.strip("*_`#[]-—–. ")
+    return bare if len(bare) <= 40 else ""
 
 
 def _row_entry(table: MarkdownTable, source: str, row: int, category: str, date: str | None) -> Entry | None:
@@ -158,10 +197,9 @@ def _entry(
 ) -> Entry:
     field = dict(zip(roles, values, strict=True)).get
     confidence, sessions, own_date = field("confidence", ""), field("sessions"), field("date")
-    own_id = field("id", "").strip("*_`#[]-—–. ")
     return Entry(
         kind,
-        own_id if len(own_id) <= 40 else "",
+        _own_id(field("id", "")),
         text,
         field("category", "").strip("*`-—– ") or category,
         parse_confidence(confidence[:60]) if confidence else None,

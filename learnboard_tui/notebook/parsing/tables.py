@@ -117,12 +117,16 @@ def find_tables(
     """The tables, each with the rows below it in its section, and the rows that have no header above."""
     tables: list[MarkdownTable] = []
     strays: list[tuple[int, Section]] = []
+    following = [*lines[1:], ""]
     for section in root.walk():
         table = None
         for block in section.blocks:
             for index in range(block.start, block.end) if block.kind == "rows" else ():
                 line = lines[index]
-                if is_delimiter_row(line) and (table is None or index == table.end or not table.rows):
+                if table and index != block.start and _opens_cell(line) and _opens_cell(following[index]):
+                    table.rows.append(index)
+                    table.end = index + 1
+                elif is_delimiter_row(line) and (table is None or index == table.end or not table.rows):
                     if table:
                         table.end = index + 1
                 elif table and _continues_row(table, lines, index):
@@ -138,6 +142,11 @@ def find_tables(
                 else:
                     strays.append((index, section))
     return tables, strays
+
+
+def _opens_cell(line: str) -> bool:
+    """A quick test that most rows pass, and no delimiter row or wrapped line does."""
+    return line[:2] == "| " and line[2:3].isalnum()
 
 
 def _continues_row(table: MarkdownTable, lines: list[str], index: int) -> bool:
@@ -230,10 +239,15 @@ def _affinity(table: MarkdownTable, line: str) -> int:
     return table.fit(cells) + (2 if len(cells) == len(table.names) else -1)
 
 
+def is_plain_text(text: str) -> bool:
+    """Whether it is surely no placeholder, whatever stands beside it."""
+    return text[:1].isalnum() and len(text) > 24 and not is_placeholder(text)
+
+
 def is_placeholder_row(table: MarkdownTable, cells: list[str]) -> bool:
     """Whether a row only holds the place of entries to come."""
     text = cells[table.roles.index("text")]
-    if text[:1].isalnum() and len(text) > 24 and not is_placeholder(text) and "YYYY" not in "".join(cells):
+    if is_plain_text(text) and "YYYY" not in "".join(cells):
         return False
     by_role = dict(zip(table.roles, cells, strict=False))
     if by_role.get("date", "").strip("_*`[(").upper().startswith("YYYY"):

@@ -154,6 +154,8 @@ def spell(role: str, value: str, examples: Iterable[str]) -> str:
 
 def next_id(ids: list[str], today: datetime.date) -> str:
     """One more than the highest id like the last: `13`, `L-007`, `LRN-20260712-001`."""
+    if ids and re.fullmatch(r"(?:[1-9][0-9]{0,8}+\n)++", "\n".join([*ids, ""])):
+        return str(max(map(int, ids)) + 1)
     numbered = list(filter(None, map(_NUMBERED_ID.fullmatch, ids)))
     if not numbered:
         return "1"
