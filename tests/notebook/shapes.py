@@ -85,6 +85,18 @@ STRUCTURES = {
         "Index",
     ],
     "# L\n## [LRN-20260712-001] insight\n### Summary\nFix: run it twice\n": ["Fix: run it twice"],
+    # What 0.1 added to files that it read in another way
+    "# L\n## 2026-04-17 — Hooks\n### Problem\nAll.\n### Why not\nSo.\n### Pin it\n**Date**: 2026-05-01\n": [
+        "Problem",
+        "Why not",
+        "Pin it",
+    ],
+    "# L\n## A\n### Status is a dict\n- a\n## B\n### Imports\n- b\n### General\n- Pin it\n": [
+        "Status is a dict",
+        "Imports",
+        "Pin it",
+    ],
+    GUIDE + "## Gotchas\n- It sleeps\n## General\n- Pin it\n": ["It sleeps", "Pin it"],
     # Hints
     "# L\n<!-- learnboard: one lesson -->\n## Git\n- a\n<!-- learnboard: no lessons -->\n## CI\n- b\n": [
         "Git"

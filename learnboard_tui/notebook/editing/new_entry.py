@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import itertools
+import operator
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -28,9 +29,11 @@ from learnboard_tui.notebook.parsing.entry_parts import (
 )
 from learnboard_tui.notebook.parsing.tables import MarkdownTable
 from learnboard_tui.notebook.parsing.values import next_id, spell_date
+from learnboard_tui.notebook.parsing.vocabulary import GENERAL
 
 Values = Mapping[str, str]
 
+_DATE_OF = operator.attrgetter("date")
 _FIRST_VALUES = {"confidence": "medium", "sessions": "1", "status": "pending", "votes": "0"}
 
 
@@ -270,7 +273,7 @@ def _bullet_in_category(document: ParsedNotebook, model: Entry, beside: Section,
 def _general(beside: str) -> str:
     """The heading for lessons without a category, in the script of its neighbour."""
     names = (("[가-힣]", "기타"), ("[ぁ-ヿ]", "その他"), ("[一-鿿]", "其他"))
-    return next((name for letters, name in names if re.search(letters, beside)), "General")
+    return next((name for letters, name in names if re.search(letters, beside)), GENERAL)
 
 
 def _item(
@@ -360,8 +363,8 @@ def _is_loose(document: ParsedNotebook, model: Entry) -> bool:
 
 
 def _is_newest_first(entries: list[Entry]) -> bool:
-    dates = [entry.date for entry in entries if entry.date]
-    steps = [later < earlier for earlier, later in itertools.pairwise(dates) if later != earlier]
+    dates = [date for date, _ in itertools.groupby(filter(None, map(_DATE_OF, entries)))]
+    steps = [later < earlier for earlier, later in itertools.pairwise(dates)]
     return 2 * sum(steps) > len(steps)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import itertools
 from collections.abc import Sequence
 
 from learnboard_tui.notebook.markdown.encoding import Decoded
@@ -17,8 +18,10 @@ class LineBuffer:
     def __init__(self, decoded: Decoded) -> None:
         separator = decoded.separator
         *ended, last = decoded.raw.split(separator)
-        self.lines = [line.removesuffix("\r") for line in ended]
-        self._ends = ["\r\n" if line.endswith("\r") else separator for line in ended]
+        self.lines, self._ends = list(ended), [separator] * len(ended)
+        if "\r\n" in decoded.raw:
+            self.lines = [line.removesuffix("\r") for line in ended]
+            self._ends = ["\r\n" if line.endswith("\r") else separator for line in ended]
         self._usual_end = "\r\n" if 2 * self._ends.count("\r\n") > len(ended) else separator
         self._is_mixed = len(set(self._ends)) > 1
         self._ends_open = bool(last)
@@ -30,7 +33,7 @@ class LineBuffer:
     @property
     def raw(self) -> str:
         ends = [*self._ends[:-1], ""] if self._ends_open else self._ends
-        return "".join(map(str.__add__, self.lines, ends))
+        return "".join(itertools.chain.from_iterable(zip(self.lines, ends, strict=False)))
 
     @property
     def text(self) -> str:

@@ -82,7 +82,7 @@ def digest_of(data: bytes) -> str:
 
 def keep(project: Project, snapshot: Snapshot, digest: str, *, purpose: str = "entries") -> None:
     """Each notebook has one slot, and the slots least recently written go. Failing costs only time."""
-    groups = [[tuple(entry) for entry in snapshot.entries(kind)] for kind in KINDS]
+    groups = [list(map(tuple, snapshot.entries(kind))) for kind in KINDS]
     record = marshal.dumps((groups, snapshot.stats, snapshot.problem, snapshot.warnings))
     slot = slot_for(project, snapshot.path, purpose)
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 import os
 import re
@@ -20,8 +21,10 @@ from learnboard_tui.notebook.parsing.stats_section import Figure, line_figures, 
 from learnboard_tui.notebook.parsing.tables import MarkdownTable, find_tables, rehome_rows
 from learnboard_tui.notebook.parsing.title_patterns import is_statement
 from learnboard_tui.notebook.parsing.unmarked import bare
+from learnboard_tui.notebook.parsing.vocabulary import GENERAL
 from learnboard_tui.settings import Settings
 
+_KIND_OF, _LINE_OF = operator.attrgetter("kind"), operator.attrgetter("line")
 _OTHER_KINDS = (*KINDS[1:], "stats")
 
 
@@ -72,7 +75,7 @@ class ParsedNotebook:
         self._settle_doubts()
         matter = "\n".join(self.lines[: self._matter])
         if not self._has_lesson_table and is_one_lesson(
-            matter, self.root, self.aliases, has_lessons=self._has_lessons()
+            self.lines, self.root, self.aliases, has_lessons=self._has_lessons()
         ):
             end = max(self.root.end, self._matter)
             self._found = [
@@ -122,7 +125,7 @@ class ParsedNotebook:
         around = [each for each in section.lineage() if not each.is_title]
         if any(each.hint or each.is_dated or self.aliases.names_lessons(each.title) for each in around):
             return False
-        is_general = section.title == "General" or (len(around) == 1 and section.has_own_id)
+        is_general = section.title == GENERAL or (len(around) == 1 and section.has_own_id)
         is_topic = not around or any(self.aliases.is_guide_topic(each.title) for each in around)
         return not is_general and (self._has_lesson_part or is_topic)
 
@@ -326,10 +329,10 @@ class ParsedNotebook:
             entry = prose_entry(kind, shape, source, start, section, category, self.aliases, self.accept_at)
             entries.append(entry._replace(date=date) if date and not entry.value("date") else entry)
             self.homes[start + 1] = section
-        entries.sort(key=operator.attrgetter("line"))
-        lessons, suggestions, tools, requests, observations = (
-            with_ids([entry for entry in entries if entry.kind == kind]) for kind in KINDS
-        )
+        by_kind: dict[str, list[Entry]] = {kind: [] for kind in KINDS}
+        for kind, run in itertools.groupby(sorted(entries, key=_LINE_OF), _KIND_OF):
+            by_kind[kind] += run
+        lessons, suggestions, tools, requests, observations = map(with_ids, by_kind.values())
         stats = tuple((figure.name, figure.value) for figure in sorted(self.figures) if figure.name)
         name, marker = os.path.basename(path), self._layout.merge_marker
         problem = (

@@ -165,6 +165,10 @@ def vote_form(table: MarkdownTable, lines: list[str]) -> str:
 
 def with_ids(entries: Iterable[Entry]) -> tuple[Entry, ...]:
     """The entries, each with an id of its own. The first to use an id keeps it."""
+    entries = tuple(entries)
+    ids = set(map(operator.attrgetter("id"), entries))
+    if len(ids) == len(entries) and "" not in ids:
+        return entries
     uses: dict[str, int] = {}
     result = []
     for entry in entries:

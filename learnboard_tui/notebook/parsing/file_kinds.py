@@ -7,6 +7,7 @@ import re
 
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.parsing.aliases import Aliases
+from learnboard_tui.notebook.parsing.title_patterns import is_statement
 
 _MEMORY_TYPE = re.compile(r"(?m)^ *+type: *+[\"']?(?:feedback|user|project|reference|lesson)\b")
 _SOLUTION_KEY = re.compile(r"(?m)^(?:problem(?:_type)?|root_cause|symptoms?|resolution_type|applies_when):")
@@ -24,16 +25,27 @@ def front_matter(lines: list[str]) -> int:
     return next((number for number, line in filled[2:] if line in ("---", "...")), 0)
 
 
-def is_one_lesson(matter: str, root: Section, aliases: Aliases, *, has_lessons: bool) -> bool:
+def has_added_lesson(section: Section, lines: list[str]) -> bool:
+    """Whether a sub-section is no part of an account, but a lesson added below it: bare, or with a date."""
+    return any(
+        not each.children and (not each.blocks or lines[each.blocks[0].start].startswith("**Date**: "))
+        for each in section.children
+        if is_statement(each.title) or each.blocks
+    )
+
+
+def is_one_lesson(lines: list[str], root: Section, aliases: Aliases, *, has_lessons: bool) -> bool:
     """Whether it is an agent's memory file, or the write-up of one solution."""
-    if _MEMORY_TYPE.search(matter) or _SOLUTION_KEY.search(matter):
+    matter, top = "\n".join(lines[: front_matter(lines)]), _top(root)
+    if _MEMORY_TYPE.search(matter):
         return True
-    top = _top(root)
+    if _SOLUTION_KEY.search(matter) and not has_added_lesson(top, lines):
+        return True
     if not matter or top.kind == "lesson" or aliases.is_group(top.title):
         return False
     if re.search(r"(?m)^title:", matter) and not any(each.is_dated for each in top.children):
         known = sum(aliases.is_field(each.title) for each in top.children)
-        if known >= 2 and 2 * known >= len(top.children):
+        if known >= 2 and 2 * known >= len(top.children) and not has_added_lesson(top, lines):
             return True
     return re.search(r"(?m)^description:", matter) is not None and not (root.children and has_lessons)
 

@@ -13,6 +13,7 @@ from learnboard_tui.notebook.markdown.literal import holds_literal
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.parsing.aliases import Aliases, fold
 from learnboard_tui.notebook.parsing.entry_parts import label_of, marker_end, split_title, summary_span
+from learnboard_tui.notebook.parsing.file_kinds import has_added_lesson
 from learnboard_tui.notebook.parsing.title_patterns import (
     ADVICE,
     INSTRUCTS,
@@ -23,6 +24,7 @@ from learnboard_tui.notebook.parsing.title_patterns import (
 )
 from learnboard_tui.notebook.parsing.unmarked import folded
 from learnboard_tui.notebook.parsing.values import find_date, is_blank_to_fill, is_placeholder, parse_date
+from learnboard_tui.notebook.parsing.vocabulary import GENERAL
 
 _SLOT = re.compile(r"[^\[`]{1,40}: \[[a-zA-Z ]{1,24}\](?![(\[])")
 _BOLD_LEAD = re.compile(r"\*\*([^*\n]{2,200})\*\*")
@@ -134,6 +136,8 @@ class ProseReader:
         if not section.title:
             return self._has_prose(section) and not self._items(section) and len(self._leads(section)) < 2
         if self._aliases.is_group(section.title) and not section.is_dated and not section.is_numbered:
+            return False
+        if section.title == GENERAL and self._is_only_a_list(section):
             return False
         folds = folded(section, self._lines, self._aliases)
         if folds and folds[0][0] == section.blocks[0].start and not is_statement(section.title):
@@ -420,7 +424,7 @@ class ProseReader:
                 known >= 3 and 3 * known >= 2 * len(children) and not any(each.children for each in children)
             )
         tells_a_story = section.is_dated and section.title and self._aliases.opens_story(children[0].title)
-        if section.has_own_id or tells_a_story:
+        if section.has_own_id or (tells_a_story and not has_added_lesson(section, self._lines)):
             return True
         if not section.title and any(self._aliases.is_group(child.title) for child in children):
             return known == len(children) and any(map(self._has_prose, children))

@@ -117,13 +117,14 @@ def find_tables(
     """The tables, each with the rows below it in its section, and the rows that have no header above."""
     tables: list[MarkdownTable] = []
     strays: list[tuple[int, Section]] = []
-    following = [*lines[1:], ""]
+    # A quick test that most rows pass, and no delimiter row or wrapped line does.
+    is_row = [line[:2] == "| " and line[2:3].isalnum() for line in (*lines, "")]
     for section in root.walk():
         table = None
         for block in section.blocks:
             for index in range(block.start, block.end) if block.kind == "rows" else ():
                 line = lines[index]
-                if table and index != block.start and _opens_cell(line) and _opens_cell(following[index]):
+                if table and index != block.start and is_row[index] and is_row[index + 1]:
                     table.rows.append(index)
                     table.end = index + 1
                 elif is_delimiter_row(line) and (table is None or index == table.end or not table.rows):
@@ -142,11 +143,6 @@ def find_tables(
                 else:
                     strays.append((index, section))
     return tables, strays
-
-
-def _opens_cell(line: str) -> bool:
-    """A quick test that most rows pass, and no delimiter row or wrapped line does."""
-    return line[:2] == "| " and line[2:3].isalnum()
 
 
 def _continues_row(table: MarkdownTable, lines: list[str], index: int) -> bool:

@@ -35,6 +35,9 @@ SECTIONS = {
         ルール, 概要, まとめ, 规则, 概述, 总结, 说明""",
 }
 
+GENERAL = "General"
+"""The heading that is made for lessons without a category."""
+
 # A heading that holds one of these names a group of lessons, and is not one itself.
 GROUP_WORDS = """lessons, learnings, gotchas, pitfalls, mistakes, corrections, patterns, insights,
     takeaways, decisions, preferences, tips, practices, discoveries, findings, principles, guardrails,
