@@ -13,6 +13,10 @@ STRUCTURES = {
     "---\ndescription: x\n---\n# Lessons\nThis file grows.\n\nThen:\n1. Write\n2. Ask\n\n## Patterns\n": [],
     "# L\n## Git\n- one\n## Progress\n- Week 1: [count] slips\n- Week 2: [count] slips\n": ["one"],
     "# L\n## [Date] - Sample\nIt broke.\n": [],
+    "# L\n## Map\n| Id | On |\n|--|--|\n| L-1 | a |\n## L-1: a\n## L-2: b\n## L-3: c\n## M\n### S\nGo.\n": [
+        *"abc"
+    ],
+    "# L\n## 1. Posts are redirected\n- a\n## 2. Rights\n- b\n- c\n": ["Posts are redirected", "Rights"],
     # Pointers
     "# Drag\n## What I learned\n- one\n## Files changed\n- `a/b.py` — the grid\n- c.ts: the store\n": ["one"],
     "# L\n## Git\n- one\n## Config files\n- Keep them sorted\n- Never commit a.env\n": [

@@ -112,3 +112,12 @@ def test_a_code_starts_no_series_and_a_boxed_number_does(root):
 def test_a_write_up_of_one_solution_is_one_lesson():
     text = "---\ntitle: Stream it\n---\n# Stream it\n## Context\nIt was big.\n## Guidance\nWrite rows.\n"
     assert [(each.text, each.shape) for each in parsed(text).lessons] == [("Stream it", "file")]
+
+
+def test_a_folded_lesson_is_edited_inside_its_element(root):
+    notebook = notebook_with(
+        root, "# L\n\n<details>\n<summary>Pin it</summary>\n\nIt floats.\n\n</details>\n"
+    )
+    entry = notebook.edit(notebook.read().lessons[0], {"body": "It drifts.", "confidence": "low"}).entry
+    assert entry.source.endswith("</summary>\n\nIt drifts.\n**Confidence**: low\n\n</details>")
+    assert (entry.text, entry.confidence) == ("Pin it", "low")

@@ -123,6 +123,10 @@ def _prose(document: ParsedNotebook, model: Entry, values: Values) -> Iterator[I
     yield _bullet(document, model, values)
     yield _bullet(document, model, {"date": _today(), **values})
     yield _dated_paragraph(document, model, values)
+    # Where a new heading would not be read as a category, as in a guide.
+    yield _beside(
+        document, model, _item(document, model, values, set()), is_spaced=_is_loose(document, model)
+    )
 
 
 def _unmarked(document: ParsedNotebook, model: Entry, values: Values) -> list[str]:

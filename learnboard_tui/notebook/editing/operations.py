@@ -86,7 +86,10 @@ def insert(transaction: Transaction, kind: str, values: Mapping[str, str]) -> tu
         at += len(insertion.scaffold)
         transaction.draft.splice(at, at, insertion.lines)
         entry = transaction.entry_within(kind, at, at + len(insertion.lines))
-        if entry and _is_as_typed(entry, values) and readings(transaction.reread().snapshot, entry) == before:
+        # An entry that took in a line of the user's would take it along when it is removed.
+        if entry is None or entry.line + entry.source.count("\n") > at + len(insertion.lines):
+            continue
+        if _is_as_typed(entry, values) and readings(transaction.reread().snapshot, entry) == before:
             return entry, insertion
     raise LearnboardError(
         f"Not saved: that would not read back as one {kind}; reword it, or edit the file itself."

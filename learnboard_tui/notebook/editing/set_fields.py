@@ -11,7 +11,7 @@ from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.aliases import fold
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entries import leading_parts, unwrap
-from learnboard_tui.notebook.parsing.entry_parts import Part, dissect, label_of
+from learnboard_tui.notebook.parsing.entry_parts import Part, dissect, label_of, split_closing
 from learnboard_tui.notebook.parsing.tables import MarkdownTable
 from learnboard_tui.notebook.parsing.values import parse_date, spell, spell_date
 
@@ -51,7 +51,7 @@ def in_house_style(document: ParsedNotebook, kind: str, role: str, value: str) -
 
 def revised(document: ParsedNotebook, entry: Entry, values: Mapping[str, str]) -> str:
     home = document.homes[entry.line]
-    source = entry.source
+    source, closing = split_closing(entry.source)
     # The body goes first, as it may hold the lines of the other fields.
     for key in sorted(values, key=lambda key: key != "body"):
         value = in_house_style(document, entry.kind, key, values[key])
@@ -61,7 +61,7 @@ def revised(document: ParsedNotebook, entry: Entry, values: Mapping[str, str]) -
             source = _with_body(document, entry.shape, source, value)
         else:
             source = _with_part(document, entry, source, key, value)
-    return source
+    return source + closing
 
 
 def label_line(document: ParsedNotebook, shape: str, like: str, name: str, value: str) -> str:

@@ -139,7 +139,11 @@ class ParsedNotebook:
         if self._is_guide:
             lessons = {child for child in lessons if self._is_lesson_in_guide(child)}
         are_lessons = is_open and 2 * len(lessons) >= len(section.children) - 1 and bool(lessons)
+        numbered = sum(child.has_own_id for child in lessons)
+        is_register = numbered >= 3 and 2 * numbered >= len(section.children)
         for child in section.children:
+            if is_register and child not in lessons and self._is_appendix(child):
+                continue
             is_plain = (
                 child.is_dated
                 or child.hint
@@ -157,6 +161,15 @@ class ParsedNotebook:
                     self._spare_tables = [each for each in self._spare_tables if each.section is not child]
                     end = self._end_of_lesson(child)
                     self._found.append(("lesson", FoundEntry("heading", child.start, end, section)))
+
+    def _is_appendix(self, section: Section) -> bool:
+        """Whether a heading among lessons with ids is an index of them, or a chapter on something else."""
+        parts = list(section.walk())
+        if any(each.hint or each.kind or each.has_own_id or each.is_dated for each in parts):
+            return False
+        tables = [table for each in parts for table in self._tables_of.get(each, ())]
+        is_named = self.aliases.is_group(section.title) or is_statement(section.title)
+        return bool(section.children or tables) and not is_named and not any(t.named_kind for t in tables)
 
     def _is_lesson_in_guide(self, section: Section) -> bool:
         if self.aliases.names_lessons(section.title) and not is_statement(section.title):

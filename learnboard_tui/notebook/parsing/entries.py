@@ -14,7 +14,7 @@ from learnboard_tui.notebook.markdown.literal import from_literal
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.aliases import Aliases
-from learnboard_tui.notebook.parsing.entry_parts import Part, dissect
+from learnboard_tui.notebook.parsing.entry_parts import Part, dissect, split_closing
 from learnboard_tui.notebook.parsing.tables import MarkdownTable, is_placeholder_row, is_plain_text
 from learnboard_tui.notebook.parsing.values import (
     OWN_MARKS,
@@ -105,10 +105,11 @@ def prose_entry(
     aliases: Aliases,
     accept_at: int,
 ) -> Entry:
-    anatomy = dissect(shape, source, aliases)
+    inside, _ = split_closing(source)
+    anatomy = dissect(shape, inside, aliases)
     parts = leading_parts(anatomy.parts)
     around, date = inherited(section)
-    body = "\n".join(each.removeprefix(" " * anatomy.indent) for each in source[anatomy.body :].split("\n"))
+    body = "\n".join(each.removeprefix(" " * anatomy.indent) for each in inside[anatomy.body :].split("\n"))
     start, end = anatomy.text
     is_quoted = shape == "file" and source[start - 1] == source[end : end + 1] == "'"
     text = source[start:end].replace("\n>", "\n") if source.startswith(">") else source[start:end]

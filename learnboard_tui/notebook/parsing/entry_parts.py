@@ -131,6 +131,14 @@ def summary_span(source: str) -> tuple[int, int] | None:
     return found.span(1) if found else None
 
 
+def split_closing(source: str) -> tuple[str, str]:
+    """A `<details>` entry without its closing tag, and that tag. Any other entry has none."""
+    if not source.rstrip().endswith("</details>") or not summary_span(source):
+        return source, ""
+    inside = source.rstrip().removesuffix("</details>").rstrip()
+    return inside, source[len(inside) :]
+
+
 def leading_code(shape: str, source: str) -> str:
     """The id, or the code that looks like one, with which an entry opens."""
     line = source.partition("\n")[0]

@@ -1,0 +1,160 @@
+"""What a section is made of: labelled fields, lists, prose, or paragraphs that each open a lesson."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from learnboard_tui.notebook.markdown.blocks import Block
+from learnboard_tui.notebook.markdown.literal import holds_literal
+from learnboard_tui.notebook.markdown.outline import Section
+from learnboard_tui.notebook.parsing.aliases import Aliases
+from learnboard_tui.notebook.parsing.entry_parts import label_of, marker_end, split_title
+from learnboard_tui.notebook.parsing.title_patterns import (
+    NAMES_THE_FILE,
+    NOTHING_FOUND,
+    POINTS,
+    is_statement,
+)
+from learnboard_tui.notebook.parsing.values import find_date, is_blank_to_fill, is_placeholder
+
+BOLD_LEAD = re.compile(r"\*\*([^*\n]{2,200})\*\*")
+
+
+class SectionContent:
+    """The questions that can be answered from a section's own blocks."""
+
+    def __init__(self, lines: list[str], root: Section, aliases: Aliases) -> None:
+        self._lines = lines
+        self._aliases = aliases
+        sections = list(root.walk())
+        self._labels = {section: self._own_labels(section) for section in sections}
+        # A label or sub-heading that recurs from lesson to lesson is a field, in any language.
+        labels = Counter(name for names in self._labels.values() for name in set(names))
+        self._recurring_labels = {name for name, count in labels.items() if count >= 2}
+
+    def instructs(self, section: Section) -> bool:
+        """Whether a section talks about keeping the file."""
+        openings = (self._lines[block.start][:300] for block in section.blocks)
+        return any(NAMES_THE_FILE.search(line) and not holds_literal(line) for line in openings)
+
+    def only_points(self, section: Section) -> bool:
+        """Whether its bullets are mostly addresses or bare paths, as in a list of references."""
+        texts = [self._lines[block.start][:500] for block in self._items(section)]
+        return 2 * sum("://" in text or len(text.split()) == 2 for text in texts) > len(texts)
+
+    def lists_places(self, section: Section) -> bool:
+        """Whether it is a list such as Key Files, whose bullets say where things are."""
+        if section.is_title or section.has_own_id or not self._aliases.names_pointers(section.title):
+            return False
+        lines = [self._lines[block.start][:300] for block in self._items(section)]
+        return 2 * sum(POINTS.match(line, marker_end(line)) is not None for line in lines) > len(lines)
+
+    def has_content(self, section: Section) -> bool:
+        return self._has_prose(section) or any(block.kind == "rows" for block in section.blocks)
+
+    def _is_only_a_list(self, section: Section) -> bool:
+        return bool(self._items(section)) and not section.children and not self._has_prose(section)
+
+    def _opens_with_prose(self, section: Section) -> bool:
+        """With a sentence of its own, rather than with a line that introduces a list."""
+        first = section.blocks[0] if section.blocks else None
+        return (
+            first is not None
+            and first.kind == "paragraph"
+            and self._lines[first.end - 1].rstrip().endswith((".", "。"))
+            and self._has_prose(section)
+        )
+
+    def _leads(self, section: Section, dated_only: bool = False) -> list[int]:
+        """The lines that open a paragraph of its own lesson: with a date, an id or a bold title."""
+        leads = []
+        blocks = section.blocks
+        for position, block in enumerate(blocks):
+            following = blocks[position + 1].kind if position + 1 < len(blocks) else ""
+            for index in range(block.start, block.end) if block.kind == "paragraph" else ():
+                line = self._lines[index].rstrip()
+                title = split_title(line, 0, len(line), heading=False)
+                marked = title.start > 0 and any(mark.role != "category" for mark in title.marks)
+                if marked and title.start < title.end and not line.startswith("Session"):
+                    leads.append(index)
+                elif index == block.start and not dated_only and (bold := BOLD_LEAD.match(line)):
+                    name = bold[1].strip(":： ")
+                    is_titled = is_statement(name) or find_date(name) is not None
+                    heads_list = (
+                        following in ("item", "rule", "")
+                        and block.end == index + 1
+                        and len(line) - bold.end() < 2
+                    )
+                    is_label = (
+                        self._is_field(name)
+                        or self._aliases.is_file_note(name)
+                        or self._aliases.section(name)
+                    )
+                    if not is_label and not line.rstrip("*").endswith(":") and (not heads_list or is_titled):
+                        leads.append(index)
+        return leads
+
+    def _own_labels(self, section: Section) -> list[str]:
+        labels = []
+        for block in section.blocks:
+            last = block.end if block.kind == "paragraph" else block.start + (block.kind in ("item", "quote"))
+            labels += [
+                label[0]
+                for line in self._lines[block.start : last]
+                if (label := label_of(line, self._aliases))
+            ]
+        return labels
+
+    def _is_field(self, name: str) -> bool:
+        return name in self._recurring_labels or self._aliases.is_field(name)
+
+    def _is_record(self, section: Section) -> bool:
+        """Whether it is made of labelled fields, such as Problem, Cause and Fix."""
+        fields = [name for name in self._labels[section] if self._is_field(name)]
+        if section.is_title:
+            fields = [name for name in fields if not self._aliases.is_file_note(name)]
+        items = self._items(section)
+        labelled_items = sum(self._field_of(block) is not None for block in items)
+        if len(fields) > labelled_items:
+            return True
+        return len(set(fields)) >= min(2, len(items)) > 0 and 2 * labelled_items >= len(items)
+
+    def _field_of(self, block: Block) -> str | None:
+        label = (
+            label_of(self._lines[block.start], self._aliases) if block.kind in ("item", "paragraph") else None
+        )
+        return label[0] if label and self._is_field(label[0]) else None
+
+    def _records(self, blocks: list[Block]) -> list[list[Block]]:
+        """Labelled blocks in runs: each time the first label comes again, another lesson begins."""
+        records: list[list[Block]] = []
+        opening, is_open = None, False
+        for block in blocks:
+            name = self._field_of(block)
+            if name and opening is None and self._aliases.is_file_note(name):
+                continue
+            opening = opening or name
+            if name and name == opening:
+                records.append([block])
+                is_open = True
+            elif block.kind in ("rule", "rows") or (
+                block.kind == "item" and not name and records and records[-1][0].kind == "item"
+            ):
+                is_open = False
+            elif is_open:
+                records[-1].append(block)
+        return records
+
+    def _has_prose(self, section: Section) -> bool:
+        for block in section.blocks:
+            text = " ".join(self._lines[block.start : block.end][:3]).strip()
+            is_note = is_placeholder(text.lstrip("> ")) or is_blank_to_fill(text) or text.startswith("<")
+            is_note = is_note or (len(text) < 200 and NOTHING_FOUND.match(text) is not None)
+            if block.kind == "code" or (block.kind in ("paragraph", "quote") and not is_note):
+                return True
+        return False
+
+    @staticmethod
+    def _items(section: Section) -> list[Block]:
+        return [block for block in section.blocks if block.kind == "item"]
