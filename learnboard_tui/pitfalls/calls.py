@@ -1,0 +1,114 @@
+"""A command line as the calls that a mistake can be in. The hook imports this on most commands."""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui.shell.posix import SimpleCommand
+from learnboard_tui.shell.programs import KEYWORDS, flattened
+from learnboard_tui.shell.wrappers import launched, program_name, unwrap
+
+READERS = ("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "Get-Content")
+_HARMLESS = frozenset(
+    {*READERS, "ls", "grep", "egrep", "rg", "fd", "find", "tree", "sort", "uniq", "cut", "tr", "jq", "diff"}
+    | {"cd", "pushd", "popd", "pwd", "echo", "printf", "true", "test", "[", "which", "file", "stat", "du"}
+    | {"date", "od", "xxd", "for", "done", "fi", "set", "basename", "dirname", "column", "learnboard"}
+)
+_GIT_READS = ("status", "diff", "log", "show", "blame", "grep", "ls-files", "rev-parse", "branch", "fetch")
+_GH_READS = ("view", "list", "diff", "checks", "status")
+_WRITING_FLAGS = ("--in-place", "-delete", "-exec", "--write", "--update-snapshots", "--updateSnapshot")
+# These look a program up as the shell does. Others, like `uv run`, bring programs of their own.
+_TRANSPARENT = ("time", "exec", "nohup", "timeout", "gtimeout", "env", "nice")
+_ELSEWHERE = ("docker", "docker-compose", "podman", "ssh", "kubectl")
+_SETS_PATH = ("source", ".", "eval", "nvm", "conda", "alias")
+
+
+class Call:
+    """One simple command of a line."""
+
+    def __init__(self, index: int, step: SimpleCommand, directory: str, has_own_path: bool) -> None:
+        self.index = index
+        """Its place in `shell.programs.flattened`."""
+        self.step = step
+        self.directory = directory
+        """Absolute; "" when it cannot be known."""
+        self.has_own_path = has_own_path
+        """The line changes where programs are looked up."""
+        words = step.words[1:] if step.words[0] in KEYWORDS else step.words
+        while words and (is_assignment(words[0]) or (words[0] == "command" and "-v" not in words)):
+            words = words[1:]
+        self.words = words
+        self.layers = [words] if words else []
+        """The call itself, then what it starts: `uv run python -m pip` ends with `pip`."""
+        if words and words[0] not in _ELSEWHERE and (inner := unwrap(words)[0]):
+            self.layers += [each for each in (inner, launched(inner)) if each and each != words]
+
+    @property
+    def programs(self) -> list[str]:
+        """The words that must name a program on the PATH."""
+        return [
+            each[0] for each in self.layers[: 2 if self.words[:1] and self.words[0] in _TRANSPARENT else 1]
+        ]
+
+    @property
+    def hides_errors(self) -> bool:
+        return any(operator.startswith(("2", "&")) for operator, _ in self.step.redirects)
+
+    @property
+    def writes(self) -> bool:
+        """Whether a redirect or a flag shows that it changes files."""
+        if any(not target.startswith(("/dev/", "/tmp/")) for target in self.step.writes):
+            return True
+        edits_in_place = self.words[:1] == ["sed"] and any(
+            word[:1] == "-" and "i" in word for word in self.words
+        )
+        return edits_in_place or any(
+            word in _WRITING_FLAGS or word.startswith("--fix") or word.endswith(":fix") for word in self.words
+        )
+
+    @property
+    def only_looks(self) -> bool:
+        """Whether it is known to change nothing."""
+        words = unwrap(self.words)[0]
+        if self.writes or not words:
+            return not self.writes
+        program, operands = program_name(words[0]), [word for word in words[1:] if word[:1] != "-"]
+        if program == "git":
+            return any(word in _GIT_READS for word in operands[: 2 if "-C" in words else 1])
+        return program in _HARMLESS or (program == "gh" and any(word in _GH_READS for word in operands[1:2]))
+
+
+def calls_of(command: str, cwd: str) -> list[Call]:
+    calls: list[Call] = []
+    outer: list[str] = []
+    has_own_path = False
+    for index, step in enumerate(flattened(command)):
+        first = step.words[0] if step.words else ""
+        if first == "(":
+            outer.append(cwd)
+        elif first == ")":
+            cwd = outer.pop() if outer else cwd
+        elif first:
+            has_own_path = has_own_path or first in _SETS_PATH or any(w[:5] == "PATH=" for w in step.words)
+            calls.append(Call(index, step, cwd, has_own_path))
+            if first in ("cd", "pushd"):
+                cwd = resolved(cwd, step.words[-1] if step.words[1:] else "~")
+    return calls
+
+
+def resolved(directory: str, path: str) -> str:
+    """The absolute path; "" if only a shell could tell."""
+    if path == "-" or path.startswith("~") or any(mark in path for mark in "$`*"):
+        return ""
+    return os.path.normpath(os.path.join(directory, path)) if directory or os.path.isabs(path) else ""
+
+
+def within(root: str, path: str) -> str | None:
+    """The path from the root, with `/`; None if it lies outside."""
+    if path == root:
+        return ""
+    return path[len(root) + 1 :].replace(os.sep, "/") if path.startswith(root + os.sep) else None
+
+
+def is_assignment(word: str) -> bool:
+    return "=" in word and word.partition("=")[0].isidentifier()

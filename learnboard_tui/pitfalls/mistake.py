@@ -1,0 +1,146 @@
+"""A word of a command that does not work here, and finding it in another command. Light, for the hook."""
+
+from __future__ import annotations
+
+from learnboard_tui.codec import digest
+from learnboard_tui.pitfalls.calls import Call, within
+from learnboard_tui.shell.posix import outside_quotes
+from learnboard_tui.shell.wrappers import program_name
+
+PROGRAM, FLAG, SUBCOMMAND, SCRIPT, MODULE, SHAPE = (
+    "program",
+    "flag",
+    "subcommand",
+    "script",
+    "module",
+    "shape",
+)
+# Ways of writing that fail whatever the words are: how to name one, and what to do instead.
+SHAPES = {
+    "pattern": ("An unquoted pattern such as `--include=*.py`", "Quote it: `--include='*.py'`."),
+    "query": ("An unquoted `?` in a URL", "Quote the URL."),
+    "brackets": ("An unquoted word with brackets, such as `app/[id]`", "Quote it."),
+    "equals": ("An unquoted `===`, as in `echo ===`,", "Quote it: `echo '==='`."),
+    "sed": ("`sed -i` with no suffix", "This sed needs `sed -i ''`."),
+}
+READ_ONLY = "variable"
+_SHAPE_MARKS = {"pattern": "*", "query": "?", "brackets": "[", "equals": "==", "sed": "sed"}
+_PATTERN_FLAGS = ("-name", "-iname", "-path", "-g", "--glob", "--include", "--exclude")
+_RUNS_SCRIPTS = ("npm", "pnpm", "yarn", "bun", "mise", "deno", "composer", "pdm")
+_ONE_LEVEL = (*_RUNS_SCRIPTS, "git", "go", "cargo", "pip", "pip3", "brew", "ruff", "biome", "golangci-lint")
+_NO_SUBCOMMANDS = (
+    "awk base64 cat cp curl cut date diff du echo eslint fd find grep head jest jq just ln ls make mkdir "
+    "mktemp mv mypy node ps pytest python readlink realpath rg rm sed sort stat tail tar tree tsc wc xargs"
+)
+
+
+class Mistake:
+    """What an error blamed. Equal fields are the same pitfall."""
+
+    def __init__(self, form: str, caller: str, word: str, directory: str = "") -> None:
+        self.form = form
+        self.caller = caller
+        """The program, with its subcommands, that refused the word."""
+        self.word = word
+        self.directory = directory
+        """SCRIPT: where it is missing, from the project's root."""
+
+    @property
+    def fields(self) -> list[str]:
+        return [self.form, self.caller, self.word, self.directory]
+
+    @property
+    def id(self) -> str:
+        return digest("command", *self.fields, size=4)
+
+    @property
+    def mark(self) -> str:
+        """Text that every command with this mistake holds."""
+        if self.form == SHAPE:
+            return _SHAPE_MARKS.get(self.word, self.word)
+        return self.caller.partition(" ")[0] if len(self.word) == 2 and self.caller else self.word
+
+    @property
+    def pattern(self) -> str:
+        """The mistake as the words of a command; "" for a way of writing."""
+        if self.form == SHAPE:
+            return ""
+        return " ".join(filter(None, (self.caller, "-m" if self.form == MODULE else "", self.word)))
+
+    def call_in(self, calls: list[Call], root: str) -> Call | None:
+        """The first call that makes this mistake."""
+        return next((call for call in calls if self._is_in(call, root)), None)
+
+    def _is_in(self, call: Call, root: str) -> bool:
+        if self.form == SHAPE:
+            return self.word in shapes_of(call) if self.caller != READ_ONLY else _assigns(call, self.word)
+        if self.form == PROGRAM:
+            return not call.has_own_path and self.word in call.programs
+        if self.form == MODULE:
+            return not call.has_own_path and call.words[:3] == [self.caller, "-m", self.word]
+        if self.form == SCRIPT and within(root, call.directory) != self.directory:
+            return False
+        return any(caller_of(words, self.word, self.form) == self.caller for words in call.layers)
+
+
+def caller_of(words: list[str], word: str, form: str) -> str | None:
+    """The program and subcommands that are given this word; None if it is not among the arguments."""
+    place = next((at for at in range(1, len(words)) if _spells(words[at], word, form)), 0)
+    if not place:
+        return None
+    program, before = program_name(words[0]), words[1:place]
+    if form != FLAG:
+        # All that comes first counts, as `npm -w api run lint` may have the script that the root lacks.
+        kept = [each for each in before if each not in ("-s", "--silent")]
+        return " ".join([program, *kept])
+    if "--" in before and program not in _RUNS_SCRIPTS:
+        return None
+    depth = 0 if program in _NO_SUBCOMMANDS.split() else 1 if program in _ONE_LEVEL else 2
+    depth += program in _RUNS_SCRIPTS and before[:1] == ["run"]
+    if program == "git" and before[:1] == ["-C"]:
+        before = before[2:]
+    names = [program]
+    for each in before[:depth]:
+        if not (each[:1].islower() and each.replace("-", "").replace(":", "").isalnum()):
+            break
+        names.append(each)
+    return " ".join(names)
+
+
+def shapes_of(call: Call) -> dict[str, str]:
+    """Each way of writing in `SHAPES` that the call has, with its word."""
+    found = {}
+    words = call.step.words
+    if {"[[", "case"} & set(words[:2]) or words[-1] == "]]":
+        return {}
+    for at, spelling in enumerate(call.step.spellings):
+        bare = outside_quotes(spelling)
+        if "$" in bare or not (at and call.words) or call.words[0] in ("export", "local"):
+            continue
+        if "*" in bare and ((bare[0] == "-" and "=" in bare) or words[at - 1] in _PATTERN_FLAGS):
+            found["pattern"] = words[at]
+        elif "=" in bare.partition("?")[2]:
+            found["query"] = words[at]
+        elif "]" in bare.partition("[")[2] and "*" not in bare:
+            found["brackets"] = words[at]
+        elif spelling.startswith("=="):
+            found["equals"] = words[at]
+    if words[0] == "sed" and "-i" in words[:-1] and words[words.index("-i") + 1][:1] not in ("", "."):
+        found["sed"] = "-i"
+    return found
+
+
+def _spells(argument: str, word: str, form: str) -> bool:
+    if form != FLAG or argument == word:
+        return argument == word
+    if word[0] != "-":
+        return word in argument.split(",")  # A field, as in `--json id,title`.
+    if len(word) == 2 and argument[:1] == "-" and argument[1:2].isalpha():
+        return word[1] in argument and argument[1:].isalnum() and len(argument) <= 5
+    return argument.startswith(f"{word}=")
+
+
+def _assigns(call: Call, name: str) -> bool:
+    words = call.step.words
+    words = words[1:] if words[0] in ("local", "export", "do", "then") and words[1:] else words
+    return words[0].startswith(f"{name}=") or words[:2] == ["for", name]

@@ -1,0 +1,277 @@
+"""The pitfalls' database. Every write can be repeated, and made in any order, with the same result."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+
+from learnboard_tui import codec
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.pitfalls import records
+from learnboard_tui.pitfalls.folder import Folder
+from learnboard_tui.pitfalls.mistake import Mistake
+from learnboard_tui.pitfalls.records import Pitfall, Rate, Sighting, WorkingCommand
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FORMAT = 1
+_DAY = 86400
+# A project that lies idle does not change, so fading takes both days and sessions. A year is enough alone.
+_FADE_DAYS, _FADE_SESSIONS, _OLDEST_DAYS = 60, 20, 365
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS pitfalls (
+    id TEXT PRIMARY KEY, kind TEXT, fields TEXT, worked_at REAL DEFAULT 0, dismissed INTEGER DEFAULT 0
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS sightings (
+    pitfall TEXT, session TEXT, live INTEGER, call TEXT, time REAL, command TEXT, error TEXT,
+    worked TEXT DEFAULT '', untouched INTEGER, PRIMARY KEY (pitfall, session, live, call)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS sessions (
+    id TEXT PRIMARY KEY, started REAL, changed REAL, learned TEXT
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS told (
+    pitfall TEXT, session TEXT, time REAL, PRIMARY KEY (pitfall, session)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS passes (
+    kind TEXT, command TEXT, session TEXT, time REAL, PRIMARY KEY (kind, command, session)
+) WITHOUT ROWID;
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+_IS_OPEN = "EXISTS (SELECT 1 FROM sightings WHERE pitfall = id AND time > worked_at)"
+
+
+class Store:
+    """One connection, for one thread. Reading creates nothing, and writes wait for `commit`."""
+
+    def __init__(self, folder: Folder, *, patience: float = 10.0) -> None:
+        self._folder, self._patience = folder, patience
+        self._connection: sqlite3.Connection | None = None
+        self._is_watch_stale = False
+
+    def __enter__(self) -> Store:
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        try:
+            if kind is None:
+                self.commit()
+        finally:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+
+    def commit(self) -> None:
+        if self._connection and self._connection.in_transaction:
+            if self._is_watch_stale:
+                # Under the write lock, so that the last writer's list is the one that stays.
+                self._write_watch_list()
+            self._run("COMMIT")
+
+    def pitfalls(
+        self, *, kind: str = "", id: str = "", only_open: bool = False, least: int = 1
+    ) -> list[Pitfall]:
+        """Those with at `least` so many sightings. An open one has not worked since its last."""
+        tests = {"kind = :kind": kind, "id = :id": id, _IS_OPEN: only_open}
+        where = " AND ".join(
+            [
+                *(test for test, given in tests.items() if given),
+                "(SELECT count(*) FROM sightings WHERE pitfall = id) >= :least",
+            ]
+        )
+        rows = self._read(
+            "SELECT id, kind, fields, worked_at, dismissed, (SELECT min(time) FROM told WHERE pitfall = id),"
+            " live, session, time, command, error, worked, untouched"
+            f" FROM (SELECT * FROM pitfalls WHERE {where}) JOIN sightings ON pitfall = id ORDER BY time",
+            {"kind": kind, "id": id, "least": least},
+        )
+        grouped: dict[tuple[Any, ...], list[tuple[Any, ...]]] = {}
+        for row in rows:
+            grouped.setdefault(row[:6], []).append(row[6:])
+        starts = (
+            [row[0] for row in self._read("SELECT started FROM sessions ORDER BY 1 DESC")] if rows else []
+        )
+        return [_pitfall(head, _once_each(seen), starts) for head, seen in grouped.items()]
+
+    def add_sighting(
+        self, id: str, kind: str, fields: list[str], seen: Sighting, call: str, live: bool
+    ) -> None:
+        encoded = codec.encode(fields).decode()
+        self._write("INSERT OR IGNORE INTO pitfalls (id, kind, fields) VALUES (?, ?, ?)", id, kind, encoded)
+        self._write(
+            "INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, '', ?)",
+            *(id, seen.session, live, call, seen.time, seen.command, seen.error, seen.untouched),
+        )
+        self._is_watch_stale |= kind == records.COMMAND
+
+    def add_remedy(self, id: str, session: str, call: str, form: str) -> None:
+        self._write(
+            "UPDATE sightings SET worked = ? WHERE pitfall = ? AND session = ? AND call = ?",
+            form,
+            id,
+            session,
+            call,
+        )
+
+    def retire(self, id: str, kind: str, moment: float) -> None:
+        self._write("UPDATE pitfalls SET worked_at = max(worked_at, ?) WHERE id = ?", moment, id)
+        self._is_watch_stale |= kind == records.COMMAND
+
+    def set_dismissed(self, id: str, dismissed: bool) -> None:
+        self._write("UPDATE pitfalls SET dismissed = ? WHERE id = ?", dismissed, id)
+        self._is_watch_stale = True
+
+    def mark_told(self, id: str, session: str, moment: float) -> bool:
+        """False if this session was told before."""
+        return self._write("INSERT OR IGNORE INTO told VALUES (?, ?, ?)", id, session, moment) > 0
+
+    def add_session(self, session: str, moment: float) -> None:
+        self._write(
+            "INSERT INTO sessions (id, started) VALUES (?, ?)"
+            " ON CONFLICT (id) DO UPDATE SET started = min(started, excluded.started)",
+            *(session, moment),
+        )
+
+    def mark_changed(self, session: str, moment: float) -> None:
+        self._write(
+            "UPDATE sessions SET changed = min(coalesce(changed, ?), ?) WHERE id = ?", moment, moment, session
+        )
+
+    def first_change(self, session: str) -> float | None:
+        rows = self._read("SELECT changed FROM sessions WHERE id = ?", (session,))
+        return rows[0][0] if rows else None
+
+    def learned(self) -> dict[str, str]:
+        """For each session that was read from history, how far."""
+        return dict(self._read("SELECT id, learned FROM sessions WHERE learned IS NOT NULL"))
+
+    def mark_learned(self, session: str, stamp: str) -> None:
+        self._write("UPDATE sessions SET learned = ? WHERE id = ?", stamp, session)
+
+    def forget_session(self, session: str) -> None:
+        if self._read("SELECT 1 FROM sessions WHERE id = ?", (session,)):
+            self._run("PRAGMA secure_delete = ON")
+            for table, column in (("sightings", "session"), ("passes", "session"), ("sessions", "id")):
+                self._write(f"DELETE FROM {table} WHERE {column} = ?", session)
+            self._write(
+                "DELETE FROM pitfalls WHERE NOT dismissed AND id NOT IN (SELECT pitfall FROM sightings)"
+            )
+            self._is_watch_stale = True
+
+    def add_pass(self, kind: str, command: str, session: str, moment: float) -> None:
+        self._write("INSERT OR IGNORE INTO passes VALUES (?, ?, ?, ?)", kind, command, session, moment)
+
+    def passes(self) -> list[WorkingCommand]:
+        """Those that have not faded; first what passed in the most sessions."""
+        rows = self._read(
+            "SELECT kind, command, count(*), max(time) FROM passes"
+            " WHERE time > (SELECT max(time) FROM passes) - ?"
+            " GROUP BY 1, 2 ORDER BY 3 DESC, length(command), 4 DESC",
+            (_FADE_DAYS * _DAY,),
+        )
+        return [WorkingCommand(*row) for row in rows]
+
+    def prune(self, now: float) -> None:
+        """Drop what can no longer be told: failures that were mended, and all that is over a year old."""
+        oldest = now - _OLDEST_DAYS * _DAY
+        self._write(
+            "DELETE FROM sightings WHERE time < ? OR pitfall IN (SELECT id FROM pitfalls WHERE kind = ?"
+            f" AND NOT {_IS_OPEN} AND worked_at < ? AND id NOT IN (SELECT pitfall FROM told))",
+            *(oldest, records.STANDING, now - _FADE_DAYS * _DAY),
+        )
+        self._write("DELETE FROM passes WHERE time < ?", oldest)
+
+    def _write_watch_list(self) -> None:
+        rows = []
+        for pitfall in self.pitfalls(kind=records.COMMAND, only_open=True):
+            if pitfall.state != records.DISMISSED:
+                is_told = "1" if pitfall.state == records.ACTIVE else ""
+                rows.append([Mistake(*pitfall.fields).mark, is_told, *pitfall.fields])
+        self._folder.watch(rows)
+        self._is_watch_stale = False
+
+    def _read(self, sql: str, values: Any = ()) -> list[Any]:
+        if self._connection is None and not os.path.exists(self._folder.database):
+            return []
+        return self._run(sql, values)[0]
+
+    def _write(self, sql: str, *values: object) -> int:
+        if not (self._connection and self._connection.in_transaction):
+            self._run("BEGIN IMMEDIATE")
+        return self._run(sql, values)[1]
+
+    def _run(self, sql: str, values: Any = ()) -> tuple[list[Any], int]:
+        try:
+            self._connection = self._connection or self._open()
+            cursor = self._connection.execute(sql, values)
+            return cursor.fetchall(), cursor.rowcount
+        except sqlite3.OperationalError as error:
+            raise LearnboardError(
+                f"The pitfalls in {self._folder.database} are unavailable: {error}."
+            ) from None
+        except sqlite3.DatabaseError as error:
+            raise LearnboardError(
+                f"{self._folder.database} is damaged ({error}). Move it away, then run `learnboard learn`."
+            ) from None
+
+    def _open(self) -> sqlite3.Connection:
+        os.makedirs(self._folder.path, mode=0o700, exist_ok=True)
+        connection = sqlite3.connect(self._folder.database, timeout=self._patience, isolation_level=None)
+        try:
+            version = connection.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT:
+                raise LearnboardError(
+                    f"{self._folder.database} is from a newer learnboard; upgrade this one."
+                )
+            connection.execute("PRAGMA synchronous = NORMAL")
+            if not version:
+                connection.executescript(_SCHEMA)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+
+def _once_each(rows: list[tuple[Any, ...]]) -> list[Sighting]:
+    """A session may be seen live and in history, under other ids. Whichever saw more speaks for it."""
+    lead: dict[str, int] = {}
+    for live, session, *_ in rows:
+        lead[session] = lead.get(session, 0) + (1 if live else -1)
+    return [Sighting(*row[1:]) for row in rows if bool(row[0]) == (lead[row[1]] > 0)]
+
+
+def _pitfall(head: tuple[Any, ...], sightings: list[Sighting], starts: list[float]) -> Pitfall:
+    """`starts` has the start of every session, latest first."""
+    id, kind, fields, worked_at, dismissed, told = head
+    since_it_worked = [each for each in sightings if each.time > worked_at]
+    pitfall = Pitfall(id, kind, codec.decode(fields), since_it_worked or sightings)
+    last = pitfall.last_seen
+    is_left_behind = len(starts) >= _FADE_SESSIONS and starts[_FADE_SESSIONS - 1] > last
+    if dismissed:
+        pitfall.state = records.DISMISSED
+    elif not pitfall.is_proven:
+        pitfall.state = records.UNPROVEN if since_it_worked else records.RETIRED
+    elif not since_it_worked:
+        pitfall.state = records.RETIRED
+    elif (
+        is_left_behind and starts[0] - last > _FADE_DAYS * _DAY
+    ) or time.time() - last > _OLDEST_DAYS * _DAY:
+        pitfall.state = records.FADED
+    else:
+        pitfall.state = records.ACTIVE
+    pitfall.first_told = told
+    if told is not None:
+        pitfall.before = _rate(sightings, starts, sightings[0].time, told)
+        pitfall.after = _rate(sightings, starts, told, float("inf"))
+    return pitfall
+
+
+def _rate(sightings: list[Sighting], starts: list[float], start: float, end: float) -> Rate:
+    seen = [each for each in sightings if start <= each.time < end]
+    begun = sum(start <= each < end for each in starts)
+    # The session of the first sighting began before it.
+    return Rate(len(seen), max(begun + (start == sightings[0].time), len({each.session for each in seen})))
