@@ -8,7 +8,7 @@ from typing import NamedTuple
 from learnboard_tui.notebook.model import KINDS, Snapshot
 
 # Reading takes time for each character, and more for each line.
-_WHOLE_CHARACTERS, _WHOLE_LINES = 3_000_000, 40_000
+_WHOLE_CHARACTERS, _WHOLE_LINES = 3_000_000, 25_000
 _END_CHARACTERS, _END_LINES = 400_000, 5_000
 _OPENINGS = (r"\n(?=#{1,6} )", r"\n(?=[-*+|]|\d+[.)] )", r"\n\n", r"\n")
 _TABLE_HEADER = r"\|.*\n\|[-|: ]+\n"
