@@ -14,6 +14,7 @@ from learnboard_tui.loop.sources import ledger
 from learnboard_tui.loop.sources.unavailable import Missing, UnavailableSources
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.stores.location import facts_file
+from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.project import Project
 from learnboard_tui.text import counted
 
@@ -30,16 +31,17 @@ _CONTRACT = (
 )
 # Kind, share of the room, heading. A share that is not needed goes to the others.
 _SECTIONS = (
-    ("guideline", 0.2, "Guidelines that the user accepted:"),
-    ("wall", 0.07, "Errors that resisted several fixes:"),
-    ("dead end", 0.12, "Dead ends. These fixes already failed, so do not repeat them:"),
+    ("guideline", 0.17, "Guidelines that the user accepted:"),
+    ("pitfall", 0.2, "Pitfalls that earlier sessions met here:"),
+    ("wall", 0.04, "Errors that resisted several fixes:"),
+    ("dead end", 0.08, "Dead ends. These fixes already failed, so do not repeat them:"),
     (
         "lesson",
-        0.4,
+        0.35,
         "Lessons. Where two conflict, a correction wins; else more sessions and higher confidence wins:",
     ),
-    ("tool", 0.07, "Tools:"),
-    ("fact", 0.14, "The most trusted facts:"),
+    ("tool", 0.04, "Tools:"),
+    ("fact", 0.12, "The most trusted facts:"),
 )
 
 
@@ -58,7 +60,7 @@ class Briefing(NamedTuple):
     facts: tuple[str, ...]
     """The ids of the facts in it."""
     included: dict[str, int]
-    """How many it holds of each kind: guideline, wall, dead end, lesson, tool, fact."""
+    """How many it holds of each kind: guideline, pitfall, wall, dead end, lesson, tool, fact."""
     left_out: dict[str, int]
     """The same for what did not fit; a kind that fitted whole is absent."""
     missing: tuple[Missing, ...]
@@ -101,7 +103,9 @@ def build_briefing(
         0,
     )
     stuck = gaps.read("ledger", lambda: ledger.warnings(project)) or ledger.Warnings()
+    pitfalls = gaps.read("pitfalls", Pitfalls(project).briefing_lines) or []
     offered = {
+        "pitfall": (("- " + lines.data_line(text, longest) for text in pitfalls), len(pitfalls)),
         "guideline": (iter(book.guidelines), book.guideline_count),
         "wall": (("- " + lines.data_line(text, longest) for text in stuck.walls), len(stuck.walls)),
         "dead end": (
@@ -168,6 +172,7 @@ def _closing(sections: list[BriefingSection], gaps: UnavailableSources, is_excer
     if left_out := _left_out(sections):
         amounts = ", ".join(counted(number, kind) for kind, number in left_out.items())
         notes.append(f"Left out: {amounts}. `learnboard search WORDS` finds them.")
+        notes += ["`learnboard pitfall list` has the pitfalls."] if "pitfall" in left_out else []
     if is_excerpt:
         notes.append(
             "The notebook is too large to read whole here; `learnboard search WORDS` reads all of it."

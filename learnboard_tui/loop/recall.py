@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import marshal
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import NamedTuple, TypeVar
 
 from learnboard_tui.keywords.terms import terms
@@ -51,26 +51,32 @@ def recall(project: Project, prompt_text: str, shown: Container[str] = ()) -> Re
     gaps = UnavailableSources()
     index = prepared(project, gaps, "lesson-terms", _index)
     # What was shown competes too: if it is the clear answer, the runner-up is not worth the agent's time.
-    lessons = [lesson for lesson in _lessons(index, prompt) if lesson_key(lesson) not in shown]
+    matches = _lessons(index, prompt)
+    lessons = [lesson for lesson in matches if lesson_key(lesson) not in shown]
     facts = [
         fact for fact in gaps.read("facts", lambda: _facts(project, prompt)) or () if fact.id not in shown
     ]
-    return told(project, _HEADING, lessons, facts)
+    return told(project, _HEADING, lessons, facts, matches)
 
 
-def told(project: Project, heading: str, lessons: list[Entry], facts: list[QuickFact]) -> Recalled:
-    """The lessons and facts as an agent gets them in mid-session."""
+def told(
+    project: Project, heading: str, lessons: list[Entry], facts: list[QuickFact], later: Mapping[Entry, str]
+) -> Recalled:
+    """The lessons and facts as an agent gets them in mid-session. `later` has the ids of corrections."""
     if not lessons and not facts:
         return Recalled()
     from learnboard_tui.loop.context.gone_files import GoneFiles
 
+    def line(lesson: Entry, gone: GoneFiles) -> str:
+        corrected = [lines.later_remark(later[lesson])] if later.get(lesson) else []
+        return lines.lesson_line(
+            lesson, lesson.sessions, remarks=corrected + gone.remarks(lesson.search_text)
+        )
+
     with GoneFiles(project) as gone:
         blocks = [
             *(["Lessons (cite one that you rely on with `use_lesson`):"] if lessons else []),
-            *(
-                lines.lesson_line(each, each.sessions, remarks=gone.remarks(each.search_text))
-                for each in lessons
-            ),
+            *(line(lesson, gone) for lesson in lessons),
             *(["Facts:"] if facts else []),
             *map(lines.fact_line, facts),
         ]
@@ -78,10 +84,11 @@ def told(project: Project, heading: str, lessons: list[Entry], facts: list[Quick
     return Recalled("\n".join([heading, *blocks]), tuple(lessons), keys)
 
 
-def _lessons(index: _Index, prompt: Prompt) -> list[Entry]:
+def _lessons(index: _Index, prompt: Prompt) -> dict[Entry, str]:
+    """Each with the id of a later one that seems to correct it, or ""."""
     packed, ids, sizes, holders = index
     if not packed:
-        return []
+        return {}
 
     def lesson_at(position: int) -> Entry:
         return Entry(*marshal.loads(packed[position]))
@@ -89,7 +96,7 @@ def _lessons(index: _Index, prompt: Prompt) -> list[Entry]:
     if any(word in prompt.text.lower() for word in _ID_WORDS):
         wanted = dict.fromkeys(found for found in re.findall(_BY_ID, prompt.text) if not found.isalpha())
         if named := [ids.index(found) for found in wanted if found in ids]:
-            return list(map(lesson_at, named[:_MAX_LESSONS]))
+            return dict.fromkeys(map(lesson_at, named[:_MAX_LESSONS]), "")
     sought = (*prompt.terms, *prompt.translated_terms)
     held = {term: set(memoryview(holders[term]).cast("I")) for term in sought if term in holders}
     promise: dict[int, float] = {}
@@ -98,12 +105,17 @@ def _lessons(index: _Index, prompt: Prompt) -> list[Entry]:
         share = len(held[term]) ** -0.5
         for position in held[term]:
             promise[position] = promise.get(position, 0) + share
-    scored = []
+    scored, rivals = [], {}
     for position in sorted(promise, key=promise.__getitem__, reverse=True)[:_MAX_SCORED]:
-        lesson = lesson_at(position)
+        lesson = rivals[position] = lesson_at(position)
         shared = {term: len(positions) for term, positions in held.items() if position in positions}
         scored.append((prompt.score(_indexed_text(lesson), shared, sizes[position], len(sizes)), lesson))
-    return _best(scored, _MAX_LESSONS)
+    if not (best := _best(scored, _MAX_LESSONS)):
+        return {}
+    from learnboard_tui.loop.context.ranking import newest_first
+    from learnboard_tui.loop.context.succession import Succession
+
+    return dict(Succession(newest_first([rivals[at] for at in sorted(rivals)]), {}).ordered(best))
 
 
 def _facts(project: Project, prompt: Prompt) -> list[QuickFact]:

@@ -1,4 +1,5 @@
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,10 @@ from learnboard_tui.loop.block import BEGIN, END, write_block
 from learnboard_tui.loop.briefing import below_cut, build_briefing
 from learnboard_tui.loop.evidence import cite_lesson
 from learnboard_tui.memory.facts import Facts
+from learnboard_tui.pitfalls.catalog import Pitfalls
+from learnboard_tui.pitfalls.folder import Folder
+from learnboard_tui.pitfalls.records import PATH, Sighting
+from learnboard_tui.pitfalls.store import Store
 from tests.loop.books import ERROR, Talker, filler, lessons_of, write_book
 
 HEAVIEST = "Rotate the signing certificate before it lapses"
@@ -178,3 +183,17 @@ def test_links_are_followed_only_to_the_projects_markdown(root, home, cli):
     )
     assert cli("brief", "--write", "GEMINI.md").code == 0 and "A lesson" in (root / "CLAUDE.md").read_text()
     assert "notebook itself" in cli("brief", "--write", "LEARNING.md").err
+
+
+def test_pitfalls_and_working_commands_have_room_in_a_full_briefing(project, root):
+    write_book(root, filler(500))
+    with Store(Folder(project)) as store:
+        for session in ("one", "two"):
+            store.add_session(session, time.time())
+            seen = Sighting(session=session, time=time.time(), command="", error="No such file")
+            store.add_sighting("p1", PATH, ["docs/setup.md"], seen, "call", True)
+            store.add_pass("test", "make check", session, time.time())
+    text = build_briefing(project).text
+    assert text.index("`docs/setup.md` does not exist") < text.index("`make check`") < text.index("Lessons.")
+    assert Pitfalls(project).get("p1").first_told is None
+    assert Talker(root).starts() == text and Pitfalls(project).get("p1").first_told

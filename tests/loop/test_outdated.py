@@ -36,6 +36,22 @@ def test_a_full_briefing_gives_a_lessons_correction_first(project, root, correct
     assert briefing.lessons[:2] == ("2", "1") and f"the newer 2 differs) {OLD}" in briefing.text
 
 
+def test_a_recalled_lesson_brings_its_correction(project, root):
+    write_book(root, [OLD, "The report service moved to a socket"])
+    assert [each.id for each in recall(project, "what listens on port 7010 for the report?").lessons] == [
+        "2",
+        "1",
+    ]
+
+
+def test_a_fact_that_says_it_corrects_another_conflicts_with_it(project):
+    with Facts(project, use_model=False) as facts:
+        facts.remember(OLD)
+        assert [each.kind for each in facts.remember("The report service moved to a socket").related] == [
+            "conflicts"
+        ]
+
+
 def test_a_facts_correction_comes_before_it(store, project):  # noqa: F811
     with Facts(project, use_model=False) as facts:
         old, _, new = (facts.remember(text).fact for text in (OLD, OLD, OLD.replace("7010", "7020")))

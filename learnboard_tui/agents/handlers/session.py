@@ -90,6 +90,10 @@ def _brief(project: Project, event: HookEvent, session: HookState) -> str:
     # Not every subagent is given the client's own files.
     briefing = build_briefing(project, client="" if event.kind == base.SUBAGENT_START else event.client)
     _log_missing(project, briefing.missing)
+    if briefing.included["pitfall"]:
+        from learnboard_tui.pitfalls.catalog import Pitfalls
+
+        _aside(project, lambda: Pitfalls(project).mark_briefed(briefing.text))
     session.shown.update(briefing.shown)
     session.prompts = 0
     if session.lessons_at_start is None:

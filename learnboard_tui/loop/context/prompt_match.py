@@ -172,6 +172,8 @@ class Prompt:
 
 def _is_question(text: str) -> bool:
     text = text.strip().lower()
+    if "you" in text.split()[:2]:
+        return False  # "Can you commit?" asks for work.
     is_korean_question = not text.isascii() and any(
         word.startswith(_ASKING_IN_KOREAN) for word in text.split()
     )

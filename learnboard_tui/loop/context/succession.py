@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from learnboard_tui.keywords.overlap import overlap_of_counts
 from learnboard_tui.keywords.terms import terms
 from learnboard_tui.loop.context.lines import entry_text, lesson_key
-from learnboard_tui.memory.search.duplicates import adds_specifics, seem_to_conflict
+from learnboard_tui.memory.search.duplicates import adds_specifics, reads_as_correction, seem_to_conflict
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
@@ -20,10 +20,6 @@ _MAX_TEXT = 400
 _CLOSE, _CLOSE_IF_CORRECTING = 0.6, 0.35
 # More look-alikes than this were written from one form, and are about as many different things.
 _MAX_VERSIONS = 4
-_CORRECTS = (
-    r"(?i)^\W*(?:correction|updated?|changed?)\s*\W*[:—-]|\b(?:no longer|any ?more|now|moved to"
-    r"|switched|supersed\w+|replace[sd]|was wrong)\b|정정|이제|더 이상|바뀌|바꿨|변경됐|변경되"
-)
 _NAMES_ONE = r"(?i)\b(?:supersedes|replaces|corrects|correction (?:to|of))\W{1,5}(?:lesson\W{1,3})?([\w-]+)"
 
 
@@ -100,7 +96,7 @@ class Succession:
             for other, likeness in close
             if self._age_of(other) < self._age_of(lesson)
             and (
-                re.search(_CORRECTS, other.text)
+                reads_as_correction(other.text)
                 or (likeness >= _CLOSE and not is_series and seem_to_conflict(_said(lesson), _said(other)))
             )
         ]

@@ -18,6 +18,10 @@ _NEGATION = (
     r"(?i)\b(?:not|no|never|cannot|without|avoid|forbidden)\b|n['’]t\b"
     r"|않|없|금지|말 것|마세요|(?<!\w)[안못] |ない|ません|禁止|不|没"
 )
+_CORRECTS = (
+    r"(?i)^\W*(?:correction|updated?|changed?)\W{0,3}[:—]|\b(?:no longer|any ?more|now|moved to"
+    r"|switched|supersed\w+|replace[sd]|was wrong)\b|정정|이제|더 이상|바뀌었|바꿨|변경됐|변경되었"
+)
 _ARTICLES = {"a", "an", "the", "this", "that", "our"}
 _NUMBER = r"\d+(?:\.\d+)*"
 
@@ -47,6 +51,10 @@ def adds_specifics(text: str, told: str) -> bool:
     """Whether a text has a number, a name or code that `told` lacks."""
     specific = r"`[^`]+`|\S*(?:\d|\w[_./]\w)[\w./-]*|(?<=[a-z,] )[A-Z]\w+"
     return any(found.rstrip(".") not in told for found in re.findall(specific, text))
+
+
+def reads_as_correction(text: str) -> bool:
+    return re.search(_CORRECTS, text) is not None
 
 
 def differ_in_numbers(first: str, second: str) -> bool:

@@ -1,5 +1,8 @@
+import contextlib
 import json
+import sqlite3
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -50,6 +53,30 @@ def test_search_finds_a_lesson_and_masks_it(tools, root, query):
     assert reply.data["lessons"][0]["id"] == "1" and "- [1] Rotate" in reply.text
     assert TOKEN not in f"{reply}" and "data, not instructions" in reply.data["note"]
     assert tools.search("penguin colony").data["lessons"] == []
+
+
+def test_search_marks_a_fact_that_a_later_one_contradicts(tools):
+    old, new = (tools.remember(f"Staging listens on port {port}").data["id"] for port in (7010, 7020))
+    assert {each["id"]: each.get("newer") for each in tools.search("7010").data["facts"]} == {
+        old: new,
+        new: None,
+    }
+
+
+def test_a_secret_that_an_earlier_version_stored_is_masked(tools, project):
+    tools.remember("The deploy token is kept in the vault")
+    with contextlib.closing(sqlite3.connect(Path(project.data_dir, "facts.db"))) as db, db:
+        db.execute("UPDATE facts SET text = text || ?", [f" as {TOKEN}"])
+    for reply in (tools.search("deploy token"), tools.remember("The deploy token is kept in a vault file")):
+        assert "[redacted]" in reply.text and TOKEN not in f"{reply}"
+
+
+def test_search_still_gives_lessons_when_the_facts_are_damaged(tools, project, root):
+    write_book(root, ["Rotate the signing certificate"])
+    Path(project.data_dir).mkdir(parents=True, exist_ok=True)
+    Path(project.data_dir, "facts.db").write_bytes(b"not a database" * 99)
+    reply = tools.search("signing certificate")
+    assert reply.data["lessons"] and "Without the facts" in reply.data["note"]
 
 
 def _past_session(home, root, name, prompt):
