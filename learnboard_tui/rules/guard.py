@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.rules import records
 from learnboard_tui.rules.compiled import FILE_NAME, rule_files
 from learnboard_tui.rules.patterns import CommandPattern, fits
 from learnboard_tui.shell.calls import Calls
@@ -37,7 +38,7 @@ def is_rule_file(project: Project, path: str) -> bool:
 
 def changes_rules(project: Project, command: str, cwd: str) -> bool:
     calls, writes = Calls(command).all, Writes(command, cwd)
-    if any(map(_runs_rule_command, calls)):
+    if any(_runs_rule_command(project, call) for call in calls):
         return True
     folders = [os.path.dirname(path) for path in rule_files(project).values() if os.path.lexists(path)]
     given_to_git = [
@@ -54,9 +55,13 @@ def changes_rules(project: Project, command: str, cwd: str) -> bool:
     return any(f"learnboard/{FILE_NAME}{mark}" in code for code, _ in writes.programs for mark in "'\"")
 
 
-def _runs_rule_command(call: Call) -> bool:
+def _runs_rule_command(project: Project, call: Call) -> bool:
     words = next((words[1:] for words in call.forms if program_name(words[0]) in _PROGRAMS), [])
     words = words[2:] if words[:1] == ["--file"] else words
     group, action, *rest = [*(word for word in words if not word.startswith("-")), "", ""]
     settles = (group, action) == ("review", "settle") and any(word in _SETTLINGS for word in rest)
+    if (group, action) == ("review", "undo"):  # The decision that it takes back may have made a rule.
+        settles = any(
+            row["status"] == "accepted" for row in records.read(project, records.PROPOSALS, {"status": str})
+        )
     return "--help" not in words and (settles or (group == "rule" and action in _CHANGES))

@@ -195,6 +195,15 @@ def test_an_agent_cannot_change_rules(rules, agent):
         assert not agent.asks(command).deny, command
 
 
+def test_a_person_settles_a_proposal_and_only_a_person_undoes_that(rules, agent, cli):
+    rules.propose("Use uv", Trigger("pip"), "a test")
+    assert not agent.asks("learnboard review undo").deny
+    cli("review", "settle", cli("review", "list", "--json").json[0]["key"], "deny")
+    assert agent.asks("pip").deny and agent.asks("learnboard review undo").deny
+    assert cli("review", "undo").code == 0
+    assert not agent.asks("pip").deny and len(rules.proposals()) == 1
+
+
 def test_a_changed_file_or_a_damaged_cache_is_read_anew(rules, agent, project):
     rule = rules.add("a", Trigger("pip"), deny=True).id
     assert agent.asks("pip").deny
