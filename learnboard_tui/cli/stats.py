@@ -44,6 +44,8 @@ def stats(period: str, write: bool, as_json: bool) -> None:
         print_json(figures.to_json(period))
         return
     _print_counts(figures)
+    if (rules := figures.rules) and rules.fired:
+        say(f"Rules: {rules.denied:,} denied, {rules.reminded:,} reminded, {rules.went_ahead:,} went ahead")
     _print_velocity(figures, period)
     if figures.total:
         say()

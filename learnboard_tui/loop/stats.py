@@ -14,13 +14,18 @@ from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.model import Change, Snapshot
 from learnboard_tui.notebook.stats import PERIODS, Spread, Velocity
 from learnboard_tui.project import Project
+from learnboard_tui.rules.book import Rules
+from learnboard_tui.rules.firings import Counts
+from learnboard_tui.sessions.store import Sessions
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
 
+_INDEXING_SECONDS = 5
+
 
 class Activity(NamedTuple):
-    """What the hook saw in one period, or in all."""
+    """The sessions of one period, or of all, and what the hook saw in them."""
 
     label: str
     """The day, the week's Monday, YYYY-MM, or `all`."""
@@ -56,7 +61,7 @@ class Stats(NamedTuple):
     votes: Spread
     statuses: Spread
     activity: dict[str, list[Activity]]
-    """For each of `day`, `week` and `month`: oldest first, with no gaps; empty if no hook ever ran."""
+    """For each of `day`, `week` and `month`: oldest first, with no gaps; empty if there was no session."""
     total: Activity | None
     briefing_size: int
     briefing_budget: int
@@ -65,6 +70,8 @@ class Stats(NamedTuple):
     file_stats: tuple[tuple[str, str], ...]
     """The notebook's own Stats section, as written."""
     missing: tuple[Missing, ...]
+    rules: Counts | None = None
+    """How often rules fired."""
 
     def to_json(self, period: str = "week") -> dict[str, object]:
         velocity = self.velocity[period]
@@ -76,6 +83,7 @@ class Stats(NamedTuple):
             "velocity": velocity._asdict() | {"buckets": dict(velocity.buckets)},
             "activity": [each.to_json() for each in self.activity[period]],
             "total": self.total.to_json() if self.total else None,
+            "rules": self.rules.to_json() if self.rules else None,
             "missing": [gap._asdict() for gap in self.missing],
         }
 
@@ -90,6 +98,8 @@ def collect_stats(project: Project, snapshot: Snapshot | None = None, facts: Fac
     with opened(project, facts) as store:
         fact_count = gaps.read("facts", lambda: store.counts()["active"])
     days = gaps.read("ledger", lambda: _days(project)) or []
+    days = gaps.read("sessions", lambda: _with_past_sessions(project, days, gaps)) or days
+    fired = gaps.read("rules", Rules(project).totals)
     briefing = build_briefing(project, book)
     return Stats(
         len(book.lessons),
@@ -108,6 +118,7 @@ def collect_stats(project: Project, snapshot: Snapshot | None = None, facts: Fac
         briefing.memory_size,
         book.stats,
         gaps.missing,
+        fired,
     )
 
 
@@ -119,6 +130,19 @@ def write_stats(project: Project) -> Change:
 def _days(project: Project) -> list[Day]:
     with Ledger(project) as ledger:
         return ledger.days()
+
+
+def _with_past_sessions(project: Project, days: list[Day], gaps: UnavailableSources) -> list[Day]:
+    """Adds the sessions on disk that the hook never saw."""
+    sessions = Sessions(project)
+    sessions.refresh(seconds=_INDEXING_SECONDS)
+    with Ledger(project) as ledger:
+        seen = gaps.read("ledger", ledger.sessions) or {} if days else {}
+    by_date = {day.date: day for day in days}
+    for date in (session.day for session in sessions.list() if session.id not in seen):
+        day = by_date.get(date) or Day(date, 0, 0, 0, 0, 0, 0, 0)
+        by_date[date] = day._replace(sessions=day.sessions + 1)
+    return sorted(by_date.values())
 
 
 def _series(days: list[Day], period: str) -> list[Activity]:

@@ -32,6 +32,7 @@ CREATE TABLE IF NOT EXISTS steps (
 );
 CREATE INDEX IF NOT EXISTS steps_by_key ON steps (key);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (prompt, other, content='', columnsize=0);
+INSERT INTO words (words, rank) VALUES ('automerge', 16);
 PRAGMA user_version = 1;
 COMMIT;
 """
@@ -50,7 +51,7 @@ def connected(folder: str) -> Iterator[sqlite3.Connection]:
 
             with FileLock(f"{path}.lock"):  # SQLite does not wait for its turn to change the journal.
                 database.executescript(_SCHEMA)
-        database.execute("PRAGMA synchronous = NORMAL")
+        database.execute("PRAGMA synchronous = OFF")  # If a power cut damages it, it is made again.
         yield database
     finally:
         database.close()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions.steps import Step
@@ -17,9 +18,13 @@ _ERROR_LINE = re.compile(
 )
 
 
+# Paths and short commands come again and again.
+_masked_once = lru_cache(4096)(redact)
+
+
 def start_of(text: str, limit: int) -> str:
     if len(text) <= limit:
-        return redact(text) if text else ""
+        return _masked_once(text) if len(text) < 200 else redact(text)
     masked = redact(text[: limit + _MARGIN])
     return masked[: limit if len(text) <= limit + _MARGIN else max(len(masked) - _MARGIN, 0) or limit] + "…"
 

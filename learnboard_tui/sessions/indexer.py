@@ -62,7 +62,7 @@ def read_on(database: sqlite3.Connection, transcript: Transcript) -> bool:
         reader = kind(about, diffs=False)
         reader.feed(rows.at(map(int, open_places.split())))
         reader.found, reader.skipped = {}, 0
-        reader.feed(rows.read(STRETCH))
+        reader.feed(rows.read(STRETCH, kind.idle))
         _store(database, number, list(reader.found.values()), about.started)
         database.execute(
             "UPDATE transcripts SET position = ?, seal = ?, open_places = ?, branch = ?, asked = ?,"

@@ -15,6 +15,7 @@ from learnboard_tui.text import one_line
 # query is a phrase of them, which finds it anywhere.
 _JOINED = "([\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3])"
 _PARTICLE = "(?<=..)(?:에서|으로|에게|부터|까지|[은는이가을를에의로와과도])$"
+_PUNCTUATION = "\"'`()[]{}<>*,.:;!?"
 _MAX_WORDS = 24
 _BEFORE, _PASSAGE = 40, 200
 
@@ -35,7 +36,7 @@ def update(database: sqlite3.Connection, where: str, values: tuple[object, ...],
 
 
 def terms_of(query: str) -> list[str]:
-    words = unicodedata.normalize("NFC", one_line(query)).split()
+    words = [word.strip(_PUNCTUATION) for word in unicodedata.normalize("NFC", one_line(query)).split()]
     terms = [word if word.isascii() else re.sub(_PARTICLE, "", word) for word in words]
     return [term for term in dict.fromkeys(terms) if any(map(str.isalnum, term))][:_MAX_WORDS]
 

@@ -64,6 +64,8 @@ class Reader:
     """Turns one client's rows into steps. A call is found when it is made, and again with its result."""
 
     rows: ClassVar[type[Lines]] = Lines
+    idle: ClassVar[re.Pattern[bytes] | None] = None
+    """How the common lines that hold no step begin. It only saves time."""
 
     def __init__(self, about: About, *, diffs: bool = True) -> None:
         self.about = about

@@ -17,6 +17,11 @@ _SLASH_COMMAND = re.compile(r"<command-name>([^<]*)</command-name>(?:.*?<command
 class ClaudeReader(Reader):
     """A call is a block of an `assistant` row, and its result a block of a `user` row."""
 
+    idle = re.compile(
+        rb'\{(?:"type":"(?:file-history-snapshot|last-prompt|permission-mode|ai-title|api-request-blob)"'
+        rb'|"parentUuid":[^,]*+,"isSidechain":\w++,"attachment":\{"type":"(?!queued_command))'
+    )
+
     @classmethod
     def about_path(cls, path: str) -> About:
         about = super().about_path(path)

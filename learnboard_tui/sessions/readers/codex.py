@@ -35,6 +35,10 @@ _PROCESS = "process "
 class CodexReader(Reader):
     """A call's event is trusted over the output that the model saw."""
 
+    idle = re.compile(
+        rb'\{"timestamp":"[^"]*+",(?:"ordinal":\d++,)?"type":"\w++","payload":\{"type":'
+        rb'"(?:token_count|reasoning|agent_reasoning|message|task_complete)"'
+    )
     turn = ""
     cwd = ""
 
@@ -45,8 +49,6 @@ class CodexReader(Reader):
     def read(self, row: Row) -> None:
         outer, item = row.get("type"), table(row.get("payload"))
         kind = item.get("type")
-        if kind == "token_count":
-            return
         time = seconds(row.get("timestamp"))
         if kind in ("function_call", "custom_tool_call"):
             self._request(item, time)

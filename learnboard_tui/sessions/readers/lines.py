@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -38,20 +39,23 @@ class Lines:
         self.position = position
         self.finished = False
 
-    def read(self, amount: int) -> Iterator[tuple[int, Row | None]]:
-        """About `amount` bytes of rows; None for one that is torn or too long."""
+    def read(self, amount: int, idle: re.Pattern[bytes] | None = None) -> Iterator[tuple[int, Row | None]]:
+        """About `amount` bytes of rows; None for one that is torn or too long. `idle` ones are left out."""
         stop = self.position + amount
         with open(self.path, "rb", _BUFFER) as file:
             file.seek(self.position)
             while self.position < stop:
                 place, line = self.position, file.readline(MAX_LINE)
+                if idle and idle.match(line) and line.endswith(b"}\n"):
+                    self.position += len(line)
+                    continue
                 row = parsed(line) if len(line) < MAX_LINE else None
                 while len(line) == MAX_LINE and not line.endswith(b"\n"):
                     line = file.readline(MAX_LINE)
                 if row is None and not line.endswith(b"\n"):
                     self.finished = True
                     return
-                self.position = file.tell()
+                self.position = file.tell() if row is None else place + len(line)
                 if row is not None or not line.isspace():
                     yield place, row
 

@@ -21,7 +21,7 @@ FROM part JOIN message ON message.id = message_id WHERE part.rowid = ?
 class Parts(Lines):
     """A part is changed in place. So a row's place is its row id, and `position` is a time of change."""
 
-    def read(self, amount: int) -> Iterator[tuple[int, Row | None]]:
+    def read(self, amount: int, idle: object = None) -> Iterator[tuple[int, Row | None]]:
         file, _, session = self.path.rpartition("#")
         changed = "FROM part WHERE session_id = ? AND time_updated >= ? ORDER BY time_updated"
         places, start, self.finished = [], self.position, True
