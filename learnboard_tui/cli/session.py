@@ -93,8 +93,10 @@ def search(query: tuple[str, ...], all_projects: bool, limit: int, as_json: bool
 @json_option
 def forget(session_id: str, as_json: bool) -> None:
     """Never read or show a session again. The client's own transcript stays."""
+    from learnboard_tui.loop.timeline import forget_session
+
     sessions, found = _named(session_id)
-    sessions.forget(found)
+    forget_session(sessions, found)
     if as_json:
         print_json({"id": found.id, "path": found.path})
     else:

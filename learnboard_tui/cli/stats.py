@@ -46,6 +46,8 @@ def stats(period: str, write: bool, as_json: bool) -> None:
     _print_counts(figures)
     if (rules := figures.rules) and rules.fired:
         say(f"Rules: {rules.denied:,} denied, {rules.reminded:,} reminded, {rules.went_ahead:,} went ahead")
+    for pitfall in figures.pitfalls[:_PERIODS_SHOWN]:
+        say(f"{one_line(pitfall.subject, 40)}: {pitfall.before} before, {pitfall.after} since told")
     _print_velocity(figures, period)
     if figures.total:
         say()

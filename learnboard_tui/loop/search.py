@@ -44,8 +44,14 @@ class Finder:
     """
 
     def __init__(
-        self, project: Project, snapshot: Snapshot | None = None, facts: Facts | None = None
+        self,
+        project: Project,
+        snapshot: Snapshot | None = None,
+        facts: Facts | None = None,
+        *,
+        refresh: bool = True,
     ) -> None:
+        """Pass `refresh=False` if another thread keeps the index of sessions up to date."""
         from learnboard_tui.notebook.search import SearchIndex
 
         gaps = UnavailableSources()
@@ -54,7 +60,8 @@ class Finder:
         rows += gaps.read("facts", lambda: _fact_rows(project, facts)) or []
         rows += gaps.read("ledger", lambda: _attempt_rows(project)) or []
         self._sessions = Sessions(project)
-        gaps.read("sessions", lambda: self._sessions.refresh(seconds=_INDEXING_SECONDS))
+        if refresh:
+            gaps.read("sessions", lambda: self._sessions.refresh(seconds=_INDEXING_SECONDS))
         self.missing = gaps.missing
         self._hits = [hit for hit, _ in rows]
         self._index = SearchIndex([words for _, words in rows])

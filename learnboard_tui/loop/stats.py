@@ -13,6 +13,8 @@ from learnboard_tui.notebook import stats as counts
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.model import Change, Snapshot
 from learnboard_tui.notebook.stats import PERIODS, Spread, Velocity
+from learnboard_tui.pitfalls.catalog import Pitfalls
+from learnboard_tui.pitfalls.records import Pitfall
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.firings import Counts
@@ -72,6 +74,8 @@ class Stats(NamedTuple):
     missing: tuple[Missing, ...]
     rules: Counts | None = None
     """How often rules fired."""
+    pitfalls: tuple[Pitfall, ...] = ()
+    """Those that an agent has been told of, each with its rate `before` and `after`."""
 
     def to_json(self, period: str = "week") -> dict[str, object]:
         velocity = self.velocity[period]
@@ -84,12 +88,18 @@ class Stats(NamedTuple):
             "activity": [each.to_json() for each in self.activity[period]],
             "total": self.total.to_json() if self.total else None,
             "rules": self.rules.to_json() if self.rules else None,
+            "pitfalls": [each.to_json() for each in self.pitfalls],
             "missing": [gap._asdict() for gap in self.missing],
         }
 
 
-def collect_stats(project: Project, snapshot: Snapshot | None = None, facts: Facts | None = None) -> Stats:
-    """May ask git for the dates of undated lessons, so keep it off the UI thread."""
+def collect_stats(
+    project: Project, snapshot: Snapshot | None = None, facts: Facts | None = None, *, refresh: bool = True
+) -> Stats:
+    """May ask git for the dates of undated lessons, so keep it off the UI thread.
+
+    Pass `refresh=False` if another thread keeps the index of sessions up to date.
+    """
     from learnboard_tui.notebook.history import lesson_dates
 
     gaps = UnavailableSources()
@@ -98,8 +108,9 @@ def collect_stats(project: Project, snapshot: Snapshot | None = None, facts: Fac
     with opened(project, facts) as store:
         fact_count = gaps.read("facts", lambda: store.counts()["active"])
     days = gaps.read("ledger", lambda: _days(project)) or []
-    days = gaps.read("sessions", lambda: _with_past_sessions(project, days, gaps)) or days
+    days = gaps.read("sessions", lambda: _with_past_sessions(project, days, gaps, refresh)) or days
     fired = gaps.read("rules", Rules(project).totals)
+    pitfalls = gaps.read("pitfalls", lambda: Pitfalls(project).all(everything=True)) or []
     briefing = build_briefing(project, book)
     return Stats(
         len(book.lessons),
@@ -119,6 +130,7 @@ def collect_stats(project: Project, snapshot: Snapshot | None = None, facts: Fac
         book.stats,
         gaps.missing,
         fired,
+        tuple(each for each in pitfalls if each.first_told),
     )
 
 
@@ -132,10 +144,13 @@ def _days(project: Project) -> list[Day]:
         return ledger.days()
 
 
-def _with_past_sessions(project: Project, days: list[Day], gaps: UnavailableSources) -> list[Day]:
+def _with_past_sessions(
+    project: Project, days: list[Day], gaps: UnavailableSources, refresh: bool
+) -> list[Day]:
     """Adds the sessions on disk that the hook never saw."""
     sessions = Sessions(project)
-    sessions.refresh(seconds=_INDEXING_SECONDS)
+    if refresh:
+        sessions.refresh(seconds=_INDEXING_SECONDS)
     with Ledger(project) as ledger:
         seen = gaps.read("ledger", ledger.sessions) or {} if days else {}
     by_date = {day.date: day for day in days}

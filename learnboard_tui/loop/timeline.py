@@ -1,9 +1,9 @@
-"""Sessions with the ledger's verdicts on their checks."""
+"""Sessions with the ledger's verdicts on their checks, and what else spans them and a memory."""
 
 from __future__ import annotations
 
 from learnboard_tui.project import Project
-from learnboard_tui.sessions.records import FAILED, PASSED, UNKNOWN
+from learnboard_tui.sessions.records import FAILED, PASSED, UNKNOWN, Session
 from learnboard_tui.sessions.steps import Step
 from learnboard_tui.sessions.store import Sessions
 
@@ -11,6 +11,15 @@ from learnboard_tui.sessions.store import Sessions
 def judged_sessions(project: Project, *, all_projects: bool = False) -> Sessions:
     """Their `refresh` also fills in `checks`, `outcome` and each check's `verdict`."""
     return Sessions(project, all_projects=all_projects, judge=_RunJudge(project.settings.checks))
+
+
+def forget_session(sessions: Sessions, session: Session) -> None:
+    """With what pitfalls learned from it. It may be another project's."""
+    from learnboard_tui.pitfalls.catalog import Pitfalls
+
+    pitfalls = Pitfalls(Project.find(session.cwd) if sessions.all_projects else sessions.project)
+    for each in sessions.forget(session):
+        pitfalls.forget_session(each)
 
 
 class _RunJudge:

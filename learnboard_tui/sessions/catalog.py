@@ -23,6 +23,8 @@ class Catalog:
         """By transcript, newest first."""
         for row in database.execute(_QUERY):
             session = Session._make(row[2:-1])
+            if session.parent == session.id:
+                session = session._replace(parent="")
             if scope.holds(session.id, session.parent, session.cwd, row[1]):
                 self.sessions[row[0]] = (
                     session if session.title else session._replace(title=one_line(row[-1]))

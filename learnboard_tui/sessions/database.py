@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-FILE = "index-1.db"
+FILE = "index-2.db"
 """The number is the format's version. Raise it when a reader changes, so that all is read again."""
 SHIFT = 24
 """A step's row id is its transcript's id, shifted by this, plus its number there."""

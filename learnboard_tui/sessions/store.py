@@ -48,7 +48,7 @@ class Sessions:
         """What the last refresh had to skip or repair, as sentences."""
         self.complete = False
         """Whether the last refresh got to the end."""
-        self._all_projects = all_projects
+        self.all_projects = all_projects
         self._judge = judge
         self._homes = Homes(home)
         self._folder = os.path.join(project.cache_dir, "sessions")
@@ -76,7 +76,7 @@ class Sessions:
             return bool(cancelled and cancelled()) or (deadline is not None and time.monotonic() > deadline)
 
         def run(database: sqlite3.Connection) -> bool:
-            refresh = Refresh(database, Scope(self.project, self._all_projects), report, stop)
+            refresh = Refresh(database, Scope(self.project, self.all_projects), report, stop)
             refresh.run(list(self._homes.transcripts(self.problems)))
             self.problems += refresh.problems
             self.complete = refresh.complete
@@ -212,11 +212,11 @@ class Sessions:
 
         return self._using(collect, [])
 
-    def forget(self, session: Session) -> None:
-        """For good, with its subagents and what it was told. The client's own file stays."""
+    def forget(self, session: Session) -> builtins.list[str]:
+        """For good, with its subagents and what it was told. Gives their ids."""
         from learnboard_tui.sessions.indexer import drop
 
-        def erase(database: sqlite3.Connection) -> None:
+        def erase(database: sqlite3.Connection) -> list[str]:
             family = self._catalog(database).family(session.id)
             forget(self.project, [session.id, *(each.id for each in family.values())])
             database.execute("PRAGMA secure_delete = ON")
@@ -227,11 +227,12 @@ class Sessions:
                 database.execute("INSERT INTO words (words) VALUES ('optimize')")
             database.execute("VACUUM")
             database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            return [each.id for each in family.values()]
 
-        self._using(erase, None)
+        return self._using(erase, [])
 
     def _catalog(self, database: sqlite3.Connection) -> Catalog:
-        return Catalog(database, Scope(self.project, self._all_projects))
+        return Catalog(database, Scope(self.project, self.all_projects))
 
     def _order(self, database: sqlite3.Connection, session: Session) -> builtins.list[int | Step]:
         from learnboard_tui.sessions.merging import in_order
@@ -251,7 +252,7 @@ class Sessions:
             discard(self._folder)
             self.problems.append("The index of sessions was damaged, so it is being made again.")
             with connected(self._folder) as database:
-                scope = Scope(self.project, self._all_projects)
+                scope = Scope(self.project, self.all_projects)
                 Refresh(database, scope, lambda done, total: None, bool).run([*self._homes.transcripts([])])
                 return work(database)
         except sqlite3.Error as error:

@@ -63,13 +63,12 @@ class CodexReader(Reader):
 
     def _describe(self, meta: Row, time: float) -> None:
         about = self.about
-        about.id = string(meta.get("id")) if len(string(meta.get("id"))) >= 32 else about.id
         about.cwd, about.started = string(meta.get("cwd")), time
         about.branch = string(table(meta.get("git")).get("branch"))
         if subagent := table(meta.get("source")).get("subagent"):
             spawn = table(table(subagent).get("thread_spawn"))
-            about.agent, about.parent = about.id, string(spawn.get("parent_thread_id"))
-            about.parent = about.parent or string(meta.get("parent_thread_id"))
+            parent = string(spawn.get("parent_thread_id") or meta.get("parent_thread_id"))
+            about.agent, about.parent = about.id, parent
         about.typed = not subagent and meta.get("originator") != "codex_exec"
 
     def _event(self, item: Row, time: float) -> None:

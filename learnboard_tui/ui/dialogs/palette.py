@@ -36,7 +36,7 @@ class Palette(Picker):
         memories = board.memories
         facts = memories.facts_if_available
         self._finder = asyncio.ensure_future(
-            asyncio.to_thread(Finder, memories.project, memories.snapshot, facts)
+            asyncio.to_thread(Finder, memories.project, memories.snapshot, facts, refresh=False)
         )
 
     async def matching(self, query: str) -> Sequence[PickerChoice]:

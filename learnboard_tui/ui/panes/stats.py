@@ -58,7 +58,9 @@ class StatsPane(Pane):
     async def reload(self) -> None:
         memories = self.memories
         facts = memories.facts_if_available
-        self._stats = await asyncio.to_thread(collect_stats, memories.project, memories.snapshot, facts)
+        self._stats = await asyncio.to_thread(
+            collect_stats, memories.project, memories.snapshot, facts, refresh=False
+        )
         self._redraw()
 
     def actions(self) -> dict[str, str]:
