@@ -7,6 +7,7 @@ import re
 
 _MAX_TEXT = 4000
 _MAX_NAMES = 12
+_MAX_IGNORE_BYTES = 20_000
 _LINK = r"\b[a-z][a-z0-9+]{1,15}://\S+"
 # A name ends at a Korean particle, but a folder or a stem may itself be Korean.
 _NAME = (
@@ -43,7 +44,7 @@ def is_there(root: str, path: str) -> bool:
 def seem_gone(root: str, text: str) -> list[str]:
     """For a text of which nobody noted what was there: its files that are missing from a folder that is.
 
-    A text about making or removing files may well name one that is not there.
+    A text about making or removing files may well name one that is not there, and git ignores those made.
     """
     if "/" not in text:
         return []
@@ -56,4 +57,21 @@ def seem_gone(root: str, text: str) -> list[str]:
         and not is_there(root, name)
         and os.path.isdir(os.path.join(root, os.path.dirname(name)))
     ]
-    return [] if not missing or re.search(_NEED_NOT_EXIST, text[:_MAX_TEXT]) else missing
+    if not missing or re.search(_NEED_NOT_EXIST, text[:_MAX_TEXT]):
+        return []
+    return [name for name in missing if not _is_ignored(root, name)]
+
+
+def _is_ignored(root: str, name: str) -> bool:
+    """By the top `.gitignore`, roughly. Such a file is made by a build, or by each person."""
+    from fnmatch import fnmatchcase
+
+    path = os.path.join(root, ".gitignore")
+    if not os.path.isfile(path):
+        return False
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            patterns = [line.strip().strip("/") for line in file.readlines(_MAX_IGNORE_BYTES)]
+    except OSError:
+        return False
+    return any(fnmatchcase(f"/{name}/", f"*/{each.removeprefix('**/')}/*") for each in patterns if each)

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from learnboard_tui.text import one_line
 
 _LEAST_ROOM = 40
-_CODE = r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)"
+_CODE = r"(?<!`)(`{1,4})(?!`).+?(?<!`)\1(?!`)"
 _FENCE = r"\s*(`{3,}(?!.*`)|~{3,})"
-_HEADING = r" {0,3}#{1,6}\s+(.*?)[\s#]*$"
+_HEADING = r" {0,3}#{1,6}\s++(.*)"
 _BULLET = r"\s*(?:[-*+]|(\d{1,3}[.)]))\s+"
 _LABEL = r"([^\s:：`][^:：`.,/]{0,32}?)(?::(?:\s+|$)|：\s*)"
 _BOLD_LINE = r"\s*\*\*([^*`]{1,32})\*\*\s*$"
@@ -154,7 +154,7 @@ def _blocks(body: str) -> Iterator[tuple[str, str]]:
         elif opening := re.match(_FENCE, line):
             fence = opening[1]
         elif heading := re.match(_HEADING, line) or re.match(_BOLD_LINE, line):
-            yield "heading", _unmarked(heading[1])
+            yield "heading", _unmarked(heading[1].rstrip("# "))
         elif not re.fullmatch(r"[-=*_|:\s]*", line):
             bullet = re.match(_BULLET, line)
             held.append((line[bullet.end() :] if bullet and not bullet[1] else line).strip())
