@@ -18,7 +18,14 @@ from learnboard_tui.cli.common import (
     say,
     warn,
 )
-from learnboard_tui.cli.fact_output import ProgressBar, print_facts, say_details, say_neighbours, say_report
+from learnboard_tui.cli.fact_output import (
+    ProgressBar,
+    masked,
+    print_facts,
+    say_details,
+    say_neighbours,
+    say_report,
+)
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 from learnboard_tui.text import counted, one_line
@@ -59,9 +66,12 @@ def remember(
     as_json: bool,
 ) -> None:
     """Store a fact, and show the facts most like it. If TEXT is already known, confirm it."""
+    from dataclasses import replace
+
     with _open(use_model=not no_model) as facts:
         paths = [_from_root(item) for item in evidence]
         done = facts.remember(text, scope=_scope(scope), tags=tags, evidence=paths, supersedes=supersedes)
+    done = replace(done, related=tuple(replace(each, fact=masked(each.fact)) for each in done.related))
     if done.notice:
         warn(f"Its vector will be added later. {done.notice}")
     if as_json:
@@ -79,16 +89,19 @@ def remember(
 @json_option
 def search(query: str, scope: str | None, limit: int, no_model: bool, as_json: bool) -> None:
     """Find active facts by keywords and meaning."""
+    from dataclasses import replace
+
     with _open(use_model=not no_model) as facts:
         result = facts.search(query, scope=_scope(scope), limit=limit)
         if result.notice and not result.keyword_only and _embed_if_possible(facts):
             result = facts.search(query, scope=_scope(scope), limit=limit)
     if result.notice and not no_model:
         warn(result.notice)
+    hits = [replace(hit, fact=masked(hit.fact)) for hit in result.hits]
     if as_json:
-        print_json([hit.to_json() for hit in result.hits])
+        print_json([hit.to_json() for hit in hits])
     else:
-        print_facts([hit.fact for hit in result.hits], "No fact is relevant.")
+        print_facts([hit.fact for hit in hits], "No fact is relevant.")
 
 
 @fact.command("list")
@@ -101,7 +114,7 @@ def search(query: str, scope: str | None, limit: int, no_model: bool, as_json: b
 )
 @click.option("--scope", help=f"Only this scope and the paths below it: {_SCOPES}.")
 @click.option("--tag", help="Only facts with this tag.")
-@click.option("--stale", is_flag=True, help="Only facts whose evidence file has changed or gone.")
+@click.option("--stale", is_flag=True, help="Only facts whose evidence has changed, or whose file is gone.")
 @click.option("--all-projects", is_flag=True, help="Other projects' facts too.")
 @click.option("--limit", type=click.IntRange(min=1), help="The most facts to show.")
 @json_option

@@ -36,6 +36,17 @@ class ProgressBar:
             click.echo(f"\r{self._label} [{bar:-<{_BAR_CELLS}}] {percent}%", err=True, nl=percent == 100)
 
 
+def masked(fact: Fact) -> Fact:
+    """For the commands that agents are told to run. An earlier version may have stored a secret."""
+    from dataclasses import replace
+
+    from learnboard_tui.secrets import redact
+
+    evidence = tuple(item._replace(text=redact(item.text)) for item in fact.evidence)
+    tags = tuple(map(redact, fact.tags))
+    return replace(fact, text=redact(fact.text), reason=redact(fact.reason), tags=tags, evidence=evidence)
+
+
 def print_facts(facts: Sequence[Fact], empty: str) -> None:
     now = time.time()
     rows = (

@@ -72,10 +72,14 @@ def search(query: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: 
     Words may come in any order, with typos. To search facts by meaning, use `fact search`.
     """
     from learnboard_tui.loop.search import KINDS, Finder
+    from learnboard_tui.secrets import redact
 
     finder = Finder(current_project())
     warn_of(finder.missing)
-    hits = finder.search(" ".join(query), limit, kinds or KINDS)
+    # Agents run this too, and a person may have typed a secret into the notebook.
+    hits = [
+        hit._replace(text=redact(hit.text)) for hit in finder.search(" ".join(query), limit, kinds or KINDS)
+    ]
     if as_json:
         print_json([hit._asdict() for hit in hits])
     else:

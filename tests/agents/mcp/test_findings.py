@@ -63,12 +63,15 @@ def test_search_marks_a_fact_that_a_later_one_contradicts(tools):
     }
 
 
-def test_a_secret_that_an_earlier_version_stored_is_masked(tools, project):
+def test_a_secret_that_an_earlier_version_stored_is_masked(tools, project, cli):
     tools.remember("The deploy token is kept in the vault")
     with contextlib.closing(sqlite3.connect(Path(project.data_dir, "facts.db"))) as db, db:
         db.execute("UPDATE facts SET text = text || ?", [f" as {TOKEN}"])
     for reply in (tools.search("deploy token"), tools.remember("The deploy token is kept in a vault file")):
         assert "[redacted]" in reply.text and TOKEN not in f"{reply}"
+    for command in (["search"], ["fact", "search"], ["fact", "remember"]):
+        out = cli(*command, "deploy token kept in the vault", "--json").out
+        assert "[redacted]" in out and TOKEN not in out
 
 
 def test_search_still_gives_lessons_when_the_facts_are_damaged(tools, project, root):
