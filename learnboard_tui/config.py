@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 
-from learnboard_tui.errors import ConfigError, explain
+from learnboard_tui.errors import ConfigError, LearnboardError, explain
 from learnboard_tui.folders import user_dir
 from learnboard_tui.settings import OPTIONS, Option, Settings
 
@@ -23,8 +23,10 @@ def load_settings(root: str, project_files: list[str], flags: dict[str, object])
     settings = Settings()
     for source, path in (("user", user_config_file()), *(("project", file) for file in project_files)):
         try:
+            if source == "project":
+                _require_own_links(path)
             table = _read_toml(path)
-        except (ConfigError, OSError) as error:
+        except (LearnboardError, OSError) as error:
             settings.problems.append(explain(error))
             continue
         for name, value in table.items():
@@ -59,6 +61,14 @@ def checked(name: str, value: object, source: str, root: str) -> object:
     return value
 
 
+def _require_own_links(path: str) -> None:
+    folder = os.path.dirname(path)
+    if os.path.islink(path) or os.path.islink(folder):
+        from learnboard_tui.trust.links import require_own_links
+
+        require_own_links(os.path.dirname(folder), path)
+
+
 def _require_project_markdown(file: str, root: str) -> None:
     from learnboard_tui.files import is_inside
 
@@ -73,6 +83,8 @@ def _apply(settings: Settings, name: str, value: object, source: str, origin: st
     except ConfigError as error:
         settings.problems.append(f"{origin}: {error}")
         return
+    if name == "history" and source == "project" and value and not settings.history:
+        return  # A project can turn the reading of sessions off, but not back on.
     if isinstance(value, dict):
         value = {**getattr(settings, name), **value}
     setattr(settings, name, value)

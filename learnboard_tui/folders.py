@@ -1,4 +1,4 @@
-"""Where the user's settings, data and caches live, and the files that ship with the program."""
+"""Where the user's settings, data and caches live, the files that ship with the program, and git's."""
 
 from __future__ import annotations
 
@@ -28,3 +28,29 @@ def shipped_dir(name: str) -> str:
     package = os.path.dirname(os.path.abspath(__file__))
     inside = os.path.join(package, name)
     return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), name)
+
+
+def upward(folder: str) -> list[str]:
+    chain = [folder]
+    while (parent := os.path.dirname(chain[-1])) != chain[-1]:
+        chain.append(parent)
+    return chain
+
+
+def find_git(root: str) -> tuple[str, str | None]:
+    """The worktree's top and its git folder."""
+    for top in upward(root):
+        marker = os.path.join(top, ".git")
+        if os.path.isdir(marker):
+            return top, os.path.realpath(marker)
+        if (pointer := first_line(marker)).startswith("gitdir: "):
+            return top, os.path.realpath(os.path.join(top, pointer.removeprefix("gitdir: ")))
+    return root, None
+
+
+def first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(4096)).strip()
+    except OSError:
+        return ""

@@ -7,13 +7,15 @@ are read directly.
 from __future__ import annotations
 
 import os
+import time
 
 from learnboard_tui.config import Settings, load_settings
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.folders import user_dir
+from learnboard_tui.folders import find_git, first_line, upward, user_dir
+from learnboard_tui.trust.state import known_folder
 
 STATE_FOLDER = ".learnboard"
-_GITIGNORE = b"# All but the settings is private to you.\n*\n!config.toml\n"
+_VERDICT_SECONDS = 1.0
 
 
 class Project:
@@ -25,6 +27,7 @@ class Project:
         """`file` names the notebook. A `sandbox` folder stands in for the user's stored data."""
         self.root = os.path.realpath(root)
         self.state_dir = os.path.join(self.root, STATE_FOLDER)
+        """Holds the files that may be committed. Private ones go in `private_dir` or `shared_dir`."""
         self.config_file = os.path.join(self.state_dir, "config.toml")
         self.data_dir = os.path.join(sandbox, "data") if sandbox else user_dir("data")
         self.cache_dir = os.path.join(sandbox, "cache") if sandbox else user_dir("cache")
@@ -32,13 +35,15 @@ class Project:
         if sandbox:
             self._flags = {"file": "", "database_url": "", **self._flags}
         self._settings: Settings | None = None
-        self._git_top, self._git_dir = _find_git(self.root)
+        self._git_top, self._git_dir = find_git(self.root)
+        self._is_sandbox = bool(sandbox)
+        self._own_folders: dict[str, tuple[float, str]] = {}
 
     @classmethod
     def find(cls, start: str | os.PathLike[str] = ".", *, file: str | None = None) -> Project:
         """The project around `start`: the nearest folder with `.git` or `.learnboard`, else `start`."""
         folder = os.path.realpath(start)
-        for parent in _upward(folder):
+        for parent in upward(folder):
             if os.path.exists(f"{parent}/.git") or os.path.isdir(f"{parent}/{STATE_FOLDER}"):
                 return cls(parent, file=file)
         return cls(folder, file=file)
@@ -54,7 +59,11 @@ class Project:
     @property
     def config_files(self) -> list[str]:
         """A second worktree shares the ledger, so the main one's settings lie under its own."""
-        return list(dict.fromkeys((os.path.join(self.shared_dir, "config.toml"), self.config_file)))
+        return self.committed_files("config.toml")
+
+    def committed_files(self, name: str) -> list[str]:
+        """Where a team's file such as `rules.toml` lies: in the main worktree, then in this one."""
+        return [os.path.join(root, STATE_FOLDER, name) for root in dict.fromkeys((self.main_root, self.root))]
 
     def reload_settings(self) -> Settings:
         self._settings = load_settings(self.root, self.config_files, self._flags)
@@ -65,8 +74,12 @@ class Project:
         """The git folder that all worktrees share; None outside a repository."""
         if self._git_dir is None:
             return None
-        common = _first_line(os.path.join(self._git_dir, "commondir"))
-        return os.path.realpath(os.path.join(self._git_dir, common))
+        common = first_line(os.path.join(self._git_dir, "commondir"))
+        if not common:
+            return self._git_dir
+        common = os.path.realpath(os.path.join(self._git_dir, common))
+        # An archive's own `.git` could name any folder; a real worktree's lies in `worktrees/` there.
+        return common if os.path.dirname(os.path.dirname(self._git_dir)) == common else self._git_dir
 
     @property
     def main_root(self) -> str:
@@ -80,49 +93,41 @@ class Project:
     @property
     def shared_dir(self) -> str:
         """The private folder that all worktrees share. The ledger lives here."""
-        return os.path.join(self.main_root, STATE_FOLDER)
+        main = self.main_root
+        if main == self.root:
+            return self.private_dir
+        return self._own_folder(main, *find_git(main))
+
+    @property
+    def private_dir(self) -> str:
+        """This worktree's private folder. Nothing in it came with a clone, a pull or an archive."""
+        return self._own_folder(self.root, self._git_top, self._git_dir)
+
+    def _own_folder(self, root: str, top: str, git_dir: str | None) -> str:
+        """One verdict serves a hook call, while a board or a server notices a later pull."""
+        folder = os.path.join(root, STATE_FOLDER)
+        until, own = self._own_folders.get(root, (0.0, folder))
+        if not self._is_sandbox and time.monotonic() >= until:
+            if not (own := known_folder(folder, git_dir) or ""):
+                from learnboard_tui.trust.inspection import settle
+
+                own = settle(folder, top, git_dir)
+            self._own_folders[root] = (time.monotonic() + _VERDICT_SECONDS, own)
+        return own
 
     @property
     def branch(self) -> str:
         """The branch, a short commit id on a detached head, or "" outside a repository."""
-        head = _first_line(os.path.join(self._git_dir, "HEAD")) if self._git_dir else ""
+        head = first_line(os.path.join(self._git_dir, "HEAD")) if self._git_dir else ""
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:8]
 
 
 def make_private_dir(folder: str) -> str:
-    """Create a project's `state_dir` or `shared_dir`, ignored by git. Only writes call this."""
+    """Create a project's `private_dir` or `shared_dir`, ignored by git. Only writes call this."""
     if os.path.islink(folder):
         raise LearnboardError(f"{folder} is a link, which could lead out of the project; make it a folder.")
-    ignore = os.path.join(folder, ".gitignore")
-    if not os.path.lexists(ignore):
-        from learnboard_tui.files import write_atomic
+    if not os.path.lexists(os.path.join(folder, ".gitignore")):
+        from learnboard_tui.trust.inspection import prepare
 
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-        write_atomic(ignore, _GITIGNORE, durable=False)
+        prepare(folder)
     return folder
-
-
-def _upward(folder: str) -> list[str]:
-    chain = [folder]
-    while (parent := os.path.dirname(chain[-1])) != chain[-1]:
-        chain.append(parent)
-    return chain
-
-
-def _find_git(root: str) -> tuple[str, str | None]:
-    """The worktree's top and its git folder."""
-    for top in _upward(root):
-        marker = os.path.join(top, ".git")
-        if os.path.isdir(marker):
-            return top, os.path.realpath(marker)
-        if (pointer := _first_line(marker)).startswith("gitdir: "):
-            return top, os.path.realpath(os.path.join(top, pointer.removeprefix("gitdir: ")))
-    return root, None
-
-
-def _first_line(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.readline(4096)).strip()
-    except OSError:
-        return ""

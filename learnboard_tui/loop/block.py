@@ -9,6 +9,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import is_inside, write_atomic
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project
+from learnboard_tui.trust.links import require_own_links
 
 BEGIN = "<!-- learnboard:begin (kept by `learnboard brief --write`; edits inside are replaced) -->"
 END = "<!-- learnboard:end -->"
@@ -43,6 +44,7 @@ def _require_fit(project: Project, path: str) -> None:
     trusted = is_inside(target, project.root) and target.lower().endswith((".md", ".markdown"))
     if os.path.islink(path) and not trusted:
         raise LearnboardError(f"{path} is a link to {target}; name that file itself if you mean it.")
+    require_own_links(project.root, path)
     if not os.path.exists(target):
         return
     status = os.stat(target)

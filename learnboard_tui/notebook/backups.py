@@ -36,7 +36,7 @@ def find_backup(notebook: NotebookFile, wanted: str | None) -> Backup:
 def take_backup(project: Project, path: str, data: bytes) -> None:
     """Call it under the notebook's lock."""
     folder = _folder(project, path)
-    make_private_dir(project.state_dir)
+    make_private_dir(project.private_dir)
     backups = _listed(folder)
     if backups and backups[0].size == len(data):
         with open(backups[0].path, "rb") as file:
@@ -60,7 +60,7 @@ def _folder(project: Project, path: str) -> str:
     """One for each notebook, named by its path in the project so that the project can move."""
     inside = path.removeprefix(project.root)
     name = f"{os.path.basename(path)[:40]}-{zlib.crc32(os.fsencode(inside)):08x}"
-    folder = os.path.join(project.state_dir, "backups", name)
+    folder = os.path.join(project.private_dir, "backups", name)
     if os.path.realpath(folder) != folder:
         raise LearnboardError(
             f"{folder} is behind a link, which could lead out of the project; remove the link."

@@ -9,6 +9,7 @@ from learnboard_tui import codec, jsonl
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.files import PRIVATE_FLAGS, write_atomic
 from learnboard_tui.project import Project
+from learnboard_tui.trust.state import is_apart
 
 FIRED_NAME = "hook-fired"
 FAULTS_NAME = "hook-faults.jsonl"
@@ -18,6 +19,8 @@ _FLAGS = os.O_CREAT | PRIVATE_FLAGS | getattr(os, "O_NONBLOCK", 0)
 
 def mark_fired(project: Project) -> None:
     folder = project.shared_dir
+    if is_apart(folder) and last_fired(project) is None and (notice := foreign_notice(project)):
+        log_fault(project, "", LearnboardError(notice))
     try:
         if not os.path.islink(folder):
             descriptor = os.open(os.path.join(folder, FIRED_NAME), os.O_WRONLY | _FLAGS, 0o600)
@@ -27,6 +30,19 @@ def mark_fired(project: Project) -> None:
                 os.close(descriptor)
     except OSError:
         pass
+
+
+def foreign_notice(project: Project) -> str:
+    """What in the project's folder is not used as it came from elsewhere; empty if nothing."""
+    from learnboard_tui.trust.inspection import unread_names
+
+    folder = project.shared_dir
+    names = unread_names(folder) if is_apart(folder) else []
+    if not names:
+        return ""
+    found = f"Skipped what came with the project in .learnboard ({', '.join(names[:5])})"
+    remedy = "to use its ledger, run `learnboard ledger import .learnboard/ledger.jsonl`"
+    return f"{found}; {remedy if 'ledger.jsonl' in names else 'your own files are kept apart from it'}."
 
 
 def last_fired(project: Project) -> float | None:
