@@ -42,7 +42,9 @@ _RUN_NO_FILTER = (
 )
 
 
-def ask_git(folder: str, *arguments: str, timeout: float, given: bytes = b"") -> bytes | None:
+def ask_git(
+    folder: str, *arguments: str, timeout: float, given: bytes = b"", also_fine: int = 0
+) -> bytes | None:
     """What git printed, `given` that input; None if it failed, is not installed or took too long."""
     at = next(
         (n for n, word in enumerate(arguments) if word[:1] != "-" and arguments[n - 1] not in ("-c", "-C")), 0
@@ -55,7 +57,7 @@ def ask_git(folder: str, *arguments: str, timeout: float, given: bytes = b"") ->
             return None
         settings |= dict.fromkeys(filters, "")
     words = [*arguments[: at + 1], *_FLAGS.get(command, ()), *arguments[at + 1 :]]
-    return _run(folder, words, settings, timeout, given)
+    return _run(folder, words, settings, timeout, given, also_fine)
 
 
 def _own_filters(folder: str, timeout: float) -> list[str] | None:
@@ -69,7 +71,7 @@ def _own_filters(folder: str, timeout: float) -> list[str] | None:
 
 
 def _run(
-    folder: str, words: list[str], settings: dict[str, str], timeout: float, given: bytes
+    folder: str, words: list[str], settings: dict[str, str], timeout: float, given: bytes, also_fine: int = 0
 ) -> bytes | None:
     program = _installed_git()
     # `-c` would end the name at its `=`, and leave that filter on.
@@ -87,7 +89,7 @@ def _run(
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return None if done.returncode else done.stdout
+    return done.stdout if done.returncode in (0, also_fine) else None
 
 
 def _installed_git() -> str | None:

@@ -31,7 +31,7 @@ def rewrite(project: Project, path: str, revise: Revision) -> None:
     if problem := why_read_only(path):
         raise LearnboardError(problem)
     try:
-        with FileLock(os.path.join(make_private_dir(project.state_dir), "notebook.lock")):
+        with FileLock(os.path.join(make_private_dir(project.private_dir), "notebook.lock")):
             for _ in range(_ATTEMPTS):
                 if _attempt(project, path, revise):
                     return

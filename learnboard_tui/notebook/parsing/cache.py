@@ -57,6 +57,9 @@ def require_trusted(project: Project, path: str) -> None:
     if not target.lower().endswith((".md", ".markdown")):
         name = os.path.basename(path)
         raise LearnboardError(f"{name} links to a file that is not Markdown; name it with --file to use it.")
+    from learnboard_tui.trust.links import require_own_links
+
+    require_own_links(project.root, path)
 
 
 def why_read_only(path: str) -> str:
