@@ -32,6 +32,7 @@ _KNOWN = (
     ("a Stripe key", ("k_live_", "k_test_"), _START + r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,255}"),
     ("a Google API key", ("AIza",), rf"{_START}AIza{_URL_SAFE}{{30,64}}"),
     ("an access token", ("hf_", "npm_"), _START + r"(?:hf|npm)_[A-Za-z0-9]{30,255}"),
+    ("a webhook secret", ("whsec_",), _START + r"whsec_[A-Za-z0-9+/]{20,255}"),
     ("an access token", ("pypi-Ag",), rf"pypi-Ag{_URL_SAFE}{{30,512}}"),
     ("a SendGrid key", ("SG.",), rf"{_START}SG\.{_URL_SAFE}{{16,64}}\.{_URL_SAFE}{{16,64}}"),
     (
@@ -40,7 +41,7 @@ _KNOWN = (
         rf"{_START}eyJ{_URL_SAFE}{{8,4096}}+\.{_URL_SAFE}{{8,8192}}+\.{_URL_SAFE}{{8,4096}}",
     ),
 )
-_URL_PASSWORD = r"://[^\s:/@]{0,128}+:(?P<value>[^\s/@]{1,256}+)@"
+_URL_PASSWORD = r"://[^\s:/@]{0,128}+:(?P<value>[^\s/\"'`,]{1,256})@"
 _AUTHORIZATION = (
     r"(?i:\b(?:bearer|authorization:\s{0,4}(?:basic|token)))\s{1,4}(?P<value>[\w.~+/=-]{12,4096})"
 )
@@ -52,6 +53,43 @@ _NAMED = (
     r"|(?P<prose> is |[은는] | (?=\S)))"
     r"""(?:(?P<quote>["'`])(?P<quoted>[^"'`\n]{1,512}+)(?P=quote)|(?P<value>[!#-&*+\--:<-Z^_a-z~]{1,512}+)(?![(\[]))"""
 )
+_NAME = r"(?i:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private)[_-]?key)"
+_PASSWORD = r"(?i:pass(?:word|wd|phrase))"
+_WORD = r"""(?P<value>'[^'\n]{1,512}'|"[^"\n]{1,512}"|[^\s'"`|;&<>()$-][^\s'"`|;&<>()]{0,512}+)"""
+_KEY = r"(?P<value>[\w+/%=-]{16,512}+)"
+_LINE = r"[^\n|;&]{0,200}?"
+# Places that give a secret away: substrings (in lower case) of which one must be present, the pattern,
+# and whether a plain word there is masked too.
+_POSITIONS = (
+    (_NAME_HINTS, rf"--(?!no-)[\w-]{{0,30}}{_NAME}[ =]{_WORD}", True),
+    (("mysql", "mariadb"), rf"(?:mysql|mariadb){_LINE} -p{_WORD}", True),
+    (
+        ("sshpass", " login ", "mongo"),
+        rf"(?:sshpass|(?:docker|podman|az) login|mongosh){_LINE} -p ?{_WORD}",
+        True,
+    ),
+    (("redis-cli",), rf"redis-cli{_LINE} -a {_WORD}", True),
+    (("curl",), rf"""curl{_LINE} (?:-u ?|--user[ =])["']?[\w.@-]{{0,64}}+:{_WORD}""", True),
+    (("auth",), r"""[Aa]uth(?: ?= ?)?\(["'][^"'\n]{0,64}+["'], ?["'](?P<value>[^"'\n]{1,256}+)""", True),
+    (("</",), rf"<[\w:.-]{{0,30}}{_NAME}>(?P<value>[^<\s]{{1,512}}+)</", True),
+    (("env ", "arg "), rf"(?:ENV|ARG) \w{{0,40}}{_NAME} {_WORD}", True),
+    (("pass",), r"PASSWORD: " + _WORD + r"(?m:\r?$)", True),
+    (("pass",), rf"[.;]{_PASSWORD}={_WORD}(?m:;|\r?$)", True),
+    (
+        ("pass",),
+        rf"""{_PASSWORD}["']? ?[=:] ?["'](?P<value>[$%*](?![A-Z_0-9]++["'])\w{{6,256}}+)["']""",
+        False,
+    ),
+    (("_key",), rf"""_KEY["']? ?[=:] ?["']?{_KEY}""", False),
+    (("key=", "sig=", "signature="), rf"[?&;](?i:key|sig|(?:x-amz-)?signature|accountkey)={_KEY}", False),
+    (("cookie",), rf"[Cc]ookie[^\n]{{0,200}}?(?i:sess|sid|auth)\w{{0,20}}+={_KEY}", False),
+)
+_DEFAULT = (
+    rf"""(\((["'])[A-Z_]{{0,40}}(?=[A-Z]{{3}}){_NAME}\2(?:, ?|\) or |\) \?\? |\) \|\| ))"""
+    r"""(["'])[^"'\n]{4,512}\3"""
+)
+_AWAITS_VALUE = rf"""{_NAME}["']? ?(?:[=:] ?[(\\|>]?-?)$|\bname: .{{0,60}}{_NAME}["']?$"""
+_VALUE = r"""^(\s*+(?:value: (?=\S)|(?=["'][^"']*+["'][,;)]*$))).+"""
 _RANDOM = r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/]{32,4096}+={0,2}"
 _PLACEHOLDER_STARTS = ("$", "<", "{", "%", "*", "[", "...", "your", "xxx", "process.env", "os.environ")
 _PLACEHOLDER_WORDS = ("password", "pass", "pwd", "pw", "secret", "token", "changeme", "postgres", "example")
@@ -82,6 +120,19 @@ def redact(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
+def mask_command(command: str) -> str:
+    return redact(command)
+
+
+def mask_line(line: str, above: str) -> str:
+    """One line of code, given the line above it."""
+    if any(hint in above.lower() for hint in _NAME_HINTS) and re.search(_AWAITS_VALUE, above.rstrip()[-200:]):
+        line = re.sub(_VALUE, rf"\1{MASK}", line)
+    if any(hint.upper() in line for hint in _NAME_HINTS):
+        line = re.sub(_DEFAULT, rf"\1\3{MASK}\3", line)
+    return redact(line)
+
+
 def _spans(text: str, *, doubtful: bool) -> list[Span]:
     spans = [
         (*found.span(), kind)
@@ -104,6 +155,13 @@ def _spans(text: str, *, doubtful: bool) -> list[Span]:
         ]
     if any(hint in lowered for hint in _NAME_HINTS):
         spans += [span for found in re.finditer(_NAMED, text) if (span := _named_span(found, doubtful))]
+    spans += [
+        (*found.span("value"), "a password or key")
+        for hints, pattern, takes_words in _POSITIONS
+        if any(hint in lowered for hint in hints)
+        for found in re.finditer(pattern, text)
+        if _is_literal(found["value"].strip("\"'"), any_word=doubtful and takes_words)
+    ]
     if doubtful and any(len(word) >= 32 for word in text.split()):
         spans += [(*found.span(), "a key") for found in re.finditer(_RANDOM, text) if _looks_random(found[0])]
     return spans
@@ -124,7 +182,9 @@ def _named_span(found: re.Match[str], doubtful: bool) -> Span | None:
         secret = False
     elif found["password"] and found["prose"] != " ":
         secret = len(value) >= 6 and (literal or _mixes_letters_and_digits(value))
-        secret = secret and not re.match(r"(?i)argon2|sha-?\d|base64|pbkdf2|utf-?8|aes-?\d|\d+-[a-z]", value)
+        secret = secret and not re.match(
+            r"(?i)argon2|[bs]crypt|sha-?\d|base64|pbkdf2|utf-?8|aes-?\d|\d+-[a-z]", value
+        )
     else:
         shortest = 8 if doubtful and assigned else 12 if assigned else 20
         secret = len(value) >= shortest and _mixes_letters_and_digits(value)
@@ -134,6 +194,18 @@ def _named_span(found: re.Match[str], doubtful: bool) -> Span | None:
         if secret
         else None
     )
+
+
+def _is_literal(value: str, *, any_word: bool) -> bool:
+    """Whether what stands in a secret's place is one, and not a variable, a path or prose."""
+    if re.fullmatch(
+        r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+|[~.]?/.*|\$[a-z_]\w*|str(ing)?|(is|to|or|and|flag|option)\W?", value
+    ):
+        return False
+    is_mixed = len(value) >= 6 and _mixes_letters_and_digits(value)
+    if re.fullmatch(r"[$%*]\w+", value):
+        return is_mixed and not value.isupper()
+    return not _is_placeholder(value) and (any_word or is_mixed)
 
 
 def _is_placeholder(value: str) -> bool:

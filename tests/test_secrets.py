@@ -4,7 +4,22 @@ from learnboard_tui.errors import SecretError
 from learnboard_tui.secrets import MASK, find_secret, redact, refuse_secrets
 
 BODY = "a1B2c3D4e5F6g7H8i9J0" * 2
+PLACES = [
+    "deploy --password {} first",
+    "mysql -uroot -p{} db",
+    "curl -u admin:{} localhost",
+    "sshpass -p {} ssh box",
+    "redis-cli -a {} ping",
+    "<password>{}</password>",
+    "ENV DB_PASSWORD {}",
+    "get(url, auth=('admin', '{}'))",
+    "SHOP_KEY={} pytest",
+    "GET /v1?key={}&page=2",
+    "Cookie: lang=ko; sessionid={}",
+    "postgres://app:a@{}@db/shop",
+]
 SECRETS = [
+    *((place, BODY[:18], "password") for place in PLACES),
     ("use {} for CI", "ghp" + "_" + BODY[:36], "a GitHub token"),
     ("토큰은{}입니다", "ghp" + "_" + BODY[:36], "token"),
     ("id {}", "AKIA" + "Q7W3E9R2T5Y8U1I4", "an AWS access key"),
@@ -22,6 +37,9 @@ SECRETS = [
     ("export AWS_SECRET_ACCESS_KEY={}", BODY, "a key or token"),
 ]
 INNOCENT = [
+    "the password is bcrypt-12 hashed",
+    "Pass the --token flag, or --password $DB_PASSWORD",
+    "mkdir -p build2024 && docker run -u 1000:1000 -p 8080:80 shop",
     "The password must be at least 12 characters",
     "The password is hashed with argon2id",
     "Password: argon2id, never sha256",
