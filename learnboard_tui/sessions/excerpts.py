@@ -26,7 +26,7 @@ def start_of(text: str, limit: int) -> str:
     if len(text) <= limit:
         return _masked_once(text) if len(text) < 200 else redact(text)
     masked = redact(text[: limit + _MARGIN])
-    return masked[: limit if len(text) <= limit + _MARGIN else max(len(masked) - _MARGIN, 0) or limit] + "…"
+    return masked[: limit if len(text) <= limit + _MARGIN else max(len(masked) - _MARGIN, 0)] + "…"
 
 
 def both_ends(text: str, limit: int) -> str:
@@ -34,7 +34,7 @@ def both_ends(text: str, limit: int) -> str:
     masked = redact(text)
     if len(masked) <= limit:
         return masked
-    return f"{masked[: limit // 2]}\n… {len(masked) - limit:,} characters left out …\n{masked[-limit // 2 :]}"
+    return f"{masked[: limit // 2]}\n… the middle is left out …\n{masked[-limit // 2 :]}"
 
 
 def error_lines(step: Step) -> str:

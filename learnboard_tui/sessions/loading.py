@@ -14,6 +14,7 @@ from learnboard_tui.sessions.steps import EDIT, READ, Step
 
 PAGE = 200
 _SHOWN = 20_000
+_OUTPUT_END = 50_000
 
 
 def whole_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[Step]:
@@ -27,9 +28,14 @@ def whole_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[St
     ).fetchone()
     kind = reader_class(client)
     reader = kind(about_of(database, transcript))
+    made = {}
     with suppress(OSError):
-        reader.feed(kind.rows(path).at(sorted({int(at) for _, places, _ in rows for at in places.split()})))
-    made = {key_of(found): found.step for found in reader.found.values()}
+        for row in kind.rows(path).at(sorted({int(at) for _, places, _ in rows for at in places.split()})):
+            reader.feed([row])
+            while reader.found:
+                _, found = reader.found.popitem()
+                found.step.output = _bounded(found.step.output)
+                made[key_of(found)] = found.step
     steps = []
     for key, _, kept in rows:
         step = made.get(key, kept)
@@ -58,3 +64,10 @@ def masked(step: Step) -> Step:
     for name in ("text", "path", "diff", "output", "error"):
         setattr(step, name, both_ends(getattr(step, name), _SHOWN))
     return step
+
+
+def _bounded(output: str) -> str:
+    """So that a page of huge outputs fits in memory."""
+    if len(output) <= 3 * _OUTPUT_END:
+        return output
+    return f"{output[:_OUTPUT_END]}\n…\n{output[-_OUTPUT_END:]}"

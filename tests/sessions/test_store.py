@@ -232,3 +232,10 @@ def test_actions_are_whole_and_stats_count_past_sessions(home, root, project, cl
     Claude(home, root).prompt("Go").run("ls").edit("a.py", "a", "b").run(long)
     assert [step.text or step.diff for _, step in fresh(project).actions()] == ["ls", "@@\n-a\n+b\n", long]
     assert cli("stats", "--json").json["total"]["sessions"] == 1
+
+
+def test_a_huge_output_keeps_both_ends(home, root, project):
+    Claude(home, root).run("make", "first\n" + "noise\n" * 200_000 + "last")
+    sessions = fresh(project)
+    for (step,) in (sessions.steps(sessions.get("s1")), sessions.timeline(sessions.get("s1"))):
+        assert (step.output[:5], step.output[-4:], len(step.output) < 200_000) == ("first", "last", True)

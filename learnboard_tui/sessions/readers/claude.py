@@ -51,11 +51,15 @@ class ClaudeReader(Reader):
 
     def _assistant(self, row: Row, cwd: str, agent: str) -> None:
         stamp, content = row.get("timestamp"), row["message"]["content"]
-        for block in content if type(content) is list else ():
-            if block["type"] == "tool_use" and (step := self._call(block, seconds(stamp))):
+        said = type(content) is not list
+        for block in () if said else content:
+            if block["type"] == "text":
+                said = True
+            elif block["type"] == "tool_use" and (step := self._call(block, seconds(stamp))):
                 step.cwd, step.agent = cwd, agent
                 self.begin(string(block["id"]), f"{block['id']}{stamp}", [step])
-        self.reply(f"{row.get('uuid') or self.place}{stamp}", seconds(stamp), text_of(content), agent)
+        if said:
+            self.reply(f"{row.get('uuid') or self.place}{stamp}", seconds(stamp), text_of(content), agent)
 
     def _call(self, block: Row, time: float) -> Step | None:
         name, given = block["name"], table(block.get("input"))
