@@ -91,6 +91,7 @@ _DEFAULT = (
 _AWAITS_VALUE = rf"""{_NAME}["']? ?(?:[=:] ?[(\\|>]?-?)$|\bname: .{{0,60}}{_NAME}["']?$"""
 _VALUE = r"""^(\s*+(?:value: (?=\S)|(?=["'][^"']*+["'][,;)]*$))).+"""
 _RANDOM = r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/]{32,4096}+={0,2}"
+_BASE64_AS_X = bytes(120 if chr(code).isalnum() or chr(code) in "+/" else 32 for code in range(256))
 _PLACEHOLDER_STARTS = ("$", "<", "{", "%", "*", "[", "...", "your", "xxx", "process.env", "os.environ")
 _PLACEHOLDER_WORDS = ("password", "pass", "pwd", "pw", "secret", "token", "changeme", "postgres", "example")
 
@@ -153,18 +154,30 @@ def _spans(text: str, *, doubtful: bool) -> list[Span]:
             for found in re.finditer(_AUTHORIZATION, text)
             if _mixes_letters_and_digits(found["value"]) or found["value"].endswith("=")
         ]
-    if any(hint in lowered for hint in _NAME_HINTS):
-        spans += [span for found in re.finditer(_NAMED, text) if (span := _named_span(found, doubtful))]
+    named = _on_hinted_lines(_NAMED, text, lowered, _NAME_HINTS)
+    spans += [span for found in named if (span := _named_span(found, doubtful))]
     spans += [
         (*found.span("value"), "a password or key")
         for hints, pattern, takes_words in _POSITIONS
-        if any(hint in lowered for hint in hints)
-        for found in re.finditer(pattern, text)
+        for found in _on_hinted_lines(pattern, text, lowered, hints)
         if _is_literal(found["value"].strip("\"'"), any_word=doubtful and takes_words)
     ]
-    if doubtful and any(len(word) >= 32 for word in text.split()):
+    if doubtful and b"x" * 32 in text.encode("ascii", "replace").translate(_BASE64_AS_X):
         spans += [(*found.span(), "a key") for found in re.finditer(_RANDOM, text) if _looks_random(found[0])]
     return spans
+
+
+def _on_hinted_lines(pattern: str, text: str, lowered: str, hints: tuple[str, ...]) -> list[re.Match[str]]:
+    """Searching for a substring is far quicker than for a pattern."""
+    if len(lowered) != len(text):  # A dotted capital I grows, and so moves all that follows.
+        return list(re.finditer(pattern, text))
+    lines = set()
+    for hint in hints:
+        end = 0
+        while (at := lowered.find(hint, end)) >= 0:
+            end = lowered.find("\n", at) + 1 or len(text)
+            lines.add((lowered.rfind("\n", 0, at) + 1, end))
+    return [found for line in lines for found in re.compile(pattern).finditer(text, *line)]
 
 
 def _named_span(found: re.Match[str], doubtful: bool) -> Span | None:
