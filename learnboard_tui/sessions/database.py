@@ -14,6 +14,7 @@ SHIFT = 24
 
 _WAIT_SECONDS = 30
 _SCHEMA = """
+PRAGMA synchronous = OFF;
 PRAGMA journal_mode = WAL;
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS transcripts (
@@ -52,6 +53,7 @@ def connected(folder: str) -> Iterator[sqlite3.Connection]:
             with FileLock(f"{path}.lock"):  # SQLite does not wait for its turn to change the journal.
                 database.executescript(_SCHEMA)
         database.execute("PRAGMA synchronous = OFF")  # If a power cut damages it, it is made again.
+        database.executescript("PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 8000")
         yield database
     finally:
         database.close()

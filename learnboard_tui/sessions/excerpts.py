@@ -23,6 +23,8 @@ _masked_once = lru_cache(4096)(redact)
 
 
 def start_of(text: str, limit: int) -> str:
+    if not text:
+        return ""
     if len(text) <= limit:
         return _masked_once(text) if len(text) < 200 else redact(text)
     masked = redact(text[: limit + _MARGIN])

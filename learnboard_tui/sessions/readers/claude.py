@@ -19,7 +19,8 @@ class ClaudeReader(Reader):
 
     idle = re.compile(
         rb'\{(?:"type":"(?:file-history-snapshot|last-prompt|permission-mode|ai-title|api-request-blob)"'
-        rb'|"parentUuid":[^,]*+,"isSidechain":\w++,"attachment":\{"type":"(?!queued_command))'
+        rb'|"parentUuid":[^,]*+,"isSidechain":\w++,"attachment":\{"type":"(?!queued_command)'
+        rb'|"parentUuid":.{0,400}?,"type":"progress","data":\{"type":"(?:hook|bash)_progress")'
     )
 
     @classmethod
