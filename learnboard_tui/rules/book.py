@@ -229,6 +229,8 @@ class Rules:
         text = file.with_rule(rule_id, fields) if text is None else text
         if file.scope == PROJECT:
             make_private_dir(os.path.dirname(file.path))
+            # Finding the private folder also brings a `.gitignore` from 0.1 up to date.
+            make_private_dir(self.project.private_dir)
         if text:
             write_atomic(file.path, text.encode())
         else:

@@ -6,7 +6,7 @@ import marshal
 import os
 
 from learnboard_tui.folders import user_dir
-from learnboard_tui.project import STATE_FOLDER, Project
+from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,9 +26,7 @@ PATH = "path"
 def rule_files(project: Project) -> dict[str, str]:
     """By scope. A worktree with no rules of its own uses the main one's."""
     own = os.path.join(project.state_dir, FILE_NAME)
-    if not os.path.lexists(own) and os.path.lexists(
-        main := os.path.join(project.main_root, STATE_FOLDER, FILE_NAME)
-    ):
+    if not os.path.lexists(own) and os.path.lexists(main := project.committed_files(FILE_NAME)[0]):
         own = main
     is_sandboxed = project.data_dir != user_dir("data")
     return {

@@ -1,4 +1,6 @@
 import os
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -154,3 +156,17 @@ def test_a_link_or_a_pipe_is_neither_read_nor_written(project, file, tmp_path):
 def test_a_sandbox_has_its_own_user_rules(project, root, tmp_path):
     Rules(project).add("Mine", PIP, user=True)
     assert Rules(Project(root, sandbox=str(tmp_path / "box"))).read().rules == []
+
+
+@pytest.mark.parametrize("is_from_0_1", [False, True])
+def test_git_sees_the_rules_and_nothing_else(project, root, is_from_0_1):
+    if is_from_0_1:
+        (root / ".learnboard").mkdir()
+        (root / ".learnboard/.gitignore").write_text(
+            "# All but the settings is private to you.\n*\n!config.toml\n"
+        )
+    Rules(project).add("a", PIP)
+    Rules(project).propose("b", Trigger("npm"), "a test")
+    listed = subprocess.run(["git", "status", "--porcelain", "-uall"], capture_output=True, text=True).stdout
+    assert listed == "?? .learnboard/rules.toml\n"
+    assert "version = 1" in Path(".learnboard/rules.toml").read_text()

@@ -110,6 +110,8 @@ def _rules(project: Project) -> Iterator[Finding]:
 
 
 def _ledger(project: Project) -> Iterator[Finding]:
+    if notice := hook_faults.foreign_notice(project):
+        yield Finding("Ledger", "warning", notice, "See docs/trust.md.")
     with closing(Ledger(project)) as ledger:
         skipped = ledger.skipped_lines()
         yield Finding("Ledger", "ok", f"{counted(ledger.counts().attempts, 'attempt')} in {ledger.log.path}.")
