@@ -6,7 +6,7 @@ MOVED = {
     "ledger.codec": "codec",
     "ledger.compaction": "ledger.storage.compaction",
     "ledger.diffs": "ledger.source.diffs",
-    "ledger.doubts": "ledger.rules.exemptions",
+    "ledger.doubts": "ledger.rules.bearing",
     "ledger.events": "ledger.storage.events",
     "ledger.health": "ledger.storage.hook_faults",
     "ledger.history": "ledger.storage.history",

@@ -33,6 +33,8 @@ _OURS = (
     "CLAUDE_",
     "GEMINI_",
     "CODEX_",
+    "COPILOT_",
+    "OPENCODE_",
     "GIT_DIR",
     "GIT_INDEX",
     "NO_COLOR",

@@ -6,6 +6,7 @@ An agent waits for it on every edit and command, so each import here and below i
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -35,6 +36,7 @@ HANDLERS = {
 def main() -> None:
     try:
         client = sys.argv[1] if len(sys.argv) > 1 else ""
+        gc.disable()  # The process is too short-lived for a collection to pay.
         answer = respond(client, _read_payload())
         sys.stdout.buffer.write(answer)
         sys.stdout.buffer.flush()
@@ -58,7 +60,20 @@ def respond(client: str, payload: bytes) -> bytes:
         reply = _handle(project, event)
         hook_faults.mark_fired(project)
         answer = adapter.render(event, reply) if reply.deny or reply.context else None
-        return codec.encode(answer) if answer else b""
+        if not answer:
+            return b""
+        from learnboard_tui.sessions.told import record
+
+        record(
+            project,
+            event.session,
+            client,
+            event.call_id,
+            event.kind,
+            reply.deny or reply.context,
+            bool(reply.deny),
+        )
+        return codec.encode(answer)
     except Exception as error:
         hook_faults.log_fault(project, client, error)
         return b""

@@ -130,12 +130,7 @@ def why(file: str, limit: int, as_json: bool) -> None:
         if denials := source.hits(attempt=each.id, kinds=("deny",), limit=None):
             details["denied"] = f"{counted(len(denials), 'time')}, last {_ago(denials[0].time)}"
         if receipt := each.retired:
-            cause = (
-                "unblocked"
-                if receipt.reason == "unblocked"
-                else f"in place when {receipt.command or 'it'} passed"
-            )
-            details["retired"] = f"{_ago(receipt.time)}: {cause}"
+            details["retired"] = f"{_ago(receipt.time)}: {receipt.why}"
         for label, value in details.items():
             if value:
                 say(f"  {label + ':':9}{one_line(value)}")

@@ -138,11 +138,22 @@ class Ledger:
         return _newest(self._both(lambda db, _: queries.walls(db, standing, file, limit)))[:limit]
 
     def dead_ends(self, limit: int = 20) -> list[Attempt]:
-        """For a briefing: failed attempts that are not retired, one for each different trial."""
+        """For a briefing: fixes that failed and were given up, or that still stand failing in the newest
+        session. One for each different trial, and only until its check passes."""
         minimum = self.project.settings.min_failures
-        return _newest(self._both(lambda db, read_only: queries.dead_ends(db, minimum, read_only, limit)))[
-            :limit
-        ]
+        failed = _newest(self._both(lambda db, read_only: queries.dead_ends(db, minimum, read_only, limit)))
+        if not failed:
+            return []
+        from learnboard_tui.ledger.source.in_place import is_in_place
+        from learnboard_tui.ledger.source.working_tree import WorkingTree, committed_texts
+
+        tree, session = WorkingTree(self.project), self.read(queries.newest_session)
+        in_place = [each for each in failed if is_in_place(each.diff, tree.text)]
+        # Of the session's own work only the last trial still stands failing: the others were built upon.
+        standing = [each for each in in_place if each.session == session][:1]
+        committed = committed_texts(self.project.root, [file for each in standing for file in each.files])
+        standing = [each for each in standing if not is_in_place(each.diff, committed.get)]
+        return [each for each in failed if each not in in_place or each in standing][:limit]
 
     def breakthroughs(self, *, wall: str = "", limit: int | None = 200) -> list[Breakthrough]:
         minimum = self.project.settings.min_failures

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.edits import FileEdit, Texts
     from learnboard_tui.ledger.rules.after_check import CheckResult
     from learnboard_tui.ledger.rules.context import Remark, RuleContext
+    from learnboard_tui.ledger.rules.retirement import Examined
     from learnboard_tui.ledger.runs.run import Run
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
     from learnboard_tui.ledger.storage.events import NewEvent
@@ -78,10 +79,16 @@ class Recorder:
         """Whether the last run that it judged passed after a wall."""
 
     def start_session(self, source: str = "startup") -> None:
-        """Count the session, and sweep what ended sessions left. Creates no folder."""
+        """Count the session, retire the work that was kept, and sweep what ended sessions left.
+
+        Creates no folder.
+        """
         if os.path.isdir(self.log.folder):
-            self._read(lambda _: None)
-            self.log.append([self.event("session", source=source[:20])])
+            kept, examined = self._read(self._kept_work)
+            retirement = self.event("retire", attempts=kept, reason="unblocked", kept=True)
+            self.log.append([self.event("session", source=source[:20]), *([retirement] if kept else [])])
+            if examined:
+                self._read(lambda db: History(db).mark_examined("at_start", examined))
             self.scratch.sweep()
 
     def before_edit(self, edits: Sequence[FileEdit], *, hold_note: bool = False) -> Decision:
@@ -123,22 +130,75 @@ class Recorder:
         """The command that was started under this id and has not ended; else empty."""
         return self.scratch.running(call_id)
 
-    def after_run(self, command: str, exit_code: int | None, output: str, call_id: str = "") -> str:
-        """Judge a finished command. Returns what to tell the agent, such as a wall; usually nothing."""
-        from learnboard_tui.ledger.runs.judge import judge_run
+    def judge_edits(self, edits: Sequence[FileEdit], *, notes: bool = True) -> Decision:
+        """As `before_edit`, for edits whose result `observe` will be given."""
+        texts, foreseen = self._foresee(edits)
+        return self._decide(texts, notes=notes) if texts and foreseen else Decision()
+
+    def observe(self, texts: Texts, *, run: str = "") -> str:
+        """Record files that a command changed, each with its text before and after.
+
+        Returns a note if they repeat a failed fix. The check that is under way as `run` will judge them.
+        """
+        note = self._decide(texts, is_done=True).note if texts else ""
+        with self.scratch.lock():
+            running = self.scratch.run_saw_no_edit(run)
+            for file, (before, after) in texts.items():
+                self.scratch.add_edit(file, before, after)
+            if running:
+                self.scratch.start_run(run, *running)
+        if texts:
+            self.log.append([self.event("edit", files=list(texts)[:50])])
+        return note
+
+    def note_setup(self, command: str) -> None:
+        """A command may have changed what is installed or running, so earlier failures prove nothing."""
+        if os.path.isfile(self.log.path):
+            from learnboard_tui.ledger.source.redaction import mask_command
+            from learnboard_tui.text import one_line
+
+            self.log.append([self.event("session", setup=one_line(mask_command(command[:2000]), 120))])
+
+    def after_run(
+        self,
+        command: str,
+        exit_code: int | None,
+        output: str,
+        call_id: str = "",
+        *,
+        edits_known: bool = False,
+    ) -> str:
+        """Judge a finished command. Returns what to tell the agent, such as a wall; usually nothing.
+
+        With `edits_known`, whatever the same line edited before its check has been given to `observe`.
+        """
+        from learnboard_tui.ledger.runs.gate import may_be_check
+        from learnboard_tui.ledger.runs.scripts import judge_script, script_key, script_path
 
         undisturbed, cwd = self.scratch.end_run(call_id or command)
-        root = self.project.root
+        root, extra_checks = self.project.root, self.project.settings.checks
+        cwd = cwd or root
+        key = "" if may_be_check(command, extra_checks) else script_key(command, cwd, root)
+        script = key and script_path(command, cwd)
+        if script and not self._counts_as_check(key, script):
+            return ""
 
         def judge(line: str) -> Run:
+            if script:
+                return judge_script(line, exit_code, output, cwd=cwd, root=root)
+            from learnboard_tui.ledger.runs.judge import judge_run
+
             return judge_run(
-                line, exit_code, output, self.project.settings.checks, cwd=cwd or root, root=root
+                line, exit_code, output, extra_checks, cwd=cwd, root=root, edits_known=edits_known
             )
 
         run = judge(command)
-        if run.verdict == "none":
+        # A script that works may be any tool. It says something only once it has been seen to fail.
+        if run.verdict == "none" or (
+            script and run.verdict == "pass" and not self._read(lambda db: History(db).has_run(run.check))
+        ):
             return ""
-        from learnboard_tui.ledger.rules.after_check import judge_check
+        from learnboard_tui.ledger.rules.after_check import FinishedCheck, judge_check
         from learnboard_tui.ledger.source.redaction import mask_command
         from learnboard_tui.ledger.storage import compaction
 
@@ -146,10 +206,10 @@ class Recorder:
         if (masked := mask_command(command)) != command and (again := judge(masked)).verdict == run.verdict:
             run.check = again.check
 
+        check = FinishedCheck(command, run, output, undisturbed=undisturbed, script=script)
+
         def apply_rules(db: Connection) -> tuple[CheckResult, bool]:
-            return judge_check(self._context(db), command, run, undisturbed=undisturbed), compaction.is_due(
-                db
-            )
+            return judge_check(self._context(db), check), compaction.is_due(db)
 
         with self.scratch.lock():
             result, log_is_due = self._read(apply_rules, 2 * _TIMEOUT_SECONDS)
@@ -161,7 +221,7 @@ class Recorder:
 
         # The verdict is in the log. Indexing it now only spares the next edit the wait.
         with suppress(IndexBusyError):
-            self._read(lambda db: History(db).mark_examined(result.examined))
+            self._read(lambda db: History(db).mark_examined("at_pass", result.examined))
         if log_is_due:
             compaction.compact(self.log, self.clock())
         return "\n".join(result.told)
@@ -174,6 +234,25 @@ class Recorder:
     def hit(self, kind: str, attempt: AttemptEvent, changes: list[PlaceChange], why: str) -> NewEvent:
         """The event for a denial, a would-be denial or a note about these places of an attempt."""
         return self._read(lambda db: self._context(db).hit_event(kind, attempt, changes, why))
+
+    def _counts_as_check(self, key: str, script: str) -> bool:
+        """A script does from its second run on. One that the session has just written is no fix."""
+        if not os.path.isdir(self.log.folder):
+            return False
+        if self.scratch.has_run_script(key):
+            return True
+        file = tracked_files.relative(self.project, script)
+        if any(each.file == file and each.texts[:1] == [None] for each in self.scratch.edited()):
+            self.scratch.forget(file)
+        return self._read(lambda db: History(db).has_run(key))
+
+    def _kept_work(self, db: Connection) -> tuple[list[str], Examined]:
+        if not History(db).examined_files("at_start"):
+            return [], []
+        from learnboard_tui.ledger.rules.retirement import kept_work
+
+        kept, examined = kept_work(self._context(db))
+        return [attempt["id"] for attempt in kept], examined
 
     def _context(self, db: Connection) -> RuleContext:
         from learnboard_tui.ledger.rules.context import RuleContext
@@ -219,16 +298,16 @@ class Recorder:
                 hook_faults.log_fault(self.project, self.client, error)
         return texts, foreseen
 
-    def _decide(self, texts: Texts) -> Decision:
+    def _decide(self, texts: Texts, *, is_done: bool = False, notes: bool = True) -> Decision:
         def judge(db: Connection) -> Remark | None:
             if not History(db).has_failures_in(texts):
                 return None
             from learnboard_tui.ledger.rules.before_edit import judge_edit
 
-            return judge_edit(self._context(db), texts)
+            return judge_edit(self._context(db), texts, is_done=is_done)
 
         found = self._read(judge)
-        if found is None:
+        if found is None or (not notes and found[0]["type"] != "deny"):
             return Decision()
         hit, text = found
         # If this fails, the edit goes through: a denial that the user cannot see would be worse.

@@ -13,8 +13,18 @@ class Receipt(NamedTuple):
 
     time: float
     reason: str
-    """`passed`: it was in place when `command` passed. `unblocked`: a person lifted it."""
+    """`passed`: it was in place when `command` passed. `unblocked`: a person lifted it.
+    `kept`: the work was committed, built upon, or found in place by a later session."""
     command: str
+
+    @property
+    def why(self) -> str:
+        return why_retired(self.reason, self.command)
+
+
+def why_retired(reason: str, command: str) -> str:
+    words = {"unblocked": "unblocked", "kept": "the work was kept"}
+    return words.get(reason, f"in place when {command or 'it'} passed")
 
 
 class Attempt(NamedTuple):
@@ -110,7 +120,9 @@ class Breakthrough(NamedTuple):
     session: str
     failed: tuple[Attempt, ...]
     worked: Attempt | None
-    """None if the hook saw no edit, as when the fix was made from the shell."""
+    """None if the hook saw no fix between the last failure and the pass."""
+    setup: str = ""
+    """A command in between that may have changed packages or services."""
 
 
 class SessionOutcome(NamedTuple):

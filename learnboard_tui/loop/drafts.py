@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import time
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Attempt, Breakthrough
+from learnboard_tui.ledger.source.in_place import changed_code
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.lines import data_line
 from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate, mark_of
@@ -20,6 +23,7 @@ _DRAFT = {"breakthrough": str, "id": str, "text": str}
 _RECENT_SECONDS = 14 * 86400
 _MAX_AT_ONCE = 5
 _MAX_FAILURES = 3
+_MAX_LINE = 70
 
 
 def draft_breakthroughs(project: Project, now: float | None = None) -> list[Entry]:
@@ -32,6 +36,8 @@ def draft_breakthroughs(project: Project, now: float | None = None) -> list[Entr
             return []
         since = (time.time() if now is None else now) - _RECENT_SECONDS
         recent = [each for each in ledger.breakthroughs(limit=_MAX_AT_ONCE) if each.time > since]
+    # Without a fix or a set-up command to name, there is nothing to advise.
+    recent = [each for each in recent if each.worked or each.setup]
     if not _undrafted(project, recent):
         return []
     from learnboard_tui.notebook.book import Notebook
@@ -60,17 +66,25 @@ def waiting_drafts(project: Project, snapshot: Snapshot) -> list[Entry]:
 
 
 def draft_text(breakthrough: Breakthrough) -> str:
-    """What worked comes before what failed, as the end is what a small briefing cuts."""
-    error = f"When {_code(breakthrough.command, 50)} fails with {_code(breakthrough.signature, 120)}"
-    if breakthrough.worked:
-        place = data_line(breakthrough.worked.where, 70)
-        fix = f"what worked was {_change(breakthrough.worked, 110)} in {place}"
+    """When this fails, do that, and not those. Code is quoted only where it is one short line."""
+    test, _, error = breakthrough.signature.partition(": ")
+    if error and re.fullmatch(r"\S*[Tt]est\S*", test):
+        error = re.sub(r"^\S+:\d+: ", "", error)
+        when = f"When {_code(test, 80)} fails with {_code(error, 70)}"
     else:
-        fix = "the cause was elsewhere: it passed with no further edit that the ledger saw"
-    failures = list(dict.fromkeys(_change(attempt, 50) for attempt in breakthrough.failed))
-    more = f" and {len(failures) - _MAX_FAILURES} more" if len(failures) > _MAX_FAILURES else ""
-    failed = f" These did not: {', '.join(failures[:_MAX_FAILURES])}{more}." if failures else ""
-    return f"{error}, {fix}.{failed if breakthrough.worked else failed.replace('did not', 'did not help', 1)}"
+        when = f"When {_code(breakthrough.command, 50)} fails with {_code(breakthrough.signature, 90)}"
+    worked, failed = breakthrough.worked, breakthrough.failed
+    elsewhere = _places(
+        each for attempt in failed for each in attempt.places if not worked or each not in worked.places
+    )
+    if worked is None:
+        return f"{when}, run {_code(breakthrough.setup, 70)} first; changing the code did not help."
+    line, place = _one_line(worked), _places(worked.places)
+    advice = f"use {line} in {place}" if line else f"fix it in {place}{_brought_in(worked, failed)}"
+    tried = list(dict.fromkeys(filter(None, map(_one_line, failed))))[:_MAX_FAILURES]
+    if elsewhere:
+        return f"{when}, {advice}; changing {elsewhere} did not help."
+    return f"{when}, {advice}; {_listed(tried)} did not help." if line and tried else f"{when}, {advice}."
 
 
 def _undrafted(project: Project, breakthroughs: list[Breakthrough]) -> list[Breakthrough]:
@@ -80,13 +94,34 @@ def _undrafted(project: Project, breakthroughs: list[Breakthrough]) -> list[Brea
     return [each for each in breakthroughs if each.id not in drafted]
 
 
-def _change(attempt: Attempt, limit: int) -> str:
-    """The lines that an attempt added; failing that, those that it removed."""
-    changed = [line for line in attempt.diff.split("\n") if not line.startswith(("+++ ", "--- "))]
-    for sign, verb in (("+", ""), ("-", "removing ")):
-        if lines := [line[1:].strip() for line in changed if line.startswith(sign) and line[1:].strip()]:
-            return verb + _code("; ".join(lines), limit)
-    return f"an edit to {data_line(attempt.where, limit)}"
+def _one_line(attempt: Attempt) -> str:
+    """What an attempt added, if that is a single short line."""
+    added = changed_code(attempt.diff)[0]
+    return _code(added[0], _MAX_LINE) if len(added) == 1 and len(added[0]) <= _MAX_LINE else ""
+
+
+def _places(places: Iterable[tuple[str, str]]) -> str:
+    """At most two, functions first."""
+    by_file: dict[str, list[str]] = {}
+    for file, name in sorted(dict.fromkeys(places), key=lambda place: not place[1])[:2]:
+        by_file.setdefault(data_line(file, 60), []).extend([_code(name, 50)] if name else [])
+    return _listed([f"{_listed(names)} ({file})" if names else file for file, names in by_file.items()])
+
+
+def _brought_in(worked: Attempt, failed: Iterable[Attempt]) -> str:
+    """The calls that only the fix that worked makes."""
+    added, removed = changed_code(worked.diff)
+    known = " ".join([*removed, *(each.diff for each in failed)])
+    calls = dict.fromkeys(
+        re.findall(r"(?<![\w.])([A-Za-z_][\w.]{2,40})\(", re.sub(r'"[^"]*"', "", " ".join(added)))
+    )
+    own = {name.rpartition(".")[2] for _, name in worked.places} | {"func", "function", "len", "for", "while"}
+    new = [_code(call, 40) for call in calls if f"{call}(" not in known and call not in own]
+    return f", by calling {_listed(new[:2])}" if new else ""
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def _code(text: str, limit: int) -> str:

@@ -31,7 +31,47 @@ _FORMATTING_WORDS = ("fmt", "format", "--fix", "--write", "--autocorrect", "fix"
 _IN_PLACE = ("sed", "gsed", "perl", "ruby", "awk", "gawk")
 _CODEMODS = ("patch", "ed", "sd", "ast-grep", "comby", "fastmod", "jscodeshift", "gopls", "rsync")
 _COPIERS = ("cp", "mv", "install", "ln")
-_SIGNS_OF_WRITING = ("write", "Write", "open(", "open ", "rename", "unlink", "inplace", "copy", "dump(")
+_SIGNS_OF_WRITING = (
+    *("write", "Write", "'w", '"w', "'a'", '"a"', "rename(", "unlink", "inplace", "shutil.", "copyFile"),
+    *("sed -i", "perl -", "cat >"),
+)
+_SCRIPT_RUNNERS = ("go", "cargo", "deno", "elixir", "mix", "java", "swift", "lua", "dart")
+# Their arguments are text, whatever it says.
+_ONLY_TALK = frozenset(
+    {"git", "gh", "echo", "printf", "grep", "egrep", "rg", "ls", "cat", "find", "sed", "awk", "head", "tail"}
+    | {"wc", "which", "man", "jq", "for", "test", "[", "mkdir", "rm", "learnboard", "pytest", "curl"}
+)
+_SETTING_UP = ("createdb", "dropdb", "psql", "mysql", "redis-server", "pip-sync", "chmod", "protoc")
+_SETUP_VERBS = frozenset(
+    {
+        "install",
+        "i",
+        "ci",
+        "add",
+        "sync",
+        "uninstall",
+        "remove",
+        "upgrade",
+        "update",
+        "get",
+        "tidy",
+        "download",
+    }
+    | {
+        "restore",
+        "link",
+        "rebuild",
+        "up",
+        "start",
+        "restart",
+        "migrate",
+        "seed",
+        "generate",
+        "codegen",
+        "use",
+    }
+    | {"setup", "bootstrap", "reset", "venv"}
+)
 
 
 class Write:
@@ -58,6 +98,10 @@ class Writes:
         """It may write files that it does not name, as `xargs sed -i` does."""
         self.brings_code = False
         """git or a formatter changes files. That is no work of the agent's."""
+        self.sets_up = False
+        """It may change what is installed or running."""
+        self.starts_script = False
+        """It may start a program of the project's own."""
         outer: list[str] = []
         for step in flattened(command):
             words, moved = unwrap(
@@ -81,6 +125,13 @@ class Writes:
         is_vague = self.programs or self.scripts or self.is_open_ended or self.brings_code
         return not is_vague and all(write.rewrite for write in self.named)
 
+    def may_edit(self, root: str) -> bool:
+        """Whether the line's own work may change a file in this folder."""
+        named = (os.path.realpath(write.path) for write in self.named if "\0" not in write.path)
+        return bool(self.programs or self.scripts or self.is_open_ended) or any(
+            path.startswith(root.rstrip(os.sep) + os.sep) for path in named
+        )
+
     def _add(self, step: SimpleCommand, directory: str, target: str, rewrite: Rewrite | None = None) -> None:
         if "$" in target or "`" in target:
             self.is_open_ended = self.is_open_ended or not target.startswith(("/", "$TMP", "${TMP"))
@@ -90,6 +141,14 @@ class Writes:
 
     def _add_program(self, step: SimpleCommand, words: list[str], directory: str) -> None:
         program, operands = program_name(words[0]), [word for word in words[1:] if not word.startswith("-")]
+        self.sets_up = self.sets_up or _sets_up(program, operands)
+        self.starts_script = (
+            self.starts_script
+            or "/" in words[0]
+            or program in _SCRIPT_RUNNERS
+            or bool(launched(words))
+            or "." in program
+        )
         if program in ("git", "patch", "apply_patch"):
             self._add_patcher(step, words, operands, directory)
         elif program in _IN_PLACE and any(map(_is_in_place_flag, words[1:])):
@@ -113,7 +172,7 @@ class Writes:
             self.is_open_ended = True
         elif runs_inline_code(words):
             code = "\n".join([*words[1:], step.here or ""])
-            if any(sign in code for sign in _SIGNS_OF_WRITING):
+            if may_write(code):
                 self.programs.append((code, directory))
         elif _formats(program, words):
             self.brings_code = True
@@ -157,6 +216,18 @@ class Writes:
             self._add(step, directory, file, None if "*" in file or "?" in file else rewrite)
 
 
+def may_write(code: str) -> bool:
+    """Whether a program's text holds anything that writes a file."""
+    return any(sign in code for sign in _SIGNS_OF_WRITING)
+
+
+def _sets_up(program: str, operands: list[str]) -> bool:
+    if program in _ONLY_TALK:
+        return False
+    verbs = {part for word in operands[:3] if not word.startswith("test") for part in word.split(":")}
+    return program in _SETTING_UP or (program, operands) == ("yarn", []) or not verbs.isdisjoint(_SETUP_VERBS)
+
+
 def _path(directory: str, target: str) -> str:
     return os.path.normpath(
         os.path.join(directory, os.path.expanduser(target) if target[:1] == "~" else target)
@@ -175,7 +246,7 @@ def _formats(program: str, words: list[str]) -> bool:
     inner = launched(words)
     if program in _FORMATTERS or (inner and program_name(inner[0]) in _FORMATTERS):
         return True
-    if program in ("echo", "grep", "rg", "printf", "gh", "ls", "cat"):
+    if program in _ONLY_TALK:
         return False
     return any(word.rpartition(":")[2] in _FORMATTING_WORDS for word in words[1:3]) or any(
         word in _FORMATTING_WORDS for word in words[3:] if word[:1] == "-"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import learnboard_tui
 
-TOPICS = ("board", "idle", "hook", "loop", "notebook", "facts", "accuracy")
+TOPICS = ("board", "idle", "hook", "loop", "notebook", "facts", "sessions", "enforcing", "accuracy")
 
 
 def main(topics):

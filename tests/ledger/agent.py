@@ -96,6 +96,26 @@ class Agent:
             return self.fire("PostToolUseFailure", **call, error=f"Exit code {code}\n{output}")
         return self.fire("PostToolUse", **call, tool_response={"stdout": output, "stderr": ""})
 
+    def sh(self, command):
+        """Really run a command, unless it is denied. Its exit code is left in `code`."""
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": os.urandom(4).hex()}
+        before = self.fire("PreToolUse", **call)
+        if before.denied:
+            return before
+        done = self.by_hand(command)
+        self.code, output = done.returncode, done.stdout
+        if self.code:
+            after = self.fire("PostToolUseFailure", **call, error=f"Exit code {self.code}\n{output}")
+        else:
+            after = self.fire("PostToolUse", **call, tool_response={"stdout": output, "stderr": ""})
+        return Answer(False, before.told + after.told)
+
+    def by_hand(self, command):
+        """Run a command with no hook firing."""
+        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
+        piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.run(["bash", "-c", command], cwd=self.cwd, env=env, timeout=60, **piped)
+
     def fails(self, *arguments, command="pytest -q", **options):
         return self.run(command, 1, failed(*arguments, **options))
 

@@ -183,3 +183,23 @@ def test_any_text_has_a_steady_fingerprint(suffix, text):
     one, other = Code(f"a{suffix}", text), Code(f"a{suffix}", text)
     for name in ("", WHOLE_FILE, *one.function_names):
         assert one.place(name).outline == other.place(name).outline
+
+
+SAMPLES = {
+    ".py": "import a\nclass B:\n    x = 1\n    def f(self):\n        if a:\n            g('한')\n        g('한')\n",
+    ".go": "package a\n//go:noinline\nfunc F() {\n\tif a {\n\t\tg(1)\n\t}\n\tg(1)\n}\nvar x = 1\n",
+    ".ts": "const a = {\n  f: () => 1,\n  b: 2,\n};\nexport function g() {\n  h(a);\n  h(a);\n}\n",
+    ".yml": "a: a\nb:\n  - a\n  - b: a\n",
+}
+
+
+@pytest.mark.parametrize("suffix", sorted(SAMPLES))
+def test_reusing_another_version_changes_no_hash(suffix):
+    text = SAMPLES[suffix]
+    first, lines = Code(f"a{suffix}", text), text.split("\n")
+    for cut in range(len(lines)):
+        for other in ("\n".join(lines[:cut] + lines[cut + 1 :]), "\n".join(lines[: cut + 1] + lines[cut:])):
+            reused, fresh = Code(f"a{suffix}", other, first), Code(f"a{suffix}", other)
+            for name in ("", *fresh.function_names):
+                first.place(name)
+                assert reused.place(name).state == fresh.place(name).state

@@ -54,11 +54,12 @@ def test_queries(agent, ledger):
     assert ledger.attempts(file="src") == ledger.attempts(file=str(agent.root / "src/db.py")) == every[:2]
     assert ledger.attempts(file="sr") == ledger.attempts(search="%") == []
     assert ledger.attempts(search="KEYERROR 배포") == [every[1]]
-    assert ledger.attempts(blocking=True) == ledger.dead_ends() == [every[1], *every[3:]]
+    assert ledger.attempts(blocking=True) == [every[1], *every[3:]]
+    assert ledger.dead_ends() == []  # Their check has passed since.
     assert ledger.attempts(wall=every[3].wall, verdict="fail", session="first") == every[3:]
     assert ledger.attempt(every[2].id[:8]) == every[2]
     assert [each[:4] for each in ledger.files()] == [("src/db.py", 2, 1, 1), ("app.py", 4, 3, 3)]
-    assert [(each.tries, each.files) for each in ledger.walls()] == [(1, ("src/db.py",)), (3, ("app.py",))]
+    assert [(each.tries, each.files) for each in ledger.walls()] == [(4, ("app.py", "src/db.py"))]
     assert [(each.kind, each.cause) for each in ledger.hits(search="401")] == [("deny", every[5])]
     assert ledger.counts() == Counts(6, 4, 0, 1, 1, 4, 0, 1, 0, 0, 0, 2, 0)
     with pytest.raises(NotFoundError):
@@ -92,7 +93,10 @@ def test_unblocking(agent, ledger):
     assert not agent.write("app.py", code("not a")).denied
 
 
-def test_a_held_note_comes_after_the_edit(project, agent):
+def test_a_held_note_comes_after_the_edit(project):
+    agent = Agent(project.root, {"app.py": START})
+    agent.tries("app.py", code("a.strip()"))
+    agent.write("app.py", START)
     recorder, edits = Recorder(project, "third", "gemini"), [FileEdit.write("app.py", code("a.lower()"))]
     assert recorder.before_edit(edits, hold_note=True).note == ""
     agent.outside("app.py", code("a.lower()"))

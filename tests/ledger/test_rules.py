@@ -1,14 +1,13 @@
 """What is denied and what is let through, beyond the specification's own scenarios."""
 
 import subprocess
-import time
 
 import pytest
 
 from learnboard_tui.config_edit import save_setting
 from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.ledger.recorder import Recorder
-from tests.ledger.agent import Agent, failed
+from tests.ledger.agent import Agent
 from tests.ledger.app import BROKEN, START, TEST, A, B, C, app
 
 
@@ -72,16 +71,16 @@ def test_work_on_top_of_a_failed_fix_does_not_make_it_a_starting_point(agent):
     ("text", "outcome"),
     [
         (app("token.strip()", "host.lower()"), "deny"),
-        (app("token.strip()", "login(host)"), "note"),
-        (app("token.strip()", "host.lower()") + "def main():\n    login(connect(1))\n", "note"),
-        (app("token.strip()", head="setup()\n"), "note"),
+        (app("token.strip()", "login(host)"), "silent"),
+        (app("token.strip()", "host.lower()") + "def main():\n    login(connect(1))\n", "silent"),
+        (app("token.strip()", head="setup()\n"), "silent"),
     ],
 )
 def test_the_failed_fix_with_more_in_the_same_edit_is_new_if_the_two_are_linked(burnt, text, outcome):
     assert burnt.write("app.py", text).outcome == outcome
 
 
-@pytest.mark.parametrize(("name", "outcome"), [("test_login", "deny"), ("test_case_0", "note")])
+@pytest.mark.parametrize(("name", "outcome"), [("test_login", "deny"), ("test_case_0", "silent")])
 def test_a_new_test_that_is_gone_matters_only_if_it_was_what_failed(agent, name, outcome):
     agent.write("tests/test_new.py", TEST.replace("test_login", name))
     agent.tries("app.py", A)
@@ -96,8 +95,8 @@ MACROS = "static int __init UNUSED boot(void) { return va_arg(a, struct x *); }"
 
 def test_a_function_keeps_its_history_beside_code_that_does_not_parse(agent, ledger):
     agent.outside("a.c", C_FILE.format(MACROS, "s", "s"))
-    agent.tries("a.c", C_FILE.format(MACROS, "up(s)", "s"))
-    agent.tries("a.c", C_FILE.format(MACROS, "-s", "s"))
+    agent.tries("a.c", C_FILE.format(MACROS, "up(s)", "s"), command="make test")
+    agent.tries("a.c", C_FILE.format(MACROS, "-s", "s"), command="make test")
     assert ledger.attempts()[0].where == "a.c: total"
     assert agent.write("a.c", C_FILE.format(MACROS, "up( s ) /* again */", "s")).denied
     assert agent.write("a.c", C_FILE.format(MACROS, "s", "0")).outcome == "silent"
@@ -107,17 +106,17 @@ def test_a_function_keeps_its_history_beside_code_that_does_not_parse(agent, led
 @pytest.mark.parametrize("mended", ["int a = 1;", "int a = 1 + ;"])
 def test_a_fix_may_return_once_a_syntax_error_elsewhere_has_changed(agent, mended):
     agent.outside("a.c", C_FILE.format("int a = ;", "s", "s"))
-    agent.tries("a.c", C_FILE.format("int a = ;", "up(s)", "s"))
+    agent.tries("a.c", C_FILE.format("int a = ;", "up(s)", "s"), command="make test")
     agent.write("a.c", C_FILE.format(mended, "s", "s"))
     assert not agent.write("a.c", C_FILE.format(mended, "up(s)", "s")).denied
 
 
-@pytest.mark.parametrize(("error", "outcome"), [("'up' undeclared", "note"), ("AssertionError: 1", "deny")])
-def test_a_new_include_lets_a_fix_return_only_if_a_name_may_have_been_missing(agent, error, outcome):
+@pytest.mark.parametrize("error", ["'up' undeclared", "AssertionError: 1"])
+def test_a_new_include_lets_a_fix_return(agent, error):
     agent.outside("a.c", C_FILE.format("", "s", "s"))
-    agent.tries("a.c", C_FILE.format("", "up(s)", "s"), error=error)
+    agent.tries("a.c", C_FILE.format("", "up(s)", "s"), error=error, command="make test")
     agent.write("a.c", C_FILE.format("#include <up.h>", "s", "s"))
-    assert agent.write("a.c", C_FILE.format("#include <up.h>", "up(s)", "s")).outcome == outcome
+    assert agent.write("a.c", C_FILE.format("#include <up.h>", "up(s)", "s")).outcome == "silent"
 
 
 @pytest.mark.parametrize(
@@ -126,14 +125,14 @@ def test_a_new_include_lets_a_fix_return_only_if_a_name_may_have_been_missing(ag
 def test_a_fix_may_return_once_what_it_lacked_is_there(agent, missing):
     agent.tries("app.py", B, error="NameError: name 'decode' is not defined")
     agent.write("app.py", app(head=missing))
-    assert agent.write("app.py", app("decode(token, 2)", head=missing)).outcome == "note"
+    assert agent.write("app.py", app("decode(token, 2)", head=missing)).outcome == "silent"
 
 
 def test_a_fix_may_return_once_its_helper_in_another_file_is_mended(agent):
     agent.tries("app.py", B)
     agent.write("app.py", START)
     agent.write("util.py", "LIMIT = 1\n\ndef decode(a, b):\n    return a\n")
-    assert agent.write("app.py", B).outcome == "note"
+    assert agent.write("app.py", B).outcome == "silent"
 
 
 def test_a_fix_that_failed_a_new_test_may_return_once_the_test_is_corrected(agent):
@@ -217,11 +216,11 @@ def test_a_fix_may_return_once_the_name_in_its_error_is_defined(agent):
     assert not agent.write("app.py", app("decode(token, 2)", head="from util import decode\n")).denied
 
 
-@pytest.mark.parametrize(("imported", "outcome"), [("strings", "note"), ("os", "deny")])
+@pytest.mark.parametrize(("imported", "outcome"), [("strings", "silent"), ("os", "deny")])
 def test_only_the_import_that_a_go_fix_uses_lets_it_return(agent, imported, outcome):
-    text = "package a\n{}\nfunc F(s string) string {{ return {} }}\n"
+    text = "package a\n{}\nfunc F(s string) string {{ return {} }}\nfunc G() {{ os.Exit(1) }}\n"
     agent.outside("a.go", text.format("", "s"))
-    agent.tries("a.go", text.format("", "strings.ToLower(s)"))
+    agent.tries("a.go", text.format("", "strings.ToLower(s)"), command="make test")
     agent.write("a.go", text.format(f'import "{imported}"', "s"))
     assert agent.write("a.go", text.format(f'import "{imported}"', "strings.ToLower(s)")).outcome == outcome
 
@@ -246,13 +245,9 @@ def test_a_failed_fix_that_a_person_restored_is_a_starting_point(agent):
     assert not agent.write("app.py", A).denied
 
 
-def test_code_that_stayed_for_a_day_is_a_starting_point(project, agent):
-    yesterday = Recorder(project, "old", "claude", clock=lambda: time.time() - 86400)
-    edits = [FileEdit.write("app.py", A)]
-    yesterday.before_edit(edits)
-    agent.outside("app.py", A)
-    yesterday.after_edit(edits)
-    yesterday.after_run("pytest -q", 1, failed())
+def test_code_that_another_session_left_is_a_starting_point(agent):
+    agent.tries("app.py", A)
+    agent.session = "second"
     agent.tries("app.py", B)
     assert not agent.write("app.py", A).denied
 

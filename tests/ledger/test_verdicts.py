@@ -153,7 +153,10 @@ def test_a_linter_leaves_other_languages_for_the_next_check(agent, ledger):
     agent.write("ui.js", "export const a = 1;\n")
     agent.run("npx eslint .", 0, "")
     agent.fails()
-    assert ledger.attempts()[0].files == ("app.py", "ui.js")
+    assert [(each.verdict, each.files) for each in ledger.attempts()] == [
+        ("fail", ("app.py",)),
+        ("pass", ("ui.js",)),
+    ]
 
 
 def test_prose_between_checks_does_not_end_the_trial(agent, ledger):
@@ -203,11 +206,18 @@ def test_a_wall_its_breakthrough_and_its_return(agent, ledger):
     assert agent.tries("app.py", app("None")).told == ""
 
 
-def test_other_errors_make_no_wall(agent):
-    errors = ("KeyError: 'a'", "TypeError: bad", "AssertionError: no")
-    assert not any(
-        agent.tries("app.py", text, error=error).told for text, error in zip((A, B, C), errors, strict=True)
-    )
+def test_a_wall_is_the_same_tests_failing_whatever_the_values(agent):
+    told = [
+        agent.tries("app.py", text, error=f"AssertionError: {n} != 5").told
+        for n, text in enumerate((A, B, C))
+    ]
+    assert [bool(each) for each in told] == [False, False, True]
+
+
+def test_other_tests_failing_make_no_wall(agent):
+    for number, text in enumerate((A, B, C)):
+        agent.write("app.py", text)
+        assert not agent.run("pytest -q", 1, failed().replace("case_0", f"case_{number}")).told
 
 
 @pytest.mark.parametrize(
@@ -234,10 +244,22 @@ def test_no_secret_reaches_the_ledgers_folder_once_judged(root, agent, ledger):
     agent.write(".env", "DB=" + "hunter2horse\n")
     agent.write("a.test.js", f"it('{token}', () => {{ f(); }});\n")
     agent.tries(
-        "app.py", app(f"'{token}'"), error=f"ValueError: {token}", command=f"KEY={token} pytest -k {token}"
+        "app.py", app(f"'{token}'"), error=f"ValueError: {token}", command=f"KEY={token} make test K={token}"
     )
     assert ledger.attempts()[0].files == (".env", "app.py")
     for path in (root / ".learnboard").rglob("*"):
         assert path.is_dir() or not any(each.encode() in path.read_bytes() for each in (token, "hunter2")), (
             path
         )
+
+
+def test_a_wall_is_told_at_every_third_fix(agent):
+    told = [bool(agent.tries("app.py", app(f"step{number}(token)")).told) for number in range(6)]
+    assert told == [False, False, True, False, False, True]
+
+
+def test_fixes_that_build_on_each_other_and_move_the_error_make_no_wall(agent):
+    text = START
+    for left in (9, 5, 2):
+        text = text.replace("    return token\n", f"    token = clean{left}(token)\n    return token\n")
+        assert not agent.tries("app.py", text, error=f"AssertionError: {left} rows differ").told

@@ -1,5 +1,8 @@
+import pytest
+
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.loop.drafts import draft_breakthroughs
+from tests.ledger.shop import OLD, TESTS, shop
 from tests.loop.books import ERROR, Talker, write_book
 
 
@@ -48,3 +51,34 @@ def test_a_notebook_that_cannot_be_written_delays_the_draft_and_not_the_agent(pr
     book.chmod(0o644)
     agent.starts()
     assert book.read_text().count(ERROR) == 1
+
+
+LONG_FIX = "    wait = pick_delay(count)\n    if wait:\n        sleep(wait)\n    return count * 4\n"
+WHEN = "When `test_pay` fails with `AssertionError: 6 != 12`, "
+
+
+@pytest.mark.parametrize(
+    ("fix", "advice"),
+    [
+        (
+            "    return count * 4\n",
+            "use `return count * 4` in `order` (cart.py); `return count + 1`, `return -count` and "
+            "`return count * 2` did not help.",
+        ),
+        (LONG_FIX, "fix it in `order` (cart.py), by calling `pick_delay` and `sleep`."),
+        ("uv sync", "run `uv sync` first; changing the code did not help."),
+        ("ls", None),
+    ],
+)
+def test_a_draft_is_a_sentence(project, root, cli, fix, advice):
+    agent, old = shop(root), OLD
+    for new in ("    return count + 1\n", "    return -count\n", "    return count * 2\n"):
+        agent.edit("cart.py", old, new)
+        agent.sh(TESTS)
+        old = new
+    agent.edit("cart.py", old, fix if "return" in fix else OLD)
+    agent.run("true" if "return" in fix else fix, 0, "")
+    agent.run(TESTS, 0, "..\nRan 2 tests in 0.001s\n\nOK\n")
+    assert [each["text"] for each in cli("suggestion", "list", "--json").json] == (
+        [WHEN + advice] if advice else []
+    )

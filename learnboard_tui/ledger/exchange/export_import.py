@@ -136,7 +136,7 @@ def _own_events(text: str, label: str, problems: list[str]) -> Iterator[LogEvent
 def _cleaned(event: LogEvent, label: str) -> LogEvent:
     """An export may have been edited, so it is bounded and redacted again."""
     fields = cast("dict[str, object]", event)
-    for name in ("command", "signature", "branch", "client", "session", "check", "why", "imported"):
+    for name in ("command", "signature", "branch", "client", "session", "check", "why", "setup", "imported"):
         if text := fields.get(name):
             fields[name] = redact(str(text)[:8192])[: 2000 if name == "check" else 300]
     if "imported" in fields:
@@ -147,6 +147,9 @@ def _cleaned(event: LogEvent, label: str) -> LogEvent:
             raise ValueError("too large")
         if event["key"] and not all(map(tracked_files.is_plain_relative, files)):
             raise ValueError("a path leads out of the project")
+        # Another machine's surroundings say nothing here.
+        event["files"], event["script"] = [], ""
+        event["tests"] = [redact(name[:8192])[:160] for name in event["tests"][:20]]
         event["diff"] = diffs.bounded(redact(event["diff"][: 4 * diffs.MAX_DIFF_CHARS]))
     return event
 
@@ -185,9 +188,13 @@ class _Merge:
                 fresh.append(event)
             elif here[0] == "fail" and here[1] is None and event["retired"]:
                 receipt = event["retired"][-1]
-                reason = "unblocked" if receipt["reason"] == "unblocked" else "passed"
+                reason = "unblocked" if receipt["reason"] in ("unblocked", "kept") else "passed"
                 given = {"attempts": [event["id"]], "reason": reason, "command": receipt["command"]}
-                fresh.append(events.new_event("retire", receipt["ts"], **given))
+                fresh.append(
+                    events.new_event(
+                        "retire", receipt["ts"], **given, kept=receipt["reason"] == "kept" or None
+                    )
+                )
                 retired += 1
             else:
                 known += 1
@@ -206,7 +213,11 @@ class _Merge:
                 case "retire":
                     for id in attempts.keys() & event["attempts"]:
                         attempts[id]["retired"] = [
-                            {"ts": event["ts"], "reason": event["reason"], "command": event["command"]}
+                            {
+                                "ts": event["ts"],
+                                "reason": events.reason_of(event),
+                                "command": event["command"],
+                            }
                         ]
         for attempt in attempts.values():
             for receipt in attempt["retired"]:

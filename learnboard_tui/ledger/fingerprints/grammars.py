@@ -46,12 +46,34 @@ class Grammar:
         self.prints = prints
         """How a statement starts, in lower case, if it only prints."""
 
-    def parse(self, source: bytes) -> Tree:
-        parser = _native("tree_sitter")
-        tree: Tree = parser.Parser(parser.Language(getattr(_native(self.package), self.entry)())).parse(
-            source
-        )
-        return tree
+    def parse(self, source: bytes, like: tuple[bytes, Tree] | None = None) -> Tree:
+        """`like` is another version and its tree, of which all but the part that differs is reused."""
+        module = _native("tree_sitter")
+        parser = module.Parser(module.Language(getattr(_native(self.package), self.entry)()))
+        tree: Tree = parser.parse(source, _edited(*like, source)) if like else parser.parse(source)
+        # Recovery from an error may depend on what is reused, and equal text must give equal tokens.
+        return self.parse(source) if like and tree.root_node.has_error else tree
+
+
+def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
+    start = _shared_length(old, new)
+    shared_end = _shared_length(old[start:][::-1], new[start:][::-1])
+    ends = len(old) - shared_end, len(new) - shared_end
+    copy = tree.copy()
+    copy.edit(start, *ends, _point(old, start), _point(old, ends[0]), _point(new, ends[1]))
+    return copy
+
+
+def _shared_length(first: bytes, second: bytes) -> int:
+    low, high = 0, min(len(first), len(second))
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if first[low:middle] == second[low:middle] else (low, middle - 1)
+    return low
+
+
+def _point(source: bytes, offset: int) -> tuple[int, int]:
+    return source.count(b"\n", 0, offset), offset - source.rfind(b"\n", 0, offset) - 1
 
 
 def _native(package: str) -> Any:

@@ -42,6 +42,8 @@ _PRINTS = (
     "io.puts(",
 )
 _PRINT_WORDS = ("print ", "println ", "say ", "puts ", "io.puts ", "io.inspect ", "write-host ")
+# Every line that only prints has one of these.
+_PRINT_HINTS = ("print", "console.", "log", "tracing", "io.inspect", "puts", "say ", "write-host ")
 
 
 def significant_lines(suffix: str, text: str) -> list[str]:
@@ -59,7 +61,22 @@ def significant_lines(suffix: str, text: str) -> list[str]:
             for line in text.split("\n")
             if line.strip() and not _is_plain_comment(line.strip(), mark)
         ]
-    return [(ASIDE if _only_prints(line) else SYNTAX) + line for line in lines]
+    lowered = text.lower()
+    hints = [hint for hint in _PRINT_HINTS if hint in lowered]
+    doubtful = {line for hint in hints for line in _lines_with(hint, lowered)}
+    return [
+        (ASIDE if line.lower().strip() in doubtful and _only_prints(line) else SYNTAX) + line
+        for line in lines
+    ]
+
+
+def _lines_with(hint: str, text: str) -> list[str]:
+    found, position = [], text.find(hint)
+    while position >= 0:
+        end = text.find("\n", position) % (len(text) + 1)
+        found.append(text[text.rfind("\n", 0, position) + 1 : end].strip())
+        position = text.find(hint, end)
+    return found
 
 
 def _is_plain_comment(line: str, mark: str) -> bool:

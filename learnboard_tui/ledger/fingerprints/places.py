@@ -23,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from tree_sitter import Node
+    from tree_sitter import Node, Tree
 
 # Beyond these, turning a file into tokens would stall the agent for seconds.
 _MAX_CHARS = 500_000
@@ -31,9 +31,6 @@ _MAX_NODES = 250_000
 _SKETCH_SIZE = 48
 FLAWS = "?"
 """The parts of a file that do not parse, as a place of their own. It is never a fix."""
-ANY_NAME = "*"
-"""Among the names that a fix uses: one that an `#include` or a wildcard import might bring in."""
-_IMPORTS_OF_ANY_NAME = ("wildcard_import", "use_wildcard", "asterisk", "preproc_include", "using_directive")
 
 
 class Place:
@@ -41,6 +38,7 @@ class Place:
 
     def __init__(self, name: str, text: str, tokens: list[str]) -> None:
         self._name = name
+        self.all_tokens = tokens
         self._code = [token for token in tokens if token[0] != ASIDE]
         self._is_lines = name == WHOLE_FILE and len(text) < _MAX_CHARS // 4
         self.asides = len(tokens) - len(self._code)
@@ -86,19 +84,27 @@ class Place:
 class Code:
     """One version of a file; its text is None if the file does not exist."""
 
-    def __init__(self, file: str, text: str | None) -> None:
+    def __init__(self, file: str, text: str | None, like: Code | None = None) -> None:
+        """`like` is another version of the file, which spares parsing what the two share."""
         self.text = text
         self._suffix = suffix_of(file)
         self._places: dict[str, Place] = {}
         self._functions: dict[str, list[Node]] = {}
         self._root: Node | None = None
+        self._tokenizer: Tokenizer | None = None
+        self._parsed: tuple[bytes, Tree] | None = None
+        self._known: dict[tuple[str, bytes], Place] = like._known if like else {}
         grammar = grammar_for(self._suffix, text or "")
+        self._grammar = grammar
         self.has_grammar = grammar is not None
+        self.has_functions = bool(grammar and grammar.functions)
         self.parses = not text
         if grammar and text and len(text) < _MAX_CHARS:
             source = to_bytes(text if text.endswith("\n") else text + "\n")
-            root = grammar.parse(source).root_node
-            self._tokenizer = Tokenizer(grammar, source)
+            like = like if like and like.parses and like._grammar is grammar else None
+            tree = grammar.parse(source, like._parsed if like else None)
+            self._parsed, root = (source, tree), tree.root_node
+            self._tokenizer = Tokenizer(grammar, source, like._tokenizer if like else None)
             if root.descendant_count < _MAX_NODES and _is_shallow(root):
                 self._root, self._functions = root, find_functions(grammar, root)
                 self.parses = not root.has_error
@@ -110,7 +116,12 @@ class Code:
     def place(self, name: str) -> Place:
         """A guess, unless `knows(name)`."""
         if name not in self._places:
-            self._places[name] = Place(name, self.source(name), self._tokens(name))
+            # Versions of one file mostly hold the same functions, which are then read once.
+            key = (name, self._raw(name)) if self.parses and name in self._functions else None
+            place = (key and self._known.get(key)) or Place(name, self.source(name), self._tokens(name))
+            self._places[name] = place
+            if key:
+                self._known[key] = place
         return self._places[name]
 
     def knows(self, name: str) -> bool:
@@ -129,18 +140,10 @@ class Code:
         are_parsed = self.has_grammar and self.knows(FLAWS) and other.knows(FLAWS)
         return are_parsed and self.place(FLAWS).state == other.place(FLAWS).state
 
-    def are_linked(self, one: str, other: str) -> bool:
-        """Whether two places may work together: one calls the other, or they share a caller or a class."""
-        if REST in (one, other) or _owner(one) == _owner(other) != "":
-            return True
-        sources = map(self.source, self.function_names)
-        return any(bare_name(one) in source and bare_name(other) in source for source in sources)
-
     def source(self, name: str) -> str:
         if name in (REST, WHOLE_FILE):
             return self.text or ""
-        nodes = self._functions.get(name, [])
-        return b"\n".join(node.text or b"" for node in nodes).decode("utf-8", "replace")
+        return self._raw(name).decode("utf-8", "replace")
 
     def changed_from(self, earlier: Code) -> list[str]:
         """The functions, and the rest, whose state differs."""
@@ -149,29 +152,43 @@ class Code:
         return [
             name
             for name in dict.fromkeys([REST, *self._functions, *earlier._functions])
-            if self.source(name) != earlier.source(name)
-            and self.place(name).state != earlier.place(name).state
+            if self._raw(name) != earlier._raw(name) and self.place(name).state != earlier.place(name).state
         ]
 
-    def support(self, place: str, uses: list[str]) -> str:
-        """A hash of what the file says elsewhere about these names (as `name_hash` gives them): the
-        functions so called, and the imports, constants and fields."""
-        wanted = set(uses)
-        if not wanted or place == WHOLE_FILE:
-            return ""
-        parts = [
-            self.place(name).state
-            for name in sorted(self._functions)
-            if name != place and name_hash(bare_name(name)) in wanted
-        ]
-        if place != REST:
-            parts += _statements_naming(self.place(REST).tokens, wanted)
-        return digest(*parts)
+    def statements(self) -> list[list[str]]:
+        """The tokens of each top-level statement, without the functions in it."""
+        found, depth, start = [], 0, 0
+        tokens = self.place(REST).tokens
+        for index, token in enumerate(tokens):
+            if token[0] == NESTING:
+                depth += -1 if token == NESTING else 1
+                if depth == 1:
+                    found += [tokens[start : index + 1]] if index else []
+                    start = index + 1
+        return found
+
+    @property
+    def whole_fingerprint(self) -> str:
+        """For a file that is compared as one."""
+        return self.place(REST if self.has_grammar and self.parses else WHOLE_FILE).state or "-"
+
+    def _raw(self, name: str) -> bytes:
+        """The text of a place. That of the rest is cut out between the functions."""
+        if name != REST:
+            return b"\n".join([node.text or b"" for node in self._functions.get(name, [])])
+        if self._parsed is None or not self.parses:
+            return to_bytes(self.text or "")
+        spans = sorted(
+            (node.start_byte, node.end_byte) for nodes in self._functions.values() for node in nodes
+        )
+        source, edges = self._parsed[0], [0, *(edge for span in spans for edge in span), None]
+        pieces = (source[start:end].strip(b"\n") for start, end in zip(edges[::2], edges[1::2], strict=True))
+        return b"\0".join(piece for piece in pieces if piece.strip())
 
     def _tokens(self, name: str) -> list[str]:
         if name == WHOLE_FILE:
             return lines.significant_lines(self._suffix, self.text or "")
-        if self._root is None:
+        if self._root is None or self._tokenizer is None:
             return []
         if name not in (REST, FLAWS):
             return self._tokenizer.tokens(self._functions.get(name, []))
@@ -193,7 +210,7 @@ def bare_name(place: str) -> str:
     return place.partition("(")[0].replace("::", ".").rpartition(".")[2]
 
 
-def _owner(place: str) -> str:
+def owner_of(place: str) -> str:
     return place.partition("(")[0].replace("::", ".").rpartition(".")[0]
 
 
@@ -227,21 +244,3 @@ def _without_empty_nesting(tokens: list[str]) -> list[str]:
         else:
             kept.append(token)
     return kept
-
-
-def _statements_naming(tokens: list[str], wanted: set[str]) -> list[str]:
-    """The top-level statements in which one of the names occurs."""
-    found, depth, start, named = [], 0, 0, False
-    wildcards = _IMPORTS_OF_ANY_NAME if name_hash(ANY_NAME) in wanted else ()
-    for index, token in enumerate(tokens):
-        if token[0] != NESTING:
-            # Go imports a name by a path in quotes.
-            word = token[1:].strip('"').rpartition("/")[2]
-            named = named or (token[0] in (NAME, LITERAL) and name_hash(word) in wanted)
-            continue
-        named = named or token[1:] in wildcards
-        depth += -1 if token == NESTING else 1
-        if depth == 1:
-            found += [digest(*tokens[start : index + 1])] if named else []
-            start, named = index + 1, False
-    return found

@@ -99,6 +99,7 @@ _LOG_LEVELS = (
     "print",
     "log",
 )
+_REUSED_KINDS = ("statement", "declaration", "literal_element", "pair")
 _YAML_WORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 
 
@@ -140,7 +141,10 @@ def is_log_call(opening: str) -> bool:
 class Tokenizer:
     """Turns the syntax nodes of one file into tokens."""
 
-    def __init__(self, grammar: Grammar, source: bytes) -> None:
+    def __init__(self, grammar: Grammar, source: bytes, like: Tokenizer | None = None) -> None:
+        """`like` is that of another version of the file. Statements that the two share are read once."""
+        self._known: dict[tuple[str, bytes, int, bool], list[str]] = like._known if like else {}
+        self._leaves: dict[tuple[int, bytes], list[str]] = like._leaves if like else {}
         self._grammar = grammar
         self._source = source
 
@@ -175,7 +179,10 @@ class Tokenizer:
             found.append(NESTING + kind)
             if self._grammar is grammars.PYTHON and kind == "block" and _is_ragged(node):
                 found.append(SYNTAX + "ragged")
-            self._add_children(node, kind, found, left_out)
+            if kind.endswith(_REUSED_KINDS):
+                self._add_known_children(node, kind, found, left_out)
+            else:
+                self._add_children(node, kind, found, left_out)
             if len(found) == start + 1:
                 found.pop()
             else:
@@ -196,18 +203,37 @@ class Tokenizer:
         else:
             found.append(SYNTAX + text.strip())
 
+    def _add_known_children(self, node: Node, kind: str, found: list[str], left_out: frozenset[int]) -> None:
+        start = node.start_byte
+        column = start - self._source.rfind(b"\n", 0, start)
+        key = (kind, self._source[start : node.end_byte], column, bool(left_out))
+        if key not in self._known:
+            inner: list[str] = []
+            self._add_children(node, kind, inner, left_out)
+            self._known[key] = inner
+        found += self._known[key]
+
     def _add_children(self, node: Node, kind: str, found: list[str], left_out: frozenset[int]) -> None:
-        children = node.children
+        source, optional, leaves = self._source, self._grammar.optional, self._leaves
+        children, is_yaml = node.children, self._grammar is grammars.YAML
         position = node.start_byte
         for index, child in enumerate(children):
+            start, end = child.byte_range
             # Some grammars leave text out of the tree.
-            if child.start_byte > position and (
-                gap := self._source[position : child.start_byte].strip(b" \t\n\\")
-            ):
+            if start > position and (gap := source[position:start].strip(b" \t\n\\")):
                 found.append(SYNTAX + gap.decode("utf-8", "replace"))
-            position = child.end_byte
-            if child.type not in self._grammar.optional or not _is_layout(children, index, kind):
+            position = end
+            if optional and child.type in optional and _is_layout(children, index, kind):
+                continue
+            if child.child_count or is_yaml or (left_out and child.id in left_out):
                 self._add(child, kind, found, left_out)
+                continue
+            # Most nodes are leaves, and outside YAML a leaf's token depends only on its kind and text.
+            key = (child.kind_id, source[start:end])
+            if key not in leaves:
+                leaves[key] = []
+                self._add(child, kind, leaves[key], left_out)
+            found += leaves[key]
         if node.end_byte > position and (gap := self._source[position : node.end_byte].strip()):
             found.append(SYNTAX + gap.decode("utf-8", "replace"))
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from learnboard_tui.codec import digest
 from learnboard_tui.ledger.rules import progress, walls
+from learnboard_tui.ledger.rules.blame import FailedRun
 from learnboard_tui.ledger.rules.retirement import retired_by_pass
 from learnboard_tui.ledger.rules.trial import Trial
 from learnboard_tui.ledger.rules.way_back import covers
+from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.ledger.source.redaction import mask_command
 from learnboard_tui.ledger.source.working_tree import WorkingTree
 from learnboard_tui.ledger.storage.events import fixes_of
@@ -36,18 +39,30 @@ class CheckResult:
             self.told.append(remark[1])
 
 
-def judge_check(context: RuleContext, command: str, run: Run, *, undisturbed: bool) -> CheckResult:
-    """A run during which the session's files changed is counted, and judges no code."""
-    fields, tree = _fields_of(command, run), WorkingTree(context.project)
-    result = CheckResult(Trial(context, tree, run if undisturbed else None, fields["check"]))
+class FinishedCheck:
+    """A run with a verdict, and what else the rules need to know of it."""
+
+    def __init__(self, command: str, run: Run, output: str, *, undisturbed: bool, script: str = "") -> None:
+        self.command = command
+        self.run = run
+        self.output = output
+        self.undisturbed = undisturbed
+        """False if the session's files changed while it ran. It is then counted, and judges no code."""
+        self.script = script
+        """The absolute path of a repro script."""
+
+
+def judge_check(context: RuleContext, check: FinishedCheck) -> CheckResult:
+    fields, tree = _fields_of(check), WorkingTree(context.project)
+    result = CheckResult(Trial(context, tree, check.run if check.undisturbed else None, fields["check"]))
     if result.trial.origins:
         result.events.append(context.event("safe", states=result.trial.origins))
-    if undisturbed and result.trial.fresh:
+    if check.undisturbed and result.trial.fresh:
         _adopt_retry(context, tree, result.trial)
-    if run.verdict == "fail":
-        _judge_failure(context, tree, fields, result)
-    elif undisturbed:
-        _judge_pass(context, tree, fields, result)
+    if check.run.verdict == "fail":
+        _judge_failure(context, tree, check, fields, result)
+    elif check.undisturbed:
+        _judge_pass(context, tree, check, fields, result)
     else:
         result.events.append(context.event("check", verdict="pass", **fields))
     return result
@@ -75,9 +90,14 @@ def should_record_pass(earlier: AttemptEvent | None, run: RunFields) -> bool:
     return earlier["verdict"] == "progress" and covers(run["check"], earlier["check"])
 
 
-def _judge_failure(context: RuleContext, tree: WorkingTree, run: RunFields, result: CheckResult) -> None:
+def _judge_failure(
+    context: RuleContext, tree: WorkingTree, check: FinishedCheck, run: RunFields, result: CheckResult
+) -> None:
     trial, events = result.trial, result.events
-    events.append(context.event("check", verdict="fail", **run))
+    files = list(dict.fromkeys(fix["file"] for fix in trial.fixes))
+    failure = FailedRun(context.project, check.run, check.output, files, check.script)
+    run["wall"] = failure.wall
+    events.append(context.event("check", verdict="fail", **run, **_on_trial(check, trial)))
     result.add_remark(walls.what_worked_before(context, run))
     if not trial.fixes:
         if missed := progress.missed_fix(context, tree, run):
@@ -87,19 +107,35 @@ def _judge_failure(context: RuleContext, tree: WorkingTree, run: RunFields, resu
     if not should_record_failure(context, earlier, run):
         return
     before = progress.outcome_before(context, run)
-    if not progress.made_progress(context, trial.key, run, before):
-        regressed = before is not None and before.verdict == "pass"
-        events.append(_attempt_event(context, trial, "fail", run, regressed=regressed))
-        result.add_remark(walls.wall_reached(context, trial.key, run))
-    elif earlier is None or earlier["verdict"] != "fail":
-        events.append(_attempt_event(context, trial, "progress", run))
-        events.append(context.safe_event(trial.fixes, run["check"]))
+    if progress.made_progress(context, trial.key, run, before):
+        if earlier is None or earlier["verdict"] != "fail":
+            events.append(_attempt_event(context, trial, "progress", run))
+            events.append(context.safe_event(trial.fixes, run["check"]))
+    elif failure.is_answered_for_by(
+        tree, trial.fixes, was_there=before is not None and before.wall == run["wall"]
+    ):
+        from learnboard_tui.ledger.source import surroundings
+
+        script = "" if tracked_files.relative(context.project, check.script or ".git") else check.script
+        central = [*files, *failure.files, *(change["file"] for change in trial.changes)]
+        is_recent = before is not None and before.session == context.session
+        given = {
+            "regressed": (before is not None and before.verdict == "pass") or None,
+            "had_effect": (before is not None and is_recent and before.result != run["error"]) or None,
+            "tests": failure.tests,
+            "error_files": failure.files,
+            **surroundings.record(context.project, tree, central, script),
+        }
+        events.append(_attempt_event(context, trial, "fail", run, **given))
+        result.add_remark(walls.wall_reached(context, tree, trial.key, run))
 
 
-def _judge_pass(context: RuleContext, tree: WorkingTree, run: RunFields, result: CheckResult) -> None:
+def _judge_pass(
+    context: RuleContext, tree: WorkingTree, check: FinishedCheck, run: RunFields, result: CheckResult
+) -> None:
     trial, events, worked = result.trial, result.events, ""
-    settled = [check for check in context.history.standing_checks() if covers(run["check"], check)]
-    events.append(context.event("check", verdict="pass", **run, settles=settled))
+    settled = [each for each in context.history.standing_checks() if covers(run["check"], each)]
+    events.append(context.event("check", verdict="pass", **run, settles=settled, **_on_trial(check, trial)))
     if trial.fixes:
         earlier = context.history.attempt(trial.id)
         events.append(context.safe_event(trial.fixes, run["check"]))
@@ -107,12 +143,14 @@ def _judge_pass(context: RuleContext, tree: WorkingTree, run: RunFields, result:
             events.append(_attempt_event(context, trial, "pass", run))
         if earlier is None or earlier["verdict"] != "fail":
             worked = trial.id
-    retired, result.examined = retired_by_pass(context, tree, run["check"])
+    retired, result.examined = retired_by_pass(context, tree, run["check"], check.run.checks)
     if retired:
         ids = [attempt["id"] for attempt in retired]
         events.append(context.event("retire", attempts=ids, reason="passed", command=run["command"]))
         events.append(context.safe_event([fix for each in retired for fix in fixes_of(each)], run["check"]))
-    events += walls.breakthroughs(context, run, settled, worked, {attempt["key"] for attempt in retired})
+    events += walls.breakthroughs(
+        context, tree, run, settled, worked, {attempt["key"] for attempt in retired}
+    )
 
 
 def _adopt_retry(context: RuleContext, tree: WorkingTree, trial: Trial) -> None:
@@ -123,7 +161,7 @@ def _adopt_retry(context: RuleContext, tree: WorkingTree, trial: Trial) -> None:
 
 
 def _attempt_event(
-    context: RuleContext, trial: Trial, verdict: str, run: RunFields, *, regressed: bool = False
+    context: RuleContext, trial: Trial, verdict: str, run: RunFields, **more: object
 ) -> NewEvent:
     return context.event(
         "attempt",
@@ -131,13 +169,18 @@ def _attempt_event(
         verdict=verdict,
         **run,
         key=trial.key,
-        regressed=regressed or None,
         changes=trial.changes,
         diff=trial.diff,
+        **more,
     )
 
 
-def _fields_of(command: str, run: Run) -> RunFields:
+def _on_trial(check: FinishedCheck, trial: Trial) -> dict[str, object]:
+    return {"trial": trial.id} if trial.fixes else {"bare": check.undisturbed or None}
+
+
+def _fields_of(check: FinishedCheck) -> RunFields:
+    command, run = check.command, check.run
     return {
         "command": one_line(mask_command(command[:8192]), 300),
         "signature": one_line(redact(run.signature), 300),
@@ -145,6 +188,7 @@ def _fields_of(command: str, run: Run) -> RunFields:
         "toolchain": run.toolchain,
         "kind": run.kind,
         "wall": run.wall,
+        "error": run.wall or (run.signature and digest(run.signature)),
         "failures": run.failures,
         "tests_run": run.tests_run,
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from learnboard_tui.ledger.source.in_place import changed_code
 from learnboard_tui.ledger.storage.events import fixed_places, name_places
 from learnboard_tui.text import ago, one_line
 
@@ -16,10 +17,10 @@ def quoted(text: str, limit: int = 300) -> str:
 
 def gist(diff: str, limit: int) -> str:
     """What a diff adds, or else what it removes, on one line."""
-    lines = [line for line in diff.split("\n") if not line.startswith(("+++ ", "--- ")) and line[1:].strip()]
-    for mark, verb in (("+", ""), ("-", "removing ")):
-        if chosen := [line[1:] for line in lines if line.startswith(mark)]:
-            return verb + quoted(" ⏎ ".join(chosen), limit)
+    added, removed = changed_code(diff)
+    for lines, verb in ((added, ""), (removed, "removing ")):
+        if lines:
+            return verb + quoted(" ⏎ ".join(lines), limit)
     return "a change"
 
 
@@ -37,10 +38,11 @@ def denial(attempt: AttemptEvent, touched: list[PlaceChange], why: str, failures
             f"That trial also changed {one_line(name_places(others), 300)}, which is the same again."
         )
     lines.append(
-        "Find the cause and try something different; if it needs a change to code that it calls or is"
-        " called by, make both in one edit. Do not apply it through the shell. Only the user can lift the"
-        " refusal, on the board or with `learnboard ledger unblock`: ask them if you have evidence that it"
-        " would work now."
+        "Nothing that bears on that failure has changed since. Try something different. If this fix needs"
+        " another change (to the failing test, to code or data that it reaches, to a caller or a package),"
+        " make that one first, and this will go through. So it will if the check, run again, gives another"
+        " result. Do not apply it through the shell. Only the user can lift the refusal otherwise, with"
+        " `learnboard ledger unblock`."
     )
     return "\n".join(lines)
 
@@ -61,7 +63,8 @@ def note(attempt: AttemptEvent, why: str, now: float) -> str:
 
 def wall(tries: int, signature: str) -> str:
     return (
-        f"learnboard: {tries} different fixes have now ended in the same error (data): {quoted(signature)}\n"
+        f"learnboard: {tries} different fixes have now ended in the same failure."
+        f" Its last error (data): {quoted(signature)}\n"
         "Stop patching: the diagnosis is probably wrong. State what you believe causes the error, and test"
         " that belief with a minimal reproduction or a print before you edit again."
     )

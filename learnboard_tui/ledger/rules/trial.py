@@ -1,7 +1,7 @@
 """From a session's edits to a trial: the places that it changed, and which of those changes are fixes.
 
 A change that is no fix but may be to blame, such as a new test or someone else's edit to the same
-file, is kept as context: it is never denied, and a repeat counts only while it is still there.
+file, is kept as context, and is never denied.
 """
 
 from __future__ import annotations
@@ -9,7 +9,9 @@ from __future__ import annotations
 import re
 
 from learnboard_tui.codec import digest
-from learnboard_tui.ledger.fingerprints.places import ANY_NAME, FLAWS, Code, bare_name, name_hash, sketch
+from learnboard_tui.ledger.fingerprints.places import FLAWS, Code, sketch
+from learnboard_tui.ledger.rules.blame import is_covered
+from learnboard_tui.ledger.rules.reach import is_test_case
 from learnboard_tui.ledger.rules.way_back import is_origin, is_safe
 from learnboard_tui.ledger.source import diffs, tracked_files
 from learnboard_tui.ledger.source.working_tree import WorkingTree, committed_texts
@@ -25,8 +27,6 @@ if TYPE_CHECKING:
 
 _MAX_PLACES = 40
 _MAX_FILES = 60
-_MAX_USES = 30
-_TEST_MARKS = ("#[test]", "::test]", "#[rstest]", "@Test", "[Fact]", "[Test]", "[Theory]")
 _CASE = r"(?i)assert|expect|should|require\.|t\.(?:error|fatal)|^\s*+[(\[{]"
 _LOGGING_NAMES = {
     "logging",
@@ -42,7 +42,7 @@ _LOGGING_NAMES = {
 
 
 class Trial:
-    """What one check judges: this session's files in the check's languages, as they are on disk."""
+    """What one check judges: this session's files that it covers, as they are on disk."""
 
     def __init__(self, context: RuleContext, tree: WorkingTree, run: Run | None, check: str) -> None:
         """With no `run`, the trial is empty and the session's edits go on waiting."""
@@ -53,7 +53,9 @@ class Trial:
         """The files that no earlier check has judged."""
         parts = self._gather(run) if run else []
         self.changes = [change for part in parts for change in part.changes]
-        if len(parts) > _MAX_FILES or not tree.holds(self.fixes):
+        # A file that is as it was judged need not be parsed again.
+        moved = {part.file for part in parts if part.text_hash != self._hash(part.file)}
+        if len(parts) > _MAX_FILES or not tree.holds(fix for fix in self.fixes if fix["file"] in moved):
             self.changes = []
         self.diff = diffs.bounded("\n".join(part.diff for part in parts if part.changes))
         self.id = digest(*sorted(part.nonce for part in parts), size=6)
@@ -67,28 +69,30 @@ class Trial:
         """Equal for trials that leave the same code."""
         return digest(*sorted(f"{each['file']}\0{each['place']}\0{each['core']}" for each in self.fixes))
 
-    def _gather(self, run: Run) -> list[JudgedFile]:
-        def is_judged(file: str) -> bool:
-            return not run.languages or tracked_files.suffix_of(file) in run.languages
+    def _hash(self, file: str) -> str:
+        return digest(self._tree.text(file) or "")
 
-        edited = [each for each in self._context.files.edited() if is_judged(each.file)]
+    def _gather(self, run: Run) -> list[JudgedFile]:
+        edited = [each for each in self._context.files.edited() if is_covered(run, each.file)]
         files = [each.file for each in edited]
         # Going back to committed code is never a failed fix.
         committed = committed_texts(self._context.project.root, files) if run.verdict == "fail" else {}
         for each in edited:
-            changes, diff = self._examine(each.file, each.texts, committed.get(each.file), run)
-            self.fresh.append(JudgedFile(each.file, each.agent, each.nonce, changes, diff))
-        earlier = [each for each in self._context.files.judged() if is_judged(each.file)]
+            changes, diff = self._examine(each.file, each.texts, committed.get(each.file))
+            self.fresh.append(
+                JudgedFile(each.file, each.agent, each.nonce, changes, diff, self._hash(each.file))
+            )
+        earlier = [each for each in self._context.files.judged() if is_covered(run, each.file)]
         parts = self.fresh + [each for each in earlier if each.file not in files]
         return sorted(parts, key=lambda part: part.file)
 
     def _examine(
-        self, file: str, texts: list[str | None], committed: str | None, run: Run
+        self, file: str, texts: list[str | None], committed: str | None
     ) -> tuple[list[PlaceChange], str]:
         now = self._tree.code(file)
         if now is None or len(texts) < 2:
             return [], ""
-        codes = {text: now if text == now.text else Code(file, text) for text in dict.fromkeys(texts)}
+        codes = {text: now if text == now.text else Code(file, text, now) for text in dict.fromkeys(texts)}
         first = codes[texts[0]]
         pairs = [
             (codes[before], codes[after]) for before, after in zip(texts[::2], texts[1::2], strict=False)
@@ -101,16 +105,16 @@ class Trial:
         self._find_origins(file, starts, first, committed)
         names = list(dict.fromkeys([*starts, *now.changed_from(first)]))
         if len(names) <= _MAX_PLACES and all(now.is_comparable(code) for code in codes.values()):
-            changes = self._by_place(file, names, starts, first, now, run)
+            changes = self._by_place(file, names, starts, first, now, pairs[-1][1])
             if changes and not now.parses:
                 # The grammar may be at fault, or a real syntax error may be why the check failed.
-                changes.append(_change(file, FLAWS, first, now, False, run))
+                changes.append(_change(file, FLAWS, first, now, False))
         elif self._is_undo(file, WHOLE_FILE, now) or (tracked_files.is_test(file) and _only_grew(first, now)):
             changes = []
         else:
             changed = now.place(WHOLE_FILE).core != first.place(WHOLE_FILE).core
             is_own = now.place(WHOLE_FILE).core == pairs[-1][1].place(WHOLE_FILE).core
-            changes = [_change(file, WHOLE_FILE, first, now, is_own, run)] if changed else []
+            changes = [_change(file, WHOLE_FILE, first, now, is_own)] if changed else []
         return changes, diffs.file_diff(file, first.text, now.text) if changes else ""
 
     def _find_origins(self, file: str, starts: dict[str, Code], first: Code, committed: str | None) -> None:
@@ -132,7 +136,7 @@ class Trial:
             ):
                 found.append((WHOLE_FILE, first.place(WHOLE_FILE).core))
         if committed is not None:
-            head = first if committed == first.text else Code(file, committed)
+            head = first if committed == first.text else Code(file, committed, first)
             found += [(name, head.place(name).core) for name in [*starts, WHOLE_FILE] if head.knows(name)]
         self.origins += [
             {"file": file, "place": name, "core": core, "check": ""}
@@ -146,7 +150,7 @@ class Trial:
         return is_start or is_safe(self._context, file, name, core, self._check)
 
     def _by_place(
-        self, file: str, names: list[str], starts: dict[str, Code], first: Code, now: Code, run: Run
+        self, file: str, names: list[str], starts: dict[str, Code], first: Code, now: Code, left: Code
     ) -> list[PlaceChange]:
         if self._is_undo(file, WHOLE_FILE, now):
             return []
@@ -158,14 +162,16 @@ class Trial:
                 has_prints = has_prints or before.asides < after.asides
                 # A print that was reworded, and not just added, may be what the test looks at.
                 if before.state != after.state and before.asides == after.asides:
-                    changes[name] = _change(file, name, start, now, False, run)
+                    changes[name] = _change(file, name, start, now, False)
             elif not self._is_undo(file, name, now):
                 is_new_test = _is_test(file, name, now) and _adds_test(name, start, now)
                 has_tests = has_tests or is_new_test
+                # What git or a person brought after the session's last edit is no fix of the session's.
+                is_own = name in starts and left.place(name).core == after.core
                 # A place that redaction would rename could not be found again.
                 if redact(name) != name:
                     return []
-                changes[name] = _change(file, name, start, now, name in starts and not is_new_test, run)
+                changes[name] = _change(file, name, start, now, is_own and not is_new_test)
         if REST in changes:
             before, after = starts.get(REST, first).place(REST), now.place(REST)
             only_grew = _is_within(before.tokens, after.tokens)
@@ -176,12 +182,13 @@ class Trial:
         return list(changes.values())
 
 
-def _change(file: str, name: str, start: Code, now: Code, is_fix: bool, run: Run) -> PlaceChange:
+def _change(file: str, name: str, start: Code, now: Code, is_fix: bool) -> PlaceChange:
     before, after = start.place(name), now.place(name)
     change: PlaceChange = {
         "file": file,
         "place": name,
         "fix": is_fix,
+        "retunes": False,
         "state": after.state,
         "core": after.core,
         "shape": "",
@@ -193,33 +200,20 @@ def _change(file: str, name: str, start: Code, now: Code, is_fix: bool, run: Run
     }
     if not is_fix:
         return change
-    # In the line-based form the whole file is compared, so nothing is elsewhere.
-    names = set() if name == WHOLE_FILE else after.names - {bare_name(name)}
-    blamed = names & set(re.findall(r"\w+", run.signature))
-    # If the tests ran and the error names nothing here, no import was missing.
-    may_lack_import = blamed or (names and not run.tests_run and "assertion" not in run.signature.lower())
-    used = [*sorted(blamed), *sorted(names - before.names - blamed)][:_MAX_USES]
-    uses = [name_hash(each) for each in ([*used, ANY_NAME] if may_lack_import else used)]
     is_secret = tracked_files.holds_secrets(file)
     return {
         **change,
         "shape": after.shape,
         "outline": after.outline,
         "raw": after.raw,
-        "uses": uses,
-        "support": now.support(name, uses),
+        "retunes": before.shape == after.shape,
         "added": "" if is_secret else " ".join(sorted(sketch(after.phrases - before.phrases))),
     }
 
 
 def _is_test(file: str, name: str, code: Code) -> bool:
-    if (
-        tracked_files.is_test(file)
-        or name.startswith(("tests.", "test."))
-        or bare_name(name).startswith("test_")
-    ):
-        return True
-    return any(mark in code.source(name)[:200] for mark in _TEST_MARKS)
+    is_among_tests = tracked_files.is_test(file) or name.startswith(("tests.", "test."))
+    return is_among_tests or is_test_case(file, name, code.source(name))
 
 
 def _adds_test(name: str, before: Code, after: Code) -> bool:

@@ -1,16 +1,15 @@
-"""Code that may always come back, and edits that only go back."""
+"""The third condition of a denial: the edit is no way back. Also, which code may always come back."""
 
 from __future__ import annotations
 
+from learnboard_tui.ledger.source.in_place import only_removes, removed_lines
+from learnboard_tui.ledger.source.working_tree import WorkingTree, committed_texts
 from learnboard_tui.ledger.storage.events import change_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.ledger.rules.context import RuleContext
-    from learnboard_tui.ledger.storage.event_types import AttemptEvent
-
-# Code that has stayed in place this long is where a new session starts from, whatever its verdict.
-_SETTLED_SECONDS = 12 * 3600
+    from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
 
 
 def covers(wider: str, narrower: str) -> bool:
@@ -33,13 +32,27 @@ def is_origin(context: RuleContext, file: str, place: str, core: str) -> bool:
     if not context.history.has_failed(file, place, core):
         return True
     recent = context.history.latest_at(file, place)
-    own = [attempt for attempt in recent if attempt["session"] == context.session]
-    return not any(
-        attempt["verdict"] == "fail"
-        and change_at(attempt, file, place)["core"] == core
-        and (attempt["session"] == context.session or context.now - attempt["ts"] < _SETTLED_SECONDS)
-        for attempt in recent[:1] + own[:1]
-    )
+    own = next((attempt for attempt in recent if attempt["session"] == context.session), None)
+    return own is None or own["verdict"] != "fail" or change_at(own, file, place)["core"] != core
+
+
+def takes_out_an_addition(before: WorkingTree, after: WorkingTree, attempt: AttemptEvent) -> bool:
+    """Whether the edit only removes lines that came after the attempt: a workaround, or a debug print."""
+    gone = [only_removes(before.text(file) or "", after.text(file) or "") for file in after.given]
+    return all(gone) and removed_lines(attempt["diff"]).isdisjoint(set().union(*gone))
+
+
+def returns_to_kept_code(context: RuleContext, fixes: list[PlaceChange]) -> bool:
+    """Whether these places would be as they are committed, or as the session found them."""
+    project = context.project
+    found = WorkingTree(project, {each.file: each.texts[0] for each in context.files.edited() if each.texts})
+    if all(
+        found.holds([fix]) and is_origin(context, fix["file"], fix["place"], fix["core"]) for fix in fixes
+    ):
+        return True
+    files = [fix["file"] for fix in fixes]
+    committed = committed_texts(project.root, files)
+    return set(files) <= set(committed) and WorkingTree(project, {**committed}).holds(fixes)
 
 
 def is_worse(later: AttemptEvent, earlier: AttemptEvent) -> bool:

@@ -20,6 +20,17 @@ _PROSE_NAMES = (
 )
 _BUILD_TEXTS = ("requirements", "constraints", "cmakelists", "conanfile")
 _SECRET_SUFFIXES = (".pem", ".key", ".env", ".npmrc", ".pypirc", ".netrc", ".tfvars", ".pgpass", ".htpasswd")
+_CODE_SUFFIXES = (
+    ".py .pyi .js .jsx .mjs .cjs .ts .mts .cts .tsx .go .rs .java .kt .scala .c .h .cc .cpp .cxx .hpp .cs .rb"
+    " .php .sh .bash .swift .ex .exs .dart .lua .pl .pm .t"
+)
+_LITTER_FOLDERS = (
+    "node_modules __pycache__ site-packages .venv venv .tox .git .pytest_cache .mypy_cache .ruff_cache .cache"
+    " .hypothesis .turbo .next .gradle htmlcov .claude .codex .gemini .cursor .opencode .github .vscode .idea"
+)
+_LITTER_ENDINGS = (".pyc", ".o", ".class", ".log", ".tsbuildinfo", ".swp", ".orig", ".bak", "~")
+_LITTER_NAMES = (".gitignore", ".gitattributes", ".mcp.json", ".coverage", ".DS_Store", "coverage.out")
+_SUPPORT_STEMS = ("conftest", "setup", "setuptests", "settings", "sitecustomize", "build", "bootstrap")
 _TEST_FOLDERS = ("test", "tests", "__tests__", "spec", "specs", "e2e", "testdata")
 
 
@@ -53,7 +64,7 @@ def suffix_of(file: str) -> str:
 def is_followed(project: Project, file: str) -> bool:
     """False for prose, for git's and our own files, and for what the `ignore` setting names."""
     parts = file.split("/")
-    if ".git" in parts or STATE_FOLDER in parts or _is_prose(file):
+    if ".git" in parts or STATE_FOLDER in parts or is_prose(file):
         return False
     if not project.settings.ignore:
         return True
@@ -69,11 +80,30 @@ def is_followed(project: Project, file: str) -> bool:
     return True
 
 
-def _is_prose(file: str) -> bool:
+def is_prose(file: str) -> bool:
     suffix = suffix_of(file)
     if suffix == ".txt" and any(word in file.lower() for word in _BUILD_TEXTS):
         return False
     return suffix in _PROSE_SUFFIXES or suffix in _PROSE_NAMES
+
+
+def is_code(file: str) -> bool:
+    """Whether it is a program's source, as against data and settings."""
+    return suffix_of(file) in _CODE_SUFFIXES.split()
+
+
+def is_litter(file: str) -> bool:
+    """Whether it is installed, a tool's output, or the settings of an editor, an agent or git."""
+    *folders, name = file.split("/")
+    in_litter = not {STATE_FOLDER, *_LITTER_FOLDERS.split()}.isdisjoint(folders)
+    return in_litter or name in _LITTER_NAMES or name.endswith(_LITTER_ENDINGS)
+
+
+def is_support(file: str) -> bool:
+    """Whether a runner loads this code by convention, so that no name leads to it."""
+    name = file.rpartition("/")[2].lower()
+    by_role = any(mark in name for mark in (".config.", ".setup.", "_helper."))
+    return by_role or name.partition(".")[0] in _SUPPORT_STEMS or "/migrations/" in f"/{file}"
 
 
 def holds_secrets(file: str) -> bool:

@@ -5,31 +5,49 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.ledger.edits import MAX_SOURCE_BYTES, NotSourceError, from_bytes, read_source
-from learnboard_tui.ledger.fingerprints.places import Code, Place
 from learnboard_tui.ledger.source import tracked_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from learnboard_tui.ledger.fingerprints.places import Code, Place
     from learnboard_tui.ledger.storage.event_types import HashName, PlaceChange
     from learnboard_tui.project import Project
 
-_MAX_COMMITTED_FILES = 60
+_MAX_COMMITTED_FILES = 600
 
 
 class WorkingTree:
     """The project's files, each read and parsed once; `texts` stand in for what is on disk."""
 
-    def __init__(self, project: Project, texts: dict[str, str | None] | None = None) -> None:
+    def __init__(
+        self, project: Project, texts: dict[str, str | None] | None = None, like: WorkingTree | None = None
+    ) -> None:
+        """`like` holds other versions of the same files, whose parsing is reused."""
+        self._like = like._codes if like else {}
         self._project = project
-        self._texts = texts or {}
-        self._codes: dict[str, Code | None] = {}
+        self.root = project.root
+        self.given = texts or {}
+        self._texts: dict[str, str | None] = dict(self.given)
+        self._unreadable: set[str] = set()
+        self._codes: dict[str, Code] = {}
+
+    def text(self, file: str) -> str | None:
+        """None if the file is absent, or cannot be followed."""
+        if file not in self._texts:
+            self._texts[file] = self._read(file)
+        return self._texts[file]
 
     def code(self, file: str) -> Code | None:
         """None for a file that cannot be followed."""
+        text = self.text(file)
+        if file in self._unreadable:
+            return None
         if file not in self._codes:
-            self._codes[file] = self._load(file)
+            from learnboard_tui.ledger.fingerprints.places import Code
+
+            self._codes[file] = Code(file, text, self._like.get(file))
         return self._codes[file]
 
     def place(self, file: str, name: str) -> Place | None:
@@ -44,26 +62,25 @@ class WorkingTree:
             for change in changes
         )
 
-    def _load(self, file: str) -> Code | None:
-        if file in self._texts:
-            return Code(file, self._texts[file])
-        # An imported or committed ledger may name any path.
-        if tracked_files.relative(self._project, file) != file:
-            return None
+    def _read(self, file: str) -> str | None:
         try:
-            return Code(file, read_source(os.path.join(self._project.root, file)))
+            # An imported or committed ledger may name any path.
+            if tracked_files.relative(self._project, file) == file:
+                return read_source(os.path.join(self.root, file))
         except (NotSourceError, OSError):
-            return None
+            pass
+        self._unreadable.add(file)
+        return None
 
 
-def committed_texts(root: str, files: list[str]) -> dict[str, str]:
-    """The files as of git's HEAD."""
+def committed_texts(root: str, files: list[str], commit: str = "HEAD") -> dict[str, str]:
+    """Those of the files that are in this commit."""
     from learnboard_tui.git import ask_git
 
     files = [file for file in files if "\n" not in file][:_MAX_COMMITTED_FILES]
-    if not files:
+    if not files or "\n" in commit:
         return {}
-    asked = "".join(f"HEAD:./{file}\n" for file in files).encode()
+    asked = "".join(f"{commit}:./{file}\n" for file in files).encode("utf-8", "replace")
     texts, rest = {}, ask_git(root, "cat-file", "--batch", given=asked, timeout=1) or b""
     for file in files:
         head, _, rest = rest.partition(b"\n")

@@ -23,6 +23,8 @@ class PlaceChange(TypedDict):
     file: str
     place: str
     fix: bool
+    retunes: bool
+    """Only numbers and strings changed."""
     state: str
     core: str
     shape: str
@@ -30,6 +32,7 @@ class PlaceChange(TypedDict):
     raw: str
     uses: list[str]
     support: str
+    """These two are from version 0.1."""
     added: str
 
 
@@ -42,8 +45,32 @@ class RunFields(TypedDict):
     kind: str
     signature: str
     wall: str
+    """Equal when the same tests fail."""
+    error: str
+    """Equal when they also fail with the same values."""
     failures: int | None
     tests_run: int | None
+
+
+class FileState(TypedDict):
+    """A file as it was when a fix failed."""
+
+    file: str
+    hash: str
+    parts: str
+    """A line for each function and top-level statement: its fingerprint, and its name. It may be empty."""
+
+
+class Surroundings(TypedDict):
+    """What was around a fix when it failed. Version 0.1 recorded none of it."""
+
+    commit: str
+    listed: bool
+    """Whether `files` has all that differed from the commit."""
+    files: list[FileState]
+    script: str
+    """A repro script that lies outside the project."""
+    packages: str
 
 
 class ReceiptFields(TypedDict):
@@ -63,10 +90,12 @@ class _Common(TypedDict):
 
 
 class SessionEvent(_Common):
-    """A session started."""
+    """A session started, or changed what is installed."""
 
     type: Literal["session"]
     source: str
+    setup: str
+    """In place of a source: a command that may have changed packages or services."""
 
 
 class EditEvent(_Common):
@@ -82,9 +111,13 @@ class CheckEvent(_Common, RunFields):
     type: Literal["check"]
     verdict: str
     settles: list[str]
+    trial: str
+    """The id of the trial that it judged, if that held a fix."""
+    bare: bool
+    """It ran with no fix of this session's on trial."""
 
 
-class AttemptEvent(_Common, RunFields):
+class AttemptEvent(_Common, RunFields, Surroundings):
     """A trial with its verdict."""
 
     type: Literal["attempt"]
@@ -96,6 +129,10 @@ class AttemptEvent(_Common, RunFields):
     changes: list[PlaceChange]
     diff: str
     imported: str
+    tests: list[str]
+    error_files: list[str]
+    had_effect: bool
+    """The check reported something else just before the fix."""
     retired: list[ReceiptFields]
 
 
@@ -113,6 +150,8 @@ class RetireEvent(_Common):
     attempts: list[str]
     reason: str
     command: str
+    kept: bool
+    """The work was kept. The reason then says `unblocked`, which version 0.1 can read."""
 
 
 class HitEvent(_Common):
@@ -146,6 +185,7 @@ class BreakthroughEvent(_Common):
     command: str
     failed: list[str]
     worked: str
+    setup: str
 
 
 class TotalsEvent(_Common):

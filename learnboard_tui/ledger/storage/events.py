@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
 
-    from learnboard_tui.ledger.storage.event_types import AttemptEvent, LogEvent, PlaceChange
+    from learnboard_tui.ledger.storage.event_types import AttemptEvent, LogEvent, PlaceChange, RetireEvent
 
     NewEvent = Mapping[str, object]
     """An event on its way to the log. Its empty fields may be left out."""
@@ -25,13 +25,14 @@ WHOLE_FILE = "*"
 # tuple lists choices, and a list holds the form of its items.
 _COMMON = {"session": "", "client": "", "branch": ""}
 _RUN = {
-    **dict.fromkeys(("command", "check", "toolchain", "kind", "signature", "wall"), ""),
+    **dict.fromkeys(("command", "check", "toolchain", "kind", "signature", "wall", "error"), ""),
     "failures": None,
     "tests_run": None,
 }
 _CHANGE = {
     **dict.fromkeys(("file", "place", "state", "core", "shape", "outline", "raw", "support"), ""),
     "fix": True,
+    "retunes": False,
     "uses": [""],
     "added": "",
 }
@@ -40,9 +41,9 @@ _HIT: dict[str, object] = {"id": "", "attempt": "", "file": "", "places": [""], 
 _TALLY = dict.fromkeys(("passes", "failures", "denials", "warnings", "fixes_passed", "fixes_failed"), 0)
 _SESSION = {"session": "", "client": "", "started": 0.0, "ended": 0.0, "edits": 0, "checks": 0, "verdict": ""}
 _FORMS: dict[str, dict[str, object]] = {
-    "session": {"source": ""},
+    "session": {"source": "", "setup": ""},
     "edit": {"files": [""]},
-    "check": {"verdict": ("pass", "fail"), **_RUN, "settles": [""]},
+    "check": {"verdict": ("pass", "fail"), **_RUN, "settles": [""], "trial": "", "bare": False},
     "attempt": {
         "id": "",
         "verdict": ("pass", "fail", "progress", "pending"),
@@ -53,15 +54,29 @@ _FORMS: dict[str, dict[str, object]] = {
         "changes": [_CHANGE],
         "diff": "",
         "imported": "",
+        "tests": [""],
+        "error_files": [""],
+        "had_effect": False,
+        **dict.fromkeys(("commit", "script", "packages"), ""),
+        "listed": False,
+        "files": [{"file": "", "hash": "", "parts": ""}],
         "retired": [{"ts": 0.0, "reason": "", "command": ""}],
     },
     "safe": {"states": [_SAFE]},
-    "retire": {"attempts": [""], "reason": ("passed", "unblocked"), "command": ""},
+    "retire": {"attempts": [""], "reason": ("passed", "unblocked"), "command": "", "kept": False},
     "deny": _HIT,
     "warn": _HIT,
     "note": _HIT,
     "wall": {"wall": "", "signature": "", "tries": 0},
-    "breakthrough": {"id": "", "wall": "", "signature": "", "command": "", "failed": [""], "worked": ""},
+    "breakthrough": {
+        "id": "",
+        "wall": "",
+        "signature": "",
+        "command": "",
+        "failed": [""],
+        "worked": "",
+        "setup": "",
+    },
     "totals": {"days": [{"date": "", **_TALLY}], "sessions": [_SESSION]},
 }
 _WHOLE_FORMS = {kind: {**_COMMON, **form} for kind, form in _FORMS.items()}
@@ -127,6 +142,11 @@ def new_event(kind: str, time: float, /, **fields: object) -> NewEvent:
     """An event to append. Fields that are empty are left out, as reading fills them in."""
     given = {name: value for name, value in fields.items() if value not in ("", None, [])}
     return {"v": VERSION, "ts": round(time, 3), "type": kind, **given}
+
+
+def reason_of(event: RetireEvent) -> str:
+    """passed, unblocked or kept."""
+    return "kept" if event["kept"] else event["reason"]
 
 
 def fixes_of(attempt: AttemptEvent) -> list[PlaceChange]:

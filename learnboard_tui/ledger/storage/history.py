@@ -2,22 +2,39 @@
 
 from __future__ import annotations
 
-from learnboard_tui.ledger.storage.index import stored_attempt
+from learnboard_tui.ledger.storage.index import stored_attempt, stored_breakthrough
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from sqlite3 import Connection
+    from typing import Literal
 
-    from learnboard_tui.ledger.storage.event_types import AttemptEvent, HashName
+    from learnboard_tui.ledger.storage.event_types import AttemptEvent, BreakthroughEvent, HashName
+
+    Occasion = Literal["at_pass", "at_start"]
 
 _MAX_CHECKS = 2000
+_OUTCOME = "check_key, verdict, failures, tests_run, wall, result, session"
 
 
 class CheckOutcome:
     """How one run of a check ended."""
 
-    def __init__(self, check: str, verdict: str, failures: int | None, tests_run: int | None) -> None:
+    def __init__(
+        self,
+        check: str,
+        verdict: str,
+        failures: int | None,
+        tests_run: int | None,
+        wall: str,
+        result: str,
+        session: str,
+    ) -> None:
+        self.wall = wall
+        self.result = result
+        """`pass`, or a hash of the errors."""
+        self.session = session
         self.check = check
         self.verdict = verdict
         self.failures = failures
@@ -83,24 +100,75 @@ class History:
         return [each for (each,) in self._db.execute(query, (file, place, core))]
 
     def last_outcome(self, check: str, branch: str) -> CheckOutcome | None:
-        query = (
-            "SELECT check_key, verdict, failures, tests_run FROM checks"
-            " WHERE check_key = ? AND branch = ? ORDER BY seq DESC LIMIT 1"
-        )
+        query = f"SELECT {_OUTCOME} FROM checks WHERE check_key = ? AND branch = ? ORDER BY seq DESC LIMIT 1"
         row = self._db.execute(query, (check, branch)).fetchone()
         return CheckOutcome(*row) if row else None
 
     def recent_outcomes(self, branch: str) -> list[CheckOutcome]:
         """Those of the last ten checks that ran on this branch."""
-        query = (
-            "SELECT branch, check_key, verdict, failures, tests_run FROM checks ORDER BY seq DESC LIMIT 10"
-        )
+        query = f"SELECT branch, {_OUTCOME} FROM checks ORDER BY seq DESC LIMIT 10"
         return [CheckOutcome(*row) for ran_on, *row in self._db.execute(query) if ran_on == branch]
+
+    def result_before(self, attempt: AttemptEvent) -> str:
+        """What its check last reported in its session, not counting failed fixes; empty if unknown."""
+        query = (
+            "SELECT result FROM checks c INDEXED BY checks_by_time"
+            " WHERE check_key = :check AND ts BETWEEN :ts - 86400 AND :ts AND session = :session"
+            " AND (bare OR trial != '') AND trial != :id"
+            " AND NOT EXISTS (SELECT 1 FROM attempts WHERE id = c.trial AND verdict = 'fail')"
+            " ORDER BY ts DESC, seq DESC LIMIT 1"
+        )
+        row = self._db.execute(query, attempt).fetchone()
+        return str(row[0]) if row else ""
+
+    def results_since(self, attempt: AttemptEvent) -> list[tuple[str, bool]]:
+        """What its check has reported since, oldest first, and whether with this fix or with none."""
+        query = (
+            "SELECT result, NOT bare FROM checks INDEXED BY checks_by_time"
+            " WHERE check_key = :check AND ts > :ts AND (bare OR trial = :id) ORDER BY ts LIMIT 500"
+        )
+        return self._db.execute(query, attempt).fetchall()
+
+    def setup_since(self, moment: float) -> str:
+        """The last command since then by which an agent may have changed packages or services."""
+        query = "SELECT command FROM setups WHERE ts > ? ORDER BY ts DESC LIMIT 1"
+        row = self._db.execute(query, (moment,)).fetchone()
+        return str(row[0]) if row else ""
+
+    def first_pass_after(self, attempt: AttemptEvent) -> str:
+        """The id of the first fix of its session that passed a check of the same kind after it."""
+        query = (
+            "SELECT id FROM attempts INDEXED BY attempts_by_time"
+            " WHERE ts > :ts AND session = :session AND verdict = 'pass' AND kind = :kind ORDER BY ts LIMIT 1"
+        )
+        row = self._db.execute(query, attempt).fetchone()
+        return str(row[0]) if row else ""
+
+    def edited_since(self, moment: float) -> list[str]:
+        return [file for (file,) in self._db.execute("SELECT file FROM edited WHERE ts > ?", (moment,))]
+
+    def is_standing(self, id: str) -> bool:
+        return self._exists("attempts WHERE id = ? AND standing", id)
+
+    def has_run(self, check: str) -> bool:
+        return self._exists("checks WHERE check_key = ?", check)
+
+    def live_in(self, file: str) -> list[AttemptEvent]:
+        inner = "SELECT seq FROM changes WHERE live AND file = ? LIMIT 1000"
+        return self._attempts(f"a.seq IN ({inner})", file, limit=50)
+
+    def live_on_other_branches(self, branch: str) -> list[AttemptEvent]:
+        """Of the newest attempts."""
+        recent = self._attempts("live AND a.seq > (SELECT max(seq) FROM attempts) - 100", limit=30)
+        return [attempt for attempt in recent if attempt["branch"] not in ("", branch)]
 
     def keys_at_wall(self, wall: str) -> set[str]:
         """The different fixes that stand failed with this error."""
         query = "SELECT DISTINCT key FROM attempts WHERE wall = ? AND standing = 1 AND key != '' LIMIT 1000"
         return {key for (key,) in self._db.execute(query, (wall,))}
+
+    def standing_at_wall(self, wall: str, limit: int) -> list[AttemptEvent]:
+        return self._attempts("wall = ? AND standing = 1", wall, limit=limit)
 
     def standing_checks(self) -> list[str]:
         found, check = [], ""
@@ -123,21 +191,24 @@ class History:
                 by_wall.setdefault(wall, {}).setdefault(key, attempt)
         return by_wall
 
-    def fix_that_worked(self, wall: str) -> AttemptEvent | None:
-        query = "SELECT worked FROM breakthroughs WHERE wall = ? AND worked != '' ORDER BY ts DESC LIMIT 1"
-        row = self._db.execute(query, (wall,)).fetchone()
-        return self.attempt(row[0]) if row else None
+    def breakthrough_at(self, wall: str, error: str) -> BreakthroughEvent | None:
+        """The newest with a known fix. Version 0.1 knew a wall by its error."""
+        query = (
+            "SELECT body FROM breakthroughs WHERE wall IN (?, ?) AND worked != '' ORDER BY ts DESC LIMIT 1"
+        )
+        row = self._db.execute(query, (wall, error)).fetchone()
+        return stored_breakthrough(row[0]) if row else None
 
     def was_told_of(self, attempt: str, session: str) -> bool:
         return self._exists("hits WHERE attempt = ? AND session = ?", attempt, session)
 
-    def examined_files(self) -> list[tuple[str, str]]:
-        """Each file with a live attempt, and its stamp when it was last seen to hold none."""
-        return self._db.execute("SELECT file, stamp FROM examined").fetchall()
+    def examined_files(self, when: Occasion) -> list[tuple[str, str]]:
+        """Each file that has had a live attempt, and its stamp when such an occasion last found nothing."""
+        return self._db.execute(f"SELECT file, {when} FROM examined").fetchall()
 
-    def mark_examined(self, stamps: Iterable[tuple[str, str, str]]) -> None:
+    def mark_examined(self, when: Occasion, stamps: Iterable[tuple[str, str, str]]) -> None:
         """Each is a file, its stamp as `examined_files` gave it, and its stamp now."""
-        self._db.executemany("UPDATE examined SET stamp = ?3 WHERE file = ?1 AND stamp = ?2", stamps)
+        self._db.executemany(f"UPDATE examined SET {when} = ?3 WHERE file = ?1 AND {when} = ?2", stamps)
 
     def _exists(self, rows: str, *values: object) -> bool:
         return self._db.execute(f"SELECT 1 FROM {rows} LIMIT 1", values).fetchone() is not None

@@ -45,6 +45,8 @@ def safe_states(db: Connection, now: float) -> Iterator[NewEvent]:
 
 
 def totals(db: Connection, now: float) -> Iterator[NewEvent]:
+    for moment, command in db.execute("SELECT * FROM setups ORDER BY ts DESC LIMIT 1").fetchall():
+        yield new_event("session", moment, setup=command)
     for rows in _batches(db, f"SELECT * FROM sessions ORDER BY ended DESC LIMIT {_MAX_SESSIONS}"):
         yield new_event("totals", now, sessions=rows)
     yield new_event("totals", now, days=[row for rows in _batches(db, "SELECT * FROM days") for row in rows])

@@ -126,9 +126,16 @@ def _attempt(db: Connection, attempt: str, minimum: int, read_only: bool = False
 
 
 def dead_ends(db: Connection, minimum: int, read_only: bool, limit: int) -> list[Attempt]:
+    """Those whose check has not passed since, and at whose places no later fix has passed its tests."""
+    moved_on = (
+        "SELECT 1 FROM changes mine JOIN changes later USING (file, place)"
+        " JOIN attempts b ON b.seq = later.seq"
+        " WHERE mine.seq = a.seq AND later.seq > a.seq AND b.verdict = 'pass' AND b.kind IN ('test', a.kind)"
+    )
     query = (
         "SELECT id, key FROM attempts a INDEXED BY attempts_by_time"
-        f" WHERE a.live OR key = '' AND {_FAILED} ORDER BY ts DESC, seq DESC"
+        f" WHERE a.live AND a.standing AND NOT EXISTS ({moved_on}) OR key = '' AND {_FAILED}"
+        " ORDER BY ts DESC, seq DESC"
     )
     newest: dict[str, str] = {}
     for attempt, key in db.execute(query):
@@ -136,6 +143,11 @@ def dead_ends(db: Connection, minimum: int, read_only: bool, limit: int) -> list
             break
         newest.setdefault(key or attempt, attempt)
     return [found for attempt in newest.values() if (found := _attempt(db, attempt, minimum, read_only))]
+
+
+def newest_session(db: Connection) -> str:
+    row = db.execute("SELECT session FROM sessions ORDER BY ended DESC, rowid DESC LIMIT 1").fetchone()
+    return str(row[0]) if row else ""
 
 
 def hits(
@@ -221,6 +233,7 @@ def breakthroughs(db: Connection, wall: str, minimum: int, limit: int | None) ->
             time=event["ts"],
             failed=tuple(found for attempt in event["failed"] if (found := _attempt(db, attempt, minimum))),
             worked=_attempt(db, event["worked"], minimum),
+            setup=event["setup"],
         )
         for event in events
     ]

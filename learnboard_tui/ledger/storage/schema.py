@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from learnboard_tui.ledger.storage.events import fixed_places
+from learnboard_tui.ledger.storage.events import fixed_places, reason_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
         TotalsEvent,
     )
 
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 # An attempt is `live` while a repeat of it matters, and `standing` until its check passes.
 # `safe` holds code that may always come back (no check named), or that passed the named check.
 SCHEMA = """
@@ -31,7 +31,7 @@ CREATE TABLE progress (offset, lines, bookmark, newer, compacted);
 INSERT INTO progress VALUES (0, 0, '', 0, 0);
 CREATE TABLE attempts (
     seq INTEGER PRIMARY KEY, id TEXT UNIQUE, ts, session, verdict, key, check_key, wall, imported,
-    live, standing, retired_at, retired_why, retired_by);
+    live, standing, retired_at, retired_why, retired_by, kind);
 CREATE INDEX attempts_by_time ON attempts (ts);
 CREATE INDEX attempts_by_key ON attempts (key, live);
 CREATE INDEX attempts_by_wall ON attempts (wall, standing);
@@ -45,9 +45,14 @@ CREATE INDEX changes_by_core ON changes (file, place, core, seq) WHERE live;
 CREATE INDEX changes_by_shape ON changes (file, shape, seq) WHERE live;
 CREATE INDEX changes_by_outline ON changes (file, outline, seq) WHERE live;
 CREATE TABLE safe (file, place, core, check_key, PRIMARY KEY (file, place, core, check_key)) WITHOUT ROWID;
-CREATE TABLE examined (file PRIMARY KEY, stamp) WITHOUT ROWID;
-CREATE TABLE checks (seq INTEGER PRIMARY KEY, ts, branch, check_key, verdict, failures, tests_run);
+CREATE TABLE examined (file PRIMARY KEY, at_pass, at_start) WITHOUT ROWID;
+CREATE TABLE edited (file PRIMARY KEY, ts) WITHOUT ROWID;
+CREATE TABLE setups (ts PRIMARY KEY, command) WITHOUT ROWID;
+CREATE TABLE checks (
+    seq INTEGER PRIMARY KEY, ts, branch, check_key, verdict, failures, tests_run,
+    session, wall, result, trial, bare);
 CREATE INDEX checks_by_key ON checks (check_key, branch);
+CREATE INDEX checks_by_time ON checks (check_key, ts);
 CREATE TABLE hits (id TEXT UNIQUE, ts, kind, attempt, session, file, body);
 CREATE INDEX hits_by_time ON hits (ts);
 CREATE INDEX hits_by_attempt ON hits (attempt, session);
@@ -65,8 +70,16 @@ _FIX_COLUMNS = {"pass": "fixes_passed", "fail": "fixes_failed"}
 def apply(db: Connection, event: LogEvent, line: str) -> None:
     """`line` is the event's JSON, which is kept for the kinds that are read back whole."""
     match event["type"]:
-        case "session" | "edit":
+        case "session":
             _session(db, event)
+            if event["setup"]:
+                db.execute("INSERT OR IGNORE INTO setups VALUES (:ts, :setup)", event)
+        case "edit":
+            _session(db, event)
+            db.executemany(
+                "INSERT OR REPLACE INTO edited VALUES (?, ?)",
+                [(file, event["ts"]) for file in event["files"]],
+            )
         case "check":
             _check(db, event)
         case "attempt":
@@ -111,8 +124,9 @@ def _check(db: Connection, event: CheckEvent) -> None:
     _session(db, event)
     _tally(db, event["ts"], "passes" if event["verdict"] == "pass" else "failures")
     db.execute(
-        "INSERT INTO checks VALUES (NULL, :ts, :branch, :check, :verdict, :failures, :tests_run)",
-        event,
+        "INSERT INTO checks VALUES (NULL, :ts, :branch, :check, :verdict, :failures, :tests_run,"
+        " :session, :wall, :result, :trial, :bare)",
+        {**event, "result": "pass" if event["verdict"] == "pass" else event["error"] or event["wall"]},
     )
     for check in event["settles"]:
         db.execute("UPDATE attempts SET standing = 0 WHERE standing AND check_key = ?", (check,))
@@ -132,7 +146,7 @@ def _attempt(db: Connection, event: AttemptEvent, line: str) -> None:
     failed = event["verdict"] == "fail" and not receipt
     live = failed and bool(event["key"])
     seq = db.execute(
-        "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             *(
                 event["id"],
@@ -147,6 +161,7 @@ def _attempt(db: Connection, event: AttemptEvent, line: str) -> None:
             live,
             failed and not event["settled"],
             *((receipt["ts"], receipt["reason"], receipt["command"]) if receipt else (None, None, None)),
+            event["kind"],
         ),
     ).lastrowid
     db.execute("INSERT INTO bodies VALUES (?, ?, ?)", (seq, event["signature"], line))
@@ -165,7 +180,9 @@ def _attempt(db: Connection, event: AttemptEvent, line: str) -> None:
             row = [change["file"], change["place"], change["core"], change["shape"], change["outline"]]
             db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", (seq, *row, live))
             if live:
-                db.execute("INSERT OR REPLACE INTO examined VALUES (?, ?)", (change["file"], event["id"]))
+                db.execute(
+                    "INSERT OR REPLACE INTO examined VALUES (?1, ?2, ?2)", (change["file"], event["id"])
+                )
     if live:
         _disarm_if_safe(db, seq)
 
@@ -203,7 +220,7 @@ def _retire(db: Connection, event: RetireEvent) -> None:
             db.execute(
                 "UPDATE attempts SET standing = 0, retired_at = ?, retired_why = ?, retired_by = ?"
                 " WHERE seq = ?",
-                (event["ts"], event["reason"], event["command"], found[0]),
+                (event["ts"], reason_of(event), event["command"], found[0]),
             )
 
 

@@ -44,12 +44,15 @@ class EditedFile:
 class JudgedFile:
     """What a check made of an edited file, which later checks use until the next edit."""
 
-    def __init__(self, file: str, agent: str, nonce: str, changes: list[PlaceChange], diff: str) -> None:
+    def __init__(
+        self, file: str, agent: str, nonce: str, changes: list[PlaceChange], diff: str, text_hash: str
+    ) -> None:
         self.file = file
         self.agent = agent
         self.nonce = nonce
         self.changes = changes
         self.diff = diff
+        self.text_hash = text_hash
 
 
 class SessionFiles:
@@ -110,7 +113,14 @@ class SessionFiles:
 
     def judged(self) -> list[JudgedFile]:
         return [
-            JudgedFile(header["file"], header["agent"], header["nonce"], header["changes"], header["diff"])
+            JudgedFile(
+                header["file"],
+                header["agent"],
+                header["nonce"],
+                header["changes"],
+                header["diff"],
+                header.get("text_hash", ""),
+            )
             for header, _ in self._mine("judged")
         ]
 
@@ -127,8 +137,31 @@ class SessionFiles:
         entry = self._take("retry", "")
         return str(entry[0].get("attempt", "")) if entry else ""
 
+    def watch(self, key: str, texts: dict[str, str | None], *, sees_all: bool) -> None:
+        """Keep the texts from before a command. With `sees_all`, any other file is as it was committed."""
+        self._write("watch", key, {"files": list(texts), "sees_all": sees_all}, list(texts.values()))
+
+    def unwatch(self, key: str) -> tuple[dict[str, str | None], bool] | None:
+        entry = self._take("watch", key)
+        return entry and (dict(zip(entry[0]["files"], entry[1], strict=True)), entry[0]["sees_all"])
+
+    def has_run_script(self, key: str) -> bool:
+        """Whether this session ran the script before; from now on it has."""
+        if os.path.exists(self._path("script", key)):
+            return True
+        self._write("script", key, {}, [])
+        return False
+
     def start_run(self, key: str, command: str, cwd: str) -> None:
-        self._write("run", key, {"code": self._code_now()}, [command, cwd])
+        code, edits = self._state()
+        self._write("run", key, {"code": code, "edits": edits}, [command, cwd])
+
+    def run_saw_no_edit(self, key: str) -> tuple[str, str] | None:
+        """Its command and folder, if it is under way and no tool has edited a file since it started."""
+        entry = self._read(self._path("run", key))
+        if entry is None or len(entry[1]) != 2 or entry[0].get("edits") != self._state()[1]:
+            return None
+        return entry[1][0] or "", entry[1][1] or ""
 
     def running(self, key: str) -> str:
         entry = self._read(self._path("run", key))
@@ -139,7 +172,7 @@ class SessionFiles:
         entry = self._take("run", key)
         if entry is None or len(entry[1]) != 2:
             return True, ""
-        return entry[0].get("code") == self._code_now(), entry[1][1] or ""
+        return entry[0].get("code") == self._state()[0], entry[1][1] or ""
 
     def sweep(self) -> None:
         """Delete what sessions left behind days ago."""
@@ -151,10 +184,12 @@ class SessionFiles:
 
                 shutil.rmtree(entry.path, ignore_errors=True)
 
-    def _code_now(self) -> str:
+    def _state(self) -> tuple[str, str]:
+        """Hashes of the session's files on disk, and of its edits to them."""
         entries = self._mine("edited", texts=False) + self._mine("judged", texts=False)
         files = sorted({header["file"] for header, _ in entries})
-        return codec.digest(*(f"{file}{stamp(os.path.join(self._project.root, file))}" for file in files))
+        code = codec.digest(*(f"{file}{stamp(os.path.join(self._project.root, file))}" for file in files))
+        return code, codec.digest(*sorted({str(header.get("nonce")) for header, _ in entries}))
 
     def _mine(self, kind: str, *, texts: bool = True) -> list[_Stored]:
         entries = [self._read(os.path.join(self._folder, name), texts) for name in self._names(kind)]

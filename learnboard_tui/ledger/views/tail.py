@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui import codec
+from learnboard_tui.ledger.records import why_retired
 from learnboard_tui.ledger.storage import events
 from learnboard_tui.ledger.storage.log import Log, bookmark, whole_lines
 from learnboard_tui.project import Project
@@ -95,6 +96,8 @@ def _entry(line: bytes) -> TailLine | None:
 def _describe(event: LogEvent) -> tuple[str, str]:
     if event["type"] == "safe" or event["type"] == "totals":
         return "plain", ""
+    if event["type"] == "session" and event["setup"]:
+        return "plain", f"set up: {event['setup']}"
     if event["type"] == "session":
         return "plain", f"{event['client']} session: {event['source'] or 'startup'}"
     if event["type"] == "edit":
@@ -112,10 +115,10 @@ def _describe(event: LogEvent) -> tuple[str, str]:
         }.get(event["verdict"], ("plain", "is pending"))
         return tone, f"fix {word} in {where}"
     if event["type"] == "retire":
-        why = "unblocked" if event["reason"] == "unblocked" else f"in place when {event['command']} passed"
+        why = why_retired(events.reason_of(event), event["command"])
         return "plain", f"retired {counted(len(event['attempts']), 'failed fix', 'failed fixes')}: {why}"
     if event["type"] == "wall":
-        return "alert", f"wall: {event['tries']} different fixes, one error: {event['signature']}"
+        return "alert", f"wall: {event['tries']} different fixes, one failure: {event['signature']}"
     if event["type"] == "breakthrough":
         return "good", f"through the wall: {event['signature']}"
     where = events.name_places([(event["file"], place) for place in event["places"]]) or event["file"]

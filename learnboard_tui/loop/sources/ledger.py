@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from learnboard_tui.ledger.storage.log import LOG_NAME
 from learnboard_tui.project import Project
 
 _TIMEOUT_SECONDS = 1.5
@@ -20,13 +22,15 @@ class Warnings(NamedTuple):
 
 
 def warnings(project: Project) -> Warnings:
+    has_own = os.path.lexists(os.path.join(project.shared_dir, LOG_NAME))
+    if not has_own and not os.path.lexists(os.path.join(project.root, ".regressionledger")):
+        return Warnings()
     from learnboard_tui.ledger.reader import Ledger
     from learnboard_tui.ledger.views.briefing_lines import dead_end_line, wall_line
 
     with Ledger(project, budget=_TIMEOUT_SECONDS) as ledger:
         walls, dead_ends = ledger.walls(standing=True, limit=_MAX_LINES), ledger.dead_ends(_MAX_LINES)
-        count = len(dead_ends) if len(dead_ends) < _MAX_LINES else max(ledger.counts().blocking, _MAX_LINES)
-    return Warnings(tuple(map(wall_line, walls)), tuple(map(dead_end_line, dead_ends)), count)
+    return Warnings(tuple(map(wall_line, walls)), tuple(map(dead_end_line, dead_ends)), len(dead_ends))
 
 
 def outcomes(project: Project, sessions: Iterable[str]) -> dict[str, bool]:

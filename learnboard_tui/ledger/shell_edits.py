@@ -1,0 +1,120 @@
+"""Edits made through the shell, learned from the files before and after the command.
+
+Only the files that the command mentions are looked at, so the cost does not grow with the project.
+"""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui.ledger.edits import FileEdit, NotSourceError, read_source
+from learnboard_tui.ledger.recorder import Decision, Recorder
+from learnboard_tui.ledger.source import tracked_files
+from learnboard_tui.shell.writes import Writes, may_write
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learnboard_tui.project import Project
+
+# A change to more files than this is a mechanical one, and no fix.
+_MAX_FILES = 60
+_STATUS_TIMEOUT_SECONDS = 0.5
+_PATH = r"(?<![\w./@+*-])(?:[ab]/(?=\S))?([\w./@+*-]{0,200}[\w*]\.[A-Za-z]\w{0,7})(?![\w(])"
+_WALKS = ("glob", "walk", "readdir", "listdir", "iterdir", "argv")
+
+
+class ShellEdits:
+    """One command of one session. `key` joins its start to its end."""
+
+    def __init__(self, recorder: Recorder, key: str) -> None:
+        self._recorder, self._project, self._key = recorder, recorder.project, key
+
+    def before(self, writes: Writes) -> Decision:
+        """Deny a repeat that can be foreseen; else put aside the text of the files that may change."""
+        files, is_open_ended = _candidates(self._project, writes)
+        if writes.is_foreseen and not writes.sets_up:
+            edits = [FileEdit(each.path, each.rewrite) for each in writes.named if each.rewrite]
+            if (decision := self._recorder.judge_edits(edits, notes=False)).deny:
+                return decision
+        # Beside git or a formatter, a file that is not named may have been changed by either.
+        listed = self._uncommitted() if is_open_ended and not writes.brings_code else None
+        files = list(dict.fromkeys([*files, *(listed or ())]))
+        texts = _texts(self._project, files) if len(files) <= _MAX_FILES else {}
+        self._recorder.scratch.watch(
+            self._key, texts, sees_all=bool(listed is not None and len(files) <= _MAX_FILES)
+        )
+        return Decision()
+
+    def after(self) -> str:
+        """Record what changed. Returns a note if that repeats a failed fix."""
+        watched = self._recorder.scratch.unwatch(self._key)
+        if watched is None:
+            return ""
+        before, sees_all = watched
+        if sees_all and (new := [file for file in self._uncommitted() or () if file not in before]):
+            from learnboard_tui.ledger.source.working_tree import committed_texts
+
+            committed = committed_texts(self._project.root, new) if len(new) <= _MAX_FILES else None
+            before |= {} if committed is None else {file: committed.get(file) for file in new}
+        after = _texts(self._project, list(before))
+        texts = {file: (before[file], text) for file, text in after.items() if text != before[file]}
+        return self._recorder.observe(texts, run=self._key)
+
+    def _uncommitted(self) -> list[str] | None:
+        from learnboard_tui.ledger.source.listing import uncommitted
+
+        status = uncommitted(self._project, _STATUS_TIMEOUT_SECONDS)
+        return status and [file for file in status[1] if tracked_files.is_followed(self._project, file)]
+
+
+def _candidates(project: Project, writes: Writes) -> tuple[list[str], bool]:
+    """The followed files that the line names or its programs mention, and whether it may write others."""
+    paths, is_open_ended = [each.path for each in writes.named], writes.is_open_ended
+    programs = list(writes.programs)
+    for script, directory in writes.scripts:
+        text = _texts_at([script]).get(script) or ""
+        programs += [(text, directory)] if may_write(text) or "\n+++ " in text else []
+    for code, directory in programs:
+        import re
+
+        found = [os.path.join(directory, path) for path in dict.fromkeys(re.findall(_PATH, code))]
+        # A word such as `os.path` is no file, but a new file has a suffix that we know.
+        mentioned = [path for path in found[:400] if tracked_files.is_code(path) or os.path.isfile(path)]
+        is_open_ended = (
+            is_open_ended or not any(map(os.path.isfile, mentioned)) or any(w in code for w in _WALKS)
+        )
+        paths += mentioned
+    files: list[str] = []
+    for path in paths:
+        if "*" in path and "**" not in path:
+            from glob import iglob
+            from itertools import islice
+
+            files += islice(iglob(path), _MAX_FILES + 1)
+        else:
+            is_open_ended = is_open_ended or "*" in path
+            files.append(path)
+    relative = (tracked_files.relative(project, path) for path in files)
+    return [file for file in relative if file and _is_work(project, file)], is_open_ended
+
+
+def _is_work(project: Project, file: str) -> bool:
+    """A command's output that is sent to a file is no edit."""
+    is_output = tracked_files.suffix_of(file) in (".out", ".err", ".tmp", ".diff", ".patch")
+    return tracked_files.is_followed(project, file) and not tracked_files.is_litter(file) and not is_output
+
+
+def _texts(project: Project, files: list[str]) -> dict[str, str | None]:
+    found = _texts_at([os.path.join(project.root, file) for file in files])
+    return {file: found[path] for file in files if (path := os.path.join(project.root, file)) in found}
+
+
+def _texts_at(paths: list[str]) -> dict[str, str | None]:
+    """Without what is no source file."""
+    texts = {}
+    for path in paths:
+        try:
+            texts[path] = read_source(path)
+        except (NotSourceError, OSError, ValueError):
+            continue
+    return texts

@@ -1,0 +1,123 @@
+"""Finding files across the project. Each answer is None when it cannot be had in time."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+
+from learnboard_tui.git import ask_git
+from learnboard_tui.ledger.source import tracked_files
+from learnboard_tui.ledger.source.working_tree import WorkingTree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learnboard_tui.project import Project
+
+# About 20,000 files. Beyond that, asking git for its status would slow every failing check.
+_MAX_INDEX_BYTES = 2 << 20
+_MAX_WALKED = 2000
+
+
+def is_large(project: Project) -> bool:
+    try:
+        return os.path.getsize(os.path.join(project.git_common_dir or "\0", "index")) > _MAX_INDEX_BYTES
+    except (OSError, ValueError):
+        return False
+
+
+def uncommitted(project: Project, timeout: float) -> tuple[str, list[str]] | None:
+    """The commit that is checked out, if any, and the files that differ from it."""
+    if project.git_common_dir is None:
+        files = _walk(project.root)
+        return None if files is None else ("", files)
+    if is_large(project):
+        return None
+    flags = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-z", "-uall")
+    status = ask_git(project.root, "status", *flags, "--ignore-submodules=dirty", ".", timeout=timeout)
+    if status is None:
+        return None
+    commit, files, prefix = "", [], _prefix(project.root)
+    for entry in _split(status):
+        if entry.startswith("# branch.oid ") and "(" not in entry:
+            commit = entry.rpartition(" ")[2]
+        elif fields := {"1": 8, "u": 10, "?": 1}.get(entry[0]):
+            files.append(entry.split(" ", fields)[-1].removeprefix(prefix))
+    return commit, _without_litter(files)
+
+
+def differing_from(project: Project, commit: str, timeout: float) -> list[str] | None:
+    """The files that are not as in this commit, new ones included."""
+    if not re.fullmatch("[0-9a-f]{40,64}", commit):
+        return None
+    flags = ("--name-only", "--relative", "--no-renames", "-z")
+    changed = ask_git(project.root, "diff", *flags, commit, "--", timeout=timeout)
+    new = ask_git(project.root, "ls-files", "-z", "--others", "--exclude-standard", timeout=timeout)
+    return None if changed is None or new is None else _without_litter(_split(changed + new))
+
+
+def commit_at(project: Project, moment: float, timeout: float) -> str:
+    found = ask_git(project.root, "rev-list", "-1", f"--before={int(moment)}", "HEAD", timeout=timeout)
+    return (found or b"").decode("ascii", "replace").strip()
+
+
+def touched_since(project: Project, moment: float, timeout: float) -> list[str] | None:
+    """The files that were written or deleted after this time, whether or not they differ."""
+    if project.git_common_dir is None:
+        files = _walk(project.root)
+    else:
+        listed = ask_git(project.root, "ls-files", "-z", "-co", "--exclude-standard", timeout=timeout)
+        files = None if listed is None else _split(listed)
+    if files is None:
+        return None
+    return _without_litter([file for file in files if was_touched(project, file, moment)])
+
+
+def was_touched(project: Project, file: str, moment: float) -> bool:
+    try:
+        status = os.lstat(f"{project.root}/{file}")
+    except (OSError, ValueError):
+        return True
+    return max(status.st_mtime, status.st_ctime) > moment
+
+
+def mentioning(project: Project, words: set[str], timeout: float) -> list[str] | None:
+    """The files in which one of these occurs as a whole word."""
+    if project.git_common_dir is None:
+        files, tree = _walk(project.root), WorkingTree(project)
+        if files is None:
+            return None
+        return [file for file in files if not words.isdisjoint(re.findall(r"\w+", tree.text(file) or ""))]
+    flags = ("-l", "-z", "-w", "-F", "-I", "--untracked", "--no-full-name", "--no-color", "-f", "-")
+    given = "\n".join(words).encode("utf-8", "replace")
+    deadline = time.monotonic() + timeout
+    # git exits with 1 when nothing matches.
+    found = ask_git(project.root, "grep", *flags, given=given, timeout=timeout) or b""
+    return None if time.monotonic() >= deadline else _without_litter(_split(found))
+
+
+def _split(listing: bytes) -> list[str]:
+    return [name for name in listing.decode("utf-8", "replace").split("\0") if name]
+
+
+def _without_litter(files: list[str]) -> list[str]:
+    return [file for file in files if not tracked_files.is_litter(file)]
+
+
+def _prefix(root: str) -> str:
+    """The project's folder within its repository, with a closing slash; git's status starts with it."""
+    top = root
+    while not os.path.lexists(os.path.join(top, ".git")) and top != os.path.dirname(top):
+        top = os.path.dirname(top)
+    return "" if top == root else os.path.relpath(root, top).replace(os.sep, "/") + "/"
+
+
+def _walk(root: str) -> list[str] | None:
+    found: list[str] = []
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if not tracked_files.is_litter(f"{name}/file")]
+        base = os.path.relpath(folder, root).replace(os.sep, "/") + "/"
+        found += [base.removeprefix("./") + name for name in names]
+        if len(found) > _MAX_WALKED:
+            return None
+    return _without_litter(found)
