@@ -13,10 +13,14 @@ import sys
 from learnboard_tui import codec
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import HookEvent, PayloadError, Reply
+from learnboard_tui.deadline import exit_after
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import Project
 
 MAX_PAYLOAD_BYTES = 32 << 20
+DEADLINE_SECONDS = 8.0
+"""Under the timeout that is installed with each hook."""
+_TOO_SLOW = f"The hook took over {DEADLINE_SECONDS:g} s, so the call was skipped."
 # Modules in `handlers/`, each with `handle(project, event) -> Reply`.
 # They are names, so that a call imports only those it needs.
 HANDLERS = {
@@ -36,6 +40,7 @@ HANDLERS = {
 def main() -> None:
     try:
         client = sys.argv[1] if len(sys.argv) > 1 else ""
+        exit_after(DEADLINE_SECONDS, lambda: hook_faults.log_fault(None, client, TimeoutError(_TOO_SLOW)))
         gc.disable()  # The process is too short-lived for a collection to pay.
         answer = respond(client, _read_payload())
         sys.stdout.buffer.write(answer)

@@ -31,6 +31,7 @@ COMMANDS = {
     "review": "loop",
     "stats": "stats",
     "backup": "backup",
+    "mask": "mask",
     "config": "config",
     "mcp": "mcp",
     "completion": "completion",

@@ -137,11 +137,13 @@ class Ledger:
         file = self._file(file)
         return _newest(self._both(lambda db, _: queries.walls(db, standing, file, limit)))[:limit]
 
-    def dead_ends(self, limit: int = 20) -> list[Attempt]:
+    def dead_ends(self, limit: int = 20, *, settled: bool = False) -> list[Attempt]:
         """For a briefing: fixes that failed and were given up, or that still stand failing in the newest
-        session. One for each different trial, and only until its check passes."""
+        session. One for each different trial, and unless `settled` only until its check passes."""
         minimum = self.project.settings.min_failures
-        failed = _newest(self._both(lambda db, read_only: queries.dead_ends(db, minimum, read_only, limit)))
+        failed = _newest(
+            self._both(lambda db, read_only: queries.dead_ends(db, minimum, read_only, limit, settled))
+        )
         if not failed:
             return []
         from learnboard_tui.ledger.source.in_place import is_in_place

@@ -66,7 +66,7 @@ def test_without_a_ledger(root, cli, command):
 
 def test_show(root, cli, agent, monkeypatch):
     assert cli("ledger", "show").out.count("fail, blocks") == 4
-    assert [each["tries"] for each in cli("ledger", "show", "--by-error", "--json").json] == [1, 3]
+    assert [each["tries"] for each in cli("ledger", "show", "--by-error", "--json").json] == [4]
     assert cli("ledger", "show", "--hits", "--json").json[0]["cause"]["places"] == [
         {"file": "app.py", "place": "f"}
     ]

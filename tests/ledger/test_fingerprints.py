@@ -186,7 +186,8 @@ def test_any_text_has_a_steady_fingerprint(suffix, text):
 
 
 SAMPLES = {
-    ".py": "import a\nclass B:\n    x = 1\n    def f(self):\n        if a:\n            g('한')\n        g('한')\n",
+    ".py": "import a\nclass B:\n    x = 1\n    def f(self):\n"
+    "        if a:\n            g('한')\n        g('한')\n",
     ".go": "package a\n//go:noinline\nfunc F() {\n\tif a {\n\t\tg(1)\n\t}\n\tg(1)\n}\nvar x = 1\n",
     ".ts": "const a = {\n  f: () => 1,\n  b: 2,\n};\nexport function g() {\n  h(a);\n  h(a);\n}\n",
     ".yml": "a: a\nb:\n  - a\n  - b: a\n",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import time
 
 from learnboard_tui.git import ask_git
 from learnboard_tui.ledger.source import tracked_files
@@ -90,10 +89,8 @@ def mentioning(project: Project, words: set[str], timeout: float) -> list[str] |
         return [file for file in files if not words.isdisjoint(re.findall(r"\w+", tree.text(file) or ""))]
     flags = ("-l", "-z", "-w", "-F", "-I", "--untracked", "--no-full-name", "--no-color", "-f", "-")
     given = "\n".join(words).encode("utf-8", "replace")
-    deadline = time.monotonic() + timeout
-    # git exits with 1 when nothing matches.
-    found = ask_git(project.root, "grep", *flags, given=given, timeout=timeout) or b""
-    return None if time.monotonic() >= deadline else _without_litter(_split(found))
+    found = ask_git(project.root, "grep", *flags, given=given, timeout=timeout, also_fine=1)
+    return None if found is None else _without_litter(_split(found))
 
 
 def _split(listing: bytes) -> list[str]:

@@ -125,16 +125,17 @@ def _attempt(db: Connection, attempt: str, minimum: int, read_only: bool = False
     return next(iter(_attempts(db, "a.id = :id", {"id": attempt}, minimum, read_only)), None)
 
 
-def dead_ends(db: Connection, minimum: int, read_only: bool, limit: int) -> list[Attempt]:
-    """Those whose check has not passed since, and at whose places no later fix has passed its tests."""
+def dead_ends(db: Connection, minimum: int, read_only: bool, limit: int, settled: bool) -> list[Attempt]:
+    """Unless `settled`, those whose check still fails, and at whose places no later fix has passed."""
     moved_on = (
         "SELECT 1 FROM changes mine JOIN changes later USING (file, place)"
         " JOIN attempts b ON b.seq = later.seq"
         " WHERE mine.seq = a.seq AND later.seq > a.seq AND b.verdict = 'pass' AND b.kind IN ('test', a.kind)"
     )
+    is_open = "1" if settled else f"a.standing AND NOT EXISTS ({moved_on})"
     query = (
         "SELECT id, key FROM attempts a INDEXED BY attempts_by_time"
-        f" WHERE a.live AND a.standing AND NOT EXISTS ({moved_on}) OR key = '' AND {_FAILED}"
+        f" WHERE a.live AND {is_open} OR key = '' AND {_FAILED}"
         " ORDER BY ts DESC, seq DESC"
     )
     newest: dict[str, str] = {}

@@ -38,7 +38,7 @@ def data(ledger: Ledger) -> dict[str, Any]:
         "breakthroughs": ledger.breakthroughs(limit=_ROWS),
         "hits": ledger.hits(limit=_ROWS),
         "files": ledger.files(_ROWS),
-        "dead_ends": ledger.dead_ends(_ROWS),
+        "dead_ends": ledger.dead_ends(_ROWS, settled=True),
     }
     return {"project": ledger.project.name, **{name: to_json(part) for name, part in parts.items()}}
 
@@ -49,7 +49,7 @@ def markdown(ledger: Ledger) -> str:
         lines += ["", f"## {table.title}", ""]
         rows = [table.headers, ("---",) * len(table.headers), *table.rows]
         lines += ["| " + " | ".join(_escaped(cell) for cell in row) + " |" for row in rows]
-    dead_ends = ledger.dead_ends(_ROWS)
+    dead_ends = ledger.dead_ends(_ROWS, settled=True)
     lines += ["", "## Dead ends"] if dead_ends else []
     for attempt in dead_ends:
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", attempt.diff))])
@@ -76,7 +76,7 @@ def html_page(ledger: Ledger) -> str:
         for tag, row in [("th", table.headers), *(("td", row) for row in table.rows)]:
             parts.append(f"<tr>{''.join(tagged(tag, cell) for cell in row)}</tr>")
         parts.append("</table>")
-    dead_ends = ledger.dead_ends(_ROWS)
+    dead_ends = ledger.dead_ends(_ROWS, settled=True)
     parts += ["<h2>Dead ends</h2>"] if dead_ends else []
     for attempt in dead_ends:
         parts += [tagged("h3", attempt.where), tagged("p", _caption(attempt))]
