@@ -11,6 +11,7 @@ import click
 
 from learnboard_tui.agents.install.clients import CLIENTS, Client
 from learnboard_tui.cli.common import confirm_at_terminal, current_project, json_option, print_json, say, warn
+from learnboard_tui.cli.learn import learn_after_init
 from learnboard_tui.project import Project
 from learnboard_tui.text import counted, one_line
 
@@ -32,6 +33,7 @@ def init(agents: tuple[str, ...], warn_only: bool, preview: bool, as_json: bool)
     """Set this project up: the notebook, and your agents' hooks and MCP server.
 
     Whatever else is in the agents' settings is kept, and it is safe to run again.
+    It ends with a quick `learn`.
     """
     from learnboard_tui.agents.install.setup import install
 
@@ -45,8 +47,13 @@ def init(agents: tuple[str, ...], warn_only: bool, preview: bool, as_json: bool)
     report = install(project, clients, warn=warn_only, preview=preview)
     if not agents and not found:
         report.notes.append("No agent was found, so Claude Code is assumed; --agent names another.")
+    if as_json:
+        learned = None if preview else learn_after_init(project, quiet=True)
+        return _show(project, report, as_json, "", learned=learned)
     status = _show(project, report, as_json, "would be " if preview else "")
-    if report.agents and not as_json and not preview:
+    if not preview:
+        learn_after_init(project, quiet=False)
+    if report.agents and not preview:
         say("\nNext:")
         for step in (
             *report.approvals,
@@ -110,9 +117,9 @@ def _confirm_lifting_denials(project: Project) -> None:
             confirm_at_terminal("In warn mode, a fix that already failed is no longer denied. Switch?")
 
 
-def _show(project: Project, report: Report, as_json: bool, tense: str = "") -> int:
+def _show(project: Project, report: Report, as_json: bool, tense: str = "", **more: object) -> int:
     if as_json:
-        print_json({"root": project.root, **dataclasses.asdict(report)})
+        print_json({"root": project.root, **dataclasses.asdict(report), **more})
     else:
         say(f"In {one_line(project.root)}:")
         for file in report.files:

@@ -51,6 +51,11 @@ class Call:
         ]
 
     @property
+    def is_certain(self) -> bool:
+        """False for a fallback, and for a call that an `if` guards."""
+        return self.step.joiner != "||" and self.step.words[0] not in ("then", "else")
+
+    @property
     def hides_errors(self) -> bool:
         return any(operator.startswith(("2", "&")) for operator, _ in self.step.redirects)
 

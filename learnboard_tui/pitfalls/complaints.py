@@ -26,7 +26,7 @@ _SH = r"(?:\S*[/\\])?-?(?:ba|da|k|a)?sh(?:\.exe)?: (?:(?:eval|-c): )?(?:line )?(
 # What tools put before a complaint: their name, "error:", or both. Quoted source has other things there.
 _LEAD = (
     r"(?:(?:\S*/)?(?P<by>[A-Za-z][\w.-]*)(?: [a-z][\w-]*){0,2}: )?"
-    r"(?: ?\[?(?:[\w-]+ )?(?:error|fatal|ERR!|ERR_\w+)(?: \w+\d)?[\]:]? +)?"
+    r"(?: ?\[?(?:[\w-]+ )?(?:\w*error|fatal|ERR!|ERR_\w+)(?: \w+\d)?[\]:]? +)?"
 )
 _REFUSED = r"(?:unknown|unrecogni[sz]ed|invalid|illegal|bad|no such|unexpected|unsupported)"
 # The form, lower-case text of which one must be in the line, and the pattern of the line's start.

@@ -98,7 +98,9 @@ class Pitfall:
     def is_proven(self) -> bool:
         if self.kind == LINT:
             return len(self.sessions) >= 3
-        return len(self.sessions) >= 2 if self.kind == STANDING else self.count >= 2
+        if self.kind == STANDING:
+            return len(self.sessions) >= 2
+        return self.count >= 2
 
     @property
     def subject(self) -> str:
@@ -135,7 +137,8 @@ class Pitfall:
             return f"{name} fails in this shell. {advice}"
         place = f"in `{mistake.directory}`" if mistake.directory else "here"
         place = "at the project's root" if mistake.form == forms.SCRIPT and place == "here" else place
-        remedy = f" `{self.worked}` worked." if self.worked else ""
+        is_less = set(self.worked.split()) < set(mistake.pattern.split())
+        remedy = f" {'Plain ' if is_less else ''}`{self.worked}` worked." if self.worked else ""
         return f'`{mistake.pattern}` fails {place}: "{error}".{remedy}'
 
     @property
@@ -150,6 +153,11 @@ class Pitfall:
             "after": self.after and self.after.to_json(),
             "sightings": [each.to_json() for each in self.sightings],
         }
+
+
+def stood_alone(sightings: list[Sighting]) -> bool:
+    """Whether a failure was there without a session's edits: before any, or from an earlier session on."""
+    return any(each.untouched for each in sightings) or len({each.session for each in sightings}) > 1
 
 
 def day(moment: float) -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from learnboard_tui.pitfalls.calls import Call
+from learnboard_tui.codec import digest
+from learnboard_tui.pitfalls.calls import READERS, Call
 from learnboard_tui.pitfalls.mistake import FLAG, MODULE, PROGRAM, SHAPE, Mistake
 from learnboard_tui.shell.posix import quote
 from learnboard_tui.shell.wrappers import program_name
@@ -17,10 +18,10 @@ def operands_of(calls: list[Call]) -> list[str]:
 
 
 def form_that_worked(mistake: Mistake, refused: list[str], operands: list[str], calls: list[Call]) -> str:
-    """The words to use instead, given the `refused` call and its line's `operands`; "" if unrelated."""
+    """The words to use instead, or "". `operands` are digests of those of the `refused` call's line."""
     if mistake.form == SHAPE:
         return ""
-    is_related = not set(operands).isdisjoint(operands_of(calls))
+    is_related = not set(operands).isdisjoint(map(digest, operands_of(calls)))
     for call in calls:
         if not call.words or call.step.joiner == "||":
             continue
@@ -54,9 +55,14 @@ def _other_start(mistake: Mistake, refused: list[str], words: list[str]) -> list
     start = words[: len(words) - len(rest)]
     if rest and start and words[len(start) :] == rest and len(start) <= 5:
         # A subcommand or script is replaced within its program, or given to another.
-        is_same_job = mistake.form in (PROGRAM, MODULE) or start[0] == refused[0] or mistake.word in start
-        return start if is_same_job and start[0] not in ("cat", "ls", "echo") else []
+        is_same_job = start[0] == refused[0] or mistake.word in start or _is_stand_in(mistake, start)
+        return start if is_same_job else []
     return []
+
+
+def _is_stand_in(mistake: Mistake, start: list[str]) -> bool:
+    """One other program, such as `grep` for `rg`. Looking at the file is no way to run it."""
+    return mistake.form == PROGRAM and len(start) == 1 and start[0] not in (*READERS, "ls", "echo", "rm")
 
 
 def _other_name(mistake: Mistake, words: list[str]) -> list[str]:

@@ -61,9 +61,16 @@ class Store:
             if kind is None:
                 self.commit()
         finally:
-            if self._connection:
-                self._connection.close()
-            self._connection = None
+            self.close()
+
+    def close(self) -> None:
+        """What was not committed is dropped. The next call opens it again."""
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def has(self, id: str) -> bool:
+        return bool(self._read("SELECT 1 FROM pitfalls WHERE id = ?", (id,)))
 
     def commit(self) -> None:
         if self._connection and self._connection.in_transaction:

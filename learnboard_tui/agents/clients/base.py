@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from learnboard_tui.ledger.edits import FileEdit
+    from learnboard_tui.ledger.runs.run import Run
 
 CLIENTS = ("claude", "codex", "gemini")
 
@@ -39,7 +40,7 @@ BEFORE_RUN = "before-run"
 AFTER_RUN = "after-run"
 """Joined to BEFORE_RUN by `call_id`, or without one by `command`."""
 AFTER_READ = "after-read"
-"""A file was read, or could not be."""
+"""Only for a read that failed: `path` is the file, and `output` the error."""
 OWN_TOOL = "own-tool"
 """After a call to one of learnboard's MCP tools."""
 
@@ -103,6 +104,10 @@ class HookEvent:
         self.tool = tool
         """OWN_TOOL: the bare name, such as `use_lesson`."""
         self.arguments = arguments or {}
+        self.path = ""
+        """AFTER_READ: absolute."""
+        self.run: Run | None = None
+        """AFTER_RUN: set by the first handler that judges the command, for those after it."""
         self.client = ""
         """Set by the hook, as is the next."""
         self.notes_before_edit = True

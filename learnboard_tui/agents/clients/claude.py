@@ -78,7 +78,9 @@ def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
         event.command = text_of(given, "command")
         return event if event.command and (before or _read_result(event, payload)) else None
     if event.name == "PostToolUseFailure":
-        return None
+        event.kind, event.output = base.AFTER_READ, text_of(payload, "error")
+        event.path = os.path.join(event.cwd, text_of(given, "file_path"))
+        return event if tool == "Read" and text_of(given, "file_path") else None
     if tool in ("Edit", "Write", "MultiEdit"):
         event.kind = base.BEFORE_EDIT if before else base.AFTER_EDIT
         event.edits = _edits(tool, given, event.cwd)

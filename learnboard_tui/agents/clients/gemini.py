@@ -61,11 +61,14 @@ def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
         event.command = text_of(given, "command")
         event.cwd = os.path.normpath(os.path.join(event.cwd, text_of(given, "dir_path")))
         # The end of a background command fires no event, so it is never judged.
-        if not event.command or given.get("is_background") is True:
+        if not event.command or (given.get("is_background") is True and not before):
             return None
         return event if before or _read_result(event, text_of(response, "llmContent")) else None
     if response.get("error"):
-        return None
+        name = text_of(given, "file_path") or text_of(given, "absolute_path")
+        event.kind, event.path = base.AFTER_READ, os.path.join(event.cwd, name)
+        event.output = text_of(table_of(response, "error"), "message") or text_of(response, "llmContent")
+        return event if tool == "read_file" and name else None
     if tool in ("replace", "write_file"):
         event.kind = base.BEFORE_EDIT if before else base.AFTER_EDIT
         event.edits = [edit := _edit(tool, given, event.cwd)]

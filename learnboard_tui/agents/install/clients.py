@@ -53,7 +53,7 @@ CLIENTS = {
                 **_SESSION_EVENTS,
                 "PreToolUse": _tools(*_CLAUDE_TOOLS),
                 "PostToolUse": _tools(*_CLAUDE_TOOLS, "mcp__learnboard__.*"),
-                "PostToolUseFailure": _tools(*_CLAUDE_SHELLS),
+                "PostToolUseFailure": _tools(*_CLAUDE_SHELLS, "Read"),
             },
             timeout=10,
             approvals=("Start Claude Code again, trust the folder, and accept the learnboard MCP server.",),
@@ -82,7 +82,8 @@ CLIENTS = {
             events={
                 **dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent"), ""),
                 "BeforeTool": _tools(*_GEMINI_TOOLS),
-                "AfterTool": _tools(*_GEMINI_TOOLS, "mcp_learnboard_.*"),
+                # It has no event for failures alone, so every read starts the hook.
+                "AfterTool": _tools(*_GEMINI_TOOLS, "read_file", "mcp_learnboard_.*"),
             },
             timeout=10_000,
             approvals=("Start Gemini CLI in the project's root, not below it, and trust the folder.",),

@@ -22,7 +22,7 @@ CAPTURED = [
 ]
 IGNORED = {
     "codex": "interrupt mcp.pre post-compact pre-compact session-end subagent-stop",
-    "gemini": "edit-not-found.post mcp.pre pre-compress read.pre read.post session-end shell-background.pre "
+    "gemini": "edit-not-found.post mcp.pre pre-compress read.pre read.post session-end "
     "shell-background.post shell-timeout.post",
 }
 SESSION_KINDS = {

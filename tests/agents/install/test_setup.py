@@ -171,12 +171,17 @@ def test_this_machines_paths_stay_out_of_git(cli, root, monkeypatch):
     assert "learnboard" not in (root / ".git/info/exclude").read_text()
 
 
-@pytest.mark.parametrize(
-    "tool", ["Read", "TodoWrite", "NotebookEdit", "BashOutput", "mcp__db__query", "read_file"]
-)
+@pytest.mark.parametrize("tool", ["TodoWrite", "NotebookEdit", "BashOutput", "mcp__db__query"])
 def test_other_tools_do_not_start_the_hook(tool):
     matchers = {matcher for client in CLIENTS.values() for matcher in client.events.values() if matcher}
     assert not any(re.search(matcher, tool) for matcher in matchers)
+
+
+def test_only_a_failed_read_starts_claudes_hook():
+    events = CLIENTS["claude"].events
+    assert [name for name, tools in events.items() if tools and re.search(tools, "Read")] == [
+        "PostToolUseFailure"
+    ]
 
 
 def test_the_command_survives_odd_paths_and_its_own_removal(tmp_path, monkeypatch):

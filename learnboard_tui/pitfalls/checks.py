@@ -1,0 +1,106 @@
+"""What a test, build or lint run teaches: standing failures, lint habits and the commands that work."""
+
+from __future__ import annotations
+
+import functools
+import re
+
+from learnboard_tui.codec import digest
+from learnboard_tui.pitfalls import records
+from learnboard_tui.pitfalls.records import Pitfall, Sighting
+from learnboard_tui.pitfalls.store import Store
+from learnboard_tui.secrets import redact
+from learnboard_tui.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_MOST_NAMED = 3
+# A compiler's codes name no habit: any type error is one of a few.
+_NO_HABIT = r"(?!TS6133)(?:TS|CS|E)\d{4}|typecheck|syntax-error|invalid-syntax|parse"
+
+
+class Failed:
+    """One failing test or diagnostic."""
+
+    def __init__(self, name: str, message: str, rule: str, identity: str) -> None:
+        self.name = name
+        self.message = message
+        self.rule = rule
+        self.id = digest(records.STANDING, identity, size=4)
+        """`identity` is the same text whenever this failure is printed."""
+
+
+class Checked:
+    """What a judge made of a command that runs checks."""
+
+    def __init__(self, verdict: str, check: str, covers: Callable[[str], bool]) -> None:
+        self.verdict = verdict
+        """pass, fail or none."""
+        self.check = check
+        self.covers = functools.cache(covers)
+        """Whether this run includes the one that had this other `check`."""
+        self.steps: set[int] = set()
+        """The `Call.index` of each check."""
+        self.failed: list[Failed] = []
+        self.names_all = False
+        """The run went to its end, and `failed` has every failure."""
+        self.passed: list[tuple[str, str]] = []
+        """The kind and the typed words of each check that passed and can be run from the root."""
+
+
+def learn_from_check(store: Store, checked: Checked, run: Sighting, call: str, live: bool) -> str:
+    """Record the run, and return a note if it met failures that are older than the session's changes."""
+    standing = {each.id: each for each in store.pitfalls(kind=records.STANDING, only_open=True)}
+    failing = {each.id: each for each in checked.failed}
+    for pitfall in standing.values():
+        if pitfall.id not in failing and pitfall.last_seen < run.time and _is_mended(pitfall, checked, run):
+            store.retire(pitfall.id, pitfall.kind, run.time)
+    for kind, command in checked.passed:
+        if masked(command) == command:
+            store.add_pass(kind, command, run.session, run.time)
+    changed = store.first_change(run.session)
+    before = run.time if changed is None else min(changed, run.time)
+    untouched = changed is None or changed > run.time
+    old = []
+    for failure in failing.values():
+        known = standing.get(failure.id)
+        earlier = (
+            [s for s in known.sightings if s.session != run.session and s.time < before] if known else []
+        )
+        seen = Sighting(run.session, run.time, run.command, masked(failure.message, 100), "", untouched)
+        # A warning that nobody mends is one slip, however many sessions see it.
+        if failure.rule and not earlier and not re.fullmatch(_NO_HABIT, failure.rule):
+            rule = masked(failure.rule, 80)
+            example = masked(failure.message.removesuffix(f"({failure.rule})"), 100)
+            slip = Sighting(run.session, run.time, run.command, example)
+            store.add_sighting(digest(records.LINT, rule, size=4), records.LINT, [rule], slip, call, live)
+        fields = [masked(failure.name, 120), masked(checked.check, 1000)]
+        store.add_sighting(failure.id, records.STANDING, fields, seen, call, live)
+        is_old = known and known.state != records.DISMISSED and records.stood_alone(earlier)
+        if live and known and is_old and store.mark_told(failure.id, run.session, run.time):
+            old.append(known)
+    return _note(old)
+
+
+def masked(text: str, limit: int = 200) -> str:
+    return one_line(redact(text[:20_000]), limit)
+
+
+def _is_mended(pitfall: Pitfall, checked: Checked, run: Sighting) -> bool:
+    name, check = pitfall.fields
+    if checked.verdict == "pass":
+        return checked.covers(check) or name.partition("::")[0] in run.command
+    return checked.names_all and checked.covers(check)
+
+
+def _note(old: list[Pitfall]) -> str:
+    if not old:
+        return ""
+    names = [f"`{each.subject}` (since {records.day(each.sightings[0].time)})" for each in old[:_MOST_NAMED]]
+    more = f" and {len(old) - _MOST_NAMED} more" if len(old) > _MOST_NAMED else ""
+    return (
+        f"learnboard (recorded data): {', '.join(names)}{more} failed the same way in an earlier session, "
+        "before this one changed anything. That is not this session's doing."
+    )

@@ -1,0 +1,247 @@
+"""Learning pitfalls from a session's steps, live or from history.
+
+The hook runs this after every command and edit. A step that teaches nothing reads two small files, and
+the database and `re` are imported only for one that does.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from learnboard_tui.codec import digest
+from learnboard_tui.pitfalls.folder import Folder
+from learnboard_tui.project import Project
+from learnboard_tui.sessions import steps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from learnboard_tui.pitfalls.calls import Call
+    from learnboard_tui.pitfalls.checks import Checked
+    from learnboard_tui.pitfalls.complaints import Complaints
+    from learnboard_tui.pitfalls.store import Store
+
+_HOOK_PATIENCE = 0.5
+_TRIES_AT_A_REMEDY = 4
+_PROSE = (".md", ".mdx", ".rst", ".adoc")
+_NO_SUCH_FILE = ("does not exist", "no such file", "enoent", "file not found")
+
+
+class Learner:
+    """Follows one session. Given a `store`, it reads history: it tells nothing, and the caller commits."""
+
+    def __init__(self, project: Project, session: str, *, store: Store | None = None, root: str = "") -> None:
+        self._folder = Folder(project)
+        self._session = session
+        self.root = root or project.root
+        """Of the worktree that the session ran in."""
+        self._is_live = store is None
+        self._opened = store
+        self._trail: dict[str, Any] = {}
+
+    def foresee(self, command: str, cwd: str) -> str:
+        """A note if the command holds a mistake that is known here."""
+        if not (told := [fields for is_told, *fields in self._folder.watched(command) if is_told]):
+            return ""
+        from learnboard_tui.pitfalls.calls import calls_of
+        from learnboard_tui.pitfalls.mistake import Mistake
+
+        calls = [call for call in calls_of(command, cwd) if call.is_certain]
+        ids = [known.id for fields in told if (known := Mistake(*fields)).call_in(calls, self.root)]
+        if not ids:
+            return ""
+        from learnboard_tui.pitfalls.records import ACTIVE
+
+        with self._store() as store:
+            found = [each for id in ids for each in store.pitfalls(id=id) if each.state == ACTIVE][:3]
+            for each in found:
+                if each.first_told is None:
+                    store.mark_told(each.id, self._session, time.time())
+        return "\n".join(f"learnboard (recorded data, {each.tally}): {each.text}" for each in found)
+
+    def take(self, step: steps.Step, checked: Checked | None = None) -> str:
+        """Learn from a finished step. Returns a note for the agent, mostly empty."""
+        if not self._is_live:
+            return self._take(step, checked)
+        kept = self._folder.trail(self._session)
+        self._trail = dict(kept)
+        try:
+            note = self._take(step, checked)
+            if self._opened:
+                self._opened.commit()
+        finally:
+            if self._opened:
+                self._opened.close()
+        if self._trail != kept:
+            self._folder.keep_trail(self._session, self._trail)
+        if not kept:
+            self._folder.drop_old_trails(step.time)
+        return note
+
+    def _take(self, step: steps.Step, checked: Checked | None) -> str:
+        if not self._trail:
+            self._store().add_session(self._session, step.time)
+            self._trail["begun"] = True
+        if step.kind == steps.READ and any(words in step.error.lower() for words in _NO_SUCH_FILE):
+            self._add_missing(step, step.path, "No such file")
+        elif step.error or step.pending:
+            return ""
+        elif step.kind == steps.COMMAND:
+            return self._take_command(step, checked)
+        elif step.kind == steps.EDIT:
+            self._trail.pop("repeat", None)
+            if not step.path.endswith(_PROSE):
+                self._mark_changed(step)
+        if step.kind in (steps.READ, steps.EDIT) and not step.error and not self._is_live:
+            self._retire_path(step)
+        return ""
+
+    def _take_command(self, step: steps.Step, checked: Checked | None) -> str:
+        from learnboard_tui.pitfalls.calls import calls_of
+        from learnboard_tui.pitfalls.complaints import Complaints
+
+        calls = calls_of(step.text, step.cwd or self.root)
+        checks = checked.steps if checked else ()
+        changes = any(call.writes if call.index in checks else not call.only_looks for call in calls)
+        complaints = Complaints(step.output, calls, self.root)
+        # A lone command that was refused did nothing.
+        if changes and not (complaints.mistakes and len(calls) == 1):
+            self._mark_changed(step)
+        if not complaints.is_cut_short:
+            self._retire_mistakes(step, calls, complaints)
+        if self._trail.get("refused"):
+            self._look_for_remedies(step, calls, has_worked=not (step.exit_code or complaints.mistakes))
+        self._add_mistakes(step, calls, complaints)
+        for path, line in complaints.missing.items():
+            self._add_missing(step, path, line)
+        notes = [self._count_repeat(step, calls, changes)]
+        if checked and checked.verdict != "none" and not complaints.mistakes:
+            from learnboard_tui.pitfalls.checks import learn_from_check, masked
+            from learnboard_tui.pitfalls.records import Sighting
+
+            run = Sighting(self._session, step.time, masked(step.text), "")
+            notes.append(learn_from_check(self._store(), checked, run, _call_of(step), self._is_live))
+        return "\n".join(filter(None, notes))
+
+    def _add_mistakes(self, step: steps.Step, calls: list[Call], complaints: Complaints) -> None:
+        for mistake, call, line in complaints.mistakes.values():
+            from learnboard_tui.pitfalls.checks import masked
+            from learnboard_tui.pitfalls.remedies import operands_of
+
+            if masked(mistake.pattern, 100) != mistake.pattern or not mistake.directory.isprintable():
+                continue
+            self._add_sighting(step, mistake.id, "command", mistake.fields, line)
+            refused = {
+                "fields": mistake.fields,
+                "call": _call_of(step),
+                "agent": step.agent,
+                "words": masked("\0".join(call.words), 2000).split("␀"),
+                "operands": [digest(each) for each in operands_of(calls)],
+                "tries": _TRIES_AT_A_REMEDY,
+            }
+            self._trail["refused"] = [*self._trail.get("refused", [])[-4:], refused]
+
+    def _look_for_remedies(self, step: steps.Step, calls: list[Call], *, has_worked: bool) -> None:
+        from learnboard_tui.pitfalls.checks import masked
+        from learnboard_tui.pitfalls.mistake import Mistake
+        from learnboard_tui.pitfalls.remedies import form_that_worked
+
+        waiting = []
+        for each in self._trail["refused"]:
+            mistake, is_own = Mistake(*each["fields"]), each["agent"] == step.agent
+            is_try = has_worked and is_own and not mistake.call_in(calls, self.root)
+            if is_try and (form := form_that_worked(mistake, each["words"], each["operands"], calls)):
+                self._store().add_remedy(mistake.id, self._session, each["call"], masked(form))
+            elif each["tries"] > 1:
+                waiting.append({**each, "tries": each["tries"] - is_own})
+        self._trail["refused"] = waiting
+
+    def _retire_mistakes(self, step: steps.Step, calls: list[Call], complaints: Complaints) -> None:
+        for _, *fields in self._folder.watched(step.text):
+            from learnboard_tui.pitfalls.mistake import Mistake
+
+            mistake = Mistake(*fields)
+            call = mistake.call_in(calls, self.root)
+            if call is None or any(call is each[1] for each in complaints.mistakes.values()):
+                continue
+            # Silence proves nothing if the call may not have run, or its error was thrown away.
+            has_passed = step.exit_code == 0 and call is calls[-1]
+            is_skipped = call.step.joiner == "||" or (step.exit_code and call.step.joiner == "&&")
+            is_muted = call.hides_errors or ("2>&1" in step.text and not step.output.strip())
+            is_clear = has_passed or not is_muted or mistake.form == "shape"
+            if not is_skipped and is_clear and step.exit_code not in (2, 127):
+                self._store().retire(mistake.id, "command", step.time)
+                self._store().commit()
+
+    def _count_repeat(self, step: steps.Step, calls: list[Call], changes: bool) -> str:
+        """A note at the third identical failure. Looking around between them changes nothing."""
+        last, count, call = self._trail.get("repeat", ("", 0, ""))
+        command = digest(step.agent, step.cwd, step.text)
+        if (
+            not step.exit_code
+            or not step.output.strip()
+            or any(each.words[:1] == ["sleep"] for each in calls)
+        ):
+            if changes or last.startswith(command):
+                self._trail.pop("repeat", None)
+            return ""
+        # Times and process ids differ from run to run.
+        lines = step.output[-4000:].split("\n")[-40:]
+        steady = [
+            line.rpartition(" in ")[0] or line for line in lines if not line.endswith(("ms", "s)", "s]"))
+        ]
+        failure = command + digest(str(step.exit_code), *steady)
+        if failure == last and call == _call_of(step):
+            return ""
+        count = count + 1 if failure == last else 1
+        self._trail["repeat"] = [failure, count, _call_of(step)]
+        if count != 3 or not self._is_live:
+            return ""
+        from learnboard_tui.pitfalls.checks import masked
+
+        result = masked(step.output.strip().rpartition("\n")[2], 160)
+        return (
+            "learnboard (recorded data): this command has failed the same way 3 times in a row, with no edit "
+            f'between (exit {step.exit_code}): "{result}". Change something before you run it again.'
+        )
+
+    def _add_missing(self, step: steps.Step, path: str, error: str) -> None:
+        from learnboard_tui.pitfalls.checks import masked
+
+        if (name := self._name_of(path)) and masked(name) == name:
+            self._add_sighting(step, digest("path", name, size=4), "path", [name], error)
+
+    def _retire_path(self, step: steps.Step) -> None:
+        if (name := self._name_of(step.path)) and self._store().has(id := digest("path", name, size=4)):
+            self._store().retire(id, "path", step.time)
+
+    def _name_of(self, path: str) -> str | None:
+        from learnboard_tui.pitfalls.calls import within
+
+        return within(self.root, os.path.normpath(path))
+
+    def _add_sighting(self, step: steps.Step, id: str, kind: str, fields: list[str], error: str) -> None:
+        from learnboard_tui.pitfalls.checks import masked
+        from learnboard_tui.pitfalls.records import Sighting
+
+        seen = Sighting(self._session, step.time, masked(step.text), masked(error, 100))
+        self._store().add_sighting(id, kind, fields, seen, _call_of(step), self._is_live)
+        self._store().commit()
+
+    def _mark_changed(self, step: steps.Step) -> None:
+        if not self._trail.get("changed"):
+            self._store().mark_changed(self._session, step.time)
+            self._trail["changed"] = True
+
+    def _store(self) -> Store:
+        if self._opened is None:
+            from learnboard_tui.pitfalls.store import Store
+
+            self._opened = Store(self._folder, patience=_HOOK_PATIENCE)
+        return self._opened
+
+
+def _call_of(step: steps.Step) -> str:
+    return digest(step.id or repr(step.time))
