@@ -54,34 +54,36 @@ def learn_from_check(store: Store, checked: Checked, run: Sighting, call: str, l
     """Record the run, and return a note if it met failures that are older than the session's changes."""
     standing = {each.id: each for each in store.pitfalls(kind=records.STANDING, only_open=True)}
     failing = {each.id: each for each in checked.failed}
-    for pitfall in standing.values():
-        if pitfall.id not in failing and pitfall.last_seen < run.time and _is_mended(pitfall, checked, run):
-            store.retire(pitfall.id, pitfall.kind, run.time)
-    for kind, command in checked.passed:
-        if masked(command) == command:
-            store.add_pass(kind, command, run.session, run.time)
+    gone = [each for each in standing.values() if each.id not in failing and each.last_seen < run.time]
+    mended = [each for each in gone if _is_mended(each, checked, run)]
+    passed = [(kind, command) for kind, command in checked.passed if masked(command) == command]
     changed = store.first_change(run.session)
-    before = run.time if changed is None else min(changed, run.time)
     untouched = changed is None or changed > run.time
-    old = []
+    before = run.time if changed is None or untouched else changed
+    sightings, old = [], []
     for failure in failing.values():
         known = standing.get(failure.id)
         earlier = (
             [s for s in known.sightings if s.session != run.session and s.time < before] if known else []
         )
-        seen = Sighting(run.session, run.time, run.command, masked(failure.message, 100), "", untouched)
+        error = masked(failure.message.removesuffix(f"({failure.rule})"), 100)
+        seen = Sighting(run.session, run.time, run.command, error, "", untouched)
+        fields = [masked(failure.name, 120), masked(checked.check, 1000)]
+        sightings.append((failure.id, records.STANDING, fields, seen))
         # A warning that nobody mends is one slip, however many sessions see it.
         if failure.rule and not earlier and not re.fullmatch(_NO_HABIT, failure.rule):
             rule = masked(failure.rule, 80)
-            example = masked(failure.message.removesuffix(f"({failure.rule})"), 100)
-            slip = Sighting(run.session, run.time, run.command, example)
-            store.add_sighting(digest(records.LINT, rule, size=4), records.LINT, [rule], slip, call, live)
-        fields = [masked(failure.name, 120), masked(checked.check, 1000)]
-        store.add_sighting(failure.id, records.STANDING, fields, seen, call, live)
-        is_old = known and known.state != records.DISMISSED and records.stood_alone(earlier)
-        if live and known and is_old and store.mark_told(failure.id, run.session, run.time):
+            sightings.append((digest(records.LINT, rule, size=4), records.LINT, [rule], seen))
+        if live and known and known.state != records.DISMISSED and records.stood_alone(earlier):
             old.append(known)
-    return _note(old)
+    # The writes come last, since other hooks wait from the first one on.
+    for pitfall in mended:
+        store.retire(pitfall.id, pitfall.kind, run.time)
+    for kind, command in passed:
+        store.add_pass(kind, command, run.session, run.time)
+    for sighting in sightings:
+        store.add_sighting(*sighting, call, live)
+    return _note([each for each in old if store.mark_told(each.id, run.session, run.time)])
 
 
 def masked(text: str, limit: int = 200) -> str:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from learnboard_tui.pitfalls.complaints import Complaints
     from learnboard_tui.pitfalls.store import Store
 
-_HOOK_PATIENCE = 0.5
+_HOOK_PATIENCE = 3.0
 _TRIES_AT_A_REMEDY = 4
 _PROSE = (".md", ".mdx", ".rst", ".adoc")
 _NO_SUCH_FILE = ("does not exist", "no such file", "enoent", "file not found")
@@ -83,6 +83,7 @@ class Learner:
     def _take(self, step: steps.Step, checked: Checked | None) -> str:
         if not self._trail:
             self._store().add_session(self._session, step.time)
+            self._store().commit()
             self._trail["begun"] = True
         if step.kind == steps.READ and any(words in step.error.lower() for words in _NO_SUCH_FILE):
             self._add_missing(step, step.path, "No such file")
@@ -233,6 +234,7 @@ class Learner:
     def _mark_changed(self, step: steps.Step) -> None:
         if not self._trail.get("changed"):
             self._store().mark_changed(self._session, step.time)
+            self._store().commit()
             self._trail["changed"] = True
 
     def _store(self) -> Store:

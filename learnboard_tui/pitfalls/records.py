@@ -121,7 +121,8 @@ class Pitfall:
     @property
     def text(self) -> str:
         """A sentence that stands alone, for the briefing or a lesson."""
-        error = self.sightings[-1].error
+        errors = [each.error for each in reversed(self.sightings[-20:])]
+        error = max(errors, key=errors.count)
         if self.kind == PATH:
             return f"`{self.subject}` does not exist" + (f"; see `{self.worked}`." if self.worked else ".")
         if self.kind == LINT:

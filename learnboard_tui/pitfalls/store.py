@@ -279,6 +279,6 @@ def _pitfall(head: tuple[Any, ...], sightings: list[Sighting], starts: list[floa
 
 def _rate(sightings: list[Sighting], starts: list[float], start: float, end: float) -> Rate:
     seen = [each for each in sightings if start <= each.time < end]
-    begun = sum(start <= each < end for each in starts)
+    begun = sum(start < each < end for each in starts)
     # The session of the first sighting began before it.
     return Rate(len(seen), max(begun + (start == sightings[0].time), len({each.session for each in seen})))

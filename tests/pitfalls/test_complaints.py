@@ -36,7 +36,11 @@ def blamed(command, output):
         ("go test -fast ./...", "flag provided but not defined: -fast", "go test -fast"),
         ("go lint", "go lint: unknown command", "go lint"),
         ("cargo nextest run", "error: no such command: `nextest`", "cargo nextest"),
-        ("cargo test --nocapture", "error: unexpected argument '--nocapture' found", "cargo test --nocapture"),
+        (
+            "cargo test --nocapture",
+            "error: unexpected argument '--nocapture' found",
+            "cargo test --nocapture",
+        ),
         ("npm run e2e", 'npm ERR! Missing script: "e2e"', "npm run e2e"),
         ("pnpm tsc", '\u2009ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL\u2009 Command "tsc" not found', "pnpm tsc"),
         ("bun run e2e", 'error: Script not found "e2e"', "bun run e2e"),

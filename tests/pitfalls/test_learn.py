@@ -28,12 +28,18 @@ def transcript(claude_folder, root):
         for number, (command, output) in enumerate(commands):
             call = f"toolu_{session}_{number}"
             use = {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": command}}
-            turns += [("assistant", [use]), ("user", [{"type": "tool_result", "tool_use_id": call, "content": output}])]
+            turns += [
+                ("assistant", [use]),
+                ("user", [{"type": "tool_result", "tool_use_id": call, "content": output}]),
+            ]
         with (claude_folder / f"{session}.jsonl").open("w") as file:
             for number, (role, content) in enumerate(turns):
                 moment = datetime.fromtimestamp(time.time() - hours_ago * 3600 + number, UTC).isoformat()
                 row = {"type": role, "uuid": f"{session}-{number}", "sessionId": session, "cwd": str(root)}
-                print(json.dumps({**row, "timestamp": moment, "message": {"role": role, "content": content}}), file=file)
+                print(
+                    json.dumps({**row, "timestamp": moment, "message": {"role": role, "content": content}}),
+                    file=file,
+                )
 
     return write
 
@@ -54,7 +60,9 @@ def test_nothing_is_counted_twice_and_pitfalls_outlive_transcripts(cli, session,
     assert session("three").before(REFUSED[0])
 
 
-def test_older_sessions_that_are_read_later_do_not_revive_what_has_worked_since(project, pitfalls, transcript):
+def test_older_sessions_that_are_read_later_do_not_revive_what_has_worked_since(
+    project, pitfalls, transcript
+):
     transcript("one", 3, REFUSED, REFUSED)
     transcript("two", 2, WORKED)
     Sessions(project).refresh()

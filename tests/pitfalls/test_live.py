@@ -101,7 +101,9 @@ def test_the_rate_before_and_after_it_was_told(cli, session, known):
     session("two").before("cat -A a.txt")
     session("three").ran("cat -A a.txt", REFUSED, 1)
     session("four").ran("ls")
-    assert "Before: 2 times in 2 sessions. After: 1 time in 2 sessions." in cli("pitfall", "show", known.id).out
+    assert (
+        "Before: 2 times in 2 sessions. After: 1 time in 2 sessions." in cli("pitfall", "show", known.id).out
+    )
 
 
 def test_it_fades_with_both_time_and_sessions(project, pitfalls):
