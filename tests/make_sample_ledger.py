@@ -42,7 +42,7 @@ SESSIONS = [
             RIGHT,
         ],
     ),
-    (15, "gemini", DAYS, "days = int(hours_late / 24)", [RIGHT]),
+    (15, "codex", DAYS, "days = int(hours_late / 24)", [RIGHT]),
     (
         9,
         "claude",

@@ -72,7 +72,7 @@ class Board(App[None], inherit_bindings=False):
         self.live = Live(self, when_ready)
         self.bars = Bars(self)
         self.panes: dict[str, Pane] = {}
-        self.pane_name = self._last_tab = "lessons"
+        self.pane_name = self._last_tab = self._before_timeline = "lessons"
         self._last_dialog: Dialog | None = None
         self._toasted_at = 0.0
         for theme in themes.THEMES:
@@ -186,11 +186,7 @@ class Board(App[None], inherit_bindings=False):
         self.bars.refresh()
 
     async def show_pane(self, name: str) -> None:
-        if name not in self.panes:
-            pane = build_pane(name, self)
-            pane.display = False
-            await self.screen_stack[0].mount(pane, after=self.pane)
-            self.panes[name] = pane
+        await self._built(name)
         self.pane_name = name
         self._last_tab = name if name in TABS else self._last_tab
         for other, pane in self.panes.items():
@@ -201,6 +197,15 @@ class Board(App[None], inherit_bindings=False):
     async def jump_to(self, kind: str, entry_id: str) -> None:
         await self.show_pane(HOME_OF[kind])
         await self.pane.reveal(f"{kind}:{entry_id}")
+
+    async def open_session(self, session: str, *, step: int = 0, at: float = 0) -> None:
+        """Its timeline, at a step that a search found or at a time."""
+        found, position = await asyncio.to_thread(self.memories.history.locate, session, step, at)
+        await self.update("sessions")
+        if self.pane_name != "timeline":
+            self._before_timeline = self.pane_name
+        await (await self._built("timeline")).enter(found, position)
+        await self.show_pane("timeline")
 
     def use_theme(self, name: str) -> None:
         if self.colourless or name not in self.available_themes:
@@ -256,7 +261,7 @@ class Board(App[None], inherit_bindings=False):
 
     async def do_back(self) -> None:
         if not await self.pane.back() and self.pane_name not in TABS:
-            await self.show_pane(self._last_tab)
+            await self.show_pane(self._before_timeline if self.pane_name == "timeline" else self._last_tab)
         self.clear_notifications()
 
     async def do_next_tab(self) -> None:
@@ -270,10 +275,16 @@ class Board(App[None], inherit_bindings=False):
 
     async def do_denial(self) -> None:
         if (denial := await asyncio.to_thread(self.memories.latest_denial)) is None:
-            self.flash("No edit has been denied yet.")
+            self.flash("Nothing has been denied yet.")
         else:
             self.clear_notifications()
-            await self.jump_to("ledger", denial)
+            await self.jump_to(*denial)
+
+    async def do_live(self) -> None:
+        if (latest := self.memories.history.latest) and latest[0].running:
+            await self.open_session(latest[0].id)
+        else:
+            self.flash("No session is running.")
 
     async def do_help(self) -> None:
         from learnboard_tui.ui.dialogs.menus import help_dialog
@@ -289,6 +300,14 @@ class Board(App[None], inherit_bindings=False):
         from learnboard_tui.ui.dialogs.palette import Palette
 
         await self.open(Palette(self))
+
+    async def _built(self, name: str) -> Pane:
+        if name not in self.panes:
+            pane = build_pane(name, self)
+            pane.display = False
+            await self.screen_stack[0].mount(pane, after=self.pane)
+            self.panes[name] = pane
+        return self.panes[name]
 
     async def _receive(self, event: events.Key | events.Paste) -> None:
         pane = self.pane

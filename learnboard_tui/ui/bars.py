@@ -1,4 +1,4 @@
-"""What surrounds every pane: the header, the notice, the ledger strip and the footer."""
+"""What surrounds every pane: the header, the notice, the live strip and the footer."""
 
 from __future__ import annotations
 
@@ -8,50 +8,55 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from learnboard_tui.notebook.model import Snapshot
-from learnboard_tui.text import age, ago, one_line
+from learnboard_tui.text import one_line
+from learnboard_tui.ui.header import header_line, open_tab, status
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.registry import PANES, TABS
+from learnboard_tui.ui.panes.registry import TABS
 from learnboard_tui.ui.prose import Paragraph, plain
+from learnboard_tui.ui.strip import strip_lines
 from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.frame import set_titles
-from learnboard_tui.ui.widgets.line import Lines, clickable, hint
+from learnboard_tui.ui.widgets.line import Lines, hint
 from learnboard_tui.ui.widgets.reader import Reader
 
 if TYPE_CHECKING:
     from textual.timer import Timer
 
-    from learnboard_tui.ledger.views.tail import TailLine
     from learnboard_tui.ui.window import Window
 
 _FLASH_SECONDS = 4
-_RECENT_SECONDS = 600
-_EVENT_MARKS = {"good": ("✓", "good"), "bad": ("✗", "bad"), "alert": ("■", "warn"), "plain": ("·", "muted")}
 _UNAVAILABLE = {
     "facts": "Facts are unavailable",
     "ledger": "The ledger is unavailable",
+    "rules": "The rules are unavailable",
+    "pitfalls": "Pitfalls are unavailable",
+    "sessions": "Sessions are unavailable",
     "hook": "The hook's log is unavailable",
 }
 
 
 class Bars:
-    """The header, the notice, the ledger strip and the footer."""
+    """The header, the notice, the live strip and the footer."""
 
     def __init__(self, board: Window) -> None:
         self._board = board
-        self._header = Lines(self._draw_header, id="header")
+        self._header = Lines(lambda width: [header_line(board, self.unseen, width)[0]], id="header")
         self._notice = Reader(id="notice")
         self._strip = Lines(self._draw_strip, id="strip")
         self._footer = Lines(self._draw_footer, id="footer")
         self._notice.can_focus = self._notice.display = False
         self.above = (self._header, self._notice)
         self.below = (self._strip, self._footer)
-        self._unseen: set[str] = set()
+        self.unseen: set[str] = set()
+        """The tabs whose rows changed out of sight."""
+        self._opened = self._announced_until = time.time()
+        self._known_pitfalls: set[str] = set()
         self._flash: Text | None = None
         self._flash_timer: Timer | None = None
-        set_titles(self._strip, "Live ledger")
+        set_titles(self._strip, "Live")
 
     def refresh(self) -> None:
-        self._unseen.discard(self._board.pane_name)
+        self.unseen.discard(open_tab(self._board))
         for bar in (self._header, self._strip, self._footer):
             bar.refresh()
         if (problems := self._problems()) != list(self._notice.paragraphs):
@@ -82,25 +87,41 @@ class Bars:
 
     def note_change(self, topic: str, before: Snapshot) -> None:
         """Put a dot on each tab whose rows changed out of sight."""
-        if topic in TABS:
-            self._unseen.add(topic)
+        history = self._board.memories.history
+        if topic in TABS and (topic != "sessions" or history.latest):
+            self.unseen.add(topic)
         elif topic == "notebook":
             for tab in ("lessons", "tools", "suggestions"):
                 old, new = getattr(before, tab), getattr(self._board.memories.snapshot, tab)
                 if len(old) != len(new) or any(a.source != b.source for a, b in zip(old, new, strict=True)):
-                    self._unseen.add(tab)
+                    self.unseen.add(tab)
 
     def announce(self) -> None:
-        """A toast for the newest denial since the last look."""
-        news = self._board.memories.news
+        """A toast for the newest denial since the last look, and for a pitfall that has just been noticed."""
+        memories = self._board.memories
+        news = memories.news
         denials = [event for _ in range(len(news)) if (event := news.popleft()).kind in ("deny", "warn")]
         if denials:
             what = "denied" if denials[-1].kind == "deny" else "let through, in warn mode"
             summary = denials[-1].summary
-            # In a dialog, that key would be typed.
-            jump = f" Press {self._board.keymap.shown('denial')} to see why."
-            message = f"{summary[:1].upper()}{summary[1:]}.{jump * (len(self._board.screen_stack) == 1)}"
-            self._board.toast(message, title=f"A repeated fix was {what}", severity="warning")
+            self._alert(
+                f"A repeated fix was {what}", f"{summary[:1].upper()}{summary[1:]}.", "denial", "see why"
+            )
+        firing = next((each for each in memories.firings if each.outcome == "denied"), None)
+        if firing and firing.time > self._announced_until:
+            self._announced_until = firing.time
+            self._alert("A rule denied this", f"{one_line(firing.subject, 120)}.", "denial", "see the rule")
+        for pitfall in memories.active_pitfalls:
+            if pitfall.id not in self._known_pitfalls and pitfall.last_seen > self._opened:
+                self._alert("A pitfall was noticed", pitfall.text, "pitfalls", "see it")
+            self._known_pitfalls.add(pitfall.id)
+
+    def _alert(self, title: str, message: str, action: str, effect: str) -> None:
+        # In a dialog, that key would be typed.
+        jump = f" Press {self._board.keymap.shown(action)} to {effect}." * (
+            len(self._board.screen_stack) == 1
+        )
+        self._board.toast(message + jump, title=title, severity="warning")
 
     def _problems(self) -> list[Paragraph]:
         board, memories = self._board, self._board.memories
@@ -113,6 +134,8 @@ class Bars:
                 for topic, why in list(memories.unavailable.items())
             ),
             *settings.problems,
+            *memories.rule_problems,
+            *memories.history.problems,
             *board.keymap.problems,
             f"There is no theme called {settings.theme!r}; choose another." if unknown_theme else "",
         ]
@@ -123,59 +146,12 @@ class Bars:
             if problem
         ]
 
-    def _draw_header(self, width: int) -> list[Text]:
-        name = Text.assemble(
-            (" learnboard", "heading"), " ", plain(self._board.memories.project.name, "muted"), "  "
-        )
-        every, bare = list(dict.fromkeys((*TABS, self._board.pane_name))), Text()
-        # From the roomiest to the tightest.
-        layouts = (
-            (name, every, True, True),
-            (bare, every, True, True),
-            (bare, list(TABS), True, False),
-            (bare, every, False, True),
-            (bare, every, False, False),
-        )
-        for lead, names, titled, wordy in layouts:
-            left, right = Text.assemble(lead, self._tabs(names, titled)), self._status(wordy)
-            if left.cell_len + right.cell_len <= width:
-                break
-        return [spread(left, right, width)]
-
-    def _tabs(self, names: list[str], titled: bool) -> Text:
-        """In a narrow window, only the open tab has room for its title."""
-        board, tabs = self._board, Text()
-        for name in names:
-            key, title = board.keymap.shown(name), PANES[name].title
-            if name == board.pane_name:
-                tab = Text.assemble((f" {key} {title} ", "chip"))
-            else:
-                label = title if titled else ""
-                dot = ("•", "good") if name in self._unseen else " "
-                tab = Text.assemble((f" {key}", "primary"), (f" {label}".rstrip(), "muted"), dot)
-            tabs.append_text(clickable(tab, name))
-        return tabs
-
-    def _status(self, wordy: bool) -> Text:
-        memories = self._board.memories
-        mode, fired, fault = memories.project.settings.mode, memories.last_fired, memories.last_fault
-        now = time.time()
-        if fault and now - fault.time < _RECENT_SECONDS:
-            hook = Text("hook fault" if wordy else "fault", "bad")
-        elif fired is None:
-            hook = Text("no hook yet" if wordy else "no hook", "muted")
-        else:
-            when = f"hook {(ago if wordy else age)(now - fired)}"
-            hook = Text(when, "good" if now - fired < _RECENT_SECONDS else "muted")
-        status = Text.assemble(
-            (f" {mode}", "good" if mode == "block" else "warn"), (" · " if wordy else " ", "faint"), hook
-        )
-        return clickable(status, "ledger")
-
-    def _draw_strip(self, _width: int) -> list[Text]:
-        events = list(self._board.memories.events)[-max(self._strip.size.height, 1) :]
-        quiet = Text.assemble(("No agent activity yet. ", "muted"), self._board.setup_advice())
-        return [_event_line(event) for event in events] or [quiet]
+    def _draw_strip(self, width: int) -> list[Text]:
+        board = self._board
+        in_header = header_line(board, self.unseen, self._header.size.width)[1]
+        right = Text() if in_header else Text.assemble(" ", status(board, wordy=False))
+        *lines, last = strip_lines(board, max(self._strip.size.height, 1), width - right.cell_len)
+        return [*lines, spread(last, right, width)]
 
     def _draw_footer(self, width: int) -> list[Text]:
         board = self._board
@@ -202,12 +178,3 @@ class Bars:
                 break
             left = Text.assemble(left, each, "  ")
         return [spread(left, right if left.cell_len + right.cell_len <= width else Text(), width)]
-
-
-def _event_line(event: TailLine) -> Text:
-    mark, tone = _EVENT_MARKS[event.tone]
-    elapsed = time.time() - event.time
-    when = time.strftime("%H:%M:%S", time.localtime(event.time)) if elapsed < 86400 else ago(elapsed)
-    text = plain(event.summary, {"alert": "warn", "plain": "muted"}.get(event.tone, ""))
-    line = Text.assemble((f"{when:>8} ", "muted"), (f"{mark} ", tone), text)
-    return clickable(line, "denial" if event.kind in ("deny", "warn") else "ledger")

@@ -14,6 +14,13 @@ from textual.app import App, SuspendNotSupported
 from learnboard_tui.errors import LearnboardError
 
 _CANNOT_RUN = 126
+# How an editor is told the line. Those that are not here take vi's `+LINE`.
+_AT_LINE = {
+    ("--goto", "{path}:{line}"): ("code", "code-insiders", "codium", "cursor", "windsurf"),
+    ("{path}:{line}",): ("hx", "helix", "subl", "zed"),
+    ("--line", "{line}", "{path}"): ("idea", "pycharm", "webstorm", "goland", "kate", "mate", "xed"),
+    ("{path}",): ("notepad", "open", "xdg-open"),
+}
 
 
 def edit_text(app: App[None], configured: str, text: str) -> tuple[str, int]:
@@ -25,14 +32,21 @@ def edit_text(app: App[None], configured: str, text: str) -> tuple[str, int]:
         return path.read_text(encoding="utf-8-sig", errors="replace").rstrip("\n"), status
 
 
-def edit_file(app: App[None], configured: str, path: str) -> int:
+def edit_file(app: App[None], configured: str, path: str, *, line: int = 0) -> int:
     """Give the terminal to the editor until it exits, and return its exit code."""
-    command = [*_command(configured), path]
+    command = _command(configured)
+    command += _place(command[0], path, line) if line else [path]
     try:
         with app.suspend():
             return _run(command)
     except SuspendNotSupported:
         return _run(command)
+
+
+def _place(program: str, path: str, line: int) -> list[str]:
+    name = Path(program).stem.lower()
+    form = next((form for form, names in _AT_LINE.items() if name in names), ("+{line}", "{path}"))
+    return [word.format(path=path, line=line) for word in form]
 
 
 def _run(command: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""The board's hold on the three memories. It blocks, so it is called from threads."""
+"""The board's hold on the memories. It blocks, so it is called from threads."""
 
 from __future__ import annotations
 
@@ -14,21 +14,27 @@ from learnboard_tui.files import is_inside, stamp
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.model import Snapshot
 from learnboard_tui.project import Project
+from learnboard_tui.ui.history_state import History
 
 if TYPE_CHECKING:
     from learnboard_tui.ledger.reader import Ledger
     from learnboard_tui.ledger.records import Fault
     from learnboard_tui.ledger.views.tail import Tail, TailLine
     from learnboard_tui.memory.facts import Facts
+    from learnboard_tui.pitfalls.catalog import Pitfalls
+    from learnboard_tui.pitfalls.records import Pitfall, WorkingCommand
+    from learnboard_tui.rules.book import Rules
+    from learnboard_tui.rules.firings import Firing
+    from learnboard_tui.rules.model import Rule
 
-TOPICS = ("config", "notebook", "ledger", "hook", "loop", "facts")
+TOPICS = ("config", "notebook", "ledger", "hook", "loop", "rules", "pitfalls", "sessions", "facts")
 _EVENTS_KEPT = 20
 
 
 class ProjectState:
-    """One project's notebook, facts and ledger, as the board last read them.
+    """One project's memories and sessions, as the board last read them.
 
-    The ledger and the facts are opened when first used, which is after the first row is on screen.
+    All but the notebook are opened when first used, which is after the first row is on screen.
     """
 
     def __init__(self, project: Project, *, use_model: bool) -> None:
@@ -39,6 +45,13 @@ class ProjectState:
         """The end of the ledger, oldest first."""
         self.news: deque[TailLine] = deque()
         """Events since the board opened that it has yet to announce."""
+        self.history = History(project)
+        self.rules_in_force: list[Rule] = []
+        self.rule_problems: list[str] = []
+        self.firings: list[Firing] = []
+        """Newest first."""
+        self.active_pitfalls: list[Pitfall] = []
+        self.working_commands: list[WorkingCommand] = []
         self.last_fired: float | None = None
         self.last_fault: Fault | None = None
         self.unavailable: dict[str, str] = {}
@@ -57,6 +70,18 @@ class ProjectState:
         from learnboard_tui.ledger.reader import Ledger
 
         return Ledger(self.project)
+
+    @cached_property
+    def rules(self) -> Rules:
+        from learnboard_tui.rules.book import Rules
+
+        return Rules(self.project)
+
+    @cached_property
+    def pitfalls(self) -> Pitfalls:
+        from learnboard_tui.pitfalls.catalog import Pitfalls
+
+        return Pitfalls(self.project)
 
     @property
     def facts_if_available(self) -> Facts | None:
@@ -85,6 +110,8 @@ class ProjectState:
             "ledger": self.ledger.watched_files,
             "hook": [os.path.join(self.project.shared_dir, FIRED_NAME), *fault_files(self.project)],
             "loop": state_files(self.project),
+            "rules": self.rules.watched_files(),
+            "pitfalls": self.pitfalls.watched_files,
             "facts": [database, f"{database}-wal"] if database else [],
         }
 
@@ -100,8 +127,13 @@ class ProjectState:
         self._versions[topic] = version
         return changed
 
-    def latest_denial(self) -> str | None:
-        return next((hit.id for hit in self.ledger.hits(kinds=("deny", "warn"), limit=1)), None)
+    def latest_denial(self) -> tuple[str, str] | None:
+        """The kind of entry that explains it, and its id."""
+        denials = [
+            *((hit.time, "ledger", hit.id) for hit in self.ledger.hits(kinds=("deny", "warn"), limit=1)),
+            *((each.time, "rule", each.rule) for each in self.firings if each.outcome == "denied"),
+        ]
+        return max(denials)[1:] if denials else None
 
     def _read_config(self) -> object:
         self.project.reload_settings()
@@ -130,6 +162,19 @@ class ProjectState:
         from learnboard_tui.loop.journal import state_files
 
         return [stamp(path) for path in state_files(self.project)]
+
+    def _read_rules(self) -> object:
+        version = [stamp(path) for path in self.rules.watched_files()]
+        self.rules_in_force, self.rule_problems = self.rules.read()
+        self.firings = self.rules.firings()
+        return version
+
+    def _read_pitfalls(self) -> object:
+        self.active_pitfalls, self.working_commands = self.pitfalls.all(), self.pitfalls.working_commands()
+        return [each.to_json() for each in self.active_pitfalls], list(map(vars, self.working_commands))
+
+    def _read_sessions(self) -> object:
+        return self.history.read()
 
     def _read_facts(self) -> object:
         return self.facts.version()

@@ -12,6 +12,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
+from learnboard_tui.ui.follower import Follower
 from learnboard_tui.ui.keymap import Keymap
 from learnboard_tui.ui.project_state import TOPICS
 from learnboard_tui.ui.watcher import Watcher
@@ -55,6 +56,7 @@ class Live:
         self._when_ready = when_ready
         self._jobs: defaultdict[str, _Coalesced] = defaultdict(_Coalesced)
         self._watcher: Watcher | None = None
+        self.follower: Follower | None = None
         self._unannotated: set[str] = set()
         self.ready = asyncio.Event()
         """Set once every memory has been read and is being watched."""
@@ -80,6 +82,8 @@ class Live:
         self._watcher.start()
         board.set_interval(_CLOCK_SECONDS, board.bars.tick)
         await self.update(*(topic for topic in TOPICS if topic != "facts"))
+        self.follower = Follower(board.memories.history, partial(changed, "sessions"))
+        self.follower.start()
         await self.update("facts")
         self.ready.set()
         self._annotate_later()
@@ -90,8 +94,9 @@ class Live:
             await self.update("facts")
 
     async def stop(self) -> None:
-        if self._watcher:
-            await asyncio.to_thread(self._watcher.stop)
+        await asyncio.gather(
+            *(asyncio.to_thread(each.stop) for each in (self._watcher, self.follower) if each)
+        )
         # A query to a server that is unavailable must not hold up quitting.
         threading.Thread(target=self._board.memories.close, daemon=True).start()
 
@@ -122,8 +127,8 @@ class Live:
 
     def _update_later(self, topic: str) -> None:
         if self._board.is_running:
-            # Settings can name another notebook, or other headings in it.
-            topics = (topic, "notebook") if topic == "config" else (topic,)
+            # Settings can name another notebook, or other headings in it, or turn history off.
+            topics = (topic, "notebook", "sessions") if topic == "config" else (topic,)
             self._board.spawn(partial(self.update, *topics))
 
     async def _refresh(self, topic: str) -> None:
@@ -133,7 +138,7 @@ class Live:
         if await run(partial(memories.refresh, topic)):
             for pane in board.panes.values():
                 pane.stale |= topic in pane.TOPICS
-            self._unannotated.update(board.panes if topic != "hook" else ())
+            self._unannotated.update(board.panes if topic not in ("hook", "sessions") else ())
             if topic == "config":
                 board.keymap = Keymap(memories.project.settings.keys)
             if self.ready.is_set():

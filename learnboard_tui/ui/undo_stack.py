@@ -24,6 +24,12 @@ class Summarised(Protocol):
     def summary(self) -> str: ...
 
 
+class Done(NamedTuple):
+    """The result of a change that has no record of its own."""
+
+    summary: str
+
+
 Made = TypeVar("Made", bound=Summarised)
 
 
@@ -69,7 +75,7 @@ class Changes:
 
         memories = self._board.memories
         take_back = partial(undo, memories.project, facts=memories.facts)
-        await self.make(decide, take_back, "notebook", "loop", "facts")
+        await self.make(decide, take_back, "notebook", "loop", "facts", "rules")
 
     async def undo(self) -> None:
         if not self._steps:

@@ -101,5 +101,7 @@ async def open_board(project, size=(100, 30), *, use_model=False):
     async with board.run_test(size=size) as pilot:
         user = User(board, pilot)
         await user.until(board.live.ready.is_set)
+        await user.until(board.live.follower.caught_up.is_set)
+        await board.update("sessions", "pitfalls")
         await user.settle()
         yield user

@@ -61,13 +61,13 @@ async def test_the_strip_follows_a_replaced_log_and_folds(sample):
     log = Path(sample.state_dir, "ledger.jsonl")
     first = log.read_bytes().splitlines(True)[0]
     async with open_board(sample, WIDE) as user:
-        await user.sees("Live ledger", "passed: python")
+        await user.sees("─ Live ─", "passed: python")
         log.write_bytes(b"")
-        await user.sees("No agent activity yet")
+        await user.until(lambda: "passed: python" not in user.screen)
         log.write_bytes(first)
         await user.sees("claude session: startup")
         await user.press("z")
-        assert "Live ledger" not in user.screen
+        assert "─ Live ─" not in user.screen
 
 
 async def test_a_fault_of_the_hook_shows(sample):

@@ -1,4 +1,4 @@
-"""A copy of the sample whose past ends yesterday, with a fact store of its own."""
+"""A copy of the sample whose past ends yesterday, with facts and sessions of its own."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ import json
 import re
 import shutil
 import time
-import tomllib
 from pathlib import Path
 from typing import Any
 
+from learnboard_tui.agents.demo.past import read_past, write_past
 from learnboard_tui.folders import shipped_dir
 from learnboard_tui.loop.evidence import record_use
 from learnboard_tui.memory.facts import Facts
@@ -30,8 +30,8 @@ def copy_sample(folder: Path, today: datetime.date | None = None) -> Project:
     make_private_dir(project.state_dir)
     shift = (today or datetime.date.today()) - SAMPLE_TODAY
     _shift_notebook(root / "LEARNING.md", shift)
-    _shift_ledger(Path(project.state_dir, "ledger.jsonl"), shift.total_seconds())
-    past = tomllib.loads((root / "past.toml").read_text(encoding="utf-8"))
+    write_past(project, _shift_ledger(Path(project.state_dir, "ledger.jsonl"), shift.total_seconds()))
+    past = read_past()
     now = time.time() if today is None else time.mktime(today.timetuple())
     _remember_facts(project, past["fact"], now)
     snapshot = Notebook(project).read()
@@ -54,11 +54,12 @@ def _shift_notebook(path: Path, shift: datetime.timedelta) -> None:
     path.write_text(re.sub(r"\d{4}-\d\d-\d\d", later, path.read_text(encoding="utf-8")), encoding="utf-8")
 
 
-def _shift_ledger(path: Path, seconds: float) -> None:
-    events = [json.loads(line) for line in path.read_bytes().splitlines()]
-    path.write_bytes(
-        "".join(json.dumps(event | {"ts": event["ts"] + seconds}) + "\n" for event in events).encode()
-    )
+def _shift_ledger(path: Path, seconds: float) -> list[dict[str, Any]]:
+    events = [
+        event | {"ts": event["ts"] + seconds} for event in map(json.loads, path.read_bytes().splitlines())
+    ]
+    path.write_bytes("".join(json.dumps(event) + "\n" for event in events).encode())
+    return events
 
 
 def _remember_facts(project: Project, facts: list[dict[str, Any]], now: float) -> None:

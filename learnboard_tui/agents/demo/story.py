@@ -1,9 +1,10 @@
-"""What the demo's agent does while the user watches: a doom loop, and the way out of it."""
+"""What the demo's agent does while the user watches: two pitfalls, a doom loop, and the way out of it."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
+from itertools import chain
 
 from learnboard_tui.agents.demo.agent import ScriptedAgent
 from learnboard_tui.errors import LearnboardError
@@ -11,7 +12,10 @@ from learnboard_tui.loop.drafts import draft_breakthroughs
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project
+from learnboard_tui.rules.book import Rules
+from learnboard_tui.rules.model import Trigger
 
+_LINT = Trigger(command="npm run lint")
 _FILE = "lockers/pickup.py"
 _BUG = 'key = code.replace("-", "")'
 _STRIP = 'key = code.strip().replace("-", "")'
@@ -24,6 +28,11 @@ def story(project: Project) -> Iterator[float]:
     """Takes one step at a time, and yields the seconds to pause after it."""
     agent = ScriptedAgent(project, "demo")
     agent.start()
+    agent.hear("Some customers' pickup codes open no door. The test shows it; please fix it")
+    yield 1
+    # Earlier sessions tried this too, and the user made that pitfall a rule.
+    agent.pretend("pytest")
+    yield 3
     agent.test()
     yield 0.8
     for old, new in ((_BUG, _STRIP), (_STRIP, _DIGITS)):
@@ -48,6 +57,27 @@ def story(project: Project) -> Iterator[float]:
     yield 2
     with Facts(project, use_model=False, author="demo") as facts:
         facts.remember("`door_for` accepts a pickup code in the digits of any script", evidence=[_FILE])
+    # A second sighting makes this a pitfall, which the user can make a rule.
+    agent.pretend("lint")
+    yield 1
+    agent.pretend("check")
+    agent.say("Fixed: phone keyboards send full-width digits. All tests pass.")
+    Rules(project).propose("There is no lint script; run `npm run check`", _LINT, "a pitfall")
+
+
+def encore(project: Project) -> Iterator[float]:
+    """Once the user has made a rule of the new pitfall, another session runs into that rule."""
+    while all(rule.trigger != _LINT for rule in Rules(project).read().rules):
+        yield 1
+    yield 2
+    agent = ScriptedAgent(project, "encore")
+    agent.start()
+    agent.hear("Lint the kiosk before the release")
+    yield 1
+    agent.pretend("lint")
+    yield 2
+    agent.pretend("check")
+    agent.say("The kiosk's checks pass.")
 
 
 class Playback(threading.Thread):
@@ -60,7 +90,7 @@ class Playback(threading.Thread):
 
     def run(self) -> None:
         try:
-            for pause in story(self._project):
+            for pause in chain(story(self._project), encore(self._project)):
                 if self._stopping.wait(pause):
                     return
         except (LearnboardError, OSError):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -76,17 +76,23 @@ class Form(Dialog):
         *,
         intro: Sequence[Paragraph] = (),
         unsaved: bool = False,
+        examples: Mapping[str, str] | None = None,
+        start: int = 0,
     ) -> None:
+        """`examples` show in the empty fields of those keys. The cursor starts in field number `start`."""
         super().__init__(title)
         self._fields = fields
         self._save = save
         self._unsaved = unsaved
+        self._start = start
         self._discarding = False
         self._shown = [_Shown(field.value) for field in fields]
         self._boxes = [
             WrappingBox(shown.text)
             if index == 0 or field.multiline or cell_len(shown.text) > 36 or "\n" in shown.text
-            else LineBox(shown.text, one_line(" · ".join(field.choices), 80))
+            else LineBox(
+                shown.text, (examples or {}).get(field.key) or one_line(" · ".join(field.choices), 80)
+            )
             for index, (field, shown) in enumerate(zip(fields, self._shown, strict=True))
         ]
         self._message = Reader(intro, id="message")
@@ -109,7 +115,7 @@ class Form(Dialog):
         for box in self._boxes:
             if isinstance(box, WrappingBox):
                 box.move_cursor(box.document.end)
-        self.set_focus(self._boxes[0])
+        self.set_focus(self._boxes[self._start])
 
     def hints(self) -> list[tuple[str, str]]:
         if self._discarding:
@@ -140,6 +146,15 @@ class Form(Dialog):
             self._message.move("page_up" if key == "pageup" else "page_down")
         else:
             await self.type(event)
+
+    async def receive(self, event: events.Key | events.Paste) -> None:
+        before = self.values
+        await super().receive(event)
+        if not self.closed and self.values != before:
+            self.edited()
+
+    def edited(self) -> None:
+        """A field's value has changed."""
 
     def unsaved_text(self) -> str:
         values = {} if self.closed else self.values

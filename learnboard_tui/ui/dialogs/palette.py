@@ -31,7 +31,7 @@ class Palette(Picker):
             for name in names
             if name != "palette"
         ]
-        prompt = "Search lessons, suggestions, tools, facts, the ledger and actions"
+        prompt = "Search the notebook, facts, the ledger, sessions and actions"
         super().__init__("Palette", actions, placeholder=prompt, note_width=10)
         memories = board.memories
         facts = memories.facts_if_available
@@ -52,4 +52,10 @@ class Palette(Picker):
 
     def _jump(self, hit: Hit) -> PickerChoice:
         kind = "ledger" if hit.kind == "attempt" else hit.kind
-        return PickerChoice(inline(hit.text), partial(self._board.jump_to, kind, hit.id), kind)
+        go = self._open_match if kind == "session" else partial(self._board.jump_to, kind)
+        return PickerChoice(inline(hit.text), partial(go, hit.id), kind)
+
+    async def _open_match(self, session: str) -> None:
+        matches = await asyncio.to_thread(self._board.memories.history.sessions.search, self.box.value, 200)
+        step = next((match.step for match in matches if match.session.id == session), 0)
+        await self._board.open_session(session, step=step)

@@ -10,6 +10,7 @@ from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import RowTable
 
 if TYPE_CHECKING:
+    from learnboard_tui.sessions.records import Session
     from learnboard_tui.ui.host import Host
 
 
@@ -55,6 +56,9 @@ class Pane(Vertical):
 
     async def reveal(self, key: str) -> None:
         """Bring that entry into view."""
+
+    async def enter(self, session: Session, position: int) -> None:
+        """For the pane of a timeline: show that session, from that step."""
 
     def notebook_key(self) -> str:
         """The notebook entry that is selected, at which the whole file opens."""

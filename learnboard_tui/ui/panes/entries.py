@@ -13,6 +13,7 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.model import Change, ConflictError, Entry, Field
 from learnboard_tui.text import one_line
 from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.moments import open_origin
 from learnboard_tui.ui.prose import Paragraph, heading, joined, labelled, markdown, plain, verbatim
 from learnboard_tui.ui.widgets.table import Column
 
@@ -168,6 +169,14 @@ class EntryPane(ListPane[Entry]):
         await self.board.open(
             Confirm(f"Delete {entry.kind} {entry.id}?", markdown(entry.text), "delete", remove)
         )
+
+    async def do_session(self) -> None:
+        await open_origin(self.board, self.selected)
+
+    async def do_to_rule(self) -> None:
+        from learnboard_tui.ui.panes.rule_editing import enforce_entry
+
+        await enforce_entry(self.board, self.selected)
 
     def _require_writable(self) -> None:
         """Better said before the user has typed than after."""

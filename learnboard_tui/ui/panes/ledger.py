@@ -12,12 +12,13 @@ from rich.text import Text
 from learnboard_tui.config_edit import save_setting
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.records import Attempt, FileSummary, Hit, Wall
-from learnboard_tui.text import counted
+from learnboard_tui.text import counted, one_line
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes import ledger_text
 from learnboard_tui.ui.panes.ledger_text import Row
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.prose import Paragraph, markdown
+from learnboard_tui.ui.undo_stack import Done
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -28,8 +29,8 @@ _LISTED = 2000
 _ATTEMPTS, _BLOCKED, _FILES, _WALLS, _FAULTS = "Attempts", "Blocked", "By file", "By wall", "Faults"
 
 
-class _Done(NamedTuple):
-    summary: str
+class _InSession(NamedTuple):
+    session: str
 
 
 class LedgerPane(ListPane[Row]):
@@ -41,7 +42,7 @@ class LedgerPane(ListPane[Row]):
         self._troubles: list[ledger_text.Trouble] = []
         super().__init__(board)
         self._recent: Sequence[Attempt] = ()
-        self._within: FileSummary | Wall | None = None
+        self._within: FileSummary | Wall | _InSession | None = None
 
     def views(self) -> list[str]:
         return [_ATTEMPTS, _BLOCKED, _FILES, _WALLS, *([_FAULTS] if self._troubles else [])]
@@ -79,6 +80,7 @@ class LedgerPane(ListPane[Row]):
         shared: dict[str, Callable[[Any], str]] = {
             "client": lambda row: row.imported or row.client,
             "branch": lambda row: row.branch,
+            "session": lambda row: one_line(self.memories.history.title_of(row.session), 48),
         }
         if self.view == _ATTEMPTS:
             return {"verdict": lambda row: row.status, **shared}
@@ -92,6 +94,13 @@ class LedgerPane(ListPane[Row]):
                 Text("No edit has been denied.", "bold"),
                 Text("A fix that already failed will be.", "muted"),
             ]
+        if isinstance(self._within, _InSession):
+            return [
+                Text("The ledger has no fix from this session.", "bold"),
+                Text("It records them while the hooks are installed.", "muted"),
+                Text(),
+                self.board.advice("back", "goes back"),
+            ]
         return [
             Text("No failed fixes yet." if self.view == _WALLS else "No fixes have been tried yet.", "bold"),
             Text("Each one shows here once your agent has run its tests.", "muted"),
@@ -101,7 +110,13 @@ class LedgerPane(ListPane[Row]):
 
     def row_actions(self, row: Row) -> dict[str, str]:
         offered = {"open": "attempts"} if isinstance(row, FileSummary | Wall) else {}
-        return offered | ({"unblock": "unblock"} if _unblock_target(row) else {})
+        offered |= {"unblock": "unblock"} if _unblock_target(row) else {}
+        return offered | ({"session": "session"} if isinstance(row, Attempt | Hit) and row.session else {})
+
+    def narrowed_to(self) -> str:
+        if not isinstance(self._within, _InSession):
+            return ""
+        return f"in “{one_line(self.memories.history.title_of(self._within.session), 40)}”"
 
     def list_actions(self) -> dict[str, str]:
         back = {"back": "back"} if self._within else {}
@@ -130,6 +145,10 @@ class LedgerPane(ListPane[Row]):
             await self.reload()
 
     async def reveal(self, key: str) -> None:
+        if key.startswith("tried in:"):
+            self._within, self.view = _InSession(key.partition(":")[2]), _ATTEMPTS
+            await self.start_over()
+            return
         for view in (_BLOCKED, _ATTEMPTS):
             await self.switch_view(view)
             if any(self.key(row) == key for row in self.rows):
@@ -144,7 +163,10 @@ class LedgerPane(ListPane[Row]):
     async def back(self) -> bool:
         if await super().back():
             return True
-        if group := self._within:
+        if isinstance(group := self._within, _InSession):
+            await self.switch_view(_ATTEMPTS)
+            await self.board.jump_to("session", group.session)
+        elif group:
             await self.switch_view(_FILES if isinstance(group, FileSummary) else _WALLS)
             self.table.select(self.key(group))
         return group is not None
@@ -156,12 +178,16 @@ class LedgerPane(ListPane[Row]):
         else:
             await super().do_open()
 
+    async def do_session(self) -> None:
+        if isinstance(row := self.selected, Attempt | Hit):
+            await self.board.open_session(row.session, at=row.time)
+
     async def do_unblock(self) -> None:
         ledger, target = self.memories.ledger, _unblock_target(self.selected)
         lifted = await asyncio.to_thread(partial(ledger.unblockable, **target))
 
-        def unblock() -> _Done:
-            return _Done(f"Unblocked {counted(len(ledger.unblock(**target)), 'failed fix', 'failed fixes')}")
+        def unblock() -> Done:
+            return Done(f"Unblocked {counted(len(ledger.unblock(**target)), 'failed fix', 'failed fixes')}")
 
         text = [
             *map(ledger_text.attempt_line, lifted),
@@ -178,9 +204,9 @@ class LedgerPane(ListPane[Row]):
         if project.settings.sources.get("mode") == "environment":
             raise LearnboardError("LEARNBOARD_MODE sets the mode; unset it first.")
 
-        def switch() -> _Done:
+        def switch() -> Done:
             save_setting(project, "mode", mode)
-            return _Done(f"The ledger is in {mode} mode.")
+            return Done(f"The ledger is in {mode} mode.")
 
         agreed = partial(self.board.changes.make, switch, None, "config")
         if mode == "block":
@@ -196,6 +222,8 @@ class LedgerPane(ListPane[Row]):
     def _narrowing(self) -> dict[str, Any]:
         if isinstance(group := self._within, Wall):
             return {"wall": group.wall}
+        if isinstance(group, _InSession):
+            return {"session": group.session}
         return {"file": group.file} if group else {}
 
 

@@ -93,6 +93,12 @@ def attempt_line(attempt: Attempt) -> Paragraph:
     return Paragraph(body, Text.assemble((f"{mark} ", tone), (f"{_age(attempt).plain:>3}  ", "muted")))
 
 
+def verdict_lines(attempt: Attempt) -> list[Paragraph]:
+    """For the step whose check judged it."""
+    blocks = Text("a repeat is stopped", "warn") if attempt.blocks else None
+    return [Paragraph(joined([_badge(attempt.status), plain(attempt.where), blocks]))]
+
+
 def _attempt(attempt: Attempt, mode: str) -> list[Paragraph]:
     effect = Text("a repeat is denied" if mode == "block" else "a repeat is warned of", "warn")
     summary = [_badge(attempt.status), effect if attempt.blocks else None, *_origin(attempt)]

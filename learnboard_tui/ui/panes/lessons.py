@@ -11,12 +11,14 @@ from rich.text import Text
 from learnboard_tui.notebook.model import CONFIDENCES, Entry
 from learnboard_tui.text import counted
 from learnboard_tui.ui.panes.entries import EntryPane
+from learnboard_tui.ui.panes.rule_text import rule_line, rule_mark
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.prose import Paragraph, inline, joined, meter, plain
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.evidence import Evidence
+    from learnboard_tui.rules.model import Rule
     from learnboard_tui.ui.host import Host
 
 LEVEL_TONES = {"low": "muted", "medium": "warn", "high": "primary", "confirmed": "good"}
@@ -36,6 +38,13 @@ class LessonsPane(EntryPane):
         super().__init__(board)
         self._evidence: dict[str, Evidence] = {}
         self._below_cut: frozenset[str] = frozenset()
+
+    def row_actions(self, row: Entry) -> dict[str, str]:
+        return {
+            **super().row_actions(row),
+            "to_rule": "enforce" * (row.kind == "lesson"),
+            "session": "session",
+        }
 
     async def annotate(self) -> None:
         self._evidence, self._below_cut = await asyncio.to_thread(self._measure)
@@ -82,7 +91,11 @@ class LessonsPane(EntryPane):
         ]
 
     def facets(self) -> Mapping[str, Callable[[Entry], str]]:
-        return {"confidence": lambda row: row.confidence or "", "category": lambda row: row.category}
+        return {
+            "rule": lambda row: "enforced" * bool(self._rules_of(row)),
+            "confidence": lambda row: row.confidence or "",
+            "category": lambda row: row.category,
+        }
 
     def sorts(self) -> Mapping[str, Sort[Entry]]:
         return {
@@ -95,9 +108,16 @@ class LessonsPane(EntryPane):
 
     def _text(self, row: Entry) -> Text:
         text = inline(row.text)
+        if rules := self._rules_of(row):
+            return Text.assemble(rule_mark(max(rules, key=lambda rule: rule.deny)), " ", text)
         if row.kind == "lesson" and row.id in self._below_cut:
             return Text.assemble((f"{_BELOW_CUT} ", "muted"), text)
         return text
+
+    def _rules_of(self, row: Entry) -> list[Rule]:
+        return [
+            rule for rule in self.memories.rules_in_force if rule.lesson == row.id and row.kind == "lesson"
+        ]
 
     def _measure(self) -> tuple[dict[str, Evidence], frozenset[str]]:
         from learnboard_tui.loop.briefing import below_cut
@@ -107,7 +127,7 @@ class LessonsPane(EntryPane):
         return lesson_evidence(project, snapshot), below_cut(project, snapshot)
 
     def _measured(self, row: Entry) -> list[Paragraph]:
-        notes = []
+        notes = [line for rule in self._rules_of(row) for line in (Paragraph(), rule_line(rule))]
         if row.kind == "lesson" and (evidence := self._evidence.get(row.id)):
             from learnboard_tui.loop.evidence import CAVEAT
 

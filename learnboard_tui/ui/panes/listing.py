@@ -11,6 +11,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -51,7 +52,7 @@ class ListPane(Pane, Generic[Row]):
         self._error = ""
         self._shown_key: str | None = None
         self._turn = asyncio.Lock()
-        self._list_frame = Vertical(self.table, id="list", classes="frame")
+        self._list_frame = Vertical(*self.list_widgets(), id="list", classes="frame")
         self.detail_frame = Vertical(*self.detail_widgets(), id="detail", classes="frame")
         self.table.marked = self._marks
         self.table.empty = [Text("Reading…", "muted")]
@@ -96,8 +97,21 @@ class ListPane(Pane, Generic[Row]):
         """A row is marked when this changes."""
         return row
 
+    def signatures(self, rows: Sequence[Row]) -> dict[str, object]:
+        return {self.key(row): self.signature(row) for row in rows}
+
+    def list_title(self) -> str | Content:
+        return view_switch(self.views(), self.view)
+
+    def narrowed_to(self) -> str:
+        """What the fetched rows are limited to, for the status."""
+        return ""
+
     def copy_text(self, row: Row) -> str:
         return self.search_text(row)
+
+    def list_widgets(self) -> list[Widget]:
+        return [self.table]
 
     def detail_widgets(self) -> list[Widget]:
         return [self.reader]
@@ -172,6 +186,13 @@ class ListPane(Pane, Generic[Row]):
             await self.relist()
             self.table.select(key)
 
+    async def start_over(self) -> None:
+        """Fetch the rows as if the pane were new."""
+        async with self._turn:
+            self._enter_view(self.view)
+        self.remove_class("-zoomed")
+        await self.reload()
+
     async def switch_view(self, view: str) -> None:
         if view != self.view:
             async with self._turn:
@@ -239,7 +260,7 @@ class ListPane(Pane, Generic[Row]):
         self.reader.show(paragraphs, keep=key == self._shown_key)
         self._shown_key = key
         set_titles(self.detail_frame, title)
-        set_titles(self._list_frame, view_switch(self.views(), self.view), self._status())
+        set_titles(self._list_frame, self.list_title(), self._status())
         self.board.refresh_bars()
 
     def on_table_moved(self, event: RowTable.Moved) -> None:
@@ -269,7 +290,7 @@ class ListPane(Pane, Generic[Row]):
 
     def _fetch_with_signatures(self) -> tuple[Sequence[Row], dict[str, object]]:
         rows = self.fetch()
-        return rows, {self.key(row): self.signature(row) for row in rows}
+        return rows, self.signatures(rows)
 
     def _enter_view(self, view: str) -> None:
         self.view, self._seen, self.arrangement = view, None, Arrangement(self)
@@ -312,7 +333,11 @@ class ListPane(Pane, Generic[Row]):
     def _status(self) -> str:
         shown, total = len(self.table.rows), len(self.rows)
         place = f"{self.table.cursor + 1:,}/{shown:,}" if shown else "0" if total else ""
-        parts = [*self.arrangement.summary(), f"{place} of {total:,}" if shown != total else place]
+        parts = [
+            self.narrowed_to(),
+            *self.arrangement.summary(),
+            f"{place} of {total:,}" if shown != total else place,
+        ]
         return joined(parts).plain
 
     def _mark_changes(self, seen: dict[str, object]) -> None:

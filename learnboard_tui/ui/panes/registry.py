@@ -26,12 +26,16 @@ TABS = {
     "stats": PaneSpec("Stats", "stats", "StatsPane"),
     "facts": PaneSpec("Facts", "facts", "FactsPane"),
     "ledger": PaneSpec("Ledger", "ledger", "LedgerPane"),
+    "sessions": PaneSpec("Sessions", "sessions", "SessionsPane"),
+    "pitfalls": PaneSpec("Pitfalls", "pitfalls", "PitfallsPane"),
+    "rules": PaneSpec("Rules", "rules", "RulesPane"),
 }
 PANES = {
     **TABS,
     "review": PaneSpec("Review", "review", "ReviewPane"),
     "briefing": PaneSpec("Briefing", "briefing", "BriefingPane"),
     "file": PaneSpec("File", "whole_file", "FilePane"),
+    "timeline": PaneSpec("Timeline", "timeline", "TimelinePane"),
 }
 HOME_OF = {
     "lesson": "lessons",
@@ -41,6 +45,10 @@ HOME_OF = {
     "suggestion": "suggestions",
     "fact": "facts",
     "ledger": "ledger",
+    "tried in": "ledger",
+    "session": "sessions",
+    "pitfall": "pitfalls",
+    "rule": "rules",
 }
 """The pane that lists each kind of entry."""
 

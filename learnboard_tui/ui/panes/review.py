@@ -12,7 +12,9 @@ from textual.widget import Widget
 
 from learnboard_tui.loop.review import Item, Side, review_items
 from learnboard_tui.loop.settling import settle
+from learnboard_tui.notebook.model import Entry
 from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.moments import open_origin
 from learnboard_tui.ui.prose import Paragraph, inline, joined, markdown, plain
 from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column
@@ -21,13 +23,19 @@ if TYPE_CHECKING:
     from learnboard_tui.ui.host import Host
 
 _TONES = {"draft": "good", "conflict": "bad", "duplicate": "primary", "stale": "warn", "decayed": "muted"}
-_LABELS = {"confirm": "still true", "invalidate": "no longer true"}
+_LABELS = {
+    "confirm": "still true",
+    "invalidate": "no longer true",
+    "remind": "remind",
+    "reject-rule": "reject",
+}
+_ACTIONS = {"remind": "accept", "reject-rule": "reject"}
 
 
 class ReviewPane(ListPane[Item]):
     """The pane that lists what waits for the user's decision."""
 
-    TOPICS = ("notebook", "facts", "loop")
+    TOPICS = ("notebook", "facts", "loop", "rules")
 
     def __init__(self, board: Host) -> None:
         self._other = Reader(id="other")
@@ -50,7 +58,7 @@ class ReviewPane(ListPane[Item]):
 
     def columns(self) -> list[Column[Item]]:
         return [
-            Column("Kind", lambda row: Text(row.kind, _TONES[row.kind]), 9),
+            Column("Kind", lambda row: Text(row.kind, _TONES.get(row.kind, "primary")), 9),
             Column("Of", _subjects, 11, needs=64),
             Column("What", lambda row: inline(row.sides[-1].text), searched=True),
         ]
@@ -62,6 +70,15 @@ class ReviewPane(ListPane[Item]):
         return [Horizontal(self.reader, self._other, id="sides")]
 
     def describe(self, row: Item) -> tuple[str, list[Paragraph]]:
+        if row.kind == "rule":
+            trigger, *hits = row.sides[0].details
+            return "Proposed rule", [
+                *markdown(row.sides[0].text),
+                Paragraph(plain(trigger, "code")),
+                Paragraph(),
+                Paragraph(plain(row.reason, "heading")),
+                *(Paragraph(plain(hit), Text("• ", "muted")) for hit in hits),
+            ]
         return row.reason, self._side(row.sides[0], "keep_first" if len(row.sides) > 1 else "")
 
     def show_details(self) -> None:
@@ -73,32 +90,43 @@ class ReviewPane(ListPane[Item]):
     def nothing_yet(self) -> list[Text]:
         return [
             Text("Nothing needs your review.", "bold"),
-            Text("Duplicates, conflicts, stale facts and drafts will wait here.", "muted"),
+            Text("Proposed rules, drafts, duplicates, conflicts and stale facts will wait here.", "muted"),
             Text(),
             self.board.advice("back", "goes back"),
         ]
 
     def row_actions(self, row: Item) -> dict[str, str]:
-        names = [choice.id.replace("-", "_") for choice in row.choices]
-        return {name: _LABELS.get(name, name.replace("_", " ")) for name in names}
+        offered = {
+            action: _LABELS.get(each, each.replace("-", " ")) for action, each in _choices(row).items()
+        }
+        return offered | {"session": "session" * isinstance(row.sides[0].subject, Entry)}
 
     def list_actions(self) -> dict[str, str]:
         return {"back": "back"}
 
     async def perform(self, action: str) -> None:
-        if (item := self.table.selected) is None or action not in self.row_actions(item):
+        if (item := self.table.selected) is None or action not in _choices(item):
             await super().perform(action)
             return
-        choice = action.replace("_", "-")
+        choice = _choices(item)[action]
         await self.board.changes.settle(
             partial(settle, self.memories.project, item, choice, self.memories.facts)
         )
+
+    async def do_session(self) -> None:
+        if isinstance(entry := self.selected.sides[0].subject, Entry):
+            await open_origin(self.board, entry)
 
     def _side(self, side: Side, keep: str) -> list[Paragraph]:
         name = plain(f"{side.kind.capitalize()} {side.id}", "heading")
         offered = self.table.selected is not None and keep in self.row_actions(self.table.selected)
         title = joined([name, self.board.advice(keep, "keeps this one") if offered else None], "  ")
         return [Paragraph(title), *markdown(side.text), Paragraph(), Paragraph(joined(side.details))]
+
+
+def _choices(item: Item) -> dict[str, str]:
+    """The id of each, by the action that takes it."""
+    return {_ACTIONS.get(choice.id, choice.id.replace("-", "_")): choice.id for choice in item.choices}
 
 
 def _subjects(item: Item) -> Text:

@@ -14,6 +14,7 @@ from textual.containers import Container, VerticalScroll
 
 from learnboard_tui.loop.stats import Activity, Stats, collect_stats, write_stats
 from learnboard_tui.notebook.stats import PERIODS
+from learnboard_tui.rules.firings import Counts
 from learnboard_tui.text import counted
 from learnboard_tui.ui.charts import bar, bar_list, bars_in, histogram, period_label
 from learnboard_tui.ui.panes.base import Pane
@@ -24,6 +25,7 @@ from learnboard_tui.ui.widgets.frame import set_titles, view_switch
 from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
+    from learnboard_tui.pitfalls.records import Pitfall, Rate
     from learnboard_tui.ui.host import Host
 
 _MAX_ROWS = 8
@@ -32,15 +34,17 @@ _MAX_ROWS = 8
 class StatsPane(Pane):
     """The tab of counts and charts."""
 
-    TOPICS = ("config", "notebook", "ledger", "loop", "facts")
+    TOPICS = ("config", "notebook", "ledger", "loop", "facts", "rules", "pitfalls", "sessions")
 
     def __init__(self, board: Host) -> None:
         super().__init__(board)
         self.period = "week"
         self._stats: Stats | None = None
+        self._told: list[Pitfall] = []
         drawers: dict[str, Callable[[Stats, int], Sequence[Text]]] = {
             "velocity": self._velocity,
             "activity": self._activity,
+            "prevented": self._prevented,
             "confidence": lambda stats, width: _spread(stats.confidence, width, LEVEL_TONES, "muted"),
             "categories": lambda stats, width: _spread(stats.categories, width, {}, "primary"),
             "votes": lambda stats, width: _spread(stats.votes[::-1], width, {}, "secondary"),
@@ -61,6 +65,9 @@ class StatsPane(Pane):
         self._stats = await asyncio.to_thread(
             collect_stats, memories.project, memories.snapshot, facts, refresh=False
         )
+        if "pitfalls" not in memories.unavailable:
+            every = await asyncio.to_thread(memories.pitfalls.all, everything=True)
+            self._told = [each for each in every if each.after]
         self._redraw()
 
     def actions(self) -> dict[str, str]:
@@ -102,6 +109,7 @@ class StatsPane(Pane):
         lessons = counted(stats.lessons, "lesson") + (f", {undated:,} undated" if undated else "")
         set_titles(charts["velocity"], view_switch(PERIODS, self.period, "Lessons learned by "), lessons)
         set_titles(charts["activity"], f"Your agent, by {self.period}", _totals(stats.total))
+        set_titles(charts["prevented"], "Prevented")
         set_titles(charts["confidence"], "Confidence")
         set_titles(charts["categories"], "Categories")
         statuses = dict(stats.statuses)
@@ -157,6 +165,32 @@ class StatsPane(Pane):
         titles = (fitted(Text(f"  {title}", "muted"), room) for title in ("Sessions", "Fix rate", "Denials"))
         return [Text.assemble(" " * 8, *titles), *map(row, periods)]
 
+    def _prevented(self, stats: Stats, width: int) -> Sequence[Text]:
+        fired = Counts(self.memories.firings)
+        counts = [
+            ("Repeated fixes denied", stats.total.denials if stats.total else 0),
+            ("Denied by a rule", fired.denied),
+            ("Reminded by a rule", fired.reminded),
+            ("Went ahead anyway", fired.went_ahead),
+        ]
+        if not (self._told or any(count for _, count in counts)):
+            return [Text("No denials or reminders yet.", "muted")]
+
+        def row(subject: Text, before: str, after: str, tone: str = "") -> Text:
+            return spread(subject, Text(f"{before:>12}{after:>12}", tone), width)
+
+        rates = [
+            row(plain(each.subject, "code"), _rate(each.before), _rate(each.after))
+            for each in self._told[:_MAX_ROWS]
+        ]
+        titles = row(Text("Pitfall: times in sessions", "muted"), "Before", "Since told", "muted")
+        more = Text(f"and {len(self._told) - _MAX_ROWS} more, in Pitfalls", "muted")
+        return [
+            *bar_list(counts, width, {"Reminded by a rule": "primary", "Went ahead anyway": "bad"}, "warn"),
+            *([Text(), titles, *rates] if rates else []),
+            *([more] if len(self._told) > _MAX_ROWS else []),
+        ]
+
     def _written(self, stats: Stats, width: int) -> Sequence[Text]:
         rows = [
             spread(
@@ -177,6 +211,10 @@ def _spread(counts: Sequence[tuple[str, int]], width: int, tones: Mapping[str, s
         rest = counts[_MAX_ROWS - 1 :]
         counts = [*counts[: _MAX_ROWS - 1], (f"{len(rest)} more", sum(count for _, count in rest))]
     return bar_list(counts, width, tones, tone)
+
+
+def _rate(rate: Rate | None) -> str:
+    return f"{rate.sightings:,} in {rate.sessions:,}" if rate else ""
 
 
 def _memory(stats: Stats, width: int) -> list[Text]:

@@ -72,6 +72,7 @@ class SuggestionsPane(EntryPane):
 
     def row_actions(self, row: Entry) -> dict[str, str]:
         return {
+            "to_rule": "enforce" * (row.status == "accepted"),
             "vote_up": "up",
             "vote_down": "down",
             "accept": "accept",
@@ -79,6 +80,7 @@ class SuggestionsPane(EntryPane):
             **super().row_actions(row),
             "to_lesson": "to lesson",
             "to_fact": "to fact",
+            "session": "session",
         }
 
     async def do_vote_up(self) -> None:

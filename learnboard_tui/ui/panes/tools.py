@@ -5,21 +5,44 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
+from textual.widget import Widget
 
 from learnboard_tui.notebook.model import Entry, FoundTool
+from learnboard_tui.text import counted
 from learnboard_tui.ui.panes.entries import EntryPane
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.prose import Paragraph, inline, plain
+from learnboard_tui.ui.widgets.drawing import spread
+from learnboard_tui.ui.widgets.frame import set_titles
+from learnboard_tui.ui.widgets.line import Lines
 from learnboard_tui.ui.widgets.table import Column
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.host import Host
 
 
 class ToolsPane(EntryPane):
-    """The tab of the notebook's tools."""
+    """The tab of the notebook's tools, and of the commands that work here."""
 
     KINDS: ClassVar[dict[str, str]] = {"Tools": "tool"}
+
+    TOPICS = ("notebook", "pitfalls")
+
+    def __init__(self, board: Host) -> None:
+        self._working = Lines(self._draw_working, id="working")
+        super().__init__(board)
+
+    def list_widgets(self) -> list[Widget]:
+        return [self.table, self._working]
+
+    async def reload(self) -> None:
+        await super().reload()
+        set_titles(self._working, "Commands that work here")
+        self._working.display = bool(self.memories.working_commands)
+        self._working.refresh(layout=True)
 
     def columns(self) -> list[Column[Entry]]:
         rest = [
@@ -74,6 +97,16 @@ class ToolsPane(EntryPane):
             await self.board.open(ToolTicks(proposed, self._keep))
         else:
             self.board.flash("All that the scan found is listed." if found else "The scan found no manifest.")
+
+    def _draw_working(self, width: int) -> list[Text]:
+        return [
+            spread(
+                Text.assemble((f"{each.kind:<7}", "primary"), plain(each.command, "code")),
+                Text(f"  passed in {counted(each.sessions, 'session')}", "muted"),
+                width,
+            )
+            for each in self.memories.working_commands
+        ]
 
     async def _keep(self, tools: list[FoundTool]) -> None:
         if tools:

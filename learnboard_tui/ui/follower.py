@@ -1,0 +1,125 @@
+"""Keeps the index of sessions up to date while the board is open."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.files import stamp
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.history_state import History
+
+_RECHECK_MS = 700
+_REPORT_SECONDS = 0.3
+_POLL_SECONDS = 2
+_NEWEST_CHECKED = 5
+
+
+class Follower(threading.Thread):
+    """A thread that reads the clients' transcripts as they grow, and calls `changed()` when there is news.
+
+    Events say when to look. The newest transcripts are also checked by their stamps, since macOS sends no
+    event for a file that its writer holds open.
+    """
+
+    def __init__(self, history: History, changed: Callable[[], None]) -> None:
+        super().__init__(name="follower", daemon=True)
+        self._history = history
+        self._changed = changed
+        self._stopping = threading.Event()
+        self._reported = 0.0
+        self._stamps: dict[str, object] = {}
+        self.caught_up = threading.Event()
+        """Set once what was on disk at the start has been read and learned from."""
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self.is_alive():
+            self.join()
+
+    def run(self) -> None:
+        while not self._stopping.is_set():
+            folders = self._history.sessions.watch_paths()
+            self._catch_up()
+            try:
+                self._watch(folders)
+            except (OSError, RuntimeError):
+                # A folder has just gone, or the system has no watches left.
+                self._stopping.wait(_POLL_SECONDS)
+
+    def _watch(self, folders: list[str]) -> None:
+        """Until there are other folders to watch."""
+        for turn, paths in enumerate(self._events(folders)):
+            if self._history.sessions.watch_paths() != folders:
+                return
+            newest = [session.path for session in self._history.latest_active(_NEWEST_CHECKED)]
+            # The first turn also finds what came between the last look and the watch's start.
+            if self._differ([*paths, *newest]) or not turn:
+                self._catch_up(told=any(map(self._history.is_told_file, paths)))
+
+    def _events(self, folders: list[str]) -> Iterable[list[str]]:
+        import watchfiles
+
+        if not folders:
+            while not self._stopping.wait(_RECHECK_MS / 1000):
+                yield []
+            return
+        for changes in watchfiles.watch(
+            *folders,
+            watch_filter=None,
+            debounce=200,
+            step=50,
+            rust_timeout=_RECHECK_MS,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+            stop_event=self._stopping,
+        ):
+            yield [path for _, path in changes]
+
+    def _differ(self, paths: list[str]) -> bool:
+        """Reading a client's database touches its side files, which must not call for another reading."""
+        now = {
+            path: stamp(path)
+            for path in paths
+            if not path.endswith("-shm") and (not path.endswith("-wal") or _size(path))
+        }
+        differ = any(path not in self._stamps or self._stamps[path] != each for path, each in now.items())
+        self._stamps = self._stamps | now if len(self._stamps) < 1000 else dict(now)
+        return differ
+
+    def _catch_up(self, *, told: bool = False) -> None:
+        history = self._history
+        self._reported = time.monotonic()
+        try:
+            changed = history.sessions.refresh(self._progress, self._stopping.is_set)
+            history.problems = history.sessions.problems[:1]
+            if changed or told or history.progress is not None or not self.caught_up.is_set():
+                self._report(None)
+            if changed or not self.caught_up.is_set():
+                history.learn(self._stopping.is_set)
+        except (LearnboardError, OSError) as error:
+            history.problems = [explain(error)]
+            self._report(None)
+        self.caught_up.set()
+
+    def _progress(self, done: int, total: int) -> None:
+        if time.monotonic() - self._reported > _REPORT_SECONDS:
+            self._report(done / max(total, 1))
+
+    def _report(self, progress: float | None) -> None:
+        self._reported = time.monotonic()
+        self._history.progress = progress
+        self._history.generation += 1
+        self._changed()
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0

@@ -1,0 +1,66 @@
+"""Going from a row to the session that it came from."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+
+from learnboard_tui.text import age, ago
+from learnboard_tui.ui.prose import Paragraph, plain
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Entry
+    from learnboard_tui.ui.host import Host
+
+_LISTED = 40
+
+
+class Moment(NamedTuple):
+    """Something that happened in a session, such as a sighting of a pitfall."""
+
+    session: str
+    time: float
+    what: Text
+
+
+def moment_lines(board: Host, moments: Sequence[Moment]) -> list[Paragraph]:
+    """Newest first, each run of them under its session's first prompt."""
+    lines, session = [], None
+    for moment in moments[:_LISTED]:
+        if moment.session != session:
+            title = board.memories.history.title_of(session := moment.session)
+            lines.append(Paragraph(plain(title[:70], "muted"), Text("❯ ", "muted")))
+        lines.append(Paragraph(moment.what, Text(f"{age(time.time() - moment.time):>5}  ", "muted")))
+    more = len(moments) - _LISTED
+    return [*lines, *([Paragraph(f"and {more:,} more", tone="muted")] if more > 0 else [])]
+
+
+async def open_moment(board: Host, title: str, moments: Sequence[Moment]) -> None:
+    """With more than one, the user picks."""
+    from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
+
+    choices = [
+        PickerChoice(
+            each.what, partial(board.open_session, each.session, at=each.time), ago(time.time() - each.time)
+        )
+        for each in moments
+    ]
+    await (choices[0].choose() if len(choices) == 1 else board.open(Picker(title, choices)))
+
+
+async def open_origin(board: Host, entry: Entry) -> None:
+    from learnboard_tui.loop.origins import origin_of
+
+    memories = board.memories
+    origin = await asyncio.to_thread(
+        origin_of, memories.project, memories.snapshot, entry, memories.history.sessions
+    )
+    if origin is None:
+        board.flash(f"No session on this machine is known to have written this {entry.kind}.")
+    else:
+        await board.open_session(origin.session, at=origin.time)

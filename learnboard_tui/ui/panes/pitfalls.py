@@ -1,0 +1,164 @@
+"""The Pitfalls tab."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from learnboard_tui.pitfalls.records import ACTIVE, DISMISSED, Pitfall
+from learnboard_tui.text import age, ago, one_line
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
+from learnboard_tui.ui.panes.rule_text import rule_line, rule_mark
+from learnboard_tui.ui.panes.sort_filter import Sort
+from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, markdown, plain
+from learnboard_tui.ui.undo_stack import Done
+from learnboard_tui.ui.widgets.table import Column
+
+if TYPE_CHECKING:
+    from learnboard_tui.rules.model import Rule
+
+_ACTIVE, _PAST = "Pitfalls", "Retired and dismissed"
+
+
+class PitfallsPane(ListPane[Pitfall]):
+    """The tab of what agents get wrong here again and again."""
+
+    TOPICS = ("pitfalls", "rules")
+
+    def views(self) -> list[str]:
+        return [_ACTIVE, _PAST]
+
+    def fetch(self) -> Sequence[Pitfall]:
+        if self.view == _ACTIVE:
+            return self.memories.active_pitfalls
+        return [each for each in self.memories.pitfalls.all(everything=True) if each.state != ACTIVE]
+
+    def key(self, row: Pitfall) -> str:
+        return f"pitfall:{row.id}"
+
+    def signature(self, row: Pitfall) -> object:
+        return row.count
+
+    def search_text(self, row: Pitfall) -> str:
+        return f"{row.kind} {row.text}"
+
+    def copy_text(self, row: Pitfall) -> str:
+        return row.text
+
+    def columns(self) -> list[Column[Pitfall]]:
+        first: Column[Pitfall] = Column("Kind", lambda row: plain(row.kind, "primary"), 8, 60)
+        return [
+            first if self.view == _ACTIVE else Column("State", lambda row: plain(row.state, "muted"), 9),
+            Column("Pitfall", self._text, searched=True),
+            Column("Seen", lambda row: Text(f"{row.count:,}"), 4, right=True),
+            Column("Sess", lambda row: Text(f"{len(row.sessions):,}", "muted"), 4, right=True),
+            Column("Last", lambda row: Text(age(time.time() - row.last_seen), "muted"), 4, 70, right=True),
+        ]
+
+    def describe(self, row: Pitfall) -> tuple[str, list[Paragraph]]:
+        if row.first_told and row.after:
+            told = ago(time.time() - row.first_told)
+            rates = [
+                ("Before", plain(str(row.before))),
+                ("Since told", joined([plain(str(row.after)), told])),
+            ]
+        else:
+            rates = [("Seen", joined([plain(row.tally), "not told to an agent yet"]))]
+        return f"Pitfall {row.id}", [
+            *markdown(row.text),
+            *([Paragraph()] if self.board.is_wide else []),
+            *labelled(rates),
+            *map(rule_line, self._rules_of(row)),
+            *heading("Sightings"),
+            *moment_lines(self.board, _moments(row)),
+        ]
+
+    def nothing_yet(self) -> list[Text]:
+        if self.view == _PAST:
+            return [
+                Text("None yet.", "bold"),
+                Text("One success retires a pitfall, and old ones fade.", "muted"),
+            ]
+        if self.memories.history.progress is not None:
+            return [Text("Reading…", "muted")]
+        return [
+            Text("No pitfalls here.", "bold"),
+            Text("A command, path, lint rule or test that trips agents again and again shows here.", "muted"),
+        ]
+
+    def facets(self) -> Mapping[str, Callable[[Pitfall], str]]:
+        return {"kind": lambda row: row.kind}
+
+    def sorts(self) -> Mapping[str, Sort[Pitfall]]:
+        return {
+            "sessions": Sort(column="Sess"),
+            "sightings": Sort(lambda row: row.count, descending=True, column="Seen"),
+            "last seen": Sort(lambda row: row.last_seen, descending=True, column="Last"),
+        }
+
+    def row_actions(self, row: Pitfall) -> dict[str, str]:
+        fate = {"confirm": "restore"} if row.state == DISMISSED else {"reject": "dismiss"}
+        return {"to_rule": "enforce", "to_lesson": "to lesson", **fate, "session": "session"}
+
+    async def do_to_rule(self) -> None:
+        from learnboard_tui.rules.model import Trigger
+        from learnboard_tui.ui.panes.rule_editing import add_rule, edit_rule
+
+        row = self.selected
+        if rules := self._rules_of(row):
+            await edit_rule(self.board, rules[0])
+        else:
+            await add_rule(self.board, row.text, Trigger(command=row.trigger))
+
+    async def do_to_lesson(self) -> None:
+        from learnboard_tui.loop.origins import Origin
+        from learnboard_tui.ui.panes.new_lesson import offer_lesson
+
+        latest = self.selected.sightings[-1]
+        await offer_lesson(self.board, self.selected.text, Origin(latest.session, latest.time))
+
+    async def do_reject(self) -> None:
+        await self._set_aside("Dismissed", self.memories.pitfalls.dismiss, self.memories.pitfalls.restore)
+
+    async def do_confirm(self) -> None:
+        await self._set_aside("Restored", self.memories.pitfalls.restore, self.memories.pitfalls.dismiss)
+
+    async def do_session(self) -> None:
+        await open_moment(self.board, "Open the session of a sighting", _moments(self.selected))
+
+    async def _set_aside(
+        self, verb: str, do: Callable[[str], Pitfall], undo: Callable[[str], Pitfall]
+    ) -> None:
+        pitfall = self.selected.id
+
+        def change() -> Done:
+            self.stale = True
+            return Done(f"{verb} the pitfall {one_line(do(pitfall).subject, 40)}")
+
+        def take_back(_: Done) -> None:
+            self.stale = True
+            undo(pitfall)
+
+        await self.board.changes.make(change, take_back, "pitfalls")
+
+    def _rules_of(self, row: Pitfall) -> list[Rule]:
+        return [
+            rule
+            for rule in self.memories.rules_in_force
+            if row.trigger and rule.trigger.command == row.trigger
+        ]
+
+    def _text(self, row: Pitfall) -> Text:
+        marks = [Text.assemble(rule_mark(rule), " ") for rule in self._rules_of(row)[:1]]
+        return Text.assemble(*marks, inline(row.text))
+
+
+def _moments(row: Pitfall) -> list[Moment]:
+    return [
+        Moment(each.session, each.time, plain(one_line(each.command or each.error, 100), "code"))
+        for each in reversed(row.sightings)
+    ]

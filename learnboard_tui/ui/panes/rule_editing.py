@@ -1,0 +1,153 @@
+"""The form of a rule, which tries its trigger on past sessions as it is typed."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.widget import Widget
+
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.notebook.model import Entry, Field
+from learnboard_tui.rules.model import TRIGGER_KEYS, Rule, Trigger
+from learnboard_tui.rules.validation import MAX_TEXT, doubt_about, require_usable
+from learnboard_tui.rules.wording import triggers_in
+from learnboard_tui.text import age, one_line
+from learnboard_tui.ui.dialogs.form import Form, Values
+from learnboard_tui.ui.prose import inline, plain
+from learnboard_tui.ui.widgets.line import Lines
+
+if TYPE_CHECKING:
+    from learnboard_tui.rules.book import Change
+    from learnboard_tui.rules.trial import History
+    from learnboard_tui.ui.host import Host
+
+_EFFECTS = ("remind", "deny")
+_SCOPES = ("this project", "all my projects")
+_LABELS = ("At the command", "unless passed", "Or editing", "to add")
+_EXAMPLES = {
+    "command": "such as: git push --force",
+    "requires": "a check, or: tests",
+    "path": "such as: migrations/**",
+    "adds": "any text",
+}
+_PAUSE_SECONDS = 0.08
+_HITS_SHOWN = 8
+
+Save = Callable[[str, Trigger, bool, bool], "Change"]
+"""Gets the text, the trigger, whether it denies, and whether it is for all projects."""
+
+
+async def enforce_entry(board: Host, entry: Entry) -> None:
+    """Open the rule of a lesson or a guideline; if it has none, a new one from its words."""
+    lesson, text = entry.id if entry.kind == "lesson" else "", one_line(entry.text, MAX_TEXT)
+    for rule in board.memories.rules_in_force:
+        if (lesson and rule.lesson == lesson) or rule.text == text:
+            await edit_rule(board, rule)
+            return
+    await add_rule(board, text, next(iter(triggers_in(entry.text)), None), lesson)
+
+
+async def add_rule(board: Host, text: str, trigger: Trigger | None = None, lesson: str = "") -> None:
+    def save(text: str, trigger: Trigger, deny: bool, user: bool) -> Change:
+        # A lesson's id means nothing in another project.
+        return board.memories.rules.add(text, trigger, deny=deny, lesson="" if user else lesson, user=user)
+
+    await board.open(RuleForm(board, "New rule", Rule("", text, trigger or Trigger()), save, ask_scope=True))
+
+
+async def edit_rule(board: Host, rule: Rule) -> None:
+    def save(text: str, trigger: Trigger, deny: bool, _user: bool) -> Change:
+        return board.memories.rules.edit(rule.id, text=text, trigger=trigger, deny=deny)
+
+    await board.open(RuleForm(board, f"Edit rule {rule.id}", rule, save))
+
+
+class RuleForm(Form):
+    """A form for a rule's text and trigger, with the trial on history below it."""
+
+    def __init__(self, board: Host, title: str, rule: Rule, save: Save, *, ask_scope: bool = False) -> None:
+        fields = [
+            Field("text", "Tell the agent", rule.text),
+            *map(Field, TRIGGER_KEYS, _LABELS, rule.trigger.values),
+            Field("effect", "Then", _EFFECTS[rule.deny], _EFFECTS),
+            *([Field("scope", "In", _SCOPES[0], _SCOPES)] if ask_scope else []),
+        ]
+        start = 3 if rule.trigger.path else 1 if rule.text else 0
+        super().__init__(title, fields, partial(self._keep, save), examples=_EXAMPLES, start=start)
+        self._board = board
+        self._shown_trial: list[Text] = []
+        self._trial = Lines(lambda _width: self._shown_trial, id="trial")
+        self._tried: Trigger | None = None
+        self._past: asyncio.Future[History] | None = None
+
+    def body(self) -> list[Widget]:
+        return [*super().body(), self._trial]
+
+    def opened(self) -> None:
+        super().opened()
+        self.edited()
+
+    def edited(self) -> None:
+        if (trigger := _trigger(self.values)) != self._tried:
+            self._tried = trigger
+            self._board.spawn(partial(self._try, trigger), replacing="trial")
+
+    async def _keep(self, save: Save, values: Values) -> None:
+        deny = _chosen(values["effect"], _EFFECTS)
+        user = _chosen(values.get("scope", _SCOPES[0]), _SCOPES)
+        change = partial(save, values["text"], _trigger(values), deny, user)
+        await self._board.changes.make(change, self._board.memories.rules.undo, "rules")
+
+    async def _try(self, trigger: Trigger) -> None:
+        if not any(trigger.values):
+            self._show(
+                [Text("Type a command or a file pattern, and it is tried on past sessions here.", "muted")]
+            )
+            return
+        memories = self._board.memories
+        try:
+            require_usable(trigger)
+            if self._past is None:
+                self._show([Text("Trying it on past sessions…", "muted")])
+                self._past = asyncio.ensure_future(self._board.detached(memories.history.for_trials))
+            past = await asyncio.shield(self._past)
+            await asyncio.sleep(_PAUSE_SECONDS)
+            trial = await self._board.detached(partial(past.trial, trigger))
+        except (LearnboardError, OSError) as error:
+            self._show(
+                list(inline(explain(error), "warn").wrap(self.app.console, max(self._trial.size.width, 30)))
+            )
+            return
+        doubt = doubt_about(trigger, memories.project.root)
+        so_far = " so far" * (memories.history.progress is not None)
+        summary = plain(
+            f"It {trial.summary}{so_far}{doubt and f'; {doubt}'}.", "heading" if trial.hits else "muted"
+        )
+        hits = [
+            Text.assemble((f"{age(time.time() - hit.time):>4}  ", "muted"), plain(hit.subject, "code"))
+            for hit in trial.hits[:_HITS_SHOWN]
+        ]
+        self._show([summary, *hits])
+
+    def _show(self, lines: list[Text]) -> None:
+        self._shown_trial = lines
+        self._trial.refresh()
+
+
+def _trigger(values: Values) -> Trigger:
+    return Trigger(*(values[key] for key in TRIGGER_KEYS))
+
+
+def _chosen(typed: str, choices: tuple[str, str]) -> bool:
+    """Whether it is the second. The start of either will do."""
+    start = typed.strip().casefold()
+    if not (start and any(choice.startswith(start) for choice in choices)):
+        raise LearnboardError(
+            f"“{one_line(typed, 40)}” is not a choice; write “{choices[0]}” or “{choices[1]}”."
+        )
+    return choices[1].startswith(start)

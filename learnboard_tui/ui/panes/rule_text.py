@@ -1,0 +1,37 @@
+"""How a rule and its trigger are put into words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from learnboard_tui.ui.prose import Paragraph, plain
+
+if TYPE_CHECKING:
+    from learnboard_tui.rules.model import Rule, Trigger
+
+
+def rule_mark(rule: Rule) -> Text:
+    return Text("■", "warn") if rule.deny else Text("◆", "primary")
+
+
+def effect(rule: Rule) -> Text:
+    return Text.assemble(rule_mark(rule), (" denies", "warn") if rule.deny else (" reminds", "primary"))
+
+
+def trigger_text(trigger: Trigger) -> Text:
+    """`git push unless tests`, or `edits of *.py that add print(`."""
+    if trigger.command:
+        unless = [(" unless ", "muted"), plain(trigger.requires, "code"), (" passed", "muted")]
+        return Text.assemble(plain(trigger.command, "code"), *(unless if trigger.requires else ()))
+    adding = [(" that add ", "muted"), plain(trigger.adds, "code")]
+    return Text.assemble(
+        ("edits of ", "muted"), plain(trigger.path, "code"), *(adding if trigger.adds else ())
+    )
+
+
+def rule_line(rule: Rule) -> Paragraph:
+    """For the details of what the rule enforces."""
+    verb = "A rule denies " if rule.deny else "A rule reminds at "
+    return Paragraph(Text.assemble(verb, trigger_text(rule.trigger)), Text.assemble(rule_mark(rule), " "))

@@ -1,0 +1,169 @@
+"""The Rules tab."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from learnboard_tui.rules.firings import DENIED, REMINDED, WENT_AHEAD, Counts, Firing
+from learnboard_tui.rules.model import USER, Rule
+from learnboard_tui.text import age
+from learnboard_tui.ui.dialogs.base import Confirm
+from learnboard_tui.ui.panes import rule_editing
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
+from learnboard_tui.ui.panes.rule_text import effect, rule_line, trigger_text
+from learnboard_tui.ui.panes.sort_filter import Sort
+from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, markdown, plain
+from learnboard_tui.ui.widgets.table import Column
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.host import Host
+
+_OUTCOMES = {
+    DENIED: ("■ denied", "warn"),
+    REMINDED: ("◆ reminded", "primary"),
+    WENT_AHEAD: ("✗ went ahead", "bad"),
+}
+
+
+class RulesPane(ListPane[Rule]):
+    """The tab of the rules in force, and of when they fired."""
+
+    TOPICS = ("rules",)
+
+    def __init__(self, board: Host) -> None:
+        super().__init__(board)
+        self._counts: dict[str, Counts] = {}
+        self._proposed = 0
+
+    def views(self) -> list[str]:
+        return ["Rules"]
+
+    def fetch(self) -> Sequence[Rule]:
+        self._counts = self.memories.rules.counts()
+        self._proposed = len(self.memories.rules.proposals())
+        return self.memories.rules_in_force
+
+    def key(self, row: Rule) -> str:
+        return f"rule:{row.id}"
+
+    def signature(self, row: Rule) -> object:
+        return row.to_json(), self._count(row).fired
+
+    def search_text(self, row: Rule) -> str:
+        return f"{row.text} {' '.join(row.trigger.values)}"
+
+    def copy_text(self, row: Rule) -> str:
+        return f"{row.text}\n{row.trigger}"
+
+    def narrowed_to(self) -> str:
+        return f"{self._proposed} proposed: {self.board.keymap.shown('review')} to review" * bool(
+            self._proposed
+        )
+
+    def columns(self) -> list[Column[Rule]]:
+        widest = max((trigger_text(row.trigger).cell_len for row in self.rows), default=0)
+        return [
+            Column("It", effect, 9),
+            Column("When", lambda row: trigger_text(row.trigger), min(max(widest, 4), 24), searched=True),
+            Column("Rule", lambda row: inline(row.text), searched=True),
+            Column("Fired", lambda row: _number(self._count(row).fired, ""), 5, right=True),
+            Column("Ahead", lambda row: _number(self._count(row).went_ahead, "bad"), 5, 88, right=True),
+            Column("Last", self._last, 4, 70, right=True),
+        ]
+
+    def describe(self, row: Rule) -> tuple[str, list[Paragraph]]:
+        counts = self._count(row)
+        tally = [
+            Text(f"{number:,} {words}", tone)
+            for number, words, tone in (
+                (counts.denied, "denied", "warn"),
+                (counts.reminded, "reminded", "primary"),
+                (counts.went_ahead, "went ahead anyway", "bad"),
+            )
+            if number
+        ]
+        about = ["in all your projects" * (row.scope == USER), row.lesson and f"enforces lesson {row.lesson}"]
+        fired = moment_lines(self.board, self._moments(row))
+        return f"Rule {row.id}", [
+            *markdown(row.text),
+            *([Paragraph()] if self.board.is_wide else []),
+            rule_line(row),
+            Paragraph(joined([*(tally or [Text("It has not fired yet", "muted")]), *about])),
+            *([*heading("When it fired"), *fired] if fired else []),
+        ]
+
+    def nothing_yet(self) -> list[Text]:
+        return [
+            Text("No rules yet.", "bold"),
+            Text("A rule reminds or stops the agent at the moment of a command or an edit.", "muted"),
+            Text(),
+            self.board.advice("to_rule", "on a lesson or a pitfall enforces it"),
+            self.board.advice("add", "adds one here"),
+            *(
+                [self.board.advice("review", f"shows the {self._proposed} proposed")]
+                if self._proposed
+                else []
+            ),
+        ]
+
+    def facets(self) -> Mapping[str, Callable[[Rule], str]]:
+        return {"it": lambda row: "denies" if row.deny else "reminds", "of": lambda row: row.scope}
+
+    def sorts(self) -> Mapping[str, Sort[Rule]]:
+        return {
+            "file order": Sort(),
+            "fired": Sort(lambda row: self._count(row).fired, descending=True, column="Fired"),
+            "went ahead": Sort(lambda row: self._count(row).went_ahead, descending=True, column="Ahead"),
+            "last fired": Sort(lambda row: self._count(row).last_fired or 0, descending=True, column="Last"),
+        }
+
+    def row_actions(self, row: Rule) -> dict[str, str]:
+        session = "session" * bool(self._count(row).fired)
+        return {"add": "add", "edit": "edit", "delete": "delete", "session": session}
+
+    def list_actions(self) -> dict[str, str]:
+        return {"add": "add"}
+
+    async def do_add(self) -> None:
+        await rule_editing.add_rule(self.board, "")
+
+    async def do_edit(self) -> None:
+        await rule_editing.edit_rule(self.board, self.selected)
+
+    async def do_delete(self) -> None:
+        rule, rules = self.selected, self.memories.rules
+        remove = partial(self.board.changes.make, partial(rules.remove, rule.id), rules.undo, "rules")
+        text = [*markdown(rule.text), rule_line(rule)]
+        await self.board.open(Confirm(f"Delete rule {rule.id}?", text, "delete", remove))
+
+    async def do_session(self) -> None:
+        await open_moment(self.board, "Open the session in which it fired", self._moments(self.selected))
+
+    def _count(self, row: Rule) -> Counts:
+        return self._counts.get(row.id) or Counts([])
+
+    def _last(self, row: Rule) -> Text:
+        last = self._count(row).last_fired
+        return Text(age(time.time() - last) if last else "", "muted")
+
+    def _moments(self, row: Rule) -> list[Moment]:
+        return [
+            Moment(each.session, each.time, _fired(each))
+            for each in self.memories.firings
+            if each.rule == row.id
+        ]
+
+
+def _fired(firing: Firing) -> Text:
+    words, tone = _OUTCOMES.get(firing.outcome, ("fired", ""))
+    return Text.assemble((f"{words} ", tone), plain(firing.subject))
+
+
+def _number(count: int, tone: str) -> Text:
+    return Text(f"{count:,}", tone if count else "faint")

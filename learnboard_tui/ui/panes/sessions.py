@@ -1,0 +1,214 @@
+"""The Sessions tab."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.sessions.records import Match, Session
+from learnboard_tui.text import age, counted
+from learnboard_tui.ui.dialogs.base import Confirm
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.sort_filter import Sort
+from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, plain
+from learnboard_tui.ui.step_text import outcome, result, step_line, when
+from learnboard_tui.ui.undo_stack import Done
+from learnboard_tui.ui.widgets.drawing import spread
+from learnboard_tui.ui.widgets.table import Column
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.host import Host
+
+_MOST_MATCHES = 200
+_FOLDED, _UNFOLDED = "Sessions", "With every subagent"
+_SUBAGENTS_SHOWN = 2
+
+
+class SessionsPane(ListPane[Session]):
+    """The tab of the agents' sessions, each with its subagents under it."""
+
+    TOPICS = ("sessions", "config")
+
+    def __init__(self, board: Host) -> None:
+        super().__init__(board)
+        self._matches: dict[str, Match] = {}
+
+    def views(self) -> list[str]:
+        crowded = any(each.subagents > _SUBAGENTS_SHOWN for each in self.memories.history.by_id.values())
+        return [_FOLDED, *[_UNFOLDED] * crowded]
+
+    def fetch(self) -> Sequence[Session]:
+        every = self.memories.history.by_id
+        under: defaultdict[str, list[Session]] = defaultdict(list)
+        for session in every.values():
+            under[session.parent if session.parent in every else ""].append(session)
+
+        def family(session: Session) -> Iterator[Session]:
+            yield session
+            newest = under.pop(session.id, [])[: _SUBAGENTS_SHOWN if self.view == _FOLDED else None]
+            for subagent in reversed(newest):
+                yield from family(subagent)
+
+        running_first = sorted(under.pop("", []), key=lambda session: not session.running)
+        return [each for session in running_first for each in family(session)]
+
+    def key(self, row: Session) -> str:
+        return f"session:{row.id}"
+
+    def signatures(self, rows: Sequence[Session]) -> dict[str, object]:
+        """An old session that has just been indexed is no news."""
+        return {self.key(row): row.ended for row in rows if row.running}
+
+    def search_text(self, row: Session) -> str:
+        return f"{row.title} {row.branch} {row.client} {when(row.started)} {row.id}"
+
+    def copy_text(self, row: Session) -> str:
+        return row.resume_command
+
+    def columns(self) -> list[Column[Session]]:
+        clients = max((len(row.client) for row in self.rows), default=0)
+        return [
+            Column(
+                "Started", lambda row: Text(when(row.started)[4:], "faint" if row.parent else "muted"), 12
+            ),
+            Column(
+                "Client", lambda row: plain("" if row.parent else row.client, "primary"), max(clients, 6), 66
+            ),
+            Column(
+                "Branch", lambda row: plain("" if row.parent else row.branch, "code"), 12, 92, searched=True
+            ),
+            Column("First prompt", self._title, searched=True),
+            Column("Edits", lambda row: _count(row.edits), 5, 56, right=True),
+            Column("Checks", lambda row: _count(row.checks), 6, 72, right=True),
+            Column("Outcome", outcome, 9),
+        ]
+
+    def describe(self, row: Session) -> tuple[str, list[Paragraph]]:
+        counts = [
+            counted(row.prompts, "prompt"),
+            counted(row.commands, "command"),
+            counted(row.edits, "edit"),
+        ]
+        span = f"{when(row.started)}, for {age(max(row.ended - row.started, 60))}"
+        skipped = Text(f"{counted(row.skipped, 'line')} skipped", "warn") if row.skipped else None
+        if self.board.is_wide:
+            fields: list[tuple[str, Text | None]] = [
+                ("Started", plain(span)),
+                ("Client", joined([plain(row.client, "primary"), outcome(row), skipped])),
+                ("Branch", plain(row.branch, "code")),
+                ("Did", joined([*counts, counted(row.subagents, "subagent") * bool(row.subagents)])),
+            ]
+            top = [Paragraph(inline(row.title, "bold")), Paragraph(), *labelled(fields), *heading("Timeline")]
+        else:
+            top = [Paragraph(joined([plain(row.branch, "code"), span, counts[0], skipped]))]
+        return f"{'Subagent' if row.parent else 'Session'} {row.id}", [*top, *self._preview(row, top)]
+
+    def nothing_yet(self) -> list[Text]:
+        history = self.memories.history
+        if not history.sessions.enabled:
+            return [
+                Text("History is off.", "bold"),
+                inline("With `history = false`, no transcript is read.", "muted"),
+            ]
+        if not history.generation or history.progress is not None:
+            return [Text("Reading…", "muted")]
+        return [
+            Text("No agent has worked in this project yet.", "bold"),
+            Text("Sessions of Claude Code, Codex, Gemini CLI, Copilot CLI and OpenCode show here.", "muted"),
+        ]
+
+    def facets(self) -> Mapping[str, Callable[[Session], str]]:
+        return {
+            "by": lambda row: "subagents" if row.parent else "main agents",
+            "outcome": lambda row: "running" if row.running else row.outcome,
+            "client": lambda row: row.client,
+            "branch": lambda row: row.branch,
+        }
+
+    def sorts(self) -> Mapping[str, Sort[Session]]:
+        return {
+            "newest": Sort(column="Started"),
+            "edits": Sort(lambda row: row.edits, descending=True, column="Edits"),
+            "checks": Sort(lambda row: row.checks or 0, descending=True, column="Checks"),
+            "steps": Sort(lambda row: row.steps, descending=True),
+        }
+
+    def row_actions(self, row: Session) -> dict[str, str]:
+        return {
+            "open": "timeline",
+            "copy": "copy resume",
+            "search": "search",
+            "attempts": "fixes",
+            "delete": "forget",
+        }
+
+    async def matching(self, query: str) -> Sequence[Session]:
+        """Those whose row matches, then those with the words anywhere in their steps."""
+        found = await super().matching(query)
+        sessions = self.memories.history.sessions
+        matches = await asyncio.to_thread(sessions.search, query, _MOST_MATCHES) if query.strip() else []
+        self._matches = {match.session.id: match for match in matches}
+        if not matches:
+            return found
+        filtered = self.arrangement.filters
+        listed = (
+            {row.id: row for row in self.arrangement.apply()} if filtered else self.memories.history.by_id
+        )
+        ranked = [*(each for each in self._matches if each in listed), *(row.id for row in found)]
+        return [listed[each] for each in dict.fromkeys(ranked) if each in listed]
+
+    async def do_open(self) -> None:
+        match = self._matches.get(self.selected.id)
+        await self.board.open_session(self.selected.id, step=match.step if match else 0)
+
+    async def do_attempts(self) -> None:
+        await self.board.jump_to("tried in", self.selected.id)
+
+    async def do_delete(self) -> None:
+        session = self.selected
+
+        def forget() -> Done:
+            self.memories.history.forget(session)
+            return Done("Forgot the session.")
+
+        warning = "It leaves the index for good, with its subagents. The client's own file stays."
+        text = [Paragraph(inline(session.title)), Paragraph(), Paragraph(warning, tone="muted")]
+        agreed = partial(self.board.changes.make, forget, None, "sessions", "pitfalls")
+        await self.board.open(
+            Confirm(f"Forget the session of {when(session.started)}?", text, "forget", agreed)
+        )
+
+    def _title(self, row: Session) -> Text:
+        match = self._matches.get(row.id)
+        title = (
+            plain(match.passage) if match else inline(row.title or "(no prompt)", "muted" * bool(row.parent))
+        )
+        if row.subagents > _SUBAGENTS_SHOWN and self.view == _FOLDED:
+            title = Text.assemble((f"{row.subagents}▸ ", "secondary"), title)
+        return Text.assemble(("└ ", "faint"), title) if row.parent else title
+
+    def _preview(self, row: Session, above: list[Paragraph]) -> list[Paragraph]:
+        """As many steps as fit: the last of a running session, those from a match on, or else the first."""
+        sessions, area = self.memories.history.sessions, self.reader.scrollable_content_region
+        width = max(area.width, 20)
+        room = max(area.height - sum(len(str(line.body)) // (width - 9) + 1 for line in above), 3)
+        match = self._matches.get(row.id)
+        try:
+            start = sessions.position(row, step=match.step) if match else -room if row.running else 0
+            steps = sessions.timeline(row, start, room)
+        except (LearnboardError, OSError):
+            return []
+        return [
+            Paragraph(spread(step_line(step, row.cwd), Text.assemble(" ", result(step)), width))
+            for step in steps
+        ]
+
+
+def _count(number: int | None) -> Text:
+    return Text("" if number is None else f"{number:,}", "" if number else "faint")

@@ -1,0 +1,184 @@
+"""One session, step by step."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TOLD
+from learnboard_tui.text import one_line
+from learnboard_tui.ui import step_text
+from learnboard_tui.ui.panes import ledger_text
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.step_pages import StepPages
+from learnboard_tui.ui.prose import Paragraph, heading, joined
+from learnboard_tui.ui.widgets.table import Column
+
+if TYPE_CHECKING:
+    from learnboard_tui.ledger.records import Attempt
+    from learnboard_tui.sessions.records import Session
+    from learnboard_tui.ui.host import Host
+
+_TITLES = {
+    PROMPT: "Prompt",
+    REPLY: "Reply",
+    READ: "Read",
+    EDIT: "Edit",
+    COMMAND: "Command",
+    TOLD: "What learnboard told the agent",
+}
+# The hook and the client read the clock at slightly different moments.
+_SLACK_SECONDS = 0.05
+
+
+class TimelinePane(ListPane[int]):
+    """The pane of one session's steps. Its rows are their positions."""
+
+    TOPICS = ("sessions", "ledger")
+
+    def __init__(self, board: Host) -> None:
+        super().__init__(board)
+        self._wanted = ""
+        self._start = 0
+        self._pages: StepPages | None = None
+        self._attempts: list[Attempt] = []
+
+    async def enter(self, session: Session, position: int) -> None:
+        self._wanted, self._start = session.id, position
+        self.stale = False
+        await self.start_over()
+        self.table.go(position)
+
+    async def reload(self) -> None:
+        """With the cursor on the last step, it follows those that come."""
+        following = bool(self.rows) and self.table.selected == self.rows[-1]
+        await super().reload()
+        if following and self.table.selected is not None and not self.search_box.value:
+            self.table.move("bottom")
+
+    @property
+    def steps(self) -> StepPages:
+        if self._pages is None:
+            raise LearnboardError("No session is open.")
+        return self._pages
+
+    def views(self) -> list[str]:
+        return ["Timeline"]
+
+    def list_title(self) -> str:
+        if self._pages is None:
+            return "Timeline"
+        session = self._pages.session
+        return joined([step_text.outcome(session), session.client, session.title]).plain
+
+    def fetch(self) -> Sequence[int]:
+        history = self.memories.history
+        if (session := history.by_id.get(self._wanted)) is None:
+            return ()
+        pages = StepPages(history.sessions, session, self._pages)
+        pages.warm(self.table.selected or self._start, self.app.size.height)
+        if "ledger" not in self.memories.unavailable:
+            self._attempts = self.memories.ledger.attempts(session=session.parent or session.id, limit=None)
+        self._pages = pages
+        return range(pages.length)
+
+    def signatures(self, rows: Sequence[int]) -> dict[str, object]:
+        """New steps come at the end, where they need no mark."""
+        return {}
+
+    def key(self, row: int) -> str:
+        return f"step:{self._wanted}:{row}"
+
+    def search_text(self, row: int) -> str:
+        return self.steps.outline()[row][1]
+
+    def copy_text(self, row: int) -> str:
+        step = self.steps[row]
+        return step.text or step.diff or step.path
+
+    def columns(self) -> list[Column[int]]:
+        return [
+            Column("Time", lambda row: Text(step_text.clock(self.steps[row].time), "muted"), 8, 60),
+            Column("Step", lambda row: step_text.step_line(self.steps[row], self._root), searched=True),
+            Column("Result", lambda row: step_text.result(self.steps[row]), 10),
+        ]
+
+    def describe(self, row: int) -> tuple[str, list[Paragraph]]:
+        step = self.steps[row]
+        verdicts = [line for each in self._judged_by(row) for line in ledger_text.verdict_lines(each)]
+        verdicts = [*heading("The ledger's verdict"), *verdicts] if verdicts else []
+        return _TITLES.get(step.kind, "Step"), step_text.whole_step(step, self._root, verdicts)
+
+    def nothing_yet(self) -> list[Text]:
+        return [Text("This session is gone.", "bold"), Text(), self.board.advice("back", "goes back")]
+
+    def facets(self) -> Mapping[str, Callable[[int], str]]:
+        return {
+            "kind": lambda row: self.steps.outline()[row][0],
+            "result": lambda row: "went wrong" * self.steps.outline()[row][2],
+        }
+
+    def row_actions(self, row: int) -> dict[str, str]:
+        has_file = self.steps[row].kind in (READ, EDIT, COMMAND)
+        return {"back": "back", "to_lesson": "to lesson", "editor": "open file" * has_file}
+
+    def list_actions(self) -> dict[str, str]:
+        return (
+            {"back": "back", "search": "search", "filter": "filter", "attempts": "fixes"} if self.rows else {}
+        )
+
+    async def matching(self, query: str) -> Sequence[int]:
+        found = await super().matching(query)
+        return sorted(found) if query.strip() else found
+
+    async def do_filter(self) -> None:
+        await asyncio.to_thread(self.steps.outline)
+        await super().do_filter()
+
+    async def do_attempts(self) -> None:
+        session = self.steps.session
+        await self.board.jump_to("tried in", session.parent or session.id)
+
+    async def do_editor(self) -> None:
+        from learnboard_tui.ui.editor import edit_file
+
+        root = self.memories.project.root
+        place = await asyncio.to_thread(step_text.place_of, self.steps[self.selected], root)
+        if place is None:
+            self.board.flash("Its output names no line of this project's files.")
+        elif not (os.path.isabs(place[0]) and os.path.isfile(place[0])):
+            raise LearnboardError(f"{step_text.short_path(place[0], root)} is no longer there.")
+        elif status := edit_file(self.app, self.memories.project.settings.editor, place[0], line=place[1]):
+            self.board.flash(f"The editor exited with {status}.")
+
+    async def do_to_lesson(self) -> None:
+        from learnboard_tui.loop.origins import Origin
+        from learnboard_tui.ui.panes.new_lesson import offer_lesson
+
+        step = self.steps[self.selected]
+        text = step_text.lesson_from(step, self._root)
+        await offer_lesson(self.board, text, Origin(self.steps.session.id, step.time))
+
+    @property
+    def _root(self) -> str:
+        return self.steps.session.cwd
+
+    def _judged_by(self, row: int) -> list[Attempt]:
+        """The fixes that got their verdict from this step's check."""
+        steps = self.steps
+        if steps[row].kind != COMMAND or not self._attempts:
+            return []
+        start, command = steps[row].time, one_line(steps[row].text)
+        later = (steps[each] for each in range(row + 1, min(row + 12, steps.length)))
+        end = next((each.time for each in later if each.kind != TOLD and each.time > start), math.inf)
+        return [
+            each
+            for each in self._attempts
+            if start - _SLACK_SECONDS <= each.time < end and one_line(each.command)[:40] in command
+        ]

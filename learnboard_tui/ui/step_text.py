@@ -1,0 +1,161 @@
+"""How a session and its steps are shown, in the lists and in the strip."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from learnboard_tui.sessions.excerpts import error_lines
+from learnboard_tui.sessions.records import FAILED, PASSED
+from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TOLD, Step
+from learnboard_tui.text import one_line
+from learnboard_tui.ui.prose import Paragraph, diff, heading, inline, joined, markdown, plain, verbatim
+
+if TYPE_CHECKING:
+    from learnboard_tui.sessions.records import Session
+
+_HUNK = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d+).*\n", re.MULTILINE)
+_PLACE = re.compile(
+    r'File "([^"\n]{1,300})", line (\d{1,7})|(?<![\w./@-])([\w./@-]{1,300}\.\w{1,8})[:(](\d{1,7})'
+)
+_LOOKS = {
+    PROMPT: ("❯", "heading"),
+    REPLY: ("·", "muted"),
+    READ: ("→", "muted"),
+    EDIT: ("±", "secondary"),
+    COMMAND: ("$", "primary"),
+    TOLD: ("◆", "warn"),
+}
+
+
+def when(moment: float) -> str:
+    """`Tue 22 Dec 14:05`, or with the year in place of the hour once it is long ago."""
+    local = _local(moment)
+    end = "%H:%M" if abs(time.time() - moment) < 330 * 86400 else " %Y"
+    return time.strftime(f"%a %d %b {end}", local)
+
+
+def clock(moment: float) -> str:
+    return time.strftime("%H:%M:%S", _local(moment))
+
+
+def outcome(session: Session) -> Text:
+    if session.running:
+        return Text("● running", "heading")
+    return {PASSED: Text("✓ passed", "good"), FAILED: Text("✗ failed", "bad")}.get(session.outcome, Text())
+
+
+def mark(step: Step) -> Text:
+    return Text(*_LOOKS.get(step.kind, _LOOKS[REPLY]))
+
+
+def gist(step: Step, root: str) -> Text:
+    """What the step was, on one line."""
+    if step.kind in (READ, EDIT):
+        return plain(short_path(step.path, root), "muted" if step.kind == READ else "")
+    if step.kind == COMMAND:
+        return plain(step.text.removeprefix(f"cd {root} && ").replace(f"{root}/", ""))
+    return inline(step.text, {PROMPT: "bold", TOLD: "warn"}.get(step.kind, "muted"))
+
+
+def result(step: Step) -> Text:
+    """What came of it, in a word or two."""
+    if step.kind == TOLD:
+        return Text("■ denied" if step.error else "told", "warn")
+    if step.verdict in (PASSED, FAILED):
+        return Text("✓ passed", "good") if step.verdict == PASSED else Text("✗ failed", "bad")
+    if step.exit_code:
+        return Text(f"✗ exit {step.exit_code}", "bad")
+    if step.error or step.pending:
+        return (
+            Text("✗ stopped" if step.kind == COMMAND else "✗ error", "bad")
+            if step.error
+            else Text("…", "muted")
+        )
+    if step.exit_code == 0:
+        return Text("exit 0", "faint")
+    signs = [line[:1] for line in step.diff.split("\n")]
+    counts = [
+        Text(f"{sign}{signs.count(sign)}", tone)
+        for sign, tone in (("+", "good"), ("-", "bad"))
+        if sign in signs
+    ]
+    return Text(" ").join(counts)
+
+
+def step_line(step: Step, root: str) -> Text:
+    return Text.assemble(mark(step), " ", gist(step, root))
+
+
+def whole_step(step: Step, root: str, verdicts: list[Paragraph]) -> list[Paragraph]:
+    facts = Paragraph(joined([result(step), when(step.time), "by a subagent" * bool(step.agent)]))
+    if step.kind == TOLD:
+        return [facts, Paragraph(), *verbatim(step.text)]
+    if step.kind in (PROMPT, REPLY):
+        return [*markdown(step.text), Paragraph(), facts]
+    what = (
+        verbatim(step.text, "code") if step.kind == COMMAND else verbatim(short_path(step.path, root), "bold")
+    )
+    return [
+        *what,
+        facts,
+        *(verbatim(step.error, "bad") if step.error else []),
+        *verdicts,
+        *([Paragraph(), *diff(step.diff)] if step.diff else []),
+        *([*heading("Output"), *verbatim(_uncoloured(step.output))] if step.output.strip() else []),
+    ]
+
+
+def lesson_from(step: Step, root: str) -> str:
+    """Words for a lesson to start from."""
+    if step.kind in (READ, EDIT):
+        return f"In `{short_path(step.path, root)}`, "
+    if step.kind != COMMAND:
+        return one_line(step.text, 400)
+    command = f"`{one_line(gist(step, root).plain, 120)}`"
+    if not (step.exit_code or step.error or step.verdict == FAILED):
+        return f"{command} "
+    error = one_line(step.error or _uncoloured(error_lines(step)).partition("\n")[0], 160)
+    return f"{command} fails with `{error}`; " if error else f"{command} fails; "
+
+
+def short_path(path: str, root: str) -> str:
+    return path.removeprefix(root + os.sep)
+
+
+def place_of(step: Step, root: str) -> tuple[str, int] | None:
+    """The file and line that a step is about; for a command, the first in the project that it prints."""
+    if step.kind in (READ, EDIT):
+        return step.path, _changed_line(step)
+    for found in _PLACE.finditer(_uncoloured(step.output)):
+        path = os.path.normpath(os.path.join(step.cwd or root, found[1] or found[3]))
+        if path.startswith(root + os.sep) and os.path.isfile(path):
+            return path, int(found[2] or found[4])
+    return None
+
+
+def _changed_line(step: Step) -> int:
+    """The file may have changed since, so the added text counts for more than the hunk's number."""
+    hunk = _HUNK.search(step.diff)
+    lines = step.diff[hunk.end() if hunk else 0 :].split("\n")
+    recorded = int(hunk[1]) + len(list(takewhile(lambda line: line[:1] == " ", lines))) if hunk else 1
+    added = next((line[1:].strip() for line in lines if line[:1] == "+" and line[1:].strip()), "")
+    if not added or not os.path.isfile(step.path):
+        return max(recorded, 1)
+    with open(step.path, encoding="utf-8", errors="replace") as file:
+        same = [number for number, line in enumerate(file, 1) if line.strip() == added]
+    return min(same, key=lambda number: abs(number - recorded), default=max(recorded, 1))
+
+
+def _uncoloured(output: str) -> str:
+    return re.sub(r"\x1b\[[\d;]*[mK]", "", output)
+
+
+def _local(moment: float) -> time.struct_time:
+    """A transcript can hold any number."""
+    return time.localtime(min(max(moment, 0), 2**35))

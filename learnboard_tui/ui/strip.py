@@ -1,0 +1,75 @@
+"""The strip under every tab: what the ledger and the rules last did, and what the agent is doing now."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from learnboard_tui.text import ago
+from learnboard_tui.ui.prose import plain
+from learnboard_tui.ui.widgets.drawing import fitted
+from learnboard_tui.ui.widgets.line import clickable
+
+if TYPE_CHECKING:
+    from learnboard_tui.ledger.views.tail import TailLine
+    from learnboard_tui.rules.firings import Firing
+    from learnboard_tui.ui.host import Host
+
+_EVENT_MARKS = {"good": ("✓", "good"), "bad": ("✗", "bad"), "alert": ("■", "warn"), "plain": ("·", "muted")}
+_FIRED = {"denied": "a rule denied", "reminded": "a rule reminded at", "went-ahead": "went ahead with"}
+_BAR = 24
+
+
+def strip_lines(board: Host, height: int, width: int) -> list[Text]:
+    """At least one line. What goes on now comes last, where the lowest strip has room for it."""
+    memories = board.memories
+    past = [
+        *((event.time, _event_line(event)) for event in list(memories.events)[-height:]),
+        *((firing.time, _firing_line(firing)) for firing in memories.firings[:height]),
+    ]
+    lines = [line for _, line in sorted(past, key=lambda each: each[0])]
+    lines += filter(None, (_latest_step(board, width), _progress(memories.history.progress)))
+    if lines:
+        return lines[-height:]
+    quiet = "No session is running. " if memories.history.by_id else "No agent activity yet. "
+    return [Text.assemble((quiet, "muted"), board.setup_advice())]
+
+
+def _latest_step(board: Host, width: int) -> Text | None:
+    if (latest := board.memories.history.latest) is None or not latest[0].running:
+        return None
+    from learnboard_tui.ui.step_text import result, step_line
+
+    session, step = latest
+    lead = Text.assemble((f"● {session.client:<7}", "heading"), " " * (len(session.client) > 6))
+    what, end = step_line(step, session.cwd), result(step)
+    room = min(what.cell_len, width - lead.cell_len - end.cell_len - 2)
+    return clickable(Text.assemble(lead, fitted(what, room), "  ", end), "live")
+
+
+def _progress(share: float | None) -> Text | None:
+    if share is None:
+        return None
+    done = round(share * _BAR)
+    bar = Text.assemble(("━" * done, "primary"), ("─" * (_BAR - done), "faint"))
+    return clickable(Text.assemble(("Reading past sessions ", "muted"), bar, f" {share:.0%}"), "sessions")
+
+
+def _event_line(event: TailLine) -> Text:
+    line = _line(event.time, event.tone, event.summary)
+    return clickable(line, "denial" if event.kind in ("deny", "warn") else "ledger")
+
+
+def _firing_line(firing: Firing) -> Text:
+    summary = f"{_FIRED.get(firing.outcome, firing.outcome)} {firing.subject}"
+    return clickable(_line(firing.time, "alert" if firing.outcome == "denied" else "plain", summary), "rules")
+
+
+def _line(moment: float, look: str, summary: str) -> Text:
+    mark, tone = _EVENT_MARKS[look]
+    elapsed = time.time() - moment
+    when = time.strftime("%H:%M:%S", time.localtime(moment)) if abs(elapsed) < 86400 else ago(elapsed)
+    text = plain(summary, {"alert": "warn", "plain": "muted"}.get(look, ""))
+    return Text.assemble((f"{when:>8} ", "muted"), (f"{mark} ", tone), text)
