@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import threading
 import time
@@ -18,6 +19,10 @@ _RECHECK_MS = 700
 _REPORT_SECONDS = 0.3
 _POLL_SECONDS = 2
 _NEWEST_CHECKED = 5
+# Learning reads a running session again from its start, so it is held to a twentieth of a core.
+_REST_FOR_WORK = 20
+# All that these threads write is in transactions, so quitting need not wait long for them.
+_PATIENCE_SECONDS = 1
 
 
 class Follower(threading.Thread):
@@ -34,15 +39,21 @@ class Follower(threading.Thread):
         self._stopping = threading.Event()
         self._reported = 0.0
         self._stamps: dict[str, object] = {}
+        self._unlearned = threading.Event()
+        self._learner = threading.Thread(target=self._learn, name="learner", daemon=True)
+        self._indexed = False
         self.caught_up = threading.Event()
         """Set once what was on disk at the start has been read and learned from."""
 
     def stop(self) -> None:
         self._stopping.set()
-        if self.is_alive():
-            self.join()
+        self._unlearned.set()
+        for thread in (self, self._learner):
+            if thread.is_alive():
+                thread.join(_PATIENCE_SECONDS)
 
     def run(self) -> None:
+        self._learner.start()
         while not self._stopping.is_set():
             folders = self._history.sessions.watch_paths()
             self._catch_up()
@@ -93,19 +104,31 @@ class Follower(threading.Thread):
         return differ
 
     def _catch_up(self, *, told: bool = False) -> None:
-        history = self._history
+        history, changed = self._history, False
         self._reported = time.monotonic()
         try:
             changed = history.sessions.refresh(self._progress, self._stopping.is_set)
             history.problems = history.sessions.problems[:1]
-            if changed or told or history.progress is not None or not self.caught_up.is_set():
+            if changed or told or history.progress is not None or not self._indexed:
                 self._report(None)
-            if changed or not self.caught_up.is_set():
-                history.learn(self._stopping.is_set)
         except (LearnboardError, OSError) as error:
             history.problems = [explain(error)]
             self._report(None)
-        self.caught_up.set()
+        if changed or not self._indexed:
+            self._unlearned.set()
+        self._indexed = True
+
+    def _learn(self) -> None:
+        """On a thread of its own, so that a running session is never shown late for it."""
+        while self._unlearned.wait() and not self._stopping.is_set():
+            self._unlearned.clear()
+            started = time.thread_time()
+            # A store that cannot be used is named when the board reads it.
+            with contextlib.suppress(LearnboardError, OSError):
+                self._history.learn(self._stopping.is_set)
+            self.caught_up.set()
+            if self._stopping.wait(_REST_FOR_WORK * (time.thread_time() - started)):
+                return
 
     def _progress(self, done: int, total: int) -> None:
         if time.monotonic() - self._reported > _REPORT_SECONDS:

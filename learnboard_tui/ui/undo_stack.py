@@ -69,6 +69,23 @@ class Changes:
         self._board.flash(made.summary, undoable=undoable)
         return made
 
+    async def promote(
+        self, pitfall: str, operation: Callable[[], Made], undo: Callable[[Made], object], topic: str
+    ) -> Made:
+        """Make a lesson or a rule. The `pitfall` that it replaces, if any, is dismissed in the same step."""
+        if not pitfall:
+            return await self.make(operation, undo, topic)
+        pitfalls = self._board.memories.pitfalls
+
+        def replace() -> Made:
+            made = operation()
+            pitfalls.dismiss(pitfall)
+            return made
+
+        return await self.make(
+            replace, lambda made: (undo(made), pitfalls.restore(pitfall)), topic, "pitfalls"
+        )
+
     async def settle(self, decide: Callable[[], Outcome]) -> None:
         """A decision that may span the memories."""
         from learnboard_tui.loop.settling import undo

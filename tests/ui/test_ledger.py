@@ -1,4 +1,5 @@
 import json
+import time
 from pathlib import Path
 
 from learnboard_tui.agents.demo.story import story
@@ -52,7 +53,7 @@ async def test_weakening_the_mode_asks_first(sample):
         await user.press("6", "m")
         assert sample.settings.mode == "block"
         await user.press("y")
-        await user.sees("warn · ")
+        await user.sees("warn no hook")
         await user.press("m")
         assert 'mode = "block"' in Path(sample.config_file).read_text()
 
@@ -64,7 +65,7 @@ async def test_the_strip_follows_a_replaced_log_and_folds(sample):
         await user.sees("─ Live ─", "passed: python")
         log.write_bytes(b"")
         await user.until(lambda: "passed: python" not in user.screen)
-        log.write_bytes(first)
+        log.write_bytes(json.dumps(json.loads(first) | {"ts": time.time()}).encode() + b"\n")
         await user.sees("claude session: startup")
         await user.press("z")
         assert "─ Live ─" not in user.screen

@@ -194,7 +194,7 @@ async def test_the_mouse(board, file):
     async with board() as user:
         await user.click("Freeze the clock")
         assert user.selected.id == "1"
-        await user.click("Sess")
+        await user.click("Sess ")
         assert user.ids == ["3", "1", "2"]
         await user.click("Suggestions")
         await user.click("up")

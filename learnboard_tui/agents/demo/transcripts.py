@@ -26,7 +26,7 @@ class Transcript:
             if client == "codex"
             else Path(home, ".claude/projects", re.sub(r"[^A-Za-z0-9]", "-", root))
         )
-        self._path = folder / f"{'rollout-' * (client == 'codex')}{session}.jsonl"
+        self._path = folder / f"{session}.jsonl"
         self._steps = 0
 
     @property

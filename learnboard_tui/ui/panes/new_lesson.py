@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ui.host import Host
 
 
-async def offer_lesson(board: Host, text: str, origin: Origin) -> None:
+async def offer_lesson(board: Host, text: str, origin: Origin, pitfall: str = "") -> None:
     """Open the form for a new lesson, with that text to start from."""
     memories = board.memories
     if memories.snapshot.problem:
@@ -23,7 +23,7 @@ async def offer_lesson(board: Host, text: str, origin: Origin) -> None:
 
     async def save(values: Values) -> None:
         add = partial(memories.notebook.add, "lesson", values)
-        if entry := (await board.changes.make(add, memories.notebook.undo, "notebook")).entry:
+        if entry := (await board.changes.promote(pitfall, add, memories.notebook.undo, "notebook")).entry:
             await asyncio.to_thread(record_origin, memories.project, entry, origin)
 
     await board.open(Form("New lesson", [first._replace(value=text), *others], save))

@@ -112,14 +112,16 @@ class PitfallsPane(ListPane[Pitfall]):
         if rules := self._rules_of(row):
             await edit_rule(self.board, rules[0])
         else:
-            await add_rule(self.board, row.text, Trigger(command=row.trigger))
+            await add_rule(self.board, row.text, Trigger(command=row.trigger), pitfall=row.id)
 
     async def do_to_lesson(self) -> None:
         from learnboard_tui.loop.origins import Origin
         from learnboard_tui.ui.panes.new_lesson import offer_lesson
 
         latest = self.selected.sightings[-1]
-        await offer_lesson(self.board, self.selected.text, Origin(latest.session, latest.time))
+        await offer_lesson(
+            self.board, self.selected.text, Origin(latest.session, latest.time), self.selected.id
+        )
 
     async def do_reject(self) -> None:
         await self._set_aside("Dismissed", self.memories.pitfalls.dismiss, self.memories.pitfalls.restore)

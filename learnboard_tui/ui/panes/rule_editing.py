@@ -52,12 +52,14 @@ async def enforce_entry(board: Host, entry: Entry) -> None:
     await add_rule(board, text, next(iter(triggers_in(entry.text)), None), lesson)
 
 
-async def add_rule(board: Host, text: str, trigger: Trigger | None = None, lesson: str = "") -> None:
+async def add_rule(
+    board: Host, text: str, trigger: Trigger | None = None, lesson: str = "", pitfall: str = ""
+) -> None:
     def save(text: str, trigger: Trigger, deny: bool, user: bool) -> Change:
         # A lesson's id means nothing in another project.
         return board.memories.rules.add(text, trigger, deny=deny, lesson="" if user else lesson, user=user)
 
-    await board.open(RuleForm(board, "New rule", Rule("", text, trigger or Trigger()), save, ask_scope=True))
+    await board.open(RuleForm(board, "New rule", Rule("", text, trigger or Trigger()), save, pitfall))
 
 
 async def edit_rule(board: Host, rule: Rule) -> None:
@@ -70,16 +72,17 @@ async def edit_rule(board: Host, rule: Rule) -> None:
 class RuleForm(Form):
     """A form for a rule's text and trigger, with the trial on history below it."""
 
-    def __init__(self, board: Host, title: str, rule: Rule, save: Save, *, ask_scope: bool = False) -> None:
+    def __init__(self, board: Host, title: str, rule: Rule, save: Save, pitfall: str = "") -> None:
         fields = [
             Field("text", "Tell the agent", rule.text),
             *map(Field, TRIGGER_KEYS, _LABELS, rule.trigger.values),
             Field("effect", "Then", _EFFECTS[rule.deny], _EFFECTS),
-            *([Field("scope", "In", _SCOPES[0], _SCOPES)] if ask_scope else []),
+            *([Field("scope", "In", _SCOPES[0], _SCOPES)] if not rule.id else []),
         ]
         start = 3 if rule.trigger.path else 1 if rule.text else 0
         super().__init__(title, fields, partial(self._keep, save), examples=_EXAMPLES, start=start)
         self._board = board
+        self._pitfall = pitfall
         self._shown_trial: list[Text] = []
         self._trial = Lines(lambda _width: self._shown_trial, id="trial")
         self._tried: Trigger | None = None
@@ -101,7 +104,7 @@ class RuleForm(Form):
         deny = _chosen(values["effect"], _EFFECTS)
         user = _chosen(values.get("scope", _SCOPES[0]), _SCOPES)
         change = partial(save, values["text"], _trigger(values), deny, user)
-        await self._board.changes.make(change, self._board.memories.rules.undo, "rules")
+        await self._board.changes.promote(self._pitfall, change, self._board.memories.rules.undo, "rules")
 
     async def _try(self, trigger: Trigger) -> None:
         if not any(trigger.values):

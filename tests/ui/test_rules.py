@@ -1,0 +1,76 @@
+from itertools import islice
+from pathlib import Path
+
+from learnboard_tui.agents.demo.story import encore, story
+from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.rules.book import Rules
+from learnboard_tui.rules.model import Trigger
+from tests.ui.driver import open_board
+
+WIDE = (160, 45)
+
+
+async def test_a_lesson_is_enforced_with_its_trigger_prefilled_and_tried_as_typed(sample):
+    Notebook(sample).add("lesson", {"text": "Never run `git push --force` here"})
+    async with open_board(sample, (80, 24)) as user:
+        await user.press(*"/force", "enter", "R")
+        await user.sees("would not have fired in 12 past sessions")
+        await user.press(*["backspace"] * len(" --force"))
+        await user.sees("would have fired 2 times in 1 session", "git push origin main")
+        await user.press(*["tab"] * 4, "down", "enter")
+        made = Rules(sample).read().rules[-1]
+        assert (made.trigger, made.deny, made.lesson) == (Trigger("git push"), True, "35")
+        await user.sees("■ Never run", "A rule denies git push")
+        await user.press("u")
+        assert len(Rules(sample).read().rules) == 2
+
+
+async def test_a_rule_shows_its_firings_and_is_edited_and_removed_with_undo(sample):
+    async with open_board(sample, WIDE) as user:
+        await user.press("9", "j")
+        await user.sees("1 reminded · 1 went ahead anyway", "✗ went ahead git push origin main")
+        await user.press("e", *" | cat", "enter")
+        await user.sees("It can never match")
+        await user.press(*["backspace"] * 6, *" origin", "enter", "d", "y")
+        assert len(user.rows) == 1
+        await user.press("u", "G")
+        assert user.selected.trigger.command == "git push origin"
+        await user.press("o", "enter")
+        assert user.board.pane.steps[user.selected].text == "git push origin main"
+
+
+async def test_a_broken_rules_file_is_named_and_stops_nothing(sample):
+    async with open_board(sample) as user:
+        Path(sample.state_dir, "rules.toml").write_text("[[rule]\n")
+        await user.sees("rules.toml", "Verify a webhook")
+
+
+async def test_a_pitfall_is_dismissed_or_made_a_lesson_and_undone(sample):
+    async with open_board(sample, WIDE) as user:
+        await user.press("8")
+        await user.sees("pytest: command not found", "Sightings", "The kiosk crashes")
+        await user.press("X")
+        assert user.rows == []
+        await user.press("v", "c", "v", "p", "enter")
+        assert (user.rows, "pytest" in user.board.memories.snapshot.lessons[-1].text) == ([], True)
+        await user.press("u")
+        assert (len(user.rows), len(user.board.memories.snapshot.lessons)) == (1, 34)
+        await user.press("2")
+        await user.sees("Commands that work here", "python -m unittest")
+
+
+async def test_the_demo_goes_from_a_pitfall_to_a_counted_denial(sample):
+    async with open_board(sample, WIDE) as user:
+        list(story(sample))
+        await user.until(lambda: len(user.board.memories.active_pitfalls) == 2)
+        await user.press(*"r/lint", "enter")
+        await user.sees("would have fired 2 times in 2 sessions")
+        await user.press("D")
+        list(islice(encore(sample), 9))
+        await user.sees("a rule denied npm run lint")
+        await user.press("!")
+        assert user.selected.trigger == Trigger("npm run lint")
+        await user.press("4")
+        await user.until(
+            lambda: any("Denied by a rule" in line and " 4 " in line for line in user.screen.split("\n"))
+        )
