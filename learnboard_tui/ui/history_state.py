@@ -47,6 +47,10 @@ class History:
 
     def learn(self, cancelled: Callable[[], bool]) -> None:
         """Let the pitfalls learn from the steps that are new to them."""
+        from learnboard_tui.loop.learn.history import learn_history
+
+        if self.sessions.list():
+            learn_history(self._project, cancelled=cancelled)
 
     def locate(self, session: str, step: int, at: float) -> tuple[Session, int]:
         """The session and a position in it; by default its start, or its end if it is running."""
@@ -63,10 +67,9 @@ class History:
         return found, max(sessions.length(found) - 1, 0) if found.running else 0
 
     def forget(self, session: Session) -> None:
-        from learnboard_tui.pitfalls.catalog import Pitfalls
+        from learnboard_tui.loop.timeline import forget_session
 
-        self.sessions.forget(session)
-        Pitfalls(self._project).forget_session(session.id)
+        forget_session(self.sessions, session)
 
     def for_trials(self) -> trial.History:
         from learnboard_tui.loop.rule_history import load_history

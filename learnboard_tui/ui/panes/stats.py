@@ -25,7 +25,7 @@ from learnboard_tui.ui.widgets.frame import set_titles, view_switch
 from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
-    from learnboard_tui.pitfalls.records import Pitfall, Rate
+    from learnboard_tui.pitfalls.records import Rate
     from learnboard_tui.ui.host import Host
 
 _MAX_ROWS = 8
@@ -40,7 +40,6 @@ class StatsPane(Pane):
         super().__init__(board)
         self.period = "week"
         self._stats: Stats | None = None
-        self._told: list[Pitfall] = []
         drawers: dict[str, Callable[[Stats, int], Sequence[Text]]] = {
             "velocity": self._velocity,
             "activity": self._activity,
@@ -65,9 +64,6 @@ class StatsPane(Pane):
         self._stats = await asyncio.to_thread(
             collect_stats, memories.project, memories.snapshot, facts, refresh=False
         )
-        if "pitfalls" not in memories.unavailable:
-            every = await asyncio.to_thread(memories.pitfalls.all, everything=True)
-            self._told = [each for each in every if each.after]
         self._redraw()
 
     def actions(self) -> dict[str, str]:
@@ -166,14 +162,14 @@ class StatsPane(Pane):
         return [Text.assemble(" " * 8, *titles), *map(row, periods)]
 
     def _prevented(self, stats: Stats, width: int) -> Sequence[Text]:
-        fired = Counts(self.memories.firings)
+        fired = stats.rules or Counts([])
         counts = [
             ("Repeated fixes denied", stats.total.denials if stats.total else 0),
             ("Denied by a rule", fired.denied),
             ("Reminded by a rule", fired.reminded),
             ("Went ahead anyway", fired.went_ahead),
         ]
-        if not (self._told or any(count for _, count in counts)):
+        if not (stats.pitfalls or any(count for _, count in counts)):
             return [Text("No denials or reminders yet.", "muted")]
 
         def row(subject: Text, before: str, after: str, tone: str = "") -> Text:
@@ -181,14 +177,14 @@ class StatsPane(Pane):
 
         rates = [
             row(plain(each.subject, "code"), _rate(each.before), _rate(each.after))
-            for each in self._told[:_MAX_ROWS]
+            for each in stats.pitfalls[:_MAX_ROWS]
         ]
         titles = row(Text("Pitfall: times in sessions", "muted"), "Before", "Since told", "muted")
-        more = Text(f"and {len(self._told) - _MAX_ROWS} more, in Pitfalls", "muted")
+        more = Text(f"and {len(stats.pitfalls) - _MAX_ROWS} more, in Pitfalls", "muted")
         return [
             *bar_list(counts, width, {"Reminded by a rule": "primary", "Went ahead anyway": "bad"}, "warn"),
             *([Text(), titles, *rates] if rates else []),
-            *([more] if len(self._told) > _MAX_ROWS else []),
+            *([more] if len(stats.pitfalls) > _MAX_ROWS else []),
         ]
 
     def _written(self, stats: Stats, width: int) -> Sequence[Text]:
