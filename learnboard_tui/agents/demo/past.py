@@ -49,6 +49,22 @@ def write_past(project: Project, events: list[Event]) -> None:
             transcript.add(step)
 
 
+def learn_past(project: Project) -> None:
+    """As if learnboard had been there all along, and had told each pitfall the day after it was last met."""
+    from learnboard_tui.loop.learn.history import learn_history
+    from learnboard_tui.loop.timeline import judged_sessions
+    from learnboard_tui.pitfalls.catalog import Pitfalls
+    from learnboard_tui.pitfalls.folder import Folder
+    from learnboard_tui.pitfalls.store import Store
+
+    judged_sessions(project).refresh()
+    learn_history(project)
+    active = Pitfalls(project).all()
+    with Store(Folder(project)) as store:
+        for pitfall in active:
+            store.mark_told(pitfall.id, "", pitfall.last_seen + 86400)
+
+
 def _firings(rule_id: str, rule: dict[str, Any], session: str, steps: list[Step]) -> Iterator[Firing]:
     for count, step in enumerate(each for each in steps if each.text.startswith(rule["trigger"]["command"])):
         if rule["deny"]:

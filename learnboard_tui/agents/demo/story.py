@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from learnboard_tui.agents.demo.agent import ScriptedAgent
+from learnboard_tui.agents.demo.past import learn_past
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop.drafts import draft_breakthroughs
 from learnboard_tui.memory.facts import Facts
@@ -29,7 +30,8 @@ def story(project: Project) -> Iterator[float]:
     agent = ScriptedAgent(project, "demo")
     agent.start()
     agent.hear("Some customers' pickup codes open no door. The test shows it; please fix it")
-    yield 1
+    learn_past(project)
+    yield 0.5
     # Earlier sessions tried this too, and the user made that pitfall a rule.
     agent.pretend("pytest")
     yield 3

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
-from learnboard_tui.text import age, ago
+from learnboard_tui.text import age, ago, one_line
 from learnboard_tui.ui.prose import Paragraph, plain
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def moment_lines(board: Host, moments: Sequence[Moment]) -> list[Paragraph]:
     for moment in moments[:_LISTED]:
         if moment.session != session:
             title = board.memories.history.title_of(session := moment.session)
-            lines.append(Paragraph(plain(title[:70], "muted"), Text("❯ ", "muted")))
+            lines.append(Paragraph(plain(one_line(title, 56), "muted"), Text("❯ ", "muted")))
         lines.append(Paragraph(moment.what, Text(f"{age(time.time() - moment.time):>5}  ", "muted")))
     more = len(moments) - _LISTED
     return [*lines, *([Paragraph(f"and {more:,} more", tone="muted")] if more > 0 else [])]

@@ -35,7 +35,8 @@ class PitfallsPane(ListPane[Pitfall]):
     def fetch(self) -> Sequence[Pitfall]:
         if self.view == _ACTIVE:
             return self.memories.active_pitfalls
-        return [each for each in self.memories.pitfalls.all(everything=True) if each.state != ACTIVE]
+        past = [each for each in self.memories.pitfalls.all(everything=True) if each.state != ACTIVE]
+        return sorted(past, key=lambda each: each.state != DISMISSED)
 
     def key(self, row: Pitfall) -> str:
         return f"pitfall:{row.id}"
