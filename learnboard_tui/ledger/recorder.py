@@ -77,6 +77,8 @@ class Recorder:
         self.scratch = SessionFiles(project, self.session, agent)
         self.broke_through = False
         """Whether the last run that it judged passed after a wall."""
+        self.last_run: Run | None = None
+        """The last test, build or lint run that it judged, so that no one need read its output again."""
 
     def start_session(self, source: str = "startup") -> None:
         """Count the session, retire the work that was kept, and sweep what ended sessions left.
@@ -193,6 +195,7 @@ class Recorder:
             )
 
         run = judge(command)
+        self.last_run = None if script else run
         # A script that works may be any tool. It says something only once it has been seen to fail.
         if run.verdict == "none" or (
             script and run.verdict == "pass" and not self._read(lambda db: History(db).has_run(run.check))

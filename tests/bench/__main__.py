@@ -10,7 +10,19 @@ from pathlib import Path
 
 import learnboard_tui
 
-TOPICS = ("board", "idle", "hook", "loop", "notebook", "facts", "sessions", "enforcing", "accuracy")
+TOPICS = (
+    "board",
+    "idle",
+    "hook",
+    "large_project",
+    "loop",
+    "notebook",
+    "facts",
+    "sessions",
+    "rules",
+    "enforcing",
+    "accuracy",
+)
 
 
 def main(topics):

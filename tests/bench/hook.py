@@ -92,7 +92,7 @@ class Installed:
         }
 
 
-def _milliseconds(command, payload, expected, folder, environment):
+def milliseconds(command, payload, expected, folder, environment):
     start = time.perf_counter()
     done = subprocess.run(
         command, input=payload, cwd=folder, env=environment, capture_output=True, check=True
@@ -117,7 +117,7 @@ def measure() -> list[Figure]:
             for each in (small, large):
                 runs[work, each] = (each.command, *each.calls()[work], each.root)
         # Interleaved, and the best of each, since other work on the machine only ever adds time.
-        rounds = [{key: _milliseconds(*run, environment) for key, run in runs.items()} for _ in range(ROUNDS)]
+        rounds = [{key: milliseconds(*run, environment) for key, run in runs.items()} for _ in range(ROUNDS)]
         best = {key: min(each[key] for each in rounds) for key in runs}
         for each in (small, large):
             assert Ledger(Project(each.root)).faults() == []

@@ -56,6 +56,7 @@ def _judge(recorder: Recorder, event: HookEvent) -> str:
     told = recorder.after_run(
         command, event.exit_code, _output(event), event.call_id, edits_known=bool(event.command)
     )
+    event.run = recorder.last_run
     if recorder.broke_through:
         from learnboard_tui.agents.handlers.session import draft_suggestions
 

@@ -11,8 +11,9 @@ import re
 from learnboard_tui.ledger.fingerprints.parts import IMPORT, Part
 from learnboard_tui.ledger.fingerprints.places import bare_name
 from learnboard_tui.ledger.rules import first_format
-from learnboard_tui.ledger.rules.reach import Search, Target, is_test_case, reaches_fix
+from learnboard_tui.ledger.rules.reach import Search, Target, reaches_fix
 from learnboard_tui.ledger.source import surroundings, tracked_files
+from learnboard_tui.ledger.source.test_cases import is_test_case
 from learnboard_tui.ledger.storage.events import REST, WHOLE_FILE, fixes_of
 
 TYPE_CHECKING = False

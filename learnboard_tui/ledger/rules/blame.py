@@ -7,7 +7,6 @@ import re
 
 from learnboard_tui.codec import digest
 from learnboard_tui.ledger.fingerprints.places import bare_name
-from learnboard_tui.ledger.rules.reach import Target, reaches_fix
 from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.secrets import redact
 from learnboard_tui.text import one_line
@@ -81,6 +80,8 @@ class FailedRun:
             return False
         if not was_there:
             return True
+        from learnboard_tui.ledger.rules.reach import Target, reaches_fix
+
         places = [(fix["file"], fix["place"]) for fix in fixes]
         target = Target(tree, self.tests, self.files)
         return reaches_fix(self._project, tree, target, places, self.files, _SEARCH_SECONDS) is not False

@@ -12,6 +12,7 @@ import time
 from learnboard_tui.ledger.fingerprints.parts import IMPORT, Part, parts_of
 from learnboard_tui.ledger.fingerprints.places import bare_name
 from learnboard_tui.ledger.source import listing, tracked_files
+from learnboard_tui.ledger.source.test_cases import is_block, is_test_case
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 _MAX_FILES = 150
 _STANDS_FOR_FOLDER = ("index", "__init__", "mod", "lib", "main")
 _DEFINITION = r"\b(?:func?|def|defp|class|struct|object|enum|sub|function|defmodule|val|var|let|const) +(\w+)"
-_TEST_MARKS = ("#[test]", "::test]", "#[rstest]", "@Test", "[Fact]", "[Test]", "[Theory]")
 
 
 class Target:
@@ -63,7 +63,7 @@ class Target:
 
     def names(self, place: str) -> bool:
         """Whether this may be one of the failing tests. A template cannot be told from its result."""
-        label = _squeezed(place.partition("(")[2] if _is_block(place) else bare_name(place))
+        label = _squeezed(place.partition("(")[2] if is_block(place) else bare_name(place))
         return "%" in place or "$" in place or any(label in test for test in self._tests if label)
 
     def _has_failing_test(self, file: str) -> bool:
@@ -168,20 +168,6 @@ class Search:
             self._names |= part.aliases_of(self._names)
             if not self._modules.isdisjoint(part.words):
                 self.add_file(file)
-
-
-def is_test_case(file: str, place: str, source: str) -> bool:
-    name = bare_name(place)
-    if _is_block(place):
-        return bool(re.match(r"(?:.*\.)?(?:it|test|specify)(?:\.\w+)?\(", place))
-    is_named_so = name.lower().startswith("test") and name != "TestMain"
-    is_among_tests = tracked_files.is_test(file) or name.startswith("test_")
-    return (is_named_so and is_among_tests) or any(mark in source[:200] for mark in _TEST_MARKS)
-
-
-def _is_block(place: str) -> bool:
-    """As `it("adds", ...)` is, which has a label and no name."""
-    return bool(re.match(r"[^(]*\b(?:it|test|specify|each|only|skip|before\w*|after\w*)\(", place))
 
 
 def _squeezed(text: str) -> str:

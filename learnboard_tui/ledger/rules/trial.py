@@ -11,9 +11,9 @@ import re
 from learnboard_tui.codec import digest
 from learnboard_tui.ledger.fingerprints.places import FLAWS, Code, sketch
 from learnboard_tui.ledger.rules.blame import is_covered
-from learnboard_tui.ledger.rules.reach import is_test_case
 from learnboard_tui.ledger.rules.way_back import is_origin, is_safe
 from learnboard_tui.ledger.source import diffs, tracked_files
+from learnboard_tui.ledger.source.test_cases import is_test_case
 from learnboard_tui.ledger.source.working_tree import WorkingTree, committed_texts
 from learnboard_tui.ledger.storage.events import REST, WHOLE_FILE
 from learnboard_tui.ledger.storage.session_files import JudgedFile
