@@ -86,7 +86,7 @@ def _identify(project: Project, hops: int) -> tuple[str, list[str]]:
     # Not in .learnboard/ where there is git: a clone could commit the name of another project there.
     git = project.git_common_dir
     if git is None:
-        return project.state_dir, _pinned(project.state_dir) or [_name_of_folder(project.root)]
+        return project.private_dir, _pinned(project.private_dir) or [_name_of_folder(project.root)]
     return git, _repository_names(git, hops)
 
 
