@@ -125,6 +125,7 @@ class Complaints:
         self._calls, self._root = calls, root
         if len(output) > 2 * _EACH_END:
             output = f"{output[:_EACH_END]}\n{output[-_EACH_END:]}"
+        self._output = output
         lowered = output.lower()
         for form, hints, pattern in _COMPLAINTS:
             for hint in hints:
@@ -148,8 +149,16 @@ class Complaints:
                 form, word if form == SHAPE else word.rstrip(".:"), parts.get("by", "")
             ):
                 if call := mistake.call_in(self._calls, self._root) or self._naming(mistake):
-                    self.mistakes.setdefault(mistake.id, (mistake, call, line))
+                    self.mistakes.setdefault(mistake.id, (mistake, call, line + self._proxy(mistake)))
                     break
+
+    def _proxy(self, mistake: Mistake) -> str:
+        """A hook or an alias may hand the command to another program, which then signs the usage line."""
+        usage = self._output.partition("\nUsage: ")[2].split(maxsplit=2)[:2]
+        is_proxied = usage[1:] == mistake.caller.split()[:1] != [] and not any(
+            usage[0] in call.words for call in self._calls
+        )
+        return f" (from {' '.join(usage)})" if is_proxied and usage[0].isalnum() else ""
 
     def _suspects(self, form: str, word: str, by: str) -> list[Mistake]:
         """The likeliest first."""

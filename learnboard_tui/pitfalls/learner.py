@@ -87,7 +87,13 @@ class Learner:
             self._trail["begun"] = True
         if step.kind == steps.READ and any(words in step.error.lower() for words in _NO_SUCH_FILE):
             self._add_missing(step, step.path, "No such file")
-        elif step.error or step.pending:
+        elif step.error:
+            return ""
+        elif step.pending:
+            # It runs on unseen, and may change anything.
+            self._trail.pop("repeat", None)
+            if step.kind != steps.READ:
+                self._mark_changed(step)
             return ""
         elif step.kind == steps.COMMAND:
             return self._take_command(step, checked)

@@ -191,6 +191,7 @@ class Store:
             *(oldest, records.STANDING, now - _FADE_DAYS * _DAY),
         )
         self._write("DELETE FROM passes WHERE time < ?", oldest)
+        self._is_watch_stale = True
 
     def _write_watch_list(self) -> None:
         rows = []

@@ -79,3 +79,12 @@ def test_an_error_that_blames_a_word(command, output, pattern):
 )
 def test_an_error_that_is_not_the_commands(command, output):
     assert blamed(command, output) == []
+
+
+def test_a_program_that_took_the_command_over_is_named():
+    output = "error: unexpected argument '-n' found\n\nUsage: proxy find [OPTIONS]"
+    ((mistake, _, error),) = Complaints(output, calls_of("find . -name a", ROOT), ROOT).mistakes.values()
+    assert (mistake.pattern, error) == (
+        "find -name",
+        "error: unexpected argument '-n' found (from proxy find)",
+    )

@@ -1,12 +1,15 @@
+import json
 import os
 import sqlite3
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from learnboard_tui.agents.hook import respond
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop.learn.steps import take_step
 from learnboard_tui.pitfalls.catalog import Pitfalls
@@ -135,11 +138,14 @@ def test_a_lint_habit_takes_three_sessions_with_slips_of_their_own(session, pitf
     assert any("`E722`" in line for line in pitfalls.briefing_lines()) == is_habit
 
 
-@pytest.mark.parametrize("first", ["nothing", "edit", "shell edit", "mended", "other error"])
+@pytest.mark.parametrize("first", ["nothing", "edit", "shell edit", "background", "mended", "other error"])
 def test_a_failure_is_called_old_only_with_proof(session, first):
     earlier = session("one")
     if first == "edit":
         earlier.edit("app.py", "1", "2")
+    if first == "background":
+        given = {"tool_input": {"command": "npm update"}, "tool_response": {"backgroundTaskId": "b1"}}
+        earlier.fire("PostToolUse", tool_name="Bash", **given)
     if first == "shell edit":
         earlier.ran("python fix.py")
     earlier.ran("pytest -x", failed(error="KeyError: 'a'") if first == "other error" else failed(), 1)
@@ -218,3 +224,27 @@ def test_a_newer_or_damaged_store_is_named_and_left_alone(session, pitfalls, kno
 def test_looking_creates_nothing(project, pitfalls):
     assert (pitfalls.all(), pitfalls.briefing_lines()) == ([], [])
     assert not os.path.exists(project.data_dir)
+
+
+def test_geminis_failed_reads_count(root, session, pitfalls):
+    payload = {
+        "hook_event_name": "AfterTool",
+        "cwd": str(root),
+        "tool_name": "read_file",
+        "tool_input": {"file_path": "gone.py"},
+        "tool_response": {"error": {"message": f"File not found: {root}/gone.py"}},
+    }
+    for name in ("one", "two"):
+        assert respond("gemini", json.dumps({**payload, "session_id": name}).encode()) == b""
+    assert pitfalls.briefing_lines() == ["`gone.py` does not exist."]
+
+
+def test_a_kill_in_the_middle_of_a_write_loses_nothing_and_blocks_nobody(session, pitfalls, known):
+    writer = (
+        "import os; from learnboard_tui.project import Project\n"
+        "from learnboard_tui.pitfalls.store import Folder, Store\n"
+        "store = Store(Folder(Project.find())); store.forget_session('one'); os._exit(9)"
+    )
+    assert subprocess.run([sys.executable, "-c", writer]).returncode == 9
+    session("three").ran("cat -A a.txt", REFUSED, 1)
+    assert pitfalls.get(known.id).sessions == ["three", "two", "one"]

@@ -23,9 +23,10 @@ def handle(project: Project, event: HookEvent) -> Reply:
         for edit in event.edits:
             step.kind, step.path = steps.EDIT, edit.path
             learner.take(step)
-    elif event.command and not event.background:
+    elif event.command:
         from learnboard_tui.loop.learn.steps import take_step
 
         step.text, step.output, step.exit_code = event.command, event.output, event.exit_code
+        step.pending = event.background
         return Reply(context=take_step(project, event.session, step, run=event.run))
     return Reply()

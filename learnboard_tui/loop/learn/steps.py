@@ -41,7 +41,8 @@ def judged(step: Step, extra_checks: tuple[str, ...], root: str, run: Run | None
             identity = f"{name}\0{steady(each.message)}"
             checked.failed.append(Failed(name, each.message, each.rule, identity))
     checked.names_all = run.failures is not None and 0 < run.failures <= len(checked.failed)
-    for index, check in line.checks.items() if run.verdict == "pass" else []:
+    all_passed = run.verdict == "pass" and run.check.count("; ") + 1 == len(line.checks)
+    for index, check in line.checks.items() if all_passed else []:
         command = " ".join(line.steps[index].spellings)
         folder = within(root.replace("\\", "/"), check.directory)
         # A part of the tests, or a line made for one moment, is no advice for the next session.
