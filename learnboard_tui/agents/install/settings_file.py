@@ -16,6 +16,7 @@ from learnboard_tui.agents.install.jsonc import JsoncDocument
 from learnboard_tui.errors import ConfigError
 from learnboard_tui.files import is_inside, write_atomic
 from learnboard_tui.settings import OPTIONS
+from learnboard_tui.trust.links import require_own_links
 
 SERVER = "learnboard"
 _MAX_BYTES = 5 << 20
@@ -38,6 +39,7 @@ class SettingsFile(ABC):
         self.path = os.path.join(root, name)
         if not is_inside(self.path, root):
             raise self.refusal("is a link that leads out of the project")
+        require_own_links(root, self.path)
         self.existed = os.path.exists(self.path)
         self._original = self._read()
 

@@ -16,6 +16,7 @@ from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.wording import triggers_in
 from learnboard_tui.sessions.scope import reads_history
+from learnboard_tui.trust.links import require_own_links
 
 _IN_THE_PROJECT = (
     *("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/*.md", "AGENTS.md", "GEMINI.md"),
@@ -55,9 +56,10 @@ def propose_rules(project: Project) -> InstructionsRead:
             problems.append(f"{name} was skipped: it is a link that leads out of its folder.")
             continue
         try:
+            require_own_links(project.root, str(path))
             with path.open("rb") as file:
                 text = file.read(_MOST_BYTES).decode("utf-8-sig", "replace")
-        except OSError as error:
+        except (LearnboardError, OSError) as error:
             problems.append(f"{name} was skipped: {explain(error)}")
             continue
         files.append(name)
