@@ -208,7 +208,11 @@ class Learner:
             return ""
         from learnboard_tui.pitfalls.checks import masked
 
-        result = masked(step.output.strip().rpartition("\n")[2], 160)
+        lines = step.output.strip().split("\n")
+        errors = (
+            line for line in lines if line.lstrip().lower().startswith(("error", "fatal", "fail", "panic"))
+        )
+        result = masked(next(errors, lines[-1]), 160)
         return (
             "learnboard (recorded data): this command has failed the same way 3 times in a row, with no edit "
             f'between (exit {step.exit_code}): "{result}". Change something before you run it again.'

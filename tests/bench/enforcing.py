@@ -16,7 +16,7 @@ from learnboard_tui.pitfalls.records import COMMAND, Sighting
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
 from tests.bench.figure import Figure
-from tests.bench.hook import ROUNDS, Installed, _milliseconds
+from tests.bench.hook import ROUNDS, Installed, milliseconds
 
 RULES, PITFALLS = 200, 500
 # The command uses these programs too, so no rule or pitfall is ruled out by its program alone.
@@ -57,8 +57,8 @@ def measure() -> list[Figure]:
             )
             return installed.command, payload, expected, installed.root
 
-        _milliseconds(*call("PreToolUse", "cargo --banned-199", b"option 199"), environment)
-        _milliseconds(*call("PreToolUse", "cargo --missing-499", b"unknown flag"), environment)
+        milliseconds(*call("PreToolUse", "cargo --banned-199", b"option 199"), environment)
+        milliseconds(*call("PreToolUse", "cargo --missing-499", b"unknown flag"), environment)
         runs = {
             "node": ([node, "-e", ""], b"", b"", folder),
             "before": call("PreToolUse", COMMAND_LINE),
@@ -67,7 +67,7 @@ def measure() -> list[Figure]:
             ),
         }
         # Interleaved, and the best of each, since other work on the machine only ever adds time.
-        rounds = [{key: _milliseconds(*run, environment) for key, run in runs.items()} for _ in range(ROUNDS)]
+        rounds = [{key: milliseconds(*run, environment) for key, run in runs.items()} for _ in range(ROUNDS)]
         best = {key: min(each[key] for each in rounds) for key in runs}
         with mock.patch.dict(os.environ, environment), Ledger(Project(installed.root)) as ledger:
             assert ledger.faults() == []

@@ -168,7 +168,7 @@ def test_the_third_identical_failure_gets_a_note_unless_something_changed(sessio
     agent = session("one")
 
     def fail():
-        return agent.ran("./deploy", "no such bucket", 1)
+        return agent.ran("./deploy", "Starting\nerror: no such bucket\nusage: deploy", 1)
 
     assert [fail(), agent.ran("ls"), fail()] == ["", "", ""]
     assert "no such bucket" in fail()
@@ -248,3 +248,18 @@ def test_a_kill_in_the_middle_of_a_write_loses_nothing_and_blocks_nobody(session
     assert subprocess.run([sys.executable, "-c", writer]).returncode == 9
     session("three").ran("cat -A a.txt", REFUSED, 1)
     assert pitfalls.get(known.id).sessions == ["three", "two", "one"]
+
+
+def test_gemini_is_told_after_the_command_as_it_drops_notes_before(root, known):
+    payload = {
+        "session_id": "three",
+        "cwd": str(root),
+        "tool_name": "run_shell_command",
+        "tool_input": {"command": "cat -A a.txt"},
+        "tool_response": {"llmContent": f"Output: {REFUSED}\nExit Code: 1"},
+    }
+    before, after = (
+        respond("gemini", json.dumps({**payload, "hook_event_name": name}).encode())
+        for name in ("BeforeTool", "AfterTool")
+    )
+    assert before == b"" and b"cat -et" in after

@@ -14,7 +14,7 @@ from learnboard_tui.sessions import steps
 def handle(project: Project, event: HookEvent) -> Reply:
     learner = Learner(project, event.session)
     if event.kind == base.BEFORE_RUN:
-        return Reply(context=learner.foresee(event.command, event.cwd))
+        return Reply(context=learner.foresee(event.command, event.cwd) if event.notes_before_edit else "")
     step = steps.Step(steps.COMMAND, time.time(), id=event.call_id, agent=event.agent, cwd=event.cwd)
     if event.kind == base.AFTER_READ:
         step.kind, step.path, step.error = steps.READ, event.path, event.output
@@ -28,5 +28,8 @@ def handle(project: Project, event: HookEvent) -> Reply:
 
         step.text, step.output, step.exit_code = event.command, event.output, event.exit_code
         step.pending = event.background
-        return Reply(context=take_step(project, event.session, step, run=event.run))
+        note = take_step(project, event.session, step, run=event.run)
+        # Such a client drops what is said before a call.
+        late = "" if event.notes_before_edit else learner.foresee(event.command, event.cwd)
+        return Reply(context="\n".join(filter(None, (late, note))))
     return Reply()
