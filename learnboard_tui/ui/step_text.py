@@ -72,11 +72,7 @@ def result(step: Step) -> Text:
     if step.exit_code:
         return Text(f"✗ exit {step.exit_code}", "bad")
     if step.error or step.pending:
-        return (
-            Text("✗ stopped" if step.kind == COMMAND else "✗ error", "bad")
-            if step.error
-            else Text("…", "muted")
-        )
+        return Text("✗ not done", "bad") if step.error else Text("…", "muted")
     if step.exit_code == 0:
         return Text("exit 0", "faint")
     signs = [line[:1] for line in step.diff.split("\n")]

@@ -11,7 +11,10 @@ import time
 from pathlib import Path
 
 from learnboard_tui.agents.demo.scratch import copy_sample
+from learnboard_tui.agents.demo.transcripts import Transcript
+from learnboard_tui.loop.timeline import judged_sessions
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.steps import COMMAND, PROMPT, Step
 from tests.bench import facts, notebook
 from tests.bench.figure import Figure, ratio
 from tests.bench.hook import Installed
@@ -59,7 +62,7 @@ def launch(command, root=".", shown="first row", *, settle=0.0):
 def memory_after_a_tour(root):
     with Terminal(LEARNBOARD, size=SIZE, cwd=root) as terminal:
         terminal.sees("Verify a webhook")
-        terminal.press("/clock", "Enter", *"23456")
+        terminal.press("/clock", "Enter", *"23457896")
         terminal.sees("Verdict")
         time.sleep(2)
         return megabytes(terminal)
@@ -94,7 +97,7 @@ def launch_figures(folder):
         ratio("Launch to first row, 34 lessons", best["small"], best["bare"], 1.3),
         ratio("The same, with no cache", best["first"], best["bare"]),
         Figure("Memory once settled, 34 lessons", small, "MB", 50),
-        Figure("Memory after a search and all six tabs", memory_after_a_tour(sample.root), "MB"),
+        Figure("Memory after a search and all nine tabs", memory_after_a_tour(sample.root), "MB"),
         ratio("Launch with 10,000 lessons, 10,000 facts, 100,000 events", best["large"], best["bare"], 2),
         ratio("The same, with no cache", best["large, first"], best["bare"]),
         Figure("Memory once settled, at that size", big, "MB"),
@@ -144,10 +147,68 @@ def keystroke(root, count):
     return statistics.mean(times)
 
 
+def write_session(root, name, steps, started):
+    """In the home folder beside `root`, which `at_home` gives to a command."""
+    transcript = Transcript(Project(root, sandbox=str(root.parent)), name, "claude")
+    transcript.add(Step(PROMPT, started, text=f"the {name} session"))
+    for number in range(1, steps):
+        output = "a line of output\n" * 40
+        transcript.add(Step(COMMAND, started + number, text=f"cat {number}.py", output=output, exit_code=0))
+    return transcript
+
+
+def at_home(root):
+    return ["env", f"HOME={root.parent / 'home'}", f"LEARNBOARD_HOME={root.parent}", LEARNBOARD]
+
+
+def session_figures(folder):
+    root = folder / "project"
+    root.mkdir(parents=True)
+    write_lessons(root, 34)
+    write_session(root, "long", 5000, time.time() - 2e5)
+    short = write_session(root, "short", 50, time.time() - 1e5)
+
+    def first_row(command):
+        shutil.rmtree(folder / "cache", ignore_errors=True)
+        return launch(command, root)[0]
+
+    off = ["env", f"HOME={folder / 'nowhere'}", *at_home(root)[2:]]
+    cold = [(first_row(at_home(root)), first_row(off)) for _ in range(5)]
+    judged_sessions(Project(root, sandbox=str(folder))).refresh()
+    opened, followed = {"1/50": [], "1/5,000": []}, []
+    with Terminal(*at_home(root), size=SIZE, cwd=root) as terminal:
+        terminal.sees("first row")
+        terminal.press("7")
+        terminal.sees("the long session")
+        time.sleep(3)
+        for _ in range(ROUNDS):
+            for key, shown in zip("gG", opened, strict=True):
+                terminal.press(key)
+                time.sleep(0.2)
+                started = time.perf_counter()
+                terminal.press("Enter")
+                terminal.sees(shown)
+                opened[shown].append(time.perf_counter() - started)
+                terminal.press("7")
+                terminal.sees("First prompt")
+        for number in range(ROUNDS):
+            started = time.perf_counter()
+            short.add(Step(COMMAND, time.time(), text=f"echo live {number}", exit_code=0))
+            terminal.sees(f"$ echo live {number}")
+            followed.append(time.perf_counter() - started)
+            time.sleep(0.4)
+    few, many = map(statistics.median, opened.values())
+    return [
+        ratio("Launch with 5,050 steps to index, against none", *map(min, zip(*cold, strict=True)), 1.1),
+        ratio("Opening a session, 5,000 steps against 50", many, few, 2),
+        Figure("A running session's step to the screen, the slowest of 11", max(followed), "s", 1),
+    ]
+
+
 def measure():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        figures = launch_figures(folder)
+        figures = [*launch_figures(folder), *session_figures(folder / "sessions")]
         write_lessons(folder / "live", 1000)
         path = folder / "live/LEARNING.md"
         ours, baseline = follow([LEARNBOARD], path), follow([*BASELINE, path], path)

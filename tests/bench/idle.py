@@ -6,7 +6,16 @@ import time
 from pathlib import Path
 
 from learnboard_tui.agents.demo.scratch import copy_sample
-from tests.bench.board import LEARNBOARD, SIZE, megabytes, process_file, row, write_lessons
+from tests.bench.board import (
+    LEARNBOARD,
+    SIZE,
+    at_home,
+    megabytes,
+    process_file,
+    row,
+    write_lessons,
+    write_session,
+)
 from tests.bench.figure import Figure
 from tests.terminal import Terminal
 
@@ -20,9 +29,10 @@ def processor_share(root):
         user, system = process_file(terminal, "stat").rpartition(")")[2].split()[11:13]
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
-    with Terminal(LEARNBOARD, size=SIZE, cwd=root) as terminal:
-        terminal.sees("Verify a webhook")
-        terminal.press(*"234561/")
+    write_session(root, "running", 50, time.time() - 50)
+    with Terminal(*at_home(root), size=SIZE, cwd=root) as terminal:
+        terminal.sees("● claude")
+        terminal.press(*"234567891/")
         time.sleep(5)
         before = spent()
         time.sleep(IDLE_SECONDS)
@@ -45,7 +55,7 @@ def growth(root):
 
 def measure():
     with tempfile.TemporaryDirectory() as scratch:
-        share = processor_share(copy_sample(Path(scratch)).root)
+        share = processor_share(Path(copy_sample(Path(scratch)).root))
         before, after = growth(Path(scratch, "reloaded"))
     return [
         Figure("Idle board, share of a core", share, "%", 1),

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class BriefingPane(Pane):
     """The pane that shows what an agent is told when a session starts."""
 
-    TOPICS = ("config", "notebook", "ledger", "loop", "facts")
+    TOPICS = ("config", "notebook", "ledger", "loop", "facts", "pitfalls", "rules")
 
     def __init__(self, board: Host) -> None:
         super().__init__(board)

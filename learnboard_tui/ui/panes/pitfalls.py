@@ -88,7 +88,7 @@ class PitfallsPane(ListPane[Pitfall]):
             return [Text("Reading…", "muted")]
         return [
             Text("No pitfalls here.", "bold"),
-            Text("A command, path, lint rule or test that trips agents again and again shows here.", "muted"),
+            Text("What trips agents again and again shows here.", "muted"),
         ]
 
     def facets(self) -> Mapping[str, Callable[[Pitfall], str]]:
