@@ -8,22 +8,38 @@ _WRAPPERS = {
     **dict.fromkeys(("time", "exec", "nohup", "unbuffer", "stdbuf", "cross-env", "bunx", "bun x"), ("", 0)),
     **dict.fromkeys(("poetry run", "pipenv run", "rye run", "bundle exec", "xvfb-run", "c8", "nyc"), ("", 0)),
     **dict.fromkeys(("npx", "npm exec", "pnpx", "pnpm exec", "pnpm dlx"), ("-p --package", 0)),
-    **dict.fromkeys(("yarn exec", "yarn dlx", "pipx run", "composer exec", "mise exec"), ("", 0)),
+    **dict.fromkeys(("yarn exec", "yarn dlx", "pipx run", "composer exec", "corepack"), ("", 0)),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), ("-n --name -p --prefix", 0)),
     **dict.fromkeys(("timeout", "gtimeout"), ("-s --signal -k --kill-after", 1)),
-    **dict.fromkeys(("docker compose exec", "docker compose run", "docker exec"), (_CONTAINER_FLAGS, 1)),
+    **dict.fromkeys(("docker exec", "podman exec"), (_CONTAINER_FLAGS, 1)),
     **dict.fromkeys(("docker-compose exec", "docker-compose run"), (_CONTAINER_FLAGS, 1)),
     **dict.fromkeys(
         ("uv run", "uvx", "uv tool run"),
         ("--with --from -p --python --extra --group --package --project --directory --env-file", 0),
     ),
+    **dict.fromkeys(("rtk", "rtk test", "rtk err", "rtk proxy", "rtk summary", "go tool", "xcrun"), ("", 0)),
+    **dict.fromkeys(("asdf exec", "devbox run", "caffeinate"), ("", 0)),
+    **dict.fromkeys(("direnv exec", "rustup run"), ("", 1)),
     "env": ("-u --unset -C --chdir", 0),
     "nice": ("-n", 0),
     "sudo": ("-u", 0),
     "dotenv": ("-e", 0),
     "coverage run": ("--source --rcfile --include --omit", 0),
 }
-_CHDIR_FLAGS = ("--directory", "-C", "--chdir")
+# These take words of their own, up to a mark.
+_UP_TO_MARK = {
+    **dict.fromkeys(("mise exec", "mise x", "doppler run", "op run", "infisical run", "dotenvx run"), "--"),
+    **dict.fromkeys(("nix develop", "nix shell"), "-c --command"),
+}
+# These take flags of their own before the word that makes them a wrapper.
+_PACKAGE_FLAGS = ("--filter", "-F", "--workspace", "-w", "-r", "--recursive")
+_EARLY_FLAGS = {
+    "pnpm": "--filter -F -C --dir",
+    "npm": "-w --workspace",
+    "yarn": "--cwd",
+    "docker-compose": "-f --file -p --project-name --profile --env-file",
+}
+_CHDIR_FLAGS = ("--directory", "-C", "--chdir", "--dir", "--cwd")
 _INTERPRETERS = {
     **dict.fromkeys(("python", "pypy", "py"), "-W -X"),
     **dict.fromkeys(("ruby", "perl"), "-I -r"),
@@ -57,6 +73,20 @@ def unwrap(words: list[str]) -> tuple[list[str], str]:
             words = words[1:]
             continue
         head = [program_name(words[0]), *words[1:3]]
+        marks = _UP_TO_MARK.get(" ".join(head[:2]), "").split()
+        if mark := next((at for at, word in enumerate(words) if word in marks), 0):
+            words = words[mark + 1 :]
+            continue
+        if head[:2] == ["docker", "compose"] and not {"exec", "run"}.isdisjoint(words):
+            words = ["docker-compose", *words[2:]]
+            head = words[:3]
+        early, rest = (
+            _leading_flags(words[1:], _EARLY_FLAGS[head[0]]) if head[0] in _EARLY_FLAGS else ({}, [])
+        )
+        if early and rest and f"{head[0]} {rest[0]}" in _WRAPPERS:
+            directory = next((early[flag] for flag in _CHDIR_FLAGS if flag in early), directory)
+            words = [head[0], *rest]
+            head = words[:3]
         size = next((size for size in (3, 2, 1) if " ".join(head[:size]) in _WRAPPERS), 0)
         if not size:
             break
@@ -71,10 +101,23 @@ def launched(words: list[str]) -> list[str]:
     """What `python -m`, `ruby -Ilib` or `yarn` is asked to start: a module, file or program."""
     program = program_name(words[0])
     if program in _LAUNCHERS:
-        return words[2:] if words[1:2] == ["run"] else words[1:]
+        rest = words[3:] if words[1:2] == ["workspace"] else _leading_flags(words[1:], "--filter -F")[1]
+        return rest[1:] if rest[:1] in (["run"], ["exec"]) else rest
     if program not in _INTERPRETERS or runs_inline_code(words):
         return []
     return unwrap(_leading_flags(words[1:], _INTERPRETERS[program])[1])[0]
+
+
+def packages_chosen(words: list[str]) -> list[str]:
+    """The workspace packages that `pnpm --filter NAME` or the like picks for the command after it."""
+    start = next((at for at, word in enumerate(words) if word in ("pnpm", "npm", "yarn", "bun")), len(words))
+    rest = words[start + 1 :]
+    if rest[:1] == ["workspace"]:
+        return rest[1:2]
+    flags = _leading_flags(rest, _EARLY_FLAGS.get(words[start], "--filter -F"))[0] if rest else {}
+    return [
+        value or "*" for flag, value in flags.items() if flag in _PACKAGE_FLAGS and (value or flag != "-w")
+    ]
 
 
 def runs_inline_code(words: list[str]) -> bool:

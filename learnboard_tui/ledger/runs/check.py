@@ -41,6 +41,8 @@ class Check:
         """Whether it stops at the first failure."""
         self.idle = any(word in _IDLE or word in toolchain.idle for word in arguments)
         self._sort(arguments)
+        # `go install tool@latest` builds none of the project.
+        self.idle = self.idle or (name == "go build" and any("@" in target for target in self.targets))
 
     @property
     def key(self) -> str:
@@ -94,6 +96,8 @@ def find_check(words: list[str], directory: str) -> Check | None:
             # Linters that share an entry print alike, but do not check the same things.
             name = command if toolchain.kind == "lint" else toolchain.commands[0]
             check = Check(toolchain, name, arguments, directory)
+            if toolchain.name == "tox" and not _name_environments(check):
+                return None
             if not toolchain.tasks or (_name_tasks(check) and not _launches_tool(inner)):
                 return None if check.idle else check
     script = inner or (words if "/" in words[0] else [])
@@ -115,10 +119,27 @@ def _launches_tool(inner: list[str]) -> bool:
     return bool(inner) and called_by(program_name(inner[0]), inner[1:]) is not None
 
 
+def _name_environments(check: Check) -> bool:
+    """Take the kind from the environments chosen, and say whether any of them checks the code."""
+    chosen = [name for each in check.filters for name in each.partition("=")[2].split(",")]
+    kinds = {kind_of_name(name) or ("" if is_chore(name) else "test") for name in chosen or ["test"]}
+    check.kind = next((kind for kind in KINDS if kind in kinds), "")
+    return bool(check.kind)
+
+
 def _name_tasks(check: Check) -> bool:
     """Move task names out of the targets, and say whether any of them checks the code."""
     name = check.toolchain.name
-    if name == "npm":
+    if name == "npm" and check.targets[:1] in (["run-many"], ["affected"]):
+        # nx takes its tasks after `-t`, where a test runner takes a name.
+        flags = [word for word in (*check.filters, *check.options) if word.startswith(("-t=", "--target"))]
+        named = [task for flag in flags for task in flag.partition("=")[2].split(",") if task]
+        check.tasks = [check.targets[0], *sorted({*named, *check.targets[1:]})]
+        check.filters, check.options = (
+            [word for word in each if word not in flags] for each in (check.filters, check.options)
+        )
+        check.targets = []
+    elif name == "npm":
         skipped = 2 if check.targets[:1] == ["workspace"] else 0
         check.filters += [f"--workspace={each}" for each in check.targets[1:skipped]]
         check.tasks = ["test" if task == "t" else task for task in check.targets[skipped : skipped + 1]]

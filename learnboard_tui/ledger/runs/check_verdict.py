@@ -5,22 +5,28 @@ from __future__ import annotations
 import re
 
 from learnboard_tui.ledger.runs.command_line import CommandLine
+from learnboard_tui.ledger.runs.filters import drops_only_noise, keeps_alarm, keeps_all
 from learnboard_tui.ledger.runs.output import is_cut
 from learnboard_tui.ledger.runs.parsed_output import Failure, ParsedOutput
 from learnboard_tui.ledger.runs.registry import heard_in
 from learnboard_tui.ledger.runs.run import Run
+from learnboard_tui.ledger.runs.silence import silence_is_success
 from learnboard_tui.ledger.runs.toolchain import ANY
-from learnboard_tui.ledger.runs.trouble import cannot_run, names_trouble
+from learnboard_tui.ledger.runs.trouble import cannot_run, is_sandboxed, misses_coverage, names_trouble
 
 # Timed out, not executable, not found, hung up, interrupted, killed, broken pipe, terminated.
 CUT_SHORT = (124, 125, 126, 127, 129, 130, 137, 141, 143)
-_TASK_FAILED = r"(?m)^g?make(?:\[\d+\])?: \*\*\*|^npm (?:error|ERR!)|ELIFECYCLE|BUILD FAIL"
+_TASK_FAILED = (
+    r"(?m)^g?make(?:\[\d+\])?: \*\*\*|^npm (?:error|ERR!)|ELIFECYCLE|ERR_PNPM_|BUILD FAIL|ERROR task failed"
+    r'|^error: (?:script "|[Rr]ecipe `)|^task: Failed|ERROR +run failed|^Failed: +\S+#|^error Command failed'
+    r"|^Exited with code [1-9]|^Failed tasks:|evaluation failed :\("
+)
+_LAYOUT_RULES = ("gofmt", "gofumpt", "goimports", "gci", "golines", "whitespace", "wsl", "prettier/prettier")
 _MISUSED = r"(?mi)^usage:|No rule to make target|Missing script"
 _COMPLAINT = (
     r"(?m)^(?:E +|\[ERROR\])? *((?:[\w.]*(?:Error|Exception): |[Aa]ssertion |Assert\.\w+\(\)|Failed asserting"
     r"|(?:\S+ )?[Ee]xpected:? ?[<\d'\"]).*(?:\n *(?:got|left|right|Received|Expected|Actual): .*){0,2})"
 )
-_NPM_BANNER = r"\s*> \S+ \S+.*\n> (?P<script>.+)\s*"
 
 
 class CheckVerdict:
@@ -37,7 +43,7 @@ class CheckVerdict:
         self._reports = [each for each in self._readings if not each.toolchain.crash]
         self._code = own_exit_code(plan, index, exit_code, text)
         self._may_have_failed = bool(self._code) or (bool(exit_code) and plan.success_reaches_exit(index))
-        self._line_ended = exit_code is not None
+        self._exit_code = exit_code
 
     def judge(self) -> Run:
         if self._code in CUT_SHORT:
@@ -63,15 +69,25 @@ class CheckVerdict:
             return [each for each in failing if each.failed_count and not each.ends_clean]
         if any(each.shows_success for each in self._reports if each.toolchain.kind == "test"):
             # Passing tests may print tracebacks and compiler errors.
-            believes_errors = self._may_have_failed or self._check.toolchain.piecemeal
+            believes_errors = self._may_have_failed or self._check.toolchain.piecemeal or self._task_failed()
             return [
                 each for each in failing if not each.toolchain.crash and (each.says_failed or believes_errors)
             ]
         return failing
 
+    def _task_failed(self) -> bool:
+        """A runner's word of failure, unless it may be about another check of the line."""
+        has_runner = self._is_opaque or self._check.toolchain.tasks or len(self._plan.checks) == 1
+        return has_runner and re.search(_TASK_FAILED, self._text) is not None
+
     def _output_proves_success(self) -> bool:
         toolchain = self._check.toolchain
-        if cannot_run(self._text) or re.search(_TASK_FAILED, self._text):
+        if (
+            cannot_run(self._text)
+            or self._task_failed()
+            or misses_coverage(self._text)
+            or self._may_hide_tasks()
+        ):
             return False
         for each in self._reports:
             fits = each.toolchain is toolchain or (
@@ -80,21 +96,7 @@ class CheckVerdict:
             doubts = (each.toolchain.trouble, each.toolchain.stopped if each.toolchain.kind == "test" else "")
             if fits and each.shows_success and not any(map(each.has, doubts)):
                 return self._is_whole(each, end_suffices=True)
-        return self._silence_is_success()
-
-    def _silence_is_success(self) -> bool:
-        """As in `tsc --noEmit | head`, which prints nothing only when all is well."""
-        ended = self._line_ended and "timeout" not in self._step.words and self._plan.is_alone(self._index)
-        if not ended or self._step.writes:
-            return False
-        if "make" in self._step.words:
-            # It prints much, but its last line says so if it failed.
-            return all(self._keeps_all(words) or words[0] == "tail" for words in self._filters)
-        checks = [] if self._text.strip() else [self._check]
-        if banner := re.fullmatch(_NPM_BANNER, self._text.strip()):
-            checks = list(CommandLine(banner["script"]).checks.values())
-        silent = bool(checks) and all(check.toolchain.silent for check in checks)
-        return silent and all(map(self._keeps_all, self._filters))
+        return silence_is_success(self._plan, self._index, self._exit_code, self._text)
 
     def _is_whole(self, reading: ParsedOutput, *, end_suffices: bool = False) -> bool:
         """Whether nothing that would change the counts, or with `end_suffices` the verdict, was left out."""
@@ -103,20 +105,22 @@ class CheckVerdict:
             if not toolchain.counts_apart:
                 return True
             end_suffices = True
-        wanted = "fail|FAIL" if toolchain.counts_apart else "FAIL|test result|passed|rror"
+        own = self._plan.own_output(self._index, self._text) if self._filters else ""
         for words in self._filters:
             shows_end = words[0] == "tail" and (self._text.count("\n") > 1 or not toolchain.counts_apart)
-            finds_failures = "grep" in words[0] and "-v" not in words and re.search(wanted, " ".join(words))
-            if not self._keeps_all(words) and not (end_suffices and (shows_end or finds_failures)):
+            shows_failure = end_suffices and (shows_end or keeps_alarm(words, toolchain))
+            if not (shows_failure or keeps_all(words, own) or drops_only_noise(words)):
                 return False
         return end_suffices or not is_cut(self._text)
 
-    def _keeps_all(self, words: list[str]) -> bool:
-        """Whether this filter let the whole output through."""
-        if words[0] not in ("head", "tail") or "-c" in words:
-            return words[0] in ("cat", "tee")
-        sizes = [int(size) for word in words for size in re.findall(r"^\D*(\d{1,9})$", word)]
-        return self._text.count("\n") + 1 < (sizes[0] if sizes else 10)
+    def _may_hide_tasks(self) -> bool:
+        """Whether another task of this runner may have failed out of sight."""
+        if not self._is_opaque:
+            return False
+        goes_on = not {"--workspaces", "-ws", "--no-bail", "foreach"}.isdisjoint(self._step.words)
+        cutters = ("head", "tail") if goes_on else ("head",)
+        own = self._plan.own_output(self._index, self._text)
+        return any(words[0] in cutters and not keeps_all(words, own) for words in self._filters)
 
     def _failure(self, failing: list[ParsedOutput]) -> Run:
         reading, failures = max(((each, each.failures()) for each in failing), key=_detail)
@@ -124,6 +128,9 @@ class CheckVerdict:
         # A failing test may log trouble that it was meant to meet, so only its error counts.
         messages = "\n".join(failure.message for failure in failures)
         if names_trouble(messages if tests_failed and messages.strip() else self._text):
+            return self._run("none")
+        # The ledger ignores layout, so it would take the reformatted edit for the failed one.
+        if is_sandboxed(self._text) or (failures and all(each.rule in _LAYOUT_RULES for each in failures)):
             return self._run("none")
         if any(each.has(each.toolchain.trouble) for each in (*self._reports, reading)):
             return self._run("none")
@@ -138,7 +145,7 @@ class CheckVerdict:
             run.mention(_complaint(self._text))
         stopped = any(each.has(each.toolchain.stopped) for each in (reading, self._readings[0]))
         if not (crashed or stopped or self._check.bails) and self._is_whole(reading):
-            lists_all = self._line_ended and not (counts_tests and reading.toolchain.summary)
+            lists_all = self._exit_code is not None and not (counts_tests and reading.toolchain.summary)
             run.failures = reading.failed_count or (reading.listed_count if lists_all else 0) or None
             run.tests_run = (reading.run_count or None) if counts_tests else None
         return run
@@ -181,7 +188,11 @@ def own_exit_code(plan: CommandLine, index: int, exit_code: int | None, text: st
         pattern = re.escape(template).replace(r"\$\?", r"(\d{1,3})")
         codes = re.findall(f"(?m)^{pattern}$", text)
         return int(codes[-1]) if codes else None
-    if exit_code == 0 and plan.success_reaches_exit(index):
+    # Some versions of rtk exit with 0 whatever the command did.
+    is_doubtful = "rtk" in plan.steps[index].words and re.search(
+        r"FAIL(?! \(0)|[1-9]\d* (?:fail|error)|❌", text
+    )
+    if exit_code == 0 and plan.success_reaches_exit(index) and not is_doubtful:
         return 0
     if (echo := plan.echoed_success(index)) and not exit_code and echo in text.split("\n"):
         return 0

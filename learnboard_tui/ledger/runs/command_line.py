@@ -5,20 +5,18 @@ from __future__ import annotations
 import posixpath
 
 from learnboard_tui.ledger.runs.check import Check, find_check, joined
-from learnboard_tui.ledger.runs.gate import may_be_check
 from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
 from learnboard_tui.shell.posix import SimpleCommand, quote, split
 from learnboard_tui.shell.programs import KEYWORDS, flattened
-from learnboard_tui.shell.wrappers import program_name, runs_inline_code, unwrap
+from learnboard_tui.shell.wrappers import packages_chosen, program_name, runs_inline_code, unwrap
 from learnboard_tui.shell.writes import Writes
-
-__all__ = ["CommandLine", "may_be_check"]
 
 _SHELL_SETUP = ("cd", "pushd", "popd", "export", "set", "unset", "source", ".", "(", ")")
 _QUIET = (*_SHELL_SETUP, "true", ":", "sleep", "mkdir", "chmod")
 _READERS = ("cat", "tail", "head", "grep", "egrep", "rg", "sed", "awk", "less", "more", "bat", "tac")
 _FILTERS = (*_READERS, "tee", "sort", "uniq", "cut")
 _PLAIN_EDITORS = ("cat", "tee", "sed", "gsed", "perl", "cp", "mv", "rm", "touch", "printf", "gofmt")
+_BRANCHES = [[word] for word in (*KEYWORDS, "exit", "return", "case")]
 _UNPACKERS = ("unzip", "tar")
 _SCRATCH_SUFFIXES = (
     "",
@@ -48,6 +46,7 @@ class CommandLine:
         edits_known: bool = False,
     ) -> None:
         self._edits_known = edits_known
+        self._merges_errors = "2>&1" in command
         self.steps = flattened(command)
         self.checks: dict[int, Check] = {}
         """By the index of their step."""
@@ -78,6 +77,8 @@ class CommandLine:
                 self.declared.add(index)
                 check = check or Check(SCRIPT, " ".join(map(quote, extra)), words[len(extra) :], directory)
         if check:
+            if check.toolchain.name != "npm":
+                check.options += [f"--package={name}" for name in packages_chosen(self.steps[index].words)]
             self.checks[index] = check
 
     @property
@@ -114,17 +115,72 @@ class CommandLine:
         step = self.steps[index]
         if step.joiner == "||" or step.words[0] in KEYWORDS:
             return False
-        allowed = ["&&"]
-        allowed += ["|"] if self._has_setting("pipefail", index) else []
-        allowed += [";"] if self._has_setting("e", index) else []
-        return all(later.joiner in allowed for later in self.steps[index + 1 :])
+        stops = ("&&", ";") if self._has_setting("e", index) else ("&&",)
+        if not self._has_setting("pipefail", index) and self._pipes(index):
+            return False
+        return all(later.joiner in (*stops, "|") for later in self.steps[index + 1 :])
+
+    def _pipes(self, index: int) -> list[int]:
+        """The steps that this one's output is piped to, alone or with the group around it."""
+        found, depth, attached = [], 0, True
+        for position, step in enumerate(self.steps[index + 1 :], index + 1):
+            if step.words == [")"]:
+                attached, depth = not depth, max(depth - 1, 0)
+                continue
+            attached = attached and step.joiner == "|"
+            found += [position] if attached else []
+            depth += step.words == ["("]
+        return found
+
+    def command(self, index: int) -> list[str]:
+        """The step's words, without its wrappers."""
+        return self._commands[index]
+
+    def surely_ran(self, index: int, exit_code: int) -> bool:
+        """Whether nothing before this step can have kept it from running."""
+        before = self.steps[: index + 1]
+        if any(step.joiner == "||" or step.words[:1] in _BRANCHES for step in before):
+            return False
+        if not exit_code and all(step.joiner in ("&&", "|") for step in self.steps[index + 1 :]):
+            return True
+        start = self._chain_start(index)
+        # A pipeline succeeds if its last program does.
+        ends = [at for at in range(start, index) if self.steps[at + 1].joiner != "|"]
+        sure = (*_QUIET, "echo", "gofmt", *(() if self._has_setting("pipefail", index) else ("head", "tail")))
+        return all(self._commands[at][0] in sure for at in ends)
+
+    def own_output(self, index: int, text: str) -> str:
+        """The text without the `echo` lines, and without what they mark off as other steps' output."""
+        rows = [row.strip() for row in text.split("\n")]
+        start, end, cursor, echoed = 0, len(rows), 0, set()
+        for position, words in enumerate(self._commands):
+            mark = " ".join(words[1:]).strip().partition("$")[0] if words[0] == "echo" else ""
+            found = (
+                next((at for at in range(cursor, len(rows)) if rows[at].startswith(mark)), -1) if mark else -1
+            )
+            if found >= 0:
+                echoed.add(found)
+                cursor = found + 1
+                start, end = (cursor, end) if position < index else (start, min(end, found))
+        # A client may show errors after all else, unless the line sent them along with the output.
+        kept = range(start, end) if self._merges_errors else range(len(rows))
+        return "\n".join(rows[at] for at in kept if at not in echoed)
+
+    def _chain_start(self, index: int) -> int:
+        """The first of the steps that must succeed for this one to run."""
+        while index and (self.steps[index].joiner != ";" or self._has_setting("e", index)):
+            index -= 1
+        return index
+
+    def needed_by(self, index: int, later: int) -> bool:
+        """Whether the later step runs only if this one succeeds."""
+        between = self.steps[index + 1 : later + 1]
+        chained = index < later and all(step.joiner in ("&&", "|") for step in between)
+        return chained and not self._pipes(index) and self.steps[index].joiner != "||"
 
     def owns_exit(self, index: int) -> bool:
         """Whether a failing exit code can only be this step's."""
-        start = index
-        while start and (self.steps[start].joiner != ";" or self._has_setting("e", index)):
-            start -= 1
-        return self.success_reaches_exit(index) and self.is_alone(index, start)
+        return self.success_reaches_exit(index) and self.is_alone(index, self._chain_start(index))
 
     def _has_setting(self, setting: str, index: int) -> bool:
         """Whether `set` turned on this letter or named option before the step."""
@@ -144,14 +200,11 @@ class CommandLine:
 
     def filters(self, index: int) -> list[list[str]]:
         """The commands that this step's output passes through, or that show the file it went to."""
-        following = list(zip(self.steps[index + 1 :], self._commands[index + 1 :], strict=True))
-        written = set(self.steps[index].writes)
-        found, piped = [], True
-        for step, words in following:
-            piped = (piped and (step.joiner == "|" or words == [")"])) or not written.isdisjoint(words)
-            if piped and words != [")"]:
-                found.append(words)
-        return found
+        written, found = set(self.steps[index].writes), self._pipes(index)
+        for position in range(index + 1, len(self.steps)):
+            if not written.isdisjoint(self._commands[position]):
+                found += [position, *self._pipes(position)]
+        return [self._commands[position] for position in found]
 
     def echoed_status(self, index: int) -> str | None:
         """The text of an `echo` that prints this step's exit code, with `$?` standing for it."""
@@ -177,6 +230,11 @@ class CommandLine:
             if words[0] == "echo" and words[1:]:
                 return " ".join(words[1:])
         return None
+
+
+def may_be_check(command: str, extra_checks: tuple[str, ...] = ()) -> bool:
+    """Whether the command line runs a check. `gate.may_be_check` is the same, with a cheaper "no"."""
+    return bool(CommandLine(command, extra_checks).checks)
 
 
 def _after_cd(directory: str, target: str) -> str:

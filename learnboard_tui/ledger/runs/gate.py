@@ -9,11 +9,11 @@ PROGRAMS = frozenset(
     """
     _mocha artisan basedpyright bash bazel biome bun c++ cargo cc clang clang++ cmake compileall composer
     ctest deno django django-admin dmypy dotnet esbuild eslint flake8 g++ gcc gmake go golangci-lint
-    gotestsum gradle gradlew hatch javac jest just kotlinc make manage.py meson minitest mise mix mocha
-    msbuild mvn mvnd mvnw mypy next ninja node nose2 nox npm nx paratest pdm pest php phpunit pixi
+    gotestsum gradle gradlew hatch javac jest just kotlinc lerna make manage.py meson minitest mise mix
+    mocha msbuild mvn mvnd mvnw mypy next ninja node nose2 nox npm nx paratest pdm pest php phpunit pixi
     playwright pnpm poe prove py.test py_compile pyflakes pylint pyright pytest rails rake react-scripts
     rspec rubocop ruby ruff rustc sh shellcheck standardrb staticcheck swift task tox tsc tsgo tsx turbo
-    ty unittest vite vitest vue-tsc webpack yamllint yarn
+    ty unittest vite vitest vue-tsc webpack xcodebuild yamllint yarn
     """.split()  # noqa: SIM905 - a list would take a line for each
 )
 """Every program in the toolchain table. A test holds the two equal."""
@@ -23,9 +23,9 @@ def may_be_check(command: str, extra_checks: tuple[str, ...] = ()) -> bool:
     """Whether the command line runs a test, build or linter, so that its result is worth judging."""
     if not extra_checks and not any(_may_check(words[0]) for words in programs_run(command)):
         return False
-    from learnboard_tui.ledger.runs.command_line import CommandLine
+    from learnboard_tui.ledger.runs import command_line
 
-    return bool(CommandLine(command, extra_checks).checks)
+    return command_line.may_be_check(command, extra_checks)
 
 
 def _may_check(program: str) -> bool:

@@ -49,10 +49,20 @@ def judge_run(
         return best[1]
     if len(runs) == 1:
         return runs[0][1]
-    passed = [(check, run) for check, run in runs if run.verdict == "pass"]
-    if exit_code or runs[-1][1].verdict != "pass":
+    proven = [index for index, (_, run) in zip(plan.checks, runs, strict=True) if run.verdict == "pass"]
+    if not proven:
         return Run("none", *checks)
-    main = min((run for _, run in passed), key=lambda run: KINDS.index(run.kind))
+    # What a passing check had to wait for has passed too.
+    passed = [
+        (check, run)
+        for index, (check, run) in zip(plan.checks, runs, strict=True)
+        if index in proven or (check.kind != "test" and plan.needed_by(index, proven[-1]))
+    ]
+    # A weaker check's pass must not stand for a stronger one whose result is unknown.
+    strongest = min(reversed(runs), key=lambda pair: KINDS.index(pair[0].kind))
+    if strongest not in passed or (exit_code and len(passed) < len(runs)):
+        return Run("none", *checks)
+    main = min((run for _, run in passed if run.verdict == "pass"), key=lambda run: KINDS.index(run.kind))
     together = Run("pass", *(check for check, _ in passed))
     main.check, main.languages = together.check, together.languages
     return main

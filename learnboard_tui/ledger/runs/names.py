@@ -8,6 +8,7 @@ _TASK_KINDS = {
     **dict.fromkeys(("test", "tests", "spec", "specs", "unittest", "pytest", "runtests", "e2e"), "test"),
     **dict.fromkeys(("verify", "check", "checks", "coverage", "jest", "vitest"), "test"),
     **dict.fromkeys(("lint", "typecheck", "type", "types", "mypy", "vet", "clippy", "eslint"), "lint"),
+    **dict.fromkeys(("linters", "typing", "ruff", "flake8", "pylint", "pyright", "style"), "lint"),
     **dict.fromkeys(("build", "compile", "assemble", "package", "all", "tsc", "classes"), "build"),
 }
 _NOT_CHECKING = frozenset(

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from learnboard_tui.ledger.runs.labels import without_labels
+
 # Together these bound the time of every pattern in the table.
 _MAX_LINE = 400
 _KEPT_AT_EACH_END = 100_000
@@ -11,11 +13,6 @@ _LINES_AT_EACH_END = 2_500
 _CUT = "[output truncated]"
 
 _ESCAPES = r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\([A-Z0-9])"
-# What monorepo tools and compose put before each line.
-_PREFIX = (
-    r"(?m)^(?:[\w@/.-]{1,60}[: ](?:test|build|lint|typecheck|check)"
-    r"(?::[\w-]{1,20})?:|[\w.-]{1,40}-\d +\|)(?: |$)"
-)
 _CUT_MARKS = r"(?i)(?:characters|chars|tokens|lines|bytes|output) truncated|truncated output"
 # What differs between two runs of the same failure.
 _VOLATILE = (
@@ -49,11 +46,7 @@ def plain(output: str) -> str:
     if len(rows) > 2 * _LINES_AT_EACH_END:
         rows = [*rows[:_LINES_AT_EACH_END], _CUT, *rows[-_LINES_AT_EACH_END:]]
     lines = (line.rstrip().rpartition("\r")[2].replace("\t", "  ") for line in rows)
-    text = "\n".join(line[:_MAX_LINE] for line in lines)
-    if any(hint in text for hint in ("test: ", "build: ", "lint: ", "check: ", "  | ")):
-        text, count = re.subn(_PREFIX, "", original := text)
-        text = text if count > 3 else original
-    return text
+    return "\n".join(without_labels([line[:_MAX_LINE] for line in lines]))
 
 
 def _go_event_text(line: str) -> str:

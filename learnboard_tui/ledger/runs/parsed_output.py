@@ -188,12 +188,14 @@ def _opening(openings: list[re.Match[str]], name: str, after: int, before: int) 
 
 
 def _tally(summary: re.Match[str]) -> dict[str, int]:
-    groups = {name: text for name, text in summary.groupdict().items() if text}
+    groups = {name.rstrip("_"): text for name, text in summary.groupdict().items() if text}
     counts = dict.fromkeys(("passed", "failed", "errors", "skipped", "total"), 0)
     for number, word in re.findall(r"\b(\d{1,9}) ([a-z]+)", groups.pop("counts", "")):
         if word in _COUNT_WORDS:
             counts[_COUNT_WORDS[word]] += int(number)
     counts.update({name: int(text) for name, text in groups.items()})
+    if "passed" in groups and "total" in groups:
+        counts["failed"] = max(counts["total"] - counts["passed"], 0)
     if counts["total"]:
         return {**counts, "run": max(counts["total"] - counts["skipped"], 0)}
     return {**counts, "run": counts["passed"] + counts["failed"] + counts["errors"]}

@@ -54,6 +54,7 @@ class Toolchain:
         fail_code: int | None = None,
         rule: str = "",
         file_above: str = "",
+        alarms: tuple[str, ...] = (),
     ) -> None:
         self.name = name
         self.kind = kind
@@ -80,7 +81,8 @@ class Toolchain:
         self.bail = bail.split()
         """Flags that stop it at the first failure."""
         self.summary = summary
-        """Its count lines. Groups: passed, failed, errors, skipped, total, or `counts` for `2 passed, …`."""
+        """Its count lines. Groups: passed, failed, errors, skipped, total, or `counts` for `2 passed, …`.
+        A second form of the line adds `_` to a group's name."""
         self.failures = failures
         """One match for each failure, by the first pattern that has any. Groups: `name`; `message`,
         and a `detail` of it, unless it is in the lines that follow; an empty `bare` if there is none."""
@@ -116,3 +118,5 @@ class Toolchain:
         """Picks a linter's rule from the lines of one failure: its last group that matched."""
         self.file_above = file_above
         """A line that names the file of all the failures below it."""
+        self.alarms = alarms
+        """Every failing run prints a line like one of these, so a grep that keeps them hides none."""

@@ -10,9 +10,15 @@ _MACHINE_TROUBLE = (
     "|could not resolve host|name resolution|name or service not known|network is unreachable|no such host"
     "|unknownhostexception|could not connect to server|connect to the docker daemon|killed signal|etimedout"
     "|connectionrefused|err_connection_refused|nodename nor servname|read-only file system"
+    "|operation not permitted"
 )
 _CANNOT_RUN = (
     r"(?m)(?:command not found|: not found|\] (?:Error 1(?:2[4-7]|3[07]|43)|Killed|Terminated|Interrupt))$"
+)
+_COVERAGE_GATE = (
+    r"Required test coverage of \S+ not reached|Coverage failure: |coverage threshold.* not met"
+    r"|Coverage for .* does not meet|below the expected minimum coverage"
+    r"|Coverage (?:checks have|threshold) not"
 )
 
 
@@ -24,3 +30,13 @@ def names_trouble(text: str) -> bool:
 def cannot_run(text: str) -> bool:
     """Whether a program was missing or was killed."""
     return ("not found" in text or "] " in text) and re.search(_CANNOT_RUN, text) is not None
+
+
+def is_sandboxed(text: str) -> bool:
+    """A sandbox refuses sockets and caches, and tests then fail with errors of all kinds."""
+    return "peration not permitted" in text
+
+
+def misses_coverage(text: str) -> bool:
+    """Whether a coverage gate failed. The tests may have passed, but the check did not."""
+    return "overage" in text and re.search(_COVERAGE_GATE, text) is not None

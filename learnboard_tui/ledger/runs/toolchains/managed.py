@@ -37,6 +37,7 @@ TOOLCHAINS = (
         trouble=r"Could not resolve dependencies|or one of its dependencies could not be resolved",
         silent=True,
         piecemeal=True,
+        alarms=("[INFO] BUILD FAILURE",),
     ),
     Toolchain(
         "gradle",
@@ -61,6 +62,7 @@ TOOLCHAINS = (
         trouble=r"Could not resolve all |No tests found for given includes|daemon disappeared",
         stopped=r"initializationError",
         silent=True,
+        alarms=("BUILD FAILED in 1s",),
     ),
     Toolchain(
         "javac",
@@ -104,6 +106,7 @@ TOOLCHAINS = (
         r"(?![\s\S]*(?:Passed|succeeded:))[\s\S]*to restore",
         trouble=r"Test Run Aborted|test run was aborted",
         piecemeal=True,
+        alarms=("Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2",),
     ),
     Toolchain(
         "dotnet build",

@@ -7,34 +7,37 @@ from learnboard_tui.ledger.runs.toolchain import (
     Toolchain,
 )
 
+_GO_RULE = r"\A.* \((?!typecheck|compile)([a-z][a-z\d_]{2,}|[A-Z]+\d{4})\)(?:\n|\Z)"
+
 TOOLCHAINS = (
     Toolchain(
         "go test",
         "test",
         commands=("go test", "gotestsum"),
         languages=(".go",),
-        hints=("--- FAIL", "ok    ", "FAIL  ", "[no test files]"),
+        hints=("--- FAIL", "ok    ", "FAIL  ", "\nFAIL\n", "[no test files]"),
         drives=("go build",),
         cosmetic="-count= -cover -coverprofile= -timeout= -p= -parallel=",
         filters="-run= -skip= -short",
         options="-tags= -bench=",
         chdir="-C=",
-        idle="-list -c -n",
+        idle="-list -c -n -update",
         bail="-failfast",
         failures=(
             r"^ *--- FAIL: (?P<name>\S+)(?: \([\d.]+s\))?$(?!\n(?:.*\n){0,50}? +--- FAIL: (?P=name)/)",
             r"^(?P<message>(?:panic|fatal error): .+)",
         ),
         opens=r"^=== RUN +(?P<name>\S+)",
-        failed=r"^FAIL +\S+ +[\d.]+s$",
-        passed=r"^ok +\S+ +(?:[\d.]+s|\(cached\))",
+        failed=r"^FAIL(?: +\S+ +(?:[\d.]+s|\[build failed\]))?$",
+        passed=r"^ok +\S+ +(?:[\d.]+s|\(cached\))|^PASS$",
         nothing=r"\A(?![\s\S]*^ok +\S+ +\S+(?: +coverage.*)?$)[\s\S]*"
         r"(?:\[no test|no tests to run|no packages)",
         trouble=r"^panic: test timed out|^flag provided but not defined|^  -test\.v$"
-        r"|^signal: "
-        r"(?:killed|interrupt|terminated)",
+        r"|signal: (?:killed|interrupt|terminated)$|^compile: version |^# runtime/cgo"
+        r"|\A(?![\s\S]*(?:\.go:\d+:\d+: |import cycle))[\s\S]*\[setup failed\]",
         stopped=r"^panic: |^fatal error: |\[(?:build|setup) failed\]",
         piecemeal=True,
+        alarms=("FAIL\texample.org/p\t0.1s", "FAIL\texample.org/p [build failed]"),
     ),
     Toolchain(
         "go build",
@@ -46,10 +49,11 @@ TOOLCHAINS = (
         options="-tags= -ldflags=",
         chdir="-C=",
         failures=(r"^(?:vet: )?(?P<name>\S+\.go):\d+:\d+: (?P<message>.+)",),
-        trouble=r"missing go\.sum entry|: (?:reading|Get) \"?https?:|module lookup disabled",
+        trouble=r"missing go\.sum entry|: (?:reading|Get) \"?https?:|module lookup disabled"
+        r"|requires newer Go version|could not import \w+\.\w+/",
         stopped=r"syntax error|too many errors",
         silent=True,
-        rule=r"\A.* \((?!typecheck|compile)([a-z][a-z\d_]{2,}|[A-Z]+\d{4})\)(?:\n|\Z)",
+        rule=_GO_RULE,
     ),
     Toolchain(
         "go vet",
@@ -58,7 +62,13 @@ TOOLCHAINS = (
         languages=(".go",),
         drives=("go build",),
         options="-tags= -c= --config= --timeout=",
+        hints=(" issues:", "0 issues."),
+        summary=r"^(?P<failed>\d+) issues[:.]$",
+        failures=(r"^(?P<name>\S+\.go):\d+(?::\d+)?: (?P<message>.+ \([a-z][a-z\d_]+\))$",),
         passed=r"^0 issues\.",
+        trouble=r"^\d+ issues:(?:\n\* (?:gofmt|gofumpt|goimports|gci|golines): \d+)+$(?!\n\* )",
+        stopped=r"\(typecheck\)",
+        rule=_GO_RULE,
         silent=True,
     ),
     Toolchain(
@@ -84,6 +94,7 @@ TOOLCHAINS = (
         trouble=r"\(signal: (?:9|15|2),|failed to run custom build command",
         stopped=r"\(signal: \d|\d+/\d+ tests run",
         piecemeal=True,
+        alarms=("test result: FAILED. 1 passed; 1 failed; 0 ignored",),
     ),
     Toolchain(
         "cargo build",
@@ -106,6 +117,7 @@ TOOLCHAINS = (
         r"(?=[\s\S]*could not compile `[^`]+` \(lib\))(?![\s\S]*--> (?!/))",
         stopped=r"^error",
         rule=r"rust-clippy/\S+#(?P<clippy>\w+)|`#\[(?:deny|allow)\(([\w:]+)\)\]`",
+        alarms=("error: could not compile `p` (lib) due to 1 previous error",),
     ),
     Toolchain(
         "clippy",
@@ -116,6 +128,7 @@ TOOLCHAINS = (
         cosmetic="--offline --locked --message-format=",
         options="-p= --package= --features= -D= -W= -A=",
         passed=r"^ +Finished .* target\(s\) in ",
+        alarms=("error: could not compile `p` (lib) due to 1 previous error",),
     ),
     Toolchain(
         "ctest",
@@ -147,18 +160,39 @@ TOOLCHAINS = (
         failures=(r"^\[  FAILED  \] (?P<name>\S+).* \(\d+ ms\)$",),
         opens=r"^\[ RUN      \] (?P<name>\S+)",
         counts_apart=True,
+        alarms=("[  FAILED  ] 1 test, listed below:",),
     ),
     Toolchain(
         "swift test",
         "test",
         commands=("swift test",),
         languages=(".swift",),
-        hints=("Test Suite '",),
+        hints=("Test Suite '", "Test run with "),
         drives=("cc",),
         filters="--filter= --skip=",
         summary=r"^Test Suite '(?:All|Selected) tests' \w+ at .*\n +Executed (?P<total>\d+) tests?, with "
-        r"(?:(?P<skipped>\d+) tests? skipped and )?(?P<failed>\d+) failure",
-        failures=(r"^\S+:\d+: error: (?P<name>.+?) : (?P<message>.+)",),
+        r"(?:(?P<skipped>\d+) tests? skipped and )?(?P<failed>\d+) failure"
+        r"|^\S* *Test run with (?P<total_>\d+) tests? .*(?:passed|failed) after ",
+        failures=(
+            r"^\S+:\d+: error: (?P<name>.+?) : (?P<message>.+)",
+            r"^\S* *Test (?P<name>.+?) recorded an issue(?: with .+?)? at \S+ (?P<message>.+)",
+        ),
+        failed=r"^\S* *Test .+ failed after [\d.]+ seconds|^\S* *Test .+ recorded an issue",
+        # Swift Testing reports after XCTest.
+        piecemeal=True,
+    ),
+    Toolchain(
+        "xcodebuild",
+        "build",
+        commands=("xcodebuild",),
+        languages=(*C_FAMILY, ".swift"),
+        drives=("swift test", "cc"),
+        tasks=True,
+        cosmetic="-quiet clean -derivedDataPath= -resultBundlePath= -destination=",
+        options="-scheme= -project= -workspace= -configuration= -sdk= -target= -testPlan=",
+        idle="-list -showBuildSettings -showdestinations test-without-building build-for-testing",
+        passed=r"^\*\* (?:BUILD|TEST) SUCCEEDED \*\*",
+        piecemeal=True,
     ),
     Toolchain(
         "cc",

@@ -44,7 +44,7 @@ TOOLCHAINS = (
             r"^\S+\.py::(?P<name>\S+) (?:FAILED|ERROR)(?: +\[ *\d+%\])?$(?P<bare>)",
         ),
         # The first line of the last run of `E` lines, or with --tb=native the last exception.
-        reason=r'(?:^(?!E ).*\n(?:E +File ".*\n(?:E .*\n){0,6}?(?=E +\w+Error))?E +'
+        reason=r'(?:^(?!E(?: |$)).*\n(?:E +File ".*\n(?:E .*\n){0,6}?(?=E +\w+Error))?E +'
         rf"|^(?={_EXCEPTION}))(?P<message>.+)",
         nests=True,
         failed=r"^(?:\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]$|^E {3,8}(?:assert |AssertionError)",

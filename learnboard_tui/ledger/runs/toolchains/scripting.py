@@ -122,10 +122,14 @@ TOOLCHAINS = (
         "test",
         commands=("mix test",),
         languages=(".ex", ".exs"),
-        hints=("Running ExUnit", "Randomized with seed"),
+        hints=("Running ExUnit", "Randomized with seed", "\nResult: "),
         filters="--only= --exclude= --failed",
         bail="--max-failures=",
-        summary=r"^(?:\d+ doctests?, )?(?P<total>\d+) tests?, (?P<failed>\d+) failures?",
+        summary=r"^(?:\d+ (?:doctests?|propert\w+), )*(?P<total>\d+) (?:doc)?tests?, "
+        r"(?P<failed>\d+) failures?"
+        r"(?:, (?P<skipped>\d+) (?:excluded|skipped))?"
+        r"|^Result: (?:(?P<passed>\d+)(?:/(?P<total_>\d+))? passed|0 tests)",
+        nothing=r"^There are no tests to run",
         failures=(
             r"^ +\d+\) (?P<name>(?:doc)?test .+)\n.*",
             r"^\*\* (?P<message>\((?:Compile|Syntax)Error\) .+)",

@@ -16,7 +16,7 @@ TOOLCHAINS = (
     Toolchain(
         "npm",
         "",
-        commands=("npm", "pnpm", "yarn", "bun", "turbo", "nx", "deno task"),
+        commands=("npm", "pnpm", "yarn", "bun", "turbo", "nx", "lerna", "deno task", "node --run"),
         languages=JAVASCRIPT,
         drives=ANY,
         tasks=True,
@@ -25,6 +25,8 @@ TOOLCHAINS = (
         chdir="--prefix= -C= --dir= --cwd=",
         idle="-u --updateSnapshot",
         bail="--bail",
+        passed=r"^ *Tasks: +([1-9]\d*) successful, \1 total|Successfully ran targets? ",
+        nothing=r"No tasks were (?:executed|run)|No projects matched|None of the selected packages",
     ),
     Toolchain(
         "make",
@@ -40,7 +42,15 @@ TOOLCHAINS = (
         nothing=r"Nothing to be done for",
     ),
     Toolchain(
-        "tox", "test", commands=("tox", "nox"), drives=ANY, filters="-e= -s=", idle="-l --list list -a"
+        "tox",
+        "test",
+        commands=("tox", "nox"),
+        drives=ANY,
+        cosmetic="run r run-parallel p -r --recreate",
+        filters="-e= -s= --session= -m=",
+        idle="-l --list list l -a --listenvs --notest config c --showconfig devenv d depends de quickstart "
+        "--install-only --pkg-only",
+        passed=r"^ +congratulations :\)",
     ),
     *(
         Toolchain(name, "", commands=(name,), drives=ANY, tasks=True, cosmetic="run", idle="-l --list -T -n")
