@@ -62,7 +62,11 @@ def test_verdict(command, code, output, verdict):
 
 
 def test_a_tox_environment_names_the_kind():
-    assert [judge_run(f"tox -e {name}", 0, "").kind for name in ("lint", "py312", "docs")] == ["lint", "test", ""]
+    assert [judge_run(f"tox -e {name}", 0, "").kind for name in ("lint", "py312", "docs")] == [
+        "lint",
+        "test",
+        "",
+    ]
 
 
 def test_a_failure_behind_a_runner_has_its_rule_and_file():
