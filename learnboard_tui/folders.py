@@ -38,11 +38,11 @@ def upward(folder: str) -> list[str]:
 
 
 def find_git(root: str) -> tuple[str, str | None]:
-    """The worktree's top and its git folder."""
+    """The worktree's top and its git folder. `root` is a real path."""
     for top in upward(root):
         marker = os.path.join(top, ".git")
         if os.path.isdir(marker):
-            return top, os.path.realpath(marker)
+            return top, os.path.realpath(marker) if os.path.islink(marker) else marker
         if (pointer := first_line(marker)).startswith("gitdir: "):
             return top, os.path.realpath(os.path.join(top, pointer.removeprefix("gitdir: ")))
     return root, None

@@ -36,6 +36,10 @@ class Project:
             self._flags = {"file": "", "database_url": "", **self._flags}
         self._settings: Settings | None = None
         self._git_top, self._git_dir = find_git(self.root)
+        self.git_common_dir = self._find_common_dir()
+        """The git folder that all worktrees share; None outside a repository."""
+        self.main_root = self._find_main_root()
+        """This project's root in the repository's main worktree."""
         self._is_sandbox = bool(sandbox)
         self._own_folders: dict[str, tuple[float, str]] = {}
 
@@ -69,21 +73,15 @@ class Project:
         self._settings = load_settings(self.root, self.config_files, self._flags)
         return self._settings
 
-    @property
-    def git_common_dir(self) -> str | None:
-        """The git folder that all worktrees share; None outside a repository."""
-        if self._git_dir is None:
-            return None
-        common = first_line(os.path.join(self._git_dir, "commondir"))
-        if not common:
+    def _find_common_dir(self) -> str | None:
+        common = first_line(os.path.join(self._git_dir, "commondir")) if self._git_dir else ""
+        if not common or self._git_dir is None:
             return self._git_dir
         common = os.path.realpath(os.path.join(self._git_dir, common))
         # An archive's own `.git` could name any folder; a real worktree's lies in `worktrees/` there.
         return common if os.path.dirname(os.path.dirname(self._git_dir)) == common else self._git_dir
 
-    @property
-    def main_root(self) -> str:
-        """This project's root in the repository's main worktree."""
+    def _find_main_root(self) -> str:
         common = self.git_common_dir
         if common is None or common == self._git_dir:
             return self.root
@@ -93,26 +91,25 @@ class Project:
     @property
     def shared_dir(self) -> str:
         """The private folder that all worktrees share. The ledger lives here."""
-        main = self.main_root
-        if main == self.root:
-            return self.private_dir
-        return self._own_folder(main, *find_git(main))
+        return self._own_folder(self.main_root)
 
     @property
     def private_dir(self) -> str:
         """This worktree's private folder. Nothing in it came with a clone, a pull or an archive."""
-        return self._own_folder(self.root, self._git_top, self._git_dir)
+        return self._own_folder(self.root)
 
-    def _own_folder(self, root: str, top: str, git_dir: str | None) -> str:
+    def _own_folder(self, root: str) -> str:
         """One verdict serves a hook call, while a board or a server notices a later pull."""
+        until, own = self._own_folders.get(root, (0.0, ""))
+        if own and time.monotonic() < until:
+            return own
         folder = os.path.join(root, STATE_FOLDER)
-        until, own = self._own_folders.get(root, (0.0, folder))
-        if not self._is_sandbox and time.monotonic() >= until:
-            if not (own := known_folder(folder, git_dir) or ""):
-                from learnboard_tui.trust.inspection import settle
+        top, git_dir = (self._git_top, self._git_dir) if root == self.root else find_git(root)
+        if not (own := folder if self._is_sandbox else known_folder(folder, git_dir) or ""):
+            from learnboard_tui.trust.inspection import settle
 
-                own = settle(folder, top, git_dir)
-            self._own_folders[root] = (time.monotonic() + _VERDICT_SECONDS, own)
+            own = settle(folder, top, git_dir)
+        self._own_folders[root] = (time.monotonic() + _VERDICT_SECONDS, own)
         return own
 
     @property
