@@ -83,8 +83,8 @@ def _apply(settings: Settings, name: str, value: object, source: str, origin: st
     except ConfigError as error:
         settings.problems.append(f"{origin}: {error}")
         return
-    if name == "history" and source == "project" and value and not settings.history:
-        return  # A project can turn the reading of sessions off, but not back on.
+    if name in ("history", "enabled") and source == "project" and value and not getattr(settings, name):
+        return  # A project can turn these off, but not back on.
     if isinstance(value, dict):
         value = {**getattr(settings, name), **value}
     setattr(settings, name, value)

@@ -57,6 +57,28 @@ class Project:
         return os.path.basename(self.root) or self.root
 
     @property
+    def is_marked(self) -> bool:
+        """False in a folder that is no project, such as a home folder, even one whose dotfiles are in git."""
+        is_repository = self._git_dir is not None and self.root != os.path.realpath(os.path.expanduser("~"))
+        return is_repository or os.path.isdir(self.state_dir)
+
+    @property
+    def opted_out(self) -> str:
+        """Why hooks and MCP do nothing here, and how to change that; empty if they act."""
+        settings = self.settings
+        if not settings.enabled:
+            is_users = settings.sources["enabled"] == "user"
+            remedy = "config set --user enabled true" if is_users else "project on"
+            return f"learnboard is off here, by `enabled = false`; `learnboard {remedy}` turns it on."
+        for folder in settings.skip:
+            from learnboard_tui.files import is_inside
+
+            path = os.path.expanduser(folder) if "\0" not in folder else ""
+            if os.path.isabs(path) and (is_inside(self.root, path) or is_inside(self.main_root, path)):
+                return f"learnboard is off in {folder}; `learnboard project on` in that folder turns it on."
+        return ""
+
+    @property
     def settings(self) -> Settings:
         return self._settings or self.reload_settings()
 

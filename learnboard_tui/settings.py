@@ -23,6 +23,8 @@ class Settings:
     recall: bool = True
     remind: bool = False
     history: bool = True
+    enabled: bool = True
+    skip: tuple[str, ...] = ()
     theme: str = "learnboard"
     editor: str = ""
 
@@ -80,6 +82,8 @@ OPTIONS = {
     "recall": Option("Add matching lessons and facts to each prompt"),
     "remind": Option("Remind an agent that edited files and remembered nothing"),
     "history": Option("Read the sessions that agent clients keep on disk"),
+    "enabled": Option("Whether hooks and MCP act in this project"),
+    "skip": Option("Folders in and below which hooks and MCP do nothing", user_only=True),
     "theme": Option("The board's colours", variable="LEARNBOARD_THEME"),
     "editor": Option("Editor command; by default $VISUAL or $EDITOR", user_only=True),
     "keys": Option("Other keys for the board's actions"),

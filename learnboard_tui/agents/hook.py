@@ -61,6 +61,12 @@ def respond(client: str, payload: bytes) -> bytes:
         if event is None:
             return b""
         project = _find_project(event)
+        if project.opted_out:
+            return b""
+        if event.kind in (base.SESSION_START, base.PROMPT) and project.is_marked:
+            from learnboard_tui.registry import remember
+
+            remember(project)
         event.client, event.notes_before_edit = client, adapter.NOTES_BEFORE_EDIT
         reply = _handle(project, event)
         hook_faults.mark_fired(project)

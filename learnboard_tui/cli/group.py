@@ -23,6 +23,7 @@ COMMANDS = {
     "fact": "fact",
     "ledger": "ledger",
     "session": "session",
+    "project": "project",
     "learn": "learn",
     "pitfall": "pitfall",
     "rule": "rule",

@@ -52,7 +52,8 @@ class Scope:
         return self._answers[cwd, root]
 
     def _allows(self, cwd: str) -> bool:
-        return Project.find(cwd).settings.history
+        project = Project.find(cwd)
+        return project.settings.history and not project.opted_out
 
     def _owns(self, cwd: str, root: str) -> bool:
         if root != self._root and not self._inside(cwd) and not self._inside(root):

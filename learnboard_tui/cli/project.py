@@ -1,0 +1,100 @@
+"""`learnboard project`."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+from learnboard_tui import registry
+from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.text import ago
+
+if TYPE_CHECKING:
+    from learnboard_tui.loop.overview import Summary
+
+_INDEXING_SECONDS = 3.0
+_folder = click.argument("path", default=".", type=click.Path(exists=True, file_okay=False))
+
+
+@click.group()
+def project() -> None:
+    """The projects that you work in."""
+
+
+@project.command("list")
+@json_option
+def list_projects(as_json: bool) -> None:
+    """List your projects, the most recently active first."""
+    from learnboard_tui.loop.overview import Overview
+
+    overview = Overview(current_project())
+    found = [overview.figures(each) for each in overview.refresh(seconds=_INDEXING_SECONDS)]
+    found.sort(key=lambda each: -each.active)
+    for problem in (*overview.problems, *(f"{each.name}: {each.problem}" for each in found if each.problem)):
+        warn(problem)
+    if not overview.complete:
+        warn("Older sessions are not read yet, and may name more projects; run this again.")
+    if as_json:
+        print_json([each.to_json() for each in found])
+        return
+    rows = (
+        (each.name, each.running, ago(time.time() - each.active), each.denials, each.review, _where(each))
+        for each in found
+    )
+    headers = ("project", "running", "active", "denials", "review", "folder")
+    print_table(headers, rows, empty="No projects yet; run `learnboard init` in one, or `init --user`.")
+
+
+@project.command()
+@click.argument("path", type=click.Path())
+def forget(path: str) -> None:
+    """Take a project off the list until you work in it again. Nothing is deleted."""
+    say(f"Forgot {registry.forget(path)}.")
+
+
+@project.command()
+@_folder
+@click.option("--shared", is_flag=True, help="For the whole team, in the project's config.")
+def off(path: str, shared: bool) -> None:
+    """Keep hooks and MCP out of a project, or out of all that lies in a folder."""
+    from learnboard_tui.config_edit import save_setting
+
+    found = current_project(path)
+    if shared:
+        say(f"learnboard is off in {found.root}; commit {save_setting(found, 'enabled', False)}.")
+        return
+    folder = found.main_root if found.is_marked else os.path.realpath(path)
+    save_setting(found, "skip", list(dict.fromkeys([*found.settings.skip, folder])), user=True)
+    say(f"learnboard is off for you in {folder}; `learnboard project on` there undoes it.")
+
+
+@project.command()
+@_folder
+def on(path: str) -> None:
+    """Undo `project off`."""
+    from learnboard_tui.config_edit import save_setting
+
+    found = current_project(path)
+    places = (found.root, found.main_root, os.path.realpath(path))
+    kept = [each for each in found.settings.skip if os.path.realpath(os.path.expanduser(each)) not in places]
+    if len(kept) < len(found.settings.skip):
+        save_setting(found, "skip", kept or None, user=True)
+    for root in dict.fromkeys((found.root, found.main_root)):
+        checkout = current_project(root)
+        is_off = not checkout.settings.enabled and checkout.settings.sources["enabled"] == "project"
+        if is_off and os.path.isfile(checkout.config_file):
+            say(f"Changed {save_setting(checkout, 'enabled', None)}.")
+    found.reload_settings()
+    if found.opted_out:
+        raise LearnboardError(found.opted_out)
+    say(f"learnboard is on in {found.root}.")
+
+
+def _where(summary: Summary) -> str:
+    if summary.state == registry.HERE:
+        return f"{summary.root} (off)" if summary.off else summary.root
+    return f"{summary.root} (moved to {summary.moved_to})" if summary.moved_to else f"{summary.root} (gone)"

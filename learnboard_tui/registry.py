@@ -1,0 +1,170 @@
+"""The user's projects: one small file for each, so that no writer waits for another.
+
+The hook and the board's first frame both read it, so it opens no database and never starts git.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import namedtuple
+
+from learnboard_tui import codec
+from learnboard_tui.errors import NotFoundError
+from learnboard_tui.files import write_atomic
+from learnboard_tui.folders import find_git, upward, user_dir
+from learnboard_tui.project import STATE_FOLDER, Project
+from learnboard_tui.trust.state import read_small
+
+HERE, MOVED, GONE = "here", "moved", "gone"
+
+_FOLDER = "projects-1"
+"""The number is the format's version. A file's time is the project's last activity."""
+_FORGOTTEN = ".forgotten"
+_MAX_NEIGHBOURS = 300
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NamedTuple
+
+    class KnownProject(NamedTuple):
+        """A project that this user has worked in."""
+
+        root: str
+        """Of its main worktree."""
+        name: str
+        state: str
+        """HERE, MOVED or GONE."""
+        moved_to: str
+        active: float
+
+else:
+    KnownProject = namedtuple("KnownProject", "root name state moved_to active")
+
+
+def remember(project: Project, *, seen: float | None = None) -> None:
+    """Note activity now, or at the past time `seen` unless it was forgotten since. Never raises."""
+    if project.data_dir != user_dir("data"):
+        return
+    root = project.main_root
+    path = _entry(root)
+    try:
+        if seen is not None and seen <= max(_time(path), _time(path + _FORGOTTEN)):
+            return
+        record = codec.encode({"root": os.fsencode(root).decode("latin-1"), "birth": _birth(root)})
+        if read_small(path) != record:
+            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+            write_atomic(path, record, private=True, durable=False)
+        when = min(seen or time.time(), time.time())
+        os.utime(path, (when, when))
+    except OSError:
+        pass
+
+
+def known_projects() -> list[KnownProject]:
+    """The most recently active first."""
+    entries = _entries()
+    here = {root for root, _, _ in entries if os.path.isdir(root)}
+    births = {birth: root for root, birth, _ in entries if root in here}
+    searched: set[str] = set()
+    projects = []
+    for root, birth, active in entries:
+        if root not in here and birth and birth not in births:
+            births = _neighbours(root, searched) | births
+        moved_to = births.get(birth, "") if birth and root not in here else ""
+        state = HERE if root in here else MOVED if moved_to else GONE
+        projects.append(KnownProject(root, name_of(root), state, moved_to, active))
+    return sorted(projects, key=lambda each: (-each.active, each.root))
+
+
+def forget(path: str) -> str:
+    """Take the project at `path` off the list until it is used again, and return its root."""
+    roots = {_entry(root): root for root, _, _ in _entries()}
+    places = [os.path.abspath(path), os.path.realpath(path)]
+    places += [Project.find(path).main_root] if os.path.isdir(path) else []
+    for entry in map(_entry, places):
+        if entry in roots:
+            # Its time tells when it was forgotten, and its text keeps all that `restore` needs.
+            write_atomic(entry + _FORGOTTEN, b"%f " % _time(entry) + read_small(entry), private=True)
+            os.unlink(entry)
+            return roots[entry]
+    raise NotFoundError(f"No project is known at {places[0]}; `learnboard project list` lists them.")
+
+
+def restore(root: str) -> None:
+    """Undo `forget`."""
+    entry = _entry(root)
+    active, _, record = read_small(entry + _FORGOTTEN).partition(b" ")
+    if record and not os.path.exists(entry):
+        write_atomic(entry, record, private=True)
+        os.utime(entry, (float(active), float(active)))
+
+
+def registry_folder() -> str:
+    """To watch: a file there changes when a project is added, forgotten or used."""
+    return os.path.join(user_dir("data"), _FOLDER)
+
+
+def name_of(root: str) -> str:
+    """A bare repository is called by its name without `.git`, or if it is hidden, by its folder's."""
+    folder, name = os.path.split(root)
+    if name in (".bare", ".git"):
+        return name_of(folder)
+    return name.removesuffix(".git") or root
+
+
+def _entry(root: str) -> str:
+    return os.path.join(registry_folder(), codec.digest(os.path.normcase(root)))
+
+
+def _entries() -> list[tuple[str, str, float]]:
+    """Root, birth and last activity. Damaged files are passed over."""
+    folder = registry_folder()
+    entries = []
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        path = os.path.join(folder, name)
+        try:
+            record = codec.decode(read_small(path))
+            # Stored as its bytes, since a folder's name need not be UTF-8.
+            root = os.fsdecode(record["root"].encode("latin-1"))
+            if _entry(root) == path:
+                entries.append((root, str(record["birth"]), _time(path)))
+        except (ValueError, LookupError, TypeError, AttributeError):
+            continue
+    return entries
+
+
+def _birth(root: str) -> str:
+    """What tells a project from all others and outlasts a move: the time of a file that is written once."""
+    top, git_dir = find_git(root)
+    once = [os.path.join(git_dir, name) for name in ("description", "branches")] if git_dir else []
+    for path in (*(once if top == root else ()), os.path.join(root, STATE_FOLDER, ".gitignore")):
+        try:
+            status = os.stat(path)
+        except OSError:
+            continue
+        is_coarse = status.st_mtime_ns % 1_000_000_000 == 0
+        return f"{status.st_mtime_ns}-{status.st_ino}" if is_coarse else str(status.st_mtime_ns)
+    return ""
+
+
+def _neighbours(root: str, searched: set[str]) -> dict[str, str]:
+    """By birth, the folders where a project that was renamed, or whose parent was, would be now."""
+    parent = next((folder for folder in upward(root) if os.path.isdir(folder)), "")
+    below = os.path.relpath(root, parent).split(os.sep)[1:] if parent else []
+    if (key := os.path.join(parent, "*", *below)) in searched:
+        return {}
+    searched.add(key)
+    try:
+        names = os.listdir(parent)[:_MAX_NEIGHBOURS]
+    except OSError:
+        return {}
+    folders = [os.path.join(parent, name, *below) for name in names]
+    return {_birth(each): each for each in folders if os.path.isdir(each) and not os.path.islink(each)}
+
+
+def _time(path: str) -> float:
+    try:
+        return os.stat(path).st_mtime
+    except OSError:
+        return 0.0
