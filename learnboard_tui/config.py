@@ -7,7 +7,7 @@ import os
 
 from learnboard_tui.errors import ConfigError, LearnboardError, explain
 from learnboard_tui.folders import user_dir
-from learnboard_tui.settings import OPTIONS, Option, Settings
+from learnboard_tui.settings import CLAUDE_MEMORY, OPTIONS, Option, Settings
 
 __all__ = ["Settings", "checked", "load_settings", "option_named", "user_config_file"]
 
@@ -58,7 +58,23 @@ def checked(name: str, value: object, source: str, root: str) -> object:
         raise ConfigError(f"{name} must be from {option.bounds[0]} to {option.bounds[1]}, not {value}.")
     if name == "file" and source == "project" and value:
         _require_project_markdown(str(value), root)
+    if name == "notebooks" and isinstance(value, tuple):
+        for pattern in value:
+            _require_notebook_pattern(pattern, source)
     return value
+
+
+def _require_notebook_pattern(pattern: str, source: str) -> None:
+    """Links are looked at when the notebooks are, since they can change later."""
+    parts = pattern.replace("\\", "/").casefold().split("/")
+    if not pattern.strip() or "\0" in pattern or ".." in parts or ".git" in parts:
+        raise ConfigError(f"notebooks cannot hold {pattern!r}; give a path with no `..` or `.git` in it.")
+    is_outside = pattern == CLAUDE_MEMORY or pattern[0] in "~/\\" or ":" in parts[0]
+    if is_outside and source == "project":
+        raise ConfigError(
+            f"A project's config can only name notebooks inside the project, not {pattern};"
+            " use `learnboard config set --user`."
+        )
 
 
 def _require_own_links(path: str) -> None:
@@ -87,6 +103,8 @@ def _apply(settings: Settings, name: str, value: object, source: str, origin: st
         return  # A project can turn these off, but not back on.
     if isinstance(value, dict):
         value = {**getattr(settings, name), **value}
+    if name == "notebooks" and isinstance(value, tuple):
+        value = tuple(dict.fromkeys((*settings.notebooks, *value)))
     setattr(settings, name, value)
     settings.sources[name] = source
 

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+CLAUDE_MEMORY = "claude-memory"
+"""In `notebooks`: the auto memory that Claude Code keeps of the project."""
+
 
 class Settings:
     """The values in force. A plain class, as the hook cannot afford to import dataclasses."""
 
     file: str = ""
+    notebooks: tuple[str, ...] = ()
     accept_at: int = 5
     backups: int = 20
     mode: str = "block"
@@ -60,6 +64,7 @@ class Option:
 
 OPTIONS = {
     "file": Option("The notebook, when it is not found by name", variable="LEARNING_FILE"),
+    "notebooks": Option("More notebooks: files, folders of one-lesson documents, globs or claude-memory"),
     "accept_at": Option("Votes at which a suggestion is accepted", bounds=(1, 1000)),
     "backups": Option("Notebook backups to keep", bounds=(1, 1000)),
     "sections": Option("More headings for each kind of notebook section"),

@@ -103,7 +103,7 @@ def _save(key: str, value: object, user: bool) -> None:
             confirm_at_terminal("In warn mode, a fix that already failed is no longer denied. Switch?")
     say(f"Saved in {save_setting(project, key, value, user=user)}")
     source = project.settings.sources.get(key)
-    if source == "environment" or (user and source == "project"):
+    if source == "environment" or (user and source == "project" and key != "notebooks"):
         warn(f"The {source} also sets {key}, and wins here.")
 
 

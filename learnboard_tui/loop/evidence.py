@@ -19,7 +19,7 @@ from learnboard_tui.loop.tracking.lesson_uses import (
     record_uses,
     uses_by_lesson,
 )
-from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
 from learnboard_tui.text import counted
@@ -76,7 +76,7 @@ def cite_lesson(
     An unknown id is a NotFoundError.
     """
     now = time.time() if at is None else at
-    notebook = Notebook(project)
+    notebook = Library(project)
     _find(notebook.read(), lesson_id)  # Before the lock, so that a wrong id writes nothing.
     with journal.lock(project, journal.USES, timeout=10):
         snapshot = notebook.read()

@@ -14,7 +14,7 @@ from learnboard_tui.loop.recall import Recalled, told
 from learnboard_tui.loop.sources.unavailable import UnavailableSources
 from learnboard_tui.memory.stores.hook_reader import HookFactReader, QuickFact
 from learnboard_tui.memory.stores.location import facts_file
-from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
 
@@ -43,14 +43,8 @@ def notes_about(project: Project, files: Mapping[str, str]) -> Recalled:
 
 def memory_files(project: Project) -> list[str]:
     """Each file whose change or appearance could change `survey`."""
-    notebook, facts = NotebookFile(project), facts_file(project)
-    spellings = (
-        os.path.join(folder, spelling)
-        for folder, name in map(os.path.split, notebook.candidates)
-        for spelling in (name, name.lower(), name.capitalize())
-    )
-    first = notebook.path == notebook.candidates[0] and os.path.exists(notebook.path)
-    return list(dict.fromkeys((notebook.path, *(() if first else spellings), facts, f"{facts}-wal")))
+    facts = facts_file(project)
+    return [*Library(project).watched_paths(), facts, f"{facts}-wal"]
 
 
 def survey(project: Project) -> tuple[list[str] | None, Named]:

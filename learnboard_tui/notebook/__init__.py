@@ -2,6 +2,7 @@
 
 model       Entry, Snapshot, Field, Change, ConflictError
 book        Notebook: find, read and edit the file; every edit is one of its methods
+library     Library: the same for all of a project's notebooks and the user's own, as one
 search      SearchIndex(texts).search(query) -> positions; highlight_spans(query, text) -> spans
 similar     similar_to(text, texts) -> [(position, likeness)]
             close_pairs(texts) -> [(first, second, likeness)]

@@ -22,13 +22,17 @@ NAMES = (
 class NotebookFile:
     """A notebook's place and present content: all that an edit needs to know of it."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, path: str | None = None) -> None:
+        """Without `path`, the project's main notebook."""
         self.project = project
+        self._path = path
+        self.lesson_id = ""
+        """Set if the whole file is one lesson, whatever it looks like."""
 
     @property
     def candidates(self) -> list[str]:
         """Every path at which the notebook could appear, the preferred one first."""
-        named = self.project.settings.file
+        named = self._path or self.project.settings.file
         names = (os.path.expanduser(named),) if named else NAMES
         return [os.path.normpath(os.path.join(self.project.root, name)) for name in names]
 
@@ -36,7 +40,7 @@ class NotebookFile:
     def path(self) -> str:
         """The first candidate that exists, in any letter case; else the one that an edit would create."""
         candidates = self.candidates
-        if self.project.settings.file:
+        if self._path or self.project.settings.file:
             return candidates[0]
         return next(filter(None, map(_existing, candidates)), candidates[0])
 

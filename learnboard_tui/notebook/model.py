@@ -7,6 +7,9 @@ from learnboard_tui.errors import LearnboardError, NotFoundError
 KINDS = ("lesson", "suggestion", "tool", "request", "observation")
 CONFIDENCES = ("low", "medium", "high", "confirmed")
 STATUSES = ("pending", "in-review", "accepted", "rejected")
+MAIN = "main"
+USER = "user"
+"""The names of the project's first notebook, and of the user's own."""
 MAX_FILE_BYTES = 50 * 1024 * 1024
 MAX_ENTRY_BYTES = 16 * 1024
 
@@ -46,6 +49,8 @@ class Entry(NamedTuple):
     """Of its first line, from 1."""
     shape: str = "row"
     """`row`, `bullet`, `heading`, `paragraph`, or `file` when the whole file is one lesson."""
+    notebook: str = ""
+    """The name of the notebook that holds it, with which its id starts; "" for the main one."""
 
     @property
     def key(self) -> str:
@@ -90,7 +95,24 @@ class Entry(NamedTuple):
             data |= {"status": self.status, "votes": self.votes, "vote_form": self.vote_form}
         if self.kind == "tool":
             data["version"] = self.value("version") or None
-        return data | {"fields": dict(self.fields), "body": self.body, "line": self.line}
+        return data | {
+            "fields": dict(self.fields),
+            "body": self.body,
+            "line": self.line,
+            "notebook": self.notebook or MAIN,
+        }
+
+
+class NotebookInfo(NamedTuple):
+    """One of the notebooks that a `Library` has read."""
+
+    name: str
+    """MAIN, USER, `claude-memory`, or its path without `.md`."""
+    path: str
+    is_folder: bool
+    exists: bool
+    problem: str
+    is_readable: bool = True
 
 
 class Snapshot(NamedTuple):
@@ -114,6 +136,8 @@ class Snapshot(NamedTuple):
     """Changes whenever the content does."""
     is_excerpt: bool = False
     """Whether the entries are only those at the two ends of a very long file: see `Notebook.skim`."""
+    notebooks: tuple[NotebookInfo, ...] = ()
+    """From a `Library`: the notebooks whose entries these are. Path, text and problem are the first's."""
 
     @property
     def guidelines(self) -> list[Entry]:
@@ -180,6 +204,12 @@ class Change(NamedTuple):
     """Empty when there was nothing to change."""
     twins: int = 0
     """After a removal: how many entries with the same text were left. Undo can so tell that it is back."""
+    notebook: str = ""
+    """As in `Entry`."""
+    removed_file: str = ""
+    """The bytes of a document that was removed from a folder, each as one character."""
+    index_splices: tuple[Splice, ...] = ()
+    """What changed in that folder's MEMORY.md."""
 
 
 class ConflictError(LearnboardError):

@@ -1,4 +1,4 @@
-"""What the hook derives from the notebook, kept in the user's cache until the file or the code changes."""
+"""What the hook derives from the notebooks, kept in the user's cache until a file or the code changes."""
 
 from __future__ import annotations
 
@@ -34,34 +34,29 @@ def prepared(
 ) -> T:
     """`derive` returns plain tuples, lists and dicts. `also` is whatever else they depend on."""
     settings = project.settings
-    given = repr((_CODE, settings.file, settings.accept_at, settings.sections, settings.columns, also))
+    places = settings.file, settings.notebooks
+    given = repr((_CODE, places, settings.accept_at, settings.sections, settings.columns, also))
     slot = os.path.join(cache_folder(project), name)
     try:
         with open(slot, "rb") as file:
-            kept_given, path, preferred, version, kept = marshal.loads(file.read())
-        if (kept_given, version) == (given, stamp(path)) and (preferred or path == _find(project)[0]):
+            kept_given, versions, kept = marshal.loads(file.read())
+        if kept_given == given and all(stamp(path) == version for path, version in versions):
             return cast("T", kept)
     except (OSError, EOFError, ValueError, TypeError):
         pass
-    path, preferred = _find(project)
-    version = stamp(path)
-    settled = version is not None and is_settled(version)
+    from learnboard_tui.notebook.library import Library
+
+    versions = [(path, stamp(path)) for path in Library(project).watched_paths()]
+    settled = all(version is None or is_settled(version) for _, version in versions)
     book = gaps.notebook(project, None, skim=True)
     value = derive(book)
-    if settled and book.text and book.path == path:
-        record = given, path, preferred, version, cast("Any", value)
+    # A file that cannot be read may come to be, and keep its stamp.
+    if settled and book.notebooks and all(each.is_readable for each in book.notebooks):
         with contextlib.suppress(OSError):
+            record = given, versions, cast("Any", value)
             write_atomic(slot, marshal.dumps(record), private=True, durable=False)
     return value
 
 
 def is_settled(version: tuple[int, int, int]) -> bool:
     return abs(time.time_ns() - version[2]) > _SETTLED_NANOSECONDS
-
-
-def _find(project: Project) -> tuple[str, bool]:
-    """The notebook's path, and whether no other file could take its place."""
-    from learnboard_tui.notebook.file import NotebookFile
-
-    notebook = NotebookFile(project)
-    return notebook.path, notebook.path == notebook.candidates[0]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 LONGEST = 600
 SHORT_STORY = 160
+LONGEST_ID = 300
 # Enough past a cut that a secret which straddles it is still seen whole.
 _SECRET_MARGIN = 20_000
 _RETIRED = (
@@ -61,7 +62,7 @@ def standing(lesson: Entry, sessions: int | None) -> list[str]:
 def labelled(entry_id: str, remarks: Sequence[str], text: str) -> str:
     """Only `text` must be masked already."""
     label = f"({one_line(', '.join(remarks), 240)}) " if remarks else ""
-    name = entry_id if entry_id.isalnum() and len(entry_id) < 12 else data_line(entry_id, 60)
+    name = entry_id if entry_id.isalnum() and len(entry_id) < 12 else data_line(entry_id, LONGEST_ID)
     return f"- [{name}] {label}{text}"
 
 

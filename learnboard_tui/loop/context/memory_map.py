@@ -87,13 +87,13 @@ def _drawn_for(project: Project) -> str:
     """An upgrade replaces this file, and so every map."""
     settings = project.settings
     given = settings.file, settings.sections, settings.columns, settings.database_url, settings.author
-    return digest(repr((stamp(__file__), given)))
+    return digest(repr((stamp(__file__), given, settings.notebooks)))
 
 
 def _state(path: str) -> tuple[int, int, int] | None:
-    """An empty file counts as none, since SQLite makes an empty log for each reader."""
+    """An empty log counts as none, since SQLite makes one for each reader."""
     found = stamp(path)
-    return found if found and found[1] else None
+    return None if found and not found[1] and path.endswith("-wal") else found
 
 
 def _matches(path: str, glob: str) -> bool:

@@ -11,7 +11,7 @@ from learnboard_tui.loop.review import record_kept
 from learnboard_tui.loop.tracking.entry_identity import EntryRef
 from learnboard_tui.loop.tracking.lesson_uses import record_merge
 from learnboard_tui.memory.model import Change as FactChange
-from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Change as NotebookChange
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Change as RuleChange
@@ -55,7 +55,7 @@ class Steps:
 
     def __init__(self, project: Project, facts: Facts) -> None:
         self.project = project
-        self.notebook = Notebook(project)
+        self.notebook = Library(project)
         self.facts = facts
         self.taken: list[Step] = []
 

@@ -49,11 +49,11 @@ class UnavailableSources:
 
     def notebook(self, project: Project, snapshot: Snapshot | None, *, skim: bool = False) -> Snapshot:
         """The snapshot given, or a fresh one. A file that can be read but not written is not missing."""
-        from learnboard_tui.notebook.book import Notebook
+        from learnboard_tui.notebook.library import Library
         from learnboard_tui.notebook.model import KINDS, Snapshot
 
         if snapshot is None:
-            book = Notebook(project)
+            book = Library(project)
             snapshot = self.read("notebook", book.skim if skim else book.read) or Snapshot("")
         if snapshot.problem and not snapshot.text and not any(map(snapshot.entries, KINDS)):
             self.add("notebook", snapshot.problem)

@@ -10,7 +10,7 @@ from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.model import CONFIDENCES, STATUSES, Entry, Field
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 
-_AUTOMATIC = ("id", "date", "sessions", "status", "votes")
+AUTOMATIC = ("id", "date", "sessions", "status", "votes")
 _PROSE_ROLES = {"lesson": ("category", "confidence", "sessions", "date"), "suggestion": ("status", "votes")}
 
 
@@ -21,7 +21,11 @@ def form(notebook: NotebookFile, kind: str, entry: Entry | None) -> list[Field]:
         fields = entry_fields(entry)
     else:
         document = ParsedNotebook(snapshot.text, notebook.project.settings, snapshot.path)
-        fields = [field for field in _blank_fields(document, kind) if field.key not in _AUTOMATIC]
+        fields = [field for field in _blank_fields(document, kind) if field.key not in AUTOMATIC]
+    return with_choices(fields, kind, entries)
+
+
+def with_choices(fields: list[Field], kind: str, entries: tuple[Entry, ...]) -> list[Field]:
     categories = Counter(each.category for each in entries if each.category)
     choices = {
         "category": tuple(name for name, _ in categories.most_common(30)),

@@ -51,7 +51,7 @@ def create(notebook: NotebookFile) -> Change:
 
 def add(notebook: NotebookFile, kind: str, values: Mapping[str, str]) -> Change:
     given = {key: value for key, value in checked(values).items() if value}
-    _require_text(kind, given.get("text", ""))
+    require_text(kind, given.get("text", ""))
 
     def work(transaction: Transaction) -> Change:
         others = transaction.document.snapshot.entries(kind)
@@ -101,7 +101,7 @@ def edit(notebook: NotebookFile, seen: Entry, values: Mapping[str, str]) -> Chan
     given = checked({key: value for key, value in values.items() if value != present.get(key)}, seen.source)
     given = {key: value for key, value in given.items() if value != present.get(key)}
     if "text" in given:
-        _require_text(seen.kind, given["text"])
+        require_text(seen.kind, given["text"])
     note = _unreadable(given)
     return _update(
         notebook, seen, lambda entry, _: (given, f"Edited {_name(entry)}{note}"), same_text_will_do=False
@@ -290,7 +290,7 @@ def _update(
     return transact(notebook, work)
 
 
-def _require_text(kind: str, text: str) -> None:
+def require_text(kind: str, text: str) -> None:
     if is_placeholder(text):
         raise LearnboardError(f"Not saved: a {kind} needs some text, and {text!r} reads as a blank.")
 

@@ -113,25 +113,29 @@ def _with_part(document: ParsedNotebook, entry: Entry, source: str, key: str, va
     if not value:
         return source
     name = key.capitalize() if key in ROLES else key
-    if entry.shape == "file":
+    if entry.shape == "file" and source.startswith("---"):
         first, _, rest = source.partition("\n")
-        return f"{first}\n{key}: {_scalar(value)}\n{rest}"
+        return f"{first}\n{key}: {yaml_scalar(value)}\n{rest}"
     line = label_line(document, entry.shape, source, name, value)
     joins = entry.shape != "heading" or label_of(source.rpartition("\n")[2], document.aliases)
     return source + ("\n" if joins else "\n\n") + line
 
 
 def _replaced(shape: str, source: str, start: int, end: int, value: str) -> str:
-    if shape == "file" and "\n---" in source[end:]:
+    if shape == "file" and _is_in_front_matter(source, end):
         quote = source[start - 1]
         if quote in "\"'":
             start, end = start - 1, end + 1
-        value = _scalar(value, quoted=quote in "\"'")
+        value = yaml_scalar(value, quoted=quote in "\"'")
     gap = " " if start == end and source[start - 1 : start].strip() else ""
     return source[:start] + gap + value + source[end:]
 
 
-def _scalar(value: str, *, quoted: bool = False) -> str:
+def _is_in_front_matter(source: str, position: int) -> bool:
+    return source.startswith("---") and "\n---" in source[position:] and "\n---" not in source[:position]
+
+
+def yaml_scalar(value: str, *, quoted: bool = False) -> str:
     """A value that is valid YAML in front matter."""
     if (
         not quoted

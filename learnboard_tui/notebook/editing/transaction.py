@@ -22,21 +22,25 @@ from learnboard_tui.text import one_line
 class Transaction:
     """The file as it is now, and a draft of what it will be."""
 
-    def __init__(self, decoded: Decoded, settings: Settings, path: str) -> None:
+    def __init__(self, decoded: Decoded, settings: Settings, path: str, *, lesson_id: str = "") -> None:
         self.draft = LineBuffer(decoded)
         self.settings = settings
         self._path = path
+        self._lesson_id = lesson_id
         self._rows: RowMemo = {}
         text = self.draft.text
-        self._parsed = text, ParsedNotebook(text, settings, path, self._rows)
+        self._parsed = text, self._parse(text)
         self.document = self._parsed[1]
 
     def reread(self) -> ParsedNotebook:
         """The draft as a reader will see it."""
         text = self.draft.text
         if text != self._parsed[0]:
-            self._parsed = text, ParsedNotebook(text, self.settings, self._path, self._rows)
+            self._parsed = text, self._parse(text)
         return self._parsed[1]
+
+    def _parse(self, text: str) -> ParsedNotebook:
+        return ParsedNotebook(text, self.settings, self._path, self._rows, lesson_id=self._lesson_id)
 
     def find(self, seen: Entry, *, same_text_will_do: bool = False) -> Entry:
         """The entry as it is now. A count goes up from its present value, so any version will do for that."""
@@ -89,7 +93,7 @@ def transact(
         is_started = starts_file and not decoded.raw.strip()
         if is_started:
             decoded = Decoded(TEMPLATE, decoded.encoding, decoded.mark)
-        transaction = Transaction(decoded, project.settings, path)
+        transaction = Transaction(decoded, project.settings, path, lesson_id=notebook.lesson_id)
         if problem := transaction.document.snapshot.problem:
             raise LearnboardError(problem)
         change = work(transaction)._replace(splices=tuple(transaction.draft.splices))
@@ -103,8 +107,9 @@ def transact(
 
     rewrite(project, path, revise)
     change, transaction, written = outcomes[0]
-    # The board and the hook read next, and need not parse it again.
-    cache.keep(project, transaction.reread().snapshot, cache.digest_of(written))
+    if not notebook.lesson_id:
+        # The board and the hook read next, and need not parse it again.
+        cache.keep(project, transaction.reread().snapshot, cache.digest_of(written))
     return change
 
 

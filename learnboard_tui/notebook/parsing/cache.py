@@ -15,7 +15,7 @@ from learnboard_tui.notebook.parsing.excerpt import excerpt_of
 from learnboard_tui.project import Project
 
 _CODE = code_stamp("notebook", "keywords")
-_SLOTS = 24
+_SLOTS = 160
 _MAX_CACHE_BYTES = 256 * 1024 * 1024
 
 
@@ -52,7 +52,11 @@ def read_snapshot(project: Project, path: str, *, skim: bool = False) -> Snapsho
 def require_trusted(project: Project, path: str) -> None:
     """A cloned repository could commit its notebook as a link to a key or a shell's start-up file."""
     target = os.path.realpath(path)
-    if target == path or project.settings.sources.get("file") in ("flag", "environment", "user"):
+    if target == path:
+        return
+    settings = project.settings
+    named = os.path.normpath(os.path.join(project.root, os.path.expanduser(settings.file)))
+    if path == named and settings.sources.get("file") in ("flag", "environment", "user"):
         return
     if not target.lower().endswith((".md", ".markdown")):
         name = os.path.basename(path)

@@ -31,7 +31,11 @@ _OTHER_KINDS = (*KINDS[1:], "stats")
 class ParsedNotebook:
     """A parsed notebook: its entries, and the structure in which an edit finds its place."""
 
-    def __init__(self, text: str, settings: Settings, path: str, memo: RowMemo | None = None) -> None:
+    def __init__(
+        self, text: str, settings: Settings, path: str, memo: RowMemo | None = None, *, lesson_id: str = ""
+    ) -> None:
+        """With `lesson_id`, all of the text is the one lesson with that id."""
+        self._lesson_id = lesson_id
         self.lines = text.split("\n")
         if not self.lines[-1]:
             self.lines.pop()
@@ -40,7 +44,7 @@ class ParsedNotebook:
         self._matter = front_matter(self.lines)
         self._layout = find_blocks(self.lines, self._matter)
         self.root = build_outline(self.lines, self._layout.blocks, self.aliases)
-        self.tables, strays = find_tables(self.root, self.lines, self.aliases)
+        self.tables, strays = ([], []) if lesson_id else find_tables(self.root, self.lines, self.aliases)
         self.figures: list[Figure] = []
         self.homes: dict[int, Section | MarkdownTable] = {}
         """What holds the entry at each `Entry.line`."""
@@ -48,13 +52,22 @@ class ParsedNotebook:
         for table in self.tables:
             self._tables_of.setdefault(table.section, []).append(table)
         self._found: list[tuple[str, FoundEntry]] = []
-        self._find_entries(path)
+        if lesson_id:
+            self._take_whole()
+        else:
+            self._find_entries(path)
         homeless = rehome_rows(self.tables, strays, self.lines)
         self.snapshot = self._snapshot(path, homeless, {} if memo is None else memo)
 
     def sections(self, kind: str) -> list[Section]:
         """Those that were read as holding that kind."""
         return [section for section in self.root.walk() if section.kind == kind]
+
+    def _take_whole(self) -> None:
+        start = next((at for at, line in enumerate(self.lines) if line.strip()), None)
+        if start is not None:
+            shape = "file" if self._matter or not self.lines[start].startswith("#") else "heading"
+            self._found = [("lesson", FoundEntry(shape, start, len(self.lines), self.root))]
 
     def _find_entries(self, path: str) -> None:
         self._prose = ProseReader(self.lines, self.root, self.aliases)
@@ -340,6 +353,7 @@ class ParsedNotebook:
                 end -= 1
             source = "\n".join(self.lines[start:end])
             entry = prose_entry(kind, shape, source, start, section, category, self.aliases, self.accept_at)
+            entry = entry._replace(id=self._lesson_id) if self._lesson_id else entry
             entries.append(entry._replace(date=date) if date and not entry.value("date") else entry)
             self.homes[start + 1] = section
         by_kind: dict[str, list[Entry]] = {kind: [] for kind in KINDS}

@@ -42,7 +42,9 @@ def row_entries(table: MarkdownTable, lines: list[str], accept_at: int, memo: Ro
         source = table.wrapped.get(row) or lines[row]
         if entry := known.get(source) or read(source, row):
             known[source] = entry
-            entries.append(entry if entry.line == row + 1 else _new(Entry, (*entry[:_LINE], row + 1, "row")))
+            entries.append(
+                entry if entry.line == row + 1 else _new(Entry, (*entry[:_LINE], row + 1, "row", ""))
+            )
     if table.kind != "suggestion":
         return entries
     form = vote_form(table, lines)
@@ -73,7 +75,7 @@ class _RowReader:
                 self._alike[key] = entry[_CATEGORY:_VALUES]
             return entry
         own_id = "" if self._id is None else _own_id(cells[self._id])
-        return _new(Entry, (self._table.kind, own_id, text, *shared, cells, "", source, row + 1, "row"))
+        return _new(Entry, (self._table.kind, own_id, text, *shared, cells, "", source, row + 1, "row", ""))
 
 
 def _own_id(written: str) -> str:

@@ -218,7 +218,7 @@ def _dissect_heading(source: str, first: str, aliases: Aliases) -> Anatomy:
 
 
 def _dissect_file(source: str, aliases: Aliases) -> Anatomy:
-    closing = re.search(r"\n(?:---|\.\.\.)[ \t]*+(?:\n|$)", source)
+    closing = re.search(r"\n(?:---|\.\.\.)[ \t]*+(?:\n|$)", source) if source.startswith("---") else None
     matter_end = closing.start() if closing else 0
     body = _next_content(source, closing.end() - 1) if closing else 0
     parts = []
@@ -227,10 +227,13 @@ def _dissect_file(source: str, aliases: Aliases) -> Anatomy:
         value = value.removesuffix(found[2])
         if value.strip(">|-+"):
             parts.append(Part(found[1], aliases.role(found[1]), found.start(3), found.start(3) + len(value)))
+    parts += [] if closing else _labelled(source, 0, aliases)
     by_name = {part.name: (part.start, part.end) for part in parts}
-    text = by_name.get("description") or by_name.get("title")
+    text = (by_name.get("description") or by_name.get("title")) if closing else None
     if text is None and body < len(source):
-        text = body, _paragraph_end(source, body, aliases)
+        start, end = heading_span(source[body : _line_end(source, body)])
+        is_titled = source.startswith("# ", body)
+        text = (body + start, body + end) if is_titled else (body, _paragraph_end(source, body, aliases))
     return Anatomy(text or by_name.get("name", (0, 0)), body, 0, parts)
 
 

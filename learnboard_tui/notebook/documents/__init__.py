@@ -1,0 +1,1 @@
+"""Notebooks that are a folder with one document for each lesson."""

@@ -1,0 +1,129 @@
+"""A folder of one-lesson documents, read as a notebook."""
+
+from __future__ import annotations
+
+import contextlib
+import marshal
+import os
+from typing import Any
+
+from learnboard_tui.code_stamp import code_stamp
+from learnboard_tui.errors import LearnboardError, NotFoundError, explain
+from learnboard_tui.files import write_atomic
+from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.markdown.encoding import decode, open_notebook, read_all
+from learnboard_tui.notebook.model import Entry, Snapshot
+from learnboard_tui.notebook.parsing.cache import digest_of, slot_for
+from learnboard_tui.notebook.places import MEMORY_INDEX, Place, is_markdown, without_ending
+from learnboard_tui.project import Project
+
+_CODE = code_stamp("notebook", "keywords")
+_SKIMMED_BYTES = 3_000_000
+_MAX_DOCUMENT_BYTES = 500_000
+
+_Read = tuple[str, tuple[Any, ...], str]
+"""A document's digest, its entry if it has one, and its problem."""
+
+
+class FolderFiles:
+    """A lesson's id is its file's path in the folder, so it outlasts every edit."""
+
+    def __init__(self, project: Project, place: Place) -> None:
+        self.project = project
+        self.name = place.name
+        self.path = place.path
+        self.files = place.documents or ()
+        self.index_path = os.path.join(self.path, MEMORY_INDEX)
+
+    def path_of(self, lesson_id: str) -> str:
+        """The document need not exist."""
+        is_named_whole = lesson_id in self.files or (is_markdown(lesson_id) and not lesson_id.endswith(".md"))
+        path = os.path.normpath(os.path.join(self.path, lesson_id + ("" if is_named_whole else ".md")))
+        if not path.startswith(os.path.join(self.path, "")):
+            raise NotFoundError(f"{lesson_id!r} names no document in {self.name}.")
+        return path
+
+    def document(self, lesson_id: str) -> Notebook:
+        """The file of one lesson, as a notebook of its own."""
+        book = Notebook(self.project, path=self.path_of(lesson_id))
+        book.lesson_id = lesson_id
+        return book
+
+    def read(self) -> Snapshot:
+        return self._read(None)
+
+    def skim(self) -> Snapshot:
+        return self._read(_SKIMMED_BYTES)
+
+    def placed(self, entry: Entry) -> Entry:
+        """Without a category of its own, a lesson has that of its sub-folder."""
+        return entry._replace(category=entry.category or entry.id.rpartition("/")[0] or _type_of(entry))
+
+    def _read(self, room: int | None) -> Snapshot:
+        known, found, is_excerpt = self._recall(), dict[str, _Read](), False
+        for file in self.files:
+            try:
+                data = read_document(os.path.join(self.path, file))
+            except FileNotFoundError:
+                continue
+            except (OSError, LearnboardError) as error:
+                found[file] = "", (), f"Cannot read {explain(error)}"
+                continue
+            digest = digest_of(data)
+            if file in known and known[file][0] == digest:
+                found[file] = known[file]
+            elif room is not None and (room := room - len(data)) < 0:
+                is_excerpt = True
+            else:
+                found[file] = self._parse(file, data, digest)
+        if found != known:
+            with contextlib.suppress(OSError):
+                write_atomic(self._slot, marshal.dumps((self._key, found)), private=True, durable=False)
+        return Snapshot(
+            self.path,
+            os.path.isdir(self.path),
+            lessons=tuple(Entry._make(entry) for _, entry, _ in found.values() if entry),
+            warnings=tuple(problem for _, _, problem in found.values() if problem),
+            digest=digest_of(repr([(file, each[0], each[2]) for file, each in found.items()]).encode()),
+            is_excerpt=is_excerpt,
+        )
+
+    def _parse(self, file: str, data: bytes, digest: str) -> _Read:
+        from learnboard_tui.notebook.parsing.document import ParsedNotebook
+
+        decoded = decode(data, file)
+        settings, lesson_id = self.project.settings, without_ending(file)
+        snapshot = ParsedNotebook(decoded.text, settings, file, lesson_id=lesson_id).snapshot
+        entry = tuple(self.placed(snapshot.lessons[0])) if snapshot.lessons else ()
+        return digest, entry, decoded.problem or snapshot.problem
+
+    def _recall(self) -> dict[str, _Read]:
+        try:
+            with open(self._slot, "rb") as file:
+                key, known = marshal.loads(file.read())
+            return dict(known) if key == self._key else {}
+        except (OSError, EOFError, ValueError, TypeError):
+            return {}
+
+    @property
+    def _slot(self) -> str:
+        return slot_for(self.project, self.path, "documents")
+
+    @property
+    def _key(self) -> str:
+        return repr((_CODE, self.project.settings.columns))
+
+
+def read_document(path: str) -> bytes:
+    descriptor = open_notebook(path)
+    try:
+        if os.fstat(descriptor).st_size > _MAX_DOCUMENT_BYTES:
+            raise LearnboardError(f"{path}, which is over 500 KB and so no single lesson; split it.")
+        return read_all(descriptor, path)
+    finally:
+        os.close(descriptor)
+
+
+def _type_of(entry: Entry) -> str:
+    """What kind of memory it is, for Claude Code."""
+    return dict(entry.fields).get("type", "")

@@ -1,0 +1,244 @@
+"""All the notebooks that a project sees, read and edited as one."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from learnboard_tui.errors import LearnboardError, NotFoundError
+from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.model import (
+    KINDS,
+    MAIN,
+    USER,
+    Change,
+    ConflictError,
+    Entry,
+    Field,
+    FoundTool,
+    NotebookInfo,
+    Snapshot,
+)
+from learnboard_tui.notebook.places import Place, Places
+from learnboard_tui.project import Project
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.documents.folder import DocumentFolder
+
+    Book = Notebook | DocumentFolder
+
+# What a hook reads of the project's other notebooks together.
+_SKIMMED_BYTES = 2_000_000
+
+
+class Library:
+    """The main notebook, those that the setting `notebooks` names, and the user's own.
+
+    It has the methods of `Notebook`, and an edit goes to the notebook that holds the entry. The ids of the
+    main notebook are bare, and all others are `NAME:ID`. It holds no state, so it is safe on any thread.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.main = Notebook(project)
+
+    @property
+    def path(self) -> str:
+        """The main notebook's."""
+        return self.main.path
+
+    def read(self) -> Snapshot:
+        """The main notebook's snapshot, with the others' entries after its own. It never raises."""
+        return self._joined(self.main.read(), skim=False)
+
+    def skim(self) -> Snapshot:
+        """`read`, in bounded time, for a hook."""
+        return self._joined(self.main.skim(), skim=True)
+
+    def book(self, name: str) -> Book:
+        """One notebook by its name or path. Its own ids are bare."""
+        place = self._place(name)
+        return self._open(place) if place else self.main
+
+    def name_for(self, wanted: str) -> str:
+        """What `Entry.notebook` holds for the notebook that a person calls so."""
+        place = self._place(wanted)
+        return place.name if place else ""
+
+    def path_of(self, entry: Entry) -> str:
+        """The file that holds it."""
+        book = self.book(entry.notebook)
+        return book.path if isinstance(book, Notebook) else book.path_of(_bare(entry).id)
+
+    def watched_paths(self) -> list[str]:
+        """The files and folders whose change or appearance can change `read`. They may not exist yet."""
+        path = self.main.path
+        rivals = [] if os.path.exists(path) and path == self.main.candidates[0] else self.main.candidates
+        spellings = (
+            os.path.join(folder, spelling)
+            for folder, name in map(os.path.split, rivals)
+            for spelling in (name, name.lower(), name.capitalize())
+        )
+        return list(dict.fromkeys((path, *spellings, *Places(self.project, path).watched)))
+
+    def form(self, kind: str, entry: Entry | None = None, *, notebook: str = "") -> list[Field]:
+        return self.book(entry.notebook if entry else notebook).form(kind, entry and _bare(entry))
+
+    def add(self, kind: str, values: Mapping[str, str], *, notebook: str = "") -> Change:
+        """By default to the main notebook; `notebook="user"` is the user's own."""
+        return self._change(notebook, lambda book: book.add(kind, values))
+
+    def edit(self, entry: Entry, values: Mapping[str, str]) -> Change:
+        return self._change(entry.notebook, lambda book: book.edit(_bare(entry), values))
+
+    def replace_source(self, entry: Entry, source: str) -> Change:
+        return self._change(entry.notebook, lambda book: book.replace_source(_bare(entry), source))
+
+    def remove(self, entry: Entry) -> Change:
+        return self._change(entry.notebook, lambda book: book.remove(_bare(entry)))
+
+    def bump_sessions(self, entry: Entry) -> Change:
+        return self._change(entry.notebook, lambda book: book.bump_sessions(_bare(entry)))
+
+    def vote(self, entry: Entry, step: int) -> Change:
+        return self._change(entry.notebook, lambda book: _file(book).vote(_bare(entry), step))
+
+    def accept(self, entry: Entry) -> Change:
+        return self._change(entry.notebook, lambda book: _file(book).accept(_bare(entry)))
+
+    def reject(self, entry: Entry) -> Change:
+        return self._change(entry.notebook, lambda book: _file(book).reject(_bare(entry)))
+
+    def add_tools(self, tools: Iterable[FoundTool]) -> Change:
+        return self.main.add_tools(tools)
+
+    def undo(self, change: Change) -> Change:
+        entry, before = (each and _bare(each) for each in (change.entry, change.before))
+        bare = change._replace(entry=entry, before=before)
+        return self._change(change.notebook, lambda book: book.undo(bare))
+
+    def _change(self, notebook: str, edit: Callable[[Book], Change]) -> Change:
+        place = self._place(notebook)
+        if place is None:
+            return edit(self.main)
+        name = place.name
+        try:
+            change = edit(self._open(place))
+        except ConflictError as error:
+            seen, current = (each and _qualified(each, name) for each in (error.seen, error.current))
+            raise ConflictError(_reworded(str(error), error.seen, name), seen, current) from None
+        return change._replace(
+            summary=_reworded(change.summary, change.before or change.entry, name),
+            entry=change.entry and _qualified(change.entry, name),
+            before=change.before and _qualified(change.before, name),
+            similar=tuple(_qualified(each, name) for each in change.similar),
+            notebook=name,
+        )
+
+    def _place(self, wanted: str) -> Place | None:
+        """None for the main notebook."""
+        if wanted in ("", MAIN):
+            return None
+        main, places = self.main.path, Places(self.project, self.main.path).found
+        if wanted in places:
+            return places[wanted]
+        paths = {os.path.realpath(os.path.join(top, wanted)) for top in (self.project.root, ".")}
+        if wanted == USER or os.path.realpath(main) in paths:
+            return None
+        named = [place for place in places.values() if os.path.realpath(place.path) in paths]
+        named = named or [place for place in places.values() if place.name.endswith(f"/{wanted}")]
+        if len(named) != 1:
+            raise NotFoundError(f"No notebook is called {wanted!r}; there are {', '.join([MAIN, *places])}.")
+        return named[0]
+
+    def _open(self, place: Place) -> Book:
+        project = self.project
+        if place.is_users:
+            from learnboard_tui.notebook.user_space import UserSpace
+
+            if place.documents is None:
+                return Notebook(UserSpace(project, os.path.dirname(place.path), file=place.path))
+            project = UserSpace(project, place.path)
+            place = place._replace(path=project.root)
+        if place.documents is None:
+            return Notebook(project, path=place.path)
+        from learnboard_tui.notebook.documents.folder import DocumentFolder
+
+        return DocumentFolder(project, place)
+
+    def _joined(self, main: Snapshot, *, skim: bool) -> Snapshot:
+        places = Places(self.project, main.path)
+        notebooks = [_info(Place(MAIN, main.path), main)]
+        warnings, parts, room = [*main.warnings, *places.problems], [main], _SKIMMED_BYTES
+        for place in places.found.values():
+            if not os.path.lexists(place.path):
+                part = Snapshot(place.path)
+            elif not skim:
+                part = self._open(place).read()
+            elif not place.is_users and (room := room - _effort(place)) < -_SKIMMED_BYTES // 2:
+                part = Snapshot(place.path, True, is_excerpt=True)
+            else:
+                part = self._open(place).skim()
+            notebooks.append(_info(place, part))
+            warnings += [f"{place.name}: {each}" for each in (part.problem, *part.warnings) if each]
+            parts.append(part)
+        lessons, suggestions, tools, requests, observations = (
+            main.entries(kind)
+            + tuple(
+                _qualified(entry, notebook.name)
+                for notebook, part in zip(notebooks[1:], parts[1:], strict=True)
+                for entry in part.entries(kind)
+            )
+            for kind in KINDS
+        )
+        return main._replace(
+            lessons=lessons,
+            suggestions=suggestions,
+            tools=tools,
+            requests=requests,
+            observations=observations,
+            warnings=tuple(warnings),
+            digest=main.digest + "".join(f" {each.path} {each.digest}" for each in parts[1:] if each.digest),
+            is_excerpt=any(part.is_excerpt for part in parts),
+            notebooks=tuple(notebooks),
+        )
+
+
+def _info(place: Place, read: Snapshot) -> NotebookInfo:
+    is_folder, is_readable = place.documents is not None, bool(read.text or not read.problem)
+    return NotebookInfo(place.name, place.path, is_folder, read.exists, read.problem, is_readable)
+
+
+def _effort(place: Place) -> int:
+    """In bytes of a list of lessons. A folder bounds its own."""
+    try:
+        return min(os.path.getsize(place.path), _SKIMMED_BYTES) if place.documents is None else 600_000
+    except OSError:
+        return 0
+
+
+def _file(book: Book) -> Notebook:
+    if not isinstance(book, Notebook):
+        raise LearnboardError("A folder of documents holds only lessons, which take no votes.")
+    return book
+
+
+def _qualified(entry: Entry, name: str) -> Entry:
+    return entry._replace(id=f"{name}:{entry.id}", notebook=name)
+
+
+def _bare(entry: Entry) -> Entry:
+    if not entry.notebook:
+        return entry
+    return entry._replace(id=entry.id.removeprefix(f"{entry.notebook}:"), notebook="")
+
+
+def _reworded(message: str, entry: Entry | None, name: str) -> str:
+    """The message with the entry's full id."""
+    if entry is None or f"{name}:" in message:
+        return message
+    return re.sub(
+        rf"(?i)\b{entry.kind} (?={re.escape(entry.id)})", lambda m: f"{m[0]}{name}:", message, count=1
+    )

@@ -1,0 +1,216 @@
+"""Where a project's other notebooks are: those that the setting `notebooks` names, and the user's own."""
+
+from __future__ import annotations
+
+import os
+import re
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.folders import user_dir
+from learnboard_tui.notebook.model import MAIN, USER
+from learnboard_tui.project import Project
+from learnboard_tui.settings import CLAUDE_MEMORY
+
+MEMORY_INDEX = "MEMORY.md"
+MAX_DOCUMENTS = 2000
+_MAX_NOTEBOOKS = 100
+_MAX_NAMES_SEEN = 30_000
+_ENDINGS = (".md", ".markdown")
+_NEVER_ENTERED = (".git", ".learnboard", "node_modules")
+_NOT_A_DOCUMENT = r"(?i)(?:readme|index|memory|template)\.\w+$|[_.]"
+_FRONT_MATTER = rb"(?:\xef\xbb\xbf)?\s*---\s*\n(?:.*\n){0,30}?(?:title|problem_type|type):"
+_LOG_OR_TABLE = rb"(?im)^#{2,3} \W{0,2}20\d\d-\d\d-\d\d|^\|.*\| *(?:lesson|learning)s? *\|"
+_SAMPLED_FILES = 5
+
+
+class Place(NamedTuple):
+    """One notebook: a file, or a folder of documents."""
+
+    name: str
+    path: str
+    documents: tuple[str, ...] | None = None
+    """A folder's files, by their paths in it with forward slashes."""
+    is_users: bool = False
+    """Whether the user chose it for all projects, so that it is not in this one's care."""
+
+
+def user_notebook_path(project: Project) -> str:
+    """Beside the user's settings and rules."""
+    return os.path.join(project.data_dir if _is_sandboxed(project) else user_dir("config"), "LEARNING.md")
+
+
+def claude_memory_folder(project: Project) -> str:
+    """Where Claude Code keeps its auto memory of a repository, which all worktrees share."""
+    home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(os.path.expanduser("~"), ".claude")
+    try:
+        with open(os.path.join(home, "settings.json"), "rb") as file:
+            moved = re.search(rb'"autoMemoryDirectory"\s*:\s*("(?:[^"\\]|\\.)+")', file.read(1 << 20))
+        if moved:
+            from learnboard_tui.codec import decode
+
+            return os.path.abspath(os.path.expanduser(str(decode(moved[1]))))
+    except (OSError, ValueError):
+        pass
+    return os.path.join(home, "projects", re.sub("[^A-Za-z0-9]", "-", project.main_root), "memory")
+
+
+def name_of(project: Project, path: str) -> str:
+    """A notebook is called by its path, so that no change of the settings renames it."""
+    for folder, short in ((project.root, ""), (os.path.expanduser("~"), "~/")):
+        if path.startswith(top := os.path.join(folder, "")):
+            path = short + path[len(top) :]
+            break
+    name = without_ending(path.replace(os.sep, "/"))
+    return f"./{name}" if name in (MAIN, USER, CLAUDE_MEMORY) else name
+
+
+def without_ending(name: str) -> str:
+    """Only the usual one goes, so that two files never share a name."""
+    return name.removesuffix(".md")
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith(_ENDINGS)
+
+
+class Places:
+    """One look at the disk. Its effort is bounded, as a cloned repository may have chosen the patterns."""
+
+    def __init__(self, project: Project, main_path: str) -> None:
+        self._project = project
+        self._taken = {os.path.realpath(main_path)}
+        self._names_left = _MAX_NAMES_SEEN
+        self.found: dict[str, Place] = {}
+        self.problems: list[str] = []
+        self.watched: list[str] = []
+        """The files that were found, those that were looked for, and the folders that were listed."""
+        own = user_notebook_path(project)
+        is_main = os.path.realpath(own) in self._taken
+        self._taken.add(os.path.realpath(own))
+        for pattern in project.settings.notebooks:
+            try:
+                self._add_pattern(pattern)
+            except LearnboardError as error:
+                self.problems.append(f"The notebook {pattern} is not in use: {error}")
+        if not is_main:
+            self.found[USER] = Place(USER, own, is_users=True)
+            self.watched.append(own)
+
+    def _add_pattern(self, pattern: str) -> None:
+        project = self._project
+        is_users = pattern == CLAUDE_MEMORY or pattern.startswith("~") or os.path.isabs(pattern)
+        if is_users and _is_sandboxed(project):
+            return
+        if pattern == CLAUDE_MEMORY:
+            folder = claude_memory_folder(project)
+            self.watched.append(os.path.join(folder, MEMORY_INDEX))
+            self._add_folder(CLAUDE_MEMORY, folder, self._matches(folder, ["**", "*"]), is_users)
+            return
+        parts = os.path.expanduser(pattern).replace(os.sep, "/").split("/")
+        fixed = next((at for at, part in enumerate(parts) if _is_wild(part)), len(parts))
+        base = os.path.normpath(os.path.join(project.root, "/".join(parts[:fixed])))
+        if not is_users and os.path.realpath(base) != base:
+            from learnboard_tui.trust.links import require_own_links
+
+            require_own_links(project.root, base)
+        wild = [part for part in parts[fixed:] if part not in ("", ".")]
+        if not wild and is_markdown(base) and not os.path.isdir(base):
+            self._add_file(base, is_users)
+            return
+        files = self._matches(base, [*wild, "*"] if pattern.endswith("/") and wild else wild or ["**", "*"])
+        if _hold_one_lesson_each(base, files, otherwise=not wild):
+            self._add_folder(name_of(project, base) if base != project.root else ".", base, files, is_users)
+        else:
+            for file in files:
+                if not file.rpartition("/")[2].lower().startswith("readme."):
+                    self._add_file(os.path.join(base, *file.split("/")), is_users)
+
+    def _add_file(self, path: str, is_users: bool) -> None:
+        if self._claim(path):
+            self._add(Place(name_of(self._project, path), path, None, is_users))
+
+    def _add_folder(self, name: str, folder: str, files: list[str], is_users: bool) -> None:
+        files = [file for file in files if is_document_name(file)]
+        if len(files) > MAX_DOCUMENTS:
+            self.problems.append(f"Only {MAX_DOCUMENTS:,} of the documents in {name} are read; name fewer.")
+        own = [file for file in files[-MAX_DOCUMENTS:] if self._claim(os.path.join(folder, *file.split("/")))]
+        if (earlier := self.found.get(name)) and earlier.documents is not None:
+            self.found[name] = earlier._replace(documents=(*earlier.documents, *own))
+        else:
+            self._add(Place(name, folder, tuple(own), is_users))
+
+    def _add(self, place: Place) -> None:
+        if len(self.found) == _MAX_NOTEBOOKS:
+            raise LearnboardError(f"a project can have {_MAX_NOTEBOOKS} notebooks; name fewer.")
+        name = place.name + (".md" if place.documents is None else "/") * (place.name in self.found)
+        self.found[name] = place._replace(name=name)
+
+    def _claim(self, path: str) -> bool:
+        """A file that two patterns name belongs to the first."""
+        real = os.path.realpath(path)
+        if real in self._taken:
+            return False
+        self._taken.add(real)
+        self.watched.append(path)
+        return True
+
+    def _matches(self, base: str, pattern: list[str]) -> list[str]:
+        """The Markdown files below `base`. A wildcard follows no link, and fits no hidden name."""
+        found, seen, waiting = set[str](), set[tuple[str, int]](), [("", 0)]
+        while waiting:
+            inside, at = step = waiting.pop()
+            if step in seen:
+                continue
+            seen.add(step)
+            part = pattern[min(at, len(pattern) - 1)]
+            is_deep, is_last = part == "**", at >= len(pattern) - 1
+            waiting += [(inside, at + 1)] * (is_deep and not is_last)
+            for name, is_folder in self._listing(os.path.normpath(os.path.join(base, inside))):
+                if not fnmatchcase(name, part) or (name[0] == "." and part[0] != "."):
+                    continue
+                if is_folder and name not in _NEVER_ENTERED and (is_deep or not is_last):
+                    waiting.append((f"{inside}{name}/", at + (not is_deep)))
+                elif not is_folder and is_last and is_markdown(name):
+                    found.add(inside + name)
+        return sorted(found)
+
+    def _listing(self, folder: str) -> list[tuple[str, bool]]:
+        self.watched.append(folder)
+        try:
+            with os.scandir(folder) as entries:
+                names = [(each.name, each.is_dir()) for each in entries if not each.is_symlink()]
+        except OSError:
+            return []
+        self._names_left -= len(names) + 10
+        if self._names_left < 0:
+            raise LearnboardError("it takes too long to look for; name the folder that it is in.")
+        return names
+
+
+def is_document_name(file: str) -> bool:
+    """An index, a template or a read-me is about the folder, and is no lesson."""
+    return not re.match(_NOT_A_DOCUMENT, file.rpartition("/")[2])
+
+
+def _is_wild(part: str) -> bool:
+    return "*" in part or "?" in part or "[" in part
+
+
+def _is_sandboxed(project: Project) -> bool:
+    return project.data_dir != user_dir("data")
+
+
+def _hold_one_lesson_each(folder: str, files: list[str], *, otherwise: bool) -> bool:
+    """By the first few: front matter marks a document, and dated headings or a table of lessons a list."""
+    balance = 0
+    for file in list(filter(is_document_name, files))[:_SAMPLED_FILES]:
+        if os.path.isfile(path := os.path.join(folder, file)):
+            try:
+                with open(path, "rb") as opened:
+                    head = opened.read(4096)
+            except OSError:
+                continue
+            balance += 1 if re.match(_FRONT_MATTER, head) else -bool(re.search(_LOG_OR_TABLE, head))
+    return balance > 0 if balance else otherwise
