@@ -128,6 +128,9 @@ def _find_project(event: HookEvent) -> Project:
 def _handle(project: Project, event: HookEvent) -> Reply:
     """The first denial wins. A fault in one handler does not stop the next."""
     notes = []
+    for missed in event.missed:
+        missed.client, missed.notes_before_edit = event.client, event.notes_before_edit
+        notes.append(_handle(project, missed).context)
     for name in HANDLERS[event.kind]:
         try:
             handler = __import__(f"learnboard_tui.agents.handlers.{name}", fromlist=["handle"])

@@ -9,6 +9,27 @@ from typing import NamedTuple
 from learnboard_tui.errors import explain
 from learnboard_tui.sessions.opencode_database import listing
 
+# For each client: the variable that moves its home, what it stands for by default, and the folder below it.
+_HOMES = {
+    "claude": ("CLAUDE_CONFIG_DIR", ".claude", ""),
+    "codex": ("CODEX_HOME", ".codex", ""),
+    "gemini": ("GEMINI_CLI_HOME", "", ".gemini"),
+    "copilot": ("COPILOT_HOME", ".copilot", ""),
+    "opencode": ("XDG_CONFIG_HOME", ".config", "opencode"),
+}
+
+
+def client_home(client: str, home: str | None = None) -> str:
+    """The folder of the user's settings for a client. With `home` for the user's, no variable counts."""
+    return _folder(*_HOMES[client], home)
+
+
+def _folder(variable: str, default: str, below: str, home: str | None) -> str:
+    named = "" if home else os.environ.get(variable, "")
+    return os.path.abspath(
+        os.path.join(os.path.expanduser(named or os.path.join(home or "~", default)), below)
+    )
+
 
 class Transcript(NamedTuple):
     """One session on disk."""
@@ -24,16 +45,12 @@ class Homes:
     """The clients' folders. A `home` stands in for the user's, and then no variable counts."""
 
     def __init__(self, home: str | None = None) -> None:
-        def folder(variable: str, default: str) -> str:
-            named = "" if home else os.environ.get(variable, "")
-            return os.path.abspath(os.path.expanduser(named or os.path.join(home or "~", default)))
-
         self.folders = {
-            "claude": os.path.join(folder("CLAUDE_CONFIG_DIR", ".claude"), "projects"),
-            "codex": os.path.join(folder("CODEX_HOME", ".codex"), "sessions"),
-            "gemini": os.path.join(folder("GEMINI_CLI_HOME", ""), ".gemini", "tmp"),
-            "copilot": os.path.join(folder("COPILOT_HOME", ".copilot"), "session-state"),
-            "opencode": os.path.join(folder("XDG_DATA_HOME", ".local/share"), "opencode"),
+            "claude": os.path.join(client_home("claude", home), "projects"),
+            "codex": os.path.join(client_home("codex", home), "sessions"),
+            "gemini": os.path.join(client_home("gemini", home), "tmp"),
+            "copilot": os.path.join(client_home("copilot", home), "session-state"),
+            "opencode": _folder("XDG_DATA_HOME", ".local/share", "opencode", home),
         }
 
     def transcripts(self, problems: list[str]) -> Iterator[Transcript]:

@@ -1,6 +1,6 @@
 """What the hook understands, whichever client calls it.
 
-An adapter is a module in this package, named after its client, with:
+An adapter is a package in this one, named after its client, with:
 
     NOTES_BEFORE_EDIT: bool
         Whether context returned before an edit reaches the model. If not, the hook holds the note
@@ -17,6 +17,8 @@ The hook imports an adapter on every call, so its top level imports nothing heav
 
 from __future__ import annotations
 
+import sys
+
 from learnboard_tui.errors import LearnboardError
 
 TYPE_CHECKING = False
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.edits import FileEdit
     from learnboard_tui.ledger.runs.run import Run
 
-CLIENTS = ("claude", "codex", "gemini")
+CLIENTS = ("claude", "codex", "gemini", "copilot", "opencode")
 
 SESSION_START = "session-start"
 SUBAGENT_START = "subagent-start"
@@ -106,6 +108,14 @@ class HookEvent:
         self.arguments = arguments or {}
         self.path = ""
         """AFTER_READ: absolute."""
+        self.task_id = ""
+        """AFTER_RUN in the background: the `call_id` of its end, if the client names it only now."""
+        self.missed: Sequence[HookEvent] = ()
+        """What has happened since the last call, and the client tells to no hook. It is handled first."""
+        self.prompts_per_briefing = 0
+        """PROMPT: how often to brief again, for a client that compacts its context without telling."""
+        self.sandboxed = False
+        """Whether the agent's commands may be unable to write outside the project."""
         self.run: Run | None = None
         """AFTER_RUN: set by the first handler that judges the command, for those after it."""
         self.client = ""
@@ -134,6 +144,52 @@ def table_of(table: dict[str, Any], key: str) -> dict[str, Any]:
     """A field that should be an object; empty if it is missing or something else."""
     value = table.get(key)
     return value if isinstance(value, dict) else {}
+
+
+def texts_of(given: dict[str, Any], tool: str, *keys: str) -> list[str]:
+    """The arguments without which a call to an editing tool makes no sense."""
+    values = [value for key in keys if isinstance(value := given.get(key), str)]
+    if len(values) < len(keys):
+        raise PayloadError(f"A call to {tool[:40]} lacks its path or its text.")
+    return values
+
+
+def number_in(text: str) -> int | None:
+    """An exit code that is written out."""
+    return int(text) if text.removeprefix("-").isdecimal() and len(text) < 12 else None
+
+
+def read_event(payload: dict[str, Any], client: str, kinds: dict[str, str]) -> HookEvent:
+    """The fields that all clients name alike. `kinds` has "" for an event whose tool decides."""
+    name = text_of(payload, "hook_event_name")
+    if name not in kinds:
+        raise PayloadError(f"{client} has no hook event that we know as {name[:40]!r}.")
+    return HookEvent(
+        kinds[name],
+        text_of(payload, "session_id"),
+        text_of(payload, "cwd"),
+        agent=text_of(payload, "agent_id"),
+        name=name,
+        source=text_of(payload, "source"),
+        text=text_of(payload, "prompt"),
+        continued=payload.get("stop_hook_active") is True,
+        call_id=text_of(payload, "tool_use_id"),
+    )
+
+
+def own_tool(event: HookEvent, tool: str, prefix: str, given: dict[str, Any]) -> HookEvent | None:
+    """The event after a call to any other tool, which matters only if our MCP server has it."""
+    event.kind, event.tool, event.arguments = OWN_TOOL, tool.removeprefix(prefix), given
+    return event if tool.startswith(prefix) else None
+
+
+def native_line(command: str) -> str:
+    """The command of a client whose shell is PowerShell on Windows."""
+    if sys.platform != "win32":
+        return command
+    from learnboard_tui.shell.dialects import PowerShellLine
+
+    return PowerShellLine(command)
 
 
 Event = HookEvent  # Its name in 0.1.

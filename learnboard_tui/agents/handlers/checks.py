@@ -45,6 +45,8 @@ def handle(project: Project, event: HookEvent) -> Reply:
         return Reply(deny=denial)
     if writes.sets_up:
         recorder.note_setup(event.command)
+    if is_judged and event.task_id:
+        recorder.before_run(event.command, event.task_id, cwd=event.cwd)
     told = _judge(recorder, event) if is_judged and not event.background else ""
     return Reply(context="\n\n".join(filter(None, (note, told))))
 

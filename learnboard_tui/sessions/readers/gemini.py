@@ -75,7 +75,7 @@ class GeminiReader(Reader):
 
 def _finish(step: Step, said: str) -> None:
     """Only a command that ran to its end has the footer, which names no exit code of 0."""
-    said = said.removeprefix("<untrusted_context>\n").removeprefix("Output: ")
+    said = re.sub(r"\A<untrusted_context[^>\n]*>\n", "", said).removeprefix("Output: ")
     footers = list(_FOOTER.finditer(said))
     if footers:
         step.output, step.exit_code = said[: footers[-1].start()], int(footers[-1][1] or 0)

@@ -22,8 +22,7 @@ CAPTURED = [
 ]
 IGNORED = {
     "codex": "interrupt mcp.pre post-compact pre-compact session-end subagent-stop",
-    "gemini": "edit-not-found.post mcp.pre pre-compress read.pre read.post session-end "
-    "shell-background.post shell-timeout.post",
+    "gemini": "edit-not-found.post mcp.pre pre-compress read.pre read.post session-end shell-timeout.post",
 }
 SESSION_KINDS = {
     **dict.fromkeys(("user-prompt", "before-agent"), base.PROMPT),

@@ -6,7 +6,7 @@ import os
 
 from learnboard_tui import codec
 from learnboard_tui.agents.clients import base, claude
-from learnboard_tui.agents.clients.base import HookEvent, PayloadError, table_of, text_of
+from learnboard_tui.agents.clients.base import HookEvent, table_of, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 NOTES_BEFORE_EDIT = True
 
 _OWN_TOOLS = "mcp__learnboard__"
-_SESSION_EVENTS = {
+_KINDS = {
     "SessionStart": base.SESSION_START,
     "SubagentStart": base.SUBAGENT_START,
     "UserPromptSubmit": base.PROMPT,
     "Stop": base.STOP,
+    "PreToolUse": "",
+    "PostToolUse": "",
 }
 _UNUSED_EVENTS = ("Interrupt", "PermissionRequest", "PostCompact", "PreCompact", "SessionEnd", "SubagentStop")
 # A call's record is among the transcript's last lines, but holds the command's whole output.
@@ -30,23 +32,10 @@ render = claude.render
 
 
 def parse(payload: dict[str, Any]) -> HookEvent | None:
-    name = text_of(payload, "hook_event_name")
-    if name in _UNUSED_EVENTS or payload.get("tool_target_is_remote") is True:
+    if text_of(payload, "hook_event_name") in _UNUSED_EVENTS or payload.get("tool_target_is_remote") is True:
         return None
-    if name not in ("PreToolUse", "PostToolUse", *_SESSION_EVENTS):
-        raise PayloadError(f"Codex has no hook event that we know as {name[:40]!r}.")
-    event = HookEvent(
-        _SESSION_EVENTS.get(name, ""),
-        text_of(payload, "session_id"),
-        text_of(payload, "cwd"),
-        agent=text_of(payload, "agent_id"),
-        launch_dir=text_of(payload, "workspace_cwd"),
-        name=name,
-        source=text_of(payload, "source"),
-        text=text_of(payload, "prompt"),
-        continued=payload.get("stop_hook_active") is True,
-        call_id=text_of(payload, "tool_use_id"),
-    )
+    event = base.read_event(payload, "Codex", _KINDS)
+    event.launch_dir, event.sandboxed = text_of(payload, "workspace_cwd"), True
     return event if event.kind else _tool_event(event, payload)
 
 
@@ -62,17 +51,14 @@ def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
         return event if event.edits and not failed else None
     if tool == "Bash":
         event.kind = base.BEFORE_RUN if before else base.AFTER_RUN
-        event.command, event.output = text_of(given, "command"), response
+        event.command, event.output = base.native_line(text_of(given, "command")), response
         record = {} if before else _recorded_call(text_of(payload, "transcript_path"), event.call_id)
         if type(record.get("exit_code")) is int:
             event.exit_code = record["exit_code"]
             # The payload has only what a slow command printed since the model last looked.
             event.output = text_of(record, "aggregated_output") or response
         return event if event.command else None
-    if tool.startswith(_OWN_TOOLS) and not before:
-        event.kind, event.tool, event.arguments = base.OWN_TOOL, tool.removeprefix(_OWN_TOOLS), given
-        return event
-    return None
+    return None if before else base.own_tool(event, tool, _OWN_TOOLS, given)
 
 
 def _recorded_call(transcript: str, call_id: str) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, PayloadError, Reply, table_of, text_of
-from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
+from learnboard_tui.agents.clients.base import HookEvent, Reply, table_of, text_of, texts_of
+from learnboard_tui.ledger.edits import FileEdit, plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,14 @@ if TYPE_CHECKING:
 NOTES_BEFORE_EDIT = False
 
 _OWN_TOOLS = "mcp_learnboard_"
-_SESSION_EVENTS = {"SessionStart": base.SESSION_START, "BeforeAgent": base.PROMPT, "AfterAgent": base.STOP}
+_KINDS = {
+    "SessionStart": base.SESSION_START,
+    "BeforeAgent": base.PROMPT,
+    "AfterAgent": base.STOP,
+    "BeforeTool": "",
+    "AfterTool": "",
+}
+_PROMPTS_PER_BRIEFING = 15
 _UNUSED_EVENTS = (
     "AfterModel",
     "BeforeModel",
@@ -28,22 +35,12 @@ _CLOSING_LINES = ("Process Group PGID: ", "Background PIDs: ", "Exit Code: ", "S
 
 
 def parse(payload: dict[str, Any]) -> HookEvent | None:
-    name = text_of(payload, "hook_event_name")
-    if name in _UNUSED_EVENTS:
+    if text_of(payload, "hook_event_name") in _UNUSED_EVENTS:
         return None
-    if name not in ("BeforeTool", "AfterTool", *_SESSION_EVENTS):
-        raise PayloadError(f"Gemini CLI has no hook event that we know as {name[:40]!r}.")
-    event = HookEvent(
-        _SESSION_EVENTS.get(name, ""),
-        text_of(payload, "session_id"),
-        text_of(payload, "cwd"),
-        launch_dir=text_of(payload, "cwd"),
-        name=name,
-        source=text_of(payload, "source"),
-        # The first prompt arrives with our own briefing before it.
-        text=text_of(payload, "prompt").rpartition("</hook_context>")[2].lstrip(),
-        continued=payload.get("stop_hook_active") is True,
-    )
+    event = base.read_event(payload, "Gemini CLI", _KINDS)
+    event.launch_dir, event.prompts_per_briefing = event.cwd, _PROMPTS_PER_BRIEFING
+    # The first prompt arrives with our own briefing before it.
+    event.text = event.text.rpartition("</hook_context>")[2].lstrip()
     return event if event.kind else _tool_event(event, payload)
 
 
@@ -58,12 +55,12 @@ def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
     before, response = event.name == "BeforeTool", table_of(payload, "tool_response")
     if tool == "run_shell_command":
         event.kind = base.BEFORE_RUN if before else base.AFTER_RUN
-        event.command = text_of(given, "command")
+        event.command = base.native_line(text_of(given, "command"))
         event.cwd = os.path.normpath(os.path.join(event.cwd, text_of(given, "dir_path")))
         # The end of a background command fires no event, so it is never judged.
-        if not event.command or (given.get("is_background") is True and not before):
-            return None
-        return event if before or _read_result(event, text_of(response, "llmContent")) else None
+        event.background = not before and given.get("is_background") is True
+        is_known = before or event.background or _read_result(event, text_of(response, "llmContent"))
+        return event if event.command and is_known else None
     if response.get("error"):
         name = text_of(given, "file_path") or text_of(given, "absolute_path")
         event.kind, event.path = base.AFTER_READ, os.path.join(event.cwd, name)
@@ -76,33 +73,30 @@ def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
         if isinstance(shown.get("originalContent"), str) and not shown.get("isNewFile"):
             edit.earlier = shown["originalContent"]
         return event
-    if tool.startswith(_OWN_TOOLS) and not before:
-        event.kind, event.tool, event.arguments = base.OWN_TOOL, tool.removeprefix(_OWN_TOOLS), given
-        return event
-    return None
+    return None if before else base.own_tool(event, tool, _OWN_TOOLS, given)
 
 
 def _edit(tool: str, given: dict[str, Any], cwd: str) -> FileEdit:
-    keys = ("file_path", "content") if tool == "write_file" else ("file_path", "old_string", "new_string")
-    if not all(isinstance(given.get(key), str) for key in keys):
-        raise PayloadError(f"A call to {tool} lacks its path or its text.")
-    path = os.path.join(cwd, given["file_path"])
+    path = os.path.join(cwd, *texts_of(given, tool, "file_path"))
     if tool == "write_file":
-        return FileEdit.write(path, given["content"])
-    old = plain(given["old_string"])
-    replace = FileEdit.replace(path, old, given["new_string"], every=True)
+        return FileEdit.write(path, *texts_of(given, tool, "content"))
+    old, new = map(plain, texts_of(given, tool, "old_string", "new_string"))
 
     def apply(text: str | None) -> str | None:
-        if old and text and text.count(old) > 1 and given.get("allow_multiple") is not True:
-            raise DoesNotApplyError("The text to replace is in the file more than once.")
-        return replace.apply(text)
+        if not old or not text or text.count(old) == 1:
+            return FileEdit.replace(path, old, new).apply(text)
+        from learnboard_tui.agents.clients.gemini.replacing import replaced
+
+        return replaced(text, old, new, many=given.get("allow_multiple") is True)
 
     return FileEdit(path, apply)
 
 
 def _read_result(event: HookEvent, content: str) -> bool:
     """Fill in how the command ended. False if it was cancelled, killed or left running."""
-    text = content.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+    # The opening tag can have attributes, as it does for a line with `curl`.
+    text = content.partition(">\n")[2] if content.startswith("<untrusted_context") else content
+    text = text.removesuffix("\n</untrusted_context>")
     if not text.startswith("Output: "):
         return False
     lines = text.removeprefix("Output: ").split("\n")
@@ -110,7 +104,6 @@ def _read_result(event: HookEvent, content: str) -> bool:
     while len(lines) > 1 and lines[-1].startswith(_CLOSING_LINES):
         label, _, value = lines.pop().partition(": ")
         closing.setdefault(label, value)
-    code = closing.get("Exit Code", "0")
-    event.exit_code = int(code) if code.removeprefix("-").isdecimal() and len(code) < 12 else None
+    event.exit_code = base.number_in(closing.get("Exit Code", "0"))
     event.output = "" if lines == ["(empty)"] else "\n".join(lines)
     return "Signal" not in closing

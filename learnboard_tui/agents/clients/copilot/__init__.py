@@ -1,0 +1,136 @@
+"""GitHub Copilot CLI's hook payloads and replies.
+
+Its events are installed under their PascalCase names, with which a payload names its event.
+"""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui import codec
+from learnboard_tui.agents.clients import base
+from learnboard_tui.agents.clients.base import HookEvent, Reply, table_of, text_of, texts_of
+from learnboard_tui.folders import user_dir
+from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+NOTES_BEFORE_EDIT = True
+
+_OWN_TOOLS = "learnboard-"
+_KINDS = {
+    "SessionStart": base.SESSION_START,
+    "SubagentStart": base.SUBAGENT_START,
+    "UserPromptSubmit": base.PROMPT,
+    "Stop": base.STOP,
+    **dict.fromkeys(("PreToolUse", "PostToolUse", "PostToolUseFailure", "PreCompact"), ""),
+}
+_UNUSED_EVENTS = ("ErrorOccurred", "Notification", "PermissionRequest", "SessionEnd", "SubagentStop")
+_ENDED = " completed with exit code "
+
+
+def parse(payload: dict[str, Any]) -> HookEvent | None:
+    if "agentName" in payload:  # The one payload that does not name its event.
+        payload = {"hook_event_name": "SubagentStart", **payload}
+    if text_of(payload, "hook_event_name") in _UNUSED_EVENTS:
+        return None
+    event = base.read_event(payload, "Copilot CLI", _KINDS)
+    event.session = text_of(payload, "parent_agent_id") or event.session
+    event.launch_dir, event.source = event.cwd, "startup" if event.source == "new" else event.source
+    if event.agent and event.kind in (base.PROMPT, base.STOP):
+        return None
+    if event.name == "PreCompact":
+        _note_compaction(event)
+        return None
+    found = event if event.kind else _tool_event(event, payload)
+    if found and event.name in ("PostToolUse", "UserPromptSubmit", "SessionStart"):
+        event.missed = _missed_compaction(event)
+    return found
+
+
+def render(event: HookEvent, reply: Reply) -> dict[str, Any] | None:
+    if event.kind == base.STOP:
+        return {"decision": "block", "reason": reply.context}
+    if reply.deny:
+        return {"permissionDecision": "deny", "permissionDecisionReason": reply.deny}
+    return {"additionalContext": reply.context}
+
+
+def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
+    tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
+    before, result = event.name == "PreToolUse", table_of(payload, "tool_result")
+    if event.name == "PostToolUseFailure":
+        event.kind, event.output = base.AFTER_READ, text_of(payload, "error")
+        event.path = os.path.join(event.cwd, text_of(given, "path"))
+        return event if tool == "Read" and text_of(given, "path") else None
+    if not before and result.get("result_type") != "success":
+        return None
+    said = text_of(result, "text_result_for_llm")
+    if tool in ("Bash", "powershell"):
+        event.kind = base.BEFORE_RUN if before else base.AFTER_RUN
+        event.command = base.native_line(text_of(given, "command"))
+        if not before and not _read_result(event, said):
+            shell = said.rpartition("shellId: ")[2].partition(">")[0].partition(" ")[0]
+            event.background, event.task_id = True, f"shell {shell}"
+        return event if event.command else None
+    if tool in ("read_bash", "read_powershell") and not before:
+        event.kind, event.call_id = base.AFTER_RUN, f"shell {text_of(given, 'shellId')}"
+        return event if _read_result(event, said) else None
+    if tool in ("Edit", "Write"):
+        event.kind = base.BEFORE_EDIT if before else base.AFTER_EDIT
+        event.edits = _edits(tool, given, text_of(payload, "tool_input"), event.cwd)
+        return event if event.edits else None
+    return None if before else base.own_tool(event, tool, _OWN_TOOLS, given)
+
+
+def _edits(tool: str, given: dict[str, Any], patch: str, cwd: str) -> list[FileEdit]:
+    if patch := patch or text_of(given, "input"):
+        from learnboard_tui.agents.clients.codex_patch import read_patch
+
+        return read_patch(patch, cwd)
+    path = os.path.join(cwd, *texts_of(given, tool, "path"))
+    if tool == "Write":
+        old, new = "", *texts_of(given, tool, "file_text")
+    else:
+        old, new = plain(*texts_of(given, tool, "old_str")), text_of(given, "new_str")
+
+    def apply(text: str | None) -> str | None:
+        if text and text.count(old) > 1:
+            raise DoesNotApplyError("The file exists, or has the text to replace more than once.")
+        return FileEdit.replace(path, old, new).apply(text)
+
+    return [FileEdit(path, apply)]
+
+
+def _read_result(event: HookEvent, said: str) -> bool:
+    """Fill in how the command ended. False if it has not."""
+    output, _, closing = said.rstrip().rpartition("\n")
+    if not closing.startswith("<shellId: ") or _ENDED not in closing:
+        return False
+    event.output, event.exit_code = output, base.number_in(closing.rpartition(_ENDED)[2].removesuffix(">"))
+    if output.startswith("Output too large to read at once"):
+        event.output_file = output.partition("\n")[0].partition("Saved to: ")[2].strip()
+    return True
+
+
+def _note_compaction(event: HookEvent) -> None:
+    """Compaction drops the briefing and no event follows it, so a mark is left for the next call."""
+    mark = _compaction_mark(event)
+    os.makedirs(os.path.dirname(mark), exist_ok=True)
+    open(mark, "wb").close()
+
+
+def _missed_compaction(event: HookEvent) -> list[HookEvent]:
+    try:
+        os.unlink(_compaction_mark(event))
+    except OSError:
+        return []
+    kind = base.SUBAGENT_START if event.agent else base.SESSION_START
+    start = HookEvent(kind, event.session, event.cwd, agent=event.agent, source="compact")
+    return [] if event.kind == base.SESSION_START else [start]
+
+
+def _compaction_mark(event: HookEvent) -> str:
+    return os.path.join(user_dir("cache"), "compacted", codec.digest(event.session, event.agent))
