@@ -5,6 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
+DOUBLES_MARK = "hook-calls-1/expected"
+"""In the cache, once hooks may be installed twice: see `agents/doubles.py`."""
+
 _XDG_DEFAULTS = {"config": ".config", "data": ".local/share", "cache": ".cache"}
 
 

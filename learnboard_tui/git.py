@@ -34,6 +34,7 @@ _RUN_NO_FILTER = (
     "config",
     "log",
     "rev-parse",
+    "symbolic-ref",
     "rev-list",
     "cat-file",
     "check-ignore",

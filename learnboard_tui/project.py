@@ -41,6 +41,7 @@ class Project:
         self.main_root = self._find_main_root()
         """This project's root in the repository's main worktree."""
         self._is_sandbox = bool(sandbox)
+        self._keeps_state_away = False
         self._own_folders: dict[str, tuple[float, str]] = {}
 
     @classmethod
@@ -49,8 +50,17 @@ class Project:
         folder = os.path.realpath(start)
         for parent in upward(folder):
             if os.path.exists(f"{parent}/.git") or os.path.isdir(f"{parent}/{STATE_FOLDER}"):
-                return cls(parent, file=file)
+                return cls(parent, file=file)._or_part(folder, file)
         return cls(folder, file=file)
+
+    def _or_part(self, folder: str, file: str | None) -> Project:
+        """A project inside a repository is one in every worktree, though its `.learnboard` is in one."""
+        for inner in upward(folder) if self.main_root != self.root else ():
+            if inner == self.root:
+                break
+            if os.path.isdir(f"{self.main_root}{inner[len(self.root) :]}/{STATE_FOLDER}"):
+                return type(self)(inner, file=file)
+        return self
 
     @property
     def name(self) -> str:
@@ -59,8 +69,21 @@ class Project:
     @property
     def is_marked(self) -> bool:
         """False in a folder that is no project, such as a home folder, even one whose dotfiles are in git."""
-        is_repository = self._git_dir is not None and self.root != os.path.realpath(os.path.expanduser("~"))
-        return is_repository or os.path.isdir(self.state_dir)
+        return self._is_repository or os.path.isdir(self.state_dir)
+
+    @property
+    def _is_repository(self) -> bool:
+        if self._git_dir is None:
+            return False
+        # Only a folder of that name can be the home, which spares most calls resolving its links.
+        home = os.path.expanduser("~")
+        may_be_home = os.path.basename(home) in (self.name, "") or os.path.islink(home)
+        return not may_be_home or self.root != os.path.realpath(home)
+
+    @property
+    def is_set_up(self) -> bool:
+        """Whether it has a config, as after `init`. In any other, nothing that git shows is made unasked."""
+        return any(map(os.path.lexists, self.config_files))
 
     @property
     def opted_out(self) -> str:
@@ -107,8 +130,50 @@ class Project:
         common = self.git_common_dir
         if common is None or common == self._git_dir:
             return self.root
-        top = os.path.dirname(common) if os.path.basename(common) == ".git" else common
+        top = os.path.dirname(common)
+        if os.path.basename(common) != ".git":
+            from learnboard_tui.checkouts import main_checkout
+
+            top = main_checkout(common)
+        return self._same_place_in(top)
+
+    def _same_place_in(self, top: str) -> str:
         return os.path.normpath(os.path.join(top, os.path.relpath(self.root, self._git_top)))
+
+    @property
+    def has_worktrees(self) -> bool:
+        return self.git_common_dir is not None and os.access(f"{self.git_common_dir}/worktrees", os.F_OK)
+
+    def worktrees(self, *, deleted: bool = False) -> list[str]:
+        """This project's root in each checkout, the main one first. With `deleted`, also those now gone."""
+        if self.git_common_dir is None:
+            return [self.root]
+        from learnboard_tui.checkouts import linked_checkouts
+
+        roots = [self.main_root, *map(self._same_place_in, linked_checkouts(self.git_common_dir)), self.root]
+        is_bare = self.main_root == self._same_place_in(self.git_common_dir)
+        return [root for root in dict.fromkeys(roots[is_bare:]) if deleted or os.path.isdir(root)]
+
+    def is_other_worktree(self, other: Project) -> bool:
+        """Whether `other` lies in another checkout of this repository."""
+        is_ours = self.git_common_dir is not None and other.git_common_dir == self.git_common_dir
+        return is_ours and other._git_dir != self._git_dir
+
+    def introduce_to_worktrees(self) -> None:
+        """Let them find this checkout, if it is the main one and its git folder lies elsewhere."""
+        if (
+            self._git_dir
+            and self._git_dir == self.git_common_dir
+            and os.path.basename(self._git_dir) != ".git"
+        ):
+            from learnboard_tui.checkouts import note_main_checkout
+
+            note_main_checkout(self._git_top, self._git_dir)
+
+    def keep_state_away(self) -> None:
+        """For a folder that is no project: its private files go with the user's data, now and later."""
+        self._keeps_state_away = True
+        self._own_folders.clear()
 
     @property
     def shared_dir(self) -> str:
@@ -125,19 +190,49 @@ class Project:
         until, own = self._own_folders.get(root, (0.0, ""))
         if own and time.monotonic() < until:
             return own
+        own = self._away_folder() or self._folder_in(root)
+        self._own_folders[root] = (time.monotonic() + _VERDICT_SECONDS, own)
+        if root == self.main_root and self.git_common_dir and os.path.basename(self.git_common_dir) != ".git":
+            self._take_in(self._same_place_in(self.git_common_dir), own)
+        return own
+
+    def _folder_in(self, root: str) -> str:
         folder = os.path.join(root, STATE_FOLDER)
         top, git_dir = (self._git_top, self._git_dir) if root == self.root else find_git(root)
-        if not (own := folder if self._is_sandbox else known_folder(folder, git_dir) or ""):
-            from learnboard_tui.trust.inspection import settle
+        if own := folder if self._is_sandbox else known_folder(folder, git_dir):
+            return own
+        from learnboard_tui.trust.inspection import settle
 
-            own = settle(folder, top, git_dir)
-        self._own_folders[root] = (time.monotonic() + _VERDICT_SECONDS, own)
-        return own
+        return settle(folder, top, git_dir)
+
+    def _away_folder(self) -> str:
+        if self._is_repository:
+            return ""
+        from learnboard_tui.codec import digest
+
+        away = os.path.join(self.data_dir, "folders-1", digest(self.root))
+        return away if self._keeps_state_away or os.path.isdir(away) else ""
+
+    def _take_in(self, former_root: str, own: str) -> None:
+        """Worktrees that knew of no main checkout kept their ledger in the git folder."""
+        if former_root != self.main_root and os.path.isdir(os.path.join(former_root, STATE_FOLDER)):
+            import contextlib
+
+            from learnboard_tui.checkouts import merge_logs
+
+            with contextlib.suppress(OSError, LearnboardError):
+                former = self._folder_in(former_root)
+                if any(name.endswith(".jsonl") for name in os.listdir(former)):
+                    merge_logs(former, make_private_dir(own))
 
     @property
     def branch(self) -> str:
         """The branch, a short commit id on a detached head, or "" outside a repository."""
         head = first_line(os.path.join(self._git_dir, "HEAD")) if self._git_dir else ""
+        if self._git_dir and head == "ref: refs/heads/.invalid":
+            from learnboard_tui.checkouts import reftable_branch
+
+            return reftable_branch(self._git_top, self._git_dir)
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:8]
 
 

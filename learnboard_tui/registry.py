@@ -22,6 +22,8 @@ _FOLDER = "projects-1"
 """The number is the format's version. A file's time is the project's last activity."""
 _FORGOTTEN = ".forgotten"
 _MAX_NEIGHBOURS = 300
+_KEPT_BY_ROOT = ("pitfalls", "rules")
+"""Folders of the user's data that have a folder for each project."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,9 +56,11 @@ def remember(project: Project, *, seen: float | None = None) -> None:
         record = codec.encode({"root": os.fsencode(root).decode("latin-1"), "birth": _birth(root)})
         if read_small(path) != record:
             os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+            _inherit(project)
             write_atomic(path, record, private=True, durable=False)
         when = min(seen or time.time(), time.time())
         os.utime(path, (when, when))
+        project.introduce_to_worktrees()
     except OSError:
         pass
 
@@ -113,8 +117,26 @@ def name_of(root: str) -> str:
     return name.removesuffix(".git") or root
 
 
+def _inherit(project: Project) -> None:
+    """Take over what the user's data holds under this project's earlier root."""
+    root, birth = project.main_root, _birth(project.main_root)
+    for earlier, earlier_birth, _ in _entries():
+        was_bare = earlier == project.git_common_dir != root
+        if was_bare or (birth and earlier_birth == birth and not os.path.isdir(earlier)):
+            for kind in _KEPT_BY_ROOT:
+                old, new = (os.path.join(project.data_dir, kind, _key(each)) for each in (earlier, root))
+                if os.path.isdir(old) and not os.path.lexists(new):
+                    os.rename(old, new)
+        if was_bare:
+            os.unlink(_entry(earlier))
+
+
 def _entry(root: str) -> str:
-    return os.path.join(registry_folder(), codec.digest(os.path.normcase(root)))
+    return os.path.join(registry_folder(), _key(root))
+
+
+def _key(root: str) -> str:
+    return codec.digest(os.path.normcase(root))
 
 
 def _entries() -> list[tuple[str, str, float]]:

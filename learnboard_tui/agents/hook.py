@@ -14,13 +14,22 @@ from learnboard_tui import codec
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import HookEvent, PayloadError, Reply
 from learnboard_tui.deadline import exit_after
+from learnboard_tui.folders import DOUBLES_MARK, user_dir
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+USER_FLAG = "--user"
+"""Ends the command line of hooks that are installed for all of a user's projects."""
 MAX_PAYLOAD_BYTES = 32 << 20
 DEADLINE_SECONDS = 8.0
 """Under the timeout that is installed with each hook."""
 _TOO_SLOW = f"The hook took over {DEADLINE_SECONDS:g} s, so the call was skipped."
+_ARRIVALS = (base.SESSION_START, base.PROMPT)
+_PLACED = (base.BEFORE_EDIT, base.AFTER_EDIT, base.BEFORE_RUN, base.AFTER_RUN, base.AFTER_READ)
 # Modules in `handlers/`, each with `handle(project, event) -> Reply`.
 # They are names, so that a call imports only those it needs.
 HANDLERS = {
@@ -42,7 +51,7 @@ def main() -> None:
         client = sys.argv[1] if len(sys.argv) > 1 else ""
         exit_after(DEADLINE_SECONDS, lambda: hook_faults.log_fault(None, client, TimeoutError(_TOO_SLOW)))
         gc.disable()  # The process is too short-lived for a collection to pay.
-        answer = respond(client, _read_payload())
+        answer = respond(client, _read_payload(), sender=sys.argv)
         sys.stdout.buffer.write(answer)
         sys.stdout.buffer.flush()
     finally:
@@ -50,44 +59,59 @@ def main() -> None:
         os._exit(0)
 
 
-def respond(client: str, payload: bytes) -> bytes:
-    """What to print for one payload; usually nothing. Never raises."""
-    project = None
+def respond(client: str, payload: bytes, *, sender: list[str] | None = None) -> bytes:
+    """What to print for one payload; usually nothing. Never raises. `sender` is the hook's command line."""
     try:
         if client not in base.CLIENTS:
             raise PayloadError(f"There is no client called {client[:40]!r}; run `learnboard init` again.")
+        decoded = _decode(payload)
+        for_user = USER_FLAG in (sender or ())
+        if not (for_user or decoded.get("hook_event_name") == "SessionStart" or _expects_doubles()):
+            return _answer(client, decoded, for_user)[0]
+        from learnboard_tui.agents import doubles
+
+        if for_user:
+            doubles.expect()
+        return doubles.once(decoded, repr(sender), lambda: _answer(client, decoded, for_user))
+    except Exception as error:
+        hook_faults.log_fault(None, client, error)
+        return b""
+
+
+def _expects_doubles() -> bool:
+    """Asked without importing `doubles`, which leaves this mark."""
+    return os.access(os.path.join(user_dir("cache"), DOUBLES_MARK), os.F_OK)
+
+
+def _answer(client: str, payload: dict[str, object], for_user: bool) -> tuple[bytes, bool]:
+    """What to print, and whether it is a denial."""
+    project = None
+    try:
         adapter = __import__(f"learnboard_tui.agents.clients.{client}", fromlist=["parse"])
-        event = adapter.parse(_decode(payload))
+        event = adapter.parse(payload)
         if event is None:
-            return b""
+            return b"", False
         project = _find_project(event)
         if project.opted_out:
-            return b""
-        if event.kind in (base.SESSION_START, base.PROMPT) and project.is_marked:
-            from learnboard_tui.registry import remember
-
-            remember(project)
-        event.client, event.notes_before_edit = client, adapter.NOTES_BEFORE_EDIT
-        reply = _handle(project, event)
-        hook_faults.mark_fired(project)
+            return b"", False
+        if not project.is_marked:
+            project.keep_state_away()
+        replies = []
+        for each in (*event.missed, event):
+            each.client, each.notes_before_edit = client, adapter.NOTES_BEFORE_EDIT
+            replies.append(_joined(_replies(project, each, for_user)))
+        reply = _joined(replies)
         answer = adapter.render(event, reply) if reply.deny or reply.context else None
         if not answer:
-            return b""
+            return b"", False
         from learnboard_tui.sessions.told import record
 
-        record(
-            project,
-            event.session,
-            client,
-            event.call_id,
-            event.kind,
-            reply.deny or reply.context,
-            bool(reply.deny),
-        )
-        return codec.encode(answer)
+        told, denied = reply.deny or reply.context, bool(reply.deny)
+        record(project, event.session, client, event.call_id, event.kind, told, denied)
+        return codec.encode(answer), denied
     except Exception as error:
         hook_faults.log_fault(project, client, error)
-        return b""
+        return b"", False
 
 
 def _read_payload() -> bytes:
@@ -120,28 +144,68 @@ def _find_project(event: HookEvent) -> Project:
     project = Project.find(event.cwd)
     if event.launch_dir and not os.path.isdir(project.shared_dir):
         launched = Project.find(event.launch_dir)
-        if launched.shared_dir != project.shared_dir:
+        if launched.shared_dir != project.shared_dir and (launched.is_marked or not project.is_marked):
             return launched
     return project
 
 
-def _handle(project: Project, event: HookEvent) -> Reply:
+def _replies(own: Project, event: HookEvent, for_user: bool) -> Iterator[Reply]:
+    """Those of each project that the call reaches from its session's `own`."""
+    parts = [(own, event)]
+    if _may_leave(own, event):
+        from learnboard_tui.agents.places import Places
+
+        parts = Places(own, for_user).split(event)
+    for project, part in parts:
+        if event.kind == base.BEFORE_RUN and project.main_root != own.main_root and own.is_marked:
+            yield _handle(own, part, ("rules",))  # A `cd` is no way around them.
+        if project is not own and project.opted_out:
+            continue
+        is_arrival = part.kind in _ARRIVALS or (part.edits and hook_faults.last_fired(project) is None)
+        if is_arrival and project.is_marked:
+            from learnboard_tui.registry import remember
+
+            remember(project)
+        yield _handle(project, part, HANDLERS[part.kind])
+
+
+def _may_leave(project: Project, event: HookEvent) -> bool:
+    """Most calls plainly stay in a project that has one worktree."""
+    if event.kind not in _PLACED:
+        return False
+    top = os.path.join(project.root, "")
+    paths = [event.path or event.cwd, *(edit.path for edit in event.edits)]
+    if not all(os.path.join(os.path.normpath(path), "").startswith(top) for path in paths):
+        return True
+    line = f"{event.command} ".replace(f" {top}", " ").replace(f" {project.root} ", " ")
+    goes_out = any(f"cd {start}" in line for start in ("/", "~", "..", '"', "'"))
+    return goes_out or project.has_worktrees or not project.is_marked
+
+
+def _handle(project: Project, event: HookEvent, handlers: tuple[str, ...]) -> Reply:
     """The first denial wins. A fault in one handler does not stop the next."""
-    notes = []
-    for missed in event.missed:
-        missed.client, missed.notes_before_edit = event.client, event.notes_before_edit
-        notes.append(_handle(project, missed).context)
-    for name in HANDLERS[event.kind]:
+    replies = []
+    for name in handlers:
         try:
             handler = __import__(f"learnboard_tui.agents.handlers.{name}", fromlist=["handle"])
-            reply: Reply = handler.handle(project, event)
+            replies.append(handler.handle(project, event))
         except Exception as error:
             hook_faults.log_fault(project, event.client, error)
             continue
+        if replies[-1].deny:
+            break
+    hook_faults.mark_fired(project)
+    return _joined(replies)
+
+
+def _joined(replies: Iterable[Reply]) -> Reply:
+    """Nothing is asked for after a denial."""
+    notes = []
+    for reply in replies:
         if reply.deny:
             return reply
         notes.append(reply.context)
-    return Reply(context="\n\n".join(filter(None, notes)))
+    return Reply(context="\n\n".join(filter(None, dict.fromkeys(notes))))
 
 
 if __name__ == "__main__":

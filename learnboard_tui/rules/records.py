@@ -24,7 +24,7 @@ _MAX_BYTES = 8 << 20
 
 def folder(project: Project) -> str:
     """Shared by all worktrees."""
-    return os.path.join(project.data_dir, "rules", codec.digest(project.main_root))
+    return os.path.join(project.data_dir, "rules", codec.digest(os.path.normcase(project.main_root)))
 
 
 def make_folder(project: Project) -> str:

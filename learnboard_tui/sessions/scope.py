@@ -39,7 +39,7 @@ class Scope:
     def __init__(self, project: Project, all_projects: bool) -> None:
         self._all = all_projects
         self._root = project.main_root
-        self._trees = [project.root, self._root, *_worktrees(project)]
+        self._trees = [self._root, *project.worktrees(deleted=True)]
         self._forgotten = forgotten(project)
         self._answers: dict[tuple[str, str], bool] = {}
 
@@ -67,12 +67,3 @@ class Scope:
 
     def _inside(self, folder: str) -> bool:
         return any(f"{folder}{os.sep}".startswith(os.path.join(tree, "")) for tree in self._trees)
-
-
-def _worktrees(project: Project) -> list[str]:
-    """Those that git knows of, which it does for a while after their folders are deleted."""
-    folder = os.path.join(project.git_common_dir or project.state_dir, "worktrees")
-    if not project.git_common_dir or not os.path.isdir(folder):
-        return []
-    marks = (os.fsdecode(last_bytes(f"{folder}/{name}/gitdir", 4096)).strip() for name in os.listdir(folder))
-    return [os.path.dirname(mark) for mark in marks if os.path.isabs(mark)]

@@ -1,9 +1,7 @@
 """The list of projects, its figures, and the search across them."""
 
-import json
 import os
 import shutil
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -11,21 +9,11 @@ from pathlib import Path
 import pytest
 
 from learnboard_tui import registry
-from learnboard_tui.agents import hook
 from learnboard_tui.loop.search_all import AllProjects
 from learnboard_tui.project import Project
 from tests.ledger.agent import Agent
+from tests.projects.repositories import repository, start
 from tests.sessions.transcripts import Claude
-
-
-def repository(folder):
-    subprocess.run(["git", "init", "-q", str(folder)], check=True)
-    return folder
-
-
-def start(folder):
-    payload = {"session_id": "s", "cwd": str(folder), "hook_event_name": "SessionStart", "source": "startup"}
-    return hook.respond("claude", json.dumps(payload).encode())
 
 
 def listed():
@@ -95,7 +83,7 @@ def test_the_figures(root, home, tmp_path, cli):
     rows = cli("project", "list", "--json").json
     figures = [(each["name"], each["running"], each["denials"], each["review"]) for each in rows]
     assert figures == [("shop", 1, 1, 1), ("idle", 0, 0, 0)]
-    assert os.listdir(tmp_path / "idle") == [".git"]
+    assert sorted(os.listdir(tmp_path / "idle")) == [".git", "a.py"]
 
 
 def test_search_spans_the_projects_that_have_not_opted_out(root, home, tmp_path, cli, monkeypatch):

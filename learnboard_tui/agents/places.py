@@ -1,0 +1,111 @@
+"""Where a call takes effect. A file belongs to the worktree that holds it, whatever the payload's `cwd`."""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui.agents.clients import base
+from learnboard_tui.agents.clients.base import HookEvent
+from learnboard_tui.files import is_inside
+from learnboard_tui.project import Project
+
+_DIRECTORY_FLAGS = ("-C", "--directory", "--cwd", "--prefix", "--dir")
+_TAKE_A_DIRECTORY = ("git", "make", "go", "cargo", "npm", "pnpm", "yarn", "bun", "ninja", "poetry")
+_MAX_PLACES = 20
+
+
+class Places:
+    """The projects that one call reaches from its session's."""
+
+    def __init__(self, own: Project, for_user: bool) -> None:
+        """Hooks `for_user` serve any project. A project's hooks serve only those that are in use."""
+        self._own = own
+        self._for_user = for_user
+        self._found = {own.root: own}
+
+    def split(self, event: HookEvent) -> list[tuple[Project, HookEvent]]:
+        """Each project with its part of the call. Only an edit of several files has more than one."""
+        if event.kind in (base.BEFORE_RUN, base.AFTER_RUN):
+            return [(self._of_command(event) if event.command else self._of_background_run(event), event)]
+        if not event.edits:
+            return [(self._holder(event.path) if event.path else self._own, event)]
+        parts: dict[Project, HookEvent] = {}
+        for edit in event.edits:
+            if (project := self._holder(edit.path)) not in parts:
+                parts[project] = HookEvent(event.kind, event.session, event.cwd)
+                vars(parts[project]).update(vars(event), edits=[])
+            parts[project].edits = [*parts[project].edits, edit]
+        return list(parts.items())
+
+    def _holder(self, path: str) -> Project:
+        if "\0" in path:
+            return self._own
+        found = Project.find(os.path.join(self._own.root, path))
+        if found.root not in self._found:
+            self._found[found.root] = found if self._takes_over(found) else self._own
+        return self._found[found.root]
+
+    def _takes_over(self, found: Project) -> bool:
+        own = self._own
+        if own.is_other_worktree(found):
+            return True
+        # A submodule's or a package's files are judged by the checks of the project around it.
+        is_nested = own.is_marked and is_inside(found.root, own.root)
+        return not is_nested and found.is_marked and (self._for_user or os.path.isdir(found.shared_dir))
+
+    def _of_command(self, event: HookEvent) -> Project:
+        """By where its last check runs; else by the files that it writes, or where its programs run."""
+        from learnboard_tui.ledger.runs.gate import may_be_check
+        from learnboard_tui.shell.writes import Writes
+
+        programs = _programs(event.command, event.cwd)[::-1]
+        written = [write.path for write in Writes(event.command, event.cwd).named]
+        places = list(dict.fromkeys([*written, *(directory for directory, _ in programs)]))[:_MAX_PLACES]
+        other = next((each for each in map(self._holder, places) if each is not self._own), None)
+        for directory, words in programs if other else ():
+            if may_be_check(" ".join(words), self._own.settings.checks):
+                return self._holder(directory)
+        return other or self._own
+
+    def _of_background_run(self, event: HookEvent) -> Project:
+        """Its end names no command, so it is looked for where it started."""
+        from learnboard_tui.ledger.storage.session_files import SessionFiles
+
+        projects = (self._own, *map(Project, self._own.worktrees()))
+        started = (each for each in projects if SessionFiles(each, event.session).running(event.call_id))
+        return next(started, self._own)
+
+
+def _programs(command: str, directory: str) -> list[tuple[str, list[str]]]:
+    """Each with the folder that it works in."""
+    from learnboard_tui.shell.programs import KEYWORDS, flattened
+    from learnboard_tui.shell.wrappers import program_name, unwrap
+
+    outer, found = list[str](), []
+    for step in flattened(command):
+        words, moved = unwrap(step.words[1:] if step.words and step.words[0] in KEYWORDS else step.words)
+        if words[:1] == ["("]:
+            outer.append(directory)
+        elif words[:1] == [")"]:
+            directory = outer.pop() if outer else directory
+        elif words[:1] in (["cd"], ["pushd"]):
+            directory = _path(directory, words[-1] if words[1:] else "~")
+        elif words:
+            # After its subcommand, git's `-C` means other things.
+            options = words[1:3] if program_name(words[0]) == "git" else words[1:]
+            if program_name(words[0]) in _TAKE_A_DIRECTORY:
+                moved = _named_directory(options) or moved
+            found.append((_path(directory, moved), words))
+    return found
+
+
+def _named_directory(words: list[str]) -> str:
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        flag, is_joined, value = word.partition("=")
+        if flag in _DIRECTORY_FLAGS:
+            return value if is_joined else following
+    return ""
+
+
+def _path(directory: str, target: str) -> str:
+    return os.path.normpath(os.path.join(directory, os.path.expanduser(target.replace("\0", ""))))
