@@ -161,14 +161,11 @@ class Project:
 
     def introduce_to_worktrees(self) -> None:
         """Let them find this checkout, if it is the main one and its git folder lies elsewhere."""
-        if (
-            self._git_dir
-            and self._git_dir == self.git_common_dir
-            and os.path.basename(self._git_dir) != ".git"
-        ):
+        common = self.git_common_dir
+        if common and common == self._git_dir and os.path.basename(common) != ".git":
             from learnboard_tui.checkouts import note_main_checkout
 
-            note_main_checkout(self._git_top, self._git_dir)
+            note_main_checkout(self._git_top, common)
 
     def keep_state_away(self) -> None:
         """For a folder that is no project: its private files go with the user's data, now and later."""

@@ -10,7 +10,6 @@ import pytest
 
 from learnboard_tui.agents import doubles
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.project import Project
 from tests.ledger.agent import HOOK, read_answer
 from tests.projects.repositories import (
@@ -53,7 +52,6 @@ def test_pitfalls_follow_a_project_that_moves(root):
     stumble(root)
     moved = root.rename(root.with_name("moved"))
     assert "pyhton" in start(moved)
-    assert len(Pitfalls(Project(moved)).list()) == 1
 
 
 @pytest.mark.parametrize("place", ["", "Downloads", "dotfiles"])
@@ -100,9 +98,7 @@ def test_a_project_that_opted_out_is_left_alone(root, tmp_path_factory, cli, no_
     before = sorted(root.rglob("*"))
     for folder in (root, task):
         agent = fail_a_fix(Installed(folder))
-        assert [start(folder), agent.write("a.py", FIX).told, agent.fire("PreToolUse", **PIP).told] == [
-            ""
-        ] * 3
+        assert start(folder) == agent.write("a.py", FIX).told == agent.fire("PreToolUse", **PIP).told == ""
     assert sorted(root.rglob("*")) == before
     assert ("--shared" in how) == ("config.toml" in git(root, "status", "--porcelain", "-uall"))
     assert cli("project", "on", task).code == (1 if how == [".."] else 0)

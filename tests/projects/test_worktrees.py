@@ -23,10 +23,11 @@ def places_in_ledger(folder):
 
 
 @pytest.mark.parametrize("place", ["../task", ".claude/worktrees/task"])
-@pytest.mark.parametrize("check", ["cd {} && pytest -q", "(cd {}; pytest -q)", "pytest -q {}/tests"])
+@pytest.mark.parametrize(
+    "check", ["cd {} && pytest -q", "(cd {}; pytest -q)", "uv run --directory {} pytest"]
+)
 def test_an_edit_in_a_worktree_counts_though_the_session_stands_in_main(main, place, check):
     task = worktree(main, main / place)
-    (task / "tests").mkdir()
     agent = Agent(task)
     agent.cwd = main
     fail_a_fix(agent, check.format(task))
@@ -67,7 +68,8 @@ def test_one_patch_is_split_between_its_worktrees(main):
 def test_uncommitted_rules_hold_in_a_fresh_worktree(main, cli):
     cli("rule", "add", "Leave a.py alone", "--path", "a.py", "--deny")
     agent = Agent(worktree(main, main / ".claude/worktrees/task"))
-    for agent.cwd in (agent.root, main):
+    for folder in (agent.root, main):
+        agent.cwd = folder
         assert "Leave a.py alone" in agent.write("a.py", FIX).told
     assert agent.read("a.py") == START
 
