@@ -23,9 +23,7 @@ def places_in_ledger(folder):
 
 
 @pytest.mark.parametrize("place", ["../task", ".claude/worktrees/task"])
-@pytest.mark.parametrize(
-    "check", ["cd {} && pytest -q", "(cd {}; pytest -q)", "uv run --directory {} pytest"]
-)
+@pytest.mark.parametrize("check", ["cd {} && pytest -q", "(cd {}; pytest -q)", "env -C {} pytest"])
 def test_an_edit_in_a_worktree_counts_though_the_session_stands_in_main(main, place, check):
     task = worktree(main, main / place)
     agent = Agent(task)
