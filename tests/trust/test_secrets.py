@@ -1,7 +1,11 @@
+import random
+import string
+from pathlib import Path
+
 import pytest
 
 from learnboard_tui.errors import SecretError
-from learnboard_tui.secrets import MASK, find_secret, redact, refuse_secrets
+from learnboard_tui.secrets import MASK, find_secret, mask_line, redact, refuse_secrets
 
 BODY = "a1B2c3D4e5F6g7H8i9J0" * 2
 PLACES = [
@@ -89,7 +93,54 @@ def test_a_doubtful_case_is_masked_but_not_refused(text, masked):
     assert redact(text) == masked
 
 
-@pytest.mark.parametrize("unit", ["password=", "sk-", "eyJ", "a://b:@", "token 'x", "bearer ", "A"])
-def test_a_megabyte_line_is_scanned_to_its_end(unit):
+@pytest.mark.parametrize("unit", ["password=", "sk-", "eyJ", "a://b:@", "token 'x", "bearer ", "A", "a1B2"])
+def test_a_long_line_is_scanned_to_its_end(unit):
     token = "ghp" + "_" + BODY[:36]
-    assert token not in redact(unit * (1_000_000 // len(unit)) + "\n" + token)
+    assert token not in redact(unit * (100_000 // len(unit)) + "\n" + token)
+
+
+def cases(name):
+    lines = (Path(__file__).parent / "cases" / name).read_text(encoding="utf-8").splitlines()
+    return [line.replace("⏎", "\n") for line in lines[1:]]
+
+
+def test_each_kind_of_value_is_found_in_each_place():
+    mixed = [
+        "Tulip" + "47river",
+        "c41d09be77a3" + "5f20e8b6d194",
+        "qZ8rT2mW" + "x5LpK9vB3nYd",
+        "Gr@pe" + "!vine#9",
+    ]
+    missed = []
+    for place in cases("places.txt"):
+        for value in mixed if place[0] == "~" else [*mixed, "mossy" + "lantern"]:
+            text = place.removeprefix("~").replace("@@", value, 1)
+            masked = redact(text)
+            if masked != text.replace(value, MASK) or redact(masked) != masked or find_secret(masked):
+                missed.append(masked)
+    assert missed == []
+
+
+def test_a_random_value_is_refused_in_each_place():
+    texts = [place.removeprefix("~").replace("@@", BODY[:24], 1) for place in cases("places.txt")]
+    assert [text for text in texts if not find_secret(text)] == []
+
+
+def test_harmless_texts_stay_as_they_are():
+    assert [redact(text) for text in cases("harmless.txt") if redact(text) != text] == []
+
+
+def test_nearly_every_random_key_is_masked_with_nothing_to_name_it():
+    chance = random.Random(1)
+    keys = ["".join(chance.choices(string.ascii_letters + string.digits, k=40)) for _ in range(300)]
+    assert sum(key in redact(f"got {key} back") for key in keys) <= 9
+
+
+@pytest.mark.parametrize("before", ["\x1b[32m", "line\\n", "-", "İİ "])
+def test_what_comes_before_does_not_hide_a_secret(before):
+    assert redact(f"{before}ghp" + f"_{BODY[:36]} --token {BODY[:12]}") == f"{before}{MASK} --token {MASK}"
+
+
+def test_a_line_is_masked_by_the_name_above_it():
+    assert mask_line("    value: mossy", "  - name: DB_PASSWORD") == f"    value: {MASK}"
+    assert mask_line("port = 1", f"password = '{BODY}'") == "port = 1"

@@ -1,0 +1,60 @@
+"""Finding keys, tokens and passwords: to refuse them in memories, and to mask them elsewhere.
+
+Refusing asks for strong evidence, as a wrong refusal costs the user a lesson. Masking also takes
+the doubtful cases. Every repetition is bounded, so that the time is linear in the text, and a
+pattern is compiled only once a plain search has found a hint of it, since the hook comes here.
+"""
+
+from __future__ import annotations
+
+from learnboard_tui.errors import SecretError
+from learnboard_tui.secrets.names import after_names
+from learnboard_tui.secrets.places import in_places
+from learnboard_tui.secrets.shapes import by_shape
+from learnboard_tui.secrets.values import Span
+
+MASK = "[redacted]"
+
+
+def find_secret(text: str) -> str | None:
+    """The kind of the first secret in the text, such as "a GitHub token"."""
+    sure = [span for span in _spans(text) if span[2]]
+    return min(sure, key=lambda span: span[0])[2] if sure else None
+
+
+def refuse_secrets(*texts: str) -> None:
+    """Raise an error that names the kind of secret, and never its value."""
+    for text in texts:
+        if kind := find_secret(text):
+            raise SecretError(f"Not saved: the text seems to hold {kind}. Say where it is kept instead.")
+
+
+def redact(text: str) -> str:
+    """The text with each secret, and whatever may be one, masked."""
+    return _masked_from(text, 0)
+
+
+def mask_command(command: str) -> str:
+    return redact(command)
+
+
+def mask_line(line: str, above: str) -> str:
+    """One line of code, given the line above it, which may name its value."""
+    above = above[-200:]
+    return _masked_from(f"{above}\n{line}", len(above) + 1)
+
+
+def _masked_from(text: str, position: int) -> str:
+    pieces, masked_to = [], -1
+    for start, end, _ in sorted(_spans(text)):
+        if end > position:
+            if start > masked_to:
+                pieces += [text[position:start], MASK]
+            position = masked_to = end
+    return "".join(pieces) + text[position:]
+
+
+def _spans(text: str) -> list[Span]:
+    """The finders that name a kind best come first."""
+    lowered = text.replace("İ", "I").lower()  # That one letter would grow, and move all that follows.
+    return [*by_shape(text), *in_places(text, lowered), *after_names(text, lowered)]

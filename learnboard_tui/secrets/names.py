@@ -1,0 +1,189 @@
+"""Secrets that follow their name: in a variable, a flag, a config file, code or a sentence.
+
+The name says what could follow, the link between the two says how surely a value does, and `_LEAST`
+says how much that value must then look like a secret.
+"""
+
+from __future__ import annotations
+
+import re
+
+from learnboard_tui.secrets import words
+from learnboard_tui.secrets.values import MIXED, NEVER, ODD, RANDOM, VALUE, WORD, Span, grade, value_of
+
+_PASSWORD, _TOKEN, _KEY, _MAYBE = range(4)
+_LITERAL, _SETTING, _SAID, _BESIDE = range(4)
+# The least grade that is masked, and that is refused.
+_LEAST = {
+    _PASSWORD: ((WORD, ODD), (ODD, ODD), (ODD, MIXED), (MIXED, MIXED)),
+    _TOKEN: ((ODD, MIXED), (ODD, MIXED), (MIXED, MIXED), (RANDOM, RANDOM)),
+    _KEY: ((MIXED, RANDOM), (MIXED, RANDOM), (RANDOM, RANDOM), (RANDOM, NEVER)),
+    _MAYBE: ((RANDOM, NEVER), (RANDOM, NEVER), (RANDOM, NEVER), (NEVER, NEVER)),
+}
+_KINDS = {_PASSWORD: "a password", _TOKEN: "a key or token", _KEY: "a password or key"}
+_KOREAN = {
+    **dict.fromkeys(("비밀번호", "비밀 번호", "비번", "암호", "패스워드"), _PASSWORD),
+    **dict.fromkeys(("토큰", "시크릿", "인증키", "비밀키", "API 키", "API키", "api 키"), _TOKEN),
+    "키": _KEY,
+}
+_NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-."
+
+_CLOSE = r"""\\?["'`]?[\]*]{0,2}"""
+_NEXT_LINE = r"\r?\n[+-]?[ \t]{0,40}"
+_BLANK = r"[ \t]{0,40}"
+# `name="password" value=`, and its like in YAML, JSON and XML.
+_PAIR = (
+    rf"{_CLOSE}(?:</\w{{1,9}}>)?[,{{ ]{{0,3}}(?:{_NEXT_LINE})?"
+    r"""["<]?(?i:value|default|(?<=<)string)"? {0,9}[:=>] ?"""
+)
+_CODE = (
+    r"""\\?["'](?:, ?|[)\]] (?:or|\?\?|\|\|) |\)\.\w{4,12}\()(?=\\?["'])"""  # get("name", "default")
+    r"""|(?:\(| \?\? | \|\| )(?=["'])|:-"""  # setName("…"), name || "…", ${name:-…}
+    r"""|(?: [^<>\n]{1,80}|")?>(?:<!\[CDATA\[)?(?=[^<\s]{1,512}</)"""  # <name>…</name>
+)
+_TYPE = r"(?:\??: ?| )&?(?i:str(?:ing)?)|\[\]"
+_SIGN = rf"{_BLANK}(?:[!=]==?|[:?]=|=>|[:=\uff1a])\*{{0,2}}{_BLANK}"
+_WRAPPING = (
+    rf"(?:[|>]-?|[(\\]){_NEXT_LINE}"
+    rf"""|{_NEXT_LINE}(?=["'][^"'\n]{{1,512}}["'][,;)]*(?m:\r?$))"""
+    r"""|(?:\[\]byte|[\w.]{0,20}Secret\w{0,6})\((?=["'])"""
+)
+_VERBS = "is|was|are|has|been|now|still|just|set|reset|changed|rotated|should|must|will|be|to"
+_SENTENCE = (
+    r"(?: (?:for|of|on|in|at|to)(?: [\w.@'`-]{1,40}){1,4}?| \([^()\n]{1,40}\))?"  # for the admin user
+    rf"(?:(?: (?:{_VERBS})){{1,4}}:? |: | (?:->|→|\|) )"
+    r"|(?: ?값)?[은는이가을를도:] ?(?:[가-힣]{1,6} ){0,2}"
+)
+_LINK = (
+    rf"(?:(?P<pair>{_PAIR})|(?P<code>{_CODE})|{_CLOSE}(?:{_TYPE})?(?P<sign>{_SIGN})(?:{_WRAPPING})?"
+    rf"|{_CLOSE}(?P<said>{_SENTENCE})|[ \t]{{1,40}}){VALUE}"
+)
+
+
+def after_names(text: str, lowered: str) -> list[Span]:
+    names = {}
+    for hint in words.HINTS:
+        end = 0
+        while (at := lowered.find(hint, end)) >= 0:
+            after = text[at : at + 60]
+            end = at + len(after) - len(after.lstrip(_NAME_CHARACTERS))
+            if lowered[at:end] in words.COMMON:
+                continue
+            before = text[max(at - 60, 0) : at]
+            start = at - len(before) + len(before.rstrip(_NAME_CHARACTERS))
+            if (sort := _sort_of(text[start:end], text[max(start - 16, 0) : start])) is not None:
+                names[end] = (start, sort)
+    if not text.isascii():
+        for name, sort in _KOREAN.items():
+            end = 0
+            while (at := text.find(name, end)) >= 0:
+                end = at + len(name)
+                names.setdefault(end, (at, sort))
+    spans, read_to = [], 0
+    for end, (start, sort) in sorted(names.items()):
+        if end >= read_to and (link := _link_after(text, start, end)):
+            # A value may hold another name, but to read a very long one again for each would not be linear.
+            if link["bare"] and len(link["bare"]) > 100:
+                read_to = link.end() - 20
+            if span := _judged(text, start, link, sort):
+                spans.append(span)
+    return spans
+
+
+def _sort_of(name: str, before: str) -> int | None:
+    """What a name such as `dbPassword` or `--api-key` stands for, if for any secret."""
+    parts = [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    while len(parts) > 1 and parts[-1] in words.QUALIFIERS:
+        parts.pop()
+    if not parts or name.endswith("."):
+        return None
+    last, is_in_query = parts[-1], before.endswith(("?", "&"))
+    owner = parts[-2] if len(parts) > 1 else before[:-1].rpartition(" ")[2].lower()
+    if last.endswith(words.PASSWORDS + words.PASSWORD_OPTIONS) or last in (
+        "pass",
+        "pw",
+        "psk",
+        "passin",
+        "passout",
+    ):
+        return _PASSWORD
+    if last.endswith(words.TOKENS) or (last == "key" and owner in words.SECRET_OWNERS):
+        return None if owner in words.PLAIN_OWNERS and len(parts) > 1 else _TOKEN
+    if last in ("pin", "pat") and name.isupper():
+        return _PASSWORD if last == "pin" else _TOKEN
+    if last.endswith("key") and owner not in words.PLAIN_OWNERS:
+        return _KEY if is_in_query or len(parts) > 1 or last != "key" else _MAYBE
+    if last in ("auth", "creds", "sid") or (is_in_query and last in ("sig", "signature", "session")):
+        return _KEY
+    if last in ("salt", "secrets", "keys", "tokens"):
+        return _MAYBE
+    is_inside = (
+        last not in words.ATTRIBUTES
+        and name.isupper()
+        and any(word in ("password", "secret", "token", "key") for word in parts)
+    )
+    return _KEY if is_inside else None
+
+
+def _link_after(text: str, start: int, end: int) -> re.Match[str] | None:
+    name = text[start:end]
+    # Alone, `pass` is far more often a verb or a test's result.
+    if name.lower() == "pass" and not re.match(
+        r"""["']?(?: ?=|: ?["']|:\S|: \S+(?m:$))""", text[end : end + 80]
+    ):
+        return None
+    if name.startswith("--no-") or (name == "PASS" and text.startswith(":", end)):
+        return None
+    return re.compile(_LINK).match(text, end)
+
+
+def _judged(text: str, start: int, found: re.Match[str], sort: int) -> Span | None:
+    at, value = value_of(found)
+    form = _form(text, start, found)
+    level = grade(value, literal=form == _LITERAL or bool(found["quoted"]))
+    if (
+        level == ODD
+        and form == _SAID
+        and (len(value) < 8 or re.match(r" [a-z]", text[found.end() : found.end() + 2]))
+    ):
+        return None
+    if sort != _PASSWORD and (
+        value.isdigit() or len(value) < (6 if level == MIXED and form <= _SETTING else 8)
+    ):
+        return None
+    if sort == _KEY and level == MIXED and not re.search(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{8}|[!@#]", value):
+        return None
+    masked, refused = _LEAST[sort][form]
+    if level < masked:
+        return None
+    return at, at + len(value), _KINDS[sort] if level >= refused else ""
+
+
+def _form(text: str, start: int, link: re.Match[str]) -> int:
+    name, sign = text[start : link.start()], link["sign"] or ""
+    before = text[max(start - 60, 0) : start]
+    is_quoted = link["quote"] is not None and link["quote"] != "`"
+    if link["pair"]:
+        return _LITERAL
+    if code := link["code"]:
+        if code == "(":
+            return (
+                _LITERAL if name.rpartition(".")[2].lower().startswith(("set", "with", "pass")) else _BESIDE
+            )
+        is_in_list = "," in code and not before.endswith(('("', "('")) and name[0] != "-"
+        return _BESIDE if is_in_list else _LITERAL
+    if link["said"]:
+        return _SAID
+    if sign:
+        if is_quoted or (sign == "=" and (name.isupper() or name[0] == "-")):
+            return _LITERAL
+        opens_line = not before.rpartition("\n")[2].strip(" \t+-")
+        ends_line = text[link.end() : link.end() + 2].partition("\n")[0] in ("", "\r", " #")
+        return _SETTING if sign in ("=", ":") or (opens_line and ends_line and "=" not in sign) else _SAID
+    if (
+        name[0] == "-"
+        or re.search(r"(?:ENV|ARG|\bsetx?) (?:\S+:)?$", before)
+        or name in words.PASSWORD_OPTIONS
+    ):
+        return _LITERAL if is_quoted else _SETTING
+    return _SETTING if is_quoted or re.search(r"\blogin \S+\s+$", before) else _BESIDE

@@ -1,0 +1,81 @@
+"""The detector's vocabulary."""
+
+# Every name of a secret holds one of these.
+_HINTS = """
+pass pw secret token key cred auth sess sid sig= signature= salt psk _pat _pin
+"""
+HINTS = tuple(_HINTS.split())
+
+# From a hint to the end of its word, where that is worth no closer look.
+_COMMON = """
+_path _paths _pattern author keyword keywords passed passes passing sessions side sider sides
+"""
+COMMON = frozenset(_COMMON.split())
+
+# Options that take a password after a space.
+_PASSWORD_OPTIONS = """
+storepass keypass requirepass sshpass masterauth
+"""
+PASSWORD_OPTIONS = tuple(_PASSWORD_OPTIONS.split())
+
+# How the name of a password ends.
+_PASSWORDS = """
+password passwd passphrase passcode pwd
+"""
+PASSWORDS = tuple(_PASSWORDS.split())
+
+# How the name of a token ends.
+_TOKENS = """
+secret token apikey accesskey secretkey authkey credential credentials sessid sessionid
+"""
+TOKENS = tuple(_TOKENS.split())
+
+# Before `key`, these make it a secret.
+_SECRET_OWNERS = """
+access account admin aes api app auth client consumer deploy encryption hmac jwt license master private
+role secret service session shared signing subscription
+"""
+SECRET_OWNERS = frozenset(_SECRET_OWNERS.split())
+
+# Before `key` or `token`, these make it none.
+_PLAIN_OWNERS = """
+cache continuation dedupe foreign gpg group hash host idempotency index issue lock lookup map next object
+page partition primary project pub public publishable routing row site sort storage unique
+"""
+PLAIN_OWNERS = frozenset(_PLAIN_OWNERS.split())
+
+# After a secret's name, these leave it the secret's own.
+_QUALIFIERS = """
+b base data dev hex live new old plain prod production raw staging str string test val value
+"""
+QUALIFIERS = frozenset(_QUALIFIERS.split())
+
+# After a secret's name, these make it the name of something else.
+_ATTRIBUTES = """
+algorithm arn at count digest dir endpoint env error field file fingerprint format hash header id ids
+label len length name path pattern policy prefix ref regex sha size time ttl type uri url var version
+"""
+ATTRIBUTES = frozenset(_ATTRIBUTES.split())
+
+# What stands where a value is not given, or is one that everybody knows.
+_STOCK = """
+admin any apikey bar basic bearer bool boolean bytes empty false foo guest hidden include int key masked
+mysql nil no none null off omit on optional pass passwd password postgres pw pwd read required root secret
+str string test text token true undefined unset user value write yes
+"""
+STOCK = frozenset(_STOCK.split())
+
+# What is said of a password, where its ending does not give the word away.
+_PROSE = """
+absent again always anymore anywhere argon before behind below beside better between blank broken cannot
+change check chosen ciphertext cleartext column command common complex config correct default during
+either elsewhere enough entry error everywhere except expiry field first flag forgotten format found given
+header helper however identifier incorrect input insecure inside instead invalid itself keychain length
+longer lookup lowercase manager method mismatch missing module neither never nowhere number object
+obsolete option otherwise output outside overridden overwritten parameter plaintext policy prompt provider
+random rather refresh request reset rewritten right short shorter should shown simple something somewhere
+source stale stdin still stolen storage store strength strong stronger support switch syntax taken
+therefore through timeout together unbound unique unknown unless unsafe update uppercase useless valid
+vault verify weaker whatever whenever whether whitespace within without written wrong
+"""
+PROSE = frozenset(_PROSE.split())
