@@ -175,10 +175,11 @@ def _form(text: str, start: int, link: re.Match[str]) -> int:
     if link["said"]:
         return _SAID
     if sign:
-        if is_quoted or (sign == "=" and (name.isupper() or name[0] == "-")):
-            return _LITERAL
         opens_line = not before.rpartition("\n")[2].strip(" \t+-")
         ends_line = text[link.end() : link.end() + 2].partition("\n")[0] in ("", "\r", " #")
+        is_variable = name.isupper() and (sign == "=" or (sign == ": " and ends_line))
+        if is_quoted or is_variable or (sign == "=" and name[0] == "-"):
+            return _LITERAL
         return _SETTING if sign in ("=", ":") or (opens_line and ends_line and "=" not in sign) else _SAID
     if (
         name[0] == "-"

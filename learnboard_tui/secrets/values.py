@@ -78,7 +78,7 @@ def grade(value: str, *, literal: bool) -> int:
     if plain != value or re.search(_ABOUT_SECRETS, value) or len(value) < 6:
         return WORD
     if literal:
-        return WORD if re.fullmatch("[a-z]+-[a-z]+", value) else ODD
+        return WORD if value.lower() in PROSE or re.fullmatch("[a-z]+-[a-z]+", value) else ODD
     is_word = re.fullmatch(r"[A-Z]?[a-z]+!?|[a-z]{3,}(?:-[a-z]{3,}){2,}", value)
     return ODD if is_word and value.lower() not in PROSE and not re.search(_ENGLISH_ENDING, value) else WORD
 
