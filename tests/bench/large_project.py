@@ -35,7 +35,8 @@ def _patch_and_test(made, number):
 
     made.agent.outside("fresh.py", SOURCE)
     before = timed(made.agent.payload("PreToolUse", **call))
-    made.agent.outside("fresh.py", SOURCE.replace("sum(rows) * 7", "rows" + ".tail" * (number + 1)))
+    # Another function each round, so that no fix is noted as a variant of the last.
+    made.agent.outside("fresh.py", SOURCE.replace(f"sum(rows) * {number}\n", "max(rows)\n"))
     return before, timed(made.agent.payload("PostToolUseFailure", **call, error=error))
 
 

@@ -37,7 +37,7 @@ TOOLCHAINS = (
         "test",
         commands=("vitest",),
         languages=JAVASCRIPT,
-        hints=("Test Files", " RUN  v", " FAIL  ", "No test files found"),
+        hints=("Test Files", "  Tests  ", " RUN  v", " FAIL  ", "No test files found"),
         cosmetic="run --run --coverage --passWithNoTests",
         filters="-t= --testNamePattern= --project= --changed",
         options="-c= --config=",
