@@ -18,7 +18,6 @@ _EMPHASIS = re.compile(
 _LINK = re.compile(r"(?<!\S)\[([^\]]+)\]\((?:https?://[^\s)]+|[^\s)]+\.md)\)")
 _BULLET = re.compile(r"( {0,12})(?:[-*+]|(\d{1,3}[.)])) +")
 _HEADING = re.compile(r"#{1,6} +")
-_DIFF_HEADER = re.compile(r"^--- (?:a/.*|/dev/null)\n\+\+\+ (?:b/)?(.*)$", re.MULTILINE)
 _WIDEST_CELL = 400
 
 
@@ -29,6 +28,10 @@ class Paragraph(NamedTuple):
     lead: Text | str = ""
     tone: str = ""
     """For a body that is a string, and for the rest of the row."""
+    continued: str = ""
+    """Stands in the lead's place on the rows after the first."""
+    wraps: bool = True
+    """If not, it is cut at the edge."""
 
 
 def plain(text: str, tone: str = "") -> Text:
@@ -39,6 +42,11 @@ def plain(text: str, tone: str = "") -> Text:
 def inline(text: str, tone: str = "") -> Text:
     """One line for a list, with code spans and bold type shown as such, and links by their titles."""
     return _emphasised(_LINK.sub(r"\1", one_line(text[:_WIDEST_CELL])), tone)
+
+
+def stacked(*lines: Text) -> Text:
+    """For a cell of several lines, each of which is cut rather than wrapped."""
+    return Text("\n", no_wrap=True).join(lines)
 
 
 def joined(parts: Iterable[Text | str | None], separator: str = " · ") -> Text:
@@ -72,29 +80,9 @@ def labelled(pairs: Iterable[tuple[str, Text | str | None]]) -> list[Paragraph]:
     return paragraphs
 
 
-def diff(text: str) -> list[Paragraph]:
-    """A unified diff. Its header is shown only to tell several files apart."""
-    before, *files = _DIFF_HEADER.split(printable(text))
-    paragraphs = _diff_lines(before)
-    for name, lines in zip(files[::2], files[1::2], strict=True):
-        paragraphs += [*([Paragraph(name, tone="bold")] if len(files) > 2 else []), *_diff_lines(lines)]
-    return paragraphs
-
-
 def meter(filled: int, size: int, tone: str) -> Text:
     """Dots that can be counted without colour."""
     return Text.assemble(("●" * filled, tone), ("○" * (size - filled), "faint"))
-
-
-def _diff_lines(text: str) -> list[Paragraph]:
-    tones = {"+": "added", "-": "removed", " ": ""}
-    return [
-        Paragraph(line[1:], f"{line[0]} ", tones[line[0]])
-        if line[0] in tones
-        else Paragraph(line, "", "muted")
-        for line in text.split("\n")
-        if line.strip()
-    ]
 
 
 def _markdown(lines: list[str], tone: str) -> Iterator[Paragraph]:

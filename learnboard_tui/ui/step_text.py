@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import time
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -14,12 +13,12 @@ from learnboard_tui.sessions.excerpts import error_lines
 from learnboard_tui.sessions.records import FAILED, PASSED
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TOLD, Step
 from learnboard_tui.text import one_line
-from learnboard_tui.ui.prose import Paragraph, diff, heading, inline, joined, markdown, plain, verbatim
+from learnboard_tui.ui.diff_text import changed_line, diff, size
+from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, markdown, plain, verbatim
 
 if TYPE_CHECKING:
     from learnboard_tui.sessions.records import Session
 
-_HUNK = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d+).*\n", re.MULTILINE)
 _PLACE = re.compile(
     r'File "([^"\n]{1,300})", line (\d{1,7})|(?<![\w./@-])([\w./@-]{1,300}\.\w{1,8})[:(](\d{1,7})'
 )
@@ -75,13 +74,7 @@ def result(step: Step) -> Text:
         return Text("✗ not done", "bad") if step.error else Text("…", "muted")
     if step.exit_code == 0:
         return Text("exit 0", "faint")
-    signs = [line[:1] for line in step.diff.split("\n")]
-    counts = [
-        Text(f"{sign}{signs.count(sign)}", tone)
-        for sign, tone in (("+", "good"), ("-", "bad"))
-        if sign in signs
-    ]
-    return Text(" ").join(counts)
+    return size(step.diff)
 
 
 def step_line(step: Step, root: str) -> Text:
@@ -127,25 +120,12 @@ def short_path(path: str, root: str) -> str:
 def place_of(step: Step, root: str) -> tuple[str, int] | None:
     """The file and line that a step is about; for a command, the first in the project that it prints."""
     if step.kind in (READ, EDIT):
-        return step.path, _changed_line(step)
+        return step.path, changed_line(step.diff, step.path)
     for found in _PLACE.finditer(_uncoloured(step.output)):
         path = os.path.normpath(os.path.join(step.cwd or root, found[1] or found[3]))
         if path.startswith(root + os.sep) and os.path.isfile(path):
             return path, int(found[2] or found[4])
     return None
-
-
-def _changed_line(step: Step) -> int:
-    """The file may have changed since, so the added text counts for more than the hunk's number."""
-    hunk = _HUNK.search(step.diff)
-    lines = step.diff[hunk.end() if hunk else 0 :].split("\n")
-    recorded = int(hunk[1]) + len(list(takewhile(lambda line: line[:1] == " ", lines))) if hunk else 1
-    added = next((line[1:].strip() for line in lines if line[:1] == "+" and line[1:].strip()), "")
-    if not added or not os.path.isfile(step.path):
-        return max(recorded, 1)
-    with open(step.path, encoding="utf-8", errors="replace") as file:
-        same = [number for number, line in enumerate(file, 1) if line.strip() == added]
-    return min(same, key=lambda number: abs(number - recorded), default=max(recorded, 1))
 
 
 def _uncoloured(output: str) -> str:

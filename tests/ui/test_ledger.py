@@ -2,9 +2,13 @@ import json
 import time
 from pathlib import Path
 
+import pytest
+
 from learnboard_tui.agents.demo.story import story
 from learnboard_tui.ledger.reader import Ledger
+from learnboard_tui.ledger.records import Receipt
 from learnboard_tui.ledger.storage.hook_faults import log_fault
+from learnboard_tui.ui.panes.ledger_text import describe
 from tests.ui.driver import open_board
 
 WIDE = (150, 44)
@@ -26,7 +30,7 @@ async def test_a_denial_is_announced_explained_and_can_be_lifted(sample):
         await user.until(lambda: "repeated fix was denied" in user.toasts)
         await user.sees("denied lockers/pickup.py: door_for", "hook just now")
         await user.press("!")
-        await user.sees("The earlier attempt", "None != 'B-07'", "+     key = code.strip()")
+        await user.sees("The earlier attempt", "None != 'B-07'", "+   key = code.strip()")
         await user.press("U", "U", "escape")
         assert user.selected.cause.blocks
         await user.press("U", "y")
@@ -95,3 +99,32 @@ async def test_regressionledger_is_shown_live_and_read_only(board, root):
         (root / ".regressionledger/ledger.json").write_text(json.dumps({"version": 1, "attempts": [attempt]}))
         await user.sees("imported boom", "RegressionLedger")
         assert "unblock" not in user.board.pane.actions()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+async def test_attempts_show_their_code_and_lead_to_their_file_and_a_lesson(sample, size, editor):
+    list(story(sample))
+    opened = Path(sample.root, "opened")
+    editor(f"open({str(opened)!r}, 'w').write(sys.argv[1] + Path(sys.argv[2]).name)")
+    async with open_board(sample, size) as user:
+        await user.press("6")
+        await user.sees("str(code).casef", "join(filter(", "code.strip()", "None != 'B-07'")
+        await user.press("E")
+        line = int(opened.read_text().removesuffix("pickup.py"))
+        assert "isdigit" in Path(sample.root, "lockers/pickup.py").read_text().split("\n")[line - 1]
+        await user.press("j", "y")
+        assert "\n+    key = str(code).casefold()" in user.board.clipboard
+        await user.press("p", *"use digits", "enter", "1", "g")
+        assert user.selected.text.startswith("In `door_for` of `lockers/pickup.py`, `key = str(code)")
+        assert user.selected.text.endswith("fails with `None != 'B-07'`; use digits")
+        await user.press("o")
+        assert user.board.pane.steps.session.id == "demo"
+
+
+def test_a_retired_attempt_gives_its_true_reason(sample):
+    with Ledger(sample) as ledger:
+        kept = ledger.attempts()[0]._replace(retired=Receipt(time.time(), "kept", ""))
+    for low in (True, False):
+        assert "the work was kept" in " ".join(
+            str(line.body) for line in describe(kept, (), "block", low=low)[1]
+        )

@@ -226,3 +226,19 @@ async def test_a_value_that_cannot_be_understood_is_kept_and_pointed_out(board, 
         await user.press("e", "tab", "ctrl+u", *"soon", "enter")
         await user.sees("its date cannot be understood")
     assert file.read_text() == NOTEBOOK.replace("2026-04-01", "soon")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+async def test_long_lessons_wrap_and_every_one_can_be_reached(board, root, size):
+    words = ["short", "긴 문장은 낱말 사이에서 줄을 바꾼다 " * 5, "a lesson that goes on " * 5]
+    lines = [f"- n{number}n {words[number % 3]}end" for number in range(40)]
+    (root / "LEARNING.md").write_text("## Lessons\n\n" + "\n".join(lines), encoding="utf-8")
+    async with board(size) as user:
+        for keys in (["G"], ["pageup", "k"], ["g"], ["pagedown", "j", "j"]):
+            await user.press(*keys)
+            marked = [line for line in user.screen.split("\n") if line.startswith("│▌")]
+            assert user.selected.text.split()[0] in marked[0]
+            assert (len(marked) > 1) == ("short" not in user.selected.text)
+        await user.press("g")
+        await user.click("n37n")
+        assert user.selected.text.startswith("n37n")

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from learnboard_tui.ui.prose import diff, inline
+from learnboard_tui.ui.prose import inline
 from learnboard_tui.ui.widgets.reader import breaks
 
 
@@ -20,12 +20,3 @@ def test_only_unmistakable_markdown_is_styled():
     assert inline("[Weights](weights.md) — in grams").plain == "Weights — in grams"
     for text in ("**/*.py and **/*.md", "2**8**2", "__init__.py", "a `lone backtick", "calls[0](x)"):
         assert inline(text).plain == text
-
-
-def test_a_diff_names_its_files_only_when_there_are_several():
-    one = "--- a/x.py\n+++ b/x.py\n@@ -1 +1 @@\n--- y\n+new\n"
-    assert [(line.body, line.tone) for line in diff(one)[1:]] == [("-- y", "removed"), ("new", "added")]
-    assert [line.body for line in diff(one + one.replace("x.py", "z.py")) if line.tone == "bold"] == [
-        "x.py",
-        "z.py",
-    ]

@@ -73,7 +73,7 @@ class FactsPane(ListPane[Fact]):
     def columns(self) -> list[Column[Fact]]:
         return [
             Column("Trust", fact_text.trust, 5),
-            Column("Fact", fact_text.claim, searched=True),
+            Column("Fact", fact_text.claim, searched=True, lines=4),
             Column("Scope", lambda row: plain(fact_text.short_scope(row), "primary"), 10, needs=72),
             Column("Status", fact_text.status, 11, needs=50),
             Column(

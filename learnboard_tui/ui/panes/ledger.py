@@ -15,9 +15,10 @@ from learnboard_tui.ledger.records import Attempt, FileSummary, Hit, Wall
 from learnboard_tui.text import counted, one_line
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes import ledger_text
-from learnboard_tui.ui.panes.ledger_text import Row
+from learnboard_tui.ui.panes.ledger_columns import COLUMNS, HIT_WORDS, Row, Trouble
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.prose import Paragraph, markdown
+from learnboard_tui.ui.step_text import when
 from learnboard_tui.ui.undo_stack import Done
 from learnboard_tui.ui.widgets.table import Column
 
@@ -39,7 +40,7 @@ class LedgerPane(ListPane[Row]):
     TOPICS = ("ledger", "config", "hook")
 
     def __init__(self, board: Host) -> None:
-        self._troubles: list[ledger_text.Trouble] = []
+        self._troubles: list[Trouble] = []
         super().__init__(board)
         self._recent: Sequence[Attempt] = ()
         self._within: FileSummary | Wall | _InSession | None = None
@@ -67,26 +68,24 @@ class LedgerPane(ListPane[Row]):
         return ledger_text.search_text(row)
 
     def copy_text(self, row: Row) -> str:
-        return "\n".join(f"{lead}{body}" for body, lead, _ in self.describe(row)[1])
+        return ledger_text.copy_text(row)
 
     def columns(self) -> list[Column[Any]]:
         kinds = {_ATTEMPTS: Attempt, _BLOCKED: Hit, _FILES: FileSummary, _WALLS: Wall}
-        return ledger_text.COLUMNS[kinds.get(self.view, ledger_text.Trouble)]
+        return COLUMNS[kinds.get(self.view, Trouble)]
 
     def describe(self, row: Row) -> tuple[str, list[Paragraph]]:
-        return ledger_text.describe(row, self._recent, self.memories.project.settings.mode)
+        return ledger_text.describe(row, self._recent, self.memories.project.settings.mode, low=self.is_low)
 
     def facets(self) -> Mapping[str, Callable[[Any], str]]:
         shared: dict[str, Callable[[Any], str]] = {
             "client": lambda row: row.imported or row.client,
             "branch": lambda row: row.branch,
-            "session": lambda row: one_line(self.memories.history.title_of(row.session), 48),
+            "session": lambda row: self._session_name(row.session),
         }
         if self.view == _ATTEMPTS:
             return {"verdict": lambda row: row.status, **shared}
-        return (
-            {"kind": lambda row: ledger_text.HIT_WORDS[row.kind], **shared} if self.view == _BLOCKED else {}
-        )
+        return {"kind": lambda row: HIT_WORDS[row.kind], **shared} if self.view == _BLOCKED else {}
 
     def nothing_yet(self) -> list[Text]:
         if self.view == _BLOCKED:
@@ -111,12 +110,18 @@ class LedgerPane(ListPane[Row]):
     def row_actions(self, row: Row) -> dict[str, str]:
         offered = {"open": "attempts"} if isinstance(row, FileSummary | Wall) else {}
         offered |= {"unblock": "unblock"} if _unblock_target(row) else {}
-        return offered | ({"session": "session"} if isinstance(row, Attempt | Hit) and row.session else {})
+        return offered | {
+            "editor": "open file" * bool(_files_of(row)),
+            "to_lesson": "to lesson" * bool(_attempt_of(row)),
+            "session": "session" * (isinstance(row, Attempt | Hit) and bool(row.session)),
+        }
 
     def narrowed_to(self) -> str:
-        if not isinstance(self._within, _InSession):
-            return ""
-        return f"in “{one_line(self.memories.history.title_of(self._within.session), 40)}”"
+        if isinstance(group := self._within, _InSession):
+            return f"in “{one_line(self.memories.history.title_of(group.session), 40)}”"
+        if isinstance(group, Wall):
+            return "with this error"
+        return f"in {one_line(group.file, 48)}" if group else ""
 
     def list_actions(self) -> dict[str, str]:
         back = {"back": "back"} if self._within else {}
@@ -182,6 +187,20 @@ class LedgerPane(ListPane[Row]):
         if isinstance(row := self.selected, Attempt | Hit):
             await self.board.open_session(row.session, at=row.time)
 
+    async def do_editor(self) -> None:
+        from learnboard_tui.ui.panes.source_files import open_changed
+
+        attempt = _attempt_of(self.selected)
+        await open_changed(self, _files_of(self.selected), attempt.diff if attempt else "")
+
+    async def do_to_lesson(self) -> None:
+        from learnboard_tui.loop.origins import Origin
+        from learnboard_tui.ui.panes.new_lesson import offer_lesson
+
+        if attempt := _attempt_of(self.selected):
+            origin = Origin(attempt.session, attempt.time)
+            await offer_lesson(self.board, ledger_text.lesson_from(attempt), origin)
+
     async def do_unblock(self) -> None:
         ledger, target = self.memories.ledger, _unblock_target(self.selected)
         lifted = await asyncio.to_thread(partial(ledger.unblockable, **target))
@@ -219,6 +238,11 @@ class LedgerPane(ListPane[Row]):
     def _other_mode(self) -> str:
         return "warn" if self.memories.project.settings.mode == "block" else "block"
 
+    def _session_name(self, session: str) -> str:
+        """Many sessions start with the same words."""
+        known = self.memories.history.by_id.get(session)
+        return f"{when(known.started)}  {one_line(known.title, 40)}" if known else session
+
     def _narrowing(self) -> dict[str, Any]:
         if isinstance(group := self._within, Wall):
             return {"wall": group.wall}
@@ -227,9 +251,18 @@ class LedgerPane(ListPane[Row]):
         return {"file": group.file} if group else {}
 
 
+def _attempt_of(row: Row) -> Attempt | None:
+    return row.cause if isinstance(row, Hit) else row if isinstance(row, Attempt) else None
+
+
+def _files_of(row: Row) -> Sequence[str]:
+    if isinstance(row, Attempt | Wall):
+        return row.files
+    return [row.file] if isinstance(row, Hit | FileSummary) and row.file else []
+
+
 def _unblock_target(row: Row) -> dict[str, str]:
     if isinstance(row, FileSummary):
         return {"file": row.file} if row.blocking else {}
-    attempt = row.cause if isinstance(row, Hit) else row
-    failed = isinstance(attempt, Attempt) and attempt.status == "fail" and not attempt.read_only
-    return {"attempt": attempt[0]} if attempt and failed else {}
+    attempt = _attempt_of(row)
+    return {"attempt": attempt.id} if attempt and attempt.status == "fail" and not attempt.read_only else {}

@@ -1,43 +1,30 @@
-"""How the ledger's rows are shown."""
+"""The details of the ledger's rows."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from rich.text import Text
 
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.ledger.records import Attempt, FileSummary, Hit, Wall
-from learnboard_tui.text import age, ago, counted
-from learnboard_tui.ui.prose import Paragraph, diff, heading, joined, labelled, plain, verbatim
-from learnboard_tui.ui.widgets.table import Column
+from learnboard_tui.ledger.records import Attempt, Hit, Wall
+from learnboard_tui.text import ago, counted, one_line
+from learnboard_tui.ui import diff_text
+from learnboard_tui.ui.panes.ledger_columns import (
+    HIT_WORDS,
+    LOOKS,
+    Row,
+    Trouble,
+    age_of,
+    badge,
+    error_parts,
+    result,
+)
+from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, plain, verbatim
 
-
-class Trouble(NamedTuple):
-    """A fault of the hook's, or a line that could not be read."""
-
-    id: str
-    time: float
-    source: str
-    message: str
-
-
-Row = Attempt | Hit | FileSummary | Wall | Trouble
-
-HIT_WORDS = {"deny": "denied", "warn": "would deny", "note": "note"}
-_LOOKS = {
-    "fail": ("✗", "bad"),
-    "pass": ("✓", "good"),
-    "progress": ("↑", "primary"),
-    "retired": ("–", "muted"),
-    "pending": ("○", "muted"),
-    "denied": ("■", "warn"),
-    "would deny": ("□", "warn"),
-    "note": ("·", "primary"),
-}
 _LISTED_IN_DETAIL = 30
+_PLACES_NAMED = 6
 
 
 def troubles(ledger: Ledger) -> list[Trouble]:
@@ -51,28 +38,38 @@ def troubles(ledger: Ledger) -> list[Trouble]:
 
 def search_text(row: Row) -> str:
     if isinstance(row, Attempt):
-        return " ".join((row.where, row.signature, row.command, row.status, row.imported, row.diff[:600]))
+        said = (row.where, row.signature, row.command, row.status, row.imported)
+        return " ".join((*said, row.diff[:600]))
     if isinstance(row, Hit):
-        return " ".join((row.where, HIT_WORDS[row.kind], row.why, row.imported, _hit_error(row).plain))
+        cause = search_text(row.cause) if row.cause else ""
+        return " ".join((row.where, HIT_WORDS[row.kind], row.why, row.imported, cause))
     if isinstance(row, Wall):
         return " ".join((row.signature, *row.files))
-    return row.file if isinstance(row, FileSummary) else row.message
+    return row.message if isinstance(row, Trouble) else row.file
 
 
-def describe(row: Row, recent: Sequence[Attempt], mode: str) -> tuple[str, list[Paragraph]]:
+def copy_text(row: Row) -> str:
+    """With the diff as it was recorded."""
+    if isinstance(row, Hit) and row.cause:
+        return f"{HIT_WORDS[row.kind]}, as a repeat of this:\n{copy_text(row.cause)}"
     if isinstance(row, Attempt):
-        return f"Attempt {row.id}", _attempt(row, mode)
+        return "\n".join(filter(None, (f"{row.status}: {row.where}", row.command, row.signature, row.diff)))
+    return search_text(row)
+
+
+def describe(row: Row, recent: Sequence[Attempt], mode: str, *, low: bool) -> tuple[str, list[Paragraph]]:
+    """In a `low` area, what was changed comes before all that can wait."""
+    if isinstance(row, Attempt):
+        return f"Attempt {row.id}", _attempt(row, mode, low)
     if isinstance(row, Hit):
-        return HIT_WORDS[row.kind].capitalize(), _hit(row, mode)
+        return HIT_WORDS[row.kind].capitalize(), _hit(row, mode, low)
     if isinstance(row, Trouble):
-        remedy = Paragraph("No edit was held up. `learnboard doctor` names the remedy.", tone="muted")
-        return row.source.capitalize(), [*verbatim(row.message), Paragraph(), remedy]
+        remedy = inline("No edit was held up. `learnboard doctor` names the remedy.", "muted")
+        return row.source.capitalize(), [*verbatim(row.message), Paragraph(), Paragraph(remedy)]
     if isinstance(row, Wall):
         state = Text("a wall: the agent is told to rethink", "warn") if row.standing else None
-        top = [
-            *verbatim(row.signature, "bad"),
-            Paragraph(joined([counted(row.tries, "fix", "fixes"), state])),
-        ]
+        tries = counted(row.tries, "fix", "different fixes")
+        top = [*verbatim(row.signature, "bad"), Paragraph(joined([f"{tries} failed this way", state]))]
         members = [attempt for attempt in recent if attempt.wall == row.wall]
     else:
         counts = [counted(row.attempts, "attempt"), f"{row.failed} failed", f"{row.blocking} blocking"]
@@ -81,57 +78,84 @@ def describe(row: Row, recent: Sequence[Attempt], mode: str) -> tuple[str, list[
     lines = [attempt_line(attempt) for attempt in members[:_LISTED_IN_DETAIL]]
     return "Error" if isinstance(row, Wall) else "File", [
         *top,
-        *(heading("Attempts") if lines else []),
+        *(heading("Attempts") if lines and not low else []),
         *lines,
     ]
 
 
 def attempt_line(attempt: Attempt) -> Paragraph:
-    mark, tone = _LOOKS[attempt.status]
-    added = next((line[1:] for line in attempt.diff.split("\n") if line[:1] == "+" != line[1:2]), "")
-    body = joined([plain(attempt.where), plain(added, "code"), _imported(attempt)])
-    return Paragraph(body, Text.assemble((f"{mark} ", tone), (f"{_age(attempt).plain:>3}  ", "muted")))
+    mark, tone = LOOKS[attempt.status]
+    body = joined([diff_text.gist(attempt.diff), attempt.where, _imported(attempt)])
+    lead = Text.assemble((f"{mark} ", tone), (f"{age_of(attempt).plain:>3}  ", "muted"))
+    return Paragraph(body, lead, wraps=False)
 
 
 def verdict_lines(attempt: Attempt) -> list[Paragraph]:
     """For the step whose check judged it."""
     blocks = Text("a repeat is stopped", "warn") if attempt.blocks else None
-    return [Paragraph(joined([_badge(attempt.status), plain(attempt.where), blocks]))]
+    return [Paragraph(joined([badge(attempt.status), plain(one_line(attempt.where, 120)), blocks]))]
 
 
-def _attempt(attempt: Attempt, mode: str) -> list[Paragraph]:
+def lesson_from(attempt: Attempt) -> str:
+    """Words for a lesson to start from."""
+    line = diff_text.telling_line(attempt.diff)
+    change = f"{'removing ' * (line.sign == '-')}`{one_line(line.text, 120)}`" if line else "a change"
+    file, name = attempt.places[0] if len(attempt.places) == 1 else (next(iter(attempt.files), ""), "")
+    opening = f"In {f'`{name}` of ' if name else ''}`{file}`, {change}" if file else change
+    if attempt.verdict == "pass":
+        return f"{opening} works: "
+    error = one_line(error_parts(attempt.signature)[0], 160)
+    return f"{opening} fails with `{error}`; " if error else f"{opening} did not help; "
+
+
+def _attempt(attempt: Attempt, mode: str, low: bool) -> list[Paragraph]:
     effect = Text("a repeat is denied" if mode == "block" else "a repeat is warned of", "warn")
-    summary = [_badge(attempt.status), effect if attempt.blocks else None, *_origin(attempt)]
-    receipt = attempt.retired
-    why = receipt and (
-        "unblocked" if receipt.reason == "unblocked" else f"in place when {receipt.command} passed"
-    )
-    fields: list[tuple[str, Text | str]] = [
-        ("Error", plain(attempt.signature, "bad")),
-        ("Command", plain(attempt.command, "code")),
-        (
-            "Failing",
-            counted(attempt.failures, "test") if (attempt.failures or 0) > 1 and attempt.failures else "",
-        ),
-        ("Retired", plain(f"{ago(time.time() - receipt.time)}: {why}") if receipt else ""),
+    receipt = attempt.retired and attempt.retired._replace(command=one_line(attempt.retired.command, 40))
+    retired = plain(f"{receipt.why}, {ago(time.time() - receipt.time)}") if receipt else None
+    state = [badge(attempt.status), effect if attempt.blocks else None]
+    message, name = error_parts(attempt.signature)
+    fields = [
+        ("Error", plain(message, "bad")),
+        ("In", plain(name)),
+        ("Failing", plain(f"{attempt.failures:,} tests") if (attempt.failures or 0) > 1 else None),
+        ("Check", plain(attempt.command, "code")),
+        ("Retired", retired),
     ]
-    return [
-        *verbatim(attempt.where, "bold"),
-        Paragraph(joined(summary)),
-        *labelled(fields),
-        *([Paragraph(), *diff(attempt.diff)] if attempt.diff else []),
-    ]
-
-
-def _hit(hit: Hit, mode: str) -> list[Paragraph]:
-    top = [Paragraph(joined([_badge(HIT_WORDS[hit.kind]), hit.why, *_origin(hit)]))]
-    if hit.cause is None:
-        return [
-            *verbatim(hit.where, "bold"),
-            *top,
-            Paragraph("Its cause is not in this ledger.", tone="muted"),
+    if low:
+        parts = [
+            [
+                Paragraph(joined([*state, retired, plain(attempt.where, "bold")]), wraps=False),
+                *[Paragraph(result(attempt), wraps=False)] * bool(attempt.signature),
+                *diff_text.diff(attempt.diff, context=False),
+            ],
+            [
+                *_places(attempt) * (len(attempt.places) > 1),
+                Paragraph(joined(_origin(attempt))),
+                *labelled(fields),
+            ],
         ]
-    return [*top, *heading("The earlier attempt"), *_attempt(hit.cause, mode)]
+    else:
+        top = [*_places(attempt), Paragraph(joined([*state, *_origin(attempt)]))]
+        parts = [top, labelled(fields), diff_text.diff(attempt.diff)]
+    return [line for part in parts if part for line in (Paragraph(), *part)][1:]
+
+
+def _places(attempt: Attempt) -> list[Paragraph]:
+    """A line for each file."""
+    lines = []
+    for file in attempt.files[:_PLACES_NAMED]:
+        names = ", ".join(name for own, name in attempt.places if own == file and name)
+        lines.append(Paragraph(joined([plain(file, "bold"), plain(one_line(names, 80), "code")], ": ")))
+    more = len(attempt.files) - _PLACES_NAMED
+    return [*lines, *[Paragraph(f"and {counted(more, 'more file')}", tone="muted")] * (more > 0)]
+
+
+def _hit(hit: Hit, mode: str, low: bool) -> list[Paragraph]:
+    top = [Paragraph(joined([badge(HIT_WORDS[hit.kind]), hit.why, *_origin(hit)]))]
+    if hit.cause is None:
+        unknown = Paragraph("Its cause is not in this ledger.", tone="muted")
+        return [*verbatim(hit.where, "bold"), *top, unknown]
+    return [*top, *heading("The earlier attempt")[low:], *_attempt(hit.cause, mode, low)]
 
 
 def _origin(row: Attempt | Hit) -> list[Text | str]:
@@ -140,82 +164,3 @@ def _origin(row: Attempt | Hit) -> list[Text | str]:
 
 def _imported(row: Attempt | Hit) -> Text:
     return plain(row.imported and f"imported from {row.imported}", "secondary")
-
-
-def _badge(word: str) -> Text:
-    mark, tone = _LOOKS[word]
-    return Text(f"{mark} {word}", tone)
-
-
-def _age(row: Row) -> Text:
-    return Text(age(time.time() - row.time) if row.time else "", "muted")
-
-
-def _ending(path: str, width: int) -> str:
-    """A path's end tells more than its start."""
-    return path if len(path) <= width else "…" + path[1 - width :]
-
-
-def _file(row: Attempt | Hit) -> Text:
-    files = row.files if isinstance(row, Attempt) else (row.file,)
-    more = f" +{len(files) - 1}" if len(files) > 1 else ""
-    return Text.assemble(plain(_ending(files[0], 18 - len(more))) if files else "", (more, "muted"))
-
-
-def _place(row: Attempt | Hit) -> Text:
-    return plain(", ".join(filter(None, (name for _, name in row.places))), "code")
-
-
-def _error(row: Attempt) -> Text:
-    said = plain(row.signature) if row.signature else plain(row.command, "muted")
-    return Text.assemble(("imported " if row.imported else "", "secondary"), said)
-
-
-def _hit_error(row: Hit) -> Text:
-    return Text.assemble(
-        ("imported " if row.imported else "", "secondary"),
-        plain(row.cause.signature if row.cause else row.why),
-    )
-
-
-def _count(number: int, tone: str) -> Text:
-    return Text(f"{number:,}", tone if number else "faint")
-
-
-_AGE: Column[Any] = Column("Age", _age, 4, right=True)
-_WHERE: list[Column[Any]] = [
-    Column("File", _file, 18, searched=True),
-    Column("Place", _place, 13, needs=72, searched=True),
-]
-COLUMNS: dict[type, list[Column[Any]]] = {
-    Attempt: [
-        Column("Verdict", lambda row: _badge(row.status), 10),
-        *_WHERE,
-        Column("Error", _error, searched=True),
-        _AGE,
-    ],
-    Hit: [
-        Column("Edit", lambda row: _badge(HIT_WORDS[row.kind]), 12),
-        *_WHERE,
-        Column("Earlier error", _hit_error, searched=True),
-        _AGE,
-    ],
-    FileSummary: [
-        Column("File", lambda row: plain(row.file), searched=True),
-        Column("Tried", lambda row: _count(row.attempts, ""), 5, right=True),
-        Column("Failed", lambda row: _count(row.failed, "bad"), 6, right=True),
-        Column("Blocking", lambda row: _count(row.blocking, "warn"), 8, right=True),
-        _AGE,
-    ],
-    Wall: [
-        Column("", lambda row: Text("■ wall" if row.standing else "", "warn"), 6),
-        Column("Fixes", lambda row: _count(row.tries, "bad"), 5, right=True),
-        Column("Error", lambda row: plain(row.signature), searched=True),
-        _AGE,
-    ],
-    Trouble: [
-        Column("From", lambda row: plain(row.source, "muted"), 12),
-        Column("What happened", lambda row: plain(row.message), searched=True),
-        _AGE,
-    ],
-}

@@ -48,11 +48,11 @@ class LessonsPane(EntryPane):
 
     async def annotate(self) -> None:
         self._evidence, self._below_cut = await asyncio.to_thread(self._measure)
-        self.table.refresh()
+        await super().annotate()
         self.show_details()
 
     def columns(self) -> list[Column[Entry]]:
-        text: Column[Entry] = Column(self.view.removesuffix("s"), self._text, searched=True)
+        text: Column[Entry] = Column(self.view.removesuffix("s"), self._text, searched=True, lines=4)
         category = self.column_if_used("Category", lambda row: plain(row.category, "primary"), 14, 52)
         sessions = self.column_if_used("Sess", _sessions, 5, 0)
         return [

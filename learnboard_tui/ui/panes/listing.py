@@ -135,6 +135,11 @@ class ListPane(Pane, Generic[Row]):
         return row
 
     @property
+    def is_low(self) -> bool:
+        """Whether the details have only a few lines, under the list."""
+        return not (self.board.is_wide or self.has_class("-zoomed"))
+
+    @property
     def searching(self) -> bool:
         return self.screen.focused is self.search_box
 
@@ -176,6 +181,12 @@ class ListPane(Pane, Generic[Row]):
                 self._mark_changes(seen)
                 await self._list(keep=True)
 
+    async def annotate(self) -> None:
+        """The next step that an empty list names may rest on the other memories."""
+        if not self.table.rows and self._seen is not None:
+            self.table.empty = self._why_empty()
+        self.table.refresh()
+
     async def relist(self, *, keep: bool = True) -> None:
         async with self._turn:
             await self._list(keep=keep)
@@ -202,6 +213,7 @@ class ListPane(Pane, Generic[Row]):
     async def back(self) -> bool:
         if self.has_class("-zoomed") or not (self.screen.focused is self.table or self.searching):
             self.remove_class("-zoomed")
+            self.show_details()
         elif self.search_box.value or self.searching:
             self._close_search()
             await self.relist()
@@ -243,6 +255,7 @@ class ListPane(Pane, Generic[Row]):
     async def do_open(self) -> None:
         self.toggle_class("-zoomed")
         self.take_focus()
+        self.show_details()
 
     async def do_copy(self) -> None:
         self.board.copy(self.copy_text(self.selected))

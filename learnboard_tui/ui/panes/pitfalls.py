@@ -54,7 +54,7 @@ class PitfallsPane(ListPane[Pitfall]):
         first: Column[Pitfall] = Column("Kind", lambda row: plain(row.kind, "primary"), 8, 60)
         return [
             first if self.view == _ACTIVE else Column("State", lambda row: plain(row.state, "muted"), 9),
-            Column("Pitfall", self._text, searched=True),
+            Column("Pitfall", self._text, searched=True, lines=3),
             Column("Seen", lambda row: Text(f"{row.count:,}"), 4, right=True),
             Column("Sess", lambda row: Text(f"{len(row.sessions):,}", "muted"), 4, right=True),
             Column("Last", lambda row: Text(age(time.time() - row.last_seen), "muted"), 4, 70, right=True),

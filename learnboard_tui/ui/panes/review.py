@@ -60,7 +60,7 @@ class ReviewPane(ListPane[Item]):
         return [
             Column("Kind", lambda row: Text(row.kind, _TONES.get(row.kind, "primary")), 9),
             Column("Of", _subjects, 11, needs=64),
-            Column("What", lambda row: inline(row.sides[-1].text), searched=True),
+            Column("What", lambda row: inline(row.sides[-1].text), searched=True, lines=3),
         ]
 
     def facets(self) -> Mapping[str, Callable[[Item], str]]:

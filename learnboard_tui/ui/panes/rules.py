@@ -67,11 +67,11 @@ class RulesPane(ListPane[Rule]):
         )
 
     def columns(self) -> list[Column[Rule]]:
-        widest = max((trigger_text(row.trigger).cell_len for row in self.rows), default=0)
+        widest = min(max([4, *(trigger_text(row.trigger).cell_len for row in self.rows)]), 20)
         return [
-            Column("It", effect, 9),
-            Column("When", lambda row: trigger_text(row.trigger), min(max(widest, 4), 24), searched=True),
-            Column("Rule", lambda row: inline(row.text), searched=True),
+            Column("Effect", effect, 9),
+            Column("When", lambda row: trigger_text(row.trigger), widest, searched=True, lines=3),
+            Column("Rule", lambda row: inline(row.text), searched=True, lines=3),
             Column("Fired", lambda row: _number(self._count(row).fired, ""), 5, right=True),
             Column("Ahead", lambda row: _number(self._count(row).went_ahead, "bad"), 5, 88, right=True),
             Column("Last", self._last, 4, 70, right=True),
@@ -113,7 +113,7 @@ class RulesPane(ListPane[Rule]):
         ]
 
     def facets(self) -> Mapping[str, Callable[[Rule], str]]:
-        return {"it": lambda row: "denies" if row.deny else "reminds", "of": lambda row: row.scope}
+        return {"effect": lambda row: "denies" if row.deny else "reminds", "scope": lambda row: row.scope}
 
     def sorts(self) -> Mapping[str, Sort[Rule]]:
         return {

@@ -37,7 +37,7 @@ class SuggestionsPane(EntryPane):
             *self.id_column(),
             Column("Status", _status, 11),
             Column("Votes", self._votes, 9),
-            Column("Suggestion", _text, searched=True),
+            Column("Suggestion", _text, searched=True, lines=4),
             *self.column_if_used("Date", lambda row: Text(row.date or "", "muted"), 10, 96),
         ]
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import math
-import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -146,16 +145,14 @@ class TimelinePane(ListPane[int]):
         await self.board.jump_to("tried in", session.parent or session.id)
 
     async def do_editor(self) -> None:
-        from learnboard_tui.ui.editor import edit_file
+        from learnboard_tui.ui.panes.source_files import open_at
 
         root = self.memories.project.root
         place = await asyncio.to_thread(step_text.place_of, self.steps[self.selected], root)
         if place is None:
             self.board.flash("Its output names no line of this project's files.")
-        elif not (os.path.isabs(place[0]) and os.path.isfile(place[0])):
-            raise LearnboardError(f"{step_text.short_path(place[0], root)} is no longer there.")
-        elif status := edit_file(self.app, self.memories.project.settings.editor, place[0], line=place[1]):
-            self.board.flash(f"The editor exited with {status}.")
+        else:
+            open_at(self, *place)
 
     async def do_to_lesson(self) -> None:
         from learnboard_tui.loop.origins import Origin

@@ -52,7 +52,9 @@ class ToolsPane(EntryPane):
         if not any(map(_notes, self.rows)):
             return [Column("Tool", lambda row: inline(row.text), searched=True), *rest]
         names = self.column_if_used("Tool", lambda row: inline(row.text, "bold"), 22, 0)
-        notes: Column[Entry] = Column("Notes", lambda row: inline(_notes(row), "muted"), searched=True)
+        notes: Column[Entry] = Column(
+            "Notes", lambda row: inline(_notes(row), "muted"), searched=True, lines=3
+        )
         return [*(column._replace(searched=True) for column in names), *rest, notes]
 
     def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:

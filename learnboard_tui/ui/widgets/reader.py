@@ -94,10 +94,10 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         if (row := round(self.scroll_y) + y) >= len(self._rows):
             return paint(self, Text(), width)
         index, start, end = self._rows[row]
-        body, lead, tone = self.paragraphs[index]
+        body, lead, tone, continued, _ = self.paragraphs[index]
         piece = Text(body[start:end]) if isinstance(body, str) else Text.assemble(body)[start:end]
         piece.rstrip()
-        lead = " " * cell_len(str(lead)) if start else lead
+        lead = Text.assemble((continued.ljust(cell_len(str(lead))), "muted")) if start else lead
         return paint(self, Text.assemble(lead, highlighted(piece, self.highlighter)), width, tone)
 
     def _fit(self, width: int) -> None:
@@ -108,9 +108,12 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         self._width = width
         # A reload changes few lines of a long file, so the others' breaks are used again.
         known, self._breaks, self._rows = self._breaks, {}, []
-        for index, (body, lead, _) in enumerate(self.paragraphs if width > 0 else ()):
+        for index, (body, lead, _, _, wraps) in enumerate(self.paragraphs if width > 0 else ()):
             line = (str(body), max(width - cell_len(str(lead)), 8))
-            offsets = self._breaks[line] = known.get(line) or breaks(*line)
+            if wraps:
+                offsets = self._breaks[line] = known.get(line) or breaks(*line)
+            else:
+                offsets = [0, len(line[0])]
             self._rows += [(index, start, end) for start, end in pairwise(offsets)]
         self.virtual_size = Size(0, len(self._rows))
         self.refresh()

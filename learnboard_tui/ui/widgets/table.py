@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
+from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from learnboard_tui.ui.widgets.drawing import Highlighter, highlighted, paint, paint_cells
+from learnboard_tui.ui.widgets.reader import breaks
 
 Row = TypeVar("Row")
 
 _GAP = 2
 _GUTTER = 2
+# A space and the scroll bar. Rows are laid out alike with and without it, or their heights would change.
+_MARGIN = 2
+_TALL = 18
+_LINES_WHEN_LOW = 2
 _BLANK = Text()
 
 
@@ -27,15 +33,29 @@ class Column(NamedTuple, Generic[Row]):
     title: str
     cell: Callable[[Row], Text]
     width: int = 0
-    """0 for the one column that takes what is left."""
+    """0 for those that share what is left."""
     needs: int = 0
     """The column is dropped in a table narrower than this."""
     right: bool = False
     searched: bool = False
+    lines: int = 1
+    """Over how many lines a cell may wrap. One with `no_wrap` breaks only at its own line ends."""
+    tall: bool | None = None
+    """True for a column that shows only in a tall table, False for one that stands in for it."""
+
+
+class _Line(NamedTuple):
+    """One line of the screen: which row it belongs to, and what stands in each column."""
+
+    row: int
+    cells: list[Text]
 
 
 class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False):
-    """A scrolling table with a cursor, which draws only the rows in view."""
+    """A scrolling table with a cursor, which draws only the rows in view.
+
+    It scrolls by rows, not by lines, so that it never has to measure those out of view.
+    """
 
     ALLOW_SELECT = False
 
@@ -80,6 +100,7 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         self.driven = False
         """A text box has the focus and moves this cursor, which should not look idle."""
         self._header_height = int(header)
+        self._visible: list[_Line] = []
 
     @property
     def selected(self) -> Row | None:
@@ -96,10 +117,9 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
             found = self._find(self.key(previous))
             self.cursor = max(0, min(self.cursor, len(rows) - 1)) if found is None else found
             # At the very top, rows that arrive above the cursor should be seen.
-            if top or self.cursor >= self._page:
+            if top or self._top_to_see(self.cursor):
                 top = self.cursor - height
-        self.virtual_size = Size(0, len(rows) + self._header_height)
-        self.scroll_to(y=max(top, 0), animate=False, force=True)
+        self._scroll(max(top, 0))
         self.refresh()
         self.post_message(self.Moved(self))
 
@@ -116,40 +136,49 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         self.post_message(self.Moved(self))
 
     def move(self, action: str) -> None:
-        steps = {"up": -1, "down": 1, "page_up": -self._page, "page_down": self._page}
+        page = len({line.row for line in self._lines_in_view()}) if action.startswith("page") else 0
+        steps = {"up": -1, "down": 1, "page_up": -page, "page_down": page}
         ends = {"top": 0, "bottom": len(self.rows)}
         self.go(ends[action] if action in ends else self.cursor + steps[action])
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._visible = self._lines_in_view()
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         width = self.scrollable_content_region.width
         if not self.rows:
             return paint(self, self._empty_line(y, width), width)
         if y < self._header_height:
-            return self._paint(Text(), lambda column: Text(column.title, "muted"), width)
-        index = round(self.scroll_y) + y - self._header_height
-        if index >= len(self.rows):
-            return paint(self, Text(), width)
-        return self._render_row(index, width)
+            return self._paint(_BLANK, [Text(column.title, "muted") for column, _ in self._layout_columns()])
+        if (y := y - self._header_height) >= len(self._visible):
+            return paint(self, _BLANK, width)
+        index, cells = self._visible[y]
+        current, changed = index == self.cursor, self.key(self.rows[index]) in self.marked
+        is_first = not y or self._visible[y - 1].row != index
+        gutter = Text.assemble(("▌" if current else " ", "primary"), ("•" * (changed and is_first), "good"))
+        cursor = "cursor" if self.has_focus or self.driven else "cursor.blurred"
+        return self._paint(gutter, cells, cursor if current else "changed" if changed else "")
 
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is None:
             return
         if offset.y < self._header_height:
             edge = _GUTTER
-            for column, size in self._layout_columns(self.scrollable_content_region.width):
+            for column, size in self._layout_columns():
                 edge += size + _GAP
                 if offset.x < edge:
                     self.post_message(self.HeaderClicked(column.title))
                     return
-        elif (index := round(self.scroll_y) + offset.y - self._header_height) < len(self.rows):
-            self.go(index)
+        elif below := self._lines_in_view()[offset.y - self._header_height :]:
+            self.go(below[0].row)
             self.post_message(self.Clicked(event.chain))
 
     def on_resize(self) -> None:
         self._reveal()
 
     @property
-    def _page(self) -> int:
+    def _room(self) -> int:
         return max(1, self.size.height - self._header_height)
 
     def _find(self, key: str) -> int | None:
@@ -159,31 +188,64 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
 
     def _reveal(self) -> None:
         if self.size.height:
-            top = min(self.cursor, max(round(self.scroll_y), self.cursor - self._page + 1))
-            self.scroll_to(y=top, animate=False, force=True)
+            self._scroll(min(self.cursor, max(round(self.scroll_y), self._top_to_see(self.cursor))))
 
-    def _layout_columns(self, width: int) -> list[tuple[Column[Row], int]]:
-        shown = [column for column in self.columns if column.needs <= width]
-        rest = width - _GUTTER - 1 - sum(column.width for column in shown) - _GAP * (len(shown) - 1)
-        return [(column, column.width or max(rest, 1)) for column in shown]
+    def _scroll(self, top: int) -> None:
+        self.virtual_size = Size(0, self._top_to_see(len(self.rows) - 1) + self.size.height)
+        self.scroll_to(y=top, animate=False, force=True)
 
-    def _render_row(self, index: int, width: int) -> Strip:
-        row = self.rows[index]
+    def _top_to_see(self, last: int) -> int:
+        """The earliest row to start from that leaves the whole of this one in view."""
+        if not (self.rows and self.size.height):
+            return max(last, 0)
+        layout = [(column, size) for column, size in self._layout_columns() if column.lines > 1]
+        used = 0
+        for index in range(last, -1, -1):
+            used += max((len(self._cell(index, *each)) for each in layout), default=1)
+            if used > self._room:
+                return min(index + 1, last)
+        return 0
 
-        def cell(column: Column[Row]) -> Text:
-            return highlighted(column.cell(row), self.highlighter if column.searched else None)
+    def _layout_columns(self) -> list[tuple[Column[Row], int]]:
+        width, tall = self.size.width, self.size.height >= _TALL
+        shown = [column for column in self.columns if column.needs <= width and column.tall in (None, tall)]
+        rest = width - _GUTTER - _MARGIN - sum(column.width for column in shown) - _GAP * (len(shown) - 1)
+        share, odd = divmod(rest, sum(not column.width for column in shown) or 1)
+        shares = iter([share + odd, *[share] * len(shown)])
+        return [(column, column.width or max(next(shares), 1)) for column in shown]
 
-        current, changed = index == self.cursor, self.key(row) in self.marked
-        gutter = Text.assemble(("▌" if current else " ", "primary"), ("•" if changed else " ", "good"))
-        cursor = "cursor" if self.has_focus or self.driven else "cursor.blurred"
-        tone = cursor if current else "changed" if changed else ""
-        return self._paint(gutter, cell, width, tone)
+    def _lines_in_view(self) -> list[_Line]:
+        layout, lines = self._layout_columns(), list[_Line]()
+        for index in range(round(self.scroll_y), len(self.rows)):
+            if len(lines) >= self._room:
+                break
+            cells = [self._cell(index, column, size) for column, size in layout]
+            for number in range(max(map(len, cells), default=1)):
+                lines.append(_Line(index, [cell[number] if number < len(cell) else _BLANK for cell in cells]))
+        return lines[: self._room]
 
-    def _paint(self, gutter: Text, cell: Callable[[Column[Row]], Text], width: int, tone: str = "") -> Strip:
+    def _cell(self, index: int, column: Column[Row], size: int) -> list[Text]:
+        """Its lines. The last holds all that is left, and is cut when it is painted."""
+        whole = column.cell(self.rows[index])
+        text = highlighted(whole, self.highlighter if column.searched else None)
+        if column.lines == 1:
+            return [text]
+        if whole.no_wrap:
+            return list(text.split("\n"))
+        most = column.lines if self.size.height >= _TALL else _LINES_WHEN_LOW
+        starts = breaks(text.plain, size)[:-1][:most]
+        if len(starts) < 2:
+            return [text]
+        lines = [Text.assemble(text)[start:end] for start, end in pairwise([*starts, len(text)])]
+        for line in lines:
+            line.rstrip()
+        return lines
+
+    def _paint(self, gutter: Text, texts: list[Text], tone: str = "") -> Strip:
         cells = [(gutter, _GUTTER, False)]
-        for column, size in self._layout_columns(width):
-            cells += [(cell(column), size, column.right), (_BLANK, _GAP, False)]
-        return paint_cells(self, cells, width, tone)
+        for text, (column, size) in zip(texts, self._layout_columns(), strict=False):
+            cells += [(text, size, column.right), (_BLANK, _GAP, False)]
+        return paint_cells(self, cells, self.scrollable_content_region.width, tone)
 
     def _empty_line(self, y: int, width: int) -> Text:
         room = max(width - 4, 1)
