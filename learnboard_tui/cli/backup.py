@@ -7,16 +7,19 @@ import time
 import click
 
 from learnboard_tui.cli.common import json_option, print_json, print_table, say
-from learnboard_tui.cli.entries import completing_notebook, current_notebook
+from learnboard_tui.cli.entries import completing_library, current_library, notebook_option
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.text import ago
+
+_notebook_option = notebook_option("Those of another notebook, or of a lesson in a folder.", default="")
 
 
 def _complete(context: click.Context, _: click.Parameter, start: str) -> list[str]:
     from learnboard_tui.notebook.backups import list_backups
 
     try:
-        return [each.id for each in list_backups(completing_notebook(context)) if each.id.startswith(start)]
+        notebook = completing_library(context).file(context.params.get("notebook") or "")
+        return [each.id for each in list_backups(notebook) if each.id.startswith(start)]
     except (LearnboardError, OSError):
         return []
 
@@ -27,12 +30,13 @@ def backup() -> None:
 
 
 @backup.command("list")
+@_notebook_option
 @json_option
-def list_(as_json: bool) -> None:
+def list_(notebook: str, as_json: bool) -> None:
     """List the backups, the newest first."""
     from learnboard_tui.notebook.backups import list_backups
 
-    backups = list_backups(current_notebook())
+    backups = list_backups(current_library().file(notebook))
     if as_json:
         spelt = (time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(each.time)) for each in backups)
         print_json([{**each._asdict(), "time": when} for each, when in zip(backups, spelt, strict=True)])
@@ -45,17 +49,18 @@ def list_(as_json: bool) -> None:
 
 @backup.command()
 @click.argument("backup_id", metavar="[ID]", required=False, shell_complete=_complete)
+@_notebook_option
 @json_option
-def restore(backup_id: str | None, as_json: bool) -> None:
+def restore(backup_id: str | None, notebook: str, as_json: bool) -> None:
     """Put a backup in the notebook's place: by default, the newest.
 
     The present file is backed up first, so restoring again takes it back.
     """
     from learnboard_tui.notebook.backups import find_backup
 
-    notebook = current_notebook()
-    chosen = find_backup(notebook, backup_id)
-    change = notebook.restore(chosen)
+    library = current_library()
+    chosen = find_backup(library.file(notebook), backup_id)
+    change = library.restore(notebook, chosen)
     if as_json:
         print_json({"id": chosen.id, "summary": change.summary})
     else:

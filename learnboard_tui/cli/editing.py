@@ -10,11 +10,12 @@ import click
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import Change, Entry
 
 
-def edit_in_editor(notebook: Notebook, entry: Entry) -> Change:
+def edit_in_editor(notebook: Notebook | Library, entry: Entry) -> Change:
     """If the result cannot be saved, the file that the user typed in is kept, and the error names it."""
     if not sys.stdin.isatty():
         raise LearnboardError(

@@ -5,21 +5,24 @@ from __future__ import annotations
 import gc
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
-from learnboard_tui.cli.common import current_project, print_json, say, warn
+from learnboard_tui.cli.common import current_project, given_file, print_json, say, warn
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
-    from learnboard_tui.notebook.book import Notebook
+    from learnboard_tui.notebook.library import Library
     from learnboard_tui.notebook.model import Change, Entry, Snapshot
 
+Command = TypeVar("Command", bound=Callable[..., Any])
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
+
+_PLAIN_IN_A_SHELL = dict.fromkeys(map(ord, "-._:/"))
 
 field_option = click.option(
     "--set",
@@ -30,14 +33,25 @@ field_option = click.option(
 )
 
 
-def current_notebook() -> Notebook:
-    from learnboard_tui.notebook.book import Notebook
+def _complete_notebooks(context: click.Context, _: click.Parameter, start: str) -> list[str]:
+    names = (each.name for each in completing_library(context).read().notebooks)
+    return [name for name in names if name.startswith(start) and name.translate(_PLAIN_IN_A_SHELL).isalnum()]
+
+
+def notebook_option(purpose: str, *flags: str, **more: Any) -> Callable[[Command], Command]:
+    return click.option(
+        *flags or ("--notebook",), metavar="NAME", help=purpose, shell_complete=_complete_notebooks, **more
+    )
+
+
+def current_library() -> Library:
+    from learnboard_tui.notebook.library import Library
 
     # A large notebook is many small objects and no cycles: collecting would only take time.
     if gc.isenabled():
         gc.disable()
         click.get_current_context().call_on_close(_resume_collecting)
-    return Notebook(current_project())
+    return Library(current_project())
 
 
 def _resume_collecting() -> None:
@@ -46,18 +60,18 @@ def _resume_collecting() -> None:
     gc.enable()
 
 
-def completing_notebook(context: click.Context) -> Notebook:
+def completing_library(context: click.Context) -> Library:
     """No command has run during completion, so --file is taken from what was parsed."""
-    from learnboard_tui.notebook.book import Notebook
+    from learnboard_tui.notebook.library import Library
 
-    return Notebook(Project.find(file=context.find_root().params.get("file")))
+    return Library(Project.find(file=context.find_root().params.get("file")))
 
 
 def complete_ids(kind: str) -> Completer:
     def complete(context: click.Context, _: click.Parameter, start: str) -> list[CompletionItem]:
-        entries = completing_notebook(context).read().entries(context.params.get("kind") or kind)
+        entries = completing_library(context).read().entries(context.params.get("kind") or kind)
         # An id is the file's text, and goes to a shell.
-        usable = (entry for entry in entries if entry.id.replace("-", "").replace(".", "").isalnum())
+        usable = (entry for entry in entries if entry.id.translate(_PLAIN_IN_A_SHELL).isalnum())
         return [
             CompletionItem(entry.id, help=one_line(entry.text, 60))
             for entry in usable
@@ -67,18 +81,28 @@ def complete_ids(kind: str) -> Completer:
     return complete
 
 
-def read_or_fail(notebook: Notebook, *, quiet: bool = False) -> Snapshot:
-    """The notebook, if it can be read at all. Its lesser faults go to stderr."""
+def read_or_fail(notebook: Library, *, quiet: bool = False) -> Snapshot:
+    """The notebooks, unless the main one cannot be read and none has more. Lesser faults go to stderr."""
     snapshot = notebook.read()
-    if snapshot.problem and not snapshot.text:
+    if snapshot.problem and not snapshot.text and (given_file() or not snapshot.lessons):
         raise LearnboardError(snapshot.problem)
     for fault in () if quiet else filter(None, (snapshot.problem, *snapshot.warnings)):
         warn(fault)
     return snapshot
 
 
-def find_entry(kind: str, wanted: str) -> tuple[Notebook, Entry]:
-    notebook = current_notebook()
+def listed(kind: str, notebook: str | None) -> list[Entry]:
+    """The entries of all notebooks or of one. With --file, that file is meant unless another is named."""
+    library = current_library()
+    entries = read_or_fail(library).entries(kind)
+    if notebook is None and not given_file():
+        return list(entries)
+    name = library.name_for(notebook or "")
+    return [entry for entry in entries if entry.notebook == name]
+
+
+def find_entry(kind: str, wanted: str) -> tuple[Library, Entry]:
+    notebook = current_library()
     return notebook, read_or_fail(notebook, quiet=True).find(kind, wanted)
 
 

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import shlex
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
-from learnboard_tui.cli.common import json_option, print_json, print_table, say
+from learnboard_tui.cli.common import confirm_at_terminal, json_option, print_json, print_table, say
 from learnboard_tui.cli.entries import (
     collect_values,
     complete_ids,
-    current_notebook,
+    current_library,
     field_option,
     find_entry,
+    listed,
+    notebook_option,
     read_or_fail,
     report,
 )
@@ -33,22 +37,27 @@ _category_option = click.option("-c", "--category", help="Such as testing or dep
 _confidence_option = click.option(
     "--confidence", type=_confidences, help="It is spelt as the file spells it."
 )
+_only_option = notebook_option("Only this notebook, such as main or user; `lesson notebooks` lists them.")
 _body_option = click.option("--body", help="Details, in Markdown, below the lesson's heading or bullet.")
 
 
 @click.group()
 def lesson() -> None:
-    """List, search and change the notebook's lessons."""
+    """List, search and change the lessons of this project's notebooks, and your own."""
 
 
 @lesson.command("list")
 @click.option("-c", "--category", help="Only this category.")
 @click.option("--confidence", type=_confidences, help="Only this confidence.")
+@_only_option
+@click.option("--user", is_flag=True, help="Only your own notebook.")
 @_kind_option
 @json_option
-def list_(category: str | None, confidence: str | None, kind: str, as_json: bool) -> None:
-    """List the lessons, in the file's order."""
-    entries = read_or_fail(current_notebook()).entries(kind)
+def list_(
+    category: str | None, confidence: str | None, notebook: str | None, user: bool, kind: str, as_json: bool
+) -> None:
+    """List the lessons, notebook by notebook, in each file's order."""
+    entries = listed(kind, _chosen(notebook, user))
     chosen = [
         entry
         for entry in entries
@@ -67,13 +76,14 @@ def list_(category: str | None, confidence: str | None, kind: str, as_json: bool
 @click.option(
     "-n", "--limit", type=click.IntRange(1), default=20, show_default=True, help="The most to show."
 )
+@_only_option
 @_kind_option
 @json_option
-def search(query: tuple[str, ...], limit: int, kind: str, as_json: bool) -> None:
+def search(query: tuple[str, ...], limit: int, notebook: str | None, kind: str, as_json: bool) -> None:
     """Find lessons by words in any order; typos are forgiven."""
     from learnboard_tui.notebook.search import search_once
 
-    entries = read_or_fail(current_notebook()).entries(kind)
+    entries = listed(kind, notebook)
     positions = search_once([entry.search_text for entry in entries], " ".join(query))
     _print([entries[position] for position in positions[:limit]], as_json, f"No {kind} matches.")
 
@@ -84,9 +94,9 @@ def search(query: tuple[str, ...], limit: int, kind: str, as_json: bool) -> None
 @json_option
 def show(lesson_id: str, kind: str, as_json: bool) -> None:
     """Print one lesson whole."""
-    _, entry = find_entry(kind, lesson_id)
+    library, entry = find_entry(kind, lesson_id)
     if as_json:
-        print_json(entry.to_json())
+        print_json(entry.to_json() | {"file": library.path_of(entry)})
     else:
         say(
             "\n".join(f"{name}: {value}" for name, value in entry.fields)
@@ -101,9 +111,13 @@ def show(lesson_id: str, kind: str, as_json: bool) -> None:
 @_confidence_option
 @_body_option
 @field_option
+@notebook_option("Add it to this notebook, not the main one.")
+@click.option("--user", is_flag=True, help="Add it to your own notebook, which holds in all your projects.")
 @_kind_option
 @json_option
-def add(fields: tuple[str, ...], kind: str, as_json: bool, **options: str | None) -> None:
+def add(
+    fields: tuple[str, ...], notebook: str | None, user: bool, kind: str, as_json: bool, **options: str | None
+) -> None:
     """Add a lesson, in the file's own shape. A TEXT of - is read from stdin.
 
     If a lesson already says much the same, it is added all the same, and that one is named.
@@ -111,7 +125,8 @@ def add(fields: tuple[str, ...], kind: str, as_json: bool, **options: str | None
     \b
     learnboard lesson add "Freeze the clock in date tests" -c testing --confidence high
     """
-    report(current_notebook().add(kind, collect_values(fields, **options)), as_json)
+    name = _chosen(notebook, user) or ""
+    report(current_library().add(kind, collect_values(fields, **options), notebook=name), as_json)
 
 
 @lesson.command()
@@ -152,7 +167,55 @@ def edit(
 def rm(lesson_id: str, kind: str, as_json: bool) -> None:
     """Remove a lesson. `learnboard backup restore` brings it back."""
     notebook, entry = find_entry(kind, lesson_id)
-    report(notebook.remove(entry), as_json)
+    change = notebook.remove(entry)
+    report(change, as_json)
+    if entry.notebook and not as_json:
+        name = entry.id if change.removed_file else entry.notebook
+        say(f"To bring it back: learnboard backup restore --notebook {shlex.quote(name)}")
+
+
+@lesson.command()
+@_id_argument
+@notebook_option("Move it to this notebook, not your own.", "--to", default="user")
+@json_option
+def move(lesson_id: str, to: str, as_json: bool) -> None:
+    """Move a lesson to your own notebook, so that it holds in all your projects.
+
+    Its evidence and the rules that enforce it go along. `learnboard review undo` takes the move back.
+    """
+    from learnboard_tui.loop.decisions.undo_history import keep_for_undo
+    from learnboard_tui.loop.moving import move_lesson, rules_of
+    from learnboard_tui.notebook.model import USER, Change
+
+    library, entry = find_entry("lesson", lesson_id)
+    project = library.project
+    tied = [rule.id for rule in rules_of(project, entry) if rule.scope != USER]
+    if tied and library.name_for(to) == USER:
+        confirm_at_terminal(f"Rule {', '.join(tied)} will leave this project and bind all of yours. Move?")
+    outcome = move_lesson(project, entry, to)
+    keep_for_undo(project, outcome)
+    report(Change(outcome.summary, library.read().find("lesson", outcome.id)), as_json)
+
+
+@lesson.command()
+@json_option
+def notebooks(as_json: bool) -> None:
+    """List the notebooks. The setting `notebooks` names more.
+
+    \b
+    learnboard config set notebooks '["docs/solutions", ".jules/*.md"]'
+    learnboard config set --user notebooks claude-memory
+    """
+    snapshot = read_or_fail(current_library())
+    counts = Counter(entry.notebook or "main" for entry in snapshot.lessons)
+    if as_json:
+        print_json([each._asdict() | {"lessons": counts[each.name]} for each in snapshot.notebooks])
+        return
+    rows = (
+        (each.name, counts[each.name], each.path + ("" if each.exists else " (not there yet)"))
+        for each in snapshot.notebooks
+    )
+    print_table(("notebook", "lessons", "path"), rows, empty="")
 
 
 @lesson.command()
@@ -167,6 +230,12 @@ def used(lesson_id: str, as_json: bool) -> None:
     summary = cite_lesson(notebook.project, entry.id)
     counted = next((each for each in notebook.read().lessons if each.id == entry.id), entry)
     report(Change(summary, counted), as_json)
+
+
+def _chosen(notebook: str | None, user: bool) -> str | None:
+    if user and notebook:
+        raise click.UsageError("Give --user or --notebook, not both.", click.get_current_context())
+    return "user" if user else notebook
 
 
 def _print(entries: Sequence[Entry], as_json: bool, empty: str) -> None:

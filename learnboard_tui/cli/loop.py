@@ -32,15 +32,18 @@ if TYPE_CHECKING:
 def brief(files: tuple[str, ...], budget: int | None, as_json: bool) -> None:
     """Print what an agent is told when a session starts."""
     from learnboard_tui.loop.briefing import build_briefing
+    from learnboard_tui.notebook.library import Library
 
     project = current_project()
+    # Such a file gets committed, and the user's own lessons are not the team's to read.
+    snapshot = Library(project).read_committed() if files else None
     if project.settings.database_url:
         from learnboard_tui.loop.sources.facts import opened
 
         with opened(project, None) as facts:
-            briefing = build_briefing(project, facts=facts, budget=budget)
+            briefing = build_briefing(project, snapshot, facts, budget=budget)
     else:
-        briefing = build_briefing(project, budget=budget)
+        briefing = build_briefing(project, snapshot, budget=budget)
     warn_of(briefing.missing)
     written = {}
     for file in files:
@@ -65,16 +68,20 @@ def brief(files: tuple[str, ...], budget: int | None, as_json: bool) -> None:
     help="Only this kind; an attempt is a row of the ledger. May be repeated.",
 )
 @click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="The most results.")
+@click.option("--all-projects", is_flag=True, help="Search every project that you work in.")
 @json_option
-def search(query: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: bool) -> None:
+def search(
+    query: tuple[str, ...], kinds: tuple[str, ...], limit: int, all_projects: bool, as_json: bool
+) -> None:
     """Search lessons, suggestions, tools, facts, the ledger and past sessions at once.
 
     Words may come in any order, with typos. To search facts by meaning, use `fact search`.
     """
     from learnboard_tui.loop.search import KINDS, Finder
+    from learnboard_tui.loop.search_all import AllProjects
     from learnboard_tui.secrets import redact
 
-    finder = Finder(current_project())
+    finder = (AllProjects if all_projects else Finder)(current_project())
     warn_of(finder.missing)
     # Agents run this too, and a person may have typed a secret into the notebook.
     hits = [
@@ -83,7 +90,9 @@ def search(query: tuple[str, ...], kinds: tuple[str, ...], limit: int, as_json: 
     if as_json:
         print_json([hit._asdict() for hit in hits])
     else:
-        print_table(("kind", "id", "text"), hits, empty="Nothing has all of those words; try fewer.")
+        columns = (*["project"] * all_projects, "kind", "id", "text")
+        rows = ([getattr(hit, name) for name in columns] for hit in hits)
+        print_table(columns, rows, empty="Nothing has all of those words; try fewer.")
 
 
 @click.group(invoke_without_command=True)

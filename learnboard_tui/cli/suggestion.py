@@ -8,10 +8,11 @@ from learnboard_tui.cli.common import json_option, print_json, print_table
 from learnboard_tui.cli.entries import (
     collect_values,
     complete_ids,
-    current_notebook,
+    current_library,
     field_option,
     find_entry,
-    read_or_fail,
+    listed,
+    notebook_option,
     report,
 )
 
@@ -27,12 +28,13 @@ def suggestion() -> None:
 @click.option(
     "--status", type=click.Choice(["pending", "in-review", "accepted", "rejected"]), help="Only these."
 )
+@notebook_option("Only this notebook.")
 @json_option
-def list_(status: str | None, as_json: bool) -> None:
+def list_(status: str | None, notebook: str | None, as_json: bool) -> None:
     """List the suggestions, with their status and votes."""
     from learnboard_tui.notebook.stats import vote_label
 
-    chosen = [each for each in read_or_fail(current_notebook()).suggestions if status in (None, each.status)]
+    chosen = [each for each in listed("suggestion", notebook) if status in (None, each.status)]
     if as_json:
         print_json([each.to_json() for each in chosen])
         return
@@ -51,7 +53,7 @@ def list_(status: str | None, as_json: bool) -> None:
 @json_option
 def add(text: str, fields: tuple[str, ...], as_json: bool) -> None:
     """Add a pending suggestion. A TEXT of - is read from stdin."""
-    report(current_notebook().add("suggestion", collect_values(fields, text=text)), as_json)
+    report(current_library().add("suggestion", collect_values(fields, text=text)), as_json)
 
 
 @suggestion.command()

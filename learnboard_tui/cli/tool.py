@@ -11,9 +11,10 @@ from learnboard_tui.cli.common import json_option, print_json, print_table, say,
 from learnboard_tui.cli.entries import (
     collect_values,
     complete_ids,
-    current_notebook,
+    current_library,
     field_option,
     find_entry,
+    listed,
     read_or_fail,
     report,
 )
@@ -32,7 +33,7 @@ def tool() -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List the tools in the notebook."""
-    tools = read_or_fail(current_notebook()).tools
+    tools = listed("tool", None)
     if as_json:
         print_json([each.to_json() for each in tools])
         return
@@ -54,7 +55,7 @@ def list_(as_json: bool) -> None:
 @json_option
 def add(fields: tuple[str, ...], as_json: bool, **options: str | None) -> None:
     """Add a tool."""
-    report(current_notebook().add("tool", collect_values(fields, **options)), as_json)
+    report(current_library().add("tool", collect_values(fields, **options)), as_json)
 
 
 @tool.command()
@@ -79,7 +80,7 @@ def scan(yes: bool, only: tuple[str, ...], dry_run: bool, as_json: bool) -> None
     """
     from learnboard_tui.notebook.scan import scan_tools
 
-    notebook = current_notebook()
+    notebook = current_library()
     problems: list[str] = []
     found = scan_tools(notebook.project.root, read_or_fail(notebook, quiet=True).tools, problems=problems)
     for problem in problems:

@@ -7,7 +7,7 @@ import re
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import is_inside, write_atomic
-from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.library import Library
 from learnboard_tui.project import Project
 from learnboard_tui.trust.links import require_own_links
 
@@ -37,8 +37,8 @@ def write_block(project: Project, path: str, text: str) -> bool:
 
 
 def _require_fit(project: Project, path: str) -> None:
-    target = os.path.realpath(path)
-    if target == os.path.realpath(Notebook(project).path):
+    target, library = os.path.realpath(path), Library(project)
+    if target in map(os.path.realpath, (library.path, *filter(os.path.isfile, library.watched_paths()))):
         raise LearnboardError(f"{path} is the notebook itself; name another file, such as AGENTS.md.")
     # A cloned repository could commit AGENTS.md as a link to a shell's start-up file, or to a git hook.
     trusted = is_inside(target, project.root) and target.lower().endswith((".md", ".markdown"))

@@ -8,7 +8,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop.decisions.outcome import Merged, Outcome, Steps, all_or_nothing
 from learnboard_tui.loop.sources.facts import opened
 from learnboard_tui.loop.tracking.entry_identity import mark_of
-from learnboard_tui.loop.tracking.lesson_uses import read_uses, uses_by_lesson
+from learnboard_tui.loop.tracking.lesson_uses import CITED, read_uses, uses_by_lesson
 from learnboard_tui.notebook.editing.carrying import carried_values
 from learnboard_tui.notebook.model import MAIN, USER, Entry
 from learnboard_tui.project import Project
@@ -33,7 +33,7 @@ def move_lesson(project: Project, lesson: Entry, notebook: str = USER, facts: Fa
         uses = uses_by_lesson(project, library.read().lessons, read_uses(project)).get(lesson.id, [])
         values = carried_values(lesson, library.form("lesson", notebook=name))
         if lesson.sessions is None and "sessions" in values:
-            values["sessions"] = str(len({use.session for use in uses if use.how == "cited"}))
+            values["sessions"] = str(len({use.session for use in uses if use.how == CITED}))
         steps.taken.append(added := library.add("lesson", values, notebook=name))
         moved = added.entry
         if moved is None:

@@ -11,6 +11,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate, mark_of
 from learnboard_tui.loop.tracking.hook_state import latest_session
+from learnboard_tui.notebook.library import Library
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry, Snapshot
@@ -64,7 +65,8 @@ def origin_of(project: Project, snapshot: Snapshot, entry: Entry, sessions: Sess
             for breakthrough in ledger.breakthroughs(limit=None):
                 if breakthrough.id in drafts:
                     return Origin(breakthrough.session, breakthrough.time)
-    return _first_written(entry, os.path.basename(snapshot.path), sessions)
+    path = Library(project).path_of(entry) if entry.notebook else snapshot.path
+    return _first_written(entry, os.path.basename(path), sessions)
 
 
 def _first_written(entry: Entry, notebook: str, sessions: Sessions) -> Origin | None:

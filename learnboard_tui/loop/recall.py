@@ -30,7 +30,9 @@ _MAX_SCORED = 30
 _INDEXED_CHARACTERS = 700
 _LEAST_CONFIDENCE = 0.3
 _ID_WORDS = ("lesson", "교훈", "레슨")
-_BY_ID = rf"(?i)(?:{'|'.join(_ID_WORDS)})\s{{0,2}}#?([A-Za-z0-9][A-Za-z0-9_-]{{0,40}})"
+_BY_ID = (
+    rf"(?i)(?:{'|'.join(_ID_WORDS)})\s{{0,2}}#?([\w./~-]{{1,200}}:[\w/-]+|[A-Za-z0-9][A-Za-z0-9_-]{{0,40}})"
+)
 
 
 class Recalled(NamedTuple):
@@ -70,7 +72,7 @@ def told(
     def line(lesson: Entry, gone: GoneFiles) -> str:
         corrected = [lines.later_remark(later[lesson])] if later.get(lesson) else []
         return lines.lesson_line(
-            lesson, lesson.sessions, remarks=corrected + gone.remarks(lesson.search_text)
+            lesson, lesson.sessions, remarks=corrected + gone.remarks(lines.about_this_project(lesson))
         )
 
     with GoneFiles(project) as gone:
@@ -94,7 +96,11 @@ def _lessons(index: _Index, prompt: Prompt) -> dict[Entry, str]:
         return Entry(*marshal.loads(packed[position]))
 
     if any(word in prompt.text.lower() for word in _ID_WORDS):
-        wanted = dict.fromkeys(found for found in re.findall(_BY_ID, prompt.text) if not found.isalpha())
+        # `lesson 3:why` names lesson 3.
+        spelt = (
+            each for found in re.findall(_BY_ID, prompt.text) for each in (found, found.partition(":")[0])
+        )
+        wanted = dict.fromkeys(found for found in spelt if not found.isalpha())
         if named := [ids.index(found) for found in wanted if found in ids]:
             return dict.fromkeys(map(lesson_at, named[:_MAX_LESSONS]), "")
     sought = (*prompt.terms, *prompt.translated_terms)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from learnboard_tui.codec import digest
 from learnboard_tui.loop import journal, rule_review
 from learnboard_tui.loop.context.gone_files import GoneFiles, review_key
-from learnboard_tui.loop.context.lines import is_retired
+from learnboard_tui.loop.context.lines import about_this_project, is_retired
 from learnboard_tui.loop.decisions.close_pairs import Pairing
 from learnboard_tui.loop.drafts import waiting_drafts
 from learnboard_tui.loop.meanings import LessonMeanings
@@ -184,7 +184,7 @@ def _alike(
 
 def _stale_lessons(project: Project, book: Snapshot, now: float) -> list[Item]:
     with GoneFiles(project) as files:
-        found = [(each, files.of(each.search_text)) for each in book.lessons if not is_retired(each)]
+        found = [(each, files.of(about_this_project(each))) for each in book.lessons if not is_retired(each)]
     return [
         Item(
             "stale",
@@ -209,18 +209,22 @@ def _pair(key: str, first: Side, second: Side, conflict: bool) -> Item:
     alike = first.kind == second.kind
     subject = f"These {first.kind}s" if alike else "This lesson and this fact"
     reason = f"{subject} seem to {'disagree' if conflict else 'say the same'}."
-    choices = (KEEP_FIRST, KEEP_SECOND, *([MERGE] if alike and not conflict else []), KEEP_BOTH)
+    # Either way, a merge would take a lesson from the team or from the user's other projects.
+    owners = {side.subject.is_personal for side in (first, second) if isinstance(side.subject, Entry)}
+    can_merge = alike and not conflict and len(owners) < 2
+    choices = (KEEP_FIRST, KEEP_SECOND, *[MERGE] * can_merge, KEEP_BOTH)
     return Item("conflict" if conflict else "duplicate", key, reason, (first, second), choices)
 
 
 def _side(subject: Entry | Fact, now: float) -> Side:
     if isinstance(subject, Fact):
         confirmed = f"confirmed {ago(now - subject.confirmed)}"
-        details = (f"{subject.confidence:.0%} confidence", confirmed, subject.scope, subject.author)
-        return Side("fact", subject.id, subject.text, tuple(filter(None, details)), subject)
+        about = (f"{subject.confidence:.0%} confidence", confirmed, subject.scope, subject.author)
+        return Side("fact", subject.id, subject.text, tuple(filter(None, about)), subject)
     confidence = f"{subject.confidence} confidence" if subject.confidence else ""
     sessions = "" if subject.sessions is None else counted(subject.sessions, "session")
-    details = (confidence, sessions, subject.category, subject.date or "")
+    details: tuple[str, ...] = (confidence, sessions, subject.category, subject.date or "")
+    details += ("in all your projects",) * subject.is_personal
     text = "\n\n".join([subject.text, *(f"{name}: {value}" for name, value in subject.extras), subject.body])
     return Side("lesson", subject.id, text.strip(), tuple(filter(None, details)), subject)
 

@@ -78,8 +78,8 @@ def _settle_suggestion(steps: Steps, entry: Entry, choice: Choice) -> Outcome:
         return steps.outcome(change.summary, "suggestion", entry.id)
     text = " — ".join([entry.text, *(value for _, value in entry.extras), *filter(None, [_prose(entry)])])
     if choice == review.TO_LESSON:
-        category = {"category": entry.category} if entry.category and _has_category(steps) else {}
-        added = notebook.add("lesson", {"text": text, **category})
+        category = {"category": entry.category} if entry.category and _has_category(steps, entry) else {}
+        added = notebook.add("lesson", {"text": text, **category}, notebook=entry.notebook)
         steps.taken.append(added)
         kind, new_id = "lesson", added.entry.id if added.entry else ""
     else:
@@ -94,8 +94,8 @@ def _prose(entry: Entry) -> str:
     return " ".join(entry.body.split())
 
 
-def _has_category(steps: Steps) -> bool:
-    return any(field.key == "category" for field in steps.notebook.form("lesson"))
+def _has_category(steps: Steps, beside: Entry) -> bool:
+    return any(field.key == "category" for field in steps.notebook.form("lesson", notebook=beside.notebook))
 
 
 def _settle_fact(steps: Steps, fact: Fact, reason: str, choice: Choice) -> Outcome:

@@ -19,7 +19,7 @@ _NAME = re.compile(r"(\d{1,9})\.md")
 
 def list_backups(notebook: NotebookFile) -> list[Backup]:
     """The newest first. Ids count up, and so name the same backup for as long as it is kept."""
-    return _listed(_folder(notebook.project, notebook.path))
+    return _listed(_folder(notebook.keeper, notebook.path))
 
 
 def find_backup(notebook: NotebookFile, wanted: str | None) -> Backup:

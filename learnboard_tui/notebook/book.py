@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from learnboard_tui.notebook.file import NAMES as NAMES
 from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.location import NAMES as NAMES
 from learnboard_tui.notebook.model import Backup, Change, Entry, Field, FoundTool
 from learnboard_tui.notebook.model import Snapshot as Snapshot
 from learnboard_tui.notebook.parsing.cache import read_snapshot
@@ -21,7 +21,7 @@ class Notebook(NotebookFile):
 
     def skim(self) -> Snapshot:
         """`read`, in bounded time, for a hook: of a very long file, only the entries at its two ends."""
-        return read_snapshot(self.project, self.path, skim=True)
+        return read_snapshot(self.keeper, self.path, skim=True)
 
     def form(self, kind: str, entry: Entry | None = None) -> list[Field]:
         """The inputs for editing `entry`, or for adding one of `kind` in this file's shape. Text is first."""

@@ -5,8 +5,9 @@ from __future__ import annotations
 import datetime
 import os
 
+from learnboard_tui.files import is_inside
 from learnboard_tui.git import ask_git
-from learnboard_tui.notebook.model import Snapshot
+from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
 
 _TIMEOUT = 20
@@ -17,23 +18,32 @@ def lesson_dates(project: Project, snapshot: Snapshot) -> list[str | None]:
     dates = [lesson.date for lesson in snapshot.lessons]
     if all(dates) or project.git_common_dir is None:
         return dates
-    added = _added_lines(os.path.realpath(snapshot.path))
+    undated = {lesson.notebook for lesson in snapshot.lessons if not lesson.date}
+    added = _added_lines(os.path.realpath(snapshot.path)) if "" in undated else {}
+    for other in snapshot.notebooks[1:]:
+        if other.name in undated and is_inside(other.path, project.root):
+            added = _added_lines(os.path.realpath(other.path), is_folder=other.is_folder) | added
     # A row's line changes with each vote or session, so its text is what is followed.
     for line, day in list(added.items()):
         for cell in line.split("|") if line.startswith("|") else ():
             added[cell.strip()] = min(day, added.get(cell.strip(), day))
     return [
-        lesson.date or added.get(lesson.text) or added.get(lesson.source.partition("\n")[0].strip())
-        for lesson in snapshot.lessons
+        lesson.date or added.get(lesson.text) or added.get(_opening(lesson)) for lesson in snapshot.lessons
     ]
 
 
-def _added_lines(path: str) -> dict[str, str]:
+def _opening(lesson: Entry) -> str:
+    """Its first line; in front matter, whose first is always the same, the one with its text."""
+    lines = lesson.source.split("\n")
+    return next((line for line in lines if lesson.shape == "file" and lesson.text in line), lines[0]).strip()
+
+
+def _added_lines(path: str, *, is_folder: bool = False) -> dict[str, str]:
     """Each line that the file has had, with the day of the first commit that added it."""
-    folder, name = os.path.split(path)
+    folder, name = (path, ".") if is_folder else os.path.split(path)
     # Nothing that a repository's own config names is run: no diff driver, converter or signature check.
     safely = ("--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-color")
-    wanted = ("--follow", "-p", "-U0", "--format=@%at", "--", name)
+    wanted = (*["--follow"] * (not is_folder), "-p", "-U0", "--format=@%at", "--", name)
     log = ask_git(folder, "--literal-pathspecs", "log", *safely, *wanted, timeout=_TIMEOUT) or b""
     added: dict[str, str] = {}
     day = ""

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.location import paths_named
 from learnboard_tui.notebook.model import (
     KINDS,
     MAIN,
     USER,
+    Backup,
     Change,
     ConflictError,
     Entry,
@@ -21,7 +23,7 @@ from learnboard_tui.notebook.model import (
     NotebookInfo,
     Snapshot,
 )
-from learnboard_tui.notebook.places import Place, Places
+from learnboard_tui.notebook.places import MEMORY_NOTES, Place, Places
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
@@ -53,6 +55,10 @@ class Library:
         """The main notebook's snapshot, with the others' entries after its own. It never raises."""
         return self._joined(self.main.read(), skim=False)
 
+    def read_committed(self) -> Snapshot:
+        """`read`, less what is the user's alone: for a text that goes into the repository."""
+        return self._joined(self.main.read(), skim=False, with_users=False)
+
     def skim(self) -> Snapshot:
         """`read`, in bounded time, for a hook."""
         return self._joined(self.main.skim(), skim=True)
@@ -71,6 +77,16 @@ class Library:
         """The file that holds it."""
         book = self.book(entry.notebook)
         return book.path if isinstance(book, Notebook) else book.path_of(_bare(entry).id)
+
+    def file(self, name: str) -> Notebook:
+        """A notebook that is a file, or the document of a lesson in a folder, even one that was removed."""
+        notebook, lesson_id = _split(name)
+        book = self.book(notebook)
+        if isinstance(book, Notebook):
+            return book
+        if not lesson_id:
+            raise NotFoundError(f"{name} is a folder; name one of its lessons, as in {book.name}:ID.")
+        return book.document(lesson_id)
 
     def watched_paths(self) -> list[str]:
         """The files and folders whose change or appearance can change `read`. They may not exist yet."""
@@ -114,13 +130,35 @@ class Library:
     def add_tools(self, tools: Iterable[FoundTool]) -> Change:
         return self.main.add_tools(tools)
 
+    def restore(self, name: str, backup: Backup) -> Change:
+        """Put a backup in the place of the `file` with that name."""
+        notebook, lesson_id = _split(name)
+        return self._change(
+            notebook,
+            lambda book: (
+                book.restore(backup) if isinstance(book, Notebook) else book.restore(lesson_id, backup)
+            ),
+        )
+
     def undo(self, change: Change) -> Change:
         entry, before = (each and _bare(each) for each in (change.entry, change.before))
         bare = change._replace(entry=entry, before=before)
-        return self._change(change.notebook, lambda book: book.undo(bare))
+        try:
+            place = self._place(change.notebook)
+        except NotFoundError:
+            # With its last lesson went what showed a pattern to name documents, or lists.
+            file, folder = paths_named(self.project, change.notebook)
+            place = (
+                Place(change.notebook, folder, ()) if change.removed_file else Place(change.notebook, file)
+            )
+            if not os.path.exists(place.path):
+                raise
+        return self._change_in(place, lambda book: book.undo(bare))
 
     def _change(self, notebook: str, edit: Callable[[Book], Change]) -> Change:
-        place = self._place(notebook)
+        return self._change_in(self._place(notebook), edit)
+
+    def _change_in(self, place: Place | None, edit: Callable[[Book], Change]) -> Change:
         if place is None:
             return edit(self.main)
         name = place.name
@@ -168,11 +206,11 @@ class Library:
 
         return DocumentFolder(project, place)
 
-    def _joined(self, main: Snapshot, *, skim: bool) -> Snapshot:
+    def _joined(self, main: Snapshot, *, skim: bool, with_users: bool = True) -> Snapshot:
         places = Places(self.project, main.path)
         notebooks = [_info(Place(MAIN, main.path), main)]
         warnings, parts, room = [*main.warnings, *places.problems], [main], _SKIMMED_BYTES
-        for place in places.found.values():
+        for place in (each for each in places.found.values() if with_users or not each.is_users):
             if not os.path.lexists(place.path):
                 part = Snapshot(place.path)
             elif not skim:
@@ -181,6 +219,10 @@ class Library:
                 part = Snapshot(place.path, True, is_excerpt=True)
             else:
                 part = self._open(place).skim()
+            if place.name == MEMORY_NOTES:
+                part = part._replace(lessons=tuple(each for each in part.lessons if ".md" not in each.text))
+                if not part.lessons:
+                    continue
             notebooks.append(_info(place, part))
             warnings += [f"{place.name}: {each}" for each in (part.problem, *part.warnings) if each]
             parts.append(part)
@@ -217,6 +259,13 @@ def _effort(place: Place) -> int:
         return min(os.path.getsize(place.path), _SKIMMED_BYTES) if place.documents is None else 600_000
     except OSError:
         return 0
+
+
+def _split(name: str) -> tuple[str, str]:
+    """A notebook's name, and the id after it if there is one. A drive's colon is part of the name."""
+    drive, rest = os.path.splitdrive(name)
+    notebook, _, lesson_id = rest.partition(":")
+    return drive + notebook, lesson_id
 
 
 def _file(book: Book) -> Notebook:

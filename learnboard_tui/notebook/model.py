@@ -58,6 +58,11 @@ class Entry(NamedTuple):
         return f"{self.kind}:{self.id}"
 
     @property
+    def is_personal(self) -> bool:
+        """Whether its notebook is the user's, and so the same in every project."""
+        return self.notebook == USER or self.notebook.startswith(("~", "/")) or ":" in self.notebook[:2]
+
+    @property
     def fields(self) -> list[tuple[str, str]]:
         """Every name and value, in the file's order."""
         return list(zip(self.names, self.values, strict=True))

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from learnboard_tui.codec import decode
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.folders import user_dir
-from learnboard_tui.notebook.model import MAIN, USER
+from learnboard_tui.notebook.borrowing import in_main_checkout, keeper_of
+from learnboard_tui.notebook.location import name_of
+from learnboard_tui.notebook.markdown.encoding import open_notebook
+from learnboard_tui.notebook.model import USER
 from learnboard_tui.project import Project
 from learnboard_tui.settings import CLAUDE_MEMORY
 
 MEMORY_INDEX = "MEMORY.md"
+MEMORY_NOTES = f"{CLAUDE_MEMORY}/MEMORY"
+"""The notebook of what stands in that index itself, beside the links."""
 MAX_DOCUMENTS = 2000
 _MAX_NOTEBOOKS = 100
 _MAX_NAMES_SEEN = 30_000
@@ -44,31 +51,11 @@ def user_notebook_path(project: Project) -> str:
 def claude_memory_folder(project: Project) -> str:
     """Where Claude Code keeps its auto memory of a repository, which all worktrees share."""
     home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(os.path.expanduser("~"), ".claude")
-    try:
-        with open(os.path.join(home, "settings.json"), "rb") as file:
-            moved = re.search(rb'"autoMemoryDirectory"\s*:\s*("(?:[^"\\]|\\.)+")', file.read(1 << 20))
-        if moved:
-            from learnboard_tui.codec import decode
-
-            return os.path.abspath(os.path.expanduser(str(decode(moved[1]))))
-    except (OSError, ValueError):
-        pass
+    if b"autoMemoryDirectory" in (settings := _head(os.path.join(home, "settings.json"), 1 << 20)):
+        with contextlib.suppress(ValueError, LookupError, TypeError):
+            if os.path.isabs(moved := os.path.expanduser(str(decode(settings)["autoMemoryDirectory"]))):
+                return os.path.normpath(moved)
     return os.path.join(home, "projects", re.sub("[^A-Za-z0-9]", "-", project.main_root), "memory")
-
-
-def name_of(project: Project, path: str) -> str:
-    """A notebook is called by its path, so that no change of the settings renames it."""
-    for folder, short in ((project.root, ""), (os.path.expanduser("~"), "~/")):
-        if path.startswith(top := os.path.join(folder, "")):
-            path = short + path[len(top) :]
-            break
-    name = without_ending(path.replace(os.sep, "/"))
-    return f"./{name}" if name in (MAIN, USER, CLAUDE_MEMORY) else name
-
-
-def without_ending(name: str) -> str:
-    """Only the usual one goes, so that two files never share a name."""
-    return name.removesuffix(".md")
 
 
 def is_markdown(name: str) -> bool:
@@ -105,16 +92,22 @@ class Places:
             return
         if pattern == CLAUDE_MEMORY:
             folder = claude_memory_folder(project)
-            self.watched.append(os.path.join(folder, MEMORY_INDEX))
+            index = os.path.join(folder, MEMORY_INDEX)
             self._add_folder(CLAUDE_MEMORY, folder, self._matches(folder, ["**", "*"]), is_users)
+            if self._claim(index):
+                self._add(Place(MEMORY_NOTES, index, None, is_users))
             return
         parts = os.path.expanduser(pattern).replace(os.sep, "/").split("/")
         fixed = next((at for at, part in enumerate(parts) if _is_wild(part)), len(parts))
         base = os.path.normpath(os.path.join(project.root, "/".join(parts[:fixed])))
+        if not is_users and not os.path.lexists(base) and project.main_root != project.root:
+            borrowed = in_main_checkout(project, base)
+            self.watched += [base, borrowed]
+            base = borrowed if os.path.lexists(borrowed) else base
         if not is_users and os.path.realpath(base) != base:
             from learnboard_tui.trust.links import require_own_links
 
-            require_own_links(project.root, base)
+            require_own_links(keeper_of(project, base).root, base)
         wild = [part for part in parts[fixed:] if part not in ("", ".")]
         if not wild and is_markdown(base) and not os.path.isdir(base):
             self._add_file(base, is_users)
@@ -206,11 +199,14 @@ def _hold_one_lesson_each(folder: str, files: list[str], *, otherwise: bool) -> 
     """By the first few: front matter marks a document, and dated headings or a table of lessons a list."""
     balance = 0
     for file in list(filter(is_document_name, files))[:_SAMPLED_FILES]:
-        if os.path.isfile(path := os.path.join(folder, file)):
-            try:
-                with open(path, "rb") as opened:
-                    head = opened.read(4096)
-            except OSError:
-                continue
-            balance += 1 if re.match(_FRONT_MATTER, head) else -bool(re.search(_LOG_OR_TABLE, head))
+        head = _head(os.path.join(folder, file), 4096)
+        balance += 1 if re.match(_FRONT_MATTER, head) else -bool(re.search(_LOG_OR_TABLE, head))
     return balance > 0 if balance else otherwise
+
+
+def _head(path: str, size: int) -> bytes:
+    try:
+        with open(open_notebook(path), "rb") as file:
+            return file.read(size)
+    except (OSError, LearnboardError):
+        return b""

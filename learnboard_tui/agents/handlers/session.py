@@ -130,14 +130,14 @@ def _stop(project: Project, event: HookEvent, session: HookState) -> str:
     if not project.settings.remind or not session.needs_reminder or event.continued:
         return ""
     from learnboard_tui.loop.sources.ledger import has_edited
-    from learnboard_tui.notebook.book import Notebook
+    from learnboard_tui.notebook.library import Library
 
     if not has_edited(project, session.id):
         return ""
     session.needs_reminder = False
     # The agent may have written a lesson with its own editing tool.
     before = session.lessons_at_start
-    return "" if before is not None and len(Notebook(project).skim().lessons) > before else REMINDER
+    return "" if before is not None and len(Library(project).skim().lessons) > before else REMINDER
 
 
 def _own_tool(project: Project, event: HookEvent, session: HookState) -> str:
@@ -154,15 +154,17 @@ def _own_command(project: Project, event: HookEvent, session: HookState) -> str:
     for program, *words in programs_run(event.command):
         if program not in ("learnboard", "learnboard_tui"):
             continue
+        file = ""
         if words and words[0].startswith("--file"):
-            words = words[1 if "=" in words[0] else 2 :]
+            file, *words = [words[0].partition("=")[2], *words[1:]] if "=" in words[0] else words[1:] or [""]
         command, words = " ".join(words[:2]), words[2:]
         if "--help" in words or "-h" in words:
             continue
         if command in _REMEMBERING_COMMANDS:
             session.needs_reminder = False
         elif command == "lesson used":
-            _cite(project, next((word for word in words if word[:1] != "-"), ""), session)
+            named = Project(project.root, file=os.path.join(event.cwd, file)) if file else project
+            _cite(named, next((word for word in words if word[:1] != "-"), ""), session)
     return ""
 
 

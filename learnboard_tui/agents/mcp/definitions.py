@@ -91,6 +91,7 @@ TOOLS = {
             "category": _text("Such as testing or build"),
             "confidence": {"type": "string", "enum": ["low", "medium", "high", "confirmed"]},
             "trigger": _TRIGGER,
+            "notebook": _text("`user` if it is this person's way in every project"),
         },
     ),
     "use_lesson": Definition(

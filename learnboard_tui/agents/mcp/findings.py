@@ -7,7 +7,7 @@ import threading
 import time
 
 from learnboard_tui.loop.context.gone_files import GoneFiles
-from learnboard_tui.loop.context.lines import data_line, entry_text, labelled
+from learnboard_tui.loop.context.lines import LONGEST_ID, about_this_project, data_line, entry_text, labelled
 from learnboard_tui.loop.lesson_search import relevant_lessons
 from learnboard_tui.loop.sources.unavailable import UnavailableSources
 from learnboard_tui.loop.tracking.hook_state import latest_session
@@ -93,9 +93,9 @@ def _lessons(project: Project, gaps: UnavailableSources, query: str, limit: int)
     found = []
     with GoneFiles(project) as gone:
         for entry in relevant_lessons(project, gaps.notebook(project, None, skim=True), query, limit):
-            row = {"id": data_line(entry.id, 60), "text": entry_text(entry, _MAX_LESSON, _MAX_LESSON)}
+            row = {"id": data_line(entry.id, LONGEST_ID), "text": entry_text(entry, _MAX_LESSON, _MAX_LESSON)}
             row |= {"kind": "guideline"} if entry.kind == "suggestion" else {}
-            if remarks := gone.remarks(entry.search_text):
+            if remarks := gone.remarks(about_this_project(entry)):
                 row["stale"] = remarks[0]
             found.append(row)
     return found

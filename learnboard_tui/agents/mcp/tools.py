@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from learnboard_tui.agents.mcp.findings import Findings, History
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.loop.context.lines import data_line, later_remark
+from learnboard_tui.loop.context.lines import LONGEST_ID, about_this_project, data_line, later_remark
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.memory.model import Fact, Neighbour, SearchResult
@@ -146,7 +146,7 @@ class Tools:
         return list(told.values())
 
     def _add(self, kind: str, values: dict[str, str], fields: dict[str, str] | None) -> ToolReply:
-        from learnboard_tui.notebook.book import Notebook
+        from learnboard_tui.notebook.library import Library
         from learnboard_tui.rules.model import Trigger
         from learnboard_tui.rules.validation import require_usable
 
@@ -154,14 +154,14 @@ class Tools:
         if trigger:
             # Before anything is written, so that the corrected call adds no second entry.
             require_usable(trigger)
-        notebook = Notebook(self._project)
-        change = notebook.add(kind, values)
+        notebook = Library(self._project)
+        change = notebook.add(kind, values, notebook=values.pop("notebook", ""))
         similar = list(change.similar)
         lesson = change.entry if kind == "lesson" else None
         if lesson:
             similar += self._note_lesson(lesson, notebook.read().lessons)
         lines = [
-            f"- similar to {kind} {data_line(entry.id, 60)} (data): {data_line(entry.text, 200)}"
+            f"- similar to {kind} {data_line(entry.id, LONGEST_ID)} (data): {data_line(entry.text, 200)}"
             for entry in list({entry.id: entry for entry in similar}.values())[:_NEIGHBOURS_SHOWN]
         ]
         if lines and lesson:
@@ -176,7 +176,7 @@ class Tools:
         from learnboard_tui.loop.meanings import LessonMeanings
 
         with GoneFiles(self._project) as files:
-            files.of(lesson.search_text)
+            files.of(about_this_project(lesson))
         if len(lessons) < 2:
             return []
         meanings = LessonMeanings(self._project, lessons)

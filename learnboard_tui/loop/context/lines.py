@@ -49,6 +49,11 @@ def lesson_key(lesson: Entry) -> str:
     return digest(lesson.text, lesson.body)
 
 
+def about_this_project(lesson: Entry) -> str:
+    """The text whose files should be here. The user's own lessons name those of any project."""
+    return "" if lesson.is_personal else lesson.search_text
+
+
 def lesson_line(
     lesson: Entry, sessions: int | None, limit: int = LONGEST, remarks: Sequence[str] = ()
 ) -> str:

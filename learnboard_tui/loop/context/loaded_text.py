@@ -7,7 +7,10 @@ import os
 import re
 
 from learnboard_tui.files import stamp
+from learnboard_tui.notebook.model import Entry
+from learnboard_tui.notebook.places import MEMORY_INDEX, claude_memory_folder
 from learnboard_tui.project import Project
+from learnboard_tui.settings import CLAUDE_MEMORY
 
 # Client: its files in a project; the variable for its home folder; that folder, which may hold the first.
 _FILES = {
@@ -47,6 +50,13 @@ class LoadedText:
         lead, _, item = statement.partition(": ")
         return self._starts_with(statement) or (bool(item) and self.quotes(lead) and self._starts_with(item))
 
+    def lists(self, lesson: Entry) -> bool:
+        """Whether it is one of the client's own memories, and in the part of their index that it loads."""
+        if lesson.notebook != CLAUDE_MEMORY:
+            return False
+        file = re.escape(lesson.id.partition(":")[2])
+        return re.search(rf"(?<![\w-]){file}\.md\b", self.text) is not None
+
     def quotes(self, words: str) -> bool:
         return _plain(words).replace("\n", " ") in self._flat
 
@@ -81,8 +91,7 @@ def _paths(project: Project, client: str) -> list[str]:
         home = os.environ.get(variable) or os.path.join(os.path.expanduser("~"), folder)
         paths.append(os.path.join(home, names[0]))
         if client == "claude":
-            slug = "".join(char if char.isascii() and char.isalnum() else "-" for char in project.main_root)
-            paths.append(os.path.join(home, "projects", slug, "memory", "MEMORY.md"))
+            paths.append(os.path.join(claude_memory_folder(project), MEMORY_INDEX))
     return paths
 
 
@@ -101,4 +110,4 @@ def _read(path: str) -> str:
             text = file.read(_MAX_CHARACTERS)
     except OSError:
         return ""
-    return "\n".join(text.split("\n")[:_AUTO_MEMORY_LINES]) if path.endswith("MEMORY.md") else text
+    return "\n".join(text.split("\n")[:_AUTO_MEMORY_LINES]) if path.endswith(MEMORY_INDEX) else text

@@ -54,7 +54,9 @@ def notebook_lines(
             (entry for entry in book.guidelines if not loaded.holds(entry.text)),
             key=lambda entry: -(entry.votes or 0),
         )
-        known = {entry.id: entry for entry in book.lessons if _is_loaded(entry, loaded, longest)}
+        whole = {entry.id: entry for entry in book.lessons if _is_loaded(entry, loaded, longest)}
+        # The client has only the index line of these, so recall may still tell the rest.
+        known = whole | {entry.id: entry for entry in book.lessons if loaded.lists(entry)}
         part = NotebookLines(
             up_to(budget, ("- " + lines.entry_text(entry, longest) for entry in guidelines)),
             len(guidelines),
@@ -63,7 +65,7 @@ def notebook_lines(
             _lessons(project, book, known, budget, longest) if book.lessons else [],
             len(book.lessons) - len(known),
             [entry.id for entry in book.lessons],
-            list(map(lines.lesson_key, known.values())),
+            list(map(lines.lesson_key, whole.values())),
             sum(len(entry.source) for entry in (*guidelines, *book.lessons, *book.tools)),
             book.is_excerpt,
         )
@@ -121,7 +123,7 @@ def _lessons(
     found = []
     for lesson, later, text in chosen:
         remarks = [*lines.standing(lesson, sessions(lesson)), *([lines.later_remark(later)] if later else [])]
-        files = names_in(lesson.search_text)
+        files = names_in(lines.about_this_project(lesson))
         found.append(
             (lesson.id, lines.lesson_key(lesson), remarks, text, files, lesson.search_text * bool(files))
         )

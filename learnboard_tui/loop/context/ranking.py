@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _LEVELS = {"low": 1, None: 2, "medium": 2, "high": 3, "confirmed": 4}
 _NEWEST_EVERY = 4
+_PERSONAL_PLACE = 3
 _MAX_RANKED = 1000
 
 
@@ -34,13 +36,18 @@ def weight(confidence: str | None, sessions: int | None) -> float:
 
 
 def ranked(lessons: Sequence[Entry], sessions: Callable[[Entry], int | None]) -> list[Entry]:
-    """The heaviest first, but every fourth place goes to the newest, which has had no time to gain weight."""
+    """The heaviest first, but every fourth place goes to the newest, which has had no time to gain weight.
+
+    Another fourth goes to the user's own lessons, so that a large project does not crowd them out.
+    """
     newest = newest_first(lessons)
     heaviest = sorted(newest, key=lambda lesson: weight(lesson.confidence, sessions(lesson)), reverse=True)
-    queues = iter(heaviest), iter(newest)
+    personal = [lesson for lesson in heaviest if lesson.is_personal]
+    by_weight, by_age, own = iter(heaviest), iter(newest), iter(personal)
     order: dict[str, Entry] = {}
     for place in range(1, min(len(newest), _MAX_RANKED) + 1):
-        for lesson in queues[place % _NEWEST_EVERY == 0]:
+        queue = by_age if place % _NEWEST_EVERY == 0 else by_weight
+        for lesson in itertools.chain(own if place % _NEWEST_EVERY == _PERSONAL_PLACE else (), queue):
             if lesson.id not in order and not is_retired(lesson):
                 order[lesson.id] = lesson
                 break
@@ -49,8 +56,8 @@ def ranked(lessons: Sequence[Entry], sessions: Callable[[Entry], int | None]) ->
 
 def newest_first(lessons: Sequence[Entry]) -> list[Entry]:
     """An undated lesson is as old as the dated one above it; of two that tie, the lower is the newer."""
-    dates, date = [], ""
+    dates, date, notebook = [], "", ""
     for lesson in lessons:
-        date = lesson.date or date
+        date, notebook = lesson.date or (date if lesson.notebook == notebook else ""), lesson.notebook
         dates.append(date)
     return [lessons[at] for at in sorted(range(len(lessons)), key=dates.__getitem__)[::-1]]

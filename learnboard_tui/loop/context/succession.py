@@ -20,7 +20,10 @@ _MAX_TEXT = 400
 _CLOSE, _CLOSE_IF_CORRECTING = 0.6, 0.35
 # More look-alikes than this were written from one form, and are about as many different things.
 _MAX_VERSIONS = 4
-_NAMES_ONE = r"(?i)\b(?:supersedes|replaces|corrects|correction (?:to|of))\W{1,5}(?:lesson\W{1,3})?([\w-]+)"
+_NAMES_ONE = (
+    r"(?i)\b(?:supersedes|replaces|corrects|correction (?:to|of))\W{1,5}?(?:lesson\W{1,3}?)?"
+    r"([\w./-]{1,200}:[\w/-]+|[\w-]+)"
+)
 
 
 class Succession:
@@ -39,6 +42,8 @@ class Succession:
             for term in self._terms[age]:
                 self._holders.setdefault(term, []).append(age)
             for named in re.findall(_NAMES_ONE, lesson.search_text[: 5 * _MAX_TEXT]):
+                # A bare id is one of the same notebook.
+                named = f"{lesson.notebook}:{named}" if lesson.notebook and ":" not in named else named
                 if named != lesson.id:
                     self._replaced_by.setdefault(named, lesson)
 

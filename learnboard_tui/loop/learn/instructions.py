@@ -11,7 +11,8 @@ from typing import NamedTuple
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.files import is_inside
 from learnboard_tui.folders import user_dir
-from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.library import Library
+from learnboard_tui.notebook.places import claude_memory_folder
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.wording import triggers_in
@@ -47,10 +48,11 @@ def propose_rules(project: Project) -> InstructionsRead:
     """Put a rule in review for each statement that gives a trigger. None is ever proposed twice."""
     files: list[str] = []
     problems: list[str] = []
-    snapshot = Notebook(project).read()
+    snapshot = Library(project).read()
     files += [os.path.basename(snapshot.path)] if snapshot.exists else []
-    problems += [snapshot.problem] if snapshot.problem else []
-    statements = [(each.text, "the notebook", each.id) for each in snapshot.lessons]
+    files += [each.name for each in snapshot.notebooks[1:] if each.exists]
+    problems += [each.problem for each in snapshot.notebooks if each.problem]
+    statements = [(each.text, f"the notebook {each.notebook}".strip(), each.id) for each in snapshot.lessons]
     for name, path, folder in list(_instruction_files(project))[:_MOST_FILES]:
         if not is_inside(str(path), folder):
             problems.append(f"{name} was skipped: it is a link that leads out of its folder.")
@@ -89,7 +91,6 @@ def _instruction_files(project: Project) -> Iterator[tuple[str, Path, str]]:
             yield path.relative_to(root).as_posix(), path, project.root
     is_sandboxed = project.cache_dir != user_dir("cache")
     if reads_history(project) and not is_sandboxed:
-        home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-        memory = Path(home, "projects", re.sub("[^A-Za-z0-9]", "-", project.main_root), "memory")
+        memory = Path(claude_memory_folder(project))
         for path in sorted(filter(Path.is_file, memory.glob("*.md"))):
             yield f"Claude Code's memory ({path.name})", path, str(memory)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate, mark_of
+from learnboard_tui.notebook.location import main_path, name_of, paths_named
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
@@ -29,6 +31,8 @@ class Use(NamedTuple):
     mark: EntryRef
     guess: str
     """Set while the session is only a guess. A later row that `replaces` this value corrects it."""
+    file: str = ""
+    """The name of the file that was the main notebook, if the lesson was in that. Version 0.1 gave none."""
 
 
 def record_uses(
@@ -36,7 +40,9 @@ def record_uses(
 ) -> None:
     today = time.strftime("%Y-%m-%d", time.localtime(at))
     base = {"at": int(at), "session": session, "how": how, **more}
-    journal.append(project, journal.USES, [base | mark_of(lesson, today)._asdict() for lesson in lessons])
+    main = {"file": _main_name(project)}
+    rows = [base | mark_of(each, today)._asdict() | ({} if each.notebook else main) for each in lessons]
+    journal.append(project, journal.USES, rows)
 
 
 def record_merge(project: Project, dropped: EntryRef, kept: EntryRef, *, merged: bool) -> None:
@@ -61,6 +67,7 @@ def read_uses(project: Project, *, only_cited: bool = False) -> list[Use]:
             row["how"],
             EntryRef(row["id"], row["text"], row["date"]),
             str(row.get("guess", "")),
+            str(row.get("file", "")),
         )
         for row in rows
     )
@@ -77,6 +84,7 @@ def uses_by_lesson(project: Project, lessons: Sequence[Entry], uses: list[Use]) 
     """The uses of each lesson that has any, by its present id."""
     if not uses:
         return {}
+    uses = _of_these_files(project, lessons, uses)
     marks = {use.mark for use in uses}
     merges = {
         EntryRef(row["id"], row["text"]): EntryRef(row["into_id"], row["into_text"])
@@ -91,6 +99,27 @@ def uses_by_lesson(project: Project, lessons: Sequence[Entry], uses: list[Use]) 
         if lesson := found.get(heirs[use.mark]):
             grouped.setdefault(lesson.id, []).append(use)
     return grouped
+
+
+def _of_these_files(project: Project, lessons: Sequence[Entry], uses: list[Use]) -> list[Use]:
+    """A bare id may date from when another file was the main notebook, as with --file.
+
+    If that file is gone it was renamed, and its uses stay.
+    """
+    named = {use.file for use in uses} - {"", _main_name(project)}
+    others = {name for name in named if any(os.path.isfile(path) for path in paths_named(project, name))}
+    if not others:
+        return uses
+    listed = {lesson.notebook for lesson in lessons}
+    return [
+        use._replace(mark=use.mark._replace(id=f"{use.file}:{use.mark.id}")) if use.file in others else use
+        for use in uses
+        if use.file not in others or use.file in listed
+    ]
+
+
+def _main_name(project: Project) -> str:
+    return name_of(project, main_path(project))
 
 
 def _heir(mark: EntryRef, merges: dict[EntryRef, EntryRef | None]) -> EntryRef:

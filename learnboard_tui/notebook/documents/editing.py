@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.files import FileLock
 from learnboard_tui.notebook.backups import take_backup
+from learnboard_tui.notebook.borrowing import require_of_this_branch
 from learnboard_tui.notebook.documents import memory_index
 from learnboard_tui.notebook.documents.new_document import MEMORY_TYPES, composed, new_id, usual_keys
 from learnboard_tui.notebook.documents.reading import FolderFiles, read_document
@@ -18,7 +19,7 @@ from learnboard_tui.notebook.editing.operations import checked, require_text
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.transaction import Transaction
 from learnboard_tui.notebook.markdown.encoding import decode
-from learnboard_tui.notebook.model import Change, ConflictError, Entry, Field, Splice
+from learnboard_tui.notebook.model import Backup, Change, ConflictError, Entry, Field, Splice
 from learnboard_tui.notebook.parsing.cache import require_trusted, why_read_only
 from learnboard_tui.notebook.places import is_document_name
 from learnboard_tui.notebook.similar import similar_to
@@ -77,6 +78,16 @@ def remove(folder: FolderFiles, seen: Entry) -> Change:
     return _indexed(folder, _delete(folder, seen, f"Removed lesson {seen.id}"))
 
 
+def restore(folder: FolderFiles, lesson_id: str, backup: Backup) -> Change:
+    path, data = folder.path_of(lesson_id), read_document(backup.path)
+    summary = f"Restored backup {backup.id} of lesson {lesson_id}"
+    if not os.path.lexists(path):
+        return _indexed(folder, _create(folder, lesson_id, data, summary))
+    before = _parsed(folder, lesson_id, read_document(path))
+    splices = folder.document(lesson_id).restore(backup).splices
+    return _indexed(folder, Change(summary, _parsed(folder, lesson_id, data), before, splices=splices))
+
+
 def undo(folder: FolderFiles, change: Change) -> Change:
     entry, before = change.entry, change.before
     is_redo = change.summary.startswith(_UNDID)
@@ -117,13 +128,15 @@ def _create(folder: FolderFiles, lesson_id: str, data: bytes, summary: str) -> C
             raise ConflictError(message, None, _parsed(folder, lesson_id, present))
         return data
 
-    rewrite(folder.project, folder.path_of(lesson_id), fill)
+    require_of_this_branch(folder.project, folder.path)
+    rewrite(folder.keeper, folder.path_of(lesson_id), fill)
     entry = _parsed(folder, lesson_id, data)
     return Change(summary, entry, splices=(Splice(0, (), tuple(entry.source.split("\n")) if entry else ()),))
 
 
 def _delete(folder: FolderFiles, seen: Entry, summary: str) -> Change:
-    project, path = folder.project, folder.path_of(seen.id)
+    project, path = folder.keeper, folder.path_of(seen.id)
+    require_of_this_branch(folder.project, path)
     require_trusted(project, path)
     if problem := why_read_only(path):
         raise LearnboardError(problem)

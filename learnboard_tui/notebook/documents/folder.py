@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from learnboard_tui.notebook.documents.reading import FolderFiles
-from learnboard_tui.notebook.model import Change, Entry, Field
+from learnboard_tui.notebook.model import Backup, Change, Entry, Field
 
 
 class DocumentFolder(FolderFiles):
@@ -38,6 +38,11 @@ class DocumentFolder(FolderFiles):
 
     def bump_sessions(self, entry: Entry) -> Change:
         return self.document(entry.id).bump_sessions(entry)
+
+    def restore(self, lesson_id: str, backup: Backup) -> Change:
+        from learnboard_tui.notebook.documents import editing
+
+        return editing.restore(self, lesson_id, backup)
 
     def undo(self, change: Change) -> Change:
         from learnboard_tui.notebook.documents import editing

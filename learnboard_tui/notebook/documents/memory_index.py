@@ -90,5 +90,5 @@ def _edit(folder: FolderFiles, work: Callable[[LineBuffer], None]) -> tuple[Spli
         splices[:] = draft.splices
         return decoded.encode(draft.raw) if splices else data
 
-    rewrite(folder.project, folder.index_path, revise)
+    rewrite(folder.keeper, folder.index_path, revise)
     return tuple(splices)

@@ -53,7 +53,7 @@ def composed(lesson_id: str, values: Mapping[str, str], others: Sequence[Entry],
     first, _, rest = values["text"].partition("\n\n")
     title, body = " ".join(first.split()), "\n\n".join(filter(None, (rest, values.get("body"))))
     fields = {key: " ".join(value.split()) for key, value in values.items() if key not in ("text", "body")}
-    if not is_memory and 2 * sum(each.shape != "file" for each in others) > len(others):
+    if not is_memory and 2 * sum(not each.source.startswith("---") for each in others) > len(others):
         labels = "\n".join(
             f"**{key.capitalize() if key in ROLES else key}**: {fields[key]}" for key in fields
         )

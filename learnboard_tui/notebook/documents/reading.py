@@ -11,10 +11,12 @@ from learnboard_tui.code_stamp import code_stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError, explain
 from learnboard_tui.files import write_atomic
 from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.borrowing import keeper_of
+from learnboard_tui.notebook.location import without_ending
 from learnboard_tui.notebook.markdown.encoding import decode, open_notebook, read_all
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.notebook.parsing.cache import digest_of, slot_for
-from learnboard_tui.notebook.places import MEMORY_INDEX, Place, is_markdown, without_ending
+from learnboard_tui.notebook.places import MEMORY_INDEX, Place, is_markdown
 from learnboard_tui.project import Project
 
 _CODE = code_stamp("notebook", "keywords")
@@ -30,6 +32,7 @@ class FolderFiles:
 
     def __init__(self, project: Project, place: Place) -> None:
         self.project = project
+        self.keeper = keeper_of(project, place.path)
         self.name = place.name
         self.path = place.path
         self.files = place.documents or ()

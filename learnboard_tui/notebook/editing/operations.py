@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.notebook.borrowing import require_of_this_branch
 from learnboard_tui.notebook.editing.additions import note_additions, recent_additions
 from learnboard_tui.notebook.editing.forms import entry_fields
 from learnboard_tui.notebook.editing.new_entry import Insertion, insertions
@@ -238,7 +239,8 @@ def restore(notebook: NotebookFile, backup: Backup) -> Change:
     finally:
         os.close(descriptor)
     before = notebook.read()
-    rewrite(notebook.project, before.path, lambda _: data)
+    require_of_this_branch(notebook.project, before.path)
+    rewrite(notebook.keeper, before.path, lambda _: data)
     old, new = (tuple(each.text.removesuffix("\n").split("\n")) for each in (before, notebook.read()))
     return Change(
         f"Restored backup {backup.id}", splices=(Splice(0, old, new),) * (old != new and not before.problem)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.notebook.borrowing import is_of_another_branch, require_of_this_branch
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.template import TEMPLATE
 from learnboard_tui.notebook.file import NotebookFile
@@ -83,7 +84,10 @@ def transact(
     notebook: NotebookFile, work: Callable[[Transaction], Change], *, starts_file: bool = False
 ) -> Change:
     """Run `work` under the lock, again if need be. With `starts_file`, a blank file gets the template."""
-    project, path = notebook.project, notebook.path
+    if starts_file and is_of_another_branch(notebook.project, notebook.path):
+        _copy_to_this_branch(notebook)
+    require_of_this_branch(notebook.project, notebook.path)
+    project, path = notebook.keeper, notebook.path
     outcomes: list[tuple[Change, Transaction, bytes]] = []
 
     def revise(data: bytes) -> bytes:
@@ -111,6 +115,14 @@ def transact(
         # The board and the hook read next, and need not parse it again.
         cache.keep(project, transaction.reread().snapshot, cache.digest_of(written))
     return change
+
+
+def _copy_to_this_branch(notebook: NotebookFile) -> None:
+    """The worktree's own notebook starts from the one that it has been reading, so that no id changes."""
+    borrowed, project = notebook.read(), notebook.project
+    own = os.path.join(project.root, os.path.relpath(borrowed.path, project.main_root))
+    if own.casefold() in map(str.casefold, notebook.candidates) and not borrowed.problem:
+        rewrite(project, own, lambda present: present or borrowed.text.encode())
 
 
 def count_alike(document: ParsedNotebook, entry: Entry) -> int:

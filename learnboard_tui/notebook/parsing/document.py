@@ -365,7 +365,7 @@ class ParsedNotebook:
         problem = (
             ""
             if marker is None
-            else f"{name} has merge markers at line {marker + 1}; resolve the conflict to edit it here."
+            else f"{name} has merge markers at line {marker + 1}; run `learnboard resolve` to edit it here."
         )
         warnings = [
             f"Line {line + 1} opens a fence or comment that is never closed."
