@@ -10,6 +10,7 @@ import os
 from learnboard_tui.ledger.edits import FileEdit, NotSourceError, read_source
 from learnboard_tui.ledger.recorder import Decision, Recorder
 from learnboard_tui.ledger.source import tracked_files
+from learnboard_tui.shell.paths import on_this_system
 from learnboard_tui.shell.writes import Writes, may_write
 
 TYPE_CHECKING = False
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _MAX_FILES = 60
 _STATUS_TIMEOUT_SECONDS = 0.5
 _PATH = r"(?<![\w./@+*-])(?:[ab]/(?=\S))?([\w./@+*-]{0,200}[\w*]\.[A-Za-z]\w{0,7})(?![\w(])"
+_WINDOWS_PATH = r"(?<![\w.\\:-])(?:[A-Za-z]:)?[\w.\\/-]{1,200}\.[A-Za-z]\w{0,7}(?![\w(])"
 _WALKS = ("glob", "walk", "readdir", "listdir", "iterdir", "argv")
 
 
@@ -77,7 +79,10 @@ def _candidates(project: Project, writes: Writes) -> tuple[list[str], bool]:
     for code, directory in programs:
         import re
 
-        found = [os.path.join(directory, path) for path in dict.fromkeys(re.findall(_PATH, code))]
+        named = dict.fromkeys(re.findall(_PATH, code))
+        if os.name == "nt":
+            named |= dict.fromkeys(re.findall(_WINDOWS_PATH, code))
+        found = [on_this_system(directory, path) for path in named]
         # A word such as `os.path` is no file, but a new file has a suffix that we know.
         mentioned = [path for path in found[:400] if tracked_files.is_code(path) or os.path.isfile(path)]
         is_open_ended = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.shell.paths import below, on_this_system
 from learnboard_tui.shell.posix import SimpleCommand
 from learnboard_tui.shell.programs import KEYWORDS, flattened
 from learnboard_tui.shell.wrappers import launched, program_name, unwrap
@@ -37,7 +38,9 @@ class Call:
         words = step.words[1:] if step.words[0] in KEYWORDS else step.words
         while words and (is_assignment(words[0]) or (words[0] == "command" and "-v" not in words)):
             words = words[1:]
-        self.words = words
+        self._meaning = words
+        # An error blames what was typed: `Select-String` works where `grep` is missing.
+        self.words = words = step.typed or words
         self.layers = [words] if words else []
         """The call itself, then what it starts: `uv run python -m pip` ends with `pip`."""
         if words and words[0] not in _ELSEWHERE and (inner := unwrap(words)[0]):
@@ -74,7 +77,7 @@ class Call:
     @property
     def only_looks(self) -> bool:
         """Whether it is known to change nothing."""
-        words = unwrap(self.words)[0]
+        words = unwrap(self._meaning)[0]
         if self.writes or not words:
             return not self.writes
         program, operands = program_name(words[0]), [word for word in words[1:] if word[:1] != "-"]
@@ -91,12 +94,13 @@ def calls_of(command: str, cwd: str) -> list[Call]:
         first = step.words[0] if step.words else ""
         if first == "(":
             outer.append(cwd)
-        elif first == ")":
+        elif first in (")", "popd"):
             cwd = outer.pop() if outer else cwd
         elif first:
             has_own_path = has_own_path or first in _SETS_PATH or any(w[:5] == "PATH=" for w in step.words)
             calls.append(Call(index, step, cwd, has_own_path))
             if first in ("cd", "pushd"):
+                outer += [cwd] if first == "pushd" else []
                 cwd = resolved(cwd, step.words[-1] if step.words[1:] else "~")
     return calls
 
@@ -105,14 +109,12 @@ def resolved(directory: str, path: str) -> str:
     """The absolute path; "" if only a shell could tell."""
     if path == "-" or path.startswith("~") or any(mark in path for mark in "$`*"):
         return ""
-    return os.path.normpath(os.path.join(directory, path)) if directory or os.path.isabs(path) else ""
+    return on_this_system(directory, path) if directory or os.path.isabs(path) else ""
 
 
 def within(root: str, path: str) -> str | None:
     """The path from the root, with `/`; None if it lies outside."""
-    if path == root:
-        return ""
-    return path[len(root) + 1 :].replace(os.sep, "/") if path.startswith(root + os.sep) else None
+    return below(root.replace(os.sep, "/"), path.replace(os.sep, "/")) if path else None
 
 
 def is_assignment(word: str) -> bool:

@@ -107,6 +107,11 @@ _COMPLAINTS = (
         (": no such file",),
         r"(?P<by>\w+): (?:can't read |cannot open )?'?(?P<word>[^':]+)'?(?: for reading)?: No such file",
     ),
+    (
+        _PATH,
+        ("cannot find path",),
+        r"(?P<by>[\w-]+) ?: Cannot find path '(?P<word>[^']+)' because it does not",
+    ),
 )
 _NOT_FOR_THE_AGENT = ("go run", "cargo run", "dotnet run")
 _MEANT_TO_FAIL = ("bogus", "nonexist", "no-such", "not-a-", "does-not-exist")
@@ -213,9 +218,16 @@ class Complaints:
 
     def _add_missing(self, by: str, name: str, line: str) -> None:
         for call in self._calls:
-            if by in READERS and call.words[:1] == [by] and name in call.words and not call.writes:
+            if call.step.typed:
+                # PowerShell's error has the whole path, and signs with the cmdlet or with its alias.
+                is_read = call.step.words[0] in READERS
+                given = [word for word in call.words if resolved(call.directory, word) == resolved("", name)]
+            else:
+                is_read = by in READERS and call.words[:1] == [by]
+                given = [name] if name in call.words else []
+            if is_read and given and not call.writes:
                 # From another folder, the folder is the likelier mistake.
-                path = resolved(self._root if call.directory == self._root else "", name)
+                path = resolved(self._root if within(self._root, call.directory) == "" else "", given[0])
                 self.missing |= {path: line} if path else {}
 
 

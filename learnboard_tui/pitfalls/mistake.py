@@ -111,7 +111,7 @@ def shapes_of(call: Call) -> dict[str, str]:
     """Each way of writing in `SHAPES` that the call has, with its word."""
     found = {}
     words = call.step.words
-    if {"[[", "case"} & set(words[:2]) or words[-1] == "]]":
+    if {"[[", "case"} & set(words[:2]) or words[-1] == "]]" or call.step.typed:
         return {}
     for at, spelling in enumerate(call.step.spellings):
         bare = outside_quotes(spelling)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
+from learnboard_tui.path_names import relative_to
 from learnboard_tui.rules.model import ANY_TESTS
 from learnboard_tui.rules.patterns import CommandPattern
 from learnboard_tui.shell.calls import succeeded_before
+from learnboard_tui.shell.paths import on_this_system
 from learnboard_tui.shell.posix import quote
 from learnboard_tui.shell.writes import Writes
 
@@ -73,14 +73,14 @@ class Checks:
         for position in range(len(calls) - 1, -1, -1):
             step = calls[position].step
             paths = [write.path for write in Writes(" ".join(step.spellings), cwd).named]
-            if any(self._is_work(os.path.join(cwd, path)) for path in (*paths, *step.writes)):
+            if any(self._is_work(on_this_system(cwd, path)) for path in (*paths, *step.writes)):
                 return calls[position + 1 :]
         return calls
 
     def _is_work(self, path: str) -> bool:
-        name = os.path.realpath(path).removeprefix(os.path.join(self.root, ""))
-        is_aside = name.split(os.sep)[0] in (".git", ".learnboard") or name.endswith((".log", ".out"))
-        return not os.path.isabs(name) and not is_aside
+        name = relative_to(self.root, path) or ""
+        is_aside = name.split("/")[0] in (".git", ".learnboard") or name.endswith((".log", ".out"))
+        return bool(name) and not is_aside
 
 
 def _line_of(call: Call) -> str:

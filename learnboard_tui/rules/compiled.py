@@ -61,7 +61,18 @@ def cached_rows(project: Project, compile_rows: Callable[[Project], list[Row]]) 
 
 def unquoted(command: str) -> str:
     """The line as a row's texts are looked for in it."""
-    return command.replace("\\\n", "").replace("\\", "").replace("'", "").replace('"', "")
+    line = command.replace("\\\n", "").replace("\\", "").replace("'", "").replace('"', "")
+    if not command:
+        return line
+    from learnboard_tui.shell.dialects import may_involve_windows
+
+    if not may_involve_windows(command):
+        return line
+    from learnboard_tui.shell.programs import flattened
+
+    # Such a line need not spell its commands as the rule does.
+    forms = [words for step in flattened(command) for words in (step.words, step.typed, *step.synonyms)]
+    return " ".join([line, *(word for words in forms for word in words)])
 
 
 def _stamp(path: str) -> tuple[int, ...]:

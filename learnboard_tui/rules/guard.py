@@ -31,7 +31,7 @@ def is_rule_file(project: Project, path: str) -> bool:
     """Any project's counts, as a session can reach into another worktree."""
     real = os.path.realpath(path)
     is_a_projects = any(
-        each.endswith(os.path.join(os.sep + ".learnboard", FILE_NAME)) for each in (path, real)
+        each.lower().endswith(os.path.join(os.sep + ".learnboard", FILE_NAME)) for each in (path, real)
     )
     return is_a_projects or real == os.path.realpath(rule_files(project)["user"])
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.path_names import relative_to
 from learnboard_tui.rules.patterns import CommandPattern, PathGlob
 from learnboard_tui.shell.calls import Calls, succeeded_before
 from learnboard_tui.shell.posix import quote
@@ -72,6 +73,8 @@ def names_of(path: str, root: str) -> list[str]:
             if each.startswith(inside := os.path.join(folder, "")):
                 names.append(prefix + each.removeprefix(inside))
         names.append(each)
+    if (stored := relative_to(root, path)) and stored not in names:
+        names.insert(0, stored)
     return [name.replace(os.sep, "/") for name in names]
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from learnboard_tui.shell.posix import split
+from learnboard_tui.shell.dialects import steps_of
+from learnboard_tui.shell.paths import has_drive
 from learnboard_tui.shell.wrappers import program_name
 
 TYPE_CHECKING = False
@@ -81,9 +82,11 @@ class CommandPattern:
     """A program, its subcommands in order, and flags in any place."""
 
     def __init__(self, pattern: str) -> None:
-        steps = split(pattern)
-        self.words = steps[0].words if steps else []
-        self.is_one_command = len(steps) == 1 and not (steps[0].redirects or steps[0].reads or steps[0].here)
+        steps = steps_of(pattern)
+        self.words = (steps[0].synonyms or [steps[0].words])[0] if steps else []
+        self.is_one_command = len(steps) == 1 and (
+            bool(steps[0].typed) or not (steps[0].redirects or steps[0].reads or steps[0].here)
+        )
         self._wanted = _Arguments(self.words or [""])
 
     @property
@@ -154,10 +157,13 @@ class PathGlob:
         return max(literals, key=len, default="") if len(self._choices) == 1 else ""
 
     def matches(self, path: str) -> bool:
-        """`path` has forward slashes. It is relative to the project, or starts with `/` or `~/`."""
+        """`path` has forward slashes. It is relative to the project, or starts with `/`, `~/` or a drive."""
         parts = path.split("/")
-        is_outside = parts[0] in ("", "~")
-        return any((glob[0] in ("", "~")) == is_outside and _covers(glob, parts) for glob in self._choices)
+        return any(_is_outside(glob) == _is_outside(parts) and _covers(glob, parts) for glob in self._choices)
+
+
+def _is_outside(parts: list[str]) -> bool:
+    return parts[0] in ("", "~") or has_drive(parts[0])
 
 
 def _alternatives(glob: str) -> list[str]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from learnboard_tui.shell.posix import SimpleCommand, split, substitutions
+from learnboard_tui.shell.dialects import PowerShellLine, steps_of
+from learnboard_tui.shell.posix import SimpleCommand, substitutions
 from learnboard_tui.shell.programs import KEYWORDS
 from learnboard_tui.shell.wrappers import inner_command_line, launched, program_name, runs_inline_code, unwrap
 from learnboard_tui.shell.writes import Write, Writes
@@ -56,7 +57,7 @@ class Calls:
         needs = proven = base
         is_optional = is_array = False
         previous = SimpleCommand(";")
-        for step in split(command) if depth <= _DEEPEST else []:
+        for step in steps_of(command) if depth <= _DEEPEST else []:
             words = step.words
             if words[:1] in ([")"], ["}"]):
                 if outer:
@@ -78,7 +79,7 @@ class Calls:
                 self._add_line(inner, needs, depth + 1)
             proven = needs
             if words and not is_array:
-                self.all.append(proven := Call(step, _forms(words), needs))
+                self.all.append(proven := Call(step, _forms_of(step, words), needs))
                 if script := _script(proven, previous):
                     proven = self._add_line(script, proven, depth + 1)
             proven, previous = base if is_optional else proven, step
@@ -97,6 +98,13 @@ def succeeded_before(call: Call | None) -> list[Call]:
 def _substituted(step: SimpleCommand) -> list[str]:
     found = [line for word in step.spellings if "$(" in word or "`" in word for line in substitutions(word)]
     return found + (substitutions(step.here, has_quotes=False) if step.here and step.here_expands else [])
+
+
+def _forms_of(step: SimpleCommand, words: list[str]) -> list[list[str]]:
+    """A cmdlet is not the program that it is read as: a rule against `grep` spares `Select-String`."""
+    if not step.typed:
+        return _forms(words)
+    return [step.typed, *(form for synonym in step.synonyms for form in _forms(synonym))]
 
 
 def _forms(words: list[str]) -> list[list[str]]:
@@ -136,8 +144,10 @@ def _script(call: Call, previous: SimpleCommand) -> str:
     for words in call.forms:
         if words[0] == "eval":
             return " ".join(words[1:])
-        if program_name(words[0]) in _SHELLS and (inner := inner_command_line(words)):
+        if inner := inner_command_line(words):
             return inner
+        if program_name(words[0]) in ("pwsh", "powershell") and call.step.here:
+            return PowerShellLine(call.step.here)
         if program_name(words[0]) in _SHELLS and runs_inline_code(words) and "-n" not in words:
             if call.step.joiner != "|":
                 return call.step.here or ""

@@ -1,6 +1,26 @@
-"""Which shell a command line is written for. The hook imports this, so it imports nothing."""
+"""Which shell a command line is written for. The hook imports this, so it stays light.
+
+Every shell's line becomes the same steps, in the words of a POSIX shell: `Remove-Item -Recurse a\\b` is
+`rm -r a/b`. So what reads steps knows one vocabulary.
+"""
 
 from __future__ import annotations
+
+import os
+
+from learnboard_tui.shell import posix
+from learnboard_tui.shell.posix import SimpleCommand
+
+_VERBS = (
+    *("Add-", "Clear-", "Copy-", "Expand-", "ForEach-", "Format-", "Get-", "Import-", "Install-", "Invoke-"),
+    *("Measure-", "Move-", "New-", "Out-", "Pop-", "Push-", "Remove-", "Rename-", "Restart-", "Select-"),
+    *("Set-", "Sort-", "Start-", "Stop-", "Tee-", "Test-", "Where-", "Write-"),
+)
+_OPENINGS = ("$env:", "$Env:", "@'\n", '@"\n', "@'\r\n", '@"\r\n', "[System.IO.", "[IO.")
+_VARIABLES = ("$LASTEXITCODE", "$null")
+_HINTS = ("\\", *_OPENINGS, *_VARIABLES, *_VERBS)
+_SHELLS = ("cmd", "pwsh", "powershell")
+_IN_PATHS = frozenset("\\._-:*@+~")
 
 
 class PowerShellLine(str):
@@ -9,3 +29,57 @@ class PowerShellLine(str):
 
 class CmdLine(str):
     """A line that cmd.exe runs."""
+
+
+def steps_of(command: str) -> list[SimpleCommand]:
+    """A line of no known dialect, such as a stored one, is POSIX unless it is plainly PowerShell."""
+    if isinstance(command, CmdLine):
+        from learnboard_tui.shell import cmd
+
+        return cmd.split(command)
+    if not isinstance(command, PowerShellLine):
+        steps = posix.split(command)
+        if not (_has_hint(command) and _is_powershell(steps)):
+            return steps
+    from learnboard_tui.shell import powershell
+
+    return powershell.split(command)
+
+
+def may_involve_windows(command: str) -> bool:
+    """A quick test, without parsing. If False, no part of the line is for PowerShell or cmd."""
+    if isinstance(command, PowerShellLine | CmdLine) or _has_hint(command):
+        return True
+    lowered = command.lower()
+    return any(shell in lowered for shell in _SHELLS)
+
+
+def _has_hint(command: str) -> bool:
+    return any(map(command.__contains__, _HINTS))
+
+
+def _is_powershell(steps: list[SimpleCommand]) -> bool:
+    if any(step.here is not None or "/dev/null" in step.writes for step in steps):
+        return False
+    for step in steps:
+        first = step.spellings[0] if step.spellings else ""
+        is_cmdlet = first.startswith(_VERBS) and first.partition("-")[2][:1].isupper()
+        if is_cmdlet or first.startswith(_OPENINGS) or "$null" in step.writes:
+            return True
+        if "$LASTEXITCODE" in step.spellings or any(map(_is_windows_path, step.spellings)):
+            return True
+    return False
+
+
+def _is_windows_path(spelling: str) -> bool:
+    """Unquoted, where a POSIX shell would drop the backslashes for no purpose."""
+    if "\\" not in spelling:
+        return False
+    head, *rest = spelling.partition("::")[0].split("\\")
+    if not (head and rest and all(char.isalnum() or char in _IN_PATHS for char in head + "".join(rest))):
+        return False
+    if head in (".", "..") or head[1:] == ":":
+        return True
+    # `a\.b` and `x\*` are escapes, and so is a lone `pu\sh` where Windows does not run.
+    has_escape = head[0] == "-" or not all(part.removeprefix("_")[:1].isalnum() for part in rest)
+    return not has_escape and ("." in rest[-1] or len(rest) > 1 or os.name == "nt")

@@ -27,6 +27,10 @@ class SimpleCommand:
         """Its here-document or here-string."""
         self.here_expands = False
         """Whether the shell would change that text."""
+        self.typed: list[str] = []
+        """Of a command that is built into PowerShell or cmd: its own words, where `words` are POSIX ones."""
+        self.synonyms: list[list[str]] = []
+        """Other words for that same call, by which a rule may name it."""
 
     @property
     def writes(self) -> list[str]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from learnboard_tui.shell.posix import SimpleCommand, split
+from learnboard_tui.shell.dialects import steps_of
+from learnboard_tui.shell.posix import SimpleCommand
 from learnboard_tui.shell.wrappers import inner_command_line, launched, program_name, unwrap
 
 KEYWORDS = ("if", "then", "else", "elif", "do", "while", "until", "!")
@@ -20,9 +21,9 @@ def programs_run(command: str) -> list[list[str]]:
 
 
 def flattened(command: str, depth: int = 0) -> list[SimpleCommand]:
-    """The steps, with each `bash -c` and `{ }` read as a pair of parentheses."""
+    """The steps, with each `bash -c`, `cmd /c` and `{ }` read as a pair of parentheses."""
     steps: list[SimpleCommand] = []
-    for step in split(command) if len(command) <= _MAX_COMMAND else []:
+    for step in steps_of(command) if len(command) <= _MAX_COMMAND else []:
         if step.words[:1] == ["{"]:
             steps.append(_marker(step.joiner, "("))
             step.joiner, step.words, step.spellings = "&&", step.words[1:], step.spellings[1:]

@@ -21,6 +21,8 @@ _WRAPPERS = {
     **dict.fromkeys(("asdf exec", "devbox run", "caffeinate"), ("", 0)),
     **dict.fromkeys(("direnv exec", "rustup run"), ("", 1)),
     "env": ("-u --unset -C --chdir", 0),
+    "wsl": ("-d --distribution -u --user --cd", 0),
+    "winpty": ("", 0),
     "nice": ("-n", 0),
     "sudo": ("-u", 0),
     "dotenv": ("-e", 0),
@@ -39,7 +41,7 @@ _EARLY_FLAGS = {
     "yarn": "--cwd",
     "docker-compose": "-f --file -p --project-name --profile --env-file",
 }
-_CHDIR_FLAGS = ("--directory", "-C", "--chdir", "--dir", "--cwd")
+_CHDIR_FLAGS = ("--directory", "-C", "--chdir", "--dir", "--cwd", "--cd")
 _INTERPRETERS = {
     **dict.fromkeys(("python", "pypy", "py"), "-W -X"),
     **dict.fromkeys(("ruby", "perl"), "-I -r"),
@@ -56,8 +58,7 @@ def program_name(word: str) -> str:
     """`python` for `.venv/bin/python3.12`, `gradlew` for `.\\gradlew.bat`."""
     name = word.replace("\\", "/").rpartition("/")[2]
     name = name.partition("@")[0] or name
-    for suffix in (".exe", ".cmd", ".bat", ".phar"):
-        name = name.removesuffix(suffix)
+    name = name[:-4].lower() if name[-4:].lower() in (".exe", ".cmd", ".bat") else name.removesuffix(".phar")
     unversioned = name.rstrip("0123456789.").rstrip("-")
     return (
         unversioned if unversioned in (*_INTERPRETERS, "gcc", "g++", "clang", "clang++", "pytest") else name
@@ -132,8 +133,13 @@ def runs_inline_code(words: list[str]) -> bool:
 
 
 def inner_command_line(words: list[str]) -> str:
-    """The text of `bash -c TEXT`; "" for any other command."""
-    if program_name(words[0]) not in ("sh", "bash", "zsh"):
+    """The text of `bash -c TEXT`, `cmd /c TEXT` or `pwsh -Command TEXT`; "" for any other command."""
+    program = program_name(words[0]).lower()
+    if program in ("cmd", "pwsh", "powershell"):
+        from learnboard_tui.shell.windows_shells import cmd_line, powershell_line
+
+        return cmd_line(words[1:]) if program == "cmd" else powershell_line(program, words[1:])
+    if program not in ("sh", "bash", "zsh"):
         return ""
     flags, rest = _leading_flags(words[1:], "-o")
     return rest[0] if rest and any(flag.endswith("c") and flag[1] != "-" for flag in flags) else ""

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.path_names import relative_to
+from learnboard_tui.shell.paths import on_this_system
 from learnboard_tui.shell.programs import KEYWORDS, flattened
 from learnboard_tui.shell.wrappers import launched, program_name, runs_inline_code, unwrap
 
@@ -33,7 +35,7 @@ _CODEMODS = ("patch", "ed", "sd", "ast-grep", "comby", "fastmod", "jscodeshift",
 _COPIERS = ("cp", "mv", "install", "ln")
 _SIGNS_OF_WRITING = (
     *("write", "Write", "'w", '"w', "'a'", '"a"', "rename(", "unlink", "inplace", "shutil.", "copyFile"),
-    *("sed -i", "perl -", "cat >"),
+    *("sed -i", "perl -", "cat >", "-Content", "Out-File"),
 )
 _SCRIPT_RUNNERS = ("go", "cargo", "deno", "elixir", "mix", "java", "swift", "lua", "dart")
 # Their arguments are text, whatever it says.
@@ -109,12 +111,13 @@ class Writes:
             )
             if words[:1] == ["("]:
                 outer.append(directory)
-            elif words[:1] == [")"]:
+            elif words[:1] in ([")"], ["popd"]):
                 directory = outer.pop() if outer else directory
             elif words[:1] in (["cd"], ["pushd"]):
-                directory = _path(directory, words[-1] if words[1:] else "~")
+                outer += [directory] if words[0] == "pushd" else []
+                directory = on_this_system(directory, words[-1] if words[1:] else "~")
             elif words:
-                self._add_program(step, words, _path(directory, moved) if moved else directory)
+                self._add_program(step, words, on_this_system(directory, moved) if moved else directory)
             for operator, target in step.redirects:
                 content = _printed(step, words) if operator in (">", ">>", ">|") else None
                 self._add(step, directory, target, _writing(content, append=operator == ">>"))
@@ -127,9 +130,9 @@ class Writes:
 
     def may_edit(self, root: str) -> bool:
         """Whether the line's own work may change a file in this folder."""
-        named = (os.path.realpath(write.path) for write in self.named if "\0" not in write.path)
+        named = (os.path.abspath(write.path) for write in self.named if "\0" not in write.path)
         return bool(self.programs or self.scripts or self.is_open_ended) or any(
-            path.startswith(root.rstrip(os.sep) + os.sep) for path in named
+            relative_to(root, path) for path in named
         )
 
     def _add(self, step: SimpleCommand, directory: str, target: str, rewrite: Rewrite | None = None) -> None:
@@ -137,7 +140,7 @@ class Writes:
             self.is_open_ended = self.is_open_ended or not target.startswith(("/", "$TMP", "${TMP"))
         elif target and not target.startswith("/dev/"):
             is_certain = step.joiner != "||" and not (step.words and step.words[0] in KEYWORDS)
-            self.named.append(Write(_path(directory, target), rewrite if is_certain else None))
+            self.named.append(Write(on_this_system(directory, target), rewrite if is_certain else None))
 
     def _add_program(self, step: SimpleCommand, words: list[str], directory: str) -> None:
         program, operands = program_name(words[0]), [word for word in words[1:] if not word.startswith("-")]
@@ -145,6 +148,7 @@ class Writes:
         self.starts_script = (
             self.starts_script
             or "/" in words[0]
+            or "\\" in words[0]
             or program in _SCRIPT_RUNNERS
             or bool(launched(words))
             or "." in program
@@ -160,7 +164,7 @@ class Writes:
         elif program in _COPIERS and len(operands) > 1:
             for operand in operands[:-1] if program == "mv" else []:
                 self._add(step, directory, operand)
-            is_folder = os.path.isdir(_path(directory, operands[-1]))
+            is_folder = os.path.isdir(on_this_system(directory, operands[-1]))
             for operand in operands[:-1] if is_folder else [""]:
                 self._add(step, directory, os.path.join(operands[-1], os.path.basename(operand)))
         elif program in ("xargs", "find"):
@@ -177,7 +181,7 @@ class Writes:
         elif _formats(program, words):
             self.brings_code = True
         elif (inner_words := launched(words)) and "." in os.path.basename(inner_words[0]):
-            self.scripts.append((_path(directory, inner_words[0]), directory))
+            self.scripts.append((on_this_system(directory, inner_words[0]), directory))
 
     def _add_patcher(
         self, step: SimpleCommand, words: list[str], operands: list[str], directory: str
@@ -189,7 +193,7 @@ class Writes:
         files = [
             word for word in (*operands, *step.reads) if "." in os.path.basename(word) and "\n" not in word
         ]
-        self.scripts += [(_path(directory, file), directory) for file in files]
+        self.scripts += [(on_this_system(directory, file), directory) for file in files]
         self.programs.append(("\n".join([*operands, step.here or ""]), directory))
         self.is_open_ended = self.is_open_ended or step.joiner == "|"
 
@@ -226,12 +230,6 @@ def _sets_up(program: str, operands: list[str]) -> bool:
         return False
     verbs = {part for word in operands[:3] if not word.startswith("test") for part in word.split(":")}
     return program in _SETTING_UP or (program, operands) == ("yarn", []) or not verbs.isdisjoint(_SETUP_VERBS)
-
-
-def _path(directory: str, target: str) -> str:
-    return os.path.normpath(
-        os.path.join(directory, os.path.expanduser(target) if target[:1] == "~" else target)
-    )
 
 
 def _is_in_place_flag(word: str) -> bool:

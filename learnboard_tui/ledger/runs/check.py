@@ -8,6 +8,7 @@ from learnboard_tui.ledger.runs.names import is_chore, kind_of_name, kind_of_scr
 from learnboard_tui.ledger.runs.registry import called_by
 from learnboard_tui.ledger.runs.toolchain import KINDS, Toolchain
 from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
+from learnboard_tui.shell.paths import as_seen_from, joined
 from learnboard_tui.shell.posix import quote
 from learnboard_tui.shell.wrappers import launched, program_name
 
@@ -81,7 +82,8 @@ class Check:
             elif word.startswith(("-", "+")):
                 self.options += [word] if word != "--" else []
             elif word:
-                self.targets.append(word if word.endswith("...") else posixpath.normpath(word))
+                path = as_seen_from(self.directory, word)
+                self.targets.append(path if path.endswith("...") else posixpath.normpath(path))
         self.bails = bool(bails)
         for directory in directories:
             self.directory = joined(self.directory, directory.partition("=")[2])
@@ -107,12 +109,6 @@ def find_check(words: list[str], directory: str) -> Check | None:
         check.kind = kind
         return None if check.idle else check
     return None
-
-
-def joined(directory: str, step: str) -> str:
-    """Where `cd step` leads from `directory`; "" stands for the start."""
-    path = posixpath.normpath(posixpath.join(directory, step))
-    return "" if path == "." else path
 
 
 def _launches_tool(inner: list[str]) -> bool:

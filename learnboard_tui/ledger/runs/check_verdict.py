@@ -15,7 +15,8 @@ from learnboard_tui.ledger.runs.toolchain import ANY
 from learnboard_tui.ledger.runs.trouble import cannot_run, is_sandboxed, misses_coverage, names_trouble
 
 # Timed out, not executable, not found, hung up, interrupted, killed, broken pipe, terminated.
-CUT_SHORT = (124, 125, 126, 127, 129, 130, 137, 141, 143)
+# The last two are Windows': no such program, and Ctrl+C.
+CUT_SHORT = (124, 125, 126, 127, 129, 130, 137, 141, 143, 9009, 0xC000013A)
 _TASK_FAILED = (
     r"(?m)^g?make(?:\[\d+\])?: \*\*\*|^npm (?:error|ERR!)|ELIFECYCLE|ERR_PNPM_|BUILD FAIL|ERROR task failed"
     r'|^error: (?:script "|[Rr]ecipe `)|^task: Failed|ERROR +run failed|^Failed: +\S+#|^error Command failed'

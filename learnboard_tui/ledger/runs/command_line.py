@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 
-from learnboard_tui.ledger.runs.check import Check, find_check, joined
+from learnboard_tui.ledger.runs.check import Check, find_check
 from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
-from learnboard_tui.shell.posix import SimpleCommand, quote, split
+from learnboard_tui.shell.dialects import steps_of
+from learnboard_tui.shell.paths import joined
+from learnboard_tui.shell.posix import SimpleCommand, quote
 from learnboard_tui.shell.programs import KEYWORDS, flattened
 from learnboard_tui.shell.wrappers import packages_chosen, program_name, runs_inline_code, unwrap
 from learnboard_tui.shell.writes import Writes
@@ -53,7 +56,7 @@ class CommandLine:
         self.declared: set[int] = set()
         """The steps that the user's settings name as checks."""
         self._commands: list[list[str]] = []
-        extras = [unwrap(step.words)[0] for extra in extra_checks for step in split(extra)[-1:]]
+        extras = [unwrap(step.words)[0] for extra in extra_checks for step in steps_of(extra)[-1:]]
         outer: list[str] = []
         for index, step in enumerate(self.steps):
             words, moved = unwrap(
@@ -240,7 +243,7 @@ def may_be_check(command: str, extra_checks: tuple[str, ...] = ()) -> bool:
 def _after_cd(directory: str, target: str) -> str:
     if "--show-toplevel" in target or "PROJECT_DIR" in target:
         return ""
-    return posixpath.expanduser(target) if target.startswith("~") else joined(directory, target)
+    return joined("", os.path.expanduser(target)) if target.startswith("~") else joined(directory, target)
 
 
 def _plain(words: list[str]) -> list[str]:

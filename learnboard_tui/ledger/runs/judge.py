@@ -10,6 +10,7 @@ from learnboard_tui.ledger.runs.command_line import CommandLine
 from learnboard_tui.ledger.runs.output import plain
 from learnboard_tui.ledger.runs.run import Run
 from learnboard_tui.ledger.runs.toolchain import ANY, KINDS
+from learnboard_tui.shell.paths import below, is_absolute
 
 __all__ = ["Run", "judge_run"]
 
@@ -78,12 +79,11 @@ def _make_relative(check: Check, root: str) -> bool:
     """Rewrite the check's absolute paths from the project's root. False if it ran elsewhere."""
     if not root:
         return True
-    base = root.rstrip("/") + "/"
-    if posixpath.isabs(check.directory) or check.directory[1:2] == ":":
-        if not f"{check.directory}/".startswith(base):
+    if is_absolute(check.directory):
+        if (directory := below(root, check.directory)) is None:
             return False
-        check.directory = check.directory[len(base) :]
+        check.directory = directory
     for position, target in enumerate(check.targets):
-        if f"{target}/".startswith(base):
-            check.targets[position] = posixpath.relpath(target, base + check.directory)
-    return not check.targets or not all(posixpath.isabs(target) for target in check.targets)
+        if is_absolute(target) and (inside := below(root, target)) is not None:
+            check.targets[position] = posixpath.relpath(f"/{inside}", f"/{check.directory}")
+    return not check.targets or not all(map(is_absolute, check.targets))

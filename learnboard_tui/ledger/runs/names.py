@@ -30,12 +30,13 @@ _CHORES = (
     "deps",
 )
 _SCRIPT_SUFFIXES = ("", ".sh", ".py", ".rb", ".js", ".mjs", ".cjs", ".ts", ".php", ".pl", ".t", ".out")
+_WINDOWS_SUFFIXES = (".ps1", ".bat", ".cmd", ".exe")
 
 
 def kind_of_script(path: str) -> str:
     folder, name = posixpath.split(path)
     stem, suffix = posixpath.splitext(name)
-    if suffix not in _SCRIPT_SUFFIXES or folder.endswith("/bin") or folder == "/bin":
+    if suffix not in _SCRIPT_SUFFIXES + _WINDOWS_SUFFIXES or folder.endswith("/bin") or folder == "/bin":
         return ""
     if suffix == ".t" or stem.startswith("test_") or stem.endswith(("_test", ".test", "_spec", ".spec")):
         return "test"

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import posixpath
+import os
 
 from learnboard_tui.ledger.runs.gate import may_be_check
+from learnboard_tui.shell.paths import below, is_absolute, joined
 from learnboard_tui.shell.posix import quote
 from learnboard_tui.shell.programs import flattened
 from learnboard_tui.shell.wrappers import launched, program_name, unwrap
@@ -14,11 +15,12 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.runs.run import Run
 
 KEY_PREFIX = "script "
-_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".sh", ".rb", ".php", ".pl", ".exs")
+_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".sh", ".rb", ".php", ".pl", ".exs", ".ps1")
 _RUNNERS = ("deno", "elixir", "mix", "java", "swift", "lua", "dart")
 _RUNNER_SUFFIXES = (*_SUFFIXES, ".java", ".swift", ".lua", ".dart")
 _INSTALLED = ("/usr/", "/bin/", "/sbin/", "/opt/", "/nix/", "/snap/")
 _PACKAGE_FOLDERS = ("/node_modules/", "venv/", "/vendor/", "/.local/", "/.cargo/", "/go/bin/", "/.bun/")
+_WINDOWS_FOLDERS = (":/Program Files", ":/Windows/", "/AppData/Roaming/", "/AppData/Local/Programs/")
 
 
 class _Script:
@@ -54,10 +56,11 @@ def judge_script(command: str, exit_code: int | None, output: str, *, cwd: str =
 
 
 def _key(script: _Script, root: str) -> str:
-    base = root.replace("\\", "/").rstrip("/") + "/"
-    words = [script.path, *script.arguments]
-    relative = [(word.removeprefix(base) if word != base[:-1] else ".") for word in words] if root else words
-    return KEY_PREFIX + " ".join(map(quote, relative))
+    def relative(word: str) -> str:
+        inside = below(root.replace("\\", "/"), word) if root and is_absolute(word) else None
+        return word if inside is None else inside or "."
+
+    return KEY_PREFIX + " ".join(quote(relative(word)) for word in (script.path, *script.arguments))
 
 
 def _only_script(command: str, cwd: str) -> _Script | None:
@@ -109,8 +112,9 @@ def _cargo_program(words: list[str]) -> list[str]:
 
 
 def _is_own(path: str) -> bool:
-    return not path.startswith(_INSTALLED) and not any(folder in f"/{path}" for folder in _PACKAGE_FOLDERS)
+    is_in_package = any(folder in f"/{path}" for folder in _PACKAGE_FOLDERS + _WINDOWS_FOLDERS)
+    return not path.startswith(_INSTALLED) and not is_in_package
 
 
 def _path(directory: str, target: str) -> str:
-    return posixpath.normpath(posixpath.join(directory, posixpath.expanduser(target)))
+    return joined(directory, os.path.expanduser(target)) or "."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.path_names import relative_to
 from learnboard_tui.project import STATE_FOLDER, Project
 
 _PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".org", ".txt", ".log")
@@ -36,14 +37,7 @@ _TEST_FOLDERS = ("test", "tests", "__tests__", "spec", "specs", "e2e", "testdata
 
 def relative(project: Project, path: str) -> str:
     """The path from the project's root, with forward slashes; empty if it lies outside."""
-    try:
-        real = os.path.realpath(os.path.join(project.root, path))
-    except ValueError:
-        return ""
-    root = project.root.rstrip(os.sep) + os.sep
-    if not os.path.normcase(real).startswith(os.path.normcase(root)):
-        return ""
-    return real[len(root) :].replace(os.sep, "/").encode("utf-8", "replace").decode()
+    return (relative_to(project.root, path) or "").encode("utf-8", "replace").decode()
 
 
 def is_plain_relative(file: str) -> bool:
