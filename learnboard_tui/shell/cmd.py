@@ -41,7 +41,7 @@ def split(command: str) -> list[SimpleCommand]:
     steps: list[SimpleCommand] = []
     step, redirect = SimpleCommand(";"), ""
     typed: list[str] = []
-    guards: list[bool] = []
+    guards = [False]
     for is_operator, text in [*_tokens(command), (True, "\n")]:
         if not is_operator:
             if redirect:
@@ -51,12 +51,16 @@ def split(command: str) -> list[SimpleCommand]:
             redirect = ""
         elif text in (*_JOINERS, "(", ")"):
             words, is_guarded = _without_condition(typed)
+            is_guarded = is_guarded or guards[-1]
             if words or step.redirects:
-                _fill(step, words, is_guarded=is_guarded or any(guards))
+                _fill(step, words, is_guarded=is_guarded)
                 steps.append(step)
                 step = SimpleCommand(";")
             # Brackets start no shell of their own, so a `cd` in them lasts.
-            guards = [*guards, is_guarded] if text == "(" else guards[:-1] if text == ")" else guards
+            if text == "(":
+                guards.append(is_guarded)
+            elif text == ")":
+                guards.pop()
             step.joiner, typed = _JOINERS.get(text, step.joiner), []
         elif ">&" not in text:
             redirect = text

@@ -20,7 +20,7 @@ _OPENINGS = ("$env:", "$Env:", "@'\n", '@"\n', "@'\r\n", '@"\r\n', "[System.IO."
 _VARIABLES = ("$LASTEXITCODE", "$null")
 _HINTS = ("\\", *_OPENINGS, *_VARIABLES, *_VERBS)
 _SHELLS = ("cmd", "pwsh", "powershell")
-_IN_PATHS = frozenset("\\._-:*@+~")
+_IN_PATHS = frozenset("._-*@+~")
 
 
 class PowerShellLine(str):
@@ -76,7 +76,8 @@ def _is_windows_path(spelling: str) -> bool:
     if "\\" not in spelling:
         return False
     head, *rest = spelling.partition("::")[0].split("\\")
-    if not (head and rest and all(char.isalnum() or char in _IN_PATHS for char in head + "".join(rest))):
+    names = head.removesuffix(":") + "".join(rest)
+    if not (head and rest and all(char.isalnum() or char in _IN_PATHS for char in names)):
         return False
     if head in (".", "..") or head[1:] == ":":
         return True
