@@ -16,7 +16,8 @@ from mcp.server.stdio import stdio_server
 
 from learnboard_tui.agents.mcp.definitions import INSTRUCTIONS, checked_arguments, server_info, tool_listing
 from learnboard_tui.agents.mcp.greeting import REPLAY_ID
-from learnboard_tui.agents.mcp.tools import ToolReply, Tools
+from learnboard_tui.agents.mcp.tools import ToolReply
+from learnboard_tui.agents.mcp.worktrees import Worktrees
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
@@ -27,14 +28,14 @@ class ToolServer:
     """The MCP server, which takes calls and runs the tools."""
 
     def __init__(self, project: Project) -> None:
-        self._tools = Tools(project)
+        self._worktrees = Worktrees(project)
         info = server_info()
         self._server: Server[Any] = Server(
             info["name"],
             version=info["version"],
-            instructions=INSTRUCTIONS,
-            on_list_tools=_list_tools,
-            on_call_tool=functools.partial(_call_tool, self._tools),
+            instructions=None if project.opted_out else INSTRUCTIONS,
+            on_list_tools=functools.partial(_list_tools, [] if project.opted_out else tool_listing()),
+            on_call_tool=functools.partial(_call_tool, self._worktrees),
         )
         # The SDK's only default middleware makes OpenTelemetry spans.
         self._server.middleware.clear()
@@ -44,7 +45,7 @@ class ToolServer:
         try:
             anyio.run(self._run, backlog, incoming, send)
         finally:
-            self._tools.close()
+            self._worktrees.close()
 
     async def _run(self, backlog: list[str], incoming: TextIO, send: Callable[[str], None]) -> None:
         wire = cast("anyio.AsyncFile[str]", _Wire(backlog, incoming, send))
@@ -78,17 +79,23 @@ class _Wire:
         """Each write is flushed."""
 
 
-async def _list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
-    return types.ListToolsResult.model_validate({"tools": tool_listing()})
+async def _list_tools(
+    listing: object, _context: ServerRequestContext[Any], _params: object
+) -> types.ListToolsResult:
+    return types.ListToolsResult.model_validate({"tools": listing})
 
 
 async def _call_tool(
-    tools: Tools, _context: ServerRequestContext[Any], params: types.CallToolRequestParams
-) -> types.CallToolResult:
+    worktrees: Worktrees, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+) -> types.CallToolResult | types.InputRequiredResult:
     try:
         arguments = checked_arguments(params.name, params.arguments or {})
-        call = functools.partial(getattr(tools, params.name), **arguments)
-        reply: ToolReply = await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
+        if question := worktrees.question(context, params):
+            return question
+        folder = await worktrees.folder(context, params)
+        reply: ToolReply = await anyio.to_thread.run_sync(
+            lambda: getattr(worktrees.tools(folder), params.name)(**arguments), abandon_on_cancel=True
+        )
     except (LearnboardError, OSError) as error:
         return _failure(explain(error))
     except Exception as error:

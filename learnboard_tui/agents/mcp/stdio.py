@@ -31,8 +31,12 @@ def serve(project: Project) -> NoReturn:
             except OSError:
                 _leave()
 
+        if not project.is_marked:
+            project.keep_state_away()
+        is_off = project.opted_out
         loading = ThreadPoolExecutor(1).submit(_load, project)
-        if backlog := greet(incoming, send):
+        # The greeting would offer the tools.
+        if backlog := [incoming.readline()] if is_off else greet(incoming, send):
             loading.result().run(backlog, incoming, send)
         _leave()
 
