@@ -48,12 +48,6 @@ def learn_after_init(project: Project, *, quiet: bool) -> dict[str, object] | No
     if not quiet:
         say()
         _show(findings, _SHOWN_BY_INIT)
-        if findings.reads_history:
-            say(
-                "\nlearnboard reads the sessions that your agent clients keep on this machine, into a "
-                "private index with secrets masked.\n"
-                "To turn that off: `learnboard config set --user history false`."
-            )
     for problem in findings.problems:
         warn(problem)
     return findings.to_json()

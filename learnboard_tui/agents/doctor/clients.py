@@ -7,56 +7,86 @@ would write are ever run.
 from __future__ import annotations
 
 import os
-import shlex
-import tomllib
+import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.doctor.hook_trial import try_hook
 from learnboard_tui.agents.doctor.scratch import TrialError
 from learnboard_tui.agents.doctor.server_trial import try_server
-from learnboard_tui.agents.install import commands
+from learnboard_tui.agents.install import commands, worktrees
 from learnboard_tui.agents.install.clients import CLIENTS, Client
-from learnboard_tui.agents.install.jsonc import Document
-from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles
+from learnboard_tui.agents.install.settings_file import ClientFiles
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
 
 _REINSTALL = "Install learnboard again, then run `learnboard init`."
+_PROGRAM = re.compile(r"""([^'";]+)['"]?,? "?-I\b""")
 
 
-def examine_clients(project: Project) -> Iterator[Finding]:
+def examine_clients(project: Project, *, user_only: bool = False) -> Iterator[Finding]:
     tried: dict[tuple[str, ...], Finding] = {}
-    absent = []
+    absent, by_project = [], False
     for client in CLIENTS.values():
-        try:
-            files = ClientFiles(project.root, client)
-            hooks, server = files.hooks.hooks(), files.servers.server()
-        except (LearnboardError, OSError) as error:
-            yield Finding(client.title, "problem", explain(error), _run_init(client))
-            continue
-        if not hooks and not server:
-            absent.append(client)
-            continue
-        yield _hooks(client, hooks)
-        yield _server(client, server, tried)
-        yield from _switches(project, client, files)
+        users = client.for_user()
+        # In the home folder, a project's files can be the user's.
+        is_same = os.path.normpath(os.path.join(project.root, client.hooks_file)) == users.hooks_file
+        levels = [users] if user_only or is_same else [client, users]
+        found, faults = _installed(project, levels)
+        yield from faults
+        if found:
+            yield from _examine(project, found, tried)
+            by_project |= not found[-1][0].is_user
+        elif not faults:
+            absent.append(levels[0])
     if len(absent) == len(CLIENTS):
-        yield Finding("Agents", "problem", "No agent is set up in this project.", "Run `learnboard init`.")
+        where, flag = ("your own settings", " --user") if user_only else ("this project", "")
+        yield Finding("Agents", "problem", f"No agent is set up in {where}.", f"Run `learnboard init{flag}`.")
         return
     for client in absent:
         if client.is_present(project):
             yield Finding(
                 client.title, "warning", "It is on this machine, but not set up.", _run_init(client)
             )
+    if by_project and worktrees.hook_path(project) and not worktrees.is_hooked(project):
+        yield Finding("Worktrees", "warning", "A new worktree would not be set up.", "Run `learnboard init`.")
+
+
+def _installed(
+    project: Project, levels: list[Client]
+) -> tuple[list[tuple[Client, ClientFiles]], list[Finding]]:
+    """The levels that have our hooks, each with its files, and those that cannot be read."""
+    found, faults = [], []
+    for client in levels:
+        try:
+            opened = [
+                ClientFiles(project.root, client, hooks_root=root) for root in client.hook_roots(project)
+            ]
+            found += [(client, files) for files in opened if files.hooks.hooks()][:1]
+        except (LearnboardError, OSError) as error:
+            faults.append(Finding(client.title, "problem", explain(error), _run_init(client)))
+    return found, faults
+
+
+def _examine(
+    project: Project, found: list[tuple[Client, ClientFiles]], tried: dict[tuple[str, ...], Finding]
+) -> Iterator[Finding]:
+    """A server at either level serves both."""
+    for client, files in found:
+        yield _hooks(client, files.hooks.hooks())
+    for client, files in [each for each in found if each[1].servers.server()] or found[:1]:
+        yield _server(client, files.servers.server(), tried)
+    yield from dict.fromkeys(
+        finding for client, files in found for finding in _switches(project, client, files)
+    )
 
 
 def _hooks(client: Client, hooks: list[tuple[str, str, str]]) -> Finding:
-    subject = f"{client.title} hooks"
-    ours = {commands.hook_command(client.name, portable=portable) for portable in (False, True)}
+    subject = _subject(client, "hooks")
+    ours = client.own_commands()
     if foreign := [command for _, _, command in hooks if command not in ours]:
-        return _foreign(subject, client, _program_of(foreign[0]))
+        program = _PROGRAM.search(foreign[0][:2000])
+        return _foreign(subject, client, program[1].strip() if program else "")
     installed = [(event, tools) for event, tools, _ in hooks]
     if wrong := [event for event, tools in client.events.items() if installed.count((event, tools)) != 1]:
         detail = f"Missing, changed or doubled in {client.hooks_file}: {', '.join(wrong)}."
@@ -71,7 +101,7 @@ def _hooks(client: Client, hooks: list[tuple[str, str, str]]) -> Finding:
 
 
 def _server(client: Client, command: list[str] | None, tried: dict[tuple[str, ...], Finding]) -> Finding:
-    subject = f"{client.title} MCP"
+    subject = _subject(client, "MCP")
     if command is None:
         return Finding(subject, "problem", f"The server is not in {client.servers_file}.", _run_init(client))
     if command not in (commands.server_command(), commands.server_command(portable=True)):
@@ -92,60 +122,15 @@ def _foreign(subject: str, client: Client, program: str) -> Finding:
 
 
 def _switches(project: Project, client: Client, files: ClientFiles) -> Iterator[Finding]:
-    """Settings and missing approvals with which the client skips what is installed."""
-    if files.hooks.document.has_comments and not client.reads_comments:
+    if files.hooks.has_comments and not client.reads_comments:
         detail = f"{client.hooks_file} has comments, so the client skips the whole file."
         yield Finding(client.title, "problem", detail, "Remove the comments.")
-    folder = f".{client.name}"
-    nearest_first = (
-        files.hooks.path,
-        Path(project.root, folder, "settings.json"),
-        Path.home() / folder / "settings.json",
-    )
-    tables = [(path, _json_table(Path(path))) for path in nearest_first]
-    for path, table in tables:
-        config = table.get("hooksConfig")
-        enabled = config.get("enabled") if isinstance(config, dict) else None
-        if table.get("disableAllHooks") is True or enabled is False:
-            yield Finding(
-                client.title, "problem", f"Hooks are switched off in {path}.", "Switch them on there."
-            )
-        if "disableAllHooks" in table or enabled is not None:
-            break
-    refused = files.hooks.document.value.get("disabledMcpjsonServers")
-    if isinstance(refused, list) and SERVER in refused:
-        remedy = f"Take it out of disabledMcpjsonServers in {client.hooks_file}."
-        yield Finding(client.title, "warning", "The MCP server was declined.", remedy)
-    if client.name == "codex" and not _codex_has_approvals(files.hooks.path):
-        yield Finding(
-            client.title, "warning", "No approval of these hooks is on record.", client.approvals[0]
-        )
+    yield from client.switches(project, files)
 
 
-def _codex_has_approvals(hooks_file: str) -> bool:
-    config = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
-    try:
-        return any(
-            hooks_file in key for key in tomllib.loads(config.read_text("utf-8-sig"))["hooks"]["state"]
-        )
-    except (OSError, ValueError, KeyError, TypeError):
-        return False
-
-
-def _json_table(path: Path) -> dict[str, object]:
-    try:
-        value = Document(path.read_text("utf-8")).value if path.is_file() else None
-    except (OSError, ValueError):
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
-def _program_of(command: str) -> str:
-    try:
-        return shlex.split(command)[0]
-    except ValueError:
-        return ""
+def _subject(client: Client, part: str) -> str:
+    return f"{client.title} {part}{' (user)' if client.is_user else ''}"
 
 
 def _run_init(client: Client) -> str:
-    return f"Run `learnboard init --agent {client.name}`."
+    return f"Run `learnboard init{' --user' if client.is_user else ''} --agent {client.name}`."

@@ -11,6 +11,7 @@ from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.storage import hook_faults
+from learnboard_tui.loop.merging.install import examine_driver
 from learnboard_tui.memory.embedding import download
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.book import Notebook
@@ -24,18 +25,21 @@ _RECENT = 7 * 86400
 _FAULTS_SHOWN = 3
 
 
-def examine(project: Project) -> list[Finding]:
-    """One broken part never hides the others."""
+def examine(project: Project, *, user_only: bool = False) -> list[Finding]:
+    """One broken part never hides the others. `user_only` leaves out all that is a project's."""
     parts: dict[str, Callable[[Project], Iterator[Finding]]] = {
         "Settings": _settings,
-        "Agents": examine_clients,
+        "Agents": lambda project: examine_clients(project, user_only=user_only),
         "Hook log": _hook_log,
         "Notebook": _notebook,
+        "Merges": _merges,
         "Rules": _rules,
         "Ledger": _ledger,
         "Facts": _facts,
         "Model": _model,
     }
+    if user_only:
+        parts = {subject: parts[subject] for subject in ("Agents", "Facts", "Model")}
     findings = []
     for subject, part in parts.items():
         try:
@@ -60,7 +64,9 @@ def _settings(project: Project) -> Iterator[Finding]:
     settings = project.settings
     for problem in settings.problems:
         yield _from_message("Settings", problem)
-    if settings.mode == "warn":
+    if project.opted_out:
+        yield _from_message("Settings", project.opted_out)._replace(status="warning")
+    elif settings.mode == "warn":
         remedy = "`learnboard config set mode block` starts denying them."
         yield Finding("Settings", "warning", "Warn mode: repeated fixes are recorded, not denied.", remedy)
     elif not settings.problems:
@@ -95,6 +101,11 @@ def _notebook(project: Project) -> Iterator[Finding]:
         yield Finding("Notebook", "ok", f"{counted(len(snapshot.lessons), 'lesson')} in {snapshot.path}.")
     for warning in snapshot.warnings:
         yield Finding("Notebook", "warning", warning, f"Edit {snapshot.path}.")
+
+
+def _merges(project: Project) -> Iterator[Finding]:
+    if state := examine_driver(project):
+        yield Finding("Merges", *state)
 
 
 def _rules(project: Project) -> Iterator[Finding]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -11,7 +10,7 @@ from pathlib import Path
 from learnboard_tui.agents.doctor import payloads
 from learnboard_tui.agents.doctor.payloads import Payload
 from learnboard_tui.agents.doctor.scratch import TrialError, scratch_project
-from learnboard_tui.agents.install.commands import uses_powershell
+from learnboard_tui.agents.install.clients import CLIENTS
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import Project
 
@@ -41,8 +40,7 @@ def try_hook(client: str, command: str) -> float:
 class _Agent:
     def __init__(self, client: str, command: str, root: Path, environment: dict[str, str]) -> None:
         self._client, self._root, self._environment = client, root, environment
-        shell = ["powershell", "-NoProfile", "-Command"] if uses_powershell(client) else ["sh", "-c"]
-        self._arguments = [shutil.which(shell[0]) or shell[0], *shell[1:], command]
+        self._arguments = CLIENTS[client].hook_arguments(command)
         self._file = root / "calc.py"
         self.durations: list[float] = []
         self._write("    return a - b")
@@ -51,7 +49,7 @@ class _Agent:
         """Make the edit unless it is denied, and return the reason if it is."""
         line = f"    return a {operator} b"
         before, after = payloads.edit(self._client, str(self._file), self._line, line)
-        denial = payloads.denial_in(self.fire(before))
+        denial = payloads.denial_in(self.fire(before), client=self._client)
         if not denial:
             self._write(line)
             self.fire(after)

@@ -1,40 +1,41 @@
-"""Synthetic hook payloads in each client's shape: the event before a tool call, and the one after."""
+"""Made-up hook payloads: the events before and after a tool call. Each client's `samples` has them."""
 
 from __future__ import annotations
 
-from typing import Any
+from importlib import import_module
+from typing import Any, Protocol, cast
+
+from learnboard_tui.agents.clients import base
 
 Payload = dict[str, Any]
 
 
+class _Samples(Protocol):
+    def edit(self, path: str, old: str, new: str) -> tuple[Payload, Payload]: ...
+    def failing_run(self, command: str, output: str) -> tuple[Payload, Payload]: ...
+    def denial_in(self, reply: Payload) -> str: ...
+
+
 def edit(client: str, path: str, old: str, new: str) -> tuple[Payload, Payload]:
     """Replacing the line `old` with the line `new`."""
-    if client == "codex":
-        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"
-        return _call(client, "apply_patch", {"command": patch}, "Exit code: 0\n")
-    given = {"file_path": path, "old_string": old, "new_string": new}
-    return _call(client, "replace" if client == "gemini" else "Edit", given, {})
+    return _samples(client).edit(path, old, new)
 
 
 def failing_run(client: str, command: str, output: str) -> tuple[Payload, Payload]:
-    given = {"command": command}
-    if client == "gemini":
-        return _call(client, "run_shell_command", given, {"llmContent": f"Output: {output}\nExit Code: 1"})
-    before, after = _call(client, "Bash", given, output)
-    if client == "claude":
-        after = {**before, "hook_event_name": "PostToolUseFailure", "error": f"Exit code 1\n{output}"}
-    return before, after
+    return _samples(client).failing_run(command, output)
 
 
-def denial_in(reply: Payload) -> str:
-    """The reason, if the reply denies the call."""
-    inner = reply.get("hookSpecificOutput", {})
-    if inner.get("permissionDecision") == "deny":
-        return str(inner.get("permissionDecisionReason"))
-    return str(reply.get("reason")) if reply.get("decision") == "deny" else ""
+def denial_in(reply: Payload, *, client: str = "") -> str:
+    """The reason, if this client, or else any, takes the reply for a denial."""
+    return max(_samples(name).denial_in(reply) for name in ([client] if client else base.CLIENTS))
 
 
-def _call(client: str, tool: str, given: Payload, response: object) -> tuple[Payload, Payload]:
-    before, after = ("BeforeTool", "AfterTool") if client == "gemini" else ("PreToolUse", "PostToolUse")
-    call = {"session_id": "doctor", "tool_name": tool, "tool_input": given, "tool_use_id": "doctor"}
-    return {**call, "hook_event_name": before}, {**call, "hook_event_name": after, "tool_response": response}
+def tool_call(
+    events: tuple[str, str], tool: str, given: Payload, **result: object
+) -> tuple[Payload, Payload]:
+    call = {"session_id": "doctor", "tool_name": tool, "tool_input": given}
+    return {**call, "hook_event_name": events[0]}, {**call, "hook_event_name": events[1], **result}
+
+
+def _samples(client: str) -> _Samples:
+    return cast(_Samples, import_module(f"learnboard_tui.agents.clients.{client}.samples"))

@@ -20,14 +20,26 @@ def could_be_committed(project: Project, name: str) -> bool:
     return project.git_common_dir is not None and _git(project, "check-ignore", "--", name) is None
 
 
+def prefix_of(project: Project) -> bytes | None:
+    """The way from the top of the repository to the project; None outside one."""
+    prefix = _git(project, "rev-parse", "--show-prefix")
+    return prefix and prefix.rstrip(b"\n")
+
+
+def has_hooks_path(project: Project) -> bool:
+    """Whether a setting sends git elsewhere for its hooks. `ask_git` adds one of its own."""
+    values = _git(project, "config", "--show-scope", "--get-all", "core.hooksPath") or b""
+    return any(not line.startswith(b"command") for line in values.splitlines())
+
+
 def set_excluded(project: Project, name: str, excluded: bool) -> None:
     """Add the file to this clone's own ignore list, or take out the entry that we added."""
-    prefix = _git(project, "rev-parse", "--show-prefix")
+    prefix = prefix_of(project)
     if prefix is None or project.git_common_dir is None:
         return
     path = Path(project.git_common_dir, "info", "exclude")
     before = path.read_bytes() if path.exists() else b""
-    entry = _REMARK + b"/" + prefix.rstrip(b"\n").replace(b"[", b"\\[") + os.fsencode(name) + b"\n"
+    entry = _REMARK + b"/" + prefix.replace(b"[", b"\\[") + os.fsencode(name) + b"\n"
     after = before.replace(entry, b"")
     if excluded:
         after += (b"\n" if after and not after.endswith(b"\n") else b"") + entry

@@ -5,41 +5,59 @@ from __future__ import annotations
 import contextlib
 import os
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from learnboard_tui.agents.install.clients import Client
 from learnboard_tui.agents.install.commands import is_hook_command
 from learnboard_tui.agents.install.jsonc import JsoncDocument
 from learnboard_tui.errors import ConfigError
 from learnboard_tui.files import is_inside, write_atomic
-from learnboard_tui.settings import OPTIONS
 from learnboard_tui.trust.links import require_own_links
 
 SERVER = "learnboard"
 _MAX_BYTES = 5 << 20
-# Codex gives a server only the variables that its settings name.
-_VARIABLES = [
-    "LEARNBOARD_HOME",
-    *(option.variable for option in OPTIONS.values() if option.variable),
-    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE"),
-]
+# Claude Code keeps the user's servers beside its state for every project.
+_MAX_USER_BYTES = 64 << 20
+
+
+class Layout(Protocol):
+    """What these files need to know of a `Client`."""
+
+    @property
+    def hooks_file(self) -> str: ...
+    @property
+    def servers_file(self) -> str: ...
+    @property
+    def other_servers_file(self) -> str: ...
+    @property
+    def hooks_format(self) -> type[HooksFile]: ...
+    @property
+    def servers_format(self) -> type[SettingsFile]: ...
+    @property
+    def events(self) -> Mapping[str, str]: ...
+    @property
+    def timeout(self) -> int: ...
 
 
 class SettingsFile(ABC):
     """One of a client's settings files.
 
     Changes stay in memory until `save`. A file that is not understood raises ConfigError.
+    An absolute `name` is one of the user's own files, which may be a link to anywhere.
     """
 
     def __init__(self, root: str, name: str) -> None:
         self.name = name
-        self.path = os.path.join(root, name)
-        if not is_inside(self.path, root):
-            raise self.refusal("is a link that leads out of the project")
-        require_own_links(root, self.path)
+        self.root = root
+        self.path = os.path.normpath(os.path.join(root, name))
+        self._is_users = os.path.isabs(name)
+        if not self._is_users:
+            if not is_inside(self.path, root):
+                raise self.refusal("is a link that leads out of the project")
+            require_own_links(root, self.path)
         self.existed = os.path.exists(self.path)
         self._original = self._read()
 
@@ -60,8 +78,8 @@ class SettingsFile(ABC):
         """The command of our MCP server, if it is registered."""
 
     @abstractmethod
-    def add_server(self, command: list[str]) -> None:
-        """Whatever else the user gave our server, such as `env`, is kept."""
+    def add_server(self, command: list[str], *, variables: Sequence[str] = ()) -> None:
+        """Whatever else the user gave our server, such as `env`, is kept. `variables` are to reach it."""
 
     @abstractmethod
     def remove_server(self) -> None: ...
@@ -71,12 +89,15 @@ class SettingsFile(ABC):
         if self._read() != self._original:
             raise ConfigError(f"{self.name} changed meanwhile, so it was left as it is; try again.")
         if not self.is_empty or os.path.islink(self.path):
-            write_atomic(self.path, self.text.encode())
+            # A client goes on to keep its keys in a file of the user's.
+            is_new = self._is_users and not os.path.lexists(self.path)
+            write_atomic(self.path, self.text.encode(), private=is_new)
             return
         os.unlink(self.path)
-        if os.path.dirname(self.name):
-            with contextlib.suppress(OSError):
-                os.rmdir(os.path.dirname(self.path))
+        folder = "" if self._is_users else self.name
+        with contextlib.suppress(OSError):
+            while folder := os.path.dirname(folder):
+                os.rmdir(os.path.join(self.root, folder))
 
     def refusal(self, cause: str) -> ConfigError:
         return ConfigError(f"{self.name} {cause}, so it was left as it is; fix or remove it, then try again.")
@@ -84,8 +105,9 @@ class SettingsFile(ABC):
     def _read(self) -> str:
         if not os.path.exists(self.path):
             return ""
-        if not os.path.isfile(self.path) or os.path.getsize(self.path) > _MAX_BYTES:
-            raise self.refusal("is not a regular file under 5 MB")
+        limit = _MAX_USER_BYTES if self._is_users else _MAX_BYTES
+        if not os.path.isfile(self.path) or os.path.getsize(self.path) > limit:
+            raise self.refusal(f"is not a regular file under {limit >> 20} MB")
         with open(self.path, "rb") as file:
             try:
                 return file.read().decode()
@@ -93,7 +115,30 @@ class SettingsFile(ABC):
                 raise self.refusal("is not UTF-8") from None
 
 
-class JsonFile(SettingsFile):
+class HooksFile(SettingsFile):
+    """A settings file that can hold hooks."""
+
+    @property
+    def has_comments(self) -> bool:
+        """Whether it has any that its format does not allow."""
+        return False
+
+    @abstractmethod
+    def hooks(self) -> list[tuple[str, str, str]]:
+        """The event, matcher and command of each hook of ours."""
+
+    def positions(self) -> list[tuple[str, int, int]]:
+        """The event, the group and the place in that group of each hook of ours."""
+        return []
+
+    @abstractmethod
+    def add_hooks(self, client: Layout, command: str) -> None: ...
+
+    @abstractmethod
+    def remove_hooks(self) -> None: ...
+
+
+class JsonFile(HooksFile):
     """A settings file in JSON, which may have comments."""
 
     def __init__(self, root: str, name: str) -> None:
@@ -108,21 +153,23 @@ class JsonFile(SettingsFile):
     def text(self) -> str:
         return self.document.text
 
+    @property
+    def has_comments(self) -> bool:
+        return self.document.has_comments
+
     def hooks(self) -> list[tuple[str, str, str]]:
-        """The event, matcher and command of each hook of ours."""
         found = []
-        for event, index, position in self._our_hooks():
+        for event, index, position in self.positions():
             group = self._at(list, "hooks", event)[index]
-            found.append((event, str(group.get("matcher") or ""), group["hooks"][position]["command"]))
+            found.append((event, str(group.get("matcher") or ""), str(self._commands(group)[position])))
         return found
 
-    def add_hooks(self, client: Client, command: str) -> None:
+    def add_hooks(self, client: Layout, command: str) -> None:
         if sorted(self.hooks()) == sorted((event, tools, command) for event, tools in client.events.items()):
             return
         self._remove_our_hooks()
         for event, tools in client.events.items():
-            hook = {"type": "command", "command": command, "timeout": client.timeout}
-            group = {"matcher": tools, "hooks": [hook]} if tools else {"hooks": [hook]}
+            group = self._group(tools, command, client.timeout)
             self.document.set(("hooks", event, len(self._at(list, "hooks", event))), group)
 
     def remove_hooks(self) -> None:
@@ -132,7 +179,7 @@ class JsonFile(SettingsFile):
     def server(self) -> list[str] | None:
         return _command_of(self._at(dict, "mcpServers", SERVER))
 
-    def add_server(self, command: list[str]) -> None:
+    def add_server(self, command: list[str], *, variables: Sequence[str] = ()) -> None:
         if self.server() != command:
             self.document.set(("mcpServers", SERVER, "command"), command[0])
             self.document.set(("mcpServers", SERVER, "args"), command[1:])
@@ -142,24 +189,32 @@ class JsonFile(SettingsFile):
         if SERVER in servers:
             self.document.remove(("mcpServers", SERVER) if len(servers) > 1 else ("mcpServers",))
 
-    def _our_hooks(self) -> list[tuple[str, int, int]]:
+    def positions(self) -> list[tuple[str, int, int]]:
         return [
             (event, index, position)
             for event, groups in self._at(dict, "hooks").items()
             if isinstance(groups, list)
             for index, group in enumerate(groups)
-            if isinstance(group, dict) and isinstance(group.get("hooks"), list)
-            for position, hook in enumerate(group["hooks"])
-            if isinstance(hook, dict) and is_hook_command(hook.get("command"))
+            if isinstance(group, dict)
+            for position, command in enumerate(self._commands(group))
+            if is_hook_command(command)
         ]
+
+    def _group(self, matcher: str, command: str, timeout: int) -> dict[str, Any]:
+        hooks = [{"type": "command", "command": command, "timeout": timeout}]
+        return {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks}
+
+    def _commands(self, group: dict[str, Any]) -> list[object]:
+        hooks = group["hooks"] if isinstance(group.get("hooks"), list) else []
+        return [isinstance(hook, dict) and hook.get("command") for hook in hooks]
 
     def _remove_our_hooks(self) -> bool:
         """Each goes with the group and the event that held nothing else."""
-        ours = self._our_hooks()
+        ours = self.positions()
         for event, index, position in reversed(ours):
             groups = self._at(list, "hooks", event)
             path: tuple[str | int, ...] = ("hooks", event, index, "hooks", position)
-            if len(groups[index]["hooks"]) == 1:
+            if len(self._commands(groups[index])) == 1:
                 path = path[:3] if len(groups) > 1 else path[:2]
             self.document.remove(path)
         return bool(ours)
@@ -202,15 +257,22 @@ class TomlFile(SettingsFile):
     def server(self) -> list[str] | None:
         return _command_of(self._document.unwrap().get("mcp_servers", {}).get(SERVER, {}))
 
-    def add_server(self, command: list[str]) -> None:
-        if self.server() == command:
+    def add_server(self, command: list[str], *, variables: Sequence[str] = ()) -> None:
+        named = self._document.unwrap().get("mcp_servers", {}).get(SERVER, {}).get("env_vars", [])
+        if not isinstance(named, list):
+            raise self.refusal(f"has no list at mcp_servers.{SERVER}.env_vars")
+        missing = [name for name in variables if name not in named]
+        if self.server() == command and not missing:
             return
         servers = self._document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
         entry = {"command": command[0], "args": command[1:]}
-        if SERVER in servers:
+        if SERVER not in servers:
+            servers[SERVER] = {**entry, "env_vars": missing}
+        elif named:
             servers[SERVER].update(entry)
+            servers[SERVER]["env_vars"].extend(missing)
         else:
-            servers[SERVER] = {**entry, "env_vars": _VARIABLES}
+            servers[SERVER].update({**entry, "env_vars": missing})
         self._render(tomlkit.dumps(self._document))
 
     def remove_server(self) -> None:
@@ -234,14 +296,15 @@ class TomlFile(SettingsFile):
 class ClientFiles:
     """The files of one client, which may be a single one."""
 
-    def __init__(self, root: str, client: Client) -> None:
-        self.hooks = JsonFile(root, client.hooks_file)
+    def __init__(self, root: str, client: Layout, *, hooks_root: str = "") -> None:
+        """`hooks_root` is another checkout, from which the client reads its hooks."""
+        self.hooks = client.hooks_format(hooks_root or root, client.hooks_file)
         self.servers: SettingsFile = self.hooks
         self.each: list[SettingsFile] = [self.hooks]
         if client.servers_file != client.hooks_file:
-            self.servers = (TomlFile if client.servers_file.endswith(".toml") else JsonFile)(
-                root, client.servers_file
-            )
+            names = (client.servers_file, client.other_servers_file)
+            present = (name for name in names if os.path.isfile(os.path.join(root, name)))
+            self.servers = client.servers_format(root, next(present, client.servers_file))
             self.each.append(self.servers)
 
 

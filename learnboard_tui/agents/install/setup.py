@@ -1,46 +1,33 @@
-"""Setting a project up, and taking learnboard out of its clients again."""
+"""Setting up a project or a user, and taking learnboard out of their clients again."""
 
 from __future__ import annotations
 
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from learnboard_tui.agents.install import commands, git
-from learnboard_tui.agents.install.clients import Client
-from learnboard_tui.agents.install.settings_file import ClientFiles, SettingsFile
+from learnboard_tui import registry
+from learnboard_tui.agents import doubles
+from learnboard_tui.agents.install import client_files, commands, worktrees
+from learnboard_tui.agents.install.clients import CLIENTS, Client
+from learnboard_tui.agents.install.report import FileChange, Report
 from learnboard_tui.config_edit import save_setting
-from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.files import write_atomic
+from learnboard_tui.loop.merging.install import install_driver, remove_driver
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project, make_private_dir
 from learnboard_tui.settings import OPTIONS, Settings
 
-
-@dataclass
-class FileChange:
-    """One file that setting up or removing changes, and how."""
-
-    path: str
-    """From the project's root."""
-    action: str
-    """created, updated, removed or unchanged."""
-    content: str | None = None
-    """In a preview of a client's file: what it would hold."""
-
-
-@dataclass
-class Report:
-    """An account of what setting up or removing did, and what is left for the user."""
-
-    agents: list[str] = field(default_factory=list)
-    files: list[FileChange] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    approvals: list[str] = field(default_factory=list)
-    """What the user still has to do in the clients."""
-    problems: list[str] = field(default_factory=list)
-    """Why a client or the notebook was left out. The rest was done."""
+__all__ = [
+    "FileChange",
+    "Report",
+    "config_template",
+    "install",
+    "install_for_user",
+    "install_in_worktree",
+    "uninstall",
+    "uninstall_for_user",
+]
 
 
 def install(
@@ -49,38 +36,71 @@ def install(
     """Safe to repeat. A `preview` writes nothing."""
     report = Report()
     _add_config(project, report, warn, preview)
-    try:
+    with report.attempt():
         _add_notebook(project, report, preview)
-    except (LearnboardError, OSError) as error:
-        report.problems.append(explain(error))
-    for client in clients:
-        try:
-            _add_client(project, client, report, preview)
-        except (LearnboardError, OSError) as error:
-            report.problems.append(f"{client.title} was not set up: {explain(error)}")
-    if commands.is_temporary():
-        report.notes.append("This copy of learnboard runs from a cache; install it, then run init again.")
+    _add_clients(project, clients, report, preview)
+    if done := [client for client in clients if client.name in report.agents]:
+        with report.attempt("New worktrees will not be set up: "):
+            _prepare_worktrees(project, done, report, preview)
+    if not preview:
+        for checkout in _other_checkouts(project):
+            client_files.add_unseen(checkout, done, report)
+        registry.remember(project)
+    report.notes += filter(None, [project.opted_out])
+    return report
+
+
+def install_for_user(clients: Sequence[Client], *, preview: bool = False) -> Report:
+    """Serve every project, from the user's own settings of each client. No project is touched."""
+    report = Report()
+    _add_clients(None, [client.for_user() for client in clients], report, preview)
+    if report.agents and not preview:
+        doubles.expect()
+    return report
+
+
+def install_in_worktree(project: Project) -> Report:
+    """Give a checkout the clients that the repository's others have, in files that git does not show."""
+    report, others = Report(), _other_checkouts(project)
+    clients = [each for each in CLIENTS.values() if any(client_files.is_in(other, each) for other in others)]
+    client_files.add_unseen(project, clients, report)
+    report.agents = [client.name for client in clients]
     return report
 
 
 def uninstall(project: Project, clients: Sequence[Client]) -> Report:
     """Remove our hooks and our MCP server. The notebook, the ledger and the facts stay."""
+    report, others = Report(), _other_checkouts(project)
+    for client in clients:
+        with report.attempt():
+            client_files.remove(project, client, report, others)
+    if not any(
+        client_files.is_in(each, client) for each in (project, *others) for client in CLIENTS.values()
+    ):
+        with report.attempt():
+            path = worktrees.hook_path(project)
+            if path and (action := worktrees.set_hook(project, path, False)) != "unchanged":
+                report.add(project, path, action)
+            for written in remove_driver(project):
+                report.add(project, *written)
+    if still := [client.title for client in clients if client_files.is_in(None, client.for_user())]:
+        report.notes.append(
+            f"Your own settings still have learnboard in {', '.join(still)}. `learnboard project off` ends "
+            "that here, and `learnboard uninstall --user` everywhere."
+        )
+    return report
+
+
+def uninstall_for_user(clients: Sequence[Client]) -> Report:
+    """Projects that were set up by themselves stay so."""
     report = Report()
     for client in clients:
-        try:
-            files = ClientFiles(project.root, client)
-            files.hooks.remove_hooks()
-            files.servers.remove_server()
-            changed = [file for file in files.each if file.is_changed]
-            for file in changed:
-                file.save()
-                git.set_excluded(project, file.name, False)
-                report.files.append(
-                    FileChange(file.name, "updated" if os.path.exists(file.path) else "removed")
-                )
-            report.agents += [client.name] if changed else []
-        except (LearnboardError, OSError) as error:
-            report.problems.append(explain(error))
+        with report.attempt():
+            client_files.remove(None, client.for_user(), report)
+    if not any(client_files.is_in(None, client.for_user()) for client in CLIENTS.values()):
+        with report.attempt():
+            for written in remove_driver(None):
+                report.add(None, *written)
     return report
 
 
@@ -110,7 +130,7 @@ def _add_config(project: Project, report: Report, warn: bool, preview: bool) -> 
         if switches:
             save_setting(project, "mode", "warn")
     action = "created" if not existed else "updated" if switches else "unchanged"
-    report.files.append(FileChange(_relative(project, project.config_file), action))
+    report.add(project, project.config_file, action)
     if warn or project.settings.mode == "warn":
         report.notes.append(
             "Warn mode: repeats are recorded, not denied. `learnboard config set mode block` ends it."
@@ -122,36 +142,31 @@ def _add_notebook(project: Project, report: Report, preview: bool) -> None:
     existed = os.path.lexists(notebook.path)
     if not existed and not preview:
         notebook.create()
-    report.files.append(FileChange(_relative(project, notebook.path), "unchanged" if existed else "created"))
+    report.add(project, notebook.path, "unchanged" if existed else "created")
 
 
-def _add_client(project: Project, client: Client, report: Report, preview: bool) -> None:
-    files = ClientFiles(project.root, client)
-    if files.hooks.document.has_comments and not client.reads_comments:
-        raise files.hooks.refusal("has comments, with which the client skips the whole file")
-    # A committed file must serve the whole team, so it names no path if it can do without.
-    portable = {
-        file.name: commands.is_on_path() and git.is_tracked(project, file.name) for file in files.each
-    }
-    files.hooks.add_hooks(client, commands.hook_command(client.name, portable=portable[files.hooks.name]))
-    files.servers.add_server(commands.server_command(portable=portable[files.servers.name]))
-    for file in files.each:
-        action = "unchanged" if not file.is_changed else "updated" if file.existed else "created"
-        if file.is_changed and not preview:
-            file.save()
-        report.files.append(FileChange(file.name, action, file.text if preview else None))
-        if not portable[file.name] and git.could_be_committed(project, file.name):
-            _keep_private(project, file, report, preview)
-    report.agents.append(client.name)
-    report.approvals += client.approvals
+def _add_clients(project: Project | None, clients: Sequence[Client], report: Report, preview: bool) -> None:
+    for client in clients:
+        with report.attempt(f"{client.title} was not set up: "):
+            client_files.add(project, client, report, preview)
+    with report.attempt("Git will merge the notebook by line: "):
+        for written in install_driver(project, preview=preview):
+            report.add(project, *written)
+    if commands.is_temporary():
+        report.notes.append("This copy of learnboard runs from a cache; install it, then run init again.")
 
 
-def _keep_private(project: Project, file: SettingsFile, report: Report, preview: bool) -> None:
-    if file.existed:
-        report.notes.append(f"{file.name} names a path on this machine; leave that out of your commits.")
-    elif not preview:
-        git.set_excluded(project, file.name, True)
+def _prepare_worktrees(project: Project, clients: Sequence[Client], report: Report, preview: bool) -> None:
+    if path := worktrees.hook_path(project):
+        report.add(project, path, worktrees.set_hook(project, path, True, preview=preview))
+    elif project.git_common_dir:
+        report.notes.append(
+            "Git's post-checkout hook is another tool's. In a new worktree, run "
+            "`learnboard init --worktree`; or serve them all with `learnboard init --user`."
+        )
+        for client in clients:
+            client_files.keep_folder(project, client, report, preview)
 
 
-def _relative(project: Project, path: str) -> str:
-    return path.removeprefix(project.root + os.sep).replace(os.sep, "/")
+def _other_checkouts(project: Project) -> list[Project]:
+    return [Project(root) for root in project.worktrees() if root != project.root]

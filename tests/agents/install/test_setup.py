@@ -171,7 +171,7 @@ def test_this_machines_paths_stay_out_of_git(cli, root, monkeypatch):
     assert "learnboard" not in (root / ".git/info/exclude").read_text()
 
 
-@pytest.mark.parametrize("tool", ["TodoWrite", "NotebookEdit", "BashOutput", "mcp__db__query"])
+@pytest.mark.parametrize("tool", ["TodoWrite", "BashOutput", "mcp__db__query"])
 def test_other_tools_do_not_start_the_hook(tool):
     matchers = {matcher for client in CLIENTS.values() for matcher in client.events.values() if matcher}
     assert not any(re.search(matcher, tool) for matcher in matchers)

@@ -1,0 +1,68 @@
+"""Claude Code's settings."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+
+from learnboard_tui.agents.doctor.finding import Finding
+from learnboard_tui.agents.install import lookup
+from learnboard_tui.agents.install.client import Client, main_checkout, tools
+from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles
+from learnboard_tui.folders import upward
+from learnboard_tui.project import Project
+
+_SHELLS = ("Bash", "PowerShell")
+_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit", *_SHELLS)
+
+
+class ClaudeCode(Client):
+    """In a worktree it also reads the main checkout's `settings.local.json`."""
+
+    def user_files(self) -> tuple[str, str]:
+        return "settings.json", ".claude.json" if os.environ.get("CLAUDE_CONFIG_DIR") else "../.claude.json"
+
+    def hook_roots(self, project: Project) -> list[str]:
+        return list(dict.fromkeys((main_checkout(project), project.root)))
+
+    def hook_arguments(self, command: str) -> list[str]:
+        bash = git_bash() if sys.platform == "win32" else ""
+        return [bash, "-c", command] if bash else super().hook_arguments(command)
+
+    def switches(self, project: Project, files: ClientFiles) -> Iterator[Finding]:
+        nearest_first = [
+            *(os.path.join(root, CLIENT.hooks_file) for root in self.hook_roots(project)),
+            os.path.join(project.root, ".claude", "settings.json"),
+            os.path.join(self.home, "settings.json"),
+        ]
+        if path := lookup.set_to(True, nearest_first, "disableAllHooks"):
+            yield self.switched_off(path, "disableAllHooks")
+        for path in nearest_first:
+            if not self.is_user and SERVER in lookup.listed(path, "disabledMcpjsonServers"):
+                remedy = f"Take it out of disabledMcpjsonServers in {path}."
+                yield Finding(self.title, "warning", "The MCP server was declined.", remedy)
+
+
+def git_bash() -> str:
+    """Git for Windows puts only `git` on PATH, from a folder beside or below the one with `bash`."""
+    git = shutil.which("git")
+    beside = [os.path.join(folder, "bin", "bash.exe") for folder in upward(git)[2:4]] if git else []
+    return next(filter(os.path.isfile, (os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""), *beside)), "")
+
+
+CLIENT = ClaudeCode(
+    "claude",
+    "Claude Code",
+    hooks_file=".claude/settings.local.json",
+    servers_file=".mcp.json",
+    events={
+        **dict.fromkeys(("SessionStart", "SubagentStart", "SubagentStop", "UserPromptSubmit", "Stop"), ""),
+        "PreToolUse": tools(*_TOOLS),
+        "PostToolUse": tools(*_TOOLS, "mcp__learnboard__.*"),
+        "PostToolUseFailure": tools(*_SHELLS, "Read"),
+    },
+    timeout=10,
+    approvals=("Start Claude Code again, trust the folder, and accept the learnboard MCP server.",),
+)

@@ -1,0 +1,85 @@
+"""Codex CLI's settings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from learnboard_tui.agents.doctor.finding import Finding
+from learnboard_tui.agents.install import lookup
+from learnboard_tui.agents.install.client import Client, main_checkout, tools
+from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles, TomlFile
+from learnboard_tui.project import Project
+from learnboard_tui.settings import OPTIONS
+
+_PROXIES = "HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY"
+_FOLDERS = "LEARNBOARD_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME"
+_CLIENT_HOMES = "CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME"
+_HUB = (
+    "HF_HOME HF_HUB_CACHE HUGGINGFACE_HUB_CACHE HF_HUB_OFFLINE HF_ENDPOINT HF_TOKEN "
+    "SSL_CERT_FILE SSL_CERT_DIR"
+)
+_POSTGRES = (
+    "PGHOST PGHOSTADDR PGPORT PGDATABASE PGUSER PGPASSWORD PGPASSFILE PGSERVICE PGSERVICEFILE PGSYSCONFDIR "
+    "PGOPTIONS PGAPPNAME PGCONNECT_TIMEOUT PGTARGETSESSIONATTRS PGCHANNELBINDING PGREQUIREAUTH PGGSSENCMODE "
+    "PGKRBSRVNAME PGSSLMODE PGSSLNEGOTIATION PGSSLCERT PGSSLKEY PGSSLROOTCERT PGSSLCRL PGSSLSNI"
+)
+_APPROVE = "approve the hooks in /hooks. Until then `codex exec` skips them without a warning."
+
+
+class Codex(Client):
+    """In a worktree it reads only the main checkout's hooks, and the worktree's own `config.toml`."""
+
+    servers_format = TomlFile
+
+    def hook_roots(self, project: Project) -> list[str]:
+        return [main_checkout(project)]
+
+    def switches(self, project: Project, files: ClientFiles) -> Iterator[Finding]:
+        user_config = os.path.join(self.home, "config.toml")
+        nearest_first = (os.path.join(project.root, CLIENT.servers_file), user_config)
+        for name in ("hooks", "codex_hooks"):  # The second is the switch's earlier name.
+            if path := lookup.set_to(False, nearest_first, "features", name):
+                yield self.switched_off(path, f"features.{name}")
+        if path := lookup.set_to(False, nearest_first, "mcp_servers", SERVER, "enabled"):
+            yield Finding(self.title, "warning", f"The MCP server is off in {path}.", "Switch it on there.")
+        if not self.is_user and not os.path.isdir(os.path.join(project.root, self.needs_folder)):
+            detail = f"This worktree has no {self.needs_folder} folder, so Codex loads no hooks here."
+            yield Finding(self.title, "problem", detail, "Run `learnboard init --worktree`.")
+        states = lookup.setting(user_config, "hooks", "state")
+        ours = [
+            states.get(f"{files.hooks.path}:{_snake_case(event)}:{group}:{position}")
+            for event, group, position in files.hooks.positions()
+            if isinstance(states, dict)
+        ]
+        if any(isinstance(state, dict) and state.get("enabled") is False for state in ours):
+            yield self.switched_off(user_config, "hooks.state")
+        elif not ours or not all(ours):
+            yield Finding(
+                self.title, "warning", "No approval of these hooks is on record.", self.approvals[0]
+            )
+
+
+def _snake_case(event: str) -> str:
+    return "".join(f"_{char.lower()}" if char.isupper() else char for char in event).lstrip("_")
+
+
+CLIENT = Codex(
+    "codex",
+    "Codex",
+    hooks_file=".codex/hooks.json",
+    servers_file=".codex/config.toml",
+    events={
+        **dict.fromkeys(("SessionStart", "SubagentStart", "UserPromptSubmit", "Stop"), ""),
+        "PreToolUse": tools("apply_patch", "Bash"),
+        "PostToolUse": tools("apply_patch", "Bash", "mcp__learnboard__.*"),
+    },
+    timeout=10,
+    approvals=(f"Start Codex, trust the folder, then {_APPROVE}",),
+    user_approvals=(f"Start Codex, then {_APPROVE}",),
+    server_variables=(
+        *(option.variable for option in OPTIONS.values() if option.variable),
+        *f"{_FOLDERS} {_CLIENT_HOMES} {_HUB} {_PROXIES} {_PROXIES.lower()} {_POSTGRES}".split(),
+    ),
+    needs_folder=".codex",
+)

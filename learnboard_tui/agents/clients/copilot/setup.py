@@ -1,0 +1,90 @@
+"""GitHub Copilot CLI's settings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from learnboard_tui.agents.doctor.finding import Finding
+from learnboard_tui.agents.install import commands, lookup
+from learnboard_tui.agents.install.client import Client, tools
+from learnboard_tui.agents.install.settings_file import ClientFiles, JsonFile, Layout
+from learnboard_tui.files import is_inside
+from learnboard_tui.project import Project
+
+_TOOLS = ("Edit", "Write", "Bash", "powershell")
+
+
+class FlatHooksFile(JsonFile):
+    """Copilot lists an event's hooks directly, each with its own matcher and a command for each shell."""
+
+    def add_hooks(self, client: Layout, command: str) -> None:
+        if "version" not in self.document.value:
+            self.document.set(("version",), 1)
+        super().add_hooks(client, command)
+
+    def remove_hooks(self) -> None:
+        super().remove_hooks()
+        if self.document.value.keys() == {"version"}:
+            self.document.remove(("version",))
+
+    def _group(self, matcher: str, command: str, timeout: int) -> dict[str, Any]:
+        shells = ("bash", "powershell") if commands.serves_powershell(command) else ("bash",)
+        hook = {"type": "command", **dict.fromkeys(shells, command), "timeoutSec": timeout}
+        return {"matcher": matcher, **hook} if matcher else hook
+
+    def _commands(self, group: dict[str, Any]) -> list[object]:
+        return [group.get("bash")]
+
+
+class CopilotCli(Client):
+    """It also runs Claude Code's hooks, whose adapter ignores its payloads."""
+
+    hooks_format = FlatHooksFile
+
+    def user_files(self) -> tuple[str, str]:
+        return "hooks/learnboard.json", "mcp-config.json"
+
+    def switches(self, project: Project, files: ClientFiles) -> Iterator[Finding]:
+        config = os.path.join(self.home, "config.json")
+        nearest_first = (
+            files.hooks.path,
+            *(
+                os.path.join(project.root, ".github/copilot", name)
+                for name in ("settings.local.json", "settings.json")
+            ),
+            os.path.join(self.home, "settings.json"),
+            config,
+        )
+        if path := lookup.set_to(True, nearest_first, "disableAllHooks"):
+            yield self.switched_off(path, "disableAllHooks")
+        hidden = os.path.join(project.root, CLIENT.other_servers_file)
+        if files.servers.name == CLIENT.servers_file and os.path.isfile(hidden):
+            detail = (
+                f"It skips the servers in {CLIENT.other_servers_file}, since {CLIENT.servers_file} exists."
+            )
+            yield Finding(self.title, "warning", detail, f"Move them to {CLIENT.servers_file}.")
+        trusted = lookup.listed(config, "trustedFolders")
+        if not self.is_user and not any(is_inside(project.root, folder) for folder in trusted):
+            yield Finding(self.title, "warning", "No trust in this folder is on record.", self.approvals[0])
+
+
+CLIENT = CopilotCli(
+    "copilot",
+    "Copilot CLI",
+    hooks_file=".github/hooks/learnboard.json",
+    servers_file=".mcp.json",
+    other_servers_file=".github/mcp.json",
+    events={
+        **dict.fromkeys(("SessionStart", "SubagentStart", "UserPromptSubmit", "PreCompact", "Stop"), ""),
+        "PreToolUse": tools(*_TOOLS),
+        "PostToolUse": tools(*_TOOLS, "read_bash", "read_powershell", "learnboard-.*"),
+        "PostToolUseFailure": tools("Read"),
+    },
+    timeout=10,
+    approvals=(
+        "Start Copilot CLI, and trust the folder for future sessions. Until then `copilot -p` skips the "
+        "hooks without a warning.",
+    ),
+)

@@ -1,0 +1,48 @@
+"""Gemini CLI's settings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from learnboard_tui.agents.doctor.finding import Finding
+from learnboard_tui.agents.install import lookup
+from learnboard_tui.agents.install.client import Client, tools
+from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles
+from learnboard_tui.project import Project
+
+_TOOLS = ("replace", "write_file", "run_shell_command")
+
+
+class GeminiCli(Client):
+    """It reads a project's settings only in the folder where it starts."""
+
+    def switches(self, project: Project, files: ClientFiles) -> Iterator[Finding]:
+        nearest_first = (os.path.join(project.root, CLIENT.hooks_file), CLIENT.for_user().hooks_file)
+        if path := lookup.set_to(False, nearest_first, "hooksConfig", "enabled"):
+            yield self.switched_off(path, "hooksConfig.enabled")
+        # A hook without a name goes by its command. The lists of all files add up.
+        names = {command for _, _, command in files.hooks.hooks()}
+        for path in nearest_first:
+            if names.intersection(lookup.listed(path, "hooksConfig", "disabled")):
+                yield self.switched_off(path, "hooksConfig.disabled")
+            if SERVER in lookup.listed(path, "mcp", "excluded"):
+                remedy = f"Take it out of mcp.excluded in {path}."
+                yield Finding(self.title, "warning", "The MCP server is excluded.", remedy)
+
+
+CLIENT = GeminiCli(
+    "gemini",
+    "Gemini CLI",
+    hooks_file=".gemini/settings.json",
+    servers_file=".gemini/settings.json",
+    events={
+        **dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent"), ""),
+        "BeforeTool": tools(*_TOOLS),
+        # It has no event for failures alone, so every read starts the hook.
+        "AfterTool": tools(*_TOOLS, "read_file", "mcp_learnboard_.*"),
+    },
+    timeout=10_000,
+    approvals=("Start Gemini CLI in the project's root, not below it, and trust the folder.",),
+    reads_comments=True,
+)

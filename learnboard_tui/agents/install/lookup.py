@@ -1,0 +1,36 @@
+"""Looking a setting up in a client's files. One that cannot be read says nothing."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from learnboard_tui.agents.install.jsonc import JsoncDocument
+
+
+def setting(path: str, *keys: str) -> Any:
+    """The value under these keys in a JSON or TOML file, or None."""
+    try:
+        text = Path(path).read_text("utf-8-sig") if os.path.isfile(path) else ""
+        value = tomllib.loads(text) if path.endswith(".toml") else JsoncDocument(text).value
+    except (OSError, ValueError, RecursionError):
+        return None
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def listed(path: str, *keys: str) -> list[str]:
+    values = setting(path, *keys)
+    return [each for each in values if isinstance(each, str)] if isinstance(values, list) else []
+
+
+def set_to(wanted: bool, nearest_first: Iterable[str], *keys: str) -> str:
+    """The first file that has this switch, if it has it at `wanted`; else empty."""
+    for path in nearest_first:
+        if isinstance(value := setting(path, *keys), bool):
+            return path if value is wanted else ""
+    return ""

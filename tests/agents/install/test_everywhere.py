@@ -1,0 +1,186 @@
+"""One set-up for all of a user's projects, and for all of a project's worktrees."""
+
+import json
+import os
+import shutil
+import subprocess
+import tomllib
+
+import pytest
+
+from learnboard_tui.agents.doctor import clients
+from learnboard_tui.agents.install import commands
+from learnboard_tui.agents.install.clients import CLIENTS
+
+ALL = [word for name in CLIENTS for word in ("--agent", name)]
+HOMES = {
+    "CLAUDE_CONFIG_DIR": (".claude/settings.json", "settings.json", ".claude.json"),
+    "CODEX_HOME": (".codex/hooks.json", "hooks.json", "config.toml"),
+    "GEMINI_CLI_HOME": (".gemini/settings.json", ".gemini/settings.json"),
+    "COPILOT_HOME": (".copilot/hooks/learnboard.json", "hooks/learnboard.json", "mcp-config.json"),
+    "XDG_CONFIG_HOME": (".config/opencode/plugins/learnboard.js", "opencode/plugins/learnboard.js"),
+    "OPENCODE_CONFIG_DIR": (".config/opencode/plugins/learnboard.js", "plugins/learnboard.js"),
+}
+
+
+@pytest.fixture(autouse=True)
+def no_trials(home, monkeypatch):
+    """They have tests of their own, and are slow."""
+    monkeypatch.setenv("HF_HOME", str(home / "models"))
+    monkeypatch.setattr(clients, "try_hook", lambda *_: 0.01)
+    monkeypatch.setattr(clients, "try_server", lambda _: 8)
+
+
+def git(*arguments):
+    return subprocess.run(["git", *arguments], capture_output=True, text=True, check=True).stdout
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def doctor(cli, *options, status="problem"):
+    findings = json.loads(cli("doctor", "--json", *options).out)["findings"]
+    return "\n".join(f"{each['subject']}: {each['detail']}" for each in findings if each["status"] == status)
+
+
+def new_worktree(root, monkeypatch):
+    git("add", "-A")
+    git("commit", "-qm", "Start", "--allow-empty")
+    git("worktree", "add", "-q", "../task")
+    monkeypatch.chdir(root.parent / "task")
+    return root.parent / "task"
+
+
+def test_the_users_setup_and_its_removal(cli, root, home):
+    state, linked = '{\n  "oauth": "a key"\n}\n', '{"model": "x"}\n'
+    write(home / ".claude.json", state)
+    write(home / "dotfiles/claude.json", linked)
+    (home / ".claude/projects").mkdir(parents=True)
+    (home / ".claude/settings.json").symlink_to(home / "dotfiles/claude.json")
+    assert "a key" not in cli("init", "--user", *ALL, "--print").out and not (home / ".codex").exists()
+    assert "No agent is set up" in doctor(cli, "--user")
+
+    said = cli("init", "--user", *ALL).out
+    assert str(home / ".claude/projects") in said and "history false" in said and "past session" in said
+    assert all("--user" in (home / files[0]).read_text() for files in HOMES.values())
+    assert (home / ".claude/settings.json").is_symlink() and git("status", "--porcelain") == ""
+    assert {file["action"] for file in cli("init", "--user", *ALL, "--json").json["files"]} == {"unchanged"}
+    assert doctor(cli) == "" and doctor(cli, "--user", status="ok").count("(user)") == 10
+    assert "uninstall --user" in cli("uninstall").out
+
+    assert cli("uninstall", "--user", "--json").json["agents"] == list(CLIENTS)
+    assert (home / ".claude.json").read_text() == state
+    assert json.loads((home / ".claude/settings.json").read_text()) == json.loads(linked)
+    assert "No agent is set up" in doctor(cli) and "learnboard" not in git("config", "--list")
+
+
+@pytest.mark.parametrize("variable", HOMES)
+def test_a_clients_home_variable(cli, home, monkeypatch, variable):
+    monkeypatch.setenv(variable, str(home / "other"))
+    cli("init", "--user", *ALL)
+    usual, *moved = HOMES[variable]
+    assert not (home / usual).exists()
+    assert all("learnboard" in (home / "other" / name).read_text() for name in moved)
+
+
+def test_a_new_worktree_is_set_up_and_clean_until_uninstall(cli, root, monkeypatch):
+    cli("init", *ALL)
+    task = new_worktree(root, monkeypatch)
+    assert git("status", "--porcelain") == "" and doctor(cli) == ""
+    assert doctor(cli, status="ok").count("repeat was denied") == 5
+    assert not (task / ".codex/hooks.json").exists()
+    shutil.rmtree(task / ".codex")
+    assert "Codex loads no hooks here" in doctor(cli)
+    assert cli("init", "--worktree").code == 0 and doctor(cli) == ""
+
+    monkeypatch.chdir(root)
+    cli("uninstall")
+    assert sorted(os.listdir(task)) == sorted(os.listdir(root)) == [".git", ".learnboard", "LEARNING.md"]
+    assert not (root / ".git/hooks/post-checkout").exists()
+
+
+def test_init_in_a_worktree_writes_hooks_where_they_are_read(cli, root, monkeypatch):
+    task = new_worktree(root, monkeypatch)
+    assert "No other checkout" in cli("init", "--worktree").err
+    cli("init", "--agent", "codex")
+    assert (root / ".codex/hooks.json").exists() and not (task / ".codex/hooks.json").exists()
+    assert doctor(cli) == ""
+    monkeypatch.chdir(root)
+    assert doctor(cli) == "" and git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("taken", ["file", "setting"])
+def test_another_tools_git_hook_is_left_alone(cli, root, monkeypatch, taken):
+    if taken == "file":
+        write(root / ".git/hooks/post-checkout", "#!/bin/sh\n")
+    else:
+        git("config", "core.hooksPath", ".husky")
+    assert "init --worktree" in cli("init", "--agent", "codex").out
+    assert not any("learnboard" in path.read_text() for path in root.glob(".git/hooks/*"))
+    assert (new_worktree(root, monkeypatch) / ".codex").is_dir()
+    monkeypatch.chdir(root)
+    cli("uninstall")
+    assert not (root / ".codex").exists()
+
+
+def test_a_server_that_two_clients_share_goes_with_the_last(cli, root):
+    cli("init", "--agent", "claude", "--agent", "copilot")
+    cli("uninstall", "--agent", "claude")
+    assert "Copilot CLI MCP" in doctor(cli, status="ok") and doctor(cli) == ""
+    cli("uninstall", "--agent", "copilot")
+    assert not (root / ".mcp.json").exists()
+
+
+def test_copilots_own_list_of_servers_is_not_hidden(cli, root):
+    theirs = '{\n  "mcpServers": {\n    "db": {}\n  }\n}\n'
+    write(root / ".github/mcp.json", theirs)
+    cli("init", "--agent", "copilot")
+    assert not (root / ".mcp.json").exists() and doctor(cli) == ""
+    cli("init", "--agent", "claude")
+    assert "skips the servers" in doctor(cli, status="warning")
+    cli("uninstall")
+    assert (root / ".github/mcp.json").read_text() == theirs
+
+
+def test_codex_passes_on_the_variables_of_an_older_setup_and_ours(cli, root):
+    write(root / ".codex/config.toml", '[mcp_servers.learnboard]\ncommand = "old"\nenv_vars = ["MINE"]\n')
+    cli("init", "--agent", "codex")
+    named = tomllib.loads((root / ".codex/config.toml").read_text())["mcp_servers"]["learnboard"]["env_vars"]
+    assert {"MINE", "https_proxy", "HUGGINGFACE_HUB_CACHE", "PGPASSWORD"} <= set(named)
+
+
+@pytest.mark.parametrize(
+    ("client", "variable", "name", "text"),
+    [
+        ("claude", "CLAUDE_CONFIG_DIR", "settings.json", '{"disableAllHooks": true}'),
+        ("codex", "CODEX_HOME", "config.toml", "[features]\nhooks = false"),
+        (
+            "codex",
+            "CODEX_HOME",
+            "config.toml",
+            '[hooks.state."ROOT/.codex/hooks.json:stop:0:0"]\nenabled = false',
+        ),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}'),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json", '{"hooksConfig": {"disabled": [COMMAND]}}'),
+        ("copilot", "COPILOT_HOME", "settings.json", '{"disableAllHooks": true}'),
+    ],
+)
+def test_hooks_that_are_switched_off(cli, root, home, monkeypatch, client, variable, name, text):
+    monkeypatch.setenv(variable, str(home / "other"))
+    cli("init", "--agent", client)
+    text = text.replace("COMMAND", json.dumps(commands.hook_command(client))).replace("ROOT", str(root))
+    write(home / "other" / name, text)
+    assert f"switched off in {home / 'other' / name}" in doctor(cli)
+
+
+def test_a_plugin_that_is_edited_or_not_ours(cli, root):
+    cli("init", "--agent", "opencode")
+    plugin = root / ".opencode/plugins/learnboard.js"
+    plugin.write_text(plugin.read_text() + "// more\n")
+    assert "changed" in doctor(cli)
+    plugin.write_text("// mine\n")
+    assert "not written by learnboard" in cli("init", "--agent", "opencode").err
+    cli("uninstall")
+    assert plugin.read_text() == "// mine\n"
