@@ -207,5 +207,11 @@ class Facts:
 
         return import_path(self._graph, path, scope, preview)
 
+    def mask_secrets(self, *, apply: bool) -> bool:
+        """Whether a fact or its history holds a secret. With `apply` it is masked, which cannot be undone."""
+        from learnboard_tui.memory.operations.masking import mask_secrets
+
+        return mask_secrets(self._graph, apply)
+
     def _wants_model(self, use_model: bool | None) -> bool:
         return self._use_model if use_model is None else use_model

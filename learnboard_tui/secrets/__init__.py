@@ -34,6 +34,11 @@ def redact(text: str) -> str:
     return _masked_from(text, 0)
 
 
+def secrets_in(text: str) -> list[str]:
+    """The clear cases themselves, to be masked where they stand with nothing to give them away."""
+    return [text[start:end] for start, end, kind in _spans(text) if kind]
+
+
 def mask_command(command: str) -> str:
     return redact(command)
 

@@ -11,7 +11,9 @@ _START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)|(?<=
 _SAFE = "[A-Za-z0-9_-]"
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----(?=\s*$|\r?\n|[\s\S]{0,200}?[A-Za-z0-9+/]{16})"
-    r"(?:[^-]|-(?!----)){0,16384}+(?:-----END[A-Z ]{0,40}-{0,5})?"
+    r"(?:(?:[^-]|-(?!----)){0,16384}+-----END[A-Z ]{0,40}-{0,5}"
+    # With no end, it takes only what can be a key's lines, and leaves the text after them.
+    r"""|(?:(?:\\[rn]|[\s"',>-]){0,40}+(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++$|[\w-]{7,9}: \S++)){0,400})"""
 )
 _OTHER_ISSUERS = (
     r"(?:hf|npm|gsk|r8|do[opr]_v1|shp(?:at|ca|pa|ss)|lin_api|sbp|sb_secret|ntn|secret|glsa|glc|pscale_[a-z]{2,5}|nfp"

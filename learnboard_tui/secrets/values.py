@@ -21,7 +21,7 @@ _QUOTED = (
 # Up to a space. A separator is part of it unless another setting follows.
 _BARE = (
     r"""(?:\\?["'`](?![+.]))?(?P<bare>(?:[!#-%*+\--:=?-\[^_a-{~]++|\((?![가-힣])"""
-    r"|[&;,|)](?=[A-Za-z0-9!@#%^*])(?![\w.-]{1,30}(?: Id)?=))++)"
+    r"|[&;,)](?=[A-Za-z0-9!@#%^*])(?![\w.-]{1,30}(?: Id)?=))++)"
 )
 VALUE = f"(?:{_QUOTED}|{_BARE})"
 _STAND_IN = (

@@ -141,6 +141,11 @@ def test_what_comes_before_does_not_hide_a_secret(before):
     assert redact(f"{before}ghp" + f"_{BODY[:36]} --token {BODY[:12]}") == f"{before}{MASK} --token {MASK}"
 
 
+def test_a_private_key_with_no_end_takes_no_text_with_it():
+    start = "-----BEGIN " + f"PRIVATE KEY-----\n{BODY}\n{BODY}"
+    assert redact(f"{start}\n\n- The next lesson\n") == f"{MASK}\n\n- The next lesson\n"
+
+
 def test_a_line_is_masked_by_the_name_above_it():
     assert mask_line("    value: mossy", "  - name: DB_PASSWORD") == f"    value: {MASK}"
     assert mask_line("port = 1", f"password = '{BODY}'") == "port = 1"

@@ -15,6 +15,7 @@ from learnboard_tui.memory.operations.transaction import Edit, find
 from learnboard_tui.memory.operations.validation import clean_list, clean_tags, clean_text
 from learnboard_tui.memory.records import Edge, Record
 from learnboard_tui.memory.stores.base import ScopeFilter
+from learnboard_tui.secrets import refuse_secrets
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.embedding.embedder import Embedder, Vector
@@ -69,6 +70,7 @@ def unsaved(graph: FactContext, draft: NewFact) -> Record:
         evidence.observe(item, graph.project.root, graph.scopes)
         for item in clean_list(draft.evidence, "evidence", 1000)
     )
+    refuse_secrets(draft.scope or "")
     realm, path = graph.scopes.resolve("project" if draft.scope is None else draft.scope)
     return Record("", realm, path, text, "active", "", lifecycle.FIRST_CONFIDENCE, 0, 0, 0, "", tags, items)
 
