@@ -25,10 +25,11 @@ def with_includes(paths: list[str], git_dir: str) -> list[tuple[str, str]]:
 
     def take(path: str) -> None:
         opened.append(path)
-        for name, value in settings(path) if len(opened) <= _MAX_FILES else ():
+        for name, value in settings(path):
             found.append((name, value))
             is_conditional = name.startswith("includeif.") and name.endswith(".path")
-            if name == "include.path" or (is_conditional and _holds(name[10:-5], path, git_dir)):
+            is_included = name == "include.path" or (is_conditional and _holds(name[10:-5], path, git_dir))
+            if is_included and len(opened) < _MAX_FILES:
                 take(os.path.join(os.path.dirname(path), os.path.expanduser(value)))
 
     for path in paths:

@@ -8,7 +8,9 @@ from __future__ import annotations
 import os
 import zlib
 
+from learnboard_tui.git_config import text_lines
 from learnboard_tui.memory.errors import FactError
+from learnboard_tui.memory.remotes import Remote
 from learnboard_tui.project import Project
 
 _PINNED = "learnboard-scopes"
@@ -20,10 +22,10 @@ class Scopes:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._pin_folder, self._names = _identify(project, hops=3)
+        self._pin_folder, self._names, spellings = _identify(project)
         below = _path_in_repository(project.root)
-        self.own = tuple(f"project:{name}{below}" for name in self._names)
-        """This project's realm, then those that it had before it gained or changed its remote."""
+        self.own = tuple(f"project:{name}{below}" for name in dict.fromkeys([*self._names, *spellings]))
+        """This project's realm, then those of its earlier remotes and of its remote's other spellings."""
         self.realms = (*self.own, "user", "global")
 
     def label(self, realm: str, path: str) -> str:
@@ -81,52 +83,25 @@ def paths_upward(path: str) -> tuple[str, ...]:
     return tuple("/".join(parts[:length]) for length in range(len(parts), -1, -1))
 
 
-def _identify(project: Project, hops: int) -> tuple[str, list[str]]:
-    """The folder in which the project's names are pinned, and those names."""
-    # Not in .learnboard/ where there is git: a clone could commit the name of another project there.
+def _identify(project: Project) -> tuple[str, list[str], list[str]]:
+    """The folder in which the project's names are pinned, those names, and their other spellings."""
+    # Where there is git, all worktrees share the pin, and it outlasts `git clean`.
     git = project.git_common_dir
     if git is None:
-        return project.private_dir, _pinned(project.private_dir) or [_name_of_folder(project.root)]
-    return git, _repository_names(git, hops)
+        return project.private_dir, _pinned(project.private_dir) or [_name_of_folder(project.root)], []
+    return git, *_repository_names(git, hops=3)
 
 
-def _repository_names(git: str, hops: int) -> list[str]:
+def _repository_names(git: str, hops: int) -> tuple[list[str], list[str]]:
     top = os.path.dirname(git) if os.path.basename(git) == ".git" else git
-    names, remote = _pinned(git), _remote_url(git)
-    if hosted := _hosted_name(remote):
-        names = [hosted, *names]
-    elif remote and hops:
-        source = os.path.realpath(os.path.join(top, remote.removeprefix("file://")))
+    remote = Remote(git)
+    names, spellings = remote.names(), remote.spellings()
+    if not names and remote.url and hops:
+        source = os.path.realpath(os.path.join(top, remote.url.removeprefix("file://")))
         inner = os.path.join(source, ".git")
         if os.path.isdir(source):
-            names = _repository_names(inner if os.path.isdir(inner) else source, hops - 1) + names
-    return list(dict.fromkeys(names)) or [_name_of_folder(top)]
-
-
-def _hosted_name(url: str) -> str:
-    """`host/owner/repository`, whichever way the remote is spelled, without login or port."""
-    scheme, found, rest = url.partition("://")
-    if found:
-        host, _, path = rest.partition("/")
-        host = host.rpartition("@")[2].partition(":")[0]
-    else:
-        host, _, path = url.partition(":")
-        host = host.rpartition("@")[2]
-    if scheme == "file" or len(host) < 2 or "/" in host or not path:
-        return ""
-    return f"{host}/{path.strip('/').removesuffix('.git')}".lower()[:200]
-
-
-def _remote_url(git: str) -> str:
-    """Of `origin`, or else of the first remote."""
-    section, urls = "", {}
-    for line in _lines(os.path.join(git, "config")):
-        key, _, value = line.partition("=")
-        if line.startswith("["):
-            section = line
-        elif section.startswith("[remote ") and key.strip().lower() == "url":
-            urls[section] = value.strip().strip('"')
-    return urls.get('[remote "origin"]') or next(iter(urls.values()), "")
+            names, spellings = _repository_names(inner if os.path.isdir(inner) else source, hops - 1)
+    return list(dict.fromkeys([*names, *_pinned(git)])) or [_name_of_folder(top)], spellings
 
 
 def _name_of_folder(folder: str) -> str:
@@ -145,15 +120,5 @@ def _path_in_repository(root: str) -> str:
 
 
 def _pinned(folder: str) -> list[str]:
-    return [name[:200] for name in _lines(os.path.join(folder, _PINNED))[:20]]
-
-
-def _lines(path: str) -> list[str]:
-    if not os.path.isfile(path):
-        return []
-    try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            lines = file.read(1 << 20).replace("\0", "").split("\n")
-    except OSError:
-        return []
-    return [line.strip() for line in lines if line.strip()]
+    lines = (line.strip() for line in text_lines(os.path.join(folder, _PINNED)))
+    return [line[:200] for line in lines if line][:20]

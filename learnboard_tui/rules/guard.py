@@ -23,6 +23,7 @@ REFUSAL = (
 )
 _CHANGES = ("add", "edit", "rm")
 _SETTLINGS = ("remind", "deny", "reject-rule")
+_OPTING_OUT = (("config", "set", "enabled"), ("config", "set", "skip"))
 _PROGRAMS = ("learnboard", "learnboard_tui")
 _GIT_CHANGES = ("git rm", "git mv", "git checkout", "git restore")
 
@@ -64,4 +65,6 @@ def _runs_rule_command(project: Project, call: Call) -> bool:
         settles = any(
             row["status"] == "accepted" for row in records.read(project, records.PROPOSALS, {"status": str})
         )
-    return "--help" not in words and (settles or (group == "rule" and action in _CHANGES))
+    # Where learnboard is off, no rule holds.
+    opts_out = (group, action) == ("project", "off") or (group, action, rest[0]) in _OPTING_OUT
+    return "--help" not in words and (settles or opts_out or (group == "rule" and action in _CHANGES))

@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -166,3 +167,39 @@ def test_a_restart_goes_unnoticed_and_the_mirror_outlives_the_server(own_server,
         with pytest.raises(StoreError, match="Cannot reach PostgreSQL"):
             facts.remember("lost")
     assert mirrored(root) == ["after", "before"]
+
+
+def test_behind_a_pooler_nothing_fails_and_nothing_leaks(own_server, root, monkeypatch):
+    import psycopg
+
+    try:
+        pooled = own_server("pooler")
+    except subprocess.CalledProcessError as error:
+        if error.returncode != 3:
+            raise
+        pytest.skip("no PgBouncer")
+    monkeypatch.setenv("LEARNBOARD_DATABASE_URL", pooled)
+    state = """SELECT pg_backend_pid(), (SELECT count(*) FROM pg_prepared_statements),
+        (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'),
+        (SELECT array_agg(name || '=' || setting ORDER BY name) FROM pg_settings WHERE name NOT LIKE 'hnsw%'
+            AND name NOT LIKE 'ivfflat%')"""
+
+    def others_see():
+        """On each of the pooler's three server connections, as open transactions hold one each."""
+        with psycopg.connect(pooled) as one, psycopg.connect(pooled) as two, psycopg.connect(pooled) as three:
+            return sorted(each.execute(state).fetchone() for each in (one, two, three))
+
+    def work(name):
+        with Facts(Project(root), use_model=False) as facts:
+            for number in range(5):
+                add(facts, f"{name} {name}{number}")
+                assert found(facts, f"{name}{number}")[0] == f"{name} {name}{number}"
+
+    before = others_see()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, ["ferry", "quokka", "lantern", "harbour"]))
+    with Facts(Project(root)) as facts:
+        add(facts, "The car is red")
+        assert found(facts, "automobile")[0] == "The car is red"
+    assert len(mirrored(root)) == 9
+    assert others_see() == before

@@ -106,6 +106,11 @@ def test_a_project_that_opted_out_is_left_alone(root, tmp_path_factory, cli, no_
     assert Installed(task).fire("PreToolUse", **PIP).denied
 
 
+@pytest.mark.parametrize("words", ["project off", "config set enabled false", "config set --user skip ."])
+def test_an_agent_cannot_opt_out_of_the_rules(root, words):
+    assert Installed(root).sh(f"learnboard {words}").denied
+
+
 @pytest.mark.parametrize("order", [(FOR_USER, FOR_PROJECT), (FOR_PROJECT, FOR_USER)])
 def test_hooks_installed_twice_act_once_for_each_real_call(root, cli, order):
     cli("lesson", "add", "Mind the quokka")

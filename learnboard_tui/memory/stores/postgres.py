@@ -46,13 +46,14 @@ _SCHEMA = (
     " PRIMARY KEY (fact, model))",
     f"CREATE TABLE format AS SELECT {sqlite_common.FORMAT} AS version",
 )
-# The search path takes in wherever the extension lives.
-_PREPARE_CONNECTION = """
-SELECT current_user, set_config('lock_timeout', '60s', false),
-    set_config('idle_in_transaction_session_timeout', '60s', false), set_config('jit', 'off', false),
+# Behind a pooler each transaction may get another server connection, which other clients get next. So
+# every setting ends with its transaction. The search path takes in wherever the extension lives.
+_PREPARE_TRANSACTION = """
+SELECT current_user, set_config('lock_timeout', '60s', true),
+    set_config('idle_in_transaction_session_timeout', '60s', true), set_config('jit', 'off', true),
     set_config('search_path', 'learnboard,' || coalesce(
         (SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'), 'public'
-    ), false)
+    ), true)
 """
 _WIDEN_INDEX_SCAN = """
 SELECT set_config('hnsw.ef_search', '100', true), (
@@ -129,18 +130,28 @@ class PostgresStore:
             db = self._idle.pop() if self._idle else None
         if db is not None:
             try:
-                db.execute(begin)
+                self._prepare(db, begin)
             except psycopg.Error:
                 # The server has restarted since, so the other idle connections are dead too.
                 db.close()
                 self.close()
             else:
                 return db
-        # No prepared statements: a generic plan could not use the partial index of a model.
+        # No prepared statements: a generic plan could not use the partial index of a model, and a pooler
+        # would lose them.
         db = psycopg.connect(autocommit=True, prepare_threshold=None, **self._options)
-        self._role = db.execute(_PREPARE_CONNECTION).fetchall()[0][0]
-        db.execute(begin)
+        try:
+            self._prepare(db, begin)
+        except BaseException:
+            db.close()
+            raise
         return db
+
+    def _prepare(self, db: Connection, begin: str) -> None:
+        """Both in one round trip."""
+        cursor = db.execute(f"{begin}; {_PREPARE_TRANSACTION}")
+        cursor.nextset()
+        self._role = cursor.fetchall()[0][0]
 
     def _has_tables(self, db: Connection) -> bool:
         query = "SELECT 1 FROM pg_tables WHERE schemaname = 'learnboard' AND tablename = 'format'"
