@@ -25,7 +25,8 @@ def commands(command=learnboard, parent=None):
     yield context
     if isinstance(command, click.Group):
         for name in command.list_commands(context):
-            yield from commands(command.get_command(context, name), context)
+            if not (each := command.get_command(context, name)).hidden:
+                yield from commands(each, context)
 
 
 def command_reference():

@@ -32,6 +32,8 @@ COMMANDS = {
     "review": "loop",
     "stats": "stats",
     "backup": "backup",
+    "resolve": "resolve",
+    "merge-driver": "resolve",
     "mask": "mask",
     "config": "config",
     "mcp": "mcp",
@@ -47,7 +49,7 @@ class _LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module = importlib.import_module(f"learnboard_tui.cli.{COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
 
     def resolve_command(

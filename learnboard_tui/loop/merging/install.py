@@ -14,10 +14,10 @@ from typing import Literal, NamedTuple
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import is_inside, write_atomic
 from learnboard_tui.git import ask_git
-from learnboard_tui.notebook.file import NAMES, NotebookFile
-from learnboard_tui.project import STATE_FOLDER, Project
+from learnboard_tui.loop.merging.files import RULES_FILE, notebook_files
+from learnboard_tui.notebook.file import NAMES
+from learnboard_tui.project import Project
 
-RULES_FILE = f"{STATE_FOLDER}/rules.toml"
 MERGED, CONFLICT = "merged", "conflict"
 """What the driver prints once it has written its result."""
 
@@ -108,7 +108,7 @@ def examine_driver(project: Project) -> DriverState | None:
 
 
 def _notebooks(project: Project) -> list[str]:
-    paths = [os.path.realpath(NotebookFile(project).path)]
+    paths = (os.path.realpath(path) for path in notebook_files(project))
     inside = (path for path in paths if is_inside(path, project.root))
     return [os.path.relpath(path, project.root).replace(os.sep, "/") for path in inside]
 

@@ -53,7 +53,7 @@ def write_stats(notebook: NotebookFile, extra: Mapping[str, str]) -> Change:
     extra = {one_line(name): one_line(value) for name, value in checked(extra).items()}
 
     def work(transaction: Transaction) -> Change:
-        for name, value in {**_counts(transaction.document.snapshot), **extra}.items():
+        for name, value in {**own_counts(transaction.document.snapshot), **extra}.items():
             _set(transaction, name, value)
         # The date alone is not worth a change in git.
         if not transaction.draft.splices:
@@ -64,7 +64,7 @@ def write_stats(notebook: NotebookFile, extra: Mapping[str, str]) -> Change:
     return transact(notebook, work, starts_file=True)
 
 
-def _counts(snapshot: Snapshot) -> dict[str, str]:
+def own_counts(snapshot: Snapshot) -> dict[str, str]:
     counts = {
         "Total lessons": len(snapshot.lessons),
         "Confirmed lessons": sum(lesson.confidence == "confirmed" for lesson in snapshot.lessons),
@@ -75,12 +75,14 @@ def _counts(snapshot: Snapshot) -> dict[str, str]:
     return {name: str(count) for name, count in counts.items()}
 
 
+def usual_name(figure: str) -> str:
+    """What `own_counts` calls a figure, whatever the file does."""
+    return index_of(vocabulary.FIGURES).get(fold(figure), figure)
+
+
 def _set(transaction: Transaction, name: str, value: str) -> None:
     document, draft = transaction.reread(), transaction.draft
-    usual = index_of(vocabulary.FIGURES)
-    figure = next(
-        (each for each in document.figures if fold(usual.get(fold(each.name), each.name)) == fold(name)), None
-    )
+    figure = next((each for each in document.figures if fold(usual_name(each.name)) == fold(name)), None)
 
     def change(old: str) -> str:
         if name == _UPDATED:

@@ -1,0 +1,82 @@
+"""One file's merge, for the driver and for `resolve`, and what is said of it."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.loop.merging.disputes import record_disputes
+from learnboard_tui.loop.merging.files import is_rules_file
+from learnboard_tui.loop.merging.history import FileHistory
+from learnboard_tui.loop.merging.rules_file import merge_rules
+from learnboard_tui.notebook.library import Library
+from learnboard_tui.notebook.merging.markers import Style
+from learnboard_tui.notebook.merging.merge import Merged, Versions, merge_notebook
+from learnboard_tui.project import Project
+from learnboard_tui.text import counted, one_line
+
+
+class Resolution(NamedTuple):
+    """What a merge by entry did to one file."""
+
+    path: str
+    changed: bool = False
+    conflicts: int = 0
+    """Those that are left for a person."""
+    renumbered: tuple[tuple[str, str, str], ...] = ()
+    """The kind, the old id and the new one."""
+    disputes: int = 0
+    """Matters that now wait in review."""
+    notes: tuple[str, ...] = ()
+    """All that there is to say of the above, in sentences."""
+    is_unmerged: bool = False
+    """Whether git still waits for the file to be added."""
+
+    def to_json(self) -> dict[str, object]:
+        renumbered = [dict(zip(("kind", "from", "to"), each, strict=True)) for each in self.renumbered]
+        return self._asdict() | {"renumbered": renumbered}
+
+
+def merge_file(
+    project: Project, path: str, texts: Versions, style: Style, *, is_replay: bool, mends: bool = False
+) -> Merged:
+    """In a replay, such as a rebase, the ids on our side always stand."""
+    if is_rules_file(path):
+        return merge_rules(texts, style)
+    seniority = (lambda _: 0) if is_replay else FileHistory(project, path).seniority()
+    return merge_notebook(texts, project.settings, path, style=style, seniority=seniority, mends=mends)
+
+
+def conclude(project: Project, path: str, merged: Merged) -> Resolution:
+    """After the result is written: put what is open before review."""
+    notes = [
+        f"{entry.kind.capitalize()} {former} “{one_line(entry.text, 50)}” is now {entry.id}."
+        for former, entry in merged.renumbered
+    ]
+    for entries in merged.disputes:
+        name = f"{entries[0].kind} {' and '.join(entry.id for entry in entries)}"
+        why = "one side removed and the other changed" if len(entries) == 1 else "are the two sides' wordings"
+        notes.append(f"Kept {name}, which {why}.")
+    if merged.disputes:
+        try:
+            record_disputes(project, _notebook_name(project, path), merged.disputes)
+            notes.append("`learnboard review` asks what to keep.")
+        except (LearnboardError, OSError):
+            notes.append("That could not be noted for review; look at them in the file.")
+    if merged.conflicts:
+        left = counted(merged.conflicts, "conflict")
+        notes.append(f"The entries are merged; settle {left} in the other text by hand.")
+    renumbered = tuple((entry.kind, former, entry.id) for former, entry in merged.renumbered)
+    return Resolution(path, True, merged.conflicts, renumbered, len(merged.disputes), (*notes, *merged.notes))
+
+
+def shown_path(project: Project, path: str) -> str:
+    return path.removeprefix(project.root + os.sep).replace(os.sep, "/")
+
+
+def _notebook_name(project: Project, path: str) -> str:
+    try:
+        return Library(project).name_for(path)
+    except LearnboardError:
+        return ""

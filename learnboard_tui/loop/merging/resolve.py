@@ -1,0 +1,122 @@
+"""Settling what git's own merge left: conflict markers, doubled ids, and counts that it took once.
+
+The working file is what gets merged, so whatever was typed in it stays. Git's history only adds what
+the markers lack: the base, and which side wrote what.
+"""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Sequence
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.files import write_atomic
+from learnboard_tui.loop.merging.driver import read_bytes
+from learnboard_tui.loop.merging.files import RULES_FILE, is_rules_file, notebook_files
+from learnboard_tui.loop.merging.history import Commits, FileHistory
+from learnboard_tui.loop.merging.outcome import Resolution, conclude, merge_file
+from learnboard_tui.notebook.editing.safe_write import rewrite
+from learnboard_tui.notebook.markdown.blocks import find_blocks
+from learnboard_tui.notebook.merging.markers import Conflict, Style, find_conflicts, side_of
+from learnboard_tui.notebook.merging.merge import Merged, Versions
+from learnboard_tui.notebook.merging.sides import BASE, OURS, THEIRS
+from learnboard_tui.notebook.merging.text_file import merged_file, read_lines
+from learnboard_tui.notebook.places import is_markdown
+from learnboard_tui.project import Project
+
+Lines = list[str]
+
+
+def files_to_resolve(project: Project) -> list[str]:
+    paths = [*notebook_files(project), os.path.join(project.root, *RULES_FILE.split("/"))]
+    return [path for path in paths if os.path.exists(path)]
+
+
+def resolve_file(project: Project, path: str) -> Resolution:
+    """Safe to repeat. A notebook is backed up first. The index is left as it is."""
+    if not (is_markdown(path) or is_rules_file(path) or path in notebook_files(project)):
+        raise LearnboardError("It is neither a notebook nor a file of rules; merge it by hand.")
+    history = FileHistory(project, os.path.realpath(path))
+    unmerged = history.unmerged()
+    results: list[tuple[Merged, bool]] = []
+
+    def revise(data: bytes) -> bytes:
+        merged, revised = _resolved(project, path, data, history, unmerged)
+        results[:] = [(merged, revised != data)]
+        return revised
+
+    if not is_rules_file(path):
+        rewrite(project, path, revise)
+    elif os.path.realpath(path) != path:
+        raise LearnboardError(
+            f"{path} is behind a link, which could lead out of the project; make it a file."
+        )
+    elif (revised := revise(data := read_bytes(path))) != data:
+        write_atomic(path, revised)
+    merged, is_changed = results[0]
+    return conclude(project, path, merged)._replace(changed=is_changed, is_unmerged=unmerged is not None)
+
+
+def _resolved(
+    project: Project, path: str, data: bytes, history: FileHistory, unmerged: Commits | None
+) -> tuple[Merged, bytes]:
+    is_replay = unmerged is not None and history.is_replaying()
+    if unmerged and data == unmerged.ours and b"\0" in data:
+        # Git takes UTF-16 for binary, and leaves our side with no markers.
+        files = [read_lines(each) for each in unmerged]
+        texts = Versions(files[BASE].lines, files[OURS].lines, files[THEIRS].lines)
+        merged = merge_file(project, path, texts, Style(), is_replay=is_replay)
+        return merged, merged_file(merged.lines, files).encode()
+    file = read_lines(data)
+    lines, name = file.lines, os.path.basename(path)
+    commits = _lines_of(unmerged) if unmerged else None
+    conflicts = _conflicts(lines, name, commits)
+    if conflicts and not commits:
+        found = itertools.chain(filter(None, [history.latest_merge()]), history.earlier_merges())
+        commits = next((each for each in map(_lines_of, found) if _led_to(each, lines, conflicts)), None)
+    elif not commits and (latest := history.latest_merge()):
+        commits = _lines_of(latest)
+    ours, theirs = (side_of(lines, conflicts, side) for side in (OURS, THEIRS))
+    if commits:
+        texts = Versions(commits[BASE], ours, theirs, (commits[OURS], commits[THEIRS]))
+    else:
+        shows_base = all(each.style.shows_base for each in conflicts)
+        texts = Versions(side_of(lines, conflicts, BASE) if shows_base else None, ours, theirs)
+    style = conflicts[0].style if conflicts else Style()
+    # In the midst of a merge, an id that was doubled before it is none of its business.
+    merged = merge_file(project, path, texts, style, is_replay=is_replay, mends=unmerged is None)
+    # Git ends a closing marker's line even where neither side ends its last one.
+    ends_open = file.ends_open
+    if unmerged and conflicts and conflicts[-1].end == len(lines) and not merged.conflicts:
+        ends_open = merged_file([], [read_lines(each) for each in unmerged]).ends_open
+    return merged, file._replace(lines=merged.lines, ends_open=ends_open).encode()
+
+
+def _lines_of(commits: Commits) -> list[Lines]:
+    return [read_lines(each).lines for each in commits]
+
+
+def _conflicts(lines: Lines, name: str, commits: Sequence[Lines] | None) -> list[Conflict]:
+    """Markers that a side committed are its own text. With no sides to ask, those inside a fence are."""
+    if commits:
+        texts = ["\n".join(["", *each, ""]) for each in commits[OURS:]]
+        return find_conflicts(
+            lines,
+            name,
+            lambda start, end: any("\n".join(["", *lines[start:end], ""]) in each for each in texts),
+        )
+    fences = [block for block in find_blocks(lines).blocks if block.kind == "code"]
+    return find_conflicts(
+        lines, name, lambda start, end: any(each.start < start < end < each.end for each in fences)
+    )
+
+
+def _led_to(commits: Sequence[Lines], lines: Lines, conflicts: list[Conflict]) -> bool:
+    """With another merge's base, entries could be taken for removed."""
+    known = [set(each) for each in commits]
+    return all(
+        known[side].issuperset(conflict.clash[side]) and lines[conflict.start] not in known[side]
+        for conflict in conflicts
+        for side in (OURS, THEIRS)
+    )
