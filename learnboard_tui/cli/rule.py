@@ -10,6 +10,7 @@ import click
 
 from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.errors import LearnboardError, UsageError, explain
+from learnboard_tui.loop.merging.links import linked_rules
 from learnboard_tui.rules.model import Rule, Trigger
 from learnboard_tui.text import ago
 
@@ -172,9 +173,8 @@ def test(rule_id: str | None, as_json: bool, **given: str | None) -> None:
 
 
 def _rules() -> Rules:
-    from learnboard_tui.rules.book import Rules
 
-    return Rules(current_project())
+    return linked_rules(current_project())
 
 
 def _trigger(given: dict[str, str | None], text: str = "") -> Trigger:

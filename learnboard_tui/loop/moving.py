@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop.decisions.outcome import Merged, Outcome, Steps, all_or_nothing
+from learnboard_tui.loop.merging.links import linked_rules
 from learnboard_tui.loop.sources.facts import opened
 from learnboard_tui.loop.tracking.entry_identity import mark_of
 from learnboard_tui.loop.tracking.lesson_uses import CITED, read_uses, uses_by_lesson
@@ -13,7 +14,6 @@ from learnboard_tui.notebook.editing.carrying import carried_values
 from learnboard_tui.notebook.model import MAIN, USER, Entry
 from learnboard_tui.project import Project
 from learnboard_tui.rules import model as rules
-from learnboard_tui.rules.book import Rules
 from learnboard_tui.text import counted
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def rules_of(project: Project, lesson: Entry) -> list[rules.Rule]:
     """Those that enforce it. A user's rule may name a project's lesson, but does not say which project's."""
     return [
         rule
-        for rule in Rules(project).read().rules
+        for rule in linked_rules(project).read().rules
         if rule.lesson == lesson.id
         and (rule.scope == rules.PROJECT or lesson.notebook == USER or rule.text in lesson.search_text)
     ]
@@ -64,7 +64,7 @@ def rules_of(project: Project, lesson: Entry) -> list[rules.Rule]:
 
 def _move_rule(steps: Steps, rule: rules.Rule, lesson: Entry) -> None:
     """A rule of the user's stays theirs when its lesson goes to a project."""
-    book = Rules(steps.project)
+    book = linked_rules(steps.project)
     if lesson.notebook != USER or rule.scope == rules.USER:
         steps.taken.append(book.edit(rule.id, lesson=lesson.id))
         return

@@ -13,6 +13,7 @@ from learnboard_tui.loop.context.lines import about_this_project, is_retired
 from learnboard_tui.loop.decisions.close_pairs import Pairing
 from learnboard_tui.loop.drafts import waiting_drafts
 from learnboard_tui.loop.meanings import LessonMeanings
+from learnboard_tui.loop.merging.disputes import Dispute, open_disputes
 from learnboard_tui.loop.sources.facts import opened
 from learnboard_tui.loop.sources.unavailable import Missing, UnavailableSources
 from learnboard_tui.memory.model import Fact
@@ -52,6 +53,8 @@ ACCEPT = Choice("accept", "a", "Accept as a guideline")
 TO_LESSON = Choice("to-lesson", "l", "Make it a lesson")
 TO_FACT = Choice("to-fact", "f", "Make it a fact")
 REJECT = Choice("reject", "r", "Reject")
+KEEP = Choice("keep", "k", "Keep it")
+REMOVE = Choice("remove", "r", "Remove it")
 
 
 class Side(NamedTuple):
@@ -106,10 +109,18 @@ def review_items(
     with opened(project, facts) as store:
         fact_items = gaps.read("facts", lambda: list(_fact_items(store, now))) or []
         active = gaps.read("facts", store.list) if book.lessons and not gaps.missing else None
+    disputes = open_disputes(project, book)
+    disputed = [set(each.entries) for each in disputes]
+    pairs = gaps.read("notebook", lambda: list(_lesson_pairs(project, book, active or (), now))) or ()
     items = [
         *map(_rule, gaps.read("rules", lambda: rule_review.proposed_rules(project)) or ()),
         *(_draft(entry) for entry in waiting_drafts(project, book)),
-        *(gaps.read("notebook", lambda: list(_lesson_pairs(project, book, active or (), now))) or ()),
+        *(_dispute(each, now) for each in disputes),
+        *(
+            pair
+            for pair in pairs
+            if {each.subject for each in pair.sides if each.kind != "fact"} not in disputed
+        ),
         *_stale_lessons(project, book, now),
         *fact_items,
     ]
@@ -135,6 +146,12 @@ def _draft(entry: Entry) -> Item:
     )
     reason = "Drafted when a check passed after several failed fixes."
     return Item("draft", _key("draft", entry.text), reason, (side,), (ACCEPT, TO_LESSON, TO_FACT, REJECT))
+
+
+def _dispute(dispute: Dispute, now: float) -> Item:
+    sides = tuple(_side(entry, now) for entry in dispute.entries)
+    choices = (KEEP_FIRST, KEEP_SECOND, KEEP_BOTH) if len(sides) == 2 else (KEEP, REMOVE)
+    return Item("conflict", dispute.key, dispute.reason, sides, choices)
 
 
 def _fact_items(store: Facts, now: float) -> Iterator[Item]:
@@ -223,10 +240,16 @@ def _side(subject: Entry | Fact, now: float) -> Side:
         return Side("fact", subject.id, subject.text, tuple(filter(None, about)), subject)
     confidence = f"{subject.confidence} confidence" if subject.confidence else ""
     sessions = "" if subject.sessions is None else counted(subject.sessions, "session")
-    details: tuple[str, ...] = (confidence, sessions, subject.category, subject.date or "")
+    details: tuple[str, ...] = (
+        confidence,
+        sessions,
+        subject.value("version"),
+        subject.category,
+        subject.date or "",
+    )
     details += ("in all your projects",) * subject.is_personal
     text = "\n\n".join([subject.text, *(f"{name}: {value}" for name, value in subject.extras), subject.body])
-    return Side("lesson", subject.id, text.strip(), tuple(filter(None, details)), subject)
+    return Side(subject.kind, subject.id, text.strip(), tuple(filter(None, details)), subject)
 
 
 def _key(kind: str, *parts: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.loop.merging.links import linked_rules
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Change, Proposal, Rules
 from learnboard_tui.rules.trial import History, Trial
@@ -40,7 +41,7 @@ def proposed_rules(project: Project, history: History | None = None) -> list[Pro
 
 def settle_rule(project: Project, proposal: Proposal, choice: str) -> Change:
     """`choice` is an id from CHOICES. `Rules.undo` takes the result back."""
-    rules = Rules(project)
+    rules = linked_rules(project)
     return (
         rules.reject(proposal.id)
         if choice == "reject-rule"

@@ -11,6 +11,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop import review
 from learnboard_tui.loop.context.ranking import weight
 from learnboard_tui.loop.decisions.outcome import Kept, Merged, Outcome, Steps, all_or_nothing
+from learnboard_tui.loop.merging.disputes import is_dispute
 from learnboard_tui.loop.review import Choice, Item, Side
 from learnboard_tui.loop.rule_review import settle_rule
 from learnboard_tui.loop.sources.facts import opened
@@ -36,6 +37,8 @@ def settle(project: Project, item: Item, choice: Choice | str, facts: Facts | No
         raise LearnboardError(f"That choice does not apply to this item; choose one of {allowed}.")
     with opened(project, facts) as store, all_or_nothing(project, store) as steps:
         subject = item.sides[0].subject
+        if is_dispute(item.key):
+            return _settle_dispute(steps, item, chosen)
         if len(item.sides) == 2:
             return _settle_pair(steps, item, chosen)
         if isinstance(subject, Proposal):
@@ -139,6 +142,24 @@ def _settle_pair(steps: Steps, item: Item, choice: Choice) -> Outcome:
     return steps.outcome(summary, kept.kind, kept.id)
 
 
+def _settle_dispute(steps: Steps, item: Item, choice: Choice) -> Outcome:
+    """The merge gave both wordings the summed counts, so only the evidence has to follow."""
+    entries = [cast("Entry", side.subject) for side in item.sides]
+    kind = entries[0].kind
+    if choice in (review.KEEP, review.KEEP_BOTH):
+        steps.record(Kept(item.key, True))
+        return steps.outcome(f"Kept {kind} {' and '.join(each.id for each in entries)}", kind, entries[0].id)
+    for side in item.sides:
+        _require_unchanged(steps, side)
+    dropped = entries.pop(choice == review.KEEP_FIRST)
+    steps.taken.append(steps.notebook.remove(dropped))
+    if not entries:
+        return steps.outcome(f"Removed {kind} {dropped.id}")
+    if kind == "lesson":
+        steps.record(Merged(mark_of(dropped), mark_of(entries[0]), True))
+    return steps.outcome(f"Kept {kind} {entries[0].id}, and removed {kind} {dropped.id}", kind, entries[0].id)
+
+
 def _paired(side: Side) -> Entry | Fact:
     """A proposed rule is never one of two sides."""
     return cast("Entry | Fact", side.subject)
@@ -152,7 +173,7 @@ def _require_unchanged(steps: Steps, side: Side) -> None:
     else:
         unchanged = any(
             each.search_text == subject.search_text and each.id == side.id
-            for each in steps.notebook.read().lessons
+            for each in steps.notebook.read().entries(subject.kind)
         )
     if not unchanged:
         raise LearnboardError(f"The {side.kind} {side.id} has changed since it was listed; look at it again.")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import time
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 from learnboard_tui.codec import digest
 from learnboard_tui.errors import NotFoundError
@@ -69,23 +70,33 @@ class RuleSet(NamedTuple):
     problems: list[str]
 
 
+class Links(Protocol):
+    """Finds a rule's lesson by its text too, since a merge can renumber it."""
+
+    def text_of(self, lesson_id: str) -> str: ...
+
+    def ids_now(self, links: Sequence[tuple[str, str]]) -> list[str]: ...
+
+
 class Rules:
     """Every operation on rules. Only a person's key or command may call those that change a rule."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, links: Links | None = None) -> None:
+        """Without `links`, a rule's lesson is the id that the file has."""
         self.project = project
+        self._links = links
 
     def read(self) -> RuleSet:
         """Never raises."""
         files = self._files()
         return RuleSet(
-            [rule for file in files for rule in file.rules],
+            [rule for file in files for rule in self._linked(file, file.rules)],
             [each for file in files for each in file.problems],
         )
 
     def get(self, rule_id: str) -> Rule:
         file, fields = self._find(rule_id)
-        return rule_from(fields, rule_id, file.scope)
+        return self._linked(file, [rule_from(fields, rule_id, file.scope)])[0]
 
     def watched_files(self) -> list[str]:
         """They may not exist yet."""
@@ -125,7 +136,7 @@ class Rules:
             while any(each.fields(rule_id) is not None for each in files):
                 rule_id = digest(rule_id, size=3)
             fields = _checked(
-                {"id": rule_id, "text": text, **trigger.to_json(), "deny": deny, "lesson": lesson}
+                {"id": rule_id, "text": text, **trigger.to_json(), "deny": deny, **self._link(lesson)}
             )
             return self._write(
                 file, rule_id, fields, f"Added rule {rule_id}, which {'denies' if deny else 'reminds'}"
@@ -143,7 +154,8 @@ class Rules:
         """None keeps what is there."""
         with self._lock():
             file, fields = self._find(rule_id)
-            given = {"text": text, **(trigger.to_json() if trigger else {}), "deny": deny, "lesson": lesson}
+            given = {"text": text, **(trigger.to_json() if trigger else {}), "deny": deny}
+            given |= {} if lesson is None else self._link(lesson)
             fields |= {key: value for key, value in given.items() if value is not None}
             # Written down, so that the rule's counts outlive a change of its trigger.
             return self._write(file, rule_id, _checked(fields | {"id": rule_id}), f"Changed rule {rule_id}")
@@ -197,15 +209,30 @@ class Rules:
     ) -> Change:
         """Make it a rule of the project, as proposed or with another text or trigger."""
         proposal = self._waiting(proposal_id)
-        added = self.add(
-            text or proposal.text, trigger or proposal.trigger, deny=deny, lesson=proposal.lesson
-        )
+        lesson = proposal.lesson
+        if lesson and self._links:
+            lesson = self._links.ids_now([(lesson, proposal.text)])[0]
+        added = self.add(text or proposal.text, trigger or proposal.trigger, deny=deny, lesson=lesson)
         return self._settle(added, proposal_id, (WAITING, ACCEPTED))
 
     def reject(self, proposal_id: str) -> Change:
         """It is never proposed again."""
         summary = f"Rejected the proposed rule {self._waiting(proposal_id).trigger}"
         return self._settle(Change(summary), proposal_id, (WAITING, REJECTED))
+
+    def _link(self, lesson: str) -> dict[str, str]:
+        return {
+            "lesson": lesson,
+            "lesson_text": self._links.text_of(lesson) if lesson and self._links else "",
+        }
+
+    def _linked(self, file: RuleFile, rules: list[Rule]) -> list[Rule]:
+        texts = {rule: (file.fields(rule.id) or {}).get("lesson_text") for rule in rules if rule.lesson}
+        links = {rule: (rule.lesson, text) for rule, text in texts.items() if text}
+        if links and self._links:
+            for rule, lesson in zip(links, self._links.ids_now(list(links.values())), strict=True):
+                rule.lesson = lesson
+        return rules
 
     def _files(self) -> list[RuleFile]:
         return [RuleFile(path, scope) for scope, path in rule_files(self.project).items()]

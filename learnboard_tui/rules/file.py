@@ -17,7 +17,7 @@ MAX_RULES = 500
 _MAX_BYTES = 256 << 10
 _MAX_LINE = 8000
 _MAX_PROBLEMS = 20
-_TEXT_KEYS = ("id", "text", *TRIGGER_KEYS, "lesson")
+_TEXT_KEYS = ("id", "text", *TRIGGER_KEYS, "lesson", "lesson_text")
 _HEADING = f"# Rules for coding agents. `learnboard rule --help` explains them.\nversion = {VERSION}\n"
 _REMOVED = "learnboard-removed-rule"
 

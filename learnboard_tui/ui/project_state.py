@@ -73,9 +73,9 @@ class ProjectState:
 
     @cached_property
     def rules(self) -> Rules:
-        from learnboard_tui.rules.book import Rules
+        from learnboard_tui.loop.merging.links import linked_rules
 
-        return Rules(self.project)
+        return linked_rules(self.project)
 
     @cached_property
     def pitfalls(self) -> Pitfalls:

@@ -11,6 +11,7 @@ from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate, mark_o
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.project import Project
 
+_PREFIX = "merge-"
 _ROW = {"disputed": str, "kind": str, "id": str, "text": str}
 _KEPT = {"pair": str, "kept": bool}
 
@@ -33,7 +34,7 @@ def record_disputes(project: Project, notebook: str, disputes: Sequence[tuple[En
     """`notebook` is the name that the library's ids begin with, or "" for the main one."""
     rows: list[journal.Row] = []
     for entries in disputes:
-        key = digest("dispute", *(entry.source for entry in entries), size=4)
+        key = _PREFIX + digest(*(entry.source for entry in entries), size=4)
         for place, (entry_id, text, _) in enumerate(map(mark_of, entries)):
             named = f"{notebook}:{entry_id}" if notebook else entry_id
             rows.append({"disputed": key, "place": place, "kind": entries[0].kind, "id": named, "text": text})
@@ -62,6 +63,10 @@ def open_disputes(project: Project, snapshot: Snapshot) -> list[Dispute]:
         if len(entries) == len(places) and not kept.get(key):
             disputes[entries] = Dispute(key, entries)
     return list(disputes.values())
+
+
+def is_dispute(key: str) -> bool:
+    return key.startswith(_PREFIX)
 
 
 def _mark(row: journal.Row) -> EntryRef:

@@ -7,6 +7,7 @@ import os
 from learnboard_tui.files import write_atomic
 from learnboard_tui.git import ask_git
 from learnboard_tui.loop.merging.files import is_rules_file
+from learnboard_tui.loop.merging.history import merged_by_line
 from learnboard_tui.loop.merging.outcome import Resolution, conclude, merge_file
 from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all
 from learnboard_tui.notebook.merging.markers import Style
@@ -34,9 +35,7 @@ def drive(base: str, ours: str, theirs: str, marker_size: int, name: str) -> Res
     is_replay = not any(variable.startswith("GITHEAD_") for variable in os.environ)
     merged = merge_file(project, path, Versions(was, first, second), style, is_replay=is_replay)
     # Where the text was rearranged, git's view of it may be the better one.
-    if merged.conflicts and (
-        clean := ask_git(".", "merge-file", "-p", ours, base, theirs, timeout=_TIMEOUT_SECONDS)
-    ):
+    if merged.conflicts and (clean := merged_by_line((was, first, second), style)):
         lines = read_lines(clean).lines
         merged = merge_file(
             project, path, Versions(was, lines, lines, (first, second)), style, is_replay=is_replay

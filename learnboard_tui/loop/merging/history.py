@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import functools
 import os
+import tempfile
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from learnboard_tui.git import ask_git
 from learnboard_tui.notebook.markdown.encoding import decode
+from learnboard_tui.notebook.merging.markers import Style
 from learnboard_tui.notebook.merging.numbering import Seniority
 from learnboard_tui.notebook.merging.references import own_id
+from learnboard_tui.notebook.merging.sides import BASE, OURS, THEIRS
+from learnboard_tui.notebook.merging.text_file import TextFile
 from learnboard_tui.notebook.model import KINDS, Entry
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.project import Project
@@ -37,6 +41,10 @@ class FileHistory:
     def unmerged(self) -> Commits | None:
         """From the index, while git holds the file to be in conflict."""
         return self._listed("--unmerged")
+
+    def as_git_left_it(self) -> bytes | None:
+        """With its markers. Older versions of git keep no such copy."""
+        return self._blobs([f"AUTO_MERGE:{self._name}"])[0]
 
     def is_replaying(self) -> bool:
         """Whether an open conflict comes from a rebase, a cherry-pick or a stash, and not from a merge."""
@@ -104,6 +112,26 @@ class FileHistory:
 
     def _ask(self, *arguments: str) -> str:
         return os.fsdecode(ask_git(self._project.root, *arguments, timeout=_TIMEOUT_SECONDS) or b"")
+
+
+def merged_by_line(versions: Sequence[list[str]], style: Style, conflicts: int = 0) -> bytes | None:
+    """Git's own merge, if it has that many conflicts."""
+    with tempfile.TemporaryDirectory() as folder:
+        for side, lines in enumerate(versions):
+            with open(os.path.join(folder, str(side)), "wb") as file:
+                file.write(TextFile(lines).encode())
+        order = (OURS, BASE, THEIRS)
+        return ask_git(
+            folder,
+            "merge-file",
+            "-p",
+            "--diff3" if style.shows_base else "--no-diff3",
+            f"--marker-size={style.size}",
+            *(word for side in order for word in ("-L", style.labels[side])),
+            *map(str, order),
+            timeout=_TIMEOUT_SECONDS,
+            also_fine=conflicts,
+        )
 
 
 def _mark(entry: Entry) -> tuple[str, str, str]:

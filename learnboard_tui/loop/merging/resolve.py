@@ -1,7 +1,7 @@
 """Settling what git's own merge left: conflict markers, doubled ids, and counts that it took once.
 
-The working file is what gets merged, so whatever was typed in it stays. Git's history only adds what
-the markers lack: the base, and which side wrote what.
+A file that is as git left it is merged anew from the commits, since a merge by line can splice one entry
+into another. Once someone has typed in it, its own two sides are merged, so that the typing stays.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import write_atomic
 from learnboard_tui.loop.merging.driver import read_bytes
 from learnboard_tui.loop.merging.files import RULES_FILE, is_rules_file, notebook_files
-from learnboard_tui.loop.merging.history import Commits, FileHistory
+from learnboard_tui.loop.merging.history import Commits, FileHistory, merged_by_line
 from learnboard_tui.loop.merging.outcome import Resolution, conclude, merge_file
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.markdown.blocks import find_blocks
@@ -78,7 +78,9 @@ def _resolved(
     elif not commits and (latest := history.latest_merge()):
         commits = _lines_of(latest)
     ours, theirs = (side_of(lines, conflicts, side) for side in (OURS, THEIRS))
-    if commits:
+    if commits and _is_as_git_left_it(lines, conflicts, commits, history, is_open=unmerged is not None):
+        texts = Versions(commits[BASE], commits[OURS], commits[THEIRS])
+    elif commits:
         texts = Versions(commits[BASE], ours, theirs, (commits[OURS], commits[THEIRS]))
     else:
         shows_base = all(each.style.shows_base for each in conflicts)
@@ -91,6 +93,15 @@ def _resolved(
     if unmerged and conflicts and conflicts[-1].end == len(lines) and not merged.conflicts:
         ends_open = merged_file([], [read_lines(each) for each in unmerged]).ends_open
     return merged, file._replace(lines=merged.lines, ends_open=ends_open).encode()
+
+
+def _is_as_git_left_it(
+    lines: Lines, conflicts: list[Conflict], commits: Sequence[Lines], history: FileHistory, *, is_open: bool
+) -> bool:
+    if is_open and (left := history.as_git_left_it()) and read_lines(left).lines == lines:
+        return True
+    again = merged_by_line(commits, conflicts[0].style if conflicts else Style(), len(conflicts))
+    return again is not None and read_lines(again).lines == lines
 
 
 def _lines_of(commits: Commits) -> list[Lines]:

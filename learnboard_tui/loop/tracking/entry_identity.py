@@ -45,24 +45,36 @@ def locate(marks: Iterable[EntryRef], entries: Sequence[Entry]) -> dict[EntryRef
         return {}
     by_id = {entry.id: entry for entry in entries}
     by_text = {entry.text[:_KEPT_CHARACTERS]: entry for entry in reversed(entries)}
-    found = {}
+    found: dict[EntryRef, Entry] = {}
+    displaced: dict[EntryRef, Entry | None] = {}
     for mark in wanted:
         namesake = by_id.get(mark.id)
         if namesake and namesake.text[:_KEPT_CHARACTERS] == mark.text:
             found[mark] = namesake
         elif mark.text in by_text:
             found[mark] = by_text[mark.text]
-        elif namesake and _is_edit_of(mark, namesake):
+        elif namesake and (likeness := overlap(_words(mark.text), _words(namesake.text))) < _LIKENESS_ALONE:
+            displaced[mark] = (
+                namesake if likeness >= _LIKENESS_WITH_ID or mark.date == namesake.date else None
+            )
+        elif namesake:
             found[mark] = namesake
+    # Where the id has other words now, a merge may have given it away, and a higher one to this entry.
+    lowest = min(((len(mark.id), mark.id) for mark in displaced), default=None)
+    closest = _closest(
+        set(displaced), [each for each in entries if lowest and (len(each.id), each.id) > lowest]
+    )
+    for mark, holder in displaced.items():
+        if heir := (closest[mark] if mark in closest and _is_later(closest[mark].id, mark.id) else holder):
+            found[mark] = heir
     # An id that a text gave changes with it; an entry that has the file's own id would have kept that.
     unnumbered = [entry for entry in entries if not entry.value("id")] if len(found) < len(wanted) else []
     return found | _closest(wanted - found.keys(), unnumbered)
 
 
-def _is_edit_of(mark: EntryRef, entry: Entry) -> bool:
-    if mark.date and mark.date == entry.date:
-        return True
-    return overlap(_words(mark.text), _words(entry.text)) >= _LIKENESS_WITH_ID
+def _is_later(one: str, other: str) -> bool:
+    is_alike = one.rstrip("0123456789") == other.rstrip("0123456789")
+    return is_alike and (len(one), one) > (len(other), other)
 
 
 def _closest(marks: set[EntryRef], entries: list[Entry]) -> dict[EntryRef, Entry]:

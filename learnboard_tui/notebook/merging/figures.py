@@ -55,7 +55,9 @@ def recounted(merged: Version, versions: Sequence[Version], commits: Sequence[Ve
             truths = (int(own_counts(commit.document.snapshot)[name]) for commit in commits[OURS:])
             is_kept_up = any(was != count == truth for count, truth in zip(committed, truths, strict=True))
             if is_kept_up and all(_count(version, key, at) in committed for version in versions[OURS:]):
-                lines[figure.line] = _with(lines[figure.line], figure, partial(with_count, spelt=counts[name]))
+                lines[figure.line] = _with(
+                    lines[figure.line], figure, partial(with_count, spelt=counts[name])
+                )
     return lines
 
 

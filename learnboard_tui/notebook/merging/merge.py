@@ -13,6 +13,7 @@ from learnboard_tui.notebook.merging.layout import lay_out
 from learnboard_tui.notebook.merging.markers import Style
 from learnboard_tui.notebook.merging.numbering import Numbering, Seniority
 from learnboard_tui.notebook.merging.pieces import name_holders
+from learnboard_tui.notebook.merging.readback import read_back
 from learnboard_tui.notebook.merging.sides import BASE, OURS, THEIRS, hunks
 from learnboard_tui.notebook.merging.version import Version, direction_of
 from learnboard_tui.notebook.merging.weave import Content, Variants, weave
@@ -78,12 +79,10 @@ class _Merge:
         roots = [version.tree(direction) for version in self._versions]
         name_holders(*roots)
         layout = lay_out(weave(roots, self._settle), roots, style)
-        merged = Version(layout.lines, base.settings, base.path)
-        at = {entry.line: entry for entry in merged.readings}
-        found = {
-            key: tuple(at[line] for line in layout.starts.get(key, ()) if line in at)
-            for key in (*self._numbering.former, *self._disputed)
+        meant = {
+            key: entry for key, entry in (theirs.entries | ours.entries).items() if key in self._survivors
         }
+        merged, found = read_back(layout, base, meant)
         return Merged(
             recounted(merged, self._versions, self._commits),
             layout.conflicts,
