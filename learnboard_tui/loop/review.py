@@ -247,6 +247,7 @@ def _side(subject: Entry | Fact, now: float) -> Side:
         subject.category,
         subject.date or "",
     )
+    details += (subject.status,) * (subject.kind == "suggestion")
     details += ("in all your projects",) * subject.is_personal
     text = "\n\n".join([subject.text, *(f"{name}: {value}" for name, value in subject.extras), subject.body])
     return Side(subject.kind, subject.id, text.strip(), tuple(filter(None, details)), subject)
