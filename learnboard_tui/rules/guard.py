@@ -66,5 +66,5 @@ def _runs_rule_command(project: Project, call: Call) -> bool:
             row["status"] == "accepted" for row in records.read(project, records.PROPOSALS, {"status": str})
         )
     # Where learnboard is off, no rule holds.
-    opts_out = (group, action) == ("project", "off") or (group, action, rest[0]) in _OPTING_OUT
+    opts_out = (group, action) == ("project", "off") or (group, action, *rest[:1]) in _OPTING_OUT
     return "--help" not in words and (settles or opts_out or (group == "rule" and action in _CHANGES))
