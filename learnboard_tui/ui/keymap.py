@@ -63,12 +63,13 @@ PANE = {
     "copy": Action(("y",), "Copy it; of a session, the command that resumes it"),
     "add": Action(("a",), "Add an entry"),
     "edit": Action(("e",), "Edit the entry"),
-    "editor": Action(("E",), "Open it in your own editor"),
+    "editor": Action(("E",), "Open it, or the file that it changed, in your own editor"),
     "delete": Action(("d",), "Delete the entry, or forget the session or project"),
     "session": Action(("o",), "Open the session that it came from"),
     "attempts": Action(("T",), "List the fixes that the session tried"),
     "to_rule": Action(("R",), "Enforce it with a rule"),
-    "scan": Action(("S",), "Scan the project for tools"),
+    "move": Action(("O",), "Move the lesson to your own notebook, for all projects, or back"),
+    "scan": Action(("S",), "Scan the project for tools, or its instructions for rules"),
     "vote_up": Action(("+", "="), "Vote up"),
     "vote_down": Action(("-",), "Vote down"),
     "accept": Action(("A",), "Accept the suggestion, or the proposed rule as a reminder"),
@@ -93,8 +94,8 @@ ACTIONS = {**MOVES, **BOARD, **PANE}
 # With a Korean input method on, the key marked j sends ㅓ. The board reads it as j all the same.
 _FROM_HANGUL = dict(
     zip(
-        "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡㄸㅖ",
-        "qwertyuiopasdfghjklzxcvbnmEP",
+        "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡㅃㅉㄸㄲㅆㅒㅖ",
+        "qwertyuiopasdfghjklzxcvbnmQWERTOP",
         strict=True,
     )
 )

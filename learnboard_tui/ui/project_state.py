@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from learnboard_tui.config import user_config_file
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.files import is_inside, stamp
-from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Snapshot
 from learnboard_tui.project import Project
 from learnboard_tui.ui.history_state import History
@@ -39,7 +39,7 @@ class ProjectState:
 
     def __init__(self, project: Project, *, use_model: bool) -> None:
         self.project = project
-        self.notebook = Notebook(project)
+        self.notebook = Library(project)
         self.snapshot = Snapshot(self.notebook.path)
         self.events: deque[TailLine] = deque(maxlen=_EVENTS_KEPT)
         """The end of the ledger, oldest first."""
@@ -106,7 +106,7 @@ class ProjectState:
         database = "" if self.project.settings.database_url else self.facts.location
         return {
             "config": [*self.project.config_files, user_config_file()],
-            "notebook": [self.notebook.path],
+            "notebook": self.notebook.watched_paths(),
             "ledger": self.ledger.watched_files,
             "hook": [os.path.join(self.project.shared_dir, FIRED_NAME), *fault_files(self.project)],
             "loop": state_files(self.project),

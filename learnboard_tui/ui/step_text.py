@@ -13,8 +13,8 @@ from learnboard_tui.sessions.excerpts import error_lines
 from learnboard_tui.sessions.records import FAILED, PASSED
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TOLD, Step
 from learnboard_tui.text import one_line
-from learnboard_tui.ui.diff_text import changed_line, diff, size
-from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, markdown, plain, verbatim
+from learnboard_tui.ui import diff_text
+from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, markdown, plain, stacked, verbatim
 
 if TYPE_CHECKING:
     from learnboard_tui.sessions.records import Session
@@ -39,6 +39,11 @@ def when(moment: float) -> str:
     return time.strftime(f"%a %d %b {end}", local)
 
 
+def day_name(moment: float) -> str:
+    """`Tuesday 22 December 2026`."""
+    return time.strftime("%A %d %B %Y", _local(moment))
+
+
 def clock(moment: float) -> str:
     return time.strftime("%H:%M:%S", _local(moment))
 
@@ -59,7 +64,23 @@ def gist(step: Step, root: str) -> Text:
         return plain(short_path(step.path, root), "muted" if step.kind == READ else "")
     if step.kind == COMMAND:
         return plain(step.text.removeprefix(f"cd {root} && ").replace(f"{root}/", ""))
-    return inline(step.text, {PROMPT: "bold", TOLD: "warn"}.get(step.kind, "muted"))
+    if step.kind == TOLD:
+        # Every denial opens with the same sentence.
+        reason = step.text.partition("\n")[2] if step.error else ""
+        return inline(reason or step.text.removeprefix("learnboard: "), "warn")
+    return inline(step.text, "bold" if step.kind == PROMPT else "muted")
+
+
+def fuller_gist(step: Step, root: str) -> Text:
+    """For a tall list: words wrap, and a command has its error under it, an edit its code."""
+    first = gist(step, root)
+    if step.kind in (PROMPT, REPLY, TOLD):
+        return first
+    if step.error or step.exit_code or step.verdict == FAILED:
+        below = plain(_error_of(step), "bad")
+    else:
+        below = Text.assemble(diff_text.gist(step.diff), style="muted")
+    return stacked(first, below) if below else stacked(first)
 
 
 def result(step: Step) -> Text:
@@ -74,7 +95,7 @@ def result(step: Step) -> Text:
         return Text("✗ not done", "bad") if step.error else Text("…", "muted")
     if step.exit_code == 0:
         return Text("exit 0", "faint")
-    return size(step.diff)
+    return diff_text.size(step.diff)
 
 
 def step_line(step: Step, root: str) -> Text:
@@ -95,7 +116,7 @@ def whole_step(step: Step, root: str, verdicts: list[Paragraph]) -> list[Paragra
         facts,
         *(verbatim(step.error, "bad") if step.error else []),
         *verdicts,
-        *([Paragraph(), *diff(step.diff)] if step.diff else []),
+        *([Paragraph(), *diff_text.diff(step.diff)] if step.diff else []),
         *([*heading("Output"), *verbatim(_uncoloured(step.output))] if step.output.strip() else []),
     ]
 
@@ -109,7 +130,7 @@ def lesson_from(step: Step, root: str) -> str:
     command = f"`{one_line(gist(step, root).plain, 120)}`"
     if not (step.exit_code or step.error or step.verdict == FAILED):
         return f"{command} "
-    error = one_line(step.error or _uncoloured(error_lines(step)).partition("\n")[0], 160)
+    error = _error_of(step)
     return f"{command} fails with `{error}`; " if error else f"{command} fails; "
 
 
@@ -120,12 +141,16 @@ def short_path(path: str, root: str) -> str:
 def place_of(step: Step, root: str) -> tuple[str, int] | None:
     """The file and line that a step is about; for a command, the first in the project that it prints."""
     if step.kind in (READ, EDIT):
-        return step.path, changed_line(step.diff, step.path)
+        return step.path, diff_text.changed_line(step.diff, step.path)
     for found in _PLACE.finditer(_uncoloured(step.output)):
         path = os.path.normpath(os.path.join(step.cwd or root, found[1] or found[3]))
         if path.startswith(root + os.sep) and os.path.isfile(path):
             return path, int(found[2] or found[4])
     return None
+
+
+def _error_of(step: Step) -> str:
+    return one_line(step.error or _uncoloured(error_lines(step)).partition("\n")[0], 160)
 
 
 def _uncoloured(output: str) -> str:

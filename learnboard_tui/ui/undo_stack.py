@@ -86,13 +86,13 @@ class Changes:
             replace, lambda made: (undo(made), pitfalls.restore(pitfall)), topic, "pitfalls"
         )
 
-    async def settle(self, decide: Callable[[], Outcome]) -> None:
+    async def settle(self, decide: Callable[[], Outcome]) -> Outcome:
         """A decision that may span the memories."""
         from learnboard_tui.loop.settling import undo
 
         memories = self._board.memories
         take_back = partial(undo, memories.project, facts=memories.facts)
-        await self.make(decide, take_back, "notebook", "loop", "facts", "rules")
+        return await self.make(decide, take_back, "notebook", "loop", "facts", "rules")
 
     async def undo(self) -> None:
         if not self._steps:

@@ -71,7 +71,7 @@ async def test_the_demo_goes_from_a_pitfall_to_a_counted_denial(sample):
         await user.press("!")
         assert user.selected.trigger == Trigger("npm run lint")
         await user.press("4")
-        await user.sees("Since told", "3 in 3")
+        await user.sees("Since told", "3 / 3")
         await user.until(
             lambda: any("Denied by a rule" in line and " 4 " in line for line in user.screen.split("\n"))
         )

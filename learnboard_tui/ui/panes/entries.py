@@ -5,17 +5,22 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.notebook.model import Change, ConflictError, Entry, Field
+from learnboard_tui.notebook.model import MAIN, Change, ConflictError, Entry, Field
 from learnboard_tui.text import one_line
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import open_origin
+from learnboard_tui.ui.panes.rule_text import enforces, rule_mark
+from learnboard_tui.ui.panes.sources import long_source, own_id, require_writable, short_source
 from learnboard_tui.ui.prose import Paragraph, heading, joined, labelled, markdown, plain, verbatim
 from learnboard_tui.ui.widgets.table import Column
+
+if TYPE_CHECKING:
+    from learnboard_tui.rules.model import Rule
 
 Values = dict[str, str]
 
@@ -39,7 +44,7 @@ class EntryPane(ListPane[Entry]):
 
     def fetch(self) -> Sequence[Entry]:
         snapshot = self.memories.snapshot
-        if snapshot.problem and not snapshot.text:
+        if snapshot.problem and not (snapshot.text or snapshot.entries(self.kind)):
             raise LearnboardError(snapshot.problem)
         return snapshot.entries(self.kind)
 
@@ -73,25 +78,61 @@ class EntryPane(ListPane[Entry]):
     def notebook_key(self) -> str:
         return self.table.selected.key if self.table.selected else ""
 
+    def facets(self) -> Mapping[str, Callable[[Entry], str]]:
+        return {"source": lambda row: row.notebook or MAIN} if self.has_sources else {}
+
+    @property
+    def has_sources(self) -> bool:
+        """The main notebook's entries come first."""
+        return bool(self.rows and self.rows[-1].notebook)
+
     def id_column(self) -> list[Column[Entry]]:
         """Short ids are the file's own, and worth their room; ids made from the text are not."""
-        width = max((len(row.id) for row in self.rows), default=0)
-        if not 0 < width <= _WIDEST_OWN_ID or not any(row.value("id") for row in self.rows):
+
+        def shown(row: Entry) -> str:
+            return name if len(name := own_id(row)) <= _WIDEST_OWN_ID and row.value("id") else ""
+
+        width = max((len(shown(row)) for row in self._sample), default=0)
+        return [Column("#", lambda row: plain(shown(row), "muted"), width, 64, right=True)] if width else []
+
+    def source_column(self) -> list[Column[Entry]]:
+        def cell(row: Entry) -> Text:
+            return plain(short_source(row), "secondary" if row.notebook else "muted")
+
+        if not self.has_sources:
             return []
-        return [Column("#", lambda row: plain(row.id, "muted"), width, needs=64, right=True)]
+        widest = max(cell(row).cell_len for row in self._sample)
+        return [Column("Source", cell, min(max(widest, 6), 13))]
+
+    @property
+    def _sample(self) -> Sequence[Entry]:
+        return self.rows[:: -1 - len(self.rows) // 200]
 
     def column_if_used(
         self, title: str, cell: Callable[[Entry], Text], widest: int, needs: int
     ) -> list[Column[Entry]]:
         """A column as wide as its contents, judged by a sample of the rows; none if they are all blank."""
-        sample = self.rows[:: -1 - len(self.rows) // 200]
-        width = max((cell(row).cell_len for row in sample), default=0)
+        width = max((cell(row).cell_len for row in self._sample), default=0)
         return [Column(title, cell, min(max(width, len(title)), widest), needs)] if width else []
+
+    def rules_of(self, row: Entry) -> list[Rule]:
+        return [rule for rule in self.memories.rules_in_force if enforces(rule, row)]
+
+    def marked(self, row: Entry, text: Text) -> Text:
+        """With the mark of the strictest rule that enforces it."""
+        rules = self.rules_of(row)
+        return Text.assemble(rule_mark(max(rules, key=lambda rule: rule.deny)), " ", text) if rules else text
+
+    async def annotate(self) -> None:
+        await super().annotate()
+        self.show_details()
 
     def whole_entry(self, row: Entry, facts: Mapping[str, Text]) -> list[Paragraph]:
         """Everything that the file says of an entry. Its `facts` take one line where the area is low."""
         text = markdown(row.text)
-        if self.board.is_wide:
+        if self.has_sources:
+            facts = {**facts, "Source": plain(long_source(self.memories, row.notebook), "secondary")}
+        if not self.is_low:
             parts = [text, labelled([*facts.items(), *row.extras])]
         else:
             parts = [[*text, Paragraph(joined(facts.values()))], labelled(row.extras)]
@@ -109,21 +150,15 @@ class EntryPane(ListPane[Entry]):
         return change
 
     async def do_add(self) -> None:
-        from learnboard_tui.ui.dialogs.form import Form
+        from learnboard_tui.ui.panes.new_entry import offer_entry
 
-        self._require_writable()
-        notebook, kind = self.memories.notebook, self.kind
-        fields = await asyncio.to_thread(notebook.form, kind)
-
-        async def save(values: Values) -> None:
-            await self.apply(partial(notebook.add, kind, values))
-
-        await self.board.open(Form(f"New {kind}", fields, save))
+        source = self.arrangement.filters.get("source", MAIN)
+        await offer_entry(self.board, self.kind, self.apply, notebook="" if source == MAIN else source)
 
     async def do_edit(self) -> None:
         from learnboard_tui.ui.dialogs.form import Form
 
-        self._require_writable()
+        require_writable(self.memories, self.selected.notebook)
         notebook, entry = self.memories.notebook, self.selected
         fields = await asyncio.to_thread(notebook.form, entry.kind, entry)
         editing = _Editing(self, entry)
@@ -139,7 +174,7 @@ class EntryPane(ListPane[Entry]):
         from learnboard_tui.ui.dialogs.form import Form
         from learnboard_tui.ui.editor import edit_text
 
-        self._require_writable()
+        require_writable(self.memories, self.selected.notebook)
         entry = self.selected
         typed, status = edit_text(self.app, self.memories.project.settings.editor, entry.source)
         editing = _Editing(self, entry)
@@ -178,25 +213,21 @@ class EntryPane(ListPane[Entry]):
 
         await enforce_entry(self.board, self.selected)
 
-    def _require_writable(self) -> None:
-        """Better said before the user has typed than after."""
-        if self.memories.snapshot.problem:
-            raise LearnboardError(self.memories.snapshot.problem)
-
 
 class _Editing:
     """An edit in progress. After a conflict has been shown, saving again overrules it."""
 
     def __init__(self, pane: EntryPane, entry: Entry) -> None:
         self._pane = pane
-        self._kind = entry.kind
+        self._kind, self._notebook = entry.kind, entry.notebook
         self._entry: Entry | None = entry
 
     async def save(self, edit: Callable[[Entry], Change], values: Values) -> None:
         from learnboard_tui.ui.dialogs.form import RetryError
 
         if self._entry is None:
-            await self._pane.apply(partial(self._pane.memories.notebook.add, self._kind, values))
+            add = self._pane.memories.notebook.add
+            await self._pane.apply(partial(add, self._kind, values, notebook=self._notebook))
             return
         seen = self._entry
         try:

@@ -89,9 +89,20 @@ class LedgerPane(ListPane[Row]):
 
     def nothing_yet(self) -> list[Text]:
         if self.view == _BLOCKED:
+            by_rules = any(each.outcome == "denied" for each in self.memories.firings)
+            fate = "denied" if self._other_mode == "warn" else "warned of"
             return [
-                Text("No edit has been denied.", "bold"),
-                Text("A fix that already failed will be.", "muted"),
+                Text("No failed fix has been tried again.", "bold"),
+                Text(f"One that is will be {fate}, and listed here.", "muted"),
+                Text(),
+                self.board.advice("rules", "shows what rules denied")
+                if by_rules
+                else self.board.setup_advice(),
+            ]
+        if self.view == _WALLS and self._recent:
+            return [
+                Text("No failed fix stands.", "bold"),
+                Text("Those that do are grouped here by error.", "muted"),
             ]
         if isinstance(self._within, _InSession):
             return [
@@ -101,8 +112,8 @@ class LedgerPane(ListPane[Row]):
                 self.board.advice("back", "goes back"),
             ]
         return [
-            Text("No failed fixes yet." if self.view == _WALLS else "No fixes have been tried yet.", "bold"),
-            Text("Each one shows here once your agent has run its tests.", "muted"),
+            Text("No fix has been recorded yet.", "bold"),
+            Text("One shows here when a connected agent edits code and then runs a check.", "muted"),
             Text(),
             self.board.setup_advice(),
         ]
@@ -195,7 +206,7 @@ class LedgerPane(ListPane[Row]):
 
     async def do_to_lesson(self) -> None:
         from learnboard_tui.loop.origins import Origin
-        from learnboard_tui.ui.panes.new_lesson import offer_lesson
+        from learnboard_tui.ui.panes.new_entry import offer_lesson
 
         if attempt := _attempt_of(self.selected):
             origin = Origin(attempt.session, attempt.time)

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 
-from learnboard_tui.notebook.model import CONFIDENCES, Entry
+from learnboard_tui.notebook.model import CONFIDENCES, MAIN, USER, Entry
 from learnboard_tui.text import counted
 from learnboard_tui.ui.panes.entries import EntryPane
-from learnboard_tui.ui.panes.rule_text import rule_line, rule_mark
+from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.prose import Paragraph, inline, joined, meter, plain
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.evidence import Evidence
-    from learnboard_tui.rules.model import Rule
     from learnboard_tui.ui.host import Host
 
 LEVEL_TONES = {"low": "muted", "medium": "warn", "high": "primary", "confirmed": "good"}
@@ -43,21 +43,26 @@ class LessonsPane(EntryPane):
         return {
             **super().row_actions(row),
             "to_rule": "enforce" * (row.kind == "lesson"),
+            "move": ("to this project" if row.notebook == USER else "to all projects")
+            * (row.kind == "lesson"),
             "session": "session",
         }
 
     async def annotate(self) -> None:
         self._evidence, self._below_cut = await asyncio.to_thread(self._measure)
         await super().annotate()
-        self.show_details()
 
     def columns(self) -> list[Column[Entry]]:
         text: Column[Entry] = Column(self.view.removesuffix("s"), self._text, searched=True, lines=4)
-        category = self.column_if_used("Category", lambda row: plain(row.category, "primary"), 14, 52)
+        source = self.source_column()
+        category = self.column_if_used(
+            "Category", lambda row: plain(row.category, "primary"), 14, 92 if source else 52
+        )
         sessions = self.column_if_used("Sess", _sessions, 5, 0)
         return [
             *self.id_column(),
             *self.column_if_used("Conf", _confidence, 4, 0),
+            *source,
             *(column._replace(searched=True) for column in category),
             text,
             *(column._replace(right=True) for column in sessions),
@@ -66,11 +71,11 @@ class LessonsPane(EntryPane):
 
     def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
         level = row.confidence_raw or row.confidence or ""
-        sessions = "" if row.sessions is None else counted(row.sessions, "session")
+        sessions = "" if row.sessions is None else f"{counted(row.sessions, 'session')}, by the file's count"
         facts = {
             "Confidence": joined([_confidence(row), level], " "),
             "Category": plain(row.category, "primary"),
-            "Sessions": plain(sessions, "muted"),
+            "Seen in": plain(sessions, "muted"),
             "Date": plain(row.date or "", "muted"),
             "Status": plain(row.status, "muted"),
         }
@@ -86,13 +91,15 @@ class LessonsPane(EntryPane):
             ),
             Text("They appear here as your agent writes them.", "muted"),
             Text(),
+            *self._from_history(),
             self.board.advice("add", "adds the first one"),
             self.board.setup_advice(),
         ]
 
     def facets(self) -> Mapping[str, Callable[[Entry], str]]:
         return {
-            "rule": lambda row: "enforced" * bool(self._rules_of(row)),
+            **super().facets(),
+            "rule": lambda row: "enforced" * bool(self.rules_of(row)),
             "confidence": lambda row: row.confidence or "",
             "category": lambda row: row.category,
         }
@@ -106,18 +113,28 @@ class LessonsPane(EntryPane):
             "file order": Sort(column="#"),
         }
 
-    def _text(self, row: Entry) -> Text:
-        text = inline(row.text)
-        if rules := self._rules_of(row):
-            return Text.assemble(rule_mark(max(rules, key=lambda rule: rule.deny)), " ", text)
-        if row.kind == "lesson" and row.id in self._below_cut:
-            return Text.assemble((f"{_BELOW_CUT} ", "muted"), text)
-        return text
+    async def do_move(self) -> None:
+        from learnboard_tui.loop.moving import move_lesson
 
-    def _rules_of(self, row: Entry) -> list[Rule]:
-        return [
-            rule for rule in self.memories.rules_in_force if rule.lesson == row.id and row.kind == "lesson"
-        ]
+        lesson, memories = self.selected, self.memories
+        target = MAIN if lesson.notebook == USER else USER
+        moved = await self.board.changes.settle(
+            partial(move_lesson, memories.project, lesson, target, memories.facts)
+        )
+        await self.reveal(f"lesson:{moved.id}")
+
+    def _from_history(self) -> list[Text]:
+        advice, lesson_key = self.board.advice, self.board.keymap.shown("to_lesson")
+        if pitfalls := len(self.memories.active_pitfalls):
+            found = f"shows {counted(pitfalls, 'pitfall')} from past sessions"
+            return [advice("pitfalls", f"{found}; {lesson_key} there makes a lesson")]
+        if self.memories.history.by_id:
+            return [advice("sessions", f"shows past sessions; {lesson_key} on a step makes a lesson")]
+        return []
+
+    def _text(self, row: Entry) -> Text:
+        below_cut = row.kind == "lesson" and row.id in self._below_cut
+        return self.marked(row, Text.assemble((f"{_BELOW_CUT} " * below_cut, "muted"), inline(row.text)))
 
     def _measure(self) -> tuple[dict[str, Evidence], frozenset[str]]:
         from learnboard_tui.loop.briefing import below_cut
@@ -127,20 +144,29 @@ class LessonsPane(EntryPane):
         return lesson_evidence(project, snapshot), below_cut(project, snapshot)
 
     def _measured(self, row: Entry) -> list[Paragraph]:
-        notes = [line for rule in self._rules_of(row) for line in (Paragraph(), rule_line(rule))]
+        notes = [line for rule in self.rules_of(row) for line in (Paragraph(), rule_line(rule))]
         if row.kind == "lesson" and (evidence := self._evidence.get(row.id)):
             from learnboard_tui.loop.evidence import CAVEAT
 
             caveat = [Paragraph(CAVEAT, tone="muted")]
             notes += [
                 Paragraph(),
-                Paragraph(evidence.phrase, tone="good"),
+                Paragraph(_used(evidence), tone="good"),
                 *caveat * bool(evidence.with_outcome),
             ]
         if row.kind == "lesson" and row.id in self._below_cut:
             why = "It is below the cut of the briefing; the agent gets it when a prompt matches it."
             notes += [Paragraph(), Paragraph(why, f"{_BELOW_CUT} ", "muted")]
         return notes
+
+
+def _used(evidence: Evidence) -> str:
+    """The file's own count also holds teammates' sessions, and those from before the hooks."""
+    used = f"On this machine, {counted(evidence.sessions, 'session')} used it"
+    if not evidence.with_outcome:
+        return f"{used}."
+    some = "" if evidence.with_outcome == evidence.sessions else " that ran a check"
+    return f"{used}; {evidence.green:,} of {evidence.with_outcome:,}{some} ended green."
 
 
 def _level(row: Entry) -> int:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
-from learnboard_tui.text import age, ago, one_line
+from learnboard_tui.text import age
 from learnboard_tui.ui.prose import Paragraph, plain
 
 if TYPE_CHECKING:
@@ -34,8 +34,9 @@ def moment_lines(board: Host, moments: Sequence[Moment]) -> list[Paragraph]:
     for moment in moments[:_LISTED]:
         if moment.session != session:
             title = board.memories.history.title_of(session := moment.session)
-            lines.append(Paragraph(plain(one_line(title, 56), "muted"), Text("❯ ", "muted")))
-        lines.append(Paragraph(moment.what, Text(f"{age(time.time() - moment.time):>5}  ", "muted")))
+            lines.append(Paragraph(plain(title, "muted"), Text("❯ ", "muted"), wraps=False))
+        lead = Text(f"{age(time.time() - moment.time):>5}  ", "muted")
+        lines.append(Paragraph(moment.what, lead, wraps=False))
     more = len(moments) - _LISTED
     return [*lines, *([Paragraph(f"and {more:,} more", tone="muted")] if more > 0 else [])]
 
@@ -43,11 +44,10 @@ def moment_lines(board: Host, moments: Sequence[Moment]) -> list[Paragraph]:
 async def open_moment(board: Host, title: str, moments: Sequence[Moment]) -> None:
     """With more than one, the user picks."""
     from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
+    from learnboard_tui.ui.step_text import when
 
     choices = [
-        PickerChoice(
-            each.what, partial(board.open_session, each.session, at=each.time), ago(time.time() - each.time)
-        )
+        PickerChoice(each.what, partial(board.open_session, each.session, at=each.time), when(each.time))
         for each in moments
     ]
     await (choices[0].choose() if len(choices) == 1 else board.open(Picker(title, choices)))

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from learnboard_tui.pitfalls.records import ACTIVE, DISMISSED, Pitfall
-from learnboard_tui.text import age, ago, one_line
+from learnboard_tui.pitfalls.records import ACTIVE, DISMISSED, Pitfall, Rate
+from learnboard_tui.text import age, ago, counted, one_line
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
 from learnboard_tui.ui.panes.rule_text import rule_line, rule_mark
@@ -61,20 +61,12 @@ class PitfallsPane(ListPane[Pitfall]):
         ]
 
     def describe(self, row: Pitfall) -> tuple[str, list[Paragraph]]:
-        if row.first_told and row.after:
-            told = ago(time.time() - row.first_told)
-            rates = [
-                ("Before", plain(str(row.before))),
-                ("Since told", joined([plain(str(row.after)), told])),
-            ]
-        else:
-            rates = [("Seen", joined([plain(row.tally), "not told to an agent yet"]))]
         return f"Pitfall {row.id}", [
             *markdown(row.text),
-            *([Paragraph()] if self.board.is_wide else []),
-            *labelled(rates),
+            *([] if self.is_low else [Paragraph()]),
+            *labelled([("Seen", plain(row.tally)), *_rates(row)]),
             *map(rule_line, self._rules_of(row)),
-            *heading("Sightings"),
+            *heading("Sightings")[self.is_low :],
             *moment_lines(self.board, _moments(row)),
         ]
 
@@ -84,12 +76,14 @@ class PitfallsPane(ListPane[Pitfall]):
                 Text("None yet.", "bold"),
                 Text("One success retires a pitfall, and old ones fade.", "muted"),
             ]
-        if self.memories.history.progress is not None:
+        history = self.memories.history
+        if history.progress is not None:
             return [Text("Reading…", "muted")]
-        return [
-            Text("No pitfalls here.", "bold"),
-            Text("What trips agents again and again shows here.", "muted"),
-        ]
+        if past := sum(not each.parent for each in history.by_id.values()):
+            why = f"Nothing is known to fail again and again in {counted(past, 'session')}."
+        else:
+            why = "What trips your agents again and again shows here."
+        return [Text("No pitfalls here.", "bold"), Text(why, "muted"), Text(), self.board.setup_advice()]
 
     def facets(self) -> Mapping[str, Callable[[Pitfall], str]]:
         return {"kind": lambda row: row.kind}
@@ -117,7 +111,7 @@ class PitfallsPane(ListPane[Pitfall]):
 
     async def do_to_lesson(self) -> None:
         from learnboard_tui.loop.origins import Origin
-        from learnboard_tui.ui.panes.new_lesson import offer_lesson
+        from learnboard_tui.ui.panes.new_entry import offer_lesson
 
         latest = self.selected.sightings[-1]
         await offer_lesson(
@@ -158,6 +152,22 @@ class PitfallsPane(ListPane[Pitfall]):
     def _text(self, row: Pitfall) -> Text:
         marks = [Text.assemble(rule_mark(rule), " ") for rule in self._rules_of(row)[:1]]
         return Text.assemble(*marks, inline(row.text))
+
+
+def _rates(row: Pitfall) -> list[tuple[str, Text]]:
+    """These count every session of their time, also those that did not meet it."""
+    if not (row.first_told and row.after):
+        return [("Told", Text("to no agent yet", "muted"))]
+
+    def rate(each: Rate) -> Text:
+        every = f"all {each.sessions:,} sessions" if each.sessions > 1 else "the one session"
+        return plain(f"{counted(each.sightings, 'time')} over {every}")
+
+    since = rate(row.after) if row.after.sessions else Text("no session yet", "muted")
+    return [
+        ("Before told", rate(row.before)),
+        ("Since told", joined([since, ago(time.time() - row.first_told)])),
+    ]
 
 
 def _moments(row: Pitfall) -> list[Moment]:

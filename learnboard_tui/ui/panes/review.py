@@ -15,6 +15,7 @@ from learnboard_tui.loop.settling import settle
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import open_origin
+from learnboard_tui.ui.panes.rule_scan import SCAN_ADVICE, scan_instructions
 from learnboard_tui.ui.prose import Paragraph, inline, joined, markdown, plain
 from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column
@@ -77,7 +78,7 @@ class ReviewPane(ListPane[Item]):
                 Paragraph(plain(trigger, "code")),
                 Paragraph(),
                 Paragraph(plain(row.reason, "heading")),
-                *(Paragraph(plain(hit), Text("• ", "muted")) for hit in hits),
+                *(Paragraph(plain(hit), Text("• ", "muted"), wraps=False) for hit in hits),
             ]
         return row.reason, self._side(row.sides[0], "keep_first" if len(row.sides) > 1 else "")
 
@@ -90,8 +91,9 @@ class ReviewPane(ListPane[Item]):
     def nothing_yet(self) -> list[Text]:
         return [
             Text("Nothing needs your review.", "bold"),
-            Text("Proposed rules, drafts, duplicates, conflicts and stale facts will wait here.", "muted"),
+            Text("Proposed rules, drafts, duplicates, conflicts and stale facts wait here.", "muted"),
             Text(),
+            self.board.advice("scan", SCAN_ADVICE),
             self.board.advice("back", "goes back"),
         ]
 
@@ -102,7 +104,7 @@ class ReviewPane(ListPane[Item]):
         return offered | {"session": "session" * isinstance(row.sides[0].subject, Entry)}
 
     def list_actions(self) -> dict[str, str]:
-        return {"back": "back"}
+        return {"back": "back", "scan": "scan"}
 
     async def perform(self, action: str) -> None:
         if (item := self.table.selected) is None or action not in _choices(item):
@@ -112,6 +114,9 @@ class ReviewPane(ListPane[Item]):
         await self.board.changes.settle(
             partial(settle, self.memories.project, item, choice, self.memories.facts)
         )
+
+    async def do_scan(self) -> None:
+        await scan_instructions(self.board)
 
     async def do_session(self) -> None:
         if isinstance(entry := self.selected.sides[0].subject, Entry):

@@ -13,11 +13,12 @@ from textual.widget import Widget
 
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.model import Entry, Field
-from learnboard_tui.rules.model import TRIGGER_KEYS, Rule, Trigger
+from learnboard_tui.rules.model import PROJECT, TRIGGER_KEYS, USER, Rule, Trigger
 from learnboard_tui.rules.validation import MAX_TEXT, doubt_about, require_usable
 from learnboard_tui.rules.wording import triggers_in
 from learnboard_tui.text import age, one_line
 from learnboard_tui.ui.dialogs.form import Form, Values
+from learnboard_tui.ui.panes.rule_text import enforces
 from learnboard_tui.ui.prose import inline, plain
 from learnboard_tui.ui.widgets.line import Lines
 
@@ -46,7 +47,7 @@ async def enforce_entry(board: Host, entry: Entry) -> None:
     """Open the rule of a lesson or a guideline; if it has none, a new one from its words."""
     lesson, text = entry.id if entry.kind == "lesson" else "", one_line(entry.text, MAX_TEXT)
     for rule in board.memories.rules_in_force:
-        if (lesson and rule.lesson == lesson) or rule.text == text:
+        if enforces(rule, entry) or rule.text == text:
             await edit_rule(board, rule)
             return
     await add_rule(board, text, next(iter(triggers_in(entry.text)), None), lesson)
@@ -55,11 +56,15 @@ async def enforce_entry(board: Host, entry: Entry) -> None:
 async def add_rule(
     board: Host, text: str, trigger: Trigger | None = None, lesson: str = "", pitfall: str = ""
 ) -> None:
-    def save(text: str, trigger: Trigger, deny: bool, user: bool) -> Change:
-        # A lesson's id means nothing in another project.
-        return board.memories.rules.add(text, trigger, deny=deny, lesson="" if user else lesson, user=user)
+    is_users = lesson.startswith(f"{USER}:")
 
-    await board.open(RuleForm(board, "New rule", Rule("", text, trigger or Trigger()), save, pitfall))
+    def save(text: str, trigger: Trigger, deny: bool, user: bool) -> Change:
+        # The id of a project's lesson means nothing in another project.
+        tied = lesson if is_users or not user else ""
+        return board.memories.rules.add(text, trigger, deny=deny, lesson=tied, user=user)
+
+    rule = Rule("", text, trigger or Trigger(), scope=USER if is_users else PROJECT)
+    await board.open(RuleForm(board, "New rule", rule, save, pitfall))
 
 
 async def edit_rule(board: Host, rule: Rule) -> None:
@@ -77,7 +82,7 @@ class RuleForm(Form):
             Field("text", "Tell the agent", rule.text),
             *map(Field, TRIGGER_KEYS, _LABELS, rule.trigger.values),
             Field("effect", "Then", _EFFECTS[rule.deny], _EFFECTS),
-            *([Field("scope", "In", _SCOPES[0], _SCOPES)] if not rule.id else []),
+            *([Field("scope", "In", _SCOPES[rule.scope == USER], _SCOPES)] if not rule.id else []),
         ]
         start = 3 if rule.trigger.path else 1 if rule.text else 0
         super().__init__(title, fields, partial(self._keep, save), examples=_EXAMPLES, start=start)

@@ -6,10 +6,20 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from learnboard_tui.notebook.model import USER
 from learnboard_tui.ui.prose import Paragraph, plain
 
 if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Entry
     from learnboard_tui.rules.model import Rule, Trigger
+
+
+def enforces(rule: Rule, entry: Entry) -> bool:
+    """A rule of the user's may name a project's lesson, but does not say which project's."""
+    if not rule.lesson:
+        return rule.text == entry.text
+    named = entry.kind == "lesson" and rule.lesson == entry.id
+    return named and (rule.scope != USER or entry.notebook == USER or rule.text in entry.search_text)
 
 
 def rule_mark(rule: Rule) -> Text:

@@ -9,15 +9,19 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from learnboard_tui.rules.compiled import rule_files
 from learnboard_tui.rules.firings import DENIED, REMINDED, WENT_AHEAD, Counts, Firing
-from learnboard_tui.rules.model import USER, Rule
+from learnboard_tui.rules.model import PROJECT, USER, Rule
+from learnboard_tui.rules.validation import doubt_about
 from learnboard_tui.text import age
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes import rule_editing
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
+from learnboard_tui.ui.panes.rule_scan import SCAN_ADVICE, scan_instructions
 from learnboard_tui.ui.panes.rule_text import effect, rule_line, trigger_text
 from learnboard_tui.ui.panes.sort_filter import Sort
+from learnboard_tui.ui.panes.source_files import open_at
 from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, markdown, plain
 from learnboard_tui.ui.widgets.table import Column
 
@@ -73,7 +77,7 @@ class RulesPane(ListPane[Rule]):
             Column("When", lambda row: trigger_text(row.trigger), widest, searched=True, lines=3),
             Column("Rule", lambda row: inline(row.text), searched=True, lines=3),
             Column("Fired", lambda row: _number(self._count(row).fired, ""), 5, right=True),
-            Column("Ahead", lambda row: _number(self._count(row).went_ahead, "bad"), 5, 88, right=True),
+            Column("Ignored", lambda row: _number(self._count(row).went_ahead, "bad"), 7, 88, right=True),
             Column("Last", self._last, 4, 70, right=True),
         ]
 
@@ -89,21 +93,30 @@ class RulesPane(ListPane[Rule]):
             if number
         ]
         about = ["in all your projects" * (row.scope == USER), row.lesson and f"enforces lesson {row.lesson}"]
+        doubt = doubt_about(row.trigger, self.memories.project.root)
         fired = moment_lines(self.board, self._moments(row))
         return f"Rule {row.id}", [
             *markdown(row.text),
-            *([Paragraph()] if self.board.is_wide else []),
+            *([Paragraph()] if not self.is_low else []),
             rule_line(row),
+            *[Paragraph(plain(f"It may never match: {doubt}."), "! ", "warn")] * bool(doubt),
             Paragraph(joined([*(tally or [Text("It has not fired yet", "muted")]), *about])),
-            *([*heading("When it fired"), *fired] if fired else []),
+            *([*heading("When it fired")[self.is_low :], *fired] if fired else []),
         ]
 
     def nothing_yet(self) -> list[Text]:
+        if self.memories.rule_problems:
+            return [
+                Text("No rule is in force, as the file cannot be used.", "bold"),
+                Text(),
+                self.board.advice("editor", "opens it in your editor"),
+            ]
         return [
             Text("No rules yet.", "bold"),
             Text("A rule reminds or stops the agent at the moment of a command or an edit.", "muted"),
             Text(),
             self.board.advice("to_rule", "on a lesson or a pitfall enforces it"),
+            self.board.advice("scan", SCAN_ADVICE),
             self.board.advice("add", "adds one here"),
             *(
                 [self.board.advice("review", f"shows the {self._proposed} proposed")]
@@ -119,7 +132,7 @@ class RulesPane(ListPane[Rule]):
         return {
             "file order": Sort(),
             "fired": Sort(lambda row: self._count(row).fired, descending=True, column="Fired"),
-            "went ahead": Sort(lambda row: self._count(row).went_ahead, descending=True, column="Ahead"),
+            "went ahead": Sort(lambda row: self._count(row).went_ahead, descending=True, column="Ignored"),
             "last fired": Sort(lambda row: self._count(row).last_fired or 0, descending=True, column="Last"),
         }
 
@@ -128,13 +141,26 @@ class RulesPane(ListPane[Rule]):
         return {"add": "add", "edit": "edit", "delete": "delete", "session": session}
 
     def list_actions(self) -> dict[str, str]:
-        return {"add": "add"}
+        has_file = bool(self.rows or self.memories.rule_problems)
+        return {"add": "add", "scan": "scan", "editor": "$EDITOR" * has_file}
 
     async def do_add(self) -> None:
         await rule_editing.add_rule(self.board, "")
 
     async def do_edit(self) -> None:
         await rule_editing.edit_rule(self.board, self.selected)
+
+    async def do_scan(self) -> None:
+        await scan_instructions(self.board)
+
+    async def do_editor(self) -> None:
+        """The file that cannot be used, or else the selected rule's."""
+        files, row = rule_files(self.memories.project), self.table.selected
+        broken = [
+            path for path in files.values() if any(path in each for each in self.memories.rule_problems)
+        ]
+        open_at(self, broken[0] if broken else files[row.scope if row else PROJECT], 0)
+        await self.board.update("rules")
 
     async def do_delete(self) -> None:
         rule, rules = self.selected, self.memories.rules

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from learnboard_tui.errors import LearnboardError
@@ -17,7 +18,7 @@ from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, plain
-from learnboard_tui.ui.step_text import outcome, result, step_line, when
+from learnboard_tui.ui.step_text import day_name, outcome, result, step_line, when
 from learnboard_tui.ui.undo_stack import Done
 from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.table import Column
@@ -66,26 +67,41 @@ class SessionsPane(ListPane[Session]):
         return {self.key(row): row.ended for row in rows if row.running}
 
     def search_text(self, row: Session) -> str:
-        return f"{row.title} {row.branch} {row.client} {when(row.started)} {row.id}"
+        return f"{row.title} {row.branch} {row.client} {when(row.started)} {day_name(row.started)} {row.id}"
 
     def copy_text(self, row: Session) -> str:
         return row.resume_command
 
     def columns(self) -> list[Column[Session]]:
-        clients = max((len(row.client) for row in self.rows), default=0)
+        """The prompt needs the room, so what all rows share gives way to it, and all else to a search."""
+        clients, branches = {row.client for row in self.rows}, {row.branch for row in self.rows}
+        widest = min(max([6, *map(cell_len, branches)]), 14)
+
+        def own(text: Callable[[Session], str], tone: str) -> Callable[[Session], Text]:
+            return lambda row: plain("" if row.parent else text(row), tone)
+
+        started: Column[Session] = Column(
+            "Started", lambda row: Text(when(row.started), "faint" if row.parent else "muted"), 16
+        )
+        if self._matches:
+            return [
+                started,
+                Column("Match", self._title, searched=True, lines=3),
+                Column("Outcome", outcome, 9, 92),
+            ]
         return [
+            started,
             Column(
-                "Started", lambda row: Text(when(row.started)[4:], "faint" if row.parent else "muted"), 12
+                "Client",
+                own(lambda row: row.client, "primary"),
+                max([6, *map(len, clients)]),
+                66 if len(clients) > 1 else 92,
             ),
-            Column(
-                "Client", lambda row: plain("" if row.parent else row.client, "primary"), max(clients, 6), 66
-            ),
-            Column(
-                "Branch", lambda row: plain("" if row.parent else row.branch, "code"), 12, 92, searched=True
-            ),
-            Column("First prompt", self._title, searched=True),
+            Column("Branch", own(lambda row: row.branch, "code"), widest, 92, searched=True),
+            Column("First prompt", self._title, searched=True, lines=2, tall=True),
+            Column("First prompt", self._title, searched=True, tall=False),
             Column("Edits", lambda row: _count(row.edits), 5, 56, right=True),
-            Column("Checks", lambda row: _count(row.checks), 6, 72, right=True),
+            Column("Checks", lambda row: _count(row.checks), 6, 72 if len(clients) < 2 else 84, right=True),
             Column("Outcome", outcome, 9),
         ]
 
@@ -95,18 +111,35 @@ class SessionsPane(ListPane[Session]):
             counted(row.commands, "command"),
             counted(row.edits, "edit"),
         ]
-        span = f"{when(row.started)}, for {age(max(row.ended - row.started, 60))}"
+        lasted = age(max(row.ended - row.started, 60))
         skipped = Text(f"{counted(row.skipped, 'line')} skipped", "warn") if row.skipped else None
-        if self.board.is_wide:
+        if not self.is_low:
             fields: list[tuple[str, Text | None]] = [
-                ("Started", plain(span)),
-                ("Client", joined([plain(row.client, "primary"), outcome(row), skipped])),
+                ("Started", plain(f"{when(row.started)}, for {lasted}")),
+                ("Client", joined([plain(row.client, "primary"), skipped])),
                 ("Branch", plain(row.branch, "code")),
                 ("Did", joined([*counts, counted(row.subagents, "subagent") * bool(row.subagents)])),
+                (
+                    "Outcome",
+                    joined([outcome(row), "by its last check" * (not row.running)]) if outcome(row) else None,
+                ),
             ]
             top = [Paragraph(inline(row.title, "bold")), Paragraph(), *labelled(fields), *heading("Timeline")]
         else:
-            top = [Paragraph(joined([plain(row.branch, "code"), span, counts[0], skipped]))]
+            top = [
+                Paragraph(
+                    joined(
+                        [
+                            plain(row.client, "primary"),
+                            plain(row.branch, "code"),
+                            *counts[:2],
+                            f"for {lasted}",
+                            skipped,
+                        ]
+                    ),
+                    wraps=False,
+                )
+            ]
         return f"{'Subagent' if row.parent else 'Session'} {row.id}", [*top, *self._preview(row, top)]
 
     def nothing_yet(self) -> list[Text]:
@@ -115,12 +148,14 @@ class SessionsPane(ListPane[Session]):
             return [
                 Text("History is off.", "bold"),
                 inline("With `history = false`, no transcript is read.", "muted"),
+                inline("`learnboard config` shows where that is set.", "muted"),
             ]
         if not history.generation or history.progress is not None:
             return [Text("Reading…", "muted")]
         return [
-            Text("No agent has worked in this project yet.", "bold"),
-            Text("Sessions of Claude Code, Codex, Gemini CLI, Copilot CLI and OpenCode show here.", "muted"),
+            Text("No session of this project is on this machine yet.", "bold"),
+            Text("Start Claude Code, Codex, Gemini CLI, Copilot CLI or OpenCode here.", "muted"),
+            Text("Its steps show as they happen, with no set-up.", "muted"),
         ]
 
     def facets(self) -> Mapping[str, Callable[[Session], str]]:
@@ -129,6 +164,7 @@ class SessionsPane(ListPane[Session]):
             "outcome": lambda row: "running" if row.running else row.outcome,
             "client": lambda row: row.client,
             "branch": lambda row: row.branch,
+            "day": lambda row: day_name(row.started),
         }
 
     def sorts(self) -> Mapping[str, Sort[Session]]:
@@ -154,6 +190,7 @@ class SessionsPane(ListPane[Session]):
         sessions = self.memories.history.sessions
         matches = await asyncio.to_thread(sessions.search, query, _MOST_MATCHES) if query.strip() else []
         self._matches = {match.session.id: match for match in matches}
+        self.table.columns = self.columns()
         if not matches:
             return found
         filtered = self.arrangement.filters

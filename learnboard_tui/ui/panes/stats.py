@@ -104,19 +104,20 @@ class StatsPane(Pane):
         charts, undated = self._charts, stats.velocity[self.period].undated
         lessons = counted(stats.lessons, "lesson") + (f", {undated:,} undated" if undated else "")
         set_titles(charts["velocity"], view_switch(PERIODS, self.period, "Lessons learned by "), lessons)
-        set_titles(charts["activity"], f"Your agent, by {self.period}", _totals(stats.total))
+        set_titles(
+            charts["activity"], f"Your agents, in each {self.period} with a session", _totals(stats.total)
+        )
         set_titles(charts["prevented"], "Prevented")
-        set_titles(charts["confidence"], "Confidence")
-        set_titles(charts["categories"], "Categories")
-        statuses = dict(stats.statuses)
-        waiting = statuses.get("pending", 0) + statuses.get("in-review", 0)
+        set_titles(charts["confidence"], "Lessons by confidence")
+        set_titles(charts["categories"], "Lessons by category")
+        accepted = dict(stats.statuses).get("accepted", 0)
         set_titles(
             charts["votes"],
             "Suggestions by votes",
-            f"{waiting} open · {statuses.get('accepted', 0)} accepted",
+            f"{accepted:,} of {stats.suggestions:,} accepted" * bool(stats.suggestions),
         )
-        set_titles(charts["memory"], "Briefing", "characters")
-        set_titles(charts["written"], f"Stats in {self.memories.notebook_name}")
+        set_titles(charts["memory"], "Briefing, in characters")
+        set_titles(charts["written"], f"As last written in {self.memories.notebook_name}")
         for chart in charts.values():
             chart.refresh(layout=True)
 
@@ -129,36 +130,39 @@ class StatsPane(Pane):
             return [*note, *histogram(tuple(shown), width, height)]
         return [
             Text(
-                "No lesson has a date yet." if stats.lessons else "No lessons yet. Add one in Lessons.",
+                "No lesson has a date yet." if stats.lessons else "No lessons yet.",
                 "muted",
             )
         ]
 
     def _activity(self, stats: Stats, width: int) -> Sequence[Text]:
-        periods = stats.activity[self.period][-(11 if self.board.is_wide else 6) :]
+        busy = [each for each in stats.activity[self.period] if any(each[1:])]
+        periods = busy[-(11 if self.board.is_wide else 6) :]
         if not periods:
-            return [
-                Text("Nothing has been measured yet.", "muted"),
-                self.board.setup_advice(),
-            ]
+            return [Text("No session yet.", "muted"), self.board.setup_advice()]
         room = (width - 8) // 3
         sessions, denials = (
             max(1, *(getattr(each, name) for each in periods)) for name in ("sessions", "denials")
         )
 
         def cell(shown: str, value: float, most: float, tone: str) -> Text:
-            return Text.assemble(f"{shown:>5} ", bar(value, most, room - 6, tone))
+            return Text.assemble(f"{shown:>7} ", bar(value, most, room - 8, tone))
 
         def row(each: Activity) -> Text:
-            rate = each.fix_rate
+            judged = each.fixes_passed + each.fixes_failed
             return Text.assemble(
                 (f"{period_label(each.label):<8}", "muted"),
                 cell(str(each.sessions), each.sessions, sessions, "primary"),
-                Text(" " * room) if rate is None else cell(f"{rate:.0%}", rate, 1, "good"),
+                cell(f"{each.fixes_passed}/{judged}", each.fixes_passed, judged, "good")
+                if judged
+                else Text(" " * room),
                 cell(str(each.denials), each.denials, denials, "warn"),
             )
 
-        titles = (fitted(Text(f"  {title}", "muted"), room) for title in ("Sessions", "Fix rate", "Denials"))
+        titles = (
+            fitted(Text(f"  {title}", "muted"), room)
+            for title in ("Sessions", "Fixes that passed", "Repeats denied")
+        )
         return [Text.assemble(" " * 8, *titles), *map(row, periods)]
 
     def _prevented(self, stats: Stats, width: int) -> Sequence[Text]:
@@ -169,20 +173,25 @@ class StatsPane(Pane):
             ("Reminded by a rule", fired.reminded),
             ("Went ahead anyway", fired.went_ahead),
         ]
-        if not (stats.pitfalls or any(count for _, count in counts)):
-            return [Text("No denials or reminders yet.", "muted")]
+        tones = {"Reminded by a rule": "primary", "Went ahead anyway": "bad"}
+        none_yet = [
+            Text("No denials or reminders yet.", "muted"),
+            self.board.advice("to_rule", "on a lesson or a pitfall makes a rule"),
+        ]
 
         def row(subject: Text, before: str, after: str, tone: str = "") -> Text:
-            return spread(subject, Text(f"{before:>12}{after:>12}", tone), width)
+            return spread(subject, Text(f"{before:>14}{after:>16}", tone), width)
 
         rates = [
             row(plain(each.subject, "code"), _rate(each.before), _rate(each.after))
             for each in stats.pitfalls[:_MAX_ROWS]
         ]
-        titles = row(Text("Pitfall: times in sessions", "muted"), "Before", "Since told", "muted")
+        titles = row(
+            Text("Pitfalls: sightings / all sessions", "muted"), "Before told", "Since told", "muted"
+        )
         more = Text(f"and {len(stats.pitfalls) - _MAX_ROWS} more, in Pitfalls", "muted")
         return [
-            *bar_list(counts, width, {"Reminded by a rule": "primary", "Went ahead anyway": "bad"}, "warn"),
+            *(bar_list(counts, width, tones, "warn") if any(count for _, count in counts) else none_yet),
             *([Text(), titles, *rates] if rates else []),
             *([more] if len(stats.pitfalls) > _MAX_ROWS else []),
         ]
@@ -210,25 +219,23 @@ def _spread(counts: Sequence[tuple[str, int]], width: int, tones: Mapping[str, s
 
 
 def _rate(rate: Rate | None) -> str:
-    return f"{rate.sightings:,} in {rate.sessions:,}" if rate else ""
+    return f"{rate.sightings:,} / {rate.sessions:,}" if rate and rate.sessions else "no session yet"
 
 
 def _memory(stats: Stats, width: int) -> list[Text]:
-    most = max(stats.briefing_size, stats.memory_size, stats.briefing_budget)
-    sizes = (
-        ("Briefing", stats.briefing_size, "good"),
-        ("Its budget", stats.briefing_budget, "muted"),
-        ("All memory", stats.memory_size, "primary"),
-    )
-    lines = [
-        line
-        for label, size, tone in sizes
-        for line in (
-            spread(Text(label), Text(f" {size:,}", "muted"), width),
-            bar(size, most, width, tone),
-        )
+    """The briefing has headings and instructions of its own, so it is not set beside the entries' size."""
+    size, budget = stats.briefing_size, stats.briefing_budget
+    return [
+        spread(Text("Told at each start"), Text(f" {size:,}", "muted"), width),
+        spread(Text("Its budget"), Text(f" {budget:,}", "muted"), width),
+        bar(size, max(size, budget), width, "good"),
+        *(
+            [spread(Text("Chosen from entries of"), Text(f" {stats.memory_size:,}", "muted"), width)]
+            if stats.memory_size > budget
+            else []
+        ),
+        *(plain(f"Could not read the {gap.memory}", "warn") for gap in stats.missing),
     ]
-    return [*lines, *(plain(f"Could not read the {gap.memory}", "warn") for gap in stats.missing)]
 
 
 def _totals(total: Activity | None) -> str:
@@ -236,6 +243,4 @@ def _totals(total: Activity | None) -> str:
         return ""
     judged = total.fixes_passed + total.fixes_failed
     rate = f"{total.fixes_passed} of {counted(judged, 'fix', 'fixes')} passed" if judged else ""
-    return " · ".join(
-        filter(None, (counted(total.sessions, "session"), rate, counted(total.denials, "denial")))
-    )
+    return "in all: " + " · ".join(filter(None, (counted(total.sessions, "session"), rate)))

@@ -12,6 +12,7 @@ from learnboard_tui.notebook.model import STATUSES, Entry
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.text import counted
 from learnboard_tui.ui.panes.entries import EntryPane
+from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.prose import Paragraph, inline, meter, plain
 from learnboard_tui.ui.widgets.table import Column
@@ -35,21 +36,25 @@ class SuggestionsPane(EntryPane):
     def columns(self) -> list[Column[Entry]]:
         return [
             *self.id_column(),
+            *self.source_column(),
             Column("Status", _status, 11),
             Column("Votes", self._votes, 9),
-            Column("Suggestion", _text, searched=True, lines=4),
+            Column("Suggestion", lambda row: self.marked(row, _text(row)), searched=True, lines=4),
             *self.column_if_used("Date", lambda row: Text(row.date or "", "muted"), 10, 96),
         ]
 
     def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
         facts = {
             "Status": _status(row),
-            "Votes": plain(vote_label(row.votes, row.vote_form), "muted"),
+            "Votes": plain(
+                f"{vote_label(row.votes, row.vote_form)}{' votes' * (row.vote_form == 'tally')}", "muted"
+            ),
             "Category": plain(row.category, "primary"),
             "Date": plain(row.date or "", "muted"),
         }
         outlook = Paragraph(self._outlook(row), tone="muted")
-        return f"Suggestion {row.id}", [*self.whole_entry(row, facts), Paragraph(), outlook]
+        rules = map(rule_line, self.rules_of(row))
+        return f"Suggestion {row.id}", [*self.whole_entry(row, facts), Paragraph(), outlook, *rules]
 
     def nothing_yet(self) -> list[Text]:
         votes = counted(self.memories.project.settings.accept_at, "vote")
@@ -61,7 +66,7 @@ class SuggestionsPane(EntryPane):
         ]
 
     def facets(self) -> Mapping[str, Callable[[Entry], str]]:
-        return {"status": lambda row: row.status}
+        return {"status": lambda row: row.status, **super().facets()}
 
     def sorts(self) -> Mapping[str, Sort[Entry]]:
         return {

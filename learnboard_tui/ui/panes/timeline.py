@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TOLD
+from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TOLD, Step
 from learnboard_tui.text import one_line
 from learnboard_tui.ui import step_text
 from learnboard_tui.ui.panes import ledger_text
@@ -81,7 +81,8 @@ class TimelinePane(ListPane[int]):
         if (session := history.by_id.get(self._wanted)) is None:
             return ()
         pages = StepPages(history.sessions, session, self._pages)
-        pages.warm(self.table.selected or self._start, self.app.size.height)
+        for around in (pages.length, self.table.selected or self._start):
+            pages.warm(around, self.app.size.height)
         if "ledger" not in self.memories.unavailable:
             self._attempts = self.memories.ledger.attempts(session=session.parent or session.id, limit=None)
         self._pages = pages
@@ -104,7 +105,9 @@ class TimelinePane(ListPane[int]):
     def columns(self) -> list[Column[int]]:
         return [
             Column("Time", lambda row: Text(step_text.clock(self.steps[row].time), "muted"), 8, 60),
-            Column("Step", lambda row: step_text.step_line(self.steps[row], self._root), searched=True),
+            Column("", lambda row: step_text.mark(self.steps[row]), 1),
+            Column("Step", self._cell(step_text.gist), searched=True, tall=False),
+            Column("Step", self._cell(step_text.fuller_gist), searched=True, lines=3, tall=True),
             Column("Result", lambda row: step_text.result(self.steps[row]), 10),
         ]
 
@@ -156,7 +159,7 @@ class TimelinePane(ListPane[int]):
 
     async def do_to_lesson(self) -> None:
         from learnboard_tui.loop.origins import Origin
-        from learnboard_tui.ui.panes.new_lesson import offer_lesson
+        from learnboard_tui.ui.panes.new_entry import offer_lesson
 
         step = self.steps[self.selected]
         text = step_text.lesson_from(step, self._root)
@@ -165,6 +168,9 @@ class TimelinePane(ListPane[int]):
     @property
     def _root(self) -> str:
         return self.steps.session.cwd
+
+    def _cell(self, draw: Callable[[Step, str], Text]) -> Callable[[int], Text]:
+        return lambda row: draw(self.steps[row], self._root)
 
     def _judged_by(self, row: int) -> list[Attempt]:
         """The fixes that got their verdict from this step's check."""

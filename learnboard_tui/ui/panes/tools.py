@@ -46,6 +46,7 @@ class ToolsPane(EntryPane):
 
     def columns(self) -> list[Column[Entry]]:
         rest = [
+            *self.source_column(),
             *self.column_if_used("Version", lambda row: plain(row.value("version"), "code"), 12, 0),
             *self.column_if_used("Kind", lambda row: plain(row.category, "primary"), 15, 70),
         ]
@@ -70,7 +71,7 @@ class ToolsPane(EntryPane):
         ]
 
     def facets(self) -> Mapping[str, Callable[[Entry], str]]:
-        return {"kind": lambda row: row.category}
+        return {"kind": lambda row: row.category, **super().facets()}
 
     def sorts(self) -> Mapping[str, Sort[Entry]]:
         return {

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from learnboard_tui.notebook.model import MAX_FILE_BYTES
 from learnboard_tui.text import counted, printable
 from learnboard_tui.ui.editor import edit_file
 from learnboard_tui.ui.panes.base import Pane
@@ -35,31 +37,54 @@ class FilePane(Pane):
         super().__init__(board)
         self.reader = Reader()
         self._frame = Vertical(self.reader, classes="frame")
+        self._text = ""
+        self._other = ""
+        """The file of the entry that it was opened on, if that is not the main notebook."""
 
     def compose(self) -> ComposeResult:
         yield self._frame
 
     async def reload(self) -> None:
         snapshot = self.memories.snapshot
-        lines = await asyncio.to_thread(_numbered, snapshot.text)
+        self._text = await asyncio.to_thread(_read, self._other) if self._other else snapshot.text
+        lines = await asyncio.to_thread(_numbered, self._text)
         nothing = snapshot.problem or "There is nothing here yet. Adding a lesson creates the file."
         self.reader.show(lines or [Paragraph(printable(nothing), tone="muted")], keep=True)
-        set_titles(self._frame, self.memories.notebook_name, counted(len(lines), "line"))
+        name = self._other.removeprefix(self.memories.project.root + os.sep) or self.memories.notebook_name
+        set_titles(self._frame, name, counted(len(lines), "line"))
 
     def actions(self) -> dict[str, str]:
         return {"back": "back", "editor": "$EDITOR", "copy": "copy"}
 
     async def reveal(self, key: str) -> None:
         kind, _, name = key.partition(":")
-        self.call_after_refresh(self.reader.reveal, self.memories.snapshot.find(kind, name).line - 1)
+        entry = self.memories.snapshot.find(kind, name)
+        if entry.notebook or self._other:
+            self._other = self.memories.notebook.path_of(entry) if entry.notebook else ""
+            await self.reload()
+        self.call_after_refresh(self.reader.reveal, entry.line - 1)
+
+    def on_hide(self) -> None:
+        self.stale |= bool(self._other)
+        self._other = ""
 
     async def do_copy(self) -> None:
-        self.board.copy(self.memories.snapshot.text)
+        self.board.copy(self._text)
 
     async def do_editor(self) -> None:
-        if status := edit_file(self.app, self.memories.project.settings.editor, self.memories.snapshot.path):
+        path = self._other or self.memories.snapshot.path
+        if status := edit_file(self.app, self.memories.project.settings.editor, path):
             self.board.flash(f"The editor exited with {status}.")
         await self.board.update("notebook")
+
+
+def _read(path: str) -> str:
+    """It may have gone since its entry was read."""
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(MAX_FILE_BYTES)
+    except FileNotFoundError:
+        return ""
 
 
 def _numbered(text: str) -> list[Paragraph]:
