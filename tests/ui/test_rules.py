@@ -75,3 +75,17 @@ async def test_the_demo_goes_from_a_pitfall_to_a_counted_denial(sample):
         await user.until(
             lambda: any("Denied by a rule" in line and " 4 " in line for line in user.screen.split("\n"))
         )
+
+
+async def test_rules_are_proposed_from_instructions_and_a_broken_file_opens(board, root, editor):
+    (root / "CLAUDE.md").write_text("- Never run `git push --force`.\n")
+    editor("path.write_text('')")
+    async with board() as user:
+        await user.press("9", "S")
+        await user.sees("1 new rule to review")
+        await user.press("r", "D", "9")
+        assert (user.selected.trigger, user.selected.deny) == (Trigger("git push --force"), True)
+        (root / ".learnboard/rules.toml").write_text("[[rule]\n")
+        await user.sees("No rule is in force")
+        await user.press("E")
+        await user.sees("No rules yet")

@@ -140,3 +140,19 @@ async def test_the_demo_reads_no_history_of_the_users(sample, home):
 )
 def test_each_editor_is_told_the_line_in_its_own_way(program, arguments):
     assert _place(program, "/a b", 7) == arguments
+
+
+async def test_a_timelines_views_keep_the_place_and_a_day_is_found_by_its_name(shop):
+    steps = [ran("ls"), ran("make", "error: no rule", 2), ran("pwd"), Step(PROMPT, 0, text="Thanks")]
+    session(shop, "one", "Build it", *steps)
+    session(shop, "two", "Other", ago=3 * 86400)
+    async with open_board(shop, WIDE) as user:
+        await user.press("7", "/", *time.strftime("%A", time.localtime(time.time() - 86400)), "enter")
+        assert user.ids[0] == "one"
+        await user.press("enter", "G", "v")
+        assert (user.rows, user.selected) == ([0, 4], 4)
+        await user.press("v")
+        await user.sees("no such step")
+        await user.press("v", "escape")
+        assert (len(user.rows), user.selected) == (5, 2)
+        await user.sees("│▌" + " " * 14 + "error: no rule")

@@ -69,6 +69,14 @@ class SessionsPane(ListPane[Session]):
     def search_text(self, row: Session) -> str:
         return f"{row.title} {row.branch} {row.client} {when(row.started)} {day_name(row.started)} {row.id}"
 
+    def narrowed_to(self) -> str:
+        """The rows are neither all sessions nor all that there are."""
+        every = self.memories.history.by_id.values()
+        subagents = sum(bool(each.parent) for each in every)
+        return f"{counted(len(every) - subagents, 'session')}, {counted(subagents, 'subagent')}" * bool(
+            subagents
+        )
+
     def copy_text(self, row: Session) -> str:
         return row.resume_command
 

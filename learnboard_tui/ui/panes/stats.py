@@ -96,7 +96,9 @@ class StatsPane(Pane):
             self._redraw()
 
     def _draw(self, draw: Callable[[Stats, int], Sequence[Text]], width: int) -> Sequence[Text]:
-        return draw(self._stats, width) if self._stats and width > 10 else []
+        if self._stats is None:
+            return [Text("Reading…", "muted")]
+        return draw(self._stats, width) if width > 10 else []
 
     def _redraw(self) -> None:
         if (stats := self._stats) is None:

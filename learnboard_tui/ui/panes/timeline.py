@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from rich.text import Text
+from textual.content import Content
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TOLD, Step
@@ -17,6 +19,8 @@ from learnboard_tui.ui.panes import ledger_text
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.step_pages import StepPages
 from learnboard_tui.ui.prose import Paragraph, heading, joined
+from learnboard_tui.ui.widgets.drawing import fitted
+from learnboard_tui.ui.widgets.frame import view_switch
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -32,6 +36,13 @@ _TITLES = {
     COMMAND: "Command",
     TOLD: "What learnboard told the agent",
 }
+_ALL = "All"
+_PARTS: dict[str, Callable[[str, bool], bool]] = {
+    "Talk": lambda kind, _: kind in (PROMPT, REPLY),
+    "Edits": lambda kind, _: kind == EDIT,
+    "Errors": lambda _, wrong: wrong,
+}
+"""The other views, each with whether it holds a step of that kind that went wrong or not."""
 # The hook and the client read the clock at slightly different moments.
 _SLACK_SECONDS = 0.05
 
@@ -49,7 +60,7 @@ class TimelinePane(ListPane[int]):
         self._attempts: list[Attempt] = []
 
     async def enter(self, session: Session, position: int) -> None:
-        self._wanted, self._start = session.id, position
+        self._wanted, self._start, self.view = session.id, position, _ALL
         self.stale = False
         await self.start_over()
         self.table.go(position)
@@ -68,13 +79,29 @@ class TimelinePane(ListPane[int]):
         return self._pages
 
     def views(self) -> list[str]:
-        return ["Timeline"]
+        return [_ALL, *_PARTS]
 
-    def list_title(self) -> str:
-        if self._pages is None:
-            return "Timeline"
-        session = self._pages.session
-        return joined([step_text.outcome(session), session.client, session.title]).plain
+    def list_title(self) -> Content:
+        lead = ""
+        if self._pages:
+            session = self._pages.session
+            name = joined([step_text.outcome(session), session.client, session.title])
+            room = self.table.size.width - len(" · ".join(self.views())) - 10
+            lead = f"{fitted(name, room).plain.rstrip()} ─ " if room > 8 else ""
+        return view_switch(self.views(), self.view, lead)
+
+    async def switch_view(self, view: str) -> None:
+        """The cursor stays on its step, or goes to the nearest before it."""
+        position = self.table.selected or 0
+        await super().switch_view(view)
+        self.table.go(bisect_right(self.rows, position) - 1)
+
+    async def back(self) -> bool:
+        if await super().back():
+            return True
+        if is_part := self.view != _ALL:
+            await self.switch_view(_ALL)
+        return is_part
 
     def fetch(self) -> Sequence[int]:
         history = self.memories.history
@@ -86,7 +113,10 @@ class TimelinePane(ListPane[int]):
         if "ledger" not in self.memories.unavailable:
             self._attempts = self.memories.ledger.attempts(session=session.parent or session.id, limit=None)
         self._pages = pages
-        return range(pages.length)
+        if (wanted := _PARTS.get(self.view)) is None:
+            return range(pages.length)
+        outline = pages.outline()[: pages.length]
+        return [position for position, (kind, _, wrong) in enumerate(outline) if wanted(kind, wrong)]
 
     def signatures(self, rows: Sequence[int]) -> dict[str, object]:
         """New steps come at the end, where they need no mark."""
@@ -118,7 +148,9 @@ class TimelinePane(ListPane[int]):
         return _TITLES.get(step.kind, "Step"), step_text.whole_step(step, self._root, verdicts)
 
     def nothing_yet(self) -> list[Text]:
-        return [Text("This session is gone.", "bold"), Text(), self.board.advice("back", "goes back")]
+        gone = self._wanted not in self.memories.history.by_id
+        said = "This session is gone." if gone else "This session has no such step."
+        return [Text(said, "bold"), Text(), self.board.advice("back", "goes back")]
 
     def facets(self) -> Mapping[str, Callable[[int], str]]:
         return {
@@ -132,7 +164,9 @@ class TimelinePane(ListPane[int]):
 
     def list_actions(self) -> dict[str, str]:
         return (
-            {"back": "back", "search": "search", "filter": "filter", "attempts": "fixes"} if self.rows else {}
+            {"back": "back", "view": "view", "search": "search", "filter": "filter", "attempts": "fixes"}
+            if self.rows
+            else {"back": "back"}
         )
 
     async def matching(self, query: str) -> Sequence[int]:
