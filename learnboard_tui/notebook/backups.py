@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 import time
-import zlib
 
-from learnboard_tui.errors import LearnboardError, NotFoundError
+from learnboard_tui.errors import NotFoundError
 from learnboard_tui.files import write_atomic
+from learnboard_tui.notebook.backup_files import backup_folder, backups_in
 from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.first_version import settle_before_backup
 from learnboard_tui.notebook.model import Backup
 from learnboard_tui.project import Project, make_private_dir
-
-_NAME = re.compile(r"(\d{1,9})\.md")
 
 
 def list_backups(notebook: NotebookFile) -> list[Backup]:
     """The newest first. Ids count up, and so name the same backup for as long as it is kept."""
-    return _listed(_folder(notebook.keeper, notebook.path))
+    return backups_in(backup_folder(notebook.keeper, notebook.path))
 
 
 def find_backup(notebook: NotebookFile, wanted: str | None) -> Backup:
@@ -35,9 +33,10 @@ def find_backup(notebook: NotebookFile, wanted: str | None) -> Backup:
 
 def take_backup(project: Project, path: str, data: bytes) -> None:
     """Call it under the notebook's lock."""
-    folder = _folder(project, path)
+    folder = backup_folder(project, path)
     make_private_dir(project.private_dir)
-    backups = _listed(folder)
+    settle_before_backup(folder, data)
+    backups = backups_in(folder)
     if backups and backups[0].size == len(data):
         with open(backups[0].path, "rb") as file:
             if file.read() == data:
@@ -54,25 +53,3 @@ def _expendable(backups: list[Backup], room: int) -> list[Backup]:
     firsts = {time.localtime(backup.time)[:3]: backup for backup in backups}
     daily = list(firsts.values())[: room // 4]
     return [backup for backup in backups if backup not in daily][room - len(daily) :]
-
-
-def _folder(project: Project, path: str) -> str:
-    """One for each notebook, named by its path in the project so that the project can move."""
-    inside = path.removeprefix(project.root)
-    name = f"{os.path.basename(path)[:40]}-{zlib.crc32(os.fsencode(inside)):08x}"
-    folder = os.path.join(project.private_dir, "backups", name)
-    if os.path.realpath(folder) != folder:
-        raise LearnboardError(
-            f"{folder} is behind a link, which could lead out of the project; remove the link."
-        )
-    return folder
-
-
-def _listed(folder: str) -> list[Backup]:
-    backups = []
-    with contextlib.suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as listing:
-        for each in listing:
-            if (found := _NAME.fullmatch(each.name)) and each.is_file(follow_symlinks=False):
-                with contextlib.suppress(FileNotFoundError):
-                    backups.append(Backup(found[1], each.path, each.stat().st_mtime, each.stat().st_size))
-    return sorted(backups, key=lambda backup: -int(backup.id))

@@ -10,10 +10,12 @@ from learnboard_tui.notebook.borrowing import is_of_another_branch, require_of_t
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.template import TEMPLATE
 from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.first_version import added_lines
 from learnboard_tui.notebook.markdown.encoding import Decoded, decode
 from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
 from learnboard_tui.notebook.model import Change, ConflictError, Entry
 from learnboard_tui.notebook.parsing import cache
+from learnboard_tui.notebook.parsing.added_lessons import WasAdded
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entries import RowMemo
 from learnboard_tui.settings import Settings
@@ -23,11 +25,19 @@ from learnboard_tui.text import one_line
 class Transaction:
     """The file as it is now, and a draft of what it will be."""
 
-    def __init__(self, decoded: Decoded, settings: Settings, path: str, *, lesson_id: str = "") -> None:
+    def __init__(
+        self,
+        decoded: Decoded,
+        settings: Settings,
+        path: str,
+        *,
+        lesson_id: str = "",
+        was_added: WasAdded | None = None,
+    ) -> None:
         self.draft = LineBuffer(decoded)
         self.settings = settings
         self._path = path
-        self._lesson_id = lesson_id
+        self._lesson_id, self._was_added = lesson_id, was_added
         self._rows: RowMemo = {}
         text = self.draft.text
         self._parsed = text, self._parse(text)
@@ -41,7 +51,9 @@ class Transaction:
         return self._parsed[1]
 
     def _parse(self, text: str) -> ParsedNotebook:
-        return ParsedNotebook(text, self.settings, self._path, self._rows, lesson_id=self._lesson_id)
+        return ParsedNotebook(
+            text, self.settings, self._path, self._rows, lesson_id=self._lesson_id, was_added=self._was_added
+        )
 
     def find(self, seen: Entry, *, same_text_will_do: bool = False) -> Entry:
         """The entry as it is now. A count goes up from its present value, so any version will do for that."""
@@ -97,7 +109,10 @@ def transact(
         is_started = starts_file and not decoded.raw.strip()
         if is_started:
             decoded = Decoded(TEMPLATE, decoded.encoding, decoded.mark)
-        transaction = Transaction(decoded, project.settings, path, lesson_id=notebook.lesson_id)
+        was_added = added_lines(project, path, decoded.text)
+        transaction = Transaction(
+            decoded, project.settings, path, lesson_id=notebook.lesson_id, was_added=was_added
+        )
         if problem := transaction.document.snapshot.problem:
             raise LearnboardError(problem)
         change = work(transaction)._replace(splices=tuple(transaction.draft.splices))

@@ -39,9 +39,11 @@ def read_snapshot(project: Project, path: str, *, skim: bool = False) -> Snapsho
     purpose = "excerpt" if excerpt else "entries"
     snapshot = _recall(project, path, digest, purpose)
     if snapshot is None:
+        from learnboard_tui.notebook.first_version import added_lines
         from learnboard_tui.notebook.parsing.document import ParsedNotebook
 
-        snapshot = ParsedNotebook(excerpt.text if excerpt else decoded.text, project.settings, path).snapshot
+        text, was_added = excerpt.text if excerpt else decoded.text, added_lines(project, path, decoded.text)
+        snapshot = ParsedNotebook(text, project.settings, path, was_added=was_added).snapshot
         keep(project, snapshot, digest, purpose=purpose)
     if excerpt:
         snapshot = excerpt.placed(snapshot, os.path.basename(path))

@@ -11,12 +11,14 @@ from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import find_blocks
 from learnboard_tui.notebook.markdown.outline import Section, build_outline
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
+from learnboard_tui.notebook.parsing.added_lessons import AddedLessons, WasAdded
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.entries import RowMemo, prose_entry, row_entries, with_ids
 from learnboard_tui.notebook.parsing.entry_parts import leading_code, marker_end
 from learnboard_tui.notebook.parsing.file_kinds import front_matter, is_guide, is_one_lesson
 from learnboard_tui.notebook.parsing.id_series import id_prefixes
-from learnboard_tui.notebook.parsing.prose_lessons import FoundEntry, ProseReader
+from learnboard_tui.notebook.parsing.prose_lessons import ProseReader
+from learnboard_tui.notebook.parsing.section_content import FoundEntry
 from learnboard_tui.notebook.parsing.stats_section import Figure, line_figures, table_figures
 from learnboard_tui.notebook.parsing.tables import MarkdownTable, find_tables, rehome_rows
 from learnboard_tui.notebook.parsing.title_patterns import is_statement
@@ -32,7 +34,14 @@ class ParsedNotebook:
     """A parsed notebook: its entries, and the structure in which an edit finds its place."""
 
     def __init__(
-        self, text: str, settings: Settings, path: str, memo: RowMemo | None = None, *, lesson_id: str = ""
+        self,
+        text: str,
+        settings: Settings,
+        path: str,
+        memo: RowMemo | None = None,
+        *,
+        lesson_id: str = "",
+        was_added: WasAdded | None = None,
     ) -> None:
         """With `lesson_id`, all of the text is the one lesson with that id."""
         self._lesson_id = lesson_id
@@ -40,6 +49,7 @@ class ParsedNotebook:
         if not self.lines[-1]:
             self.lines.pop()
         self.aliases = Aliases(settings.sections, settings.columns)
+        self._added = AddedLessons(self.lines, self.aliases, was_added)
         self.accept_at = settings.accept_at
         self._matter = front_matter(self.lines)
         self._layout = find_blocks(self.lines, self._matter)
@@ -70,7 +80,7 @@ class ParsedNotebook:
             self._found = [("lesson", FoundEntry(shape, start, len(self.lines), self.root))]
 
     def _find_entries(self, path: str) -> None:
-        self._prose = ProseReader(self.lines, self.root, self.aliases)
+        self._prose = ProseReader(self.lines, self.root, self.aliases, self._added)
         self._asides: list[Section] = []
         self._spare_tables: list[MarkdownTable] = []
         self._preambles: list[Section] = []
@@ -88,13 +98,22 @@ class ParsedNotebook:
         self._settle_doubts()
         matter = "\n".join(self.lines[: self._matter])
         if not self._has_lesson_table and is_one_lesson(
-            self.lines, self.root, self.aliases, has_lessons=self._has_lessons()
+            self.lines, self.root, self.aliases, has_lessons=self._has_lessons(), has_added=self._added.below
         ):
             end = max(self.root.end, self._matter)
             self._found = [
                 ("lesson", FoundEntry("file", matter[: matter.index("---")].count("\n"), end, self.root))
             ]
             self.tables = []
+        elif not any(table.kind == "lesson" and table.rows for table in self.tables):
+            self._find_added()
+
+    def _find_added(self) -> None:
+        """Where there are rows, an addition is one."""
+        taken = {line for _, found in self._found for line in range(found.start, found.end)}
+        taken.update(table.line for table in self.tables if table.kind)
+        added = self._added.outside(self.root, taken)
+        self._found += [("lesson", found) for found in added if not self._prose.is_template(found)]
 
     def _has_lessons(self) -> bool:
         in_rows = any(table.kind == "lesson" and table.rows for table in self.tables)
@@ -307,10 +326,13 @@ class ParsedNotebook:
                 self._read_loose(section, is_preamble=False)
         for section in self._preambles:
             has_place = any(child.kind == "lesson" and not child.is_title for child in section.children)
-            has_place |= (
+            has_steps = (
                 bool(section.children) and self._prose.instructs(section) and self._introduces(section)
             )
-            self._read_loose(section, is_preamble=has_others or has_place)
+            count = len(self._found)
+            self._read_loose(section, is_preamble=has_others or has_place or has_steps)
+            if has_steps and not (has_others or has_place) and count == len(self._found):
+                self._found += [("lesson", found) for found in self._added.after_steps(section)]
         has_lessons = self._has_lessons()
         for table in self._spare_tables:
             if not has_lessons or (

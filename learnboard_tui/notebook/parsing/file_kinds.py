@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.parsing.aliases import Aliases
-from learnboard_tui.notebook.parsing.title_patterns import is_statement
 
 _MEMORY_TYPE = re.compile(r"(?m)^ *+type: *+[\"']?(?:feedback|user|project|reference|lesson)\b")
 _SOLUTION_KEY = re.compile(r"(?m)^(?:problem(?:_type)?|root_cause|symptoms?|resolution_type|applies_when):")
@@ -25,27 +25,25 @@ def front_matter(lines: list[str]) -> int:
     return next((number for number, line in filled[2:] if line in ("---", "...")), 0)
 
 
-def has_added_lesson(section: Section, lines: list[str]) -> bool:
-    """Whether a sub-section is no part of an account, but a lesson added below it: bare, or with a date."""
-    return any(
-        not each.children and (not each.blocks or lines[each.blocks[0].start].startswith("**Date**: "))
-        for each in section.children
-        if is_statement(each.title) or each.blocks
-    )
-
-
-def is_one_lesson(lines: list[str], root: Section, aliases: Aliases, *, has_lessons: bool) -> bool:
+def is_one_lesson(
+    lines: list[str],
+    root: Section,
+    aliases: Aliases,
+    *,
+    has_lessons: bool,
+    has_added: Callable[[Section], bool],
+) -> bool:
     """Whether it is an agent's memory file, or the write-up of one solution."""
     matter, top = "\n".join(lines[: front_matter(lines)]), _top(root)
     if _MEMORY_TYPE.search(matter):
         return True
-    if _SOLUTION_KEY.search(matter) and not has_added_lesson(top, lines):
+    if _SOLUTION_KEY.search(matter) and not has_added(top):
         return True
     if not matter or top.kind == "lesson" or aliases.is_group(top.title):
         return False
     if re.search(r"(?m)^title:", matter) and not any(each.is_dated for each in top.children):
         known = sum(aliases.is_field(each.title) for each in top.children)
-        if known >= 2 and 2 * known >= len(top.children) and not has_added_lesson(top, lines):
+        if known >= 2 and 2 * known >= len(top.children) and not has_added(top):
             return True
     return re.search(r"(?m)^description:", matter) is not None and not (root.children and has_lessons)
 
@@ -56,7 +54,7 @@ def is_guide(root: Section, path: str, aliases: Aliases) -> bool:
     if aliases.names_lessons(top.title):
         return False
     if _GUIDE_NAME.match(top.heading) or _GUIDE_NAME.match(os.path.basename(path)):
-        return True
+        return bool(top.children)
     topics = sum(aliases.is_guide_topic(each.title) for each in top.children)
     plain = sum(aliases.names_project(each.title) for each in top.children)
     return plain >= 2 and topics >= 3 and 4 * topics >= len(top.children)

@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import Block
 from learnboard_tui.notebook.markdown.outline import Section
+from learnboard_tui.notebook.parsing.added_lessons import AddedLessons
 from learnboard_tui.notebook.parsing.aliases import Aliases, fold
 from learnboard_tui.notebook.parsing.entry_parts import label_of, marker_end, split_title, summary_span
-from learnboard_tui.notebook.parsing.file_kinds import has_added_lesson
-from learnboard_tui.notebook.parsing.section_content import BOLD_LEAD, SectionContent
+from learnboard_tui.notebook.parsing.section_content import BOLD_LEAD, FoundEntry, SectionContent
 from learnboard_tui.notebook.parsing.title_patterns import (
     ADVICE,
     INSTRUCTS,
@@ -27,24 +26,12 @@ from learnboard_tui.notebook.parsing.vocabulary import GENERAL
 _SLOT = re.compile(r"[^\[`]{1,40}: \[[a-zA-Z ]{1,24}\](?![(\[])")
 
 
-class FoundEntry(NamedTuple):
-    """The place and shape of an entry that is not a table row."""
-
-    shape: str
-    start: int
-    end: int
-    section: Section
-    """The one that holds it."""
-    category: str = ""
-    date: str | None = None
-    """Of the bullet above it, where that is only a date."""
-
-
 class ProseReader(SectionContent):
     """A finder of lessons among headings, bullets and paragraphs."""
 
-    def __init__(self, lines: list[str], root: Section, aliases: Aliases) -> None:
+    def __init__(self, lines: list[str], root: Section, aliases: Aliases, added: AddedLessons) -> None:
         super().__init__(lines, root, aliases)
+        self._added = added
         sections = list(root.walk())
         titles = Counter(fold(each.heading) for each in sections if each.parent and each.parent.title)
         self._recurring_titles = {title for title, count in titles.items() if count >= 2}
@@ -300,11 +287,12 @@ class ProseReader(SectionContent):
             return False
         known = sum(self._aliases.is_field(child.title) for child in children)
         if section.is_title:
+            are_parts = known >= 3 and 3 * known >= 2 * len(children)
             return (
-                known >= 3 and 3 * known >= 2 * len(children) and not any(each.children for each in children)
+                are_parts and not any(each.children for each in children) and not self._added.below(section)
             )
         tells_a_story = section.is_dated and section.title and self._aliases.opens_story(children[0].title)
-        if section.has_own_id or (tells_a_story and not has_added_lesson(section, self._lines)):
+        if section.has_own_id or (tells_a_story and not self._added.below(section)):
             return True
         if not section.title and any(self._aliases.is_group(child.title) for child in children):
             return known == len(children) and any(map(self._has_prose, children))
@@ -315,7 +303,9 @@ class ProseReader(SectionContent):
             return True
         if any(self._is_record(child) and not self._aliases.is_field(child.title) for child in children):
             return False
-        return 2 * known >= len(children) or self._is_record(section)
+        return (2 * known >= len(children) and not self._added.known_below(section)) or self._is_record(
+            section
+        )
 
     def _leans_to_lesson(self, section: Section) -> bool:
         items = self._items(section)

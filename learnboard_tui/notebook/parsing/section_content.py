@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from learnboard_tui.notebook.markdown.blocks import Block
 from learnboard_tui.notebook.markdown.literal import holds_literal
@@ -19,6 +20,19 @@ from learnboard_tui.notebook.parsing.title_patterns import (
 from learnboard_tui.notebook.parsing.values import find_date, is_blank_to_fill, is_placeholder
 
 BOLD_LEAD = re.compile(r"\*\*([^*\n]{2,200})\*\*")
+
+
+class FoundEntry(NamedTuple):
+    """The place and shape of an entry that is not a table row."""
+
+    shape: str
+    start: int
+    end: int
+    section: Section
+    """The one that holds it."""
+    category: str = ""
+    date: str | None = None
+    """Of the bullet above it, where that is only a date."""
 
 
 class SectionContent:

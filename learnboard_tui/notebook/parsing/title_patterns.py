@@ -16,6 +16,13 @@ NAMES_THE_FILE = re.compile(
     r"|(?:new|add|append) entries)\b"
     r"|^\W*(?:format|template|append)\b|이 파일|このファイル|本文件"
 )
+# A step of keeping the file speaks of what is kept, of whom to ask, or of later sessions.
+KEEPS_THE_FILE = re.compile(
+    r"(?i)\b(?:it|them|here|below|above|this|these|lessons?|learn\w+|entr(?:y|ies)|patterns?|rules?|mistakes?"
+    r"|corrections?|insights?|findings?|notes?|headings?|sections?|categor\w+|examples?|context|why|what"
+    r"|user|owner|human|team|approv\w+|confirm\w*|future|forward|sessions?|document\w*|record\w*|review\w*)\b"
+    r"|기록|교훈|사용자|세션|항목|記録|教訓|ユーザー|セッション|记录|教训|用户|会话"
+)
 INTRODUCES = re.compile(
     r"(?i)\b(?:lessons?|learn(?:ings?|ed|t)|mistakes|gotchas|pitfalls|notes|patterns|corrections|insights)\b"
     r"|교훈|배운|기록|教訓|学び|記録|教训|经验|记录"
