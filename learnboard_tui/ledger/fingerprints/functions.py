@@ -47,7 +47,7 @@ def _search(grammar: Grammar, node: Node, scope: str, found: dict[str, list[Node
             continue
         if name := _function_name(grammar, child):
             found.setdefault(scope + name[:200], []).extend([*leading, child])
-        elif child.named_child_count and "string" not in child.type:
+        elif child.named_child_count and "string" not in child.type and (child.has_error or not grammar.flat):
             name = _container_name(grammar, child)
             _search(grammar, child, f"{scope}{name[:200]}." if name else scope, found)
         leading = []

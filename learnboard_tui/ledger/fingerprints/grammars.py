@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
     from tree_sitter import Tree
 
+_ANCHOR_BYTES = 200
+
 
 class Grammar:
     """Node types are given as one string, separated by spaces."""
@@ -26,6 +28,7 @@ class Grammar:
         quotes: str = "",
         optional: str = "",
         loose_parentheses: bool = False,
+        flat: bool = False,
         prints: tuple[str, ...] = (),
     ) -> None:
         self.package = package
@@ -43,6 +46,8 @@ class Grammar:
         """Punctuation that is only layout when it ends a statement or a list."""
         self.loose_parentheses = loose_parentheses
         """Formatters add and remove parentheses around a whole value."""
+        self.flat = flat
+        """Functions stand only at a file's top level."""
         self.prints = prints
         """How a statement starts, in lower case, if it only prints."""
 
@@ -56,12 +61,35 @@ class Grammar:
 
 
 def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
+    copy = tree.copy()
+    # From the top down, so that all before an edit is already as in the new text.
+    for start, removed, added in _differences(old, new):
+        end = start + len(added)
+        copy.edit(
+            start,
+            start + len(removed),
+            end,
+            _point(new, start),
+            _point(new[:start] + removed, start + len(removed)),
+            _point(new, end),
+        )
+    return copy
+
+
+def _differences(old: bytes, new: bytes, offset: int = 0) -> list[tuple[int, bytes, bytes]]:
+    """Where in the new text something was replaced, and by what. Changes far apart stay apart."""
     start = _shared_length(old, new)
     shared_end = _shared_length(old[start:][::-1], new[start:][::-1])
-    ends = len(old) - shared_end, len(new) - shared_end
-    copy = tree.copy()
-    copy.edit(start, *ends, _point(old, start), _point(old, ends[0]), _point(new, ends[1]))
-    return copy
+    old, new = old[start : len(old) - shared_end], new[start : len(new) - shared_end]
+    middle = len(old) // 2
+    anchor = old[middle : middle + _ANCHOR_BYTES]
+    if len(old) < 8 * _ANCHOR_BYTES or new.count(anchor) != 1:
+        return [(offset + start, old, new)] if old or new else []
+    there = new.find(anchor)
+    return [
+        *_differences(old[:middle], new[:there], offset + start),
+        *_differences(old[middle:], new[there:], offset + start + there),
+    ]
 
 
 def _shared_length(first: bytes, second: bytes) -> int:
@@ -131,6 +159,7 @@ GO = Grammar(
     "tree_sitter_go",
     functions="function_declaration method_declaration",
     optional="; ,",
+    flat=True,
     prints=("fmt.print", "println(", "print(", "t.log", "fmt.fprintf(os.stderr", "fmt.fprintln(os.stderr"),
 )
 RUST = Grammar(

@@ -64,10 +64,10 @@ def significant_lines(suffix: str, text: str) -> list[str]:
     lowered = text.lower()
     hints = [hint for hint in _PRINT_HINTS if hint in lowered]
     doubtful = {line for hint in hints for line in _lines_with(hint, lowered)}
-    return [
-        (ASIDE if line.lower().strip() in doubtful and _only_prints(line) else SYNTAX) + line
-        for line in lines
-    ]
+    if not (prints := set(filter(_only_prints, doubtful))):
+        return [SYNTAX + line for line in lines]
+    plain = map(str.strip, map(str.lower, lines))
+    return [(ASIDE if each in prints else SYNTAX) + line for line, each in zip(lines, plain, strict=True)]
 
 
 def _lines_with(hint: str, text: str) -> list[str]:

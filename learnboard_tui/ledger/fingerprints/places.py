@@ -42,12 +42,17 @@ class Place:
         self._code = [token for token in tokens if token[0] != ASIDE]
         self._is_lines = name == WHOLE_FILE and len(text) < _MAX_CHARS // 4
         self.asides = len(tokens) - len(self._code)
-        self.raw = digest(text)
-        """The text itself, for checks that care about layout."""
-        self.state = digest(*tokens) if tokens else ""
-        """The tokens."""
-        self.core = digest(*_without_empty_nesting(self._code)) if self._code else ""
+        self._text = text
+        kept = _without_empty_nesting(self._code) if self.asides and name != WHOLE_FILE else self._code
+        self.core = digest(*kept) if self._code else ""
         """The tokens without prints, log lines and docstrings."""
+        self.state = digest(*tokens) if self.asides else self.core
+        """The tokens."""
+
+    @property
+    def raw(self) -> str:
+        """The text itself, for checks that care about layout."""
+        return digest(self._text)
 
     @property
     def tokens(self) -> list[str]:

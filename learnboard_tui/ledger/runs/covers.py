@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from functools import lru_cache
 
 from learnboard_tui.ledger.runs.check import Check
 from learnboard_tui.ledger.runs.command_line import CommandLine
@@ -28,8 +29,13 @@ def covers(wider_check: str, narrower_check: str) -> bool:
         return wider_check == narrower_check
     if set(narrower_check.split("; ")) <= set(wider_check.split("; ")):
         return True
-    wider, narrower = (list(CommandLine(key).checks.values()) for key in (wider_check, narrower_check))
+    wider, narrower = (_checks_of(key) for key in (wider_check, narrower_check))
     return bool(narrower) and all(any(_includes(wide, narrow) for wide in wider) for narrow in narrower)
+
+
+@lru_cache(maxsize=256)
+def _checks_of(key: str) -> list[Check]:
+    return list(CommandLine(key).checks.values())
 
 
 def _includes(wide: Check, narrow: Check) -> bool:
