@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from learnboard_tui.errors import SecretError
 from learnboard_tui.secrets.names import after_names
+from learnboard_tui.secrets.nearby import near_words
 from learnboard_tui.secrets.places import in_places
 from learnboard_tui.secrets.shapes import by_shape
 from learnboard_tui.secrets.values import Span
@@ -62,4 +63,9 @@ def _masked_from(text: str, position: int) -> str:
 def _spans(text: str) -> list[Span]:
     """The finders that name a kind best come first."""
     lowered = text.replace("İ", "I").lower()  # That one letter would grow, and move all that follows.
-    return [*by_shape(text), *in_places(text, lowered), *after_names(text, lowered)]
+    return [
+        *by_shape(text),
+        *in_places(text, lowered),
+        *after_names(text, lowered),
+        *near_words(text, lowered),
+    ]

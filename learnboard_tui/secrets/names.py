@@ -7,6 +7,7 @@ says how much that value must then look like a secret.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from learnboard_tui.secrets import words
 from learnboard_tui.secrets.values import MIXED, NEVER, ODD, RANDOM, VALUE, WORD, Span, grade, value_of
@@ -62,7 +63,7 @@ _LINK = (
 
 def after_names(text: str, lowered: str) -> list[Span]:
     names = {}
-    for hint in words.HINTS:
+    for hint in [hint for hint in words.HINTS if hint in lowered]:
         end = 0
         while (at := lowered.find(hint, end)) >= 0:
             after = text[at : at + 60]
@@ -71,7 +72,9 @@ def after_names(text: str, lowered: str) -> list[Span]:
                 continue
             before = text[max(at - 60, 0) : at]
             start = at - len(before) + len(before.rstrip(_NAME_CHARACTERS))
-            if (sort := _sort_of(text[start:end], text[max(start - 16, 0) : start])) is not None:
+            # Only a bare `key` or `token` depends on the word before it.
+            lead = text[max(start - (16 if end - start <= 5 else 1), 0) : start]
+            if (sort := _sort_of(text[start:end], lead)) is not None:
                 names[end] = (start, sort)
     if not text.isascii():
         for name, sort in _KOREAN.items():
@@ -90,6 +93,7 @@ def after_names(text: str, lowered: str) -> list[Span]:
     return spans
 
 
+@lru_cache(2048)
 def _sort_of(name: str, before: str) -> int | None:
     """What a name such as `dbPassword` or `--api-key` stands for, if for any secret."""
     parts = [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
@@ -99,13 +103,7 @@ def _sort_of(name: str, before: str) -> int | None:
         return None
     last, is_in_query = parts[-1], before.endswith(("?", "&"))
     owner = parts[-2] if len(parts) > 1 else before[:-1].rpartition(" ")[2].lower()
-    if last.endswith(words.PASSWORDS + words.PASSWORD_OPTIONS) or last in (
-        "pass",
-        "pw",
-        "psk",
-        "passin",
-        "passout",
-    ):
+    if last.endswith(words.PASSWORDS + words.PASSWORD_OPTIONS) or last in words.SHORT_PASSWORDS:
         return _PASSWORD
     if last.endswith(words.TOKENS) or (last == "key" and owner in words.SECRET_OWNERS):
         return None if owner in words.PLAIN_OWNERS and len(parts) > 1 else _TOKEN
@@ -115,7 +113,7 @@ def _sort_of(name: str, before: str) -> int | None:
         return _KEY if is_in_query or len(parts) > 1 or last != "key" else _MAYBE
     if last in ("auth", "creds", "sid") or (is_in_query and last in ("sig", "signature", "session")):
         return _KEY
-    if last in ("salt", "secrets", "keys", "tokens"):
+    if last in ("salt", "secrets", "tokens"):
         return _MAYBE
     is_inside = (
         last not in words.ATTRIBUTES
@@ -141,22 +139,23 @@ def _judged(text: str, start: int, found: re.Match[str], sort: int) -> Span | No
     at, value = value_of(found)
     form = _form(text, start, found)
     level = grade(value, literal=form == _LITERAL or bool(found["quoted"]))
-    if (
-        level == ODD
-        and form == _SAID
-        and (len(value) < 8 or re.match(r" [a-z]", text[found.end() : found.end() + 2]))
-    ):
-        return None
-    if sort != _PASSWORD and (
-        value.isdigit() or len(value) < (6 if level == MIXED and form <= _SETTING else 8)
-    ):
-        return None
-    if sort == _KEY and level == MIXED and not re.search(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{8}|[!@#]", value):
+    if not _is_enough(value, level, sort, form, text[found.end() : found.end() + 2]):
         return None
     masked, refused = _LEAST[sort][form]
     if level < masked:
         return None
     return at, at + len(value), _KINDS[sort] if level >= refused else ""
+
+
+def _is_enough(value: str, level: int, sort: int, form: int, after: str) -> bool:
+    if level == ODD and form == _SAID:
+        # In a sentence, an odd word counts only where the clause ends with it.
+        return len(value) >= 8 and ("-" in value or not re.match(" [a-z]", after))
+    if sort == _PASSWORD:
+        return True
+    if sort == _KEY and level == MIXED:
+        return re.search(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{8}|[!@#]", value) is not None
+    return not value.isdigit() and len(value) >= (6 if level == MIXED and form <= _SETTING else 8)
 
 
 def _form(text: str, start: int, link: re.Match[str]) -> int:
@@ -173,7 +172,7 @@ def _form(text: str, start: int, link: re.Match[str]) -> int:
         is_in_list = "," in code and not before.endswith(('("', "('")) and name[0] != "-"
         return _BESIDE if is_in_list else _LITERAL
     if link["said"]:
-        return _SAID
+        return _SETTING if is_quoted else _SAID
     if sign:
         opens_line = not before.rpartition("\n")[2].strip(" \t+-")
         ends_line = text[link.end() : link.end() + 2].partition("\n")[0] in ("", "\r", " #")

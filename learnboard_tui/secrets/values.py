@@ -89,7 +89,7 @@ def _grade_of_phrase(value: str) -> int:
         return NOTHING
     if re.search(r"[^\W\d]{3}\d", re.sub(_TERM, "", value)):
         return MIXED
-    return WORD if re.fullmatch(r"[a-z]+(?: [a-z]+){2,}", value) else NOTHING
+    return WORD if re.fullmatch(r"[a-z]+(?: [a-z0-9]+){2,}", value) else NOTHING
 
 
 def looks_random(word: str, longest_mean: float) -> bool:
@@ -98,6 +98,8 @@ def looks_random(word: str, longest_mean: float) -> bool:
         return False
     if re.fullmatch(r"(?i:[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})", word):
         return True
+    if not re.search("[A-Za-z0-9]{8}", word):
+        return False
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", word)
     letters = sum(map(len, pieces))
     return letters >= max(14, 0.8 * len(word)) and letters <= longest_mean * len(pieces)

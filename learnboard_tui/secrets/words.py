@@ -14,7 +14,7 @@ COMMON = frozenset(_COMMON.split())
 
 # Options that take a password after a space.
 _PASSWORD_OPTIONS = """
-storepass keypass requirepass sshpass masterauth
+storepass keypass requirepass sshpass masterauth bindpw rootpw
 """
 PASSWORD_OPTIONS = tuple(_PASSWORD_OPTIONS.split())
 
@@ -23,6 +23,9 @@ _PASSWORDS = """
 password passwd passphrase passcode pwd
 """
 PASSWORDS = tuple(_PASSWORDS.split())
+
+# These name one only as a whole word.
+SHORT_PASSWORDS = ("pass", "pw", "psk", "passin", "passout")
 
 # How the name of a token ends.
 _TOKENS = """
@@ -79,3 +82,8 @@ therefore through timeout together unbound unique unknown unless unsafe update u
 vault verify weaker whatever whenever whether whitespace within without written wrong
 """
 PROSE = frozenset(_PROSE.split())
+
+# Near these, a word that looks like a password or a key is masked.
+_ABOUT_LOGINS = "passw|passphrase|login|account|user | -u |ftp|connect(|securestring|비밀번호|비번|계정|접속"
+ABOUT_LOGINS = tuple(_ABOUT_LOGINS.split("|"))
+ABOUT_KEYS = (" key ", "api key", " token ", " secret ", "client(", "키는", "토큰")

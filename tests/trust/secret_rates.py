@@ -11,15 +11,16 @@ def cases(name):
     return [line.replace("⏎", "\n").replace("¦", "") for line in lines[1:]]
 
 
-def shows(value, text):
+def is_shown(before, value, after):
     """A secret that is masked in part counts as shown."""
-    return any(value[start : start + 6] in text for start in range(len(value) - 5))
+    masked = redact(before + value + after).removeprefix(before)
+    return any(value[start : start + 6] in masked for start in range(len(value) - 5))
 
 
 if __name__ == "__main__":
     secret = [re.split("[«»]", case) for case in cases("measured_secrets.txt")]
     harmless = cases("measured_harmless.txt")
-    shown = [parts for parts in secret if shows(parts[1], redact("".join(parts)).replace(parts[0], "", 1))]
+    shown = [parts for parts in secret if is_shown(*parts)]
     print(len(secret), "secrets; not masked:", len(shown))
     print("not refused:", sum(not find_secret("".join(parts)) for parts in secret))
     print(len(harmless), "harmless; masked:", sum(redact(text) != text for text in harmless))

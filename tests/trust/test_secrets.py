@@ -1,11 +1,12 @@
 import random
+import re
 import string
-from pathlib import Path
 
 import pytest
 
 from learnboard_tui.errors import SecretError
 from learnboard_tui.secrets import MASK, find_secret, mask_line, redact, refuse_secrets
+from tests.trust.secret_rates import cases, is_shown
 
 BODY = "a1B2c3D4e5F6g7H8i9J0" * 2
 PLACES = [
@@ -99,9 +100,9 @@ def test_a_long_line_is_scanned_to_its_end(unit):
     assert token not in redact(unit * (100_000 // len(unit)) + "\n" + token)
 
 
-def cases(name):
-    lines = (Path(__file__).parent / "cases" / name).read_text(encoding="utf-8").splitlines()
-    return [line.replace("⏎", "\n") for line in lines[1:]]
+def test_secrets_are_masked_in_whole_commands_files_and_sentences():
+    parted = [re.split("[«»]", case) for case in cases("secrets.txt")]
+    assert [parts for parts in parted if is_shown(*parts)] == []
 
 
 def test_each_kind_of_value_is_found_in_each_place():
