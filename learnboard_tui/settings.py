@@ -31,6 +31,7 @@ class Settings:
     skip: tuple[str, ...] = ()
     theme: str = "learnboard"
     editor: str = ""
+    alert: str = "off"
 
     def __init__(self) -> None:
         self.keys: dict[str, tuple[str, ...]] = {}
@@ -91,5 +92,10 @@ OPTIONS = {
     "skip": Option("Folders in and below which hooks and MCP do nothing", user_only=True),
     "theme": Option("The board's colours", variable="LEARNBOARD_THEME"),
     "editor": Option("Editor command; by default $VISUAL or $EDITOR", user_only=True),
+    "alert": Option(
+        "At a denial, the board rings the terminal's bell, sends its notification, or both",
+        choices=("off", "bell", "notify", "both"),
+        user_only=True,
+    ),
     "keys": Option("Other keys for the board's actions"),
 }

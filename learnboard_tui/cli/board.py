@@ -17,11 +17,11 @@ from learnboard_tui.project import Project
 def board(path: str | None, file: str | None) -> int:
     """Open the board; `learnboard [PATH]` does the same.
 
-    PATH is a project's folder or a Markdown file.
+    PATH is a project's folder or a Markdown file. Outside any project, the board lists them all.
     """
     from learnboard_tui.ui.launch import run_board
 
-    return run_board(project_at(path or ".", file or given_file()))
+    return run_board(project_at(path or ".", file or given_file()), named=path is not None)
 
 
 @click.command()
@@ -41,7 +41,7 @@ def demo() -> int:
         project = copy_sample(Path(folder))
         playback = Playback(project)
         try:
-            return run_board(project, when_ready=playback.start)
+            return run_board(project, when_ready=playback.start, named=True)
         finally:
             playback.stop()
 

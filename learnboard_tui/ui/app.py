@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import asyncio
+import gc
 import os
 import sys
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, cast
 
-from rich.text import Text
 from rich.theme import Theme as RichTheme
 from textual import events
 from textual.app import App, ComposeResult
@@ -23,29 +22,28 @@ from learnboard_tui.text import one_line
 from learnboard_tui.ui import themes
 from learnboard_tui.ui.bars import Bars
 from learnboard_tui.ui.dialogs.base import Dialog
-from learnboard_tui.ui.keymap import ACTIONS, MOVES, Keymap, command_key
+from learnboard_tui.ui.keymap import Keymap, command_key
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.registry import HOME_OF, PANES, TABS, build_pane
-from learnboard_tui.ui.project_state import ProjectState
-from learnboard_tui.ui.prose import inline
-from learnboard_tui.ui.reloader import Live
-from learnboard_tui.ui.undo_stack import Changes
-from learnboard_tui.ui.widgets.line import Lines, hint
+from learnboard_tui.ui.routing import Router
+from learnboard_tui.ui.switcher import Switcher
+from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
     from textual.driver import Driver
     from textual.worker import Worker, WorkType
 
     from learnboard_tui.project import Project
+    from learnboard_tui.ui.attention import Denial
+    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.project_state import ProjectState
 
-T = TypeVar("T")
-
+_CLOCK_SECONDS = 20
 _WIDE = 120
 _TALL = 32
 # After this many seconds, the next key also puts away the toasts that cover its result.
 _TIME_TO_NOTICE = 1.5
-_KEYS_WHILE_SEARCHING = ("up", "down", "pageup", "pagedown", "escape", "ctrl+p", "f1")
+_KEYS_WHILE_SEARCHING = ("up", "down", "pageup", "pagedown", "escape", "ctrl+p", "ctrl+f", "f1")
 
 
 class Board(App[None], inherit_bindings=False):
@@ -58,7 +56,13 @@ class Board(App[None], inherit_bindings=False):
     VERTICAL_BREAKPOINTS = [(_TALL, "-tall")]
 
     def __init__(
-        self, project: Project, *, use_model: bool = True, when_ready: Callable[[], object] | None = None
+        self,
+        project: Project,
+        *,
+        use_model: bool = True,
+        when_ready: Callable[[], object] | None = None,
+        on_overview: bool = False,
+        counts_review: bool = True,
     ) -> None:
         self.colourless = bool(os.environ.get("NO_COLOR"))
         if not self.colourless:
@@ -66,13 +70,11 @@ class Board(App[None], inherit_bindings=False):
             os.environ.pop("NO_COLOR", None)
         super().__init__(ansi_color=self.colourless or None)
         self.animation_level = "none"
-        self.memories = ProjectState(project, use_model=use_model)
-        self.keymap = Keymap(project.settings.keys)
-        self.changes = Changes(self)
-        self.live = Live(self, when_ready)
-        self.bars = Bars(self)
-        self.panes: dict[str, Pane] = {}
-        self.pane_name = self._last_tab = self._before_timeline = "lessons"
+        self.switcher = Switcher(self, project, use_model=use_model, counts_review=counts_review)
+        self.switcher.begin(on_overview=on_overview)
+        self.bars = Bars(self, self.switcher)
+        self._router = Router(self, self.switcher, self.bars)
+        self._when_ready = when_ready
         self._last_dialog: Dialog | None = None
         self._toasted_at = 0.0
         for theme in themes.THEMES:
@@ -81,8 +83,20 @@ class Board(App[None], inherit_bindings=False):
         self.use_theme(project.settings.theme)
 
     @property
+    def memories(self) -> ProjectState:
+        return self.switcher.front.memories
+
+    @property
+    def keymap(self) -> Keymap:
+        return self.switcher.front.keymap
+
+    @property
     def pane(self) -> Pane:
-        return self.panes[self.pane_name]
+        return self.switcher.front.pane
+
+    @property
+    def pane_name(self) -> str:
+        return self.switcher.front.pane_name
 
     @property
     def is_wide(self) -> bool:
@@ -106,8 +120,8 @@ class Board(App[None], inherit_bindings=False):
         return Screen(id="_default", classes=" ".join(classes))
 
     async def on_load(self) -> None:
-        self.panes["lessons"] = build_pane("lessons", self)
-        await self.live.load()
+        self.switcher.front.build()
+        await self.switcher.front.load()
 
     def compose(self) -> ComposeResult:
         yield from self.bars.above
@@ -116,10 +130,10 @@ class Board(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.pane.take_focus()
-        self.call_after_refresh(self.spawn, self.live.watch)
+        self.call_after_refresh(self._start)
 
     async def on_unmount(self) -> None:
-        await self.live.stop()
+        await self.switcher.stop()
 
     async def on_event(self, event: events.Event) -> None:
         """Keys are handled here, one after another, so each meets the state that the last one left."""
@@ -154,16 +168,7 @@ class Board(App[None], inherit_bindings=False):
         self.bars.end_flash()
         if time.monotonic() - self._toasted_at > _TIME_TO_NOTICE:
             self.clear_notifications()
-        if action in PANES:
-            await self._toggle_pane(action)
-        elif handler := getattr(self, f"do_{action}", None):
-            await handler()
-        elif action in MOVES:
-            self.pane.move(action)
-        elif action in self.pane.actions():
-            await self.pane.perform(action)
-        else:
-            self.flash(f"“{ACTIONS[action].purpose}” does not apply here.")
+        await self._router.do(action)
 
     def unsaved_text(self) -> str:
         """What was typed in a form that was still open when the board ended."""
@@ -176,36 +181,23 @@ class Board(App[None], inherit_bindings=False):
         await self.push_screen(dialog)
         dialog.opened()
 
-    async def update(self, *topics: str) -> None:
-        await self.live.update(*topics)
+    async def mount_pane(self, pane: Pane) -> None:
+        pane.display = False
+        await self.screen_stack[0].mount(pane, before=self.bars.below[0])
 
-    def detached(self, call: Callable[[], T]) -> Awaitable[T]:
-        return self.live.detached(call)
+    def reveal_front(self) -> None:
+        if self._last_dialog and self._last_dialog.closed:
+            # It would keep its project in memory.
+            self._last_dialog = None
+        for pane in self.screen_stack[0].query_children(Pane):
+            pane.display = pane is self.pane
+        self.pane.take_focus()
+
+    async def switch_to(self, root: str, tab: str = "") -> Host:
+        return await self.switcher.switch_to(root, tab)
 
     def refresh_bars(self) -> None:
         self.bars.refresh()
-
-    async def show_pane(self, name: str) -> None:
-        await self._built(name)
-        self.pane_name = name
-        self._last_tab = name if name in TABS else self._last_tab
-        for other, pane in self.panes.items():
-            pane.display = other == name
-        self.pane.take_focus()
-        await self.live.show_pane()
-
-    async def jump_to(self, kind: str, entry_id: str) -> None:
-        await self.show_pane(HOME_OF[kind])
-        await self.pane.reveal(f"{kind}:{entry_id}")
-
-    async def open_session(self, session: str, *, step: int = 0, at: float = 0) -> None:
-        """Its timeline, at a step that a search found or at a time."""
-        found, position = await asyncio.to_thread(self.memories.history.locate, session, step, at)
-        await self.update("sessions")
-        if self.pane_name != "timeline":
-            self._before_timeline = self.pane_name
-        await (await self._built("timeline")).enter(found, position)
-        await self.show_pane("timeline")
 
     def use_theme(self, name: str) -> None:
         if self.colourless or name not in self.available_themes:
@@ -229,16 +221,14 @@ class Board(App[None], inherit_bindings=False):
             one_line(message, 400), title=one_line(title, 80), severity=severity, timeout=7, markup=False
         )
 
-    def advice(self, action: str, effect: str) -> Text:
-        return hint(self.keymap.shown(action), effect)
+    def alert(self, denial: Denial, root: str) -> None:
+        from learnboard_tui.registry import name_of
+        from learnboard_tui.ui.alerts import alert_codes
 
-    def setup_advice(self) -> Text:
-        """What to do next, where nothing has come from an agent yet."""
-        if self.memories.last_fired is not None:
-            return Text("Your agent is connected.", "muted")
-        if any(map(os.path.exists, self.memories.project.config_files)):
-            return inline("Start your agent; `learnboard doctor` checks the setup.", "muted")
-        return inline("`learnboard init` connects your agent.", "muted")
+        title = f"{denial.title} in {name_of(root)}"
+        codes = alert_codes(self.memories.project.settings.alert, title, denial.subject, os.environ)
+        if codes and self._driver:
+            self._driver.write(codes)
 
     def copy(self, text: str) -> None:
         from learnboard_tui.ui.clipboard import copy_natively
@@ -248,66 +238,13 @@ class Board(App[None], inherit_bindings=False):
             self.run_worker(partial(copy_natively, text), thread=True)
         self.flash(f"Copied: {one_line(text, 60)}")
 
-    # The board's own actions.
-
-    async def do_quit(self) -> None:
-        self.exit()
-
-    async def do_undo(self) -> None:
-        await self.changes.undo()
-
-    async def do_focus(self) -> None:
-        self.screen.focus_next()
-
-    async def do_back(self) -> None:
-        if not await self.pane.back() and self.pane_name not in TABS:
-            await self.show_pane(self._before_timeline if self.pane_name == "timeline" else self._last_tab)
-        self.clear_notifications()
-
-    async def do_next_tab(self) -> None:
-        await self._step_tab(1)
-
-    async def do_previous_tab(self) -> None:
-        await self._step_tab(-1)
-
-    async def do_strip(self) -> None:
-        self.bars.fold_strip()
-
-    async def do_denial(self) -> None:
-        if (denial := await asyncio.to_thread(self.memories.latest_denial)) is None:
-            self.flash("Nothing has been denied yet.")
-        else:
-            self.clear_notifications()
-            await self.jump_to(*denial)
-
-    async def do_live(self) -> None:
-        if (latest := self.memories.history.latest) and latest[0].running:
-            await self.open_session(latest[0].id)
-        else:
-            self.flash("No session is running.")
-
-    async def do_help(self) -> None:
-        from learnboard_tui.ui.dialogs.menus import help_dialog
-
-        await self.open(help_dialog(self))
-
-    async def do_theme(self) -> None:
-        from learnboard_tui.ui.dialogs.menus import theme_picker
-
-        await self.open(theme_picker(self))
-
-    async def do_palette(self) -> None:
-        from learnboard_tui.ui.dialogs.palette import Palette
-
-        await self.open(Palette(self))
-
-    async def _built(self, name: str) -> Pane:
-        if name not in self.panes:
-            pane = build_pane(name, self)
-            pane.display = False
-            await self.screen_stack[0].mount(pane, after=self.pane)
-            self.panes[name] = pane
-        return self.panes[name]
+    def _start(self) -> None:
+        if not gc.isenabled():
+            # What start-up made lives on, so later collections need not walk it.
+            gc.freeze()
+            gc.enable()
+        self.set_interval(_CLOCK_SECONDS, self.bars.tick)
+        self.switcher.start(self._when_ready)
 
     async def _receive(self, event: events.Key | events.Paste) -> None:
         pane = self.pane
@@ -328,14 +265,3 @@ class Board(App[None], inherit_bindings=False):
             await self.do(action)
         elif key == "ctrl+z":
             self.action_suspend_process()
-
-    async def _toggle_pane(self, name: str) -> None:
-        """The key that opened a pane outside the tabs also closes it."""
-        previous = self.pane
-        await self.show_pane(self._last_tab if name == self.pane_name else name)
-        if self.pane_name == "file" and (key := previous.notebook_key()):
-            await self.pane.reveal(key)
-
-    async def _step_tab(self, step: int) -> None:
-        names = list(TABS)
-        await self.show_pane(names[(names.index(self._last_tab) + step) % len(names)])

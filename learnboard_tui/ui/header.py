@@ -1,78 +1,96 @@
-"""The top line: the tabs, and whether the hook is at work."""
+"""The top line: the project, the tabs, and whether the hook is at work."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from learnboard_tui.text import age, ago
+from learnboard_tui.text import ago, counted
 from learnboard_tui.ui.panes.registry import PANES, TABS
-from learnboard_tui.ui.prose import plain
-from learnboard_tui.ui.widgets.drawing import spread
+from learnboard_tui.ui.prose import joined, plain
+from learnboard_tui.ui.widgets.drawing import fitted, spread
 from learnboard_tui.ui.widgets.line import clickable
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.window import Window
+    from learnboard_tui.ui.overview_state import ProjectRow
+    from learnboard_tui.ui.workspace import Workspace
 
 _RECENT_SECONDS = 600
+_WIDEST_NAME = 20
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ROOMY, _PACKED, _KEYS_ONLY = range(3)
 
 
-def open_tab(board: Window) -> str:
-    return "sessions" if board.pane_name == "timeline" else board.pane_name
-
-
-def header_line(board: Window, unseen: Container[str], width: int) -> tuple[Text, bool]:
-    """The line, and whether it had room for the status."""
-    for left, right in _layouts(board, unseen):
+def header_line(board: Workspace, width: int) -> tuple[Text, Text]:
+    """The line, and what it had no room for."""
+    name, hook = _project(board), _status(board)
+    for tabs, has_name, has_status in _layouts(board):
+        left = Text.assemble(*(" ", name, " ") * has_name, tabs)
+        right = Text.assemble(*(" ", hook) * has_status)
         if left.cell_len + right.cell_len <= width:
             break
-    return spread(left, right, width), bool(right)
+    return spread(left, right, width), joined([None if has_name else name, None if has_status else hook])
 
 
-def status(board: Window, *, wordy: bool) -> Text:
+def overview_header(rows: list[ProjectRow], width: int) -> Text:
+    running = sum(row.summary.running or 0 for row in rows)
+    waiting = sum(row.summary.review or 0 for row in rows)
+    totals = [
+        counted(len(rows), "project"),
+        Text(f"{counted(running, 'session')} running", "good") if running else "",
+        Text(f"{waiting:,} to review", "primary") if waiting else "",
+    ]
+    return spread(Text.assemble((" learnboard ", "heading")), joined(totals), width)
+
+
+def _project(board: Workspace) -> Text:
+    name = plain(board.memories.project.name, "bold")
+    name = fitted(name, min(name.cell_len, _WIDEST_NAME))
+    return clickable(Text.assemble((board.keymap.shown("projects"), "primary"), " ", name), "projects")
+
+
+def _status(board: Workspace) -> Text:
     memories = board.memories
     mode, fired, fault = memories.project.settings.mode, memories.last_fired, memories.last_fault
     now = time.time()
+    if memories.project.opted_out:
+        return Text("opted out", "warn")
     if fault and now - fault.time < _RECENT_SECONDS:
-        hook = Text("hook fault" if wordy else "fault", "bad")
+        hook = Text("hook fault", "bad")
     elif fired is None:
-        hook = Text("no hook yet" if wordy else "no hook", "muted")
+        hook = Text("no hook yet", "muted")
     else:
-        when = f"hook {(ago if wordy else age)(now - fired)}"
-        hook = Text(when, "good" if now - fired < _RECENT_SECONDS else "muted")
-    tone = "good" if mode == "block" else "warn"
-    return clickable(Text.assemble((f" {mode}", tone), (" · " if wordy else " ", "faint"), hook), "ledger")
+        hook = Text(f"hook {ago(now - fired)}", "good" if now - fired < _RECENT_SECONDS else "muted")
+    return clickable(joined([Text(mode, "good" if mode == "block" else "warn"), hook]), "ledger")
 
 
-def _layouts(board: Window, unseen: Container[str]) -> Iterator[tuple[Text, Text]]:
-    """From the roomiest to the tightest."""
-    every = list(dict.fromkeys((*TABS, open_tab(board))))
+def _layouts(board: Workspace) -> Iterator[tuple[Text, bool, bool]]:
+    """From the roomiest to the tightest: the tabs, and whether the project and the status go beside them."""
+    every = list(dict.fromkeys((*TABS, board.open_tab)))
 
     def tabs(names: list[str], fit: int) -> Text:
-        return Text.assemble(
-            " " * (fit == _PACKED), *(_tab(board, name, name in unseen, fit) for name in names)
-        )
+        return Text.assemble(" " * (fit == _PACKED), *(_tab(board, name, fit) for name in names))
 
-    name = Text.assemble((" learnboard", "heading"), " ", plain(board.memories.project.name, "muted"), "  ")
-    yield Text.assemble(name, tabs(every, _ROOMY)), status(board, wordy=True)
-    yield tabs(every, _ROOMY), status(board, wordy=True)
-    yield tabs(list(TABS), _ROOMY), status(board, wordy=False)
-    yield tabs(list(TABS), _ROOMY), Text()
-    yield tabs(list(TABS), _PACKED), Text()
-    yield tabs(every, _KEYS_ONLY), status(board, wordy=False)
-    yield tabs(every, _KEYS_ONLY), Text()
+    roomy = tabs(every, _ROOMY)
+    yield roomy, True, True
+    yield roomy, True, False
+    yield tabs(list(TABS), _ROOMY), True, False
+    packed = tabs(list(TABS), _PACKED)
+    yield packed, True, False
+    yield packed, False, False
+    keys = tabs(every, _KEYS_ONLY)
+    yield keys, True, False
+    yield keys, False, False
 
 
-def _tab(board: Window, name: str, unseen: bool, fit: int) -> Text:
+def _tab(board: Workspace, name: str, fit: int) -> Text:
     key, title = board.keymap.shown(name), PANES[name].title
     lead = key.translate(_RAISED) if fit == _PACKED else f" {key} "
-    dot = ("•", "good") if unseen else " "
-    if name == open_tab(board):
+    dot = ("•", "good") if name in board.attention.tabs else " "
+    if name == board.open_tab:
         tab = Text.assemble((f"{lead}{title} ", "chip"))
     elif fit == _KEYS_ONLY:
         tab = Text.assemble((lead.rstrip(), "primary"), dot)

@@ -12,8 +12,10 @@ from learnboard_tui.project import Project
 from learnboard_tui.text import printable
 
 
-def run_board(project: Project, *, when_ready: Callable[[], object] | None = None) -> int:
-    """Returns the exit code."""
+def run_board(
+    project: Project, *, when_ready: Callable[[], object] | None = None, named: bool = False
+) -> int:
+    """Returns the exit code. Unless the user `named` it, a folder that is no project gives the overview."""
     # Textual draws on stderr.
     if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
         raise LearnboardError("The board needs a terminal. For a script, see `learnboard --help`.")
@@ -24,13 +26,23 @@ def run_board(project: Project, *, when_ready: Callable[[], object] | None = Non
     gc.disable()
     from learnboard_tui.ui.app import Board
 
-    board = Board(project, when_ready=when_ready)
+    board = Board(project, when_ready=when_ready, on_overview=not (named or _is_project(project)))
     try:
         board.run()
     finally:
         if typed := board.unsaved_text():
-            _hand_back(project, typed)
+            _hand_back(board.memories.project, typed)
     return board.return_code or 0
+
+
+def _is_project(project: Project) -> bool:
+    if project.is_marked or project.settings.sources.get("file") in ("flag", "environment"):
+        return True
+    from learnboard_tui import registry
+    from learnboard_tui.notebook.file import NotebookFile
+
+    known = (each.root for each in registry.known_projects())
+    return os.path.exists(NotebookFile(project).path) or project.root in known
 
 
 def _hand_back(project: Project, typed: str) -> None:

@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 
 TOPICS = ("config", "notebook", "ledger", "hook", "loop", "rules", "pitfalls", "sessions", "facts")
 _EVENTS_KEPT = 20
+_EVENTS_SEARCHED = 1000
+"""For denials that came while the board was closed."""
+_DENIALS_KEPT = 200
 
 
 class ProjectState:
@@ -43,8 +46,8 @@ class ProjectState:
         self.snapshot = Snapshot(self.notebook.path)
         self.events: deque[TailLine] = deque(maxlen=_EVENTS_KEPT)
         """The end of the ledger, oldest first."""
-        self.news: deque[TailLine] = deque()
-        """Events since the board opened that it has yet to announce."""
+        self.denials: list[TailLine] = []
+        """The ledger's latest, with those that warn mode let through."""
         self.history = History(project)
         self.rules_in_force: list[Rule] = []
         self.rule_problems: list[str] = []
@@ -90,9 +93,21 @@ class ProjectState:
     facts_unless_away = facts_if_available  # Its name in 0.1.
 
     @property
+    def facts_version(self) -> str:
+        return "" if "facts" in self.unavailable else str(self._versions.get("facts", ""))
+
+    @property
     def notebook_name(self) -> str:
         path, root = self.snapshot.path, self.project.root
         return os.path.relpath(path, root) if is_inside(path, root) else path
+
+    def register(self) -> None:
+        """Put the project on the overview. Looking at it is no activity in it."""
+        from learnboard_tui import registry
+
+        known = {each.root for each in registry.known_projects()}
+        if (self.project.is_marked or self.snapshot.exists) and self.project.main_root not in known:
+            registry.remember(self.project)
 
     def close(self) -> None:
         for name in ("facts", "ledger"):
@@ -127,6 +142,9 @@ class ProjectState:
         self._versions[topic] = version
         return changed
 
+    def has_read(self, *topics: str) -> bool:
+        return all(topic in self._versions for topic in topics)
+
     def latest_denial(self) -> tuple[str, str] | None:
         """The kind of entry that explains it, and its id."""
         denials = [
@@ -146,17 +164,17 @@ class ProjectState:
     def _read_ledger(self) -> object:
         version = [stamp(path) for path in self.ledger.watched_files]
         batch = self._tail.poll()
-        if batch.restarted:
-            self.events = deque(batch.entries, _EVENTS_KEPT)
-        else:
-            self.events = deque((*self.events, *batch.entries), _EVENTS_KEPT)
-            self.news.extend(batch.entries)
+        events, denials = ((), ()) if batch.restarted else (self.events, self.denials)
+        # An imported denial is no alert.
+        new = (each for each in batch.entries if each.kind in ("deny", "warn") and each.tone == "alert")
+        self.events = deque((*events, *batch.entries), _EVENTS_KEPT)
+        self.denials = [*denials, *new][-_DENIALS_KEPT:]
         return version
 
     def _read_hook(self) -> object:
         self.last_fired = self.ledger.last_fired()
         self.last_fault = next(iter(self.ledger.faults(1)), None)
-        return self.last_fault
+        return self.last_fault, self.last_fired is None
 
     def _read_loop(self) -> object:
         from learnboard_tui.loop.journal import state_files
@@ -183,7 +201,7 @@ class ProjectState:
     def _tail(self) -> Tail:
         from learnboard_tui.ledger.views.tail import Tail
 
-        return Tail(self.project, _EVENTS_KEPT)
+        return Tail(self.project, _EVENTS_SEARCHED)
 
 
 Memories = ProjectState  # Its name in 0.1.

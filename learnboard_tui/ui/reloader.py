@@ -4,32 +4,34 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import gc
 import threading
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 from learnboard_tui.ui.follower import Follower
-from learnboard_tui.ui.keymap import Keymap
 from learnboard_tui.ui.project_state import TOPICS
 from learnboard_tui.ui.watcher import Watcher
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.bars import Bars
+    from learnboard_tui.notebook.model import Snapshot
+    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.panes.base import Pane
     from learnboard_tui.ui.window import Window
 
-    class _WindowWithBars(Window, Protocol):
-        bars: Bars
+    class _Workspace(Host, Protocol):
+        window: Window
+        panes: dict[str, Pane]
+        pane_name: str
+        closed: bool
+
+        def changed(self, topic: str, before: Snapshot) -> None: ...
+        def reloaded(self, name: str) -> None: ...
 
 
-T = TypeVar("T")
-
-_FIRST_FRAME_WAIT = 0.5
+FIRST_FRAME_WAIT = 0.5
 _SERVER_POLL_SECONDS = 2
-_CLOCK_SECONDS = 20
 
 
 class _Coalesced:
@@ -51,9 +53,8 @@ class _Coalesced:
 class Live:
     """The reloader, which reads a memory again when its files change and redraws what shows it."""
 
-    def __init__(self, board: _WindowWithBars, when_ready: Callable[[], object] | None) -> None:
-        self._board = board
-        self._when_ready = when_ready
+    def __init__(self, workspace: _Workspace) -> None:
+        self._workspace = workspace
         self._jobs: defaultdict[str, _Coalesced] = defaultdict(_Coalesced)
         self._watcher: Watcher | None = None
         self.follower: Follower | None = None
@@ -63,33 +64,33 @@ class Live:
 
     async def load(self) -> None:
         """The first frame waits a moment for its rows, so that it is drawn once."""
-        first = self._board.spawn(partial(self.update, "notebook"))
+        workspace = self._workspace
+        shown = ("notebook", *workspace.panes[workspace.pane_name].TOPICS)
+        first = workspace.spawn(partial(self.update, *(topic for topic in TOPICS if topic in shown)))
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.shield(first.wait()), _FIRST_FRAME_WAIT)
+            await asyncio.wait_for(asyncio.shield(first.wait()), FIRST_FRAME_WAIT)
 
     async def watch(self) -> None:
         """Open the other memories, and follow them all. It comes after the first frame."""
-        board, loop = self._board, asyncio.get_running_loop()
-        if not gc.isenabled():
-            # What start-up made lives on, so later collections need not walk it.
-            gc.freeze()
-            gc.enable()
+        memories, loop = self._workspace.memories, asyncio.get_running_loop()
 
         def changed(topic: str) -> None:
-            loop.call_soon_threadsafe(self._update_later, topic)
+            # A thread that was busy may outlive the board.
+            with contextlib.suppress(RuntimeError):
+                loop.call_soon_threadsafe(self._update_later, topic)
 
-        self._watcher = await asyncio.to_thread(Watcher, board.memories.watched_files, changed)
+        self._watcher = await asyncio.to_thread(Watcher, memories.watched_files, changed)
         self._watcher.start()
-        board.set_interval(_CLOCK_SECONDS, board.bars.tick)
         await self.update(*(topic for topic in TOPICS if topic != "facts"))
-        self.follower = Follower(board.memories.history, partial(changed, "sessions"))
+        self.follower = Follower(memories.history, partial(changed, "sessions"))
         self.follower.start()
         await self.update("facts")
         self.ready.set()
         self._annotate_later()
-        if self._when_ready:
-            self._when_ready()
-        while board.memories.facts.is_remote:
+
+    async def poll_server(self) -> None:
+        """Facts on a server have no file to watch."""
+        while self._workspace.memories.facts.is_remote:
             await asyncio.sleep(_SERVER_POLL_SECONDS)
             await self.update("facts")
 
@@ -98,7 +99,7 @@ class Live:
             *(asyncio.to_thread(each.stop) for each in (self._watcher, self.follower) if each)
         )
         # A query to a server that is unavailable must not hold up quitting.
-        threading.Thread(target=self._board.memories.close, daemon=True).start()
+        threading.Thread(target=self._workspace.memories.close, daemon=True).start()
 
     async def update(self, *topics: str) -> None:
         """Read those memories anew, and return when what changed is shown."""
@@ -107,53 +108,37 @@ class Live:
         await self.show_pane()
 
     async def show_pane(self) -> None:
-        await self._jobs[f"pane {self._board.pane_name}"].run(self._reload_pane)
-        self._board.bars.refresh()
+        name = self._workspace.pane_name
+        await self._jobs[f"pane {name}"].run(partial(self._reload_pane, name))
+        self._workspace.refresh_bars()
         self._annotate_later()
 
-    def detached(self, call: Callable[[], T]) -> Awaitable[T]:
-        """Run what may wait on the network, on a thread that will not hold up quitting."""
-        future: Future[T] = Future()
-
-        def run() -> None:
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(call())
-                except Exception as error:
-                    future.set_exception(error)
-
-        threading.Thread(target=run, daemon=True).start()
-        return asyncio.wrap_future(future)
-
     def _update_later(self, topic: str) -> None:
-        if self._board.is_running:
+        if self._workspace.window.is_running:
             # Settings can name another notebook, or other headings in it, or turn history off.
             topics = (topic, "notebook", "sessions") if topic == "config" else (topic,)
-            self._board.spawn(partial(self.update, *topics))
+            self._workspace.spawn(partial(self.update, *topics))
 
     async def _refresh(self, topic: str) -> None:
-        board, memories = self._board, self._board.memories
-        before = memories.snapshot
-        run = self.detached if topic == "facts" else asyncio.to_thread
-        if await run(partial(memories.refresh, topic)):
-            for pane in board.panes.values():
+        workspace = self._workspace
+        before = workspace.memories.snapshot
+        run = workspace.detached if topic == "facts" else asyncio.to_thread
+        if await run(partial(workspace.memories.refresh, topic)):
+            for pane in workspace.panes.values():
                 pane.stale |= topic in pane.TOPICS
-            self._unannotated.update(board.panes if topic not in ("hook", "sessions") else ())
-            if topic == "config":
-                board.keymap = Keymap(memories.project.settings.keys)
-            if self.ready.is_set():
-                board.bars.note_change(topic, before)
-        board.bars.announce()
+            self._unannotated.update(workspace.panes if topic not in ("hook", "sessions") else ())
+            workspace.changed(topic, before)
 
     def _annotate_later(self) -> None:
-        board = self._board
-        if self.ready.is_set() and board.pane_name in self._unannotated:
-            self._unannotated.discard(board.pane_name)
-            annotate = partial(self._jobs[f"notes {board.pane_name}"].run, board.pane.annotate)
-            board.call_after_refresh(board.spawn, annotate)
+        workspace, name = self._workspace, self._workspace.pane_name
+        if self.ready.is_set() and name in self._unannotated:
+            self._unannotated.discard(name)
+            annotate = partial(self._jobs[f"notes {name}"].run, workspace.panes[name].annotate)
+            workspace.window.call_after_refresh(workspace.spawn, annotate)
 
-    async def _reload_pane(self) -> None:
-        pane = self._board.pane
-        if pane.stale:
+    async def _reload_pane(self, name: str) -> None:
+        workspace = self._workspace
+        if (pane := workspace.panes[name]).stale and not workspace.closed:
             pane.stale = False
-            await self._board.guarded(pane.reload)
+            await workspace.window.guarded(pane.reload)
+            workspace.reloaded(name)

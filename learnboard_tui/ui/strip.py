@@ -25,16 +25,29 @@ _BAR = 24
 def strip_lines(board: Host, height: int, width: int) -> list[Text]:
     """At least one line. What goes on now comes last, where the lowest strip has room for it."""
     memories = board.memories
-    past = [
-        *((event.time, _event_line(event)) for event in list(memories.events)[-height:]),
-        *((firing.time, _firing_line(firing)) for firing in memories.firings[:height]),
-    ]
-    lines = [line for _, line in sorted(past, key=lambda each: each[0])]
-    lines += filter(None, (_latest_step(board, width), _progress(memories.history.progress)))
+    lines = past_lines(list(memories.events), memories.firings, height)
+    lines += filter(None, (_latest_step(board, width), progress_line(memories.history.progress)))
     if lines:
         return lines[-height:]
+    if not memories.has_read("ledger", "rules", "sessions"):
+        return [Text()]
     quiet = "No session is running. " if memories.history.by_id else "No agent activity yet. "
-    return [Text.assemble((quiet, "muted"), board.setup_advice())]
+    advice = board.setup_advice()
+    return [advice if len(quiet) + advice.cell_len > width else Text.assemble((quiet, "muted"), advice)]
+
+
+def past_lines(events: list[TailLine], firings: list[Firing], count: int) -> list[Text]:
+    """The latest of the ledger's events and the rules' firings, oldest first."""
+    past = [
+        *((event.time, _event_line(event)) for event in events[-count:]),
+        *((firing.time, _firing_line(firing)) for firing in firings[:count]),
+    ]
+    return [line for _, line in sorted(past, key=lambda each: each[0])][-count:]
+
+
+def clock(moment: float) -> str:
+    elapsed = time.time() - moment
+    return time.strftime("%H:%M:%S", time.localtime(moment)) if abs(elapsed) < 86400 else ago(elapsed)
 
 
 def _latest_step(board: Host, width: int) -> Text | None:
@@ -49,7 +62,7 @@ def _latest_step(board: Host, width: int) -> Text | None:
     return clickable(Text.assemble(lead, fitted(what, room), "  ", end), "live")
 
 
-def _progress(share: float | None) -> Text | None:
+def progress_line(share: float | None) -> Text | None:
     if share is None:
         return None
     done = round(share * _BAR)
@@ -69,7 +82,5 @@ def _firing_line(firing: Firing) -> Text:
 
 def _line(moment: float, look: str, summary: str) -> Text:
     mark, tone = _EVENT_MARKS[look]
-    elapsed = time.time() - moment
-    when = time.strftime("%H:%M:%S", time.localtime(moment)) if abs(elapsed) < 86400 else ago(elapsed)
     text = plain(summary, {"alert": "warn", "plain": "muted"}.get(look, ""))
-    return Text.assemble((f"{when:>8} ", "muted"), (f"{mark} ", tone), text)
+    return Text.assemble((f"{clock(moment):>8} ", "muted"), (f"{mark} ", tone), text)

@@ -49,12 +49,19 @@ class _Step(NamedTuple):
     failed: bool = False
 
 
+class UndoSteps(deque[_Step]):
+    """One project's changes. They outlast its workspace, so that a switch and back loses no undo."""
+
+    def __init__(self) -> None:
+        super().__init__(maxlen=_UNDO_DEPTH)
+
+
 class Changes:
     """The undo stack, through which every change on the board is made."""
 
-    def __init__(self, board: _Display) -> None:
+    def __init__(self, board: _Display, steps: UndoSteps | None = None) -> None:
         self._board = board
-        self._steps: deque[_Step] = deque(maxlen=_UNDO_DEPTH)
+        self._steps = UndoSteps() if steps is None else steps
 
     async def make(
         self, operation: Callable[[], Made], undo: Callable[[Made], object] | None, *topics: str

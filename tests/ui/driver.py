@@ -84,11 +84,21 @@ class User:
         if self.board.is_running:
             await self.pilot.pause()
 
+    async def caught_up(self):
+        """Returns when the open project has been read, with its history."""
+        workspace = self.board.switcher.workspace
+        await self.until(workspace.live.ready.is_set)
+        await self.until(workspace.live.follower.caught_up.is_set)
+        await workspace.update("sessions", "pitfalls")
+        await self.settle()
+
     async def until(self, condition):
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_TIMEOUT_SECONDS):
+                # Each look renders the screen, which must not starve what is awaited.
+                pause = 0.005
                 while not condition():
-                    await asyncio.sleep(0.01)
+                    await asyncio.sleep(pause := min(2 * pause, 0.1))
         assert condition(), self.screen
 
     async def sees(self, *texts):
@@ -96,12 +106,10 @@ class User:
 
 
 @contextlib.asynccontextmanager
-async def open_board(project, size=(100, 30), *, use_model=False):
-    board = Board(project, use_model=use_model)
+async def open_board(project, size=(100, 30), *, use_model=False, counts_review=False, on_overview=False):
+    """Counting what waits for review starts a process, which few tests need."""
+    board = Board(project, use_model=use_model, counts_review=counts_review, on_overview=on_overview)
     async with board.run_test(size=size) as pilot:
         user = User(board, pilot)
-        await user.until(board.live.ready.is_set)
-        await user.until(board.live.follower.caught_up.is_set)
-        await board.update("sessions", "pitfalls")
-        await user.settle()
+        await (user.settle() if on_overview else user.caught_up())
         yield user

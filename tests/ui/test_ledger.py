@@ -27,7 +27,7 @@ async def test_a_denial_is_announced_explained_and_can_be_lifted(sample):
         await user.sees("block · no hook yet")
         assert user.toasts == ""
         play_to_the_denial(sample)
-        await user.until(lambda: "repeated fix was denied" in user.toasts)
+        await user.sees("A repeated fix was denied: lockers/pickup.py")
         await user.sees("denied lockers/pickup.py: door_for", "hook just now")
         await user.press("!")
         await user.sees("The earlier attempt", "None != 'B-07'", "+   key = code.strip()")
@@ -57,7 +57,7 @@ async def test_weakening_the_mode_asks_first(sample):
         await user.press("6", "m")
         assert sample.settings.mode == "block"
         await user.press("y")
-        await user.sees("warn no hook")
+        await user.sees("warn · no hook yet")
         await user.press("m")
         assert 'mode = "block"' in Path(sample.config_file).read_text()
 

@@ -36,6 +36,7 @@ PANES = {
     "briefing": PaneSpec("Briefing", "briefing", "BriefingPane"),
     "file": PaneSpec("File", "whole_file", "FilePane"),
     "timeline": PaneSpec("Timeline", "timeline", "TimelinePane"),
+    "projects": PaneSpec("Projects", "projects", "ProjectsPane"),
 }
 HOME_OF = {
     "lesson": "lessons",

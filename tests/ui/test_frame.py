@@ -1,0 +1,119 @@
+"""What shows from every tab, and what the board remembers."""
+
+import pytest
+
+from learnboard_tui.config import user_config_file
+from learnboard_tui.files import write_atomic
+from learnboard_tui.loop.review_count import count_again, last_tally
+from learnboard_tui.ui import review_counter
+from learnboard_tui.ui.alerts import alert_codes
+from learnboard_tui.ui.bookmark import Bookmark, bookmark_file, read_bookmark, write_bookmark
+from tests.ui.driver import NOTEBOOK, open_board
+from tests.ui.test_projects import deny, session
+
+TWIN = "| 4 | 2026-05-02 | testing | Freeze the clock in the checkout tests | high | 1 |\n"
+WITH_TWIN = NOTEBOOK.replace("| low | 9 |\n", "| low | 9 |\n" + TWIN)
+
+
+async def test_a_denial_stays_until_it_is_seen_even_over_a_restart(board, root, file):
+    deny(root, "make ancient")
+    async with board() as user:
+        assert "A rule denied this" not in user.screen
+        deny(root, "git push")
+        await user.sees("A rule denied this: git push")
+        await user.press("j", "3", "/", "escape", "r", "escape")
+        assert "A rule denied this: git push" in user.screen
+    deny(root, "npm publish")
+    async with board() as user:
+        await user.sees("A rule denied this: npm publish", "+1 more")
+        await user.press("!")
+        assert user.selected.text == "Never npm publish"
+        await user.sees("A rule denied this: git push")
+        await user.press("escape")
+        assert "A rule denied this" not in user.screen
+    async with board() as user:
+        assert "A rule denied this" not in user.screen
+
+
+async def test_the_bell_rings_once_for_a_denial_and_only_if_asked_for(board, root, file):
+    async with board() as user:
+        written = []
+        user.board._driver.write = written.append
+        deny(root, "git push")
+        await user.sees("A rule denied this: git push")
+        write_atomic(user_config_file(), b'alert = "bell"')
+        await user.until(lambda: user.board.memories.project.settings.alert == "bell")
+        deny(root, "npm publish")
+        await user.sees("+1 more")
+        assert written == ["\a"]
+
+
+@pytest.mark.parametrize(
+    ("environment", "codes"),
+    [
+        ({}, "\x1b]777;notify;learnboard: No;a, ␇b\x1b\\"),
+        ({"TERM": "xterm-kitty"}, "\x1b]99;;learnboard: No: a, ␇b\x1b\\"),
+        (
+            {"LC_TERMINAL": "iTerm2", "TMUX": "x"},
+            "\x1bPtmux;\x1b\x1b]9;learnboard: No: a, ␇b\x1b\x1b\\\x1b\\",
+        ),
+    ],
+)
+def test_a_notification_suits_the_terminal_and_its_text_stays_text(environment, codes):
+    assert alert_codes("notify", "No", "a;\n\ab", environment) == codes
+    assert alert_codes("both", "No", "a;\n\ab", environment) == "\a" + codes
+
+
+async def test_what_waits_for_review_is_counted_on_every_tab(project, file, monkeypatch):
+    monkeypatch.setattr(review_counter, "REST_FOR_WORK", 0)
+    async with open_board(project, (80, 24), counts_review=True) as user:
+        await user.press("6")
+        file.write_text(WITH_TWIN, encoding="utf-8")
+        await user.sees("r review  1")
+        await user.press("7")
+        assert "r review  1" in user.screen
+        await user.press("r", "B")
+        assert "r review  1" not in user.screen
+
+
+def test_a_count_holds_until_its_sources_change(project, file):
+    file.write_text(WITH_TWIN, encoding="utf-8")
+    tally = count_again(project)
+    assert (tally.items, last_tally(project), tally.holds(), tally.holds("other facts")) == (
+        1,
+        tally,
+        True,
+        False,
+    )
+    file.write_text(NOTEBOOK, encoding="utf-8")
+    assert not tally.holds()
+
+
+async def test_the_board_reopens_on_the_last_tab(board, file):
+    async with board() as user:
+        await user.press("3", "r")
+    async with board() as user:
+        assert (user.board.pane_name, len(user.rows)) == ("suggestions", 2)
+
+
+@pytest.mark.parametrize("tab", ["stats", "facts", "ledger", "sessions", "pitfalls", "rules"])
+async def test_any_tab_can_be_the_first(sample, tab):
+    write_bookmark(sample, Bookmark(tab, 2e9))
+    async with open_board(sample) as user:
+        assert (user.board.pane_name, "Reading…" in user.screen, user.toasts) == (tab, False, "")
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"[]", b"\xff", b'{"v":1,"tab":"x"}', b'{"v":2,"tab":"a","seen_until":1}']
+)
+def test_a_damaged_bookmark_is_passed_over(project, content):
+    write_atomic(bookmark_file(project), content)
+    assert read_bookmark(project) is None
+
+
+async def test_nobody_who_has_sessions_is_told_to_start_an_agent(board, root, home, cli):
+    cli("config", "set", "accept_at", "4")
+    session(root, home)
+    async with board() as user:
+        await user.sees("No hook has run here yet")
+        assert "Start your agent" not in user.screen
