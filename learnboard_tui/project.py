@@ -40,6 +40,7 @@ class Project:
         """The git folder that all worktrees share; None outside a repository."""
         self.main_root = self._find_main_root()
         """This project's root in the repository's main worktree."""
+        self._is_repository = self._git_dir is not None and not _is_home(self.root)
         self._is_sandbox = bool(sandbox)
         self._keeps_state_away = False
         self._own_folders: dict[str, tuple[float, str]] = {}
@@ -70,15 +71,6 @@ class Project:
     def is_marked(self) -> bool:
         """False in a folder that is no project, such as a home folder, even one whose dotfiles are in git."""
         return self._is_repository or os.path.isdir(self.state_dir)
-
-    @property
-    def _is_repository(self) -> bool:
-        if self._git_dir is None:
-            return False
-        # Only a folder of that name can be the home, which spares most calls resolving its links.
-        home = os.path.expanduser("~")
-        may_be_home = os.path.basename(home) in (self.name, "") or os.path.islink(home)
-        return not may_be_home or self.root != os.path.realpath(home)
 
     @property
     def is_set_up(self) -> bool:
@@ -231,6 +223,13 @@ class Project:
 
             return reftable_branch(self._git_top, self._git_dir)
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:8]
+
+
+def _is_home(root: str) -> bool:
+    """Its name or a link is looked at first, which spares most calls resolving the home's path."""
+    home = os.path.expanduser("~")
+    may_be = os.path.basename(home) in (os.path.basename(root), "") or os.path.islink(home)
+    return may_be and root == os.path.realpath(home)
 
 
 def make_private_dir(folder: str) -> str:
