@@ -1,9 +1,13 @@
 """Every test gets a scratch home; most take a scratch project and the command line too."""
 
+import compileall
+import gc
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +15,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+import learnboard_tui
 from learnboard_tui.cli.main import run
 from learnboard_tui.project import Project
 
@@ -41,9 +46,45 @@ _OURS = (
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow, as CI does")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes seconds, and so runs only with --slow or by its own id")
+    if not hasattr(config, "workerinput"):
+        # Hundreds of tests start the product, which must not be compiled anew each time.
+        compileall.compile_dir(Path(learnboard_tui.__file__).parent, quiet=2)
+
+
+def pytest_collection_modifyitems(config, items):
+    is_asked = any("::" in argument for argument in config.args)
+    if not (config.getoption("--slow") or os.environ.get("LEARNBOARD_LONG_TESTS") or is_asked):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    # The collector would otherwise walk all that is imported, thousands of times.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """Pytest's own lists every earlier test's folder to find a free number."""
+    return Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
+
+
+@pytest.fixture(scope="session")
+def empty_git_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("empty")
+    subprocess.run(["git", "init", "-q", "-b", "main", "--template=", folder], check=True)
+    for name in ("info", "hooks"):
+        (folder / ".git" / name).mkdir()
+    return folder / ".git"
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(tempfile.mkdtemp(prefix="home", dir=tmp_path_factory.getbasetemp()))
     for name in [name for name in os.environ if name.startswith(_OURS)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
@@ -59,11 +100,10 @@ def home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def root(tmp_path, monkeypatch, home):
+def root(tmp_path, monkeypatch, home, empty_git_folder):
     """An empty git repository, which is the working directory."""
     folder = tmp_path.resolve() / "shop"
-    folder.mkdir()
-    subprocess.run(["git", "init", "-q", "-b", "main"], cwd=folder, check=True)
+    shutil.copytree(empty_git_folder, folder / ".git")
     monkeypatch.chdir(folder)
     return folder
 
