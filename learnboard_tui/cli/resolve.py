@@ -24,17 +24,15 @@ def resolve(files: tuple[str, ...], as_json: bool) -> int:
     Both sides' entries are kept, counts add up, and a doubled id is renumbered, also after a merge that
     left no markers. What you typed in the file stays. The exit code is 1 if a conflict is left.
     """
-    from learnboard_tui.loop.merging.outcome import shown_path
     from learnboard_tui.loop.merging.resolve import files_to_resolve, resolve_file
 
     project = current_project()
     done, problems = [], []
     for path in [os.path.abspath(each) for each in files] or files_to_resolve(project):
-        name = shown_path(project, path)
         try:
-            done.append(resolve_file(project, path)._replace(path=name))
+            done.append(resolve_file(project, path))
         except (LearnboardError, OSError) as error:
-            problems.append(f"{name} is as it was: {explain(error)}")
+            problems.append(f"{os.path.relpath(path)} is as it was: {explain(error)}")
     if as_json:
         print_json({"files": [each.to_json() for each in done], "problems": problems})
     else:
@@ -59,7 +57,8 @@ def merge_driver(base: str, ours: str, theirs: str, marker_size: int, name: str)
         done = drive(base, ours, theirs, marker_size, name)
     except (LearnboardError, OSError) as error:
         raise LearnboardError(f"Git merges {name} by line. {explain(error)}") from None
-    say(CONFLICT if done.conflicts else MERGED)
+    # With no line end, which on Windows the shell would take for a part of the word.
+    click.echo(CONFLICT if done.conflicts else MERGED, nl=False)
     for note in done.notes:
         warn(f"{name}: {note}")
 
@@ -69,14 +68,10 @@ def _show(done: list[Resolution], *, is_all: bool) -> None:
 
     for each in done:
         if each.changed or each.conflicts:
-            say(f"{'Not finished' if each.conflicts else 'Resolved'}: {one_line(each.path)}")
+            say(f"{'Not finished' if each.conflicts else 'Resolved'}: {one_line(os.path.relpath(each.path))}")
         for note in each.notes:
             say(f"  {one_line(note)}")
-    ready = [
-        quote(os.path.relpath(os.path.join(current_project().root, each.path)))
-        for each in done
-        if each.is_unmerged and not each.conflicts
-    ]
+    ready = [quote(os.path.relpath(each.path)) for each in done if each.is_unmerged and not each.conflicts]
     if ready:
         say(f"Next: git add {one_line(' '.join(ready))}")
     elif is_all and not any(each.changed or each.conflicts for each in done):

@@ -8,14 +8,18 @@ import pytest
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop.merging.driver import drive
+from learnboard_tui.loop.merging.history import merged_by_line
 from learnboard_tui.loop.merging.install import install_driver
+from learnboard_tui.loop.merging.outcome import merge_file
 from learnboard_tui.loop.merging.resolve import resolve_file
 from learnboard_tui.notebook.editing.template import TEMPLATE
+from learnboard_tui.notebook.merging.markers import Style
+from learnboard_tui.notebook.merging.merge import Versions
 from learnboard_tui.notebook.merging.references import own_id
 from learnboard_tui.notebook.merging.text_file import read_lines
 from learnboard_tui.notebook.model import KINDS
 from learnboard_tui.project import Project
-from tests.merging.support import Repository, merged
+from tests.merging.support import TABLE, Repository, merged
 from tests.notebook.shapes import STRUCTURES
 from tests.notebook.support import BOARD, EXTENSIBLE, LOG
 
@@ -192,3 +196,19 @@ def test_a_side_that_changed_nothing_changes_nothing():
     for base, other in zip(texts, [*texts[1:], ""], strict=True):
         assert merged(base, base, base).lines == base
         assert merged(base, base, other).lines == merged(base, other, base).lines == other
+
+
+@pytest.mark.parametrize("seed", range(20 if LONG else 1))
+def test_other_text_merges_as_git_would(project, seed):
+    chance = random.Random(seed)
+    prose = [line for number in range(4) for line in (f"Part {number} starts", f"and {number} ends.", "")]
+    base = ["# Shop", "", *prose, *TABLE.splitlines()[2:], "", "## Notes", "", "Last words."]
+    for _ in range(12):
+        sides, touched = [list(base), list(base)], []
+        for name, lines in zip(("ours", "theirs"), sides, strict=True):
+            touched.append(at := chance.choice([at for at in range(len(prose) + 2) if base[at]]))
+            lines[at : at + 1] = chance.choice([[f"{lines[at]} {name}"], [f"{lines[at]} {name}", "", name]])
+        by_git = merged_by_line([base, *sides], Style())
+        result = merge_file(project, "LEARNING.md", Versions(base, *sides), Style(), is_replay=True)
+        assert bool(result.conflicts) == (by_git is None), touched
+        assert by_git is None or result.lines == read_lines(by_git).lines

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import os
+from functools import partial
 from typing import NamedTuple
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop.merging.disputes import record_disputes
 from learnboard_tui.loop.merging.files import is_rules_file
-from learnboard_tui.loop.merging.history import FileHistory
+from learnboard_tui.loop.merging.history import FileHistory, merged_by_line
 from learnboard_tui.loop.merging.rules_file import merge_rules
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.merging.markers import Style
 from learnboard_tui.notebook.merging.merge import Merged, Versions, merge_notebook
+from learnboard_tui.notebook.merging.text_file import read_lines
+from learnboard_tui.notebook.merging.version import Version
 from learnboard_tui.project import Project
 from learnboard_tui.text import counted, one_line
 
@@ -45,7 +47,21 @@ def merge_file(
     if is_rules_file(path):
         return merge_rules(texts, style)
     seniority = (lambda _: 0) if is_replay else FileHistory(project, path).seniority()
-    return merge_notebook(texts, project.settings, path, style=style, seniority=seniority, mends=mends)
+    merge = partial(
+        merge_notebook, settings=project.settings, path=path, style=style, seniority=seniority, mends=mends
+    )
+    merged = merge(texts)
+    if texts.base is None or texts.committed or texts.ours == texts.theirs:
+        return merged
+    # Where git finds no conflict, the other text is as git would have it, unless that harms an entry.
+    clean = merged_by_line((texts.base, texts.ours, texts.theirs), style)
+    if clean is None or (lines := read_lines(clean).lines) == merged.lines:
+        return merged
+    mended = merge(Versions(texts.base, lines, lines, (texts.ours, texts.theirs)))
+    if merged.conflicts:
+        return mended
+    is_alike = _readings(project, path, mended) == _readings(project, path, merged)
+    return merged._replace(lines=mended.lines) if is_alike else merged
 
 
 def conclude(project: Project, path: str, merged: Merged) -> Resolution:
@@ -71,8 +87,9 @@ def conclude(project: Project, path: str, merged: Merged) -> Resolution:
     return Resolution(path, True, merged.conflicts, renumbered, len(merged.disputes), (*notes, *merged.notes))
 
 
-def shown_path(project: Project, path: str) -> str:
-    return path.removeprefix(project.root + os.sep).replace(os.sep, "/")
+def _readings(project: Project, path: str, merged: Merged) -> object:
+    version = Version(merged.lines, project.settings, path)
+    return [entry._replace(line=0) for entry in version.readings], version.document.snapshot.stats
 
 
 def _notebook_name(project: Project, path: str) -> str:

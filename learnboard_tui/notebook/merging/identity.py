@@ -49,7 +49,7 @@ class Identities:
         return self._masked(source.replace(entry.value("id"), "", 1))
 
     def _masked(self, text: str) -> str:
-        masked = with_references(text, lambda kind, named: "#" if kind or named in self._codes else None)
+        masked = with_references(text, lambda named: "#" if named[0] or named[1] in self._codes else None)
         return " ".join(masked.split())
 
     def _steady(self, version: Version) -> list[Entry]:

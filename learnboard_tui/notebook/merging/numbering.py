@@ -57,18 +57,17 @@ class Numbering:
     def applied(self, side: int) -> Version:
         """That version, with the new ids on its entries and wherever it names them."""
         version = self._versions[side]
+        renamings = [self._renaming(each) for each in self._commits]
+        renamed = {old for renaming in renamings for _, old in renaming}
+        # An entry's own id is no reference, so it is written apart from the rest of its line.
         own: dict[int, tuple[int, int, str]] = {}
         for key, entry in version.entries.items():
-            if own_id(entry) not in ("", new := self.ids.get(key, own_id(entry))):
+            old = own_id(entry)
+            if old and ((new := self.ids.get(key, old)) != old or old.upper() in renamed):
                 start, end = version.spans(entry).get("id", (0, 0))
+                index = entry.line - 1 + entry.source.count("\n", 0, start)
                 offset = entry.source.rfind("\n", 0, start) + 1
-                written = with_id(entry.source[start:end], own_id(entry), new)
-                own[entry.line - 1 + entry.source.count("\n", 0, start)] = (
-                    start - offset,
-                    end - offset,
-                    written,
-                )
-        renamings = [self._renaming(each) for each in self._commits]
+                own[index] = start - offset, end - offset, with_id(entry.source[start:end], old, new)
         if not (own or any(renamings)):
             return version
         lines = []
@@ -77,7 +76,7 @@ class Numbering:
             parts = [line[:start], line[end:]]
             author = self._author(line, side)
             if author is not None and (renaming := renamings[author]):
-                parts = [with_references(part, lambda *named: renaming.get(named)) for part in parts]
+                parts = [with_references(part, renaming.get) for part in parts]
             lines.append(ending_like(line, written.join(parts)))
         return version.rewritten(lines)
 

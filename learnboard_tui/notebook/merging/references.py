@@ -46,17 +46,17 @@ def id_after(entry_id: str, taken: Collection[str]) -> str:
     return f"{prefix}{highest + 1:0{len(number)}}{suffix}"
 
 
-def with_references(text: str, new_id: Callable[[str, str], str | None]) -> str:
+def with_references(text: str, new_id: Callable[[tuple[str, str]], str | None]) -> str:
     """`new_id` is given a kind, or "" for a code such as `L-007`, and an id. None leaves that as it is."""
 
     def named(found: re.Match[str]) -> str:
         if not (group := found.lastgroup):
             return found[0]
-        ids = re.sub(r"\d+", lambda each: new_id(group.rstrip("_"), each[0]) or each[0], found[group])
+        ids = re.sub(r"\d+", lambda each: new_id((group.rstrip("_"), each[0])) or each[0], found[group])
         return text[found.start() : found.start(group)] + ids + text[found.end(group) : found.end()]
 
     def code(found: re.Match[str]) -> str:
-        new = new_id("", found[0].upper()) or found[0]
+        new = new_id(("", found[0].upper())) or found[0]
         return new.lower() if found[0].islower() else new
 
     return _CODE.sub(code, _NAMED.sub(named, text)) if any(map(str.isdigit, text)) else text

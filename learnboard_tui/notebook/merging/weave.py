@@ -189,7 +189,7 @@ class _Loom:
             for side, each in both:
                 levels[side] = min(levels[side], each.level)
                 ranked.append((levels[side], side, each))
-            if phase != _TEXT and len({side for side, _ in both}) == 2:
+            if phase != _TEXT:
                 ranked = _in_order(ranked)
             for level, side, each in ranked:
                 blocks.append((level, self._piece([each if at == side else None for at in range(3)])))
@@ -252,6 +252,12 @@ def _touching(base: list[Piece], edits: list[_Edit]) -> list[list[_Edit]]:
 
 
 def _in_order(ranked: list[tuple[int, int, Piece]]) -> list[tuple[int, int, Piece]]:
+    """Each with its level and its side. A side that has all of the other's keeps its own order."""
+    keys = {each.key for *_, each in ranked}
+    for side in (OURS, THEIRS):
+        own = [entry for entry in ranked if entry[1] == side]
+        if len(own) == len(keys):
+            return own
     ordered = []
     for _, group in itertools.groupby(sorted(ranked, key=lambda each: -each[0]), lambda each: each[0]):
         run = list(group)
