@@ -16,7 +16,7 @@ from learnboard_tui.text import ago
 if TYPE_CHECKING:
     from learnboard_tui.loop.overview import Summary
 
-_INDEXING_SECONDS = 3.0
+_INDEXING_SECONDS = 2.0
 _folder = click.argument("path", default=".", type=click.Path(exists=True, file_okay=False))
 
 
@@ -36,8 +36,6 @@ def list_projects(as_json: bool) -> None:
     found.sort(key=lambda each: -each.active)
     for problem in (*overview.problems, *(f"{each.name}: {each.problem}" for each in found if each.problem)):
         warn(problem)
-    if not overview.complete:
-        warn("Older sessions are not read yet, and may name more projects; run this again.")
     if as_json:
         print_json([each.to_json() for each in found])
         return

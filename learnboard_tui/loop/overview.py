@@ -93,15 +93,10 @@ class Overview:
         sessions = Sessions(self._project, all_projects=True)
         sessions.refresh(cancelled=cancelled, seconds=seconds)
         self.complete = sessions.complete
-        running: Counter[str] = Counter()
-        projects: dict[str, Project] = {}
-        for session in sorted(sessions.list(), key=lambda each: -each.ended):
-            if session.cwd not in projects:
-                projects[session.cwd] = project = Project.find(session.cwd)
-                if project.is_marked and os.path.isdir(session.cwd):
-                    registry.remember(project, seen=session.ended)
-            running[projects[session.cwd].main_root] += session.running
-        return running
+        for folder, used in sorted(sessions.starts(cancelled or bool).items(), key=lambda each: -each[1]):
+            if os.path.isdir(folder) and (project := Project.find(folder)).is_marked:
+                registry.remember(project, seen=used)
+        return Counter(Project.find(each.cwd).main_root for each in sessions.list() if each.running)
 
 
 def watched_files(root: str) -> list[str]:

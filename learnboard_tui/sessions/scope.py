@@ -67,3 +67,10 @@ class Scope:
 
     def _inside(self, folder: str) -> bool:
         return any(f"{folder}{os.sep}".startswith(os.path.join(tree, "")) for tree in self._trees)
+
+
+class NoSessions(Scope):
+    """A refresh in this scope reads only where each new session started."""
+
+    def holds(self, session: str, parent: str, cwd: str, root: str) -> bool:
+        return False

@@ -19,7 +19,7 @@ from learnboard_tui.sessions.homes import Homes
 from learnboard_tui.sessions.judging import Judge, judge_all
 from learnboard_tui.sessions.records import Match, Session
 from learnboard_tui.sessions.refreshing import Progress, Refresh
-from learnboard_tui.sessions.scope import Scope, forget, reads_history
+from learnboard_tui.sessions.scope import NoSessions, Scope, forget, reads_history
 from learnboard_tui.sessions.steps import COMMAND, EDIT, Step
 
 _Result = TypeVar("_Result")
@@ -86,6 +86,18 @@ class Sessions:
 
         self.problems, self.complete = [], not self.enabled
         return self._using(run, False)
+
+    def starts(self, cancelled: Callable[[], bool] = bool) -> dict[str, float]:
+        """Each folder that a session started in, with when it was last used. It reads only first lines."""
+
+        def find(database: sqlite3.Connection) -> dict[str, float]:
+            glance = Refresh(database, NoSessions(self.project, False), lambda done, total: None, cancelled)
+            glance.run(list(self._homes.transcripts([])))
+            scope = Scope(self.project, self.all_projects)
+            query = "SELECT id, parent, cwd, root, max(started, ended) AS used FROM transcripts ORDER BY used"
+            return {row[2]: row[4] for row in database.execute(query) if scope.holds(*row[:4])}
+
+        return self._using(find, {})
 
     def judge(self, session: Session) -> None:
         """Judge just this one's checks now."""

@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from learnboard_tui import registry
+from learnboard_tui.loop.overview import Overview
 from learnboard_tui.loop.search_all import AllProjects
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.store import Sessions
 from tests.ledger.agent import Agent
 from tests.projects.repositories import repository, start
 from tests.sessions.transcripts import Claude
@@ -84,6 +86,14 @@ def test_the_figures(root, home, tmp_path, cli):
     figures = [(each["name"], each["running"], each["denials"], each["review"]) for each in rows]
     assert figures == [("shop", 1, 1, 1), ("idle", 0, 0, 0)]
     assert sorted(os.listdir(tmp_path / "idle")) == [".git", "a.py"]
+
+
+def test_projects_are_known_before_their_sessions_are_read(root, home, tmp_path):
+    Claude(home, root).prompt("hello")
+    Claude(home, home, "idle").prompt("hello")
+    assert [each.name for each in Overview(Project(tmp_path)).refresh(seconds=0)] == ["shop"]
+    Sessions(Project(root)).refresh()
+    assert [each.title for each in Sessions(Project(root)).list()] == ["hello"]
 
 
 def test_search_spans_the_projects_that_have_not_opted_out(root, home, tmp_path, cli, monkeypatch):
