@@ -90,6 +90,31 @@ PANE = {
     "mode": Action(("m",), "Switch between block and warn"),
 }
 ACTIONS = {**MOVES, **BOARD, **PANE}
+_PURPOSES_BY_LABEL = {
+    ("open", "enlarge"): "Enlarge its details",
+    ("open", "timeline"): "Open its timeline",
+    ("open", "attempts"): "List its attempts",
+    ("copy", "copy"): "Copy it",
+    ("copy", "copy resume"): "Copy the command that resumes it",
+    ("editor", "$EDITOR"): "Open it in your own editor",
+    ("editor", "open file"): "Open the file at that line, in your own editor",
+    ("delete", "delete"): "Delete the entry",
+    ("delete", "forget"): "Forget it",
+    ("delete", "unlink"): "Remove the link",
+    ("move", "to all projects"): "Move it to your own notebook, for all projects",
+    ("move", "to this project"): "Move it to this project's notebook",
+    ("scan", "scan"): "Scan the project for tools",
+    ("scan", "propose"): "Propose rules from the project's instructions",
+    ("accept", "accept"): "Accept it as a guideline",
+    ("accept", "remind"): "Accept it as a reminder",
+    ("reject", "reject"): "Reject it",
+    ("reject", "dismiss"): "Dismiss it, so that no agent is told it",
+    ("confirm", "confirm"): "Confirm that it still holds",
+    ("confirm", "keep"): "Keep the entry",
+    ("delete", "remove"): "Remove the entry",
+    ("confirm", "restore"): "Restore it",
+}
+"""For a key that does several things, what it does in one pane."""
 
 # With a Korean input method on, the key marked j sends ㅓ. The board reads it as j all the same.
 _FROM_HANGUL = dict(
@@ -121,6 +146,11 @@ def command_key(event: Key) -> str:
     """The key that was pressed, whichever input method is on."""
     name = key_name(event)
     return _FROM_HANGUL.get(name, name)
+
+
+def purpose_of(action: str, label: str = "") -> str:
+    """What it does in the pane whose footer gives it that label."""
+    return _PURPOSES_BY_LABEL.get((action, label), ACTIONS[action].purpose)
 
 
 def show_key(key: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _PLACE = re.compile(
     r'File "([^"\n]{1,300})", line (\d{1,7})|(?<![\w./@-])([\w./@-]{1,300}\.\w{1,8})[:(](\d{1,7})'
 )
+_ONLY_A_NAME = re.compile(r"\W*(?:$|FAIL|ERROR: test|Traceback|\(fail\))")
 _LOOKS = {
     PROMPT: ("❯", "heading"),
     REPLY: ("·", "muted"),
@@ -76,7 +78,7 @@ def fuller_gist(step: Step, root: str) -> Text:
     first = gist(step, root)
     if step.kind in (PROMPT, REPLY, TOLD):
         return first
-    if step.error or step.exit_code or step.verdict == FAILED:
+    if (step.error or step.exit_code or step.verdict == FAILED) and "learnboard refused" not in step.error:
         below = plain(_error_of(step), "bad")
     else:
         below = Text.assemble(diff_text.gist(step.diff), style="muted")
@@ -149,8 +151,11 @@ def place_of(step: Step, root: str) -> tuple[str, int] | None:
     return None
 
 
+@lru_cache(maxsize=128)
 def _error_of(step: Step) -> str:
-    return one_line(step.error or _uncoloured(error_lines(step)).partition("\n")[0], 160)
+    """A line that only names the failing test gives way to one that says what was wrong."""
+    lines = [step.error] if step.error else _uncoloured(error_lines(step)).split("\n")
+    return one_line(min(lines, key=lambda line: bool(_ONLY_A_NAME.match(line))), 160)
 
 
 def _uncoloured(output: str) -> str:

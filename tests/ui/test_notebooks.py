@@ -2,10 +2,13 @@ from pathlib import Path
 
 import pytest
 
+from learnboard_tui.loop import review
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import Trigger
+from learnboard_tui.ui.keymap import PANE
+from learnboard_tui.ui.panes.review import _choices
 
 BOLT = (
     "## 2026-05-01 - Cache the price list\n**Learning:** It is read on each request.\n**Action:** Keep it.\n"
@@ -72,3 +75,12 @@ async def test_a_main_file_in_conflict_names_the_remedy_and_leaves_the_others_ed
         assert "learnboard resolve" in user.toasts
         await user.press(*"/price", "enter", "e")
         await user.sees("Edit lesson .jules/bolt")
+
+
+def test_every_choice_of_a_review_has_a_key():
+    choices = tuple(each for each in vars(review).values() if isinstance(each, review.Choice))
+    assert (
+        {"confirm", "delete", "keep_first"}
+        <= set(_choices(review.Item("", "", "", (), choices)))
+        <= set(PANE)
+    )

@@ -83,8 +83,10 @@ async def test_rules_are_proposed_from_instructions_and_a_broken_file_opens(boar
     async with board() as user:
         await user.press("9", "S")
         await user.sees("1 new rule to review")
-        await user.press("r", "D", "9")
-        assert (user.selected.trigger, user.selected.deny) == (Trigger("git push --force"), True)
+        await user.press("r", "e", *" origin", *["tab"] * 4, "down", "enter")
+        assert user.rows == []
+        await user.press("9")
+        assert (user.selected.trigger, user.selected.deny) == (Trigger("git push --force origin"), True)
         (root / ".learnboard/rules.toml").write_text("[[rule]\n")
         await user.sees("No rule is in force")
         await user.press("E")

@@ -12,7 +12,7 @@ from rich.text import Text
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ui.dialogs.base import Notice
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
-from learnboard_tui.ui.keymap import ACTIONS, BOARD, MOVES, PANE, show_key
+from learnboard_tui.ui.keymap import BOARD, MOVES, PANE, purpose_of, show_key
 from learnboard_tui.ui.panes.registry import PANES
 from learnboard_tui.ui.prose import Paragraph, heading
 from learnboard_tui.ui.themes import NAMES
@@ -22,14 +22,17 @@ if TYPE_CHECKING:
 
 
 def help_dialog(board: Window) -> Notice:
+    labels = board.pane.actions()
+
     def section(title: str, actions: Iterable[str]) -> list[Paragraph]:
         keys = {action: " ".join(map(show_key, board.keymap.keys(action))) for action in actions}
         rows = [
-            Paragraph(ACTIONS[action].purpose, Text(f"{shown:<14} ", "key")) for action, shown in keys.items()
+            Paragraph(purpose_of(action, labels.get(action, "")), Text(f"{shown:<14} ", "key"))
+            for action, shown in keys.items()
         ]
         return [*heading(title), *rows] if rows else []
 
-    here = [action for action in board.pane.actions() if action in PANE]
+    here = [action for action in labels if action in PANE]
     paragraphs = [
         *section(f"In {PANES[board.pane_name].title}", here),
         *section("Everywhere", BOARD),

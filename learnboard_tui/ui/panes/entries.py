@@ -93,7 +93,10 @@ class EntryPane(ListPane[Entry]):
             return name if len(name := own_id(row)) <= _WIDEST_OWN_ID and row.value("id") else ""
 
         width = max((len(shown(row)) for row in self._sample), default=0)
-        return [Column("#", lambda row: plain(shown(row), "muted"), width, 64, right=True)] if width else []
+        column: Column[Entry] = Column(
+            "#", lambda row: plain(shown(row), "muted"), max(width, len(str(len(self.rows)))), 64, True
+        )
+        return [column] if width else []
 
     def source_column(self) -> list[Column[Entry]]:
         def cell(row: Entry) -> Text:
@@ -122,6 +125,9 @@ class EntryPane(ListPane[Entry]):
         """With the mark of the strictest rule that enforces it."""
         rules = self.rules_of(row)
         return Text.assemble(rule_mark(max(rules, key=lambda rule: rule.deny)), " ", text) if rules else text
+
+    def has_brief_details(self) -> bool:
+        return not any(row.body or row.extras for row in self._sample)
 
     async def annotate(self) -> None:
         await super().annotate()

@@ -25,6 +25,7 @@ from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled
 
 _LISTED_IN_DETAIL = 30
 _PLACES_NAMED = 6
+_FITS_A_LINE = 76
 
 
 def troubles(ledger: Ledger) -> list[Trouble]:
@@ -131,7 +132,7 @@ def _attempt(attempt: Attempt, mode: str, low: bool) -> list[Paragraph]:
             [
                 *_places(attempt) * (len(attempt.places) > 1),
                 Paragraph(joined(_origin(attempt))),
-                *labelled(fields),
+                *labelled(fields[2 * (len(attempt.signature) < _FITS_A_LINE) :]),
             ],
         ]
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
@@ -10,19 +11,21 @@ from typing import TYPE_CHECKING, ClassVar
 from rich.text import Text
 
 from learnboard_tui.notebook.model import CONFIDENCES, MAIN, USER, Entry
-from learnboard_tui.text import counted
+from learnboard_tui.text import age, counted
 from learnboard_tui.ui.panes.entries import EntryPane
 from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.prose import Paragraph, inline, joined, meter, plain
+from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, meter, plain
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.evidence import Evidence
+    from learnboard_tui.loop.tracking.lesson_uses import Use
     from learnboard_tui.ui.host import Host
 
 LEVEL_TONES = {"low": "muted", "medium": "warn", "high": "primary", "confirmed": "good"}
 _BELOW_CUT = "▾"
+_SESSIONS_LISTED = 20
 
 
 class LessonsPane(EntryPane):
@@ -37,6 +40,7 @@ class LessonsPane(EntryPane):
     def __init__(self, board: Host) -> None:
         super().__init__(board)
         self._evidence: dict[str, Evidence] = {}
+        self._uses: dict[str, list[Use]] = {}
         self._below_cut: frozenset[str] = frozenset()
 
     def row_actions(self, row: Entry) -> dict[str, str]:
@@ -49,7 +53,7 @@ class LessonsPane(EntryPane):
         }
 
     async def annotate(self) -> None:
-        self._evidence, self._below_cut = await asyncio.to_thread(self._measure)
+        await asyncio.to_thread(self._measure)
         await super().annotate()
 
     def columns(self) -> list[Column[Entry]]:
@@ -71,7 +75,7 @@ class LessonsPane(EntryPane):
 
     def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
         level = row.confidence_raw or row.confidence or ""
-        sessions = "" if row.sessions is None else f"{counted(row.sessions, 'session')}, by the file's count"
+        sessions = "" if row.sessions is None else f"{counted(row.sessions, 'session')}, says the file"
         facts = {
             "Confidence": joined([_confidence(row), level], " "),
             "Category": plain(row.category, "primary"),
@@ -136,28 +140,41 @@ class LessonsPane(EntryPane):
         below_cut = row.kind == "lesson" and row.id in self._below_cut
         return self.marked(row, Text.assemble((f"{_BELOW_CUT} " * below_cut, "muted"), inline(row.text)))
 
-    def _measure(self) -> tuple[dict[str, Evidence], frozenset[str]]:
+    def _measure(self) -> None:
         from learnboard_tui.loop.briefing import below_cut
         from learnboard_tui.loop.evidence import lesson_evidence
+        from learnboard_tui.loop.tracking.lesson_uses import read_uses, uses_by_lesson
 
         project, snapshot = self.memories.project, self.memories.snapshot
-        return lesson_evidence(project, snapshot), below_cut(project, snapshot)
+        self._uses = uses_by_lesson(project, snapshot.lessons, read_uses(project))
+        self._evidence = lesson_evidence(project, snapshot)
+        self._below_cut = below_cut(project, snapshot)
 
     def _measured(self, row: Entry) -> list[Paragraph]:
-        notes = [line for rule in self.rules_of(row) for line in (Paragraph(), rule_line(rule))]
+        """How a lesson reaches the agent, and what came of that."""
+        reach = [rule_line(rule) for rule in self.rules_of(row)]
+        if row.kind == "lesson" and row.id in self._below_cut:
+            why = "It is below the cut of the briefing; the agent gets it when a prompt matches it."
+            reach.append(Paragraph(why, f"{_BELOW_CUT} ", "muted"))
+        notes = [*[Paragraph()] * bool(reach and not self.is_low), *reach]
         if row.kind == "lesson" and (evidence := self._evidence.get(row.id)):
             from learnboard_tui.loop.evidence import CAVEAT
 
-            caveat = [Paragraph(CAVEAT, tone="muted")]
-            notes += [
-                Paragraph(),
-                Paragraph(_used(evidence), tone="good"),
-                *caveat * bool(evidence.with_outcome),
-            ]
-        if row.kind == "lesson" and row.id in self._below_cut:
-            why = "It is below the cut of the briefing; the agent gets it when a prompt matches it."
-            notes += [Paragraph(), Paragraph(why, f"{_BELOW_CUT} ", "muted")]
-        return notes
+            caveat = [Paragraph(CAVEAT, tone="muted")] * bool(evidence.with_outcome)
+            notes += [*[Paragraph()] * (not self.is_low), Paragraph(_used(evidence), tone="good"), *caveat]
+        return [*notes, *self._sessions_that_used(row)]
+
+    def _sessions_that_used(self, row: Entry) -> list[Paragraph]:
+        known = self.memories.history.by_id
+        uses = self._uses.get(row.id, ()) if row.kind == "lesson" else ()
+        latest = {use.session: use.at for use in uses if use.session in known}
+        lines = [
+            Paragraph(
+                inline(known[session].title), Text(f"{age(time.time() - at):>4}  ", "muted"), wraps=False
+            )
+            for session, at in sorted(latest.items(), key=lambda item: -item[1])[:_SESSIONS_LISTED]
+        ]
+        return [*heading("Used in"), *lines] if lines else []
 
 
 def _used(evidence: Evidence) -> str:

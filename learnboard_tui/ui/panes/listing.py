@@ -110,6 +110,10 @@ class ListPane(Pane, Generic[Row]):
     def copy_text(self, row: Row) -> str:
         return self.search_text(row)
 
+    def has_brief_details(self) -> bool:
+        """If so, the list gets more of the width."""
+        return False
+
     def list_widgets(self) -> list[Widget]:
         return [self.table]
 
@@ -324,6 +328,7 @@ class ListPane(Pane, Generic[Row]):
     async def _list(self, *, keep: bool) -> None:
         self._listed = Searcher(await asyncio.to_thread(self.arrangement.apply), self.search_text)
         self.table.columns = self.columns()
+        self.set_class(self.has_brief_details(), "-brief")
         await self._show_matches(keep=keep)
 
     async def _show_matches(self, *, keep: bool) -> None:

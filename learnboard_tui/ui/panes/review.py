@@ -13,9 +13,11 @@ from textual.widget import Widget
 from learnboard_tui.loop.review import Item, Side, review_items
 from learnboard_tui.loop.settling import settle
 from learnboard_tui.notebook.model import Entry
+from learnboard_tui.rules.book import Proposal
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import open_origin
 from learnboard_tui.ui.panes.rule_scan import SCAN_ADVICE, scan_instructions
+from learnboard_tui.ui.panes.rule_text import trigger_text
 from learnboard_tui.ui.prose import Paragraph, inline, joined, markdown, plain
 from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column
@@ -30,7 +32,7 @@ _LABELS = {
     "remind": "remind",
     "reject-rule": "reject",
 }
-_ACTIONS = {"remind": "accept", "reject-rule": "reject"}
+_ACTIONS = {"remind": "accept", "reject-rule": "reject", "keep": "confirm", "remove": "delete"}
 
 
 class ReviewPane(ListPane[Item]):
@@ -71,14 +73,13 @@ class ReviewPane(ListPane[Item]):
         return [Horizontal(self.reader, self._other, id="sides")]
 
     def describe(self, row: Item) -> tuple[str, list[Paragraph]]:
-        if row.kind == "rule":
-            trigger, *hits = row.sides[0].details
+        if isinstance(proposal := row.sides[0].subject, Proposal):
             return "Proposed rule", [
-                *markdown(row.sides[0].text),
-                Paragraph(plain(trigger, "code")),
-                Paragraph(),
+                *markdown(proposal.text),
+                Paragraph(trigger_text(proposal.trigger), Text("When  ", "muted")),
+                *[Paragraph()] * (not self.is_low),
                 Paragraph(plain(row.reason, "heading")),
-                *(Paragraph(plain(hit), Text("• ", "muted"), wraps=False) for hit in hits),
+                *map(self._hit, row.sides[0].details[1:]),
             ]
         return row.reason, self._side(row.sides[0], "keep_first" if len(row.sides) > 1 else "")
 
@@ -101,10 +102,17 @@ class ReviewPane(ListPane[Item]):
         offered = {
             action: _LABELS.get(each, each.replace("-", " ")) for action, each in _choices(row).items()
         }
-        return offered | {"session": "session" * isinstance(row.sides[0].subject, Entry)}
+        subject = row.sides[0].subject
+        return offered | {
+            "edit": "edit" * isinstance(subject, Proposal),
+            "session": "session" * isinstance(subject, Entry),
+        }
 
     def list_actions(self) -> dict[str, str]:
-        return {"back": "back", "scan": "scan"}
+        return {"back": "back"}
+
+    def actions(self) -> dict[str, str]:
+        return super().actions() | {"scan": "propose"}
 
     async def perform(self, action: str) -> None:
         if (item := self.table.selected) is None or action not in _choices(item):
@@ -122,6 +130,21 @@ class ReviewPane(ListPane[Item]):
         if isinstance(entry := self.selected.sides[0].subject, Entry):
             await open_origin(self.board, entry)
 
+    async def do_edit(self) -> None:
+        from learnboard_tui.ui.panes.rule_editing import accept_proposal
+
+        if isinstance(proposal := self.selected.sides[0].subject, Proposal):
+            await accept_proposal(self.board, proposal)
+
+    def _hit(self, hit: str) -> Paragraph:
+        """Its session by the first prompt, which says more than an id."""
+        subject, _, session = hit.rpartition(" in session ")
+        title = next(
+            (each.title for each in self.memories.history.by_id.values() if each.id.startswith(session)),
+            session,
+        )
+        return Paragraph(joined([plain(subject, "code"), title]), Text("• ", "muted"), wraps=False)
+
     def _side(self, side: Side, keep: str) -> list[Paragraph]:
         name = plain(f"{side.kind.capitalize()} {side.id}", "heading")
         offered = self.table.selected is not None and keep in self.row_actions(self.table.selected)
@@ -135,5 +158,7 @@ def _choices(item: Item) -> dict[str, str]:
 
 
 def _subjects(item: Item) -> Text:
+    if isinstance(proposal := item.sides[0].subject, Proposal):
+        return plain(proposal.source, "muted")
     kinds = {side.kind for side in item.sides}
     return Text("both" if len(kinds) > 1 else item.sides[0].kind + "s" * (len(item.sides) > 1), "muted")

@@ -23,7 +23,7 @@ from learnboard_tui.ui.prose import inline, plain
 from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
-    from learnboard_tui.rules.book import Change
+    from learnboard_tui.rules.book import Change, Proposal
     from learnboard_tui.rules.trial import History
     from learnboard_tui.ui.host import Host
 
@@ -72,6 +72,15 @@ async def edit_rule(board: Host, rule: Rule) -> None:
         return board.memories.rules.edit(rule.id, text=text, trigger=trigger, deny=deny)
 
     await board.open(RuleForm(board, f"Edit rule {rule.id}", rule, save))
+
+
+async def accept_proposal(board: Host, proposal: Proposal) -> None:
+    def save(text: str, trigger: Trigger, deny: bool, _user: bool) -> Change:
+        return board.memories.rules.accept(proposal.id, deny=deny, text=text, trigger=trigger)
+
+    await board.open(
+        RuleForm(board, "Accept the proposed rule", Rule(proposal.id, proposal.text, proposal.trigger), save)
+    )
 
 
 class RuleForm(Form):

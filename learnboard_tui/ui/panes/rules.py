@@ -141,8 +141,11 @@ class RulesPane(ListPane[Rule]):
         return {"add": "add", "edit": "edit", "delete": "delete", "session": session}
 
     def list_actions(self) -> dict[str, str]:
-        has_file = bool(self.rows or self.memories.rule_problems)
-        return {"add": "add", "scan": "scan", "editor": "$EDITOR" * has_file}
+        return {"add": "add"}
+
+    def actions(self) -> dict[str, str]:
+        editor = {"editor": "$EDITOR"} if self.rows or self.memories.rule_problems else {}
+        return super().actions() | {"scan": "propose"} | editor
 
     async def do_add(self) -> None:
         await rule_editing.add_rule(self.board, "")

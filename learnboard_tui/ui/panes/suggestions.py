@@ -44,11 +44,10 @@ class SuggestionsPane(EntryPane):
         ]
 
     def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
+        votes = vote_label(row.votes, row.vote_form)
         facts = {
             "Status": _status(row),
-            "Votes": plain(
-                f"{vote_label(row.votes, row.vote_form)}{' votes' * (row.vote_form == 'tally')}", "muted"
-            ),
+            "Votes": plain(f"votes {votes}" if votes and self.is_low else votes, "muted"),
             "Category": plain(row.category, "primary"),
             "Date": plain(row.date or "", "muted"),
         }
