@@ -28,7 +28,7 @@ async def test_evidence_and_the_cut_show_on_lessons(sample):
     sample.reload_settings()
     async with open_board(sample, WIDE) as user:
         await user.press("G")
-        await user.sees("12 sessions used it; 11 of 12", "association")
+        await user.sees("On this machine, 12 sessions", "11 of 12", "Used in", "association")
         await user.press(*"/gloved")
         await user.sees("▾ Gloved", "below the cut")
 

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from learnboard_tui.loop.search import Finder, Hit
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
-from learnboard_tui.ui.keymap import ACTIONS, BOARD, PANE
+from learnboard_tui.ui.keymap import BOARD, PANE, purpose_of
 from learnboard_tui.ui.prose import inline
 
 if TYPE_CHECKING:
@@ -26,9 +26,14 @@ class Palette(Picker):
 
     def __init__(self, board: Window, project: Host | None) -> None:
         self._project = project
-        names = [*(name for name in board.pane.actions() if name in PANE), *BOARD]
+        labels = board.pane.actions()
+        names = [*(name for name in labels if name in PANE), *BOARD]
         actions = [
-            PickerChoice(Text(ACTIONS[name].purpose), partial(board.do, name), board.keymap.shown(name))
+            PickerChoice(
+                Text(purpose_of(name, labels.get(name, ""))),
+                partial(board.do, name),
+                board.keymap.shown(name),
+            )
             for name in names
             if name != "palette"
         ]

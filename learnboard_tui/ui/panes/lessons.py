@@ -75,11 +75,11 @@ class LessonsPane(EntryPane):
 
     def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
         level = row.confidence_raw or row.confidence or ""
-        sessions = "" if row.sessions is None else f"{counted(row.sessions, 'session')}, says the file"
+        sessions = "" if row.sessions is None else counted(row.sessions, "session")
         facts = {
             "Confidence": joined([_confidence(row), level], " "),
             "Category": plain(row.category, "primary"),
-            "Seen in": plain(sessions, "muted"),
+            "File says": plain(f"{sessions} in the file" if sessions and self.is_low else sessions, "muted"),
             "Date": plain(row.date or "", "muted"),
             "Status": plain(row.status, "muted"),
         }

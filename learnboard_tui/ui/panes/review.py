@@ -42,6 +42,8 @@ class ReviewPane(ListPane[Item]):
 
     def __init__(self, board: Host) -> None:
         self._other = Reader(id="other")
+        self._reason = Reader(id="reason")
+        self._reason.can_focus = False
         super().__init__(board)
 
     def views(self) -> list[str]:
@@ -62,7 +64,7 @@ class ReviewPane(ListPane[Item]):
     def columns(self) -> list[Column[Item]]:
         return [
             Column("Kind", lambda row: Text(row.kind, _TONES.get(row.kind, "primary")), 9),
-            Column("Of", _subjects, 11, needs=64),
+            Column("Of", _subjects, 12, needs=64),
             Column("What", lambda row: inline(row.sides[-1].text), searched=True, lines=3),
         ]
 
@@ -70,7 +72,7 @@ class ReviewPane(ListPane[Item]):
         return {"kind": lambda row: row.kind}
 
     def detail_widgets(self) -> list[Widget]:
-        return [Horizontal(self.reader, self._other, id="sides")]
+        return [self._reason, Horizontal(self.reader, self._other, id="sides")]
 
     def describe(self, row: Item) -> tuple[str, list[Paragraph]]:
         if isinstance(proposal := row.sides[0].subject, Proposal):
@@ -81,11 +83,16 @@ class ReviewPane(ListPane[Item]):
                 Paragraph(plain(row.reason, "heading")),
                 *map(self._hit, row.sides[0].details[1:]),
             ]
-        return row.reason, self._side(row.sides[0], "keep_first" if len(row.sides) > 1 else "")
+        return row.kind.capitalize(), self._side(row.sides[0], "keep_first" if len(row.sides) > 1 else "")
 
     def show_details(self) -> None:
         super().show_details()
-        sides = self.table.selected.sides[1:] if self.table.selected else ()
+        row = self.table.selected
+        reason = row.reason if row and row.kind != "rule" else ""
+        self._reason.display = bool(reason)
+        self._reason.show([Paragraph(plain(reason, "warn"))])
+        self._reason.refresh(layout=True)
+        sides = row.sides[1:] if row else ()
         self._other.display = bool(sides)
         self._other.show(self._side(sides[0], "keep_second") if sides else ())
 
@@ -139,17 +146,20 @@ class ReviewPane(ListPane[Item]):
     def _hit(self, hit: str) -> Paragraph:
         """Its session by the first prompt, which says more than an id."""
         subject, _, session = hit.rpartition(" in session ")
-        title = next(
-            (each.title for each in self.memories.history.by_id.values() if each.id.startswith(session)),
-            session,
-        )
+        titles = [each.title for each in self.memories.history.by_id.values() if each.id.startswith(session)]
+        title = titles[0] if len(titles) == 1 else f"session {session}"
         return Paragraph(joined([plain(subject, "code"), title]), Text("• ", "muted"), wraps=False)
 
     def _side(self, side: Side, keep: str) -> list[Paragraph]:
         name = plain(f"{side.kind.capitalize()} {side.id}", "heading")
         offered = self.table.selected is not None and keep in self.row_actions(self.table.selected)
         title = joined([name, self.board.advice(keep, "keeps this one") if offered else None], "  ")
-        return [Paragraph(title), *markdown(side.text), Paragraph(), Paragraph(joined(side.details))]
+        return [
+            Paragraph(title),
+            *markdown(side.text),
+            *[Paragraph()] * (not self.is_low),
+            Paragraph(joined(side.details)),
+        ]
 
 
 def _choices(item: Item) -> dict[str, str]:

@@ -90,8 +90,8 @@ class RuleForm(Form):
         fields = [
             Field("text", "Tell the agent", rule.text),
             *map(Field, TRIGGER_KEYS, _LABELS, rule.trigger.values),
-            Field("effect", "Then", _EFFECTS[rule.deny], _EFFECTS),
-            *([Field("scope", "In", _SCOPES[rule.scope == USER], _SCOPES)] if not rule.id else []),
+            Field("effect", "Remind or deny", _EFFECTS[rule.deny], _EFFECTS),
+            *([Field("scope", "Applies in", _SCOPES[rule.scope == USER], _SCOPES)] if not rule.id else []),
         ]
         start = 3 if rule.trigger.path else 1 if rule.text else 0
         super().__init__(title, fields, partial(self._keep, save), examples=_EXAMPLES, start=start)
