@@ -36,10 +36,8 @@ class Project:
             self._flags = {"file": "", "database_url": "", **self._flags}
         self._settings: Settings | None = None
         self._git_top, self._git_dir = find_git(self.root)
-        self.git_common_dir = self._find_common_dir()
-        """The git folder that all worktrees share; None outside a repository."""
-        self.main_root = self._find_main_root()
-        """This project's root in the repository's main worktree."""
+        self._common_dir = self._find_common_dir()
+        self._main_root = self._find_main_root()
         self._is_repository = self._git_dir is not None and not _is_home(self.root)
         self._is_sandbox = bool(sandbox)
         self._keeps_state_away = False
@@ -66,6 +64,16 @@ class Project:
     @property
     def name(self) -> str:
         return os.path.basename(self.root) or self.root
+
+    @property
+    def git_common_dir(self) -> str | None:
+        """The git folder that all worktrees share; None outside a repository."""
+        return self._common_dir
+
+    @property
+    def main_root(self) -> str:
+        """This project's root in the repository's main worktree; in its git folder, if it has none."""
+        return self._main_root
 
     @property
     def is_marked(self) -> bool:

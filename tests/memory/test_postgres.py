@@ -169,6 +169,7 @@ def test_a_restart_goes_unnoticed_and_the_mirror_outlives_the_server(own_server,
     assert mirrored(root) == ["after", "before"]
 
 
+@pytest.mark.slow
 def test_behind_a_pooler_nothing_fails_and_nothing_leaks(own_server, root, monkeypatch):
     import psycopg
 

@@ -8,6 +8,8 @@ from learnboard_tui.agents.mcp.greeting import ENVELOPE_VERSION
 from tests.agents.mcp.wire import Wire
 from tests.projects.repositories import git, repository, worktree
 
+pytestmark = pytest.mark.slow
+
 CLIENT = {"name": "test", "version": "1"}
 
 
