@@ -159,7 +159,7 @@ def _entries() -> list[tuple[str, str, float]]:
 def _birth(root: str) -> str:
     """What tells a project from all others and outlasts a move: the time of a file that is written once."""
     top, git_dir = find_git(root)
-    once = [os.path.join(git_dir, name) for name in ("description", "branches")] if git_dir else []
+    once = [os.path.join(git_dir, name) for name in ("description", "objects/info")] if git_dir else []
     for path in (*(once if top == root else ()), os.path.join(root, STATE_FOLDER, ".gitignore")):
         try:
             status = os.stat(path)
