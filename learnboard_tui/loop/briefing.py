@@ -29,6 +29,11 @@ _CONTRACT = (
     "remember, confirm or invalidate once (`remember`, or `learnboard fact remember TEXT`). "
     "Cite a lesson that you relied on (`use_lesson`, or `learnboard lesson used ID`)."
 )
+# A client's sandbox keeps our commands from writing in the user's folders.
+_CONTRACT_BY_TOOLS = (
+    "Search once before a non-trivial task (learnboard's `search` tool). Afterwards call its `remember`, "
+    "`confirm` or `invalidate` tool once. Cite a lesson that you relied on (`use_lesson`)."
+)
 # Kind, share of the room, heading. A share that is not needed goes to the others.
 _SECTIONS = (
     ("guideline", 0.17, "Guidelines that the user accepted:"),
@@ -82,10 +87,11 @@ def build_briefing(
     budget: int | None = None,
     now: float | None = None,
     client: str = "",
+    sandboxed: bool = False,
 ) -> Briefing:
     """With `facts`, the local copy of a PostgreSQL store is refreshed first, over the network.
 
-    With `client`, what that client loads by itself is left out.
+    With `client`, what that client loads by itself is left out. A `sandboxed` agent is sent to the MCP tools.
     """
     budget = budget or project.settings.brief_budget
     now = time.time() if now is None else now
@@ -119,9 +125,12 @@ def build_briefing(
     sections = [
         BriefingSection(kind, heading, *offered[kind], share=share) for kind, share, heading in _SECTIONS
     ]
+    contract = _CONTRACT_BY_TOOLS if sandboxed else _CONTRACT
     # The closing is at its longest while nothing has been taken.
-    fit(sections, Room(budget, _text([], _closing(sections, gaps, book.is_excerpt))), first="lesson")
-    text = _text(sections, _closing(sections, gaps, book.is_excerpt))
+    fit(
+        sections, Room(budget, _text([], _closing(sections, gaps, book.is_excerpt, contract))), first="lesson"
+    )
+    text = _text(sections, _closing(sections, gaps, book.is_excerpt, contract))
     unavailable = tuple(_despite_copy(gap) if trusted else gap for gap in server.missing)
     included = {section.kind: len(section.taken) for section in sections}
     briefed = tuple(lesson[0] for lesson in book.lessons[: included["lesson"]])
@@ -167,7 +176,9 @@ def _left_out(sections: list[BriefingSection]) -> dict[str, int]:
     return {each.kind: each.total - len(each.taken) for each in sections if each.total > len(each.taken)}
 
 
-def _closing(sections: list[BriefingSection], gaps: UnavailableSources, is_excerpt: bool) -> str:
+def _closing(
+    sections: list[BriefingSection], gaps: UnavailableSources, is_excerpt: bool, contract: str
+) -> str:
     notes = []
     if left_out := _left_out(sections):
         amounts = ", ".join(counted(number, kind) for kind, number in left_out.items())
@@ -179,7 +190,7 @@ def _closing(sections: list[BriefingSection], gaps: UnavailableSources, is_excer
         )
     if gaps.missing:
         notes.append(f"Could not be read: {', '.join(gap.memory for gap in gaps.missing)}.")
-    return "\n".join([*notes, _CONTRACT])
+    return "\n".join([*notes, contract])
 
 
 def _text(sections: list[BriefingSection], closing: str) -> str:

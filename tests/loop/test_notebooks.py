@@ -1,5 +1,6 @@
 """All that an agent is told, and every command, spans the notebooks."""
 
+import json
 import os
 import subprocess
 
@@ -194,3 +195,23 @@ def test_the_command_moves_and_only_a_person_moves_a_rule(library, cli):
     Rules(library.project).add("Use uv", Trigger("pip install"), lesson="1")
     assert "confirmation" in cli("lesson", "move", "1").err
     assert "already" in cli("lesson", "move", "user:1").err
+
+
+def test_a_users_rule_binds_a_project_that_was_never_set_up(cli, elsewhere):
+    assert cli("rule", "add", "--user", "--deny", "Use uv", "--command", "pip install").code == 0
+    payload = {
+        "hook_event_name": "PreToolUse",
+        "session_id": "s",
+        "cwd": elsewhere.root,
+        "tool_name": "Bash",
+        "tool_input": {"command": "pip install rich"},
+    }
+    done = subprocess.run(
+        ["learnboard-hook", "claude"], input=json.dumps(payload), capture_output=True, text=True, check=True
+    )
+    assert json.loads(done.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+def test_a_sandboxed_agent_is_sent_to_the_tools(project):
+    assert "learnboard fact remember" in build_briefing(project).text
+    assert "learnboard fact" not in build_briefing(project, sandboxed=True).text

@@ -30,8 +30,6 @@ REMINDER = (
     "you will not be asked again."
 )
 
-# Gemini CLI tells no hook that it has compacted, so its briefing is renewed after so many prompts.
-_PROMPTS_PER_BRIEFING = {"BeforeAgent": 15}
 _REMEMBERING_TOOLS = ("remember", "confirm", "invalidate", "add_lesson", "suggest")
 _REMEMBERING_COMMANDS = ("fact remember", "fact confirm", "fact invalidate", "lesson add", "suggestion add")
 
@@ -88,7 +86,8 @@ def _brief(project: Project, event: HookEvent, session: HookState) -> str:
     from learnboard_tui.loop.briefing import build_briefing
 
     # Not every subagent is given the client's own files.
-    briefing = build_briefing(project, client="" if event.kind == base.SUBAGENT_START else event.client)
+    client = "" if event.kind == base.SUBAGENT_START else event.client
+    briefing = build_briefing(project, client=client, sandboxed=event.sandboxed)
     _log_missing(project, briefing.missing)
     if briefing.included["pitfall"]:
         from learnboard_tui.pitfalls.catalog import Pitfalls
@@ -104,7 +103,7 @@ def _brief(project: Project, event: HookEvent, session: HookState) -> str:
 def _prompt(project: Project, event: HookEvent, session: HookState) -> str:
     told = []
     session.prompts += 1
-    if session.prompts > _PROMPTS_PER_BRIEFING.get(event.name, session.prompts):
+    if 0 < event.prompts_per_briefing < session.prompts:
         session.shown.clear()
         told.append(_brief(project, event, session))
     if project.settings.recall and MemoryMap(project).has_more_than(session.shown):
@@ -180,7 +179,10 @@ def _cite(project: Project, lesson_id: str, session: HookState) -> None:
 
 
 def draft_suggestions(project: Project) -> None:
-    """Put each new breakthrough to the vote. Never raises."""
+    """Put each new breakthrough to the vote. Never raises.
+
+    It waits until the project is set up, since git shows a change to the notebook.
+    """
 
     def draft() -> None:
         from learnboard_tui.loop.tracking.log_watch import LogWatch
@@ -192,7 +194,8 @@ def draft_suggestions(project: Project) -> None:
             draft_breakthroughs(project)
         watch.mark_seen()
 
-    _aside(project, draft)
+    if project.is_set_up:
+        _aside(project, draft)
 
 
 def _aside(project: Project, work: Callable[[], object]) -> None:

@@ -10,15 +10,16 @@ from learnboard_tui.files import stamp
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.places import MEMORY_INDEX, claude_memory_folder
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.homes import client_home
 from learnboard_tui.settings import CLAUDE_MEMORY
 
-# Client: its files in a project; the variable for its home folder; that folder, which may hold the first.
+# Each client's files in a project. Its home folder may hold the first too.
 _FILES = {
-    "claude": (("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), "CLAUDE_CONFIG_DIR", ".claude"),
-    "codex": (("AGENTS.md",), "CODEX_HOME", ".codex"),
-    "gemini": (("GEMINI.md",), "", ".gemini"),
-    "copilot": (("AGENTS.md", ".github/copilot-instructions.md"), "", ""),
-    "opencode": (("AGENTS.md",), "", ".config/opencode"),
+    "claude": ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+    "codex": ("AGENTS.md",),
+    "gemini": ("GEMINI.md",),
+    "copilot": ("AGENTS.md", ".github/copilot-instructions.md"),
+    "opencode": ("AGENTS.md",),
 }
 _FOLLOW_IMPORTS = ("claude", "gemini")
 _MAX_FILES = 12
@@ -85,13 +86,12 @@ def _plain(text: str) -> str:
 
 
 def _paths(project: Project, client: str) -> list[str]:
-    names, variable, folder = _FILES.get(client, ((), "", ""))
+    names = _FILES.get(client, ())
     paths = [os.path.join(project.root, name) for name in names]
-    if folder:
-        home = os.environ.get(variable) or os.path.join(os.path.expanduser("~"), folder)
-        paths.append(os.path.join(home, names[0]))
-        if client == "claude":
-            paths.append(os.path.join(claude_memory_folder(project), MEMORY_INDEX))
+    if names and client != "copilot":
+        paths.append(os.path.join(client_home(client), names[0]))
+    if client == "claude":
+        paths.append(os.path.join(claude_memory_folder(project), MEMORY_INDEX))
     return paths
 
 
