@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from learnboard_tui.codec import decode
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.folders import user_dir
 from learnboard_tui.notebook.borrowing import in_main_checkout, keeper_of
+from learnboard_tui.notebook.claude_memory import MEMORY_INDEX, claude_memory_folder
 from learnboard_tui.notebook.location import name_of
 from learnboard_tui.notebook.markdown.encoding import open_notebook
 from learnboard_tui.notebook.model import USER
 from learnboard_tui.project import Project
 from learnboard_tui.settings import CLAUDE_MEMORY
 
-MEMORY_INDEX = "MEMORY.md"
 MEMORY_NOTES = f"{CLAUDE_MEMORY}/MEMORY"
 """The notebook of what stands in that index itself, beside the links."""
 MAX_DOCUMENTS = 2000
@@ -46,16 +44,6 @@ class Place(NamedTuple):
 def user_notebook_path(project: Project) -> str:
     """Beside the user's settings and rules."""
     return os.path.join(project.data_dir if _is_sandboxed(project) else user_dir("config"), "LEARNING.md")
-
-
-def claude_memory_folder(project: Project) -> str:
-    """Where Claude Code keeps its auto memory of a repository, which all worktrees share."""
-    home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(os.path.expanduser("~"), ".claude")
-    if b"autoMemoryDirectory" in (settings := _head(os.path.join(home, "settings.json"), 1 << 20)):
-        with contextlib.suppress(ValueError, LookupError, TypeError):
-            if os.path.isabs(moved := os.path.expanduser(str(decode(settings)["autoMemoryDirectory"]))):
-                return os.path.normpath(moved)
-    return os.path.join(home, "projects", re.sub("[^A-Za-z0-9]", "-", project.main_root), "memory")
 
 
 def is_markdown(name: str) -> bool:

@@ -196,6 +196,12 @@ def test_the_memory_index_follows_each_edit(library, root, home):
     assert "staging host" in index.read_text()
 
 
+def test_the_memory_is_where_the_users_claude_settings_put_it(library, home):
+    moved = {"notes/far.md": MEMORY, ".claude/settings.json": '{"autoMemoryDirectory": "~/notes"}'}
+    write(home, moved)
+    assert [each for each in ids(library) if "memory" in each] == ["claude-memory:far"]
+
+
 def test_a_removed_memory_comes_back_from_its_backup(library, root, home, cli):
     hint = cli("lesson", "rm", "claude-memory:one_image").out.split("learnboard ")[1]
     assert cli(*hint.split()).code == 0

@@ -5,13 +5,16 @@ from __future__ import annotations
 import functools
 import os
 import re
+from typing import TYPE_CHECKING
 
 from learnboard_tui.files import stamp
-from learnboard_tui.notebook.model import Entry
-from learnboard_tui.notebook.places import MEMORY_INDEX, claude_memory_folder
+from learnboard_tui.notebook.claude_memory import MEMORY_INDEX, claude_memory_folder
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.homes import client_home
 from learnboard_tui.settings import CLAUDE_MEMORY
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Entry
 
 # Each client's files in a project. Its home folder may hold the first too.
 _FILES = {

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.files import is_inside
 from learnboard_tui.folders import user_dir
+from learnboard_tui.notebook.claude_memory import claude_memory_folder
 from learnboard_tui.notebook.library import Library
-from learnboard_tui.notebook.places import claude_memory_folder
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.wording import triggers_in

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from urllib.parse import quote, unquote
 
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.notebook.claude_memory import MEMORY_INDEX
 from learnboard_tui.notebook.documents.reading import FolderFiles
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
 from learnboard_tui.notebook.model import Entry, Splice
-from learnboard_tui.notebook.places import MEMORY_INDEX
 from learnboard_tui.settings import CLAUDE_MEMORY
 from learnboard_tui.text import one_line
 

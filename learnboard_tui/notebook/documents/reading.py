@@ -12,11 +12,12 @@ from learnboard_tui.errors import LearnboardError, NotFoundError, explain
 from learnboard_tui.files import write_atomic
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.borrowing import keeper_of
+from learnboard_tui.notebook.claude_memory import MEMORY_INDEX
 from learnboard_tui.notebook.location import without_ending
 from learnboard_tui.notebook.markdown.encoding import decode, open_notebook, read_all
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.notebook.parsing.cache import digest_of, slot_for
-from learnboard_tui.notebook.places import MEMORY_INDEX, Place, is_markdown
+from learnboard_tui.notebook.places import Place, is_markdown
 from learnboard_tui.project import Project
 
 _CODE = code_stamp("notebook", "keywords")
