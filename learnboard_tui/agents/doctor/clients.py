@@ -45,9 +45,7 @@ def examine_clients(project: Project, *, user_only: bool = False) -> Iterator[Fi
         return
     for client in absent:
         if client.is_present(project):
-            yield Finding(
-                client.title, "warning", "It is on this machine, but not set up.", _run_init(client)
-            )
+            yield Finding(client.title, "warning", "It is on this machine, but not set up.", client.run_init)
     if by_project and worktrees.hook_path(project) and not worktrees.is_hooked(project):
         yield Finding("Worktrees", "warning", "A new worktree would not be set up.", "Run `learnboard init`.")
 
@@ -59,12 +57,12 @@ def _installed(
     found, faults = [], []
     for client in levels:
         try:
-            opened = [
-                ClientFiles(project.root, client, hooks_root=root) for root in client.hook_roots(project)
-            ]
-            found += [(client, files) for files in opened if files.hooks.hooks()][:1]
+            for root in client.hook_roots(project):
+                if client.hooks_format(root, client.hooks_file).hooks():
+                    found.append((client, ClientFiles(project.root, client, hooks_root=root)))
+                    break
         except (LearnboardError, OSError) as error:
-            faults.append(Finding(client.title, "problem", explain(error), _run_init(client)))
+            faults.append(Finding(client.title, "problem", explain(error), client.run_init))
     return found, faults
 
 
@@ -88,13 +86,18 @@ def _hooks(client: Client, hooks: list[tuple[str, str, str]]) -> Finding:
         program = _PROGRAM.search(foreign[0][:2000])
         return _foreign(subject, client, program[1].strip() if program else "")
     installed = [(event, tools) for event, tools, _ in hooks]
-    if wrong := [event for event, tools in client.events.items() if installed.count((event, tools)) != 1]:
+    is_older = sorted(installed) == sorted(client.first_events.items())
+    wrong = [event for event, tools in client.events.items() if installed.count((event, tools)) != 1]
+    if wrong and not is_older:
         detail = f"Missing, changed or doubled in {client.hooks_file}: {', '.join(wrong)}."
-        return Finding(subject, "problem", detail, _run_init(client))
+        return Finding(subject, "problem", detail, client.run_init)
     try:
         seconds = min(try_hook(client.name, command) for command in {command for _, _, command in hooks})
     except (TrialError, OSError) as error:
         return Finding(subject, "problem", explain(error), _REINSTALL)
+    if is_older:
+        detail = f"They work, but this version hooks more: {', '.join(wrong)}."
+        return Finding(subject, "warning", detail, client.run_init)
     return Finding(
         subject, "ok", f"A first edit passed and its repeat was denied; {seconds * 1000:.0f} ms a call."
     )
@@ -103,7 +106,7 @@ def _hooks(client: Client, hooks: list[tuple[str, str, str]]) -> Finding:
 def _server(client: Client, command: list[str] | None, tried: dict[tuple[str, ...], Finding]) -> Finding:
     subject = _subject(client, "MCP")
     if command is None:
-        return Finding(subject, "problem", f"The server is not in {client.servers_file}.", _run_init(client))
+        return Finding(subject, "problem", f"The server is not in {client.servers_file}.", client.run_init)
     if command not in (commands.server_command(), commands.server_command(portable=True)):
         return _foreign(subject, client, command[0])
     if (key := tuple(command)) not in tried:
@@ -116,9 +119,9 @@ def _server(client: Client, command: list[str] | None, tried: dict[tuple[str, ..
 
 def _foreign(subject: str, client: Client, program: str) -> Finding:
     if os.path.isabs(program) and not os.path.exists(program):
-        return Finding(subject, "problem", f"The command calls {program}, which is gone.", _run_init(client))
+        return Finding(subject, "problem", f"The command calls {program}, which is gone.", client.run_init)
     detail = "The command was edited or comes from another installation, so it was not tried."
-    return Finding(subject, "problem", detail, _run_init(client))
+    return Finding(subject, "problem", detail, client.run_init)
 
 
 def _switches(project: Project, client: Client, files: ClientFiles) -> Iterator[Finding]:
@@ -130,7 +133,3 @@ def _switches(project: Project, client: Client, files: ClientFiles) -> Iterator[
 
 def _subject(client: Client, part: str) -> str:
     return f"{client.title} {part}{' (user)' if client.is_user else ''}"
-
-
-def _run_init(client: Client) -> str:
-    return f"Run `learnboard init{' --user' if client.is_user else ''} --agent {client.name}`."

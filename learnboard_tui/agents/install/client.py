@@ -34,6 +34,8 @@ class Client:
     user_approvals: tuple[str, ...] = ()
     server_variables: Sequence[str] = ()
     """For a client that gives a server only the variables that its settings name."""
+    first_events: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """The `events` of version 0.1, where they differ. Such a set-up still works."""
     other_servers_file: str = ""
     """One that it reads only where `servers_file` is absent, and that a new `servers_file` would hide."""
     needs_folder: str = ""
@@ -49,6 +51,10 @@ class Client:
     @property
     def is_user(self) -> bool:
         return os.path.isabs(self.hooks_file)
+
+    @property
+    def run_init(self) -> str:
+        return f"Run `learnboard init{' --user' if self.is_user else ''} --agent {self.name}`."
 
     def is_present(self, project: Project) -> bool:
         folders = (os.path.join(project.root, f".{self.name}"), self.home)

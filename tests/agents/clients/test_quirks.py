@@ -62,6 +62,21 @@ def test_what_a_payload_means(client, name, kind, exit_code):
     assert (event and event.kind, event and event.exit_code) == (kind, exit_code)
 
 
+@pytest.mark.parametrize("client", ["copilot", "opencode"])
+def test_a_read_that_fails_again_is_a_pitfall(cli, root, client):
+    (root / ".learnboard").mkdir()
+    for session in ("one", "two"):
+        send(client, load(client, "read-missing.post", root, session_id=session))
+    assert "`nope.py` does not exist" in cli("pitfall", "list").out
+
+
+@pytest.mark.parametrize(
+    ("sent", "typed"), [('"Say \\"hi\\" now"', 'Say "hi" now'), ('"a" or "b"', '"a" or "b"'), ("", "")]
+)
+def test_the_quotes_of_opencode_run_are_not_the_users(sent, typed):
+    assert opencode.parse(load("opencode", "user-prompt", prompt=sent)).text == typed
+
+
 def test_copilots_subagents_and_long_output():
     session = load("copilot", "session-start-startup")["session_id"]
     for name in ("subagent-start", "shell-subagent.pre"):

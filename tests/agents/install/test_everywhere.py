@@ -1,5 +1,6 @@
 """One set-up for all of a user's projects, and for all of a project's worktrees."""
 
+import dataclasses
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ import pytest
 from learnboard_tui.agents.doctor import clients
 from learnboard_tui.agents.install import commands
 from learnboard_tui.agents.install.clients import CLIENTS
+from learnboard_tui.agents.install.setup import install
 
 ALL = [word for name in CLIENTS for word in ("--agent", name)]
 HOMES = {
@@ -85,6 +87,7 @@ def test_a_clients_home_variable(cli, home, monkeypatch, variable):
     assert all("learnboard" in (home / "other" / name).read_text() for name in moved)
 
 
+@pytest.mark.slow
 def test_a_new_worktree_is_set_up_and_clean_until_uninstall(cli, root, monkeypatch):
     cli("init", *ALL)
     task = new_worktree(root, monkeypatch)
@@ -173,6 +176,12 @@ def test_hooks_that_are_switched_off(cli, root, home, monkeypatch, client, varia
     text = text.replace("COMMAND", json.dumps(commands.hook_command(client))).replace("ROOT", str(root))
     write(home / "other" / name, text)
     assert f"switched off in {home / 'other' / name}" in doctor(cli)
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini"])
+def test_the_first_versions_hooks_are_only_a_warning(cli, project, name):
+    install(project, [dataclasses.replace(CLIENTS[name], events=CLIENTS[name].first_events)])
+    assert doctor(cli) == "" and "hooks more" in doctor(cli, status="warning")
 
 
 def test_a_plugin_that_is_edited_or_not_ours(cli, root):

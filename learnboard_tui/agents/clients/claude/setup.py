@@ -15,7 +15,9 @@ from learnboard_tui.folders import upward
 from learnboard_tui.project import Project
 
 _SHELLS = ("Bash", "PowerShell")
-_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit", *_SHELLS)
+_FIRST_TOOLS = ("Edit", "MultiEdit", "Write", *_SHELLS)
+_TOOLS = (*_FIRST_TOOLS, "NotebookEdit")
+_SESSION_EVENTS = dict.fromkeys(("SessionStart", "SubagentStart", "UserPromptSubmit", "Stop"), "")
 
 
 class ClaudeCode(Client):
@@ -58,11 +60,18 @@ CLIENT = ClaudeCode(
     hooks_file=".claude/settings.local.json",
     servers_file=".mcp.json",
     events={
-        **dict.fromkeys(("SessionStart", "SubagentStart", "SubagentStop", "UserPromptSubmit", "Stop"), ""),
+        **_SESSION_EVENTS,
+        "SubagentStop": "",
         "PreToolUse": tools(*_TOOLS),
         "PostToolUse": tools(*_TOOLS, "mcp__learnboard__.*"),
         "PostToolUseFailure": tools(*_SHELLS, "Read"),
     },
     timeout=10,
     approvals=("Start Claude Code again, trust the folder, and accept the learnboard MCP server.",),
+    first_events={
+        **_SESSION_EVENTS,
+        "PreToolUse": tools(*_FIRST_TOOLS),
+        "PostToolUse": tools(*_FIRST_TOOLS, "mcp__learnboard__.*"),
+        "PostToolUseFailure": tools(*_SHELLS),
+    },
 )

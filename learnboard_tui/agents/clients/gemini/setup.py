@@ -12,6 +12,7 @@ from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles
 from learnboard_tui.project import Project
 
 _TOOLS = ("replace", "write_file", "run_shell_command")
+_EVENTS = {**dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent"), ""), "BeforeTool": tools(*_TOOLS)}
 
 
 class GeminiCli(Client):
@@ -36,13 +37,10 @@ CLIENT = GeminiCli(
     "Gemini CLI",
     hooks_file=".gemini/settings.json",
     servers_file=".gemini/settings.json",
-    events={
-        **dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent"), ""),
-        "BeforeTool": tools(*_TOOLS),
-        # It has no event for failures alone, so every read starts the hook.
-        "AfterTool": tools(*_TOOLS, "read_file", "mcp_learnboard_.*"),
-    },
+    # It has no event for failures alone, so every read starts the hook.
+    events={**_EVENTS, "AfterTool": tools(*_TOOLS, "read_file", "mcp_learnboard_.*")},
     timeout=10_000,
     approvals=("Start Gemini CLI in the project's root, not below it, and trust the folder.",),
     reads_comments=True,
+    first_events={**_EVENTS, "AfterTool": tools(*_TOOLS, "mcp_learnboard_.*")},
 )

@@ -31,6 +31,9 @@ _KINDS = {
 def parse(payload: dict[str, Any]) -> HookEvent | None:
     event = base.read_event(payload, "OpenCode", _KINDS)
     event.launch_dir = event.cwd
+    # `opencode run` puts quotes around the prompt, which would make it pass for a quotation.
+    if event.text[:1] == event.text[-1:] == '"' and '"' not in event.text[1:-1].replace('\\"', ""):
+        event.text = event.text[1:-1].replace('\\"', '"')
     # An idle session cannot be made to go on, so nothing may count on that.
     event.continued = event.kind == base.STOP
     return event if event.kind else _tool_event(event, payload)
