@@ -172,6 +172,13 @@ def test_markers_alone_are_enough(repository, cli, base, sessions):
     assert repository.text() == BOTH.replace("| 4 |", f"| {sessions} |") + example
 
 
+def test_with_no_base_two_like_entries_are_kept_as_they_are_and_review_asks(repository, project, cli):
+    ours, theirs = row(1, "Pin the base image", 2), row(1, "Pin the base image by digest", 1, "high")
+    repository.file.write_text(f"{HEAD}<<<<<<< HEAD\n{ours}=======\n{theirs}>>>>>>> topic\n")
+    assert cli("resolve", "--json").json["files"][0]["disputes"] == 1
+    assert repository.text() == HEAD + ours + theirs.replace("| 1 | Pin", "| 2 | Pin")
+
+
 def test_a_torn_conflict_is_named_and_left(repository, cli):
     repository.file.write_text(torn := f"{TABLE}<<<<<<< HEAD\n{row(2, 'Gzip')}=======\n{row(2, 'Trim')}")
     done = cli("resolve")

@@ -191,6 +191,7 @@ def test_nothing_is_lost_or_doubled_and_counts_add_up(root, name, way, seed):
     check_merge(root, SHAPES[name], f"{name} {way} {seed}", way)
 
 
+@pytest.mark.slow
 def test_a_side_that_changed_nothing_changes_nothing():
     texts = ["".join(line + "\n" for line in read_lines(content).lines) for content in SHAPES.values()]
     for base, other in zip(texts, [*texts[1:], ""], strict=True):

@@ -71,7 +71,7 @@ def conclude(project: Project, path: str, merged: Merged) -> Resolution:
         for former, entry in merged.renumbered
     ]
     for entries in merged.disputes:
-        name = f"{entries[0].kind} {' and '.join(entry.id for entry in entries)}"
+        name = f"{entries[0].kind}{'s' * (len(entries) > 1)} {' and '.join(entry.id for entry in entries)}"
         why = "one side removed and the other changed" if len(entries) == 1 else "are the two sides' wordings"
         notes.append(f"Kept {name}, which {why}.")
     if merged.disputes:

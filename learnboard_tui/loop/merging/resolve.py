@@ -68,8 +68,9 @@ def _resolved(
         texts = Versions(files[BASE].lines, files[OURS].lines, files[THEIRS].lines)
         merged = merge_file(project, path, texts, Style(), is_replay=is_replay)
         return merged, merged_file(merged.lines, files).encode()
-    file = read_lines(data)
-    lines, name = file.lines, os.path.basename(path)
+    name = os.path.basename(path)
+    file = read_lines(data, name)
+    lines = file.lines
     commits = _lines_of(unmerged) if unmerged else None
     conflicts = _conflicts(lines, name, commits)
     if conflicts and not commits:

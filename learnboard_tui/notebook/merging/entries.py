@@ -27,12 +27,9 @@ class EntryMerge:
 
     def lines(self, favoured: int, new_id: str = "") -> list[str]:
         entry = self._entries[favoured]
-        is_comparable = len({each.shape == "row" for each in self._entries.values()}) == 1
-        values = self._values(favoured) if is_comparable else {}
-        if new_id:
-            values["id"] = with_id(self._fields[favoured].get("id", ""), own_id(entry), new_id)
-        if not is_comparable:
-            return self._written(favoured, values)
+        if len({each.shape == "row" for each in self._entries.values()}) > 1:
+            return self.own_lines(favoured, new_id)
+        values = self._values(favoured) | self._id(favoured, new_id)
         written = {side: self._written(side, values) for side in self._entries}
         if entry.shape == "row":
             sources = [self._entries[side].source if side in written else "" for side in range(3)]
@@ -44,6 +41,14 @@ class EntryMerge:
             fuller = max((favoured, OURS, THEIRS), key=lambda side: len(written[side]))
             return written[fuller if _holds(written[fuller], written[OURS + THEIRS - fuller]) else favoured]
         return _merged_lines(written, favoured, self._is_field)
+
+    def own_lines(self, side: int, new_id: str = "") -> list[str]:
+        """With nothing of the other side's."""
+        return self._written(side, self._id(side, new_id))
+
+    def _id(self, side: int, new_id: str) -> dict[str, str]:
+        written = self._fields[side].get("id")
+        return {"id": with_id(written, own_id(self._entries[side]), new_id)} if written and new_id else {}
 
     def _fields_of(self, side: int) -> dict[str, str]:
         entry = self._entries[side]

@@ -39,6 +39,8 @@ class Identities:
             keys: dict[int, Hashable] = {line: was.line for line, was in self._pairs(old, entries).items()}
             keys |= self._added([entry for entry in entries if entry.line not in keys], additions)
             version.entries = {keys[entry.line]: entry for entry in entries}
+        if base is None:
+            _join_rewordings(*others)
 
     def essence(self, entry: Entry) -> Hashable:
         """All that it says, whatever its id, the ids that it names, its padding and the order of columns."""
@@ -58,13 +60,14 @@ class Identities:
         for other in self._versions:
             if other is version:
                 continue
+            text = "\n".join(["", *other.lines, ""])
             openings = {(each.shape, each.source.partition("\n")[0]) for each in other.readings}
             entries = [
                 each
                 for each in entries
                 if (each.shape, first := each.source.partition("\n")[0]) in openings
                 or first not in other.line_set
-                or f"\n{each.source}\n" not in "\n".join(["", *other.lines, ""])
+                or f"\n{each.source}\n" not in text
             ]
         return entries
 
@@ -73,9 +76,8 @@ class Identities:
 
         def left() -> tuple[list[Entry], list[Entry]]:
             taken = {each.line for each in pairs.values()}
-            return [each for each in old if each.line not in taken], [
-                each for each in new if each.line not in pairs
-            ]
+            unmatched = [each for each in new if each.line not in pairs]
+            return [each for each in old if each.line not in taken], unmatched
 
         marks: tuple[Callable[[Entry], Hashable], ...] = (
             operator.attrgetter("source", "category", "date"),
@@ -87,11 +89,9 @@ class Identities:
         for mark in marks:
             pairs |= _equal(*left(), mark)
         pairs |= _alike(*left())
-        pairs |= {
-            line: was
-            for line, was in _equal(*left(), lambda entry: own_id(entry) or object()).items()
-            if not _took_the_id_of(was, next(each for each in new if each.line == line))
-        }
+        at = {entry.line: entry for entry in new}
+        namesakes = _equal(*left(), lambda entry: own_id(entry) or object())
+        pairs |= {line: was for line, was in namesakes.items() if not _took_the_id_of(was, at[line])}
         return pairs | _in_place(old, new, pairs)
 
     def _added(self, entries: list[Entry], known: dict[Hashable, Entry]) -> dict[int, Hashable]:
@@ -107,6 +107,19 @@ class Identities:
             keys[entry.line] = key
             used.add(key)
         return keys
+
+
+def _join_rewordings(ours: Version, theirs: Version) -> None:
+    """With no base to say whether two like entries were one, they are taken so, and a person is asked."""
+    own = {entry.line: key for key, entry in ours.entries.items() if key not in theirs.entries}
+    others = [entry for key, entry in theirs.entries.items() if key not in ours.entries]
+    pairs = _alike([ours.entries[key] for key in own.values()], others)
+    keys = {
+        entry.line: own[was.line]
+        for entry in others
+        if (was := pairs.get(entry.line)) and own_id(was) == own_id(entry)
+    }
+    theirs.entries = {keys.get(entry.line, key): entry for key, entry in theirs.entries.items()}
 
 
 def _equal(old: list[Entry], new: list[Entry], mark: Callable[[Entry], Hashable]) -> Pairs:

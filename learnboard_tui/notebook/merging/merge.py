@@ -117,7 +117,10 @@ class _Merge:
         self._disputed.append(key)
         entries = [self._versions[side].entries[key] for side in (THEIRS, OURS)]
         first, second = (THEIRS, OURS) if self._numbering.is_senior(*entries) else (OURS, THEIRS)
-        return [lines[first], merge.lines(second, self._numbering.for_twin(key))]
+        twin = self._numbering.for_twin(key)
+        if base is None:
+            return [merge.own_lines(first), merge.own_lines(second, twin)]
+        return [lines[first], merge.lines(second, twin)]
 
 
 def _common_part(ours: Version, theirs: Version) -> Version:

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
-from learnboard_tui.notebook.merging.references import id_after, own_id, with_references
+from learnboard_tui.notebook.merging.references import id_after, number_in, own_id, with_references
 from learnboard_tui.notebook.merging.sides import BASE, OURS, THEIRS, changed
 from learnboard_tui.notebook.merging.text_file import ending_like
 from learnboard_tui.notebook.merging.version import Version
@@ -142,5 +142,5 @@ def _restarting(version: Version) -> set[str]:
     return {
         kind
         for (kind, _), ids in series.items()
-        if len(ids) > 1 and firsts[kind, ids[0]] > 1 and ids[0].lstrip("0") == "1"
+        if len(ids) > 1 and firsts[kind, ids[0]] > 1 and number_in(ids[0]) == 1
     }

@@ -38,8 +38,8 @@ class TextFile(NamedTuple):
             ) from None
 
 
-def read_lines(data: bytes) -> TextFile:
-    decoded = decode(data, "One side")
+def read_lines(data: bytes, name: str = "One side") -> TextFile:
+    decoded = decode(data, name)
     raw, encoding = decoded.raw, (decoded.encoding, decoded.mark)
     if decoded.mark + raw.encode(decoded.encoding, "replace") != data:
         if b"\0" in data:
