@@ -100,8 +100,11 @@ def _is_mended(pitfall: Pitfall, checked: Checked, run: Sighting) -> bool:
 def _note(old: list[Pitfall]) -> str:
     if not old:
         return ""
-    names = [f"`{each.subject}` (since {records.day(each.sightings[0].time)})" for each in old[:_MOST_NAMED]]
-    more = f" and {len(old) - _MOST_NAMED} more" if len(old) > _MOST_NAMED else ""
+    since: dict[str, float] = {}
+    for each in old:  # A compiler's errors go by their file, so several may share a name.
+        since[each.subject] = min(since.get(each.subject, each.last_seen), each.sightings[0].time)
+    names = [f"`{name}` (since {records.day(time)})" for name, time in since.items()][:_MOST_NAMED]
+    more = f" and {len(since) - _MOST_NAMED} more" if len(since) > _MOST_NAMED else ""
     return (
         f"learnboard (recorded data): {', '.join(names)}{more} failed the same way in an earlier session, "
         "before this one changed anything. That is not this session's doing."

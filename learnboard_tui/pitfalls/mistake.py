@@ -17,7 +17,7 @@ PROGRAM, FLAG, SUBCOMMAND, SCRIPT, MODULE, SHAPE = (
 )
 # Ways of writing that fail whatever the words are: how to name one, and what to do instead.
 SHAPES = {
-    "pattern": ("An unquoted pattern such as `--include=*.py`", "Quote it: `--include='*.py'`."),
+    "pattern": ("An unquoted pattern such as `--include=*.ext`", "Quote it: `--include='*.ext'`."),
     "query": ("An unquoted `?` in a URL", "Quote the URL."),
     "brackets": ("An unquoted word with brackets, such as `app/[id]`", "Quote it."),
     "equals": ("An unquoted `===`, as in `echo ===`,", "Quote it: `echo '==='`."),

@@ -40,8 +40,9 @@ def _other_flags(mistake: Mistake, refused: list[str], call: Call) -> list[str]:
     caller = mistake.caller.split()
     for words in call.layers:
         if [program_name(words[0]), *words[1 : len(caller)]] == caller:
-            if new := [word for word in words if word[:1] == "-" and word not in refused]:
-                return [*caller, *new] if len(new) <= 2 else []
+            if new := [word for word in words if word[:1] == "-" and word not in (*refused, "--")]:
+                # A flag that names a file served only that one call.
+                return [*caller, *new] if len(new) <= 2 and "/" not in "".join(new) else []
             if mistake.word[0] == "-" and set(words) < set(refused) and len(refused) - len(words) <= 2:
                 return [*caller, *(word for word in words if word[:1] == "-")]
     return []

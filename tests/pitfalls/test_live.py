@@ -67,6 +67,8 @@ def test_only_a_real_success_retires(session, pitfalls, known, command, output, 
         ("python a.py", "bash: python: command not found", "cat a.py", ""),
         ("python a.py", "bash: python: command not found", "git diff a.py", ""),
         ("jq . a.json", "bash: jq: command not found", "which jq", ""),
+        ("lint --all src", "unknown flag: --all", "lint --from=/tmp/a.patch src", ""),
+        ("lint --all src", "unknown flag: --all", "lint --every -- src", "lint --every"),
     ],
 )
 def test_the_form_that_worked(session, pitfalls, refused, error, then, form):
@@ -155,6 +157,12 @@ def test_a_failure_is_called_old_only_with_proof(session, first):
     agent.edit("app.py", "1", "3")
     assert ("not this session's doing" in agent.ran("pytest", failed(), 1)) == (first == "nothing")
     assert "not this session's doing" not in agent.ran("pytest", failed(), 1)
+
+
+def test_a_file_with_several_old_errors_is_named_once(session):
+    errors = "cart/a.go:4:2: undefined: total\ncart/a.go:9:2: undefined: rate\n"
+    session("one").ran("go build ./...", errors, 1)
+    assert session("two").ran("go build ./...", errors, 1).count("cart/a.go") == 1
 
 
 def test_a_failure_that_another_session_sees_after_my_edit_may_be_mine(session):

@@ -28,6 +28,8 @@ _COMPLAINT = (
     r"(?m)^(?:E +|\[ERROR\])? *((?:[\w.]*(?:Error|Exception): |[Aa]ssertion |Assert\.\w+\(\)|Failed asserting"
     r"|(?:\S+ )?[Ee]xpected:? ?[<\d'\"]).*(?:\n *(?:got|left|right|Received|Expected|Actual): .*){0,2})"
 )
+# What `tail` leaves of a failure whose heading is gone: a test's last log line, or the failed package.
+_TRACES = (r"(?m)^ +(\w+_test\.go:\d+: .+)\n(?: .*\n){0,20} *(?:--- )?FAIL", r"(?m)^(FAIL +\S+) +[\d.]+s$")
 
 
 class CheckVerdict:
@@ -211,9 +213,10 @@ def _detail(described: tuple[ParsedOutput, list[Failure]]) -> tuple[bool, bool, 
 
 
 def _complaint(text: str) -> str:
-    """The first line that reads like a failed assertion, with the values below it."""
-    found = re.search(_COMPLAINT, text)
-    return found[1] if found else ""
+    """The first line that reads like a failed assertion, with the values below it; else the last trace."""
+    if found := re.search(_COMPLAINT, text):
+        return found[1]
+    return next((str(lines[-1]) for pattern in _TRACES if (lines := re.findall(pattern, text))), "")
 
 
 Hearing = CheckVerdict  # Its name in 0.1.

@@ -84,3 +84,15 @@ def test_one_package_does_not_vouch_for_another():
 def test_the_error_of_a_list_comparison_is_not_a_line_of_its_diff():
     output = "___ test_a ___\n\nE   AssertionError: Lists differ\nE   \nE   - [1]\n\n1 failed in 0.1s\n"
     assert judge_run("pytest", 1, output).signature == "test_a: AssertionError: Lists differ"
+
+
+@pytest.mark.parametrize(
+    ("output", "part"),
+    [
+        ("    cart_test.go:42: total is 6\nFAIL\nFAIL\texample.org/cart\t0.1s\nFAIL\n", "total is 6"),
+        ("FAIL\texample.org/cart\t0.1s\n" + OK + "FAIL\n", "FAIL example.org/cart"),
+    ],
+)
+def test_what_is_left_of_a_cut_failure_is_quoted_but_makes_no_wall(output, part):
+    run = judge_run("go test ./... | tail -4", 0, output)
+    assert (run.verdict, part in run.signature, run.wall) == ("fail", True, "")
