@@ -135,7 +135,7 @@ def _drawn(lines: list[Line]) -> Iterator[Paragraph]:
             continue
         indent = min(2 * depths.index(_indent(line)), _DEEPEST_INDENT) if line.text else 0
         lead = f"{line.sign} {' ' * indent}"
-        yield Paragraph(_marked(line)[0], lead, _TONES[line.sign], "↪", wraps=line.sign != " ")
+        yield Paragraph(_marked(line)[0], lead, _TONES[line.sign], "↳", wraps=line.sign != " ")
 
 
 def _indent(line: Line) -> int:

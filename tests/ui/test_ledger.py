@@ -102,6 +102,7 @@ async def test_regressionledger_is_shown_live_and_read_only(board, root):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+@pytest.mark.slow
 async def test_attempts_show_their_code_and_lead_to_their_file_and_a_lesson(sample, size, editor):
     list(story(sample))
     opened = Path(sample.root, "opened")

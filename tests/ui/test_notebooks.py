@@ -43,6 +43,7 @@ async def test_sources_are_shown_and_filtered_and_each_is_edited_in_its_shape(bo
     assert ((root / ".jules/bolt.md").read_text(), file.read_bytes()) == (BOLT, main)
 
 
+@pytest.mark.slow
 async def test_a_new_lesson_goes_round_the_notebooks_with_all_that_was_typed(board, library):
     async with board((80, 24)) as user:
         await user.press("a", *"짧게 쓴다", "tab", *"style", *["ctrl+n"] * 5)
@@ -52,6 +53,7 @@ async def test_a_new_lesson_goes_round_the_notebooks_with_all_that_was_typed(boa
     assert (made.notebook, made.text, made.category) == ("user", "짧게 쓴다", "style")
 
 
+@pytest.mark.slow
 async def test_one_key_moves_a_lesson_and_its_rule_to_the_user_and_undo_brings_them_back(
     board, library, file
 ):
@@ -68,6 +70,7 @@ async def test_one_key_moves_a_lesson_and_its_rule_to_the_user_and_undo_brings_t
     assert (file.read_bytes(), rules.read().rules[0].scope) == (before, "project")
 
 
+@pytest.mark.slow
 async def test_a_main_file_in_conflict_names_the_remedy_and_leaves_the_others_editable(board, library, file):
     file.write_text("## Lessons\n\n<<<<<<< ours\n- one\n=======\n- two\n>>>>>>> theirs\n")
     async with board((80, 24)) as user:

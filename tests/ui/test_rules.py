@@ -1,6 +1,8 @@
 from itertools import islice
 from pathlib import Path
 
+import pytest
+
 from learnboard_tui.agents.demo.story import encore, story
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.rules.book import Rules
@@ -77,6 +79,7 @@ async def test_the_demo_goes_from_a_pitfall_to_a_counted_denial(sample):
         )
 
 
+@pytest.mark.slow
 async def test_rules_are_proposed_from_instructions_and_a_broken_file_opens(board, root, editor):
     (root / "CLAUDE.md").write_text("- Never run `git push --force`.\n")
     editor("path.write_text('')")

@@ -142,6 +142,7 @@ def test_each_editor_is_told_the_line_in_its_own_way(program, arguments):
     assert _place(program, "/a b", 7) == arguments
 
 
+@pytest.mark.slow
 async def test_a_timelines_views_keep_the_place_and_a_day_is_found_by_its_name(shop):
     steps = [ran("ls"), ran("make", "error: no rule", 2), ran("pwd"), Step(PROMPT, 0, text="Thanks")]
     session(shop, "one", "Build it", *steps)

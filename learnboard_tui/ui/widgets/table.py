@@ -101,6 +101,7 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         """A text box has the focus and moves this cursor, which should not look idle."""
         self._header_height = int(header)
         self._visible: list[_Line] = []
+        self._drawn_columns: list[tuple[Column[Row], int]] = []
 
     @property
     def selected(self) -> Row | None:
@@ -110,6 +111,7 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         """With `keep`, the same entry stays selected, at the same height on the screen."""
         previous, top = self.selected, round(self.scroll_y)
         height = self.cursor - top
+        was_in_view = any(line.row == self.cursor for line in self._visible)
         self.rows = rows
         if not keep or previous is None:
             self.cursor = top = 0
@@ -117,8 +119,9 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
             found = self._find(self.key(previous))
             self.cursor = max(0, min(self.cursor, len(rows) - 1)) if found is None else found
             # At the very top, rows that arrive above the cursor should be seen.
-            if top or self._top_to_see(self.cursor):
-                top = self.cursor - height
+            earliest = self._top_to_see(self.cursor)
+            if top or earliest:
+                top = max(self.cursor - height, earliest if was_in_view and self.size.height else 0)
         self._scroll(max(top, 0))
         self.refresh()
         self.post_message(self.Moved(self))
@@ -142,7 +145,7 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         self.go(ends[action] if action in ends else self.cursor + steps[action])
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._visible = self._lines_in_view()
+        self._visible, self._drawn_columns = self._lines_in_view(), self._layout_columns()
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
@@ -150,7 +153,7 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         if not self.rows:
             return paint(self, self._empty_line(y, width), width)
         if y < self._header_height:
-            return self._paint(_BLANK, [Text(column.title, "muted") for column, _ in self._layout_columns()])
+            return self._paint(_BLANK, [Text(column.title, "muted") for column, _ in self._drawn_columns])
         if (y := y - self._header_height) >= len(self._visible):
             return paint(self, _BLANK, width)
         index, cells = self._visible[y]
@@ -175,6 +178,10 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
             self.post_message(self.Clicked(event.chain))
 
     def on_resize(self) -> None:
+        self._reveal()
+
+    def on_show(self) -> None:
+        """While hidden, it had no size to measure its rows by."""
         self._reveal()
 
     @property
@@ -243,7 +250,7 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
 
     def _paint(self, gutter: Text, texts: list[Text], tone: str = "") -> Strip:
         cells = [(gutter, _GUTTER, False)]
-        for text, (column, size) in zip(texts, self._layout_columns(), strict=False):
+        for text, (column, size) in zip(texts, self._drawn_columns, strict=True):
             cells += [(text, size, column.right), (_BLANK, _GAP, False)]
         return paint_cells(self, cells, self.scrollable_content_region.width, tone)
 
