@@ -41,6 +41,9 @@ class Palette(Picker):
             "Search the notebook, facts, the ledger, sessions and actions" if project else "Find an action"
         )
         super().__init__("Palette", actions, placeholder=prompt, note_width=10)
+        self.add_class("-broad")
+        label, note = self.table.columns
+        self.table.columns = [label._replace(lines=2), note]
         if project:
             memories = project.memories
             facts = memories.facts_if_available

@@ -101,7 +101,9 @@ def lesson_from(attempt: Attempt) -> str:
     """Words for a lesson to start from."""
     line = diff_text.telling_line(attempt.diff)
     change = f"{'removing ' * (line.sign == '-')}`{one_line(line.text, 120)}`" if line else "a change"
-    file, name = attempt.places[0] if len(attempt.places) == 1 else (next(iter(attempt.files), ""), "")
+    holders = [hunk.file for hunk in diff_text.hunks(attempt.diff) if line in hunk.lines]
+    file = next(filter(None, (*holders, *attempt.files)), "")
+    name = attempt.places[0][1] if len(attempt.places) == 1 else ""
     opening = f"In {f'`{name}` of ' if name else ''}`{file}`, {change}" if file else change
     if attempt.verdict == "pass":
         return f"{opening} works: "
@@ -125,7 +127,7 @@ def _attempt(attempt: Attempt, mode: str, low: bool) -> list[Paragraph]:
     if low:
         parts = [
             [
-                Paragraph(joined([*state, retired, plain(attempt.where, "bold")]), wraps=False),
+                Paragraph(joined([*state, plain(attempt.where, "bold"), retired]), wraps=False),
                 *[Paragraph(result(attempt), wraps=False)] * bool(attempt.signature),
                 *diff_text.diff(attempt.diff, context=False),
             ],

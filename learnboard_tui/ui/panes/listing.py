@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from rich.text import Text
@@ -17,6 +16,7 @@ from textual.widgets import Static
 
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ui.panes.base import Pane
+from learnboard_tui.ui.panes.change_marks import ChangeMarks
 from learnboard_tui.ui.panes.sort_filter import Arrangement, Sort
 from learnboard_tui.ui.prose import Paragraph, joined, plain
 from learnboard_tui.ui.searching import Searcher, highlighter
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from learnboard_tui.ui.host import Host
 
 Row = TypeVar("Row")
-
-MARK_SECONDS = 4.0
 
 
 class ListPane(Pane, Generic[Row]):
@@ -47,8 +45,7 @@ class ListPane(Pane, Generic[Row]):
         self.reader = Reader(id="text")
         self.search_box = LineBox(placeholder="Type to search")
         self._listed: Searcher[Row] = Searcher((), self.search_text)
-        self._seen: dict[str, object] | None = None
-        self._marks: dict[str, object] = {}
+        self._marks = ChangeMarks(self.table)
         self._error = ""
         self._shown_key: str | None = None
         self._turn = asyncio.Lock()
@@ -182,12 +179,12 @@ class ListPane(Pane, Generic[Row]):
                 rows, seen, error = (), {}, explain(fault)
             if view == self.view:
                 self.rows, self._error = rows, error
-                self._mark_changes(seen)
+                self._marks.look(seen)
                 await self._list(keep=True)
 
     async def annotate(self) -> None:
         """The next step that an empty list names may rest on the other memories."""
-        if not self.table.rows and self._seen is not None:
+        if not self.table.rows and self._marks.seen is not None:
             self.table.empty = self._why_empty()
         self.table.refresh()
 
@@ -310,9 +307,10 @@ class ListPane(Pane, Generic[Row]):
         return rows, self.signatures(rows)
 
     def _enter_view(self, view: str) -> None:
-        self.view, self._seen, self.arrangement = view, None, Arrangement(self)
+        self.view, self._marks.seen, self.arrangement = view, None, Arrangement(self)
         self.rows = ()
         self._clear_narrowing()
+        self.table.empty = [Text("Reading…", "muted")]
         self.table.show(())
 
     def _clear_narrowing(self) -> None:
@@ -357,16 +355,3 @@ class ListPane(Pane, Generic[Row]):
             f"{place} of {total:,}" if shown != total else place,
         ]
         return joined(parts).plain
-
-    def _mark_changes(self, seen: dict[str, object]) -> None:
-        before, self._seen = self._seen, seen
-        changed = [] if before is None else [key for key, now in seen.items() if before.get(key) != now]
-        if changed:
-            batch = object()
-            self._marks.update(dict.fromkeys(changed, batch))
-            self.set_timer(MARK_SECONDS, partial(self._unmark, batch))
-
-    def _unmark(self, batch: object) -> None:
-        for key in [key for key, mark in self._marks.items() if mark is batch]:
-            del self._marks[key]
-        self.table.refresh()

@@ -1,0 +1,34 @@
+"""The dots beside rows that have just changed."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from textual.widget import Widget
+
+_MARK_SECONDS = 4.0
+
+
+class ChangeMarks:
+    """The keys of the rows that changed in the last few seconds."""
+
+    def __init__(self, table: Widget) -> None:
+        self._table = table
+        self._marks: dict[str, object] = {}
+        self.seen: dict[str, object] | None = None
+        """Each row's signature at the last look. None before the first, at which nothing is news."""
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._marks
+
+    def look(self, seen: dict[str, object]) -> None:
+        before, self.seen = self.seen, seen
+        changed = [] if before is None else [key for key, now in seen.items() if before.get(key) != now]
+        if changed:
+            batch = object()
+            self._marks.update(dict.fromkeys(changed, batch))
+            self._table.set_timer(_MARK_SECONDS, partial(self._unmark, batch))
+
+    def _unmark(self, batch: object) -> None:
+        self._marks = {key: mark for key, mark in self._marks.items() if mark is not batch}
+        self._table.refresh()
