@@ -6,7 +6,7 @@ from functools import partial
 
 from textual.widget import Widget
 
-_MARK_SECONDS = 4.0
+MARK_SECONDS = 4.0
 
 
 class ChangeMarks:
@@ -27,7 +27,7 @@ class ChangeMarks:
         if changed:
             batch = object()
             self._marks.update(dict.fromkeys(changed, batch))
-            self._table.set_timer(_MARK_SECONDS, partial(self._unmark, batch))
+            self._table.set_timer(MARK_SECONDS, partial(self._unmark, batch))
 
     def _unmark(self, batch: object) -> None:
         self._marks = {key: mark for key, mark in self._marks.items() if mark is not batch}
