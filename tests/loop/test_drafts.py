@@ -1,5 +1,6 @@
 import pytest
 
+from learnboard_tui.agents import doubles
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.loop.drafts import draft_breakthroughs
 from tests.ledger.shop import OLD, TESTS, shop
@@ -30,24 +31,19 @@ def test_three_failed_fixes_a_wall_a_pass_a_draft_a_vote_and_a_guideline(project
     assert Ledger(project).faults() == []
 
 
-@pytest.fixture
-def set_up(root):
-    (root / ".learnboard").mkdir(exist_ok=True)
-    (root / ".learnboard" / "config.toml").touch()
-
-
-def test_a_draft_waits_until_the_project_is_set_up(root, request):
+def test_under_the_users_hooks_a_draft_waits_until_the_project_is_set_up(root):
+    doubles.expect()
     agent = Talker(root)
     agent.hits_a_wall()
     agent.breaks_through()
     agent.stops()
     assert not (root / "LEARNING.md").exists()
-    request.getfixturevalue("set_up")
+    (root / ".learnboard" / "config.toml").touch()
     agent.starts()
     assert ERROR in (root / "LEARNING.md").read_text()
 
 
-def test_a_draft_that_was_removed_does_not_come_back(project, root, set_up):
+def test_a_draft_that_was_removed_does_not_come_back(project, root):
     write_book(root)
     agent = Talker(root)
     agent.hits_a_wall()
@@ -57,7 +53,7 @@ def test_a_draft_that_was_removed_does_not_come_back(project, root, set_up):
     assert draft_breakthroughs(project) == []
 
 
-def test_a_notebook_that_cannot_be_written_delays_the_draft_and_not_the_agent(project, root, set_up):
+def test_a_notebook_that_cannot_be_written_delays_the_draft_and_not_the_agent(project, root):
     book = write_book(root, ["Pad migration numbers"])
     agent = Talker(root)
     agent.hits_a_wall()
@@ -87,7 +83,7 @@ WHEN = "When `test_pay` fails with `AssertionError: 6 != 12`, "
         ("ls", None),
     ],
 )
-def test_a_draft_is_a_sentence(project, root, set_up, cli, fix, advice):
+def test_a_draft_is_a_sentence(project, root, cli, fix, advice):
     agent, old = shop(root), OLD
     for new in ("    return count + 1\n", "    return -count\n", "    return count * 2\n"):
         agent.edit("cart.py", old, new)

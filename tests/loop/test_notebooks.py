@@ -110,6 +110,7 @@ def test_kept_answers_notice_a_change_in_any_notebook(library, root, home):
             (folder / name).unlink()
 
 
+@pytest.mark.slow
 def test_the_tools_take_qualified_ids(library):
     tools = Tools(library.project)
     try:

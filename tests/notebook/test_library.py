@@ -101,6 +101,7 @@ def test_each_notebook_is_read_in_its_shape(library):
     assert (lesson(library, STREAM).category, snapshot.warnings) == ("speed", ())
 
 
+@pytest.mark.slow
 def test_every_edit_is_undone_to_the_byte_and_redone(library, root, home):
     start = markdown_in(root, home)
     lessons = library.read().lessons

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.notebook.claude_memory import MEMORY_INDEX
 from learnboard_tui.notebook.file import NotebookFile
-from learnboard_tui.notebook.places import MEMORY_INDEX, Places
+from learnboard_tui.notebook.places import Places
 from learnboard_tui.project import STATE_FOLDER, Project
 
 RULES_FILE = f"{STATE_FOLDER}/rules.toml"
