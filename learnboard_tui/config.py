@@ -12,6 +12,9 @@ from learnboard_tui.settings import CLAUDE_MEMORY, OPTIONS, Option, Settings
 __all__ = ["Settings", "checked", "load_settings", "option_named", "user_config_file"]
 
 _MAX_CONFIG_BYTES = 1 << 20
+_MAX_NAMES = 100
+# The hook works through a project's lists at every call, and a clone may have chosen them.
+_MAX_PROJECT_VALUE = 10_000
 
 
 def user_config_file() -> str:
@@ -25,7 +28,8 @@ def load_settings(root: str, project_files: list[str], flags: dict[str, object])
         try:
             if source == "project":
                 _require_own_links(path)
-            table = _read_toml(path)
+            if len(table := _read_toml(path)) > _MAX_NAMES:
+                raise ConfigError(f"{path} has over {_MAX_NAMES} settings, so it is not in use; shorten it.")
         except (LearnboardError, OSError) as error:
             settings.problems.append(explain(error))
             continue
@@ -51,6 +55,10 @@ def checked(name: str, value: object, source: str, root: str) -> object:
     option = option_named(name)
     if source == "project" and option.user_only:
         raise ConfigError(f"A project's config cannot set {name}; use `learnboard config set --user`.")
+    if source == "project" and len(str(value)) > _MAX_PROJECT_VALUE:
+        raise ConfigError(
+            f"In a project's config, {name} may take {_MAX_PROJECT_VALUE:,} characters; shorten it."
+        )
     value = _typed(name, value, getattr(Settings(), name))
     if option.choices and value not in option.choices:
         raise ConfigError(f"{name} must be {' or '.join(option.choices)}, not {value!r}.")
@@ -155,15 +163,15 @@ def _read_toml(path: str) -> dict[str, object]:
 
 def _parse_and_keep(path: str, data: bytes, cache: str) -> dict[str, object]:
     import contextlib
-    import tomllib
 
     from learnboard_tui.files import write_atomic
+    from learnboard_tui.toml_text import parse_toml
 
     try:
-        table = tomllib.loads(data.decode("utf-8-sig"))
+        table = parse_toml(data.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8, so it is not in use; save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except ValueError as error:
         raise ConfigError(f"{path} is not valid TOML, so it is not in use: {error}.") from None
     with contextlib.suppress(OSError, ValueError):
         write_atomic(cache, marshal.dumps((data, table)), private=True, durable=False)

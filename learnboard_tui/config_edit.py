@@ -13,6 +13,7 @@ from learnboard_tui.errors import ConfigError
 from learnboard_tui.files import write_atomic
 from learnboard_tui.project import Project, make_private_dir
 from learnboard_tui.settings import Settings
+from learnboard_tui.toml_text import parse_toml
 
 
 def save_setting(project: Project, key: str, value: object, *, user: bool = False) -> str:
@@ -60,6 +61,7 @@ def parse_value(key: str, typed: str) -> object:
 
 def _parse(path: str, data: bytes) -> tomlkit.TOMLDocument:
     try:
-        return tomlkit.parse(data.decode("utf-8-sig"))
-    except (TOMLKitError, UnicodeDecodeError) as error:
+        parse_toml(text := data.decode("utf-8-sig"))
+        return tomlkit.parse(text)
+    except (TOMLKitError, ValueError) as error:
         raise ConfigError(f"{path} is not valid TOML, so it was left as it is: {error}.") from None
