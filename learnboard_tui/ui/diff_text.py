@@ -20,6 +20,7 @@ _TOKEN = re.compile(r"\w+|\W")
 _ASIDE = re.compile(r"#|//|/?\*|--|<!--|\"\"\"|(?:import|from|use|using)\b|\W*$|\"[^\"]*\",?$")
 _TONES = {"+": "added", "-": "removed", " ": "muted"}
 _DEEPEST_INDENT = 12
+_LONGEST_COMPARED = 1000
 
 
 class Line(NamedTuple):
@@ -89,6 +90,7 @@ def telling_line(text: str) -> Line | None:
     return min(changed, key=dullness, default=None)
 
 
+@lru_cache(maxsize=256)
 def gist(text: str, room: int = 48) -> Text:
     """The telling line, cut at the start if need be, so that its difference falls within `room`."""
     if (line := telling_line(text)) is None:
@@ -98,7 +100,7 @@ def gist(text: str, room: int = 48) -> Text:
         edges = (token.start() for token in _TOKEN.finditer(body.plain))
         earliest = min(start - room // 4, len(body) - room + 3)
         body = Text.assemble("…", body[next((edge for edge in edges if edge >= earliest), start) :])
-    return Text.assemble((f"{line.sign} ", "good" if line.sign == "+" else "bad"), body)
+    return Text.assemble((f"{line.sign} ", "good" if line.sign == "+" else "bad"), body[:_LONGEST_COMPARED])
 
 
 def changed_line(text: str, path: str, file: str = "") -> int:
@@ -145,7 +147,7 @@ def _indent(line: Line) -> int:
 def _marked(line: Line) -> tuple[Text, int]:
     """Without its indentation, and with what its counterpart lacks in bold; and where that starts."""
     text = Text(line.text.strip())
-    if not line.other:
+    if not line.other or max(len(line.text), len(line.other)) > _LONGEST_COMPARED:
         return text, 0
     own, other = _TOKEN.findall(text.plain), _TOKEN.findall(line.other.strip())
     head = _shared(own, other)

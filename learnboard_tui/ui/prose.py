@@ -36,12 +36,12 @@ class Paragraph(NamedTuple):
 
 def plain(text: str, tone: str = "") -> Text:
     """One line, exactly as written."""
-    return Text(one_line(text[:_WIDEST_CELL]), tone)
+    return Text(_start_of(text), tone)
 
 
 def inline(text: str, tone: str = "") -> Text:
     """One line for a list, with code spans and bold type shown as such, and links by their titles."""
-    return _emphasised(_LINK.sub(r"\1", one_line(text[:_WIDEST_CELL])), tone)
+    return _emphasised(_LINK.sub(r"\1", _start_of(text)), tone)
 
 
 def stacked(*lines: Text) -> Text:
@@ -83,6 +83,10 @@ def labelled(pairs: Iterable[tuple[str, Text | str | None]]) -> list[Paragraph]:
 def meter(filled: int, size: int, tone: str) -> Text:
     """Dots that can be counted without colour."""
     return Text.assemble(("●" * filled, tone), ("○" * (size - filled), "faint"))
+
+
+def _start_of(text: str) -> str:
+    return one_line(text[:_WIDEST_CELL]) + "…" * (len(text) > _WIDEST_CELL)
 
 
 def _markdown(lines: list[str], tone: str) -> Iterator[Paragraph]:

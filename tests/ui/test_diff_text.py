@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from learnboard_tui.ui.diff_text import changed_line, diff, gist, size
 from learnboard_tui.ui.panes.ledger_columns import error_parts
@@ -64,3 +66,15 @@ def test_a_change_is_found_where_it_has_moved_to(tmp_path):
 )
 def test_the_value_that_differs_leads_an_error(signature, message, name):
     assert error_parts(signature) == (message, name)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["+", "-", " ", "@@ ", "\\"]), st.text("a( \t한\r\x1b", max_size=9)))
+)
+def test_any_diff_keeps_each_changed_line_and_draws_no_control(lines):
+    text = "\n".join(map("".join, lines))
+    shown = drawn(text)
+    assert [line[0] for line in shown if line[:1] in ("+", "-")] == [
+        sign for sign, _ in lines if sign in "+-"
+    ]
+    assert all(line.isprintable() for line in (*shown, gist(text, 4).plain))

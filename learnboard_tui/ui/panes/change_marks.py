@@ -14,21 +14,19 @@ class ChangeMarks:
 
     def __init__(self, table: Widget) -> None:
         self._table = table
-        self._marks: dict[str, object] = {}
+        self.keys: dict[str, object] = {}
         self.seen: dict[str, object] | None = None
         """Each row's signature at the last look. None before the first, at which nothing is news."""
-
-    def __contains__(self, key: object) -> bool:
-        return key in self._marks
 
     def look(self, seen: dict[str, object]) -> None:
         before, self.seen = self.seen, seen
         changed = [] if before is None else [key for key, now in seen.items() if before.get(key) != now]
         if changed:
             batch = object()
-            self._marks.update(dict.fromkeys(changed, batch))
+            self.keys.update(dict.fromkeys(changed, batch))
             self._table.set_timer(MARK_SECONDS, partial(self._unmark, batch))
 
     def _unmark(self, batch: object) -> None:
-        self._marks = {key: mark for key, mark in self._marks.items() if mark is not batch}
+        for key in [key for key, mark in self.keys.items() if mark is batch]:
+            del self.keys[key]
         self._table.refresh()

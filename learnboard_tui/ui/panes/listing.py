@@ -51,7 +51,7 @@ class ListPane(Pane, Generic[Row]):
         self._turn = asyncio.Lock()
         self._list_frame = Vertical(*self.list_widgets(), id="list", classes="frame")
         self.detail_frame = Vertical(*self.detail_widgets(), id="detail", classes="frame")
-        self.table.marked = self._marks
+        self.table.marked = self._marks.keys
         self.table.empty = [Text("Reading…", "muted")]
 
     # What each list says about itself.
