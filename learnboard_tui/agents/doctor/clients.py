@@ -59,7 +59,7 @@ def _installed(
         try:
             for root in client.hook_roots(project):
                 if client.hooks_format(root, client.hooks_file).hooks():
-                    found.append((client, ClientFiles(project.root, client, hooks_root=root)))
+                    found.append((client, ClientFiles(client.server_root(project), client, hooks_root=root)))
                     break
         except (LearnboardError, OSError) as error:
             faults.append(Finding(client.title, "problem", explain(error), client.run_init))

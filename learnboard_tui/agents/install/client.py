@@ -76,6 +76,10 @@ class Client:
         """The checkouts whose `hooks_file` it reads in this project. `init` writes to the first."""
         return [project.root]
 
+    def server_root(self, project: Project) -> str:
+        """The folder whose `servers_file` gives it our server in this project."""
+        return project.root
+
     def hook_command(self, *, portable: bool = False) -> str:
         return commands.hook_command(self.name, portable=portable, user=self.is_user)
 

@@ -103,7 +103,7 @@ def remove(project: Project | None, client: Client, report: Report, others: Sequ
 
 
 def keep_folder(project: Project, client: Client, report: Report, preview: bool) -> None:
-    """Have git itself make the folder that a client needs in each worktree."""
+    """Have git itself make the folder that a client needs, as it runs no git hook in its own worktrees."""
     name = f"{client.needs_folder}/{_PLACEHOLDER}"
     path = os.path.join(project.root, name)
     if client.needs_folder and not git.is_tracked(project, client.needs_folder) and not os.path.lexists(path):

@@ -164,8 +164,8 @@ def _prepare_worktrees(project: Project, clients: Sequence[Client], report: Repo
             "Git's post-checkout hook is another tool's. In a new worktree, run "
             "`learnboard init --worktree`; or serve them all with `learnboard init --user`."
         )
-        for client in clients:
-            client_files.keep_folder(project, client, report, preview)
+    for client in clients if project.git_common_dir else ():
+        client_files.keep_folder(project, client, report, preview)
 
 
 def _other_checkouts(project: Project) -> list[Project]:

@@ -100,7 +100,8 @@ def test_a_new_worktree_is_set_up_and_clean_until_uninstall(cli, root, monkeypat
 
     monkeypatch.chdir(root)
     cli("uninstall")
-    assert sorted(os.listdir(task)) == sorted(os.listdir(root)) == [".git", ".learnboard", "LEARNING.md"]
+    assert sorted(os.listdir(root)) == [".git", ".learnboard", "LEARNING.md"]
+    assert git("-C", str(task), "ls-files", "--others", "--", ":!.learnboard") == ""
     assert not (root / ".git/hooks/post-checkout").exists()
 
 
@@ -126,6 +127,16 @@ def test_another_tools_git_hook_is_left_alone(cli, root, monkeypatch, taken):
     monkeypatch.chdir(root)
     cli("uninstall")
     assert not (root / ".codex").exists()
+
+
+def test_a_worktree_that_a_client_makes_without_gits_hooks(cli, root, monkeypatch):
+    cli("init", "--agent", "claude", "--agent", "codex")
+    git("add", "-A")
+    git("commit", "-qm", "Start")
+    git("-c", f"core.hooksPath={os.devnull}", "worktree", "add", "-q", ".claude/worktrees/task")
+    monkeypatch.chdir(root / ".claude/worktrees/task")
+    assert doctor(cli) == "Codex MCP: The server is not in .codex/config.toml."
+    assert "Codex hooks" in doctor(cli, status="ok")
 
 
 def test_a_server_that_two_clients_share_goes_with_the_last(cli, root):

@@ -161,6 +161,7 @@ def test_this_machines_paths_stay_out_of_git(cli, root, monkeypatch):
     monkeypatch.setattr(commands, "is_on_path", lambda: False)
     assert "names a path on this machine" in cli("init", *ALL).out
     assert git("ls-files", "--others", "--exclude-standard").split() == [
+        ".codex/.gitkeep",
         ".learnboard/config.toml",
         "LEARNING.md",
     ]

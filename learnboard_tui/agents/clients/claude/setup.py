@@ -29,6 +29,16 @@ class ClaudeCode(Client):
     def hook_roots(self, project: Project) -> list[str]:
         return list(dict.fromkeys((main_checkout(project), project.root)))
 
+    def server_root(self, project: Project) -> str:
+        """It also looks in the folders above, which serves the worktrees that it makes inside a project."""
+        above = upward(project.root)
+        named = (
+            each
+            for each in above
+            if lookup.setting(os.path.join(each, CLIENT.servers_file), "mcpServers", SERVER)
+        )
+        return next(named, project.root)
+
     def hook_arguments(self, command: str) -> list[str]:
         bash = git_bash() if sys.platform == "win32" else ""
         return [bash, "-c", command] if bash else super().hook_arguments(command)
