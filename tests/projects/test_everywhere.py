@@ -12,6 +12,7 @@ from learnboard_tui.agents import doubles
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.project import Project
 from tests.ledger.agent import HOOK, read_answer
+from tests.loop.books import Talker
 from tests.projects.repositories import (
     FIX,
     FOR_PROJECT,
@@ -45,6 +46,15 @@ def test_a_project_that_was_never_set_up_gets_it_all_and_git_shows_nothing(root,
     assert agent.fire("PreToolUse", **PIP).denied
     assert "pyhton" in start(root)
     assert git(root, "status", "--porcelain", "-uall") == ""
+
+
+def test_a_breakthrough_makes_no_notebook_in_a_project_that_was_never_set_up(root):
+    start(root)
+    agent = Talker(root)
+    agent.hits_a_wall()
+    agent.breaks_through()
+    assert Ledger(Project(root)).breakthroughs()
+    assert not (root / "LEARNING.md").exists()
 
 
 def test_pitfalls_follow_a_project_that_moves(root):
