@@ -13,7 +13,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     """Whatever is wrong with it raises ValueError, and soon."""
     # The parser's time grows with the square of a dotted key's length.
     if re.search(_DEEP_KEY, text):
-        raise ValueError("a key has over 40 parts")
+        raise ValueError("a key is too long, with over 40 parts")
     try:
         table = tomllib.loads(text)
         fits = _fits(table)
