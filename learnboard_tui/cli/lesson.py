@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -21,9 +22,13 @@ from learnboard_tui.cli.entries import (
     read_or_fail,
     report,
 )
+from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
+
+# A longer id, such as a document's, would leave a terminal no room for the texts.
+_WIDEST_ID = 24
 
 _id_argument = click.argument("lesson_id", metavar="ID", shell_complete=complete_ids("lesson"))
 _kind_option = click.option(
@@ -85,7 +90,8 @@ def search(query: tuple[str, ...], limit: int, notebook: str | None, kind: str, 
 
     entries = listed(kind, notebook)
     positions = search_once([entry.search_text for entry in entries], " ".join(query))
-    _print([entries[position] for position in positions[:limit]], as_json, f"No {kind} matches.")
+    found = [entries[position] for position in positions[:limit]]
+    _print(found, as_json, f"No {kind} matches.", is_ranked=True)
 
 
 @lesson.command()
@@ -238,9 +244,17 @@ def _chosen(notebook: str | None, user: bool) -> str | None:
     return "user" if user else notebook
 
 
-def _print(entries: Sequence[Entry], as_json: bool, empty: str) -> None:
+def _print(entries: Sequence[Entry], as_json: bool, empty: str, *, is_ranked: bool = False) -> None:
     if as_json:
         print_json([entry.to_json() for entry in entries])
+        return
+    if sys.stdout.isatty() and (apart := [entry for entry in entries if len(entry.id) > _WIDEST_ID]):
+        apart = list(entries) if is_ranked else apart
+        if len(apart) < len(entries):
+            _print([entry for entry in entries if len(entry.id) <= _WIDEST_ID], as_json, empty)
+            say()
+        for entry in apart:
+            say(f"{one_line(entry.id)}\n    {one_line(entry.text, 200)}")
         return
     columns = [
         name

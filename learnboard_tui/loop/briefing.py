@@ -37,7 +37,7 @@ _CONTRACT_BY_TOOLS = (
 # Kind, share of the room, heading. A share that is not needed goes to the others.
 _SECTIONS = (
     ("guideline", 0.17, "Guidelines that the user accepted:"),
-    ("pitfall", 0.2, "Pitfalls that earlier sessions met here:"),
+    ("pitfall", 0.2, "Learned from earlier sessions here:"),
     ("wall", 0.04, "Errors that resisted several fixes:"),
     ("dead end", 0.08, "Dead ends. These fixes already failed, so do not repeat them:"),
     (

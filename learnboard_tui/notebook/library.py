@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from learnboard_tui.errors import LearnboardError, NotFoundError
+from learnboard_tui.files import stamp
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.location import paths_named
 from learnboard_tui.notebook.model import (
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     Book = Notebook | DocumentFolder
 
 # What a hook reads of the project's other notebooks together.
-_SKIMMED_BYTES = 2_000_000
+_SKIMMED_BYTES = 3_000_000
 
 
 class Library:
@@ -215,7 +216,7 @@ class Library:
                 part = Snapshot(place.path)
             elif not skim:
                 part = self._open(place).read()
-            elif not place.is_users and (room := room - _effort(place)) < -_SKIMMED_BYTES // 2:
+            elif not place.is_users and (room := room - _effort(place)) < 0:
                 part = Snapshot(place.path, True, is_excerpt=True)
             else:
                 part = self._open(place).skim()
@@ -254,11 +255,10 @@ def _info(place: Place, read: Snapshot) -> NotebookInfo:
 
 
 def _effort(place: Place) -> int:
-    """In bytes of a list of lessons. A folder bounds its own."""
-    try:
-        return min(os.path.getsize(place.path), _SKIMMED_BYTES) if place.documents is None else 600_000
-    except OSError:
-        return 0
+    """In bytes of a list of lessons, which takes longer to read than documents do. Each skims itself."""
+    paths = [place.path] if place.documents is None else [f"{place.path}/{each}" for each in place.documents]
+    size = sum((stamp(path) or (0, 0, 0))[1] for path in paths)
+    return min(size if place.documents is None else size // 4 + 200 * len(paths), _SKIMMED_BYTES // 2)
 
 
 def _split(name: str) -> tuple[str, str]:

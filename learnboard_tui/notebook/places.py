@@ -116,7 +116,13 @@ class Places:
         files = [file for file in files if is_document_name(file)]
         if len(files) > MAX_DOCUMENTS:
             self.problems.append(f"Only {MAX_DOCUMENTS:,} of the documents in {name} are read; name fewer.")
-        own = [file for file in files[-MAX_DOCUMENTS:] if self._claim(os.path.join(folder, *file.split("/")))]
+        # No link lies between a folder and its documents.
+        tops = folder, os.path.realpath(folder)
+        own = [
+            file
+            for file in files[-MAX_DOCUMENTS:]
+            if self._claim(*(os.path.join(top, *file.split("/")) for top in tops))
+        ]
         if (earlier := self.found.get(name)) and earlier.documents is not None:
             self.found[name] = earlier._replace(documents=(*earlier.documents, *own))
         else:
@@ -128,9 +134,9 @@ class Places:
         name = place.name + (".md" if place.documents is None else "/") * (place.name in self.found)
         self.found[name] = place._replace(name=name)
 
-    def _claim(self, path: str) -> bool:
+    def _claim(self, path: str, real: str = "") -> bool:
         """A file that two patterns name belongs to the first."""
-        real = os.path.realpath(path)
+        real = real or os.path.realpath(path)
         if real in self._taken:
             return False
         self._taken.add(real)

@@ -180,6 +180,15 @@ def test_a_move_loses_no_word(library, target):
     assert moved.date == "2026-05-02"
 
 
+def test_a_long_document_that_was_moved_is_still_told_by_its_title(library, root):
+    story = "You must never buffer a sheet. " * 60
+    write(
+        root, {"docs/solutions/long.md": f"# Exports ran out of memory\n\n{story}\n\n## Fix\n\nSend rows.\n"}
+    )
+    move_lesson(library.project, lesson(library, "docs/solutions:long"))
+    assert "Exports ran out of memory — Fix: Send rows." in build_briefing(library.project).text
+
+
 def test_a_move_that_fails_changes_nothing(library, root, home):
     seen = lesson(library, "1")
     library.edit(seen, {"text": "Use uv, and never pip"})

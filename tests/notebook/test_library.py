@@ -276,6 +276,16 @@ def test_a_broken_notebook_costs_only_itself(library, root):
     assert sum("is binary" in warning for warning in snapshot.warnings) == 2
 
 
+def test_a_hook_reads_only_the_newest_of_a_huge_folder(root):
+    for number in range(12):
+        write(root, {f"docs/{number}.md": f"# Lesson number {number}\n\n{'word ' * 90_000}\n"})
+        os.utime(root / f"docs/{number}.md", (number, number))
+    library = library_of(root, "docs")
+    skimmed = library.skim()
+    assert {each.id for each in skimmed.lessons} == {f"docs:{number}" for number in range(4, 12)}
+    assert (skimmed.is_excerpt, len(ids(library))) == (True, 12)
+
+
 def test_a_worktree_borrows_the_notebooks_that_it_lacks(library, root):
     def git(*words):
         subprocess.run(["git", *words], cwd=root, check=True, capture_output=True)

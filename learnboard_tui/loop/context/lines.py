@@ -75,9 +75,12 @@ def entry_text(entry: Entry, limit: int = LONGEST, story: int = LONGEST) -> str:
     """The title, what to do, and at most `story` characters of the rest."""
     from learnboard_tui.loop.context.gist import gist
 
-    body = "\n\n".join([*(f"**{name}**: {value}" for name, value in entry.extras), entry.body]).strip()
+    # A table's cell holds the details of a lesson that was moved there.
+    title, _, details = entry.text.partition("\n\n")
+    extras = (f"**{name}**: {value}" for name, value in entry.extras)
+    body = "\n\n".join([details, *extras, entry.body]).strip()
     known = [name for name, role in zip(entry.names, entry.roles, strict=True) if role]
-    title, body = (printable(_masked(text[:_SECRET_MARGIN])) for text in (entry.text, body))
+    title, body = (printable(_masked(text[:_SECRET_MARGIN])) for text in (title, body))
     return _harmless(gist(title, body, known, limit, story))
 
 

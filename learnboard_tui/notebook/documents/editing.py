@@ -39,7 +39,11 @@ def form(folder: FolderFiles, kind: str, entry: Entry | None) -> list[Field]:
     if memory_index.has_index(folder):
         return [Field("text", "Memory", multiline=True), Field("type", "Type", choices=MEMORY_TYPES), details]
     keys = {"category": "Category"} | {role or name: name for name, role in usual_keys(others)}
-    fields = [Field(key, name.capitalize()) for key, name in keys.items() if key not in forms.AUTOMATIC]
+    fields = [
+        Field(key, name.replace("_", " ").capitalize())
+        for key, name in keys.items()
+        if key not in forms.AUTOMATIC
+    ]
     return forms.with_choices([Field("text", "Lesson", multiline=True), *fields, details], kind, others)
 
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import marshal
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from learnboard_tui.code_stamp import code_stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError, explain
-from learnboard_tui.files import write_atomic
+from learnboard_tui.files import stamp, write_atomic
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.borrowing import keeper_of
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX
@@ -21,7 +23,7 @@ from learnboard_tui.notebook.places import Place, is_markdown
 from learnboard_tui.project import Project
 
 _CODE = code_stamp("notebook", "keywords")
-_SKIMMED_BYTES = 3_000_000
+_SKIMMED_BYTES = 4_000_000
 _MAX_DOCUMENT_BYTES = 500_000
 
 _Read = tuple[str, tuple[Any, ...], str]
@@ -54,18 +56,25 @@ class FolderFiles:
         return book
 
     def read(self) -> Snapshot:
-        return self._read(None)
+        return self._read(self.files)
 
     def skim(self) -> Snapshot:
-        return self._read(_SKIMMED_BYTES)
+        """The newest documents, as many as a hook has time for."""
+        stamps = {file: stamp(os.path.join(self.path, file)) or (0, 0, 0) for file in self.files}
+        newest = sorted(self.files, key=lambda file: -stamps[file][2])
+        totals = itertools.accumulate(min(stamps[file][1], _MAX_DOCUMENT_BYTES) for file in newest)
+        chosen = {file for file, total in zip(newest, totals, strict=True) if total <= _SKIMMED_BYTES}
+        return self._read([file for file in self.files if file in chosen])
 
     def placed(self, entry: Entry) -> Entry:
         """Without a category of its own, a lesson has that of its sub-folder."""
         return entry._replace(category=entry.category or entry.id.rpartition("/")[0] or _type_of(entry))
 
-    def _read(self, room: int | None) -> Snapshot:
-        known, found, is_excerpt = self._recall(), dict[str, _Read](), False
-        for file in self.files:
+    def _read(self, files: Sequence[str]) -> Snapshot:
+        is_excerpt = len(files) < len(self.files)
+        slot = slot_for(self.project, self.path, "newest" if is_excerpt else "documents")
+        known, found = self._recall(slot), dict[str, _Read]()
+        for file in files:
             try:
                 data = read_document(os.path.join(self.path, file))
             except FileNotFoundError:
@@ -74,15 +83,11 @@ class FolderFiles:
                 found[file] = "", (), f"Cannot read {explain(error)}"
                 continue
             digest = digest_of(data)
-            if file in known and known[file][0] == digest:
-                found[file] = known[file]
-            elif room is not None and (room := room - len(data)) < 0:
-                is_excerpt = True
-            else:
-                found[file] = self._parse(file, data, digest)
+            is_known = file in known and known[file][0] == digest
+            found[file] = known[file] if is_known else self._parse(file, data, digest)
         if found != known:
             with contextlib.suppress(OSError):
-                write_atomic(self._slot, marshal.dumps((self._key, found)), private=True, durable=False)
+                write_atomic(slot, marshal.dumps((self._key, found)), private=True, durable=False)
         return Snapshot(
             self.path,
             os.path.isdir(self.path),
@@ -101,17 +106,13 @@ class FolderFiles:
         entry = tuple(self.placed(snapshot.lessons[0])) if snapshot.lessons else ()
         return digest, entry, decoded.problem or snapshot.problem
 
-    def _recall(self) -> dict[str, _Read]:
+    def _recall(self, slot: str) -> dict[str, _Read]:
         try:
-            with open(self._slot, "rb") as file:
+            with open(slot, "rb") as file:
                 key, known = marshal.loads(file.read())
             return dict(known) if key == self._key else {}
         except (OSError, EOFError, ValueError, TypeError):
             return {}
-
-    @property
-    def _slot(self) -> str:
-        return slot_for(self.project, self.path, "documents")
 
     @property
     def _key(self) -> str:
