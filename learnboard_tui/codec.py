@@ -1,15 +1,19 @@
 """JSON and hashes straight from the C modules.
 
 Importing `json` (which brings `re`) and `hashlib` (which brings OpenSSL) would add half to a hook call.
+Those modules are private to CPython, so the public ones stand by.
 """
 
 from __future__ import annotations
 
-import _json
-from _blake2 import blake2b
+try:
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 
@@ -25,7 +29,15 @@ class _Options:
     parse_int = int
 
 
-_scan = _json.make_scanner(_Options())  # type: ignore[arg-type]
+try:
+    from _json import encode_basestring, make_scanner
+
+    _scan: Callable[[str, int], tuple[Any, int]] = make_scanner(_Options())  # type: ignore[arg-type]
+except (ImportError, AttributeError, TypeError):
+    from json import JSONDecoder
+    from json.encoder import encode_basestring
+
+    _scan = JSONDecoder(parse_constant=_refuse).raw_decode
 
 
 def decode(data: bytes | str) -> Any:
@@ -48,7 +60,7 @@ def encode(value: object) -> bytes:
 
 def _encode(value: object) -> str:
     if isinstance(value, str):
-        return _json.encode_basestring(value)
+        return encode_basestring(value)
     if isinstance(value, dict):
         return "{" + ",".join([f"{_encode(key)}:{_encode(item)}" for key, item in value.items()]) + "}"
     if isinstance(value, list | tuple):

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`.
 import _thread
 import faulthandler
 import os
 import time
+
+try:
+    import _signal as signal  # type: ignore[import-not-found]  # `signal` would import `enum`.
+except ImportError:
+    import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +23,7 @@ def exit_after(seconds: float, last_words: Callable[[], object]) -> None:
     """After that time, call `last_words` and exit with 0. Only for a process that ends by itself.
 
     A thread ends a query, a read or a wait. A regular expression lets no thread run, but heeds a signal.
-    What heeds neither is ended a little later by the interpreter's watchdog, which exits with 1.
+    What is left, as Windows has no such signal, is ended later by the interpreter's watchdog, with exit 1.
     """
     once = _thread.allocate_lock()
 
@@ -38,6 +42,6 @@ def exit_after(seconds: float, last_words: Callable[[], object]) -> None:
         seconds + _GRACE_SECONDS, file=os.open(os.devnull, os.O_WRONLY), exit=True
     )
     _thread.start_new_thread(wait, ())
-    if hasattr(_signal, "setitimer"):
-        _signal.signal(_signal.SIGALRM, expire)
-        _signal.setitimer(_signal.ITIMER_REAL, seconds + _GRACE_SECONDS / 4)
+    if hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGALRM, expire)
+        signal.setitimer(signal.ITIMER_REAL, seconds + _GRACE_SECONDS / 4)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+from learnboard_tui.path_names import real_path
+
 DOUBLES_MARK = "hook-calls-1/expected"
 """In the cache, once hooks may be installed twice: see `agents/doubles.py`."""
 
@@ -47,7 +49,7 @@ def find_git(root: str) -> tuple[str, str | None]:
         if os.path.isdir(marker):
             return top, os.path.realpath(marker) if os.path.islink(marker) else marker
         if (pointer := first_line(marker)).startswith("gitdir: "):
-            return top, os.path.realpath(os.path.join(top, pointer.removeprefix("gitdir: ")))
+            return top, real_path(os.path.join(top, pointer.removeprefix("gitdir: ")))
     return root, None
 
 

@@ -6,16 +6,19 @@ import os
 import stat
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import PRIVATE_FLAGS
+from learnboard_tui.files import PRIVATE_FLAGS, take_turn_to_append, when_free
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import BinaryIO
 
+_PATIENCE_SECONDS = 1.0
+
 
 def append_lines(path: str, data: bytes) -> None:
     """Write all of it or, on a full disk, none. It is one write, so two processes' lines never mix."""
     with open(_open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND), "r+b", buffering=0) as file:
+        take_turn_to_append(file.fileno(), path)
         size = file.seek(0, os.SEEK_END)
         file.seek(max(size - 1, 0))
         # A writer that was killed may have left half a line, which must not swallow ours.
@@ -55,7 +58,8 @@ def last_bytes(path: str, limit: int) -> bytes:
 def _open(path: str, flags: int) -> int:
     if os.path.islink(path) or os.path.islink(os.path.dirname(path)):
         raise LearnboardError(f"{path} is behind a link, which could lead out of the project; remove it.")
-    descriptor = os.open(path, flags | PRIVATE_FLAGS | getattr(os, "O_NONBLOCK", 0), 0o600)
+    flags |= PRIVATE_FLAGS | getattr(os, "O_NONBLOCK", 0)
+    descriptor = when_free(path, lambda: os.open(path, flags, 0o600), _PATIENCE_SECONDS)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise LearnboardError(f"{path} is not a regular file; remove it.")

@@ -12,6 +12,20 @@ import sys
 _REALPATH_KEEPS_SPELLING = sys.platform == "darwin"
 
 
+def real_path(path: str | os.PathLike[str]) -> str:
+    """The absolute path as the disk spells it, with links followed. Equal for the same folder."""
+    real = os.path.realpath(path)
+    if not _REALPATH_KEEPS_SPELLING:
+        return real
+    try:
+        # The system spells this one right, which mostly spares listing any folder.
+        if f"{os.getcwd()}/".startswith(f"{real}/"):
+            return real
+    except OSError:
+        pass
+    return "/" + "/".join(as_stored("/", real.split("/")[1:]))
+
+
 def relative_to(root: str, path: str) -> str | None:
     """The path from the root as the disk spells it, with links followed and with forward slashes.
 

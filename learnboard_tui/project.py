@@ -12,6 +12,7 @@ import time
 from learnboard_tui.config import Settings, load_settings
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.folders import find_git, first_line, upward, user_dir
+from learnboard_tui.path_names import real_path
 from learnboard_tui.trust.state import known_folder
 
 STATE_FOLDER = ".learnboard"
@@ -25,7 +26,7 @@ class Project:
         self, root: str | os.PathLike[str], *, file: str | None = None, sandbox: str | None = None
     ) -> None:
         """`file` names the notebook. A `sandbox` folder stands in for the user's stored data."""
-        self.root = os.path.realpath(root)
+        self.root = real_path(root)
         self.state_dir = os.path.join(self.root, STATE_FOLDER)
         """Holds the files that may be committed. Private ones go in `private_dir` or `shared_dir`."""
         self.config_file = os.path.join(self.state_dir, "config.toml")
@@ -46,7 +47,7 @@ class Project:
     @classmethod
     def find(cls, start: str | os.PathLike[str] = ".", *, file: str | None = None) -> Project:
         """The project around `start`: the nearest folder with `.git` or `.learnboard`, else `start`."""
-        folder = os.path.realpath(start)
+        folder = real_path(start)
         for parent in upward(folder):
             if os.path.exists(f"{parent}/.git") or os.path.isdir(f"{parent}/{STATE_FOLDER}"):
                 return cls(parent, file=file)._or_part(folder, file)
@@ -122,7 +123,7 @@ class Project:
         common = first_line(os.path.join(self._git_dir, "commondir")) if self._git_dir else ""
         if not common or self._git_dir is None:
             return self._git_dir
-        common = os.path.realpath(os.path.join(self._git_dir, common))
+        common = real_path(os.path.join(self._git_dir, common))
         # An archive's own `.git` could name any folder; a real worktree's lies in `worktrees/` there.
         return common if os.path.dirname(os.path.dirname(self._git_dir)) == common else self._git_dir
 

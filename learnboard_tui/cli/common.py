@@ -12,6 +12,7 @@ import click
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
+from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import encodable, one_line, printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -64,7 +65,11 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, emp
         return
     table = [[header.upper() for header in headers], *body]
     widths = [max(_width(row[column]) for row in table) for column in range(len(headers) - 1)]
-    room = shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths) if sys.stdout.isatty() else None
+    room = (
+        shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths)
+        if is_terminal(sys.stdout)
+        else None
+    )
     lines = []
     for *cells, last in table:
         padded = [cell + " " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True)]
@@ -74,7 +79,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, emp
 
 def confirm_at_terminal(question: str) -> None:
     """Ask a human. An agent's shell has no terminal, which stops its habit of lifting its own limits."""
-    if not sys.stdin.isatty():
+    if not is_terminal(sys.stdin):
         raise LearnboardError("This needs a person's confirmation: run it at a terminal, or use the board.")
     if not click.confirm(printable(question), err=True):
         raise LearnboardError("Nothing was changed.")

@@ -13,11 +13,12 @@ from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import Change, Entry
+from learnboard_tui.streams import is_terminal
 
 
 def edit_in_editor(notebook: Notebook | Library, entry: Entry) -> Change:
     """If the result cannot be saved, the file that the user typed in is kept, and the error names it."""
-    if not sys.stdin.isatty():
+    if not is_terminal(sys.stdin):
         raise LearnboardError(
             "Say what to change, such as --text or --confidence; an editor needs a terminal."
         )

@@ -28,6 +28,7 @@ from learnboard_tui.cli.fact_output import (
 )
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
+from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def remember(
         done = facts.remember(text, scope=_scope(scope), tags=tags, evidence=paths, supersedes=supersedes)
     done = replace(done, related=tuple(replace(each, fact=masked(each.fact)) for each in done.related))
     if done.notice:
-        warn(f"Its vector will be added later. {done.notice}")
+        warn(_without_vectors("Its vector", done.notice))
     if as_json:
         print_json(done.to_json())
         return
@@ -226,7 +227,7 @@ def forget(fact_id: str, yes: bool, as_json: bool) -> None:
     """Erase a fact for good, with its history. To keep the history, invalidate it instead."""
     with _open() as facts:
         found = facts.get(fact_id)
-        if sys.stdin.isatty() and not yes:
+        if is_terminal(sys.stdin) and not yes:
             confirm_at_terminal(f"Erase “{one_line(found.text, 80)}” for good?")
         change = facts.forget(found.id)
     if as_json:
@@ -291,7 +292,7 @@ def import_(path: str, scope: str | None, preview: bool, yes: bool, no_model: bo
     from dataclasses import asdict
 
     with _open() as facts, _as_file(path) as source:
-        asks = sys.stdin.isatty() and not (yes or preview or as_json)
+        asks = is_terminal(sys.stdin) and not (yes or preview or as_json)
         report = facts.import_path(source, scope=_scope(scope), preview=preview or asks)
         if asks and report.new + report.updated:
             say_report(report, preview=True)
@@ -331,9 +332,16 @@ def _embed_if_possible(facts: Facts) -> bool:
     try:
         facts.reembed(ProgressBar("Embedding facts"))
     except LearnboardError as error:
-        warn(f"Vectors will be added later. {error}")
+        warn(_without_vectors("Vectors", str(error)))
         return False
     return True
+
+
+def _without_vectors(what: str, reason: str) -> str:
+    from learnboard_tui.memory.embedding.runtime import is_installed
+
+    promise = f"{what} will be added later." if is_installed() else "Saved for keyword search."
+    return f"{promise} {reason}"
 
 
 def _scope(scope: str | None) -> str | None:
@@ -343,9 +351,12 @@ def _scope(scope: str | None) -> str | None:
 def _from_root(text: str) -> str:
     """A path is typed from the working directory, and stored from the project's root."""
     root = Project.find().root
-    if os.path.isabs(text) or not os.path.exists(text.partition(":")[0]) or os.path.samefile(".", root):
+    name, colon, place = text.partition(":")
+    if os.path.isabs(text) or not os.path.exists(name):
         return text
-    return os.path.relpath(os.path.join(os.path.realpath("."), text), root)
+    if not os.path.samefile(".", root):
+        name = os.path.relpath(os.path.join(os.path.realpath("."), name), root)
+    return name.replace(os.sep, "/") + colon + place
 
 
 @contextmanager
@@ -354,7 +365,7 @@ def _as_file(path: str) -> Iterator[str]:
     if path != "-":
         yield path
         return
-    if sys.stdin.isatty():
+    if is_terminal(sys.stdin):
         raise click.UsageError("Name a file or folder to import.")
     import tempfile
 

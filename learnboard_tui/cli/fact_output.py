@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from learnboard_tui.cli.common import print_table, say, warn
+from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import age, ago, counted, one_line
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class ProgressBar:
 
     def __call__(self, done: int, total: int) -> None:
         percent = min(100, 100 * done // total)
-        if percent != self._shown and sys.stderr.isatty():
+        if percent != self._shown and is_terminal(sys.stderr):
             self._shown = percent
             bar = "#" * (percent * _BAR_CELLS // 100)
             click.echo(f"\r{self._label} [{bar:-<{_BAR_CELLS}}] {percent}%", err=True, nl=percent == 100)

@@ -19,6 +19,7 @@ from learnboard_tui.cli.common import (
     warn,
 )
 from learnboard_tui.errors import LearnboardError, NotFoundError
+from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import ago, counted, encodable, one_line
 
 if TYPE_CHECKING:
@@ -269,7 +270,7 @@ def explain(command: str, exit_code: int | None, as_json: bool) -> None:
     """
     from learnboard_tui.ledger.runs.judge import judge_run
 
-    if sys.stdin.isatty():
+    if is_terminal(sys.stdin):
         raise LearnboardError(
             "Give the command's output on stdin, as in `... --command pytest < output.txt`."
         )

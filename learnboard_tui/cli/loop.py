@@ -11,6 +11,7 @@ import click
 from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
+from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -105,7 +106,7 @@ def review(context: click.Context, as_json: bool) -> None:
     """
     if context.invoked_subcommand is not None:
         return
-    if as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if as_json or not (is_terminal(sys.stdin) and is_terminal(sys.stdout)):
         context.invoke(list_items, as_json=as_json)
     else:
         _step_through(current_project())

@@ -7,10 +7,15 @@ import sys
 
 from learnboard_tui.errors import LearnboardError, UsageError, explain
 from learnboard_tui.project import Project
+from learnboard_tui.streams import speak_utf8
 from learnboard_tui.text import one_line
+
+_REFUSALS = ("read-only", "readonly", "not permitted", "permission", "writable", "unable to open")
+_USE_TOOLS = "In this sandbox, use the tools of learnboard's MCP server instead, such as `remember`."
 
 
 def main() -> None:
+    speak_utf8()
     sys.exit(run(sys.argv[1:]))
 
 
@@ -27,7 +32,14 @@ def run(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return _fail("Stopped.", 130)
     except (LearnboardError, OSError) as error:
-        return _fail(explain(error), 2 if isinstance(error, UsageError) else 1)
+        return _fail(explain(error) + _sandbox_advice(error), 2 if isinstance(error, UsageError) else 1)
+
+
+def _sandbox_advice(error: Exception) -> str:
+    """Codex lets a command write only inside the project, while its MCP servers may write anywhere."""
+    is_sandboxed = any(name.startswith("CODEX_SANDBOX") for name in os.environ)
+    is_refusal = any(word in explain(error).lower() for word in _REFUSALS)
+    return f" {_USE_TOOLS}" if is_sandboxed and is_refusal else ""
 
 
 def _fail(message: str, status: int) -> int:

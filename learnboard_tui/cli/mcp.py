@@ -7,6 +7,7 @@ import sys
 import click
 
 from learnboard_tui.cli.common import current_project, warn
+from learnboard_tui.streams import is_terminal
 
 
 @click.command()
@@ -19,7 +20,7 @@ from learnboard_tui.cli.common import current_project, warn
 )
 def mcp(folder: str) -> None:
     """Serve the three memories to an agent over MCP, on standard input and output."""
-    if sys.stdin.isatty():
+    if is_terminal(sys.stdin):
         warn("This is for an agent to run; `learnboard init` sets that up. Ctrl+D stops it.")
     from learnboard_tui.agents.mcp.stdio import serve
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
+from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -117,7 +118,7 @@ def _refreshed(all_projects: bool, seconds: float | None = None) -> Sessions:
                 f"Reading sessions: {done / total:4.0%}\r" if done < total else "\x1b[K", nl=False, err=True
             )
 
-    sessions.refresh(progress if sys.stderr.isatty() else None, seconds=seconds)
+    sessions.refresh(progress if is_terminal(sys.stderr) else None, seconds=seconds)
     for problem in sessions.problems:
         warn(problem)
     if not sessions.complete:

@@ -15,6 +15,7 @@ from learnboard_tui.cli.common import confirm_at_terminal, current_project, json
 from learnboard_tui.cli.learn import learn_after_init
 from learnboard_tui.errors import UsageError
 from learnboard_tui.project import Project
+from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def init(
         raise UsageError("--warn is for one project; for all, run `learnboard config set --user mode warn`.")
     found = [client for client in _named(base.CLIENTS) if client.is_present(project)]
     clients = _named(agents) or found or _named(("claude",))
-    if not agents and len(found) > 1 and sys.stdin.isatty() and not (preview or as_json):
+    if not agents and len(found) > 1 and is_terminal(sys.stdin) and not (preview or as_json):
         clients = [client for client in found if click.confirm(f"Set up {client.title}?", True, err=True)]
     if warn_only and not preview:
         _confirm_lifting_denials(project)

@@ -19,6 +19,7 @@ from learnboard_tui.cli.entries import (
     report,
 )
 from learnboard_tui.errors import NotFoundError
+from learnboard_tui.streams import is_terminal
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import FoundTool
@@ -87,7 +88,7 @@ def scan(yes: bool, only: tuple[str, ...], dry_run: bool, as_json: bool) -> None
         warn(problem)
     if only:
         found = _only(found, only)
-    asks = bool(found) and sys.stdin.isatty() and not (yes or only or dry_run or as_json)
+    asks = bool(found) and is_terminal(sys.stdin) and not (yes or only or dry_run or as_json)
     if asks:
         found = _ask(found)
     elif not as_json:

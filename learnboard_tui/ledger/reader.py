@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from learnboard_tui.errors import LearnboardError, NotFoundError
-from learnboard_tui.files import stamp
+from learnboard_tui.files import erase, stamp
 from learnboard_tui.ledger.exchange import regressionledger
 from learnboard_tui.ledger.records import (
     Attempt,
@@ -225,8 +225,8 @@ class Ledger:
         with self._lock, self.log.lock():
             for path in (self.log.path, *hook_faults.fault_files(self.project)):
                 if os.path.lexists(path):
-                    os.unlink(path)
-            self._index.delete()
+                    erase(path)
+            self._index.erase()
             shutil.rmtree(os.path.join(self.log.folder, SCRATCH_NAME), ignore_errors=True)
 
     def read(self, query: Callable[[Connection], T]) -> T:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from learnboard_tui import files
 from learnboard_tui.codec import digest
 from learnboard_tui.errors import NotFoundError
 from learnboard_tui.files import FileLock, write_atomic
@@ -261,7 +262,7 @@ class Rules:
         if text:
             write_atomic(file.path, text.encode())
         else:
-            os.unlink(file.path)
+            files.remove(file.path)
         return Change(summary, rule_id, file.scope, (file.fields(rule_id), fields), (file.text, text))
 
     def _proposals(self) -> dict[str, Proposal]:

@@ -7,6 +7,8 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from learnboard_tui.files import FileLock, remove
+
 FILE = "index-2.db"
 """The number is the format's version. Raise it when a reader changes, so that all is read again."""
 SHIFT = 24
@@ -48,8 +50,6 @@ def connected(folder: str) -> Iterator[sqlite3.Connection]:
     database = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
     try:
         if not database.execute("PRAGMA user_version").fetchone()[0]:
-            from learnboard_tui.files import FileLock
-
             with FileLock(f"{path}.lock"):  # SQLite does not wait for its turn to change the journal.
                 database.executescript(_SCHEMA)
         database.execute("PRAGMA synchronous = OFF")  # If a power cut damages it, it is made again.
@@ -75,7 +75,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 def discard(folder: str) -> None:
     for suffix in ("", "-wal", "-shm"):
         with suppress(FileNotFoundError):
-            os.remove(os.path.join(folder, FILE + suffix))
+            remove(os.path.join(folder, FILE + suffix))
 
 
 def span(transcript: int) -> tuple[int, int]:

@@ -65,7 +65,12 @@ class Session(NamedTuple):
     def resume_command(self) -> str:
         """For a shell. Clients look a session up by the folder that it started in."""
         command = f"{_RESUME[self.client]} {shlex.quote(self.parent or self.id)}"
-        return f"cd {shlex.quote(self.cwd)} && {command}" if os.path.isdir(self.cwd) else command
+        if not os.path.isdir(self.cwd):
+            return command
+        if os.name == "nt":
+            # For PowerShell, whose version 5 has no `&&`.
+            return "cd -LiteralPath '" + self.cwd.replace("'", "''") + f"'; {command}"
+        return f"cd {shlex.quote(self.cwd)} && {command}"
 
     def to_json(self) -> dict[str, object]:
         fields = {name: value for name, value in self._asdict().items() if name != "waiting"}

@@ -26,6 +26,8 @@ def record(
     """Never raises: the agent's answer matters more than its copy."""
     if not (session and text):
         return
+    from contextlib import suppress
+
     from learnboard_tui.codec import encode
     from learnboard_tui.secrets import redact
 
@@ -36,7 +38,8 @@ def record(
         if not os.path.exists(path):
             _make_room(os.path.dirname(path))
         elif os.path.getsize(path) > MAX_FILE:
-            os.replace(path, f"{path}.1")
+            with suppress(PermissionError):  # On Windows, while it is being read.
+                os.replace(path, f"{path}.1")
         append_lines(path, line + b"\n")
     except (OSError, LearnboardError):
         return

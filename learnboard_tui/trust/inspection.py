@@ -6,7 +6,7 @@ import os
 import stat
 
 from learnboard_tui import codec
-from learnboard_tui.files import write_atomic, write_beside
+from learnboard_tui.files import discard, replace, when_free, write_atomic, write_beside
 from learnboard_tui.trust import origin, state
 
 _IGNORE = ".gitignore"
@@ -129,8 +129,8 @@ def _move_apart(folder: str, apart: str, own: list[str], tracked: set[str]) -> N
                 with open(source, "rb") as file:
                     write_atomic(target, file.read(), private=True)
             elif os.path.lexists(source):
-                os.replace(source, target)
-    os.rename(staging, apart)
+                replace(source, target)
+    when_free(apart, lambda: os.rename(staging, apart))
     if (mark := state.MARK + _token()) not in tracked:
         os.unlink(os.path.join(folder, mark))  # A foreign ignore file may not hide it.
 
@@ -153,7 +153,7 @@ def _token() -> str:
             if not state.user_token():
                 os.replace(temporary, path)
         if os.path.exists(temporary):
-            os.unlink(temporary)
+            discard(temporary)
     except OSError:
         pass
     return state.user_token() or codec.digest(path)

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-import plotext
 from rich.cells import cell_len
 from rich.text import Text
 
@@ -37,6 +36,11 @@ def bars_in(width: int) -> int:
 @lru_cache(maxsize=8)
 def histogram(shown: Counts, width: int, height: int) -> list[Text]:
     """plotext's figure is global, so only the UI thread calls this."""
+    try:
+        import plotext
+    except ImportError:  # It is left out where it has no wheel.
+        latest = [(period_label(label), count) for label, count in shown[-max(height, 1) :]]
+        return bar_list(latest, width, {}, "primary") if latest else []
     slots = max(len(shown), _FEWEST_SLOTS)
     tallest = max(1, *(count for _, count in shown))
     step = math.ceil(tallest / max(1, min(4, (height - 3) // 2)))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
+from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import printable
 
 
@@ -17,7 +18,7 @@ def run_board(
 ) -> int:
     """Returns the exit code. Unless the user `named` it, a folder that is no project gives the overview."""
     # Textual draws on stderr.
-    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
+    if not (is_terminal(sys.stdin) and is_terminal(sys.stdout) and is_terminal(sys.stderr)):
         raise LearnboardError("The board needs a terminal. For a script, see `learnboard --help`.")
     if "iTerm" in os.environ.get("TERM_PROGRAM", "") + os.environ.get("LC_TERMINAL", ""):
         # Under the Kitty keyboard protocol, iTerm2 loses text that an input method composed.

@@ -12,7 +12,7 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.loop.merging.install import examine_driver
-from learnboard_tui.memory.embedding import download
+from learnboard_tui.memory.embedding import download, runtime
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project
@@ -137,14 +137,17 @@ def _facts(project: Project) -> Iterator[Finding]:
         yield Finding(
             "Facts", "ok", f"{counted(facts.counts()['active'], 'active fact')} in {facts.location}."
         )
-        if waiting := facts.unembedded():
+        if runtime.is_installed() and (waiting := facts.unembedded()):
             detail = f"{counted(waiting, 'fact')} can be found only by keyword."
             yield Finding("Facts", "warning", detail, "Run `learnboard fact embed`.")
 
 
 def _model(project: Project) -> Iterator[Finding]:
     name = project.settings.model
-    if download.on_disk(name):
+    if not runtime.is_installed():
+        remedy = "Search is by keyword. For search by meaning, see docs/install.md."
+        yield Finding("Model", "warning", runtime.MISSING, remedy)
+    elif download.on_disk(name):
         # The hub's cache can hold a file that was cut short.
         with Facts(project) as facts:
             facts.load_model()

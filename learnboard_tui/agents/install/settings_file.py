@@ -14,7 +14,7 @@ from tomlkit.exceptions import TOMLKitError
 from learnboard_tui.agents.install.commands import is_hook_command
 from learnboard_tui.agents.install.jsonc import JsoncDocument
 from learnboard_tui.errors import ConfigError
-from learnboard_tui.files import is_inside, write_atomic
+from learnboard_tui.files import is_inside, remove, write_atomic
 from learnboard_tui.trust.links import require_own_links
 
 SERVER = "learnboard"
@@ -93,7 +93,7 @@ class SettingsFile(ABC):
             is_new = self._is_users and not os.path.lexists(self.path)
             write_atomic(self.path, self.text.encode(), private=is_new)
             return
-        os.unlink(self.path)
+        remove(self.path)
         folder = "" if self._is_users else self.name
         with contextlib.suppress(OSError):
             while folder := os.path.dirname(folder):

@@ -51,6 +51,10 @@ class Grammar:
         self.prints = prints
         """How a statement starts, in lower case, if it only prints."""
 
+    @property
+    def is_installed(self) -> bool:
+        return all(package in _loaded or _find(package, None) for package in ("tree_sitter", self.package))
+
     def parse(self, source: bytes, like: tuple[bytes, Tree] | None = None) -> Tree:
         """`like` is another version and its tree, of which all but the part that differs is reused."""
         module = _native("tree_sitter")
@@ -266,6 +270,12 @@ _BY_INTERPRETER = {"python": PYTHON, "node": JAVASCRIPT, "ruby": RUBY, "bash": S
 
 
 def grammar_for(suffix: str, text: str) -> Grammar | None:
+    """None too if it is not installed, as some systems have no wheel for it."""
+    grammar = _named_by(suffix, text)
+    return grammar if grammar and grammar.is_installed else None
+
+
+def _named_by(suffix: str, text: str) -> Grammar | None:
     if suffix not in BY_SUFFIX and text.startswith("#!"):
         program = text[:200].partition("\n")[0].replace("/", " ").split()[-1]
         return _BY_INTERPRETER.get(program.rstrip("0123456789."))

@@ -18,11 +18,15 @@ _SOURCE_SUFFIXES = (
     *(".go", ".rs", ".swift", ".rb", ".php"),
     *(".ex", ".exs", ".pl", ".pm", ".t", ".sh", ".css", ".json", ".yml", ".yaml", ".dart", ".zig"),
 )
-_PLACE = r"(?<![^\s(\[\"'])(?:file://)?([^\s(\[\"':]+)(?::\d|\", line \d|:line \d| line \d)"
+_PLACE = (
+    r"(?<![^\s(\[\"'])(?:file://(?:/(?=\w:))?)?((?:[A-Za-z]:(?=[/\\]))?[^\s(\[\"':]+)"
+    r"(?::\d|\", line \d|:line \d| line \d)"
+)
 _LIBRARIES = (
     "node_modules/",
     "-packages/",
     "/lib/python",
+    "/Lib/",
     "/gems/",
     "/rustc/",
     "/go/src/",
@@ -173,7 +177,7 @@ def _file_in(name: str, heading: str) -> str:
 
 def _place_in(text: str) -> str:
     """The first of the project's files that the text names with a line number."""
-    paths = (found[1] for found in re.finditer(_PLACE, text))
+    paths = (found[1].replace("\\", "/") for found in re.finditer(_PLACE, text))
     own = (path for path in paths if not any(library in path for library in _LIBRARIES))
     return next((path for path in own if path.endswith(_SOURCE_SUFFIXES)), "")
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import posixpath
 import re
-from _blake2 import blake2b
 
+from learnboard_tui.codec import digest
 from learnboard_tui.ledger.runs.check import Check
 from learnboard_tui.ledger.runs.output import steady
 from learnboard_tui.ledger.runs.parsed_output import Failure
@@ -55,7 +55,7 @@ class Run:
         name = one_line(redact(posixpath.basename(name) if name.startswith("/") else name), 120)
         self.signature = one_line(": ".join(filter(None, (name, redact(first.message)))), _MAX_SIGNATURE)
         parts = sorted({f"{_steady_name(each.name)}\0{steady(each.message)}" for each in named})
-        self.wall = blake2b("\n".join(parts).encode("utf-8", "replace"), digest_size=8).hexdigest()
+        self.wall = digest("\n".join(parts).encode("utf-8", "replace").decode())
 
     def mention(self, message: str) -> None:
         """Add a line that may be the error to the signature. It is a guess, so the wall stays."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui import codec
-from learnboard_tui.files import write_atomic
+from learnboard_tui.files import discard, write_atomic
 from learnboard_tui.ledger.storage import index_to_events
 from learnboard_tui.ledger.storage.index import Index
 from learnboard_tui.ledger.storage.log import Log, bookmark, lines_of
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 COMPACT_AT_BYTES = 64 << 20
 KEEP_BYTES = 8 << 20
 _BREAKTHROUGHS_KEPT = 200
+_PATIENCE_SECONDS = 0.5
 
 
 def is_due(db: Connection) -> bool:
@@ -47,7 +48,12 @@ def compact(log: Log, now: float, keep_bytes: int | None = None) -> None:
             newest = file.read()
         recent = recent.partition(b"\n")[2] if start else recent
         _remove_leftovers(log)
-        write_atomic(log.path, b"".join((head, recent, totals, newest)), private=True)
+        try:
+            write_atomic(
+                log.path, b"".join((head, recent, totals, newest)), private=True, patience=_PATIENCE_SECONDS
+            )
+        except PermissionError:
+            return  # Windows, while another program has the log open. A later check tries again.
 
 
 def _kept(db: Connection, now: float) -> tuple[bytes, int, str, bytes]:
@@ -66,4 +72,4 @@ def _remove_leftovers(log: Log) -> None:
     """Of a compaction that was killed."""
     for name in os.listdir(log.folder):
         if name.startswith(f".{os.path.basename(log.path)}.") and name.endswith(".tmp"):
-            os.unlink(os.path.join(log.folder, name))
+            discard(os.path.join(log.folder, name))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import _sqlite3  # The `sqlite3` package adds only date adapters, at a tenth of a hook call.
 import os
 import time
 
-from learnboard_tui import codec
+from learnboard_tui import codec, quick_sqlite
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.files import OPEN_FILES_STAY
 from learnboard_tui.ledger.storage import events, schema
 from learnboard_tui.ledger.storage.log import Log, bookmark, whole_lines
 
@@ -53,7 +53,7 @@ class Index:
                     return query(db)
                 finally:
                     db.commit()
-            except _sqlite3.DatabaseError as error:
+            except quick_sqlite.DatabaseError as error:
                 self._recover(error, last_try)
         raise AssertionError("unreachable")
 
@@ -62,7 +62,7 @@ class Index:
             self._db.close()
         self._db = self._inode = None
 
-    def _recover(self, error: _sqlite3.DatabaseError, last_try: bool) -> None:
+    def _recover(self, error: quick_sqlite.DatabaseError, last_try: bool) -> None:
         self.close()
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if last_try or (code in (_BUSY, _LOCKED) and self._budget is not None):
@@ -81,6 +81,26 @@ class Index:
         for path in self._files():
             if os.path.lexists(path):
                 os.unlink(path)
+
+    def erase(self) -> None:
+        """Delete it. On Windows, where a board that has it open prevents that, leave nothing in it."""
+        try:
+            self.delete()
+        except PermissionError:
+            if not OPEN_FILES_STAY:
+                raise
+            db = quick_sqlite.connect(self.path, isolation_level=None)
+            try:
+                db.execute("BEGIN IMMEDIATE")
+                _start_over(db)
+                db.commit()
+                db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            except quick_sqlite.DatabaseError as error:
+                raise IndexBusyError(
+                    f"{self.path} is in use ({error}); close the board and clear again."
+                ) from None
+            finally:
+                db.close()
 
     def _files(self) -> list[str]:
         return [self.path + suffix for suffix in ("-wal", "-shm", "-journal", "")]
@@ -107,7 +127,7 @@ class Index:
         except OSError:
             return in_memory()
         patience = 5.0 if self._budget is None else min(self._budget, 0.5)
-        self._db = db = _sqlite3.connect(
+        self._db = db = quick_sqlite.connect(
             self.path, timeout=patience, isolation_level=None, check_same_thread=False
         )
         self._inode = _inode_of(self.path)
@@ -143,7 +163,7 @@ class Index:
 
 def in_memory(given: Iterable[LogEvent] = ()) -> Connection:
     """An index that is not kept, of these checked events."""
-    db = _sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    db = quick_sqlite.connect(":memory:", isolation_level=None, check_same_thread=False)
     _start_over(db)
     for event in given:
         schema.apply(db, event, codec.encode(event).decode())
@@ -164,7 +184,7 @@ def _version(db: Connection) -> int:
 def _progress(db: Connection) -> tuple[int, int, str, bool]:
     row = db.execute("SELECT offset, lines, bookmark, newer FROM progress").fetchone()
     if not row or type(row[0]) is not int or not 0 <= row[0] < 1 << 48:
-        raise _sqlite3.DatabaseError("its position is lost")
+        raise quick_sqlite.DatabaseError("its position is lost")
     return row[0], row[1], row[2], bool(row[3])
 
 
@@ -213,7 +233,7 @@ def _read_some(db: Connection, file: BinaryIO) -> tuple[bool, bool]:
 def stored_attempt(body: str) -> AttemptEvent:
     event = _stored(body)
     if event["type"] != "attempt":
-        raise _sqlite3.DatabaseError(_MISPLACED)
+        raise quick_sqlite.DatabaseError(_MISPLACED)
     return event
 
 
@@ -221,13 +241,13 @@ def stored_hit(body: str) -> HitEvent:
     event = _stored(body)
     if event["type"] == "deny" or event["type"] == "warn" or event["type"] == "note":
         return event
-    raise _sqlite3.DatabaseError(_MISPLACED)
+    raise quick_sqlite.DatabaseError(_MISPLACED)
 
 
 def stored_breakthrough(body: str) -> BreakthroughEvent:
     event = _stored(body)
     if event["type"] != "breakthrough":
-        raise _sqlite3.DatabaseError(_MISPLACED)
+        raise quick_sqlite.DatabaseError(_MISPLACED)
     return event
 
 
@@ -236,4 +256,4 @@ def _stored(body: str) -> LogEvent:
     try:
         return events.checked(codec.decode(body))
     except (ValueError, AttributeError):
-        raise _sqlite3.DatabaseError("an event in it is unreadable") from None
+        raise quick_sqlite.DatabaseError("an event in it is unreadable") from None

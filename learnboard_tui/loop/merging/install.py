@@ -12,7 +12,7 @@ import sys
 from typing import Literal, NamedTuple
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import is_inside, write_atomic
+from learnboard_tui.files import is_inside, remove, write_atomic
 from learnboard_tui.git import ask_git
 from learnboard_tui.loop.merging.files import RULES_FILE, notebook_files
 from learnboard_tui.notebook.file import NAMES
@@ -153,7 +153,7 @@ def _set_lines(place: _Place, lines: list[str], preview: bool) -> Written:
         return Written(place.attributes, "unchanged")
     existed = os.path.lexists(place.attributes)
     if not after and not os.path.islink(place.attributes):
-        os.unlink(place.attributes)
+        remove(place.attributes)
         return Written(place.attributes, "removed")
     if not preview:
         write_atomic(place.attributes, os.fsencode(after))

@@ -8,7 +8,7 @@ import time
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
-from learnboard_tui.memory.embedding import download
+from learnboard_tui.memory.embedding import download, runtime
 from learnboard_tui.memory.errors import ModelError
 from learnboard_tui.memory.model import Progress
 from learnboard_tui.text import one_line
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from learnboard_tui.memory.embedding.embedder import Embedder
 
 _RETRY_AFTER = 120.0
+
+
+class _RuntimeBrokenError(ModelError):
+    """Fetching the model again would not help."""
 
 
 class ModelLoader:
@@ -67,6 +71,8 @@ class ModelLoader:
             attempt.set_exception(error)
 
     def _open(self) -> Embedder:
+        if not runtime.is_installed():
+            raise ModelError(runtime.MISSING)
         files = download.on_disk(self._name)
         if download.is_folder(self._name):
             if files is None:
@@ -76,6 +82,8 @@ class ModelLoader:
         if files:
             try:
                 return _embedder(self._name, *files)
+            except _RuntimeBrokenError:
+                raise
             except ModelError as error:
                 damage = error
         try:
@@ -89,7 +97,12 @@ class ModelLoader:
 def _embedder(name: str, tokenizer: str, weights: str) -> Embedder:
     try:
         from learnboard_tui.memory.embedding.embedder import Embedder
-
+    except ImportError as error:
+        cause = one_line(str(error), 100)
+        raise _RuntimeBrokenError(
+            f"Search by meaning cannot start ({cause}); install learnboard again."
+        ) from None
+    try:
         return Embedder(name, tokenizer, weights)
     except Exception as error:
         # onnxruntime and tokenizers raise classes that share no narrower base.

@@ -6,10 +6,10 @@ server left it.
 
 from __future__ import annotations
 
-import _sqlite3
 import os
 import time
 
+from learnboard_tui import quick_sqlite
 from learnboard_tui.codec import decode
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores import sqlite_common
@@ -64,7 +64,7 @@ class HookFactReader:
         try:
             db = sqlite_common.connect(self._path, timeout=0.25)
             found = db.execute("PRAGMA user_version").fetchone()[0]
-        except _sqlite3.Error as error:
+        except quick_sqlite.Error as error:
             raise sqlite_common.unusable(error, self._path) from None
         if found == sqlite_common.FORMAT:
             self._db = db
@@ -78,7 +78,7 @@ class HookFactReader:
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         if self._db is not None:
             self._db.close()
-        if isinstance(error, _sqlite3.Error):
+        if isinstance(error, quick_sqlite.Error):
             raise sqlite_common.unusable(error, self._path) from None
 
     def totals(self) -> tuple[int, int]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import _sqlite3  # The `sqlite3` package adds only date adapters, and the hook would wait for them.
 import math
 import os
 
+from learnboard_tui import quick_sqlite
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.stores.location import facts_file
 
@@ -26,7 +26,7 @@ def connect(path: str, timeout: float) -> sqlite3.Connection:
     """Open a file that exists. In a read-only folder or on a full disk it can still be read."""
     try:
         return _open(path, "mode=rw", timeout)
-    except _sqlite3.OperationalError as error:
+    except quick_sqlite.OperationalError as error:
         # There is no way to make WAL's side files; if nothing waits in them, reading needs none.
         waiting = os.path.exists(f"{path}-wal") and os.path.getsize(f"{path}-wal")
         if waiting or not error.sqlite_errorname.startswith(_NO_ROOM + _NO_PERMISSION):
@@ -37,10 +37,12 @@ def connect(path: str, timeout: float) -> sqlite3.Connection:
 def _open(path: str, mode: str, timeout: float) -> sqlite3.Connection:
     escaped = path.replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     address = f"file:///{escaped.lstrip('/')}?{mode}"
-    db = _sqlite3.connect(address, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False)
+    db = quick_sqlite.connect(
+        address, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False
+    )
     try:
         db.execute("PRAGMA user_version")
-    except _sqlite3.Error:
+    except quick_sqlite.Error:
         db.close()
         raise
     return db

@@ -7,6 +7,7 @@ import itertools
 import os
 from collections.abc import Mapping
 
+from learnboard_tui import files
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.files import FileLock
 from learnboard_tui.notebook.backups import take_backup
@@ -153,7 +154,7 @@ def _delete(folder: FolderFiles, seen: Entry, summary: str) -> Change:
                 raise ConflictError(
                     f"Not removed: lesson {seen.id} is being written; try again.", seen, entry
                 )
-            os.unlink(path)
+            files.remove(path)
     except OSError as error:
         raise LearnboardError(f"Not removed: {explain(error)}; fix that and try again.") from error
     if "/" in seen.id:

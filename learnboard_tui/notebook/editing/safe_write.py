@@ -11,7 +11,16 @@ import time
 from collections.abc import Callable
 
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.files import FileLock, write_beside
+from learnboard_tui.files import (
+    OPEN_FILES_STAY,
+    FileLock,
+    discard,
+    replace,
+    temporary_name,
+    when_free,
+    write_atomic,
+    write_beside,
+)
 from learnboard_tui.notebook.backups import take_backup
 from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all, require_size
 from learnboard_tui.notebook.parsing.cache import require_trusted, why_read_only
@@ -33,7 +42,7 @@ def rewrite(project: Project, path: str, revise: Revision) -> None:
     try:
         with FileLock(os.path.join(make_private_dir(project.private_dir), "notebook.lock")):
             for _ in range(_ATTEMPTS):
-                if _attempt(project, path, revise):
+                if when_free(path, lambda: _attempt(project, path, revise)):
                     return
     except OSError as error:
         remedy = "free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "fix that"
@@ -48,7 +57,7 @@ def _attempt(project: Project, path: str, revise: Revision) -> bool:
     except FileNotFoundError:
         return _create(target, revise(b""))
     with contextlib.ExitStack() as stack:
-        stack.callback(os.close, descriptor)
+        opened = stack.enter_context(open(descriptor, "rb", buffering=0))
         is_held = not _await_writers(descriptor, _WRITER_TIMEOUT_SECONDS)
         old = read_all(descriptor, path)
         new = revise(old)
@@ -61,19 +70,67 @@ def _attempt(project: Project, path: str, revise: Revision) -> bool:
             return _overwrite(descriptor, target, old, new)
         _sweep(target)
         temporary = write_beside(target, new, os.fstat(descriptor).st_mode & 0o7777)
-        stack.callback(_discard, temporary)
+        stack.callback(discard, temporary)
         tail = _appended(descriptor, target, old)
         if tail is None:
             return False
         _append(temporary, tail)
-        if sys.platform == "win32":
-            # Windows cannot replace an open file, and so nobody can be writing to the old one.
-            stack.pop_all()
-            os.close(descriptor)
-            os.replace(temporary, target)
-            return True
+        kept = _second_name(target) if _has_writer(descriptor) is None else None
+        if kept:
+            stack.callback(discard, kept)
+        if OPEN_FILES_STAY:
+            opened.close()
+            return _replace_closed(temporary, target, kept, old + tail, new + tail)
         os.replace(temporary, target)
+        if kept:
+            return _bring_back(descriptor, kept, target, old + tail, new + tail)
         return _carry_over(descriptor, target, old + tail)
+
+
+def _second_name(target: str) -> str | None:
+    """A hard link, which keeps the file within reach once it is replaced. None on a disk without links."""
+    name = temporary_name(target)
+    try:
+        os.link(target, name)
+    except OSError:
+        return None
+    return name
+
+
+def _replace_closed(temporary: str, target: str, kept: str | None, old: bytes, new: bytes) -> bool:
+    """On Windows. A file that another program keeps open cannot be replaced, and is edited in place."""
+
+    def swap() -> bool:
+        if kept and not os.path.samefile(kept, target):
+            return False  # Another program replaced it while we waited.
+        os.replace(temporary, target)
+        return True
+
+    try:
+        if not when_free(target, swap, _WRITER_TIMEOUT_SECONDS if kept else 0):
+            return False
+    except PermissionError:
+        with open(target, "rb", buffering=0) as file:
+            return _overwrite(file.fileno(), target, old, new)
+    if not kept:
+        return True
+    with when_free(target, lambda: open(kept, "rb", buffering=0)) as file:
+        return _carry_over(file.fileno(), target, old)
+
+
+def _bring_back(descriptor: int, kept: str, target: str, old: bytes, new: bytes) -> bool:
+    """Where no one can tell whether another program holds the file, as on macOS, it must stay the same file.
+
+    So it is edited under its second name while its replacement stands in, and then takes its place again.
+    A reader, or a crash, meets a whole notebook at every moment.
+    """
+    with open(target, "rb", buffering=0) as stand_in:
+        try:
+            is_edited = _overwrite(descriptor, kept, old, new)
+        except OSError:
+            return True  # The stand-in holds the edit, and stays.
+        os.replace(kept, target)
+        return _carry_over(stand_in.fileno(), target, new) and is_edited
 
 
 def _create(target: str, data: bytes) -> bool:
@@ -87,9 +144,9 @@ def _create(target: str, data: bytes) -> bool:
     except OSError:
         if os.path.lexists(target):
             return False
-        os.replace(temporary, target)
+        replace(temporary, target)
     finally:
-        _discard(temporary)
+        discard(temporary)
     return True
 
 
@@ -111,10 +168,10 @@ def _carry_over(descriptor: int, target: str, seen: bytes) -> bool:
     _await_writers(descriptor, _STRAGGLER_TIMEOUT_SECONDS)
     now = read_all(descriptor, target)
     if now.startswith(seen):
-        _append(target, now[len(seen) :])
+        when_free(target, lambda: _append(target, now[len(seen) :]))
         return True
     # It was rewritten whole at the last moment. Their version stands, and the edit is made again on it.
-    os.replace(write_beside(target, now, os.fstat(descriptor).st_mode & 0o7777), target)
+    write_atomic(target, now)
     return False
 
 
@@ -180,9 +237,4 @@ def _sweep(target: str) -> None:
     for leftover in glob.glob(
         os.path.join(glob.escape(folder), f".{glob.escape(name)}.{'[0-9a-f]' * 8}.tmp")
     ):
-        _discard(leftover)
-
-
-def _discard(path: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(path)
+        discard(leftover)

@@ -25,6 +25,7 @@ from learnboard_tui.sessions.readers.codex_script import script_calls
 from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, written
 from learnboard_tui.sessions.readers.lines import Row, parsed
 from learnboard_tui.sessions.steps import COMMAND, EDIT, Step
+from learnboard_tui.shell.paths import has_drive
 
 _EXIT_CODE = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,10})")
 _RUNNING = re.compile(r"running with session ID (\d+)")
@@ -135,6 +136,7 @@ class CodexReader(Reader):
         step.output = string(item.get("aggregated_output")) or step.output
         cwd = string(item.get("cwd"))
         step.cwd = unquote(cwd.removeprefix("file://")) if cwd.startswith("file://") else cwd or step.cwd
+        step.cwd = os.path.normpath(step.cwd[1:]) if has_drive(step.cwd[1:]) else step.cwd
         step.error = "Refused" if item.get("status") == "declined" else ""
         for name in [name for name, each in self.calls.items() if each == [found] and _PROCESS in name]:
             del self.calls[name]

@@ -8,7 +8,20 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import orjson
+from learnboard_tui import codec
+
+try:
+    from orjson import loads as _loads
+except ImportError:  # It is left out where it has no wheel.
+
+    def _loads(data: bytes | str) -> Any:  # type: ignore[misc]
+        """As strict as orjson, which is several times faster."""
+        text = data if isinstance(data, str) else data.decode()
+        row = codec.decode(text)
+        if "\\ud" in text or "\\uD" in text:
+            json.dumps(row, ensure_ascii=False).encode()  # Raises for half a character.
+        return row
+
 
 Row = dict[str, Any]
 
@@ -20,12 +33,12 @@ _SEAL = 256
 def parsed(data: bytes | str) -> Row | None:
     """None unless it is a JSON object."""
     try:
-        row = orjson.loads(data)
+        row = _loads(data)
     except ValueError:
         # Clients cut text in the middle of a character, which orjson refuses.
         try:
             text = data if isinstance(data, str) else data.decode("utf-8-sig", "replace")
-            row = orjson.loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
+            row = _loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
         except (ValueError, RecursionError):
             return None
     return row if type(row) is dict else None
