@@ -238,7 +238,7 @@ def _is_home(root: str) -> bool:
     """Its name or a link is looked at first, which spares most calls resolving the home's path."""
     home = os.path.expanduser("~")
     may_be = os.path.basename(home) in (os.path.basename(root), "") or os.path.islink(home)
-    return may_be and root == os.path.realpath(home)
+    return may_be and root == real_path(home)
 
 
 def make_private_dir(folder: str) -> str:

@@ -267,4 +267,5 @@ def _printed(step: SimpleCommand, words: list[str]) -> str | None:
 def _writing(content: str | None, *, append: bool) -> Rewrite | None:
     if content is None:
         return None
-    return lambda text: (text or "") + content if append else content
+    lines = content.replace("\r\n", "\n")  # As a file's text is read.
+    return lambda text: (text or "") + lines if append else lines
