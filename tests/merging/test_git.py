@@ -24,6 +24,7 @@ def repository(root):
     return Repository(root)
 
 
+@pytest.mark.slow
 def test_a_rebase_of_several_commits_renumbers_once(repository, project):
     install_driver(project)
     repository.diverge(TABLE, TABLE + row(2, "Gzip"), TABLE + row(2, "Escape commas"))
@@ -35,6 +36,7 @@ def test_a_rebase_of_several_commits_renumbers_once(repository, project):
     assert repository.lessons()[1:] == wanted
 
 
+@pytest.mark.slow
 def test_a_cherry_pick_takes_only_what_its_commit_did(repository, project):
     install_driver(project)
     repository.diverge(TABLE, TABLE + row(2, "Gzip") + row(3, "Sort"), TABLE + row(2, "Escape commas"))
@@ -84,6 +86,7 @@ def test_a_missing_or_broken_learnboard_leaves_the_merge_to_git(
     assert "another copy" in examine_driver(project).detail
 
 
+@pytest.mark.slow
 def test_the_users_driver_serves_any_repository_and_a_clone_cannot_turn_it_on_code(root, home):
     (home / ".gitconfig").write_text("[core]\n\tattributesFile = ~/attributes\n")
     (home / "attributes").write_text("*.png binary")
@@ -243,3 +246,27 @@ def test_resolve_follows_no_link_of_a_clone(repository, cli, tmp_path):
     os.symlink(outside, repository.root / ".learnboard/rules.toml")
     assert "link" in cli("resolve").err
     assert outside.read_text() == twice
+
+
+@pytest.mark.slow
+def test_branches_that_merged_each_other_count_nothing_twice(repository, project):
+    install_driver(project)
+    repository.diverge(TABLE, OURS, THEIRS)
+    repository.git("branch", "before")
+    repository.merge()
+    repository.git("checkout", "-q", "topic")
+    repository.merge("before")
+    repository.commit(repository.text() + row(4, "Trim"))
+    assert repository.merge("main").returncode == 0
+    assert repository.text() == BOTH + row(4, "Trim")
+
+
+@pytest.mark.slow
+def test_a_stash_comes_back_beside_what_was_committed_meanwhile(repository, project):
+    install_driver(project)
+    repository.commit(TABLE)
+    repository.file.write_text(THEIRS)
+    repository.git("stash")
+    repository.commit(OURS)
+    repository.git("stash", "pop")
+    assert repository.text() == BOTH

@@ -180,7 +180,7 @@ def cases():
     quick = [(name, STYLES[number % 3], 0) for number, name in enumerate(FILES)]
     return [
         *quick,
-        ("board", "rebase", 0),
+        pytest.param("board", "rebase", 0, marks=pytest.mark.slow),
         ("08-lrn-entries", "driver", 0),
         ("template", "rebase-resolve", 0),
     ]

@@ -1,5 +1,7 @@
 """Two branches that both change the rules."""
 
+import shutil
+
 import pytest
 
 from learnboard_tui.loop.merging.install import install_driver
@@ -56,3 +58,12 @@ def test_a_removal_holds_unless_the_other_side_changed_the_rule():
         rule("b", "pip3"),
         ["Kept rule b, which one side removed and the other changed."],
     )
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3", "zdiff3"])
+def test_markers_alone_are_enough(root, cli, style):
+    repository, first = Repository(root, ".learnboard/rules.toml"), TOP + rule("a", "npm")
+    repository.diverge(first, first + rule("b", "pip"), first + rule("c", "yarn"))
+    repository.merge(style=style)
+    shutil.rmtree(root / ".git")
+    assert (cli("resolve").code, repository.text()) == (0, first + rule("b", "pip") + rule("c", "yarn"))
