@@ -4,6 +4,7 @@ Users' agent settings hold this file's path, so it must never move. It is compil
 stays short. `-I` keeps the working directory out of the import path, and `-S` skips `site`.
 """
 
+import gc
 import sys
 
 
@@ -21,8 +22,12 @@ class _LateSite:
 
 
 if __name__ == "__main__":
+    gc.disable()  # Imports make no garbage, yet set off collections.
     sys.path.append(__file__[: -len("/learnboard_tui/agents/launch.py")])
     sys.meta_path.append(_LateSite)  # type: ignore[arg-type]
+    from learnboard_tui.agents.quick_import import QuickFinder
+
+    sys.meta_path.insert(0, QuickFinder)  # type: ignore[arg-type]
     from learnboard_tui.agents.hook import main
 
     main()

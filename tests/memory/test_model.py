@@ -2,6 +2,8 @@ import http.server
 import json
 import os
 import shutil
+import socket
+import socketserver
 import subprocess
 import sys
 import threading
@@ -33,14 +35,14 @@ def model_folder(tmp_path):
 @pytest.fixture
 def hub(model_folder, monkeypatch, tmp_path):
     """A hub on loopback that serves the real model, and an empty cache, for child processes."""
-    state = SimpleNamespace(agents=[], status=200, open=threading.Event())
+    state = SimpleNamespace(agents=[], status=200, only_main=False, open=threading.Event())
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_HEAD(self):
             state.open.wait(60)
             state.agents.append(self.headers["User-Agent"])
             file = model_folder / ("model.onnx" if self.path.endswith(".onnx") else "tokenizer.json")
-            self.send_response(state.status)
+            self.send_response(404 if state.only_main and "/main/" not in self.path else state.status)
             self.send_header("X-Repo-Commit", "a" * 40)
             self.send_header("ETag", f'"{file.stem}"')
             self.send_header("Content-Length", str(file.stat().st_size))
@@ -58,7 +60,7 @@ def hub(model_folder, monkeypatch, tmp_path):
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         monkeypatch.setenv("HF_HOME", str(tmp_path / "cache"))
-        for name in ("HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_HUB_DISABLE_TELEMETRY"):
+        for name in ("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_HUB_OFFLINE", "HF_HUB_DISABLE_TELEMETRY"):
             monkeypatch.delenv(name, raising=False)
         yield state
         state.open.set()
@@ -102,6 +104,61 @@ def test_the_model_is_fetched_once_with_progress_and_no_telemetry(root, hub, mon
     hub.agents.clear()
     assert (python(load + "print(seen)"), hub.agents) == ("[]", [])
     assert list(home.iterdir()) == []
+
+
+@pytest.mark.slow
+def test_a_mirror_of_main_serves_only_if_its_files_are_the_pinned_ones(root, hub, model_folder):
+    hub.only_main = True
+    hub.open.set()
+    remember = "print(Facts(Project('.')).remember('x').notice)"
+    tokenizer = model_folder / "tokenizer.json"
+    genuine = tokenizer.read_bytes()
+    tokenizer.write_bytes(genuine + b" ")
+    assert "differs from the pinned one" in python(remember)
+    assert download.on_disk(Settings.model) is None
+    tokenizer.write_bytes(genuine)
+    assert python(remember) == "" and download.on_disk(Settings.model)
+
+
+@pytest.fixture
+def socks_proxy():
+    """Its port, and the ports that it was asked for. It connects only to loopback."""
+    asked = []
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(64)
+            self.request.sendall(b"\x05\x00")
+            asked.append(int.from_bytes(self.request.recv(512)[-2:]))
+            with socket.create_connection(("127.0.0.1", asked[-1])) as hub:
+                self.request.sendall(b"\x05\x00\x00\x01" + bytes(6))
+                hub.sendall(self.request.recv(1 << 16))
+                while data := hub.recv(1 << 16):
+                    self.request.sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server.server_address[1], asked
+        server.shutdown()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("scheme", "works"), [("socks5h", True), ("socks", True), ("socks4", False)])
+def test_behind_a_socks_proxy_and_with_the_older_cache_variable(
+    root, hub, socks_proxy, scheme, works, monkeypatch, tmp_path
+):
+    port, asked = socks_proxy
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{port}")
+    monkeypatch.setenv("HUGGINGFACE_HUB_CACHE", str(tmp_path / "older"))
+    hub.open.set()
+    notice = python("print(Facts(Project('.')).remember('x').notice)")
+    if works:
+        assert (notice, len(asked)) == ("", len(hub.agents))
+        assert download.on_disk(Settings.model)[1].startswith(str(tmp_path / "older"))
+    else:
+        assert "any proxy" in notice and not hub.agents
 
 
 def test_a_half_downloaded_model_is_fetched_again(root, hub, tmp_path):

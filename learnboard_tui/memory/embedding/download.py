@@ -9,6 +9,7 @@ import os
 from typing import Any, NamedTuple
 
 from learnboard_tui.files import discard
+from learnboard_tui.folders import first_line
 from learnboard_tui.memory.errors import ModelError
 from learnboard_tui.memory.model import Progress
 
@@ -55,12 +56,13 @@ def on_disk(name: str) -> tuple[str, str] | None:
     repository = os.path.join(_cache(), "models--" + name.replace("/", "--"))
     if name in _PINS and (files := _files_in(os.path.join(repository, "snapshots", _PINS[name].revision))):
         return files
-    try:
-        with open(os.path.join(repository, "refs", "main"), encoding="ascii") as file:
-            files = _files_in(os.path.join(repository, "snapshots", file.read().strip()))
-        return files if files and _is_as_pinned(name, files) else None
-    except (OSError, ValueError):
-        return None
+    # A mirror may have the same files under a commit of its own.
+    for reference in (_PINS[name].revision, "main") if name in _PINS else ("main",):
+        if commit := first_line(os.path.join(repository, "refs", reference)):
+            files = _files_in(os.path.join(repository, "snapshots", commit))
+            if files and _is_as_pinned(name, files):
+                return files
+    return None
 
 
 def download(name: str, progress: Progress | None, *, again: bool) -> tuple[str, str]:
