@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -19,6 +18,7 @@ from learnboard_tui.notebook.merging.sides import OURS, THEIRS, UnmergeableError
 from learnboard_tui.notebook.merging.weave import Content, Variants, weave
 from learnboard_tui.rules.file import Fields
 from learnboard_tui.rules.model import TRIGGER_KEYS, Trigger
+from learnboard_tui.toml_text import parse_toml
 
 _HEADER = re.compile(r"\s*\[\[\s*rule\s*\]\]")
 _LINK_KEYS = ("lesson", "lesson_text")
@@ -128,8 +128,8 @@ def _common_part(ours: Piece, theirs: Piece) -> list[str]:
 
 def _fields(lines: Sequence[str]) -> Fields:
     try:
-        fields: Fields = tomllib.loads("\n".join(lines))["rule"][0]
-    except (ValueError, RecursionError):
+        fields: Fields = parse_toml("\n".join(lines))["rule"][0]
+    except ValueError:
         raise UnmergeableError("One side of the rules is not valid TOML; merge them by hand.") from None
     return fields
 
