@@ -35,6 +35,8 @@ class Call:
         """Absolute; "" when it cannot be known."""
         self.has_own_path = has_own_path
         """The line changes where programs are looked up."""
+        self.follows_work = False
+        """Something other than `cd` comes before it."""
         words = step.words[1:] if step.words[0] in KEYWORDS else step.words
         while words and (is_assignment(words[0]) or (words[0] == "command" and "-v" not in words)):
             words = words[1:]
@@ -99,6 +101,7 @@ def calls_of(command: str, cwd: str) -> list[Call]:
         elif first:
             has_own_path = has_own_path or first in _SETS_PATH or any(w[:5] == "PATH=" for w in step.words)
             calls.append(Call(index, step, cwd, has_own_path))
+            calls[-1].follows_work = any(each.words[:1] != ["cd"] for each in calls[:-1][-3:])
             if first in ("cd", "pushd"):
                 outer += [cwd] if first == "pushd" else []
                 cwd = resolved(cwd, step.words[-1] if step.words[1:] else "~")

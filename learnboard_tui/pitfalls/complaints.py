@@ -6,6 +6,7 @@ from learnboard_tui.pitfalls.calls import READERS, Call, resolved, within
 from learnboard_tui.pitfalls.mistake import (
     FLAG,
     MODULE,
+    PIPS,
     PROGRAM,
     READ_ONLY,
     SCRIPT,
@@ -19,7 +20,9 @@ from learnboard_tui.shell.wrappers import program_name
 
 _EACH_END = 8000
 _MOST_LINES = 20
-_PATH = "path"
+_PATH, _VALUE, _MANAGED = "path", "value", "managed"
+# A program of the project's own may just not be built yet, so only installed ones count.
+_INSTALLED = r"(?:\./)?(?P<word>(?:\.?v?env|node_modules|vendor)/(?:\.?bin|Scripts)/[\w.-]+)"
 _WORD = r"""['"`‘“]?(?P<word>[^\s'"`‘’“”,]+)"""
 _ZSH = r"(?:\(eval\)|zsh)(?::\w+)?(?::\d+)?: "
 _SH = r"(?:\S*[/\\])?-?(?:ba|da|k|a)?sh(?:\.exe)?: (?:(?:eval|-c): )?(?:line )?(?:\d+: )?(?:eval: )?"
@@ -41,6 +44,11 @@ _COMPLAINTS = (
     (PROGRAM, ("is set for ",), rf"{_LEAD}No version is set for (?:command|shim:) {_WORD}"),
     (PROGRAM, ("failed to run command",), rf"\w+: failed to run command {_WORD}.: No such file"),
     (PROGRAM, ("env: ",), rf"env: {_WORD}.?: No such file"),
+    (PROGRAM, (": no such file",), _SH + rf"(?:source: )?{_INSTALLED}: No such file"),
+    (PROGRAM, ("or directory: ",), _ZSH + rf"no such file or directory: {_INSTALLED}$"),
+    (SCRIPT, ("failed to spawn",), rf"error: Failed to spawn: {_WORD}"),
+    (SCRIPT, ("command not found: ",), rf"(?:bundler: )?command not found: {_WORD}"),
+    (_MANAGED, ("externally-managed",), r"error: externally-managed-environment"),
     (MODULE, (": no module named",), r"\S*python[\w.]*: No module named (?P<word>[\w.]+)"),
     (SCRIPT, ("missing script", "script not found"), rf"{_LEAD}(?:Missing script:|Script not found) {_WORD}"),
     (
@@ -84,6 +92,10 @@ _COMPLAINTS = (
         ),
         rf"(?:│ )?{_LEAD}{_REFUSED} (?:option|flag|argument)s?:? {_WORD}",
     ),
+    (FLAG, ("was replaced by", "was removed"), rf" *Option {_WORD}\" was (?:replaced|removed)"),
+    (_VALUE, ("unrecognized file type",), rf"{_LEAD}unrecognized file type: {_WORD}"),
+    (_VALUE, ("invalid choice: ",), rf"{_LEAD}argument -\S+: invalid choice: {_WORD}"),
+    (_VALUE, ("illegal line count",), rf"{_LEAD}illegal line count -- {_WORD}"),
     (FLAG, ("but not defined: ",), rf"flag provided but not defined: {_WORD}"),
     (FLAG, ("wasn't expected",), rf"{_LEAD}Found argument {_WORD}' which wasn't expected"),
     (
@@ -169,13 +181,15 @@ class Complaints:
         """The likeliest first."""
         if form == "sed":
             return [Mistake(SHAPE, "", "sed")]
+        if form == _MANAGED:
+            return [Mistake(SUBCOMMAND, pip, "install") for pip in PIPS]
         if not word or any(mark in word for mark in _MEANT_TO_FAIL):
             return []
         if form == READ_ONLY:
             return [Mistake(SHAPE, READ_ONLY, word)]
         if form == PROGRAM:
             names = ("python", "python3") if word == "Python" else (word,)
-            return [Mistake(PROGRAM, "", name) for name in names if name[0].isalpha() and "/" not in name]
+            return [Mistake(PROGRAM, "", name) for name in names if _is_program(name)]
         if form == MODULE:
             return [Mistake(MODULE, call.words[0], word) for call in self._calls if call.words]
         if form == SHAPE:
@@ -185,6 +199,9 @@ class Complaints:
                 for shape, typed in shapes_of(call).items()
                 if word == (typed[1:] if shape == "equals" else typed)
             ]
+        if form == _VALUE:
+            flags = (each for call in self._calls for each in _flags_given(word, call.words))
+            return [each for flag in flags for each in self._refusals(FLAG, f"{flag} {word}", by)]
         return self._refusals(form, word, by)
 
     def _refusals(self, form: str, word: str, by: str) -> list[Mistake]:
@@ -231,8 +248,21 @@ class Complaints:
                 self.missing |= {path: line} if path else {}
 
 
+def _is_program(name: str) -> bool:
+    import re
+
+    return bool(re.fullmatch(_INSTALLED, name)) if "/" in name else name[0].isalpha()
+
+
+def _flags_given(value: str, words: list[str]) -> list[str]:
+    parts = [part for word in words for part in (word.split("=", 1) if word[:1] == "-" else [word])]
+    return [flag for at, flag in enumerate(parts[:-1]) if flag[:1] == "-" and parts[at + 1] == value]
+
+
 def _spellings(word: str, words: list[str]) -> list[str]:
     """How the command may spell a refused flag, since errors drop dashes and values."""
+    if " " in word:
+        return [word]
     word = word.partition("=")[0]
     if word == "--":  # BSD tools say this of any long option.
         return [each.partition("=")[0] for each in words if each.startswith("--") and each[2:]][:1]

@@ -49,7 +49,8 @@ class Learner:
         from learnboard_tui.pitfalls.mistake import Mistake
 
         calls = [call for call in calls_of(command, cwd) if call.is_certain]
-        ids = [known.id for fields in told if (known := Mistake(*fields)).call_in(calls, self.root)]
+        mistakes = [known for fields in told if not (known := Mistake(*fields)).is_installed_now(self.root)]
+        ids = [known.id for known in mistakes if known.call_in(calls, self.root)]
         if not ids:
             return ""
         from learnboard_tui.pitfalls.records import ACTIVE

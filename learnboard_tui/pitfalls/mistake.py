@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from learnboard_tui.codec import digest
 from learnboard_tui.pitfalls.calls import Call, within
 from learnboard_tui.shell.posix import outside_quotes
@@ -24,10 +26,16 @@ SHAPES = {
     "sed": ("`sed -i` with no suffix", "This sed needs `sed -i ''`."),
 }
 READ_ONLY = "variable"
+PIPS = ("pip", "pip3")
+_SOURCE = (["source"], ["."])
 _SHAPE_MARKS = {"pattern": "*", "query": "?", "brackets": "[", "equals": "==", "sed": "sed"}
 _PATTERN_FLAGS = ("-name", "-iname", "-path", "-g", "--glob", "--include", "--exclude")
 _RUNS_SCRIPTS = ("npm", "pnpm", "yarn", "bun", "mise", "deno", "composer", "pdm")
-_ONE_LEVEL = (*_RUNS_SCRIPTS, "git", "go", "cargo", "pip", "pip3", "brew", "ruff", "biome", "golangci-lint")
+_ONE_LEVEL = (
+    *_RUNS_SCRIPTS,
+    *("git", "go", "cargo", "pip", "pip3", "brew", "ruff", "biome", "golangci-lint", "vitest", "playwright"),
+)
+_SAME_SCRIPT = ("-s", "--silent", "-k", "-B", "--no-print-directory")
 _NO_SUBCOMMANDS = (
     "awk base64 cat cp curl cut date diff du echo eslint fd find grep head jest jq just ln ls make mkdir "
     "mktemp mv mypy node ps pytest python readlink realpath rg rm sed sort stat tail tar tree tsc wc xargs"
@@ -58,7 +66,9 @@ class Mistake:
         """Text that every command with this mistake holds."""
         if self.form == SHAPE:
             return _SHAPE_MARKS.get(self.word, self.word)
-        return self.caller.partition(" ")[0] if len(self.word) == 2 and self.caller else self.word
+        if len(self.word) == 2 and self.caller:
+            return self.caller.partition(" ")[0]
+        return self.word.rpartition(" ")[2]
 
     @property
     def pattern(self) -> str:
@@ -66,6 +76,10 @@ class Mistake:
         if self.form == SHAPE:
             return ""
         return " ".join(filter(None, (self.caller, "-m" if self.form == MODULE else "", self.word)))
+
+    def is_installed_now(self, root: str) -> bool:
+        """Whether it is a program that was missing from the project, and is there."""
+        return self.form == PROGRAM and "/" in self.word and os.path.exists(os.path.join(root, self.word))
 
     def call_in(self, calls: list[Call], root: str) -> Call | None:
         """The first call that makes this mistake."""
@@ -75,9 +89,18 @@ class Mistake:
         if self.form == SHAPE:
             return self.word in shapes_of(call) if self.caller != READ_ONLY else _assigns(call, self.word)
         if self.form == PROGRAM:
+            if "/" in self.word:
+                # What comes earlier in the line may install it.
+                return (
+                    not call.follows_work
+                    and within(root, call.directory) == ""
+                    and self.word in _files_run(call)
+                )
             return not call.has_own_path and self.word in call.programs
         if self.form == MODULE:
             return not call.has_own_path and call.words[:3] == [self.caller, "-m", self.word]
+        if self.caller in PIPS and (call.has_own_path or _is_other_pip(call)):
+            return False
         if self.form == SCRIPT and within(root, call.directory) != self.directory:
             return False
         return any(caller_of(words, self.word, self.form) == self.caller for words in call.layers)
@@ -85,13 +108,15 @@ class Mistake:
 
 def caller_of(words: list[str], word: str, form: str) -> str | None:
     """The program and subcommands that are given this word; None if it is not among the arguments."""
-    place = next((at for at in range(1, len(words)) if _spells(words[at], word, form)), 0)
+    place = next((at for at in range(1, len(words)) if _spells(words[at : at + 2], word, form)), 0)
     if not place:
         return None
     program, before = program_name(words[0]), words[1:place]
     if form != FLAG:
         # All that comes first counts, as `npm -w api run lint` may have the script that the root lacks.
-        kept = [each for each in before if each not in ("-s", "--silent")]
+        kept = [each for each in before if each not in _SAME_SCRIPT and not each.startswith("-j")]
+        if form == SCRIPT and program in ("pnpm", "yarn") and kept == ["run"]:
+            return program
         return " ".join([program, *kept])
     if "--" in before and program not in _RUNS_SCRIPTS:
         return None
@@ -130,7 +155,11 @@ def shapes_of(call: Call) -> dict[str, str]:
     return found
 
 
-def _spells(argument: str, word: str, form: str) -> bool:
+def _spells(arguments: list[str], word: str, form: str) -> bool:
+    """Whether the first argument is this word. A flag with its value, as `--type tsx`, may take both."""
+    argument = arguments[0]
+    if " " in word:
+        return word in (" ".join(arguments), argument.replace("=", " ", 1))
     if form != FLAG or argument == word:
         return argument == word
     if word[0] != "-":
@@ -138,6 +167,16 @@ def _spells(argument: str, word: str, form: str) -> bool:
     if len(word) == 2 and argument[:1] == "-" and argument[1:2].isalpha():
         return word[1] in argument and argument[1:].isalnum() and len(argument) <= 5
     return argument.startswith(f"{word}=")
+
+
+def _files_run(call: Call) -> list[str]:
+    return [word.removeprefix("./") for word in call.words[: 2 if call.words[:1] in _SOURCE else 1]]
+
+
+def _is_other_pip(call: Call) -> bool:
+    """One in an environment of its own, or one that is told to go ahead."""
+    is_elsewhere = "/" in call.words[0] or call.words[0] not in (*PIPS, "sudo", "python", "python3")
+    return is_elsewhere or any(word.startswith(("--break-system", "--target")) for word in call.words)
 
 
 def _assigns(call: Call, name: str) -> bool:

@@ -151,6 +151,7 @@ class Writes:
             or "\\" in words[0]
             or program in _SCRIPT_RUNNERS
             or bool(launched(words))
+            or runs_inline_code(words)
             or "." in program
         )
         if program in ("git", "patch", "apply_patch"):

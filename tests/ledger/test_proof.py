@@ -1,7 +1,9 @@
 """A repeat is denied only with proof. The tests here really run."""
 
 import json
+import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -46,6 +48,25 @@ def burnt(root, ledger):
 def test_a_change_that_bears_lets_the_fix_return(burnt, change):
     replace(burnt, *change)
     assert not repeat(burnt).denied
+
+
+def test_a_new_file_of_other_tests_does_not_bear(burnt):
+    burnt.write(
+        "test_post.py", "import unittest\n\n\nclass Post(unittest.TestCase):\n    def test_a(self): ...\n"
+    )
+    assert repeat(burnt).denied
+
+
+@pytest.mark.parametrize(
+    ("written", "bears"), [("made.py", True), ("made/more.py", True), ("out/a.py", False)]
+)
+def test_generated_code_that_git_ignores_bears_where_it_is_named(root, ledger, written, bears):
+    rates = "import made\n" + FILES["rates.py"]
+    agent = shop(root, **{".gitignore": "made*\nout/\n", "made.py": "", "rates.py": rates})
+    fail_and_undo(agent)
+    agent.outside(written, "RATE = 4\n")
+    os.utime(root / written, (time.time() + 1,) * 2)
+    assert repeat(agent).denied != bears
 
 
 @pytest.mark.parametrize("change", DOES_NOT_BEAR.values(), ids=DOES_NOT_BEAR)

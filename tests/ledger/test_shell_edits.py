@@ -93,6 +93,15 @@ def test_a_script_that_fails_before_and_after_a_fix_is_a_check(agent, ledger, sc
     assert not repeat(agent).denied
 
 
+@pytest.mark.parametrize("form", ["python -c '{}'", "python - <<'EOF'\n{}\nEOF"])
+def test_so_is_the_same_inline_code(agent, ledger, form):
+    command = form.format("from cart import order; assert order(3) == 12, order(3)")
+    agent.write("notes.md", "The ledger starts with the first edit.\n")
+    agent.sh(command)
+    fail_and_undo(agent, command)
+    assert "AssertionError: 9" in repeat(agent).told
+
+
 def test_a_script_that_never_failed_is_no_check(agent, ledger):
     agent.outside("hello.py", "print('hello')\n")
     commit(agent)

@@ -78,6 +78,17 @@ def test_the_form_that_worked(session, pitfalls, refused, error, then, form):
     assert [each.worked for each in pitfalls.all()] == [form]
 
 
+def test_another_pip_and_a_program_that_is_installed_now_get_no_note(session, root):
+    for name in ("one", "two"):
+        session(name).ran("pip install a", "error: externally-managed-environment", 1)
+        session(name).ran(".venv/bin/ruff", "bash: .venv/bin/ruff: No such file or directory", 127)
+    agent = session("three")
+    assert agent.before("pip install b") and agent.before(".venv/bin/ruff check")
+    agent.outside(".venv/bin/ruff", "")
+    fine = ("uv pip install b", "uv run pip install b", ". env/bin/activate; pip install b", ".venv/bin/ruff")
+    assert [agent.before(each) for each in fine] == [""] * 4
+
+
 def test_a_script_is_missing_only_in_its_folder_and_a_program_only_on_its_path(session):
     for name in ("one", "two"):
         session(name).ran("cd web && npm run lint", 'npm error Missing script: "lint"', 1)

@@ -55,7 +55,9 @@ class Part:
         if self.is_function:
             # A method may be called through an interface or an operator, so its class stands for it too.
             return set(re.findall(r"\w+", f"{bare_name(self.name)} {owner_of(self.name).rpartition('.')[2]}"))
-        return self.words if self.name == IMPORT else set(re.findall(r"\w+", self.text)[:2])
+        # A class has one name. Another statement may set two, or a member of something.
+        count = 1 if self._tokens and self._tokens[0].startswith(NESTING + "class_") else 2
+        return self.words if self.name == IMPORT else set(re.findall(r"\w+", self.text)[:count])
 
     @property
     def runs_unnamed(self) -> bool:

@@ -12,7 +12,7 @@ from learnboard_tui.ledger.fingerprints.parts import IMPORT, Part
 from learnboard_tui.ledger.fingerprints.places import bare_name
 from learnboard_tui.ledger.rules import first_format
 from learnboard_tui.ledger.rules.reach import Search, Target, reaches_fix
-from learnboard_tui.ledger.source import surroundings, tracked_files
+from learnboard_tui.ledger.source import listing, surroundings, tracked_files
 from learnboard_tui.ledger.source.test_cases import is_test_case
 from learnboard_tui.ledger.storage.events import REST, WHOLE_FILE, fixes_of
 
@@ -112,6 +112,9 @@ def _changed_code(context: RuleContext, tree: WorkingTree, attempt: AttemptEvent
             doubt := _add_change(search, tree, target, places, file, earlier)
         ):
             return doubt
+    for entry in listing.ignored_code_touched(project, attempt["ts"], _SEARCH_SECONDS):
+        # It matters only to code that names it.
+        search.add_module(posixpath.basename(entry.rstrip("/")).partition(".")[0])
     # A test that the fix affects through no name, such as one that drives a browser, may reach anything.
     arrives = (
         search.has_changes if is_reached is False else search.arrives([*files, *(file for file, _ in places)])
@@ -150,9 +153,13 @@ def _add_change(
     for part in new:
         if part.is_function and not is_test_case(file, part.name, part.text) and _calls(part, callees):
             return Doubt("a change to one of its callers")
-        search.add_part(file, part)
+        # What a new file imports is new only to that file.
+        is_local = part.name == IMPORT and earlier == {}
+        if not is_local:
+            search.add_part(file, part)
         # An import that no function uses is there for what loading it does.
-        if part.name == IMPORT and not any(each.is_function and each.words & part.words for each in parts):
+        is_used = part.name == IMPORT and any(each.is_function and each.words & part.words for each in parts)
+        if is_local or (part.name == IMPORT and not is_used):
             search.add_file(file)
     for name in gone:
         if name in (REST, IMPORT, WHOLE_FILE) or not is_test_case(file, name, ""):

@@ -119,8 +119,12 @@ class Search:
         folder, name = posixpath.split(file)
         stem = name.partition(".")[0]
         known_as = [stem, posixpath.basename(folder)] if is_go or stem in _STANDS_FOR_FOLDER else [stem]
-        self._modules.update(max(re.findall(r"\w+", each), key=len, default="") for each in known_as)
-        self._modules.discard("")
+        for each in known_as:
+            self.add_module(each)
+
+    def add_module(self, name: str) -> None:
+        if words := re.findall(r"\w+", name):
+            self._modules.add(max(words, key=len))
 
     def arrives(self, likely: Iterable[str]) -> bool | None:
         """None if the search had to give up. The `likely` files are looked at first, which often suffices."""

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.codec import digest
 from learnboard_tui.ledger.runs.gate import may_be_check
 from learnboard_tui.shell.paths import below, is_absolute, joined
-from learnboard_tui.shell.posix import quote
+from learnboard_tui.shell.posix import SimpleCommand, quote
 from learnboard_tui.shell.programs import flattened
-from learnboard_tui.shell.wrappers import launched, program_name, unwrap
+from learnboard_tui.shell.wrappers import launched, program_name, runs_inline_code, unwrap
+from learnboard_tui.shell.writes import may_write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,11 +76,19 @@ def _only_script(command: str, cwd: str) -> _Script | None:
             directory = outer.pop() if outer else directory
         elif words[:1] in (["cd"], ["pushd"]):
             directory = _path(directory, words[-1] if words[1:] else "~")
-        elif words and (started := _started(words)):
+        elif words and (started := _inline(words, step) or _started(words)):
             found.append(_Script(index, _path(_path(directory, moved), started[0]), started[1:]))
     if len(found) != 1 or "$" in found[0].path or may_be_check(command):
         return None
     return found[0]
+
+
+def _inline(words: list[str], step: SimpleCommand) -> list[str]:
+    """A name for code that stands in the command itself, unless it filters output or edits files."""
+    if step.joiner == "|" or not (step.here or words[2:]) or not runs_inline_code(words):
+        return []
+    code = "\n".join([*words[1:], step.here or ""])
+    return [] if may_write(code) else [f"<inline {digest(code, size=4)}>"]
 
 
 def _started(words: list[str]) -> list[str]:

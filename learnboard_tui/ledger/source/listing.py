@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # About 20,000 files. Beyond that, asking git for its status would slow every failing check.
 _MAX_INDEX_BYTES = 2 << 20
 _MAX_WALKED = 2000
+_MAX_IGNORED = 500
 
 
 def is_large(project: Project) -> bool:
@@ -70,6 +71,19 @@ def touched_since(project: Project, moment: float, timeout: float) -> list[str] 
     if files is None:
         return None
     return _without_litter([file for file in files if was_touched(project, file, moment)])
+
+
+def ignored_code_touched(project: Project, moment: float, timeout: float) -> list[str]:
+    """The files and folders that git ignores and in which code was written since, as by a generator."""
+    flags = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    listed = project.git_common_dir and ask_git(project.root, "ls-files", *flags, timeout=timeout)
+
+    def has_new_code(entry: str) -> bool:
+        inner = (_walk(f"{project.root}/{entry}") or ()) if entry.endswith("/") else [""]
+        files = (entry + each for each in inner)
+        return any(tracked_files.is_code(file) and was_touched(project, file, moment) for file in files)
+
+    return list(filter(has_new_code, _without_litter(_split(listed or b""))[:_MAX_IGNORED]))
 
 
 def was_touched(project: Project, file: str, moment: float) -> bool:

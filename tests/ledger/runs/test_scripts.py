@@ -31,7 +31,14 @@ def test_a_script_is_named_from_the_root(command, key):
 @pytest.mark.parametrize(
     "command",
     [
-        *("", "ls", "python -c 'print(1)'", "python -m http.server", "python test_a.py", "./gradlew test"),
+        *(
+            "",
+            "ls",
+            "ls | python -c 'print(1)'",
+            "python -m http.server",
+            "python test_a.py",
+            "./gradlew test",
+        ),
         *("python a.py && pytest", "python a.py; python b.py", "/usr/bin/git log", "bun run dev"),
         *("go run example.org/tool@latest ./...", ".venv/bin/pip list", "python $FILE.py"),
     ],

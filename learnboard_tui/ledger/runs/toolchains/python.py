@@ -174,7 +174,8 @@ TOOLCHAINS = (
             r"^(?P<message>[\w.]*(?:Error|Exception)(?:: .+)?)$",
             r"^Fatal Python error: (?P<message>Segmentation fault|Aborted)",
         ),
-        needs=r'^ +File "(?!<|.*(?:-packages|/lib/python[\d.]+|/bin)/)',
+        needs=r'^ +File "(?!<|.*(?:-packages|/lib/python[\d.]+|/bin)/)'
+        r'|^ +File "<(?:string|stdin)>".*\n(?: .*\n){0,2}AssertionError',
         crash=True,
     ),
 )
