@@ -76,7 +76,7 @@ class Board(App[None], inherit_bindings=False):
         self._router = Router(self, self.switcher, self.bars)
         self._when_ready = when_ready
         self._last_dialog: Dialog | None = None
-        self._toasted_at = 0.0
+        self._toasted_at = self._alerted_until = 0.0
         for theme in themes.THEMES:
             self.register_theme(theme)
         self.console.push_theme(RichTheme())
@@ -222,6 +222,10 @@ class Board(App[None], inherit_bindings=False):
         )
 
     def alert(self, denial: Denial, root: str) -> None:
+        """Once for each, however often it is met while it waits."""
+        if denial.time <= self._alerted_until:
+            return
+        self._alerted_until = denial.time
         from learnboard_tui.registry import name_of
         from learnboard_tui.ui.alerts import alert_codes
 

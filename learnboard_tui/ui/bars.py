@@ -9,6 +9,7 @@ from rich.text import Text
 from learnboard_tui.text import one_line
 from learnboard_tui.ui.header import header_line, overview_header
 from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.registry import TABS
 from learnboard_tui.ui.prose import Paragraph, plain
 from learnboard_tui.ui.strip import clock, progress_line, strip_lines
 from learnboard_tui.ui.widgets.drawing import spread
@@ -98,6 +99,7 @@ class Bars:
 
         (denial, root), keymap = waiting[-1], self._board.keymap
         here = self._switcher.in_view and root == self._switcher.root
+        outermost = self._board.pane_name in (*TABS, "projects") and "back" not in self._board.pane.actions()
         left = Text.assemble(
             (f"■ {clock(denial.time)} " if width >= _ROOMY else "■ ", "warn"),
             "" if here else plain(f"{name_of(root)}:", "bold") + Text(" "),
@@ -108,8 +110,7 @@ class Bars:
             (f" +{len(waiting) - 1} more" * (len(waiting) > 1), "warn"),
             "  ",
             hint(keymap.shown("denial"), "why", "denial"),
-            "  ",
-            hint(keymap.shown("back"), "dismiss", "back"),
+            *("  ", hint(keymap.shown("back"), "dismiss", "back")) * outermost,
         )
         return [spread(clickable(left, "denial"), right, width)]
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _RECENT_SECONDS = 600
 _WIDEST_NAME = 20
+_ROOM_FOR_MODE = 96
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ROOMY, _PACKED, _KEYS_ONLY = range(3)
 
@@ -32,6 +33,8 @@ def header_line(board: Workspace, width: int) -> tuple[Text, Text]:
         right = Text.assemble(*(" ", hook) * has_status)
         if left.cell_len + right.cell_len <= width:
             break
+    if width < _ROOM_FOR_MODE:
+        hook = _status(board, brief=True)
     return spread(left, right, width), joined([None if has_name else name, None if has_status else hook])
 
 
@@ -52,7 +55,8 @@ def _project(board: Workspace) -> Text:
     return clickable(Text.assemble((board.keymap.shown("projects"), "primary"), " ", name), "projects")
 
 
-def _status(board: Workspace) -> Text:
+def _status(board: Workspace, *, brief: bool = False) -> Text:
+    """A `brief` one names the ledger's mode only if it is not the usual one."""
     memories = board.memories
     mode, fired, fault = memories.project.settings.mode, memories.last_fired, memories.last_fault
     now = time.time()
@@ -64,7 +68,8 @@ def _status(board: Workspace) -> Text:
         hook = Text("no hook yet", "muted")
     else:
         hook = Text(f"hook {ago(now - fired)}", "good" if now - fired < _RECENT_SECONDS else "muted")
-    return clickable(joined([Text(mode, "good" if mode == "block" else "warn"), hook]), "ledger")
+    shown = Text(mode, "warn") if mode != "block" else Text(mode * (not brief), "good")
+    return clickable(joined([shown, hook]), "ledger")
 
 
 def _layouts(board: Workspace) -> Iterator[tuple[Text, bool, bool]]:

@@ -107,8 +107,7 @@ class Switcher:
                 raise LearnboardError(f"The project at {root} has moved or gone.")
             if old:
                 self._rows[self.root] = old.pane_name, old.selected_key
-            project = self.home if root in (self.home.root, self.home.main_root) else Project(root)
-            workspace = self._new_workspace(project, tab)
+            workspace = self._new_workspace(self._project_at(root), tab)
             await self._bring(workspace)
             await self._settle_in(workspace, old)
         if overview:
@@ -156,6 +155,14 @@ class Switcher:
         if self.home.data_dir != user_dir("data"):
             raise LearnboardError("The demo has only its sample project.")
 
+    def _project_at(self, root: str) -> Project:
+        if root in (self.home.root, self.home.main_root):
+            return self.home
+        project = Project(root)
+        # A bare repository has its files in a worktree.
+        checkouts = project.worktrees()
+        return project if project.root in checkouts or not checkouts else Project(checkouts[0])
+
     def _new_workspace(self, project: Project, tab: str) -> Workspace:
         memories = ProjectState(project, use_model=self._use_model)
         self.workspace = Workspace(self._window, memories, self._steps[project.root], tab, self._since)
@@ -198,7 +205,6 @@ class Switcher:
         task.add_done_callback(self._stopping.discard)
 
     async def _keep_lookout(self) -> None:
-        announced = self._since
         for turn in itertools.count():
             await asyncio.sleep(POLL_SECONDS)
             lookout = self.lookout
@@ -208,7 +214,5 @@ class Switcher:
             if lookout.denials != self._elsewhere:
                 self._elsewhere = lookout.denials
                 self._window.refresh_bars()
-            if self._elsewhere and self._elsewhere[-1][0].time > announced:
-                denial, root = self._elsewhere[-1]
-                announced = denial.time
-                self._window.alert(denial, root)
+            if self._elsewhere:
+                self._window.alert(*self._elsewhere[-1])

@@ -13,6 +13,7 @@ import learnboard_tui
 TOPICS = (
     "board",
     "idle",
+    "overview",
     "hook",
     "large_project",
     "loop",

@@ -68,37 +68,52 @@ def memory_after_a_tour(root):
         return megabytes(terminal)
 
 
+def large_project(root):
+    """Its sessions are in the home folder beside it."""
+    large = Installed(root, dict(os.environ))
+    write_lessons(root, 10_000)
+    large.grow(100_000)
+    facts.fill(Project(root), facts.sentences(10_000))
+    for number in range(1000):
+        write_session(root, f"past-{number}", 20, time.time() - 1e5 - 100 * number)
+    return root
+
+
 def launch_figures(folder):
     sample = copy_sample(folder)
     shutil.copytree(sample.data_dir, Project(sample.root).data_dir)
-    large = Installed(folder / "large", dict(os.environ))
-    write_lessons(large.root, 10_000)
-    large.grow(100_000)
-    facts.fill(Project(large.root), facts.sentences(10_000))
+    large = large_project(folder / "large")
     write_lessons(folder / "tenfold", 100_000)
 
     def board(root, shown="first row", *, cached=True, settle=0.0):
         if not cached:
             shutil.rmtree(Project(root).cache_dir, ignore_errors=True)
-        return launch([LEARNBOARD], root, shown, settle=settle)
+        return launch(["env", f"HOME={folder / 'home'}", LEARNBOARD], root, shown, settle=settle)
 
     kinds = {
         "bare": lambda: launch(BASELINE),
         "first": lambda: board(sample.root, "Verify a webhook", cached=False),
         "small": lambda: board(sample.root, "Verify a webhook"),
-        "large, first": lambda: board(large.root),
-        "large": lambda: board(large.root),
+        "large, first": lambda: board(large),
+        "large": lambda: board(large),
     }
     rounds = [{name: run()[0] for name, run in kinds.items()} for _ in range(ROUNDS)]
     best = {name: min(each[name] for each in rounds) for name in kinds}
-    small, big = board(sample.root, "Verify a webhook", settle=2)[1], board(large.root, settle=3)[1]
+    small = board(sample.root, "Verify a webhook", settle=4)[1]
+    board(large, settle=30)
+    big = board(large, settle=5)[1]
+    indexed = [(board(large)[0], launch(BASELINE)[0]) for _ in range(ROUNDS)]
     tenfold = [board(folder / "tenfold", settle=settle) for settle in (0, 0, 8)]
     return [
-        ratio("Launch to first row, 34 lessons", best["small"], best["bare"], 1.3),
+        ratio("Launch to first row, 34 lessons", best["small"], best["bare"], 1.2),
         ratio("The same, with no cache", best["first"], best["bare"]),
         Figure("Memory once settled, 34 lessons", small, "MB", 50),
         Figure("Memory after a search and all nine tabs", memory_after_a_tour(sample.root), "MB"),
-        ratio("Launch with 10,000 lessons, 10,000 facts, 100,000 events", best["large"], best["bare"], 2),
+        ratio(
+            "Launch with 10,000 lessons, 10,000 facts, 100,000 events, 1,000 sessions",
+            *map(min, zip(*indexed, strict=True)),
+            1.5,
+        ),
         ratio("The same, with no cache", best["large, first"], best["bare"]),
         Figure("Memory once settled, at that size", big, "MB"),
         ratio("Launch, 100,000 lessons against 10,000", min(each[0] for each in tenfold), best["large"], 10),

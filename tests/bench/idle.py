@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from learnboard_tui.agents.demo.scratch import copy_sample
+from learnboard_tui.sessions.steps import COMMAND, Step
 from tests.bench.board import (
     LEARNBOARD,
     SIZE,
@@ -20,23 +21,37 @@ from tests.bench.figure import Figure
 from tests.terminal import Terminal
 
 IDLE_SECONDS = 40
+STEP_SECONDS = 10
 WARM_UP = 1000
 RELOADS = 10_000
 
 
-def processor_share(root):
-    def spent():
-        user, system = process_file(terminal, "stat").rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+def processor_share(terminal, meanwhile=lambda: None):
+    """With what its child processes use."""
 
-    write_session(root, "running", 50, time.time() - 50)
+    def spent():
+        return sum(map(int, process_file(terminal, "stat").rpartition(")")[2].split()[11:15]))
+
+    time.sleep(10)
+    before = spent()
+    for _ in range(IDLE_SECONDS // STEP_SECONDS):
+        meanwhile()
+        time.sleep(STEP_SECONDS)
+    return 100 * (spent() - before) / os.sysconf("SC_CLK_TCK") / IDLE_SECONDS
+
+
+def following(root):
+    """On the timeline of a running session, with every tab built: while it waits, and while it works."""
+    session = write_session(root, "running", 500, time.time() - 500)
+
+    def step():
+        session.add(Step(COMMAND, time.time(), text=f"cat {session.next_id}", output="a line", exit_code=0))
+
     with Terminal(*at_home(root), size=SIZE, cwd=root) as terminal:
         terminal.sees("● claude")
-        terminal.press(*"234567891/")
-        time.sleep(5)
-        before = spent()
-        time.sleep(IDLE_SECONDS)
-        return 100 * (spent() - before) / IDLE_SECONDS
+        terminal.press(*"234567891F")
+        terminal.sees("500/500")
+        return processor_share(terminal), processor_share(terminal, step)
 
 
 def growth(root):
@@ -55,10 +70,11 @@ def growth(root):
 
 def measure():
     with tempfile.TemporaryDirectory() as scratch:
-        share = processor_share(Path(copy_sample(Path(scratch)).root))
+        waiting, working = following(Path(copy_sample(Path(scratch)).root))
         before, after = growth(Path(scratch, "reloaded"))
     return [
-        Figure("Idle board, share of a core", share, "%", 1),
+        Figure("Idle, following a running session; share of a core", waiting, "%", 1),
+        Figure(f"The same, with a step every {STEP_SECONDS} s", working, "%"),
         # The allocator takes memory from the system a megabyte at a time.
         Figure(
             "Growth over 10,000 reloads", after - before, "MB", 1, detail=f"{before:.1f} MB to {after:.1f} MB"

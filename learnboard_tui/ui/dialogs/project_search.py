@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from learnboard_tui.ui.window import Window
 
 _MOST_HITS = 30
-_WIDEST_NAME = 16
 
 
 class ProjectSearch(Picker):
@@ -50,7 +49,9 @@ class ProjectSearch(Picker):
         gaps = [plain(str(gap), "warn") for gap in self._projects.missing[:3]]
         self.table.empty = [Text(note, "muted"), *gaps]
         hits = await asyncio.to_thread(self._projects.search, query, _MOST_HITS)
-        width = min(max((plain(hit.project).cell_len for hit in hits), default=0), _WIDEST_NAME)
+        width = min(
+            max((plain(hit.project).cell_len for hit in hits), default=0), self._board.size.width // 6
+        )
         return [
             PickerChoice(
                 Text.assemble(fitted(plain(hit.project, "primary"), width), "  ", inline(hit.text)),

@@ -225,5 +225,6 @@ def _denials(row: ProjectRow) -> Text:
 
 def _session_line(session: Session) -> Text:
     when = ("running", "good") if session.running else (ago(time.time() - session.ended), "muted")
+    gap = " " * max(1, 7 - len(session.client))
     title = inline(session.title or "(no prompt)")
-    return Text.assemble((f"{when[0]:>8} ", when[1]), plain(session.client, "primary"), " ", title)
+    return Text.assemble((f"{when[0]:>8} ", when[1]), plain(session.client, "primary"), gap, title)

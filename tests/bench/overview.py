@@ -1,0 +1,88 @@
+"""The board with 50 projects: its launch on the overview, its idling there, and switching. Linux only."""
+
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from learnboard_tui import registry
+from learnboard_tui.project import Project
+from tests.bench.board import (
+    BASELINE,
+    LEARNBOARD,
+    ROUNDS,
+    SIZE,
+    launch,
+    megabytes,
+    process_file,
+    write_lessons,
+    write_session,
+)
+from tests.bench.figure import Figure, ratio
+from tests.bench.idle import processor_share
+from tests.terminal import Terminal
+
+PROJECTS = 50
+
+
+def make_projects(folder):
+    """Each has 34 lessons and 4 sessions, which are in `home` beside them."""
+    for number in range(PROJECTS):
+        root = folder / f"project-{number:02}"
+        write_lessons(root, 34)
+        subprocess.run(["git", "init", "-q"], cwd=root, check=True)
+        for each in range(4):
+            write_session(root, f"{number}-{each}", 20, time.time() - 1e5 - 100 * number)
+        registry.remember(Project(root), seen=time.time() - 100 * number)
+
+
+def switching(terminal):
+    """Seconds for a switch; megabytes and threads after one round of the projects, and after three."""
+    times, held = [], []
+    terminal.press("g", "Enter")
+    terminal.sees("first row")
+    for _ in range(3):
+        for number in range(1, PROJECTS + 1):
+            started = time.perf_counter()
+            terminal.press("]")
+            terminal.sees(f"0 project-{number % PROJECTS:02}")
+            times.append(time.perf_counter() - started)
+            time.sleep(0.3)
+        time.sleep(3)
+        held.append((megabytes(terminal), int(process_file(terminal, "stat").rpartition(")")[2].split()[17])))
+    return statistics.median(times), held[0], held[-1]
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(os.path.realpath(scratch))
+        make_projects(folder)
+        home = folder / "home"
+        command = ["env", f"HOME={home}", LEARNBOARD]
+        with Terminal(*command, size=SIZE, cwd=home) as terminal:
+            terminal.sees("project-00")
+            terminal.press("G")
+            terminal.sees(f"{PROJECTS}/{PROJECTS}")
+            terminal.until(lambda: "  … " not in terminal.tmux("capture-pane", "-p"), 600)
+            memory, share = megabytes(terminal), processor_share(terminal)
+            switch, first, last = switching(terminal)
+        kinds = ((BASELINE,), (command, home, "project-00"), (command, folder / "project-00"))
+        rounds = [[launch(*kind)[0] for kind in kinds] for _ in range(ROUNDS)]
+        bare, overview, inside = map(min, zip(*rounds, strict=True))
+    return [
+        ratio(f"Launch on the overview of {PROJECTS} projects", overview, bare, 1.5),
+        ratio("Launch in one of them", inside, bare, 1.5),
+        Figure("Memory on the overview, with every figure read", memory, "MB"),
+        Figure("Idle on the overview, share of a core", share, "%", 1),
+        ratio("A switch of project, against a bare launch", switch, bare, 1),
+        Figure(
+            "Growth over 100 switches",
+            last[0] - first[0],
+            "MB",
+            3,
+            detail=f"{first[0]:.1f} MB to {last[0]:.1f} MB",
+        ),
+        Figure("Threads gained over them", last[1] - first[1], "", 2, detail=f"{first[1]} to {last[1]}"),
+    ]
