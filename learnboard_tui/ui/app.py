@@ -21,7 +21,6 @@ from learnboard_tui.folders import shipped_dir
 from learnboard_tui.text import one_line
 from learnboard_tui.ui import themes
 from learnboard_tui.ui.bars import Bars
-from learnboard_tui.ui.dialogs.base import Dialog
 from learnboard_tui.ui.keymap import Keymap, command_key
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.listing import ListPane
@@ -35,9 +34,11 @@ if TYPE_CHECKING:
 
     from learnboard_tui.project import Project
     from learnboard_tui.ui.attention import Denial
+    from learnboard_tui.ui.dialogs.base import Dialog
     from learnboard_tui.ui.host import Host
     from learnboard_tui.ui.project_state import ProjectState
 
+_OTHER_STYLES = os.path.join(shipped_dir("styles"), "panes.tcss")
 _CLOCK_SECONDS = 20
 _WIDE = 120
 _TALL = 32
@@ -110,6 +111,10 @@ class Board(App[None], inherit_bindings=False):
 
         return TerminalDriver
 
+    def get_css_variables(self) -> dict[str, str]:
+        """Textual first asks before our themes are there, and working out colours is slow."""
+        return super().get_css_variables() if themes.DARK.name in self.available_themes else {}
+
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return themes.frame_variables(self.current_theme)
 
@@ -120,6 +125,8 @@ class Board(App[None], inherit_bindings=False):
         return Screen(id="_default", classes=" ".join(classes))
 
     async def on_load(self) -> None:
+        if self.pane_name != "lessons":
+            self._read_other_styles()
         self.switcher.front.build()
         await self.switcher.front.load()
 
@@ -165,6 +172,7 @@ class Board(App[None], inherit_bindings=False):
         self.bars.refresh()
 
     async def do(self, action: str) -> None:
+        self._read_other_styles()
         self.bars.end_flash()
         if time.monotonic() - self._toasted_at > _TIME_TO_NOTICE:
             self.clear_notifications()
@@ -206,6 +214,7 @@ class Board(App[None], inherit_bindings=False):
         tones = themes.tones(self.available_themes[name], colourless=self.colourless)
         self.console.push_theme(RichTheme(tones))
         if self.is_running or self.available_themes[name].ansi:
+            self.stylesheet.set_variables(self.get_css_variables())
             self.theme = name
         else:
             # Assigning it would have the stylesheet parsed twice at the start.
@@ -242,7 +251,13 @@ class Board(App[None], inherit_bindings=False):
             self.run_worker(partial(copy_natively, text), thread=True)
         self.flash(f"Copied: {one_line(text, 60)}")
 
+    def _read_other_styles(self) -> None:
+        if not self.stylesheet.has_source(_OTHER_STYLES):
+            self.stylesheet.read(_OTHER_STYLES)
+            self.stylesheet.parse()
+
     def _start(self) -> None:
+        self._read_other_styles()
         if not gc.isenabled():
             # What start-up made lives on, so later collections need not walk it.
             gc.freeze()
@@ -253,8 +268,8 @@ class Board(App[None], inherit_bindings=False):
     async def _receive(self, event: events.Key | events.Paste) -> None:
         pane = self.pane
         key = command_key(event) if isinstance(event, events.Key) else ""
-        if isinstance(self.screen, Dialog):
-            await self.screen.receive(event)
+        if len(self.screen_stack) > 1:
+            await cast("Dialog", self.screen).receive(event)
         elif not (isinstance(pane, ListPane) and pane.searching) or key in _KEYS_WHILE_SEARCHING:
             await self._press(key)
         elif key == "ctrl+c":

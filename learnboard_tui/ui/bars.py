@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -33,16 +34,18 @@ class Bars:
     def __init__(self, board: Window, switcher: Switcher) -> None:
         self._board = board
         self._switcher = switcher
-        self._header = Lines(self._draw_header, id="header")
+        self._draws: dict[Lines, Callable[[int], list[Text]]] = {}
+        self._drawn: dict[Lines, list[Text]] = {}
+        self._header = self._bar("header", self._draw_header)
         self._notice = Reader(id="notice")
-        self._denial = Lines(self._draw_denial, id="denial")
-        self._strip = Lines(self._draw_strip, id="strip")
-        self._footer = Lines(self._draw_footer, id="footer")
+        self._denial = self._bar("denial", self._draw_denial)
+        self._strip = self._bar("strip", self._draw_strip)
+        self._footer = self._bar("footer", self._draw_footer)
         self._notice.can_focus = self._notice.display = self._denial.display = False
         self._strip.display = switcher.in_view is not None
         self.above = (self._header, self._notice, self._denial)
         self.below = (self._strip, self._footer)
-        self._folded = False
+        self._folded = self._is_due = False
         self._flash: Text | None = None
         self._flash_timer: Timer | None = None
         set_titles(self._strip, "Live")
@@ -52,8 +55,8 @@ class Bars:
             workspace.attention.tabs.discard(workspace.open_tab)
         self._denial.display = bool(self._switcher.denials)
         self._strip.display = workspace is not None and not self._folded
-        for bar in (self._header, self._denial, self._strip, self._footer):
-            bar.refresh()
+        if self._header.size and not self._is_due:
+            self._is_due = self._header.call_later(self._redraw)
         if (problems := self._problems()) != list(self._notice.paragraphs):
             self._notice.display = bool(problems)
             self._notice.show(problems)
@@ -77,8 +80,25 @@ class Bars:
         self._footer.refresh()
 
     def end_flash(self) -> None:
-        self._flash = None
-        self._footer.refresh()
+        if self._flash:
+            self._flash = None
+            self._footer.refresh()
+
+    def _bar(self, name: str, draw: Callable[[int], list[Text]]) -> Lines:
+        def draw_and_keep(width: int) -> list[Text]:
+            lines = self._drawn[bar] = draw(width)
+            return lines
+
+        bar = Lines(draw_and_keep, id=name)
+        self._draws[bar] = draw
+        return bar
+
+    def _redraw(self) -> None:
+        """Only what has changed, since Textual repaints all that lies between two bars."""
+        self._is_due = False
+        for bar, draw in self._draws.items():
+            if bar.display and (not bar.size or draw(bar.size.width) != self._drawn.get(bar)):
+                bar.refresh()
 
     def _problems(self) -> list[Paragraph]:
         problems, theme = self._switcher.front.problems(), self._board.memories.project.settings.theme

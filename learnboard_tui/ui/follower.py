@@ -17,10 +17,13 @@ if TYPE_CHECKING:
 
 _RECHECK_MS = 700
 _REPORT_SECONDS = 0.3
+_WORTH_A_BAR_BYTES = 20 << 20
 _POLL_SECONDS = 2
 _NEWEST_CHECKED = 5
-# Learning reads a running session again from its start, so it is held to a twentieth of a core.
-_REST_FOR_WORK = 20
+# Learning reads a running session again from its start, so past a first second it is held to this share.
+_SHARE_OF_A_CORE = 0.003
+_BURST_SECONDS = 1.0
+_LONGEST_REST_SECONDS = 300
 # All that these threads write is in transactions, so quitting need not wait long for them.
 _PATIENCE_SECONDS = 1
 
@@ -120,18 +123,24 @@ class Follower(threading.Thread):
 
     def _learn(self) -> None:
         """On a thread of its own, so that a running session is never shown late for it."""
+        credit, earned_at = _BURST_SECONDS, time.monotonic()
         while self._unlearned.wait() and not self._stopping.is_set():
             self._unlearned.clear()
             started = time.thread_time()
             # A store that cannot be used is named when the board reads it.
             with contextlib.suppress(LearnboardError, OSError):
                 self._history.learn(self._stopping.is_set)
+            credit = min(credit + _SHARE_OF_A_CORE * (time.monotonic() - earned_at), _BURST_SECONDS)
+            # The first turn reads the past, which happens once.
+            credit -= (time.thread_time() - started) * self.caught_up.is_set()
+            credit, earned_at = max(credit, -_SHARE_OF_A_CORE * _LONGEST_REST_SECONDS), time.monotonic()
             self.caught_up.set()
-            if self._stopping.wait(_REST_FOR_WORK * (time.thread_time() - started)):
+            if self._stopping.wait(max(-credit, 0) / _SHARE_OF_A_CORE):
                 return
 
     def _progress(self, done: int, total: int) -> None:
-        if time.monotonic() - self._reported > _REPORT_SECONDS:
+        is_long = not self._indexed or total > _WORTH_A_BAR_BYTES
+        if is_long and time.monotonic() - self._reported > _REPORT_SECONDS:
             self._report(done / max(total, 1))
 
     def _report(self, progress: float | None) -> None:

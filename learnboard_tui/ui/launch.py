@@ -11,6 +11,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import printable
+from learnboard_tui.ui.lean_import import import_textual
 
 
 def run_board(
@@ -25,6 +26,7 @@ def run_board(
         os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
     # Starting makes many objects and no garbage. The board turns collection on again after its first frame.
     gc.disable()
+    import_textual()
     from learnboard_tui.ui.app import Board
 
     board = Board(project, when_ready=when_ready, on_overview=not (named or _is_project(project)))

@@ -10,14 +10,14 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
-from learnboard_tui.ui.follower import Follower
 from learnboard_tui.ui.project_state import TOPICS
-from learnboard_tui.ui.watcher import Watcher
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Snapshot
+    from learnboard_tui.ui.follower import Follower
     from learnboard_tui.ui.host import Host
     from learnboard_tui.ui.panes.base import Pane
+    from learnboard_tui.ui.watcher import Watcher
     from learnboard_tui.ui.window import Window
 
     class _Workspace(Host, Protocol):
@@ -72,6 +72,9 @@ class Live:
 
     async def watch(self) -> None:
         """Open the other memories, and follow them all. It comes after the first frame."""
+        from learnboard_tui.ui.follower import Follower
+        from learnboard_tui.ui.watcher import Watcher
+
         memories, loop = self._workspace.memories, asyncio.get_running_loop()
 
         def changed(topic: str) -> None:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 
 from learnboard_tui.files import stamp
 
-# Also the longest that a change goes unseen where no events come, as on a network drive.
+# How often it looks where no events come, as on a network drive; less often at very many files.
 _RECHECK_MS = 1000
+_REST_FOR_LOOK = 1000
+_LONGEST_REST_SECONDS = 30
 
 
 class Watcher(threading.Thread):
@@ -28,6 +31,7 @@ class Watcher(threading.Thread):
         self._files = files
         self._changed = changed
         self._stopping = threading.Event()
+        self._paths = files()
         self._stamps = self._take_stamps()
 
     def stop(self) -> None:
@@ -48,7 +52,8 @@ class Watcher(threading.Thread):
         import watchfiles
 
         self._look()
-        for _ in watchfiles.watch(
+        due = 0.0
+        for events in watchfiles.watch(
             *folders,
             watch_filter=None,
             debounce=100,
@@ -58,11 +63,17 @@ class Watcher(threading.Thread):
             recursive=False,
             stop_event=self._stopping,
         ):
+            if not events and time.monotonic() < due:
+                continue
+            started = time.thread_time()
             self._look()
             if self._folders() != folders:
                 return
+            rest = _REST_FOR_LOOK * (time.thread_time() - started)
+            due = time.monotonic() + min(rest, _LONGEST_REST_SECONDS)
 
     def _look(self) -> None:
+        self._paths = self._files()
         before, self._stamps = self._stamps, self._take_stamps()
         for topic, stamps in self._stamps.items():
             if stamps != before.get(topic):
@@ -70,12 +81,13 @@ class Watcher(threading.Thread):
 
     def _take_stamps(self) -> dict[str, list[object]]:
         return {
-            topic: [(stamp(path), os.access(path, os.W_OK)) for path in paths]
-            for topic, paths in self._files().items()
+            topic: [(found := stamp(path)) and (found, os.access(path, os.W_OK)) for path in paths]
+            for topic, paths in self._paths.items()
         }
 
     def _folders(self) -> dict[str, object]:
         """Each existing folder that holds a file or its link's target, with what shows it was remade."""
-        paths = [path for paths in self._files().values() for path in paths]
-        folders = {os.path.dirname(each) for path in paths for each in (path, os.path.realpath(path))}
+        paths = [path for paths in self._paths.values() for path in paths]
+        targets = map(os.path.realpath, filter(os.path.islink, paths))
+        folders = set(map(os.path.dirname, (*paths, *targets)))
         return {folder: found[0] for folder in folders if (found := stamp(folder))}

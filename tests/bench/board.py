@@ -23,6 +23,8 @@ from tests.terminal import Terminal
 ROUNDS = 11
 SIZE = (120, 40)
 LEARNBOARD = Path(sys.executable).with_name("learnboard")
+# With no history but the benchmark's own.
+ALONE = ("env", "HOME=/nonexistent", LEARNBOARD)
 BASELINE = (sys.executable, Path(__file__).with_name("baselines.py"))
 HEADER = "## Lessons\n\n| # | Date | Category | Lesson | Confidence | Sessions |\n" + "|---" * 6 + "|\n"
 
@@ -60,7 +62,7 @@ def launch(command, root=".", shown="first row", *, settle=0.0):
 
 
 def memory_after_a_tour(root):
-    with Terminal(LEARNBOARD, size=SIZE, cwd=root) as terminal:
+    with Terminal(*ALONE, size=SIZE, cwd=root) as terminal:
         terminal.sees("Verify a webhook")
         terminal.press("/clock", "Enter", *"23457896")
         terminal.sees("Verdict")
@@ -145,7 +147,7 @@ def keystroke(root, count):
         return int(process_file(terminal, "schedstat").split()[0]) / 1e9
 
     times = []
-    with Terminal(LEARNBOARD, size=SIZE, cwd=root) as terminal:
+    with Terminal(*ALONE, size=SIZE, cwd=root) as terminal:
         terminal.sees("first row")
         terminal.press("/x")
         terminal.sees("/ x")
@@ -226,7 +228,7 @@ def measure():
         figures = [*launch_figures(folder), *session_figures(folder / "sessions")]
         write_lessons(folder / "live", 1000)
         path = folder / "live/LEARNING.md"
-        ours, baseline = follow([LEARNBOARD], path), follow([*BASELINE, path], path)
+        ours, baseline = follow(ALONE, path), follow([*BASELINE, path], path)
         few, many = keystroke(folder / "few", 100), keystroke(folder / "many", 10_000)
     return [
         *figures,

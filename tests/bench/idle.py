@@ -8,7 +8,7 @@ from pathlib import Path
 from learnboard_tui.agents.demo.scratch import copy_sample
 from learnboard_tui.sessions.steps import COMMAND, Step
 from tests.bench.board import (
-    LEARNBOARD,
+    ALONE,
     SIZE,
     at_home,
     megabytes,
@@ -58,7 +58,7 @@ def growth(root):
     write_lessons(root, 33)
     path = root / "LEARNING.md"
     text, sizes = path.read_text(), []
-    with Terminal(LEARNBOARD, size=SIZE, cwd=root) as terminal:
+    with Terminal(*ALONE, size=SIZE, cwd=root) as terminal:
         terminal.sees("first row")
         for number in range(1, WARM_UP + RELOADS + 1):
             path.write_text(text + row(34, f"reload {number} is shown"))

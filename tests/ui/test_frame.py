@@ -1,5 +1,9 @@
 """What shows from every tab, and what the board remembers."""
 
+import subprocess
+import sys
+import textwrap
+
 import pytest
 
 from learnboard_tui.config import user_config_file
@@ -35,6 +39,7 @@ async def test_a_denial_stays_until_it_is_seen_even_over_a_restart(board, root, 
         assert "A rule denied this" not in user.screen
 
 
+@pytest.mark.slow
 async def test_the_bell_rings_once_for_a_denial_and_only_if_asked_for(board, root, file):
     async with board() as user:
         written = []
@@ -64,6 +69,7 @@ def test_a_notification_suits_the_terminal_and_its_text_stays_text(environment, 
     assert alert_codes("both", "No", "a;\n\ab", environment) == "\a" + codes
 
 
+@pytest.mark.slow
 async def test_what_waits_for_review_is_counted_on_every_tab(project, file, monkeypatch):
     monkeypatch.setattr(review_counter, "REST_FOR_WORK", 0)
     async with open_board(project, (80, 24), counts_review=True) as user:
@@ -97,6 +103,7 @@ async def test_the_board_reopens_on_the_last_tab(board, file):
 
 
 @pytest.mark.parametrize("tab", ["stats", "facts", "ledger", "sessions", "pitfalls", "rules"])
+@pytest.mark.slow
 async def test_any_tab_can_be_the_first(sample, tab):
     write_bookmark(sample, Bookmark(tab, 2e9))
     async with open_board(sample) as user:
@@ -117,3 +124,15 @@ async def test_nobody_who_has_sessions_is_told_to_start_an_agent(board, root, ho
     async with board() as user:
         await user.sees("No hook has run here yet")
         assert "Start your agent" not in user.screen
+
+
+def test_what_the_launch_leaves_out_of_textual_can_still_be_imported():
+    code = """
+        import sys
+        from learnboard_tui.ui.lean_import import import_textual
+        import_textual()
+        assert not {"ssl", "textual.types", "textual.widgets._tree"} & set(sys.modules)
+        import ssl
+        from textual.types import DirEntry
+    """
+    subprocess.run([sys.executable, "-c", textwrap.dedent(code)], check=True)

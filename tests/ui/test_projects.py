@@ -79,6 +79,7 @@ async def test_edits_and_undos_stay_in_their_own_project(board, file, depot):
         assert (depot / "LEARNING.md").read_text(encoding="utf-8") == OTHER
 
 
+@pytest.mark.slow
 async def test_a_switch_keeps_the_tab_and_row_and_follows_only_the_new_project(board, file, depot):
     async with board() as user:
         await user.press("3", "j", "]")
@@ -92,6 +93,7 @@ async def test_a_switch_keeps_the_tab_and_row_and_follows_only_the_new_project(b
         assert (user.board.pane_name, user.board.pane.table.cursor) == ("suggestions", 1)
 
 
+@pytest.mark.slow
 async def test_switching_leaves_no_thread_file_or_state_behind(board, depot):
     def threads():
         return sorted(each.name for each in set(threading.enumerate()) - others if "asyncio" not in each.name)
@@ -112,6 +114,7 @@ async def test_switching_leaves_no_thread_file_or_state_behind(board, depot):
     await user.until(lambda: (threads(), watches()) == ([], watched))
 
 
+@pytest.mark.slow
 async def test_the_overview_is_live(home, depot, root):
     async with open_board(Project(home), on_overview=True, counts_review=True) as user:
         await user.until(lambda: cells(user, "depot") == "0 2h ago 0 0")
@@ -140,6 +143,7 @@ async def test_projects_that_moved_or_went(home, depot, root):
         assert sorted(each.name for each in registry.known_projects()) == ["kiosk", "storehouse"]
 
 
+@pytest.mark.slow
 async def test_the_open_project_goes(board, depot):
     async with board() as user:
         await user.press("]")
@@ -151,6 +155,7 @@ async def test_the_open_project_goes(board, depot):
     assert not depot.exists()
 
 
+@pytest.mark.slow
 async def test_with_no_project_known_the_folder_can_be_opened(tmp_path):
     async with open_board(Project(tmp_path), on_overview=True) as user:
         await user.sees("No project is known yet", "init --user")
@@ -165,6 +170,7 @@ def test_what_counts_as_outside_any_project(tmp_path, root):
     assert launch._is_project(Project(tmp_path))
 
 
+@pytest.mark.slow
 async def test_a_search_across_projects_leads_to_the_hit(board, home, depot, root):
     session(root, home, Step(COMMAND, time.time(), text="make zeppelin", exit_code=0))
     async with board() as user:
@@ -178,6 +184,7 @@ async def test_a_search_across_projects_leads_to_the_hit(board, home, depot, roo
         )
 
 
+@pytest.mark.slow
 async def test_a_denial_in_another_project_is_announced_and_leads_there(board, depot):
     async with board() as user:
         deny(depot, "git push")
@@ -192,6 +199,7 @@ async def test_a_denial_in_another_project_is_announced_and_leads_there(board, d
         assert "A rule denied this" not in user.screen
 
 
+@pytest.mark.slow
 async def test_the_demo_leads_to_no_real_project(sample, depot):
     async with open_board(sample) as user:
         await user.press("0", "]", "ctrl+f")
