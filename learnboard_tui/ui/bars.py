@@ -64,6 +64,7 @@ class Bars:
 
     def tick(self) -> None:
         """Ages have moved on."""
+        self._drawn.clear()
         self.refresh()
         for widget in self._board.pane.query("#rows"):
             widget.refresh()
@@ -77,19 +78,15 @@ class Bars:
         if self._flash_timer:
             self._flash_timer.stop()
         self._flash_timer = self._board.set_timer(_FLASH_SECONDS, self.end_flash)
-        self._footer.refresh()
+        self.refresh()
 
     def end_flash(self) -> None:
         if self._flash:
             self._flash = None
-            self._footer.refresh()
+            self.refresh()
 
     def _bar(self, name: str, draw: Callable[[int], list[Text]]) -> Lines:
-        def draw_and_keep(width: int) -> list[Text]:
-            lines = self._drawn[bar] = draw(width)
-            return lines
-
-        bar = Lines(draw_and_keep, id=name)
+        bar = Lines(draw, id=name)
         self._draws[bar] = draw
         return bar
 
@@ -97,8 +94,11 @@ class Bars:
         """Only what has changed, since Textual repaints all that lies between two bars."""
         self._is_due = False
         for bar, draw in self._draws.items():
-            if bar.display and (not bar.size or draw(bar.size.width) != self._drawn.get(bar)):
-                bar.refresh()
+            lines = draw(bar.size.width) if bar.size else []
+            if lines != self._drawn.get(bar) or not lines:
+                self._drawn[bar] = lines
+                if bar.display:
+                    bar.refresh()
 
     def _problems(self) -> list[Paragraph]:
         problems, theme = self._switcher.front.problems(), self._board.memories.project.settings.theme
