@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from learnboard_tui.files import FileLock, remove
 
-FILE = "index-2.db"
+FILE = "index-3.db"
 """The number is the format's version. Raise it when a reader changes, so that all is read again."""
 SHIFT = 24
 """A step's row id is its transcript's id, shifted by this, plus its number there."""

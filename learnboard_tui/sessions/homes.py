@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from learnboard_tui.errors import explain
@@ -17,6 +17,7 @@ _HOMES = {
     "copilot": ("COPILOT_HOME", ".copilot", ""),
     "opencode": ("XDG_CONFIG_HOME", ".config", "opencode"),
 }
+_HASH_LENGTH = 64
 
 
 def client_home(client: str, home: str | None = None) -> str:
@@ -39,12 +40,16 @@ class Transcript(NamedTuple):
     """A file; for OpenCode, its database, `#` and the session's id."""
     size: int
     changed: float
+    cwd: str = ""
+    """Where it started, if only its place tells."""
 
 
 class Homes:
     """The clients' folders. A `home` stands in for the user's, and then no variable counts."""
 
-    def __init__(self, home: str | None = None) -> None:
+    def __init__(self, home: str | None = None, roots: Callable[[], list[str]] = list) -> None:
+        """`roots` are tried on the folders that a client names by a hash."""
+        self._roots = roots
         self.folders = {
             "claude": os.path.join(client_home("claude", home), "projects"),
             "codex": os.path.join(client_home("codex", home), "sessions"),
@@ -58,8 +63,7 @@ class Homes:
         yield from _files("claude", folders["claude"], 5)
         yield from _files("codex", folders["codex"], 3)
         yield from _files("codex", os.path.join(os.path.dirname(folders["codex"]), "archived_sessions"), 3)
-        for project in _entries(folders["gemini"]):
-            yield from _files("gemini", os.path.join(project.path, "chats"), 1)
+        yield from self._gemini()
         for session in _entries(folders["copilot"]):
             yield from _file("copilot", os.path.join(session.path, "events.jsonl"))
         if os.path.isfile(database := os.path.join(folders["opencode"], "opencode.db")):
@@ -70,10 +74,29 @@ class Homes:
             except OSError as error:
                 problems.append(f"Skipped OpenCode's sessions. {explain(error)}")
 
+    def _gemini(self) -> list[Transcript]:
+        """A newer version copies an older session to a named folder, and to `.jsonl` when it is resumed."""
+        projects = _entries(self.folders["gemini"])
+        roots = {}
+        if any(len(each.name) == _HASH_LENGTH for each in projects):
+            from hashlib import sha256
 
-def _files(client: str, folder: str, depth: int) -> Iterator[Transcript]:
+            roots = {sha256(os.fsencode(root)).hexdigest(): root for root in self._roots()}
+        found = [
+            each._replace(cwd=roots.get(project.name, ""))
+            for project in sorted(projects, key=lambda each: len(each.name) != _HASH_LENGTH)
+            for each in _files("gemini", os.path.join(project.path, "chats"), 1, (".jsonl", ".json"))
+        ]
+        fullest = {
+            os.path.basename(each.path).removesuffix("l"): each
+            for each in sorted(found, key=lambda each: (each.path.endswith("l"), each.size))
+        }
+        return [each for each in found if fullest.get(os.path.basename(each.path), each) is each]
+
+
+def _files(client: str, folder: str, depth: int, ends: tuple[str, ...] = (".jsonl",)) -> Iterator[Transcript]:
     for entry in _entries(folder):
-        if entry.name.endswith(".jsonl"):
+        if entry.name.endswith(ends):
             yield from _file(client, entry.path)
         elif depth and entry.name != "tool-results":
             yield from _files(client, entry.path, depth - 1)

@@ -38,6 +38,7 @@ def peek(transcript: Transcript) -> About:
     """Reads only as far as it takes to learn whose session this is."""
     kind = reader_class(transcript.client)
     reader = kind(kind.about_path(transcript.path), diffs=False)
+    reader.about.cwd = reader.about.cwd or transcript.cwd
     rows = kind.rows(transcript.path)
     while not ((reader.about.cwd and reader.about.started) or rows.finished or rows.position > _HEAD):
         reader.feed(rows.read(1))

@@ -39,6 +39,7 @@ class Refresh:
             each
             for each in on_disk
             if (row := known.get(each.path)) is None
+            or (each.cwd and not row[7])
             or (row[2:4] != (each.size, each.changed) and (not row[7] or self._scope.holds(*row[4:])))
         ]
         done, total = 0, sum(each.size for each in due)

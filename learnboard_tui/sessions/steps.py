@@ -56,6 +56,8 @@ class Step:
         """Why the call did not go through: no such file, refused by a person or a hook, interrupted."""
         self.pending = pending
         """No result came: the call still runs, went to the background, or was cut off."""
+        self.background = False
+        """COMMAND: it ran on beside the steps after it."""
         self.verdict = ""
         """COMMAND: what a judge made of it, if it is a check."""
         self.event = ""

@@ -50,7 +50,7 @@ class Sessions:
         """Whether the last refresh got to the end."""
         self.all_projects = all_projects
         self._judge = judge
-        self._homes = Homes(home)
+        self._homes = Homes(home, lambda: [project.root, project.main_root, *project.worktrees()])
         self._folder = os.path.join(project.cache_dir, "sessions")
 
     @property
@@ -192,7 +192,10 @@ class Sessions:
         return ((session, self.steps(session, kinds)) for session in reversed(every))
 
     def steps(self, session: Session, kinds: Sequence[str] = ()) -> Iterator[Step]:
-        """Its own steps, or those of some kinds: whole, NOT masked, and read as they are asked for."""
+        """Its own steps, or those of some kinds: whole, NOT masked, and read as they are asked for.
+
+        They are for learning in order. So a background command stays pending, as its result came out of turn.
+        """
         from functools import partial
 
         from learnboard_tui.sessions.loading import PAGE, whole_steps
@@ -200,7 +203,9 @@ class Sessions:
         only = f"AND kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
         numbers = self._using(lambda db: _own_steps(db, _number(db, session), only, kinds), [])
         for start in range(0, len(numbers), PAGE):
-            yield from self._using(partial(whole_steps, numbers=numbers[start : start + PAGE]), [])
+            for step in self._using(partial(whole_steps, numbers=numbers[start : start + PAGE]), []):
+                step.pending = step.pending or step.background
+                yield step
 
     def actions(self) -> builtins.list[tuple[Session, Step]]:
         """All commands and edits, oldest first, to try a rule on. NOT masked.

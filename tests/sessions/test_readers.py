@@ -1,11 +1,16 @@
 """Each client's transcript gives the same steps, read at once or as it grows."""
 
 import json
+import shutil
 import sqlite3
 from contextlib import closing
+from hashlib import sha256
 
 import pytest
 
+from learnboard_tui.loop.timeline import judged_sessions
+from learnboard_tui.project import Project
+from learnboard_tui.sessions.records import PASSED
 from learnboard_tui.sessions.store import Sessions
 from tests.sessions.transcripts import START, Claude, append, codex_rows, stamp
 
@@ -16,6 +21,13 @@ EXPECTED = [
     ("edit", "a.py", "-x = 1\n+x = 2", None),
     ("reply", "Mended", "", None),
 ]
+BACKGROUND = {
+    "pytest": (0, "", False),
+    "make": (2, "", False),
+    "npm run dev": (None, "Stopped", False),
+    "sleep 600": (None, "", True),
+    "tsc | head": (0, "", False),
+}
 
 
 def claude(home, root):
@@ -101,10 +113,34 @@ def gemini(home, root):
     return path
 
 
+def older_gemini(home, root, indent=2):
+    newer = gemini(home, root)
+    head, *messages = map(json.loads, newer.read_text().splitlines())
+    shutil.rmtree(home / ".gemini")
+    messages[3]["toolCalls"][0]["result"][0]["functionResponse"]["response"]["output"] = (
+        "Command: pytest\nDirectory: (root)\nOutput: 1 failed\nError: (none)\nExit Code: 1\nSignal: 0\n"
+        "Background PIDs: (none)\nProcess Group PGID: 3"
+    )
+    path = home / ".gemini/tmp" / sha256(bytes(root)).hexdigest() / "chats" / f"{newer.stem}.json"
+    path.parent.mkdir(parents=True)
+    path.write_text(json.dumps({**head, "messages": [messages[1], *messages[3:]]}, indent=indent))
+    return path
+
+
+def unindented_gemini(home, root):
+    return older_gemini(home, root, None)
+
+
+def write_copilot(home, root, events):
+    path = home / ".copilot/session-state/s1/events.jsonl"
+    for number, (kind, data) in enumerate([("session.start", {"context": {"cwd": str(root)}}), *events]):
+        append(path, {"type": kind, "data": data, "id": number, "timestamp": stamp(START + number)})
+    return path
+
+
 def copilot(home, root):
     said = {"content": "1 failed\n<shellId: 0 completed with exit code 1>"}
     events = [
-        ("session.start", {"context": {"cwd": str(root)}}),
         ("user.message", {"content": "Mend it"}),
         (
             "tool.execution_start",
@@ -115,10 +151,7 @@ def copilot(home, root):
         ("tool.execution_complete", {"toolCallId": "c2", "success": True}),
         ("assistant.message", {"content": "Mended"}),
     ]
-    path = home / ".copilot/session-state/s1/events.jsonl"
-    for number, (kind, data) in enumerate(events):
-        append(path, {"type": kind, "data": data, "id": number, "timestamp": stamp(START + number)})
-    return path
+    return write_copilot(home, root, events)
 
 
 def opencode(home, root):
@@ -171,7 +204,9 @@ def outline(project):
     ]
 
 
-@pytest.mark.parametrize("write", [claude, codex, codex_with_scripts, gemini, copilot, opencode])
+@pytest.mark.parametrize(
+    "write", [claude, codex, codex_with_scripts, gemini, older_gemini, unindented_gemini, copilot, opencode]
+)
 def test_every_client_gives_the_same_steps_and_its_files_stay_as_they_were(write, home, root, project):
     path = write(home, root)
     before = {each: each.read_bytes() for each in path.parent.iterdir()}
@@ -182,7 +217,7 @@ def test_every_client_gives_the_same_steps_and_its_files_stay_as_they_were(write
     assert {each: each.read_bytes() for each in path.parent.iterdir()} == before
 
 
-@pytest.mark.parametrize("write", [claude, codex, codex_with_scripts, gemini, copilot])
+@pytest.mark.parametrize("write", [claude, codex, codex_with_scripts, gemini, older_gemini, copilot])
 def test_a_transcript_read_while_it_is_written_comes_out_the_same(write, home, root, project):
     path = write(home, root)
     whole = path.read_bytes()
@@ -192,6 +227,75 @@ def test_a_transcript_read_while_it_is_written_comes_out_the_same(write, home, r
     path.write_bytes(whole)
     assert outline(project) == EXPECTED
     assert Sessions(project).get("s1").skipped == 0
+
+
+def test_an_older_gemini_session_is_one_through_the_copies_that_newer_versions_make(home, root, project):
+    older = older_gemini(home, root)
+    Sessions(Project.find(home)).refresh()  # From elsewhere, the hash names no folder.
+    assert outline(project) == EXPECTED
+    named = shutil.copytree(older.parent, home / ".gemini/tmp/shop/chats")
+    (named.parent / ".project_root").write_text(str(root))
+    assert outline(project) == EXPECTED
+    resumed = gemini(home, root)
+    append(resumed, {"id": 9, "timestamp": stamp(START + 9), "type": "user", "content": "Again"})
+    assert outline(project) == [*EXPECTED, ("prompt", "Again", "", None)]
+    assert [each.path for each in Sessions(project).list()] == [str(resumed)]
+
+
+def claude_in_background(home, root):
+    def notice(task, status, end):
+        return (
+            f"<task-notification>\n<task-id>{task}</task-id>\n<status>{status}</status>\n"
+            f'<summary>Background command "exit code 7" {end}</summary>\n</task-notification>'
+        )
+
+    session = Claude(home, root)
+    for number, command in enumerate(BACKGROUND):
+        details = {"stdout": "", "backgroundTaskId": f"b{number}"} if number else {}
+        session.call("Bash", command=command)
+        session.result(f"Command running in background with ID: b{number}.", **details)
+    session.prompt(notice("b0", "completed", "completed (exit code 0)"))
+    queued = {"type": "queued_command", "prompt": notice("b1", "failed", "failed with exit code 2")}
+    append(session.path, {"type": "attachment", "attachment": queued})
+    session.call("TaskStop").result("", message="Successfully stopped task: b2", task_id="b2")
+    done = notice("b4", "completed", "completed (exit code 0)")
+    append(session.path, {"type": "queue-operation", "content": done})
+    return session.path
+
+
+def copilot_in_background(home, root):
+    def call(name, said, **given):
+        yield "tool.execution_start", {"toolCallId": said, "toolName": name, "arguments": given}
+        yield "tool.execution_complete", {"toolCallId": said, "success": True, "result": {"content": said}}
+
+    events = []
+    for number, command in enumerate(BACKGROUND):
+        said = f"<command started in background with shellId: {number}>"
+        said = said if number else "<command with shellId: 0 is still running after 30 seconds. Wait.>"
+        events += call("bash", said, command=command)
+    events += [("system.notification", {"kind": {"type": "shell_completed", "shellId": "0", "exitCode": 0}})]
+    events += call("read_bash", "<shellId: 1 completed with exit code 2>")
+    events += call("stop_bash", "<command with id: 2 stopped>")
+    events += call("read_bash", "<command with shellId: 3 is still running after 1 seconds.>")
+    events += call("read_bash", "a.ts(1,1): error TS2304: No name.\n<shellId: 4 completed with exit code 0>")
+    return write_copilot(home, root, events)
+
+
+@pytest.mark.parametrize("write", [claude_in_background, copilot_in_background])
+@pytest.mark.parametrize("is_followed", [False, True])
+def test_a_background_command_gets_its_result(write, is_followed, home, root, project):
+    path, sessions = write(home, root), judged_sessions(project)
+    lines = path.read_bytes().splitlines(keepends=True)
+    for end in range(0 if is_followed else len(lines), len(lines) + 1):
+        path.write_bytes(b"".join(lines[:end]))
+        sessions.refresh()
+    steps = sessions.timeline(sessions.get("s1"))
+    assert [(step.text, step.exit_code, step.error, step.pending) for step in steps] == [
+        (command, *result) for command, result in BACKGROUND.items()
+    ]
+    # A pipe hides the exit code, and an output that is missing is not silence.
+    assert steps[0].verdict == PASSED != steps[4].verdict
+    assert all(step.pending for step in sessions.steps(sessions.get("s1")))
 
 
 def test_opencode_changes_a_part_in_place_and_takes_turns_back(home, root, project):

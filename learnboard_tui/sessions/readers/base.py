@@ -63,7 +63,6 @@ class Found:
 class Reader:
     """Turns one client's rows into steps. A call is found when it is made, and again with its result."""
 
-    rows: ClassVar[type[Lines]] = Lines
     idle: ClassVar[re.Pattern[bytes] | None] = None
     """How the common lines that hold no step begin. It only saves time."""
 
@@ -77,6 +76,10 @@ class Reader:
         self.context: dict[str, int] = {}
         """The places of rows that bear on all steps after them."""
         self.place = 0
+
+    @classmethod
+    def rows(cls, path: str, position: int = 0) -> Lines:
+        return Lines(path, position)
 
     @classmethod
     def about_path(cls, path: str) -> About:
@@ -139,6 +142,15 @@ class Reader:
     def end(self, call: str) -> list[Step]:
         """The call's steps, for the caller to fill in from this row."""
         return [self.touch(each) for each in self.calls.pop(call, ())]
+
+    def end_in_background(self, call: str, task: str) -> list[Step]:
+        """As `end`, but the steps wait on under the client's name for the running `task`."""
+        if found := self.calls.get(call):
+            self.wait(task, found)
+        steps = self.end(call)
+        for step in steps:
+            step.pending = step.background = True
+        return steps
 
     def touch(self, found: Found) -> Step:
         found.places.append(self.place)

@@ -11,6 +11,12 @@ from learnboard_tui.sessions.readers.lines import Row
 from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
 
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
+_SENT_AWAY = re.compile(r"Command running in background with ID: (\w+)")
+_NOTICE = re.compile(
+    r"(?s)<task-notification>\s*<task-id>(\w+)<.*?<status>(\w+)</status>\s*<summary>(.*?)</summary>"
+)
+_NOTICE_CODE = re.compile(r'exit code (-?\d{1,10})[^"]*$')
+_NO_OUTPUT = "(The transcript lacks what it printed in the background.)"
 _SLASH_COMMAND = re.compile(r"<command-name>([^<]*)</command-name>(?:.*?<command-args>([^<]*))?", re.DOTALL)
 
 
@@ -49,6 +55,8 @@ class ClaudeReader(Reader):
             self._user(row, agent)
         elif kind == "attachment" and (queued := row["attachment"]).get("type") == "queued_command":
             self._prompt(row, text_of(queued.get("prompt")), not agent and _by_person(queued))
+        elif kind == "queue-operation":
+            self._notice(string(row.get("content")))
 
     def _assistant(self, row: Row, cwd: str, agent: str) -> None:
         stamp, content = row.get("timestamp"), row["message"]["content"]
@@ -87,12 +95,36 @@ class ClaudeReader(Reader):
         content = row["message"]["content"]
         results = [each for each in content if each["type"] == "tool_result"] if type(content) is list else []
         for result in results:
-            for step in self.end(result["tool_use_id"]):
-                self._finish(step, result, table(row.get("toolUseResult")))
+            self._result(result, table(row.get("toolUseResult")))
         if not (results or row.get("isMeta") or row.get("isCompactSummary")):
             self._prompt(row, text_of(content), not agent and _by_person(row))
+        elif not results:
+            self._notice(text_of(content))
+
+    def _result(self, result: Row, details: Row) -> None:
+        call, task = result["tool_use_id"], string(details.get("backgroundTaskId"))
+        if not details and (sent := _SENT_AWAY.match(text_of(result.get("content")))):
+            task = sent[1]  # A subagent's rows have no details.
+        for step in self.end_in_background(call, task) if task else self.end(call):
+            self._finish(step, result, details)
+        if string(details.get("message")).startswith("Successfully stopped task"):
+            for step in self.end(string(details.get("task_id"))):
+                step.error = "Stopped"
+
+    def _notice(self, text: str) -> None:
+        """The end of a background command. Its output is in a temporary file, not in the transcript."""
+        if not (notice := _NOTICE.match(text)):
+            return
+        for step in self.end(notice[1]):
+            # An empty output would read as a linter's silence, which is a pass.
+            step.output = f"{step.output}\n{_NO_OUTPUT}".lstrip()
+            if notice[2] not in ("completed", "failed"):
+                step.error = "Stopped"
+            elif code := _NOTICE_CODE.search(notice[3]):
+                step.exit_code = int(code[1])
 
     def _prompt(self, row: Row, text: str, typed: bool) -> None:
+        self._notice(text)
         if not self.about.title and text.startswith("<command-") and (slash := _SLASH_COMMAND.search(text)):
             self.about.title = "" if slash[1] == "/clear" else f"{slash[1]} {slash[2] or ''}"
         stamp = row.get("timestamp")
@@ -108,8 +140,7 @@ class ClaudeReader(Reader):
         elif step.kind == COMMAND:
             streams = string(details.get("stdout")), string(details.get("stderr"))
             said = text_of(result.get("content"))
-            step.output = "\n".join(filter(None, streams)) if "stdout" in details else said
-            step.pending = "backgroundTaskId" in details or said.startswith("Command running in background")
+            step.output = "\n".join(filter(None, streams)) if "stdout" in details or step.pending else said
             if details.get("interrupted"):
                 step.error = "Interrupted"
             elif not (step.pending or "returnCodeInterpretation" in details or details.get("exitMeaning")):

@@ -10,7 +10,9 @@ from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, replaced, 
 from learnboard_tui.sessions.readers.lines import Row
 from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
 
-_FOOTER = re.compile(r"<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>\s*$")
+_FOOTER = re.compile(r"<(?:shellId: (\S+) completed|exited) with exit code (-?\d{1,10})>\s*$")
+_RUNNING = re.compile(r"<command (?:started in background )?with shellId: ([^\s>]+)[^<>]*>\s*$")
+_STOPPED = re.compile(r"<command with id: (\S+) stopped>")
 
 
 class CopilotReader(Reader):
@@ -38,9 +40,31 @@ class CopilotReader(Reader):
                 step.agent = agent
             self.begin(string(data["toolCallId"]), key, steps)
         elif kind == "tool.execution_complete":
-            steps = self.end(data["toolCallId"])
+            self._complete(data)
+        elif kind == "system.notification" and table(data.get("kind")).get("type") == "shell_completed":
+            # It waits on, for the read that brings its output.
+            for found in self.calls.get(_shell(data["kind"]["shellId"]), ()):
+                self.touch(found).exit_code = number(data["kind"].get("exitCode"))
+
+    def _complete(self, data: Row) -> None:
+        """A command that runs on is ended by a later call, whose result names its shell."""
+        call, said = data["toolCallId"], string(table(data.get("result")).get("content"))
+        waiting = self.calls.get(call)
+        if not waiting and (stopped := _STOPPED.match(said)):
+            for step in self.end(_shell(stopped[1])):
+                step.error = "Stopped" if step.exit_code is None else ""
+        elif waiting and waiting[0].step.kind == COMMAND and (running := _RUNNING.search(said)):
+            for step in self.end_in_background(call, _shell(running[1])):
+                step.output = said[: running.start()]
+        else:
+            footer = None if waiting else _FOOTER.search(said)
+            steps = self.end(_shell(footer[1]) if footer else call)
             for step in steps:
                 _finish(step, data, alone=len(steps) == 1)
+
+
+def _shell(name: object) -> str:
+    return f"shell {name}"
 
 
 def _call(name: str, arguments: object, time: float) -> list[Step]:
@@ -66,7 +90,7 @@ def _finish(step: Step, data: Row, *, alone: bool) -> None:
         step.output = string(result.get("content"))
         step.exit_code = number(table(data.get("shellExecution")).get("exitCode"))
         if footer := _FOOTER.search(step.output):
-            step.output, step.exit_code = step.output[: footer.start()], int(footer[1])
+            step.output, step.exit_code = step.output[: footer.start()], int(footer[2])
         step.pending = step.exit_code is None
     elif step.kind == EDIT and alone:
         step.diff = hunks(string(result.get("detailedContent"))) or step.diff

@@ -1,4 +1,7 @@
-"""Gemini CLI: `tmp/NAME/chats/session-TIME-ID8.jsonl`, and a subagent's in a folder named for its session."""
+"""Gemini CLI: `tmp/NAME/chats/session-TIME-ID8.jsonl`, and a subagent's in a folder named for its session.
+
+Older versions wrote `.json`, in a folder named for a hash of the project's path.
+"""
 
 from __future__ import annotations
 
@@ -8,14 +11,23 @@ import re
 from learnboard_tui.jsonl import last_bytes
 from learnboard_tui.sessions.readers.base import About, Reader, error_of, seconds, string, table, text_of
 from learnboard_tui.sessions.readers.diffs import hunks, replaced, written
-from learnboard_tui.sessions.readers.lines import Row, parsed
+from learnboard_tui.sessions.readers.documents import Document
+from learnboard_tui.sessions.readers.lines import Lines, Row, parsed
 from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
 
 _FOOTER = re.compile(r"\n(?:Exit Code: (-?\d{1,10})\n)?(?:[A-Z][\w ]{1,20}: .*\n)??Process Group PGID: \d+")
+_OLDER_RESULT = re.compile(
+    r"(?s)Command: .*?\nDirectory: [^\n]*\nOutput: (.*)"
+    r"\nError: [^\n]*\nExit Code: (?:(-?\d{1,10})|\(none\))\n"
+)
 
 
 class GeminiReader(Reader):
     """A message is written again, whole, each time that one of its calls moves on."""
+
+    @classmethod
+    def rows(cls, path: str, position: int = 0) -> Lines:
+        return (Document if path.endswith(".json") else Lines)(path, position)
 
     @classmethod
     def about_path(cls, path: str) -> About:
@@ -35,7 +47,7 @@ class GeminiReader(Reader):
             about.id, about.started = string(row["sessionId"]), seconds(row.get("startTime"))
             if row.get("kind") == "subagent":
                 about.agent, about.typed = about.id, False
-        for message in table(row.get("$set")).get("messages") or [row]:
+        for message in table(row.get("$set", row)).get("messages") or [row]:
             key, time = f"{message.get('id')}", seconds(message.get("timestamp"))
             if message.get("type") == "user":
                 self.prompt(key, time, text_of(message.get("displayContent") or message.get("content")))
@@ -77,11 +89,13 @@ def _finish(step: Step, said: str) -> None:
     """Only a command that ran to its end has the footer, which names no exit code of 0."""
     said = re.sub(r"\A<untrusted_context[^>\n]*>\n", "", said).removeprefix("Output: ")
     footers = list(_FOOTER.finditer(said))
-    if footers:
+    if older := _OLDER_RESULT.match(said):
+        step.output, step.exit_code = older[1], int(older[2]) if older[2] else None
+    elif footers:
         step.output, step.exit_code = said[: footers[-1].start()], int(footers[-1][1] or 0)
-        step.output = "" if step.output == "(empty)" else step.output
     else:
         step.output = said.removesuffix("\n</untrusted_context>")
+    step.output = "" if step.output == "(empty)" else step.output
 
 
 READER = GeminiReader

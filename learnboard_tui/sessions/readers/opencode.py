@@ -55,7 +55,9 @@ class Parts(Lines):
 class OpenCodeReader(Reader):
     """A part holds a call and its result."""
 
-    rows = Parts
+    @classmethod
+    def rows(cls, path: str, position: int = 0) -> Lines:
+        return Parts(path, position)
 
     @classmethod
     def about_path(cls, path: str) -> About:
