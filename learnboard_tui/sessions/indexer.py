@@ -42,6 +42,8 @@ def peek(transcript: Transcript) -> About:
     rows = kind.rows(transcript.path)
     while not ((reader.about.cwd and reader.about.started) or rows.finished or rows.position > _HEAD):
         reader.feed(rows.read(1))
+    if not (rows.position or reader.about.started):
+        reader.about.cwd = ""  # Its first row, which may name it, is still being written.
     return reader.about
 
 
