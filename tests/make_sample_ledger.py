@@ -2,6 +2,7 @@
 
 import calendar
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -17,6 +18,7 @@ TURN = ("lockers/sizes.py", "zip(sorted(parcel), door, strict=True)", "tests.tes
 NO_DOOR = ("lockers/sizes.py", "if fits(parcel, door)), None)", "tests.test_sizes")
 RIGHT = None
 
+# A return to code that passed before is no attempt, so each later session finds another fix.
 # Days ago, client, the line at fault, what it was at first, and the fixes that were tried.
 SESSIONS = [
     (40, "claude", CAP, "return days * DAILY_FEE", ["return max(days * DAILY_FEE, MOST)", RIGHT]),
@@ -27,8 +29,14 @@ SESSIONS = [
         "days = hours_late // 24",
         ["days = round(hours_late / 24)", "days = hours_late // 24 + 1", "days = round(hours_late / 24)"],
     ),
-    (33, "codex", DAYS, "days = hours_late // 24", ["days = hours_late // 24 + 1", RIGHT]),
-    (28, "claude", CAP, "return min(days, MOST) * DAILY_FEE", [RIGHT]),
+    (
+        33,
+        "codex",
+        DAYS,
+        "days = hours_late // 24",
+        ["days = hours_late // 24 + 1", "days = (hours_late + 23) // 24"],
+    ),
+    (28, "claude", CAP, "return min(days, MOST) * DAILY_FEE", ["return min(MOST, DAILY_FEE * days)"]),
     (24, "claude", NO_DOOR, "if fits(parcel, door)))", ['if fits(parcel, door)), "L")', RIGHT]),
     (
         18,
@@ -42,7 +50,7 @@ SESSIONS = [
             RIGHT,
         ],
     ),
-    (15, "codex", DAYS, "days = int(hours_late / 24)", [RIGHT]),
+    (15, "codex", DAYS, "days = int(hours_late / 24)", ["days = hours_late // 24 + bool(hours_late % 24)"]),
     (
         9,
         "claude",
@@ -50,22 +58,39 @@ SESSIONS = [
         "return (now - stored_at).days > HOLD.days",
         ["return (now - stored_at).days >= HOLD.days", RIGHT],
     ),
-    (8, "codex", NO_DOOR, 'if fits(parcel, door)), "")', [RIGHT]),
-    (4, "claude", CAP, "return min(days * DAILY_FEE, MOST * 10)", [RIGHT]),
+    (8, "codex", NO_DOOR, 'if fits(parcel, door)), "")', ['if fits(parcel, door)), "") or None']),
+    (
+        4,
+        "claude",
+        CAP,
+        "return min(days * DAILY_FEE, MOST * 10)",
+        ["return min(days, MOST // DAILY_FEE) * DAILY_FEE"],
+    ),
     (
         2,
         "claude",
         EXPIRY,
         "return now.date() - stored_at.date() > HOLD",
-        ["return (now - stored_at).days >= HOLD.days", RIGHT],
+        ["return (now - stored_at).days >= HOLD.days", "return now > stored_at + HOLD"],
     ),
-    (1, "claude", TURN, "zip(sorted(parcel, reverse=True), door, strict=True)", [RIGHT]),
+    (
+        1,
+        "claude",
+        TURN,
+        "zip(sorted(parcel, reverse=True), door, strict=True)",
+        ["zip(sorted(parcel), sorted(door), strict=True)"],
+    ),
 ]
+
+
+def git(root, *arguments):
+    author = ("-c", "user.name=sample", "-c", "user.email=sample@example.com")
+    subprocess.run(["git", "-C", root, *author, *arguments], check=True, capture_output=True)
 
 
 def play(project, number, days_ago, client, line, fault, fixes):
     file, right, tests = line
-    moment = [calendar.timegm(SAMPLE_TODAY.timetuple()) - days_ago * 86400 + 3 * 3600]
+    moment = [calendar.timegm(SAMPLE_TODAY.timetuple()) - days_ago * 86400 + 3600 + number * 7919 % 25200]
 
     def clock():
         moment[0] += 23
@@ -74,6 +99,9 @@ def play(project, number, days_ago, client, line, fault, fixes):
     path = Path(project.root, file)
     correct = path.read_text()
     path.write_text(correct.replace(right, fault))
+    # The ledger denies only what it can follow, and it asks git for that.
+    git(project.root, "add", "-A")
+    git(project.root, "commit", "--allow-empty", "-m", f"Before session {number}")
     agent = ScriptedAgent(project, f"s{number}", client, clock)
     agent.start()
     agent.test(tests)
@@ -90,8 +118,7 @@ def main():
         root = shutil.copytree(
             SAMPLE, Path(folder, "parcelbox"), ignore=shutil.ignore_patterns(".learnboard")
         )
-        (root / ".git").mkdir()
-        (root / ".git/HEAD").write_text("ref: refs/heads/main\n")
+        git(root, "init", "-b", "main")
         project = Project(root, sandbox=folder)
         make_private_dir(project.state_dir)
         for number, session in enumerate(SESSIONS, 1):

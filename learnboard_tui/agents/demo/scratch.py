@@ -30,14 +30,16 @@ def copy_sample(folder: Path, today: datetime.date | None = None) -> Project:
     make_private_dir(project.state_dir)
     shift = (today or datetime.date.today()) - SAMPLE_TODAY
     _shift_notebook(root / "LEARNING.md", shift)
-    write_past(project, _shift_ledger(Path(project.state_dir, "ledger.jsonl"), shift.total_seconds()))
+    events = _shift_ledger(Path(project.state_dir, "ledger.jsonl"), shift.total_seconds())
+    write_past(project, events)
     past = read_past()
     now = time.time() if today is None else time.mktime(today.timetuple())
     _remember_facts(project, past["fact"], now)
     snapshot = Notebook(project).read()
-    for lesson, sessions in past["cited"].items():
-        for session in sessions:
-            record_use(project, snapshot.find("lesson", lesson), f"s{session}", cited=True, at=now - _DAY)
+    ended = {event["session"]: event["ts"] for event in events}
+    for lesson, numbers in past["cited"].items():
+        for session in (f"s{number}" for number in numbers):
+            record_use(project, snapshot.find("lesson", lesson), session, cited=True, at=ended[session])
     return project
 
 
