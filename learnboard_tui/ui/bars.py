@@ -158,7 +158,7 @@ class Bars:
         if count := self._to_review():
             always.pop("review", None)
         right = Text("  ").join([*count, *hints({**always, "help": "help", "quit": "quit"})])
-        reading = None if workspace else progress_line(board.memories.history.progress)
+        reading = None if workspace else progress_line(board.memories.history, width - right.cell_len)
         left = self._flash or reading or Text()
         for each in () if left else hints(board.pane.actions()):
             if left.cell_len + each.cell_len + right.cell_len + 2 > width:

@@ -110,12 +110,20 @@ def changed_line(text: str, path: str, file: str = "") -> int:
         return 1
     above = next((number for number, line in enumerate(hunk.lines) if line.sign != " "), 0)
     recorded = max(hunk.start + above, 1) if hunk.start else 1
-    added = next((line.text.split() for line in hunk.lines if line.sign == "+" and line.text), None)
-    if not added or not os.path.isfile(path):
+    if not os.path.isfile(path):
         return recorded
-    with open(path, encoding="utf-8", errors="replace") as lines:
-        same = [number for number, line in enumerate(lines, 1) if line.split() == added]
-    return min(same, key=lambda number: abs(number - recorded), default=recorded)
+    with open(path, encoding="utf-8", errors="replace") as source:
+        present = [line.split() for line in source]
+    # An edit that was refused, or changed again, is found by what it took out or by the line above it.
+    clues = [
+        *([line for line in hunk.lines if line.sign == sign and line.text.strip()][:1] for sign in "+-"),
+        [line for line in hunk.lines[:above] if line.text.strip()][-1:],
+    ]
+    for clue in (line for lines in clues for line in lines):
+        words, below = clue.text.split(), clue.sign == " "
+        if same := [number + below for number, line in enumerate(present, 1) if line == words]:
+            return min(same, key=lambda number: abs(number - recorded))
+    return recorded
 
 
 def _paired(lines: list[Line]) -> list[Line]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.files import stamp
+from learnboard_tui.ui.backlog import work_off
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.history_state import History
@@ -110,8 +111,12 @@ class Follower(threading.Thread):
         history, changed = self._history, False
         self._reported = time.monotonic()
         try:
-            changed = history.sessions.refresh(self._progress, self._stopping.is_set)
-            history.problems = history.sessions.problems[:1]
+            if self._indexed:
+                changed = history.index(self._progress, self._stopping.is_set)
+            elif work_off(history.index, self._progress, self._stopping):
+                met = history.problems
+                history.index(self._progress, self._stopping.is_set)
+                history.problems = history.problems or met
             if changed or told or history.progress is not None or not self._indexed:
                 self._report(None)
         except (LearnboardError, OSError) as error:
@@ -123,13 +128,17 @@ class Follower(threading.Thread):
 
     def _learn(self) -> None:
         """On a thread of its own, so that a running session is never shown late for it."""
-        credit, earned_at = _BURST_SECONDS, time.monotonic()
+        history, credit, earned_at = self._history, _BURST_SECONDS, time.monotonic()
         while self._unlearned.wait() and not self._stopping.is_set():
             self._unlearned.clear()
             started = time.thread_time()
             # A store that cannot be used is named when the board reads it.
             with contextlib.suppress(LearnboardError, OSError):
-                self._history.learn(self._stopping.is_set)
+                if self.caught_up.is_set() or work_off(history.learn, self._learning, self._stopping):
+                    history.learn(self._progress, self._stopping.is_set)
+            if history.learning:
+                history.learning = False
+                self._announce()
             credit = min(credit + _SHARE_OF_A_CORE * (time.monotonic() - earned_at), _BURST_SECONDS)
             # The first turn reads the past, which happens once.
             credit -= (time.thread_time() - started) * self.caught_up.is_set()
@@ -141,11 +150,20 @@ class Follower(threading.Thread):
     def _progress(self, done: int, total: int) -> None:
         is_long = not self._indexed or total > _WORTH_A_BAR_BYTES
         if is_long and time.monotonic() - self._reported > _REPORT_SECONDS:
-            self._report(done / max(total, 1))
+            self._history.learning |= not self._indexed
+            # The checks are judged after the last byte.
+            self._report(min(done / max(total, 1), 0.99))
+
+    def _learning(self, done: int, total: int) -> None:
+        self._history.learning = True
+        self._announce()
 
     def _report(self, progress: float | None) -> None:
         self._reported = time.monotonic()
         self._history.progress = progress
+        self._announce()
+
+    def _announce(self) -> None:
         self._history.generation += 1
         self._changed()
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from learnboard_tui.sessions.records import Session
     from learnboard_tui.sessions.steps import Step
     from learnboard_tui.sessions.store import Sessions
+    from learnboard_tui.ui.backlog import Progress
 
 
 class History:
@@ -28,9 +29,15 @@ class History:
         self.latest: tuple[Session, Step] | None = None
         self.progress: float | None = None
         """From 0 to 1 while a long reading goes on."""
+        self.learning = False
+        """True while the pitfalls take long to catch up with the past sessions."""
         self.generation = 0
         """Rises whenever the index may have changed; 0 until the transcripts were first looked at."""
         self.problems: list[str] = []
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A child process starts from the files."""
+        return type(self), (self._project,)
 
     @cached_property
     def sessions(self) -> Sessions:
@@ -45,7 +52,13 @@ class History:
         self.latest = self.sessions.latest()
         return generation, self.by_id
 
-    def learn(self, cancelled: Callable[[], bool]) -> None:
+    def index(self, progress: Progress, cancelled: Callable[[], bool]) -> bool:
+        """Read what is new in the transcripts. True if there was any."""
+        changed = self.sessions.refresh(progress, cancelled)
+        self.problems = self.sessions.problems[:1]
+        return changed
+
+    def learn(self, progress: Progress, cancelled: Callable[[], bool]) -> None:
         """Let the pitfalls learn from the steps that are new to them."""
         from learnboard_tui.loop.learn.history import learn_history
 

@@ -21,9 +21,10 @@ if TYPE_CHECKING:
     from learnboard_tui.loop.review_count import Tally
     from learnboard_tui.sessions.records import Session
     from learnboard_tui.sessions.store import Sessions
+    from learnboard_tui.ui.backlog import Progress
     from learnboard_tui.ui.lookout import Glance, Lookout
 
-_SESSIONS_KEPT = 8
+_SESSIONS_KEPT = 16
 _SLICE_SECONDS = 0.25
 _SWEEP_SECONDS = 5
 _RECOUNT_AFTER_WORK = 120
@@ -36,6 +37,7 @@ class ProjectRow(NamedTuple):
     glance: Glance | None = None
     sessions: tuple[Session, ...] = ()
     """Those that run, then the latest."""
+    session_count: int | None = None
 
 
 class _AllHistory(History):
@@ -47,7 +49,7 @@ class _AllHistory(History):
 
         return Sessions(self._project, all_projects=True)
 
-    def learn(self, cancelled: Callable[[], bool]) -> None:
+    def learn(self, progress: Progress, cancelled: Callable[[], bool]) -> None:
         """A project learns its pitfalls when it is opened."""
 
 
@@ -165,5 +167,6 @@ class OverviewState(ProjectState):
                 review=tally.items if tally else None,
             )
             latest = tuple(dict.fromkeys([*running, *sessions[:_SESSIONS_KEPT]]))[:_SESSIONS_KEPT]
-            rows.append(ProjectRow(summary, measured.glance if measured else None, latest))
+            count = len(sessions) if self._generation else None
+            rows.append(ProjectRow(summary, measured.glance if measured else None, latest, count))
         self.rows = sorted(rows, key=lambda row: (not row.summary.running, -row.summary.active))

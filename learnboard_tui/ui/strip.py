@@ -15,18 +15,20 @@ from learnboard_tui.ui.widgets.line import clickable
 if TYPE_CHECKING:
     from learnboard_tui.ledger.views.tail import TailLine
     from learnboard_tui.rules.firings import Firing
+    from learnboard_tui.ui.history_state import History
     from learnboard_tui.ui.host import Host
 
 _EVENT_MARKS = {"good": ("✓", "good"), "bad": ("✗", "bad"), "alert": ("■", "warn"), "plain": ("·", "muted")}
 _FIRED = {"denied": "a rule denied", "reminded": "a rule reminded at", "went-ahead": "went ahead with"}
 _BAR = 24
+LEARNING = "Looking for pitfalls in past sessions…"
 
 
 def strip_lines(board: Host, height: int, width: int) -> list[Text]:
     """At least one line. What goes on now comes last, where the lowest strip has room for it."""
     memories = board.memories
     lines = past_lines(list(memories.events), memories.firings, height)
-    lines += filter(None, (_latest_step(board, width), progress_line(memories.history.progress)))
+    lines += filter(None, (_latest_step(board, width), progress_line(memories.history, width)))
     if lines:
         return lines[-height:]
     if not memories.has_read("ledger", "rules", "sessions"):
@@ -62,12 +64,14 @@ def _latest_step(board: Host, width: int) -> Text | None:
     return clickable(Text.assemble(lead, fitted(what, room), "  ", end), "live")
 
 
-def progress_line(share: float | None) -> Text | None:
-    if share is None:
-        return None
-    done = round(share * _BAR)
-    bar = Text.assemble(("━" * done, "primary"), ("─" * (_BAR - done), "faint"))
-    return clickable(Text.assemble(("Reading past sessions ", "muted"), bar, f" {share:.0%}"), "sessions")
+def progress_line(history: History, width: int) -> Text | None:
+    if (share := history.progress) is None:
+        return clickable(Text(LEARNING, "muted"), "pitfalls") if history.learning else None
+    lead, figure = "Reading past sessions ", f" {share:.0%}"
+    size = min(_BAR, max(width - len(lead) - len(" 100%"), 0))
+    done = round(share * size)
+    bar = Text.assemble(("━" * done, "primary"), ("─" * (size - done), "faint"))
+    return clickable(Text.assemble((lead, "muted"), bar, figure), "sessions")
 
 
 def _event_line(event: TailLine) -> Text:

@@ -49,7 +49,7 @@ class Workspace(PaneHost):
         self.attention = Attention(self.memories, seen_until)
         self.review = ReviewCounter(self.memories, window.refresh_bars)
         self.live = Live(self)
-        self._advice = ""
+        self._advice = "", False
 
     @property
     def open_tab(self) -> str:
@@ -131,10 +131,12 @@ class Workspace(PaneHost):
     def changed(self, topic: str, before: Snapshot) -> None:
         if topic == "config":
             self.keymap = Keymap(self.memories.project.settings.keys)
-        if topic in ("config", "hook", "sessions") and self._advice != (advice := self.setup_advice().plain):
-            self._advice = advice
-            for pane in self.panes.values():
-                pane.stale |= isinstance(pane, ListPane) and not pane.rows
+        if topic in ("config", "hook", "sessions"):
+            advice = self.setup_advice().plain, self.memories.history.learning
+            if self._advice != advice:
+                self._advice = advice
+                for name, pane in self.panes.items():
+                    pane.stale |= name == "pitfalls" or (isinstance(pane, ListPane) and not pane.rows)
         if topic in SOURCES:
             self.review.doubt()
         if self.live.ready.is_set():
@@ -157,6 +159,8 @@ class Workspace(PaneHost):
         self.pane_name = name
         self.last_tab = name if name in TABS else self.last_tab
         self.window.reveal_front()
+        # The header and the keys must not wait for a pane that is slow to read.
+        self.refresh_bars()
         await self.live.show_pane()
         self._keep_place()
 

@@ -1,4 +1,5 @@
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -7,8 +8,12 @@ from learnboard_tui.agents.demo.story import story
 from learnboard_tui.agents.demo.transcripts import Transcript
 from learnboard_tui.config import user_config_file
 from learnboard_tui.files import write_atomic
+from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, Step
+from learnboard_tui.sessions.store import Sessions
+from learnboard_tui.ui import backlog
+from learnboard_tui.ui.diff_text import changed_line
 from learnboard_tui.ui.editor import _place
 from tests.ui.driver import open_board
 
@@ -157,3 +162,48 @@ async def test_a_timelines_views_keep_the_place_and_a_day_is_found_by_its_name(s
         await user.press("v", "escape")
         assert (len(user.rows), user.selected) == (5, 2)
         await user.sees("│▌" + " " * 14 + "error: no rule")
+
+
+@pytest.mark.slow
+async def test_a_long_history_is_read_and_learned_from_in_child_processes(shop, monkeypatch):
+    monkeypatch.setattr(backlog, "SECONDS_ON_A_THREAD", 0)
+    children = []
+    in_a_child = backlog._in_a_child
+
+    def spy(job, *rest):
+        in_a_child(job, *rest)
+        children.append((job.__name__, len(Sessions(shop).list()), len(Pitfalls(shop).all())))
+
+    monkeypatch.setattr(backlog, "_in_a_child", spy)
+    for name in "ab":
+        session(shop, name, f"Task {name}", ran("pytest", "bash: pytest: command not found", 127))
+    async with open_board(shop) as user:
+        assert children == [("index", 2, 0), ("learn", 2, 1)]
+        await user.press("8")
+        await user.sees("pytest fails here")
+        assert "Looking for" not in user.screen
+        assert "so far" not in user.screen
+
+
+async def test_no_pitfalls_is_not_claimed_while_they_are_being_looked_for(shop):
+    async with open_board(shop) as user:
+        history = user.board.memories.history
+        await user.press("8")
+        for history.learning, said in ((True, "Looking for pitfalls"), (False, "No pitfalls here")):
+            user.board.switcher.workspace.live.follower._announce()
+            await user.sees(said)
+            assert ("No pitfalls here" in user.screen) != history.learning
+
+
+def test_a_refused_or_outdated_edit_is_found_by_the_lines_around_it(tmp_path):
+    path = tmp_path / "cart.py"
+    path.write_text("import os\n\ndef total():\n    return 1\n")
+    assert changed_line("@@\n-    return 1\n+    return 2\n", str(path)) == 4
+    assert changed_line("@@\n def total():\n-    return 5\n+    return 6\n", str(path)) == 4
+
+
+async def test_the_demos_past_sessions_agree_with_its_ledger(sample):
+    async with open_board(sample) as user:
+        await user.press("7")
+        tried = user.board.memories.ledger.attempts(limit=None)
+        assert {row.id: row.edits for row in user.rows} == Counter(each.session for each in tried)

@@ -15,7 +15,7 @@ from learnboard_tui.ledger.records import Attempt, FileSummary, Hit, Wall
 from learnboard_tui.text import counted, one_line
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes import ledger_text
-from learnboard_tui.ui.panes.ledger_columns import COLUMNS, HIT_WORDS, Row, Trouble
+from learnboard_tui.ui.panes.ledger_columns import HIT_WORDS, Row, Trouble, columns_for
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.prose import Paragraph, markdown
 from learnboard_tui.ui.step_text import when
@@ -72,7 +72,7 @@ class LedgerPane(ListPane[Row]):
 
     def columns(self) -> list[Column[Any]]:
         kinds = {_ATTEMPTS: Attempt, _BLOCKED: Hit, _FILES: FileSummary, _WALLS: Wall}
-        return COLUMNS[kinds.get(self.view, Trouble)]
+        return columns_for(kinds.get(self.view, Trouble), self.rows)
 
     def describe(self, row: Row) -> tuple[str, list[Paragraph]]:
         return ledger_text.describe(row, self._recent, self.memories.project.settings.mode, low=self.is_low)

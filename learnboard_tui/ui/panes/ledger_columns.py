@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from rich.text import Text
@@ -39,6 +39,7 @@ LOOKS = {
     "would deny": ("□", "warn"),
     "note": ("·", "primary"),
 }
+_MEASURED = 200
 _TELLING_KIND = re.compile(r"(?!.*Assert)[\w.]*(?:Error|Exception)")
 _PREAMBLE = re.compile(r"(?:(?:\S+\.\w+[:(][\d:,)]+|[\w.]*Assert\w*(?: \[\w+\])?|[Ee]rror): +)*")
 
@@ -104,7 +105,7 @@ def _count(number: int, tone: str) -> Text:
     return Text(f"{number:,}", tone if number else "faint")
 
 
-def _attempts(first: str, last: str) -> list[Column[Any]]:
+def _attempts(first: str, last: str, rows: Sequence[Any]) -> list[Column[Any]]:
     """Two lines a row where the list is tall, and else one."""
 
     def pair(
@@ -115,22 +116,39 @@ def _attempts(first: str, last: str) -> list[Column[Any]]:
 
         return Column(title, cell, width, searched=True, lines=2, tall=True)
 
+    def widest(title: str, most: int, *cells: Callable[[Any], Text]) -> int:
+        """The code needs the room, so the other columns take only what the newest rows fill."""
+        return min(
+            max([len(title), *(cell(row).cell_len for row in rows[:_MEASURED] for cell in cells)]), most
+        )
+
+    def verdict(row: Attempt | Hit) -> Text:
+        return badge(_word(row))
+
+    where, file = (
+        widest("Where", 18, lambda row: _file(row, 18), _place),
+        widest("File", 12, lambda row: _file(row, 12)),
+    )
     return [
-        pair(first, lambda row: badge(_word(row)), _size, 12 if first == "Edit" else 10),
-        pair("Where", lambda row: _file(row, 18), _place, 18),
+        pair(first, verdict, _size, max(widest(first, 12, verdict), len("  +10 -10"))),
+        pair("Where", lambda row: _file(row, where), _place, where),
         pair(f"Change, and {last.lower()}", lambda row: _change(row, 44), result, 0),
         Column("", lambda row: Text(*LOOKS[_word(row)]), 1, tall=False),
-        Column("File", lambda row: _file(row, 12), 12, needs=64, searched=True, tall=False),
+        Column("File", lambda row: _file(row, file), file, needs=64, searched=True, tall=False),
         Column("Change", lambda row: _change(row, 23), searched=True, tall=False),
         Column(last, result, searched=True, tall=False),
         _AGE,
     ]
 
 
+def columns_for(kind: type, rows: Sequence[Row]) -> list[Column[Any]]:
+    if titles := {Attempt: ("Verdict", "Result"), Hit: ("Edit", "Earlier result")}.get(kind):
+        return _attempts(*titles, rows)
+    return _COLUMNS[kind]
+
+
 _AGE: Column[Any] = Column("Age", age_of, 4, right=True)
-COLUMNS: dict[type, list[Column[Any]]] = {
-    Attempt: _attempts("Verdict", "Result"),
-    Hit: _attempts("Edit", "Earlier result"),
+_COLUMNS: dict[type, list[Column[Any]]] = {
     FileSummary: [
         Column("File", lambda row: plain(row.file), searched=True, lines=2),
         Column("Tried", lambda row: _count(row.attempts, ""), 5, right=True),

@@ -93,7 +93,7 @@ class LessonsPane(EntryPane):
             plain(
                 f"No lessons in {name} yet." if snapshot.exists else f"There is no {name} here yet.", "bold"
             ),
-            Text("They appear here as your agent writes them.", "muted"),
+            Text("Lessons appear here as your agent writes them.", "muted"),
             Text(),
             *self._from_history(),
             self.board.advice("add", "adds the first one"),

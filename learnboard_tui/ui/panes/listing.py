@@ -111,6 +111,10 @@ class ListPane(Pane, Generic[Row]):
         """If so, the list gets more of the width."""
         return False
 
+    def is_filling(self) -> bool:
+        """While the past is being read into it, a cursor at the top stays there."""
+        return False
+
     def list_widgets(self) -> list[Widget]:
         return [self.table]
 
@@ -180,7 +184,7 @@ class ListPane(Pane, Generic[Row]):
             if view == self.view:
                 self.rows, self._error = rows, error
                 self._marks.look(seen)
-                await self._list(keep=True)
+                await self._list(keep=bool(self.table.cursor) or not self.is_filling())
 
     async def annotate(self) -> None:
         """The next step that an empty list names may rest on the other memories."""

@@ -15,6 +15,7 @@ from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
 from learnboard_tui.ui.panes.rule_text import rule_line, rule_mark
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, markdown, plain
+from learnboard_tui.ui.strip import LEARNING
 from learnboard_tui.ui.undo_stack import Done
 from learnboard_tui.ui.widgets.table import Column
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from learnboard_tui.rules.model import Rule
 
 _ACTIVE, _PAST = "Pitfalls", "Retired and dismissed"
+_LEAD = 12
 
 
 class PitfallsPane(ListPane[Pitfall]):
@@ -70,6 +72,13 @@ class PitfallsPane(ListPane[Pitfall]):
             *moment_lines(self.board, _moments(row)),
         ]
 
+    def narrowed_to(self) -> str:
+        """A later session may yet retire what is listed."""
+        return "so far" * self.memories.history.learning
+
+    def is_filling(self) -> bool:
+        return self.memories.history.learning
+
     def nothing_yet(self) -> list[Text]:
         if self.view == _PAST:
             return [
@@ -77,8 +86,8 @@ class PitfallsPane(ListPane[Pitfall]):
                 Text("One success retires a pitfall, and old ones fade.", "muted"),
             ]
         history = self.memories.history
-        if history.progress is not None:
-            return [Text("Reading…", "muted")]
+        if history.learning or history.progress is not None:
+            return [Text(LEARNING, "muted")]
         if past := sum(not each.parent for each in history.by_id.values()):
             why = f"Nothing is known to fail again and again in {counted(past, 'session')}."
         else:
@@ -160,18 +169,24 @@ def _rates(row: Pitfall) -> list[tuple[str, Text]]:
         return [("Told", Text("to no agent yet", "muted"))]
 
     def rate(each: Rate) -> Text:
-        every = f"all {each.sessions:,} sessions" if each.sessions > 1 else "the one session"
-        return plain(f"{counted(each.sightings, 'time')} over {every}")
+        return plain(f"{counted(each.sightings, 'time')} while {counted(each.sessions, 'session')} ran")
 
     since = rate(row.after) if row.after.sessions else Text("no session yet", "muted")
     return [
         ("Before told", rate(row.before)),
-        ("Since told", joined([since, ago(time.time() - row.first_told)])),
+        ("Since told", joined([since, f"first told {ago(time.time() - row.first_told)}"])),
     ]
+
+
+def _around(command: str, subject: str) -> str:
+    """A long command is shown from just before the word that is at fault."""
+    command = one_line(command, len(command))
+    start = command.find(subject) - _LEAD
+    return one_line(f"…{command[start:]}" if start > _LEAD else command, 100)
 
 
 def _moments(row: Pitfall) -> list[Moment]:
     return [
-        Moment(each.session, each.time, plain(one_line(each.command or each.error, 100), "code"))
+        Moment(each.session, each.time, plain(_around(each.command or each.error, row.subject), "code"))
         for each in reversed(row.sightings)
     ]

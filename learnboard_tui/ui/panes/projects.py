@@ -68,6 +68,7 @@ class ProjectsPane(ListPane[ProjectRow]):
         return [
             Column("Project", self._title, searched=True),
             Column("Running", _running, 7, right=True),
+            Column("Sessions", lambda row: _figure(row, row.session_count, ""), 8, 76, right=True),
             Column("Last active", lambda row: Text(_last_active(row), "muted"), 11, 44, right=True),
             Column("Denials", _denials, 7, 54, right=True),
             Column("To review", lambda row: _figure(row, row.summary.review, "primary"), 9, 64, right=True),
@@ -99,7 +100,12 @@ class ProjectsPane(ListPane[ProjectRow]):
         ]
         if self.board.is_wide:
             figures = [
-                ("Running", Text(counted(summary.running or 0, "session"))),
+                (
+                    "Sessions",
+                    joined(
+                        [f"{row.session_count or 0:,} on this machine", f"{summary.running or 0} running"]
+                    ),
+                ),
                 ("Last active", Text(_last_active(row))),
                 ("Denials", None if summary.denials is None else joined(denials)),
                 ("To review", None if summary.review is None else Text(counted(summary.review, "item"))),
@@ -107,13 +113,14 @@ class ProjectsPane(ListPane[ProjectRow]):
             text += [Paragraph(), *labelled(figures)]
         text += [Paragraph(plain(summary.problem), "! ", "warn")] * bool(summary.problem)
         events = past_lines(row.glance.events, row.glance.firings, 8) if row.glance else []
-        parts = {"Sessions": [*map(_session_line, row.sessions)], "Ledger and rules": events[::-1]}
+        parts = {"Latest sessions": [*map(_session_line, row.sessions)], "Ledger and rules": events[::-1]}
         width = max(self.reader.scrollable_content_region.width, 20)
+        few = 3 if all(parts.values()) else 6
         for title, lines in parts.items():
             if lines:
                 text += heading(title) if self.board.is_wide else []
                 text += [
-                    Paragraph(fitted(line, width)) for line in lines[: None if self.board.is_wide else 3]
+                    Paragraph(fitted(line, width)) for line in lines[: None if self.board.is_wide else few]
                 ]
         return summary.name, text
 

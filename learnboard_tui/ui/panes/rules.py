@@ -38,7 +38,7 @@ _OUTCOMES = {
 class RulesPane(ListPane[Rule]):
     """The tab of the rules in force, and of when they fired."""
 
-    TOPICS = ("rules",)
+    TOPICS = ("rules", "hook")
 
     def __init__(self, board: Host) -> None:
         super().__init__(board)
@@ -94,6 +94,7 @@ class RulesPane(ListPane[Rule]):
         ]
         about = ["in all your projects" * (row.scope == USER), row.lesson and f"enforces lesson {row.lesson}"]
         doubt = doubt_about(row.trigger, self.memories.project.root)
+        unheard = self.memories.has_read("hook") and self.memories.last_fired is None and not counts.fired
         fired = moment_lines(self.board, self._moments(row))
         return f"Rule {row.id}", [
             *markdown(row.text),
@@ -101,6 +102,8 @@ class RulesPane(ListPane[Rule]):
             rule_line(row),
             *[Paragraph(plain(f"It may never match: {doubt}."), "! ", "warn")] * bool(doubt),
             Paragraph(joined([*(tally or [Text("It has not fired yet", "muted")]), *about])),
+            *[Paragraph(Text.assemble("It needs the hooks. ", self.board.setup_advice()), "! ", "warn")]
+            * unheard,
             *([*heading("When it fired")[self.is_low :], *fired] if fired else []),
         ]
 

@@ -70,12 +70,15 @@ class SessionsPane(ListPane[Session]):
         return f"{row.title} {row.branch} {row.client} {when(row.started)} {day_name(row.started)} {row.id}"
 
     def narrowed_to(self) -> str:
-        """The rows are neither all sessions nor all that there are."""
-        every = self.memories.history.by_id.values()
-        subagents = sum(bool(each.parent) for each in every)
-        return f"{counted(len(every) - subagents, 'session')}, {counted(subagents, 'subagent')}" * bool(
-            subagents
-        )
+        """What the number of rows is made of."""
+        if not (every := sum(bool(each.parent) for each in self.memories.history.by_id.values())):
+            return ""
+        listed = sum(bool(row.parent) for row in self.rows)
+        some = f"{listed:,} of " * (listed < every)
+        return f"{counted(len(self.rows) - listed, 'session')} + {some}{counted(every, 'subagent')}"
+
+    def is_filling(self) -> bool:
+        return self.memories.history.progress is not None
 
     def copy_text(self, row: Session) -> str:
         return row.resume_command

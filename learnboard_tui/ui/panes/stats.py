@@ -41,9 +41,9 @@ class StatsPane(Pane):
         self.period = "week"
         self._stats: Stats | None = None
         drawers: dict[str, Callable[[Stats, int], Sequence[Text]]] = {
-            "velocity": self._velocity,
-            "activity": self._activity,
             "prevented": self._prevented,
+            "activity": self._activity,
+            "velocity": self._velocity,
             "confidence": lambda stats, width: _spread(stats.confidence, width, LEVEL_TONES, "muted"),
             "categories": lambda stats, width: _spread(stats.categories, width, {}, "primary"),
             "votes": lambda stats, width: _spread(stats.votes[::-1], width, {}, "secondary"),
@@ -107,7 +107,7 @@ class StatsPane(Pane):
         lessons = counted(stats.lessons, "lesson") + (f", {undated:,} undated" if undated else "")
         set_titles(charts["velocity"], view_switch(PERIODS, self.period, "Lessons learned by "), lessons)
         set_titles(
-            charts["activity"], f"Your agents, in each {self.period} with a session", _totals(stats.total)
+            charts["activity"], view_switch(PERIODS, self.period, "Your agents by "), _totals(stats.total)
         )
         set_titles(charts["prevented"], "Prevented")
         set_titles(charts["confidence"], "Lessons by confidence")
@@ -120,7 +120,11 @@ class StatsPane(Pane):
         )
         set_titles(charts["memory"], "Briefing, in characters")
         set_titles(charts["written"], f"As last written in {self.memories.notebook_name}")
-        for chart in charts.values():
+        counts = dict.fromkeys(("velocity", "confidence", "categories"), stats.lessons) | {
+            "votes": stats.suggestions
+        }
+        for name, chart in charts.items():
+            chart.display = bool(counts.get(name, True))
             chart.refresh(layout=True)
 
     def _velocity(self, stats: Stats, width: int) -> Sequence[Text]:
@@ -130,19 +134,17 @@ class StatsPane(Pane):
             note = [Text(f"{counted(earlier, 'lesson')} came before these.", "muted")] if earlier else []
             height = (12 if self.screen.has_class("-tall") else 9) - len(note)
             return [*note, *histogram(tuple(shown), width, height)]
-        return [
-            Text(
-                "No lesson has a date yet." if stats.lessons else "No lessons yet.",
-                "muted",
-            )
-        ]
+        return [Text("No lesson has a date yet.", "muted")]
 
     def _activity(self, stats: Stats, width: int) -> Sequence[Text]:
         busy = [each for each in stats.activity[self.period] if any(each[1:])]
         periods = busy[-(11 if self.board.is_wide else 6) :]
         if not periods:
             return [Text("No session yet.", "muted"), self.board.setup_advice()]
-        room = (width - 8) // 3
+        # Sessions from before the hooks have no verdicts, which is not the same as none passed or denied.
+        hooked = any(each.fixes_passed or each.fixes_failed or each.denials for each in periods)
+        names = ("Sessions", "Fixes that passed", "Repeats denied")[: 3 if hooked else 1]
+        room = (width - 8) // len(names)
         sessions, denials = (
             max(1, *(getattr(each, name) for each in periods)) for name in ("sessions", "denials")
         )
@@ -152,20 +154,19 @@ class StatsPane(Pane):
 
         def row(each: Activity) -> Text:
             judged = each.fixes_passed + each.fixes_failed
-            return Text.assemble(
-                (f"{period_label(each.label):<8}", "muted"),
+            cells = (
                 cell(str(each.sessions), each.sessions, sessions, "primary"),
                 cell(f"{each.fixes_passed}/{judged}", each.fixes_passed, judged, "good")
                 if judged
                 else Text(" " * room),
                 cell(str(each.denials), each.denials, denials, "warn"),
             )
+            return Text.assemble((f"{period_label(each.label):<8}", "muted"), *cells[: len(names)])
 
-        titles = (
-            fitted(Text(f"  {title}", "muted"), room)
-            for title in ("Sessions", "Fixes that passed", "Repeats denied")
-        )
-        return [Text.assemble(" " * 8, *titles), *map(row, periods)]
+        titles = (fitted(Text(f"  {name}", "muted"), room) for name in names)
+        earlier = sum(each.sessions for each in busy[: -len(periods)])
+        before = [Text.assemble(("Earlier ", "muted"), f"{earlier:>7,}")] if earlier else []
+        return [Text.assemble(" " * 8, *titles), *before, *map(row, periods)]
 
     def _prevented(self, stats: Stats, width: int) -> Sequence[Text]:
         fired = stats.rules or Counts([])
@@ -188,9 +189,7 @@ class StatsPane(Pane):
             row(plain(each.subject, "code"), _rate(each.before), _rate(each.after))
             for each in stats.pitfalls[:_MAX_ROWS]
         ]
-        titles = row(
-            Text("Pitfalls: sightings / all sessions", "muted"), "Before told", "Since told", "muted"
-        )
+        titles = row(Text("Pitfall: times met / sessions run", "muted"), "Before told", "Since told", "muted")
         more = Text(f"and {len(stats.pitfalls) - _MAX_ROWS} more, in Pitfalls", "muted")
         return [
             *(bar_list(counts, width, tones, "warn") if any(count for _, count in counts) else none_yet),
