@@ -23,13 +23,26 @@ def told(body, text="Jobs starve", limit=600):
         f"Symptom: {STORY}\nWorkaround: {RULE}",
         f"**원인**: {STORY}\n**해결**: {RULE}",
         f"{STORY} {RULE} {STORY}",
+        f"❌ {STORY}\n✅ {RULE}\n\n{STORY}",
         f"{STORY} **Fix:** {RULE} {STORY}",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_the_rule_survives_a_long_story(body):
     line = told(body)
     assert RULE in line and len(line) < 300 and "chat" not in line
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("\n__Solution__:", "\n*Correction:*", "\n**Fix** —", "\n\n**Takeaway.**", " **Fix:**"),
+        *("\n**What I should have done:**", "\n**Learning:**", "\n**다음부터**:", "\n- **Solución**:"),
+    ],
+)
+def test_a_rule_comes_first_however_its_label_is_written(label):
+    line = told(f"**Problem:** {STORY.strip()}{label} One pool a class.\n\n**Impact** — {STORY}")
+    assert line.index("One pool a class.") < 45 and len(line) < 200
 
 
 def test_the_rule_comes_before_the_story_and_outlasts_a_long_title():
@@ -52,6 +65,12 @@ def test_the_rule_comes_before_the_story_and_outlasts_a_long_title():
         ),
         ("It is\n#12 that needs `<br>` and a --> b", "It is #12 that needs `<br>` and a --> b"),
         ("```sh\nmake \\\n  -j2\n# then\n- x\n```", "`make -j2 ⏎ # then ⏎ - x`"),
+        ("Set the limit to\n5. Then wait", "Set the limit to 5. Then wait"),
+        ("Steps\n1. Stop\n2. Start", "Steps; 1. Stop; 2. Start"),
+        ("Run compose down \\\n  --volumes", "Run compose down --volumes"),
+        ("Run:\n\n    make clean\n    make all\n\nOnce", "Run: `make clean ⏎ make all`; Once"),
+        ("- Stop\n\n    all of\n    them", "Stop; all of them"),
+        ("**Use serial mode.** It needs no focus", "Use serial mode. It needs no focus"),
         ("> Quoted and\n> wrapped", "Quoted and wrapped"),
     ],
 )

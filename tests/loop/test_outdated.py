@@ -142,3 +142,8 @@ def test_a_lesson_is_stale_when_its_file_goes_until_review_settles_it(project, r
     assert "limits.py is gone" in build_briefing(project).text
     settle(project, item, "invalidate")
     assert not lessons_of(project)
+
+
+def test_a_double_negative_corrects_nothing(project, root):
+    write_book(root, ["Always run the tests before committing", WORDINGS[1]])
+    assert "differs" not in build_briefing(project).text

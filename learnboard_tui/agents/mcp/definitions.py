@@ -154,13 +154,21 @@ def checked_arguments(name: str, given: dict[str, Any]) -> dict[str, Any]:
 
 def _listed(key: str, value: object) -> list[object]:
     """Some clients send a list as its JSON text, and models write topics with commas between them."""
-    value = _decoded(key, value, "[")
-    if isinstance(value, str) and key == "tags":
-        return [tag.strip() for tag in value.strip("[]").split(",")]
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
-        inner = _decoded(key, value[0], "[")
-        return inner if isinstance(inner, list) else value
-    return value if isinstance(value, list) else [value]
+        value = value[0]
+    if isinstance(value, str) and re.match(r'\s*"\[', value):
+        with suppress(ValueError):
+            value = json.loads(value)
+    value = _decoded(key, value, "[")
+    if not isinstance(value, str):
+        return value if isinstance(value, list) else [value]
+    if re.fullmatch(r"\[[^\[\]]*,[^\[\]]*\]", value) or key == "tags":
+        items = [item.strip() for item in re.split(r"[,\n]", value.strip("[]"))]
+    else:
+        items = [item.strip() for item in re.split(r", |\n", value)]
+    # A command or a sentence may have commas and lines of its own; bare paths do not.
+    are_paths = len(items) > 1 and all(re.fullmatch(r"\S+", item) for item in items)
+    return items if key == "tags" or are_paths else [value]
 
 
 def _decoded(key: str, value: object, opening: str) -> object:

@@ -6,7 +6,7 @@ Only Markdown's layout is taken out. What stands in code is never touched.
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from learnboard_tui.text import one_line
@@ -17,18 +17,27 @@ _FENCE = r"\s*(`{3,}(?!.*`)|~{3,})"
 _HEADING = r" {0,3}#{1,6}\s++(.*)"
 _BULLET = r"\s*(?:[-*+]|(\d{1,3}[.)]))\s+"
 _LABEL = r"([^\s:：`][^:：`.,/]{0,32}?)(?::(?:\s+|$)|：\s*)"
+# `*Fix*:`, `__Fix:__`, `**Fix** —` and `**Fix.**`, at the start of a line or a sentence.
+_STYLED_LABEL = (
+    r"(?:^((?:\s*[-*+] )?\s*)|(?<=[.!?。] ))(\*\*?|__?)([^\s*_`:：][^*_`:：.]{0,31})"
+    r"(?:[:：]\2|\2(?: ?[:：]| [-—–](?= ))|(?P<stop>\.)\2(?= |$))"
+)
+_MARKED_RIGHT = "✅✔✓→⇒👉💡"
 _BOLD_LINE = r"\s*\*\*([^*`]{1,32})\*\*\s*$"
 _SENTENCE_END = r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\d\.)(?<=[.!?;])\s+|(?<=[。！？])"
 # By a label's words, in order: a summary of the rule, the fix, bookkeeping. Any other label starts story.
 _RULE_LABEL = (
     r"\b(?:rules?|lessons?|takeaways?|actions?|instead|next time|going forward|apply|prevent\w*|guid\w+"
-    r"|recommend\w*|always|never|do|don't|avoid|best practices?)\b"
-    r"|규칙|교훈|예방|방지|앞으로|원칙|ルール|教訓|规则|教训"
+    r"|recommend\w*|always|never|do|don't|avoid|best practices?|should|must|tips?|advice|moral"
+    r"|future|remember|guardrails?|regla|regra|règle|regel|lecci[oó]n|lição|leçon|prevención)\b"
+    r"|규칙|교훈|예방|방지|앞으로|다음부터|다음에|원칙|ルール|教訓|规则|教训"
 )
 _FIX_LABEL = (
-    r"\b(?:fix\w*|solution|resolution|workaround|remedy|mitigation|correct\w*|right|good|worked|works)\b"
+    r"\b(?:fix\w*|solution|resolution|workaround|remedy|mitigation|correct\w*|right|good|worked|works"
+    r"|better|solución|solução|soluzione|lösung)\b"
     r"|해결|조치|대응|대책|올바른|수정|対策|解決|対処|解决|正确|做法|修复"
 )
+_INSIGHT_LABEL = r"(?i)\b(?:learn\w+|insights?|conclusion|decision)\b|배운|결론|学び|結論|结论"
 _BOOKKEEPING_LABEL = (
     r"(?:meta ?data|source|tags?|priority|severity|logged|kind|applied|see also|(?:first|last)[ -]seen"
     r"|pattern-key|author|name|출처|태그)$"
@@ -36,7 +45,7 @@ _BOOKKEEPING_LABEL = (
 _INSTRUCTS = (
     r"(?i)\b(?:always|never|must|should|instead|do not|don['’]t|make sure|need to|have to|from now on"
     r"|next time|the (?:fix|rule|solution|lesson) (?:is|was))\b"
-    r"|(?:^|\bso |[:—] )(?:use|run|add|set|keep|send|prefer|avoid|check|call|pass|put|pin|wait|verify)\b"
+    rf"|^[{_MARKED_RIGHT}]|(?:^|\bso |[:—] )(?:use|run|add|set|keep|send|prefer|avoid|check|call|pass|put|pin|wait|verify)\b"
     r"|[해어아여]야|반드시|항상|절대|하지 ?[말마않]|할 것|세요|必ず|こと。|必须|不要|一律"
 )
 RULE, FIX, STORY, BOOKKEEPING = range(4)
@@ -55,6 +64,9 @@ def gist(title: str, body: str, known: Collection[str], limit: int, story: int) 
     """
     title = " ".join(_outside_code(title, "<br ?/?>", " ").split())
     parts = [part for part in _parts(body, known) if part.text and _bare(part.text) != _bare(title)]
+    if all(part.rank >= STORY for part in parts):
+        # Beside an Action, a Learning is the story. Alone, it is the point.
+        parts = [each._replace(rank=FIX) if re.search(_INSIGHT_LABEL, each.label) else each for each in parts]
     parts.sort(key=lambda part: part.rank)
     rule = _joined([_labelled(part) for part in parts if part.rank < STORY])
     rest = _joined([_labelled(part) for part in parts if part.rank == STORY])
@@ -140,14 +152,14 @@ def _blocks(body: str) -> Iterator[tuple[str, str]]:
     """Each heading, code block, and paragraph, item or labelled line with its wrapped lines joined."""
     held: list[str] = []
     fence = ""
-    for line in [*body.split("\n"), None]:
+    for line in [*_lines(body), None]:
         if fence and line is not None and not line.strip().startswith(fence):
             held.append(line.strip())
             continue
         line = re.sub(r"^\s*(?:>(?: |$))+", "", line or "")
         if fence or not _continues(line):
             if held:
-                yield ("code", _code(held)) if fence else ("text", _unmarked(" ".join(held)))
+                yield ("code", _code(held)) if fence else ("text", _unwrapped(held))
             held = []
         if fence:
             fence = ""
@@ -160,8 +172,50 @@ def _blocks(body: str) -> Iterator[tuple[str, str]]:
             held.append((line[bullet.end() :] if bullet and not bullet[1] else line).strip())
 
 
+def _lines(body: str) -> list[str]:
+    """With indented code fenced, each label bold and on a line of its own, and no number taken for an item."""
+    lines = [""]
+    fence, is_indented, in_list, is_numbered = "", False, False, False
+    for line in body.split("\n"):
+        is_deep = line.startswith(("    ", "\t"))
+        if is_indented and line.strip() and not is_deep:
+            lines.append(fence)
+            fence, is_indented = "", False
+        if fence:
+            fence = "" if not is_indented and line.strip().startswith(fence) else fence
+        elif opening := re.match(_FENCE, line):
+            fence = opening[1]
+        elif is_deep and line.strip() and not (in_list or lines[-1].strip() or re.match(_BULLET, line)):
+            fence, is_indented = "~~~~", True
+            lines.append(fence)
+        else:
+            bullet = re.match(_BULLET, line)
+            number = bullet[1] if bullet else None
+            if number and not is_numbered and int(number[:-1]) > 1 and lines[-1][-1:].isalpha():
+                lines[-1] += f" {line.strip()}"
+                continue
+            is_numbered |= bool(number)
+            in_list = bool(bullet) or (in_list and (not line[:1].strip() or bool(lines[-1].strip())))
+            if "*" in line or "_" in line:
+                lines += _outside_code(line, _STYLED_LABEL, _plain_label).split("\n")
+                continue
+        lines.append(line)
+    return lines
+
+
+def _plain_label(found: re.Match[str]) -> str:
+    """Bold words with a full stop are a label only if they are one word; more are a sentence."""
+    if found["stop"] and " " in found[3].removeprefix("The "):
+        return found[0]
+    return ("\n" if found[1] is None else found[1]) + f"**{found[3]}:** "
+
+
+def _unwrapped(lines: list[str]) -> str:
+    return _unmarked(" ".join([*(line.removesuffix(" \\") for line in lines[:-1]), lines[-1]]))
+
+
 def _continues(line: str) -> bool:
-    if not line.strip() or line.lstrip().startswith("|") or re.fullmatch(r"[-=*_\s]{3,}", line):
+    if not line.strip() or line.lstrip()[0] in f"|{_MARKED_RIGHT}" or re.fullmatch(r"[-=*_\s]{3,}", line):
         return False
     label = re.match(_LABEL, _unmarked(line))
     is_labelled = label and (line.lstrip().startswith("**") or not line.lstrip()[0].islower())
@@ -178,7 +232,7 @@ def _unmarked(text: str) -> str:
     return " ".join(_outside_code(text, "<br ?/?>", " ").split())
 
 
-def _outside_code(text: str, pattern: str, replacement: str) -> str:
+def _outside_code(text: str, pattern: str, replacement: str | Callable[[re.Match[str]], str]) -> str:
     """Code is hidden from the pattern, which may still span it."""
     if "`" not in text:
         return re.sub(pattern, replacement, text)

@@ -18,6 +18,7 @@ _NEGATION = (
     r"(?i)\b(?:not|no|never|cannot|without|avoid|forbidden)\b|n['’]t\b"
     r"|않|없|금지|말 것|마세요|(?<!\w)[안못] |ない|ません|禁止|不|没"
 )
+_ONLY_IF = r"(?i)(?:\b(?:not|never)\b|n['’]t\b)[^.;:,]{1,80}?\b(?:without|until|unless)\b"
 _CORRECTS = (
     r"(?i)^\W*(?:correction|updated?|changed?)\W{0,3}[:—]|\b(?:no longer|any ?more|now|moved to"
     r"|switched|supersed\w+|replace[sd]|was wrong)\b|정정|이제|더 이상|바뀌었|바꿨|변경됐|변경되었"
@@ -62,11 +63,16 @@ def differ_in_numbers(first: str, second: str) -> bool:
     return bool(ours - theirs and theirs - ours)
 
 
+def _is_negative(text: str) -> bool:
+    """`Never commit without tests` says what `Always test` says."""
+    return re.search(_NEGATION, re.sub(_ONLY_IF, "", text)) is not None
+
+
 def seem_to_conflict(first: str, second: str) -> bool:
     """Whether close texts differ by a number, a negation, one swapped word or the order of their words."""
     if differ_in_numbers(first, second):
         return True
-    if (re.search(_NEGATION, first) is None) != (re.search(_NEGATION, second) is None):
+    if _is_negative(first) != _is_negative(second):
         return True
     ours, theirs = ([word.strip(".,;:!。") for word in text.split()] for text in (first, second))
     if len(ours) != len(theirs):

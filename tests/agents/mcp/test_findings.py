@@ -133,3 +133,9 @@ def test_a_trigger_only_proposes(tools, project):
     with pytest.raises(LearnboardError, match="some of command"):
         checked_arguments("suggest", {"text": "x", "trigger": {"command": "pip", "deny": True}})
     assert len(lessons_of(project)) == 1
+
+
+@pytest.mark.parametrize("sent", ["a.py, b/c", "a.py\nb/c", "[a.py, b/c]", ["a.py, b/c"], r'"[\"a.py\",\"b/c\"]"'])
+@pytest.mark.parametrize("key", ["tags", "evidence"])
+def test_a_list_of_bare_words_is_a_list_however_it_is_spelt(key, sent):
+    assert checked_arguments("remember", {"text": "x", key: sent})[key] == ["a.py", "b/c"]
