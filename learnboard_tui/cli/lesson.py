@@ -26,6 +26,7 @@ from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
+    from learnboard_tui.project import Project
 
 # A longer id, such as a document's, would leave a terminal no room for the texts.
 _WIDEST_ID = 24
@@ -132,7 +133,11 @@ def add(
     learnboard lesson add "Freeze the clock in date tests" -c testing --confidence high
     """
     name = _chosen(notebook, user) or ""
-    report(current_library().add(kind, collect_values(fields, **options), notebook=name), as_json)
+    library = current_library()
+    change = library.add(kind, collect_values(fields, **options), notebook=name)
+    report(change, as_json)
+    if change.entry:
+        _note_files(library.project, change.entry)
 
 
 @lesson.command()
@@ -236,6 +241,17 @@ def used(lesson_id: str, as_json: bool) -> None:
     summary = cite_lesson(notebook.project, entry.id)
     counted = next((each for each in notebook.read().lessons if each.id == entry.id), entry)
     report(Change(summary, counted), as_json)
+
+
+def _note_files(project: Project, entry: Entry) -> None:
+    """So that the briefing can tell when one of them has gone."""
+    from learnboard_tui.keywords.file_names import names_in
+
+    if not entry.is_personal and names_in(entry.search_text, project.root):
+        from learnboard_tui.loop.context.gone_files import GoneFiles
+
+        with GoneFiles(project) as files:
+            files.of(entry.search_text)
 
 
 def _chosen(notebook: str | None, user: bool) -> str | None:

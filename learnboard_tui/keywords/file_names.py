@@ -20,11 +20,11 @@ _NEED_NOT_EXIST = (
 )
 
 
-def names_in(text: str) -> list[str]:
+def names_in(text: str, root: str = "") -> list[str]:
     """Whatever could be a path from a project's root, a glob or a file's name. Most are none."""
     if "." not in text and "/" not in text and "file" not in text:
         return []
-    text = text[:_MAX_TEXT]
+    text = text[:_MAX_TEXT].replace(root + os.sep, "") if root else text[:_MAX_TEXT]
     text = re.sub(_LINK, " ", text) if "://" in text else text
     text = re.sub(r"(?<![/*])\*\*(?![/*])|\]\(|(?<![\w/])\[(?![^\]\s]*\][/.])", " ", text)
     words = " ".join(word for word in text.split() if "." in word or "/" in word or "file" in word)
@@ -42,21 +42,23 @@ def is_there(root: str, path: str) -> bool:
 
 
 def seem_gone(root: str, text: str) -> list[str]:
-    """For a text of which nobody noted what was there: its files that are missing from a folder that is.
-
-    A text about making or removing files may well name one that is not there, and git ignores those made.
-    """
+    """For a text of which nobody noted what was there: its files that are missing from a folder that is."""
     if "/" not in text:
         return []
     missing = [
         name
-        for name in names_in(text)
+        for name in names_in(text, root)
         if "/" in name
         and "*" not in name
         and os.path.splitext(name)[1]
         and not is_there(root, name)
         and os.path.isdir(os.path.join(root, os.path.dirname(name)))
     ]
+    return expected(root, text, missing)
+
+
+def expected(root: str, text: str, missing: list[str]) -> list[str]:
+    """Those that should be there: a text on making or removing files may name one that is not."""
     if not missing or re.search(_NEED_NOT_EXIST, text[:_MAX_TEXT]):
         return []
     return [name for name in missing if not _is_ignored(root, name)]

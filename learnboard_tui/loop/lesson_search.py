@@ -27,7 +27,10 @@ def relevant_lessons(project: Project, book: Snapshot, query: str, limit: int) -
     wanted = query.casefold().removeprefix("lesson").strip(" #[]")
     if named := [each for each in entries if each.kind == "lesson" and each.id.casefold() == wanted]:
         return named[:limit]
-    meanings = LessonMeanings(project, book.lessons).nearness(query)
+    vectors = LessonMeanings(project, book.lessons)
+    if vectors.has_news:
+        vectors.pairs()  # So that the next briefing knows the wordings that were typed into the file.
+    meanings = vectors.nearness(query)
     scored = []
     for entry, coverage in zip(entries, _coverages(entries, query), strict=True):
         meaning = meanings.get(entry, coverage)

@@ -31,6 +31,8 @@ class LessonMeanings:
         self._lessons = [lesson for lesson in lessons if not is_retired(lesson)][-_MAX_LESSONS:]
         self._vectors: dict[Entry, bytes] = {}
         self._chance = 0.0
+        self.has_news = False
+        """Whether some lesson got its vector just now."""
         self._model = ModelLoader(project.settings.model, None, None)
         if self._lessons and download.on_disk(project.settings.model):
             self._load()
@@ -103,7 +105,7 @@ class LessonMeanings:
             for lesson in missing:
                 vector = embedder.fact(lesson.text)
                 known[keys[lesson]] = b"" if vector is None else vector.astype("<f2").tobytes()
-            self._chance = embedder.chance
+            self._chance, self.has_news = embedder.chance, True
             known = {key: known[key] for key in keys.values() if key in known}
             save_record(path, {"model": self._model.key, "chance": self._chance, "vectors": known})
         self._vectors = {lesson: known[key] for lesson, key in keys.items() if known.get(key)}

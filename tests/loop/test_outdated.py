@@ -1,13 +1,17 @@
 """Corrections, repeats and files that have gone."""
 
+import subprocess
+
 import pytest
 
 from learnboard_tui.keywords.file_names import names_in, seem_gone
 from learnboard_tui.loop.briefing import build_briefing
+from learnboard_tui.loop.lesson_search import relevant_lessons
 from learnboard_tui.loop.recall import recall
 from learnboard_tui.loop.review import review_items
 from learnboard_tui.loop.settling import settle, undo
 from learnboard_tui.memory.facts import Facts
+from learnboard_tui.notebook.library import Library
 from tests.loop.books import filler, lessons_of, write_book
 from tests.memory.fixtures import database_url, store  # noqa: F401
 
@@ -147,3 +151,34 @@ def test_a_lesson_is_stale_when_its_file_goes_until_review_settles_it(project, r
 def test_a_double_negative_corrects_nothing(project, root):
     write_book(root, ["Always run the tests before committing", WORDINGS[1]])
     assert "differs" not in build_briefing(project).text
+
+
+def test_a_file_that_git_removed_is_gone_though_it_was_never_seen(project, root):
+    def commit():
+        for words in (["init"], ["add", "-A"], ["commit", "-m", "x"]):
+            git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.invalid"]
+            subprocess.run([*git, *words], cwd=root, check=True, capture_output=True)
+
+    (root / "lib").mkdir()
+    (root / "lib/limits.py").touch()
+    commit()
+    (root / "lib").rename(root / "core")
+    commit()
+    write_book(root, ["RATE is in lib/limits.py", "We deleted lib/limits.py for good", "See web/app.js"])
+    assert [item.sides[0].id for item in review_items(project).items if item.kind == "stale"] == ["1"]
+
+
+def test_the_command_notes_a_new_lessons_files_even_by_their_whole_path(project, root, cli):
+    (root / "limits.py").touch()
+    cli("lesson", "add", f"The ceiling lives in {root / 'limits.py'}")
+    (root / "limits.py").unlink()
+    assert "limits.py is gone" in build_briefing(project).text
+
+
+@pytest.mark.slow
+def test_a_search_teaches_the_briefing_the_wordings_that_were_typed_into_the_file(project, root):
+    with Facts(project) as facts:
+        facts.load_model()
+    write_book(root, WORDINGS)
+    relevant_lessons(project, Library(project).read(), "anything", 5)
+    assert len(build_briefing(project).lessons) < len(WORDINGS)

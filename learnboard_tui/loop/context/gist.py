@@ -45,7 +45,8 @@ _BOOKKEEPING_LABEL = (
 _INSTRUCTS = (
     r"(?i)\b(?:always|never|must|should|instead|do not|don['’]t|make sure|need to|have to|from now on"
     r"|next time|the (?:fix|rule|solution|lesson) (?:is|was))\b"
-    rf"|^[{_MARKED_RIGHT}]|(?:^|\bso |[:—] )(?:use|run|add|set|keep|send|prefer|avoid|check|call|pass|put|pin|wait|verify)\b"
+    rf"|^[{_MARKED_RIGHT}]"
+    r"|(?:^|\bso |[:—] )(?:use|run|add|set|keep|send|prefer|avoid|check|call|pass|put|pin|wait|verify)\b"
     r"|[해어아여]야|반드시|항상|절대|하지 ?[말마않]|할 것|세요|必ず|こと。|必须|不要|一律"
 )
 RULE, FIX, STORY, BOOKKEEPING = range(4)
@@ -173,7 +174,7 @@ def _blocks(body: str) -> Iterator[tuple[str, str]]:
 
 
 def _lines(body: str) -> list[str]:
-    """With indented code fenced, each label bold and on a line of its own, and no number taken for an item."""
+    """With indented code fenced, each label bold at a line's start, and no wrapped number as an item."""
     lines = [""]
     fence, is_indented, in_list, is_numbered = "", False, False, False
     for line in body.split("\n"):

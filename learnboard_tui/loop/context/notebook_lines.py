@@ -123,7 +123,7 @@ def _lessons(
     found = []
     for lesson, later, text in chosen:
         remarks = [*lines.standing(lesson, sessions(lesson)), *([lines.later_remark(later)] if later else [])]
-        files = names_in(lines.about_this_project(lesson))
+        files = names_in(lines.about_this_project(lesson), project.root)
         found.append(
             (lesson.id, lines.lesson_key(lesson), remarks, text, files, lesson.search_text * bool(files))
         )

@@ -37,7 +37,7 @@ def with_named_files(record: Record, root: str, scopes: Scopes) -> Record:
     if record.realm not in scopes.own:
         return record
     folders = dict.fromkeys((record.path, ""))
-    places = (posixpath.join(folder, name) for name in names_in(record.text) for folder in folders)
+    places = (posixpath.join(folder, name) for name in names_in(record.text, root) for folder in folders)
     paths = [*(path for path in places if is_there(root, path)), *seem_gone(root, record.text)]
     noted = {item.path for item in record.evidence}
     named = [

@@ -135,7 +135,9 @@ def test_a_trigger_only_proposes(tools, project):
     assert len(lessons_of(project)) == 1
 
 
-@pytest.mark.parametrize("sent", ["a.py, b/c", "a.py\nb/c", "[a.py, b/c]", ["a.py, b/c"], r'"[\"a.py\",\"b/c\"]"'])
+@pytest.mark.parametrize(
+    "sent", ["a.py, b/c", "a.py\nb/c", "[a.py, b/c]", ["a.py, b/c"], r'"[\"a.py\",\"b/c\"]"']
+)
 @pytest.mark.parametrize("key", ["tags", "evidence"])
 def test_a_list_of_bare_words_is_a_list_however_it_is_spelt(key, sent):
     assert checked_arguments("remember", {"text": "x", key: sent})[key] == ["a.py", "b/c"]
