@@ -9,6 +9,20 @@ STRUCTURES = {
         "Naps"
     ],
     "# Lessons\n## Build\n- one\n## Setup\n- two\n## Architecture\n- three\n": ["one", "two", "three"],
+    GUIDE + "## Things that bit us\n- It sleeps\n": ["It sleeps"],
+    "# Till\nThis file gives guidance to Claude Code.\n## What it is\nA till.\n## Known issues\n- Naps\n": [
+        "Naps"
+    ],
+    "# Instructions\nTake notes.\n# Tools\n## Browser\nUse it.\n# Lessons\n- Naps\n# Plan\nSell.\n": ["Naps"],
+    # Write-ups
+    "# Keys lack the locale\n## What happened\nAll.\n## Why\nSo.\n## What to do next time\n### A\nGo.\n": [
+        "Keys lack the locale"
+    ],
+    # Codes
+    "# L\n- E501: a\n- E502: b\n- E503: c\n": ["E501: a", "E502: b", "E503: c"],
+    "# L\n- ORA-00001 is a twin\n": ["ORA-00001 is a twin"],
+    "# L\n- one\n- two\n- ADR-003 picks Postgres\n": ["one", "two", "ADR-003 picks Postgres"],
+    "# L\n- TS-001: a\n- TS-002: b\n": ["a", "b"],
     # Templates
     "---\ndescription: x\n---\n# Lessons\nThis file grows.\n\nThen:\n1. Write\n2. Ask\n\n## Patterns\n": [],
     "# L\n## Git\n- one\n## Progress\n- Week 1: [count] slips\n- Week 2: [count] slips\n": ["one"],
@@ -24,7 +38,12 @@ STRUCTURES = {
         "Keep them sorted",
         "Never commit a.env",
     ],
+    "# L\n## Git\n- one\n## Related PRs\n- #412\n- #415\n## Commands used\n- `make all`\n": ["one"],
+    "# L\n## Where things live\n- `docs/adr/` — decisions\n## Git\n- one\n": ["one"],
     # Siblings
+    "# G\n## iOS\n### Keys\nWrap it.\n### Pods\n- a\n- b\n## Web\n### Fonts\nLoad.\n### Tabs\nSync.\n": [
+        *("Keys", "Pods", "Fonts", "Tabs")
+    ],
     "# N\n## Patterns That Work\n- a\n## Patterns That Don't Work\n- b\n- c\n## Pins\nThey run left.\n": [
         "a",
         "b",

@@ -1,5 +1,7 @@
 import json
 import os
+import random
+import re
 import subprocess
 import sys
 
@@ -7,7 +9,9 @@ import pytest
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.markdown import blocks
 from learnboard_tui.notebook.markdown.blocks import find_blocks
+from learnboard_tui.notebook.parsing import entries
 from learnboard_tui.notebook.parsing.values import parse_confidence, parse_date
 from learnboard_tui.project import Project
 from tests.notebook.support import BOARD, FILES, LOG, notebook_with, on_disk, parsed
@@ -245,3 +249,32 @@ def test_the_private_copy_of_mistletoe_finds_the_blocks_that_the_package_does():
             for each in (token.children if type(token).__name__ == "List" else [token])
         ]
         assert [block.start for block in find_blocks(lines).blocks] == starts
+
+
+def test_the_short_cuts_read_what_the_long_way_reads(monkeypatch):
+    pieces = [
+        "- a b",
+        "* **a**: b",
+        "- Fix: x <br> y ",
+        "- a",
+        "## T",
+        "# T #",
+        "Text",
+        "**B**: c",
+        "",
+        "",
+        "",
+    ]
+    pieces += ["  - c", "    d", "---", "===", "- - -", "1. e", "> q", "```", "| a | b |", "|-|-|", "a | b"]
+    pieces += ["| Lesson | Date |\n|-|-|", "| Mind the gap before the train leaves | 2026-01-02 |"]
+    chance = random.Random(1)
+    texts = ["\n".join(chance.choices(pieces, k=8)) for _ in range(300)]
+
+    def readings():
+        return [(blocks.find_blocks(text.split("\n")), parsed(text).lessons) for text in texts]
+
+    quick = readings()
+    monkeypatch.setattr(blocks, "_plain_block", lambda *_: None)
+    monkeypatch.setattr(entries, "_plain_rows", lambda *_: {})
+    monkeypatch.setattr(entries, "_BARE_BULLET", re.compile("(?!)"))
+    assert readings() == quick

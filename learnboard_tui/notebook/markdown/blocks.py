@@ -16,6 +16,7 @@ _MAX_LINE = 160
 _MAX_UNCLOSED = 8
 _MERGE_MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?: |$)")
 _HEADING = re.compile(r" {0,3}#{1,6}(?:\s|$)")
+_PLAIN = re.compile(r"(?P<hashes>#{1,6}) \S|(?P<bullet>[-*] )(?:\*\*)?[^\W_]|(?:\*\*)?[^\W\d_]")
 _TYPED_BULLET = re.compile(r"[•・] ?|\d{1,3}、")
 _UNSPACED_HEADING = re.compile(r"#{2,6}(?=\w)")
 
@@ -123,6 +124,10 @@ def _walk(outline: list[str], start: int) -> tuple[list[Block], list[int]]:
         if line == "\n":
             start += 1
             continue
+        if plain := _plain_block(outline, start):
+            blocks.append(plain)
+            start += 1
+            continue
         reader.set_pos(start - 1)
         if line == "|\n":
             # All but the last of a run of rows need no second look.
@@ -148,6 +153,20 @@ def _walk(outline: list[str], start: int) -> tuple[list[Block], list[int]]:
         blocks.append(Block(kind, start, end, level))
         start = end
     return blocks, unclosed
+
+
+def _plain_block(outline: list[str], at: int) -> Block | None:
+    """A block of one line that leaves no doubt. Most are such, and mistletoe is ten times slower."""
+    found = _PLAIN.match(outline[at])
+    if found is None:
+        return None
+    if found["hashes"]:
+        return Block("heading", at, at + 1, len(found["hashes"]))
+    following, after = [*outline[at + 1 : at + 3], "\n", "x"][:2]
+    if not found["bullet"]:
+        return Block("paragraph", at, at + 1) if following == "\n" else None
+    is_over = following.startswith(found["bullet"]) or (following == "\n" and not after[0].isspace())
+    return Block("item", at, at + 1) if is_over else None
 
 
 def _reads_as_prose(line: str) -> bool:

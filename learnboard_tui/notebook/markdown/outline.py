@@ -14,7 +14,8 @@ from learnboard_tui.notebook.parsing.values import PERIOD, find_date, parse_date
 
 _ABOUT_THE_FILE = re.compile(
     r"(?i)\bthis (?:file|document|doc|log|napkin)\b|^\W*(?:template|format|example)s? ?(?:for\b|[:(]|\d)"
-    r"|^\W*(?:why this exists|what (?:goes|belongs) (?:here|in)|how to (?:read|use) th(?:is|ese))\b"
+    r"|^\W*(?:why (?:this exists|keep this)|what (?:goes|belongs) (?:here|in)"
+    r"|how to (?:read|use) th(?:is|ese))\b"
     r"|^\W*(?:(?:how|when|what) to (?:add|record|write|log|append|capture|update|maintain|contribute)|adding)"
     r"(?:$| (?:an? )?(?:new )?(?:lesson|learning|entr|here))"
 )

@@ -125,8 +125,11 @@ class Aliases:
 
     def names_lessons(self, title: str) -> bool:
         """Whether a title plainly announces lessons, and not just patterns or decisions."""
-        is_named = self.section(title) == "lesson"
-        return is_named or not _word_set(vocabulary.LESSON_WORDS).isdisjoint(_words(title))
+        words = _words(title)
+        if self.section(title) == "lesson" or not _word_set(vocabulary.LESSON_WORDS).isdisjoint(words):
+            return True
+        phrases = (*words, *map(" ".join, itertools.pairwise(words)))
+        return len(words) <= 5 and not _word_set(vocabulary.LESSON_PHRASES).isdisjoint(phrases)
 
     def opens_story(self, title: str) -> bool:
         """Whether a sub-heading is the first part of an account of one incident."""

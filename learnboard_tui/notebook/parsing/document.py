@@ -13,7 +13,7 @@ from learnboard_tui.notebook.markdown.outline import Section, build_outline
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.notebook.parsing.added_lessons import AddedLessons, WasAdded
 from learnboard_tui.notebook.parsing.aliases import Aliases
-from learnboard_tui.notebook.parsing.entries import RowMemo, prose_entry, row_entries, with_ids
+from learnboard_tui.notebook.parsing.entries import ProseEntries, RowMemo, row_entries, with_ids
 from learnboard_tui.notebook.parsing.entry_parts import leading_code, marker_end
 from learnboard_tui.notebook.parsing.file_kinds import front_matter, is_guide, is_one_lesson
 from learnboard_tui.notebook.parsing.id_series import id_prefixes
@@ -90,7 +90,7 @@ class ParsedNotebook:
             table.named_kind == "lesson" and table.section.kind == "lesson" and not table.section.is_title
             for table in self.tables
         )
-        self._is_guide = not self._is_sectioned and is_guide(self.root, path, self.aliases)
+        self._is_guide = not self._is_sectioned and is_guide(self.lines, self.root, path, self.aliases)
         self._has_lesson_part = self._is_guide and any(
             self.aliases.names_lessons(each.title) for each in self.root.walk()
         )
@@ -207,6 +207,7 @@ class ParsedNotebook:
         if self.aliases.names_lessons(section.title) and not is_statement(section.title):
             return bool(section.hint)
         is_advice = is_statement(section.title) and section.level <= 2 and not section.children
+        is_advice = is_advice and not re.match(r"(?i)\W*(?:what|how|why|where|who)\b", section.title)
         return is_advice or not self._describes_project(section)
 
     def _would_vanish(self, section: Section) -> bool:
@@ -370,11 +371,12 @@ class ParsedNotebook:
             leading_code(found.shape, "\n".join(self.lines[found.start : found.start + 2]))
             for _, found in self._found
         )
+        read = ProseEntries(self.aliases, self.accept_at, memo).read
         for kind, (shape, start, end, section, category, date) in self._found:
             while end > start + 1 and (end in rows_taken or not self.lines[end - 1].strip()):
                 end -= 1
             source = "\n".join(self.lines[start:end])
-            entry = prose_entry(kind, shape, source, start, section, category, self.aliases, self.accept_at)
+            entry = read(kind, shape, source, start, section, category)
             entry = entry._replace(id=self._lesson_id) if self._lesson_id else entry
             entries.append(entry._replace(date=date) if date and not entry.value("date") else entry)
             self.homes[start + 1] = section

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
 
 from learnboard_tui.notebook.markdown.cells import split_row
 from learnboard_tui.notebook.markdown.literal import from_literal
@@ -27,55 +28,90 @@ from learnboard_tui.notebook.parsing.values import (
 )
 
 RowMemo = dict[tuple[object, ...], dict[str, Entry]]
-"""Rows already read, by their table and their source. An edit reads the file twice, and changes few rows."""
+"""Entries already read, by their surroundings and their source. An edit reads the file twice."""
+
+# One line with no room for an id, a date or a tag.
+_BARE_BULLET = re.compile(r"[-*] [^\W\d_][^\d\[\n]*(?<!\s)")
 
 _new = tuple.__new__  # Several times faster than `Entry()` and `_replace`.
-_CATEGORY, _VALUES, _LINE = map(Entry._fields.index, ("category", "values", "line"))
+_LINE = Entry._fields.index("line")
 
 
 def row_entries(table: MarkdownTable, lines: list[str], accept_at: int, memo: RowMemo) -> list[Entry]:
     around = inherited(table.section)
     known = memo.setdefault((table.kind, table.names, table.roles, around), {})
-    read = _RowReader(table, *around).read
+    sources = [table.wrapped.get(row) or lines[row] for row in table.rows]
+    known |= _plain_rows(
+        table, {s: row for s, row in zip(sources, table.rows, strict=True) if s not in known}
+    )
     entries = []
-    for row in table.rows:
-        source = table.wrapped.get(row) or lines[row]
-        if entry := known.get(source) or read(source, row):
+    for row, source in zip(table.rows, sources, strict=True):
+        if entry := known.get(source) or _row_entry(table, source, row, *around):
             known[source] = entry
-            entries.append(
-                entry if entry.line == row + 1 else _new(Entry, (*entry[:_LINE], row + 1, "row", ""))
-            )
+            entries.append(entry if entry.line == row + 1 else _moved(entry, row))
     if table.kind != "suggestion":
         return entries
     form = vote_form(table, lines)
     return [_judged(entry, form, accept_at, table.section) for entry in entries]
 
 
-class _RowReader:
-    """A reader of one table's rows. Many differ only in id and text, so the rest is worked out once."""
+def _plain_rows(table: MarkdownTable, rows: dict[str, int]) -> dict[str, Entry]:
+    """The rows that fit and are no placeholders. By columns, so that each distinct value is read once."""
+    width, text = len(table.names), table.roles.index("text")
+    plain = {
+        source: cells
+        for source in rows
+        if len(cells := tuple(split_row(source, width))) == width
+        and is_plain_text(cells[text])
+        and "YYYY" not in source
+        and "\n" not in source
+    }
+    columns = dict(zip(table.roles, zip(*plain.values(), strict=True), strict=False))
 
-    def __init__(self, table: MarkdownTable, category: str, date: str | None) -> None:
-        self._table, self._around = table, (category, date)
-        self._width, self._text = len(table.names), table.roles.index("text")
-        self._id = table.roles.index("id") if "id" in table.roles else None
-        others = [column for column, role in enumerate(table.roles) if role not in ("", "id", "text")]
-        self._others = operator.itemgetter(*others) if others else len
-        self._alike: dict[object, tuple[Any, ...]] = {}
+    def column(role: str, read: Callable[[str], object] = str) -> Iterator[object]:
+        cells = columns.get(role) or [""] * len(plain)
+        return map({cell: read(cell) for cell in set(cells)}.__getitem__, cells)
 
-    def read(self, source: str, row: int) -> Entry | None:
-        cells = tuple(split_row(source, self._width))
-        text = cells[self._text] if len(cells) == self._width and "\n" not in source else ""
-        if not is_plain_text(text) or "YYYY" in source:
-            return _row_entry(self._table, source, row, *self._around)
-        key = self._others(cells)
-        shared = self._alike.get(key)
-        if shared is None:
-            entry = _row_entry(self._table, source, row, *self._around)
-            if entry:
-                self._alike[key] = entry[_CATEGORY:_VALUES]
-            return entry
-        own_id = "" if self._id is None else _own_id(cells[self._id])
-        return _new(Entry, (self._table.kind, own_id, text, *shared, cells, "", source, row + 1, "row", ""))
+    category, date = inherited(table.section)
+    fields = zip(
+        repeat(table.kind),
+        column("id", _own_id),
+        columns.get("text", ()),
+        column("category", lambda cell: _category(cell) or category),
+        column("confidence", _confidence),
+        column("confidence"),
+        column("sessions", _sessions),
+        column("date", lambda cell: _date(cell) or date),
+        column("status"),
+        *map(repeat, (None, "", table.names, table.roles)),
+        plain.values(),
+        repeat(""),
+        plain,
+        [rows[source] + 1 for source in plain],
+        *map(repeat, ("row", "")),
+        strict=False,
+    )
+    return dict(zip(plain, map(_new, repeat(Entry), fields), strict=True))
+
+
+def _moved(entry: Entry, line: int) -> Entry:
+    return _new(Entry, (*entry[:_LINE], line + 1, entry.shape, ""))
+
+
+def _category(written: str) -> str:
+    return written.strip("*`-—– ")
+
+
+def _confidence(written: str) -> str | None:
+    return parse_confidence(written[:60]) if written else None
+
+
+def _sessions(written: str) -> int | None:
+    return parse_count(written) if written else None
+
+
+def _date(written: str) -> str | None:
+    return parse_date(written[:200]) if written else None
 
 
 def _own_id(written: str) -> str:
@@ -97,38 +133,49 @@ def _row_entry(table: MarkdownTable, source: str, row: int, category: str, date:
     return _entry(table.kind, text, names, roles, tuple(cells), category, date, "", source, row, "row")
 
 
-def prose_entry(
-    kind: str,
-    shape: str,
-    source: str,
-    line: int,
-    section: Section,
-    category: str,
-    aliases: Aliases,
-    accept_at: int,
+class ProseEntries:
+    """A reader of the entries that are not rows, which reads each source once."""
+
+    def __init__(self, aliases: Aliases, accept_at: int, memo: RowMemo) -> None:
+        self._aliases, self._accept_at, self._memo = aliases, accept_at, memo
+        self._inherited = functools.cache(inherited)
+
+    def read(self, kind: str, shape: str, source: str, line: int, section: Section, category: str) -> Entry:
+        around, date = self._inherited(section)
+        category = category or around
+        known = self._memo.setdefault((kind, shape, category, date, self._aliases.id_prefixes), {})
+        if source not in known:
+            known[source] = _prose_entry(kind, shape, source, line, category, date, self._aliases)
+        entry = known[source]
+        entry = entry if entry.line == line + 1 else _moved(entry, line)
+        return _judged(entry, "tally", self._accept_at, section) if kind == "suggestion" else entry
+
+
+def _prose_entry(
+    kind: str, shape: str, source: str, line: int, category: str, date: str | None, aliases: Aliases
 ) -> Entry:
+    if shape == "bullet" and _BARE_BULLET.fullmatch(source):
+        return _entry(kind, source[2:], (), (), (), category, date, "", source, line, shape)
     inside, _ = split_closing(source)
     anatomy = dissect(shape, inside, aliases)
     parts = leading_parts(anatomy.parts)
-    around, date = inherited(section)
     body = "\n".join(each.removeprefix(" " * anatomy.indent) for each in inside[anatomy.body :].split("\n"))
     start, end = anatomy.text
     is_quoted = shape == "file" and source[start - 1] == source[end : end + 1] == "'"
     text = source[start:end].replace("\n>", "\n") if source.startswith(">") else source[start:end]
-    entry = _entry(
+    return _entry(
         kind,
         from_literal(text.replace("''", "'") if is_quoted else unwrap(text)),
         tuple(part.name for part in parts),
         tuple(part.role for part in parts),
         tuple(unwrap(source[part.start : part.end]) for part in parts),
-        category or around,
+        category,
         date,
         body,
         source,
         line,
         shape,
     )
-    return _judged(entry, "tally", accept_at, section) if kind == "suggestion" else entry
 
 
 def leading_parts(parts: list[Part]) -> list[Part]:
@@ -203,16 +250,15 @@ def _entry(
     shape: str,
 ) -> Entry:
     field = dict(zip(roles, values, strict=True)).get
-    confidence, sessions, own_date = field("confidence", ""), field("sessions"), field("date")
     return Entry(
         kind,
         _own_id(field("id", "")),
         text,
-        field("category", "").strip("*`-—– ") or category,
-        parse_confidence(confidence[:60]) if confidence else None,
-        confidence,
-        parse_count(sessions) if sessions else None,
-        (parse_date(own_date[:200]) if own_date else None) or date,
+        _category(field("category", "")) or category,
+        _confidence(field("confidence", "")),
+        field("confidence", ""),
+        _sessions(field("sessions", "")),
+        _date(field("date", "")) or date,
         field("status", ""),
         None,
         "",

@@ -38,6 +38,7 @@ _LABEL = re.compile(
 _SUMMARY = (
     r"\s*<details[^>]*>\s*<summary[^>]*>\s*(?:<\w+>)?(\S.{0,16400}?)(?:</(?:b|strong|em|h\d)>)?\s*</summary>"
 )
+_DIGIT = re.compile(r"\d")
 _FENCES = ("```", "~~~")
 _ROLE_NAMES = {"id": "ID", "date": "Date", "category": "Category"}
 
@@ -104,7 +105,7 @@ def _leading_mark(
     source: str, start: int, end: int, heading: bool, taken: dict[str, Part]
 ) -> tuple[str, str, re.Match[str]] | None:
     head = source[start : min(end, start + 24)]
-    if is_literal(head) or (not any(map(str.isdigit, head)) and "[" not in head):
+    if ("[" not in head and not _DIGIT.search(head)) or is_literal(head):
         return None
     if heading and not taken:
         start += next(
@@ -139,13 +140,18 @@ def split_closing(source: str) -> tuple[str, str]:
     return inside, source[len(inside) :]
 
 
-def leading_code(shape: str, source: str) -> str:
-    """The id, or the code that looks like one, with which an entry opens."""
+def leading_code(shape: str, source: str) -> tuple[str, bool]:
+    """The id or the like with which an entry opens, and whether it is set off from the sentence."""
     line = source.partition("\n")[0]
+    if not _DIGIT.search(source):
+        return "", False
     start, end = heading_span(line) if shape == "heading" else (marker_end(line), len(line.rstrip()))
     start, end = summary_span(source) or (start + 2 * line.startswith("> "), end)
     marks = split_title(source, start, end, heading=shape == "heading").marks
-    return next((source[mark.start : mark.end] for mark in marks if mark.role == "id"), "")
+    for mark in marks:
+        if mark.role == "id":
+            return source[mark.start : mark.end], not re.match(" [a-z]", source[mark.end : mark.end + 2])
+    return "", False
 
 
 def marker_end(line: str) -> int:

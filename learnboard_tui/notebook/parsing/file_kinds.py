@@ -15,6 +15,7 @@ _GUIDE_NAME = re.compile(
     r"(?i)\W*(?:(?:claude|agents?|gemini)(?:\.local)?\.md\b|(?:claude|agents|gemini)$"
     r"|(?:copilot|agent|project|repository)[ -](?:instructions|guide(?:lines)?)\b)"
 )
+_ADDRESSES_AGENT = r"(?i)\b(?:guidance|instructions) (?:to|for) (?:claude|codex|gemini|ai |coding )"
 
 
 def front_matter(lines: list[str]) -> int:
@@ -43,19 +44,26 @@ def is_one_lesson(
         return False
     if re.search(r"(?m)^title:", matter) and not any(each.is_dated for each in top.children):
         known = sum(aliases.is_field(each.title) for each in top.children)
-        if known >= 2 and 2 * known >= len(top.children) and not has_added(top):
+        others = sum(not (each.kind or aliases.is_field(each.title)) for each in top.children)
+        if known >= max(2, others) and not has_added(top):
             return True
     return re.search(r"(?m)^description:", matter) is not None and not (root.children and has_lessons)
 
 
-def is_guide(root: Section, path: str, aliases: Aliases) -> bool:
-    """Whether it tells an agent about the project, by its name or by what most of its sections are."""
+def is_guide(lines: list[str], root: Section, path: str, aliases: Aliases) -> bool:
+    """Whether it tells an agent about the project, by its name, its opening or most of its sections."""
     top = _top(root)
     if aliases.names_lessons(top.title):
         return False
     if _GUIDE_NAME.match(top.heading) or _GUIDE_NAME.match(os.path.basename(path)):
         return bool(top.children)
+    if any(re.search(_ADDRESSES_AGENT, lines[block.start][:200]) for block in top.blocks[:2]):
+        return bool(top.children)
     topics = sum(aliases.is_guide_topic(each.title) for each in top.children)
+    if any(each.kind == "lesson" for each in (*top.children, *root.children[1:])) and (
+        topics >= 3 or top.title.casefold() == "instructions"
+    ):
+        return True
     plain = sum(aliases.names_project(each.title) for each in top.children)
     return plain >= 2 and topics >= 3 and 4 * topics >= len(top.children)
 

@@ -44,19 +44,25 @@ class ProseReader(SectionContent):
         return self._chosen.get(parent, set())
 
     def _follow_cousins(self, sections: list[Section]) -> None:
-        """Under topics, headings of one level over lists are all lessons if a third of them are."""
+        """Under topics, headings of one level over lists are all lessons if a third of them are.
+
+        So they are if over two thirds of all the headings of that level are.
+        """
         levels = defaultdict(list)
+        leads = Counter[int]()
         for parent in sections:
             if not (parent.is_title or parent.is_dated or parent.kind or parent not in self._chosen):
                 for child in parent.children:
+                    leads[child.level] += 1 if child in self._chosen[parent] else -2
                     if (
                         self._is_only_a_list(child)
                         and self.may_be_lesson(child)
                         and self.verdict(child) is None
                     ):
                         levels[child.level].append((parent, child))
-        for cousins in levels.values():
-            if 3 * sum(child in self._chosen[parent] for parent, child in cousins) >= len(cousins):
+        for level, cousins in levels.items():
+            chosen = sum(child in self._chosen[parent] for parent, child in cousins)
+            if 3 * chosen >= len(cousins) or leads[level] > 0:
                 for parent, child in cousins:
                     self._chosen[parent].add(child)
 
@@ -158,6 +164,13 @@ class ProseReader(SectionContent):
     def is_template(self, found: FoundEntry) -> bool:
         """Whether an entry is a sample with its blanks unfilled."""
         lines = self._lines[found.start : found.end]
+        if (
+            len(lines) == 1
+            and lines[0][2:3].isalpha()
+            and lines[0][:2] == "- "
+            and "YY" not in lines[0].upper()
+        ):
+            return False
         first = lines[0].lstrip("#")
         summary = summary_span(source := "\n".join(lines[:3]))
         opening = source[slice(*summary)] if summary else first[marker_end(first) :].strip()
@@ -287,10 +300,17 @@ class ProseReader(SectionContent):
             return False
         known = sum(self._aliases.is_field(child.title) for child in children)
         if section.is_title:
-            are_parts = known >= 3 and 3 * known >= 2 * len(children)
-            return (
-                are_parts and not any(each.children for each in children) and not self._added.below(section)
+            others = sum(not (each.kind or self._aliases.is_field(each.title)) for each in children)
+            is_one_matter = not (
+                self._aliases.names_lessons(section.title) and len(section.title.split()) < 5
             )
+            is_story = is_one_matter and any(self._aliases.opens_story(each.title) for each in children[:2])
+            if is_story:
+                are_parts = known >= max(3, others + 1)
+            else:
+                is_flat = not any(each.children for each in children)
+                are_parts = known >= 3 and 3 * known >= 2 * len(children) and is_flat
+            return are_parts and not self._added.below(section)
         tells_a_story = section.is_dated and section.title and self._aliases.opens_story(children[0].title)
         if section.has_own_id or (tells_a_story and not self._added.below(section)):
             return True

@@ -27,9 +27,11 @@ INTRODUCES = re.compile(
     r"(?i)\b(?:lessons?|learn(?:ings?|ed|t)|mistakes|gotchas|pitfalls|notes|patterns|corrections|insights)\b"
     r"|교훈|배운|기록|教訓|学び|記録|教训|经验|记录"
 )
-# A path or an address, alone or with a few words on what is there.
+# A path, an address, a command or a ticket, alone or with a few words on what is there.
 POINTS = re.compile(
-    r"\W{0,3}(?:\[[^\]]*\]\([^)]*\)|\S*(?:/|\w\.[a-z]{1,5}\b)\S*?)(?:\s*$|\W{0,3}(?::| [-—–(→]))|.*://"
+    r"\W{0,3}(?:\[[^\]]*\]\([^)]*\)|\S*(?:/|\w\.[a-z]{1,5}\b)\S*?"
+    r"|`[^`]+`|(?:PR |[Ii]ssue )?#\d+|[A-Z]{2,8}-\d+|(?=[a-f]*\d)[0-9a-f]{7,40})"
+    r"(?:\s*$|\W{0,3}(?::| [-—–(→]))|.*://"
 )
 NOTHING_FOUND = re.compile(r"\W*(?:No|None|Nothing)\b[^.]*\b(?:yet|so far|identified|recorded|observed)\b")
 

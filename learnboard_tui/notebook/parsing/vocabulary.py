@@ -47,6 +47,8 @@ GROUP_WORDS = """lessons, learnings, gotchas, pitfalls, mistakes, corrections, p
 LESSON_WORDS = """lesson, lessons, learning, learnings, learned, learnt, gotcha, gotchas, pitfall, pitfalls,
     mistake, mistakes, corrections, takeaways, footguns, traps, quirks, caveats, troubleshooting, napkin,
     교훈, 배운, 실수, 주의사항, 教訓, 学び, 教训, 经验, 踩坑"""
+LESSON_PHRASES = """known issues, known problems, common issues, common errors, common problems, bit us,
+    bitten, watch out, to avoid, hard way, anti patterns, antipatterns, 알려진 문제, 주의할 점"""
 # The first or last word of a heading that describes a project.
 GUIDE_WORDS = """project, overview, about, commands, scripts, setup, installation, install, started, start,
     prerequisites, requirements, architecture, structure, layout, stack, dependencies, environment,
@@ -57,7 +59,8 @@ PROJECT_WORDS = """overview, commands, structure, layout, stack, prerequisites, 
     스택, 概要, コマンド, 構成, 概述, 命令, 结构"""
 # The first or last word of a heading over a list of places to look.
 POINTER_WORDS = """files, file, paths, docs, documents, documentation, references, links, resources, sources,
-    reading, related, commits, prs, 파일, 참고, 링크, 자료, 参考, 関連ファイル, 相关文件, 参考资料"""
+    reading, related, commits, prs, tickets, urls, where, directories, folders, locations, commands,
+    파일, 참고, 링크, 자료, 参考, 関連ファイル, 相关文件, 参考资料"""
 
 COLUMNS = {
     "id": "#, id, no, nr, num, number, n, ref, lesson id, 번호, 番号, 编号, 序号, 編號",
@@ -106,10 +109,12 @@ FIELDS = """context, background, situation, scenario, trigger, symptom, symptoms
     증상, 원인, 상황, 배경, 맥락, 결과, 이유, 적용, 효과, 요약, 현상, 症状, 原因, 状況, 背景, 事象,
     解決, 対応, 結果, 理由, 何が起きたか, 现象, 根因, 场景, 错误, 结果, 影响, 失敗模式, 預防規則,
     what broke, guidance, why this matters, when to apply, examples, what didn't work, why this works,
-    investigation, problema, causa, solución, solução, erro, contexto, erreur,
+    what we tried, what i tried, attempted solutions, working solution, final solution, root cause analysis,
+    problem statement, problem description, steps to reproduce, investigation steps, prevention strategies,
+    next time, what to do, what to do next time, investigation, problema, causa, solución, solução, erro, contexto, erreur,
     problème, ursache, lösung"""
 STORY_OPENINGS = """problem, the problem, symptom, symptoms, what happened, what broke, what went wrong,
-    context, background, situation, 문제, 증상, 상황, 배경, 問題, 症状, 状況, 背景, 问题, 现象"""
+    problem statement, problem description, context, background, situation, 문제, 증상, 상황, 배경, 問題, 症状, 状況, 背景, 问题, 现象"""
 # Labels of lines that speak about the file.
 FILE_NOTES = """last updated, updated, last reviewed, purpose, format, usage, note, source, project,
     owner, author, maintainer, version, created, scope, categories, total, how to use, 최종 수정, 목적,
