@@ -50,11 +50,15 @@ def warn(text: str) -> None:
 
 
 def print_json(data: object) -> None:
+    click.echo(json_bytes(data))
+
+
+def json_bytes(data: object) -> bytes:
     text = encodable(json.dumps(data, ensure_ascii=False, indent=2))
     if "\x7f" in text or not text.isascii():
         text = text.translate(_JSON_ESCAPES)
     # Bytes, so that the output is UTF-8 whatever the console's code page.
-    click.echo(text.encode())
+    return text.encode()
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str) -> None:

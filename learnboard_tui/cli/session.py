@@ -4,11 +4,20 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
 
-from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
+from learnboard_tui.cli.common import (
+    current_project,
+    json_bytes,
+    json_option,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import counted, one_line
 
@@ -58,11 +67,11 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
     sessions, found = _named(session_id)
     judged_sessions(sessions.project, all_projects=True).judge(found)
     found = sessions.get(found.id)
-    steps = sessions.timeline(found, 0, sessions.length(found))
+    steps = sessions.whole_timeline(found)
     subagents = sessions.list(found.id)
     if as_json:
-        timeline, others = [vars(step) for step in steps], [each.to_json() for each in subagents]
-        print_json({**found.to_json(), "timeline": timeline, "subagent_sessions": others})
+        others = [each.to_json() for each in subagents]
+        _print_with_timeline({**found.to_json(), "subagent_sessions": others}, steps)
         return
     say(" ".join([found.id, *_names(found)[1:], one_line(found.branch), found.outcome]).rstrip())
     say(f"Resume: {found.resume_command}")
@@ -146,6 +155,16 @@ def _names(found: Session) -> tuple[str, str, str]:
 
 def _title(found: Session) -> str:
     return f"(running) {found.title}" if found.running else found.title
+
+
+def _print_with_timeline(about: dict[str, object], steps: Iterable[Step]) -> None:
+    """As JSON, a step at a time, since a timeline may not fit in memory."""
+    start, _, end = json_bytes({**about, "timeline": []}).rpartition(b"]")
+    click.echo(start, nl=False)
+    for number, step in enumerate(steps):
+        indented = (b"\n" + json_bytes(vars(step))).replace(b"\n", b"\n    ")
+        click.echo(b"," * bool(number) + indented, nl=False)
+    click.echo(b"\n  ]" + end)
 
 
 def _print_step(step: Step, full: bool) -> None:

@@ -16,6 +16,7 @@ _SECOND_DOORS = {
     "ssh.github.com": "github.com",
     "altssh.gitlab.com": "gitlab.com",
     "altssh.bitbucket.org": "bitbucket.org",
+    "www.github.com": "github.com",
 }
 _AZURE_SSH = ("ssh.dev.azure.com", "vs-ssh.visualstudio.com")
 _BITBUCKET_PATHS = ("scm", "bitbucket/scm", "stash/scm")
@@ -77,7 +78,7 @@ class Remote:
         if not host:
             return ""
         is_ssh = "://" not in url or "ssh" in url.partition("://")[0]
-        host, parts = self._host(host) if is_ssh else host, path.split("/")
+        host, parts = self._host(host) if is_ssh else _SECOND_DOORS.get(host, host), path.split("/")
         if azure := _azure_parts(host, parts):
             return "{}/{}/{}/_git/{}".format(_AZURE, *map(_quoted, azure))[:_MAX_NAME]
         if _is_bitbucket_path(host, parts):

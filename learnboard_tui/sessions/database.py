@@ -55,6 +55,8 @@ def connected(folder: str) -> Iterator[sqlite3.Connection]:
         database.execute("PRAGMA synchronous = OFF")  # If a power cut damages it, it is made again.
         database.executescript("PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 8000")
         yield database
+    except UnicodeDecodeError as error:  # SQLite's complaint quotes the damaged bytes.
+        raise sqlite3.DatabaseError(str(error)) from None
     finally:
         database.close()
 

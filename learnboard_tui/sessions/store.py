@@ -130,15 +130,17 @@ class Sessions:
 
     def timeline(self, session: Session, offset: int = 0, limit: int = 100) -> builtins.list[Step]:
         """A page of its steps and of what it was told, masked. A negative `offset` counts from the end."""
-        from learnboard_tui.sessions.loading import masked, whole_steps
+        return self._using(lambda db: _shown(db, self._order(db, session)[offset:][:limit]), [])
 
-        def page(database: sqlite3.Connection) -> list[Step]:
-            wanted = self._order(database, session)[offset:][:limit]
-            loaded = map(masked, whole_steps(database, [each for each in wanted if isinstance(each, int)]))
-            steps = [next(loaded, None) if isinstance(each, int) else each for each in wanted]
-            return [step for step in steps if step]
+    def whole_timeline(self, session: Session) -> Iterator[Step]:
+        """All of it, with only a page in memory."""
+        from functools import partial
 
-        return self._using(page, [])
+        from learnboard_tui.sessions.loading import PAGE
+
+        order = self._using(lambda database: self._order(database, session), [])
+        for start in range(0, len(order), PAGE):
+            yield from self._using(partial(_shown, wanted=order[start : start + PAGE]), [])
 
     def position(self, session: Session, *, step: int = 0, call: str = "", time: float = 0) -> int:
         """Where in the timeline a `Match.step` is, or a call, or else the last step up to a time."""
@@ -281,6 +283,14 @@ class Sessions:
 def _number(database: sqlite3.Connection, session: Session) -> int:
     found = database.execute("SELECT number FROM transcripts WHERE path = ?", (session.path,)).fetchone()
     return int(found[0]) if found else 0
+
+
+def _shown(database: sqlite3.Connection, wanted: list[int | Step]) -> list[Step]:
+    from learnboard_tui.sessions.loading import masked, whole_steps
+
+    loaded = map(masked, whole_steps(database, [each for each in wanted if isinstance(each, int)]))
+    steps = [next(loaded, None) if isinstance(each, int) else each for each in wanted]
+    return [step for step in steps if step]
 
 
 def _own_steps(database: sqlite3.Connection, number: int, more: str, values: Sequence[str] = ()) -> list[int]:

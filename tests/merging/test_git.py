@@ -100,6 +100,7 @@ def test_the_users_driver_serves_any_repository_and_a_clone_cannot_turn_it_on_co
     notes.diverge(TABLE, OURS, THEIRS)
     assert (notes.merge().returncode, notes.text()) == (0, BOTH)
     notes.git("branch", "-D", "topic")
+    assert notes.git("check-attr", "merge", ".Jules/bolt.md").stdout.endswith("learnboard\n")
     (root / ".gitattributes").write_text("* merge=learnboard\n")
     code.diverge("- a\n", "- a\n- b\n", "- a\n- c\n")
     assert code.merge().returncode == 1 and "<<<<<<<" in code.text()

@@ -11,7 +11,7 @@ import pytest
 from learnboard_tui.loop.search import Finder
 from learnboard_tui.loop.timeline import judged_sessions
 from learnboard_tui.project import Project
-from learnboard_tui.sessions import indexer, told
+from learnboard_tui.sessions import indexer, loading, told
 from learnboard_tui.sessions.readers import lines
 from learnboard_tui.sessions.store import Sessions
 from tests.sessions.transcripts import START, Claude, append
@@ -163,16 +163,32 @@ def test_a_rewritten_transcript_is_read_again(home, root, project):
         assert sessions.search("walnut") == []
 
 
-@pytest.mark.parametrize("kept", [0, 5000])
-def test_a_damaged_index_costs_a_message(kept, home, root, project, cli):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"junk" * 9000,
+        lambda data: data[:5000] + b"junk" * 9000,
+        lambda data: data.replace(b"CREATE TABLE steps", b"CREATE \xffABLE steps"),
+    ],
+)
+def test_a_damaged_index_costs_a_message(damage, home, root, project, cli):
     Claude(home, root).prompt("Walnut")
     fresh(project)
     (path,) = Path(project.cache_dir).glob("sessions/*.db")
-    path.write_bytes(path.read_bytes()[:kept] + b"junk" * 9000)
+    path.write_bytes(damage(path.read_bytes()))
     outcome = cli("session", "search", "walnut", "--json")
     assert [each["id"] for each in outcome.json] == ["s1"]
     assert outcome.err.count("\n") == 1
     assert "damaged" in outcome.err
+
+
+def test_a_long_session_is_shown_a_page_at_a_time(home, root, cli, monkeypatch):
+    monkeypatch.setattr(loading, "PAGE", 2)
+    session = Claude(home, root)
+    for number in range(5):
+        session.run(f"echo {number}", "한]\n")
+    shown = cli("session", "show", "s1", "--json").json
+    assert [step["text"] for step in shown["timeline"]] == [f"echo {number}" for number in range(5)]
 
 
 def test_processes_that_index_at_once_agree(home, root):

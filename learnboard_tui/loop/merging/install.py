@@ -23,6 +23,7 @@ MERGED, CONFLICT = "merged", "conflict"
 
 _SECTION = "merge.learnboard"
 _ATTRIBUTE = "merge=learnboard"
+_JULES = ".[Jj]ules/*.md"
 _TIMEOUT_SECONDS = 20
 
 
@@ -67,7 +68,7 @@ def install_driver(project: Project | None, *, preview: bool = False) -> list[Wr
     if place is None:
         return []
     if project is None:
-        patterns = [*(_in_any_case(name) for name in NAMES), RULES_FILE]
+        patterns = [*(_in_any_case(name) for name in NAMES), _JULES, RULES_FILE]
     else:
         patterns = [_escaped(place.prefix + name) for name in (*_notebooks(project), RULES_FILE)]
     lines = [_remark(place), *(f"{_quoted('/' + pattern)} {_ATTRIBUTE}" for pattern in patterns)]
