@@ -56,6 +56,7 @@ NAMES = {
     "github.com/acme/shop": [
         "git@github.com:acme/shop",
         "https://github.com/acme/shop",
+        "https://www.github.com/acme/shop",
         "ssh://git@ssh.github.com:443/acme/shop",
     ],
     AZURE: [

@@ -6,7 +6,7 @@ import os
 
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX
 from learnboard_tui.notebook.file import NotebookFile
-from learnboard_tui.notebook.places import Places
+from learnboard_tui.notebook.places import Place, Places
 from learnboard_tui.project import STATE_FOLDER, Project
 
 RULES_FILE = f"{STATE_FOLDER}/rules.toml"
@@ -14,14 +14,36 @@ RULES_FILE = f"{STATE_FOLDER}/rules.toml"
 
 def notebook_files(project: Project) -> list[str]:
     """The main one first. Of a folder of documents, only its index, as each lesson has a file of its own."""
-    main = NotebookFile(project).path
-    others = [place for place in Places(project, main).found.values() if not place.is_users]
+    others = _others(project)
     indexes = (os.path.join(place.path, MEMORY_INDEX) for place in others if place.documents is not None)
     return [
-        main,
+        NotebookFile(project).path,
         *(place.path for place in others if place.documents is None),
         *filter(os.path.isfile, indexes),
     ]
+
+
+def document_files(project: Project) -> list[str]:
+    """Those that are one lesson each."""
+    return [
+        os.path.join(place.path, *name.split("/"))
+        for place in _others(project)
+        for name in place.documents or ()
+    ]
+
+
+def document_folders(project: Project) -> list[str]:
+    return sorted(set(map(os.path.dirname, document_files(project))))
+
+
+def is_document(project: Project, path: str) -> bool:
+    """Also what lies beside the documents, such as a read-me: its lists are no entries."""
+    return os.path.dirname(path) in document_folders(project) and path not in notebook_files(project)
+
+
+def _others(project: Project) -> list[Place]:
+    places = Places(project, NotebookFile(project).path).found.values()
+    return [place for place in places if not place.is_users]
 
 
 def is_rules_file(path: str) -> bool:

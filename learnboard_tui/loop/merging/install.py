@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import is_inside, remove, write_atomic
 from learnboard_tui.git import ask_git
-from learnboard_tui.loop.merging.files import RULES_FILE, notebook_files
+from learnboard_tui.loop.merging.files import RULES_FILE, document_folders, notebook_files
 from learnboard_tui.notebook.file import NAMES
 from learnboard_tui.project import Project
 
@@ -71,6 +71,7 @@ def install_driver(project: Project | None, *, preview: bool = False) -> list[Wr
         patterns = [*(_in_any_case(name) for name in NAMES), _JULES, RULES_FILE]
     else:
         patterns = [_escaped(place.prefix + name) for name in (*_notebooks(project), RULES_FILE)]
+        patterns += [f"{_escaped(place.prefix + folder)}*.md" for folder in _folders(project)]
     lines = [_remark(place), *(f"{_quoted('/' + pattern)} {_ATTRIBUTE}" for pattern in patterns)]
     action = "unchanged"
     if _config(place, "--get", f"{_SECTION}.driver") != driver_command():
@@ -95,6 +96,7 @@ def remove_driver(project: Project | None) -> list[Written]:
 def examine_driver(project: Project) -> DriverState | None:
     """None where there is nothing to merge: no repository, or no notebook in it."""
     names = [name for name in _notebooks(project) if os.path.exists(os.path.join(project.root, name))]
+    names += [f"{folder}*.md" for folder in _folders(project)]
     if project.git_common_dir is None or not names:
         return None
     remedy = "Run `learnboard init`. Until then, `learnboard resolve` settles a conflict."
@@ -109,8 +111,16 @@ def examine_driver(project: Project) -> DriverState | None:
 
 
 def _notebooks(project: Project) -> list[str]:
-    paths = (os.path.realpath(path) for path in notebook_files(project))
-    inside = (path for path in paths if is_inside(path, project.root))
+    return _within(project, notebook_files(project))
+
+
+def _folders(project: Project) -> list[str]:
+    """Those that hold documents, each as the start of a path."""
+    return [f"{name}/".removeprefix("./") for name in _within(project, document_folders(project))]
+
+
+def _within(project: Project, paths: list[str]) -> list[str]:
+    inside = (path for path in map(os.path.realpath, paths) if is_inside(path, project.root))
     return [os.path.relpath(path, project.root).replace(os.sep, "/") for path in inside]
 
 

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop.merging.disputes import record_disputes
-from learnboard_tui.loop.merging.files import is_rules_file
+from learnboard_tui.loop.merging.files import is_document, is_rules_file
 from learnboard_tui.loop.merging.history import FileHistory, merged_by_line
 from learnboard_tui.loop.merging.rules_file import merge_rules
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.merging.markers import Style
 from learnboard_tui.notebook.merging.merge import Merged, Versions, merge_notebook
+from learnboard_tui.notebook.merging.one_lesson import merge_document
 from learnboard_tui.notebook.merging.text_file import read_lines
 from learnboard_tui.notebook.merging.version import Version
+from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.project import Project
 from learnboard_tui.text import counted, one_line
 
@@ -46,6 +48,8 @@ def merge_file(
     """In a replay, such as a rebase, the ids on our side always stand."""
     if is_rules_file(path):
         return merge_rules(texts, style)
+    if is_document(project, path):
+        return merge_document(texts, Aliases(project.settings.sections, project.settings.columns), style)
     seniority = (lambda _: 0) if is_replay else FileHistory(project, path).seniority()
     merge = partial(
         merge_notebook, settings=project.settings, path=path, style=style, seniority=seniority, mends=mends
@@ -82,7 +86,7 @@ def conclude(project: Project, path: str, merged: Merged) -> Resolution:
             notes.append("That could not be noted for review; look at them in the file.")
     if merged.conflicts:
         left = counted(merged.conflicts, "conflict")
-        notes.append(f"The entries are merged; settle {left} in the other text by hand.")
+        notes.append(f"All else is merged; settle {left} by hand.")
     renumbered = tuple((entry.kind, former, entry.id) for former, entry in merged.renumbered)
     return Resolution(path, True, merged.conflicts, renumbered, len(merged.disputes), (*notes, *merged.notes))
 

@@ -12,8 +12,9 @@ from collections.abc import Sequence
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import write_atomic
+from learnboard_tui.jsonl import last_bytes
 from learnboard_tui.loop.merging.driver import read_bytes
-from learnboard_tui.loop.merging.files import RULES_FILE, is_rules_file, notebook_files
+from learnboard_tui.loop.merging.files import RULES_FILE, document_files, is_rules_file, notebook_files
 from learnboard_tui.loop.merging.history import Commits, FileHistory, merged_by_line
 from learnboard_tui.loop.merging.outcome import Resolution, conclude, merge_file
 from learnboard_tui.notebook.editing.safe_write import rewrite
@@ -26,11 +27,17 @@ from learnboard_tui.notebook.places import is_markdown
 from learnboard_tui.project import Project
 
 Lines = list[str]
+_DOCUMENT_BYTES = 1 << 20
 
 
 def files_to_resolve(project: Project) -> list[str]:
     paths = [*notebook_files(project), os.path.join(project.root, *RULES_FILE.split("/"))]
-    return [path for path in paths if os.path.exists(path)]
+    return [*filter(os.path.exists, paths), *filter(_has_marker, document_files(project))]
+
+
+def _has_marker(path: str) -> bool:
+    """Asking git about each of a folder's documents would take too long."""
+    return b"\n<<<<<<<" in b"\n" + last_bytes(path, _DOCUMENT_BYTES)
 
 
 def resolve_file(project: Project, path: str) -> Resolution:

@@ -40,7 +40,7 @@ class EntryMerge:
         if BASE not in written:
             fuller = max((favoured, OURS, THEIRS), key=lambda side: len(written[side]))
             return written[fuller if _holds(written[fuller], written[OURS + THEIRS - fuller]) else favoured]
-        return _merged_lines(written, favoured, self._is_field)
+        return merged_lines(written, favoured, self._is_field)
 
     def own_lines(self, side: int, new_id: str = "") -> list[str]:
         """With nothing of the other side's."""
@@ -118,7 +118,7 @@ class EntryMerge:
         return bool(label and aliases.role(label[0]))
 
 
-def _merged_lines(lines: dict[int, list[str]], favoured: int, is_field: Callable[[str], bool]) -> list[str]:
+def merged_lines(lines: dict[int, list[str]], favoured: int, is_field: Callable[[str], bool]) -> list[str]:
     """Unlike git's, changes to neighbouring lines do not clash, nor do additions at one place."""
     base = lines[BASE]
     found = sorted((hunk, side) for side in (OURS, THEIRS) for hunk in hunks(base, lines[side]))
