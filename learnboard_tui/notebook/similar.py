@@ -36,10 +36,12 @@ def similar_to(text: str, texts: Sequence[str], *, threshold: float = THRESHOLD)
     holds_one = re.compile(
         "|".join(re.escape(trace) for feature in needed for trace in traces_of(feature))
     ).search
+    traces = list(map(traces_of, wanted))
     scored = (
         (position, overlap(wanted, _features(other)))
         for position, other in enumerate(texts)
-        if holds_one(fold_text(other[:_MAX_TEXT]))
+        if holds_one(folded := fold_text(other[:_MAX_TEXT]))
+        and sum(not any(map(folded.__contains__, each)) for each in traces) < len(needed)
     )
     return sorted((pair for pair in scored if pair[1] >= threshold), key=lambda pair: -pair[1])
 

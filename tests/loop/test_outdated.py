@@ -182,3 +182,23 @@ def test_a_search_teaches_the_briefing_the_wordings_that_were_typed_into_the_fil
     write_book(root, WORDINGS)
     relevant_lessons(project, Library(project).read(), "anything", 5)
     assert len(build_briefing(project).lessons) < len(WORDINGS)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "differs"),
+    [
+        ("Run the linter with flake8", "Run the linter with ruff instead of flake8", True),
+        ("Deploys go through Heroku", "Deploys go through Fly.io since March; Heroku is retired", True),
+        ("Use npm to install packages", "Use pnpm to install packages, not npm", True),
+        ("The API timeout is 30 seconds", "Actually the API timeout is 60s", True),
+        ("린트 검사는 flake8로 실행한다", "린트 검사는 flake8 말고 ruff로 실행한다", True),
+        ("Lint with ruff, not flake8", "In CI too, lint with ruff instead of flake8", False),
+        ("Run the linter with ruff", "Run the linter in CI with ruff instead of flake8", False),
+    ],
+)
+def test_turning_down_what_an_earlier_entry_is_for_corrects_it(project, root, earlier, later, differs):
+    write_book(root, [earlier, later])
+    with Facts(project, use_model=False) as facts:
+        facts.remember(earlier)
+        facts.remember(later)
+    assert build_briefing(project).text.count(" differs)") == 2 * differs

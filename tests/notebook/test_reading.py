@@ -251,20 +251,10 @@ def test_the_private_copy_of_mistletoe_finds_the_blocks_that_the_package_does():
         assert [block.start for block in find_blocks(lines).blocks] == starts
 
 
+@pytest.mark.slow
 def test_the_short_cuts_read_what_the_long_way_reads(monkeypatch):
-    pieces = [
-        "- a b",
-        "* **a**: b",
-        "- Fix: x <br> y ",
-        "- a",
-        "## T",
-        "# T #",
-        "Text",
-        "**B**: c",
-        "",
-        "",
-        "",
-    ]
+    pieces = ["- a b", "* **a**: b", "- Fix: x <br> y ", "- a", "## T", "# T #", "Text", "**B**: c"]
+    pieces += ["", "", ""]
     pieces += ["  - c", "    d", "---", "===", "- - -", "1. e", "> q", "```", "| a | b |", "|-|-|", "a | b"]
     pieces += ["| Lesson | Date |\n|-|-|", "| Mind the gap before the train leaves | 2026-01-02 |"]
     chance = random.Random(1)

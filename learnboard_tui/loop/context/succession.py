@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from learnboard_tui.keywords.overlap import overlap_of_counts
 from learnboard_tui.keywords.terms import terms
 from learnboard_tui.loop.context.lines import entry_text, lesson_key
-from learnboard_tui.memory.search.duplicates import adds_specifics, reads_as_correction, seem_to_conflict
+from learnboard_tui.memory.search.duplicates import adds_specifics, corrects, seem_to_conflict
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
@@ -101,7 +101,7 @@ class Succession:
             for other, likeness in close
             if self._age_of(other) < self._age_of(lesson)
             and (
-                reads_as_correction(other.text)
+                corrects(other.text, lesson.text)
                 or (likeness >= _CLOSE and not is_series and seem_to_conflict(_said(lesson), _said(other)))
             )
         ]

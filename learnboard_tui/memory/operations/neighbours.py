@@ -10,8 +10,8 @@ from learnboard_tui.memory.scopes import paths_upward
 from learnboard_tui.memory.search.duplicates import (
     ALIKE_MEANING,
     adds_specifics,
+    corrects,
     overlap,
-    reads_as_correction,
     seem_to_conflict,
 )
 from learnboard_tui.memory.search.keywords import Keywords
@@ -74,8 +74,8 @@ def _edge(record: Record, other: Record, meaning: float | None) -> Edge | None:
     # Two folders side by side may well have different ports.
     nested = record.path in paths_upward(other.path) or other.path in paths_upward(record.path)
     conflict = nested and (close or words >= _CLOSE_WORDS) and seem_to_conflict(record.text, other.text)
-    corrects = record.created > other.created and words >= _RELATED_WORDS and reads_as_correction(record.text)
-    conflict = conflict or (nested and corrects)
+    is_later = record.created > other.created and words >= _RELATED_WORDS
+    conflict = conflict or (nested and is_later and corrects(record.text, other.text))
     similarity = round(words if meaning is None else max(meaning, 0.0), 4)
     return Edge(
         record.id,

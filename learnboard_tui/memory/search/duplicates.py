@@ -18,10 +18,17 @@ _NEGATION = (
     r"(?i)\b(?:not|no|never|cannot|without|avoid|forbidden)\b|n['’]t\b"
     r"|않|없|금지|말 것|마세요|(?<!\w)[안못] |ない|ません|禁止|不|没"
 )
-_ONLY_IF = r"(?i)(?:\b(?:not|never)\b|n['’]t\b)[^.;:,]{1,80}?\b(?:without|until|unless)\b"
+_NEGATES_NO_CLAIM = r"(?i), not\b|(?:\b(?:not|never)\b|n['’]t\b)[^.;:,]{1,80}?\b(?:without|until|unless)\b"
 _CORRECTS = (
-    r"(?i)^\W*(?:correction|updated?|changed?)\W{0,3}[:—]|\b(?:no longer|any ?more|now|moved to"
+    r"(?i)^\W*(?:(?:correction|updated?|changed?)\W{0,3}[:—]|actually\b)"
+    r"|\b(?:no longer|any ?more|now|moved to"
     r"|switched|supersed\w+|replace[sd]|was wrong)\b|정정|이제|더 이상|바뀌었|바꿨|변경됐|변경되었"
+)
+_WORD = r"(?:the |an? |using )?`?(\w[\w.+-]{1,40})"
+_TURNS_DOWN = (
+    rf"(?i)(?:\binstead of|\brather than|, not|\b(?:dropped|stopped using|away from)) {_WORD}"
+    r"|(?<![\w.+-])([\w.+-]{2,40}?)`?(?: (?:is|are|was) (?:retired|deprecated|obsolete|gone)\b"
+    r"| ?(?:말고|대신))"
 )
 _ARTICLES = {"a", "an", "the", "this", "that", "our"}
 _NUMBER = r"\d+(?:\.\d+)*"
@@ -54,8 +61,18 @@ def adds_specifics(text: str, told: str) -> bool:
     return any(found.rstrip(".") not in told for found in re.findall(specific, text))
 
 
-def reads_as_correction(text: str) -> bool:
-    return re.search(_CORRECTS, text) is not None
+def corrects(later: str, earlier: str) -> bool:
+    """Of two texts on one matter: the later says that it does, or turns down what the earlier is for."""
+    if re.search(_CORRECTS, later):
+        return True
+    unwanted = _turned_down(later)
+    return bool(unwanted and unwanted <= set(terms(earlier)) - _turned_down(earlier)) and not (
+        _is_negative(earlier) or set(terms(later)) <= set(terms(earlier))
+    )
+
+
+def _turned_down(text: str) -> set[str]:
+    return {term for pair in re.findall(_TURNS_DOWN, text) for term in terms("".join(pair))}
 
 
 def differ_in_numbers(first: str, second: str) -> bool:
@@ -64,8 +81,8 @@ def differ_in_numbers(first: str, second: str) -> bool:
 
 
 def _is_negative(text: str) -> bool:
-    """`Never commit without tests` says what `Always test` says."""
-    return re.search(_NEGATION, re.sub(_ONLY_IF, "", text)) is not None
+    """`Never commit without tests` says what `Always test` says, and `Use uv, not pip` affirms."""
+    return re.search(_NEGATION, re.sub(_NEGATES_NO_CLAIM, "", text)) is not None
 
 
 def seem_to_conflict(first: str, second: str) -> bool:

@@ -23,6 +23,7 @@ from learnboard_tui.notebook.parsing.unmarked import folded
 from learnboard_tui.notebook.parsing.values import find_date, is_blank_to_fill, is_placeholder, parse_date
 from learnboard_tui.notebook.parsing.vocabulary import GENERAL
 
+_WORDED_BULLET = re.compile(r"[-*] [^\W\d_]")
 _SLOT = re.compile(r"[^\[`]{1,40}: \[[a-zA-Z ]{1,24}\](?![(\[])")
 
 
@@ -164,12 +165,7 @@ class ProseReader(SectionContent):
     def is_template(self, found: FoundEntry) -> bool:
         """Whether an entry is a sample with its blanks unfilled."""
         lines = self._lines[found.start : found.end]
-        if (
-            len(lines) == 1
-            and lines[0][2:3].isalpha()
-            and lines[0][:2] == "- "
-            and "YY" not in lines[0].upper()
-        ):
+        if len(lines) == 1 and _WORDED_BULLET.match(lines[0]) and "YYYY" not in lines[0][:30].upper():
             return False
         first = lines[0].lstrip("#")
         summary = summary_span(source := "\n".join(lines[:3]))
@@ -273,7 +269,7 @@ class ProseReader(SectionContent):
     def _is_filler(self, text: str, block: Block, is_preamble: bool) -> bool:
         if block.end - block.start == 1 and is_placeholder(text):
             return True
-        if len(text) < 300 and re.fullmatch(r"\[[^\]]*\]\(#[^)]*\)", text):
+        if text[:1] == "[" and len(text) < 300 and re.fullmatch(r"\[[^\]]*\]\(#[^)]*\)", text):
             return True
         name = text[:40].replace("*", "").partition(":")[0]
         return is_preamble and (
@@ -301,11 +297,8 @@ class ProseReader(SectionContent):
         known = sum(self._aliases.is_field(child.title) for child in children)
         if section.is_title:
             others = sum(not (each.kind or self._aliases.is_field(each.title)) for each in children)
-            is_one_matter = not (
-                self._aliases.names_lessons(section.title) and len(section.title.split()) < 5
-            )
-            is_story = is_one_matter and any(self._aliases.opens_story(each.title) for each in children[:2])
-            if is_story:
+            is_list = self._aliases.names_lessons(section.title) and len(section.title.split()) < 5
+            if not is_list and any(self._aliases.opens_story(each.title) for each in children[:2]):
                 are_parts = known >= max(3, others + 1)
             else:
                 is_flat = not any(each.children for each in children)

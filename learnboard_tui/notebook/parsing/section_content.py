@@ -162,10 +162,12 @@ class SectionContent:
 
     def _has_prose(self, section: Section) -> bool:
         for block in section.blocks:
+            if block.kind not in ("code", "paragraph", "quote"):
+                continue
             text = " ".join(self._lines[block.start : block.end][:3]).strip()
             is_note = is_placeholder(text.lstrip("> ")) or is_blank_to_fill(text) or text.startswith("<")
             is_note = is_note or (len(text) < 200 and NOTHING_FOUND.match(text) is not None)
-            if block.kind == "code" or (block.kind in ("paragraph", "quote") and not is_note):
+            if block.kind == "code" or not is_note:
                 return True
         return False
 

@@ -28,6 +28,7 @@ OWN_MARKS = ("—", "–", "-")
 SCALE_APPROVED = 4
 
 _DATE = re.compile(r"(?<!\d)" + DATE, re.IGNORECASE)
+_YEAR = re.compile(r"\d{4}")
 _NUMBER = re.compile(r"([-+]?\d{1,9}(?:[.,]\d{1,9})?) ?(%|/ ?[1-9]\d{0,2})?")
 _NUMBERED_ID = re.compile(r"(.{0,40}?)(\d{1,9})")
 _PLACEHOLDER = re.compile(
@@ -45,7 +46,7 @@ _PLACEHOLDER = re.compile(
 
 
 def find_date(text: str) -> re.Match[str] | None:
-    return _DATE.search(text, 0, 200)
+    return _DATE.search(text, 0, 200) if _YEAR.search(text, 0, 200) else None
 
 
 @functools.lru_cache(maxsize=4096)

@@ -111,10 +111,11 @@ FIELDS = """context, background, situation, scenario, trigger, symptom, symptoms
     what broke, guidance, why this matters, when to apply, examples, what didn't work, why this works,
     what we tried, what i tried, attempted solutions, working solution, final solution, root cause analysis,
     problem statement, problem description, steps to reproduce, investigation steps, prevention strategies,
-    next time, what to do, what to do next time, investigation, problema, causa, solución, solução, erro, contexto, erreur,
-    problème, ursache, lösung"""
+    next time, what to do, what to do next time, investigation, problema, causa, solución, solução,
+    erro, contexto, erreur, problème, ursache, lösung"""
 STORY_OPENINGS = """problem, the problem, symptom, symptoms, what happened, what broke, what went wrong,
-    problem statement, problem description, context, background, situation, 문제, 증상, 상황, 배경, 問題, 症状, 状況, 背景, 问题, 现象"""
+    problem statement, problem description, context, background, situation, 문제, 증상, 상황, 배경,
+    問題, 症状, 状況, 背景, 问题, 现象"""
 # Labels of lines that speak about the file.
 FILE_NOTES = """last updated, updated, last reviewed, purpose, format, usage, note, source, project,
     owner, author, maintainer, version, created, scope, categories, total, how to use, 최종 수정, 목적,
