@@ -215,3 +215,11 @@ def test_a_conflict_in_other_text_stays_and_the_entries_are_merged_around_it():
 def test_a_file_that_is_one_lesson_is_merged_as_text():
     page = "---\ndescription: {}\ntype: feedback\n---\n\nBody.\n"
     assert merged(page.format("Pin it"), page.format("Pin all"), page.format("Pin none")).conflicts == 1
+
+
+def test_a_removed_entry_that_is_kept_does_not_take_in_what_replaced_it():
+    entry = "## [LRN-20250101-001] insight\n\n### Summary\n\nPage the exports\n"
+    table = TABLE.partition("Learned\n\n")[2]
+    reworded = entry.replace("exports", "exports always")
+    result = merged(*(f"# Learnings\n\n{each}" for each in (entry, table, reworded)))
+    assert result.lines == f"# Learnings\n\n{table}\n{reworded}"

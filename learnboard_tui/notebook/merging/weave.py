@@ -116,7 +116,10 @@ class _Loom:
     ) -> list[_Edit]:
         removed = tuple(index for index in range(hunk.start, hunk.end) if base[index].form == TEXT)
         prose = [index for index, each in enumerate(run) if self._is_prose(each)]
-        start, end = (removed[0], removed[-1] + 1) if removed else (hunk.end, hunk.end)
+        # A heading that this side removed may be kept after all, and must not take in what it added.
+        above = (at for at in range(hunk.start, hunk.end) if run and base[at].level < run[0].level)
+        spot = next(above, hunk.end)
+        start, end = (removed[0], removed[-1] + 1) if removed else (spot, spot)
         first, last = (prose[0], prose[-1] + 1) if prose else (len(run), len(run))
         added[start][_BEFORE, side] = run[:first]
         added[start][_TEXT, side] = run[first:last]
