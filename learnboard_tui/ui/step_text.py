@@ -65,7 +65,7 @@ def gist(step: Step, root: str) -> Text:
     if step.kind in (READ, EDIT):
         return plain(short_path(step.path, root), "muted" if step.kind == READ else "")
     if step.kind == COMMAND:
-        return plain(step.text.removeprefix(f"cd {root} && ").replace(f"{root}/", ""))
+        return plain(short_command(step.text, root))
     if step.kind == TOLD:
         # Every denial opens with the same sentence.
         reason = step.text.partition("\n")[2] if step.error else ""
@@ -138,6 +138,10 @@ def lesson_from(step: Step, root: str) -> str:
 
 def short_path(path: str, root: str) -> str:
     return path.removeprefix(root + os.sep)
+
+
+def short_command(command: str, root: str) -> str:
+    return command.removeprefix(f"cd {root} && ").replace(f"{root}/", "")
 
 
 def place_of(step: Step, root: str) -> tuple[str, int] | None:

@@ -117,12 +117,12 @@ async def test_switching_leaves_no_thread_file_or_state_behind(board, depot):
 @pytest.mark.slow
 async def test_the_overview_is_live(home, depot, root):
     async with open_board(Project(home), on_overview=True, counts_review=True) as user:
-        await user.until(lambda: cells(user, "depot") == "0 2h ago 0 0")
+        await user.until(lambda: cells(user, "depot") == "0 0 2h ago 0 0")
         session(root, home)
         deny(depot, "git push")
         with (depot / "LEARNING.md").open("a", encoding="utf-8") as file:
             file.write("\n## Lessons\n\n- Freeze the clock in checkout tests\n")
-        await user.until(lambda: cells(user, "shop").startswith("● 1 just now 0"))
+        await user.until(lambda: cells(user, "shop").startswith("● 1 1 just now 0"))
         await user.until(lambda: cells(user, "depot").endswith("■ 1 1"))
         await user.sees("2 projects · 1 session running · 1 to review")
         await user.press("g", "7")

@@ -207,3 +207,15 @@ async def test_the_demos_past_sessions_agree_with_its_ledger(sample):
         await user.press("7")
         tried = user.board.memories.ledger.attempts(limit=None)
         assert {row.id: row.edits for row in user.rows} == Counter(each.session for each in tried)
+
+
+async def test_stats_tells_what_the_transcripts_show_before_any_hook_has_run(shop):
+    missing = "bash: pytest: command not found"
+    session(shop, "a", "One", ran("pytest", missing, 127), ran("go test ./...", "ok  \tshop\t0.1s"))
+    session(
+        shop, "b", "Two", ran("pytest", missing, 127), ran("go test ./...", "--- FAIL: TestCart\nFAIL", 1)
+    )
+    async with open_board(shop, WIDE) as user:
+        await user.press("4")
+        await user.sees("Last check passed", "1/2", "2 / 2    not told yet")
+        assert "Repeats denied" not in user.screen

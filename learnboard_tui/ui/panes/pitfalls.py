@@ -15,6 +15,7 @@ from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
 from learnboard_tui.ui.panes.rule_text import rule_line, rule_mark
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, markdown, plain
+from learnboard_tui.ui.step_text import short_command
 from learnboard_tui.ui.strip import LEARNING
 from learnboard_tui.ui.undo_stack import Done
 from learnboard_tui.ui.widgets.table import Column
@@ -69,12 +70,12 @@ class PitfallsPane(ListPane[Pitfall]):
             *labelled([("Seen", plain(row.tally)), *_rates(row)]),
             *map(rule_line, self._rules_of(row)),
             *heading("Sightings")[self.is_low :],
-            *moment_lines(self.board, _moments(row)),
+            *moment_lines(self.board, self._moments(row)),
         ]
 
     def narrowed_to(self) -> str:
         """A later session may yet retire what is listed."""
-        return "so far" * self.memories.history.learning
+        return "so far" * bool(self.rows and self.memories.history.learning)
 
     def is_filling(self) -> bool:
         return self.memories.history.learning
@@ -134,7 +135,7 @@ class PitfallsPane(ListPane[Pitfall]):
         await self._set_aside("Restored", self.memories.pitfalls.restore, self.memories.pitfalls.dismiss)
 
     async def do_session(self) -> None:
-        await open_moment(self.board, "Open the session of a sighting", _moments(self.selected))
+        await open_moment(self.board, "Open the session of a sighting", self._moments(self.selected))
 
     async def _set_aside(
         self, verb: str, do: Callable[[str], Pitfall], undo: Callable[[str], Pitfall]
@@ -150,6 +151,15 @@ class PitfallsPane(ListPane[Pitfall]):
             undo(pitfall)
 
         await self.board.changes.make(change, take_back, "pitfalls")
+
+    def _moments(self, row: Pitfall) -> list[Moment]:
+        root = self.memories.project.root
+        return [
+            Moment(
+                each.session, each.time, _around(short_command(each.command or each.error, root), row.subject)
+            )
+            for each in reversed(row.sightings)
+        ]
 
     def _rules_of(self, row: Pitfall) -> list[Rule]:
         return [
@@ -178,15 +188,8 @@ def _rates(row: Pitfall) -> list[tuple[str, Text]]:
     ]
 
 
-def _around(command: str, subject: str) -> str:
+def _around(command: str, subject: str) -> Text:
     """A long command is shown from just before the word that is at fault."""
     command = one_line(command, len(command))
     start = command.find(subject) - _LEAD
-    return one_line(f"…{command[start:]}" if start > _LEAD else command, 100)
-
-
-def _moments(row: Pitfall) -> list[Moment]:
-    return [
-        Moment(each.session, each.time, plain(_around(each.command or each.error, row.subject), "code"))
-        for each in reversed(row.sightings)
-    ]
+    return plain(one_line(f"…{command[start:]}" if start > _LEAD else command, 100), "code")

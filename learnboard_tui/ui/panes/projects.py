@@ -68,7 +68,7 @@ class ProjectsPane(ListPane[ProjectRow]):
         return [
             Column("Project", self._title, searched=True),
             Column("Running", _running, 7, right=True),
-            Column("Sessions", lambda row: _figure(row, row.session_count, ""), 8, 76, right=True),
+            Column("Sessions", lambda row: _figure(row, row.session_count, ""), 8, 84, right=True),
             Column("Last active", lambda row: Text(_last_active(row), "muted"), 11, 44, right=True),
             Column("Denials", _denials, 7, 54, right=True),
             Column("To review", lambda row: _figure(row, row.summary.review, "primary"), 9, 64, right=True),

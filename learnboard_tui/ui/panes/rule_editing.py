@@ -6,7 +6,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.text import Text
 from textual.widget import Widget
@@ -24,7 +24,7 @@ from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
     from learnboard_tui.rules.book import Change, Proposal
-    from learnboard_tui.rules.trial import History
+    from learnboard_tui.rules.trial import History, Trial
     from learnboard_tui.ui.host import Host
 
 _EFFECTS = ("remind", "deny")
@@ -38,6 +38,8 @@ _EXAMPLES = {
 }
 _PAUSE_SECONDS = 0.08
 _HITS_SHOWN = 8
+
+_Result = TypeVar("_Result")
 
 Save = Callable[[str, Trigger, bool, bool], "Change"]
 """Gets the text, the trigger, whether it denies, and whether it is for all projects."""
@@ -101,6 +103,7 @@ class RuleForm(Form):
         self._trial = Lines(lambda _width: self._shown_trial, id="trial")
         self._tried: Trigger | None = None
         self._past: asyncio.Future[History] | None = None
+        self._trying: asyncio.Future[Trial] | None = None
 
     def body(self) -> list[Widget]:
         return [*super().body(), self._trial]
@@ -121,20 +124,26 @@ class RuleForm(Form):
         await self._board.changes.promote(self._pitfall, change, self._board.memories.rules.undo, "rules")
 
     async def _try(self, trigger: Trigger) -> None:
+        memories = self._board.memories
+        if self._past is None:
+            # A long history takes seconds, which pass while the text is typed.
+            self._past = self._begin(memories.history.for_trials)
         if not any(trigger.values):
             self._show(
                 [Text("Type a command or a file pattern, and it is tried on past sessions here.", "muted")]
             )
             return
-        memories = self._board.memories
         try:
             require_usable(trigger)
-            if self._past is None:
+            if self._trying is None:
                 self._show([Text("Trying it on past sessions…", "muted")])
-                self._past = asyncio.ensure_future(self._board.detached(memories.history.for_trials))
             past = await asyncio.shield(self._past)
             await asyncio.sleep(_PAUSE_SECONDS)
-            trial = await self._board.detached(partial(past.trial, trigger))
+            # A thread cannot be cancelled, and one for each key would slow them all.
+            if self._trying:
+                await asyncio.wait([self._trying])
+            self._trying = self._begin(partial(past.trial, trigger))
+            trial = await asyncio.shield(self._trying)
         except (LearnboardError, OSError) as error:
             self._show(
                 list(inline(explain(error), "warn").wrap(self.app.console, max(self._trial.size.width, 30)))
@@ -150,6 +159,12 @@ class RuleForm(Form):
             for hit in trial.hits[:_HITS_SHOWN]
         ]
         self._show([summary, *hits])
+
+    def _begin(self, work: Callable[[], _Result]) -> asyncio.Future[_Result]:
+        """Its error goes to whoever waits for it, which may be nobody."""
+        future = asyncio.ensure_future(self._board.detached(work))
+        future.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return future
 
     def _show(self, lines: list[Text]) -> None:
         self._shown_trial = lines

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -13,8 +14,10 @@ from textual.app import ComposeResult
 from textual.containers import Container, VerticalScroll
 
 from learnboard_tui.loop.stats import Activity, Stats, collect_stats, write_stats
-from learnboard_tui.notebook.stats import PERIODS
+from learnboard_tui.notebook.stats import PERIODS, velocity
+from learnboard_tui.pitfalls.records import Rate
 from learnboard_tui.rules.firings import Counts
+from learnboard_tui.sessions.records import FAILED, PASSED
 from learnboard_tui.text import counted
 from learnboard_tui.ui.charts import bar, bar_list, bars_in, histogram, period_label
 from learnboard_tui.ui.panes.base import Pane
@@ -25,7 +28,6 @@ from learnboard_tui.ui.widgets.frame import set_titles, view_switch
 from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
-    from learnboard_tui.pitfalls.records import Rate
     from learnboard_tui.ui.host import Host
 
 _MAX_ROWS = 8
@@ -120,11 +122,10 @@ class StatsPane(Pane):
         )
         set_titles(charts["memory"], "Briefing, in characters")
         set_titles(charts["written"], f"As last written in {self.memories.notebook_name}")
-        counts = dict.fromkeys(("velocity", "confidence", "categories"), stats.lessons) | {
-            "votes": stats.suggestions
-        }
+        needs = dict.fromkeys(("velocity", "confidence", "categories"), stats.lessons)
+        needs |= {"votes": stats.suggestions, "written": self.memories.snapshot.exists}
         for name, chart in charts.items():
-            chart.display = bool(counts.get(name, True))
+            chart.display = bool(needs.get(name, True))
             chart.refresh(layout=True)
 
     def _velocity(self, stats: Stats, width: int) -> Sequence[Text]:
@@ -141,10 +142,15 @@ class StatsPane(Pane):
         periods = busy[-(11 if self.board.is_wide else 6) :]
         if not periods:
             return [Text("No session yet.", "muted"), self.board.setup_advice()]
-        # Sessions from before the hooks have no verdicts, which is not the same as none passed or denied.
+        # Without the hooks there is no ledger, and only the transcripts tell how the work went.
         hooked = any(each.fixes_passed or each.fixes_failed or each.denials for each in periods)
-        names = ("Sessions", "Fixes that passed", "Repeats denied")[: 3 if hooked else 1]
+        names = ("Sessions", *(("Fixes that passed", "Repeats denied") if hooked else ("Last check passed",)))
         room = (width - 8) // len(names)
+        outcomes = Counter(
+            (_period_of(each.day, self.period), each.outcome)
+            for each in self.memories.history.by_id.values()
+            if not (hooked or each.parent)
+        )
         sessions, denials = (
             max(1, *(getattr(each, name) for each in periods)) for name in ("sessions", "denials")
         )
@@ -152,16 +158,17 @@ class StatsPane(Pane):
         def cell(shown: str, value: float, most: float, tone: str) -> Text:
             return Text.assemble(f"{shown:>7} ", bar(value, most, room - 8, tone))
 
+        def share(passed: int, failed: int) -> Text:
+            judged = passed + failed
+            return cell(f"{passed}/{judged}", passed, judged, "good") if judged else Text(" " * room)
+
         def row(each: Activity) -> Text:
-            judged = each.fixes_passed + each.fixes_failed
-            cells = (
-                cell(str(each.sessions), each.sessions, sessions, "primary"),
-                cell(f"{each.fixes_passed}/{judged}", each.fixes_passed, judged, "good")
-                if judged
-                else Text(" " * room),
-                cell(str(each.denials), each.denials, denials, "warn"),
-            )
-            return Text.assemble((f"{period_label(each.label):<8}", "muted"), *cells[: len(names)])
+            lead = Text(f"{period_label(each.label):<8}", "muted")
+            start = Text.assemble(lead, cell(str(each.sessions), each.sessions, sessions, "primary"))
+            if not hooked:
+                return start + share(outcomes[each.label, PASSED], outcomes[each.label, FAILED])
+            denied = cell(str(each.denials), each.denials, denials, "warn")
+            return start + share(each.fixes_passed, each.fixes_failed) + denied
 
         titles = (fitted(Text(f"  {name}", "muted"), room) for name in names)
         earlier = sum(each.sessions for each in busy[: -len(periods)])
@@ -185,16 +192,21 @@ class StatsPane(Pane):
         def row(subject: Text, before: str, after: str, tone: str = "") -> Text:
             return spread(subject, Text(f"{before:>14}{after:>16}", tone), width)
 
-        rates = [
-            row(plain(each.subject, "code"), _rate(each.before), _rate(each.after))
-            for each in stats.pitfalls[:_MAX_ROWS]
+        told = [(each.subject, _rate(each.before), _rate(each.after)) for each in stats.pitfalls]
+        every = stats.total.sessions if stats.total else 0
+        untold = [
+            (each.subject, _rate(Rate(each.count, max(every, len(each.sessions)))), "not told yet")
+            for each in self.memories.active_pitfalls
+            if not each.first_told
         ]
+        pitfalls = told + untold
+        rates = [row(plain(subject, "code"), *figures) for subject, *figures in pitfalls[:_MAX_ROWS]]
         titles = row(Text("Pitfall: times met / sessions run", "muted"), "Before told", "Since told", "muted")
-        more = Text(f"and {len(stats.pitfalls) - _MAX_ROWS} more, in Pitfalls", "muted")
+        more = Text(f"and {len(pitfalls) - _MAX_ROWS} more, in Pitfalls", "muted")
         return [
             *(bar_list(counts, width, tones, "warn") if any(count for _, count in counts) else none_yet),
             *([Text(), titles, *rates] if rates else []),
-            *([more] if len(stats.pitfalls) > _MAX_ROWS else []),
+            *([more] if len(pitfalls) > _MAX_ROWS else []),
         ]
 
     def _written(self, stats: Stats, width: int) -> Sequence[Text]:
@@ -217,6 +229,11 @@ def _spread(counts: Sequence[tuple[str, int]], width: int, tones: Mapping[str, s
         rest = counts[_MAX_ROWS - 1 :]
         counts = [*counts[: _MAX_ROWS - 1], (f"{len(rest)} more", sum(count for _, count in rest))]
     return bar_list(counts, width, tones, tone)
+
+
+@cache
+def _period_of(day: str, period: str) -> str:
+    return velocity([day], period).buckets[0][0]
 
 
 def _rate(rate: Rate | None) -> str:
