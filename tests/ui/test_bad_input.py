@@ -18,7 +18,7 @@ HOSTILE = "[/tmp] [b]x [@click=quit]y :smile: \x1b]0;owned\x07 list[int]"
         (NOTEBOOK.encode("utf-16"), "배포는 금요일에"),
         (NOTEBOOK.encode("cp949"), "배포는 금요일에"),
         (NOTEBOOK.encode()[: NOTEBOOK.encode().index("금".encode()) + 1], "Freeze the clock"),
-        (CONFLICTED.encode(), "conflict"),
+        (CONFLICTED.encode(), "merge markers"),
     ],
     ids=["empty", "binary", "utf-16", "cp949", "half-written", "conflicted"],
 )
@@ -36,10 +36,10 @@ async def test_a_refused_write_keeps_the_form_and_the_file(board, file):
         await user.press(*"aKeep me")
         file.write_text(CONFLICTED)
         await user.press("enter")
-        await user.sees("Keep me", "conflict")
+        await user.sees("Keep me", "merge markers")
         await user.until(lambda: user.board.memories.snapshot.problem)
         await user.press("escape", "y", "e")
-        assert "conflict" in user.toasts
+        assert "merge markers" in user.toasts
     assert file.read_text() == CONFLICTED
 
 
