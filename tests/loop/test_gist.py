@@ -24,7 +24,7 @@ def told(body, text="Jobs starve", limit=600):
         f"**원인**: {STORY}\n**해결**: {RULE}",
         f"{STORY} {RULE} {STORY}",
         f"❌ {STORY}\n✅ {RULE}\n\n{STORY}",
-        f"{STORY} **Fix:** {RULE} {STORY}",
+        f"{STORY} **Fix:** {RULE} **Impact:** {STORY}",
     ],
     ids=range(9),
 )
@@ -36,7 +36,7 @@ def test_the_rule_survives_a_long_story(body):
 @pytest.mark.parametrize(
     "label",
     [
-        *("\n__Solution__:", "\n*Correction:*", "\n**Fix** —", "\n\n**Takeaway.**", " **Fix:**"),
+        *("\n__Solution__:", "\n*Correction:*", "\n**Fix** —", "\n\n**Takeaway.**", "  **Fix:**"),
         *("\n**What I should have done:**", "\n**Learning:**", "\n**다음부터**:", "\n- **Solución**:"),
     ],
 )
