@@ -12,6 +12,7 @@ from learnboard_tui.secrets.names import after_names
 from learnboard_tui.secrets.nearby import near_words
 from learnboard_tui.secrets.places import in_places
 from learnboard_tui.secrets.shapes import by_shape
+from learnboard_tui.secrets.tables import in_tables
 from learnboard_tui.secrets.values import Span
 
 MASK = "[redacted]"
@@ -67,5 +68,6 @@ def _spans(text: str) -> list[Span]:
         *by_shape(text),
         *in_places(text, lowered),
         *after_names(text, lowered),
+        *in_tables(text),
         *near_words(text, lowered),
     ]

@@ -47,7 +47,7 @@ _SIGN = rf"{_BLANK}(?:[!=]==?|[:?]=|=>|[:=\uff1a])\*{{0,2}}{_BLANK}"
 _WRAPPING = (
     rf"(?:[|>]-?|[(\\]){_NEXT_LINE}"
     rf"""|{_NEXT_LINE}(?=["'][^"'\n]{{1,512}}["'][,;)]*(?m:\r?$))"""
-    r"""|(?:\[\]byte|[\w.]{0,20}Secret\w{0,6})\((?=["'])"""
+    r"""|(?:\[\]byte|[\w.:]{0,20}(?:Secret\w{0,6}|[Dd]ecode(?:String)?|\.from(?:hex)?))\((?=["'])"""
 )
 _VERBS = "is|was|are|has|been|now|still|just|set|reset|changed|rotated|should|must|will|be|to"
 _SENTENCE = (
@@ -105,13 +105,15 @@ def _sort_of(name: str, before: str) -> int | None:
     owner = parts[-2] if len(parts) > 1 else before[:-1].rpartition(" ")[2].lower()
     if last.endswith(words.PASSWORDS + words.PASSWORD_OPTIONS) or last in words.SHORT_PASSWORDS:
         return _PASSWORD
+    if last.endswith(("pass", "pw")) and last.rpartition("p")[0] in words.PASSWORD_OWNERS:
+        return _PASSWORD
     if last.endswith(words.TOKENS) or (last == "key" and owner in words.SECRET_OWNERS):
         return None if owner in words.PLAIN_OWNERS and len(parts) > 1 else _TOKEN
     if last in ("pin", "pat") and name.isupper():
         return _PASSWORD if last == "pin" else _TOKEN
     if last.endswith("key") and owner not in words.PLAIN_OWNERS:
         return _KEY if is_in_query or len(parts) > 1 or last != "key" else _MAYBE
-    if last in ("auth", "creds", "sid") or (is_in_query and last in ("sig", "signature", "session")):
+    if last in ("auth", "creds", "sid") or (is_in_query and last in ("sig", "signature", "session", "appid")):
         return _KEY
     if last in ("salt", "secrets", "tokens"):
         return _MAYBE
@@ -138,7 +140,13 @@ def _link_after(text: str, start: int, end: int) -> re.Match[str] | None:
 def _judged(text: str, start: int, found: re.Match[str], sort: int) -> Span | None:
     at, value = value_of(found)
     form = _form(text, start, found)
+    # `password=x` between spaces is a command's argument; in a call it has a bracket or a comma beside it.
+    is_argument = found["sign"] == "=" and re.fullmatch(
+        r"\w \s?", text[max(start - 2, 0) : start] + text[found.end() : found.end() + 1]
+    )
     level = grade(value, literal=form == _LITERAL or bool(found["quoted"]))
+    if is_argument and level == WORD and value[-1:].isdigit():
+        level = grade(value, literal=True)
     if not _is_enough(value, level, sort, form, text[found.end() : found.end() + 2]):
         return None
     masked, refused = _LEAST[sort][form]
@@ -172,7 +180,9 @@ def _form(text: str, start: int, link: re.Match[str]) -> int:
         is_in_list = "," in code and not before.endswith(('("', "('")) and name[0] != "-"
         return _BESIDE if is_in_list else _LITERAL
     if link["said"]:
-        return _SETTING if is_quoted else _SAID
+        if is_quoted:
+            return _LITERAL if name.lower().endswith("passphrase") else _SETTING
+        return _SAID
     if sign:
         opens_line = not before.rpartition("\n")[2].strip(" \t+-")
         ends_line = text[link.end() : link.end() + 2].partition("\n")[0] in ("", "\r", " #")

@@ -17,7 +17,7 @@ _PRIVATE_KEY = (
 )
 _OTHER_ISSUERS = (
     r"(?:hf|npm|gsk|r8|do[opr]_v1|shp(?:at|ca|pa|ss)|lin_api|sbp|sb_secret|ntn|secret|glsa|glc|pscale_[a-z]{2,5}|nfp"
-    r"|sntry[su]|figd|rubygems|dckr_pat|pul|lsv2_[ps][tk]|pcsk|rnd|tfp|bkua|cfut|ops)_"
+    r"|sntry[su]|figd|rubygems|dckr_pat|pul|lsv2_[ps][tk]|pcsk|rnd|tfp|bkua|cfut|ops|sq[aup])_"
     r"|(?:key|xai|pplx|nvapi|tvly|GOCSPX|PMAK|NRAK|xkeysib|sq0[a-z]{3}|tskey-[a-z]{3,6}|AGE-SECRET-KEY)-"
     r"|(?:hv[sb]|ya29|dp\.(?:pt|st)|sl)\.|dapi|ATATT|SK(?=[0-9a-f]{32}\b)"
 )
@@ -53,6 +53,8 @@ _ALPHANUMERIC_AS_X = bytes(120 if code < 128 and chr(code).isalnum() else 32 for
 _WORD_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/_-"
 # Digests, public keys, pictures and the ids of an API's objects are random too.
 _PUBLIC = r"(?i:sha\d{1,3}[-:=]|h1:|base64,|(?:ssh-\w{3,7}|nistp\d{3}) |(?:toolu|msg|req|call|resp|pk)_)"
+# Padding, or the further parts of a token that is written with dots.
+_REST = r"(?:\.(?=[\w-]{0,12}[A-Z\d])[A-Za-z0-9_-]{6,512}+){0,4}={0,2}"
 
 
 def by_shape(text: str) -> list[Span]:
@@ -88,9 +90,15 @@ def _random(text: str, start: int, end: int) -> list[Span]:
     if re.search(_PUBLIC, text[max(start - 12, 0) : start + 8]):
         return []
     if _is_base64(word) and (word.isalnum() or (len(word) >= 32 and not re.search("/[a-z]{4,}/", word))):
-        return [(start, end + len(text[end : end + 2]) - len(text[end : end + 2].lstrip("=")), "")]
-    parts = re.compile("[A-Za-z0-9]{32,}").finditer(text, start, end)
-    return [(*part.span(), "") for part in parts if _is_base64(part[0])]
+        rest = re.compile(_REST).match(text, end)
+        return [(start, rest.end() if rest else end, "")]
+    parts = re.compile("(?<=/)[A-Za-z0-9]{24,}+(?![_-])|[A-Za-z0-9]{32,}").finditer(text, start, end)
+    return [(*part.span(), "") for part in parts if _is_base64(part[0]) or _is_base32(part[0])]
+
+
+def _is_base32(word: str) -> bool:
+    """As the seed of a one-time password is written."""
+    return re.fullmatch("(?=(?:[A-Z]*[2-7]){3})[A-Z2-7]{32,}", word) is not None
 
 
 def _is_base64(word: str) -> bool:

@@ -2,7 +2,7 @@
 
 # Every name of a secret holds one of these.
 _HINTS = """
-pass pw secret token key cred auth sess sid sig= signature= salt psk _pat _pin
+pass pw secret token key cred auth sess sid sig= signature= appid= salt psk _pat _pin
 """
 HINTS = tuple(_HINTS.split())
 
@@ -26,6 +26,12 @@ PASSWORDS = tuple(_PASSWORDS.split())
 
 # These name one only as a whole word.
 SHORT_PASSWORDS = ("pass", "pw", "psk", "passin", "passout")
+
+# Before `pass`, these make one word that names a password.
+_PASSWORD_OWNERS = """
+admin app auth bind cert db ftp http ldap login mail mysql pg proxy redis root smtp sql ssh sudo user wifi
+"""
+PASSWORD_OWNERS = frozenset(_PASSWORD_OWNERS.split())
 
 # How the name of a token ends.
 _TOKENS = """
@@ -84,6 +90,9 @@ vault verify weaker whatever whenever whether whitespace within without written 
 PROSE = frozenset(_PROSE.split())
 
 # Near these, a word that looks like a password or a key is masked.
-_ABOUT_LOGINS = "passw|passphrase|login|account|user | -u |ftp|connect(|securestring|비밀번호|비번|계정|접속"
+_ABOUT_LOGINS = (
+    "passw|passphrase|login|account|credential|user | -u | -p | /p:|ftp|snmp|connect(|securestring|unlock"
+    "|protected |encrypted with|비밀번호|비번|계정|접속"
+)
 ABOUT_LOGINS = tuple(_ABOUT_LOGINS.split("|"))
 ABOUT_KEYS = (" key ", "api key", " token ", " secret ", "client(", "키는", "토큰")
