@@ -109,6 +109,8 @@ def korean_goes_through_a_pipe():
 
 
 def writes_go_on_beside_a_reader():
+    # A hook that met its deadline on a slow machine may have left one.
+    earlier = set(Path().rglob("*.tmp"))
     with open("LEARNING.md", "ab", buffering=0) as held:
         learnboard("lesson", "add", "Written beside another writer")
         held.write(b"\nThe last word\n")
@@ -129,7 +131,8 @@ def writes_go_on_beside_a_reader():
     finally:
         done.set()
         reader.join()
-    assert "Use uv" in learnboard("rule", "list") and not list(Path().rglob("*.tmp"))
+    assert "Use uv" in learnboard("rule", "list")
+    assert not (left := set(Path().rglob("*.tmp")) - earlier), left
 
 
 def the_ledger_is_cleared_beside_a_board():
