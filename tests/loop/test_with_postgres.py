@@ -72,4 +72,4 @@ def test_a_draft_stays_until_the_server_takes_it(away, root, cli):
         refused = cli("review", "settle", item["key"], "to-fact")
     assert refused.code == 1 and (root / "LEARNING.md").read_bytes() == before
     assert cli("review", "settle", item["key"], "to-fact").code == 0
-    assert "what worked was" in cli("fact", "list", "--json").json[0]["text"]
+    assert "did not help" in cli("fact", "list", "--json").json[0]["text"]

@@ -75,12 +75,12 @@ def _attempt(project: Project, path: str, revise: Revision) -> bool:
         if tail is None:
             return False
         _append(temporary, tail)
+        if OPEN_FILES_STAY:
+            opened.close()
+            return _replace_closed(temporary, target, old + tail, new + tail)
         kept = _second_name(target) if _has_writer(descriptor) is None else None
         if kept:
             stack.callback(discard, kept)
-        if OPEN_FILES_STAY:
-            opened.close()
-            return _replace_closed(temporary, target, kept, old + tail, new + tail)
         os.replace(temporary, target)
         if kept:
             return _bring_back(descriptor, kept, target, old + tail, new + tail)
@@ -97,25 +97,26 @@ def _second_name(target: str) -> str | None:
     return name
 
 
-def _replace_closed(temporary: str, target: str, kept: str | None, old: bytes, new: bytes) -> bool:
+def _replace_closed(temporary: str, target: str, old: bytes, new: bytes) -> bool:
     """On Windows. A file that another program keeps open cannot be replaced, and is edited in place."""
-
-    def swap() -> bool:
-        if kept and not os.path.samefile(kept, target):
-            return False  # Another program replaced it while we waited.
-        os.replace(temporary, target)
-        return True
-
-    try:
-        if not when_free(target, swap, _WRITER_TIMEOUT_SECONDS if kept else 0):
-            return False
-    except PermissionError:
-        with open(target, "rb", buffering=0) as file:
-            return _overwrite(file.fileno(), target, old, new)
-    if not kept:
-        return True
-    with when_free(target, lambda: open(kept, "rb", buffering=0)) as file:
-        return _carry_over(file.fileno(), target, old)
+    with contextlib.ExitStack() as stack:
+        try:
+            # Asked before the file gets a second name, which could not be removed while it is held.
+            when_free(target, lambda: os.replace(target, target), _WRITER_TIMEOUT_SECONDS)
+            if kept := _second_name(target):
+                stack.callback(discard, kept)
+            with open(target, "rb", buffering=0) as file:
+                tail = _appended(file.fileno(), target, old)
+            if tail is None or (tail and not kept):
+                return False
+            os.replace(temporary, target)
+        except PermissionError:
+            with open(target, "rb", buffering=0) as file:
+                return _overwrite(file.fileno(), target, old, new)
+        if not kept:
+            return True
+        with when_free(target, lambda: open(kept, "rb", buffering=0)) as file:
+            return _carry_over(file.fileno(), target, old)
 
 
 def _bring_back(descriptor: int, kept: str, target: str, old: bytes, new: bytes) -> bool:
