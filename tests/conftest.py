@@ -19,16 +19,6 @@ import learnboard_tui
 from learnboard_tui.cli.main import run
 from learnboard_tui.project import Project
 
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    deadline=None,
-    database=None,
-    max_examples=60,
-    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
-)
-settings.load_profile("seeded")
-
 # Resolved before HOME is replaced, so that the model is fetched once and not once a test.
 MODEL_CACHE = os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
 _OURS = (
@@ -52,14 +42,27 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: takes seconds, and so runs only with --slow or by its own id")
+    settings.register_profile(
+        "seeded",
+        derandomize=True,
+        deadline=None,
+        database=None,
+        max_examples=60 if _wants_slow_tests(config) else 12,
+        suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+    )
+    settings.load_profile("seeded")
     if not hasattr(config, "workerinput"):
         # Hundreds of tests start the product, which must not be compiled anew each time.
         compileall.compile_dir(Path(learnboard_tui.__file__).parent, quiet=2)
 
 
+def _wants_slow_tests(config):
+    is_asked_by_id = any("::" in argument for argument in config.args)
+    return config.getoption("--slow") or os.environ.get("LEARNBOARD_LONG_TESTS") or is_asked_by_id
+
+
 def pytest_collection_modifyitems(config, items):
-    is_asked = any("::" in argument for argument in config.args)
-    if not (config.getoption("--slow") or os.environ.get("LEARNBOARD_LONG_TESTS") or is_asked):
+    if not _wants_slow_tests(config):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
     # The collector would otherwise walk all that is imported, thousands of times.

@@ -36,6 +36,7 @@ print(bool(calls))
     ],
     ids=["notebook", "hook"],
 )
+@pytest.mark.slow
 def test_a_change_to_the_code_drops_the_cache(root, tmp_path, script, modules):
     package = tmp_path / "site" / "learnboard_tui"
     shutil.copytree(Path(learnboard_tui.__file__).parent, package)

@@ -41,6 +41,7 @@ def imported_by(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
+@pytest.mark.slow
 def test_imports_point_one_way():
     crossings = set()
     for module, path in MODULES.items():
@@ -50,6 +51,7 @@ def test_imports_point_one_way():
     assert crossings == set()
 
 
+@pytest.mark.slow
 def test_there_is_no_import_circle():
     """Imports inside functions, and those for type checkers, count too."""
     graph = {
@@ -65,6 +67,7 @@ def test_the_ledgers_rules_know_neither_sql_nor_the_recorder():
         assert "SELECT" not in path.read_text(encoding="utf-8"), path
 
 
+@pytest.mark.slow
 def test_each_public_class_says_what_it_is():
     silent = [
         f"{module}.{node.name}"

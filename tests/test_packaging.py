@@ -42,6 +42,7 @@ def from_git(folder):
 
 
 @pytest.mark.parametrize("source", [from_wheel, from_git])
+@pytest.mark.slow
 def test_it_installs_and_runs_elsewhere(source, tmp_path, root):
     place = tmp_path / "my tools"
     run(UV, "venv", "--python", sys.executable, place, env=ENVIRONMENT)

@@ -28,6 +28,7 @@ def learnboard(*arguments, **options):
 
 
 @pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
+@pytest.mark.slow
 def test_sixteen_writers_with_the_board_open(project, root):
     def texts(writer):
         return [f"writer {writer} wrote note {number}" for number in range(ROUNDS)]
@@ -90,6 +91,7 @@ def test_each_limit_refuses_under_a_cap_on_memory_and_time(root, arguments, spar
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs resource limits")
+@pytest.mark.slow
 def test_the_hook_steps_aside_under_that_cap(project, root):
     agent = Agent(root, {".learnboard/config.toml": ""})
     with open("huge.py", "wb") as file:

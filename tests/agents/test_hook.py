@@ -212,6 +212,7 @@ def test_a_committed_link_is_not_written_through(root, tmp_path, name):
     assert [(path.name, path.read_text()) for path in outside.iterdir()] == [("file", "mine")]
 
 
+@pytest.mark.slow
 def test_sixteen_sessions_at_once(project):
     def work(number):
         agent = Agent(project.root, {f"m{number}.py": START}, session=f"s{number}", processes=True)
@@ -241,6 +242,7 @@ for number in range(10_000):
 """
 
 
+@pytest.mark.slow
 def test_kill_9_loses_no_acknowledged_verdict(root, request):
     chance, acknowledged = random.Random(3), set()
     for number in range(KILLS):

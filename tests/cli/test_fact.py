@@ -63,6 +63,7 @@ def test_export_and_import(fact, root, form):
     assert [fact("embed", "--json").json["embedded"] for _ in range(2)] == [1, 0]
 
 
+@pytest.mark.slow
 def test_a_search_first_embeds_a_long_backlog(fact, root):
     (root / "notes.md").write_text("".join(f"- Note {n}\n" for n in range(205)) + "- The car is red\n")
     assert "Imported 206 new facts" in fact("import", "notes.md", "--no-model").out

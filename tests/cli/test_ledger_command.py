@@ -85,6 +85,7 @@ def test_why_and_stats(cli, agent):
     assert (stats["mode"], stats["blocking"], stats["denials"]) == ("block", 4, 1)
 
 
+@pytest.mark.slow
 def test_unblock_and_clear_need_a_person(project, cli, agent):
     for arguments in (["unblock", "app.py"], ["clear"]):
         assert "person's confirmation" in cli("ledger", *arguments, stdin="y\n").err
@@ -174,6 +175,7 @@ def test_an_import_over_the_limit(cli, tmp_path):
     assert "over 500 MB" in cli("ledger", "import", tmp_path / "big").err
 
 
+@pytest.mark.slow
 def test_damaged_imports_never_break_the_ledger(project, cli, agent):
     exported = cli("ledger", "export").out.splitlines()
     lines = [*exported, json.dumps(THEIRS), json.dumps(THEIR_HITS)]

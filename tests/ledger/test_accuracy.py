@@ -1,8 +1,11 @@
+import pytest
+
 from tests.bench import accuracy
 
 RIGHT = {"repeat": {"deny"}, "variant": {"note"}, "distinct": {"note", "silent"}}
 
 
+@pytest.mark.slow
 def test_every_repeat_is_denied_and_nothing_else():
     cases = list(accuracy.outcomes())
     assert [case for case in cases if case[3] not in RIGHT[case[2]]] == []

@@ -70,6 +70,7 @@ def test_generated_code_that_git_ignores_bears_where_it_is_named(root, ledger, w
 
 
 @pytest.mark.parametrize("change", DOES_NOT_BEAR.values(), ids=DOES_NOT_BEAR)
+@pytest.mark.slow
 def test_any_other_change_does_not(burnt, change):
     replace(burnt, *change)
     assert "9 != 12" in repeat(burnt).told
@@ -80,6 +81,7 @@ def test_any_other_change_does_not(burnt, change):
 
 
 @pytest.mark.parametrize("kind", ["no commit", "no repository", "a large repository", "a subfolder"])
+@pytest.mark.slow
 def test_in_other_kinds_of_project(root, monkeypatch, kind):
     if kind == "a subfolder":
         (root := root / "shop" / ".learnboard").mkdir(parents=True)
@@ -140,6 +142,7 @@ def test_a_handler_that_is_reached_through_its_decorator_bears(root):
         ("grep -r install .", True),
     ],
 )
+@pytest.mark.slow
 def test_a_command_that_sets_something_up_bears(burnt, command, is_denied):
     burnt.run(command, 0, "")
     assert repeat(burnt).denied == is_denied
@@ -150,6 +153,7 @@ def test_a_package_that_was_installed_by_hand_bears(burnt):
     assert not repeat(burnt).denied
 
 
+@pytest.mark.slow
 def test_another_result_is_a_way_out(burnt):
     assert "run again, gives another result" in repeat(burnt).told
     burnt.sh(TESTS)
@@ -203,6 +207,7 @@ def test_a_check_of_another_package_leaves_the_edit_waiting(root, ledger):
     assert ledger.attempts()[0].files == ("cart.py",)
 
 
+@pytest.mark.slow
 def test_work_beside_an_old_failure_is_no_attempt_at_it(root, ledger):
     agent = shop(root)
     agent.sh(TESTS)
@@ -258,6 +263,7 @@ def as_version_one(ledger):
     ("change", "is_denied"),
     [(BEARS["a helper"], False), (BEARS["the failing test"], False), (DOES_NOT_BEAR["prose"], True)],
 )
+@pytest.mark.slow
 def test_a_failure_of_the_first_version_denies_unless_a_change_is_known(burnt, ledger, change, is_denied):
     as_version_one(ledger)
     assert repeat(burnt).denied

@@ -16,6 +16,7 @@ CONNECTS = ("host", "host.lower()", "[host]")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_random_session(project, seed):
     chance, agent = random.Random(seed), Agent(project.root, {"app.py": START})
     now, failed, passed = (LOGINS[0], CONNECTS[0]), set(), set()

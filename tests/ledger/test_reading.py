@@ -130,6 +130,7 @@ def test_a_log_of_the_first_version_still_opens_and_denies(root, ledger):
 
 
 @pytest.mark.parametrize("keep_bytes", [0, 1500, 4000, 10**6])
+@pytest.mark.slow
 def test_compaction_keeps_what_matters(agent, ledger, keep_bytes):
     def facts():
         return ledger.attempts(blocking=True), ledger.breakthroughs(), ledger.sessions(), ledger.days()
@@ -143,6 +144,7 @@ def test_compaction_keeps_what_matters(agent, ledger, keep_bytes):
     assert len(ledger.attempts(blocking=True)) == 4
 
 
+@pytest.mark.slow
 def test_the_hook_keeps_the_log_bounded(agent, ledger, monkeypatch):
     monkeypatch.setattr(compaction, "COMPACT_AT_BYTES", 20_000)
     monkeypatch.setattr(compaction, "KEEP_BYTES", 2000)

@@ -12,7 +12,7 @@ LINES = "".join(
 BASE = "\n".join(["package shop", *LINES])
 
 
-@settings(max_examples=20)
+@settings(max_examples=settings().max_examples // 3)
 @given(
     st.dictionaries(
         st.integers(0, len(LINES) - 1),

@@ -34,6 +34,7 @@ def agent(root, ledger):
 
 
 @pytest.mark.parametrize("way", WAYS)
+@pytest.mark.slow
 def test_a_fix_and_its_check_in_one_line_are_a_trial(agent, ledger, way):
     agent.sh(f"{WAYS[way].replace('{root}', str(agent.root))}\n{TESTS} 2>&1 | tail -20")
     assert [(each.verdict, each.where) for each in ledger.attempts()] == [("fail", "cart.py: order")]
@@ -42,6 +43,7 @@ def test_a_fix_and_its_check_in_one_line_are_a_trial(agent, ledger, way):
 
 
 @pytest.mark.parametrize("way", WAYS)
+@pytest.mark.slow
 def test_a_repeat_is_denied_if_it_can_be_foreseen_and_else_named(agent, way):
     fail_and_undo(agent)
     answer = agent.sh(WAYS[way].replace("{root}", str(agent.root)))
@@ -52,6 +54,7 @@ def test_a_repeat_is_denied_if_it_can_be_foreseen_and_else_named(agent, way):
 @pytest.mark.parametrize(
     "first", ["sed -i.bak s/3/4/ rates.json", "cp rates.json old.json", "pip --version install"]
 )
+@pytest.mark.slow
 def test_a_line_that_also_changes_something_else_is_not_denied(agent, first):
     fail_and_undo(agent)
     assert not agent.sh(f"{first}; {SED}").denied

@@ -49,6 +49,7 @@ def test_it_holds_every_memory_and_is_what_the_hook_and_the_command_give(full, p
     assert cli("brief").out == text + "\n"
 
 
+@pytest.mark.slow
 def test_two_thousand_lessons(project, root):
     lessons = filler(2000)
     lessons[700], lessons[900] = (HEAVIEST, "confirmed", 40), (UNBRIEFED, "low", 0)
@@ -72,6 +73,7 @@ def test_two_thousand_lessons(project, root):
 
 @pytest.mark.parametrize("budget", [1000, 1234, 6000, 10000])
 @pytest.mark.parametrize("word", ["word ", "배포 ", "😀 "])
+@pytest.mark.slow
 def test_no_budget_is_exceeded_and_the_heaviest_lesson_stays(full, project, root, budget, word):
     texts = [f"{number} {word * (number * 7 % 300)}" for number in range(80)]
     ideas = [(text, "accepted", "+5") for text in texts]

@@ -83,6 +83,7 @@ WHEN = "When `test_pay` fails with `AssertionError: 6 != 12`, "
         ("ls", None),
     ],
 )
+@pytest.mark.slow
 def test_a_draft_is_a_sentence(project, root, cli, fix, advice):
     agent, old = shop(root), OLD
     for new in ("    return count + 1\n", "    return -count\n", "    return count * 2\n"):

@@ -60,6 +60,7 @@ def arrange(situation, project, root, facts):
         ("draft", "accept to-lesson to-fact reject"),
     ],
 )
+@pytest.mark.slow
 def test_every_choice_settles_its_item_and_can_be_undone(project, root, facts, cli, situation, choices):
     arrange(situation, project, root, facts)
 

@@ -39,6 +39,7 @@ def output(process):
     return printed.splitlines()
 
 
+@pytest.mark.slow
 def test_eight_processes_write_at_once_from_no_database(facts):
     code = """
 print(flush=True), input()
@@ -67,6 +68,7 @@ def test_threads_share_one_facade(facts):
 
 
 @posix
+@pytest.mark.slow
 def test_a_killed_writer_loses_no_acknowledged_write_and_leaves_no_half(facts):
     code = """
 print(flush=True)

@@ -246,6 +246,7 @@ def test_a_megabyte_line_does_not_hang(facts, tmp_path, piece):
 
 
 @only_sqlite
+@pytest.mark.slow
 def test_what_is_too_big_or_not_text_is_refused(facts, root):
     (root / "huge.md").touch()
     os.truncate(root / "huge.md", 501 * 1024 * 1024)

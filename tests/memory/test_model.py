@@ -79,6 +79,7 @@ def learnboard(*arguments):
     return done.returncode, done.stdout, done.stderr
 
 
+@pytest.mark.slow
 def test_offline_it_goes_by_keyword_and_says_so(root, offline):
     code, _, warning = learnboard("remember", "The car is red")
     assert code == 0 and "vector will be added later" in warning
@@ -88,6 +89,7 @@ def test_offline_it_goes_by_keyword_and_says_so(root, offline):
     assert learnboard("embed")[0] == 1
 
 
+@pytest.mark.slow
 def test_a_hub_that_is_down_is_asked_only_once(root, hub):
     hub.status = 503
     hub.open.set()
@@ -95,6 +97,7 @@ def test_a_hub_that_is_down_is_asked_only_once(root, hub):
     assert len(hub.agents) == 1
 
 
+@pytest.mark.slow
 def test_the_model_is_fetched_once_with_progress_and_no_telemetry(root, hub, monkeypatch, home):
     monkeypatch.setenv("CLAUDECODE", "1")
     hub.open.set()
@@ -161,6 +164,7 @@ def test_behind_a_socks_proxy_and_with_the_older_cache_variable(
         assert "any proxy" in notice and not hub.agents
 
 
+@pytest.mark.slow
 def test_a_half_downloaded_model_is_fetched_again(root, hub, tmp_path):
     hub.open.set()
     python("Facts(Project('.')).load_model()")
@@ -174,6 +178,7 @@ def test_a_slow_download_does_not_hold_up_an_impatient_caller(root, hub):
     )
 
 
+@pytest.mark.slow
 def test_another_model_re_embeds_with_progress(facts, root, model_folder, monkeypatch):
     for number in range(70):
         add(facts, f"Note {number}")

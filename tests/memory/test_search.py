@@ -26,6 +26,7 @@ def cases(name):
         ("unseen", "en", "en", 18),
     ],
 )
+@pytest.mark.slow
 def test_most_queries_find_their_fact_first(facts, name, stored, asked, least):
     pairs = [(case[f"fact_{stored}"], case[f"query_{asked}"]) for case in cases(f"ko_en_{name}.json")]
     for text, _ in pairs:

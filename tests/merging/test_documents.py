@@ -31,6 +31,7 @@ def bring_together(repository, way, cli):
 
 @pytest.mark.parametrize("way", ["driver", "rebase", "resolve"])
 @pytest.mark.parametrize("theirs", [2, 4])
+@pytest.mark.slow
 def test_fields_merge_and_counts_add_up(repository, way, theirs, cli):
     ours = document(confidence="high", sessions=2, more="\nOurs.\n")
     repository.diverge(document(), ours, document("Stream them", sessions=theirs, more="\nOurs.\nTheirs.\n"))

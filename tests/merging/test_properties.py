@@ -187,6 +187,7 @@ def cases():
 
 
 @pytest.mark.parametrize(("name", "way", "seed"), cases())
+@pytest.mark.slow
 def test_nothing_is_lost_or_doubled_and_counts_add_up(root, name, way, seed):
     check_merge(root, SHAPES[name], f"{name} {way} {seed}", way)
 

@@ -33,7 +33,7 @@ def saved(root, file, way):
     return notebook_with(root, file.read_text(encoding="utf-8").replace("\n", way[0]).encode(way[1]))
 
 
-@settings(max_examples=200)
+@settings(max_examples=4 * settings().max_examples)
 @given(st.sampled_from(WRITABLE), ENCODINGS, st.integers(0, 5), TEXTS)
 def test_an_edit_reads_back_touches_nothing_else_and_can_be_undone(root, file, way, pick, text):
     notebook = saved(root, file, way)
@@ -49,7 +49,7 @@ def test_an_edit_reads_back_touches_nothing_else_and_can_be_undone(root, file, w
     assert on_disk(notebook) == original
 
 
-@settings(max_examples=200)
+@settings(max_examples=4 * settings().max_examples)
 @given(st.sampled_from(EXTENSIBLE), ENCODINGS, TEXTS, st.sampled_from([{}, {"category": "Money"}]))
 def test_an_addition_reads_back_only_inserts_and_can_be_undone(root, file, way, text, more):
     notebook = saved(root, file, way)
@@ -78,6 +78,7 @@ def test_a_cell_holds_any_text(root, text):
 
 
 @pytest.mark.parametrize("file", WRITABLE, ids=lambda file: file.stem)
+@pytest.mark.slow
 def test_every_field_of_a_form_can_be_set_and_every_lesson_removed_and_put_back(root, file):
     notebook = notebook_with(root, file.read_bytes())
     typed = {"confidence": "low", "sessions": "7", "date": "2025-02-03"}
@@ -100,6 +101,7 @@ def test_every_field_of_a_form_can_be_set_and_every_lesson_removed_and_put_back(
 
 
 @pytest.mark.parametrize("file", EXTENSIBLE, ids=lambda file: file.stem)
+@pytest.mark.slow
 def test_the_other_sections_can_be_added_to_any_file(root, file):
     notebook = notebook_with(root, file.read_bytes())
     lessons = [each.source for each in notebook.read().lessons]

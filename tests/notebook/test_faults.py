@@ -55,6 +55,7 @@ def adder(name, count):
 
 
 @pytest.mark.parametrize("holds_it_open", [False, pytest.param(True, marks=linux_only)])
+@pytest.mark.slow
 def test_three_adders_and_an_appender_without_a_lock_lose_and_double_nothing(project, holds_it_open):
     notebook = Notebook(project)
     notebook.create()
@@ -91,6 +92,7 @@ def test_text_appended_to_the_old_file_just_after_the_replace_is_carried_over(ro
         assert file.read() == b"New\nLate\n"
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_moment_keeps_every_acknowledged_write(root):
     notebook = notebook_with(root, BOARD)
     chance, acknowledged = random.Random(1), []
@@ -167,7 +169,7 @@ def test_a_file_over_the_limit_is_refused_unread(root):
     os.unlink(notebook.path)
 
 
-@settings(max_examples=5000 if LONG else 250)
+@settings(max_examples=5000 if LONG else 4 * settings().max_examples)
 @given(
     st.lists(
         st.tuples(st.sampled_from(LINES + ODD_LINES * 5), st.sampled_from([3, 12, 999, 999])), max_size=25
@@ -190,6 +192,7 @@ def test_any_jumble_of_lines_is_read_and_can_be_added_to(root, pieces):
 @pytest.mark.parametrize(
     "unit", [" ", "|", "`", "` |", "- ", "> ", "#", "*", "[", "(", "1", "a:", "\\", "<br", "no "]
 )
+@pytest.mark.slow
 def test_a_line_of_a_megabyte_does_not_hang(unit):
     filler = unit * ((1 << 20 if LONG else 1 << 17) // len(unit))
     frames = ["## x{}y\n- a\n", "- x{}y\n", "**Date**: {}y\n", "| 3 | a | x{}y | low | 1 |\n", "{}y\n"]

@@ -36,6 +36,7 @@ def test_structure_decides_what_is_a_lesson(text):
 
 
 @every_shape
+@pytest.mark.slow
 def test_a_new_lesson_reads_as_typed_and_its_removal_leaves_no_trace(root, number):
     chance, notebook = random.Random(number), notebook_with(root, TEXTS[number])
     original, before = on_disk(notebook), read(notebook)
@@ -65,6 +66,7 @@ def test_a_removal_leaves_the_others_as_they_were(root, number):
 
 
 @every_shape
+@pytest.mark.slow
 def test_undo_does_not_double_what_came_back_from_outside(root, number):
     notebook = notebook_with(root, TEXTS[number])
     for entry in notebook.read().lessons[-1:]:

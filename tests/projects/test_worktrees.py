@@ -95,6 +95,7 @@ def hidden_bare(folder):
 
 @pytest.mark.parametrize("layout", [submodule, separate, bare, hidden_bare])
 @pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.slow
 def test_the_worktrees_of_any_layout_share_a_ledger(tmp_path, layout, first):
     one = layout(tmp_path.resolve())
     checkouts = [one, worktree(one, tmp_path / "second")]

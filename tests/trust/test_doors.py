@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from learnboard_tui.agents import hook
 from tests.agents.mcp.wire import Wire
 from tests.ledger.agent import Agent, failed
@@ -39,6 +41,7 @@ def test_commands_refuse_a_secret_in_any_field(cli, root, home):
     assert holders(root, home) == {}
 
 
+@pytest.mark.slow
 def test_mcp_tools_refuse_a_secret_in_any_field(root, home, monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HOME", str(tmp_path / "no-models"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
@@ -57,6 +60,7 @@ def test_mcp_tools_refuse_a_secret_in_any_field(root, home, monkeypatch, tmp_pat
     assert holders(root, home) == {}
 
 
+@pytest.mark.slow
 def test_a_session_leaves_no_secret_and_is_told_none(cli, root, home):
     cli("init", "--agent", "claude")
     cli("rule", "add", "Deploy from CI", "--command", "deploy")
@@ -147,6 +151,7 @@ def test_imports_store_no_secret(cli, root, home, tmp_path):
     assert holders(root, home) == {}
 
 
+@pytest.mark.slow
 def test_a_secret_written_by_hand_reaches_no_agent_and_no_record(cli, root, home, monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HOME", str(tmp_path / "no-models"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")

@@ -22,6 +22,7 @@ HOSTILE = "[/tmp] [b]x [@click=quit]y :smile: \x1b]0;owned\x07 list[int]"
     ],
     ids=["empty", "binary", "utf-16", "cp949", "half-written", "conflicted"],
 )
+@pytest.mark.slow
 async def test_an_odd_file_works_or_names_its_cause(board, file, content, shown):
     file.write_bytes(content)
     async with board() as user:
@@ -31,6 +32,7 @@ async def test_an_odd_file_works_or_names_its_cause(board, file, content, shown)
         await user.sees("Fixed the clock")
 
 
+@pytest.mark.slow
 async def test_a_refused_write_keeps_the_form_and_the_file(board, file):
     async with board() as user:
         await user.press(*"aKeep me")
@@ -74,6 +76,7 @@ async def test_a_broken_fact_store_is_named_and_the_rest_works(board, file, proj
         await user.sees("Freeze the clock", "without the facts")
 
 
+@pytest.mark.slow
 async def test_markup_and_escape_sequences_are_text_everywhere(board, file):
     text = NOTEBOOK.replace("The payment sandbox rejects amounts under 100", HOSTILE)
     file.write_text(text.replace("testing", "[/x]").replace("Squash migrations", HOSTILE))
@@ -94,6 +97,7 @@ async def test_an_edit_keeps_the_control_characters_that_it_shows_as_pictures(bo
 
 
 @pytest.mark.parametrize(("seed", "size"), [(1, (80, 24)), (2, (140, 40)), (3, (24, 8))])
+@pytest.mark.slow
 async def test_random_keys_while_files_change(sample, seed, size, monkeypatch):
     monkeypatch.setenv("VISUAL", "true")
     chance = random.Random(seed)

@@ -1,5 +1,7 @@
 import socket
 
+import pytest
+
 from tests.ui.driver import open_board
 
 
@@ -25,6 +27,7 @@ async def test_a_facts_life_by_keys(board, facts):
         await user.sees("History", "remembered", "confirmed")
 
 
+@pytest.mark.slow
 async def test_another_writers_fact_appears_and_filters(board, facts):
     async with board() as user:
         await user.press("5")
@@ -35,6 +38,7 @@ async def test_another_writers_fact_appears_and_filters(board, facts):
         assert [row.text for row in user.rows] == ["Prefers tabs"]
 
 
+@pytest.mark.slow
 async def test_linking_and_walking_the_tree(board, facts):
     apples, bread, cheese = (
         facts.remember(text).fact for text in ("Apples keep", "Bread rises", "Cheese ages")
@@ -62,6 +66,7 @@ async def test_enter_searches_by_meaning(project, facts):
         assert user.rows[0].text.startswith("Invoices")
 
 
+@pytest.mark.slow
 async def test_a_server_that_is_unavailable_is_named_and_the_notebook_works(board, file, monkeypatch):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))

@@ -19,6 +19,7 @@ TWIN = "| 4 | 2026-05-02 | testing | Freeze the clock in the checkout tests | hi
 WITH_TWIN = NOTEBOOK.replace("| low | 9 |\n", "| low | 9 |\n" + TWIN)
 
 
+@pytest.mark.slow
 async def test_a_denial_stays_until_it_is_seen_even_over_a_restart(board, root, file):
     deny(root, "make ancient")
     async with board() as user:
@@ -126,6 +127,7 @@ async def test_nobody_who_has_sessions_is_told_to_start_an_agent(board, root, ho
         assert "Start your agent" not in user.screen
 
 
+@pytest.mark.slow
 def test_what_the_launch_leaves_out_of_textual_can_still_be_imported():
     code = """
         import sys

@@ -37,6 +37,7 @@ async def test_a_denial_is_announced_explained_and_can_be_lifted(sample):
         assert user.selected.cause.retired.reason == "unblocked"
 
 
+@pytest.mark.slow
 async def test_views_search_and_opening_a_file(sample):
     async with open_board(sample, WIDE) as user:
         await user.press(*"6/reversed", "enter")
@@ -52,6 +53,7 @@ async def test_views_search_and_opening_a_file(sample):
         await user.sees("Fixes  Error")
 
 
+@pytest.mark.slow
 async def test_weakening_the_mode_asks_first(sample):
     async with open_board(sample) as user:
         await user.press("6", "m")
@@ -62,6 +64,7 @@ async def test_weakening_the_mode_asks_first(sample):
         assert 'mode = "block"' in Path(sample.config_file).read_text()
 
 
+@pytest.mark.slow
 async def test_the_strip_follows_a_replaced_log_and_folds(sample):
     log = Path(sample.state_dir, "ledger.jsonl")
     first = log.read_bytes().splitlines(True)[0]
@@ -75,6 +78,7 @@ async def test_the_strip_follows_a_replaced_log_and_folds(sample):
         assert "─ Live ─" not in user.screen
 
 
+@pytest.mark.slow
 async def test_a_fault_of_the_hook_shows(sample):
     async with open_board(sample, WIDE) as user:
         await user.press("6")

@@ -9,9 +9,10 @@ async def test_the_newest_is_first_and_shown_whole(board, file):
     file.write_text(NOTEBOOK.replace("The payment sandbox rejects amounts under 100", long))
     async with board((80, 24)) as user:
         assert user.ids == ["3", "2", "1"]
-        await user.sees("very end", "low · testing · 9 sessions · 2026-04-01")
+        await user.sees("very end", "low · testing · 9 sessions in the file · 2026-04-01")
 
 
+@pytest.mark.slow
 async def test_looking_writes_nothing_into_the_project(board, file, root):
     async with board() as user:
         await user.press(*"23456rbw1")
@@ -77,6 +78,7 @@ async def test_add_then_undo(board, file):
         await user.sees("nothing to undo")
 
 
+@pytest.mark.slow
 async def test_a_near_duplicate_is_added_and_pointed_out(board, file):
     async with board() as user:
         await user.press(*"aFreeze the clock in the checkout tests", "enter")
@@ -121,6 +123,7 @@ async def test_typed_text_is_not_lost_to_escape_or_a_refusal(board, file):
     assert file.read_text() == NOTEBOOK
 
 
+@pytest.mark.slow
 async def test_a_conflict_shows_both_versions_and_keeps_the_typing(board, file):
     async with board() as user:
         await user.press(*"e won")
@@ -131,6 +134,7 @@ async def test_a_conflict_shows_both_versions_and_keeps_the_typing(board, file):
         assert "under 100 won | high" in file.read_text()
 
 
+@pytest.mark.slow
 async def test_an_entry_deleted_during_its_edit_can_be_added_again(board, file):
     async with board() as user:
         await user.press(*"e won")
@@ -202,6 +206,7 @@ async def test_the_mouse(board, file):
 
 
 @pytest.mark.parametrize("width", range(76, 82))
+@pytest.mark.slow
 async def test_no_letter_is_lost_where_the_details_wrap(board, file, width):
     text = "Run it against a copy of production before you deploy it to a 10 or so users, <br> then check"
     file.write_text(
@@ -229,6 +234,7 @@ async def test_a_value_that_cannot_be_understood_is_kept_and_pointed_out(board, 
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+@pytest.mark.slow
 async def test_long_lessons_wrap_and_every_one_can_be_reached(board, root, size):
     words = ["short", "긴 문장은 낱말 사이에서 줄을 바꾼다 " * 5, "a lesson that goes on " * 5]
     lines = [f"- n{number}n {words[number % 3]}end" for number in range(40)]

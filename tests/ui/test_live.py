@@ -31,6 +31,7 @@ def many(count):
 
 
 @pytest.mark.parametrize("write", [append, rename, recreate])
+@pytest.mark.slow
 async def test_an_agents_write_shows_every_time(board, file, write):
     async with board() as user:
         for _ in range(2):
@@ -56,6 +57,7 @@ async def test_a_change_out_of_sight_dots_its_tab(board, file):
         assert "•" not in user.screen.split("\n")[0]
 
 
+@pytest.mark.slow
 async def test_selection_scroll_filter_and_search_survive(board, file):
     file.write_text(many(200))
     async with board() as user:

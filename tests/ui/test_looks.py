@@ -70,6 +70,7 @@ async def test_a_key_that_does_not_apply_says_so_and_q_quits(board, file):
     assert user.board.return_code == 0
 
 
+@pytest.mark.slow
 async def test_a_theme_is_previewed_and_saved_with_comments_kept(board, file):
     write_atomic(user_config_file(), b"# mine\nbackups = 3  # few\n")
     async with board() as user:

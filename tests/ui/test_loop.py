@@ -9,6 +9,7 @@ from tests.ui.driver import open_board
 WIDE = (150, 44)
 
 
+@pytest.mark.slow
 async def test_the_demo_goes_from_a_wall_to_a_guideline(sample):
     list(story(sample))
     async with open_board(sample, WIDE) as user:
@@ -23,6 +24,7 @@ async def test_the_demo_goes_from_a_wall_to_a_guideline(sample):
         assert user.board.clipboard == build_briefing(sample).text
 
 
+@pytest.mark.slow
 async def test_evidence_and_the_cut_show_on_lessons(sample):
     Path(sample.config_file).write_text("brief_budget = 2000")
     sample.reload_settings()
@@ -61,6 +63,7 @@ async def test_review_settles_with_one_key_and_undoes(sample):
         ("preview briefing", "briefing", "What the agent is told"),
     ],
 )
+@pytest.mark.slow
 async def test_the_palette_reaches_every_memory_and_action(sample, query, pane, shown):
     async with open_board(sample, WIDE) as user:
         await user.press("ctrl+p", *query, "enter")

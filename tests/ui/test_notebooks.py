@@ -29,6 +29,7 @@ def library(root, file):
     return Library(Project.find(root))
 
 
+@pytest.mark.slow
 async def test_sources_are_shown_and_filtered_and_each_is_edited_in_its_shape(board, library, root, file):
     main = file.read_bytes()
     async with board((80, 24)) as user:

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.ui.driver import NOTEBOOK
 
 SCALE = """\
@@ -9,6 +11,7 @@ SCALE = """\
 """
 
 
+@pytest.mark.slow
 async def test_votes_promote_at_the_threshold_and_undo_one_by_one(board, file):
     async with board() as user:
         await user.press("3")
@@ -36,6 +39,7 @@ async def test_the_one_to_five_form_stays_on_its_scale(board, file):
         await user.sees("5/5", "✓ accepted")
 
 
+@pytest.mark.slow
 async def test_a_suggestion_becomes_a_lesson_or_a_fact(board, file):
     async with board() as user:
         await user.press(*"3p1")
@@ -62,7 +66,7 @@ async def test_a_scan_keeps_what_is_ticked_and_offers_hosts_unticked(board, file
 async def test_stats_by_period_and_writing_them(board, file):
     async with board((130, 44)) as user:
         await user.press("4")
-        await user.sees("█", "Mar 30", "3 lessons", "confirmed", "Nothing has been measured")
+        await user.sees("█", "Mar 30", "3 lessons", "confirmed", "No session yet")
         await user.press("v")
         await user.sees("2026-03", "2026-04")
         await user.press("W")

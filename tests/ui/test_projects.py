@@ -68,6 +68,7 @@ def cells(user, name):
     return " ".join(line.strip("│▌• ").split()[1:])
 
 
+@pytest.mark.slow
 async def test_edits_and_undos_stay_in_their_own_project(board, file, depot):
     async with board() as user:
         await user.press("d", "y", "]", "u")
@@ -129,6 +130,7 @@ async def test_the_overview_is_live(home, depot, root):
         await user.sees("0 shop", "Tidy the shop")
 
 
+@pytest.mark.slow
 async def test_projects_that_moved_or_went(home, depot, root):
     shutil.rmtree(make_project(root.with_name("kiosk")))
     depot.rename(root.with_name("storehouse"))

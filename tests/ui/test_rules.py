@@ -12,6 +12,7 @@ from tests.ui.driver import open_board
 WIDE = (160, 45)
 
 
+@pytest.mark.slow
 async def test_a_lesson_is_enforced_with_its_trigger_prefilled_and_tried_as_typed(sample):
     Notebook(sample).add("lesson", {"text": "Never run `git push --force` here"})
     async with open_board(sample, (80, 24)) as user:
@@ -41,12 +42,14 @@ async def test_a_rule_shows_its_firings_and_is_edited_and_removed_with_undo(samp
         assert user.board.pane.steps[user.selected].text == "git push origin main"
 
 
+@pytest.mark.slow
 async def test_a_broken_rules_file_is_named_and_stops_nothing(sample):
     async with open_board(sample) as user:
         Path(sample.state_dir, "rules.toml").write_text("[[rule]\n")
         await user.sees("rules.toml", "Verify a webhook")
 
 
+@pytest.mark.slow
 async def test_a_pitfall_is_dismissed_or_made_a_lesson_and_undone(sample):
     async with open_board(sample, WIDE) as user:
         await user.press("8")
@@ -61,6 +64,7 @@ async def test_a_pitfall_is_dismissed_or_made_a_lesson_and_undone(sample):
         await user.sees("Commands that work here", "python -m unittest")
 
 
+@pytest.mark.slow
 async def test_the_demo_goes_from_a_pitfall_to_a_counted_denial(sample):
     async with open_board(sample, WIDE) as user:
         list(story(sample))
@@ -69,7 +73,7 @@ async def test_the_demo_goes_from_a_pitfall_to_a_counted_denial(sample):
         await user.sees("would have fired 2 times in 2 sessions")
         await user.press("D")
         list(islice(encore(sample), 9))
-        await user.sees("a rule denied npm run lint")
+        await user.sees("a rule denied npm run lint", "A rule denied this")
         await user.press("!")
         assert user.selected.trigger == Trigger("npm run lint")
         await user.press("4")

@@ -37,6 +37,7 @@ def ran(command, output="", exit_code=0):
     return Step(COMMAND, time.time(), text=command, output=output, exit_code=exit_code)
 
 
+@pytest.mark.slow
 async def test_the_list_its_search_resuming_and_forgetting(shop):
     session(shop, "old", "결제 오류를 고쳐 줘", ran("make", "error: quota [/tmp] exceeded", 2), ago=9e5)
     session(shop, "new", "Rename the cart")
@@ -52,6 +53,7 @@ async def test_the_list_its_search_resuming_and_forgetting(shop):
         assert user.ids == ["new"]
 
 
+@pytest.mark.slow
 async def test_a_session_that_starts_later_is_followed_in_the_strip_and_the_timeline(shop):
     async with open_board(shop) as user:
         transcript = session(shop, "live", "Ship it", ago=1)
@@ -90,6 +92,7 @@ async def test_a_lesson_that_an_agent_wrote_into_the_file_leads_to_that_edit(sho
         assert (user.board.pane_name, user.selected) == ("timeline", 1)
 
 
+@pytest.mark.slow
 async def test_a_long_timeline_is_searched_and_filtered_to_its_end(shop):
     session(shop, "long", "Count", *(ran(f"echo step{n}") for n in range(450)), ran("false", "boom", 1))
     async with open_board(shop) as user:
@@ -109,6 +112,7 @@ async def test_with_history_off_nothing_is_read(shop):
         await user.sees("History is off")
 
 
+@pytest.mark.slow
 async def test_the_ledger_and_the_sessions_lead_to_each_other(sample):
     list(story(sample))
     async with open_board(sample, WIDE) as user:
@@ -124,6 +128,7 @@ async def test_the_ledger_and_the_sessions_lead_to_each_other(sample):
         assert user.board.pane.steps.session.id == "s7"
 
 
+@pytest.mark.slow
 async def test_the_demo_reads_no_history_of_the_users(sample, home):
     theirs = Project(sample.root, sandbox=str(home / "elsewhere"))
     session(theirs, "private", "A private prompt")
@@ -202,6 +207,7 @@ def test_a_refused_or_outdated_edit_is_found_by_the_lines_around_it(tmp_path):
     assert changed_line("@@\n def total():\n-    return 5\n+    return 6\n", str(path)) == 4
 
 
+@pytest.mark.slow
 async def test_the_demos_past_sessions_agree_with_its_ledger(sample):
     async with open_board(sample) as user:
         await user.press("7")
@@ -209,6 +215,7 @@ async def test_the_demos_past_sessions_agree_with_its_ledger(sample):
         assert {row.id: row.edits for row in user.rows} == Counter(each.session for each in tried)
 
 
+@pytest.mark.slow
 async def test_stats_tells_what_the_transcripts_show_before_any_hook_has_run(shop):
     missing = "bash: pytest: command not found"
     session(shop, "a", "One", ran("pytest", missing, 127), ran("go test ./...", "ok  \tshop\t0.1s"))

@@ -8,6 +8,7 @@ from tests.ui.driver import NOTEBOOK
 pytestmark = pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
 
 
+@pytest.mark.slow
 def test_the_main_job_in_a_real_terminal(file, root, editor):
     editor("path.write_text(path.read_text().replace('Freeze', 'Stop'))")
     with Terminal("learnboard", "LEARNING.md", cwd=root) as terminal:
@@ -27,6 +28,7 @@ def test_the_main_job_in_a_real_terminal(file, root, editor):
     assert written.startswith(NOTEBOOK[: NOTEBOOK.index("Freeze")])
 
 
+@pytest.mark.slow
 def test_the_demo_shows_a_denial_and_leaves_nothing_behind(home, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     with Terminal("learnboard", "demo") as terminal:

@@ -33,6 +33,7 @@ def test_a_stray_byte_shows_as_such_and_a_character_may_come_in_two_reads():
     assert typed(b"a\xff", "한".encode()[:1], "한".encode()[1:]) == "a\ufffd한"
 
 
+@pytest.mark.slow
 def test_a_long_commit_is_text_and_a_lost_terminal_ends_the_board_with_that_text_kept(file, root):
     ours, theirs = os.openpty()
     board = subprocess.Popen(

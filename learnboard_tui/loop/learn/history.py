@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import itertools
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -78,20 +79,28 @@ def _newest(sessions: list[Session], most_commands: int | None) -> list[Session]
 def _in_order_of_time(
     project: Project, index: Sessions, store: Store, sessions: list[Session]
 ) -> Iterator[tuple[Learner, Step]]:
-    """Sessions overlap, so their steps are merged. Only those that overlap are in memory together."""
-    waiting: list[tuple[float, int, Learner, Step]] = []
-    number = 0
+    """Sessions overlap, so their steps are merged. Each is read only as far as the others have come."""
+    next_steps: list[tuple[float, int, Step, Learner, Iterator[Step]]] = []
+    order = itertools.count()
+
+    def line_up(learner: Learner, steps: Iterator[Step]) -> None:
+        if step := next(steps, None):
+            heapq.heappush(next_steps, (step.time, next(order), step, learner, steps))
+
+    def until(moment: float) -> Iterator[tuple[Learner, Step]]:
+        while next_steps and next_steps[0][0] <= moment:
+            _, _, step, learner, rest = heapq.heappop(next_steps)
+            yield learner, step
+            line_up(learner, rest)
+
     for session in sorted(sessions, key=lambda each: each.started):
-        while waiting and waiting[0][0] <= session.started:
-            yield heapq.heappop(waiting)[2:]
+        yield from until(session.started)
         store.commit()
         # A subagent's calls reach the hook under its parent's id too.
         learner = Learner(project, session.id, store=store, root=_root_of(project, session))
         for part in [session, *(index.list(session.id) if session.subagents else [])]:
-            for step in index.steps(part, [COMMAND, READ, EDIT]):
-                heapq.heappush(waiting, (step.time, number := number + 1, learner, step))
-    while waiting:
-        yield heapq.heappop(waiting)[2:]
+            line_up(learner, index.steps(part, [COMMAND, READ, EDIT]))
+    yield from until(float("inf"))
 
 
 def _root_of(project: Project, session: Session) -> str:

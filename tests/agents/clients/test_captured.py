@@ -52,6 +52,7 @@ def expected_kind(client, name):
 
 
 @pytest.mark.parametrize(("client", "name"), CAPTURED)
+@pytest.mark.slow
 def test_each_is_understood_and_harmless(client, name, project):
     event = ADAPTERS[client].parse(load(client, name))
     assert (event and event.kind) == expected_kind(client, name)

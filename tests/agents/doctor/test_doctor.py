@@ -29,6 +29,7 @@ def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_a_fresh_setup_works_and_the_trials_touch_nothing(cli, root, home):
     cli("init", "--agent", "claude", "--agent", "codex", "--agent", "gemini", "--warn")
     before = files(root)
@@ -56,6 +57,7 @@ def test_without_a_setup(cli, root):
         ("{", "", "not valid JSON"),
     ],
 )
+@pytest.mark.slow
 def test_a_damaged_setup(cli, root, home, monkeypatch, old, new, said):
     cli("init", "--agent", "claude")
     monkeypatch.setattr(clients, "try_server", lambda _: 8)

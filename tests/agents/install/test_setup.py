@@ -185,6 +185,7 @@ def test_only_a_failed_read_starts_claudes_hook():
     ]
 
 
+@pytest.mark.slow
 def test_the_command_survives_odd_paths_and_its_own_removal(tmp_path, monkeypatch):
     folder = tmp_path / 'it\'s $HOME "새" `x`'
     folder.mkdir()

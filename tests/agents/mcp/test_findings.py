@@ -47,6 +47,7 @@ def test_evidence_that_only_looks_like_a_list_stays_whole_and_a_broken_list_is_r
     "query",
     ["signing certificate", "when should I renew the certificate for an upload?", "인증서 업로드", "1"],
 )
+@pytest.mark.slow
 def test_search_finds_a_lesson_and_masks_it(tools, root, query):
     write_book(root, [f"Rotate the signing certificate before the store upload, with {TOKEN}", *filler(30)])
     reply = tools.search(query)

@@ -29,6 +29,7 @@ def handshake(version):
         *(("initialize", handshake(version), {}) for version in HANDSHAKE_VERSIONS),
     ],
 )
+@pytest.mark.slow
 def test_the_early_replies_are_those_of_the_sdk(root, opening, params, later):
     early = []
     assert greet(iter([request(opening, **params), request("tools/list", **later)]), early.append) is None
@@ -56,6 +57,7 @@ def test_anything_unusual_is_left_to_the_sdk(line):
     assert greet(iter([line]), pytest.fail) == [line]
 
 
+@pytest.mark.slow
 def test_each_request_is_answered_once(root):
     server = Wire()
     with server.process:

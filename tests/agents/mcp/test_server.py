@@ -41,6 +41,7 @@ async def test_the_sdks_client_sees_eight_short_tools(root, home):
     assert ([path.name for path in root.iterdir()], list(home.iterdir())) == ([".git"], [])
 
 
+@pytest.mark.slow
 async def test_a_fact_is_corrected_and_outlives_the_server(store, root):
     async with sdk_client(root) as client:
         old = (await client.call_tool("remember", {"text": "Staging uses port 5432"})).structured_content
@@ -57,6 +58,7 @@ async def test_a_fact_is_corrected_and_outlives_the_server(store, root):
         assert (await client.call_tool("search", {"query": "staging port"})).structured_content["facts"] == []
 
 
+@pytest.mark.slow
 def test_eight_servers_write_at_once(store, root, offline):
     def work(numbered):
         name, server = numbered
@@ -72,6 +74,7 @@ def test_eight_servers_write_at_once(store, root, offline):
         assert sorted(fact.id for fact in facts.list()) == sorted(acknowledged)
 
 
+@pytest.mark.slow
 def test_results_are_short_data_on_one_line(root, offline):
     (root / "a.py").write_text("1")
     with Wire() as server:
@@ -85,6 +88,7 @@ def test_results_are_short_data_on_one_line(root, offline):
     assert fact["text"].endswith(f"fact show {fact['id']}`)") and result["structuredContent"]["note"] == label
 
 
+@pytest.mark.slow
 def test_errors_are_sentences_and_the_server_goes_on(root, offline):
     with Wire(stderr=subprocess.DEVNULL) as server:
         server.send("not json")
@@ -137,6 +141,7 @@ def test_lessons_and_suggestions_reach_the_notebook(cli):
     assert [each["text"] for each in cli("suggestion", "list", "--json").json] == ["Add a commit hook"]
 
 
+@pytest.mark.slow
 def test_tried_tells_a_files_history(root):
     agent = Agent(root, {"calc.py": "def add(a, b):\n    return a - b\n"})
     agent.tries("calc.py", "def add(a, b):\n    return a * b\n", error="AssertionError: 6 != 5")
@@ -147,6 +152,7 @@ def test_tried_tells_a_files_history(root):
     assert all(part in line for part in ("calc.py: add", "a * b", "fail", "6 != 5"))
 
 
+@pytest.mark.slow
 def test_it_exits_when_its_client_does(root, home):
     with Wire(["learnboard", "mcp", "--project", root], cwd=home) as server:
         server.call("remember", text="The model is loaded")
@@ -174,6 +180,7 @@ def test_it_refreshes_the_mirror_for_the_hooks(store, root, monkeypatch):
     assert mirrored() == ["From a teammate"]
 
 
+@pytest.mark.slow
 def test_an_id_may_keep_the_brackets_that_the_briefing_gives_it(root, offline):
     with Wire() as wire:
         fact = wire.call("remember", text="The cache is warm")["structuredContent"]["id"]

@@ -111,6 +111,7 @@ FILTERS = {
 
 
 @pytest.mark.parametrize("pipe", FILTERS)
+@pytest.mark.slow
 def test_no_filter_turns_a_verdict_into_its_opposite(pipe):
     flipped = []
     for name, case in CASES.items():
