@@ -48,8 +48,9 @@ def past_lines(events: list[TailLine], firings: list[Firing], count: int) -> lis
 
 
 def clock(moment: float) -> str:
+    """Past half a day, a time of day could be taken for one that is still to come."""
     elapsed = time.time() - moment
-    return time.strftime("%H:%M:%S", time.localtime(moment)) if abs(elapsed) < 86400 else ago(elapsed)
+    return time.strftime("%H:%M:%S", time.localtime(moment)) if abs(elapsed) < 43200 else ago(elapsed)
 
 
 def _latest_step(board: Host, width: int) -> Text | None:

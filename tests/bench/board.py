@@ -13,7 +13,7 @@ from pathlib import Path
 from learnboard_tui.agents.demo.scratch import copy_sample
 from learnboard_tui.agents.demo.transcripts import Transcript
 from learnboard_tui.loop.timeline import judged_sessions
-from learnboard_tui.project import Project
+from learnboard_tui.project import Project, make_private_dir
 from learnboard_tui.sessions.steps import COMMAND, PROMPT, Step
 from tests.bench import facts, notebook
 from tests.bench.figure import Figure, ratio
@@ -83,7 +83,10 @@ def large_project(root):
 
 def launch_figures(folder):
     sample = copy_sample(folder)
-    shutil.copytree(sample.data_dir, Project(sample.root).data_dir)
+    own = Project(sample.root)
+    shutil.copytree(sample.data_dir, own.data_dir)
+    # A ledger that came with a copy is not read where it lies.
+    shutil.copy(Path(sample.state_dir, "ledger.jsonl"), make_private_dir(own.shared_dir))
     large = large_project(folder / "large")
     write_lessons(folder / "tenfold", 100_000)
 
