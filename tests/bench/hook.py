@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 from learnboard_tui.codec import digest
 from learnboard_tui.ledger.reader import Ledger
@@ -47,7 +48,9 @@ class Installed:
         hook = hooks["PreToolUse"][0]["hooks"][0]
         self.command = [hook["command"], *hook["args"]] if "args" in hook else ["sh", "-c", hook["command"]]
         self.agent = Agent(folder, {"failed.py": SOURCE, "fresh.py": SOURCE})
-        self.agent.tries("failed.py", SOURCE.replace(BEFORE, AFTER))
+        # In another environment other packages are installed, and the failure would be no proof.
+        with mock.patch.dict(os.environ, environment, clear=True):
+            self.agent.tries("failed.py", SOURCE.replace(BEFORE, AFTER))
         self.agent.outside("failed.py", SOURCE)
 
     def grow(self, events):
@@ -98,7 +101,7 @@ def milliseconds(command, payload, expected, folder, environment):
         command, input=payload, cwd=folder, env=environment, capture_output=True, check=True
     )
     elapsed = time.perf_counter() - start
-    assert expected in done.stdout if expected else not done.stdout, done.stdout
+    assert expected in done.stdout if expected else not done.stdout, (payload, done.stdout)
     return elapsed * 1000
 
 

@@ -10,7 +10,7 @@ from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.project import Project
 from tests.bench.facts import fill, sentences
 from tests.bench.figure import Figure
-from tests.bench.hook import Installed, _milliseconds
+from tests.bench.hook import Installed, milliseconds
 from tests.loop.books import CASES, write_book
 
 ROUNDS = 51
@@ -42,11 +42,11 @@ def measure() -> list[Figure]:
         }
         times = {work: [] for work in ("node", *calls)}
         for number in range(ROUNDS):
-            times["node"].append(_milliseconds([node, "-e", ""], b"", b"", folder, environment))
+            times["node"].append(milliseconds([node, "-e", ""], b"", b"", folder, environment))
             for work, (event, fields, expected) in calls.items():
                 payload = installed.agent.payload(event, session_id=f"{work} {number}", **fields)
                 times[work].append(
-                    _milliseconds(installed.command, payload, expected, installed.root, environment)
+                    milliseconds(installed.command, payload, expected, installed.root, environment)
                 )
         assert Ledger(project).faults() == []
     baseline = min(times.pop("node"))
