@@ -22,6 +22,7 @@ from learnboard_tui.text import one_line
 from learnboard_tui.ui import themes
 from learnboard_tui.ui.bars import Bars
 from learnboard_tui.ui.keymap import Keymap, command_key
+from learnboard_tui.ui.leftovers import release_drawings
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.routing import Router
@@ -185,6 +186,7 @@ class Board(App[None], inherit_bindings=False):
     # For panes and dialogs.
 
     async def open(self, dialog: Dialog) -> None:
+        release_drawings()
         self._last_dialog = dialog
         await self.push_screen(dialog)
         dialog.opened()

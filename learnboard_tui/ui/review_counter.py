@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
+from contextvars import Context
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -49,7 +50,8 @@ class ReviewCounter:
                 self._show(found[0])
             if counted:
                 await asyncio.sleep(REST_FOR_WORK * (found[1] if found else 0.5))
-            timer = asyncio.get_running_loop().call_later(_RECHECK_SECONDS, self.doubt)
+            # A cancelled timer stays queued with its context, and this one would hold the whole project.
+            timer = asyncio.get_running_loop().call_later(_RECHECK_SECONDS, self.doubt, context=Context())
             try:
                 await self._doubted.wait()
             finally:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.folders import user_dir
 from learnboard_tui.project import Project
+from learnboard_tui.ui.leftovers import release_drawings
 from learnboard_tui.ui.project_state import ProjectState
 from learnboard_tui.ui.undo_stack import UndoSteps
 from learnboard_tui.ui.workspace import Workspace
@@ -198,11 +199,18 @@ class Switcher:
     async def _retire(self, host: PaneHost) -> None:
         """Its threads take a moment to end, which the next key need not wait for."""
         await host.close()
-        # What the launch made was put beyond the collector's reach, and the host may be part of it.
-        gc.unfreeze()
-        task = asyncio.create_task(host.stop())
+        task = asyncio.create_task(self._release(host))
         self._stopping.add(task)
         task.add_done_callback(self._stopping.discard)
+
+    async def _release(self, host: PaneHost) -> None:
+        await host.stop()
+        release_drawings()
+        # What the launch made was put beyond the collector's reach, and the host may be part of it.
+        gc.unfreeze()
+        if self._window.is_running:
+            # Left to itself, the collector lets dozens of projects pile up.
+            gc.collect()
 
     async def _keep_lookout(self) -> None:
         for turn in itertools.count():

@@ -38,6 +38,14 @@ def make_projects(folder):
         registry.remember(Project(root), seen=time.time() - 100 * number)
 
 
+def wait_for_counts(terminal):
+    """Child processes count what waits for review in each project, once."""
+    before = None
+    while before != (spent := process_file(terminal, "stat").rpartition(")")[2].split()[13]):
+        before = spent
+        time.sleep(6)
+
+
 def switching(terminal):
     """Seconds for a switch; megabytes and threads after one round of the projects, and after three."""
     times, held = [], []
@@ -66,6 +74,7 @@ def measure():
             terminal.press("G")
             terminal.sees(f"{PROJECTS}/{PROJECTS}")
             terminal.until(lambda: "  … " not in terminal.tmux("capture-pane", "-p"), 600)
+            wait_for_counts(terminal)
             memory, share = megabytes(terminal), processor_share(terminal)
             switch, first, last = switching(terminal)
         kinds = ((BASELINE,), (command, home, "project-00"), (command, folder / "project-00"))

@@ -103,15 +103,17 @@ async def test_switching_leaves_no_thread_file_or_state_behind(board, depot):
         """Linux only. The follower has no folder to watch in this home."""
         return sum("inotify" in os.path.realpath(each) for each in Path("/proc/self/fd").glob("*"))
 
-    others, watched, left = set(threading.enumerate()), watches(), []
+    others, watched, left, drawn = set(threading.enumerate()), watches(), [], []
     async with board() as user:
         for keys in (["6", "]", "[", "]"], ["0", "escape", "["], [":", "escape", "]"], ["["]):
             left.append(weakref.ref(user.board.memories))
+            drawn.append(weakref.ref(user.board.pane.table._styles_cache))
             await user.press(*keys)
             await user.caught_up()
         await user.until(lambda: threads() == ["follower", "learner", "watcher"] and watches() <= watched + 1)
         # Textual keeps the list of the widgets that it last showed.
         await user.until(lambda: gc.collect() >= 0 and not any(state() for state in left[:-1]))
+        assert not any(lines() for lines in drawn[:-1])
     await user.until(lambda: (threads(), watches()) == ([], watched))
 
 
