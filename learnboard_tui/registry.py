@@ -65,6 +65,15 @@ def remember(project: Project, *, seen: float | None = None) -> None:
         pass
 
 
+def introduce(project: Project, changed: str) -> None:
+    """List a project that is only looked at, as last active when the file or folder `changed` was."""
+    entry = _entry(project.main_root)
+    if not os.path.exists(entry):
+        remember(project)
+        if when := min(_time(changed), _time(entry)):
+            os.utime(entry, (when, when))
+
+
 def known_projects() -> list[KnownProject]:
     """The most recently active first."""
     entries = _entries()

@@ -105,9 +105,10 @@ class ProjectState:
         """Put the project on the overview. Looking at it is no activity in it."""
         from learnboard_tui import registry
 
-        known = {each.root for each in registry.known_projects()}
-        if (self.project.is_marked or self.snapshot.exists) and self.project.main_root not in known:
-            registry.remember(self.project)
+        if self.project.is_marked or self.snapshot.exists:
+            registry.introduce(
+                self.project, self.snapshot.path if self.snapshot.exists else self.project.root
+            )
 
     def close(self) -> None:
         for name in ("facts", "ledger"):

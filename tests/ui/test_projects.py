@@ -68,6 +68,12 @@ def cells(user, name):
     return " ".join(line.strip("│▌• ").split()[1:])
 
 
+async def test_a_first_look_lists_the_project_and_is_no_activity(board, file):
+    os.utime(file, (1e9, 1e9))
+    async with board() as user:
+        await user.until(lambda: [each.active for each in registry.known_projects()] == [1e9])
+
+
 @pytest.mark.slow
 async def test_edits_and_undos_stay_in_their_own_project(board, file, depot):
     async with board() as user:
