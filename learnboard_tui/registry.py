@@ -46,32 +46,15 @@ else:
 
 def remember(project: Project, *, seen: float | None = None) -> None:
     """Note activity now, or at the past time `seen` unless it was forgotten since. Never raises."""
-    if project.data_dir != user_dir("data"):
-        return
-    root = project.main_root
-    path = _entry(root)
-    try:
-        if seen is not None and seen <= max(_time(path), _time(path + _FORGOTTEN)):
-            return
-        record = codec.encode({"root": os.fsencode(root).decode("latin-1"), "birth": _birth(root)})
-        if read_small(path) != record:
-            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-            _inherit(project)
-            write_atomic(path, record, private=True, durable=False)
-        when = min(seen or time.time(), time.time())
-        os.utime(path, (when, when))
-        project.introduce_to_worktrees()
-    except OSError:
-        pass
+    path = _entry(project.main_root)
+    if seen is None or seen > max(_time(path), _time(path + _FORGOTTEN)):
+        _write_entry(project, seen)
 
 
 def introduce(project: Project, changed: str) -> None:
     """List a project that is only looked at, as last active when the file or folder `changed` was."""
-    entry = _entry(project.main_root)
-    if not os.path.exists(entry):
-        remember(project)
-        if when := min(_time(changed), _time(entry)):
-            os.utime(entry, (when, when))
+    if all(root != project.main_root for root, _, _ in _entries()):
+        _write_entry(project, _time(changed))
 
 
 def known_projects() -> list[KnownProject]:
@@ -124,6 +107,24 @@ def name_of(root: str) -> str:
     if name in (".bare", ".git"):
         return name_of(folder)
     return name.removesuffix(".git") or root
+
+
+def _write_entry(project: Project, active: float | None) -> None:
+    if project.data_dir != user_dir("data"):
+        return
+    root = project.main_root
+    path = _entry(root)
+    try:
+        record = codec.encode({"root": os.fsencode(root).decode("latin-1"), "birth": _birth(root)})
+        if read_small(path) != record:
+            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+            _inherit(project)
+            write_atomic(path, record, private=True, durable=False)
+        when = min(active or time.time(), time.time())
+        os.utime(path, (when, when))
+        project.introduce_to_worktrees()
+    except OSError:
+        pass
 
 
 def _inherit(project: Project) -> None:

@@ -74,6 +74,14 @@ async def test_a_first_look_lists_the_project_and_is_no_activity(board, file):
         await user.until(lambda: [each.active for each in registry.known_projects()] == [1e9])
 
 
+async def test_a_look_repairs_a_damaged_entry(board, root, file):
+    registry.remember(Project(root))
+    (entry,) = Path(registry.registry_folder()).iterdir()
+    entry.write_text("{")
+    async with board() as user:
+        await user.until(lambda: [each.root for each in registry.known_projects()] == [str(root)])
+
+
 @pytest.mark.slow
 async def test_edits_and_undos_stay_in_their_own_project(board, file, depot):
     async with board() as user:
