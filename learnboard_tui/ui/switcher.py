@@ -199,18 +199,12 @@ class Switcher:
     async def _retire(self, host: PaneHost) -> None:
         """Its threads take a moment to end, which the next key need not wait for."""
         await host.close()
-        task = asyncio.create_task(self._release(host))
-        self._stopping.add(task)
-        task.add_done_callback(self._stopping.discard)
-
-    async def _release(self, host: PaneHost) -> None:
-        await host.stop()
         release_drawings()
         # What the launch made was put beyond the collector's reach, and the host may be part of it.
         gc.unfreeze()
-        if self._window.is_running:
-            # Left to itself, the collector lets dozens of projects pile up.
-            gc.collect()
+        task = asyncio.create_task(host.stop())
+        self._stopping.add(task)
+        task.add_done_callback(self._stopping.discard)
 
     async def _keep_lookout(self) -> None:
         for turn in itertools.count():
