@@ -48,6 +48,11 @@ def process_file(terminal, name):
     return Path(f"/proc/{program}/{name}").read_text()
 
 
+def stat_numbers(terminal):
+    """By their field numbers in proc(5). The first three are no numbers."""
+    return dict(enumerate(map(int, process_file(terminal, "stat").rpartition(")")[2].split()[1:]), 4))
+
+
 def megabytes(terminal):
     return int(process_file(terminal, "statm").split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
 

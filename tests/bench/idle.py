@@ -12,8 +12,8 @@ from tests.bench.board import (
     SIZE,
     at_home,
     megabytes,
-    process_file,
     row,
+    stat_numbers,
     write_lessons,
     write_session,
 )
@@ -30,7 +30,7 @@ def processor_share(terminal, meanwhile=lambda: None):
     """With what its child processes use."""
 
     def spent():
-        return sum(map(int, process_file(terminal, "stat").rpartition(")")[2].split()[11:15]))
+        return sum(map(stat_numbers(terminal).get, range(14, 18)))
 
     time.sleep(10)
     before = spent()

@@ -16,7 +16,7 @@ from tests.bench.board import (
     SIZE,
     launch,
     megabytes,
-    process_file,
+    stat_numbers,
     write_lessons,
     write_session,
 )
@@ -41,7 +41,7 @@ def make_projects(folder):
 def wait_for_counts(terminal):
     """Child processes count what waits for review in each project, once."""
     before = None
-    while before != (spent := process_file(terminal, "stat").rpartition(")")[2].split()[13]):
+    while before != (spent := stat_numbers(terminal)[16]):
         before = spent
         time.sleep(6)
 
@@ -59,7 +59,7 @@ def switching(terminal):
             times.append(time.perf_counter() - started)
             time.sleep(0.3)
         time.sleep(3)
-        held.append((megabytes(terminal), int(process_file(terminal, "stat").rpartition(")")[2].split()[17])))
+        held.append((megabytes(terminal), stat_numbers(terminal)[20]))
     return statistics.median(times), held[0], held[-1]
 
 

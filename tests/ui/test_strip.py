@@ -1,0 +1,11 @@
+"""The lines under every tab."""
+
+import time
+
+from learnboard_tui.ui.strip import clock
+
+
+def test_a_line_from_half_a_day_ago_gives_its_age():
+    earlier = time.time() - 11 * 3600
+    assert clock(earlier) == time.strftime("%H:%M:%S", time.localtime(earlier))
+    assert clock(time.time() - 13 * 3600) == "13h ago"
