@@ -4,6 +4,7 @@ The files in `pins/` are that floor, so a failure is fixed in the code. At a rel
 `LEARNBOARD_PIN_RELEASE=1 pytest tests/contract`, and check that the diff only adds.
 """
 
+import hashlib
 import json
 import os
 import shutil
@@ -55,6 +56,22 @@ def stored(root):
     os.makedirs(project.data_dir, exist_ok=True)
     shutil.copyfile(STORED / "facts.db", Path(project.data_dir, "facts.db"))
     return project
+
+
+@pytest.fixture
+def stored_rules(root, home):
+    """The project that commit f75fc7f wrote at /srv/shop, with the user's folders. Never edit those files."""
+
+    def folder_key(path):
+        return hashlib.blake2b(os.path.normcase(path).encode(), digest_size=8).hexdigest()
+
+    written = STORED.with_name("project-2")
+    shutil.copyfile(written / "notebook.md", root / "LEARNING.md")
+    state = shutil.copytree(written / "state", root / ".learnboard")
+    (state / "gitignore").rename(state / ".gitignore")
+    user = shutil.copytree(written / "user", home / "learnboard", dirs_exist_ok=True)
+    for store in (user / "data/pitfalls", user / "data/rules"):
+        (store / folder_key("/srv/shop")).rename(store / folder_key(str(root)))
 
 
 @pytest.fixture

@@ -9,6 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.sessions.transcripts import Claude
+
 # Maps whose keys are data that changes with the day.
 KEYED_BY_DATE = ("buckets",)
 ASK_A_PERSON = ("ledger clear", "ledger unblock")
@@ -78,6 +80,30 @@ CASES = [
     "config",
     "config get accept_at",
 ]
+# These run on the project that f75fc7f wrote.
+LATER_CASES = [
+    "learn",
+    "lesson move 2",
+    "lesson notebooks",
+    "mask",
+    "pitfall dismiss 718b40cb",
+    "pitfall list --all",
+    "pitfall promote 718b40cb",
+    "pitfall restore 02608755",
+    "pitfall show 718b40cb",
+    "project list",
+    "resolve",
+    "rule add 'Use git switch' --command 'git checkout'",
+    "rule edit 7851de --deny",
+    "rule list",
+    "rule propose 'Use git switch' --command 'git checkout'",
+    "rule rm 7851de",
+    "rule test --command python",
+    "session forget third",
+    "session list",
+    "session search app",
+    "session show third",
+]
 
 
 def key_paths(value, path=""):
@@ -136,6 +162,13 @@ def test_keys(case, run, pinned):
     assert [path for path in released if path not in present] == []
 
 
+@pytest.mark.parametrize("line", LATER_CASES)
+def test_later_keys(line, cli, stored_rules, home, root, pinned):
+    Claude(home, root, "third").prompt("Start the app for me").run("python app.py", "not found", 127)
+    present = printed_keys(cli(*shlex.split(line), "--json"))
+    assert [path for path in pinned("json", present, key=line) if path not in present] == []
+
+
 @pytest.mark.parametrize("line", ["brief", "stats"])
 def test_keys_that_name_a_broken_store(line, run, stored, pinned):
     Path(stored.data_dir, "facts.db").write_bytes(b"not a database" * 100)
@@ -151,4 +184,4 @@ def test_every_released_command_with_json_has_a_case(commands, pinned):
         return max((words for words in commands if line.startswith(f"{words} ")), key=len)
 
     released = {words for words, schema in pinned("commands").items() if "--json" in schema["properties"]}
-    assert released - set(map(command_of, CASES)) == set()
+    assert released - set(map(command_of, CASES + LATER_CASES)) == set()

@@ -1,9 +1,7 @@
 """A project that commit f75fc7f wrote opens whole: rules, pitfalls, and what the user's data folder holds."""
 
-import hashlib
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -12,23 +10,7 @@ import pytest
 from learnboard_tui.project import Project
 from tests.sessions.transcripts import Claude
 
-STORED = Path(__file__).parent.parent / "stored" / "project-2"
-WRITTEN_AT = "/srv/shop"
-
-
-def folder_key(root):
-    return hashlib.blake2b(os.path.normcase(root).encode(), digest_size=8).hexdigest()
-
-
-@pytest.fixture(autouse=True)
-def released(root, home):
-    """Never edit the stored files. Only the folders that are named after the project's path are renamed."""
-    shutil.copyfile(STORED / "notebook.md", root / "LEARNING.md")
-    state = shutil.copytree(STORED / "state", root / ".learnboard")
-    (state / "gitignore").rename(state / ".gitignore")
-    user = shutil.copytree(STORED / "user", home / "learnboard", dirs_exist_ok=True)
-    for store in (user / "data/pitfalls", user / "data/rules"):
-        (store / folder_key(WRITTEN_AT)).rename(store / folder_key(str(root)))
+pytestmark = pytest.mark.usefixtures("stored_rules")
 
 
 def columns(rows, *names):
@@ -100,7 +82,7 @@ def test_what_was_told_and_what_was_forgotten(cli, home, root):
 
 def test_the_project_list(cli):
     roots = {each["root"] for each in cli("project", "list", "--json").json}
-    assert {WRITTEN_AT, "/srv/blog"} <= roots
+    assert {"/srv/shop", "/srv/blog"} <= roots
     assert "/srv/old" not in roots
 
 
