@@ -33,18 +33,15 @@ if TYPE_CHECKING:
 def brief(files: tuple[str, ...], budget: int | None, as_json: bool) -> None:
     """Print what an agent is told when a session starts."""
     from learnboard_tui.loop.briefing import build_briefing
-    from learnboard_tui.notebook.library import Library
 
     project = current_project()
-    # Such a file gets committed, and the user's own lessons are not the team's to read.
-    snapshot = Library(project).read_committed() if files else None
     if project.settings.database_url:
         from learnboard_tui.loop.sources.facts import opened
 
         with opened(project, None) as facts:
-            briefing = build_briefing(project, snapshot, facts, budget=budget)
+            briefing = build_briefing(project, facts=facts, budget=budget, committed=bool(files))
     else:
-        briefing = build_briefing(project, snapshot, budget=budget)
+        briefing = build_briefing(project, budget=budget, committed=bool(files))
     warn_of(briefing.missing)
     written = {}
     for file in files:

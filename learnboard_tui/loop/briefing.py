@@ -88,28 +88,34 @@ def build_briefing(
     now: float | None = None,
     client: str = "",
     sandboxed: bool = False,
+    committed: bool = False,
 ) -> Briefing:
     """With `facts`, the local copy of a PostgreSQL store is refreshed first, over the network.
 
     With `client`, what that client loads by itself is left out. A `sandboxed` agent is sent to the MCP tools.
+    A text to be `committed` has none of the user's own lessons and facts, and no pitfall, wall or dead end,
+    which quote sessions.
     """
     budget = budget or project.settings.brief_budget
     now = time.time() if now is None else now
     gaps = UnavailableSources()
     longest = min(lines.LONGEST, budget // 8)
     loaded = LoadedText(project, client)
+    if committed:
+        from learnboard_tui.notebook.library import Library
+
+        snapshot = Library(project).read_committed()
     book = notebook_lines(project, snapshot, gaps, budget, longest, loaded)
     # The user is told of an unavailable server. The agent still gets the local copy, as from the hook.
     server = UnavailableSources()
     if facts is not None and project.settings.database_url:
         server.read("facts", facts.refresh_mirror)
-    trusted, fact_count, fact_size = gaps.read("facts", lambda: _read_facts(project, now, loaded)) or (
-        [],
-        0,
-        0,
-    )
-    stuck = gaps.read("ledger", lambda: ledger.warnings(project)) or ledger.Warnings()
-    pitfalls = gaps.read("pitfalls", Pitfalls(project).briefing_lines) or []
+    stored = gaps.read("facts", lambda: _read_facts(project, now, loaded, only_own=committed))
+    trusted, fact_count, fact_size = stored or ([], 0, 0)
+    stuck, pitfalls = ledger.Warnings(), list[str]()
+    if not committed:
+        stuck = gaps.read("ledger", lambda: ledger.warnings(project)) or stuck
+        pitfalls = gaps.read("pitfalls", Pitfalls(project).briefing_lines) or pitfalls
     offered = {
         "pitfall": (("- " + lines.data_line(text, longest) for text in pitfalls), len(pitfalls)),
         "guideline": (iter(book.guidelines), book.guideline_count),
@@ -155,7 +161,9 @@ def below_cut(project: Project, snapshot: Snapshot | None = None) -> frozenset[s
     return build_briefing(project, snapshot).below_cut
 
 
-def _read_facts(project: Project, now: float, loaded: LoadedText) -> tuple[list[QuickFact], int, int]:
+def _read_facts(
+    project: Project, now: float, loaded: LoadedText, only_own: bool
+) -> tuple[list[QuickFact], int, int]:
     """The facts to tell, the best first; and how many there are, with their characters."""
     if not os.path.exists(facts_file(project)):
         if project.settings.database_url:
@@ -165,7 +173,7 @@ def _read_facts(project: Project, now: float, loaded: LoadedText) -> tuple[list[
         return [], 0, 0
     from learnboard_tui.loop.context.fact_lines import briefed_facts
 
-    return briefed_facts(project, now, loaded)
+    return briefed_facts(project, now, loaded, only_own)
 
 
 def _despite_copy(gap: Missing) -> Missing:

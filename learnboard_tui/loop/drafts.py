@@ -1,4 +1,7 @@
-"""From verdict to suggestion: what broke through a wall is put to the user's vote."""
+"""From verdict to draft: what broke through a wall waits in review.
+
+A draft quotes a session's code and errors, so it stays in the private journal until the user accepts it.
+"""
 
 from __future__ import annotations
 
@@ -6,18 +9,15 @@ import os
 import re
 import time
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Attempt, Breakthrough
 from learnboard_tui.ledger.source.in_place import changed_code
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.lines import data_line
-from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate, mark_of
+from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate
+from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
-
-if TYPE_CHECKING:
-    from learnboard_tui.notebook.model import Entry, Snapshot
 
 _DRAFT = {"breakthrough": str, "id": str, "text": str}
 _RECENT_SECONDS = 14 * 86400
@@ -27,9 +27,9 @@ _MAX_LINE = 70
 
 
 def draft_breakthroughs(project: Project, now: float | None = None) -> list[Entry]:
-    """Add a pending suggestion for each recent breakthrough that never had one, and return those.
+    """Put a draft in review for each recent breakthrough that never had one, and return those.
 
-    If the notebook cannot be written this raises, and the next call tries again.
+    They are pending suggestions that no notebook holds yet.
     """
     with Ledger(project, budget=1.5) as ledger:
         if not os.path.exists(ledger.log.path):
@@ -40,29 +40,30 @@ def draft_breakthroughs(project: Project, now: float | None = None) -> list[Entr
     recent = [each for each in recent if each.worked or each.setup]
     if not _undrafted(project, recent):
         return []
-    from learnboard_tui.notebook.book import Notebook
-
-    notebook, made = Notebook(project), []
     with journal.lock(project, journal.DECISIONS, timeout=2):
-        for breakthrough in reversed(_undrafted(project, recent)):
-            text = draft_text(breakthrough)
-            # It is there already if we were killed before recording it, or the same wall fell the same way.
-            entry = next((each for each in notebook.read().suggestions if each.text == text), None)
-            if entry is None and (entry := notebook.add("suggestion", {"text": text}).entry):
-                made.append(entry)
-            mark = mark_of(entry) if entry else EntryRef("", text)
-            row = {"breakthrough": breakthrough.id, "id": mark.id, "text": mark.text}
-            journal.append(project, journal.DECISIONS, [row])
-    return made
+        known = set(_private_drafts(project))
+        rows = [
+            {"breakthrough": each.id, "id": "", "text": draft_text(each), "private": True}
+            for each in reversed(_undrafted(project, recent))
+        ]
+        journal.append(project, journal.DECISIONS, rows)
+        return [each for each in _private_drafts(project) if each not in known]
 
 
-def waiting_drafts(project: Project, snapshot: Snapshot) -> list[Entry]:
-    """The drafts that the user has neither accepted nor rejected, in the file's order."""
-    marks = (EntryRef(row["id"], row["text"]) for row in journal.read(project, journal.DECISIONS, _DRAFT))
-    drafts = {entry.id for entry in locate(marks, snapshot.suggestions).values()}
-    return [
-        each for each in snapshot.suggestions if each.id in drafts and each.status in ("pending", "in-review")
+def all_drafts(project: Project, snapshot: Snapshot) -> list[Entry]:
+    """The private drafts, settled or not; before them, those of 0.1 that still wait in the notebook."""
+    rows = journal.read(project, journal.DECISIONS, _DRAFT)
+    marks = (EntryRef(row["id"], row["text"]) for row in rows if not row.get("private"))
+    written = locate(marks, snapshot.suggestions).values()
+    waiting = [
+        each for each in snapshot.suggestions if each in written and each.status in ("pending", "in-review")
     ]
+    return [*waiting, *_private_drafts(project)]
+
+
+def is_private(draft: Entry) -> bool:
+    """Whether no notebook holds it."""
+    return not draft.source
 
 
 def draft_text(breakthrough: Breakthrough) -> str:
@@ -85,6 +86,16 @@ def draft_text(breakthrough: Breakthrough) -> str:
     if elsewhere:
         return f"{when}, {advice}; changing {elsewhere} did not help."
     return f"{when}, {advice}; {_listed(tried)} did not help." if line and tried else f"{when}, {advice}."
+
+
+def _private_drafts(project: Project) -> list[Entry]:
+    """One for each text, since the same wall may fall the same way twice."""
+    drafts: dict[str, Entry] = {}
+    for row in journal.read(project, journal.DECISIONS, _DRAFT):
+        if row.get("private"):
+            draft = Entry("suggestion", f"draft-{row['breakthrough']}", row["text"], status="pending")
+            drafts.setdefault(draft.text, draft)
+    return list(drafts.values())
 
 
 def _undrafted(project: Project, breakthroughs: list[Breakthrough]) -> list[Breakthrough]:

@@ -51,7 +51,7 @@ def origin_of(project: Project, snapshot: Snapshot, entry: Entry, sessions: Sess
 
     def about_it(rows: list[journal.Row]) -> list[journal.Row]:
         marks = [EntryRef(row["id"], row["text"]) for row in rows]
-        found = locate(marks, snapshot.entries(entry.kind))
+        found = locate(marks, snapshot.entries(entry.kind) if entry.source else [entry])
         return [
             row for row, mark in zip(rows, marks, strict=True) if mark in found and found[mark].id == entry.id
         ]

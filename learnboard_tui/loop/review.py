@@ -11,7 +11,7 @@ from learnboard_tui.loop import journal, rule_review
 from learnboard_tui.loop.context.gone_files import GoneFiles, review_key
 from learnboard_tui.loop.context.lines import about_this_project, is_retired
 from learnboard_tui.loop.decisions.close_pairs import Pairing
-from learnboard_tui.loop.drafts import waiting_drafts
+from learnboard_tui.loop.drafts import all_drafts, is_private
 from learnboard_tui.loop.meanings import LessonMeanings
 from learnboard_tui.loop.merging.disputes import Dispute, open_disputes
 from learnboard_tui.loop.sources.facts import opened
@@ -114,7 +114,7 @@ def review_items(
     pairs = gaps.read("notebook", lambda: list(_lesson_pairs(project, book, active or (), now))) or ()
     items = [
         *map(_rule, gaps.read("rules", lambda: rule_review.proposed_rules(project)) or ()),
-        *(_draft(entry) for entry in waiting_drafts(project, book)),
+        *_waiting_drafts(project, book),
         *(_dispute(each, now) for each in disputes),
         *(
             pair
@@ -127,8 +127,17 @@ def review_items(
     return Review(tuple(sorted(items, key=lambda item: KINDS.index(item.kind))), gaps.missing)
 
 
+def draft_key(draft: Entry) -> str:
+    return _key("draft", draft.id if is_private(draft) else draft.text)
+
+
+def is_kept(project: Project, key: str) -> bool:
+    """Whether the item was taken off the list."""
+    return _kept(project).get(key, False)
+
+
 def record_kept(project: Project, key: str, *, kept: bool) -> None:
-    """Take a pair with a lesson in it off the list, until either text changes; or put it back."""
+    """Take an item off the list, or put it back. A pair returns once either text changes."""
     journal.append(project, journal.DECISIONS, [{"pair": key, "kept": kept}])
 
 
@@ -139,13 +148,22 @@ def _rule(shown: rule_review.ProposedRule) -> Item:
     return Item("rule", _key("rule", proposal.id), shown.reason, (side,), choices)
 
 
+def _kept(project: Project) -> dict[str, bool]:
+    return {row["pair"]: row["kept"] for row in journal.read(project, journal.DECISIONS, _KEPT)}
+
+
+def _waiting_drafts(project: Project, book: Snapshot) -> list[Item]:
+    settled = _kept(project)
+    return [item for item in map(_draft, all_drafts(project, book)) if not settled.get(item.key)]
+
+
 def _draft(entry: Entry) -> Item:
     vote = vote_label(entry.votes, entry.vote_form)
     side = Side(
         "suggestion", entry.id, entry.text, (entry.status, *([f"vote {vote}"] if vote else [])), entry
     )
     reason = "Drafted when a check passed after several failed fixes."
-    return Item("draft", _key("draft", entry.text), reason, (side,), (ACCEPT, TO_LESSON, TO_FACT, REJECT))
+    return Item("draft", draft_key(entry), reason, (side,), (ACCEPT, TO_LESSON, TO_FACT, REJECT))
 
 
 def _dispute(dispute: Dispute, now: float) -> Item:
@@ -171,7 +189,7 @@ def _fact_items(store: Facts, now: float) -> Iterator[Item]:
 
 
 def _lesson_pairs(project: Project, book: Snapshot, facts: Sequence[Fact], now: float) -> Iterator[Item]:
-    kept = {row["pair"]: row["kept"] for row in journal.read(project, journal.DECISIONS, _KEPT)}
+    kept = _kept(project)
     subjects: list[Entry | Fact] = [*(lesson for lesson in book.lessons if not is_retired(lesson)), *facts]
     seen: set[str] = set()
     for first, second, conflict in _alike(project, book, subjects):

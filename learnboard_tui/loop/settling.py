@@ -11,6 +11,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop import review
 from learnboard_tui.loop.context.ranking import weight
 from learnboard_tui.loop.decisions.outcome import Kept, Merged, Outcome, Steps, all_or_nothing
+from learnboard_tui.loop.drafts import is_private
 from learnboard_tui.loop.merging.disputes import is_dispute
 from learnboard_tui.loop.review import Choice, Item, Side
 from learnboard_tui.loop.rule_review import settle_rule
@@ -73,24 +74,50 @@ def undo(project: Project, outcome: Outcome, facts: Facts | None = None) -> Outc
         return steps.outcome(outcome.summary.removeprefix(_UNDID) if redone else _UNDID + outcome.summary)
 
 
+def _settle_draft(steps: Steps, draft: Entry, choice: Choice) -> Outcome:
+    """Only here does a draft's text leave the private journal."""
+    key = review.draft_key(draft)
+    if review.is_kept(steps.project, key):
+        raise LearnboardError("That draft was settled meanwhile.")
+    if choice == review.REJECT:
+        summary, kind, new_id = "Rejected the draft", "", ""
+    elif choice == review.ACCEPT:
+        added = steps.notebook.add("suggestion", {"text": draft.text})
+        steps.taken.append(added)
+        entry = cast("Entry", added.entry)
+        steps.taken.append(steps.notebook.accept(entry))
+        summary, kind, new_id = f"Accepted the draft as suggestion {entry.id}", "suggestion", entry.id
+    else:
+        kind, new_id = _copy(steps, draft, choice)
+        summary = f"The draft is now {kind} {new_id}"
+    steps.record(Kept(key, True))
+    return steps.outcome(summary, kind, new_id)
+
+
 def _settle_suggestion(steps: Steps, entry: Entry, choice: Choice) -> Outcome:
+    if is_private(entry):
+        return _settle_draft(steps, entry, choice)
     notebook = steps.notebook
     if choice in (review.ACCEPT, review.REJECT):
         change = notebook.accept(entry) if choice == review.ACCEPT else notebook.reject(entry)
         steps.taken.append(change)
         return steps.outcome(change.summary, "suggestion", entry.id)
+    kind, new_id = _copy(steps, entry, choice)
+    steps.taken.append(notebook.remove(entry))
+    return steps.outcome(f"Suggestion {entry.id} is now {kind} {new_id}", kind, new_id)
+
+
+def _copy(steps: Steps, entry: Entry, choice: Choice) -> tuple[str, str]:
+    """Make a lesson or a fact of a suggestion's text. Returns the new one's kind and id."""
     text = " — ".join([entry.text, *(value for _, value in entry.extras), *filter(None, [_prose(entry)])])
     if choice == review.TO_LESSON:
         category = {"category": entry.category} if entry.category and _has_category(steps, entry) else {}
-        added = notebook.add("lesson", {"text": text, **category}, notebook=entry.notebook)
+        added = steps.notebook.add("lesson", {"text": text, **category}, notebook=entry.notebook)
         steps.taken.append(added)
-        kind, new_id = "lesson", added.entry.id if added.entry else ""
-    else:
-        remembered = steps.facts.remember(text, use_model=False)
-        steps.taken.append(remembered.change)
-        kind, new_id = "fact", remembered.fact.id
-    steps.taken.append(notebook.remove(entry))
-    return steps.outcome(f"Suggestion {entry.id} is now {kind} {new_id}", kind, new_id)
+        return "lesson", added.entry.id if added.entry else ""
+    remembered = steps.facts.remember(text, use_model=False)
+    steps.taken.append(remembered.change)
+    return "fact", remembered.fact.id
 
 
 def _prose(entry: Entry) -> str:

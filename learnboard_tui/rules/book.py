@@ -208,12 +208,17 @@ class Rules:
     def accept(
         self, proposal_id: str, *, deny: bool = False, text: str | None = None, trigger: Trigger | None = None
     ) -> Change:
-        """Make it a rule of the project, as proposed or with another text or trigger."""
+        """Make it a rule, as proposed or with another text or trigger.
+
+        One from the user's own lesson becomes the user's rule, since the project's rules are committed.
+        """
         proposal = self._waiting(proposal_id)
         lesson = proposal.lesson
         if lesson and self._links:
             lesson = self._links.ids_now([(lesson, proposal.text)])[0]
-        added = self.add(text or proposal.text, trigger or proposal.trigger, deny=deny, lesson=lesson)
+        user = lesson.startswith((f"{USER}:", "~")) or os.path.isabs(lesson)
+        trigger = trigger or proposal.trigger
+        added = self.add(text or proposal.text, trigger, deny=deny, lesson=lesson, user=user)
         return self._settle(added, proposal_id, (WAITING, ACCEPTED))
 
     def reject(self, proposal_id: str) -> Change:

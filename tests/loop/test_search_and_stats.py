@@ -44,7 +44,7 @@ def test_stats_count_sessions_fixes_and_denials(agent, project, cli):
     agent.breaks_through()
     Recorder(project, "earlier", "claude", clock=lambda: time.time() - 21 * 86400).start_session()
     data = cli("stats", "--json").json
-    assert (data["lessons"], data["suggestions"], data["tools"], data["facts"]) == (2, 2, 1, 1)
+    assert (data["lessons"], data["suggestions"], data["tools"], data["facts"]) == (2, 1, 1, 1)
     weeks = [(week["sessions"], week["fix_rate"], week["denials"]) for week in data["activity"]]
     assert weeks == [(1, None, 0), (0, None, 0), (0, None, 0), (1, 0.25, 1)]
     assert data["briefing_size"] == cli("brief", "--json").json["size"] and data["memory_size"] > 0

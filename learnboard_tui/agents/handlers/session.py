@@ -12,7 +12,6 @@ import time
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import HookEvent, Reply
 from learnboard_tui.errors import LearnboardError, NotFoundError
-from learnboard_tui.folders import DOUBLES_MARK, user_dir
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.loop.context.memory_map import MemoryMap
 from learnboard_tui.loop.tracking.hook_state import HookState, forget_old_sessions
@@ -180,10 +179,7 @@ def _cite(project: Project, lesson_id: str, session: HookState) -> None:
 
 
 def draft_suggestions(project: Project) -> None:
-    """Put each new breakthrough to the vote. Never raises.
-
-    Where the user's hooks may be all that serves a project, it waits for `init`: git shows the notebook.
-    """
+    """Put a draft in review for each new breakthrough. Never raises."""
 
     def draft() -> None:
         from learnboard_tui.loop.tracking.log_watch import LogWatch
@@ -195,8 +191,7 @@ def draft_suggestions(project: Project) -> None:
             draft_breakthroughs(project)
         watch.mark_seen()
 
-    if project.is_set_up or not os.path.isdir(os.path.join(user_dir("cache"), DOUBLES_MARK)):
-        _aside(project, draft)
+    _aside(project, draft)
 
 
 def _aside(project: Project, work: Callable[[], object]) -> None:

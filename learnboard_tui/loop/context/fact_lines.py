@@ -10,9 +10,11 @@ _MAX_FACTS = 60
 _MAX_WORDINGS = 2
 
 
-def briefed_facts(project: Project, now: float, loaded: LoadedText) -> tuple[list[QuickFact], int, int]:
+def briefed_facts(
+    project: Project, now: float, loaded: LoadedText, only_own: bool
+) -> tuple[list[QuickFact], int, int]:
     """The facts to tell, the best first; and how many there are to tell, with their characters."""
-    with HookFactReader(project, now) as store:
+    with HookFactReader(project, now, only_own=only_own) as store:
         count, size = store.totals()
         trusted = store.trusted(_MAX_FACTS * (4 if loaded.text else 1))
         fresh = [fact for fact in trusted if not loaded.holds(fact.text)]

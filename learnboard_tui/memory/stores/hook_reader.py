@@ -51,7 +51,8 @@ class QuickFact:
 class HookFactReader:
     """The active facts that a project sees. With no database there are none; a bad one is a `StoreError`."""
 
-    def __init__(self, project: Project, now: float | None = None) -> None:
+    def __init__(self, project: Project, now: float | None = None, *, only_own: bool = False) -> None:
+        """`only_own` leaves out the `user` and `global` facts."""
         self._project = project
         self._now = time.time() if now is None else now
         self._path = sqlite_common.database_file(project)
@@ -60,6 +61,8 @@ class HookFactReader:
         if not os.path.exists(self._path):
             return
         self._scopes = Scopes(project)
+        if only_own:
+            self._scopes.realms = self._scopes.own
         self._visible = f"status = 'active' AND realm IN {sqlite_common.marks(self._scopes.realms)}"
         try:
             db = sqlite_common.connect(self._path, timeout=0.25)
