@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import time
+from _weakref import ref
 
 from learnboard_tui.config import Settings, load_settings
 from learnboard_tui.errors import LearnboardError
@@ -21,6 +22,11 @@ _VERDICT_SECONDS = 1.0
 
 class Project:
     """Making one reads little and writes nothing."""
+
+    made = 0
+    """How many this process has made."""
+    _alive: dict[int, ref[Project]] = {}  # noqa: RUF012
+    _last_found: Project | None = None
 
     def __init__(
         self, root: str | os.PathLike[str], *, file: str | None = None, sandbox: str | None = None
@@ -43,6 +49,14 @@ class Project:
         self._is_sandbox = bool(sandbox)
         self._keeps_state_away = False
         self._own_folders: dict[str, tuple[float, str]] = {}
+        key, alive = id(self), Project._alive
+        alive[key] = ref(self, lambda _: alive.pop(key, None))
+        Project.made += 1
+
+    @staticmethod
+    def in_use() -> list[Project]:
+        """Those that something still holds, and the last one found. Their secrets are known by value."""
+        return [project for each in Project._alive.copy().values() if (project := each())]
 
     @classmethod
     def find(cls, start: str | os.PathLike[str] = ".", *, file: str | None = None) -> Project:
@@ -50,8 +64,12 @@ class Project:
         folder = real_path(start)
         for parent in upward(folder):
             if os.path.exists(f"{parent}/.git") or os.path.isdir(f"{parent}/{STATE_FOLDER}"):
-                return cls(parent, file=file)._or_part(folder, file)
-        return cls(folder, file=file)
+                found = cls(parent, file=file)._or_part(folder, file)
+                break
+        else:
+            found = cls(folder, file=file)
+        Project._last_found = found
+        return found
 
     def _or_part(self, folder: str, file: str | None) -> Project:
         """A project inside a repository is one in every worktree, though its `.learnboard` is in one."""

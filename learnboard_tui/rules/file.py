@@ -109,7 +109,7 @@ class RuleFile:
             rule_id += "x"
         self._tables[rule_id] = position, table
         try:
-            self.rules.append(rule_from(table, rule_id, self.scope))
+            self.rules.append(rule_from(table, rule_id, self.scope, is_stored=True))
         except LearnboardError as error:
             if len(self.problems) < _MAX_PROBLEMS:
                 reason = str(error).removeprefix("Not saved: ")
@@ -118,7 +118,7 @@ class RuleFile:
                 )
 
 
-def rule_from(table: Fields, rule_id: str, scope: str) -> Rule:
+def rule_from(table: Fields, rule_id: str, scope: str, *, is_stored: bool = False) -> Rule:
     """Its text is masked and printable."""
     for key, value in table.items():
         if key not in (*_TEXT_KEYS, "deny"):
@@ -134,7 +134,7 @@ def rule_from(table: Fields, rule_id: str, scope: str) -> Rule:
     if not table.get("text", "").strip():
         raise RuleError("A rule needs a text; say what to do instead.")
     trigger = Trigger(*(table.get(key, "") for key in TRIGGER_KEYS))
-    require_usable(trigger)
+    require_usable(trigger, is_stored=is_stored)
     text, lesson = one_line(redact(table["text"]), MAX_TEXT), one_line(str(table.get("lesson", "")), 80)
     return Rule(rule_id, text, trigger, table.get("deny", False), lesson, scope)
 

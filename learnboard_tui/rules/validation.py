@@ -6,14 +6,14 @@ import os
 
 from learnboard_tui.rules.model import RuleError, Trigger
 from learnboard_tui.rules.patterns import CommandPattern
-from learnboard_tui.secrets import refuse_secrets
+from learnboard_tui.secrets import refuse_evident_secrets, refuse_secrets
 
 MAX_TEXT = 1000
 _MAX_PATTERN = 200
 _REGEX_SIGNS = ("\\s", "\\b", "\\w", "\\d", ".+", "(?", "[^")
 
 
-def require_usable(trigger: Trigger) -> None:
+def require_usable(trigger: Trigger, *, is_stored: bool = False) -> None:
     if bool(trigger.command) == bool(trigger.path):
         raise RuleError("A rule needs either a command or a path; give one of the two.")
     if trigger.requires and not trigger.command:
@@ -25,7 +25,8 @@ def require_usable(trigger: Trigger) -> None:
             raise RuleError(f"`{key}` is over {_MAX_PATTERN} characters; shorten it.")
         if not value.replace("\t", " ").isprintable():
             raise RuleError(f"`{key}` holds a line break or a control character; keep it to one line.")
-    refuse_secrets(*trigger.values)
+    refuse = refuse_evident_secrets if is_stored else refuse_secrets
+    refuse(*trigger.values)
     if reason := _never_matches(trigger):
         raise RuleError(f"It can never match: {reason}.")
 

@@ -7,7 +7,10 @@ pattern is compiled only once a plain search has found a hint of it, since the h
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from learnboard_tui.errors import SecretError
+from learnboard_tui.secrets.known import by_value, look_again
 from learnboard_tui.secrets.names import after_names
 from learnboard_tui.secrets.nearby import near_words
 from learnboard_tui.secrets.places import in_places
@@ -20,15 +23,30 @@ MASK = "[redacted]"
 
 def find_secret(text: str) -> str | None:
     """The kind of the first secret in the text, such as "a GitHub token"."""
-    sure = [span for span in _spans(text) if span[2]]
-    return min(sure, key=lambda span: span[0])[2] if sure else None
+    return _first_kind(_spans(text))
 
 
 def refuse_secrets(*texts: str) -> None:
     """Raise an error that names the kind of secret, and never its value."""
+    look_again()
     for text in texts:
-        if kind := find_secret(text):
-            raise SecretError(f"Not saved: the text seems to hold {kind}. Say where it is kept instead.")
+        _refuse(_spans(text))
+
+
+def refuse_evident_secrets(*texts: str) -> None:
+    """By the text alone, for what must stay in force whatever a `.env` file comes to hold."""
+    for text in texts:
+        _refuse(_by_pattern(text))
+
+
+def _refuse(spans: list[Span]) -> None:
+    if kind := _first_kind(spans):
+        raise SecretError(f"Not saved: the text seems to hold {kind}. Say where it is kept instead.")
+
+
+def _first_kind(spans: list[Span]) -> str | None:
+    sure = [span for span in spans if span[2]]
+    return min(sure, key=lambda span: span[0])[2] if sure else None
 
 
 def redact(text: str) -> str:
@@ -63,6 +81,11 @@ def _masked_from(text: str, position: int) -> str:
 
 def _spans(text: str) -> list[Span]:
     """The finders that name a kind best come first."""
+    # Paths and short commands come again and again.
+    return [*(_remembered(text) if len(text) < 200 else _by_pattern(text)), *by_value(text)]
+
+
+def _by_pattern(text: str) -> list[Span]:
     lowered = text.replace("İ", "I").lower()  # That one letter would grow, and move all that follows.
     return [
         *by_shape(text),
@@ -71,3 +94,6 @@ def _spans(text: str) -> list[Span]:
         *in_tables(text),
         *near_words(text, lowered),
     ]
+
+
+_remembered = lru_cache(4096)(_by_pattern)

@@ -10,22 +10,33 @@ import re
 from functools import lru_cache
 
 from learnboard_tui.secrets import words
-from learnboard_tui.secrets.values import MIXED, NEVER, ODD, RANDOM, VALUE, WORD, Span, grade, value_of
+from learnboard_tui.secrets.values import (
+    ENGLISH_ENDING,
+    MIXED,
+    NEVER,
+    ODD,
+    RANDOM,
+    VALUE,
+    WORD,
+    Span,
+    grade,
+    value_of,
+)
 
-_PASSWORD, _TOKEN, _KEY, _MAYBE = range(4)
+PASSWORD, TOKEN, KEY, MAYBE = range(4)
 _LITERAL, _SETTING, _SAID, _BESIDE = range(4)
 # The least grade that is masked, and that is refused.
 _LEAST = {
-    _PASSWORD: ((WORD, ODD), (ODD, ODD), (ODD, MIXED), (MIXED, MIXED)),
-    _TOKEN: ((ODD, MIXED), (ODD, MIXED), (MIXED, MIXED), (RANDOM, RANDOM)),
-    _KEY: ((MIXED, RANDOM), (MIXED, RANDOM), (RANDOM, RANDOM), (RANDOM, NEVER)),
-    _MAYBE: ((RANDOM, NEVER), (RANDOM, NEVER), (RANDOM, NEVER), (NEVER, NEVER)),
+    PASSWORD: ((WORD, ODD), (ODD, ODD), (ODD, MIXED), (MIXED, MIXED)),
+    TOKEN: ((ODD, MIXED), (ODD, MIXED), (MIXED, MIXED), (RANDOM, RANDOM)),
+    KEY: ((MIXED, RANDOM), (MIXED, RANDOM), (RANDOM, RANDOM), (RANDOM, NEVER)),
+    MAYBE: ((RANDOM, NEVER), (RANDOM, NEVER), (RANDOM, NEVER), (NEVER, NEVER)),
 }
-_KINDS = {_PASSWORD: "a password", _TOKEN: "a key or token", _KEY: "a password or key"}
+_KINDS = {PASSWORD: "a password", TOKEN: "a key or token", KEY: "a password or key"}
 _KOREAN = {
-    **dict.fromkeys(("비밀번호", "비밀 번호", "비번", "암호", "패스워드"), _PASSWORD),
-    **dict.fromkeys(("토큰", "시크릿", "인증키", "비밀키", "API 키", "API키", "api 키"), _TOKEN),
-    "키": _KEY,
+    **dict.fromkeys(("비밀번호", "비밀 번호", "비번", "암호", "패스워드"), PASSWORD),
+    **dict.fromkeys(("토큰", "시크릿", "인증키", "비밀키", "API 키", "API키", "api 키"), TOKEN),
+    "키": KEY,
 }
 _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-."
 
@@ -49,7 +60,7 @@ _WRAPPING = (
     rf"""|{_NEXT_LINE}(?=["'][^"'\n]{{1,512}}["'][,;)]*(?m:\r?$))"""
     r"""|(?:\[\]byte|[\w.:]{0,20}(?:Secret\w{0,6}|[Dd]ecode(?:String)?|\.from(?:hex)?))\((?=["'])"""
 )
-_VERBS = "is|was|are|has|been|now|still|just|set|reset|changed|rotated|should|must|will|be|to"
+_VERBS = "is|was|are|has|been|now|still|just|set|reset|changed|rotated|generated|should|must|will|be|to"
 _SENTENCE = (
     r"(?: (?:for|of|on|in|at|to)(?: [\w.@'`-]{1,40}){1,4}?| \([^()\n]{1,40}\))?"  # for the admin user
     rf"(?:(?: (?:{_VERBS})){{1,4}}:? |: | (?:->|→|\|) )"
@@ -74,7 +85,7 @@ def after_names(text: str, lowered: str) -> list[Span]:
             start = at - len(before) + len(before.rstrip(_NAME_CHARACTERS))
             # Only a bare `key` or `token` depends on the word before it.
             lead = text[max(start - (16 if end - start <= 5 else 1), 0) : start]
-            if (sort := _sort_of(text[start:end], lead)) is not None:
+            if (sort := sort_of(text[start:end], lead)) is not None:
                 names[end] = (start, sort)
     if not text.isascii():
         for name, sort in _KOREAN.items():
@@ -94,7 +105,7 @@ def after_names(text: str, lowered: str) -> list[Span]:
 
 
 @lru_cache(2048)
-def _sort_of(name: str, before: str) -> int | None:
+def sort_of(name: str, before: str) -> int | None:
     """What a name such as `dbPassword` or `--api-key` stands for, if for any secret."""
     parts = [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
     while len(parts) > 1 and parts[-1] in words.QUALIFIERS:
@@ -104,25 +115,25 @@ def _sort_of(name: str, before: str) -> int | None:
     last, is_in_query = parts[-1], before.endswith(("?", "&"))
     owner = parts[-2] if len(parts) > 1 else before[:-1].rpartition(" ")[2].lower()
     if last.endswith(words.PASSWORDS + words.PASSWORD_OPTIONS) or last in words.SHORT_PASSWORDS:
-        return _PASSWORD
+        return PASSWORD
     if last.endswith(("pass", "pw")) and last.rpartition("p")[0] in words.PASSWORD_OWNERS:
-        return _PASSWORD
+        return PASSWORD
     if last.endswith(words.TOKENS) or (last == "key" and owner in words.SECRET_OWNERS):
-        return None if owner in words.PLAIN_OWNERS and len(parts) > 1 else _TOKEN
+        return None if owner in words.PLAIN_OWNERS and len(parts) > 1 else TOKEN
     if last in ("pin", "pat") and name.isupper():
-        return _PASSWORD if last == "pin" else _TOKEN
+        return PASSWORD if last == "pin" else TOKEN
     if last.endswith("key") and owner not in words.PLAIN_OWNERS:
-        return _KEY if is_in_query or len(parts) > 1 or last != "key" else _MAYBE
+        return KEY if is_in_query or len(parts) > 1 or last != "key" else MAYBE
     if last in ("auth", "creds", "sid") or (is_in_query and last in ("sig", "signature", "session", "appid")):
-        return _KEY
+        return KEY
     if last in ("salt", "secrets", "tokens"):
-        return _MAYBE
+        return MAYBE
     is_inside = (
         last not in words.ATTRIBUTES
         and name.isupper()
         and any(word in ("password", "secret", "token", "key") for word in parts)
     )
-    return _KEY if is_inside else None
+    return KEY if is_inside else None
 
 
 def _link_after(text: str, start: int, end: int) -> re.Match[str] | None:
@@ -139,15 +150,17 @@ def _link_after(text: str, start: int, end: int) -> re.Match[str] | None:
 
 def _judged(text: str, start: int, found: re.Match[str], sort: int) -> Span | None:
     at, value = value_of(found)
+    if sort == PASSWORD and (phrase := _phrase(text, at, text[start : found.start()])):
+        return at, at + len(phrase), ""
     form = _form(text, start, found)
     # `password=x` between spaces is a command's argument; in a call it has a bracket or a comma beside it.
     is_argument = found["sign"] == "=" and re.fullmatch(
         r"\w \s?", text[max(start - 2, 0) : start] + text[found.end() : found.end() + 1]
     )
     level = grade(value, literal=form == _LITERAL or bool(found["quoted"]))
-    if is_argument and level == WORD and value[-1:].isdigit():
+    if (is_argument or text[start] == "-") and level == WORD and value[-1:].isdigit():
         level = grade(value, literal=True)
-    if not _is_enough(value, level, sort, form, text[found.end() : found.end() + 2]):
+    if not _is_enough(value, level, sort, form, text[found.end() : found.end() + 5]):
         return None
     masked, refused = _LEAST[sort][form]
     if level < masked:
@@ -155,13 +168,23 @@ def _judged(text: str, start: int, found: re.Match[str], sort: int) -> Span | No
     return at, at + len(value), _KINDS[sort] if level >= refused else ""
 
 
+def _phrase(text: str, at: int, name: str) -> str:
+    """A password of several words with no quotes around it. Prose has a short or a common word among four."""
+    phrase = re.match(r"[a-z]{4,12}(?: [a-z]{4,12}){3,7}(?=[.,]?(?m:\r?$)|[.,] )", text[at : at + 110])
+    if not phrase or not words.PROSE.isdisjoint(parts := phrase[0].split()):
+        return ""
+    is_in_fours = all(len(part) == 4 for part in parts)  # As mail providers issue them.
+    is_worded = name.lower().endswith("phrase") and not any(re.search(ENGLISH_ENDING, part) for part in parts)
+    return phrase[0] if is_in_fours or is_worded else ""
+
+
 def _is_enough(value: str, level: int, sort: int, form: int, after: str) -> bool:
     if level == ODD and form == _SAID:
         # In a sentence, an odd word counts only where the clause ends with it.
-        return len(value) >= 8 and ("-" in value or not re.match(" [a-z]", after))
-    if sort == _PASSWORD:
+        return len(value) >= 8 and ("-" in value or not re.match(" (?!and |but |so )[a-z]", after))
+    if sort == PASSWORD:
         return True
-    if sort == _KEY and level == MIXED:
+    if sort == KEY and level == MIXED:
         return re.search(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{8}|[!@#]", value) is not None
     return not value.isdigit() and len(value) >= (6 if level == MIXED and form <= _SETTING else 8)
 

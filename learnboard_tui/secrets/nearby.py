@@ -12,11 +12,12 @@ _EDGE = r"""(?<![^\s"'`(,:=])"""
 _END = r"""(?=[\s"'`),;&가-힣]|\.(?!\S)|$)"""
 # What people do to a word so that a form accepts it. Names in code have their digits before a capital.
 _CHOSEN = (
-    rf"{_EDGE}(?=[^\s\"'`]{{0,30}}?(?:[A-Za-z][0-57][a-z]|[a-z]\d\d|[A-Za-z\d][!#$@]))"
-    rf"(?=[a-z\d!#$@]{{0,30}}[A-Z!#$@])(?=[A-Z\d!#$@]{{0,30}}[a-z])[A-Za-z\d][A-Za-z\d!#$@]{{7,30}}+{_END}"
+    rf"{_EDGE}(?=[^\s\"'`]{{0,30}}?(?:[A-Za-z][0-57][a-z]|[a-z]_?\d\d|[A-Za-z\d][!#$@]))"
+    rf"(?=[a-z\d!#$@]{{0,30}}[A-Z!#$@])(?=[A-Z\d!#$@]{{0,30}}[a-z])"
+    rf"[A-Za-z\d](?:[A-Za-z\d!#$@]|_(?=\d)){{7,30}}+{_END}"
 )
 # The lengths of a commit's id and of a digest are left out.
-_ISSUED = rf"{_EDGE}(?:[0-9a-f]{{24}}|[0-9a-f]{{32}}|[0-9a-f]{{48}}){_END}"
+_ISSUED = rf"{_EDGE}(?:[0-9a-f]{{24,39}}|[0-9a-f]{{41,63}}){_END}"
 _HINTS = (*((hint, _CHOSEN) for hint in ABOUT_LOGINS), *((hint, _ISSUED) for hint in ABOUT_KEYS))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from learnboard_tui.secrets.values import MIXED, ODD, VALUE, WORD, Span, grade, value_of
+from learnboard_tui.secrets.values import MIXED, ODD, RANDOM, VALUE, WORD, Span, grade, value_of
 
 _Place = tuple[str, int, str]
 
@@ -58,6 +58,7 @@ _PLACES = (
     *_place("mysql|mariadb|7z", _flag(r"mysql\w{0,8}|mariadb|\b7za?", "-p")),
     *_place("sshpass", rf"sshpass -p ?{VALUE}"),
     *_place(" login |mongo", _flag(rf"\w login|{_MONGO}", r"-p[ =](?![\d:]+\s)")),
+    *_place(" login ", rf"\w login {VALUE}", RANDOM, "a key or token"),
     *_place("-cli ", _flag("redis-cli|valkey-cli", "(?:-a|AUTH|auth) ")),
     *_place(" -p", _flag(r"sqlcmd|\bbcp|\b(?:un)?zip|mosquitto_[ps]ub|ipmitool", "-P ?")),
     *_place(" -w ", _flag(r"\bldap[a-z]{3,8}|-password", "-w ")),

@@ -77,6 +77,7 @@ def _known(table: tuple[tuple[str, str, str], ...], text: str, start: int, end: 
         for hint, kind, pattern in table
         if hint in part
         for found in re.compile(pattern).finditer(text, start, end)
+        if not found[0].lower().endswith("x" * 12)
     ]
 
 

@@ -29,7 +29,7 @@ _STAND_IN = (
     r"|\$(?:[A-Z_0-9]+|[a-z_][A-Za-z_]*\d?)(?!\w)|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"  # variables
     r"|--?[a-z-]+(?:=|$)|![A-Z][a-z]+$"  # the next flag; a tag of YAML
     r"|(?:[~@]|\.\.?)?/[\w.][a-z._-]*(?:/|$)|[a-z_.-]+(?:/[a-z_.-]+\d?)+/?$|[A-Z]:\\"  # paths
-    r"|[\w./@-]+\.(?:[a-z]{1,4}|jsonl|p12)(?::\d+)*$"  # files and hosts
+    r"|(?!(?:[a-z]{3,}\.){3})[\w./@-]+\.(?:[a-z]{1,4}|jsonl|p12)(?::\d+)*$"  # files and hosts
     r"|[a-z+]{2,12}://|(?:arn|\$?env|file|vault|pass|secrets?):"  # where it is kept
     r"|(?i:your|x{3}|\*\*|(?:my|some|insert|replace|enter|example)[ _-]?\D*$"  # placeholders
     r"|.{0,24}(?:\.\.\.|…|x{5}|\*{3}|redacted|placeholder|change[_-]?(?:me|this|it)|[_-]here$))"
@@ -46,7 +46,7 @@ _TERM = (
     r"|\d{1,4}-?(?:[smhdkx]|ms|min|[kmg]b|(?:bit|byte|char|digit|hour|day)[a-z]*))(?![A-Za-z0-9])"
 )
 _ABOUT_SECRETS = r"(?i:pass|pwd|secret|token|key(?![a-z])|cred|auth|test|fake|dummy|mock|sample)"
-_ENGLISH_ENDING = (
+ENGLISH_ENDING = (
     r"(?:[^s]s|ed|ing|ly|ion|[ae]nt|[ae]nce|[ai]ble|al|ive|[ao]ry|ity|[ln]ess|ate|ize|ic|ure|ful|[iy]pt)$"
 )
 
@@ -80,7 +80,7 @@ def grade(value: str, *, literal: bool) -> int:
     if literal:
         return WORD if value.lower() in PROSE or re.fullmatch("[a-z]+-[a-z]+", value) else ODD
     is_word = re.fullmatch(r"[A-Z]?[a-z]+!?|[a-z]{3,}(?:-[a-z]{3,}){2,}", value)
-    return ODD if is_word and value.lower() not in PROSE and not re.search(_ENGLISH_ENDING, value) else WORD
+    return ODD if is_word and value.lower() not in PROSE and not re.search(ENGLISH_ENDING, value) else WORD
 
 
 def _grade_of_phrase(value: str) -> int:

@@ -84,15 +84,40 @@ longer lookup lowercase manager method mismatch missing module neither never now
 obsolete option otherwise output outside overridden overwritten parameter plaintext policy prompt provider
 random rather refresh request reset rewritten right short shorter should shown simple something somewhere
 source stale stdin still stolen storage store strength strong stronger support switch syntax taken
-therefore through timeout together unbound unique unknown unless unsafe update uppercase useless valid
+therefore through timeout that this with from have when then them they were your into only must will does
+also each been than more together unbound unique unknown unless unsafe update uppercase useless valid
 vault verify weaker whatever whenever whether whitespace within without written wrong
 """
 PROSE = frozenset(_PROSE.split())
 
 # Near these, a word that looks like a password or a key is masked.
 _ABOUT_LOGINS = (
-    "passw|passphrase|login|account|credential|user | -u | -p | /p:|ftp|snmp|connect(|securestring|unlock"
-    "|protected |encrypted with|비밀번호|비번|계정|접속"
+    "passw|passphrase|login|log in|sign in|sudo | pw|account|credential|user | -u | -p | /p:"
+    "|ftp|snmp|connect(|securestring|unlock|protected |encrypted with|비밀번호|비번|계정|접속|공유 키"
 )
 ABOUT_LOGINS = tuple(_ABOUT_LOGINS.split("|"))
 ABOUT_KEYS = (" key ", "api key", " token ", " secret ", "client(", "키는", "토큰")
+
+# With the stock values, these are what a value that is no secret is put together from.
+_STAND_INS = """
+access api app auth change cookie database db default demo dev development disabled django docker dummy
+elastic enabled example fake grafana here in insecure it jwt keycloak laravel local localhost mariadb me minio
+mock mongo mongodb my neo4j not ollama oracle placeholder please postgresql prod production rabbit rabbitmq
+real redacted redis replace sail sample server session set staging super testing this todo top unused very
+csrf hello project service system welcome world
+"""
+STAND_INS = frozenset(_STAND_INS.split())
+
+# How the name of a setting ends whose value is said openly.
+PUBLIC_SETTINGS = ("USER", "NAME", "DB", "DATABASE", "HOST", "ENV")
+
+# In the name of a `.env` file, these say that it is a model for the real one.
+TEMPLATES = frozenset(("example", "examples", "sample", "template", "tpl", "dist", "defaults", "schema"))
+
+# Folders in which a project's own `.env` files do not lie, and the hidden ones in which they may.
+_FOREIGN_FOLDERS = """
+__pycache__ assets build coverage dist fixtures node_modules out public site-packages static target testdata
+third_party vendor venv
+"""
+FOREIGN_FOLDERS = frozenset(_FOREIGN_FOLDERS.split())
+SETUP_FOLDERS = (".devcontainer", ".docker", ".config")

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions.steps import Step
 
@@ -18,15 +21,18 @@ _ERROR_LINE = re.compile(
 )
 
 
-# Paths and short commands come again and again.
-_masked_once = lru_cache(4096)(redact)
+@contextmanager
+def secrets_of(folder: str) -> Iterator[Project | None]:
+    """Keeps the project around a session's folder in use, so that the values in its `.env` are masked too."""
+    project = Project.find(folder) if os.path.isabs(folder) and "\0" not in folder else None
+    yield project
 
 
 def start_of(text: str, limit: int) -> str:
     if not text:
         return ""
     if len(text) <= limit:
-        return _masked_once(text) if len(text) < 200 else redact(text)
+        return redact(text)
     masked = redact(text[: limit + _MARGIN])
     return masked[: limit if len(text) <= limit + _MARGIN else max(len(masked) - _MARGIN, 0)] + "…"
 

@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 from learnboard_tui.sessions import words
 from learnboard_tui.sessions.database import SHIFT, span, writing
-from learnboard_tui.sessions.excerpts import error_lines, start_of
+from learnboard_tui.sessions.excerpts import error_lines, secrets_of, start_of
 from learnboard_tui.sessions.homes import Transcript
 from learnboard_tui.sessions.readers import reader_class
 from learnboard_tui.sessions.readers.base import About, Found
@@ -66,13 +66,15 @@ def read_on(database: sqlite3.Connection, transcript: Transcript) -> bool:
         reader.feed(rows.at(map(int, open_places.split())))
         reader.found, reader.skipped = {}, 0
         reader.feed(rows.read(STRETCH, kind.idle))
-        _store(database, number, list(reader.found.values()), about.started)
+        with secrets_of(about.cwd):
+            _store(database, number, list(reader.found.values()), about.started)
+            branch, title = start_of(about.branch, _TITLE), start_of(about.title, _TITLE)
         database.execute(
             "UPDATE transcripts SET position = ?, seal = ?, open_places = ?, branch = ?, asked = ?,"
             " skipped = skipped + ?, ended = max(ended, ?) WHERE number = ?",
             (
                 *(rows.position, rows.seal(), " ".join(map(str, reader.open_places()))),
-                *(start_of(about.branch, _TITLE), start_of(about.title, _TITLE), reader.skipped),
+                *(branch, title, reader.skipped),
                 *(transcript.changed if size and reader.found else 0, number),
             ),
         )

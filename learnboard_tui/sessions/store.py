@@ -130,7 +130,7 @@ class Sessions:
 
     def timeline(self, session: Session, offset: int = 0, limit: int = 100) -> builtins.list[Step]:
         """A page of its steps and of what it was told, masked. A negative `offset` counts from the end."""
-        return self._using(lambda db: _shown(db, self._order(db, session)[offset:][:limit]), [])
+        return self._using(lambda db: _shown(db, session, self._order(db, session)[offset:][:limit]), [])
 
     def whole_timeline(self, session: Session) -> Iterator[Step]:
         """All of it, with only a page in memory."""
@@ -140,7 +140,7 @@ class Sessions:
 
         order = self._using(lambda database: self._order(database, session), [])
         for start in range(0, len(order), PAGE):
-            yield from self._using(partial(_shown, wanted=order[start : start + PAGE]), [])
+            yield from self._using(partial(_shown, session=session, wanted=order[start : start + PAGE]), [])
 
     def position(self, session: Session, *, step: int = 0, call: str = "", time: float = 0) -> int:
         """Where in the timeline a `Match.step` is, or a call, or else the last step up to a time."""
@@ -285,11 +285,13 @@ def _number(database: sqlite3.Connection, session: Session) -> int:
     return int(found[0]) if found else 0
 
 
-def _shown(database: sqlite3.Connection, wanted: list[int | Step]) -> list[Step]:
+def _shown(database: sqlite3.Connection, session: Session, wanted: list[int | Step]) -> list[Step]:
+    from learnboard_tui.sessions.excerpts import secrets_of
     from learnboard_tui.sessions.loading import masked, whole_steps
 
     loaded = map(masked, whole_steps(database, [each for each in wanted if isinstance(each, int)]))
-    steps = [next(loaded, None) if isinstance(each, int) else each for each in wanted]
+    with secrets_of(session.cwd):
+        steps = [next(loaded, None) if isinstance(each, int) else each for each in wanted]
     return [step for step in steps if step]
 
 

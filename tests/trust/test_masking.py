@@ -16,7 +16,6 @@ from learnboard_tui.ledger.storage.hook_faults import log_fault
 from learnboard_tui.loop.masking.files import masked_lines, replace
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.project import Project
-from learnboard_tui.sessions import excerpts
 from tests.ledger.agent import Agent
 from tests.memory.fixtures import LONG, database_url, sql
 from tests.sessions.transcripts import Claude
@@ -42,7 +41,6 @@ def flag(door):
 def blind():
     with mock.patch.object(secrets, "_spans", lambda text: []):
         yield
-    excerpts._masked_once.cache_clear()
 
 
 @pytest.fixture
