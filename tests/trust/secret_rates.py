@@ -1,7 +1,8 @@
 """The detector's error rates: `python tests/trust/secret_rates.py`.
 
 The set is made up and model-labelled, and must never be used to tune the detector. A row has a text, its
-secret or null, and perhaps what its project holds, as `env` or `dotenv`. `¦` is dropped: it keeps scanners quiet.
+secret or null, and perhaps what its project holds, as `env` or `dotenv`.
+`¦` is dropped: it keeps scanners quiet.
 """
 
 import json
