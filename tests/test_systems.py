@@ -34,11 +34,11 @@ def test_a_pipe_gets_utf8_whatever_the_code_page(cli):
 
 def test_public_modules_stand_in_for_private_ones():
     code = """
-import hashlib, json, signal, sqlite3, sys
-sys.modules.update(_json=None, _blake2=None, _sqlite3=None, _signal=None)
-from learnboard_tui import codec, deadline, quick_sqlite
+import hashlib, json, signal, sys
+sys.modules.update(_json=None, _blake2=None, _signal=None)
+from learnboard_tui import codec, deadline
 print(codec.digest("한"), codec.encode(codec.decode(b'{"a": [1, "\\\\n"]}')).decode())
-assert quick_sqlite.connect is sqlite3.connect and deadline.signal is signal
+assert deadline.signal is signal
 for bad in ("NaN", "{} x", "[" * 100_000):
     try:
         print(codec.decode(bad))

@@ -6,7 +6,7 @@ import os
 import sqlite3
 import time
 
-from learnboard_tui import codec
+from learnboard_tui import codec, database
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.folder import Folder
@@ -227,15 +227,13 @@ class Store:
             ) from None
 
     def _open(self) -> sqlite3.Connection:
-        os.makedirs(self._folder.path, mode=0o700, exist_ok=True)
-        connection = sqlite3.connect(self._folder.database, timeout=self._patience, isolation_level=None)
+        connection = database.connect(self._folder.database, self._patience)
         try:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT:
                 raise LearnboardError(
                     f"{self._folder.database} is from a newer learnboard; upgrade this one."
                 )
-            connection.execute("PRAGMA synchronous = NORMAL")
             if not version:
                 connection.executescript(_SCHEMA)
         except BaseException:

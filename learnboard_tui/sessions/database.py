@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from learnboard_tui.files import FileLock, remove
+from learnboard_tui.database import connect, delete
 
 FILE = "index-3.db"
 """The number is the format's version. Raise it when a reader changes, so that all is read again."""
@@ -16,8 +16,6 @@ SHIFT = 24
 
 _WAIT_SECONDS = 30
 _SCHEMA = """
-PRAGMA synchronous = OFF;
-PRAGMA journal_mode = WAL;
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS transcripts (
     number INTEGER PRIMARY KEY, path TEXT UNIQUE, client TEXT, root TEXT,
@@ -43,17 +41,11 @@ COMMIT;
 
 @contextmanager
 def connected(folder: str) -> Iterator[sqlite3.Connection]:
-    path = os.path.join(folder, FILE)
-    if not os.path.exists(path):
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-    database = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
+    database = connect(os.path.join(folder, FILE), _WAIT_SECONDS, durable=False)
     try:
         if not database.execute("PRAGMA user_version").fetchone()[0]:
-            with FileLock(f"{path}.lock"):  # SQLite does not wait for its turn to change the journal.
-                database.executescript(_SCHEMA)
-        database.execute("PRAGMA synchronous = OFF")  # If a power cut damages it, it is made again.
-        database.executescript("PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 8000")
+            database.executescript(_SCHEMA)
+        database.execute("PRAGMA cache_size = -16000")
         yield database
     except UnicodeDecodeError as error:  # SQLite's complaint quotes the damaged bytes.
         raise sqlite3.DatabaseError(str(error)) from None
@@ -75,9 +67,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def discard(folder: str) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        with suppress(FileNotFoundError):
-            remove(os.path.join(folder, FILE + suffix))
+    delete(os.path.join(folder, FILE))
 
 
 def span(transcript: int) -> tuple[int, int]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
 
-from learnboard_tui import codec, quick_sqlite
+from learnboard_tui import codec, database
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import OPEN_FILES_STAY
 from learnboard_tui.ledger.storage import events, schema
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 INDEX_NAME = "ledger-index.db"
 _LINES_PER_COMMIT = 2000
+_PATIENCE_SECONDS = 5.0
 _MISPLACED = "an event in it is of the wrong kind"
 _BUSY, _LOCKED, _READ_ONLY, _IO_ERROR, _FULL, _CANNOT_OPEN = 5, 6, 8, 10, 13, 14
 
@@ -53,7 +55,7 @@ class Index:
                     return query(db)
                 finally:
                     db.commit()
-            except quick_sqlite.DatabaseError as error:
+            except sqlite3.DatabaseError as error:
                 self._recover(error, last_try)
         raise AssertionError("unreachable")
 
@@ -62,7 +64,7 @@ class Index:
             self._db.close()
         self._db = self._inode = None
 
-    def _recover(self, error: quick_sqlite.DatabaseError, last_try: bool) -> None:
+    def _recover(self, error: sqlite3.DatabaseError, last_try: bool) -> None:
         self.close()
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if last_try or (code in (_BUSY, _LOCKED) and self._budget is not None):
@@ -78,9 +80,7 @@ class Index:
 
     def delete(self) -> None:
         self.close()
-        for path in self._files():
-            if os.path.lexists(path):
-                os.unlink(path)
+        database.delete(self.path)
 
     def erase(self) -> None:
         """Delete it. On Windows, where a board that has it open prevents that, leave nothing in it."""
@@ -89,21 +89,18 @@ class Index:
         except PermissionError:
             if not OPEN_FILES_STAY:
                 raise
-            db = quick_sqlite.connect(self.path, isolation_level=None)
+            db = database.connect(self.path, _PATIENCE_SECONDS)
             try:
                 db.execute("BEGIN IMMEDIATE")
                 _start_over(db)
                 db.commit()
                 db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
-            except quick_sqlite.DatabaseError as error:
+            except sqlite3.DatabaseError as error:
                 raise IndexBusyError(
                     f"{self.path} is in use ({error}); close the board and clear again."
                 ) from None
             finally:
                 db.close()
-
-    def _files(self) -> list[str]:
-        return [self.path + suffix for suffix in ("-wal", "-shm", "-journal", "")]
 
     def _current(self) -> Connection:
         file = self.log.open()
@@ -119,28 +116,20 @@ class Index:
             return self._db
 
     def _connect(self) -> Connection:
+        patience = _PATIENCE_SECONDS if self._budget is None else min(self._budget, 0.5)
         try:
-            if any(os.path.islink(path) for path in self._files()):
+            if any(os.path.islink(path) for path in database.files_of(self.path)):
                 self.delete()
-            if not os.path.exists(self.path):
-                os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+            self._db = db = database.connect(self.path, patience, durable=False)
         except OSError:
             return in_memory()
-        patience = 5.0 if self._budget is None else min(self._budget, 0.5)
-        self._db = db = quick_sqlite.connect(
-            self.path, timeout=patience, isolation_level=None, check_same_thread=False
-        )
         self._inode = _inode_of(self.path)
-        # What a power cut would lose is read from the log again.
-        db.execute("PRAGMA synchronous = OFF")
         db.execute("PRAGMA trusted_schema = OFF")
         if _version(db) != schema.SCHEMA_VERSION:
-            with self.log.lock():  # Switching to WAL does not wait for other connections.
-                db.execute("PRAGMA journal_mode = WAL")
-                db.execute("BEGIN IMMEDIATE")
-                if _version(db) != schema.SCHEMA_VERSION:
-                    _start_over(db)
-                db.commit()
+            db.execute("BEGIN IMMEDIATE")
+            if _version(db) != schema.SCHEMA_VERSION:
+                _start_over(db)
+            db.commit()
         return db
 
     def _catch_up(self, db: Connection, file: BinaryIO) -> None:
@@ -163,7 +152,7 @@ class Index:
 
 def in_memory(given: Iterable[LogEvent] = ()) -> Connection:
     """An index that is not kept, of these checked events."""
-    db = quick_sqlite.connect(":memory:", isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
     _start_over(db)
     for event in given:
         schema.apply(db, event, codec.encode(event).decode())
@@ -184,7 +173,7 @@ def _version(db: Connection) -> int:
 def _progress(db: Connection) -> tuple[int, int, str, bool]:
     row = db.execute("SELECT offset, lines, bookmark, newer FROM progress").fetchone()
     if not row or type(row[0]) is not int or not 0 <= row[0] < 1 << 48:
-        raise quick_sqlite.DatabaseError("its position is lost")
+        raise sqlite3.DatabaseError("its position is lost")
     return row[0], row[1], row[2], bool(row[3])
 
 
@@ -233,7 +222,7 @@ def _read_some(db: Connection, file: BinaryIO) -> tuple[bool, bool]:
 def stored_attempt(body: str) -> AttemptEvent:
     event = _stored(body)
     if event["type"] != "attempt":
-        raise quick_sqlite.DatabaseError(_MISPLACED)
+        raise sqlite3.DatabaseError(_MISPLACED)
     return event
 
 
@@ -241,13 +230,13 @@ def stored_hit(body: str) -> HitEvent:
     event = _stored(body)
     if event["type"] == "deny" or event["type"] == "warn" or event["type"] == "note":
         return event
-    raise quick_sqlite.DatabaseError(_MISPLACED)
+    raise sqlite3.DatabaseError(_MISPLACED)
 
 
 def stored_breakthrough(body: str) -> BreakthroughEvent:
     event = _stored(body)
     if event["type"] != "breakthrough":
-        raise quick_sqlite.DatabaseError(_MISPLACED)
+        raise sqlite3.DatabaseError(_MISPLACED)
     return event
 
 
@@ -256,4 +245,4 @@ def _stored(body: str) -> LogEvent:
     try:
         return events.checked(codec.decode(body))
     except (ValueError, AttributeError):
-        raise quick_sqlite.DatabaseError("an event in it is unreadable") from None
+        raise sqlite3.DatabaseError("an event in it is unreadable") from None

@@ -27,7 +27,7 @@ _TEXTS_SHOWN = 20
 
 
 def export(graph: FactContext, file: BinaryIO, all_projects: bool) -> int:
-    with graph.store.reading() as session:
+    with graph.store.reading_at_length() as session:
         condition, values = session.within(ScopeFilter(graph.scopes.own))
         if all_projects:
             condition, values = "substr(realm, 1, 5) <> 'user:' OR realm = ?", [session.user_realm]

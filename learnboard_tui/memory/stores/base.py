@@ -76,6 +76,9 @@ class Store(Protocol):
     def reading(self) -> AbstractContextManager[StoreTransaction]:
         """Creates nothing: without a database, the session is of an empty one."""
 
+    def reading_at_length(self) -> AbstractContextManager[StoreTransaction]:
+        """As `reading`, for work so slow that writers must not wait for it."""
+
     def writing(self) -> AbstractContextManager[StoreTransaction]:
         """One writer at a time. All of it is kept, or on an error none."""
 

@@ -7,19 +7,17 @@ server left it.
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
 
-from learnboard_tui import quick_sqlite
+from learnboard_tui import database
 from learnboard_tui.codec import decode
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores import sqlite_common
 from learnboard_tui.project import Project
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
 _COLUMNS = "id, text, realm, path, confidence, confirmed, evidence"
+_PATIENCE_SECONDS = 1.0
 _MAX_TERMS = 48
 _MAX_CORRECTIONS = 3
 _POSTINGS_BUDGET = 500
@@ -65,9 +63,9 @@ class HookFactReader:
             self._scopes.realms = self._scopes.own
         self._visible = f"status = 'active' AND realm IN {sqlite_common.marks(self._scopes.realms)}"
         try:
-            db = sqlite_common.connect(self._path, timeout=0.25)
+            db = database.connect(self._path, _PATIENCE_SECONDS, create=False)
             found = db.execute("PRAGMA user_version").fetchone()[0]
-        except quick_sqlite.Error as error:
+        except sqlite3.Error as error:
             raise sqlite_common.unusable(error, self._path) from None
         if found == sqlite_common.FORMAT:
             self._db = db
@@ -81,7 +79,7 @@ class HookFactReader:
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         if self._db is not None:
             self._db.close()
-        if isinstance(error, quick_sqlite.Error):
+        if isinstance(error, sqlite3.Error):
             raise sqlite_common.unusable(error, self._path) from None
 
     def totals(self) -> tuple[int, int]:

@@ -90,6 +90,8 @@ class PostgresStore:
         with empty_session() as session:
             yield session
 
+    reading_at_length = reading
+
     @contextmanager
     def writing(self) -> Iterator[StoreTransaction]:
         with self._transaction("BEGIN ISOLATION LEVEL READ COMMITTED") as db:

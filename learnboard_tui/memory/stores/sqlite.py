@@ -1,4 +1,4 @@
-"""The default store: one SQLite file in WAL mode, shared by every process of the user."""
+"""The default store: one SQLite file, shared by every process of the user."""
 
 from __future__ import annotations
 
@@ -9,8 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from learnboard_tui.errors import explain
-from learnboard_tui.files import FileLock
+from learnboard_tui import database
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.stores import sqlite_common
 from learnboard_tui.memory.stores.base import TABLES, ScopeFilter, StoreTransaction
@@ -55,7 +54,7 @@ class SqliteStore:
         self._vectors: VectorCache | None = None
 
     @contextmanager
-    def reading(self) -> Iterator[StoreTransaction]:
+    def reading(self) -> Iterator[SqliteSession]:
         if os.path.exists(self.location):
             with self._connection() as db:
                 db.execute("BEGIN")
@@ -66,13 +65,25 @@ class SqliteStore:
             yield session
 
     @contextmanager
+    def reading_at_length(self) -> Iterator[StoreTransaction]:
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+            with self.reading() as session:
+                session.copy_to(copy)
+            try:
+                yield SqliteSession(copy, None)
+            except sqlite3.Error as error:
+                raise sqlite_common.unusable(error, self.location) from None
+
+    @contextmanager
     def writing(self) -> Iterator[StoreTransaction]:
         if not os.path.exists(self.location):
             self._create_file()
         with self._connection() as db:
-            if not self._has_tables(db):
-                self._create_tables(db)
             db.execute("BEGIN IMMEDIATE")
+            if not self._has_tables(db):
+                _apply_schema(db, os.urandom(8).hex())
+                db.execute("COMMIT")
+                db.execute("BEGIN IMMEDIATE")
             session = SqliteSession(db, self)
             yield session
             if session.has_erased:
@@ -102,8 +113,7 @@ class SqliteStore:
             inode, db = self._take()
             yield db
             db.rollback()
-            # A connection that fell back to reading without WAL would never see another write.
-            if db.execute("PRAGMA journal_mode").fetchone()[0] == "wal":
+            if database.may_stay_open(db):
                 with self._lock:
                     self._idle.append((inode, db))
                 db = None
@@ -121,8 +131,7 @@ class SqliteStore:
                 if opened_on == inode:
                     return inode, db
                 db.close()
-        db = sqlite_common.connect(self.location, _LOCK_WAIT)
-        db.execute("PRAGMA synchronous = FULL")
+        db = database.connect(self.location, _LOCK_WAIT, create=False)
         db.execute("PRAGMA secure_delete = ON")
         return inode, db
 
@@ -136,27 +145,11 @@ class SqliteStore:
 
     def _create_file(self) -> None:
         try:
-            os.makedirs(os.path.dirname(self.location), mode=0o700, exist_ok=True)
-            # Under a lock, since closing a descriptor would drop SQLite's locks on the same file.
-            with FileLock(f"{self.location}.lock"):
-                if not os.path.exists(self.location):
-                    for leftover in ("-wal", "-shm"):
-                        with suppress(FileNotFoundError):
-                            os.unlink(self.location + leftover)
-                    os.close(os.open(self.location, os.O_CREAT | os.O_WRONLY, 0o600))
-        except OSError as error:
+            database.connect(self.location, _LOCK_WAIT).close()
+        except (OSError, sqlite3.Error) as error:
             raise StoreError(
-                f"Cannot create the fact database ({explain(error)}); its folder must be writable."
+                f"Cannot create the fact database {self.location} ({error}); its folder must be writable."
             ) from None
-
-    def _create_tables(self, db: sqlite3.Connection) -> None:
-        # Of two processes that switch to WAL at once, SQLite fails one without waiting.
-        with FileLock(f"{self.location}.lock"):
-            db.execute("PRAGMA journal_mode = WAL")
-            db.execute("BEGIN IMMEDIATE")
-            if not self._has_tables(db):
-                _apply_schema(db, os.urandom(8).hex())
-            db.execute("COMMIT")
 
 
 class SqliteSession(StoreTransaction):
@@ -168,6 +161,9 @@ class SqliteSession(StoreTransaction):
 
     def run(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         return self._db.execute(query, values).fetchall()
+
+    def copy_to(self, other: sqlite3.Connection) -> None:
+        self._db.backup(other)
 
     def frequencies(self, wanted: list[str], realms: tuple[str, ...]) -> dict[str, int]:
         return sqlite_common.frequencies(self._db, wanted, realms)
@@ -207,7 +203,7 @@ class SqliteSession(StoreTransaction):
 
 
 @contextmanager
-def empty_session() -> Iterator[StoreTransaction]:
+def empty_session() -> Iterator[SqliteSession]:
     """Stands in for a database that does not exist yet."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
         _apply_schema(db, "")
@@ -221,7 +217,7 @@ def _apply_schema(db: sqlite3.Connection, identity: str) -> None:
 
 
 def _empty_the_log(db: sqlite3.Connection) -> None:
-    """The write-ahead log holds old pages. The write is done by now, so this may fail quietly."""
+    """While an earlier version holds the file in WAL mode, its log has old pages. This may fail quietly."""
     db.execute("PRAGMA busy_timeout = 1000")
     with suppress(sqlite3.Error):
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

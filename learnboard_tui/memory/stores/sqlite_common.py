@@ -1,11 +1,10 @@
-"""The local SQLite file: opening it, and the keyword queries that the hook shares with the store."""
+"""The local SQLite file: its errors, and the keyword queries that the hook shares with the store."""
 
 from __future__ import annotations
 
 import math
-import os
 
-from learnboard_tui import quick_sqlite
+from learnboard_tui.database import NO_PERMISSION, NO_ROOM
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.stores.location import facts_file
 
@@ -15,37 +14,9 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 _COMMON = 100
-_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR")
-_NO_PERMISSION = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 
 
 database_file = facts_file
-
-
-def connect(path: str, timeout: float) -> sqlite3.Connection:
-    """Open a file that exists. In a read-only folder or on a full disk it can still be read."""
-    try:
-        return _open(path, "mode=rw", timeout)
-    except quick_sqlite.OperationalError as error:
-        # There is no way to make WAL's side files; if nothing waits in them, reading needs none.
-        waiting = os.path.exists(f"{path}-wal") and os.path.getsize(f"{path}-wal")
-        if waiting or not error.sqlite_errorname.startswith(_NO_ROOM + _NO_PERMISSION):
-            raise
-        return _open(path, "immutable=1", timeout)
-
-
-def _open(path: str, mode: str, timeout: float) -> sqlite3.Connection:
-    escaped = path.replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-    address = f"file:///{escaped.lstrip('/')}?{mode}"
-    db = quick_sqlite.connect(
-        address, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False
-    )
-    try:
-        db.execute("PRAGMA user_version")
-    except quick_sqlite.Error:
-        db.close()
-        raise
-    return db
 
 
 def require_known_format(found: int, location: str) -> None:
@@ -57,9 +28,9 @@ def unusable(error: sqlite3.Error, path: str) -> StoreError:
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         remedy = "another process keeps it locked; try again"
-    elif name.startswith(_NO_ROOM):
+    elif name.startswith(NO_ROOM):
         remedy = "free some space on the disk and try again"
-    elif name.startswith(_NO_PERMISSION):
+    elif name.startswith(NO_PERMISSION):
         remedy = "make sure that it and its folder are writable, and that the disk has room"
     else:
         remedy = "it seems damaged and was left as it is; move it aside, then import an export"
