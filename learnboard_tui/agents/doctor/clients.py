@@ -14,9 +14,9 @@ from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.doctor.hook_trial import try_hook
 from learnboard_tui.agents.doctor.scratch import TrialError
 from learnboard_tui.agents.doctor.server_trial import try_server
-from learnboard_tui.agents.install import commands, worktrees
+from learnboard_tui.agents.install import client_files, commands, worktrees
 from learnboard_tui.agents.install.clients import CLIENTS, Client
-from learnboard_tui.agents.install.settings_file import ClientFiles
+from learnboard_tui.agents.install.settings_file import ClientFiles, SettingsFile
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
 
@@ -39,6 +39,9 @@ def examine_clients(project: Project, *, user_only: bool = False) -> Iterator[Fi
             by_project |= not found[-1][0].is_user
         elif not faults:
             absent.append(levels[0])
+    if is_older := not user_only and worktrees.has_first_hook(project):
+        detail = "The post-checkout hook of an earlier learnboard is in the way of Git LFS."
+        yield Finding("Worktrees", "warning", detail, "Run `learnboard init`.")
     if len(absent) == len(CLIENTS):
         where, flag = ("your own settings", " --user") if user_only else ("this project", "")
         yield Finding("Agents", "problem", f"No agent is set up in {where}.", f"Run `learnboard init{flag}`.")
@@ -46,7 +49,7 @@ def examine_clients(project: Project, *, user_only: bool = False) -> Iterator[Fi
     for client in absent:
         if client.is_present(project):
             yield Finding(client.title, "warning", "It is on this machine, but not set up.", client.run_init)
-    if by_project and worktrees.hook_path(project) and not worktrees.is_hooked(project):
+    if by_project and worktrees.is_free(project) and not (is_older or worktrees.is_hooked(project)):
         yield Finding("Worktrees", "warning", "A new worktree would not be set up.", "Run `learnboard init`.")
 
 
@@ -73,7 +76,7 @@ def _examine(
     for client, files in found:
         yield _hooks(client, files.hooks.hooks())
     for client, files in [each for each in found if each[1].servers.server()] or found[:1]:
-        yield _server(client, files.servers.server(), tried)
+        yield _server(client, files.servers, tried)
     yield from dict.fromkeys(
         finding for client, files in found for finding in _switches(project, client, files)
     )
@@ -103,10 +106,12 @@ def _hooks(client: Client, hooks: list[tuple[str, str, str]]) -> Finding:
     )
 
 
-def _server(client: Client, command: list[str] | None, tried: dict[tuple[str, ...], Finding]) -> Finding:
+def _server(client: Client, file: SettingsFile, tried: dict[tuple[str, ...], Finding]) -> Finding:
     subject = _subject(client, "MCP")
+    command = file.server()
     if command is None:
-        return Finding(subject, "problem", f"The server is not in {client.servers_file}.", client.run_init)
+        remedy = client_files.would_hide(file) or client.run_init
+        return Finding(subject, "problem", f"The server is not in {client.servers_file}.", remedy)
     if command not in (commands.server_command(), commands.server_command(portable=True)):
         return _foreign(subject, client, command[0])
     if (key := tuple(command)) not in tried:

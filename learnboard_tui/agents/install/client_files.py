@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from learnboard_tui.agents.install import commands, git
+from learnboard_tui.agents.install import commands, git, lookup
 from learnboard_tui.agents.install.clients import CLIENTS, Client
 from learnboard_tui.agents.install.report import FileChange, Report
-from learnboard_tui.agents.install.settings_file import ClientFiles, SettingsFile
+from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles, SettingsFile
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import write_atomic
 from learnboard_tui.project import Project
@@ -34,6 +34,12 @@ def add(project: Project | None, client: Client, report: Report, preview: bool) 
         file for file, owner in owners.items() if commands.is_on_path() and git.is_tracked(owner, file.name)
     ]
     _fill(files, client, portable)
+    if hidden := would_hide(files.servers):
+        files.each.remove(files.servers)
+        report.notes.append(f"{client.title} has no MCP server here. {hidden}")
+    for file in files.each:
+        if file.is_changed:
+            file.check()
     for file in files.each:
         action = _action(file)
         if file.is_changed and not preview:
@@ -63,6 +69,7 @@ def add_unseen(checkout: Project, clients: Sequence[Client], report: Report) -> 
                 if (
                     file.root == checkout.root
                     and file.is_changed
+                    and not would_hide(file)
                     and not git.could_be_committed(checkout, file.name)
                 ):
                     file.save()
@@ -111,6 +118,25 @@ def keep_folder(project: Project, client: Client, report: Report, preview: bool)
             write_atomic(path, _PLACEHOLDER_TEXT)
         report.add(project, path, "created")
         report.notes.append(f"Commit {name}, and {client.title} loads its hooks in every worktree.")
+
+
+def would_hide(servers: SettingsFile) -> str:
+    """Why this file must not be created, and what to do instead; empty if it may be."""
+    if servers.existed:
+        return ""
+    for client in CLIENTS.values():
+        if client.other_servers_file and client.servers_file == servers.name:
+            theirs = lookup.setting(os.path.join(servers.root, client.other_servers_file), "mcpServers")
+            if (
+                isinstance(theirs, dict)
+                and theirs.keys() - {SERVER}
+                and client.is_present(Project(servers.root))
+            ):
+                return (
+                    f"A new {servers.name} would hide {client.other_servers_file} from {client.title}. Move "
+                    f"it to {servers.name} and run `learnboard init`, or run `learnboard init --user`."
+                )
+    return ""
 
 
 def _remove_placeholder(project: Project, client: Client, report: Report) -> None:

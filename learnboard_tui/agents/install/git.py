@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
+import re
 
-from learnboard_tui.files import write_atomic
+from learnboard_tui.agents.install.their_files import edit_lines
 from learnboard_tui.git import ask_git
 from learnboard_tui.project import Project
 
-_REMARK = b"# learnboard: this file names a path on this machine\n"
+_REMARK = "# learnboard: this file names a path on this machine\n"
 
 
 def is_tracked(project: Project, name: str) -> bool:
@@ -37,14 +37,14 @@ def set_excluded(project: Project, name: str, excluded: bool) -> None:
     prefix = prefix_of(project)
     if prefix is None or project.git_common_dir is None:
         return
-    path = Path(project.git_common_dir, "info", "exclude")
-    before = path.read_bytes() if path.exists() else b""
-    entry = _REMARK + b"/" + prefix.replace(b"[", b"\\[") + os.fsencode(name) + b"\n"
-    after = before.replace(entry, b"")
-    if excluded:
-        after += (b"\n" if after and not after.endswith(b"\n") else b"") + entry
-    if after != before:
-        write_atomic(path, after)
+    pattern = re.sub(r"[\\*?\[]", r"\\\g<0>", os.fsdecode(prefix) + name)
+    entry = f"{_REMARK}/{pattern}\n"
+
+    def change(text: str) -> str:
+        theirs = re.sub(re.escape(entry).replace("\\\n", r"\r?\n"), "", text)
+        return theirs + entry if excluded else theirs
+
+    edit_lines(os.path.join(project.git_common_dir, "info", "exclude"), change)
 
 
 def _git(project: Project, *arguments: str) -> bytes | None:

@@ -13,6 +13,7 @@ Path = Sequence[str | int]
 # An unclosed string or comment is taken whole too, or the search would be quadratic.
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
+_SPACE = " \t\r\n"
 _TOKEN = re.compile(rf'{_STRING}|[{{}}\[\]]|[^\s{{}}\[\],:"]+')
 
 
@@ -34,13 +35,28 @@ class JsoncDocument:
 
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._load(text if text.strip("\ufeff \t\r\n") else "{}" + self._newline)
+        self._load(text if text.strip("\ufeff" + _SPACE) else "{}" + self._newline)
         indented = re.search(r'^([ \t]+)"', self._bare, re.MULTILINE)
         self._indent = indented[1] if indented else "  "
 
     @property
     def has_comments(self) -> bool:
         return self._bare != self.text.replace("\ufeff", " ", self.text.startswith("\ufeff"))
+
+    @property
+    def comments(self) -> list[str]:
+        return _comments(self.text)
+
+    def blank_at(self, path: Path) -> str | None:
+        """The spacing inside the object or list at `path`, if it is there and holds not even a comment."""
+        node, depth = self._descend(path)
+        inside = self.text[node.start + 1 : node.end - 1]
+        is_blank = depth == len(path) and self.text[node.start] in "{[" and not inside.strip()
+        return inside if is_blank else None
+
+    def set_blank(self, path: Path, spacing: str) -> None:
+        node = self._descend(path)[0]
+        self._splice(node.start + 1, node.end - 1, spacing)
 
     def set(self, path: Path, value: object) -> None:
         """Replace or add the value at `path`. Missing objects on the way are made; a list grows by one."""
@@ -55,23 +71,29 @@ class JsoncDocument:
         last = node.children[-1] if node.children else None
         on_own_line = last and "\n" in self._bare[node.start : last.lead]
         margin = self._margin(last.lead) if last and on_own_line else outer + self._indent
-        end = len(self.text[: node.end - 1].rstrip())
+        end = len(self.text[: node.end - 1].rstrip(_SPACE))
         item = self._newline + margin + label + self._render(value, margin)
         if last:
             self._splice(last.end, end, "," + self.text[last.end : end] + item)
+        elif end > node.start + 1 or "\n" in self.text[end : node.end]:
+            self._splice(end, end, item)
         else:
-            closes_own_line = "\n" in self.text[end : node.end]
-            self._splice(end, end, item if closes_own_line else item + self._newline + outer)
+            self._splice(end, end, item + self._newline + outer)
 
     def remove(self, path: Path) -> None:
+        """Comments inside it stay."""
         parent = self._descend(path[:-1])[0]
         position = max(index for index, child in enumerate(parent.children) if child.key == path[-1])
         node = parent.children[position]
-        start = len(self.text[: node.lead].rstrip())
-        after_comment = self._bare[start - 1] != self.text[start - 1] and not self.text.endswith(
-            "*/", 0, start
-        )
-        if after_comment and not re.match(r",?[ \t]*\r?\n", self.text[node.end :]):
+        if comments := _comments(self.text[node.lead : node.end]):
+            lifted = "".join(each + self._newline + self._margin(node.lead) for each in comments)
+            self._splice(node.lead, node.end, lifted + self._bare[node.lead : node.end])
+            self.remove(path)
+            return
+        start = len(self.text[: node.lead].rstrip(_SPACE))
+        earlier = _comments(self.text[len(self._bare[: node.lead].rstrip()) : node.lead])
+        after_comment = bool(earlier) and earlier[-1].startswith("//")
+        if after_comment and not re.match(r",?[ \t]*[\r\n]", self.text[node.end :]):
             # What follows must not end up inside a line comment.
             start = node.lead
         if node is not parent.children[-1]:
@@ -113,6 +135,10 @@ class JsoncDocument:
 
     def _render(self, value: object, margin: str) -> str:
         return json.dumps(value, indent=self._indent).replace("\n", self._newline + margin)
+
+
+def _comments(text: str) -> list[str]:
+    return [comment.rstrip() for comment in _STRING_OR_COMMENT.findall(text) if comment]
 
 
 def _tree(bare: str) -> _Node:

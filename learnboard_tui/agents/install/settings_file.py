@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import contextlib
+import copy
+import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
+from learnboard_tui.agents.install import their_files
 from learnboard_tui.agents.install.commands import is_hook_command
 from learnboard_tui.agents.install.jsonc import JsoncDocument
+from learnboard_tui.agents.install.their_files import WHOLE_FILE
+from learnboard_tui.agents.install.toml_document import TomlDocument
 from learnboard_tui.errors import ConfigError
 from learnboard_tui.files import is_inside, remove, write_atomic
 from learnboard_tui.trust.links import require_own_links
 
 SERVER = "learnboard"
+_TOML_ENTRY = ("mcp_servers", SERVER)
 _MAX_BYTES = 5 << 20
 # Claude Code keeps the user's servers beside its state for every project.
 _MAX_USER_BYTES = 64 << 20
@@ -60,6 +63,9 @@ class SettingsFile(ABC):
             require_own_links(root, self.path)
         self.existed = os.path.exists(self.path)
         self._original = self._read()
+        self._blanks = their_files.blanks_of(self.path) if SERVER in self._original else {}
+        if self.existed and _is_empty(self._original):
+            self._blanks[WHOLE_FILE] = self._original
 
     @property
     @abstractmethod
@@ -67,11 +73,11 @@ class SettingsFile(ABC):
 
     @property
     def is_empty(self) -> bool:
-        return self.text.strip("\ufeff \t\r\n") in ("", "{}")
+        return _is_empty(self.text)
 
     @property
     def is_changed(self) -> bool:
-        return self.text != self._original and (bool(self._original.strip()) or not self.is_empty)
+        return self.text != self._original and not (self.is_empty and _is_empty(self._original))
 
     @abstractmethod
     def server(self) -> list[str] | None:
@@ -84,14 +90,25 @@ class SettingsFile(ABC):
     @abstractmethod
     def remove_server(self) -> None: ...
 
+    def check(self) -> None:
+        """Raise unless the changes can be saved, and read back as changes to our entries alone."""
+        their_files.require_writable(self.path)
+        if not self._harms_nothing():
+            raise self.refusal("is laid out so that learnboard cannot change only its own entry")
+
     def save(self) -> None:
-        """Write the file, or remove it if nothing is left in it."""
+        """Write the file, or remove it if it was ours alone."""
+        self.check()
         if self._read() != self._original:
             raise ConfigError(f"{self.name} changed meanwhile, so it was left as it is; try again.")
-        if not self.is_empty or os.path.islink(self.path):
+        text = self._blanks.get(WHOLE_FILE, self.text) if self.is_empty else self.text
+        their_files.keep_blanks(self.path, self._blanks if SERVER in text else {})
+        if self._is_users and not os.path.lexists(self.path):
             # A client goes on to keep its keys in a file of the user's.
-            is_new = self._is_users and not os.path.lexists(self.path)
-            write_atomic(self.path, self.text.encode(), private=is_new)
+            write_atomic(self.path, text.encode(), private=True)
+            return
+        if not self.is_empty or WHOLE_FILE in self._blanks or os.path.islink(self.path):
+            their_files.rewrite(self.path, text.encode())
             return
         remove(self.path)
         folder = "" if self._is_users else self.name
@@ -101,6 +118,10 @@ class SettingsFile(ABC):
 
     def refusal(self, cause: str) -> ConfigError:
         return ConfigError(f"{self.name} {cause}, so it was left as it is; fix or remove it, then try again.")
+
+    @abstractmethod
+    def _harms_nothing(self) -> bool:
+        """Whether the other values and the comments are the same, and a first entry can be undone exactly."""
 
     def _read(self) -> str:
         if not os.path.exists(self.path):
@@ -148,6 +169,8 @@ class JsonFile(HooksFile):
         except ValueError as error:
             raise self.refusal(f"is not valid JSON ({error})") from None
         self._at(dict)
+        if not self.is_empty:
+            self._note_blank()
 
     @property
     def text(self) -> str:
@@ -167,27 +190,30 @@ class JsonFile(HooksFile):
     def add_hooks(self, client: Layout, command: str) -> None:
         if sorted(self.hooks()) == sorted((event, tools, command) for event, tools in client.events.items()):
             return
+        self._note_blank("hooks")
         self._remove_our_hooks()
         for event, tools in client.events.items():
+            self._note_blank("hooks", event)
             group = self._group(tools, command, client.timeout)
             self.document.set(("hooks", event, len(self._at(list, "hooks", event))), group)
 
     def remove_hooks(self) -> None:
-        if self._remove_our_hooks() and not self._at(dict, "hooks"):
-            self.document.remove(("hooks",))
+        if self._remove_our_hooks():
+            self._tidy("hooks")
 
     def server(self) -> list[str] | None:
         return _command_of(self._at(dict, "mcpServers", SERVER))
 
     def add_server(self, command: list[str], *, variables: Sequence[str] = ()) -> None:
         if self.server() != command:
+            self._note_blank("mcpServers")
             self.document.set(("mcpServers", SERVER, "command"), command[0])
             self.document.set(("mcpServers", SERVER, "args"), command[1:])
 
     def remove_server(self) -> None:
-        servers = self._at(dict, "mcpServers")
-        if SERVER in servers:
-            self.document.remove(("mcpServers", SERVER) if len(servers) > 1 else ("mcpServers",))
+        if SERVER in self._at(dict, "mcpServers"):
+            self.document.remove(("mcpServers", SERVER))
+            self._tidy("mcpServers")
 
     def positions(self) -> list[tuple[str, int, int]]:
         return [
@@ -215,9 +241,38 @@ class JsonFile(HooksFile):
             groups = self._at(list, "hooks", event)
             path: tuple[str | int, ...] = ("hooks", event, index, "hooks", position)
             if len(self._commands(groups[index])) == 1:
-                path = path[:3] if len(groups) > 1 else path[:2]
+                path = path[:3]
             self.document.remove(path)
+            self._tidy("hooks", event)
         return bool(ours)
+
+    def _note_blank(self, *path: str) -> None:
+        if (spacing := self.document.blank_at(path)) is not None:
+            self._blanks["/".join(path)] = spacing
+
+    def _tidy(self, *path: str) -> None:
+        """What our entries left empty goes too, unless the user had it."""
+        if self.document.blank_at(path) is None:
+            return
+        if (spacing := self._blanks.get("/".join(path))) is None:
+            self.document.remove(path)
+        else:
+            self.document.set_blank(path, spacing)
+        if self.document.blank_at(()) is not None:
+            self.document.set_blank((), self._blanks.get("", ""))
+
+    def _harms_nothing(self) -> bool:
+        before, after = self._without_ours(self._original), self._without_ours(self.text)
+        if SERVER not in self._original and not _is_empty(self._original):
+            return after.text == self._original
+        return _gist(after) == _gist(before)
+
+    def _without_ours(self, text: str) -> JsoncDocument:
+        trial = copy.copy(self)
+        trial.document = JsoncDocument(text)
+        trial.remove_hooks()
+        trial.remove_server()
+        return trial.document
 
     def _at(self, kind: type, *path: str) -> Any:
         """The list or object at this path; an empty one if there is none."""
@@ -240,57 +295,57 @@ class TomlFile(SettingsFile):
 
     def __init__(self, root: str, name: str) -> None:
         super().__init__(root, name)
-        self._mark = "\ufeff" if self._original.startswith("\ufeff") else ""
-        try:
-            self._document = tomlkit.parse(self._original.removeprefix("\ufeff"))
-        except (TOMLKitError, RecursionError) as error:
-            raise self.refusal(f"is not valid TOML ({error})") from None
-        servers = self._document.get("mcp_servers", {})
+        with self._refusing("is not valid TOML"):
+            self._document = TomlDocument(self._original)
+        servers = self._document.value.get("mcp_servers", {})
         if not isinstance(servers, dict) or not isinstance(servers.get(SERVER, {}), dict):
             raise self.refusal(f"has no table at mcp_servers.{SERVER}")
-        self._text = self._original
 
     @property
     def text(self) -> str:
-        return self._text
+        return self._document.text
 
     def server(self) -> list[str] | None:
-        return _command_of(self._document.unwrap().get("mcp_servers", {}).get(SERVER, {}))
+        return _command_of(self._entry)
 
     def add_server(self, command: list[str], *, variables: Sequence[str] = ()) -> None:
-        named = self._document.unwrap().get("mcp_servers", {}).get(SERVER, {}).get("env_vars", [])
+        named = self._entry.get("env_vars", [])
         if not isinstance(named, list):
             raise self.refusal(f"has no list at mcp_servers.{SERVER}.env_vars")
         missing = [name for name in variables if name not in named]
-        if self.server() == command and not missing:
-            return
-        servers = self._document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
-        entry = {"command": command[0], "args": command[1:]}
-        if SERVER not in servers:
-            servers[SERVER] = {**entry, "env_vars": missing}
-        elif named:
-            servers[SERVER].update(entry)
-            servers[SERVER]["env_vars"].extend(missing)
-        else:
-            servers[SERVER].update({**entry, "env_vars": missing})
-        self._render(tomlkit.dumps(self._document))
+        with self._refusing("cannot take learnboard's entry"):
+            if self.server() != command:
+                self._document.set((*_TOML_ENTRY, "command"), command[0])
+                self._document.set((*_TOML_ENTRY, "args"), command[1:])
+            if "env_vars" in self._entry:
+                self._document.prepend((*_TOML_ENTRY, "env_vars"), missing)
+            else:
+                self._document.set((*_TOML_ENTRY, "env_vars"), missing)
 
     def remove_server(self) -> None:
-        servers = self._document.get("mcp_servers", {})
-        if SERVER not in servers:
-            return
-        # A table owns the comments below it, which are about whatever comes next.
-        lines = getattr(servers[SERVER], "as_string", str)().splitlines()
-        comments = [line for line in lines if line.lstrip().startswith("#")]
-        del servers[SERVER]
-        if not servers:
-            del self._document["mcp_servers"]
-        self._render("\n".join([tomlkit.dumps(self._document).rstrip("\r\n"), *comments, ""]).lstrip("\n"))
+        with self._refusing("cannot do without learnboard's entry"):
+            self._document.remove(_TOML_ENTRY)
 
-    def _render(self, text: str) -> None:
-        if "\r\n" in self._original:
-            text = text.replace("\r\n", "\n").replace("\n", "\r\n")
-        self._text = self._mark + text
+    @property
+    def _entry(self) -> dict[str, Any]:
+        return dict(self._document.value.get("mcp_servers", {}).get(SERVER, {}))
+
+    def _harms_nothing(self) -> bool:
+        before, after = TomlDocument(self._original), TomlDocument(self.text)
+        for document in (before, after):
+            document.value.get("mcp_servers", {}).pop(SERVER, None)
+        if _gist(after) != _gist(before):
+            return False
+        with self._refusing("cannot do without learnboard's entry"):
+            after.remove(_TOML_ENTRY)
+        return SERVER in self._original or after.text == self._original
+
+    @contextlib.contextmanager
+    def _refusing(self, cause: str) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            raise self.refusal(f"{cause} ({error})") from None
 
 
 class ClientFiles:
@@ -306,6 +361,16 @@ class ClientFiles:
             present = (name for name in names if os.path.isfile(os.path.join(root, name)))
             self.servers = client.servers_format(root, next(present, client.servers_file))
             self.each.append(self.servers)
+
+
+def _is_empty(text: str) -> bool:
+    return "".join(text.removeprefix("\ufeff").split()) in ("", "{}")
+
+
+def _gist(document: JsoncDocument | TomlDocument) -> tuple[str, list[str]]:
+    """What it says, in a form in which `true` is not 1 and `nan` equals itself."""
+    values = {key: value for key, value in document.value.items() if value != {}}
+    return json.dumps(values, sort_keys=True, default=repr), sorted(document.comments)
 
 
 def _command_of(entry: dict[str, Any]) -> list[str] | None:

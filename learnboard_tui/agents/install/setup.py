@@ -78,9 +78,9 @@ def uninstall(project: Project, clients: Sequence[Client]) -> Report:
         client_files.is_in(each, client) for each in (project, *others) for client in CLIENTS.values()
     ):
         with report.attempt():
-            path = worktrees.hook_path(project)
-            if path and (action := worktrees.set_hook(project, path, False)) != "unchanged":
-                report.add(project, path, action)
+            for path, action in worktrees.set_hook(project, False):
+                if action != "unchanged":
+                    report.add(project, path, action)
             for written in remove_driver(project):
                 report.add(project, *written)
     if still := [client.title for client in clients if client_files.is_in(None, client.for_user())]:
@@ -157,11 +157,11 @@ def _add_clients(project: Project | None, clients: Sequence[Client], report: Rep
 
 
 def _prepare_worktrees(project: Project, clients: Sequence[Client], report: Report, preview: bool) -> None:
-    if path := worktrees.hook_path(project):
-        report.add(project, path, worktrees.set_hook(project, path, True, preview=preview))
-    elif project.git_common_dir:
+    for written in worktrees.set_hook(project, True, preview=preview):
+        report.add(project, *written)
+    if project.git_common_dir and not worktrees.is_free(project):
         report.notes.append(
-            "Git's post-checkout hook is another tool's. In a new worktree, run "
+            "Another tool manages git's hooks here. In a new worktree, run "
             "`learnboard init --worktree`; or serve them all with `learnboard init --user`."
         )
     for client in clients if project.git_common_dir else ():

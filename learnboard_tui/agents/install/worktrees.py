@@ -1,52 +1,88 @@
-"""Git's `post-checkout` hook, through which a new worktree gets the settings that git does not carry."""
+"""The git hook through which a new worktree gets the settings that git does not carry.
+
+It is `post-index-change`, since Git LFS and the hook managers each want `post-checkout` for themselves.
+"""
 
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
 
 from learnboard_tui.agents.install import git
-from learnboard_tui.files import is_inside, write_atomic
+from learnboard_tui.agents.install.their_files import edit_lines
+from learnboard_tui.files import is_inside
 from learnboard_tui.project import Project
 
-_HEAD = """\
-#!/bin/sh
-# Written by `learnboard init`: sets the agents up in each new worktree. `learnboard uninstall` removes it.
-case "$1" in *[!0]*) exit 0 ;; esac
+_SHEBANG = "#!/bin/sh\n"
+_REMARK = (
+    "# Written by `learnboard init`: sets the agents up in each new worktree. "
+    "`learnboard uninstall` removes it.\n"
+)
+# Git passes 1 when it has written working files. The folder makes it once for each worktree.
+_GUARD = """\
+[ "$1" = 1 ] && [ -f "$GIT_DIR/commondir" ] && mkdir "$GIT_DIR/learnboard-set-up" 2>/dev/null || exit 0
+unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
 """
+_HEAD = _SHEBANG + _REMARK + _GUARD
+_FIRST_GUARD = 'case "$1" in *[!0]*) exit 0 ;; esac\n'
+# Version 0.1 used the first. pre-commit and Lefthook move a hook that they find to the others.
+_FIRST_NAMES = ("post-checkout", "post-checkout.legacy", "post-checkout.old")
+_LINE = re.compile(r"(?m)^\(cd .* -m learnboard_tui init --worktree\) .*\n")
 
 
-def hook_path(project: Project) -> str:
-    """Empty if git would not run a hook there, or if it is another tool's, which expects it unchanged."""
-    if project.git_common_dir is None or git.prefix_of(project) is None or git.has_hooks_path(project):
-        return ""
-    path = os.path.join(project.git_common_dir, "hooks", "post-checkout")
-    is_free = not os.path.lexists(path) or _read(path).startswith(_HEAD)
-    return path if is_free and is_inside(path, project.git_common_dir) else ""
+def is_free(project: Project) -> bool:
+    """Whether git would run our hook, and no other tool has its place."""
+    path = _path(project)
+    if not path or git.has_hooks_path(project):
+        return False
+    return not os.path.lexists(path) or _read(path).startswith(_HEAD)
 
 
 def is_hooked(project: Project) -> bool:
-    return _line(project) in _read(hook_path(project))
+    return _line(project) in _read(_path(project))
 
 
-def set_hook(project: Project, path: str, wanted: bool, *, preview: bool = False) -> str:
-    """Add or take out this project's line. Returns what became of the file."""
-    before, start = _read(path), _start(project)
-    lines = [line for line in before.removeprefix(_HEAD).splitlines(True) if not line.startswith(start)]
-    if wanted and _line(project) in before:
-        return "unchanged"
-    lines += [_line(project)] if wanted else []
-    after = "".join([_HEAD, *lines]) if lines else ""
-    if after == before:
-        return "unchanged"
-    if not preview and after:
-        write_atomic(path, os.fsencode(after))
-        os.chmod(path, 0o755)
-    elif not preview:
-        os.unlink(path)
-    return "removed" if not after else "updated" if before else "created"
+def has_first_hook(project: Project) -> bool:
+    return _REMARK in _read(_path(project, _FIRST_NAMES[0]))
+
+
+def set_hook(project: Project, wanted: bool, *, preview: bool = False) -> list[tuple[str, str]]:
+    """Add or take out this project's line. Returns the files, each with what became of it."""
+    path, start, can_add = _path(project), _start(project), is_free(project)
+    firsts = [each for name in _FIRST_NAMES if _REMARK in _read(each := _path(project, name))]
+    inherited = [line for each in firsts for line in _LINE.findall(_read(each))]
+
+    def change(text: str) -> str:
+        lines = list(dict.fromkeys([*_LINE.findall(text), *inherited]))
+        if not wanted or _line(project) not in lines:
+            lines = [line for line in lines if not line.startswith(start)]
+            if wanted:
+                lines.append(_line(project))
+        theirs = _LINE.sub("", text.removeprefix(_HEAD))
+        return "".join([_HEAD, *lines, theirs]) if lines or theirs else ""
+
+    written = []
+    if can_add or _read(path).startswith(_HEAD):
+        written.append((path, edit_lines(path, change, preview=preview)))
+        if written[0][1] == "created" and not preview:
+            os.chmod(path, 0o755)
+    return written + [(each, edit_lines(each, _without_first_hook, preview=preview)) for each in firsts]
+
+
+def _without_first_hook(text: str) -> str:
+    theirs = _LINE.sub("", text).replace(_REMARK, "").replace(_FIRST_GUARD, "")
+    return "" if theirs == _SHEBANG else theirs
+
+
+def _path(project: Project, name: str = "post-index-change") -> str:
+    """Empty outside a repository, and where a link leads out of it."""
+    if project.git_common_dir is None or git.prefix_of(project) is None:
+        return ""
+    path = os.path.join(project.git_common_dir, "hooks", name)
+    return path if is_inside(path, project.git_common_dir) else ""
 
 
 def _start(project: Project) -> str:

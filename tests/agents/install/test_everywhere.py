@@ -102,7 +102,7 @@ def test_a_new_worktree_is_set_up_and_clean_until_uninstall(cli, root, monkeypat
     cli("uninstall")
     assert sorted(os.listdir(root)) == [".git", ".learnboard", "LEARNING.md"]
     assert git("-C", str(task), "ls-files", "--others", "--", ":!.learnboard") == ""
-    assert not (root / ".git/hooks/post-checkout").exists()
+    assert not (root / ".git/hooks/post-index-change").exists()
 
 
 def test_init_in_a_worktree_writes_hooks_where_they_are_read(cli, root, monkeypatch):
@@ -118,7 +118,7 @@ def test_init_in_a_worktree_writes_hooks_where_they_are_read(cli, root, monkeypa
 @pytest.mark.parametrize("taken", ["file", "setting"])
 def test_another_tools_git_hook_is_left_alone(cli, root, monkeypatch, taken):
     if taken == "file":
-        write(root / ".git/hooks/post-checkout", "#!/bin/sh\n")
+        write(root / ".git/hooks/post-index-change", "#!/bin/sh\n")
     else:
         git("config", "core.hooksPath", ".husky")
     assert "init --worktree" in cli("init", "--agent", "codex").out
@@ -127,6 +127,81 @@ def test_another_tools_git_hook_is_left_alone(cli, root, monkeypatch, taken):
     monkeypatch.chdir(root)
     cli("uninstall")
     assert not (root / ".codex").exists()
+
+
+def first_hook(root, name, theirs=""):
+    """As version 0.1 wrote it, for two projects."""
+    lines = [
+        "#!/bin/sh",
+        "# Written by `learnboard init`: sets the agents up in each new worktree. "
+        "`learnboard uninstall` removes it.",
+        'case "$1" in *[!0]*) exit 0 ;; esac',
+        *(
+            f"(cd {folder} && /old/python -E -P -m learnboard_tui init --worktree) </dev/null || true"
+            for folder in ("./", "./api/")
+        ),
+    ]
+    write(root / ".git/hooks" / name, "\n".join(lines) + "\n" + theirs)
+    return root / ".git/hooks" / name
+
+
+@pytest.mark.parametrize("name", ["post-checkout", "post-checkout.legacy", "post-checkout.old"])
+def test_the_first_versions_git_hook_makes_way(cli, root, name):
+    first = first_hook(root, name)
+    assert ("Git LFS" in doctor(cli, status="warning")) == (name == "post-checkout")
+    cli("init", "--agent", "claude")
+    hook = (root / ".git/hooks/post-index-change").read_text()
+    assert not first.exists() and hook.count("init --worktree") == 2 and hook.count("/old/python") == 1
+
+
+def test_our_git_hooks_go_after_a_manager_took_over(cli, root):
+    cli("init", "--agent", "claude")
+    first = first_hook(root, "post-checkout", "echo mine\n")
+    git("config", "core.hooksPath", ".husky/_")
+    cli("uninstall")
+    assert first.read_text() == "#!/bin/sh\necho mine\n"
+    assert "(cd ./ " not in (root / ".git/hooks/post-index-change").read_text()
+
+
+@pytest.mark.slow
+def test_a_worktree_is_set_up_once_beside_another_tools_hook(cli, root, monkeypatch):
+    write(root / ".git/hooks/post-checkout", "#!/bin/sh\n")
+    cli("init", "--agent", "gemini")
+    settings = new_worktree(root, monkeypatch) / ".gemini/settings.json"
+    assert "learnboard" in settings.read_text()
+    settings.unlink()
+    git("checkout", "-qb", "other", "HEAD")
+    git("reset", "-q", "--hard")
+    assert not settings.exists()
+
+
+@pytest.mark.parametrize(
+    ("rules", "is_trusted"),
+    [
+        ({}, False),
+        ({".": "TRUST_FOLDER"}, True),
+        ({"../other": "TRUST_PARENT"}, True),
+        ({"../other": "TRUST_FOLDER"}, False),
+        ({"..": "TRUST_FOLDER", ".": "DO_NOT_TRUST"}, False),
+    ],
+)
+@pytest.mark.parametrize("level", [(), ("--user",)])
+def test_geminis_trust(cli, root, home, monkeypatch, rules, is_trusted, level):
+    monkeypatch.delenv("GEMINI_CLI_TRUST_WORKSPACE", raising=False)
+    cli("init", "--agent", "gemini", *level)
+    saved = {os.path.normpath(root / path): rule for path, rule in rules.items()}
+    write(home / ".gemini/trustedFolders.json", json.dumps(saved))
+    assert ("not trusted" not in doctor(cli, status="warning")) == is_trusted
+    monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
+    assert "not trusted" not in doctor(cli, status="warning")
+
+
+def test_copilots_trust_reaches_a_worktree(cli, root, home, monkeypatch):
+    new_worktree(root, monkeypatch)
+    cli("init", "--agent", "copilot")
+    assert "No trust" in doctor(cli, status="warning")
+    write(home / ".copilot/config.json", json.dumps({"trustedFolders": [str(root)]}))
+    assert "No trust" not in doctor(cli, status="warning")
 
 
 def test_a_worktree_that_a_client_makes_without_gits_hooks(cli, root, monkeypatch):
@@ -147,12 +222,14 @@ def test_a_server_that_two_clients_share_goes_with_the_last(cli, root):
     assert not (root / ".mcp.json").exists()
 
 
-def test_copilots_own_list_of_servers_is_not_hidden(cli, root):
+def test_copilots_own_list_of_servers_is_not_hidden(cli, root, home):
+    (home / ".copilot").mkdir()
     theirs = '{\n  "mcpServers": {\n    "db": {}\n  }\n}\n'
     write(root / ".github/mcp.json", theirs)
     cli("init", "--agent", "copilot")
     assert not (root / ".mcp.json").exists() and doctor(cli) == ""
-    cli("init", "--agent", "claude")
+    assert "would hide" in cli("init", "--agent", "claude").out and not (root / ".mcp.json").exists()
+    write(root / ".mcp.json", "{}")
     assert "skips the servers" in doctor(cli, status="warning")
     cli("uninstall")
     assert (root / ".github/mcp.json").read_text() == theirs

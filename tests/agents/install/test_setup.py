@@ -169,7 +169,8 @@ def test_this_machines_paths_stay_out_of_git(cli, root, monkeypatch):
     cli("init", *ALL)
     assert sys.executable not in (root / ".gemini/settings.json").read_text()
     cli("uninstall")
-    assert "learnboard" not in (root / ".git/info/exclude").read_text()
+    write(root, {".mcp.json": "{}"})
+    assert git("status", "--short", ".mcp.json") == "?? .mcp.json\n"
 
 
 @pytest.mark.parametrize("tool", ["TodoWrite", "BashOutput", "mcp__db__query"])

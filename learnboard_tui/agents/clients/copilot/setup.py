@@ -8,7 +8,7 @@ from typing import Any
 
 from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import commands, lookup
-from learnboard_tui.agents.install.client import Client, tools
+from learnboard_tui.agents.install.client import Client, main_checkout, tools
 from learnboard_tui.agents.install.settings_file import ClientFiles, JsonFile, Layout
 from learnboard_tui.files import is_inside
 from learnboard_tui.project import Project
@@ -20,13 +20,15 @@ class FlatHooksFile(JsonFile):
     """Copilot lists an event's hooks directly, each with its own matcher and a command for each shell."""
 
     def add_hooks(self, client: Layout, command: str) -> None:
-        if "version" not in self.document.value:
+        if not self.document.value:
             self.document.set(("version",), 1)
+        elif self.document.value.keys() == {"version"}:
+            self._blanks["version"] = ""
         super().add_hooks(client, command)
 
     def remove_hooks(self) -> None:
         super().remove_hooks()
-        if self.document.value.keys() == {"version"}:
+        if self.document.value.keys() == {"version"} and "version" not in self._blanks:
             self.document.remove(("version",))
 
     def _group(self, matcher: str, command: str, timeout: int) -> dict[str, Any]:
@@ -66,7 +68,9 @@ class CopilotCli(Client):
             )
             yield Finding(self.title, "warning", detail, f"Move them to {CLIENT.servers_file}.")
         trusted = lookup.listed(config, "trustedFolders")
-        if not self.is_user and not any(is_inside(project.root, folder) for folder in trusted):
+        # A worktree has the trust of its main checkout.
+        roots = (project.root, main_checkout(project))
+        if not self.is_user and not any(is_inside(root, folder) for root in roots for folder in trusted):
             yield Finding(self.title, "warning", "No trust in this folder is on record.", self.approvals[0])
 
 

@@ -9,6 +9,7 @@ from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import lookup
 from learnboard_tui.agents.install.client import Client, tools
 from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles
+from learnboard_tui.files import is_inside
 from learnboard_tui.project import Project
 
 _TOOLS = ("replace", "write_file", "run_shell_command")
@@ -22,6 +23,9 @@ class GeminiCli(Client):
         nearest_first = (os.path.join(project.root, CLIENT.hooks_file), CLIENT.for_user().hooks_file)
         if path := lookup.set_to(False, nearest_first, "hooksConfig", "enabled"):
             yield self.switched_off(path, "hooksConfig.enabled")
+        if not self._trusts(project.root):
+            detail = "This folder is not trusted, so it loads no hooks here, even with --skip-trust."
+            yield Finding(self.title, "warning", detail, CLIENT.approvals[0])
         # A hook without a name goes by its command. The lists of all files add up.
         names = {command for _, _, command in files.hooks.hooks()}
         for path in nearest_first:
@@ -30,6 +34,25 @@ class GeminiCli(Client):
             if SERVER in lookup.listed(path, "mcp", "excluded"):
                 remedy = f"Take it out of mcp.excluded in {path}."
                 yield Finding(self.title, "warning", "The MCP server is excluded.", remedy)
+
+    def _trusts(self, folder: str) -> bool:
+        """The user's own hooks need it too. Of the rules that cover the folder, the longest decides."""
+        if os.environ.get("GEMINI_RESTRICTED_MODE") == "true":
+            return False
+        if (forced := os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")) in ("true", "false"):
+            return forced == "true"
+        if lookup.set_to(False, [CLIENT.for_user().hooks_file], "security", "folderTrust", "enabled"):
+            return True
+        usual = os.path.join(self.home, "trustedFolders.json")
+        rules = lookup.setting(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or usual)
+        if not isinstance(rules, dict):
+            return False
+        covering = [
+            path
+            for path, level in rules.items()
+            if is_inside(folder, os.path.dirname(path) if level == "TRUST_PARENT" else path)
+        ]
+        return bool(covering) and rules[max(covering, key=len)] in ("TRUST_FOLDER", "TRUST_PARENT")
 
 
 CLIENT = GeminiCli(

@@ -56,6 +56,10 @@ class PluginFile(HooksFile):
     def remove_server(self) -> None:
         self._text = ""
 
+    def _harms_nothing(self) -> bool:
+        """All of it is ours."""
+        return True
+
     @property
     def _plain(self) -> str:
         """Git may have checked it out with other line ends."""
