@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 
 _SETTINGS = {
     "core.fsmonitor": "",
@@ -22,6 +24,8 @@ _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
 }
+# Git hands these to a merge driver or a hook, where they hold only in the folder that it starts them in.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 _NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
 _NO_SUBMODULES = ("--ignore-submodules=dirty",)
 _FLAGS = {
@@ -61,6 +65,20 @@ def ask_git(
     return _run(folder, words, settings, timeout, given, also_fine)
 
 
+def read_blobs(folder: str, names: Sequence[str], *, timeout: float) -> list[bytes | None]:
+    """The content of each, such as `HEAD:./name`; None for one that git does not have."""
+    if not names:
+        return []
+    given = b"".join(os.fsencode(name).replace(b"\n", b"?") + b"\n" for name in names)
+    answer = io.BytesIO(ask_git(folder, "cat-file", "--batch", timeout=timeout, given=given) or b"")
+    blobs: list[bytes | None] = []
+    for _ in names:
+        header = answer.readline().split()
+        content = answer.read(int(header[-1]) + 1)[:-1] if header and header[-1].isdigit() else None
+        blobs.append(content if header[1:2] == [b"blob"] else None)
+    return blobs
+
+
 def _own_filters(folder: str, timeout: float) -> list[str] | None:
     """The repository's settings for filters, which git runs when it reads a working file."""
     listed = _run(folder, ["config", "--list", "--name-only", "--show-scope", "-z"], _SETTINGS, timeout, b"")
@@ -83,7 +101,7 @@ def _run(
         done = subprocess.run(
             [program, "--no-pager", *options, *words],
             cwd=folder,
-            env=os.environ | _ENVIRONMENT,
+            env={name: value for name, value in os.environ.items() if name not in _INHERITED} | _ENVIRONMENT,
             input=given,
             capture_output=True,
             timeout=timeout,

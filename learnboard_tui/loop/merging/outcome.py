@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.loop.merging.disputes import record_disputes
-from learnboard_tui.loop.merging.files import is_document, is_rules_file
+from learnboard_tui.loop.merging.copies import with_shared_counts
+from learnboard_tui.loop.merging.disputes import Witness, record_disputes
+from learnboard_tui.loop.merging.files import is_rules_file
 from learnboard_tui.loop.merging.history import FileHistory, merged_by_line
 from learnboard_tui.loop.merging.rules_file import merge_rules
 from learnboard_tui.notebook.library import Library
@@ -43,14 +45,23 @@ class Resolution(NamedTuple):
 
 
 def merge_file(
-    project: Project, path: str, texts: Versions, style: Style, *, is_replay: bool, mends: bool = False
+    project: Project,
+    path: str,
+    texts: Versions,
+    style: Style,
+    *,
+    is_replay: bool,
+    tips: Sequence[str] = (),
+    mends: bool = False,
 ) -> Merged:
     """In a replay, such as a rebase, the ids on our side always stand."""
     if is_rules_file(path):
         return merge_rules(texts, style)
-    if is_document(project, path):
+    history = FileHistory(project, path)
+    texts = with_shared_counts(texts, history, tips, is_replay)
+    if history.is_document:
         return merge_document(texts, Aliases(project.settings.sections, project.settings.columns), style)
-    seniority = (lambda _: 0) if is_replay else FileHistory(project, path).seniority()
+    seniority = (lambda _: 0) if is_replay else history.seniority()
     merge = partial(
         merge_notebook, settings=project.settings, path=path, style=style, seniority=seniority, mends=mends
     )
@@ -68,7 +79,7 @@ def merge_file(
     return merged._replace(lines=mended.lines) if is_alike else merged
 
 
-def conclude(project: Project, path: str, merged: Merged) -> Resolution:
+def conclude(project: Project, path: str, merged: Merged, witness: Witness | None = None) -> Resolution:
     """After the result is written: put what is open before review."""
     notes = [
         f"{entry.kind.capitalize()} {former} “{one_line(entry.text, 50)}” is now {entry.id}."
@@ -80,7 +91,7 @@ def conclude(project: Project, path: str, merged: Merged) -> Resolution:
         notes.append(f"Kept {name}, which {why}.")
     if merged.disputes:
         try:
-            record_disputes(project, _notebook_name(project, path), merged.disputes)
+            record_disputes(project, _notebook_name(project, path), merged.disputes, witness)
             notes.append("`learnboard review` asks what to keep.")
         except (LearnboardError, OSError):
             notes.append("That could not be noted for review; look at them in the file.")

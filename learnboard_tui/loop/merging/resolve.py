@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import write_atomic
 from learnboard_tui.jsonl import last_bytes
+from learnboard_tui.loop.merging.disputes import witness_now
 from learnboard_tui.loop.merging.driver import read_bytes
 from learnboard_tui.loop.merging.files import RULES_FILE, document_files, is_rules_file, notebook_files
 from learnboard_tui.loop.merging.history import Commits, FileHistory, merged_by_line
@@ -62,7 +63,12 @@ def resolve_file(project: Project, path: str) -> Resolution:
     elif (revised := revise(data := read_bytes(path))) != data:
         write_atomic(path, revised)
     merged, is_changed = results[0]
-    return conclude(project, path, merged)._replace(changed=is_changed, is_unmerged=unmerged is not None)
+    witness = None
+    if unmerged and merged.disputes:
+        witness = witness_now(project, history.ask("rev-parse", "-q", "--verify", "MERGE_HEAD").strip())
+    return conclude(project, path, merged, witness)._replace(
+        changed=is_changed, is_unmerged=unmerged is not None
+    )
 
 
 def _resolved(
@@ -71,20 +77,21 @@ def _resolved(
     is_replay = unmerged is not None and history.is_replaying()
     if unmerged and data == unmerged.ours and b"\0" in data:
         # Git takes UTF-16 for binary, and leaves our side with no markers.
-        files = [read_lines(each) for each in unmerged]
+        files = unmerged.files()
         texts = Versions(files[BASE].lines, files[OURS].lines, files[THEIRS].lines)
-        merged = merge_file(project, path, texts, Style(), is_replay=is_replay)
+        merged = merge_file(project, path, texts, Style(), is_replay=is_replay, tips=unmerged.tips)
         return merged, merged_file(merged.lines, files).encode()
     name = os.path.basename(path)
     file = read_lines(data, name)
     lines = file.lines
-    commits = _lines_of(unmerged) if unmerged else None
-    conflicts = _conflicts(lines, name, commits)
-    if conflicts and not commits:
+    merge = unmerged
+    conflicts = _conflicts(lines, name, _lines_of(merge))
+    if conflicts and not merge:
         found = itertools.chain(filter(None, [history.latest_merge()]), history.earlier_merges())
-        commits = next((each for each in map(_lines_of, found) if _led_to(each, lines, conflicts)), None)
-    elif not commits and (latest := history.latest_merge()):
-        commits = _lines_of(latest)
+        merge = next((each for each in found if _led_to(_lines_of(each), lines, conflicts)), None)
+    elif not merge:
+        merge = history.latest_merge()
+    commits, tips = _lines_of(merge), merge.tips if merge else ()
     ours, theirs = (side_of(lines, conflicts, side) for side in (OURS, THEIRS))
     if commits and _is_as_git_left_it(lines, conflicts, commits, history, is_open=unmerged is not None):
         texts = Versions(commits[BASE], commits[OURS], commits[THEIRS])
@@ -95,11 +102,11 @@ def _resolved(
         texts = Versions(side_of(lines, conflicts, BASE) if shows_base else None, ours, theirs)
     style = conflicts[0].style if conflicts else Style()
     # In the midst of a merge, an id that was doubled before it is none of its business.
-    merged = merge_file(project, path, texts, style, is_replay=is_replay, mends=unmerged is None)
+    merged = merge_file(project, path, texts, style, is_replay=is_replay, tips=tips, mends=unmerged is None)
     # Git ends a closing marker's line even where neither side ends its last one.
     ends_open = file.ends_open
     if unmerged and conflicts and conflicts[-1].end == len(lines) and not merged.conflicts:
-        ends_open = merged_file([], [read_lines(each) for each in unmerged]).ends_open
+        ends_open = merged_file([], unmerged.files()).ends_open
     return merged, file._replace(lines=merged.lines, ends_open=ends_open).encode()
 
 
@@ -112,11 +119,11 @@ def _is_as_git_left_it(
     return again is not None and read_lines(again).lines == lines
 
 
-def _lines_of(commits: Commits) -> list[Lines]:
-    return [read_lines(each).lines for each in commits]
+def _lines_of(commits: Commits | None) -> list[Lines]:
+    return [each.lines for each in commits.files()] if commits else []
 
 
-def _conflicts(lines: Lines, name: str, commits: Sequence[Lines] | None) -> list[Conflict]:
+def _conflicts(lines: Lines, name: str, commits: Sequence[Lines]) -> list[Conflict]:
     """Markers that a side committed are its own text. With no sides to ask, those inside a fence are."""
     if commits:
         texts = ["\n".join(["", *each, ""]) for each in commits[OURS:]]

@@ -27,13 +27,14 @@ _LINK_KEYS = ("lesson", "lesson_text")
 def merge_rules(texts: Versions, style: Style) -> Merged:
     ours, theirs = _tree(texts.ours), _tree(texts.theirs)
     roots = [_tree(_common_part(ours, theirs) if texts.base is None else texts.base), ours, theirs]
-    merge = _RuleMerge(roots)
+    merge = _RuleMerge(roots, style.favoured)
     layout = lay_out(weave(roots, merge.settle), roots, style)
     return Merged(layout.lines, layout.conflicts, notes=merge.notes)
 
 
 class _RuleMerge:
-    def __init__(self, roots: Sequence[Piece]) -> None:
+    def __init__(self, roots: Sequence[Piece], favoured: int | None) -> None:
+        self._favoured = favoured
         self._taken = {
             _id_of(_fields(each.lines)) for root in roots for each in root.children if each.is_item
         }
@@ -44,6 +45,8 @@ class _RuleMerge:
         base, ours, theirs = (each.lines if each else None for each in variants)
         if ours and theirs:
             versions = self._merged(base, ours, theirs)
+        elif base and self._favoured and not variants[self._favoured]:
+            versions = []
         elif (kept := ours or theirs) and not (base and _fields(kept) == _fields(base)):
             versions = [kept]
             if base:
@@ -64,7 +67,9 @@ class _RuleMerge:
             return [ours, theirs]
         merged = {side: _merged_fields(fields, side) for side in lines}
         if merged[OURS] != merged[THEIRS]:
-            return [_with_fields(lines[side], merged[side]) for side in lines]
+            return [
+                _with_fields(lines[side], merged[side]) for side in lines if self._favoured in (None, side)
+            ]
         remarks = [each for each in theirs if "#" in each and each not in (*ours, *(base or ()))]
         return [[*_with_fields(ours, merged[OURS]), *filter(None, map(_comment, remarks))]]
 

@@ -11,6 +11,7 @@ from learnboard_tui.notebook.editing.additions import note_additions, recent_add
 from learnboard_tui.notebook.editing.forms import entry_fields
 from learnboard_tui.notebook.editing.new_entry import Insertion, insertions
 from learnboard_tui.notebook.editing.removal import readings, take_out
+from learnboard_tui.notebook.editing.retired_ids import retire_id, unused_id
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.editing.transaction import Transaction, count_alike, transact
@@ -18,6 +19,7 @@ from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all
 from learnboard_tui.notebook.markdown.hints import hint_in
 from learnboard_tui.notebook.markdown.literal import as_literal
+from learnboard_tui.notebook.merging.references import own_id
 from learnboard_tui.notebook.model import (
     MAX_ENTRY_BYTES,
     Backup,
@@ -56,7 +58,12 @@ def add(notebook: NotebookFile, kind: str, values: Mapping[str, str]) -> Change:
 
     def work(transaction: Transaction) -> Change:
         others = transaction.document.snapshot.entries(kind)
+        start = transaction.draft.copy()
         entry, insertion = insert(transaction, kind, given)
+        if "id" not in given and (unused := unused_id(notebook, transaction.document, entry)):
+            transaction.draft = start
+            written = entry.value("id").replace(own_id(entry), unused, 1)
+            entry, insertion = insert(transaction, kind, given | {"id": written})
         close = similar_to(entry.text, [other.text for other in others])
         note = f"; its table has no column for {' or '.join(insertion.dropped)}" if insertion.dropped else ""
         note += _unreadable(given)
@@ -150,6 +157,7 @@ def remove(notebook: NotebookFile, seen: Entry) -> Change:
     def work(transaction: Transaction) -> Change:
         entry = transaction.find(seen)
         is_clean = take_out(transaction, entry, recent_additions(notebook))
+        retire_id(notebook, entry)
         note = "" if is_clean else "; some of the others now read differently"
         return Change(f"Removed {_name(entry)}{note}", None, entry)
 

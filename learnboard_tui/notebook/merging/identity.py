@@ -183,8 +183,9 @@ def _may_have_become(was: Entry, entry: Entry) -> bool:
 
 
 def _took_the_id_of(was: Entry, entry: Entry) -> bool:
-    """The last id is given again after a removal. The newcomer has other words, and a new date or count."""
-    starts_anew = (entry.sessions or 0) < (was.sessions or 0) or bool(was.votes and entry.votes == 0)
+    """By hand, the last id is often given again. The newcomer has other words, and a new date or count."""
+    is_unvoted = entry.kind == "suggestion" and not entry.votes
+    starts_anew = is_unvoted or (entry.sessions or 0) < (was.sessions or 0)
     return (starts_anew or was.date != entry.date) and not _is_close(was, entry, _LIKENESS_IN_PLACE)
 
 

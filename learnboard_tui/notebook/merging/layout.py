@@ -33,6 +33,8 @@ def lay_out(woven: list[Woven], roots: Sequence[Piece], style: Style) -> Layout:
     starts: dict[Hashable, list[int]] = defaultdict(list)
     previous, number, conflicts = roots[OURS], None, 0
     for piece, variants, content in woven:
+        if isinstance(content, Clash) and style.favoured and not content[style.favoured]:
+            continue
         lines += _gap(previous, piece, variants, usual)
         if isinstance(content, Clash):
             lines += [*(piece.lead if piece.is_item else ()), *marked(content, style)]
@@ -44,7 +46,7 @@ def lay_out(woven: list[Woven], roots: Sequence[Piece], style: Style) -> Layout:
             number = _number(content) if piece.form == "bullet" else None
             lines += content
         previous = piece
-    return Layout(lines, starts, conflicts)
+    return Layout(lines, starts, 0 if style.favoured else conflicts)
 
 
 def _usual_gaps(roots: Sequence[Piece]) -> dict[tuple[str, str], Sequence[str]]:

@@ -18,6 +18,8 @@ class Style(NamedTuple):
     size: int = 7
     labels: tuple[str, str, str] = ("base", "ours", "theirs")
     shows_base: bool = False
+    favoured: int | None = None
+    """The side that wins in place of any conflict, by `-X ours` or `-X theirs`."""
 
 
 class Conflict(NamedTuple):
@@ -33,6 +35,8 @@ def marked(clash: Clash, style: Style) -> list[str]:
     def marker(char: str, side: int) -> str:
         return f"{char * style.size} {style.labels[side]}".rstrip()
 
+    if style.favoured:
+        return list(clash[style.favoured])
     base = [marker("|", BASE), *clash.base] if style.shows_base else []
     return [marker("<", OURS), *clash.ours, *base, "=" * style.size, *clash.theirs, marker(">", THEIRS)]
 

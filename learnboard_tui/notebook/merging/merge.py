@@ -55,11 +55,14 @@ def merge_notebook(
     mends: bool = False,
 ) -> Merged:
     """With `mends`, ids that were doubled before this merge are made unique too."""
-    return _Merge(texts, settings, path, seniority).run(style, mends)
+    return _Merge(texts, settings, path, seniority, style).run(mends)
 
 
 class _Merge:
-    def __init__(self, texts: Versions, settings: Settings, path: str, seniority: Seniority) -> None:
+    def __init__(
+        self, texts: Versions, settings: Settings, path: str, seniority: Seniority, style: Style
+    ) -> None:
+        self._style = style
         sides = [Version(lines, settings, path) for lines in (texts.ours, texts.theirs)]
         committed = [Version(lines, settings, path) for lines in texts.committed or ()]
         base = None if texts.base is None else Version(texts.base, settings, path)
@@ -70,7 +73,7 @@ class _Merge:
         self._numbering = Numbering(self._versions, self._commits, seniority)
         self._disputed: list[Hashable] = []
 
-    def run(self, style: Style, mends: bool) -> Merged:
+    def run(self, mends: bool) -> Merged:
         base, ours, theirs = self._versions
         self._survivors = dict.fromkeys(filter(self._survives, ours.entries | theirs.entries))
         self._numbering.settle(list(self._survivors), mends=mends)
@@ -78,7 +81,7 @@ class _Merge:
         direction = direction_of(self._versions[OURS:])
         roots = [version.tree(direction) for version in self._versions]
         name_holders(*roots)
-        layout = lay_out(weave(roots, self._settle), roots, style)
+        layout = lay_out(weave(roots, self._settle), roots, self._style)
         meant = {
             key: entry for key, entry in (theirs.entries | ours.entries).items() if key in self._survivors
         }
@@ -96,6 +99,8 @@ class _Merge:
         kept = ours or theirs
         if base is None or kept is None or (ours and theirs):
             return kept is not None
+        if self._style.favoured and key not in self._versions[self._style.favoured].entries:
+            return False
         return self._identities.essence(kept) != self._identities.essence(base)
 
     def _settle(self, variants: Variants) -> list[Content]:
@@ -106,14 +111,15 @@ class _Merge:
         if key not in self._survivors:
             return []
         if not (ours and theirs):
-            self._disputed += [key] * bool(base)
+            if base and not self._style.favoured:
+                self._disputed.append(key)
             return [each.lines for each in (ours, theirs) if each]
         if base and base.lines in (ours.lines, theirs.lines):
             return [theirs.lines if ours.lines == base.lines != theirs.lines else ours.lines]
         merge = EntryMerge(key, self._versions, self._commits)
         lines = {side: merge.lines(side) for side in (OURS, THEIRS)}
-        if lines[OURS] == lines[THEIRS]:
-            return [lines[OURS]]
+        if lines[OURS] == lines[THEIRS] or self._style.favoured:
+            return [lines[self._style.favoured or OURS]]
         self._disputed.append(key)
         entries = [self._versions[side].entries[key] for side in (THEIRS, OURS)]
         first, second = (THEIRS, OURS) if self._numbering.is_senior(*entries) else (OURS, THEIRS)

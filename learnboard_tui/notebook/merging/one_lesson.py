@@ -22,6 +22,8 @@ def merge_document(texts: Versions, aliases: Aliases, style: Style) -> Merged:
     versions = dict(enumerate(map(list, (texts.base or texts.ours, texts.ours, texts.theirs))))
     _settle_fields(versions, texts.committed, aliases)
     ours, theirs = (merged_lines(versions, side, _is_field) for side in (OURS, THEIRS))
+    if style.favoured:
+        return Merged(ours if style.favoured == OURS else theirs)
     clashes, lines = hunks(ours, theirs), list(ours)
     for each in reversed(clashes):
         clash = Clash((), ours[each.start : each.end], theirs[each.first : each.last])
