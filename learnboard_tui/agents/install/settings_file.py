@@ -7,16 +7,16 @@ import copy
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
-from learnboard_tui.agents.install import their_files
+from learnboard_tui import their_files
 from learnboard_tui.agents.install.commands import is_hook_command
 from learnboard_tui.agents.install.jsonc import JsoncDocument
-from learnboard_tui.agents.install.their_files import WHOLE_FILE
 from learnboard_tui.agents.install.toml_document import TomlDocument
 from learnboard_tui.errors import ConfigError
 from learnboard_tui.files import is_inside, remove, write_atomic
+from learnboard_tui.their_files import WHOLE_FILE
 from learnboard_tui.trust.links import require_own_links
 
 SERVER = "learnboard"
@@ -265,7 +265,7 @@ class JsonFile(HooksFile):
         before, after = self._without_ours(self._original), self._without_ours(self.text)
         if SERVER not in self._original and not _is_empty(self._original):
             return after.text == self._original
-        return _gist(after) == _gist(before)
+        return _gist(after.value, after.comments) == _gist(before.value, before.comments)
 
     def _without_ours(self, text: str) -> JsoncDocument:
         trial = copy.copy(self)
@@ -295,9 +295,11 @@ class TomlFile(SettingsFile):
 
     def __init__(self, root: str, name: str) -> None:
         super().__init__(root, name)
-        with self._refusing("is not valid TOML"):
-            self._document = TomlDocument(self._original)
-        servers = self._document.value.get("mcp_servers", {})
+        self._document = TomlDocument(self._original)
+        try:
+            servers = self._document.value.get("mcp_servers", {})
+        except ValueError as error:
+            raise self.refusal(f"is not valid TOML ({error})") from None
         if not isinstance(servers, dict) or not isinstance(servers.get(SERVER, {}), dict):
             raise self.refusal(f"has no table at mcp_servers.{SERVER}")
 
@@ -309,22 +311,21 @@ class TomlFile(SettingsFile):
         return _command_of(self._entry)
 
     def add_server(self, command: list[str], *, variables: Sequence[str] = ()) -> None:
-        named = self._entry.get("env_vars", [])
+        entry = self._entry
+        named = entry.get("env_vars", [])
         if not isinstance(named, list):
             raise self.refusal(f"has no list at mcp_servers.{SERVER}.env_vars")
         missing = [name for name in variables if name not in named]
-        with self._refusing("cannot take learnboard's entry"):
-            if self.server() != command:
-                self._document.set((*_TOML_ENTRY, "command"), command[0])
-                self._document.set((*_TOML_ENTRY, "args"), command[1:])
-            if "env_vars" in self._entry:
-                self._document.prepend((*_TOML_ENTRY, "env_vars"), missing)
-            else:
-                self._document.set((*_TOML_ENTRY, "env_vars"), missing)
+        if self.server() != command:
+            self._document.set((*_TOML_ENTRY, "command"), command[0])
+            self._document.set((*_TOML_ENTRY, "args"), command[1:])
+        if "env_vars" in entry:
+            self._document.prepend((*_TOML_ENTRY, "env_vars"), missing)
+        else:
+            self._document.set((*_TOML_ENTRY, "env_vars"), missing)
 
     def remove_server(self) -> None:
-        with self._refusing("cannot do without learnboard's entry"):
-            self._document.remove(_TOML_ENTRY)
+        self._document.remove(_TOML_ENTRY)
 
     @property
     def _entry(self) -> dict[str, Any]:
@@ -332,20 +333,12 @@ class TomlFile(SettingsFile):
 
     def _harms_nothing(self) -> bool:
         before, after = TomlDocument(self._original), TomlDocument(self.text)
-        for document in (before, after):
-            document.value.get("mcp_servers", {}).pop(SERVER, None)
-        if _gist(after) != _gist(before):
-            return False
-        with self._refusing("cannot do without learnboard's entry"):
-            after.remove(_TOML_ENTRY)
-        return SERVER in self._original or after.text == self._original
-
-    @contextlib.contextmanager
-    def _refusing(self, cause: str) -> Iterator[None]:
         try:
-            yield
-        except ValueError as error:
-            raise self.refusal(f"{cause} ({error})") from None
+            old, new = (_gist(_without_server(each.value), each.comments) for each in (before, after))
+        except ValueError:
+            return False
+        after.remove(_TOML_ENTRY)
+        return new == old and (SERVER in self._original or after.text == self._original)
 
 
 class ClientFiles:
@@ -367,10 +360,14 @@ def _is_empty(text: str) -> bool:
     return "".join(text.removeprefix("\ufeff").split()) in ("", "{}")
 
 
-def _gist(document: JsoncDocument | TomlDocument) -> tuple[str, list[str]]:
-    """What it says, in a form in which `true` is not 1 and `nan` equals itself."""
-    values = {key: value for key, value in document.value.items() if value != {}}
-    return json.dumps(values, sort_keys=True, default=repr), sorted(document.comments)
+def _without_server(config: dict[str, Any]) -> dict[str, Any]:
+    servers = config.get("mcp_servers", {})
+    return {**config, "mcp_servers": {name: servers[name] for name in servers if name != SERVER}}
+
+
+def _gist(values: dict[str, Any], comments: list[str]) -> tuple[str, list[str]]:
+    """What a file says, in a form in which `true` is not 1 and `nan` equals itself."""
+    return json.dumps(values, sort_keys=True, default=repr), sorted(comments)
 
 
 def _command_of(entry: dict[str, Any]) -> list[str] | None:

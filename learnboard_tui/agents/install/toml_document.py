@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,14 +33,17 @@ class _Entry:
 class TomlDocument:
     """TOML text, which is edited in place. `remove` undoes `set` to the byte.
 
-    Raises ValueError for text that is not TOML.
+    Reading the `value` of text that is not TOML raises ValueError.
     """
 
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
         self._top = 1 if text.startswith("\ufeff") else 0
         self.text = text
-        self.value = _parsed(text)
+
+    @property
+    def value(self) -> dict[str, Any]:
+        return _parsed(self.text)
 
     @property
     def comments(self) -> list[str]:
@@ -117,9 +121,9 @@ class TomlDocument:
 
     def _splice(self, start: int, end: int, replacement: str) -> None:
         self.text = self.text[:start] + replacement + self.text[end:]
-        self.value = _parsed(self.text)
 
 
+@functools.lru_cache(maxsize=2)
 def _parsed(text: str) -> dict[str, Any]:
     try:
         return tomlkit.parse(text.removeprefix("\ufeff")).unwrap()
@@ -172,6 +176,7 @@ def _entries(text: str) -> list[_Entry]:
     return entries
 
 
+@functools.cache
 def _key(written: str) -> Path:
     parts = re.findall(rf"{_STRING}|[^\s.]+", written)
     return tuple(str(tomlkit.value(part)) if part[0] in "\"'" else part for part in parts)

@@ -12,11 +12,12 @@ import sys
 from typing import Literal, NamedTuple
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import is_inside, remove, write_atomic
+from learnboard_tui.files import is_inside
 from learnboard_tui.git import ask_git
 from learnboard_tui.loop.merging.files import RULES_FILE, document_folders, notebook_files
 from learnboard_tui.notebook.file import NAMES
 from learnboard_tui.project import Project
+from learnboard_tui.their_files import edit_lines, require_writable
 
 MERGED, CONFLICT = "merged", "conflict"
 """What the driver prints once it has written its result."""
@@ -76,7 +77,7 @@ def install_driver(project: Project | None, *, preview: bool = False) -> list[Wr
     action = "unchanged"
     if _config(place, "--get", f"{_SECTION}.driver") != driver_command():
         action = "updated" if os.path.exists(place.config) else "created"
-        if not preview and _config(place, "--replace-all", f"{_SECTION}.driver", driver_command()) is None:
+        if not preview and not _change_config(place, "--replace-all", f"{_SECTION}.driver", driver_command()):
             raise LearnboardError(f"Git could not write {place.config}; make it writable, and try again.")
     return [Written(place.config, action), _set_lines(place, lines, preview)]
 
@@ -88,7 +89,8 @@ def remove_driver(project: Project | None) -> list[Written]:
         return []
     written = [_set_lines(place, [], preview=False)]
     # Another project in this repository may still use it.
-    if _ATTRIBUTE not in _read(place.attributes) and _config(place, "--remove-section", _SECTION) is not None:
+    is_unused = "learnboard" in _read(place.config) and _ATTRIBUTE not in _read(place.attributes)
+    if is_unused and _change_config(place, "--remove-section", _SECTION):
         written.append(Written(place.config, "updated"))
     return [each for each in written if each.action != "unchanged"]
 
@@ -153,22 +155,23 @@ def _user_place() -> _Place | None:
 
 def _set_lines(place: _Place, lines: list[str], preview: bool) -> Written:
     """Put these in the place of the lines that were written for this project before."""
-    before = _read(place.attributes)
     block = "".join(line + "\n" for line in lines)
-    earlier = re.search(rf"(?m)^{re.escape(_remark(place))}\r?\n(?:.* {_ATTRIBUTE}\r?\n)*", before)
-    if earlier:
-        after = before[: earlier.start()] + block + before[earlier.end() :]
-    else:
-        after = before + "\n" * bool(block and before and not before.endswith("\n")) + block
-    if after == before:
-        return Written(place.attributes, "unchanged")
-    existed = os.path.lexists(place.attributes)
-    if not after and not os.path.islink(place.attributes):
-        remove(place.attributes)
-        return Written(place.attributes, "removed")
-    if not preview:
-        write_atomic(place.attributes, os.fsencode(after))
-    return Written(place.attributes, "updated" if existed else "created")
+
+    def change(text: str) -> str:
+        earlier = re.search(rf"(?m)^{re.escape(_remark(place))}\r?\n(?:.* {_ATTRIBUTE}\r?\n)*", text)
+        return text[: earlier.start()] + block + text[earlier.end() :] if earlier else text + block
+
+    return Written(place.attributes, edit_lines(place.attributes, change, preview=preview))
+
+
+def _change_config(place: _Place, *arguments: str) -> bool:
+    """Git alone would replace a read-only file, end its last line, and leave an emptied one behind."""
+    require_writable(place.config)
+
+    def change(text: str) -> str:
+        return text if _config(place, *arguments) is None else _read(place.config)
+
+    return edit_lines(place.config, change) != "unchanged"
 
 
 def _remark(place: _Place) -> str:

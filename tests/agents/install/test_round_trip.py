@@ -187,6 +187,20 @@ def test_links_and_modes_stay(home, link):
     assert target.stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.parametrize("name", [".gitconfig", ".config/git/attributes"])
+@pytest.mark.parametrize("text", [None, "", "# mine", "# mine\r\n\r\n"])
+def test_the_users_git_settings(cli, home, monkeypatch, name, text):
+    monkeypatch.delenv("GIT_CONFIG_GLOBAL", raising=False)
+    path = home / name
+    path.unlink(missing_ok=True)
+    if text is not None:
+        put(path, text)
+    cli("init", "--user", "--agent", "gemini")
+    assert "learnboard" in path.read_text()
+    cli("uninstall", "--user")
+    assert (path.read_bytes().decode() if path.exists() else None) == text
+
+
 @pytest.mark.parametrize("text", [None, "", "*.log", "*.log\r\n\r\n"])
 def test_gits_list_of_excluded_files(cli, root, text):
     path = root / ".git/info/exclude"
