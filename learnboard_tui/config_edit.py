@@ -14,6 +14,7 @@ from learnboard_tui.files import write_atomic
 from learnboard_tui.project import Project, make_private_dir
 from learnboard_tui.settings import Settings
 from learnboard_tui.toml_text import parse_toml
+from learnboard_tui.trust.last_copies import save_copy
 
 
 def save_setting(project: Project, key: str, value: object, *, user: bool = False) -> str:
@@ -42,6 +43,8 @@ def save_setting(project: Project, key: str, value: object, *, user: bool = Fals
     encoding = "utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8"
     # A database address can hold a password.
     write_atomic(path, text.encode(encoding), private=user and not original)
+    if not user:
+        save_copy(project, path)
     project.reload_settings()
     return path
 

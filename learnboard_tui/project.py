@@ -14,9 +14,9 @@ from learnboard_tui.config import Settings, load_settings
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.folders import find_git, first_line, upward, user_dir
 from learnboard_tui.path_names import real_path
-from learnboard_tui.trust.state import known_folder
+from learnboard_tui.trust import state
 
-STATE_FOLDER = ".learnboard"
+STATE_FOLDER = state.FOLDER
 _VERDICT_SECONDS = 1.0
 
 
@@ -215,11 +215,21 @@ class Project:
     def _folder_in(self, root: str) -> str:
         folder = os.path.join(root, STATE_FOLDER)
         top, git_dir = (self._git_top, self._git_dir) if root == self.root else find_git(root)
-        if own := folder if self._is_sandbox else known_folder(folder, git_dir):
+        own = folder if self._is_sandbox else state.known_folder(folder, git_dir)
+        if self._is_sandbox or (own == folder and os.path.lexists(folder)):
+            return folder
+        spare = state.spare_folder(folder, top, git_dir)
+        # A folder that is missing may have been swept, and one set apart may be back from a stash.
+        sign = spare if own == folder else os.path.join(spare, state.STASHED)
+        if own and not (spare and os.path.exists(sign)):
             return own
-        from learnboard_tui.trust.inspection import settle
+        from learnboard_tui.trust import inspection, keeping
 
-        return settle(folder, top, git_dir)
+        if spare and keeping.is_stashed(folder, spare, self.git_common_dir or ""):
+            return spare
+        own = own or inspection.settle(folder, top, git_dir)
+        keeping.keep(own)
+        return own
 
     def _away_folder(self) -> str:
         if self._is_repository:
@@ -257,6 +267,15 @@ def _is_home(root: str) -> bool:
     home = os.path.expanduser("~")
     may_be = os.path.basename(home) in (os.path.basename(root), "") or os.path.islink(home)
     return may_be and root == real_path(home)
+
+
+def keep(path: str) -> None:
+    """Have a private file outlast `git clean`. Call it after each write, and after removing the file."""
+    if os.path.isfile(path) and os.stat(path).st_nlink > 1:
+        return  # It was appended to, under both of its names.
+    from learnboard_tui.trust import keeping
+
+    keeping.keep(path)
 
 
 def make_private_dir(folder: str) -> str:

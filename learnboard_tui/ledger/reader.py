@@ -29,7 +29,7 @@ from learnboard_tui.ledger.storage.events import new_event
 from learnboard_tui.ledger.storage.index import Index, in_memory
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.ledger.storage.queries import Filter
-from learnboard_tui.project import Project
+from learnboard_tui.project import Project, keep
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
@@ -226,6 +226,7 @@ class Ledger:
             for path in (self.log.path, *hook_faults.fault_files(self.project)):
                 if os.path.lexists(path):
                     erase(path)
+            keep(self.log.path)
             self._index.erase()
             shutil.rmtree(os.path.join(self.log.folder, SCRATCH_NAME), ignore_errors=True)
 

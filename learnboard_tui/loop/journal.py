@@ -8,7 +8,7 @@ from typing import Any
 
 from learnboard_tui import codec, jsonl
 from learnboard_tui.files import FileLock
-from learnboard_tui.project import Project, make_private_dir
+from learnboard_tui.project import Project, keep, make_private_dir
 
 USES = "uses.jsonl"
 """Each lesson that a session cited or was reminded of."""
@@ -33,7 +33,9 @@ def lock(project: Project, name: str, timeout: float) -> FileLock:
 
 def append(project: Project, name: str, rows: list[Row]) -> None:
     lines = b"".join(codec.encode({"v": FORMAT, **row}) + b"\n" for row in rows)
-    jsonl.append_lines(os.path.join(make_private_dir(project.shared_dir), name), lines)
+    path = os.path.join(make_private_dir(project.shared_dir), name)
+    jsonl.append_lines(path, lines)
+    keep(path)
 
 
 def read(project: Project, name: str, shape: Mapping[str, type], containing: bytes = b"") -> list[Row]:

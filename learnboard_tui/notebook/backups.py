@@ -12,7 +12,7 @@ from learnboard_tui.notebook.backup_files import backup_folder, backups_in
 from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.first_version import settle_before_backup
 from learnboard_tui.notebook.model import Backup
-from learnboard_tui.project import Project, make_private_dir
+from learnboard_tui.project import Project, keep, make_private_dir
 
 
 def list_backups(notebook: NotebookFile) -> list[Backup]:
@@ -46,6 +46,7 @@ def take_backup(project: Project, path: str, data: bytes) -> None:
     for backup in _expendable(backups, project.settings.backups - 1):
         with contextlib.suppress(OSError):
             os.unlink(backup.path)
+    keep(folder)
 
 
 def _expendable(backups: list[Backup], room: int) -> list[Backup]:

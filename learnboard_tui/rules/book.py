@@ -20,6 +20,7 @@ from learnboard_tui.rules.model import PROJECT, TRIGGER_KEYS, USER, Rule, RuleEr
 from learnboard_tui.rules.validation import MAX_TEXT, require_usable
 from learnboard_tui.secrets import refuse_secrets
 from learnboard_tui.text import encodable, one_line
+from learnboard_tui.trust.last_copies import save_copy
 
 WAITING = "waiting"
 ACCEPTED = "accepted"
@@ -268,6 +269,8 @@ class Rules:
             write_atomic(file.path, text.encode())
         else:
             files.remove(file.path)
+        if file.scope == PROJECT:
+            save_copy(self.project, file.path)
         return Change(summary, rule_id, file.scope, (file.fields(rule_id), fields), (file.text, text))
 
     def _proposals(self) -> dict[str, Proposal]:

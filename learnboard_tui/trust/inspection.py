@@ -36,7 +36,7 @@ def settle(folder: str, top: str, git_dir: str | None) -> str:
 def prepare(folder: str) -> None:
     """Make a folder that git ignores, and mark it if all that it will hold is ours."""
     os.makedirs(folder, mode=0o700, exist_ok=True)
-    is_new = not _private_names(folder)
+    is_new = not private_names(folder)
     ignore = b"*\n" if state.is_apart(folder) else state.GITIGNORE
     write_atomic(os.path.join(folder, _IGNORE), ignore, private=True, durable=False)
     if is_new and not state.is_apart(folder):
@@ -46,18 +46,25 @@ def prepare(folder: str) -> None:
 def unread_names(apart: str) -> list[str]:
     """What lies beside a folder that was set apart, and is not used."""
     folder = os.path.dirname(apart)
-    names = [name for name in _private_names(folder) if name != os.path.basename(apart)]
+    names = [name for name in private_names(folder) if name != os.path.basename(apart)]
     return names if _hides_state(folder) else [*names, _IGNORE]
+
+
+def is_marked(folder: str) -> bool:
+    """Whether it is a real folder that bears our mark."""
+    if os.path.islink(folder) or not os.path.isdir(folder):
+        return False
+    return any(_is_our_mark(folder, name) for name in os.listdir(folder) if name.startswith(state.MARK))
 
 
 def _sort(folder: str, git_dir: str | None, tracked: set[str]) -> tuple[list[str], list[str]]:
     """The names of our own entries, and of the foreign ones."""
     marks = [name for name in os.listdir(folder) if name.startswith(state.MARK)]
-    is_marked = any(_is_our_mark(folder, name) for name in marks)
+    has_mark = is_marked(folder)
     # A mark that git brought says nothing about the files that git did not bring.
-    is_anothers = not is_marked and any(name.lower() not in tracked for name in marks)
+    is_anothers = not has_mark and any(name.lower() not in tracked for name in marks)
     own, foreign = list[str](), list[str]()
-    for name in _private_names(folder):
+    for name in private_names(folder):
         try:
             status = os.lstat(os.path.join(folder, name))
         except FileNotFoundError:
@@ -66,11 +73,11 @@ def _sort(folder: str, git_dir: str | None, tracked: set[str]) -> tuple[list[str
             is_ours = False
         elif git_dir and name.lower() in tracked:
             is_ours = origin.is_closed(status) and origin.git_writes_open_files(git_dir)
-            is_ours = is_ours and (is_marked or not origin.was_unpacked(status))
+            is_ours = is_ours and (has_mark or not origin.was_unpacked(status))
         else:
-            is_ours = is_marked or _seems_written_here(status, in_repository=git_dir is not None)
+            is_ours = has_mark or _seems_written_here(status, in_repository=git_dir is not None)
         (own if is_ours else foreign).append(name)
-    if not is_marked and any(name.lower() not in tracked for name in foreign):
+    if not has_mark and any(name.lower() not in tracked for name in foreign):
         own, foreign = [], own + foreign  # One archive brought them all.
     if not _hides_state(folder) and (_IGNORE in tracked or not own):
         foreign.append(_IGNORE)
@@ -94,7 +101,7 @@ def _is_our_mark(folder: str, name: str) -> bool:
     return place == [b"%d" % os.stat(folder).st_ino] and not origin.was_unpacked(os.lstat(path))
 
 
-def _private_names(folder: str) -> list[str]:
+def private_names(folder: str) -> list[str]:
     """Settings, rules and notes are people's files, and are not state."""
     return sorted(
         name

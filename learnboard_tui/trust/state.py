@@ -9,11 +9,17 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.codec import digest
 from learnboard_tui.folders import user_dir
 
+FOLDER = ".learnboard"
 MARK = "owner-"
 APART = "private-"
-FORMAT = "1"
+SWEPT = "hook-swept"
+"""In a private folder whose files were put back, until the user is told."""
+STASHED = "hook-stashed"
+"""In the spare folder, while it stands in for one that is in a stash."""
+FORMAT = "2"
 GITIGNORE = b"# All but the settings and the rules is private to you.\n*\n!config.toml\n!rules.toml\n"
 
 
@@ -37,6 +43,13 @@ def known_folder(folder: str, git_dir: str | None) -> str | None:
         if read_small(os.path.join(folder, MARK + token)) == mark_text(folder, git_dir):
             return folder
     return None
+
+
+def spare_folder(folder: str, top: str, git_dir: str | None) -> str:
+    """Where `keeping.py` keeps the private files of the `.learnboard` at `folder`; empty without git."""
+    if git_dir is None:
+        return ""
+    return os.path.join(git_dir, f"learnboard-spare-{digest(folder.removeprefix(top).replace(os.sep, '/'))}")
 
 
 def mark_text(folder: str, git_dir: str | None) -> bytes:

@@ -17,6 +17,7 @@ from learnboard_tui.loop.merging.install import install_driver, remove_driver
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project, make_private_dir
 from learnboard_tui.settings import OPTIONS, Settings
+from learnboard_tui.trust.keeping import let_go
 
 __all__ = [
     "FileChange",
@@ -83,6 +84,8 @@ def uninstall(project: Project, clients: Sequence[Client]) -> Report:
                     report.add(project, path, action)
             for written in remove_driver(project):
                 report.add(project, *written)
+            for checkout in (project, *others):
+                let_go(checkout.root)
     if still := [client.title for client in clients if client_files.is_in(None, client.for_user())]:
         report.notes.append(
             f"Your own settings still have learnboard in {', '.join(still)}. `learnboard project off` ends "

@@ -9,6 +9,7 @@ from learnboard_tui.files import discard, write_atomic
 from learnboard_tui.ledger.storage import index_to_events
 from learnboard_tui.ledger.storage.index import Index
 from learnboard_tui.ledger.storage.log import Log, bookmark, lines_of
+from learnboard_tui.project import keep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ def compact(log: Log, now: float, keep_bytes: int | None = None) -> None:
             )
         except PermissionError:
             return  # Windows, while another program has the log open. A later check tries again.
+        keep(log.path)
 
 
 def _kept(db: Connection, now: float) -> tuple[bytes, int, str, bytes]:

@@ -12,6 +12,7 @@ from typing import Any
 from learnboard_tui import codec
 from learnboard_tui.files import write_atomic
 from learnboard_tui.notebook.markdown.encoding import decode
+from learnboard_tui.project import keep
 from learnboard_tui.secrets import MASK, redact, secrets_in
 
 Job = tuple[str, Callable[[bool], bool]]
@@ -38,6 +39,7 @@ def replace(
             has_grown = old.endswith(b"\n") and now.startswith(old)
             data = new if now == old else new + mask(now[len(old) :]) if has_grown else mask(now)
             write_atomic(path, data, private=True)
+            keep(str(path))
     return new != old
 
 

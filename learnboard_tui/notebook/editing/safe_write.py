@@ -22,9 +22,11 @@ from learnboard_tui.files import (
     write_beside,
 )
 from learnboard_tui.notebook.backups import take_backup
+from learnboard_tui.notebook.location import main_path
 from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all, require_size
 from learnboard_tui.notebook.parsing.cache import require_trusted, why_read_only
 from learnboard_tui.project import Project, make_private_dir
+from learnboard_tui.trust.last_copies import save_copy
 
 _ATTEMPTS = 25
 _WRITER_TIMEOUT_SECONDS = 0.5
@@ -43,6 +45,8 @@ def rewrite(project: Project, path: str, revise: Revision) -> None:
         with FileLock(os.path.join(make_private_dir(project.private_dir), "notebook.lock")):
             for _ in range(_ATTEMPTS):
                 if when_free(path, lambda: _attempt(project, path, revise)):
+                    if path == main_path(project):
+                        save_copy(project, path)
                     return
     except OSError as error:
         remedy = "free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "fix that"
