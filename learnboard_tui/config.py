@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import marshal
 import os
+import stat
 
 from learnboard_tui.errors import ConfigError, LearnboardError, explain
 from learnboard_tui.folders import user_dir
-from learnboard_tui.settings import CLAUDE_MEMORY, OPTIONS, Option, Settings
+from learnboard_tui.settings import CLAUDE_MEMORY, OPT_OUTS, OPTIONS, Option, Settings
 
 __all__ = ["Settings", "checked", "load_settings", "option_named", "user_config_file"]
 
@@ -22,19 +23,27 @@ def user_config_file() -> str:
 
 
 def load_settings(root: str, project_files: list[str], flags: dict[str, object]) -> Settings:
-    """Never raises: a broken file or value is skipped, and named in `problems`."""
+    """Never raises: a broken file or value is skipped, and named in `problems`. Its opt-outs hold."""
     settings = Settings()
     for source, path in (("user", user_config_file()), *(("project", file) for file in project_files)):
         try:
             if source == "project":
                 _require_own_links(path)
-            if len(table := _read_toml(path)) > _MAX_NAMES:
-                raise ConfigError(f"{path} has over {_MAX_NAMES} settings, so it is not in use; shorten it.")
-        except (LearnboardError, OSError) as error:
+            table, problem, meant = _read_toml(path)
+        except LearnboardError as error:
             settings.problems.append(explain(error))
             continue
+        except OSError as error:
+            table, problem, meant = {}, f"cannot be read: {error.strerror}.", {"enabled": []}
+        if len(table) > _MAX_NAMES:
+            problem = f"has over {_MAX_NAMES} settings, so it is not in use; shorten it."
+            table = {name: table[name] for name in OPT_OUTS if name in table}
+        if problem:
+            settings.problems.append(f"{path} {problem}")
         for name, value in table.items():
             _apply(settings, name, value, source, path, root)
+        for name, folders in meant.items():
+            _fail_safe(settings, name, folders, source, path)
     for name, option in OPTIONS.items():
         if option.variable and (value := os.environ.get(option.variable)):
             value = os.path.abspath(os.path.expanduser(value)) if name == "file" else value
@@ -109,12 +118,27 @@ def _apply(settings: Settings, name: str, value: object, source: str, origin: st
         return
     if name in ("history", "enabled") and source == "project" and value and not getattr(settings, name):
         return  # A project can turn these off, but not back on.
+    settings.doubts.pop(name, None)
     if isinstance(value, dict):
         value = {**getattr(settings, name), **value}
     if name == "notebooks" and isinstance(value, tuple):
         value = tuple(dict.fromkeys((*settings.notebooks, *value)))
     setattr(settings, name, value)
     settings.sources[name] = source
+
+
+def _fail_safe(settings: Settings, name: str, folders: list[str], source: str, path: str) -> None:
+    """Take an opt-out that a file may mean as given."""
+    if name == "skip" and source == "user":
+        settings.skip = tuple(dict.fromkeys((*settings.skip, *folders)))
+        effect = "the folders that it names are skipped"
+    elif name != "skip" and getattr(settings, name):
+        setattr(settings, name, False)
+        effect = "no session is read" if name == "history" else "hooks and MCP are off"
+    else:
+        return
+    settings.sources[name], settings.doubts[name] = source, path
+    settings.problems.append(f"{path} may hold an opt-out, so {effect} until you mend it.")
 
 
 def _typed(name: str, value: object, default: object) -> object:
@@ -139,40 +163,44 @@ def _strings(name: str, value: object) -> tuple[str, ...]:
     return tuple(items)
 
 
-def _read_toml(path: str) -> dict[str, object]:
-    if not os.path.isfile(path):
-        return {}
+def _read_toml(path: str) -> tuple[dict[str, object], str, dict[str, list[str]]]:
+    """As `config_reading.understand` gives it."""
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        if os.path.islink(path):
+            raise
+        return {}, "", {}
+    if stat.S_ISCHR(status.st_mode):  # A link to /dev/null says that there is none.
+        return {}, "", {}
+    if not stat.S_ISREG(status.st_mode):
+        return {}, "is not a file; remove it.", {"enabled": []}
     with open(path, "rb") as file:
         data = file.read(_MAX_CONFIG_BYTES + 1)
-        inode = os.fstat(file.fileno()).st_ino
-    if len(data) > _MAX_CONFIG_BYTES:
-        raise ConfigError(f"{path} is over 1 MB, so it is not in use; shorten it.")
-    if all(line.lstrip()[:1] in (b"", b"#") for line in data.splitlines()):
-        return {}
+    if len(data) <= _MAX_CONFIG_BYTES and all(line.lstrip()[:1] in (b"", b"#") for line in data.splitlines()):
+        return {}, "", {}
     # Importing tomllib would add half to the hook's time, so a parsed file is kept.
-    cache = os.path.join(user_dir("cache"), "config", str(inode % 64))
+    cache = os.path.join(user_dir("cache"), "config", str(status.st_ino % 64))
     try:
         with open(cache, "rb") as file:
-            parsed_from, table = marshal.load(file)
+            parsed_from, table, problem, meant = marshal.load(file)
         if parsed_from == data:
-            return dict(table)
+            return dict(table), str(problem), dict(meant)
     except (OSError, EOFError, ValueError, TypeError):
         pass
-    return _parse_and_keep(path, data, cache)
+    return _parse_and_keep(data, cache)
 
 
-def _parse_and_keep(path: str, data: bytes, cache: str) -> dict[str, object]:
+def _parse_and_keep(data: bytes, cache: str) -> tuple[dict[str, object], str, dict[str, list[str]]]:
     import contextlib
 
+    from learnboard_tui.config_reading import understand
     from learnboard_tui.files import write_atomic
-    from learnboard_tui.toml_text import parse_toml
 
-    try:
-        table = parse_toml(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise ConfigError(f"{path} is not UTF-8, so it is not in use; save it as UTF-8.") from None
-    except ValueError as error:
-        raise ConfigError(f"{path} is not valid TOML, so it is not in use: {error}.") from None
+    table, problem, meant = understand(data)
+    if len(data) > _MAX_CONFIG_BYTES:
+        table = {name: table[name] for name in OPT_OUTS if name in table}
+        problem, meant = "is over 1 MB, so it is not in use; shorten it.", {"history": [], **meant}
     with contextlib.suppress(OSError, ValueError):
-        write_atomic(cache, marshal.dumps((data, table)), private=True, durable=False)
-    return table
+        write_atomic(cache, marshal.dumps((data, table, problem, meant)), private=True, durable=False)
+    return table, problem, meant

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 from pathlib import Path
 
 import tomlkit
@@ -40,9 +40,8 @@ def save_setting(project: Project, key: str, value: object, *, user: bool = Fals
     text = tomlkit.dumps(document)
     if b"\r\n" in original:
         text = text.replace("\r\n", "\n").replace("\n", "\r\n")
-    encoding = "utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8"
     # A database address can hold a password.
-    write_atomic(path, text.encode(encoding), private=user and not original)
+    write_atomic(path, text.encode(json.detect_encoding(original)), private=user and not original)
     if not user:
         save_copy(project, path)
     project.reload_settings()
@@ -64,7 +63,7 @@ def parse_value(key: str, typed: str) -> object:
 
 def _parse(path: str, data: bytes) -> tomlkit.TOMLDocument:
     try:
-        parse_toml(text := data.decode("utf-8-sig"))
+        parse_toml(text := data.decode(json.detect_encoding(data)))
         return tomlkit.parse(text)
     except (TOMLKitError, ValueError) as error:
         raise ConfigError(f"{path} is not valid TOML, so it was left as it is: {error}.") from None

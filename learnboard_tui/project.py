@@ -108,15 +108,16 @@ class Project:
     def opted_out(self) -> str:
         """Why hooks and MCP do nothing here, and how to change that; empty if they act."""
         settings = self.settings
+        if file := settings.doubts.get("enabled"):
+            return f"learnboard is off until {file} is mended, as it may hold an opt-out."
         if not settings.enabled:
             is_users = settings.sources["enabled"] == "user"
             remedy = "config set --user enabled true" if is_users else "project on"
             return f"learnboard is off here, by `enabled = false`; `learnboard {remedy}` turns it on."
-        for folder in settings.skip:
-            from learnboard_tui.files import is_inside
+        if settings.skip:
+            from learnboard_tui.opt_outs import skipped_as
 
-            path = os.path.expanduser(folder) if "\0" not in folder else ""
-            if os.path.isabs(path) and (is_inside(self.root, path) or is_inside(self.main_root, path)):
+            if folder := skipped_as(self):
                 return f"learnboard is off in {folder}; `learnboard project on` in that folder turns it on."
         return ""
 

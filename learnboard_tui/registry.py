@@ -115,7 +115,7 @@ def _write_entry(project: Project, active: float | None) -> None:
     root = project.main_root
     path = _entry(root)
     try:
-        record = codec.encode({"root": os.fsencode(root).decode("latin-1"), "birth": _birth(root)})
+        record = codec.encode({"root": os.fsencode(root).decode("latin-1"), "birth": birth_of(root)})
         if read_small(path) != record:
             os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
             _inherit(project)
@@ -129,7 +129,7 @@ def _write_entry(project: Project, active: float | None) -> None:
 
 def _inherit(project: Project) -> None:
     """Take over what the user's data holds under this project's earlier root."""
-    root, birth = project.main_root, _birth(project.main_root)
+    root, birth = project.main_root, birth_of(project.main_root)
     for earlier, earlier_birth, _ in _entries():
         was_bare = earlier == project.git_common_dir != root
         if was_bare or (birth and earlier_birth == birth and not os.path.isdir(earlier)):
@@ -166,7 +166,7 @@ def _entries() -> list[tuple[str, str, float]]:
     return entries
 
 
-def _birth(root: str) -> str:
+def birth_of(root: str) -> str:
     """What tells a project from all others and outlasts a move: the time of a file that is written once."""
     top, git_dir = find_git(root)
     once = [os.path.join(git_dir, name) for name in ("description", "objects/info")] if git_dir else []
@@ -192,7 +192,7 @@ def _neighbours(root: str, searched: set[str]) -> dict[str, str]:
     except OSError:
         return {}
     folders = [os.path.join(parent, name, *below) for name in names]
-    return {_birth(each): each for each in folders if os.path.isdir(each) and not os.path.islink(each)}
+    return {birth_of(each): each for each in folders if os.path.isdir(each) and not os.path.islink(each)}
 
 
 def _time(path: str) -> float:

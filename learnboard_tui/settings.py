@@ -4,6 +4,8 @@ from __future__ import annotations
 
 CLAUDE_MEMORY = "claude-memory"
 """In `notebooks`: the auto memory that Claude Code keeps of the project."""
+OPT_OUTS = ("history", "enabled", "skip")
+"""The settings that keep learnboard out, and so hold even when they cannot be read."""
 
 
 class Settings:
@@ -41,6 +43,12 @@ class Settings:
         """For each setting that is not at its default: flag, environment, project or user."""
         self.problems: list[str] = []
         """What was wrong in the files or the environment, and so was skipped."""
+        self.doubts: dict[str, str] = {}
+        """The opt-outs that hold only because a file may mean them, each with that file."""
+
+    @property
+    def has_opt_outs(self) -> bool:
+        return bool(self.skip) or not (self.history and self.enabled)
 
 
 class Option:

@@ -92,8 +92,11 @@ def _answer(client: str, payload: dict[str, object], for_user: bool) -> tuple[by
         if event is None:
             return b"", False
         project = _find_project(event)
+        notice = {}
+        if event.kind == base.SESSION_START and project.settings.has_opt_outs:
+            notice = _follow_opt_outs(project, client)
         if project.opted_out:
-            return b"", False
+            return codec.encode(notice) if notice else b"", False
         if not project.is_marked:
             project.keep_state_away()
         replies = []
@@ -103,15 +106,27 @@ def _answer(client: str, payload: dict[str, object], for_user: bool) -> tuple[by
         reply = _joined(replies)
         answer = adapter.render(event, reply) if reply.deny or reply.context else None
         if not answer:
-            return b"", False
+            return codec.encode(notice) if notice else b"", False
         from learnboard_tui.sessions.told import record
 
         told, denied = reply.deny or reply.context, bool(reply.deny)
         record(project, event.session, client, event.call_id, event.kind, told, denied)
-        return codec.encode(answer), denied
+        return codec.encode(answer | notice), denied
     except Exception as error:
         hook_faults.log_fault(project, client, error)
         return b"", False
+
+
+def _follow_opt_outs(project: Project, client: str) -> dict[str, str]:
+    """Gives a line that the client shows to the user, if a config's mistake has turned something off."""
+    from learnboard_tui.loop.purge import follow_settings
+
+    follow_settings(project)
+    if not project.settings.doubts or client not in ("claude", "codex", "gemini"):
+        return {}
+    return {
+        "systemMessage": "learnboard is partly or wholly off, by a broken config; run `learnboard doctor`."
+    }
 
 
 def _read_payload() -> bytes:

@@ -20,7 +20,7 @@ from learnboard_tui.config import checked, option_named, user_config_file
 from learnboard_tui.errors import ConfigError
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import MASK
-from learnboard_tui.settings import OPTIONS
+from learnboard_tui.settings import OPT_OUTS, OPTIONS
 
 _key_argument = click.argument(
     "key", shell_complete=lambda _context, _param, start: [name for name in OPTIONS if name.startswith(start)]
@@ -102,6 +102,10 @@ def _save(key: str, value: object, user: bool) -> None:
         if value == "warn" and project.settings.mode == "block":
             confirm_at_terminal("In warn mode, a fix that already failed is no longer denied. Switch?")
     say(f"Saved in {save_setting(project, key, value, user=user)}")
+    if key in OPT_OUTS:
+        from learnboard_tui.loop.purge import purge
+
+        purge(project)
     source = project.settings.sources.get(key)
     if source == "environment" or (user and source == "project" and key != "notebooks"):
         warn(f"The {source} also sets {key}, and wins here.")

@@ -57,7 +57,7 @@ def _show(findings: Findings, most: int) -> None:
     read = [counted(findings.history.sessions, "past session")] if findings.reads_history else []
     say(one_line(f"Read {', '.join([*read, *findings.files]) or 'nothing'}."))
     if not findings.reads_history:
-        say("Past sessions were skipped, as `history` is false.")
+        say("Past sessions were skipped, as `history` is false or the project is off.")
     elif not findings.is_complete:
         say("There are more sessions; `learnboard learn` reads them all.")
     say("\nWhat agents get wrong here, most costly first:" if findings.pitfalls else "No pitfalls so far.")

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from learnboard_tui import registry
+from learnboard_tui import opt_outs, registry
 from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.text import ago
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.overview import Summary
+    from learnboard_tui.project import Project
 
 _INDEXING_SECONDS = 2.0
 _folder = click.argument("path", default=".", type=click.Path(exists=True, file_okay=False))
@@ -60,14 +61,16 @@ def forget(path: str) -> None:
 def off(path: str, shared: bool) -> None:
     """Keep hooks and MCP out of a project, or out of all that lies in a folder."""
     from learnboard_tui.config_edit import save_setting
+    from learnboard_tui.loop.purge import purge
 
-    found = current_project(path)
+    found = _with_clear_skip(path)
     if shared:
         say(f"learnboard is off in {found.root}; commit {save_setting(found, 'enabled', False)}.")
-        return
-    folder = found.main_root if found.is_marked else os.path.realpath(path)
-    save_setting(found, "skip", list(dict.fromkeys([*found.settings.skip, folder])), user=True)
-    say(f"learnboard is off for you in {folder}; `learnboard project on` there undoes it.")
+    else:
+        folder = found.main_root if found.is_marked else os.path.realpath(path)
+        save_setting(found, "skip", list(dict.fromkeys([*found.settings.skip, folder])), user=True)
+        say(f"learnboard is off for you in {folder}; `learnboard project on` there undoes it.")
+    purge(found)
 
 
 @project.command()
@@ -76,9 +79,11 @@ def on(path: str) -> None:
     """Undo `project off`."""
     from learnboard_tui.config_edit import save_setting
 
-    found = current_project(path)
+    found = _with_clear_skip(path)
     places = (found.root, found.main_root, os.path.realpath(path))
-    kept = [each for each in found.settings.skip if os.path.realpath(os.path.expanduser(each)) not in places]
+    kept = [
+        each for each in found.settings.skip if os.path.realpath(opt_outs.skipped_path(each)) not in places
+    ]
     if len(kept) < len(found.settings.skip):
         save_setting(found, "skip", kept or None, user=True)
     for root in dict.fromkeys((found.root, found.main_root)):
@@ -87,9 +92,18 @@ def on(path: str) -> None:
         if is_off and os.path.isfile(checkout.config_file):
             say(f"Changed {save_setting(checkout, 'enabled', None)}.")
     found.reload_settings()
+    opt_outs.drop_notes(found)
     if found.opted_out:
         raise LearnboardError(found.opted_out)
     say(f"learnboard is on in {found.root}.")
+
+
+def _with_clear_skip(path: str) -> Project:
+    """Saving a list that was only partly read would lose the rest of it."""
+    found = current_project(path)
+    if file := found.settings.doubts.get("skip"):
+        raise LearnboardError(f"Nothing was changed; mend `skip` in {file} first.")
+    return found
 
 
 def _where(summary: Summary) -> str:

@@ -114,11 +114,12 @@ def forget(session_id: str, as_json: bool) -> None:
 
 
 def _refreshed(all_projects: bool, seconds: float | None = None) -> Sessions:
+    from learnboard_tui.sessions.scope import why_unread
     from learnboard_tui.sessions.store import Sessions
 
     sessions = Sessions(current_project(), all_projects=all_projects)
-    if not sessions.enabled:
-        warn("Reading sessions is turned off by `history = false`.")
+    if reason := why_unread(sessions.project):
+        warn(reason)
     shown_after = time.monotonic() + 0.5
 
     def progress(done: int, total: int) -> None:

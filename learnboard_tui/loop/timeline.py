@@ -15,11 +15,9 @@ def judged_sessions(project: Project, *, all_projects: bool = False) -> Sessions
 
 def forget_session(sessions: Sessions, session: Session) -> None:
     """With what pitfalls learned from it. It may be another project's."""
-    from learnboard_tui.pitfalls.catalog import Pitfalls
+    from learnboard_tui.loop.purge import purge_session
 
-    pitfalls = Pitfalls(Project.find(session.cwd) if sessions.all_projects else sessions.project)
-    for each in sessions.forget(session):
-        pitfalls.forget_session(each)
+    purge_session(sessions.project, sessions.forget(session))
 
 
 class _RunJudge:

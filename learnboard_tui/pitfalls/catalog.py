@@ -54,11 +54,6 @@ class Pitfalls:
     def restore(self, id: str) -> Pitfall:
         return self._set_dismissed(id, False)
 
-    def forget_session(self, session: str) -> None:
-        """Drop all that was learned from this session."""
-        with self._store() as store:
-            store.forget_session(session)
-
     def working_commands(self) -> list[WorkingCommand]:
         """For test, lint and build, the command that lately passed in the most sessions."""
         if not os.path.exists(self._folder.database):

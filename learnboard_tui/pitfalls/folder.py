@@ -17,9 +17,10 @@ _TRAIL_DAYS = 7
 class Folder:
     """It is among the user's own data, so that worktrees share it and no clone can plant it."""
 
-    def __init__(self, project: Project) -> None:
-        name = codec.digest(os.path.normcase(project.main_root))
-        self.path = os.path.join(project.data_dir, "pitfalls", name)
+    def __init__(self, project: Project, name: str = "") -> None:
+        """With a `name`, it is that of another project."""
+        self.name = name or codec.digest(os.path.normcase(project.main_root))
+        self.path = os.path.join(project.data_dir, "pitfalls", self.name)
         self.database = os.path.join(self.path, "pitfalls.db")
         self._watch_file = os.path.join(self.path, "watch-1.tsv")
 
@@ -45,6 +46,10 @@ class Folder:
 
     def keep_trail(self, session: str, trail: dict[str, Any]) -> None:
         _write(self._trail_file(session), codec.encode(trail))
+
+    def drop_trail(self, session: str) -> None:
+        if os.path.exists(path := self._trail_file(session)):
+            os.unlink(path)
 
     def drop_old_trails(self, now: float) -> None:
         try:

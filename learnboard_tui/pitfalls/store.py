@@ -160,14 +160,30 @@ class Store:
         self._write("UPDATE sessions SET learned = ? WHERE id = ?", stamp, session)
 
     def forget_session(self, session: str) -> None:
-        if self._read("SELECT 1 FROM sessions WHERE id = ?", (session,)):
-            self._run("PRAGMA secure_delete = ON")
-            for table, column in (("sightings", "session"), ("passes", "session"), ("sessions", "id")):
-                self._write(f"DELETE FROM {table} WHERE {column} = ?", session)
-            self._write(
-                "DELETE FROM pitfalls WHERE NOT dismissed AND id NOT IN (SELECT pitfall FROM sightings)"
-            )
-            self._is_watch_stale = True
+        where = {"sightings": "session = :id", "passes": "session = :id", "sessions": "id = :id"}
+        self._erase(where, session)
+
+    def forget_history(self) -> None:
+        """Drop what was learned from transcripts. What only the hooks saw stays."""
+        read = (
+            "SELECT id FROM sessions WHERE learned NOTNULL UNION SELECT session FROM sightings WHERE NOT live"
+        )
+        self._erase(
+            {"passes": f"session IN ({read})", "sightings": "NOT live", "sessions": "learned IS NOT NULL"}
+        )
+
+    def _erase(self, where: dict[str, str], id: str = "") -> None:
+        """From each table, the rows that its condition picks, with no trace in the file."""
+        if not any(self._read(f"SELECT 1 FROM {table} WHERE {where[table]}", {"id": id}) for table in where):
+            return
+        self._run("PRAGMA secure_delete = ON")
+        self._run("BEGIN IMMEDIATE")
+        for table in where:
+            self._run(f"DELETE FROM {table} WHERE {where[table]}", {"id": id})
+        self._write("DELETE FROM pitfalls WHERE NOT dismissed AND id NOT IN (SELECT pitfall FROM sightings)")
+        self._is_watch_stale = True
+        self.commit()
+        self._run("VACUUM")
 
     def add_pass(self, kind: str, command: str, session: str, moment: float) -> None:
         self._write("INSERT OR IGNORE INTO passes VALUES (?, ?, ?, ?)", kind, command, session, moment)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+from collections.abc import Container, Iterable
 from hashlib import blake2b
 
 from learnboard_tui.sessions import words
@@ -47,7 +48,7 @@ def peek(transcript: Transcript) -> About:
     return reader.about
 
 
-def read_on(database: sqlite3.Connection, transcript: Transcript) -> bool:
+def read_on(database: sqlite3.Connection, transcript: Transcript, forgotten: Container[int]) -> bool:
     """Index the next stretch; True at the end. Two processes take turns, and neither repeats the other."""
     with writing(database):
         state = database.execute(
@@ -66,8 +67,11 @@ def read_on(database: sqlite3.Connection, transcript: Transcript) -> bool:
         reader.feed(rows.at(map(int, open_places.split())))
         reader.found, reader.skipped = {}, 0
         reader.feed(rows.read(STRETCH, kind.idle))
+        found = [each for each in reader.found.values() if not forgotten or key_of(each) not in forgotten]
+        if len(found) < len(reader.found):
+            about.title = ""  # It is the forgotten session's first prompt.
         with secrets_of(about.cwd):
-            _store(database, number, list(reader.found.values()), about.started)
+            _store(database, number, found, about.started)
             branch, title = start_of(about.branch, _TITLE), start_of(about.title, _TITLE)
         database.execute(
             "UPDATE transcripts SET position = ?, seal = ?, open_places = ?, branch = ?, asked = ?,"
@@ -101,6 +105,20 @@ def drop(database: sqlite3.Connection, number: int) -> None:
         words.update(database, "number = ?", heir, remove=False)
     for transcript in {step >> SHIFT for (step,) in heirs}:
         _mark_copies(database, span(transcript))
+        _recount(database, transcript)
+
+
+def drop_steps(database: sqlite3.Connection, keys: Iterable[int]) -> None:
+    """Take these steps out of every session that has them."""
+    holders: set[int] = set()
+    for key in keys:
+        holders.update(
+            step >> SHIFT for (step,) in database.execute("SELECT number FROM steps WHERE key = ?", (key,))
+        )
+        words.update(database, "key = ?", (key,), remove=True)
+        database.execute("DELETE FROM steps WHERE key = ?", (key,))
+    for transcript in holders:
+        database.execute("UPDATE transcripts SET asked = '' WHERE number = ?", (transcript,))
         _recount(database, transcript)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Collection
+from functools import cached_property
 
 from learnboard_tui.errors import explain
 from learnboard_tui.sessions.database import writing
@@ -53,6 +54,10 @@ class Refresh:
             self._progress(done, total)
         self.complete = True
 
+    @cached_property
+    def _forgotten_steps(self) -> set[int]:
+        return self._scope.consent.forgotten.steps()
+
     def _read(self, transcript: Transcript) -> bool:
         """False if cancelled."""
         from learnboard_tui.sessions.indexer import read_on
@@ -62,7 +67,7 @@ class Refresh:
                 return True
             self.changed = True
             # A transcript that was rewritten is dropped, and then met anew.
-            if read_on(self._database, transcript) and self._known(transcript.path):
+            if read_on(self._database, transcript, self._forgotten_steps) and self._known(transcript.path):
                 return True
         return False
 

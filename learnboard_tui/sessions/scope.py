@@ -4,33 +4,94 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui import opt_outs, registry
 from learnboard_tui.config import load_settings
-from learnboard_tui.jsonl import append_lines, last_bytes
+from learnboard_tui.files import is_inside
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.forgotten import Forgotten
 
-_FORGOTTEN = "forgotten-sessions-1.txt"
+UNPLACED = "?"
+"""The root of a session whose folder was gone when it was first seen."""
+
+
+def why_unread(project: Project) -> str:
+    """Why its sessions are not read; empty if they are. A board or a server must see a later edit."""
+    now = Project(project.root)
+    if now.settings.history:
+        return now.opted_out
+    if doubted := now.settings.doubts.get("history"):
+        return f"Reading sessions is turned off until {doubted} is mended."
+    return "Reading sessions is turned off by `history = false`."
 
 
 def reads_history(project: Project) -> bool:
-    """A project's config can turn reading off, but not back on against the user's."""
-    return project.settings.history and load_settings(project.root, [], {}).history
+    return not why_unread(project)
 
 
 def root_of(cwd: str) -> str:
     """The main root of the project that a session started in."""
-    return Project.find(cwd).main_root if os.path.isabs(cwd) and "\0" not in cwd else ""
+    if not os.path.isabs(cwd) or "\0" in cwd:
+        return ""
+    project = Project.find(cwd)
+    return project.main_root if project.is_marked or os.path.isdir(cwd) else UNPLACED
 
 
-def forgotten(project: Project) -> set[str]:
-    return set(
-        last_bytes(os.path.join(project.data_dir, _FORGOTTEN), 1 << 30).decode(errors="replace").split("\n")
-    ) - {""}
+class Consent:
+    """What the user's settings and list of forgotten sessions allow, as they are now."""
 
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.forgotten = Forgotten(project.data_dir)
+        self._user = load_settings(project.root, [], {})
+        self.refuses_all = any(
+            not getattr(self._user, name) and name not in self._user.doubts for name in ("history", "enabled")
+        )
+        self.met_new_opt_out = False
+        self._answers: dict[tuple[str, str], str] = {}
 
-def forget(project: Project, ids: list[str]) -> None:
-    """The list is with the user's data, so it outlives the index."""
-    os.makedirs(project.data_dir, mode=0o700, exist_ok=True)
-    append_lines(os.path.join(project.data_dir, _FORGOTTEN), "".join(f"{each}\n" for each in ids).encode())
+    def allows(self, session: str, parent: str, cwd: str, root: str) -> bool:
+        """Whether it may be read and shown. `root` is what `root_of` said when it was first seen."""
+        return self._answer(session, parent, cwd, root) == "yes"
+
+    def refuses(self, session: str, parent: str, cwd: str, root: str) -> bool:
+        """Whether what is stored of it must go. A session in doubt is neither allowed nor refused."""
+        return self._answer(session, parent, cwd, root) == "no"
+
+    def _answer(self, session: str, parent: str, cwd: str, root: str) -> str:
+        if self.refuses_all or session in self.forgotten.ids or parent in self.forgotten.ids:
+            return "no"
+        if (cwd, root) not in self._answers:
+            self._answers[cwd, root] = self._answer_for_place(cwd, root) if root else "doubt"
+        return self._answers[cwd, root]
+
+    def _answer_for_place(self, cwd: str, root: str) -> str:
+        data_dir = self.project.data_dir
+        owners = [Project.find(cwd)]
+        if root not in (UNPLACED, owners[0].main_root):
+            owners.append(Project.find(root))
+        is_gone = not (owners[0].is_marked and os.path.isdir(cwd))
+        if is_gone and (noted := opt_outs.noted_root(data_dir, cwd)) is not None:
+            if not (os.path.isabs(noted) and Project(noted).is_marked):
+                return "no"
+            owners.append(Project(noted))
+        for owner in owners:
+            if opt_outs.refuses_history(owner):
+                if owner.is_marked:
+                    also = cwd if owner.main_root == root and not is_inside(cwd, owner.root) else ""
+                    self.met_new_opt_out |= opt_outs.note(owner, data_dir, also)
+                return "no"
+        if any(not owner.settings.history or owner.opted_out for owner in owners):
+            return "doubt"
+        if not is_gone and opt_outs.noted_root(data_dir, owners[0].root) == owners[0].root:
+            opt_outs.drop_notes(owners[0])
+        return "yes"
+
+    def may_be_opted_out(self, cwd: str, root: str) -> bool:
+        """A folder that was never seen could have been a worktree of any project that is off."""
+        if root != UNPLACED or os.path.isdir(cwd):
+            return False
+        is_any_off = bool(self._user.skip) or opt_outs.has_notes(self.project.data_dir)
+        return is_any_off and not any(is_inside(cwd, each.root) for each in registry.known_projects())
 
 
 class Scope:
@@ -40,22 +101,19 @@ class Scope:
         self._all = all_projects
         self._root = project.main_root
         self._trees = [self._root, *project.worktrees(deleted=True)]
-        self._forgotten = forgotten(project)
+        self.consent = Consent(project)
         self._answers: dict[tuple[str, str], bool] = {}
 
     def holds(self, session: str, parent: str, cwd: str, root: str) -> bool:
         """`root` is what `root_of` said when the transcript was first seen."""
-        if session in self._forgotten or parent in self._forgotten or not root:
-            return False
         if (cwd, root) not in self._answers:
-            self._answers[cwd, root] = self._allows(cwd) if self._all else self._owns(cwd, root)
-        return self._answers[cwd, root]
-
-    def _allows(self, cwd: str) -> bool:
-        project = Project.find(cwd)
-        return project.settings.history and not project.opted_out
+            is_held = not self.consent.may_be_opted_out(cwd, root) if self._all else self._owns(cwd, root)
+            self._answers[cwd, root] = is_held
+        return self._answers[cwd, root] and self.consent.allows(session, parent, cwd, root)
 
     def _owns(self, cwd: str, root: str) -> bool:
+        if not root:
+            return False
         if root != self._root and not self._inside(cwd) and not self._inside(root):
             return False
         if not os.path.isdir(cwd) and root == self._root:

@@ -12,14 +12,15 @@ from typing import TypeVar, cast
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.folders import user_dir
 from learnboard_tui.project import Project
-from learnboard_tui.sessions import told, words
+from learnboard_tui.sessions import purging, told, words
 from learnboard_tui.sessions.catalog import Catalog
-from learnboard_tui.sessions.database import SHIFT, connected, discard, is_damage, span, writing
+from learnboard_tui.sessions.database import FILE, SHIFT, connected, discard, is_damage, span
+from learnboard_tui.sessions.forgotten import Forgotten
 from learnboard_tui.sessions.homes import Homes
 from learnboard_tui.sessions.judging import Judge, judge_all
 from learnboard_tui.sessions.records import Match, Session
 from learnboard_tui.sessions.refreshing import Progress, Refresh
-from learnboard_tui.sessions.scope import NoSessions, Scope, forget, reads_history
+from learnboard_tui.sessions.scope import UNPLACED, Consent, NoSessions, Scope, reads_history
 from learnboard_tui.sessions.steps import COMMAND, EDIT, Step
 
 _Result = TypeVar("_Result")
@@ -28,8 +29,8 @@ _Result = TypeVar("_Result")
 class Sessions:
     """Making one reads nothing, it holds nothing open, and any thread may use it.
 
-    Only `refresh` looks for new steps; the rest answers from the index as it is. With `history = false`
-    there are no sessions.
+    Only `refresh` looks for new steps; the rest answers from the index as it is. In a project that
+    opted out there are no sessions.
     """
 
     def __init__(
@@ -85,14 +86,31 @@ class Sessions:
             return judge_all(database, self._catalog(database).sessions, self._judge, stop) or refresh.changed
 
         self.problems, self.complete = [], not self.enabled
-        return self._using(run, False)
+        changed = self._using(run, False)
+        consent = Consent(self.project)
+        self.problems += filter(None, [consent.forgotten.problem])
+        return self.purge(consent) or changed
+
+    def purge(self, consent: Consent) -> bool:
+        """Erase, for all projects, what `consent` refuses. True if there was any."""
+        if consent.refuses_all:
+            purging.purge_all(self.project, self._folder)
+        return self._if_indexed(lambda database: purging.purge(database, self._folder, consent), False)
+
+    def place_all(self) -> None:
+        """Learn from its first lines where each new session ran, so that a purge knows whose it is."""
+        self._in_index(lambda database: self._glance(database, bool))
+
+    def roots(self) -> builtins.list[str]:
+        """Of all the projects that the index knows."""
+        query = "SELECT DISTINCT root FROM transcripts WHERE root NOT IN ('', ?)"
+        return self._if_indexed(lambda database: [row[0] for row in database.execute(query, (UNPLACED,))], [])
 
     def starts(self, cancelled: Callable[[], bool] = bool) -> dict[str, float]:
         """Each folder that a session started in, with when it was last used. It reads only first lines."""
 
         def find(database: sqlite3.Connection) -> dict[str, float]:
-            glance = Refresh(database, NoSessions(self.project, False), lambda done, total: None, cancelled)
-            glance.run(list(self._homes.transcripts([])))
+            self._glance(database, cancelled)
             scope = Scope(self.project, self.all_projects)
             query = "SELECT id, parent, cwd, root, max(started, ended) AS used FROM transcripts ORDER BY used"
             return {row[2]: row[4] for row in database.execute(query) if scope.holds(*row[:4])}
@@ -233,22 +251,22 @@ class Sessions:
 
     def forget(self, session: Session) -> builtins.list[str]:
         """For good, with its subagents and what it was told. Gives their ids."""
-        from learnboard_tui.sessions.indexer import drop
 
-        def erase(database: sqlite3.Connection) -> list[str]:
-            family = self._catalog(database).family(session.id)
-            forget(self.project, [session.id, *(each.id for each in family.values())])
-            database.execute("PRAGMA secure_delete = ON")
-            with writing(database):
-                for number, each in family.items():
-                    drop(database, number)
-                    told.erase(self.project, each.id)
-                database.execute("INSERT INTO words (words) VALUES ('optimize')")
-            database.execute("VACUUM")
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            return [each.id for each in family.values()]
+        def steps_by_session(database: sqlite3.Connection) -> dict[str, list[int]]:
+            query = "SELECT key FROM steps WHERE number BETWEEN ? AND ? AND NOT copied_from"
+            found: dict[str, list[int]] = {session.id: []}
+            for number, each in self._catalog(database).family(session.id).items():
+                found.setdefault(each.id, []).extend(key for (key,) in database.execute(query, span(number)))
+            return found
 
-        return self._using(erase, [])
+        family = self._using(steps_by_session, {session.id: []})
+        Forgotten(self.project.data_dir).add(family)
+        self.purge(Consent(self.project))
+        return [*family]
+
+    def _glance(self, database: sqlite3.Connection, cancelled: Callable[[], bool]) -> None:
+        glance = Refresh(database, NoSessions(self.project, False), lambda done, total: None, cancelled)
+        glance.run(list(self._homes.transcripts([])))
 
     def _catalog(self, database: sqlite3.Connection) -> Catalog:
         return Catalog(database, Scope(self.project, self.all_projects))
@@ -259,8 +277,13 @@ class Sessions:
         return in_order(database, _number(database, session), told.steps(self.project, session.id))
 
     def _using(self, work: Callable[[sqlite3.Connection], _Result], when_off: object) -> _Result:
-        if not self.enabled:
-            return cast("_Result", when_off)
+        return self._in_index(work) if self.enabled else cast("_Result", when_off)
+
+    def _if_indexed(self, work: Callable[[sqlite3.Connection], _Result], otherwise: object) -> _Result:
+        exists = os.path.exists(os.path.join(self._folder, FILE))
+        return self._in_index(work) if exists else cast("_Result", otherwise)
+
+    def _in_index(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
         try:
             try:
                 with connected(self._folder) as database:
@@ -272,7 +295,8 @@ class Sessions:
             self.problems.append("The index of sessions was damaged, so it is being made again.")
             with connected(self._folder) as database:
                 scope = Scope(self.project, self.all_projects)
-                Refresh(database, scope, lambda done, total: None, bool).run([*self._homes.transcripts([])])
+                on_disk = [*self._homes.transcripts([])] if self.enabled else []
+                Refresh(database, scope, lambda done, total: None, bool).run(on_disk)
                 return work(database)
         except sqlite3.Error as error:
             raise LearnboardError(

@@ -24,7 +24,7 @@ def record(
     project: Project, session: str, client: str, call_id: str, event_kind: str, text: str, denied: bool
 ) -> None:
     """Never raises: the agent's answer matters more than its copy."""
-    if not (session and text):
+    if not (session and text and project.settings.history):
         return
     from contextlib import suppress
 
@@ -60,6 +60,10 @@ def steps(project: Project, session: str) -> list[Step]:
         except (ValueError, LookupError, TypeError):
             continue
     return found
+
+
+def has(project: Project, session: str) -> bool:
+    return os.path.exists(_path(project, session))
 
 
 def erase(project: Project, session: str) -> None:

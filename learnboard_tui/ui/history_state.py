@@ -69,7 +69,7 @@ class History:
         """The session and a position in it; by default its start, or its end if it is running."""
         sessions = self.sessions
         if not sessions.enabled:
-            raise LearnboardError("History is off (`history = false`), so no session can be shown.")
+            raise LearnboardError("History is off here, so no session can be shown.")
         try:
             found = sessions.get(session)
         except NotFoundError:

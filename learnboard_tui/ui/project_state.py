@@ -155,7 +155,10 @@ class ProjectState:
         return max(denials)[1:] if denials else None
 
     def _read_config(self) -> object:
-        self.project.reload_settings()
+        if (settings := self.project.reload_settings()).has_opt_outs:
+            from learnboard_tui.loop.purge import follow_settings
+
+            settings.problems += filter(None, [follow_settings(self.project)])
         return vars(self.project.settings)
 
     def _read_notebook(self) -> object:

@@ -158,7 +158,7 @@ class SessionsPane(ListPane[Session]):
         if not history.sessions.enabled:
             return [
                 Text("History is off.", "bold"),
-                inline("With `history = false`, no transcript is read.", "muted"),
+                inline("With `history = false` or `project off`, no transcript is read.", "muted"),
                 inline("`learnboard config` shows where that is set.", "muted"),
             ]
         if not history.generation or history.progress is not None:

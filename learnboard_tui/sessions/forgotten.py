@@ -1,0 +1,66 @@
+"""The sessions that the user forgot. The list is with the user's data, so it outlives the index."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.files import FileLock, write_atomic
+
+
+class Forgotten:
+    """Each session also has a file of its steps' keys, which stands in for a damaged list."""
+
+    def __init__(self, data_dir: str) -> None:
+        self._list = Path(data_dir, "forgotten-sessions-1.txt")
+        self._folder = Path(data_dir, "forgotten-steps-1")
+        self.problem = ""
+        self.ids = self._read()
+
+    def add(self, steps_by_session: dict[str, list[int]]) -> None:
+        for session, keys in steps_by_session.items():
+            write_atomic(self._file(session), " ".join(map(str, keys)).encode(), private=True)
+        with FileLock(f"{self._list}.lock"):
+            self.ids = self._read() | steps_by_session.keys()
+            write_atomic(self._list, "".join(f"{each}\n" for each in sorted(self.ids)).encode(), private=True)
+
+    def back_up(self) -> None:
+        """Give each listed session its file, and take it from those that were brought back."""
+        if (backed_up := self._backed_up()) != self.ids:
+            for session in self.ids - backed_up:
+                write_atomic(self._file(session), b"", private=True)
+            for session in backed_up - self.ids:
+                self._file(session).unlink(missing_ok=True)
+
+    def steps(self) -> set[int]:
+        """By these keys, a forgotten step is known in a session that copied it."""
+        files = [self._file(each) for each in self.ids & self._backed_up()]
+        words = (word for file in files for word in file.read_bytes().split())
+        return {int(word) for word in words if word.removeprefix(b"-").isdigit()}
+
+    def _read(self) -> set[str]:
+        try:
+            data = self._list.read_bytes()
+        except FileNotFoundError:
+            return set()
+        except OSError as error:
+            return self._despite(f"cannot be read ({error.strerror})", set())
+        from learnboard_tui.config_reading import decoded
+
+        lines = {line.strip() for line in decoded(data).splitlines()} - {""}
+        ids = {line for line in lines if line.isprintable() and "\ufffd" not in line and len(line) < 200}
+        return ids if ids == lines else self._despite("is damaged", ids)
+
+    def _despite(self, trouble: str, readable: set[str]) -> set[str]:
+        self.problem = f"The list of forgotten sessions in {self._list} {trouble}"
+        if not self._folder.is_dir():
+            raise LearnboardError(f"{self.problem}, so no session is shown; mend or delete it.")
+        self.problem += ", so its copy is in use; mend it."
+        return readable | self._backed_up()
+
+    def _backed_up(self) -> set[str]:
+        return {unquote(each.stem) for each in self._folder.glob("*.keys")}
+
+    def _file(self, session: str) -> Path:
+        return self._folder / f"{quote(session, safe='')[:240]}.keys"
