@@ -33,10 +33,10 @@ _PLACED = (base.BEFORE_EDIT, base.AFTER_EDIT, base.BEFORE_RUN, base.AFTER_RUN, b
 # Modules in `handlers/`, each with `handle(project, event) -> Reply`.
 # They are names, so that a call imports only those it needs.
 HANDLERS = {
-    base.SESSION_START: ("ledger_start", "session"),
+    base.SESSION_START: ("ledger_start", "session", "cleaning"),
     base.SUBAGENT_START: ("session",),
     base.PROMPT: ("session", "corrections"),
-    base.STOP: ("session",),
+    base.STOP: ("session", "cleaning"),
     base.OWN_TOOL: ("session",),
     base.AFTER_READ: ("pitfalls",),
     base.BEFORE_EDIT: ("rules", "edits"),
@@ -181,7 +181,10 @@ def _replies(own: Project, event: HookEvent, for_user: bool) -> Iterator[Reply]:
             from learnboard_tui.registry import remember
 
             remember(project)
-        yield _handle(project, part, HANDLERS[part.kind])
+        handlers = HANDLERS[part.kind]
+        if "git" in part.command and ("clean" in part.command or "stash" in part.command):
+            handlers = (*handlers, "cleaning")
+        yield _handle(project, part, handlers)
 
 
 def _may_leave(project: Project, event: HookEvent) -> bool:
