@@ -72,11 +72,13 @@ class Project:
         return found
 
     def _or_part(self, folder: str, file: str | None) -> Project:
-        """A project inside a repository is one in every worktree, though its `.learnboard` is in one."""
-        for inner in upward(folder) if self.main_root != self.root else ():
+        """A project inside a repository is one in every worktree, and after its `.learnboard` is swept."""
+        for inner in upward(folder):
             if inner == self.root:
                 break
-            if os.path.isdir(f"{self.main_root}{inner[len(self.root) :]}/{STATE_FOLDER}"):
+            spare = state.spare_folder(os.path.join(inner, STATE_FOLDER), self._git_top, self.git_common_dir)
+            in_main = f"{self.main_root}{inner[len(self.root) :]}/{STATE_FOLDER}"
+            if os.path.isdir(in_main) or os.path.isdir(spare):
                 return type(self)(inner, file=file)
         return self
 
