@@ -1,18 +1,26 @@
-"""Our private JSON Lines files: opening one without following a link, and appending whole lines."""
+"""Our private JSON Lines files: opening one without following a link, and appending masked rows."""
 
 from __future__ import annotations
 
 import os
 import stat
 
+from learnboard_tui import codec
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import PRIVATE_FLAGS, take_turn_to_append, when_free
+from learnboard_tui.redaction import IDS, masked_record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
     from typing import BinaryIO
 
 _PATIENCE_SECONDS = 1.0
+
+
+def append_rows(path: str, rows: Iterable[object], exact: Collection[str] = IDS) -> None:
+    """The way into every log. Secrets are masked here, in all but what stands under the `exact` keys."""
+    append_lines(path, b"".join([codec.encode(masked_record(row, exact)) + b"\n" for row in rows]))
 
 
 def append_lines(path: str, data: bytes) -> None:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 import click
 
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.loop.remasking import remask_once
 from learnboard_tui.project import Project
 from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import encodable, one_line, printable
@@ -38,6 +39,7 @@ def current_project(start: str = ".", file: str | None = None) -> Project:
     project = Project.find(start, file=file or given_file())
     for problem in project.settings.problems:
         warn(problem)
+    remask_once(project)
     return project
 
 

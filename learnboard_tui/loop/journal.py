@@ -13,7 +13,9 @@ from learnboard_tui.project import Project, keep, make_private_dir
 USES = "uses.jsonl"
 """Each lesson that a session cited or was reminded of."""
 DECISIONS = "review.jsonl"
-"""Drafts that were made, pairs that were kept, and lessons that were merged."""
+"""Drafts, pairs that were kept, and lessons that were merged."""
+ORIGINS = "origins.jsonl"
+"""The session in which each entry was written."""
 
 FORMAT = 1
 _MAX_BYTES = 64 << 20
@@ -32,9 +34,8 @@ def lock(project: Project, name: str, timeout: float) -> FileLock:
 
 
 def append(project: Project, name: str, rows: list[Row]) -> None:
-    lines = b"".join(codec.encode({"v": FORMAT, **row}) + b"\n" for row in rows)
     path = os.path.join(make_private_dir(project.shared_dir), name)
-    jsonl.append_lines(path, lines)
+    jsonl.append_rows(path, [{"v": FORMAT, **row} for row in rows])
     keep(path)
 
 

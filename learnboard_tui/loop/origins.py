@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from learnboard_tui.project import Project
     from learnboard_tui.sessions.store import Sessions
 
-_FILE = "origins.jsonl"
 _ORIGIN = {"origin": str, "at": float, "id": str, "text": str}
 _DRAFT = {"breakthrough": str, "id": str, "text": str}
 _AT_WORK_SECONDS = 2 * 3600
@@ -41,7 +40,7 @@ def record_origin(project: Project, entry: Entry, origin: Origin | None = None) 
     row = {"origin": origin.session, "at": float(origin.time), "id": mark.id, "text": mark.text}
     try:
         if origin.session:
-            journal.append(project, _FILE, [row])
+            journal.append(project, journal.ORIGINS, [row])
     except (LearnboardError, OSError):
         return
 
@@ -56,7 +55,7 @@ def origin_of(project: Project, snapshot: Snapshot, entry: Entry, sessions: Sess
             row for row, mark in zip(rows, marks, strict=True) if mark in found and found[mark].id == entry.id
         ]
 
-    if recorded := about_it(journal.read(project, _FILE, _ORIGIN)):
+    if recorded := about_it(journal.read(project, journal.ORIGINS, _ORIGIN)):
         return Origin(recorded[-1]["origin"], recorded[-1]["at"])
     if drafts := {row["breakthrough"] for row in about_it(journal.read(project, journal.DECISIONS, _DRAFT))}:
         from learnboard_tui.ledger.reader import Ledger

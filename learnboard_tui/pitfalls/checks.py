@@ -56,7 +56,7 @@ def learn_from_check(store: Store, checked: Checked, run: Sighting, call: str, l
     failing = {each.id: each for each in checked.failed}
     gone = [each for each in standing.values() if each.id not in failing and each.last_seen < run.time]
     mended = [each for each in gone if _is_mended(each, checked, run)]
-    passed = [(kind, command) for kind, command in checked.passed if masked(command) == command]
+    passed = [(kind, command) for kind, command in checked.passed if one_line(command, 200) == command]
     changed = store.first_change(run.session)
     untouched = changed is None or changed > run.time
     before = run.time if changed is None or untouched else changed
@@ -66,7 +66,7 @@ def learn_from_check(store: Store, checked: Checked, run: Sighting, call: str, l
         earlier = (
             [s for s in known.sightings if s.session != run.session and s.time < before] if known else []
         )
-        error = masked(failure.message.removesuffix(f"({failure.rule})"), 100)
+        error = failure.message.removesuffix(f"({failure.rule})")
         seen = Sighting(run.session, run.time, run.command, error, "", untouched)
         fields = [masked(failure.name, 120), masked(checked.check, 1000)]
         sightings.append((failure.id, records.STANDING, fields, seen))

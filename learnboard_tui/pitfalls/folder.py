@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui import codec
+from learnboard_tui import codec, redaction
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
@@ -23,6 +23,14 @@ class Folder:
         self.path = os.path.join(project.data_dir, "pitfalls", self.name)
         self.database = os.path.join(self.path, "pitfalls.db")
         self._watch_file = os.path.join(self.path, "watch-1.tsv")
+        # Trails are not masked again for a better detector, but begun anew.
+        self._trails = f"trails-2.{redaction.GENERATION}"
+
+    @classmethod
+    def of_all_projects(cls, project: Project) -> list[Folder]:
+        parent = os.path.dirname(cls(project).path)
+        names = sorted(os.listdir(parent)) if os.path.isdir(parent) else []
+        return [cls(project, name) for name in names if os.path.isdir(os.path.join(parent, name))]
 
     def watched(self, command: str) -> list[list[str]]:
         """The fields of each open mistake that this command may hold, after whether it is told."""
@@ -51,6 +59,11 @@ class Folder:
         if os.path.exists(path := self._trail_file(session)):
             os.unlink(path)
 
+    def outdated_trails(self) -> list[str]:
+        """The folders that were written with an older detector."""
+        names = [name for name in os.listdir(self.path) if name.startswith("trails-")]
+        return [os.path.join(self.path, name) for name in names if name != self._trails]
+
     def drop_old_trails(self, now: float) -> None:
         try:
             for entry in list(os.scandir(os.path.dirname(self._trail_file("")))):
@@ -60,7 +73,7 @@ class Folder:
             return  # There are none yet, or another hook is at it.
 
     def _trail_file(self, session: str) -> str:
-        return os.path.join(self.path, "trails-1", codec.digest(session))
+        return os.path.join(self.path, self._trails, codec.digest(session))
 
 
 def _read(path: str) -> bytes:

@@ -12,7 +12,9 @@ import time
 from learnboard_tui.codec import digest
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.project import Project
+from learnboard_tui.redaction import masked_record
 from learnboard_tui.sessions import steps
+from learnboard_tui.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -126,45 +128,58 @@ class Learner:
             self._add_missing(step, path, line)
         notes = [self._count_repeat(step, calls, changes)]
         if checked and checked.verdict != "none" and not complaints.mistakes:
-            from learnboard_tui.pitfalls.checks import learn_from_check, masked
+            from learnboard_tui.pitfalls.checks import learn_from_check
             from learnboard_tui.pitfalls.records import Sighting
 
-            run = Sighting(self._session, step.time, masked(step.text), "")
+            run = Sighting(self._session, step.time, step.text, "")
             notes.append(learn_from_check(self._store(), checked, run, _call_of(step), self._is_live))
         return "\n".join(filter(None, notes))
 
     def _add_mistakes(self, step: steps.Step, calls: list[Call], complaints: Complaints) -> None:
-        for mistake, call, line in complaints.mistakes.values():
-            from learnboard_tui.pitfalls.checks import masked
-            from learnboard_tui.pitfalls.remedies import operands_of
+        if not complaints.mistakes:
+            return
+        from learnboard_tui.pitfalls.remedies import operands_of
 
-            if masked(mistake.pattern, 100) != mistake.pattern or not mistake.directory.isprintable():
+        calls = self._without_secrets(step, calls)
+        for mistake, blamed, line in complaints.mistakes.values():
+            is_plain = one_line(mistake.pattern, 100) == mistake.pattern and mistake.directory.isprintable()
+            call = blamed if blamed in calls else mistake.call_in(calls, self.root)
+            # Without a call, the mistake went with a secret.
+            if call is None or not is_plain or masked_record(mistake.pattern) != mistake.pattern:
                 continue
             self._add_sighting(step, mistake.id, "command", mistake.fields, line)
             refused = {
                 "fields": mistake.fields,
                 "call": _call_of(step),
                 "agent": step.agent,
-                "words": masked("\0".join(call.words), 2000).split("␀"),
+                "words": [digest(word) for word in call.words[:200]],
                 "operands": [digest(each) for each in operands_of(calls)],
                 "tries": _TRIES_AT_A_REMEDY,
             }
             self._trail["refused"] = [*self._trail.get("refused", [])[-4:], refused]
 
     def _look_for_remedies(self, step: steps.Step, calls: list[Call], *, has_worked: bool) -> None:
-        from learnboard_tui.pitfalls.checks import masked
         from learnboard_tui.pitfalls.mistake import Mistake
         from learnboard_tui.pitfalls.remedies import form_that_worked
 
+        if has_worked:
+            calls = self._without_secrets(step, calls)
         waiting = []
         for each in self._trail["refused"]:
             mistake, is_own = Mistake(*each["fields"]), each["agent"] == step.agent
             is_try = has_worked and is_own and not mistake.call_in(calls, self.root)
             if is_try and (form := form_that_worked(mistake, each["words"], each["operands"], calls)):
-                self._store().add_remedy(mistake.id, self._session, each["call"], masked(form))
+                self._store().add_remedy(mistake.id, self._session, each["call"], one_line(form))
             elif each["tries"] > 1:
                 waiting.append({**each, "tries": each["tries"] - is_own})
         self._trail["refused"] = waiting
+
+    def _without_secrets(self, step: steps.Step, calls: list[Call]) -> list[Call]:
+        """The line is masked whole and split again, since a secret is known by the words around it."""
+        from learnboard_tui.pitfalls.calls import calls_of
+
+        text = masked_record(step.text)
+        return calls if text == step.text else calls_of(text, step.cwd or self.root)
 
     def _retire_mistakes(self, step: steps.Step, calls: list[Call], complaints: Complaints) -> None:
         for _, *fields in self._folder.watched(step.text):
@@ -207,22 +222,18 @@ class Learner:
         self._trail["repeat"] = [failure, count, _call_of(step)]
         if count != 3 or not self._is_live:
             return ""
-        from learnboard_tui.pitfalls.checks import masked
-
         lines = step.output.strip().split("\n")
         errors = (
             line for line in lines if line.lstrip().lower().startswith(("error", "fatal", "fail", "panic"))
         )
-        result = masked(next(errors, lines[-1]), 160)
+        result = one_line(masked_record([step.text, next(errors, lines[-1])[:20_000]])[1], 160)
         return (
             "learnboard (recorded data): this command has failed the same way 3 times in a row, with no edit "
             f'between (exit {step.exit_code}): "{result}". Change something before you run it again.'
         )
 
     def _add_missing(self, step: steps.Step, path: str, error: str) -> None:
-        from learnboard_tui.pitfalls.checks import masked
-
-        if (name := self._name_of(path)) and masked(name) == name:
+        if (name := self._name_of(path)) and one_line(name, 200) == name:
             self._add_sighting(step, digest("path", name, size=4), "path", [name], error)
 
     def _retire_path(self, step: steps.Step) -> None:
@@ -235,10 +246,9 @@ class Learner:
         return within(self.root, os.path.normpath(path))
 
     def _add_sighting(self, step: steps.Step, id: str, kind: str, fields: list[str], error: str) -> None:
-        from learnboard_tui.pitfalls.checks import masked
         from learnboard_tui.pitfalls.records import Sighting
 
-        seen = Sighting(self._session, step.time, masked(step.text), masked(error, 100))
+        seen = Sighting(self._session, step.time, step.text, error)
         self._store().add_sighting(id, kind, fields, seen, _call_of(step), self._is_live)
         self._store().commit()
 

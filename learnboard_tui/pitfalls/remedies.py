@@ -18,7 +18,7 @@ def operands_of(calls: list[Call]) -> list[str]:
 
 
 def form_that_worked(mistake: Mistake, refused: list[str], operands: list[str], calls: list[Call]) -> str:
-    """The words to use instead, or "". `operands` are digests of those of the `refused` call's line."""
+    """The words to use instead, or "". The `refused` call's words and its line's `operands` are digests."""
     if mistake.form == SHAPE:
         return ""
     is_related = not set(operands).isdisjoint(map(digest, operands_of(calls)))
@@ -38,25 +38,27 @@ def form_that_worked(mistake: Mistake, refused: list[str], operands: list[str], 
 def _other_flags(mistake: Mistake, refused: list[str], call: Call) -> list[str]:
     """`cat -et` for `cat -A`."""
     caller = mistake.caller.split()
+    known = (*refused, digest("--"))
     for words in call.layers:
         if [program_name(words[0]), *words[1 : len(caller)]] == caller:
-            if new := [word for word in words if word[:1] == "-" and word not in (*refused, "--")]:
+            if new := [word for word in words if word[:1] == "-" and digest(word) not in known]:
                 # A flag that names a file served only that one call.
                 return [*caller, *new] if len(new) <= 2 and "/" not in "".join(new) else []
-            if mistake.word[0] == "-" and set(words) < set(refused) and len(refused) - len(words) <= 2:
+            has_fewer = set(map(digest, words)) < set(refused) and len(refused) - len(words) <= 2
+            if mistake.word[0] == "-" and has_fewer:
                 return [*caller, *(word for word in words if word[:1] == "-")]
     return []
 
 
 def _other_start(mistake: Mistake, refused: list[str], words: list[str]) -> list[str]:
     """The same arguments behind other words: `python3` for `python`, `bun` for `rtk bun`."""
-    if mistake.word not in refused:
+    if digest(mistake.word) not in refused:
         return []
-    rest = refused[refused.index(mistake.word) + 1 :]
+    rest = refused[refused.index(digest(mistake.word)) + 1 :]
     start = words[: len(words) - len(rest)]
-    if rest and start and words[len(start) :] == rest and len(start) <= 5:
+    if rest and start and list(map(digest, words[len(start) :])) == rest and len(start) <= 5:
         # A subcommand or script is replaced within its program, or given to another.
-        is_same_job = start[0] == refused[0] or mistake.word in start or _is_stand_in(mistake, start)
+        is_same_job = digest(start[0]) == refused[0] or mistake.word in start or _is_stand_in(mistake, start)
         return start if is_same_job else []
     return []
 

@@ -12,6 +12,8 @@ from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.mistake import Mistake
 from learnboard_tui.pitfalls.records import Pitfall, Rate, Sighting, WorkingCommand
+from learnboard_tui.redaction import masked_record
+from learnboard_tui.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +23,9 @@ FORMAT = 1
 _DAY = 86400
 # A project that lies idle does not change, so fading takes both days and sessions. A year is enough alone.
 _FADE_DAYS, _FADE_SESSIONS, _OLDEST_DAYS = 60, 20, 365
+_MOST_SEARCHED = 4000
+# One of these that is known by a secret could never match once that is masked, so it is not kept.
+_MATCHED_EXACTLY = (records.COMMAND, records.PATH)
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS pitfalls (
@@ -46,7 +51,7 @@ _IS_OPEN = "EXISTS (SELECT 1 FROM sightings WHERE pitfall = id AND time > worked
 
 
 class Store:
-    """One connection, for one thread. Reading creates nothing, and writes wait for `commit`."""
+    """One connection, for one thread. Reading creates nothing; writes mask secrets, and wait for `commit`."""
 
     def __init__(self, folder: Folder, *, patience: float = 10.0) -> None:
         self._folder, self._patience = folder, patience
@@ -107,18 +112,31 @@ class Store:
     def add_sighting(
         self, id: str, kind: str, fields: list[str], seen: Sighting, call: str, live: bool
     ) -> None:
-        encoded = codec.encode(fields).decode()
+        texts = [fields, seen.command[:_MOST_SEARCHED], seen.error[:_MOST_SEARCHED]]
+        masked_fields, command, error = masked_record(texts)
+        if masked_fields != fields and kind in _MATCHED_EXACTLY:
+            return
+        encoded = codec.encode(masked_fields).decode()
         self._write("INSERT OR IGNORE INTO pitfalls (id, kind, fields) VALUES (?, ?, ?)", id, kind, encoded)
         self._write(
             "INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, '', ?)",
-            *(id, seen.session, live, call, seen.time, seen.command, seen.error, seen.untouched),
+            *(
+                id,
+                seen.session,
+                live,
+                call,
+                seen.time,
+                one_line(command, 200),
+                one_line(error, 100),
+                seen.untouched,
+            ),
         )
         self._is_watch_stale |= kind == records.COMMAND
 
     def add_remedy(self, id: str, session: str, call: str, form: str) -> None:
         self._write(
             "UPDATE sightings SET worked = ? WHERE pitfall = ? AND session = ? AND call = ?",
-            form,
+            masked_record(form),
             id,
             session,
             call,
@@ -186,7 +204,8 @@ class Store:
         self._run("VACUUM")
 
     def add_pass(self, kind: str, command: str, session: str, moment: float) -> None:
-        self._write("INSERT OR IGNORE INTO passes VALUES (?, ?, ?, ?)", kind, command, session, moment)
+        if masked_record(command) == command:  # With a mask in it, it would not work.
+            self._write("INSERT OR IGNORE INTO passes VALUES (?, ?, ?, ?)", kind, command, session, moment)
 
     def passes(self) -> list[WorkingCommand]:
         """Those that have not faded; first what passed in the most sessions."""
@@ -208,6 +227,33 @@ class Store:
         )
         self._write("DELETE FROM passes WHERE time < ?", oldest)
         self._is_watch_stale = True
+
+    def mask_again(self, *, apply: bool) -> bool:
+        """Whether today's detector finds a secret here. `apply` masks it, and clears the free pages."""
+        heads = self._read("SELECT id, kind, fields FROM pitfalls")
+        fields = [codec.decode(head[2]) for head in heads]
+        sightings = [list(row) for row in self._read("SELECT DISTINCT command, error, worked FROM sightings")]
+        passes = [row[0] for row in self._read("SELECT DISTINCT command FROM passes")]
+        stored = [fields, sightings, passes]
+        masked = masked_record(stored)
+        if apply and self._connection:
+            for (id, kind, _), old, new in zip(heads, fields, masked[0], strict=True):
+                if new != old and kind in _MATCHED_EXACTLY:
+                    self._write("DELETE FROM pitfalls WHERE id = ?", id)
+                elif new != old:
+                    self._write("UPDATE pitfalls SET fields = ? WHERE id = ?", codec.encode(new).decode(), id)
+            texts = "(command, error, worked) = (?, ?, ?)"
+            for old, new in zip(sightings, masked[1], strict=True):
+                if new != old:
+                    self._write(f"UPDATE sightings SET {texts} WHERE {texts}", *new, *old)
+            for command in set(passes) - set(masked[2]):
+                self._write("DELETE FROM passes WHERE command = ?", command)
+            self._write("DELETE FROM sightings WHERE pitfall NOT IN (SELECT id FROM pitfalls)")
+            self._is_watch_stale = True
+            self.commit()
+            self._run("VACUUM")
+            self._run("PRAGMA wal_checkpoint(TRUNCATE)")
+        return bool(masked != stored)
 
     def _write_watch_list(self) -> None:
         rows = []

@@ -8,6 +8,8 @@ from __future__ import annotations
 import os
 
 from learnboard_tui import codec, jsonl
+from learnboard_tui.redaction import IDS
+from learnboard_tui.rules.model import TRIGGER_KEYS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +22,8 @@ PROPOSALS = "proposals.jsonl"
 FIRINGS = "firings.jsonl"
 FORMAT = 1
 _MAX_BYTES = 8 << 20
+# A mask would change what a proposed trigger matches. One with a secret is refused instead.
+_EXACT = (*IDS, *TRIGGER_KEYS, "rule")
 
 
 def folder(project: Project) -> str:
@@ -33,8 +37,9 @@ def make_folder(project: Project) -> str:
 
 
 def append(project: Project, name: str, rows: list[dict[str, Any]]) -> None:
-    lines = b"".join(codec.encode({"v": FORMAT, **row}) + b"\n" for row in rows)
-    jsonl.append_lines(os.path.join(make_folder(project), name), lines)
+    jsonl.append_rows(
+        os.path.join(make_folder(project), name), [{"v": FORMAT, **row} for row in rows], _EXACT
+    )
 
 
 def read(

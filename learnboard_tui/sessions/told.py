@@ -6,7 +6,8 @@ import os
 import time
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.jsonl import append_lines, last_bytes
+from learnboard_tui.jsonl import append_rows, last_bytes
+from learnboard_tui.redaction import masked_record
 from learnboard_tui.sessions.steps import TOLD, Step
 
 TYPE_CHECKING = False
@@ -28,11 +29,9 @@ def record(
         return
     from contextlib import suppress
 
-    from learnboard_tui.codec import encode
-    from learnboard_tui.secrets import redact
-
     told = {"v": VERSION, "time": time.time(), "client": client, "call": call_id, "event": event_kind}
-    line = encode({**told, "denied": denied, "text": redact(text)[:MAX_TEXT]})
+    if len(text) > MAX_TEXT:
+        text = masked_record(text)[:MAX_TEXT]  # A secret that is cut first may no longer show.
     path = _path(project, session)
     try:
         if not os.path.exists(path):
@@ -40,7 +39,7 @@ def record(
         elif os.path.getsize(path) > MAX_FILE:
             with suppress(PermissionError):  # On Windows, while it is being read.
                 os.replace(path, f"{path}.1")
-        append_lines(path, line + b"\n")
+        append_rows(path, [{**told, "denied": denied, "text": text}])
     except (OSError, LearnboardError):
         return
 

@@ -14,6 +14,7 @@ from learnboard_tui.agents.clients.base import HookEvent, Reply
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.loop.context.memory_map import MemoryMap
+from learnboard_tui.loop.remasking import remask_once
 from learnboard_tui.loop.tracking.hook_state import HookState, forget_old_sessions
 from learnboard_tui.project import Project
 
@@ -78,6 +79,7 @@ def _start(project: Project, event: HookEvent, session: HookState) -> str:
     if event.source != "resume":
         session.shown.clear()
     forget_old_sessions(project)
+    _aside(project, lambda: remask_once(project, hurried=True))
     draft_suggestions(project)
     return _brief(project, event, session)
 

@@ -67,10 +67,10 @@ def log_fault(project: Project | None, client: str, error: Exception) -> None:
     try:
         kept, spare = fault_files(project or Project.find())
         try:
-            _append(kept, codec.encode(fault) + b"\n")
+            _append(kept, fault)
         except (OSError, LearnboardError):
             os.makedirs(os.path.dirname(spare), exist_ok=True)
-            _append(spare, codec.encode(fault) + b"\n")
+            _append(spare, fault)
     except (OSError, ValueError, LearnboardError):
         pass
 
@@ -93,8 +93,8 @@ def read_faults(project: Project) -> list[tuple[float, str, str]]:
     return sorted(faults, key=lambda fault: -fault[0])
 
 
-def _append(path: str, line: bytes) -> None:
-    jsonl.append_lines(path, line)
+def _append(path: str, fault: dict[str, object]) -> None:
+    jsonl.append_rows(path, [fault])
     if os.path.getsize(path) > _MAX_FAULT_BYTES:
         newer_half = jsonl.last_bytes(path, _MAX_FAULT_BYTES // 2).partition(b"\n")[2]
         write_atomic(path, newer_half, private=True, durable=False)

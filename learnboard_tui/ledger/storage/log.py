@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 LOG_NAME = "ledger.jsonl"
 MAX_LINE_BYTES = 8 << 20
+# The other fields are hashes and names, which are compared with the code as it is.
+_QUOTED = {"command", "signature", "error", "setup", "reason", "retired", "diff"}
 
 
 class Log:
@@ -32,10 +34,9 @@ class Log:
         return FileLock(os.path.join(make_private_dir(self.folder), "ledger.lock"), self._timeout)
 
     def append(self, events: Iterable[NewEvent]) -> None:
-        data = lines_of(events)
-        if data:
+        if rows := list(events):
             with self.lock():
-                jsonl.append_lines(self.path, data)
+                jsonl.append_rows(self.path, rows, exact={key for row in rows for key in row} - _QUOTED)
 
     def open(self) -> BinaryIO | None:
         """The log for reading; None if there is none."""

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,11 @@ from learnboard_tui import codec
 from learnboard_tui.files import write_atomic
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.project import keep
-from learnboard_tui.secrets import MASK, redact, secrets_in
+from learnboard_tui.redaction import masked_record
+from learnboard_tui.secrets import redact
 
 Job = tuple[str, Callable[[bool], bool]]
 """A store's name, and a call that says whether it holds a secret. Given True, it also masks it."""
-
-# Rows are joined by these, and a client's ids can look random.
-_IDS = ("id", "session", "agent", "call")
 
 
 def replace(
@@ -53,26 +50,15 @@ def masked_text(data: bytes) -> bytes:
 
 
 def masked_lines(data: bytes) -> bytes:
-    """A secret that one field gives away is masked in all: a check's key has its arguments sorted."""
+    """All rows together, since one may give away a secret that stands in another, as in a check's key."""
     lines = data.split(b"\n")
-    texts = {text for line in lines for text in _texts(_parsed(line))}
-    holders = {text for text in texts if redact(text) != text}
-    found = {secret for text in holders for secret in secrets_in(text) if len(secret) >= 8}
-    secrets = sorted(found, key=len, reverse=True)
-
-    @cache
-    def mask(text: str) -> str:
-        text = redact(text) if text in holders else text
-        for secret in secrets:
-            text = text.replace(secret, MASK)
-        return text
-
-    def masked_line(line: bytes) -> bytes:
-        if (row := _parsed(line)) is None:
-            return masked_text(line)
-        return line if (masked := _masked(row, mask)) == row else codec.encode(masked)
-
-    return b"\n".join(map(masked_line, lines))
+    rows = list(map(_parsed, lines))
+    for number, masked in enumerate(masked_record(rows)):
+        if masked is None:
+            lines[number] = masked_text(lines[number])
+        elif masked != rows[number]:
+            lines[number] = codec.encode(masked)
+    return b"\n".join(lines)
 
 
 def _parsed(line: bytes) -> Any:
@@ -80,19 +66,3 @@ def _parsed(line: bytes) -> Any:
         return json.loads(line)
     except (ValueError, RecursionError):
         return None
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-
-
-def _masked(value: Any, mask: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {key: item if key in _IDS else _masked(item, mask) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_masked(item, mask) for item in value]
-    return mask(value) if isinstance(value, str) else value

@@ -4,77 +4,70 @@ from __future__ import annotations
 
 import os
 import shutil
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from learnboard_tui.errors import LearnboardError
 from learnboard_tui.jsonl import last_bytes
 from learnboard_tui.ledger.storage.hook_faults import fault_files
+from learnboard_tui.ledger.storage.index import Index
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.ledger.storage.session_files import SCRATCH_NAME
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.masking.files import Job, masked_lines, masked_text, replace
 from learnboard_tui.pitfalls.folder import Folder
+from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
 from learnboard_tui.rules import records as rule_records
-from learnboard_tui.secrets import redact, secrets_in
 from learnboard_tui.sessions import told
 
-_LOCK_SECONDS = 30.0
+_LOCK_SECONDS = 3.0
 _LARGEST_WORKING_FILE = 64 << 20
-_PITFALL_TEXTS = (
-    ("sightings", "command"),
-    ("sightings", "error"),
-    ("sightings", "worked"),
-    ("passes", "command"),
-)
 
 
 def record_jobs(project: Project) -> Iterator[Job]:
-    log = Log(project.shared_dir)
-    yield log.path, partial(replace, Path(log.path), masked_lines, lock=log.lock)
-    for name in (journal.USES, journal.DECISIONS):
-        path, lock = Path(log.folder, name), partial(journal.lock, project, name, _LOCK_SECONDS)
+    """This project's logs, and those of all projects that are in the user's data folder."""
+    for folder in Folder.of_all_projects(project):
+        for trails in folder.outdated_trails():
+            yield trails, partial(_outdated_trails, trails)
+        yield folder.database, partial(_pitfalls, folder)
+    log = Log(project.shared_dir, _LOCK_SECONDS)
+    yield log.path, partial(replace, Path(log.path), masked_lines, lock=partial(_without_index, log))
+    for name in (journal.USES, journal.DECISIONS, journal.ORIGINS):
+        path, lock = Path(project.shared_dir, name), partial(journal.lock, project, name, _LOCK_SECONDS)
         yield str(path), partial(replace, path, masked_lines, lock=lock)
-    rules, pitfalls = Path(rule_records.folder(project)), Folder(project)
-    logs = [*rules.glob("*.jsonl"), *Path(told.folder_of(project)).glob("*.jsonl*")]
+    rules = Path(rule_records.folder(project)).parent
+    logs = [*rules.glob("*/*.jsonl"), *Path(told.folder_of(project)).glob("*.jsonl*")]
     for path in (*map(Path, fault_files(project)), *sorted(logs)):
         yield str(path), partial(replace, path, masked_lines)
-    yield pitfalls.database, partial(_pitfalls, pitfalls.database)
-    working = [*Path(log.folder).glob(f"{SCRATCH_NAME}/*"), *Path(log.folder).glob(".*.tmp")]
-    for path in sorted([*working, *rules.glob("held-*"), *Path(pitfalls.path).glob("trails-*/*")]):
+
+
+def working_file_jobs(project: Project) -> Iterator[Job]:
+    state, rules = Path(project.shared_dir), Path(rule_records.folder(project))
+    for path in sorted([*state.glob(f"{SCRATCH_NAME}/*"), *state.glob(".*.tmp"), *rules.glob("held-*")]):
         yield str(path), partial(_working_files, path)
 
 
-def _pitfalls(path: str, apply: bool) -> bool:
-    if not os.path.isfile(path):
-        return False
-    try:
-        with closing(sqlite3.connect(path, timeout=_LOCK_SECONDS)) as database, database:
-            database.create_function("masked", 1, redact)
-            database.execute("PRAGMA secure_delete = ON")
-            if apply:
-                _forget_pitfalls_of_secrets(database)
-            found = False
-            for table, column in _PITFALL_TEXTS:
-                differs = f"WHERE {column} <> masked({column})"
-                found |= bool(database.execute(f"SELECT 1 FROM {table} {differs}").fetchone())
-                if apply:
-                    database.execute(f"UPDATE OR REPLACE {table} SET {column} = masked({column}) {differs}")
-            return found
-    except sqlite3.Error as error:
-        raise LearnboardError(f"it cannot be used ({error}).") from None
+@contextmanager
+def _without_index(log: Log) -> Iterator[None]:
+    """It holds the log's old text. It goes first in case we are killed, and again if a reader rebuilt it."""
+    with log.lock():
+        Index(log).erase()
+        yield
+        Index(log).erase()
 
 
-def _forget_pitfalls_of_secrets(database: sqlite3.Connection) -> None:
-    """One that is known by a secret could never match again once that is masked."""
-    commands = database.execute("SELECT DISTINCT command FROM sightings").fetchall()
-    for secret in {secret for (command,) in commands for secret in secrets_in(command)}:
-        database.execute("DELETE FROM pitfalls WHERE instr(fields, ?)", [secret])
-    database.execute("DELETE FROM sightings WHERE pitfall NOT IN (SELECT id FROM pitfalls)")
+def _pitfalls(folder: Folder, apply: bool) -> bool:
+    with Store(folder, patience=_LOCK_SECONDS) as store:
+        return store.mask_again(apply=apply)
+
+
+def _outdated_trails(folder: str, apply: bool) -> bool:
+    """They hold commands word by word, where a secret is hard to tell; so they all count."""
+    if apply:
+        shutil.rmtree(folder)
+    return True
 
 
 def _working_files(path: Path, apply: bool) -> bool:
