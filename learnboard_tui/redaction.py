@@ -28,15 +28,28 @@ def masked_record(record: Any, exact: Collection[str] = IDS) -> Any:
     return _mapped(record, exact, _masked_together(texts).__getitem__) if any(texts) else record
 
 
+def without_secrets_of(command: str, output: str) -> str:
+    """A command's output may repeat its password, with nothing there to give it away."""
+    from learnboard_tui.secrets import secrets_in
+
+    return _without(secrets_in(command), output)
+
+
 def _masked_together(texts: Iterable[str]) -> dict[str, str]:
-    from learnboard_tui.secrets import MASK, redact, secrets_in
+    from learnboard_tui.secrets import redact, secrets_in
 
     masked = {text: redact(text) for text in texts}
     found = {secret for text in masked if masked[text] != text for secret in secrets_in(text)}
-    for secret in sorted(found, key=len, reverse=True):
+    return {text: _without(found, each) for text, each in masked.items()} if found else masked
+
+
+def _without(secrets: Iterable[str], text: str) -> str:
+    from learnboard_tui.secrets import MASK
+
+    for secret in sorted([each for each in secrets if each in text], key=len, reverse=True):
         if len(secret) >= (_SHORTEST_SPREAD_WORD if secret.isalpha() else _SHORTEST_SPREAD):
-            masked = {text: each.replace(secret, MASK) for text, each in masked.items()}
-    return masked
+            text = text.replace(secret, MASK)
+    return text
 
 
 def _mapped(value: Any, exact: Collection[str], change: Callable[[str], str]) -> Any:

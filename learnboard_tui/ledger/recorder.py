@@ -16,6 +16,7 @@ from learnboard_tui.ledger.storage.history import History
 from learnboard_tui.ledger.storage.index import Index, IndexBusyError
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.ledger.storage.session_files import SessionFiles
+from learnboard_tui.redaction import without_secrets_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -184,6 +185,8 @@ class Recorder:
         script = key and script_path(command, cwd)
         if script and not self._counts_as_check(key, script):
             return ""
+
+        output = without_secrets_of(command, output)
 
         def judge(line: str) -> Run:
             if script:

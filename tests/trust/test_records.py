@@ -61,14 +61,16 @@ def test_no_byte_that_hooks_commands_or_mcp_write_holds_a_password(cli, root, ho
             past.run(*refusals(command, secret(door))[0])
         agent.write("app.py", f"x = '{session}'\n")
         check = f"pytest --password {secret('check')} -q"
+        output = failed(error=f"OSError: {secret('check')} was refused")
+        past.run(check, output, 1)
         for _ in range(3):
-            told.append(agent.run(check, 1, failed(error=f"OSError: {secret('check')} was refused")).told)
+            told.append(agent.run(check, 1, output).told)
         told.append(agent.fire("SessionStart", source="startup").told)
     with Wire() as server:
         command = COMMANDS["flag"].format(secret("mcp"))
         server.call("search", query=command)
-        server.call("remember", text=command)
-        server.call("suggest", text="Publish from CI", trigger={"command": command})
+        server.ask("tools/call", name="remember", arguments={"text": command})
+        server.ask("tools/call", name="suggest", arguments={"text": "No", "trigger": {"command": command}})
     for words in ("learn", "pitfall list --all --json", "rule list --json", "ledger export", "brief"):
         told.append(cli(*words.split()).out)
     assert "publish --password [redacted] dist" in str(cli("rule", "list", "--json").json)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from learnboard_tui.ledger.runs.gate import may_be_check
 from learnboard_tui.pitfalls.learner import Learner
 from learnboard_tui.project import Project
+from learnboard_tui.redaction import masked_record, without_secrets_of
 from learnboard_tui.sessions.steps import COMMAND, Step
 
 TYPE_CHECKING = False
@@ -29,7 +30,10 @@ def judged(step: Step, extra_checks: tuple[str, ...], root: str, run: Run | None
     from learnboard_tui.pitfalls.checks import Checked, Failed
 
     cwd = step.cwd or root
-    run = run or judge_run(step.text, step.exit_code, step.output, extra_checks, cwd=cwd, root=root)
+    if run is None:
+        # Masked first, since a check's key sorts the arguments, after which a secret cannot be told.
+        text, output = masked_record(step.text), without_secrets_of(step.text, step.output)
+        run = judge_run(text, step.exit_code, output, extra_checks, cwd=cwd, root=root)
     is_filtered = any(check.filters for check in run.checks)
     own = run.check if is_filtered else _without_flags(run.check)
     checked = Checked(run.verdict, run.check, lambda other: _covers(own, other))
