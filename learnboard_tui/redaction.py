@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
     from typing import Any
 
-GENERATION = 1
+GENERATION = 2
 """Raise it when the detector learns to find more. What is stored is then masked again, once."""
 
 IDS = ("id", "session", "agent", "call")

@@ -24,7 +24,7 @@ class Folder:
         self.database = os.path.join(self.path, "pitfalls.db")
         self._watch_file = os.path.join(self.path, "watch-1.tsv")
         # Trails are not masked again for a better detector, but begun anew.
-        self._trails = f"trails-2.{redaction.GENERATION}"
+        self._trails = f"trails-{redaction.GENERATION}"
 
     @classmethod
     def of_all_projects(cls, project: Project) -> list[Folder]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from learnboard_tui.database import connect, delete
+from learnboard_tui.redaction import GENERATION
 
 FILE = "index-3.db"
 """The number is the format's version. Raise it when a reader changes, so that all is read again."""
@@ -15,7 +16,7 @@ SHIFT = 24
 """A step's row id is its transcript's id, shifted by this, plus its number there."""
 
 _WAIT_SECONDS = 30
-_SCHEMA = """
+_SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS transcripts (
     number INTEGER PRIMARY KEY, path TEXT UNIQUE, client TEXT, root TEXT,
@@ -34,7 +35,7 @@ CREATE TABLE IF NOT EXISTS steps (
 CREATE INDEX IF NOT EXISTS steps_by_key ON steps (key);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (prompt, other, content='', columnsize=0);
 INSERT INTO words (words, rank) VALUES ('automerge', 16);
-PRAGMA user_version = 1;
+PRAGMA user_version = {GENERATION};
 COMMIT;
 """
 
@@ -64,6 +65,15 @@ def is_damage(error: sqlite3.Error) -> bool:
     """As against a busy database, a full disk or a folder that may not be written."""
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def masked_by(folder: str) -> int:
+    """The generation of the detector that masked it; 0 if there is no telling."""
+    try:
+        with closing(connect(os.path.join(folder, FILE), 1, create=False)) as database:
+            return int(database.execute("PRAGMA user_version").fetchone()[0])
+    except sqlite3.Error:
+        return 0
 
 
 def discard(folder: str) -> None:

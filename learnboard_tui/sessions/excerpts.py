@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from learnboard_tui.project import Project
+from learnboard_tui.redaction import without_secrets_of
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions.steps import Step
 
@@ -54,4 +55,5 @@ def error_lines(step: Step) -> str:
     if step.exit_code and "PRIVATE KEY" not in step.output:
         every = output.strip().split("\n")
         lines += every[:2] + every[-3:]
-    return start_of("\n".join(dict.fromkeys(lines)), _ERROR_TEXT)
+    errors = "\n".join(dict.fromkeys(lines))
+    return start_of(without_secrets_of(step.text[:_SCANNED], errors), _ERROR_TEXT) if errors else ""

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 
+from learnboard_tui.redaction import without_secrets_of
 from learnboard_tui.sessions.database import SHIFT
 from learnboard_tui.sessions.excerpts import both_ends
 from learnboard_tui.sessions.indexer import about_of, key_of
@@ -61,6 +62,8 @@ def indexed_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[
 
 def masked(step: Step) -> Step:
     """Fit to be shown."""
+    if step.output:
+        step.output = without_secrets_of(step.text, step.output)
     for name in ("text", "path", "diff", "output", "error"):
         setattr(step, name, both_ends(getattr(step, name), _SHOWN))
     return step

@@ -99,8 +99,8 @@ def test_no_log_goes_round_the_masking():
     package = Path(learnboard_tui.__file__).parent
     sources = {path.name: path.read_text(encoding="utf-8") for path in package.rglob("*.py")}
     unmasked = {name for name, source in sources.items() if "append_lines(" in source}
-    # These append ids, paths, hashes, and a note that was masked for the agent.
-    assert unmasked <= {"jsonl.py", "checkouts.py", "scope.py", "remasking.py", "enforcer.py"}
+    # These append ids, hashes, another log's lines, and a note that was masked for the agent.
+    assert unmasked <= {"jsonl.py", "keeping.py", "checkouts.py", "scope.py", "remasking.py", "enforcer.py"}
 
 
 @pytest.fixture
@@ -116,6 +116,9 @@ def recorded_in_clear(cli, project, root, home, tmp_path, monkeypatch):
                 agent.run(line, code, error)
         Agent(root).tries("app.py", "x = 1\n", command=f"pytest tests --api-key {secret('check')} -q")
         cli("ledger", "show")
+        transcript = Claude(home, root).prompt(COMMANDS["flag"].format(secret("index"))).path
+        cli("session", "list")
+        transcript.unlink()
     trails = Path(Folder(project).path, "trails-1")
     trails.mkdir()
     (trails / "one").write_text(f'{{"refused":[{{"words":["redis-cli","-a","{secret("trail")}"]}}]}}')
@@ -124,7 +127,7 @@ def recorded_in_clear(cli, project, root, home, tmp_path, monkeypatch):
         database.execute("INSERT INTO passes VALUES ('test', ?, 'gone', 0)", [secret("freed") * 999])
         database.execute("DELETE FROM passes WHERE session = 'gone'")
     found = {door for doors in holders(root, home).values() for door in doors}
-    assert found >= {"q7zxold", "q7zxcheck", "q7zxtrail", "q7zxfreed"}
+    assert found >= {"q7zxold", "q7zxcheck", "q7zxtrail", "q7zxfreed", "q7zxindex"}
     monkeypatch.setattr(redaction, "GENERATION", redaction.GENERATION + 1)
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from learnboard_tui import redaction
 from learnboard_tui.jsonl import last_bytes
 from learnboard_tui.ledger.storage.hook_faults import fault_files
 from learnboard_tui.ledger.storage.index import Index
@@ -20,6 +21,7 @@ from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
 from learnboard_tui.rules import records as rule_records
+from learnboard_tui.sessions import database as sessions_index
 from learnboard_tui.sessions import told
 
 _LOCK_SECONDS = 3.0
@@ -32,6 +34,8 @@ def record_jobs(project: Project) -> Iterator[Job]:
         for trails in folder.outdated_trails():
             yield trails, partial(_outdated_trails, trails)
         yield folder.database, partial(_pitfalls, folder)
+    sessions = os.path.join(project.cache_dir, "sessions")
+    yield os.path.join(sessions, sessions_index.FILE), partial(_sessions, sessions)
     log = Log(project.shared_dir, _LOCK_SECONDS)
     yield log.path, partial(replace, Path(log.path), masked_lines, lock=partial(_without_index, log))
     for name in (journal.USES, journal.DECISIONS, journal.ORIGINS):
@@ -68,6 +72,13 @@ def _outdated_trails(folder: str, apply: bool) -> bool:
     if apply:
         shutil.rmtree(folder)
     return True
+
+
+def _sessions(folder: str, apply: bool) -> bool:
+    """The index is not searched, but made anew from the transcripts."""
+    if apply and sessions_index.masked_by(folder) < redaction.GENERATION:
+        sessions_index.discard(folder)
+    return False
 
 
 def _working_files(path: Path, apply: bool) -> bool:
