@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from learnboard_tui import opt_outs, registry
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.pitfalls.folder import Folder
@@ -22,7 +20,7 @@ def purge(project: Project, *, quick: bool = False) -> None:
     if consent.met_new_opt_out and not quick:
         sessions.place_all()
     sessions.purge(consent)
-    for folder in _pitfall_folders(project):
+    for folder in Folder.of_all_projects(project):
         if consent.refuses_all or folder.name in refused:
             with Store(folder) as store:
                 store.forget_history()
@@ -39,13 +37,8 @@ def follow_settings(project: Project) -> str:
 
 def purge_session(project: Project, ids: list[str]) -> None:
     """Every project is looked at, since the session's folder may be gone."""
-    for folder in _pitfall_folders(project):
+    for folder in Folder.of_all_projects(project):
         with Store(folder) as store:
             for each in ids:
                 store.forget_session(each)
                 folder.drop_trail(each)
-
-
-def _pitfall_folders(project: Project) -> list[Folder]:
-    parent = os.path.dirname(Folder(project).path)
-    return [Folder(project, name) for name in (os.listdir(parent) if os.path.isdir(parent) else ())]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from learnboard_tui.database import connect, delete
+from learnboard_tui.errors import LearnboardError
 from learnboard_tui.redaction import GENERATION
 
 FILE = "index-3.db"
@@ -35,7 +36,8 @@ CREATE TABLE IF NOT EXISTS steps (
 CREATE INDEX IF NOT EXISTS steps_by_key ON steps (key);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (prompt, other, content='', columnsize=0);
 INSERT INTO words (words, rank) VALUES ('automerge', 16);
-PRAGMA user_version = {GENERATION};
+PRAGMA user_version = 1;
+PRAGMA application_id = {GENERATION};
 COMMIT;
 """
 
@@ -68,12 +70,14 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def masked_by(folder: str) -> int:
-    """The generation of the detector that masked it; 0 if there is no telling."""
+    """The generation of the detector that masked it; 0 if it is too old or too damaged to say."""
     try:
         with closing(connect(os.path.join(folder, FILE), 1, create=False)) as database:
-            return int(database.execute("PRAGMA user_version").fetchone()[0])
-    except sqlite3.Error:
-        return 0
+            return int(database.execute("PRAGMA application_id").fetchone()[0])
+    except sqlite3.Error as error:
+        if is_damage(error):
+            return 0
+        raise LearnboardError(f"it is unavailable: {error}.") from None
 
 
 def discard(folder: str) -> None:

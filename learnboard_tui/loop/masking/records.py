@@ -76,7 +76,8 @@ def _outdated_trails(folder: str, apply: bool) -> bool:
 
 def _sessions(folder: str, apply: bool) -> bool:
     """The index is not searched, but made anew from the transcripts."""
-    if apply and sessions_index.masked_by(folder) < redaction.GENERATION:
+    is_there = os.path.exists(os.path.join(folder, sessions_index.FILE))
+    if apply and is_there and sessions_index.masked_by(folder) < redaction.GENERATION:
         sessions_index.discard(folder)
     return False
 
