@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 import click
 
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.loop.cleaning import take_news
 from learnboard_tui.loop.remasking import remask_once
 from learnboard_tui.project import Project
 from learnboard_tui.streams import is_terminal
@@ -37,7 +38,7 @@ def given_file() -> str | None:
 def current_project(start: str = ".", file: str | None = None) -> Project:
     """The project that the command runs in. Problems in its settings go to stderr."""
     project = Project.find(start, file=file or given_file())
-    for problem in project.settings.problems:
+    for problem in (*project.settings.problems, *take_news(project)):
         warn(problem)
     remask_once(project)
     return project

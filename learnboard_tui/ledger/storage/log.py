@@ -6,7 +6,7 @@ import os
 
 from learnboard_tui import codec, jsonl
 from learnboard_tui.files import FileLock
-from learnboard_tui.project import make_private_dir
+from learnboard_tui.project import keep, make_private_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ class Log:
         if rows := list(events):
             with self.lock():
                 jsonl.append_rows(self.path, rows, exact={key for row in rows for key in row} - _QUOTED)
+                keep(self.path)
 
     def open(self) -> BinaryIO | None:
         """The log for reading; None if there is none."""
