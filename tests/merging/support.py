@@ -1,5 +1,7 @@
 """Branches of a real repository, and merges without one."""
 
+import itertools
+import os
 import subprocess
 from pathlib import Path
 
@@ -11,6 +13,8 @@ from learnboard_tui.settings import Settings
 HEAD = "# Shop\n\n## Lessons Learned\n\n| # | Lesson | Confidence | Sessions |\n|---|---|---|---|\n"
 ONE = "| 1 | Pin the base image | medium | 1 |\n"
 TABLE = HEAD + ONE
+# Git walks commits in another order when they are made within one second.
+CLOCK = itertools.count(1_790_000_000, 60)
 
 
 def row(number, text, sessions=1, confidence="medium"):
@@ -37,6 +41,7 @@ class Repository:
         done = subprocess.run(
             ["git", "-c", "core.editor=true", *arguments],
             cwd=self.root,
+            env=os.environ | dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{next(CLOCK)} +0000"),
             capture_output=True,
             errors="replace",
         )

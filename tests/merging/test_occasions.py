@@ -51,6 +51,17 @@ def test_counts_that_reached_both_sides_are_counted_once(repository, copy, join)
     assert repository.text() == book(4, row(2, "Gzip"))
 
 
+@pytest.mark.parametrize("join", ["merge topic", "rebase main topic"])
+def test_entries_that_were_squashed_follow_what_the_branch_did_to_them_later(repository, join):
+    repository.diverge(TABLE, TABLE + row(2, "Gzip"), TABLE + row(2, "Escape commas", 2) + row(3, "Trim"))
+    run(repository, "merge --squash topic; commit -m all")
+    repository.commit(repository.text().replace("commas | medium | 2", "commas | medium | 3"))
+    run(repository, "checkout topic")
+    repository.commit(TABLE + row(2, "Escape all commas", 4))
+    run(repository, f"checkout main; {join}")
+    assert repository.text() == TABLE + row(2, "Gzip") + row(4, "Escape all commas", 5)
+
+
 def test_resolve_does_not_count_a_squash_again(root, cli):
     repository = Repository(root)
     repository.diverge(book(), book(), book(3))
@@ -67,13 +78,13 @@ def test_a_stash_that_was_applied_and_committed_adds_nothing_again(repository):
     assert repository.text() == book(2, row(2, "Gzip"))
 
 
-@pytest.mark.parametrize("difference", ["author", "work"])
+@pytest.mark.parametrize("difference", ["author", "work", "work on topic"])
 def test_like_votes_that_are_no_copies_add_up(repository, difference):
     repository.commit(book())
     for branch in ("topic", "other"):
         run(repository, f"checkout -b {branch} main")
         repository.file.write_text(book(1))
-        if difference == "work":
+        if difference in ("work", f"work on {branch}"):
             (repository.root / branch).write_text("code")
         author = branch if difference == "author" else "kim"
         run(repository, f"add -A; commit -m {branch} --author=Kim<{author}@example.com>")

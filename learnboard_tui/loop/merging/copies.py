@@ -1,7 +1,7 @@
-"""Votes and citations that both sides hold, as after a squash or a cherry-pick, so that they count once.
+"""What both sides hold after a squash or a cherry-pick, so that a merge takes it once.
 
 Git keeps no link from a copy to its original, so a copy is known by doing the same to the entries.
-Only counts are corrected: a wrong guess can cost a vote, and never any text.
+The base gains only their counts and new entries, so a wrong guess can cost a vote, but no wording.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from learnboard_tui.loop.merging.history import Commit, FileHistory
 from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate
 from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.editing.tools_and_stats import own_counts, usual_name
-from learnboard_tui.notebook.merging.merge import Versions
+from learnboard_tui.notebook.merging.merge import Versions, merge_notebook
 from learnboard_tui.notebook.merging.text_file import ending_like, read_lines
 from learnboard_tui.notebook.model import KINDS, Entry
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
@@ -42,7 +42,7 @@ class _Step(NamedTuple):
     """A hash of the change, such that those of several changes add up."""
 
 
-def with_shared_counts(
+def with_shared_changes(
     texts: Versions, history: FileHistory, tips: Sequence[str], is_replay: bool
 ) -> Versions:
     """With a base that already has the steps which reached both sides."""
@@ -50,11 +50,11 @@ def with_shared_counts(
         return texts
     base = history.parse(texts.base)
     start = _tally(base, base)
-    ours, theirs = (
-        _tally(history.parse(each), base) for each in texts.committed or (texts.ours, texts.theirs)
+    picked = _less(
+        _tally(history.parse(texts.committed[1] if texts.committed else texts.theirs), base), start
     )
-    moved_on_both = _less(ours, start).keys() & _less(theirs, start).keys() & start.keys()
-    if all(kind == _WORDING for kind, _ in moved_on_both):
+    commits = history.own_commits(tips)
+    if not all(commits):
         return texts
     tally_of = functools.cache(lambda data: _tally(history.parse(read_lines(data).lines), base))
 
@@ -67,13 +67,19 @@ def with_shared_counts(
                 found.append(_Step(commit, before, change, weight))
         return found
 
-    # A cherry-pick or a rebase brings one commit at a time, and the others are not in this merge.
-    shared = [
-        step.change
-        for step in _on_both_sides(*map(steps, history.own_commits(tips)))
-        if not is_replay or (step.before, step.change) == (start, _less(theirs, start))
-    ]
-    return texts._replace(base=_counted_on(texts.base, base, _total(shared[:1] if is_replay else shared)))
+    shared = _on_both_sides(*map(steps, commits))
+    if is_replay:
+        # It brings one commit at a time, and the others are not in this merge.
+        shared = [step for step in shared if (step.before, step.change) == (start, picked)][:1]
+    if not shared:
+        return texts
+    total = Counter[tuple[str, str]]()
+    for step in shared:
+        total.update(step.change)
+    after = history.parse(read_lines(shared[-1].commit.after).lines)
+    added = [entry for key, entry in _named(after, base) if key not in start and total[_wording(entry)] > 0]
+    lines = _counted_on(texts.base, base, dict(total))
+    return texts._replace(base=_with_entries(lines, after, added, history) if added else lines)
 
 
 def _on_both_sides(ours: list[_Step], theirs: list[_Step]) -> list[_Step]:
@@ -108,20 +114,32 @@ def _is_squash(copy: _Step, run: list[_Step]) -> bool:
     commit = copy.commit
     if not commit.files <= run[0].commit.files_of_side:
         return False
-    is_same_work = len(commit.files) > 1 or any(kind == _WORDING for kind, _ in copy.change)
-    return is_same_work or any(f"<{step.commit.author}>" in commit.credits for step in run)
+    if len(commit.files) > 1 or any(kind == _WORDING for kind, _ in copy.change):
+        return True
+    is_bare = all(step.commit.files == commit.files for step in run)
+    return is_bare and any(f"<{step.commit.author}>" in commit.credits for step in run)
 
 
-def _tally(document: ParsedNotebook, base: ParsedNotebook) -> Tally:
-    tally = Counter[tuple[str, str]]()
+def _named(document: ParsedNotebook, base: ParsedNotebook) -> Iterator[tuple[tuple[str, str], Entry]]:
+    """Each entry, under its kind and the text that it has in the base."""
     for kind in KINDS:
         entries = document.snapshot.entries(kind)
         marks = (EntryRef(each.id, each.text) for each in base.snapshot.entries(kind))
         was = {entry.line: mark.text for mark, entry in sorted(locate(marks, entries).items())}
-        for entry in entries:
-            # Without its numbers, since a copy may name entries by other ids.
-            tally[_WORDING, re.sub(r"\d+", "", f"{entry.text} {entry.confidence}")] += 1
-            tally[kind, was.get(entry.line, entry.text)] += _count(entry)
+        yield from (((kind, was.get(entry.line, entry.text)), entry) for entry in entries)
+
+
+def _wording(entry: Entry) -> tuple[str, str]:
+    """Without its numbers, since a copy may have other counts, and name entries by other ids."""
+    said = f"{entry.text} {entry.category} {entry.confidence} {entry.extras} {entry.body}"
+    return _WORDING, re.sub(r"[-+]?\d+", "", said)
+
+
+def _tally(document: ParsedNotebook, base: ParsedNotebook) -> Tally:
+    tally = Counter[tuple[str, str]]()
+    for key, entry in _named(document, base):
+        tally[_wording(entry)] += 1
+        tally[key] += _count(entry)
     recounted = own_counts(document.snapshot)
     for figure in document.figures:
         if re.fullmatch(r"[0-9]{1,9}", figure.value) and usual_name(figure.name) not in recounted:
@@ -150,6 +168,16 @@ def _counted_on(lines: list[str], document: ParsedNotebook, steps: Tally) -> lis
     return lines
 
 
+def _with_entries(
+    lines: list[str], source: ParsedNotebook, entries: list[Entry], history: FileHistory
+) -> list[str]:
+    """With those entries of `source`, each in its place."""
+    own = {entry.line - 1 + at for entry in entries for at in range(entry.source.count("\n") + 1)}
+    without = [line for at, line in enumerate(source.lines) if at not in own]
+    merged = merge_notebook(Versions(without, lines, source.lines), history.project.settings, history.path)
+    return lines if merged.conflicts or merged.disputes else merged.lines
+
+
 def _count(entry: Entry) -> int:
     if entry.kind != "suggestion":
         return entry.sessions or 0
@@ -158,10 +186,3 @@ def _count(entry: Entry) -> int:
 
 def _less(one: Tally, other: Tally) -> Tally:
     return {key: rest for key in one | other if (rest := one.get(key, 0) - other.get(key, 0))}
-
-
-def _total(changes: list[Tally]) -> Tally:
-    total = Counter[tuple[str, str]]()
-    for change in changes:
-        total.update(change)
-    return dict(total)

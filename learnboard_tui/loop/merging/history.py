@@ -58,8 +58,8 @@ class FileHistory:
     """Outside a repository, or without git, it knows nothing."""
 
     def __init__(self, project: Project, path: str) -> None:
-        self._project = project
-        self._path = path
+        self.project = project
+        self.path = path
         self._rows: RowMemo = {}
         self._name = "./" + os.path.relpath(path, project.root).replace(os.sep, "/")
 
@@ -93,11 +93,11 @@ class FileHistory:
         return self._log(tips[:1], tips[1:]), self._log(tips[1:], tips[:1])
 
     def _log(self, tips: Sequence[str], others: Sequence[str]) -> list[Commit]:
-        # A stash is stored as a merge, though it is one change.
-        is_stash = any(tip.startswith(("stash", "refs/stash")) for tip in tips)
-        merges = ("-m", "--first-parent") if is_stash else ("--no-merges",)
-        log = ("--literal-pathspecs", "log", "--ignore-missing", "--name-only", "--no-renames", *merges)
-        log += (*tips, "--not", *others)
+        walk = ("--no-merges", *tips, "--not", *others)
+        if tips[0].startswith(("stash", "refs/stash")):
+            # It is stored as a merge, though it is one change.
+            walk = ("-m", "--first-parent", f"{tips[0]}^..{tips[0]}")
+        log = ("--literal-pathspecs", "log", "--ignore-missing", "--name-only", "--no-renames", *walk)
         wanted = ("--format=%x00%H%x00%ae%x00%ae %at %s%x00<%ae> %B%x00", "--full-diff", "--full-history")
         fields = self.ask(*log, *wanted, "--reverse", f"-{_MAX_COMMITS}", "--", self._name).split("\0")
         rows = [fields[at : at + 5] for at in range(1, len(fields), 5)]
@@ -119,12 +119,12 @@ class FileHistory:
 
     @functools.cached_property
     def is_document(self) -> bool:
-        return is_document(self._project, self._path)
+        return is_document(self.project, self.path)
 
     def parse(self, lines: list[str]) -> ParsedNotebook:
         lesson_id = self._name if self.is_document else ""
         return ParsedNotebook(
-            "\n".join([*lines, ""]), self._project.settings, self._path, self._rows, lesson_id=lesson_id
+            "\n".join([*lines, ""]), self.project.settings, self.path, self._rows, lesson_id=lesson_id
         )
 
     def seniority(self) -> Seniority:
@@ -146,7 +146,7 @@ class FileHistory:
         return rank
 
     def _marks(self, data: bytes) -> set[tuple[str, str, str]]:
-        snapshot = ParsedNotebook(decode(data, "").text, self._project.settings, self._path).snapshot
+        snapshot = ParsedNotebook(decode(data, "").text, self.project.settings, self.path).snapshot
         return {_mark(entry) for kind in KINDS for entry in snapshot.entries(kind)}
 
     def _listed(self, which: str) -> Commits | None:
@@ -164,10 +164,10 @@ class FileHistory:
         return None if ours is None or theirs is None else Commits(base or b"", ours, theirs)
 
     def _blobs(self, names: Sequence[str]) -> list[bytes | None]:
-        return read_blobs(self._project.root, names, timeout=_TIMEOUT_SECONDS)
+        return read_blobs(self.project.root, names, timeout=_TIMEOUT_SECONDS)
 
     def ask(self, *arguments: str) -> str:
-        return os.fsdecode(ask_git(self._project.root, *arguments, timeout=_TIMEOUT_SECONDS) or b"")
+        return os.fsdecode(ask_git(self.project.root, *arguments, timeout=_TIMEOUT_SECONDS) or b"")
 
 
 def merged_by_line(versions: Sequence[list[str]], style: Style, conflicts: int = 0) -> bytes | None:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.loop.merging.copies import with_shared_counts
+from learnboard_tui.loop.merging.copies import with_shared_changes
 from learnboard_tui.loop.merging.disputes import Witness, record_disputes
 from learnboard_tui.loop.merging.files import is_rules_file
 from learnboard_tui.loop.merging.history import FileHistory, merged_by_line
@@ -58,7 +58,7 @@ def merge_file(
     if is_rules_file(path):
         return merge_rules(texts, style)
     history = FileHistory(project, path)
-    texts = with_shared_counts(texts, history, tips, is_replay)
+    texts = with_shared_changes(texts, history, tips, is_replay)
     if history.is_document:
         return merge_document(texts, Aliases(project.settings.sections, project.settings.columns), style)
     seniority = (lambda _: 0) if is_replay else history.seniority()
