@@ -40,6 +40,11 @@ def current_project(start: str = ".", file: str | None = None) -> Project:
     project = Project.find(start, file=file or given_file())
     for problem in (*project.settings.problems, *take_news(project)):
         warn(problem)
+    if project.settings.has_opt_outs:
+        from learnboard_tui.loop.purge import follow_settings
+
+        if problem := follow_settings(project):
+            warn(problem)
     remask_once(project)
     return project
 

@@ -102,6 +102,16 @@ async def test_a_long_timeline_is_searched_and_filtered_to_its_end(shop):
         assert user.rows == [451]
 
 
+async def test_history_that_is_turned_off_by_hand_is_erased(shop):
+    session(shop, "one", "A private prompt")
+    async with open_board(shop) as user:
+        await user.press("7")
+        await user.sees("A private prompt")
+        write_atomic(user_config_file(), b"history = false\ntheme = nord")
+        await user.sees("History is off")
+    assert not list(Path(shop.cache_dir, "sessions").iterdir())
+
+
 async def test_with_history_off_nothing_is_read(shop):
     write_atomic(user_config_file(), b"history = false")
     Path(shop.state_dir).mkdir()
