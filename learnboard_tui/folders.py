@@ -7,6 +7,7 @@ import sys
 
 from learnboard_tui.path_names import real_path
 
+STATE_FOLDER = ".learnboard"
 DOUBLES_MARK = "hook-calls-1/expected"
 """In the cache, once hooks may be installed twice: see `agents/doubles.py`."""
 
@@ -33,6 +34,20 @@ def shipped_dir(name: str) -> str:
     package = os.path.dirname(os.path.abspath(__file__))
     inside = os.path.join(package, name)
     return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), name)
+
+
+def birth_of(root: str) -> str:
+    """What tells a project from all others and outlasts a move: the time of a file that is written once."""
+    top, git_dir = find_git(root)
+    once = [os.path.join(git_dir, name) for name in ("description", "objects/info")] if git_dir else []
+    for path in (*(once if top == root else ()), os.path.join(root, STATE_FOLDER, ".gitignore")):
+        try:
+            status = os.stat(path)
+        except OSError:
+            continue
+        is_coarse = status.st_mtime_ns % 1_000_000_000 == 0
+        return f"{status.st_mtime_ns}-{status.st_ino}" if is_coarse else str(status.st_mtime_ns)
+    return ""
 
 
 def upward(folder: str) -> list[str]:

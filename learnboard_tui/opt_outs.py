@@ -5,32 +5,11 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.codec import digest
-from learnboard_tui.files import erase, is_inside, write_atomic
+from learnboard_tui.files import erase, write_atomic
 from learnboard_tui.folders import upward
+from learnboard_tui.project import Project
+from learnboard_tui.skipping import NOTES, birth_note, skipped_as
 from learnboard_tui.trust.state import read_small
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from learnboard_tui.project import Project
-
-_FOLDER = "opted-out-1"
-
-
-def skipped_as(project: Project) -> str:
-    """The entry of `skip` that holds the project, or held it before that folder was moved."""
-    for folder in project.settings.skip:
-        path = skipped_path(folder)
-        if is_inside(project.root, path) or is_inside(project.main_root, path):
-            return folder
-        if not os.path.isdir(path) and read_small(_birth_note(project)) == os.fsencode(folder):
-            return folder
-    return ""
-
-
-def skipped_path(folder: str) -> str:
-    """A relative one is taken to lie in the home folder."""
-    written = os.path.expandvars(os.path.expanduser(folder.replace("\0", "")))
-    return os.path.join(os.path.expanduser("~"), written or _FOLDER)
 
 
 def refuses_history(project: Project) -> bool:
@@ -38,16 +17,16 @@ def refuses_history(project: Project) -> bool:
     settings = project.settings
     if any(not getattr(settings, name) and name not in settings.doubts for name in ("history", "enabled")):
         return True
-    return "skip" not in settings.doubts and bool(skipped_as(project))
+    return "skip" not in settings.doubts and bool(_entry_of(project))
 
 
 def note(project: Project, data_dir: str, also: str = "") -> bool:
     """Remember the folders of a project that opted out, and `also` that one. True if any is new."""
-    is_whole = project.root == project.main_root or refuses_history(type(project)(project.main_root))
+    is_whole = project.root == project.main_root or refuses_history(Project(project.main_root))
     folders = project.worktrees(deleted=True) if is_whole else []
     root = project.main_root if is_whole else project.root  # Else only this worktree's branch says so.
     notes = {_folder_note(data_dir, folder): root for folder in (root, also, *folders) if folder}
-    if (folder := skipped_as(project)) and (path := _birth_note(project)):
+    if (folder := _entry_of(project)) and (path := birth_note(data_dir, project.main_root)):
         notes[path] = folder
     new = {path: text for path, text in notes.items() if read_small(path) != os.fsencode(text)}
     for path, text in new.items():
@@ -57,10 +36,10 @@ def note(project: Project, data_dir: str, also: str = "") -> bool:
 
 def drop_notes(project: Project) -> None:
     """For a project that is on again."""
-    folder = os.path.join(project.data_dir, _FOLDER)
-    birth_note = _birth_note(project)
+    folder = os.path.join(project.data_dir, NOTES)
+    born = birth_note(project.data_dir, project.main_root)
     for path in _notes(folder):
-        if path == birth_note or read_small(path) == os.fsencode(project.root):
+        if path == born or read_small(path) == os.fsencode(project.root):
             erase(path)
 
 
@@ -73,7 +52,7 @@ def noted_root(data_dir: str, folder: str) -> str | None:
 
 
 def has_notes(data_dir: str) -> bool:
-    return bool(_notes(os.path.join(data_dir, _FOLDER)))
+    return bool(_notes(os.path.join(data_dir, NOTES)))
 
 
 def _notes(folder: str) -> list[str]:
@@ -81,11 +60,8 @@ def _notes(folder: str) -> list[str]:
 
 
 def _folder_note(data_dir: str, folder: str) -> str:
-    return os.path.join(data_dir, _FOLDER, digest(os.path.normcase(folder)))
+    return os.path.join(data_dir, NOTES, digest(os.path.normcase(folder)))
 
 
-def _birth_note(project: Project) -> str:
-    from learnboard_tui.registry import birth_of
-
-    birth = birth_of(project.main_root)
-    return os.path.join(project.data_dir, _FOLDER, f"born-{birth}") if birth else ""
+def _entry_of(project: Project) -> str:
+    return skipped_as(project.settings.skip, project.root, project.main_root, project.data_dir)

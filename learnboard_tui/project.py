@@ -117,9 +117,9 @@ class Project:
             remedy = "config set --user enabled true" if is_users else "project on"
             return f"learnboard is off here, by `enabled = false`; `learnboard {remedy}` turns it on."
         if settings.skip:
-            from learnboard_tui.opt_outs import skipped_as
+            from learnboard_tui.skipping import skipped_as
 
-            if folder := skipped_as(self):
+            if folder := skipped_as(settings.skip, self.root, self.main_root, self.data_dir):
                 return f"learnboard is off in {folder}; `learnboard project on` in that folder turns it on."
         return ""
 

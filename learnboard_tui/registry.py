@@ -12,8 +12,8 @@ from collections import namedtuple
 from learnboard_tui import codec
 from learnboard_tui.errors import NotFoundError
 from learnboard_tui.files import write_atomic
-from learnboard_tui.folders import find_git, upward, user_dir
-from learnboard_tui.project import STATE_FOLDER, Project
+from learnboard_tui.folders import birth_of, upward, user_dir
+from learnboard_tui.project import Project
 from learnboard_tui.trust.state import read_small
 
 HERE, MOVED, GONE = "here", "moved", "gone"
@@ -164,20 +164,6 @@ def _entries() -> list[tuple[str, str, float]]:
         except (ValueError, LookupError, TypeError, AttributeError):
             continue
     return entries
-
-
-def birth_of(root: str) -> str:
-    """What tells a project from all others and outlasts a move: the time of a file that is written once."""
-    top, git_dir = find_git(root)
-    once = [os.path.join(git_dir, name) for name in ("description", "objects/info")] if git_dir else []
-    for path in (*(once if top == root else ()), os.path.join(root, STATE_FOLDER, ".gitignore")):
-        try:
-            status = os.stat(path)
-        except OSError:
-            continue
-        is_coarse = status.st_mtime_ns % 1_000_000_000 == 0
-        return f"{status.st_mtime_ns}-{status.st_ino}" if is_coarse else str(status.st_mtime_ns)
-    return ""
 
 
 def _neighbours(root: str, searched: set[str]) -> dict[str, str]:

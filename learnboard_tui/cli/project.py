@@ -11,6 +11,7 @@ import click
 from learnboard_tui import opt_outs, registry
 from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.skipping import skipped_path
 from learnboard_tui.text import ago
 
 if TYPE_CHECKING:
@@ -81,9 +82,7 @@ def on(path: str) -> None:
 
     found = _with_clear_skip(path)
     places = (found.root, found.main_root, os.path.realpath(path))
-    kept = [
-        each for each in found.settings.skip if os.path.realpath(opt_outs.skipped_path(each)) not in places
-    ]
+    kept = [each for each in found.settings.skip if os.path.realpath(skipped_path(each)) not in places]
     if len(kept) < len(found.settings.skip):
         save_setting(found, "skip", kept or None, user=True)
     for root in dict.fromkeys((found.root, found.main_root)):

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from learnboard_tui import opt_outs, registry
+from learnboard_tui import registry
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.scope import Consent
 from learnboard_tui.sessions.store import Sessions
+from learnboard_tui.skipping import skipped_path
 
 
 def purge(project: Project, *, quick: bool = False) -> None:
     """Erase what the settings no longer allow, in every project. A `quick` one opens no transcript."""
     consent, sessions = Consent(project), Sessions(project)
     roots = {project.root, *sessions.roots(), *(each.root for each in registry.known_projects())}
-    roots.update(map(opt_outs.skipped_path, project.settings.skip))
+    roots.update(map(skipped_path, project.settings.skip))
     refused = {Folder(Project(root)).name for root in roots if consent.refuses("", "", root, root)}
     if consent.met_new_opt_out and not quick:
         sessions.place_all()

@@ -10,9 +10,9 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.codec import digest
-from learnboard_tui.folders import user_dir
+from learnboard_tui.folders import STATE_FOLDER, user_dir
 
-FOLDER = ".learnboard"
+FOLDER = STATE_FOLDER
 MARK = "owner-"
 APART = "private-"
 SWEPT = "hook-swept"
