@@ -14,9 +14,9 @@ async def test_the_demo_goes_from_a_wall_to_a_guideline(sample):
     list(story(sample))
     async with open_board(sample, WIDE) as user:
         await user.sees("full-width digits")
-        await user.press("3")
-        assert "door_for" in user.selected.text
-        await user.press(*"+++++b")
+        await user.press("r", *"/door_for", "enter")
+        assert "door_for" in user.selected.sides[0].text
+        await user.press(*"Ab")
         await user.sees("of 6,000 characters")
         await user.press("y")
         guidelines = user.board.clipboard.split("Guidelines")[1].split("\n\n")[0]
