@@ -17,12 +17,10 @@ from learnboard_tui import jsonl
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.files import (
     FileLock,
-    discard,
     erase,
     is_inside,
     replace,
     stamp,
-    temporary_name,
     write_atomic,
 )
 from learnboard_tui.folders import find_git, upward, user_dir
@@ -31,6 +29,7 @@ from learnboard_tui.trust import inspection, state
 _SEAL = "seal-1"
 _PASSING = (_SEAL, "scratch", "ledger-index.db", "hook-", state.APART)
 """How the names start of what is made anew when it is missing."""
+_NEW = "link.tmp"
 _LOCK_SECONDS = 2.0
 
 
@@ -90,6 +89,8 @@ def _agree(own: str, spare: str) -> None:
     if not inspection.is_marked(spare):
         _remove_all(spare)  # It came with an archive.
         inspection.prepare(spare)
+    for folder in (own, spare):
+        _remove_all(os.path.join(folder, _NEW))
     seal = _seal_of(spare)
     is_sealed = seal == _seal_of(own) and seal.endswith(f" {os.path.basename(own)}".encode())
     was_stashed = os.path.exists(os.path.join(spare, state.STASHED))
@@ -124,12 +125,12 @@ def _bring_back(spare: str, own: str) -> None:
         inspection.prepare(own)
     present = _kept_files(own)
     for name in names:
-        source, target = os.path.join(spare, name), os.path.join(own, name)
         if name not in present:
             write_atomic(os.path.join(own, state.SWEPT), b"", private=True, durable=False)
-            _link(source, target)
+            _link(spare, own, name)
         elif name.endswith(".jsonl") and not _is_same(names[name], present[name]):
-            _join_logs(source, target)
+            _join_logs(os.path.join(spare, name), os.path.join(own, name))
+            _link(spare, own, name)
 
 
 def _join_logs(older: str, newer: str) -> None:
@@ -138,16 +139,15 @@ def _join_logs(older: str, newer: str) -> None:
     seen = set(known)
     added = [line for line in jsonl.last_bytes(newer, 1 << 30).splitlines(keepends=True) if line not in seen]
     jsonl.append_lines(older, b"".join(added))
-    _link(older, newer)
 
 
 def _mirror(source: str, target: str) -> None:
     wanted, present = _kept_files(source), _kept_files(target)
     for name, status in wanted.items():
         if name not in present or not _is_same(status, present[name]):
-            _link(os.path.join(source, name), os.path.join(target, name))
+            _link(source, target, name)
         elif status.st_nlink == 1:
-            _link(os.path.join(source, name), os.path.join(target, name), may_copy=False)
+            _link(source, target, name, may_copy=False)
     # A clean that is under way takes the seal too.
     if _seal_of(source):
         for name in present.keys() - wanted.keys():
@@ -158,26 +158,26 @@ def _is_same(one: os.stat_result, other: os.stat_result) -> bool:
     return (one.st_size, one.st_mtime_ns) == (other.st_size, other.st_mtime_ns)
 
 
-def _link(source: str, target: str, *, may_copy: bool = True) -> None:
-    """Between two disks, or on one without hard links, it is a copy."""
-    folder = os.path.dirname(target)
+def _link(source: str, target: str, name: str, *, may_copy: bool = True) -> None:
+    """From one folder to the other. Between two disks, or on one without hard links, it is a copy."""
+    original, path = os.path.join(source, name), os.path.join(target, name)
+    folder, temporary = os.path.dirname(path), os.path.join(target, _NEW)
     if os.path.realpath(folder) != folder:
         raise LearnboardError(f"{folder} is behind a link.")
     os.makedirs(folder, mode=0o700, exist_ok=True)
-    temporary = temporary_name(target)
+    # Windows cannot rename a file that is open, so a first link is made in place.
+    made = temporary if os.path.lexists(path) else path
     try:
-        try:
-            os.link(source, temporary)
-        except OSError:
-            if not may_copy:
-                return
-            import shutil
+        os.link(original, made)
+    except OSError:
+        if not may_copy:
+            return
+        import shutil
 
-            shutil.copy2(source, temporary)
-        os.chmod(temporary, 0o600)  # What a stash brings back is open to all.
-        replace(temporary, target, _LOCK_SECONDS)
-    finally:
-        discard(temporary)
+        made = shutil.copy2(original, temporary)
+    os.chmod(made, 0o600)  # What a stash brings back is open to all.
+    if made == temporary:
+        replace(temporary, path, _LOCK_SECONDS)
 
 
 def _kept_files(folder: str) -> dict[str, os.stat_result]:

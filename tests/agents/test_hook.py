@@ -183,12 +183,11 @@ def test_a_read_only_folder(project, root, agent):
     assert "Permission denied" in last_fault(project)
 
 
-def test_a_deleted_folder_starts_afresh(project, root, agent):
+def test_a_deleted_folder_comes_back(project, root, agent):
     with Ledger(project) as board:
         assert len(board.attempts()) == 1
         shutil.rmtree(root / ".learnboard")
-        assert board.attempts() == []
-        agent.tries("a.py", FIX)
+        assert agent.write("a.py", FIX).denied
         assert [each.blocks for each in board.attempts()] == [True]
     assert (root / ".learnboard/.gitignore").exists()
 
