@@ -137,6 +137,7 @@ def test_a_stored_notebook_config_and_evidence_open_whole(root, cli):
     project = Project(root)
     assert {name: each.cited for name, each in lesson_evidence(project).items()} == {"1": 1}
     assert vars(project.settings) | {"sources": None} == {
+        "doubts": {},
         "file": "LEARNING.md",
         "accept_at": 3,
         "backups": 5,

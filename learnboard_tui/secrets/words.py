@@ -61,7 +61,7 @@ QUALIFIERS = frozenset(_QUALIFIERS.split())
 
 # After a secret's name, these make it the name of something else.
 _ATTRIBUTES = """
-algorithm arn at count digest dir endpoint env error field file fingerprint format hash header id ids
+address algorithm arn at count digest dir endpoint env error field file fingerprint format hash header id ids
 label len length name path pattern policy prefix ref regex sha size time ttl type uri url var version
 """
 ATTRIBUTES = frozenset(_ATTRIBUTES.split())

@@ -177,5 +177,5 @@ def test_a_secret_written_by_hand_reaches_no_agent_and_no_record(cli, root, home
     cli("brief", "--write", "AGENTS.md")
     assert leaks("".join(told)) == []
     # Backups and the cached parse are exact copies of the user's own file.
-    copies = [*root.glob(".learnboard/backups/*/*"), *home.glob("learnboard/cache/notebook/*")]
+    copies = [*root.glob(".*/**/backups/*/*"), *home.glob("learnboard/cache/notebook/*")]
     assert holders(root, home, but=[root / "LEARNING.md", root / ".learnboard/rules.toml", *copies]) == {}

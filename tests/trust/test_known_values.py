@@ -111,6 +111,7 @@ def test_a_value_is_found_in_each_spelling_but_not_inside_a_word(root, value, te
     [
         "POSTGRES_PASSWORD=postgres",
         "TOKEN_TTL=3600000",
+        "TOKEN_ADDRESS=0x9fE46736679d2D9a65F0992F2272dE9f3c7fa6e0",
         "SECRET=test",
         "PWD=/storage",
         "DB_PASSWORD=123456",

@@ -132,7 +132,7 @@ async def test_the_ledger_and_the_sessions_lead_to_each_other(sample):
         assert {row.session for row in user.rows} == {"demo"}
         await user.press("o")
         await user.sees("The ledger's verdict", "✓ pass · lockers/pickup.py")
-        await user.press("3", "o")
+        await user.press("r", "/", *"did not help", "enter", "o")
         assert user.board.pane.steps.session.id == "demo"
         await user.press("ctrl+p", *"연체료가", "enter")
         assert user.board.pane.steps.session.id == "s7"
