@@ -1,12 +1,10 @@
 import ast
 import graphlib
-import importlib
 from pathlib import Path
 
 import pytest
 
 import learnboard_tui
-from learnboard_tui._moved import MOVED
 
 PACKAGE = Path(learnboard_tui.__file__).parent
 MODULES = {
@@ -76,13 +74,3 @@ def test_each_public_class_says_what_it_is():
         if isinstance(node, ast.ClassDef) and node.name[0] != "_" and not ast.get_docstring(node)
     ]
     assert silent == []
-
-
-def test_an_old_module_path_gives_the_moved_module_itself():
-    for old, new in MOVED.items():
-        assert f"learnboard_tui.{old}" not in MODULES
-        moved = importlib.import_module(f"learnboard_tui.{new}")
-        assert importlib.import_module(f"learnboard_tui.{old}") is moved
-        assert moved.__spec__.name == f"learnboard_tui.{new}"
-    with pytest.raises(ModuleNotFoundError):
-        importlib.import_module("learnboard_tui.ledger.never_existed")

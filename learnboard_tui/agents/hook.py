@@ -12,7 +12,7 @@ import sys
 
 from learnboard_tui import codec
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, PayloadError, Reply
+from learnboard_tui.agents.clients.base import Event, PayloadError, Reply
 from learnboard_tui.deadline import exit_after
 from learnboard_tui.folders import DOUBLES_MARK, user_dir
 from learnboard_tui.ledger.storage import hook_faults
@@ -153,7 +153,7 @@ def _decode(payload: bytes) -> dict[str, object]:
     return decoded
 
 
-def _find_project(event: HookEvent) -> Project:
+def _find_project(event: Event) -> Project:
     """The project around `cwd`, unless the agent has gone into a submodule or out of its project."""
     event.cwd = event.cwd or os.getcwd()
     project = Project.find(event.cwd)
@@ -164,7 +164,7 @@ def _find_project(event: HookEvent) -> Project:
     return project
 
 
-def _replies(own: Project, event: HookEvent, for_user: bool) -> Iterator[Reply]:
+def _replies(own: Project, event: Event, for_user: bool) -> Iterator[Reply]:
     """Those of each project that the call reaches from its session's `own`."""
     parts = [(own, event)]
     if _may_leave(own, event):
@@ -187,7 +187,7 @@ def _replies(own: Project, event: HookEvent, for_user: bool) -> Iterator[Reply]:
         yield _handle(project, part, handlers)
 
 
-def _may_leave(project: Project, event: HookEvent) -> bool:
+def _may_leave(project: Project, event: Event) -> bool:
     """Most calls plainly stay in a project that has one worktree."""
     if event.kind not in _PLACED:
         return False
@@ -200,7 +200,7 @@ def _may_leave(project: Project, event: HookEvent) -> bool:
     return goes_out or project.has_worktrees or not project.is_marked
 
 
-def _handle(project: Project, event: HookEvent, handlers: tuple[str, ...]) -> Reply:
+def _handle(project: Project, event: Event, handlers: tuple[str, ...]) -> Reply:
     """The first denial wins. A fault in one handler does not stop the next."""
     replies = []
     for name in handlers:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent
+from learnboard_tui.agents.clients.base import Event
 from learnboard_tui.files import is_inside
 from learnboard_tui.project import Project
 
@@ -23,16 +23,16 @@ class Places:
         self._for_user = for_user
         self._found = {own.root: own}
 
-    def split(self, event: HookEvent) -> list[tuple[Project, HookEvent]]:
+    def split(self, event: Event) -> list[tuple[Project, Event]]:
         """Each project with its part of the call. Only an edit of several files has more than one."""
         if event.kind in (base.BEFORE_RUN, base.AFTER_RUN):
             return [(self._of_command(event) if event.command else self._of_background_run(event), event)]
         if not event.edits:
             return [(self._holder(event.path) if event.path else self._own, event)]
-        parts: dict[Project, HookEvent] = {}
+        parts: dict[Project, Event] = {}
         for edit in event.edits:
             if (project := self._holder(edit.path)) not in parts:
-                parts[project] = HookEvent(event.kind, event.session, event.cwd)
+                parts[project] = Event(event.kind, event.session, event.cwd)
                 vars(parts[project]).update(vars(event), edits=[])
             parts[project].edits = [*parts[project].edits, edit]
         return list(parts.items())
@@ -53,7 +53,7 @@ class Places:
         is_nested = own.is_marked and is_inside(found.root, own.root)
         return not is_nested and found.is_marked and (self._for_user or os.path.isdir(found.shared_dir))
 
-    def _of_command(self, event: HookEvent) -> Project:
+    def _of_command(self, event: Event) -> Project:
         """By where its last check runs; else by the files that it writes, or where its programs run."""
         from learnboard_tui.ledger.runs.gate import may_be_check
         from learnboard_tui.shell.writes import Writes
@@ -67,7 +67,7 @@ class Places:
                 return self._holder(directory)
         return other or self._own
 
-    def _of_background_run(self, event: HookEvent) -> Project:
+    def _of_background_run(self, event: Event) -> Project:
         """Its end names no command, so it is looked for where it started."""
         from learnboard_tui.ledger.storage.session_files import SessionFiles
 

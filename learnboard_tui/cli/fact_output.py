@@ -14,7 +14,7 @@ from learnboard_tui.streams import is_terminal
 from learnboard_tui.text import age, ago, counted, one_line
 
 if TYPE_CHECKING:
-    from learnboard_tui.memory.model import Fact, HistoryItem, ImportReport, Neighbour
+    from learnboard_tui.memory.model import Event, Fact, ImportReport, Neighbour
 
 _BAR_CELLS = 30
 
@@ -57,7 +57,7 @@ def print_facts(facts: Sequence[Fact], empty: str) -> None:
     print_table(("id", "status", "trust", "age", "scope", "fact"), rows, empty=empty)
 
 
-def say_details(found: Fact, neighbours: Sequence[Neighbour], history: Sequence[HistoryItem]) -> None:
+def say_details(found: Fact, neighbours: Sequence[Neighbour], history: Sequence[Event]) -> None:
     now = time.time()
     say(f"{found.text}\n")
     for name, value in (

@@ -121,7 +121,7 @@ def why(file: str, limit: int, as_json: bool) -> None:
     if not attempt:
         attempts += source.attempts(file=name, verdict="retired", limit=limit - len(attempts))
     if as_json:
-        print_json(records.to_json(attempts))
+        print_json(records.as_json(attempts))
         return
     if not attempts:
         say(f"No fix has failed in {one_line(file)}, so nothing blocks an edit there.")
@@ -175,7 +175,7 @@ def unblock(file: str, as_json: bool) -> None:
     confirm_at_terminal(f"Allow {counted(len(found), 'failed fix', 'failed fixes')} to be tried again?")
     lifted = source.unblock(attempt=attempt, file=name)
     if as_json:
-        print_json(records.to_json([source.attempt(each.id) for each in lifted]))
+        print_json(records.as_json([source.attempt(each.id) for each in lifted]))
     else:
         say(f"Unblocked {counted(len(lifted), 'attempt')}.")
 
@@ -326,7 +326,7 @@ def _print(
     from learnboard_tui.ledger import records
 
     if as_json:
-        print_json(records.to_json(data))
+        print_json(records.as_json(data))
     else:
         print_table(headers, rows, empty=empty)
 

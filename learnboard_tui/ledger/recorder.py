@@ -157,7 +157,7 @@ class Recorder:
     def note_setup(self, command: str) -> None:
         """A command may have changed what is installed or running, so earlier failures prove nothing."""
         if os.path.isfile(self.log.path):
-            from learnboard_tui.ledger.source.redaction import mask_command
+            from learnboard_tui.secrets import mask_command
             from learnboard_tui.text import one_line
 
             self.log.append([self.event("session", setup=one_line(mask_command(command[:2000]), 120))])
@@ -205,8 +205,8 @@ class Recorder:
         ):
             return ""
         from learnboard_tui.ledger.rules.after_check import FinishedCheck, judge_check
-        from learnboard_tui.ledger.source.redaction import mask_command
         from learnboard_tui.ledger.storage import compaction
+        from learnboard_tui.secrets import mask_command
 
         # A check's key sorts and tidies the arguments, after which a secret cannot be told.
         if (masked := mask_command(command)) != command and (again := judge(masked)).verdict == run.verdict:

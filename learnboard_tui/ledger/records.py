@@ -188,14 +188,11 @@ class SkippedLine(NamedTuple):
     reason: str
 
 
-def to_json(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     """Records, and lists of them, as plain dicts and lists."""
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         fields = value._asdict()
         if "places" in fields:
             fields["places"] = [{"file": file, "place": place} for file, place in fields["places"]]
-        return {name: to_json(item) for name, item in fields.items()}
-    return [to_json(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-as_json = to_json  # Its name in 0.1.
+        return {name: as_json(item) for name, item in fields.items()}
+    return [as_json(item) for item in value] if isinstance(value, list | tuple) else value

@@ -10,8 +10,8 @@ from learnboard_tui.memory.embedding import backfill
 from learnboard_tui.memory.model import (
     Change,
     EdgeKind,
+    Event,
     Fact,
-    HistoryItem,
     ImportReport,
     Neighbour,
     Pair,
@@ -97,7 +97,7 @@ class Facts:
         """How many facts of each status this project sees."""
         return queries.counts(self._graph)
 
-    def history(self, fact_id: str) -> Sequence[HistoryItem]:
+    def history(self, fact_id: str) -> Sequence[Event]:
         """Oldest first."""
         return queries.history(self._graph, fact_id)
 
@@ -138,7 +138,7 @@ class Facts:
         `supersedes` retires that fact in the same transaction, and lends its scope and tags if none
         are given. Otherwise the scope is `project`. Evidence is commands, or paths from the root.
         """
-        draft = remembering.Draft(text, scope, tuple(tags), tuple(evidence))
+        draft = remembering.NewFact(text, scope, tuple(tags), tuple(evidence))
         return remembering.remember(self._graph, draft, supersedes, self._wants_model(use_model))
 
     def confirm(self, fact_id: str) -> Change:

@@ -86,11 +86,9 @@ class Fact:
             "stale": list(self.stale),
         }
 
-    as_json = to_json  # Its name in 0.1.
-
 
 @dataclass(frozen=True, slots=True)
-class HistoryItem:
+class Event:
     """One line of a fact's history."""
 
     at: float
@@ -102,8 +100,6 @@ class HistoryItem:
 
     def to_json(self) -> dict[str, object]:
         return {"at": iso_time(self.at), "action": self.action, "author": self.author, "detail": self.detail}
-
-    as_json = to_json  # Its name in 0.1.
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,8 +123,6 @@ class Neighbour:
     def to_json(self) -> dict[str, object]:
         edge = {"edge": self.kind, "relation": self.relation, "similarity": round(self.similarity, 3)}
         return {**self.fact.to_json(), **edge}
-
-    as_json = to_json  # Its name in 0.1.
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,8 +152,6 @@ class Remembered:
         related = [neighbour.to_json() for neighbour in self.related]
         return {**self.fact.to_json(), "created": self.created, "related": related}
 
-    as_json = to_json  # Its name in 0.1.
-
 
 @dataclass(frozen=True, slots=True)
 class Hit:
@@ -170,8 +162,6 @@ class Hit:
 
     def to_json(self) -> dict[str, object]:
         return {**self.fact.to_json(), "score": round(self.score, 3)}
-
-    as_json = to_json  # Its name in 0.1.
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,6 +200,3 @@ class ImportReport:
     """Of an export: facts that belong to other projects, and so do not show in this one."""
     skipped: list[str] = field(default_factory=list)
     """Where each entry that was left out stands, and why."""
-
-
-Event = HistoryItem  # Its name in 0.1.

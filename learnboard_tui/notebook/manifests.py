@@ -145,6 +145,3 @@ LOCK_FILES = {
     "uv.lock": "uv",
     "poetry.lock": "poetry",
 }
-
-
-Use = Dependency  # Its name in 0.1.

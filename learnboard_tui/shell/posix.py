@@ -240,6 +240,3 @@ def _read_here_document(command: str, start: int, last_line: _Token) -> int:
 def _find(text: str, char: str, start: int) -> int:
     found = text.find(char, start)
     return len(text) if found < 0 else found
-
-
-Step = SimpleCommand  # Its name in 0.1.

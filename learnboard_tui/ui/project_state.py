@@ -90,8 +90,6 @@ class ProjectState:
     def facts_if_available(self) -> Facts | None:
         return None if "facts" in self.unavailable else self.facts
 
-    facts_unless_away = facts_if_available  # Its name in 0.1.
-
     @property
     def facts_version(self) -> str:
         return "" if "facts" in self.unavailable else str(self._versions.get("facts", ""))
@@ -206,6 +204,3 @@ class ProjectState:
         from learnboard_tui.ledger.views.tail import Tail
 
         return Tail(self.project, _EVENTS_SEARCHED)
-
-
-Memories = ProjectState  # Its name in 0.1.

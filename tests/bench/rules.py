@@ -18,10 +18,10 @@ ROUNDS = 31
 CALL = """
 import sys, time
 import learnboard_tui.agents.hook, learnboard_tui.shell.writes
-from learnboard_tui.agents.clients.base import HookEvent
+from learnboard_tui.agents.clients.base import Event
 from learnboard_tui.project import Project
 project = Project(sys.argv[1], sandbox=sys.argv[1])
-event = HookEvent(sys.argv[2], "s", sys.argv[1], command="git status --short && ls -la src | head -20")
+event = Event(sys.argv[2], "s", sys.argv[1], command="git status --short && ls -la src | head -20")
 learnboard_tui.shell.programs.programs_run(event.command)
 started = time.process_time()
 from learnboard_tui.agents.handlers import rules

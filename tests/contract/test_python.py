@@ -11,7 +11,7 @@ import pytest
 
 PAGE = Path(__file__).parents[2] / "docs" / "api.md"
 # Plain classes whose attributes are for callers to read. Those of the others are their own business.
-PLAIN_RECORDS = ("Project", "Settings", "Decision", "FileEdit", "Event", "HookEvent", "Reply", "Run")
+PLAIN_RECORDS = ("Project", "Settings", "Decision", "FileEdit", "Event", "Reply", "Run")
 # Textual's callbacks and a pane's built-in actions are not for subclasses to rely on.
 NOT_OFFERED = ("_", "on_", "do_")
 
@@ -103,6 +103,11 @@ def test_an_offered_name(name, pinned):
         for member, old in pinned("python", present, key=name).items()
         if not still_serves(old, present.get(member, "gone"))
     } == {}
+
+
+def test_the_pages_example_runs(root, capsys):
+    exec(re.search(r"(?s)```python\n(.+?)```", PAGE.read_text(encoding="utf-8"))[1])
+    assert "Run the migrations before the tests" in capsys.readouterr().out
 
 
 def test_the_page_lists_the_pinned_names(pinned):

@@ -73,14 +73,14 @@ def test_a_call_that_concerns_no_memory_opens_none(root, lessons):
     agent.hears("go on")
     script = f"""
 import sys
-from learnboard_tui.agents.clients.base import HookEvent
+from learnboard_tui.agents.clients.base import Event
 from learnboard_tui.agents.handlers import file_notes, session
 from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.project import Project
 project = Project({str(root)!r})
-file_notes.handle(project, HookEvent("after-edit", "first", "", edits=[FileEdit.delete("a.py")]))
-session.handle(project, HookEvent("prompt", "first", "", text="how do totals round"))
-session.handle(project, HookEvent("stop", "first", ""))
+file_notes.handle(project, Event("after-edit", "first", "", edits=[FileEdit.delete("a.py")]))
+session.handle(project, Event("prompt", "first", "", text="how do totals round"))
+session.handle(project, Event("stop", "first", ""))
 print(*sys.modules)
 """
     source = os.path.dirname(os.path.dirname(sys.modules["learnboard_tui"].__file__))

@@ -49,14 +49,14 @@ def test_a_background_check_ends_in_the_worktree_where_it_started(main):
     agent.write("a.py", FIX)
     call = {"tool_name": "Bash", "tool_input": {"command": "cd ../task && pytest"}, "tool_use_id": "b1"}
     agent.fire("PreToolUse", **call)
-    end = base.HookEvent(base.AFTER_RUN, agent.session, str(main), call_id="b1")
+    end = base.Event(base.AFTER_RUN, agent.session, str(main), call_id="b1")
     assert Places(Project(main), False).split(end)[0][0].root == str(task)
 
 
 def test_one_patch_is_split_between_its_worktrees(main):
     task = worktree(main, main / "../task")
     edits = [FileEdit.write(str(each), "") for each in (main / "a.py", task / "new/b.py", main / "c.py")]
-    parts = Places(Project(main), False).split(base.HookEvent(base.BEFORE_EDIT, "s", str(main), edits=edits))
+    parts = Places(Project(main), False).split(base.Event(base.BEFORE_EDIT, "s", str(main), edits=edits))
     assert [(each.root, part.edits) for each, part in parts] == [
         (str(main), [edits[0], edits[2]]),
         (str(task), [edits[1]]),

@@ -8,7 +8,7 @@ import pytest
 
 from learnboard_tui.agents import hook
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent
+from learnboard_tui.agents.clients.base import Event
 from learnboard_tui.agents.handlers import corrections
 from learnboard_tui.agents.handlers import rules as handler
 from learnboard_tui.ledger.edits import FileEdit
@@ -30,7 +30,7 @@ def agent(project, root):
         session, notes_before_edit = "one", True
 
         def send(self, kind, **fields):
-            event = HookEvent(kind, self.session, str(root), **fields)
+            event = Event(kind, self.session, str(root), **fields)
             event.notes_before_edit = self.notes_before_edit
             return (corrections if kind == base.PROMPT else handler).handle(project, event)
 
@@ -221,7 +221,7 @@ def test_a_command_that_matches_nothing_imports_no_matcher(rules, agent):
     agent.asks("ls")
     code = (
         "import sys\nfrom learnboard_tui.agents.handlers.rules import *\n"
-        "handle(Project('.'), HookEvent(base.BEFORE_RUN, 's', '.', command='git status'))\n"
+        "handle(Project('.'), Event(base.BEFORE_RUN, 's', '.', command='git status'))\n"
         "print([name for name in sys.modules if '.rules.' in name or name == 'tomllib'])"
     )
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent
+from learnboard_tui.agents.clients.base import Event
 from learnboard_tui.agents.handlers import pitfalls as pitfall_handler
 from learnboard_tui.agents.handlers import rules as rule_handler
 from learnboard_tui.ledger.runs.judge import judge_run
@@ -193,7 +193,7 @@ def test_edits_are_foreseen_only_when_their_text_is_plain(tmp_path):
 )
 def test_a_command_rule(project, pattern, line, fires):
     Rules(project).add("Not here", Trigger(command=pattern), deny=True)
-    event = HookEvent(base.BEFORE_RUN, "one", project.root, command=PowerShellLine(line))
+    event = Event(base.BEFORE_RUN, "one", project.root, command=PowerShellLine(line))
     assert bool(rule_handler.handle(project, event).deny) == fires
 
 
@@ -202,7 +202,7 @@ def test_path_rules_required_checks_and_the_guard(project):
     Rules(project).add("Test first", Trigger(command="git push", requires="pytest"), deny=True)
 
     def denies(line):
-        event = HookEvent(base.BEFORE_RUN, "one", project.root, command=PowerShellLine(line))
+        event = Event(base.BEFORE_RUN, "one", project.root, command=PowerShellLine(line))
         return bool(rule_handler.handle(project, event).deny)
 
     assert denies(r"Set-Content src\gen\a.py x") and not denies(r"Get-Content src\gen\a.py")
@@ -214,7 +214,7 @@ def test_pitfalls_go_by_what_was_typed(project):
     make_private_dir(project.state_dir)
 
     def tell(kind, session, line, **result):
-        event = HookEvent(
+        event = Event(
             kind, session, project.root, command=PowerShellLine(line), call_id=session + line, **result
         )
         return pitfall_handler.handle(project, event).context

@@ -51,7 +51,7 @@ class PayloadError(LearnboardError):
     """A payload that is not what this client sends."""
 
 
-class HookEvent:
+class Event:
     """One hook call. Beyond the first three, a field matters only to the kinds named beside it."""
 
     def __init__(
@@ -110,7 +110,7 @@ class HookEvent:
         """AFTER_READ: absolute."""
         self.task_id = ""
         """AFTER_RUN in the background: the `call_id` of its end, if the client names it only now."""
-        self.missed: Sequence[HookEvent] = ()
+        self.missed: Sequence[Event] = ()
         """What has happened since the last call, and the client tells to no hook. It is handled first."""
         self.prompts_per_briefing = 0
         """PROMPT: how often to brief again, for a client that compacts its context without telling."""
@@ -159,12 +159,12 @@ def number_in(text: str) -> int | None:
     return int(text) if text.removeprefix("-").isdecimal() and len(text) < 12 else None
 
 
-def read_event(payload: dict[str, Any], client: str, kinds: dict[str, str]) -> HookEvent:
+def read_event(payload: dict[str, Any], client: str, kinds: dict[str, str]) -> Event:
     """The fields that all clients name alike. `kinds` has "" for an event whose tool decides."""
     name = text_of(payload, "hook_event_name")
     if name not in kinds:
         raise PayloadError(f"{client} has no hook event that we know as {name[:40]!r}.")
-    return HookEvent(
+    return Event(
         kinds[name],
         text_of(payload, "session_id"),
         text_of(payload, "cwd"),
@@ -177,7 +177,7 @@ def read_event(payload: dict[str, Any], client: str, kinds: dict[str, str]) -> H
     )
 
 
-def own_tool(event: HookEvent, tool: str, prefix: str, given: dict[str, Any]) -> HookEvent | None:
+def own_tool(event: Event, tool: str, prefix: str, given: dict[str, Any]) -> Event | None:
     """The event after a call to any other tool, which matters only if our MCP server has it."""
     event.kind, event.tool, event.arguments = OWN_TOOL, tool.removeprefix(prefix), given
     return event if tool.startswith(prefix) else None
@@ -190,6 +190,3 @@ def native_line(command: str) -> str:
     from learnboard_tui.shell.dialects import PowerShellLine
 
     return PowerShellLine(command)
-
-
-Event = HookEvent  # Its name in 0.1.

@@ -43,7 +43,7 @@ class ScriptedAgent:
         """One of the sample's commands, if the rules let it through. Only its result is made up."""
         mark_fired(self.project)
         step = made_up_command(name, time.time())
-        event = base.HookEvent(base.BEFORE_RUN, self.session, self.project.root, command=step.text)
+        event = base.Event(base.BEFORE_RUN, self.session, self.project.root, command=step.text)
         reply = rules.handle(self.project, event)
         if reply.deny:
             step = Step(COMMAND, step.time, text=step.text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.ledger.runs.gate import may_be_check
 from learnboard_tui.project import Project
 from learnboard_tui.shell.writes import Writes
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _MAX_OUTPUT_BYTES = 2 << 20
 
 
-def handle(project: Project, event: HookEvent) -> Reply:
+def handle(project: Project, event: Event) -> Reply:
     writes = Writes(event.command, os.path.realpath(event.cwd))
     is_judged = not event.command or may_be_check(event.command, project.settings.checks)
     if not is_judged and writes.starts_script:
@@ -51,7 +51,7 @@ def handle(project: Project, event: HookEvent) -> Reply:
     return Reply(context="\n\n".join(filter(None, (note, told))))
 
 
-def _judge(recorder: Recorder, event: HookEvent) -> str:
+def _judge(recorder: Recorder, event: Event) -> str:
     if not (command := event.command or recorder.running(event.call_id)):
         return ""
     # What a command edited while it ran in the background was not watched.
@@ -66,7 +66,7 @@ def _judge(recorder: Recorder, event: HookEvent) -> str:
     return told
 
 
-def _output(event: HookEvent) -> str:
+def _output(event: Event) -> str:
     """The whole output if the client kept it, or else both its ends."""
     if not os.path.isfile(event.output_file):
         return event.output

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.loop.cleaning import secure, take_news
 from learnboard_tui.project import Project
 
 
-def handle(project: Project, event: HookEvent) -> Reply:
+def handle(project: Project, event: Event) -> Reply:
     secure(project)
     if event.kind not in (base.AFTER_RUN, base.SESSION_START):
         return Reply()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.project import Project
 
 _SWAP_CUES = (" not ", "(not ", "never", "instead of", "rather than", "말고", "대신", "아니라")
@@ -42,7 +42,7 @@ _ASK = (
 )
 
 
-def handle(project: Project, event: HookEvent) -> Reply:
+def handle(project: Project, event: Event) -> Reply:
     text = event.text[:20_000].lower().replace("’", "'")
     if event.agent or not any(cue in text for cue in (*_CUES, *_SWAP_CUES)):
         return Reply()

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.ledger.recorder import Recorder
 from learnboard_tui.project import Project
 
 
-def handle(project: Project, event: HookEvent) -> Reply:
+def handle(project: Project, event: Event) -> Reply:
     recorder = Recorder(project, event.session, event.client, agent=event.agent)
     if event.kind == base.AFTER_EDIT:
         return Reply(context=recorder.after_edit(event.edits))

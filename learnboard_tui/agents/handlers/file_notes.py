@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.loop.context.memory_map import MemoryMap
 from learnboard_tui.project import Project
 
 
-def handle(project: Project, event: HookEvent) -> Reply:
+def handle(project: Project, event: Event) -> Reply:
     if not project.settings.recall:
         return Reply()
     paths = [edit.moved_to or edit.path for edit in event.edits]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.project import Project
 
 
-def handle(project: Project, event: HookEvent) -> Reply:
+def handle(project: Project, event: Event) -> Reply:
     if "learnboard" not in event.command:
         return Reply()
     from learnboard_tui.agents.handlers import session

@@ -5,13 +5,13 @@ from __future__ import annotations
 import time
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.pitfalls.learner import Learner
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import steps
 
 
-def handle(project: Project, event: HookEvent) -> Reply:
+def handle(project: Project, event: Event) -> Reply:
     learner = Learner(project, event.session)
     if event.kind == base.BEFORE_RUN:
         return Reply(context=learner.foresee(event.command, event.cwd) if event.notes_before_edit else "")

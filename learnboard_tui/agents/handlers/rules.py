@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.project import Project
 from learnboard_tui.rules import compiled
 
 
-def handle(project: Project, event: HookEvent) -> Reply:
+def handle(project: Project, event: Event) -> Reply:
     if event.kind == base.AFTER_RUN:
         from learnboard_tui.rules.recent import note_programs
 
@@ -27,7 +27,7 @@ def handle(project: Project, event: HookEvent) -> Reply:
 
 
 def _concerned(
-    project: Project, event: HookEvent, rows: list[compiled.Row], line: str, is_before: bool
+    project: Project, event: Event, rows: list[compiled.Row], line: str, is_before: bool
 ) -> list[compiled.Row]:
     kinds = set() if is_before else {compiled.CHECK, compiled.TESTS}
     if is_before or not event.notes_before_edit:

@@ -6,7 +6,7 @@ import marshal
 import os
 import time
 
-from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.edits import FileEdit, read_source
 from learnboard_tui.loop.rule_judge import judge_of
@@ -20,7 +20,7 @@ from learnboard_tui.sessions.steps import COMMAND, Step
 from learnboard_tui.shell.calls import Calls
 
 
-def before(project: Project, event: HookEvent, rows: list[compiled.Row]) -> Reply:
+def before(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
     if any(guard.is_rule_file(project, path) for path in _paths(project, event)) or (
         event.command and guard.changes_rules(project, event.command, event.cwd)
     ):
@@ -46,7 +46,7 @@ def before(project: Project, event: HookEvent, rows: list[compiled.Row]) -> Repl
     return Reply(deny=denial, context=reminder)
 
 
-def after(project: Project, event: HookEvent, rows: list[compiled.Row]) -> Reply:
+def after(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
     wanted = {_rule(row).trigger.requires for row in rows if row[0] in (compiled.CHECK, compiled.TESTS)}
     if wanted:
         checks = LiveChecks(project, judge_of(project))
@@ -66,12 +66,12 @@ def _rule(row: compiled.Row) -> Rule:
     return Rule(rule_id, text, Trigger(*values), *rest)
 
 
-def _paths(project: Project, event: HookEvent) -> list[str]:
+def _paths(project: Project, event: Event) -> list[str]:
     paths = [path for edit in event.edits for path in (edit.path, edit.moved_to) if path]
     return [os.path.join(project.root, path) for path in paths]
 
 
-def _call_name(project: Project, event: HookEvent) -> str:
+def _call_name(project: Project, event: Event) -> str:
     return event.command or "\n".join(_paths(project, event))
 
 

@@ -10,7 +10,7 @@ import os
 import time
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, Reply
+from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.loop.context.memory_map import MemoryMap
@@ -35,11 +35,11 @@ _REMEMBERING_TOOLS = ("remember", "confirm", "invalidate", "add_lesson", "sugges
 _REMEMBERING_COMMANDS = ("fact remember", "fact confirm", "fact invalidate", "lesson add", "suggestion add")
 
 
-def handle(project: Project, event: HookEvent) -> Reply:
+def handle(project: Project, event: Event) -> Reply:
     return Reply(context=context_for(project, event))
 
 
-def context_for(project: Project, event: HookEvent) -> str:
+def context_for(project: Project, event: Event) -> str:
     """Text for the model, or "". At STOP, text makes the agent go on.
 
     Called for SESSION_START, SUBAGENT_START, PROMPT, STOP and OWN_TOOL, and for the AFTER_RUN of a
@@ -55,7 +55,7 @@ def context_for(project: Project, event: HookEvent) -> str:
             gc.enable()
 
 
-def _context(project: Project, event: HookEvent) -> str:
+def _context(project: Project, event: Event) -> str:
     if event.kind == base.SUBAGENT_START:
         # Its context is its own, so what it is shown says nothing about the main agent's.
         own = HookState(project, event.session, agent=event.agent or "subagent")
@@ -75,7 +75,7 @@ def _context(project: Project, event: HookEvent) -> str:
     return told if session.save() or event.kind != base.STOP else ""
 
 
-def _start(project: Project, event: HookEvent, session: HookState) -> str:
+def _start(project: Project, event: Event, session: HookState) -> str:
     if event.source != "resume":
         session.shown.clear()
     forget_old_sessions(project)
@@ -84,7 +84,7 @@ def _start(project: Project, event: HookEvent, session: HookState) -> str:
     return _brief(project, event, session)
 
 
-def _brief(project: Project, event: HookEvent, session: HookState) -> str:
+def _brief(project: Project, event: Event, session: HookState) -> str:
     from learnboard_tui.loop.briefing import build_briefing
 
     # Not every subagent is given the client's own files.
@@ -102,7 +102,7 @@ def _brief(project: Project, event: HookEvent, session: HookState) -> str:
     return briefing.text
 
 
-def _prompt(project: Project, event: HookEvent, session: HookState) -> str:
+def _prompt(project: Project, event: Event, session: HookState) -> str:
     told = []
     session.prompts += 1
     if 0 < event.prompts_per_briefing < session.prompts:
@@ -126,7 +126,7 @@ def count_uses(project: Project, lessons: Sequence[Entry], session_id: str) -> N
         _aside(project, lambda: record_uses(project, lessons, session_id, RECALLED, time.time()))
 
 
-def _stop(project: Project, event: HookEvent, session: HookState) -> str:
+def _stop(project: Project, event: Event, session: HookState) -> str:
     draft_suggestions(project)
     if not project.settings.remind or not session.needs_reminder or event.continued:
         return ""
@@ -141,7 +141,7 @@ def _stop(project: Project, event: HookEvent, session: HookState) -> str:
     return "" if before is not None and len(Library(project).skim().lessons) > before else REMINDER
 
 
-def _own_tool(project: Project, event: HookEvent, session: HookState) -> str:
+def _own_tool(project: Project, event: Event, session: HookState) -> str:
     if event.tool in _REMEMBERING_TOOLS:
         session.needs_reminder = False
     elif event.tool == "use_lesson":
@@ -149,7 +149,7 @@ def _own_tool(project: Project, event: HookEvent, session: HookState) -> str:
     return ""
 
 
-def _own_command(project: Project, event: HookEvent, session: HookState) -> str:
+def _own_command(project: Project, event: Event, session: HookState) -> str:
     from learnboard_tui.shell.programs import programs_run
 
     for program, *words in programs_run(event.command):

@@ -159,6 +159,3 @@ def _tree(bare: str) -> _Node:
             if token[0] in ("{", "["):
                 open_nodes.append(node)
     return top.children[0]
-
-
-Document = JsoncDocument  # Its name in 0.1.

@@ -241,6 +241,3 @@ def _attempt_line(attempt: Attempt) -> str:
     error = f" with {quoted(attempt.signature)}" if attempt.signature else ""
     when = ago(time.time() - attempt.time)
     return f"{one_line(attempt.where, 120)} ({when}):{change} → {attempt.status}{error}"
-
-
-Reply = ToolReply  # Its name in 0.1.

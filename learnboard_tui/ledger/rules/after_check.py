@@ -9,10 +9,9 @@ from learnboard_tui.ledger.rules.retirement import retired_by_pass
 from learnboard_tui.ledger.rules.trial import Trial
 from learnboard_tui.ledger.rules.way_back import covers
 from learnboard_tui.ledger.source import tracked_files
-from learnboard_tui.ledger.source.redaction import mask_command
 from learnboard_tui.ledger.source.working_tree import WorkingTree
 from learnboard_tui.ledger.storage.events import fixes_of
-from learnboard_tui.secrets import redact
+from learnboard_tui.secrets import mask_command, redact
 from learnboard_tui.text import one_line
 
 TYPE_CHECKING = False

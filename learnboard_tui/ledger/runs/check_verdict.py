@@ -217,6 +217,3 @@ def _complaint(text: str) -> str:
     if found := re.search(_COMPLAINT, text):
         return found[1]
     return next((str(lines[-1]) for pattern in _TRACES if (lines := re.findall(pattern, text))), "")
-
-
-Hearing = CheckVerdict  # Its name in 0.1.

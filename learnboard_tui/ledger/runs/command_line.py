@@ -270,6 +270,3 @@ def _names_log(words: list[str]) -> bool:
         word.endswith((".log", ".txt", ".out", ".output")) or "log" in word.split("/")[0]
         for word in words[1:]
     )
-
-
-Plan = CommandLine  # Its name in 0.1.

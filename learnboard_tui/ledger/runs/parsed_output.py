@@ -203,6 +203,3 @@ def _tally(summary: re.Match[str]) -> dict[str, int]:
     if counts["total"]:
         return {**counts, "run": max(counts["total"] - counts["skipped"], 0)}
     return {**counts, "run": counts["passed"] + counts["failed"] + counts["errors"]}
-
-
-Reading = ParsedOutput  # Its name in 0.1.

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import difflib
 
-from learnboard_tui.ledger.source.redaction import mask_line
 from learnboard_tui.ledger.source.tracked_files import holds_secrets
-from learnboard_tui.secrets import MASK, redact
+from learnboard_tui.secrets import MASK, mask_line, redact
 
 MAX_DIFF_CHARS = 4000
 _CONTEXT = 2

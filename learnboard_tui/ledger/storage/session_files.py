@@ -253,6 +253,3 @@ class SessionFiles:
                 os.unlink(path)
         except FileNotFoundError:
             pass
-
-
-Scratch = SessionFiles  # Its name in 0.1.

@@ -8,7 +8,7 @@ import time
 from typing import Any, NamedTuple
 
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.ledger.records import Attempt, to_json
+from learnboard_tui.ledger.records import Attempt, as_json
 from learnboard_tui.text import one_line, printable
 
 _ROWS = 100
@@ -40,7 +40,7 @@ def data(ledger: Ledger) -> dict[str, Any]:
         "files": ledger.files(_ROWS),
         "dead_ends": ledger.dead_ends(_ROWS, settled=True),
     }
-    return {"project": ledger.project.name, **{name: to_json(part) for name, part in parts.items()}}
+    return {"project": ledger.project.name, **{name: as_json(part) for name, part in parts.items()}}
 
 
 def markdown(ledger: Ledger) -> str:

@@ -124,6 +124,3 @@ def _describe(event: LogEvent) -> tuple[str, str]:
     where = events.name_places([(event["file"], place) for place in event["places"]]) or event["file"]
     word = {"deny": "denied", "warn": "would deny", "note": "note on"}[event["type"]]
     return "plain" if event["type"] == "note" else "alert", f"{word} {where} ({event['why'] or 'a repeat'})"
-
-
-Entry = TailLine  # Its name in 0.1.

@@ -74,6 +74,3 @@ def fit(sections: list[BriefingSection], room: Room, first: str) -> None:
         section = min(growing, key=lambda section: section.used / section.share)
         if not section.take(room):
             growing.remove(section)
-
-
-Section = BriefingSection  # Its name in 0.1.

@@ -58,6 +58,3 @@ class UnavailableSources:
         if snapshot.problem and not snapshot.text and not any(map(snapshot.entries, KINDS)):
             self.add("notebook", snapshot.problem)
         return snapshot
-
-
-Gaps = UnavailableSources  # Its name in 0.1.

@@ -105,6 +105,3 @@ def _closest(marks: set[EntryRef], entries: list[Entry]) -> dict[EntryRef, Entry
 
 def _words(text: str) -> set[str]:
     return set(_WORD.findall(text[:_KEPT_CHARACTERS].casefold()))
-
-
-Mark = EntryRef  # Its name in 0.1.

@@ -86,6 +86,3 @@ def load_record(path: str) -> dict[str, Any]:
             return dict(marshal.loads(file.read()))
     except (OSError, EOFError, ValueError, TypeError):
         return {}
-
-
-Session = HookState  # Its name in 0.1.

@@ -148,6 +148,3 @@ def _realm(value: object) -> str:
     if realm not in ("global", "user") and not realm.startswith("project:"):
         raise ValueError("`realm` is not global, user or project:NAME")
     return realm
-
-
-Entry = ExportedFact  # Its name in 0.1.

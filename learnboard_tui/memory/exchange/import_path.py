@@ -131,6 +131,3 @@ def _store(graph: FactContext, edit: Edit, found: FoundFact, record: Record, ear
 
 def _origin(found: FoundFact) -> str:
     return encodable(f"imported from {found.place}")
-
-
-MOST_IMPORT_BYTES = MAX_IMPORT_BYTES  # Its name in 0.1.

@@ -119,6 +119,3 @@ def _lines(path: str) -> Iterator[str]:
             if "\0" in line:
                 raise FactError(f"{path} holds a NUL, so it is not text; save it as UTF-8.")
             yield line.rstrip()
-
-
-Found = FoundFact  # Its name in 0.1.

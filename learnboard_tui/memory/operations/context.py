@@ -122,6 +122,3 @@ class FactContext:
             record.reason,
             changes(root, self.scopes.own, record.realm, record.text, record.evidence) if is_active else (),
         )
-
-
-Graph = FactContext  # Its name in 0.1.

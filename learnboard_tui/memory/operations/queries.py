@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from learnboard_tui.memory.model import DECAYED_BELOW, STATUSES, Fact, HistoryItem, Neighbour, Pair, Status
+from learnboard_tui.memory.model import DECAYED_BELOW, STATUSES, Event, Fact, Neighbour, Pair, Status
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.operations.transaction import find
 from learnboard_tui.memory.records import Record
@@ -47,9 +47,9 @@ def counts(graph: FactContext) -> dict[Status, int]:
         return {status: session.count(graph.visible, status) for status in STATUSES}
 
 
-def history(graph: FactContext, fact_id: str) -> list[HistoryItem]:
+def history(graph: FactContext, fact_id: str) -> list[Event]:
     with graph.store.reading() as session:
-        return [HistoryItem(*note[1:]) for note in session.notes([find(session, fact_id).id])]
+        return [Event(*note[1:]) for note in session.notes([find(session, fact_id).id])]
 
 
 def neighbours(graph: FactContext, fact_id: str) -> list[Neighbour]:

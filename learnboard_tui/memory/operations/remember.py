@@ -115,6 +115,3 @@ def _spelled(seed: str) -> str:
     # A letter comes first, so that no client takes an id for a number.
     first, *rest = hashlib.sha256(seed.encode()).digest()[:8]
     return _ID_LETTERS[first % len(_ID_LETTERS)] + "".join(_ID_CHARACTERS[byte % 32] for byte in rest)
-
-
-Draft = NewFact  # Its name in 0.1.

@@ -32,7 +32,3 @@ def clean_list(items: Iterable[str], what: str, most_bytes: int) -> tuple[str, .
 
 def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
     return clean_list(tags, "tag", 200)
-
-
-MOST_BYTES = MAX_BYTES  # Its name in 0.1.
-MOST_ITEMS = MAX_ITEMS  # Its name in 0.1.

@@ -93,6 +93,3 @@ def _nudge(graph: FactContext, record: Record, reach: ScopeFilter) -> float:
         nearness = {"global": 0.0, "user": 0.5}.get(record.realm, 0.75 if record.path else 1.0)
     # Rounded, so that a few seconds of decay do not decide between equals.
     return _CONFIDENCE_NUDGE * round(graph.confidence(record), 2) + _SCOPE_NUDGE * nearness
-
-
-MOST_RESULTS = MAX_RESULTS  # Its name in 0.1.

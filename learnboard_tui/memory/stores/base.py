@@ -251,9 +251,3 @@ def _record(row: Any) -> Record:
             tuple(Evidence(*item) for item in json.loads(evidence)) if evidence else (),
         )
     )
-
-
-Session = StoreTransaction  # Its name in 0.1.
-
-
-Reach = ScopeFilter  # Its name in 0.1.

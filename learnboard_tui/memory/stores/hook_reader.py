@@ -221,6 +221,3 @@ class HookFactReader:
             )
             fact.stale = bool(fact.changes)
         return fact
-
-
-QuickFacts = HookFactReader  # Its name in 0.1.

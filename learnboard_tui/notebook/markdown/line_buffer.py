@@ -118,6 +118,3 @@ class LineBuffer:
         )
         below = zip(self.lines[end : end + _CONTEXT], splice.below, strict=False)
         return sum(now == then for now, then in (*above, *below))
-
-
-Draft = LineBuffer  # Its name in 0.1.

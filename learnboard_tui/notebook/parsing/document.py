@@ -417,6 +417,3 @@ def _names_a_tool(line: str) -> bool:
     return len(text.split()) <= 4 or (
         len(text) < 80 and re.match(r"`|\S+(?: \S+)?(?::| [-—–]) ", text) is not None
     )
-
-
-Document = ParsedNotebook  # Its name in 0.1.

@@ -341,6 +341,3 @@ class ProseReader(SectionContent):
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
-
-
-Found = FoundEntry  # Its name in 0.1.

@@ -256,6 +256,3 @@ def is_placeholder_row(table: MarkdownTable, cells: list[str]) -> bool:
     return is_blank_to_fill(text) and not any(
         map(str.isdigit, by_role.get("date", "") + by_role.get("id", ""))
     )
-
-
-Table = MarkdownTable  # Its name in 0.1.

@@ -98,6 +98,3 @@ class Picker(Dialog):
     def on_table_clicked(self, event: RowTable.Clicked) -> None:
         event.stop()
         self.send_key("enter")
-
-
-Choice = PickerChoice  # Its name in 0.1.

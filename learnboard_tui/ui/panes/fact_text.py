@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from learnboard_tui.memory.model import Fact, HistoryItem
+from learnboard_tui.memory.model import Event, Fact
 from learnboard_tui.text import age, ago
 from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, markdown, meter, plain
 
@@ -42,7 +42,7 @@ def short_scope(fact: Fact) -> str:
     return f"{fact.scope.rpartition('/')[2]}/" if "/" in fact.scope else fact.scope
 
 
-def details(fact: Fact, history: Sequence[HistoryItem]) -> list[Paragraph]:
+def details(fact: Fact, history: Sequence[Event]) -> list[Paragraph]:
     now = time.time()
     summary = joined(
         [

@@ -12,7 +12,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.memory.model import Change, Fact, HistoryItem
+from learnboard_tui.memory.model import Change, Event, Fact
 from learnboard_tui.notebook.model import Field
 from learnboard_tui.text import age, counted
 from learnboard_tui.ui.dialogs.base import Confirm
@@ -45,7 +45,7 @@ class FactsPane(ListPane[Fact]):
         self.tree_table.display = False
         super().__init__(board)
         self.search_box.placeholder = "Type to search; Enter searches by meaning"
-        self._history: tuple[str, Sequence[HistoryItem]] = ("", ())
+        self._history: tuple[str, Sequence[Event]] = ("", ())
         self._meaning: tuple[str, list[str]] = ("", [])
         """The last search by meaning, and the ids that it found."""
         self._trail: list[str] = []

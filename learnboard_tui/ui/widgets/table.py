@@ -261,6 +261,3 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         if not 0 <= index < len(lines):
             return Text()
         return Text.assemble(" " * ((width - lines[index].cell_len) // 2), lines[index])
-
-
-Table = RowTable  # Its name in 0.1.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, PayloadError, Reply, table_of, text_of, texts_of
+from learnboard_tui.agents.clients.base import Event, PayloadError, Reply, table_of, text_of, texts_of
 from learnboard_tui.ledger.edits import FileEdit
 
 TYPE_CHECKING = False
@@ -27,7 +27,7 @@ _UNUSED_EVENTS = (
 )
 
 
-def parse(payload: dict[str, Any]) -> HookEvent | None:
+def parse(payload: dict[str, Any]) -> Event | None:
     if _is_from_another_client(payload) or text_of(payload, "hook_event_name") in _UNUSED_EVENTS.split():
         return None
     event = base.read_event(payload, "Claude Code", _KINDS)
@@ -48,7 +48,7 @@ def parse(payload: dict[str, Any]) -> HookEvent | None:
     return _tool_event(event, payload)
 
 
-def render(event: HookEvent, reply: Reply) -> dict[str, Any] | None:
+def render(event: Event, reply: Reply) -> dict[str, Any] | None:
     if event.name == "SubagentStop":  # Whatever is said would make it go on.
         return None
     if event.kind == base.STOP:
@@ -68,7 +68,7 @@ def _is_from_another_client(payload: dict[str, Any]) -> bool:
     return "timestamp" in payload and not is_claudes
 
 
-def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
+def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before = event.name == "PreToolUse"
     if tool in ("Bash", "PowerShell"):
@@ -112,7 +112,7 @@ def _edits(tool: str, given: dict[str, Any], cwd: str) -> list[FileEdit]:
     ]
 
 
-def _read_result(event: HookEvent, payload: dict[str, Any]) -> bool:
+def _read_result(event: Event, payload: dict[str, Any]) -> bool:
     """Fill in how the command ended. False if it was interrupted or never started."""
     if event.name == "PostToolUseFailure":
         first, _, event.output = text_of(payload, "error").partition("\n")

@@ -6,7 +6,7 @@ import os
 
 from learnboard_tui import codec
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, table_of, text_of
+from learnboard_tui.agents.clients.base import Event, table_of, text_of
 from learnboard_tui.jsonl import last_bytes
 
 _TAG = "<task-notification>"
@@ -14,13 +14,13 @@ _TAG = "<task-notification>"
 _TAIL_BYTES = 1 << 20
 
 
-def ended_run(call: HookEvent, notice: str) -> HookEvent | None:
+def ended_run(call: Event, notice: str) -> Event | None:
     """The run that a task's notice is about, unless it was killed."""
 
     def tag(name: str) -> str:
         return notice.partition(f"<{name}>")[2].partition(f"</{name}>")[0].strip()
 
-    event = HookEvent(
+    event = Event(
         base.AFTER_RUN,
         call.session,
         call.cwd,
@@ -34,7 +34,7 @@ def ended_run(call: HookEvent, notice: str) -> HookEvent | None:
     return event if event.call_id and tag("status") in ("completed", "failed") else None
 
 
-def ended_runs(call: HookEvent, session_transcript: str) -> list[HookEvent]:
+def ended_runs(call: Event, session_transcript: str) -> list[Event]:
     """A subagent's notices reach no hook, only its transcript. The ledger judges each run once."""
     name = f"agent-{os.path.basename(call.agent)}.jsonl"
     tail = last_bytes(os.path.join(session_transcript.removesuffix(".jsonl"), "subagents", name), _TAIL_BYTES)

@@ -6,7 +6,7 @@ import os
 
 from learnboard_tui import codec
 from learnboard_tui.agents.clients import base, claude
-from learnboard_tui.agents.clients.base import HookEvent, table_of, text_of
+from learnboard_tui.agents.clients.base import Event, table_of, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _TRANSCRIPT_TAILS = (64 << 10, 8 << 20)
 render = claude.render
 
 
-def parse(payload: dict[str, Any]) -> HookEvent | None:
+def parse(payload: dict[str, Any]) -> Event | None:
     if text_of(payload, "hook_event_name") in _UNUSED_EVENTS or payload.get("tool_target_is_remote") is True:
         return None
     event = base.read_event(payload, "Codex", _KINDS)
@@ -39,7 +39,7 @@ def parse(payload: dict[str, Any]) -> HookEvent | None:
     return event if event.kind else _tool_event(event, payload)
 
 
-def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
+def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before, response = event.name == "PreToolUse", text_of(payload, "tool_response")
     if tool == "apply_patch":

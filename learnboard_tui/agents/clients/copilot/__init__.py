@@ -9,7 +9,7 @@ import os
 
 from learnboard_tui import codec
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, Reply, table_of, text_of, texts_of
+from learnboard_tui.agents.clients.base import Event, Reply, table_of, text_of, texts_of
 from learnboard_tui.folders import user_dir
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
@@ -31,7 +31,7 @@ _UNUSED_EVENTS = ("ErrorOccurred", "Notification", "PermissionRequest", "Session
 _ENDED = " completed with exit code "
 
 
-def parse(payload: dict[str, Any]) -> HookEvent | None:
+def parse(payload: dict[str, Any]) -> Event | None:
     if "agentName" in payload:  # The one payload that does not name its event.
         payload = {"hook_event_name": "SubagentStart", **payload}
     if text_of(payload, "hook_event_name") in _UNUSED_EVENTS:
@@ -50,7 +50,7 @@ def parse(payload: dict[str, Any]) -> HookEvent | None:
     return found
 
 
-def render(event: HookEvent, reply: Reply) -> dict[str, Any] | None:
+def render(event: Event, reply: Reply) -> dict[str, Any] | None:
     if event.kind == base.STOP:
         return {"decision": "block", "reason": reply.context}
     if reply.deny:
@@ -58,7 +58,7 @@ def render(event: HookEvent, reply: Reply) -> dict[str, Any] | None:
     return {"additionalContext": reply.context}
 
 
-def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
+def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before, result = event.name == "PreToolUse", table_of(payload, "tool_result")
     if event.name == "PostToolUseFailure":
@@ -104,7 +104,7 @@ def _edits(tool: str, given: dict[str, Any], patch: str, cwd: str) -> list[FileE
     return [FileEdit(path, apply)]
 
 
-def _read_result(event: HookEvent, said: str) -> bool:
+def _read_result(event: Event, said: str) -> bool:
     """Fill in how the command ended. False if it has not."""
     output, _, closing = said.rstrip().rpartition("\n")
     if not closing.startswith("<shellId: ") or _ENDED not in closing:
@@ -115,22 +115,22 @@ def _read_result(event: HookEvent, said: str) -> bool:
     return True
 
 
-def _note_compaction(event: HookEvent) -> None:
+def _note_compaction(event: Event) -> None:
     """Compaction drops the briefing and no event follows it, so a mark is left for the next call."""
     mark = _compaction_mark(event)
     os.makedirs(os.path.dirname(mark), exist_ok=True)
     open(mark, "wb").close()
 
 
-def _missed_compaction(event: HookEvent) -> list[HookEvent]:
+def _missed_compaction(event: Event) -> list[Event]:
     try:
         os.unlink(_compaction_mark(event))
     except OSError:
         return []
     kind = base.SUBAGENT_START if event.agent else base.SESSION_START
-    start = HookEvent(kind, event.session, event.cwd, agent=event.agent, source="compact")
+    start = Event(kind, event.session, event.cwd, agent=event.agent, source="compact")
     return [] if event.kind == base.SESSION_START else [start]
 
 
-def _compaction_mark(event: HookEvent) -> str:
+def _compaction_mark(event: Event) -> str:
     return os.path.join(user_dir("cache"), "compacted", codec.digest(event.session, event.agent))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, Reply, table_of, text_of, texts_of
+from learnboard_tui.agents.clients.base import Event, Reply, table_of, text_of, texts_of
 from learnboard_tui.ledger.edits import FileEdit, plain
 
 TYPE_CHECKING = False
@@ -34,7 +34,7 @@ _UNUSED_EVENTS = (
 _CLOSING_LINES = ("Process Group PGID: ", "Background PIDs: ", "Exit Code: ", "Signal: ")
 
 
-def parse(payload: dict[str, Any]) -> HookEvent | None:
+def parse(payload: dict[str, Any]) -> Event | None:
     if text_of(payload, "hook_event_name") in _UNUSED_EVENTS:
         return None
     event = base.read_event(payload, "Gemini CLI", _KINDS)
@@ -44,13 +44,13 @@ def parse(payload: dict[str, Any]) -> HookEvent | None:
     return event if event.kind else _tool_event(event, payload)
 
 
-def render(event: HookEvent, reply: Reply) -> dict[str, Any] | None:
+def render(event: Event, reply: Reply) -> dict[str, Any] | None:
     if reply.deny or event.kind == base.STOP:
         return {"decision": "deny", "reason": reply.deny or reply.context}
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": reply.context}}
 
 
-def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
+def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before, response = event.name == "BeforeTool", table_of(payload, "tool_response")
     if tool == "run_shell_command":
@@ -92,7 +92,7 @@ def _edit(tool: str, given: dict[str, Any], cwd: str) -> FileEdit:
     return FileEdit(path, apply)
 
 
-def _read_result(event: HookEvent, content: str) -> bool:
+def _read_result(event: Event, content: str) -> bool:
     """Fill in how the command ended. False if it was cancelled, killed or left running."""
     # The opening tag can have attributes, as it does for a line with `curl`.
     text = content.partition(">\n")[2] if content.startswith("<untrusted_context") else content

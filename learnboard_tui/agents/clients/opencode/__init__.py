@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import HookEvent, Reply, table_of, text_of, texts_of
+from learnboard_tui.agents.clients.base import Event, Reply, table_of, text_of, texts_of
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ _KINDS = {
 }
 
 
-def parse(payload: dict[str, Any]) -> HookEvent | None:
+def parse(payload: dict[str, Any]) -> Event | None:
     event = base.read_event(payload, "OpenCode", _KINDS)
     event.launch_dir = event.cwd
     # `opencode run` puts quotes around the prompt, which would make it pass for a quotation.
@@ -39,11 +39,11 @@ def parse(payload: dict[str, Any]) -> HookEvent | None:
     return event if event.kind else _tool_event(event, payload)
 
 
-def render(event: HookEvent, reply: Reply) -> dict[str, Any] | None:
+def render(event: Event, reply: Reply) -> dict[str, Any] | None:
     return {"deny": reply.deny} if reply.deny else {"context": reply.context}
 
 
-def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
+def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before = event.name == "tool.before"
     if event.name == "tool.error":
@@ -64,7 +64,7 @@ def _tool_event(event: HookEvent, payload: dict[str, Any]) -> HookEvent | None:
     return None if before else base.own_tool(event, tool, _OWN_TOOLS, given)
 
 
-def _read_result(event: HookEvent, result: dict[str, Any]) -> None:
+def _read_result(event: Event, result: dict[str, Any]) -> None:
     event.output = "" if result.get("output") == "(no output)" else text_of(result, "output")
     event.output_file = text_of(result, "outputPath")
     event.exit_code = result["exit"] if type(result.get("exit")) is int else None
