@@ -6,9 +6,9 @@ import marshal
 import os
 import stat
 
+from learnboard_tui.basics.folders import user_dir
+from learnboard_tui.basics.settings import CLAUDE_MEMORY, OPT_OUTS, OPTIONS, Option, Settings
 from learnboard_tui.errors import ConfigError, LearnboardError, explain
-from learnboard_tui.folders import user_dir
-from learnboard_tui.settings import CLAUDE_MEMORY, OPT_OUTS, OPTIONS, Option, Settings
 
 __all__ = ["Settings", "checked", "load_settings", "option_named", "user_config_file"]
 
@@ -97,13 +97,13 @@ def _require_notebook_pattern(pattern: str, source: str) -> None:
 def _require_own_links(path: str) -> None:
     folder = os.path.dirname(path)
     if os.path.islink(path) or os.path.islink(folder):
-        from learnboard_tui.trust.links import require_own_links
+        from learnboard_tui.basics.trust.links import require_own_links
 
         require_own_links(os.path.dirname(folder), path)
 
 
 def _require_project_markdown(file: str, root: str) -> None:
-    from learnboard_tui.files import is_inside
+    from learnboard_tui.basics.files import is_inside
 
     inside = "\0" not in file and not file.startswith("~") and is_inside(os.path.join(root, file), root)
     if not inside or not file.lower().endswith((".md", ".markdown")):
@@ -194,8 +194,8 @@ def _read_toml(path: str) -> tuple[dict[str, object], str, dict[str, list[str]]]
 def _parse_and_keep(data: bytes, cache: str) -> tuple[dict[str, object], str, dict[str, list[str]]]:
     import contextlib
 
-    from learnboard_tui.config_reading import understand
-    from learnboard_tui.files import write_atomic
+    from learnboard_tui.basics.config_reading import understand
+    from learnboard_tui.basics.files import write_atomic
 
     table, problem, meant = understand(data)
     if len(data) > _MAX_CONFIG_BYTES:

@@ -10,11 +10,11 @@ import os
 import time
 from _weakref import ref
 
+from learnboard_tui.basics.folders import find_git, first_line, upward, user_dir
+from learnboard_tui.basics.path_names import real_path
+from learnboard_tui.basics.trust import state
 from learnboard_tui.config import Settings, load_settings
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.folders import find_git, first_line, upward, user_dir
-from learnboard_tui.path_names import real_path
-from learnboard_tui.trust import state
 
 STATE_FOLDER = state.FOLDER
 _VERDICT_SECONDS = 1.0
@@ -117,7 +117,7 @@ class Project:
             remedy = "config set --user enabled true" if is_users else "project on"
             return f"learnboard is off here, by `enabled = false`; `learnboard {remedy}` turns it on."
         if settings.skip:
-            from learnboard_tui.skipping import skipped_as
+            from learnboard_tui.basics.skipping import skipped_as
 
             if folder := skipped_as(settings.skip, self.root, self.main_root, self.data_dir):
                 return f"learnboard is off in {folder}; `learnboard project on` in that folder turns it on."
@@ -154,7 +154,7 @@ class Project:
             return self.root
         top = os.path.dirname(common)
         if os.path.basename(common) != ".git":
-            from learnboard_tui.checkouts import main_checkout
+            from learnboard_tui.basics.checkouts import main_checkout
 
             top = main_checkout(common)
         return self._same_place_in(top)
@@ -170,7 +170,7 @@ class Project:
         """This project's root in each checkout, the main one first. With `deleted`, also those now gone."""
         if self.git_common_dir is None:
             return [self.root]
-        from learnboard_tui.checkouts import linked_checkouts
+        from learnboard_tui.basics.checkouts import linked_checkouts
 
         roots = [self.main_root, *map(self._same_place_in, linked_checkouts(self.git_common_dir)), self.root]
         is_bare = self.main_root == self._same_place_in(self.git_common_dir)
@@ -185,7 +185,7 @@ class Project:
         """Let them find this checkout, if it is the main one and its git folder lies elsewhere."""
         common = self.git_common_dir
         if common and common == self._git_dir and os.path.basename(common) != ".git":
-            from learnboard_tui.checkouts import note_main_checkout
+            from learnboard_tui.basics.checkouts import note_main_checkout
 
             note_main_checkout(self._git_top, common)
 
@@ -226,7 +226,7 @@ class Project:
         sign = spare if own == folder else os.path.join(spare, state.STASHED)
         if own and not (spare and os.path.exists(sign)):
             return own
-        from learnboard_tui.trust import inspection, keeping
+        from learnboard_tui.basics.trust import inspection, keeping
 
         if spare and keeping.is_stashed(folder, spare, self.git_common_dir or ""):
             return spare
@@ -237,7 +237,7 @@ class Project:
     def _away_folder(self) -> str:
         if self._is_repository:
             return ""
-        from learnboard_tui.codec import digest
+        from learnboard_tui.basics.codec import digest
 
         away = os.path.join(self.data_dir, "folders-1", digest(self.root))
         return away if self._keeps_state_away or os.path.isdir(away) else ""
@@ -247,7 +247,7 @@ class Project:
         if former_root != self.main_root and os.path.isdir(os.path.join(former_root, STATE_FOLDER)):
             import contextlib
 
-            from learnboard_tui.checkouts import merge_logs
+            from learnboard_tui.basics.checkouts import merge_logs
 
             with contextlib.suppress(OSError, LearnboardError):
                 former = self._folder_in(former_root)
@@ -259,7 +259,7 @@ class Project:
         """The branch, a short commit id on a detached head, or "" outside a repository."""
         head = first_line(os.path.join(self._git_dir, "HEAD")) if self._git_dir else ""
         if self._git_dir and head == "ref: refs/heads/.invalid":
-            from learnboard_tui.checkouts import reftable_branch
+            from learnboard_tui.basics.checkouts import reftable_branch
 
             return reftable_branch(self._git_top, self._git_dir)
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:8]
@@ -276,7 +276,7 @@ def keep(path: str) -> None:
     """Have a private file outlast `git clean`. Call it after each write, and after removing the file."""
     if os.path.isfile(path) and os.stat(path).st_nlink > 1:
         return  # It was appended to, under both of its names.
-    from learnboard_tui.trust import keeping
+    from learnboard_tui.basics.trust import keeping
 
     keeping.keep(path)
 
@@ -286,7 +286,7 @@ def make_private_dir(folder: str) -> str:
     if os.path.islink(folder):
         raise LearnboardError(f"{folder} is a link, which could lead out of the project; make it a folder.")
     if not os.path.lexists(os.path.join(folder, ".gitignore")):
-        from learnboard_tui.trust.inspection import prepare
+        from learnboard_tui.basics.trust.inspection import prepare
 
         prepare(folder)
     return folder

@@ -18,8 +18,8 @@ from pathlib import Path
 
 from learnboard_tui.agents.hook import respond
 from learnboard_tui.agents.install.commands import hook_programs
+from learnboard_tui.basics.path_names import as_stored
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.path_names import as_stored
 from learnboard_tui.project import Project
 from tests.agents.mcp.wire import Wire
 from tests.ledger.agent import failed, read_answer

@@ -32,7 +32,7 @@ print(bool(calls))
     ("script", "modules"),
     [
         (READ, ["notebook/markdown/cells.py", "settings.py"]),
-        (DERIVE, ["loop/recall.py", "keywords/terms.py", "notebook/parsing/tables.py", "text.py"]),
+        (DERIVE, ["loop/recall.py", "keywords/terms.py", "notebook/parsing/tables.py", "basics/text.py"]),
     ],
     ids=["notebook", "hook"],
 )

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from learnboard_tui.basics.config_edit import save_setting
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.config import user_config_file
-from learnboard_tui.config_edit import save_setting
 from learnboard_tui.errors import ConfigError
-from learnboard_tui.files import write_atomic
 from learnboard_tui.project import Project
 
 

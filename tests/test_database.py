@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from learnboard_tui import database
+from learnboard_tui.basics import database
 
 
 def mode_of(db):

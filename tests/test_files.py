@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from learnboard_tui.files import FileLock, LockTimeoutError, is_inside, write_atomic
+from learnboard_tui.basics.files import FileLock, LockTimeoutError, is_inside, write_atomic
 
 
 def test_a_users_file_keeps_its_mode_and_its_link(tmp_path):

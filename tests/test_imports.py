@@ -11,6 +11,7 @@ MODULES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")
 }
 MEMORIES = {"notebook", "memory", "ledger", "pitfalls", "rules"}
+SPANNING = {"loop", "learn", "merging", "masking", "overview"}
 MAY_IMPORT = {
     "basics": set(),
     "sessions": set(),
@@ -27,6 +28,8 @@ def layer_of(module):
     if top != "learnboard_tui":
         return "textual" if top == "textual" else None
     part = rest.partition(".")[0]
+    if part in SPANNING:
+        return "loop"
     return "cli" if part == "__main__" else part if part in MAY_IMPORT else "basics"
 
 
@@ -59,8 +62,8 @@ def test_there_is_no_import_circle():
     graphlib.TopologicalSorter(graph).prepare()
 
 
-def test_the_ledgers_rules_know_neither_sql_nor_the_recorder():
-    for path in (PACKAGE / "ledger/rules").glob("*.py"):
+def test_the_ledgers_verdicts_know_neither_sql_nor_the_recorder():
+    for path in (PACKAGE / "ledger/verdicts").glob("*.py"):
         assert not [name for name in imported_by(path) if "sqlite" in name or ".recorder" in name], path
         assert "SELECT" not in path.read_text(encoding="utf-8"), path
 

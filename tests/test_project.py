@@ -4,9 +4,9 @@ import subprocess
 import platformdirs
 import pytest
 
+from learnboard_tui.basics.files import write_atomic
+from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import write_atomic
-from learnboard_tui.folders import user_dir
 from learnboard_tui.project import Project, make_private_dir
 
 

@@ -10,7 +10,7 @@ import unicodedata
 
 import pytest
 
-from learnboard_tui import codec, files, path_names
+from learnboard_tui.basics import codec, files, path_names
 from learnboard_tui.ledger.fingerprints import grammars
 from learnboard_tui.ledger.runs.judge import judge_run
 from learnboard_tui.ledger.source import tracked_files
@@ -36,7 +36,7 @@ def test_public_modules_stand_in_for_private_ones():
     code = """
 import hashlib, json, signal, sys
 sys.modules.update(_json=None, _blake2=None, _signal=None)
-from learnboard_tui import codec, deadline
+from learnboard_tui.basics import codec, deadline
 print(codec.digest("한"), codec.encode(codec.decode(b'{"a": [1, "\\\\n"]}')).decode())
 assert deadline.signal is signal
 for bad in ("NaN", "{} x", "[" * 100_000):

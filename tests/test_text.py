@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnboard_tui.text import age, ago, counted, one_line, printable
+from learnboard_tui.basics.text import age, ago, counted, one_line, printable
 
 
 def test_escape_sequences_become_visible():

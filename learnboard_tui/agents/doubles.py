@@ -11,10 +11,10 @@ import marshal
 import os
 import time
 
-from learnboard_tui import codec
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.files import PRIVATE_FLAGS, FileLock
+from learnboard_tui.basics.folders import DOUBLES_MARK, user_dir
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import PRIVATE_FLAGS, FileLock
-from learnboard_tui.folders import DOUBLES_MARK, user_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

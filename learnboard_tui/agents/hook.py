@@ -10,11 +10,11 @@ import gc
 import os
 import sys
 
-from learnboard_tui import codec
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, PayloadError, Reply
-from learnboard_tui.deadline import exit_after
-from learnboard_tui.folders import DOUBLES_MARK, user_dir
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.deadline import exit_after
+from learnboard_tui.basics.folders import DOUBLES_MARK, user_dir
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import Project
 
@@ -119,7 +119,7 @@ def _answer(client: str, payload: dict[str, object], for_user: bool) -> tuple[by
 
 def _follow_opt_outs(project: Project, client: str) -> dict[str, str]:
     """Gives a line that the client shows to the user, if a config's mistake has turned something off."""
-    from learnboard_tui.loop.purge import follow_settings
+    from learnboard_tui.masking.purge import follow_settings
 
     follow_settings(project)
     if not project.settings.doubts or client not in ("claude", "codex", "gemini"):
@@ -178,7 +178,7 @@ def _replies(own: Project, event: Event, for_user: bool) -> Iterator[Reply]:
             continue
         is_arrival = part.kind in _ARRIVALS or (part.edits and hook_faults.last_fired(project) is None)
         if is_arrival and project.is_marked:
-            from learnboard_tui.registry import remember
+            from learnboard_tui.basics.registry import remember
 
             remember(project)
         handlers = HANDLERS[part.kind]

@@ -6,7 +6,7 @@ import os
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event
-from learnboard_tui.files import is_inside
+from learnboard_tui.basics.files import is_inside
 from learnboard_tui.project import Project
 
 _DIRECTORY_FLAGS = ("-C", "--directory", "--cwd", "--prefix", "--dir")

@@ -6,10 +6,10 @@ import time
 
 import click
 
+from learnboard_tui.basics.text import ago
 from learnboard_tui.cli.common import json_option, print_json, print_table, say
 from learnboard_tui.cli.entries import completing_library, current_library, notebook_option
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.text import ago
 
 _notebook_option = notebook_option("Those of another notebook, or of a lesson in a folder.", default="")
 

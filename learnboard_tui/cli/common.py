@@ -10,12 +10,12 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from learnboard_tui.basics.streams import is_terminal
+from learnboard_tui.basics.text import encodable, one_line, printable
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.loop.cleaning import take_news
-from learnboard_tui.loop.remasking import remask_once
+from learnboard_tui.loop.tracking.cleaning import take_news
+from learnboard_tui.masking.remasking import remask_once
 from learnboard_tui.project import Project
-from learnboard_tui.streams import is_terminal
-from learnboard_tui.text import encodable, one_line, printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -41,7 +41,7 @@ def current_project(start: str = ".", file: str | None = None) -> Project:
     for problem in (*project.settings.problems, *take_news(project)):
         warn(problem)
     if project.settings.has_opt_outs:
-        from learnboard_tui.loop.purge import follow_settings
+        from learnboard_tui.masking.purge import follow_settings
 
         if problem := follow_settings(project):
             warn(problem)

@@ -7,6 +7,7 @@ import re
 
 import click
 
+from learnboard_tui.basics.settings import OPT_OUTS, OPTIONS
 from learnboard_tui.cli.common import (
     confirm_at_terminal,
     current_project,
@@ -20,7 +21,6 @@ from learnboard_tui.config import checked, option_named, user_config_file
 from learnboard_tui.errors import ConfigError
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import MASK
-from learnboard_tui.settings import OPT_OUTS, OPTIONS
 
 _key_argument = click.argument(
     "key", shell_complete=lambda _context, _param, start: [name for name in OPTIONS if name.startswith(start)]
@@ -75,7 +75,7 @@ def set_(key: str, value: str, user: bool) -> None:
     learnboard config set ignore '["vendor/**", "*.snap"]'
     learnboard config set --user keys.delete x
     """
-    from learnboard_tui.config_edit import parse_value
+    from learnboard_tui.basics.config_edit import parse_value
 
     _save(key, parse_value(key, value), user)
 
@@ -89,11 +89,11 @@ def unset(key: str, user: bool) -> None:
 
 
 def _save(key: str, value: object, user: bool) -> None:
-    from learnboard_tui.config_edit import save_setting
+    from learnboard_tui.basics.config_edit import save_setting
 
     project = current_project()
     if key == "theme" and value is not None:
-        from learnboard_tui.ui.themes import NAMES
+        from learnboard_tui.ui.text.themes import NAMES
 
         if value not in NAMES:
             raise ConfigError(f"There is no theme called {value!r}; there are {', '.join(NAMES)}.")
@@ -103,7 +103,7 @@ def _save(key: str, value: object, user: bool) -> None:
             confirm_at_terminal("In warn mode, a fix that already failed is no longer denied. Switch?")
     say(f"Saved in {save_setting(project, key, value, user=user)}")
     if key in OPT_OUTS:
-        from learnboard_tui.loop.purge import purge
+        from learnboard_tui.masking.purge import purge
 
         purge(project)
     source = project.settings.sources.get(key)

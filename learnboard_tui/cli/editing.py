@@ -8,12 +8,12 @@ import tempfile
 
 import click
 
+from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import Change, Entry
-from learnboard_tui.streams import is_terminal
 
 
 def edit_in_editor(notebook: Notebook | Library, entry: Entry) -> Change:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.cli.common import current_project, given_file, print_json, say, warn
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
-from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.library import Library

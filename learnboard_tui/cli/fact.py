@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
+from learnboard_tui.basics.streams import is_terminal
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.cli.common import (
     confirm_at_terminal,
     current_project,
@@ -28,8 +30,6 @@ from learnboard_tui.cli.fact_output import (
 )
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
-from learnboard_tui.streams import is_terminal
-from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
@@ -257,7 +257,7 @@ def export(file: str | None, only_project: bool, as_json: bool) -> None:
     """Write all facts with their history and edges, as JSON Lines, to FILE or standard output."""
     import io
 
-    from learnboard_tui.files import write_atomic
+    from learnboard_tui.basics.files import write_atomic
 
     content = io.BytesIO()
     with _open() as facts:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learnboard_tui.basics.streams import is_terminal
+from learnboard_tui.basics.text import age, ago, counted, one_line
 from learnboard_tui.cli.common import print_table, say, warn
-from learnboard_tui.streams import is_terminal
-from learnboard_tui.text import age, ago, counted, one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.model import Event, Fact, ImportReport, Neighbour

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import click
 
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.cli.common import current_project, json_option, print_json, say, warn
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
-from learnboard_tui.text import counted, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learnboard_tui.loop.learn.findings import Findings
+    from learnboard_tui.learn.findings import Findings
 
 _SHOWN_BY_INIT = 5
 _SHOWN = 20
@@ -25,7 +25,7 @@ def learn(as_json: bool) -> None:
     Past sessions give pitfalls. The notebook, CLAUDE.md, AGENTS.md, Cursor's rules and Claude Code's memory
     give rules, which wait in review. Running it again adds nothing twice.
     """
-    from learnboard_tui.loop.learn.findings import learn_project
+    from learnboard_tui.learn.findings import learn_project
 
     findings = learn_project(current_project())
     if as_json:
@@ -38,7 +38,7 @@ def learn(as_json: bool) -> None:
 
 def learn_after_init(project: Project, *, quiet: bool) -> dict[str, object] | None:
     """A quick `learn`, and its JSON form. The project is set up by now, so a failure is only a warning."""
-    from learnboard_tui.loop.learn.findings import learn_project
+    from learnboard_tui.learn.findings import learn_project
 
     try:
         findings = learn_project(project, quick=True)

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learnboard_tui.basics.streams import is_terminal
+from learnboard_tui.basics.text import ago, counted, encodable, one_line
 from learnboard_tui.cli.common import (
     confirm_at_terminal,
     current_project,
@@ -19,8 +21,6 @@ from learnboard_tui.cli.common import (
     warn,
 )
 from learnboard_tui.errors import LearnboardError, NotFoundError
-from learnboard_tui.streams import is_terminal
-from learnboard_tui.text import ago, counted, encodable, one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.ledger.reader import Ledger
@@ -332,7 +332,7 @@ def _print(
 
 
 def _deliver(source: Ledger, data: bytes, output: str | None) -> None:
-    from learnboard_tui.files import write_atomic
+    from learnboard_tui.basics.files import write_atomic
 
     if output in (None, "-"):
         click.echo(data, nl=False)

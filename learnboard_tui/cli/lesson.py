@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.cli.common import confirm_at_terminal, json_option, print_json, print_table, say
 from learnboard_tui.cli.entries import (
     collect_values,
@@ -22,7 +23,6 @@ from learnboard_tui.cli.entries import (
     read_or_fail,
     report,
 )
-from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
@@ -194,8 +194,8 @@ def move(lesson_id: str, to: str, as_json: bool) -> None:
 
     Its evidence and the rules that enforce it go along. `learnboard review undo` takes the move back.
     """
+    from learnboard_tui.loop.decisions.moving import move_lesson, rules_of
     from learnboard_tui.loop.decisions.undo_history import keep_for_undo
-    from learnboard_tui.loop.moving import move_lesson, rules_of
     from learnboard_tui.notebook.model import USER, Change
 
     library, entry = find_entry("lesson", lesson_id)

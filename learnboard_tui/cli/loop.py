@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learnboard_tui.basics.streams import is_terminal
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
-from learnboard_tui.streams import is_terminal
-from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.review import Item
@@ -76,7 +76,7 @@ def search(
     Words may come in any order, with typos. To search facts by meaning, use `fact search`.
     """
     from learnboard_tui.loop.search import KINDS, Finder
-    from learnboard_tui.loop.search_all import AllProjects
+    from learnboard_tui.overview.search import AllProjects
     from learnboard_tui.secrets import redact
 
     finder = (AllProjects if all_projects else Finder)(current_project())

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
+from learnboard_tui.basics.streams import speak_utf8
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, UsageError, explain
 from learnboard_tui.project import Project
-from learnboard_tui.streams import speak_utf8
-from learnboard_tui.text import one_line
 
 _REFUSALS = ("read-only", "readonly", "not permitted", "permission", "writable", "unable to open")
 _USE_TOOLS = "In this sandbox, use the tools of learnboard's MCP server instead, such as `remember`."

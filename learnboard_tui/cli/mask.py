@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import click
 
+from learnboard_tui.basics.text import counted
 from learnboard_tui.cli.common import current_project, json_option, print_json, say, warn
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.text import counted
 
 
 @click.command()
@@ -14,7 +14,7 @@ from learnboard_tui.text import counted
 @json_option
 def mask(apply: bool, as_json: bool) -> None:
     """List the stores that hold keys or passwords, and with --apply mask those."""
-    from learnboard_tui.loop.masking.stored import mask_stored
+    from learnboard_tui.masking.stored import mask_stored
 
     report = mask_stored(current_project(), apply=apply)
     if as_json:

@@ -6,8 +6,8 @@ import sys
 
 import click
 
+from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.cli.common import current_project, warn
-from learnboard_tui.streams import is_terminal
 
 
 @click.command()

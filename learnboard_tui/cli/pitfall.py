@@ -6,6 +6,7 @@ import time
 
 import click
 
+from learnboard_tui.basics.text import ago
 from learnboard_tui.cli.common import (
     confirm_at_terminal,
     current_project,
@@ -16,7 +17,6 @@ from learnboard_tui.cli.common import (
 )
 from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.pitfalls.records import Pitfall, day
-from learnboard_tui.text import ago
 
 
 @click.group()
@@ -84,7 +84,7 @@ def restore(id: str, as_json: bool) -> None:
 @json_option
 def promote(id: str, as_rule: bool, as_json: bool) -> None:
     """Make a pitfall a lesson or a rule, which can be committed. The pitfall is then dismissed."""
-    from learnboard_tui.loop.learn.promote import to_lesson, to_rule
+    from learnboard_tui.learn.promote import to_lesson, to_rule
 
     project = current_project()
     if as_rule:

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from learnboard_tui import opt_outs, registry
+from learnboard_tui.basics import opt_outs, registry
+from learnboard_tui.basics.skipping import skipped_path
+from learnboard_tui.basics.text import ago
 from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.skipping import skipped_path
-from learnboard_tui.text import ago
 
 if TYPE_CHECKING:
-    from learnboard_tui.loop.overview import Summary
+    from learnboard_tui.overview.figures import Summary
     from learnboard_tui.project import Project
 
 _INDEXING_SECONDS = 2.0
@@ -31,7 +31,7 @@ def project() -> None:
 @json_option
 def list_projects(as_json: bool) -> None:
     """List your projects, the most recently active first."""
-    from learnboard_tui.loop.overview import Overview
+    from learnboard_tui.overview.figures import Overview
 
     overview = Overview(current_project())
     found = [overview.figures(each) for each in overview.refresh(seconds=_INDEXING_SECONDS)]
@@ -61,8 +61,8 @@ def forget(path: str) -> None:
 @click.option("--shared", is_flag=True, help="For the whole team, in the project's config.")
 def off(path: str, shared: bool) -> None:
     """Keep hooks and MCP out of a project, or out of all that lies in a folder."""
-    from learnboard_tui.config_edit import save_setting
-    from learnboard_tui.loop.purge import purge
+    from learnboard_tui.basics.config_edit import save_setting
+    from learnboard_tui.masking.purge import purge
 
     found = _with_clear_skip(path)
     if shared:
@@ -78,7 +78,7 @@ def off(path: str, shared: bool) -> None:
 @_folder
 def on(path: str) -> None:
     """Undo `project off`."""
-    from learnboard_tui.config_edit import save_setting
+    from learnboard_tui.basics.config_edit import save_setting
 
     found = _with_clear_skip(path)
     places = (found.root, found.main_root, os.path.realpath(path))

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.cli.common import current_project, json_option, print_json, say, warn
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
-    from learnboard_tui.loop.merging.outcome import Resolution
+    from learnboard_tui.merging.outcome import Resolution
 
 
 @click.command()
@@ -24,7 +24,7 @@ def resolve(files: tuple[str, ...], as_json: bool) -> int:
     Both sides' entries are kept, counts add up, and a doubled id is renumbered, also after a merge that
     left no markers. What you typed in the file stays. The exit code is 1 if a conflict is left.
     """
-    from learnboard_tui.loop.merging.resolve import files_to_resolve, resolve_file
+    from learnboard_tui.merging.resolve import files_to_resolve, resolve_file
 
     project = current_project()
     done, problems = [], []
@@ -50,8 +50,8 @@ def resolve(files: tuple[str, ...], as_json: bool) -> int:
 @click.argument("name")
 def merge_driver(base: str, ours: str, theirs: str, marker_size: int, name: str) -> None:
     """Git's settings hold this command line, so it must never change."""
-    from learnboard_tui.loop.merging.driver import drive
-    from learnboard_tui.loop.merging.install import CONFLICT, MERGED
+    from learnboard_tui.merging.driver import drive
+    from learnboard_tui.merging.install import CONFLICT, MERGED
 
     try:
         done = drive(base, ours, theirs, marker_size, name)

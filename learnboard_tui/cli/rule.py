@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learnboard_tui.basics.text import ago
 from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.errors import LearnboardError, UsageError, explain
-from learnboard_tui.loop.merging.links import linked_rules
+from learnboard_tui.merging.links import linked_rules
 from learnboard_tui.rules.model import Rule, Trigger
-from learnboard_tui.text import ago
 
 if TYPE_CHECKING:
     from learnboard_tui.project import Project
     from learnboard_tui.rules.book import Rules
     from learnboard_tui.rules.firings import Counts, Firing
-    from learnboard_tui.rules.trial import History, Trial
+    from learnboard_tui.rules.trial import PastWork, Trial
 
 _HITS_SHOWN = 5
 _REFRESH_SECONDS = 10
@@ -197,7 +197,7 @@ def _with_record(listed: Rule, counts: Counts, firings: list[Firing]) -> dict[st
     return {**listed.to_json(), **counts.to_json(), "firings": latest}
 
 
-def _history(project: Project) -> History:
+def _history(project: Project) -> PastWork:
     from learnboard_tui.loop.rule_history import load_history
     from learnboard_tui.loop.timeline import judged_sessions
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learnboard_tui.basics.streams import is_terminal
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.cli.common import (
     current_project,
     json_bytes,
@@ -18,8 +20,6 @@ from learnboard_tui.cli.common import (
     say,
     warn,
 )
-from learnboard_tui.streams import is_terminal
-from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.sessions.records import Session

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import click
 
 from learnboard_tui.agents.clients import base
+from learnboard_tui.basics.streams import is_terminal
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.cli.common import confirm_at_terminal, current_project, json_option, print_json, say, warn
 from learnboard_tui.cli.learn import learn_after_init
 from learnboard_tui.errors import UsageError
 from learnboard_tui.project import Project
-from learnboard_tui.streams import is_terminal
-from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.agents.install.client import Client

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say
 from learnboard_tui.cli.loop import warn_of
-from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.stats import Activity, Stats

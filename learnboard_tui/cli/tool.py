@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.cli.common import json_option, print_json, print_table, say, warn
 from learnboard_tui.cli.entries import (
     collect_values,
@@ -19,7 +20,6 @@ from learnboard_tui.cli.entries import (
     report,
 )
 from learnboard_tui.errors import NotFoundError
-from learnboard_tui.streams import is_terminal
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import FoundTool

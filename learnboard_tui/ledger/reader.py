@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from learnboard_tui.basics.files import erase, stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError
-from learnboard_tui.files import erase, stamp
 from learnboard_tui.ledger.exchange import regressionledger
 from learnboard_tui.ledger.records import (
     Attempt,

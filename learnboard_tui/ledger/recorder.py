@@ -8,15 +8,15 @@ from __future__ import annotations
 import os
 import time
 
+from learnboard_tui.basics.redaction import without_secrets_of
 from learnboard_tui.ledger.edits import DoesNotApplyError, NotSourceError, plain, read_source, require_source
 from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.ledger.storage.events import new_event
-from learnboard_tui.ledger.storage.history import History
+from learnboard_tui.ledger.storage.history import LedgerHistory
 from learnboard_tui.ledger.storage.index import Index, IndexBusyError
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.ledger.storage.session_files import SessionFiles
-from learnboard_tui.redaction import without_secrets_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,12 +25,12 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from learnboard_tui.ledger.edits import FileEdit, Texts
-    from learnboard_tui.ledger.rules.after_check import CheckResult
-    from learnboard_tui.ledger.rules.context import Remark, RuleContext
-    from learnboard_tui.ledger.rules.retirement import Examined
     from learnboard_tui.ledger.runs.run import Run
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
     from learnboard_tui.ledger.storage.events import NewEvent
+    from learnboard_tui.ledger.verdicts.after_check import CheckResult
+    from learnboard_tui.ledger.verdicts.context import Remark, RuleContext
+    from learnboard_tui.ledger.verdicts.retirement import Examined
     from learnboard_tui.project import Project
 
     T = TypeVar("T")
@@ -91,7 +91,7 @@ class Recorder:
             retirement = self.event("retire", attempts=kept, reason="unblocked", kept=True)
             self.log.append([self.event("session", source=source[:20]), *([retirement] if kept else [])])
             if examined:
-                self._read(lambda db: History(db).mark_examined("at_start", examined))
+                self._read(lambda db: LedgerHistory(db).mark_examined("at_start", examined))
             self.scratch.sweep()
 
     def before_edit(self, edits: Sequence[FileEdit], *, hold_note: bool = False) -> Decision:
@@ -157,8 +157,8 @@ class Recorder:
     def note_setup(self, command: str) -> None:
         """A command may have changed what is installed or running, so earlier failures prove nothing."""
         if os.path.isfile(self.log.path):
+            from learnboard_tui.basics.text import one_line
             from learnboard_tui.secrets import mask_command
-            from learnboard_tui.text import one_line
 
             self.log.append([self.event("session", setup=one_line(mask_command(command[:2000]), 120))])
 
@@ -201,11 +201,13 @@ class Recorder:
         self.last_run = None if script else run
         # A script that works may be any tool. It says something only once it has been seen to fail.
         if run.verdict == "none" or (
-            script and run.verdict == "pass" and not self._read(lambda db: History(db).has_run(run.check))
+            script
+            and run.verdict == "pass"
+            and not self._read(lambda db: LedgerHistory(db).has_run(run.check))
         ):
             return ""
-        from learnboard_tui.ledger.rules.after_check import FinishedCheck, judge_check
         from learnboard_tui.ledger.storage import compaction
+        from learnboard_tui.ledger.verdicts.after_check import FinishedCheck, judge_check
         from learnboard_tui.secrets import mask_command
 
         # A check's key sorts and tidies the arguments, after which a secret cannot be told.
@@ -227,7 +229,7 @@ class Recorder:
 
         # The verdict is in the log. Indexing it now only spares the next edit the wait.
         with suppress(IndexBusyError):
-            self._read(lambda db: History(db).mark_examined("at_pass", result.examined))
+            self._read(lambda db: LedgerHistory(db).mark_examined("at_pass", result.examined))
         if log_is_due:
             compaction.compact(self.log, self.clock())
         return "\n".join(result.told)
@@ -250,20 +252,22 @@ class Recorder:
         file = tracked_files.relative(self.project, script)
         if any(each.file == file and each.texts[:1] == [None] for each in self.scratch.edited()):
             self.scratch.forget(file)
-        return self._read(lambda db: History(db).has_run(key))
+        return self._read(lambda db: LedgerHistory(db).has_run(key))
 
     def _kept_work(self, db: Connection) -> tuple[list[str], Examined]:
-        if not History(db).examined_files("at_start"):
+        if not LedgerHistory(db).examined_files("at_start"):
             return [], []
-        from learnboard_tui.ledger.rules.retirement import kept_work
+        from learnboard_tui.ledger.verdicts.retirement import kept_work
 
         kept, examined = kept_work(self._context(db))
         return [attempt["id"] for attempt in kept], examined
 
     def _context(self, db: Connection) -> RuleContext:
-        from learnboard_tui.ledger.rules.context import RuleContext
+        from learnboard_tui.ledger.verdicts.context import RuleContext
 
-        return RuleContext(self.project, History(db), self.scratch, self.session, self.client, self.clock())
+        return RuleContext(
+            self.project, LedgerHistory(db), self.scratch, self.session, self.client, self.clock()
+        )
 
     def _read(self, query: Callable[[Connection], T], budget: float = _TIMEOUT_SECONDS) -> T:
         index = Index(self.log, budget)
@@ -306,9 +310,9 @@ class Recorder:
 
     def _decide(self, texts: Texts, *, is_done: bool = False, notes: bool = True) -> Decision:
         def judge(db: Connection) -> Remark | None:
-            if not History(db).has_failures_in(texts):
+            if not LedgerHistory(db).has_failures_in(texts):
                 return None
-            from learnboard_tui.ledger.rules.before_edit import judge_edit
+            from learnboard_tui.ledger.verdicts.before_edit import judge_edit
 
             return judge_edit(self._context(db), texts, is_done=is_done)
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
+from learnboard_tui.basics.files import is_inside, write_atomic
+from learnboard_tui.basics.trust.links import require_own_links
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import is_inside, write_atomic
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.project import Project
-from learnboard_tui.trust.links import require_own_links
 
 BEGIN = "<!-- learnboard:begin (kept by `learnboard brief --write`; edits inside are replaced) -->"
 END = "<!-- learnboard:end -->"

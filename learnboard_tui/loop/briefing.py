@@ -6,6 +6,7 @@ import os
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
+from learnboard_tui.basics.text import counted
 from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.budget import BriefingSection, Room, fit, size_of
 from learnboard_tui.loop.context.loaded_text import LoadedText
@@ -16,7 +17,6 @@ from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.project import Project
-from learnboard_tui.text import counted
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts

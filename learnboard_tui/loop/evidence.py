@@ -6,6 +6,7 @@ import os
 import time
 from typing import NamedTuple
 
+from learnboard_tui.basics.text import counted
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.sources import ledger
@@ -22,7 +23,6 @@ from learnboard_tui.loop.tracking.lesson_uses import (
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
-from learnboard_tui.text import counted
 
 CAVEAT = "An association, not proof that the lesson helped."
 

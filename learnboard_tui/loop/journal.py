@@ -6,8 +6,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from learnboard_tui import codec, jsonl
-from learnboard_tui.files import FileLock
+from learnboard_tui.basics import codec, jsonl
+from learnboard_tui.basics.files import FileLock
 from learnboard_tui.project import Project, keep, make_private_dir
 
 USES = "uses.jsonl"

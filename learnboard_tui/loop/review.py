@@ -6,23 +6,24 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from learnboard_tui.codec import digest
-from learnboard_tui.loop import journal, rule_review
+from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.text import ago, counted
+from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.gone_files import GoneFiles, review_key
 from learnboard_tui.loop.context.lines import about_this_project, is_retired
+from learnboard_tui.loop.context.meanings import LessonMeanings
+from learnboard_tui.loop.decisions import rule_review
 from learnboard_tui.loop.decisions.close_pairs import Pairing
 from learnboard_tui.loop.drafts import all_drafts, is_private
-from learnboard_tui.loop.meanings import LessonMeanings
-from learnboard_tui.loop.merging.disputes import Dispute, open_disputes
 from learnboard_tui.loop.sources.facts import opened
 from learnboard_tui.loop.sources.unavailable import Missing, UnavailableSources
 from learnboard_tui.memory.model import Fact
 from learnboard_tui.memory.search.duplicates import differ_in_numbers, overlap, seem_to_conflict
+from learnboard_tui.merging.disputes import Dispute, open_disputes
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Proposal
-from learnboard_tui.text import ago, counted
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts

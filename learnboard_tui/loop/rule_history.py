@@ -7,11 +7,11 @@ from functools import cache
 
 from learnboard_tui.loop.rule_judge import judge_of
 from learnboard_tui.project import Project
-from learnboard_tui.rules.trial import History, PastAction
+from learnboard_tui.rules.trial import PastAction, PastWork
 from learnboard_tui.sessions.store import Sessions
 
 
-def load_history(project: Project, sessions: Sessions | None = None) -> History:
+def load_history(project: Project, sessions: Sessions | None = None) -> PastWork:
     """From the index as it is; refresh `judged_sessions` first for the latest. It takes a moment."""
 
     @cache
@@ -24,4 +24,4 @@ def load_history(project: Project, sessions: Sessions | None = None) -> History:
 
     actions = (sessions or Sessions(project)).actions()
     past = [PastAction(session.parent or session.id, root_of(session.cwd), step) for session, step in actions]
-    return History(past, cache(judge_of(project)))
+    return PastWork(past, cache(judge_of(project)))

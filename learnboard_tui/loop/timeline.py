@@ -15,7 +15,7 @@ def judged_sessions(project: Project, *, all_projects: bool = False) -> Sessions
 
 def forget_session(sessions: Sessions, session: Session) -> None:
     """With what pitfalls learned from it. It may be another project's."""
-    from learnboard_tui.loop.purge import purge_session
+    from learnboard_tui.masking.purge import purge_session
 
     purge_session(sessions.project, sessions.forget(session))
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui import git_config
+from learnboard_tui.basics import git_config
 from learnboard_tui.memory.ssh_aliases import SshAliases
 
 _AZURE = "dev.azure.com"

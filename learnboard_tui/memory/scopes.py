@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import zlib
 
-from learnboard_tui.git_config import text_lines
+from learnboard_tui.basics.git_config import text_lines
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.remotes import Remote
 from learnboard_tui.project import Project
@@ -70,7 +70,7 @@ class Scopes:
         if len(names) > len(pinned) and os.path.isdir(folder) and not os.path.islink(folder):
             import contextlib
 
-            from learnboard_tui.files import write_atomic
+            from learnboard_tui.basics.files import write_atomic
 
             # In a read-only checkout the fact is still worth keeping.
             with contextlib.suppress(OSError):

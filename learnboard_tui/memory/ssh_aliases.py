@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.git_config import text_lines
+from learnboard_tui.basics.git_config import text_lines
 
 _MAX_FILES = 100
 

@@ -6,8 +6,8 @@ import contextlib
 import os
 import time
 
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import NotFoundError
-from learnboard_tui.files import write_atomic
 from learnboard_tui.notebook.backup_files import backup_folder, backups_in
 from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.first_version import settle_before_backup

@@ -27,7 +27,7 @@ def is_of_another_branch(project: Project, path: str) -> bool:
     keeper = keeper_of(project, path)
     if keeper is project:
         return False
-    from learnboard_tui.git import ask_git
+    from learnboard_tui.basics.git import ask_git
 
     return bool(ask_git(keeper.root, "--literal-pathspecs", "ls-files", "--", path, timeout=5))
 

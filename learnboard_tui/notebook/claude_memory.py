@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.codec import decode
+from learnboard_tui.basics.codec import decode
 from learnboard_tui.project import Project
 
 MEMORY_INDEX = "MEMORY.md"

@@ -7,9 +7,9 @@ import functools
 import os
 from collections.abc import Callable
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import write_atomic
 from learnboard_tui.notebook.backup_files import backup_folder, backups_in
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.project import Project

@@ -5,8 +5,8 @@ from __future__ import annotations
 import datetime
 import os
 
-from learnboard_tui.files import is_inside
-from learnboard_tui.git import ask_git
+from learnboard_tui.basics.files import is_inside
+from learnboard_tui.basics.git import ask_git
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
 

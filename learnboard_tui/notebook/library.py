@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError
-from learnboard_tui.files import stamp
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.location import paths_named
 from learnboard_tui.notebook.model import (

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.basics.settings import CLAUDE_MEMORY
 from learnboard_tui.notebook.borrowing import in_main_checkout
 from learnboard_tui.notebook.model import MAIN, USER
 from learnboard_tui.project import Project
-from learnboard_tui.settings import CLAUDE_MEMORY
 
 NAMES = (
     "LEARNING.md",

@@ -7,15 +7,15 @@ import re
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from learnboard_tui.basics.folders import user_dir
+from learnboard_tui.basics.settings import CLAUDE_MEMORY
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.folders import user_dir
 from learnboard_tui.notebook.borrowing import in_main_checkout, keeper_of
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX, claude_memory_folder
 from learnboard_tui.notebook.location import name_of
 from learnboard_tui.notebook.markdown.encoding import open_notebook
 from learnboard_tui.notebook.model import USER
 from learnboard_tui.project import Project
-from learnboard_tui.settings import CLAUDE_MEMORY
 
 MEMORY_NOTES = f"{CLAUDE_MEMORY}/MEMORY"
 """The notebook of what stands in that index itself, beside the links."""
@@ -93,7 +93,7 @@ class Places:
             self.watched += [base, borrowed]
             base = borrowed if os.path.lexists(borrowed) else base
         if not is_users and os.path.realpath(base) != base:
-            from learnboard_tui.trust.links import require_own_links
+            from learnboard_tui.basics.trust.links import require_own_links
 
             require_own_links(keeper_of(project, base).root, base)
         wild = [part for part in parts[fixed:] if part not in ("", ".")]

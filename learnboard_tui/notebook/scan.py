@@ -10,8 +10,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from learnboard_tui.basics.files import is_inside, write_atomic
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import is_inside, write_atomic
 from learnboard_tui.notebook.manifests import LOCK_FILES, READERS, Dependency
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import Entry, FoundTool

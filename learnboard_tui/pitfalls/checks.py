@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 import re
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.records import Pitfall, Sighting
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.secrets import redact
-from learnboard_tui.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui import codec, redaction
+from learnboard_tui.basics import codec, redaction
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
@@ -85,6 +85,6 @@ def _read(path: str) -> bytes:
 
 
 def _write(path: str, data: bytes) -> None:
-    from learnboard_tui.files import write_atomic
+    from learnboard_tui.basics.files import write_atomic
 
     write_atomic(path, data, private=True, durable=False)

@@ -9,12 +9,12 @@ from __future__ import annotations
 import os
 import time
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.redaction import masked_record
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.project import Project
-from learnboard_tui.redaction import masked_record
 from learnboard_tui.sessions import steps
-from learnboard_tui.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.pitfalls.calls import Call, within
 from learnboard_tui.shell.posix import outside_quotes
 from learnboard_tui.shell.wrappers import program_name

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 
+from learnboard_tui.basics.text import counted
 from learnboard_tui.pitfalls import mistake as forms
 from learnboard_tui.pitfalls.mistake import Mistake
-from learnboard_tui.text import counted
 
 COMMAND, PATH, LINT, STANDING = "command", "path", "lint", "standing"
 ACTIVE, UNPROVEN, RETIRED, FADED, DISMISSED = "active", "unproven", "retired", "faded", "dismissed"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.pitfalls.calls import READERS, Call
 from learnboard_tui.pitfalls.mistake import FLAG, MODULE, PROGRAM, SHAPE, Mistake
 from learnboard_tui.shell.posix import quote

@@ -6,14 +6,14 @@ import os
 import sqlite3
 import time
 
-from learnboard_tui import codec, database
+from learnboard_tui.basics import codec, database
+from learnboard_tui.basics.redaction import masked_record
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.mistake import Mistake
 from learnboard_tui.pitfalls.records import Pitfall, Rate, Sighting, WorkingCommand
-from learnboard_tui.redaction import masked_record
-from learnboard_tui.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

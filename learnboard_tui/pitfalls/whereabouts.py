@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import posixpath
 
-from learnboard_tui.git import ask_git
-from learnboard_tui.text import one_line
+from learnboard_tui.basics.git import ask_git
+from learnboard_tui.basics.text import one_line
 
 _SAME_LANGUAGE = ({".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts"}, {".yml", ".yaml"}, {".md", ".mdx"})
 # Many folders have a file of such a name, so the name alone says nothing.

@@ -7,10 +7,12 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from learnboard_tui import files
-from learnboard_tui.codec import digest
+from learnboard_tui.basics import files
+from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.files import FileLock, write_atomic
+from learnboard_tui.basics.text import encodable, one_line
+from learnboard_tui.basics.trust.last_copies import save_copy
 from learnboard_tui.errors import NotFoundError
-from learnboard_tui.files import FileLock, write_atomic
 from learnboard_tui.project import Project, make_private_dir
 from learnboard_tui.rules import records
 from learnboard_tui.rules.compiled import rule_files
@@ -19,8 +21,6 @@ from learnboard_tui.rules.firings import Counts, Firing, read_firings
 from learnboard_tui.rules.model import PROJECT, TRIGGER_KEYS, USER, Rule, RuleError, Trigger
 from learnboard_tui.rules.validation import MAX_TEXT, require_usable
 from learnboard_tui.secrets import refuse_secrets
-from learnboard_tui.text import encodable, one_line
-from learnboard_tui.trust.last_copies import save_copy
 
 WAITING = "waiting"
 ACCEPTED = "accepted"

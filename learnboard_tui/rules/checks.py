@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from learnboard_tui.path_names import relative_to
+from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.rules.model import ANY_TESTS
 from learnboard_tui.rules.patterns import CommandPattern
 from learnboard_tui.shell.calls import succeeded_before

@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 
-from learnboard_tui.folders import user_dir
+from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
@@ -51,7 +51,7 @@ def cached_rows(project: Project, compile_rows: Callable[[Project], list[Row]]) 
         pass
     import contextlib
 
-    from learnboard_tui.files import write_atomic
+    from learnboard_tui.basics.files import write_atomic
 
     rows = compile_rows(project)
     with contextlib.suppress(OSError):

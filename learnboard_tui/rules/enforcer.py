@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import time
 
-from learnboard_tui import codec, jsonl
+from learnboard_tui.basics import codec, jsonl
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.rules import records
 from learnboard_tui.rules.firings import DENIED, REMINDED, WENT_AHEAD, Firing, read_firings, record_firings
 from learnboard_tui.rules.model import ANY_TESTS, USER
-from learnboard_tui.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

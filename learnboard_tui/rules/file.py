@@ -6,11 +6,11 @@ import os
 import tomllib
 from typing import Any
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.rules.model import PROJECT, TRIGGER_KEYS, Rule, RuleError, Trigger
 from learnboard_tui.rules.validation import MAX_TEXT, require_usable
 from learnboard_tui.secrets import redact
-from learnboard_tui.text import one_line
 
 VERSION = 1
 MAX_RULES = 500

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui import codec, jsonl
-from learnboard_tui.files import write_atomic
+from learnboard_tui.basics import codec, jsonl
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.rules import records
 from learnboard_tui.rules.checks import Checks
 
@@ -48,7 +48,7 @@ class LiveChecks(Checks):
         """Of the uncommitted files, but for the notebook, which learnboard itself writes."""
         import time
 
-        from learnboard_tui.git import ask_git
+        from learnboard_tui.basics.git import ask_git
 
         listed = ask_git(self.root, "diff", "--name-only", "--relative", "-z", "HEAD", timeout=1) or b""
         notebook = os.path.basename(self._project.settings.file or "LEARNING.md")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.path_names import relative_to
+from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.rules.patterns import CommandPattern, PathGlob
 from learnboard_tui.shell.calls import Calls, succeeded_before
 from learnboard_tui.shell.posix import quote

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.shell.posix import quote
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.shell.programs import programs_run
 
 TYPE_CHECKING = False

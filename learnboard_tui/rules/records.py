@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui import codec, jsonl
-from learnboard_tui.redaction import IDS
+from learnboard_tui.basics import codec, jsonl
+from learnboard_tui.basics.redaction import IDS
 from learnboard_tui.rules.model import TRIGGER_KEYS
 
 TYPE_CHECKING = False

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.rules.checks import Checks
 from learnboard_tui.rules.compiled import unquoted
 from learnboard_tui.rules.matcher import Matcher, Target, added_lines, names_of, shell_targets
@@ -14,13 +15,12 @@ from learnboard_tui.rules.patterns import CommandPattern
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions.steps import EDIT, Step
 from learnboard_tui.shell.calls import Calls
-from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.rules.checks import Judge
 
 
-class Hit(NamedTuple):
+class TrialHit(NamedTuple):
     """A past step at which a rule would have fired."""
 
     session: str
@@ -41,7 +41,7 @@ class Hit(NamedTuple):
 class Trial(NamedTuple):
     """How a trigger would have done."""
 
-    hits: list[Hit]
+    hits: list[TrialHit]
     """Newest first."""
     sessions_read: int
 
@@ -91,7 +91,7 @@ class PastAction:
         return added_lines(*("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "-+"))
 
 
-class History:
+class PastWork:
     """Past commands and edits. Make it once, and try a trigger at each keystroke."""
 
     def __init__(self, actions: Iterable[PastAction], judge: Judge) -> None:
@@ -101,7 +101,7 @@ class History:
 
     def trial(self, trigger: Trigger) -> Trial:
         hits = [
-            Hit(each.session, each.step.time, each.step.id, subject)
+            TrialHit(each.session, each.step.time, each.step.id, subject)
             for each, subject in self._fired(trigger)
             if subject
         ]

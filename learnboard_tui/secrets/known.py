@@ -9,8 +9,8 @@ import os
 import time
 from _thread import _local, allocate_lock
 
-from learnboard_tui.files import stamp
-from learnboard_tui.folders import find_git, upward
+from learnboard_tui.basics.files import stamp
+from learnboard_tui.basics.folders import find_git, upward
 from learnboard_tui.project import Project
 from learnboard_tui.secrets.env_files import env_files
 from learnboard_tui.secrets.held import Held

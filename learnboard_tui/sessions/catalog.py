@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sqlite3
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.scope import Scope
-from learnboard_tui.text import one_line
 
 _QUERY = """
 SELECT number, root, id, client, started, ended, cwd, branch, title, parent, prompts, commands, edits, checks,

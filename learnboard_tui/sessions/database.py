@@ -7,9 +7,9 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from learnboard_tui.database import connect, delete
+from learnboard_tui.basics.database import connect, delete
+from learnboard_tui.basics.redaction import GENERATION
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.redaction import GENERATION
 
 FILE = "index-3.db"
 """The number is the format's version. Raise it when a reader changes, so that all is read again."""

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from learnboard_tui.basics.redaction import without_secrets_of
 from learnboard_tui.project import Project
-from learnboard_tui.redaction import without_secrets_of
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions.steps import Step
 

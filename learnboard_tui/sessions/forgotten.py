@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from learnboard_tui.basics.files import FileLock, write_atomic
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import FileLock, write_atomic
 
 
 class Forgotten:
@@ -46,7 +46,7 @@ class Forgotten:
             return set()
         except OSError as error:
             return self._despite(f"cannot be read ({error.strerror})", set())
-        from learnboard_tui.config_reading import decoded
+        from learnboard_tui.basics.config_reading import decoded
 
         lines = {line.strip() for line in decoded(data).splitlines()} - {""}
         ids = {line for line in lines if line.isprintable() and "\ufffd" not in line and len(line) < 200}

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Container, Iterable
 from hashlib import blake2b
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.sessions import words
 from learnboard_tui.sessions.database import SHIFT, span, writing
 from learnboard_tui.sessions.excerpts import error_lines, secrets_of, start_of
@@ -13,7 +14,6 @@ from learnboard_tui.sessions.homes import Transcript
 from learnboard_tui.sessions.readers import reader_class
 from learnboard_tui.sessions.readers.base import About, Found
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY
-from learnboard_tui.text import one_line
 
 STRETCH = 8 << 20
 """Bytes read in one transaction. It bounds memory, and how long others wait."""

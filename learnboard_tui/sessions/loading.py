@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 
-from learnboard_tui.redaction import without_secrets_of
+from learnboard_tui.basics.redaction import without_secrets_of
 from learnboard_tui.sessions.database import SHIFT
 from learnboard_tui.sessions.excerpts import both_ends
 from learnboard_tui.sessions.indexer import about_of, key_of

@@ -7,7 +7,7 @@ import shutil
 import sqlite3
 from contextlib import suppress
 
-from learnboard_tui.files import erase
+from learnboard_tui.basics.files import erase
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import told
 from learnboard_tui.sessions.database import FILE, writing

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui import opt_outs, registry
+from learnboard_tui.basics import opt_outs, registry
+from learnboard_tui.basics.files import is_inside
 from learnboard_tui.config import load_settings
-from learnboard_tui.files import is_inside
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.forgotten import Forgotten
 

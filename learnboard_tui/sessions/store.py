@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar, cast
 
+from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.errors import LearnboardError, NotFoundError
-from learnboard_tui.folders import user_dir
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import purging, told, words
 from learnboard_tui.sessions.catalog import Catalog

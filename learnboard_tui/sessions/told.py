@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import time
 
+from learnboard_tui.basics.jsonl import append_rows, last_bytes
+from learnboard_tui.basics.redaction import masked_record
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.jsonl import append_rows, last_bytes
-from learnboard_tui.redaction import masked_record
 from learnboard_tui.sessions.steps import TOLD, Step
 
 TYPE_CHECKING = False

@@ -7,9 +7,9 @@ import sqlite3
 import unicodedata
 from collections.abc import Collection
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.sessions.database import SHIFT
 from learnboard_tui.sessions.steps import PROMPT
-from learnboard_tui.text import one_line
 
 # Korean, Chinese and Japanese join words without spaces. Each syllable is indexed as a word, and a
 # query is a phrase of them, which finds it anywhere.

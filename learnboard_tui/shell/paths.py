@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 
-from learnboard_tui.path_names import relative_to
+from learnboard_tui.basics.path_names import relative_to
 
 _NOT_IN_PATHS = frozenset("\"'|<>^?\n;{}")
 # Git Bash, Cygwin and WSL show drive C at `/c` under these.

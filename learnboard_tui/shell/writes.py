@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.path_names import relative_to
+from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.shell.paths import on_this_system
 from learnboard_tui.shell.programs import KEYWORDS, flattened
 from learnboard_tui.shell.wrappers import launched, program_name, runs_inline_code, unwrap

@@ -16,17 +16,17 @@ from textual.app import App, ComposeResult
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
+from learnboard_tui.basics.folders import shipped_dir
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.folders import shipped_dir
-from learnboard_tui.text import one_line
-from learnboard_tui.ui import themes
-from learnboard_tui.ui.bars import Bars
+from learnboard_tui.ui.frame.bars import Bars
+from learnboard_tui.ui.frame.routing import Router
+from learnboard_tui.ui.frame.switcher import Switcher
 from learnboard_tui.ui.keymap import Keymap, command_key
-from learnboard_tui.ui.leftovers import release_drawings
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.routing import Router
-from learnboard_tui.ui.switcher import Switcher
+from learnboard_tui.ui.system.leftovers import release_drawings
+from learnboard_tui.ui.text import themes
 from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
@@ -34,10 +34,10 @@ if TYPE_CHECKING:
     from textual.worker import Worker, WorkType
 
     from learnboard_tui.project import Project
-    from learnboard_tui.ui.attention import Denial
     from learnboard_tui.ui.dialogs.base import Dialog
     from learnboard_tui.ui.host import Host
-    from learnboard_tui.ui.project_state import ProjectState
+    from learnboard_tui.ui.state.attention import Denial
+    from learnboard_tui.ui.state.project_state import ProjectState
 
 _OTHER_STYLES = os.path.join(shipped_dir("styles"), "panes.tcss")
 _CLOCK_SECONDS = 20
@@ -108,7 +108,7 @@ class Board(App[None], inherit_bindings=False):
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32" or os.environ.get("TEXTUAL_DRIVER"):
             return super().get_driver_class()
-        from learnboard_tui.ui.terminal import TerminalDriver
+        from learnboard_tui.ui.system.terminal import TerminalDriver
 
         return TerminalDriver
 
@@ -237,8 +237,8 @@ class Board(App[None], inherit_bindings=False):
         if denial.time <= self._alerted_until:
             return
         self._alerted_until = denial.time
-        from learnboard_tui.registry import name_of
-        from learnboard_tui.ui.alerts import alert_codes
+        from learnboard_tui.basics.registry import name_of
+        from learnboard_tui.ui.system.alerts import alert_codes
 
         title = f"{denial.title} in {name_of(root)}"
         codes = alert_codes(self.memories.project.settings.alert, title, denial.subject, os.environ)
@@ -246,7 +246,7 @@ class Board(App[None], inherit_bindings=False):
             self._driver.write(codes)
 
     def copy(self, text: str) -> None:
-        from learnboard_tui.ui.clipboard import copy_natively
+        from learnboard_tui.ui.system.clipboard import copy_natively
 
         self.copy_to_clipboard(text)
         if not self.is_headless:

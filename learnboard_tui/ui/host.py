@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
     from learnboard_tui.ui.dialogs.base import Dialog
     from learnboard_tui.ui.keymap import Keymap
-    from learnboard_tui.ui.project_state import ProjectState
-    from learnboard_tui.ui.undo_stack import Changes
+    from learnboard_tui.ui.state.project_state import ProjectState
+    from learnboard_tui.ui.state.undo_stack import Changes
 
 T = TypeVar("T")
 

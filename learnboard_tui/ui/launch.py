@@ -7,11 +7,11 @@ import os
 import sys
 from collections.abc import Callable
 
+from learnboard_tui.basics.streams import is_terminal
+from learnboard_tui.basics.text import printable
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
-from learnboard_tui.streams import is_terminal
-from learnboard_tui.text import printable
-from learnboard_tui.ui.lean_import import import_textual
+from learnboard_tui.ui.system.lean_import import import_textual
 
 
 def run_board(
@@ -41,7 +41,7 @@ def run_board(
 def _is_project(project: Project) -> bool:
     if project.is_marked or project.settings.sources.get("file") in ("flag", "environment"):
         return True
-    from learnboard_tui import registry
+    from learnboard_tui.basics import registry
     from learnboard_tui.notebook.file import NotebookFile
 
     known = (each.root for each in registry.known_projects())

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from learnboard_tui.agents import hook
 from learnboard_tui.agents.clients import base
-from learnboard_tui.files import FileLock
+from learnboard_tui.basics.files import FileLock
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.notebook.book import Notebook
@@ -131,7 +131,7 @@ def test_the_common_path_imports_nothing_heavy(agent):
             "typing",
             "pathlib",
             "hashlib",
-            "learnboard_tui.ledger.rules.before_edit",
+            "learnboard_tui.ledger.verdicts.before_edit",
         } & set(loaded)
 
 
@@ -229,7 +229,7 @@ def test_sixteen_sessions_at_once(project):
 WRITER = """
 import sys, time
 from learnboard_tui.ledger import compaction
-from learnboard_tui.ledger.log import Log
+from learnboard_tui.ledger.storage.log import Log
 from tests.ledger.agent import Agent
 agent = Agent(sys.argv[1])
 for number in range(10_000):

@@ -16,6 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from learnboard_tui.basics.settings import Settings
 from learnboard_tui.keywords.terms import terms
 from learnboard_tui.memory.embedding import download
 from learnboard_tui.memory.embedding.loader import ModelLoader
@@ -25,7 +26,6 @@ from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores.hook_reader import HookFactReader
 from learnboard_tui.memory.stores.sqlite import SqliteStore
 from learnboard_tui.project import Project
-from learnboard_tui.settings import Settings
 from tests.agents.mcp.wire import Wire
 from tests.bench.figure import Figure
 

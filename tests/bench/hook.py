@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.project import Project

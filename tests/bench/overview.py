@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from learnboard_tui import registry
+from learnboard_tui.basics import registry
 from learnboard_tui.project import Project
 from tests.bench.board import (
     BASELINE,

@@ -9,7 +9,7 @@ import time
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import Trigger
-from learnboard_tui.rules.trial import History, PastAction
+from learnboard_tui.rules.trial import PastAction, PastWork
 from learnboard_tui.sessions.steps import COMMAND, Step
 from tests.bench.figure import Figure
 
@@ -56,7 +56,7 @@ def _call(folder, kind):
 def _keystroke():
     lines = ("git status && git push origin b{}", "cd api && uv run pytest -q t{} | tail", "ls src/{}")
     steps = (Step(COMMAND, n, text=lines[n % 3].format(n)) for n in range(10_000))
-    history = History((PastAction("s", "/shop", step) for step in steps), lambda *_: ("", "none"))
+    history = PastWork((PastAction("s", "/shop", step) for step in steps), lambda *_: ("", "none"))
     history.trial(Trigger("git"))
     started = time.process_time()
     history.trial(Trigger("git push"))

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnboard_tui import codec
+from learnboard_tui.basics import codec
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.ledger.reader import Ledger

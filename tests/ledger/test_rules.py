@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from learnboard_tui.config_edit import save_setting
+from learnboard_tui.basics.config_edit import save_setting
 from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.ledger.recorder import Recorder
 from tests.ledger.agent import Agent

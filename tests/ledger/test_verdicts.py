@@ -2,7 +2,7 @@
 
 import pytest
 
-from learnboard_tui.config_edit import save_setting
+from learnboard_tui.basics.config_edit import save_setting
 from tests.ledger.agent import Agent, failed
 from tests.ledger.app import START, TEST, A, B, C, app
 

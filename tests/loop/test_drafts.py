@@ -3,9 +3,9 @@ import pytest
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.loop.drafts import draft_breakthroughs
-from learnboard_tui.loop.origins import origin_of
 from learnboard_tui.loop.review import review_items
 from learnboard_tui.loop.settling import settle
+from learnboard_tui.loop.tracking.origins import origin_of
 from learnboard_tui.notebook.book import Notebook
 from tests.ledger.shop import OLD, TESTS, shop
 from tests.loop.books import ERROR, Talker, write_book

@@ -10,8 +10,8 @@ from learnboard_tui.agents.mcp.tools import Tools
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop.briefing import build_briefing
 from learnboard_tui.loop.context.memory_map import MemoryMap
+from learnboard_tui.loop.decisions.moving import move_lesson
 from learnboard_tui.loop.evidence import cite_lesson, lesson_evidence
-from learnboard_tui.loop.moving import move_lesson
 from learnboard_tui.loop.recall import recall
 from learnboard_tui.loop.review import review_items
 from learnboard_tui.loop.settling import settle, undo

@@ -6,7 +6,7 @@ import pytest
 
 from learnboard_tui.keywords.file_names import names_in, seem_gone
 from learnboard_tui.loop.briefing import build_briefing
-from learnboard_tui.loop.lesson_search import relevant_lessons
+from learnboard_tui.loop.context.lesson_search import relevant_lessons
 from learnboard_tui.loop.recall import recall
 from learnboard_tui.loop.review import review_items
 from learnboard_tui.loop.settling import settle, undo

@@ -22,7 +22,7 @@ OPEN = """
 import itertools, os, sys
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.memory.facts import Facts
-from learnboard_tui.memory.quick import QuickFacts
+from learnboard_tui.memory.stores.hook_reader import HookFactReader
 from learnboard_tui.project import Project
 facts = Facts(Project("."), use_model=False, author="test")
 """
@@ -123,7 +123,7 @@ def test_read_only_folders_can_still_be_searched(facts, store, home, root):
     facts.close()
     (root / ".git" / "learnboard-scopes").unlink()
     code = """
-print(facts.search("written").hits[0].fact.text, QuickFacts(Project(".")).totals())
+print(facts.search("written").hits[0].fact.text, HookFactReader(Project(".")).totals())
 try:
     print(facts.remember("More").created)
 except LearnboardError as error:

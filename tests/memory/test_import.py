@@ -181,7 +181,7 @@ def test_any_value_in_any_field_is_stored_or_refused(facts, elsewhere, data):
     except FactError:
         assert facts.list(status=None) == []
     else:
-        assert len([fact.as_json() for fact in facts.list(status=None, all_projects=True)]) == report.new
+        assert len([fact.to_json() for fact in facts.list(status=None, all_projects=True)]) == report.new
 
 
 @only_sqlite

@@ -12,12 +12,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from learnboard_tui.basics.settings import Settings
 from learnboard_tui.memory.embedding import download
 from learnboard_tui.memory.embedding.loader import ModelLoader
 from learnboard_tui.memory.errors import ModelError
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.project import Project
-from learnboard_tui.settings import Settings
 from tests.memory.fixtures import add, found, only_sqlite
 
 

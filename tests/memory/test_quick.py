@@ -62,7 +62,7 @@ def test_candidates_say_what_matched_and_how_rare_it_is(facts, root):
 @only_sqlite
 def test_the_light_paths_import_nothing_heavy(facts):
     add(facts, "The cache is warm")
-    quick = "from learnboard_tui.memory.quick import QuickFacts as Q; q = Q(Project('.'))"
+    quick = "from learnboard_tui.memory.stores.hook_reader import HookFactReader as Q; q = Q(Project('.'))"
     hook = imported_by(f"{quick}; assert q.trusted(1) and q.candidates(['warm'])")
     assert not (hook - imported_by("pass")) & {"dataclasses", "subprocess", "typing", "hashlib"}
     assert "numpy" not in hook

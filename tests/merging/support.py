@@ -5,10 +5,10 @@ import os
 import subprocess
 from pathlib import Path
 
+from learnboard_tui.basics.settings import Settings
+from learnboard_tui.merging.notebook.merge import Versions, merge_notebook
 from learnboard_tui.notebook.book import Notebook
-from learnboard_tui.notebook.merging.merge import Versions, merge_notebook
 from learnboard_tui.project import Project
-from learnboard_tui.settings import Settings
 
 HEAD = "# Shop\n\n## Lessons Learned\n\n| # | Lesson | Confidence | Sessions |\n|---|---|---|---|\n"
 ONE = "| 1 | Pin the base image | medium | 1 |\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from learnboard_tui.loop.merging.install import examine_driver, install_driver
+from learnboard_tui.merging.install import examine_driver, install_driver
 from learnboard_tui.project import Project
 from tests.merging.support import Repository
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from learnboard_tui.notebook.merging.sides import UnmergeableError
+from learnboard_tui.merging.notebook.sides import UnmergeableError
 from tests.merging.support import HEAD, ONE, TABLE, merged, row
 from tests.notebook.support import parsed
 

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from learnboard_tui.loop.evidence import lesson_evidence, record_use
-from learnboard_tui.loop.merging.install import examine_driver, install_driver, remove_driver
 from learnboard_tui.loop.review import review_items
 from learnboard_tui.loop.settling import settle, undo
+from learnboard_tui.merging.install import examine_driver, install_driver, remove_driver
 from learnboard_tui.project import Project
 from tests.merging.support import HEAD, ONE, TABLE, Repository, row
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from learnboard_tui.loop.merging.install import install_driver
 from learnboard_tui.loop.review import review_items
+from learnboard_tui.merging.install import install_driver
 from learnboard_tui.project import Project
 from tests.merging.support import HEAD, TABLE, Repository, row
 from tests.merging.test_documents import document

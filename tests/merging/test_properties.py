@@ -7,16 +7,16 @@ from collections import Counter
 import pytest
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.loop.merging.driver import drive
-from learnboard_tui.loop.merging.history import merged_by_line
-from learnboard_tui.loop.merging.install import install_driver
-from learnboard_tui.loop.merging.outcome import merge_file
-from learnboard_tui.loop.merging.resolve import resolve_file
+from learnboard_tui.merging.driver import drive
+from learnboard_tui.merging.history import merged_by_line
+from learnboard_tui.merging.install import install_driver
+from learnboard_tui.merging.notebook.markers import Style
+from learnboard_tui.merging.notebook.merge import Versions
+from learnboard_tui.merging.notebook.text_file import read_lines
+from learnboard_tui.merging.outcome import merge_file
+from learnboard_tui.merging.resolve import resolve_file
 from learnboard_tui.notebook.editing.template import TEMPLATE
-from learnboard_tui.notebook.merging.markers import Style
-from learnboard_tui.notebook.merging.merge import Versions
-from learnboard_tui.notebook.merging.references import own_id
-from learnboard_tui.notebook.merging.text_file import read_lines
+from learnboard_tui.notebook.ids import own_id
 from learnboard_tui.notebook.model import KINDS
 from learnboard_tui.project import Project
 from tests.merging.support import TABLE, Repository, merged

@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from learnboard_tui.loop.merging.install import install_driver
-from learnboard_tui.loop.merging.rules_file import merge_rules
-from learnboard_tui.notebook.merging.markers import Style
-from learnboard_tui.notebook.merging.merge import Versions
+from learnboard_tui.merging.install import install_driver
+from learnboard_tui.merging.notebook.markers import Style
+from learnboard_tui.merging.notebook.merge import Versions
+from learnboard_tui.merging.rules_file import merge_rules
 from learnboard_tui.rules.book import Rules
 from tests.merging.support import Repository
 

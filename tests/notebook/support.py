@@ -3,10 +3,10 @@
 import datetime
 from pathlib import Path
 
+from learnboard_tui.basics.settings import Settings
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.project import Project
-from learnboard_tui.settings import Settings
 
 FILES = sorted((Path(__file__).parent / "files").glob("*.md"))
 WRITABLE = [file for file in FILES if "merge" not in file.name]

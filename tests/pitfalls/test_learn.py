@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from learnboard_tui.loop.learn.history import learn_history
-from learnboard_tui.loop.learn.instructions import statements_in
+from learnboard_tui.learn.history import learn_history
+from learnboard_tui.learn.instructions import statements_in
 from learnboard_tui.sessions.store import Sessions
 
 REFUSED = ("cat -A a.txt", "cat: illegal option -- A")

@@ -11,7 +11,7 @@ import pytest
 
 from learnboard_tui.agents.hook import respond
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.loop.learn.steps import take_step
+from learnboard_tui.learn.steps import take_step
 from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.steps import COMMAND, READ, Step

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from learnboard_tui import git_config
+from learnboard_tui.basics import git_config
 from learnboard_tui.memory import remotes
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.memory.scopes import Scopes

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from learnboard_tui import registry
-from learnboard_tui.loop.overview import Overview
-from learnboard_tui.loop.search_all import AllProjects
+from learnboard_tui.basics import registry
+from learnboard_tui.overview.figures import Overview
+from learnboard_tui.overview.search import AllProjects
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.store import Sessions
 from tests.ledger.agent import Agent

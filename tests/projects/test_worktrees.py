@@ -110,7 +110,7 @@ def test_a_ledger_that_a_submodules_worktree_kept_apart_is_taken_in_once(tmp_pat
     lib = submodule(tmp_path.resolve())
     second = worktree(lib, tmp_path / "second")
     with monkeypatch.context() as earlier_version:
-        earlier_version.setattr("learnboard_tui.checkouts.main_checkout", lambda common: common)
+        earlier_version.setattr("learnboard_tui.basics.checkouts.main_checkout", lambda common: common)
         fail_a_fix(Agent(second))
     assert not (lib / ".learnboard").exists()
     assert places_in_ledger(second) == places_in_ledger(lib) == [(("a.py",), "second", "fail")]

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from learnboard_tui.loop.rule_review import proposed_rules, settle_rule
+from learnboard_tui.loop.decisions.rule_review import proposed_rules, settle_rule
 from learnboard_tui.rules.book import Rules
 
 PASSED = "=== 3 passed in 0.01s ==="

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from learnboard_tui.agents.hook import respond
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.config import user_config_file
-from learnboard_tui.files import write_atomic
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import database, purging, told
 from tests.sessions.test_store import ids, stored

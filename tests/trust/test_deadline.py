@@ -20,7 +20,7 @@ def test_a_stuck_process_says_so_once_and_exits_with_0(kind):
         pytest.skip("only the last resort ends it, with 1")
     setup, work = STUCK[kind]
     script = (
-        f"import _signal, os, re, sqlite3\n{setup}\nfrom learnboard_tui.deadline import exit_after\n"
+        f"import _signal, os, re, sqlite3\n{setup}\nfrom learnboard_tui.basics.deadline import exit_after\n"
         f"exit_after(0.1, lambda: os.write(1, b'late'))\n{work}"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=30)

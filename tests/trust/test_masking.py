@@ -13,7 +13,7 @@ import pytest
 from learnboard_tui import secrets
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.storage.hook_faults import log_fault
-from learnboard_tui.loop.masking.files import masked_lines, replace
+from learnboard_tui.masking.files import masked_lines, replace
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.project import Project
 from tests.ledger.agent import Agent

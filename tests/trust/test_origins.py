@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from learnboard_tui.basics.git import ask_git
+from learnboard_tui.basics.trust.links import require_own_links
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.git import ask_git
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.block import write_block
 from learnboard_tui.project import Project, make_private_dir
-from learnboard_tui.trust.links import require_own_links
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX shell")
 LEDGER = Path(__file__).parents[1] / "ledger" / "ledger_v1.jsonl"

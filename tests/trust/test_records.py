@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 import learnboard_tui
-from learnboard_tui import redaction
+from learnboard_tui.basics import redaction
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.loop import journal, remasking
+from learnboard_tui.loop import journal
+from learnboard_tui.masking import remasking
 from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.project import Project

@@ -6,12 +6,12 @@ import textwrap
 
 import pytest
 
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.config import user_config_file
-from learnboard_tui.files import write_atomic
-from learnboard_tui.loop.review_count import count_again, last_tally
-from learnboard_tui.ui import review_counter
-from learnboard_tui.ui.alerts import alert_codes
-from learnboard_tui.ui.bookmark import Bookmark, bookmark_file, read_bookmark, write_bookmark
+from learnboard_tui.loop.decisions.review_count import count_again, last_tally
+from learnboard_tui.ui.live import review_counter
+from learnboard_tui.ui.state.bookmark import Bookmark, bookmark_file, read_bookmark, write_bookmark
+from learnboard_tui.ui.system.alerts import alert_codes
 from tests.ui.driver import NOTEBOOK, open_board
 from tests.ui.test_projects import deny, session
 
@@ -131,7 +131,7 @@ async def test_nobody_who_has_sessions_is_told_to_start_an_agent(board, root, ho
 def test_what_the_launch_leaves_out_of_textual_can_still_be_imported():
     code = """
         import sys
-        from learnboard_tui.ui.lean_import import import_textual
+        from learnboard_tui.ui.system.lean_import import import_textual
         import_textual()
         assert not {"ssl", "textual.types", "textual.widgets._tree"} & set(sys.modules)
         import ssl

@@ -7,10 +7,10 @@ import pytest
 from textual.color import Color
 from textual.theme import BUILTIN_THEMES
 
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.config import user_config_file
-from learnboard_tui.files import write_atomic
 from learnboard_tui.ui.keymap import ACTIONS, Keymap
-from learnboard_tui.ui.themes import THEMES, contrast, tones
+from learnboard_tui.ui.text.themes import THEMES, contrast, tones
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 UPDATE = os.environ.get("LEARNBOARD_UPDATE_SNAPSHOTS")

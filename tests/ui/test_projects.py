@@ -11,14 +11,16 @@ from pathlib import Path
 
 import pytest
 
-from learnboard_tui import registry
 from learnboard_tui.agents.demo.transcripts import Transcript
+from learnboard_tui.basics import registry
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.firings import DENIED, Firing, record_firings
 from learnboard_tui.rules.model import Trigger
 from learnboard_tui.sessions.steps import COMMAND, PROMPT, Step
-from learnboard_tui.ui import launch, overview, switcher
+from learnboard_tui.ui import launch
+from learnboard_tui.ui.frame import switcher
+from learnboard_tui.ui.state import overview
 from tests.ui.driver import NOTEBOOK, open_board
 
 OTHER = NOTEBOOK.replace("The payment sandbox rejects", "창고 printer jams at")

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from learnboard_tui.ui.prose import inline
+from learnboard_tui.ui.text.prose import inline
 from learnboard_tui.ui.widgets.reader import breaks
 
 

@@ -6,15 +6,15 @@ import pytest
 
 from learnboard_tui.agents.demo.story import story
 from learnboard_tui.agents.demo.transcripts import Transcript
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.config import user_config_file
-from learnboard_tui.files import write_atomic
 from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, Step
 from learnboard_tui.sessions.store import Sessions
-from learnboard_tui.ui import backlog
-from learnboard_tui.ui.diff_text import changed_line
-from learnboard_tui.ui.editor import _place
+from learnboard_tui.ui.live import backlog
+from learnboard_tui.ui.system.editor import _place
+from learnboard_tui.ui.text.diff_text import changed_line
 from tests.ui.driver import open_board
 
 WIDE = (160, 45)

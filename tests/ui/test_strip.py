@@ -2,7 +2,7 @@
 
 import time
 
-from learnboard_tui.ui.strip import clock
+from learnboard_tui.ui.frame.strip import clock
 
 
 def test_a_line_from_half_a_day_ago_gives_its_age():

@@ -14,7 +14,7 @@ from learnboard_tui.project import Project
 if sys.platform == "win32":
     pytest.skip("needs a pseudo-terminal", allow_module_level=True)
 
-from learnboard_tui.ui.terminal import InputReader
+from learnboard_tui.ui.system.terminal import InputReader
 
 
 def typed(*chunks):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from learnboard_tui.agents.demo.transcripts import Transcript
-from learnboard_tui.folders import shipped_dir
+from learnboard_tui.basics.folders import shipped_dir
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.firings import DENIED, REMINDED, WENT_AHEAD, Firing, record_firings
@@ -51,7 +51,7 @@ def write_past(project: Project, events: list[Event]) -> None:
 
 def learn_past(project: Project) -> None:
     """As if learnboard had been there all along, and had told each pitfall the day after it was last met."""
-    from learnboard_tui.loop.learn.history import learn_history
+    from learnboard_tui.learn.history import learn_history
     from learnboard_tui.loop.timeline import judged_sessions
     from learnboard_tui.pitfalls.catalog import Pitfalls
     from learnboard_tui.pitfalls.folder import Folder

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from learnboard_tui.agents.demo.past import read_past, write_past
-from learnboard_tui.folders import shipped_dir
+from learnboard_tui.basics.folders import shipped_dir
 from learnboard_tui.loop.evidence import record_use
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.book import Notebook

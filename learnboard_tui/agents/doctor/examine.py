@@ -8,18 +8,18 @@ from contextlib import closing
 
 from learnboard_tui.agents.doctor.clients import examine_clients
 from learnboard_tui.agents.doctor.finding import Finding
+from learnboard_tui.basics.text import ago, counted
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.storage import hook_faults
-from learnboard_tui.loop.merging.install import examine_driver
 from learnboard_tui.memory.embedding import download, runtime
 from learnboard_tui.memory.facts import Facts
+from learnboard_tui.merging.install import examine_driver
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import PROJECT
 from learnboard_tui.rules.validation import doubt_about
-from learnboard_tui.text import ago, counted
 
 _RECENT = 7 * 86400
 _FAULTS_SHOWN = 3

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
-from learnboard_tui.loop.cleaning import secure, take_news
+from learnboard_tui.loop.tracking.cleaning import secure, take_news
 from learnboard_tui.project import Project
 
 

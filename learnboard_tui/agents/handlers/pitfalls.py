@@ -24,7 +24,7 @@ def handle(project: Project, event: Event) -> Reply:
             step.kind, step.path = steps.EDIT, edit.path
             learner.take(step)
     elif event.command:
-        from learnboard_tui.loop.learn.steps import take_step
+        from learnboard_tui.learn.steps import take_step
 
         step.text, step.output, step.exit_code = event.command, event.output, event.exit_code
         step.pending = event.background

@@ -14,8 +14,8 @@ from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.loop.context.memory_map import MemoryMap
-from learnboard_tui.loop.remasking import remask_once
 from learnboard_tui.loop.tracking.hook_state import HookState, forget_old_sessions
+from learnboard_tui.masking.remasking import remask_once
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False

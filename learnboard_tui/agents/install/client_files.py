@@ -10,8 +10,8 @@ from learnboard_tui.agents.install import commands, git, lookup
 from learnboard_tui.agents.install.clients import CLIENTS, Client
 from learnboard_tui.agents.install.report import FileChange, Report
 from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles, SettingsFile
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import write_atomic
 from learnboard_tui.project import Project
 
 _PLACEHOLDER = ".gitkeep"

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from learnboard_tui.git import ask_git
+from learnboard_tui.basics.git import ask_git
+from learnboard_tui.basics.their_files import edit_lines
 from learnboard_tui.project import Project
-from learnboard_tui.their_files import edit_lines
 
 _REMARK = "# learnboard: this file names a path on this machine\n"
 

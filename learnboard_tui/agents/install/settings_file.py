@@ -10,14 +10,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
-from learnboard_tui import their_files
 from learnboard_tui.agents.install.commands import is_hook_command
 from learnboard_tui.agents.install.jsonc import JsoncDocument
 from learnboard_tui.agents.install.toml_document import TomlDocument
+from learnboard_tui.basics import their_files
+from learnboard_tui.basics.files import is_inside, remove, write_atomic
+from learnboard_tui.basics.their_files import WHOLE_FILE
+from learnboard_tui.basics.trust.links import require_own_links
 from learnboard_tui.errors import ConfigError
-from learnboard_tui.files import is_inside, remove, write_atomic
-from learnboard_tui.their_files import WHOLE_FILE
-from learnboard_tui.trust.links import require_own_links
 
 SERVER = "learnboard"
 _TOML_ENTRY = ("mcp_servers", SERVER)

@@ -6,18 +6,18 @@ import json
 import os
 from collections.abc import Sequence
 
-from learnboard_tui import registry
 from learnboard_tui.agents import doubles
 from learnboard_tui.agents.install import client_files, commands, worktrees
 from learnboard_tui.agents.install.clients import CLIENTS, Client
 from learnboard_tui.agents.install.report import FileChange, Report
-from learnboard_tui.config_edit import save_setting
-from learnboard_tui.files import write_atomic
-from learnboard_tui.loop.merging.install import install_driver, remove_driver
+from learnboard_tui.basics import registry
+from learnboard_tui.basics.config_edit import save_setting
+from learnboard_tui.basics.files import write_atomic
+from learnboard_tui.basics.settings import OPTIONS, Settings
+from learnboard_tui.basics.trust.keeping import let_go
+from learnboard_tui.merging.install import install_driver, remove_driver
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project, make_private_dir
-from learnboard_tui.settings import OPTIONS, Settings
-from learnboard_tui.trust.keeping import let_go
 
 __all__ = [
     "FileChange",

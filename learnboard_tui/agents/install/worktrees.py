@@ -12,9 +12,9 @@ import sys
 from pathlib import Path
 
 from learnboard_tui.agents.install import git
-from learnboard_tui.files import is_inside
+from learnboard_tui.basics.files import is_inside
+from learnboard_tui.basics.their_files import edit_lines
 from learnboard_tui.project import Project
-from learnboard_tui.their_files import edit_lines
 
 _SHEBANG = "#!/bin/sh\n"
 _REMARK = (

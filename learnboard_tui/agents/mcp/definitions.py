@@ -9,8 +9,8 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.text import one_line
 
 INSTRUCTIONS = (
     "learnboard is this project's memory across sessions. Before a non-trivial task, call `search` once."

@@ -7,8 +7,8 @@ import threading
 import time
 
 from learnboard_tui.loop.context.gone_files import GoneFiles
+from learnboard_tui.loop.context.lesson_search import relevant_lessons
 from learnboard_tui.loop.context.lines import LONGEST_ID, about_this_project, data_line, entry_text, labelled
-from learnboard_tui.loop.lesson_search import relevant_lessons
 from learnboard_tui.loop.sources.unavailable import UnavailableSources
 from learnboard_tui.loop.tracking.hook_state import latest_session
 from learnboard_tui.project import Project
@@ -21,7 +21,7 @@ _MAX_PASSAGE = 300
 _PATIENCE_SECONDS = 1.0
 
 
-class History:
+class SessionFinder:
     """The project's past sessions. Their index catches up on a thread, for which a search waits briefly."""
 
     def __init__(self, project: Project) -> None:
@@ -65,7 +65,7 @@ class History:
 class Findings:
     """The lessons and sessions that one query finds, masked. A memory that is broken is named, not raised."""
 
-    def __init__(self, project: Project, query: str, limit: int, history: History) -> None:
+    def __init__(self, project: Project, query: str, limit: int, history: SessionFinder) -> None:
         gaps = UnavailableSources()
         self.lessons = gaps.read("notebook", lambda: _lessons(project, gaps, query, limit)) or []
         self.sessions = gaps.read("sessions", lambda: history.search(query, min(limit, _MAX_SESSIONS))) or []

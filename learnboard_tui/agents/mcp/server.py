@@ -18,10 +18,10 @@ from learnboard_tui.agents.mcp.definitions import INSTRUCTIONS, checked_argument
 from learnboard_tui.agents.mcp.greeting import REPLAY_ID
 from learnboard_tui.agents.mcp.tools import ToolReply
 from learnboard_tui.agents.mcp.worktrees import Worktrees
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
-from learnboard_tui.text import one_line
 
 
 class ToolServer:

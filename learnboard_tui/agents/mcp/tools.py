@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from learnboard_tui.agents.mcp.findings import Findings, History
+from learnboard_tui.agents.mcp.findings import Findings, SessionFinder
+from learnboard_tui.basics.text import ago, one_line, printable
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.loop.context.lines import LONGEST_ID, about_this_project, data_line, later_remark
 from learnboard_tui.memory.errors import StoreError
@@ -17,7 +18,6 @@ from learnboard_tui.memory.model import Fact, Neighbour, SearchResult
 from learnboard_tui.memory.operations.author import author_name
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
-from learnboard_tui.text import ago, one_line, printable
 
 if TYPE_CHECKING:
     from learnboard_tui.ledger.records import Attempt
@@ -49,7 +49,7 @@ class Tools:
         self._facts = Facts(
             project, author=f"{author_name(project)}'s agent", model_patience=_MODEL_TIMEOUT_SECONDS
         )
-        self._history = History(project)
+        self._history = SessionFinder(project)
         self._embedding = threading.Lock()
         if self._facts.is_remote:
             threading.Thread(target=self._keep_mirror_fresh, daemon=True).start()
@@ -176,7 +176,7 @@ class Tools:
     def _note_lesson(self, lesson: Entry, lessons: Sequence[Entry]) -> list[Entry]:
         """Prepare the briefing for a new lesson's files and wordings, and return those like it in meaning."""
         from learnboard_tui.loop.context.gone_files import GoneFiles
-        from learnboard_tui.loop.meanings import LessonMeanings
+        from learnboard_tui.loop.context.meanings import LessonMeanings
 
         with GoneFiles(self._project) as files:
             files.of(about_this_project(lesson))
@@ -235,7 +235,7 @@ def _neighbour(neighbour: Neighbour) -> dict[str, object]:
 
 
 def _attempt_line(attempt: Attempt) -> str:
-    from learnboard_tui.ledger.rules.messages import gist, quoted
+    from learnboard_tui.ledger.verdicts.messages import gist, quoted
 
     change = f" {gist(attempt.diff, 160)}" if attempt.diff else ""
     error = f" with {quoted(attempt.signature)}" if attempt.signature else ""

@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 
-from learnboard_tui import codec
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.exchange import regressionledger
 from learnboard_tui.ledger.reader import Ledger
@@ -16,7 +17,6 @@ from learnboard_tui.ledger.source import diffs, tracked_files
 from learnboard_tui.ledger.storage import events, index_to_events
 from learnboard_tui.ledger.storage.log import MAX_LINE_BYTES, lines_of
 from learnboard_tui.secrets import redact
-from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
     from sqlite3 import Connection

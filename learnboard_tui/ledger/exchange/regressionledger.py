@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any
 
-from learnboard_tui import codec
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.files import is_inside
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.files import is_inside
 from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.ledger.storage.events import checked, new_event
 from learnboard_tui.project import Project
-from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.ledger.storage.event_types import LogEvent

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.ledger.fingerprints.places import FLAWS, Code, bare_name, owner_of
 from learnboard_tui.ledger.fingerprints.tokens import ASIDE, LITERAL, NAME, NESTING
 from learnboard_tui.ledger.storage.events import REST

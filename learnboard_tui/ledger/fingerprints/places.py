@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.ledger.edits import to_bytes
 from learnboard_tui.ledger.fingerprints import lines
 from learnboard_tui.ledger.fingerprints.functions import find_functions

@@ -5,13 +5,13 @@ from __future__ import annotations
 import posixpath
 import re
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.ledger.runs.check import Check
 from learnboard_tui.ledger.runs.output import steady
 from learnboard_tui.ledger.runs.parsed_output import Failure
 from learnboard_tui.ledger.runs.toolchain import KINDS
 from learnboard_tui.secrets import redact
-from learnboard_tui.text import one_line
 
 _MAX_SIGNATURE = 300
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.ledger.runs.gate import may_be_check
 from learnboard_tui.shell.paths import below, is_absolute, joined
 from learnboard_tui.shell.posix import SimpleCommand, quote

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from learnboard_tui.git import ask_git
+from learnboard_tui.basics.git import ask_git
 from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.ledger.source.working_tree import WorkingTree
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 import re
 
-from learnboard_tui.codec import digest
-from learnboard_tui.files import stamp
+from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.files import stamp
 from learnboard_tui.ledger.fingerprints.parts import parts_of
 from learnboard_tui.ledger.fingerprints.places import Code
 from learnboard_tui.ledger.source import listing, tracked_files

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.path_names import relative_to
+from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.project import STATE_FOLDER, Project
 
 _PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".org", ".txt", ".log")

@@ -75,7 +75,7 @@ class WorkingTree:
 
 def committed_texts(root: str, files: list[str], commit: str = "HEAD") -> dict[str, str]:
     """Those of the files that are in this commit."""
-    from learnboard_tui.git import ask_git
+    from learnboard_tui.basics.git import ask_git
 
     files = [file for file in files if "\n" not in file][:_MAX_COMMITTED_FILES]
     if not files or "\n" in commit:

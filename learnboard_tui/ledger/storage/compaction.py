@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui import codec
-from learnboard_tui.files import discard, write_atomic
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.files import discard, write_atomic
 from learnboard_tui.ledger.storage import index_to_events
 from learnboard_tui.ledger.storage.index import Index
 from learnboard_tui.ledger.storage.log import Log, bookmark, lines_of

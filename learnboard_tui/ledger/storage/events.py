@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from learnboard_tui.basics.text import encodable
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.text import encodable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

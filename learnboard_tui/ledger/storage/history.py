@@ -41,7 +41,7 @@ class CheckOutcome:
         self.tests_run = tests_run
 
 
-class History:
+class LedgerHistory:
     """The index, as questions. Lists are newest first.
 
     A failed attempt is *live* while a repeat of it matters, and *standing* until its check passes.

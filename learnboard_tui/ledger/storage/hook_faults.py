@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 
-from learnboard_tui import codec, jsonl
+from learnboard_tui.basics import codec, jsonl
+from learnboard_tui.basics.files import PRIVATE_FLAGS, write_atomic
+from learnboard_tui.basics.trust.state import is_apart
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.files import PRIVATE_FLAGS, write_atomic
 from learnboard_tui.project import Project
-from learnboard_tui.trust.state import is_apart
 
 FIRED_NAME = "hook-fired"
 FAULTS_NAME = "hook-faults.jsonl"
@@ -34,7 +34,7 @@ def mark_fired(project: Project) -> None:
 
 def foreign_notice(project: Project) -> str:
     """What in the project's folder is not used as it came from elsewhere; empty if nothing."""
-    from learnboard_tui.trust.inspection import unread_names
+    from learnboard_tui.basics.trust.inspection import unread_names
 
     folder = project.shared_dir
     names = unread_names(folder) if is_apart(folder) else []
@@ -54,8 +54,8 @@ def last_fired(project: Project) -> float | None:
 
 def log_fault(project: Project | None, client: str, error: Exception) -> None:
     """Log in the project, or in the user's cache if the project has no folder that takes it."""
+    from learnboard_tui.basics.text import one_line
     from learnboard_tui.secrets import redact
-    from learnboard_tui.text import one_line
 
     expected = isinstance(error, LearnboardError | OSError)
     message = explain(error) if expected else f"Unexpected {type(error).__name__}: {error}"

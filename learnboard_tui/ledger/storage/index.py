@@ -6,9 +6,9 @@ import os
 import sqlite3
 import time
 
-from learnboard_tui import codec, database
+from learnboard_tui.basics import codec, database
+from learnboard_tui.basics.files import OPEN_FILES_STAY
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import OPEN_FILES_STAY
 from learnboard_tui.ledger.storage import events, schema
 from learnboard_tui.ledger.storage.log import Log, bookmark, whole_lines
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui import codec, jsonl
-from learnboard_tui.files import FileLock
+from learnboard_tui.basics import codec, jsonl
+from learnboard_tui.basics.files import FileLock
 from learnboard_tui.project import keep, make_private_dir
 
 TYPE_CHECKING = False

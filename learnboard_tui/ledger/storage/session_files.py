@@ -8,9 +8,9 @@ from __future__ import annotations
 import os
 import time
 
-from learnboard_tui import codec
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.files import PRIVATE_FLAGS, FileLock, stamp, write_atomic
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import PRIVATE_FLAGS, FileLock, stamp, write_atomic
 from learnboard_tui.ledger.edits import to_bytes
 from learnboard_tui.project import Project, make_private_dir
 

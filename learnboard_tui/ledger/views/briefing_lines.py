@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 
+from learnboard_tui.basics.text import ago, one_line
 from learnboard_tui.ledger.records import Attempt, Wall
-from learnboard_tui.ledger.rules.messages import gist, quoted
-from learnboard_tui.text import ago, one_line
+from learnboard_tui.ledger.verdicts.messages import gist, quoted
 
 
 def wall_line(wall: Wall) -> str:

@@ -7,9 +7,9 @@ import re
 import time
 from typing import Any, NamedTuple
 
+from learnboard_tui.basics.text import one_line, printable
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Attempt, as_json
-from learnboard_tui.text import one_line, printable
 
 _ROWS = 100
 _HIT_WORDS = {"deny": "denied", "warn": "would deny", "note": "note"}

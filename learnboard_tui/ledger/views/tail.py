@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from learnboard_tui import codec
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.ledger.records import why_retired
 from learnboard_tui.ledger.storage import events
 from learnboard_tui.ledger.storage.log import Log, bookmark, whole_lines
 from learnboard_tui.project import Project
-from learnboard_tui.text import counted, one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.ledger.storage.event_types import LogEvent

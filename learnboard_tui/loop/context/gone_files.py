@@ -7,7 +7,7 @@ import os
 import posixpath
 from collections.abc import Iterable
 
-from learnboard_tui.codec import digest
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.keywords.file_names import expected, is_there, names_in, seem_gone
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.lines import data_line
@@ -57,7 +57,7 @@ class GoneFiles:
     @functools.cached_property
     def _removed(self) -> set[str]:
         """The files that recent commits removed or moved, and their folders. Asked once for a new name."""
-        from learnboard_tui.git import ask_git
+        from learnboard_tui.basics.git import ask_git
 
         which = ("--diff-filter=D", "--no-renames", "--relative", f"--max-count={_MAX_COMMITS}")
         listed = ask_git(self._project.root, "log", *which, "--name-only", "--format=", "-z", timeout=0.5)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from learnboard_tui.codec import digest
-from learnboard_tui.text import counted, one_line, printable
+from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.text import counted, one_line, printable
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

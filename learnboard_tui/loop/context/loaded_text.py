@@ -7,11 +7,11 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from learnboard_tui.files import stamp
+from learnboard_tui.basics.files import stamp
+from learnboard_tui.basics.settings import CLAUDE_MEMORY
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX, claude_memory_folder
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.homes import client_home
-from learnboard_tui.settings import CLAUDE_MEMORY
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry

@@ -1,6 +1,6 @@
 """What the hook needs to tell, without opening a memory, that a prompt or an edit concerns none.
 
-It is read on each edit, so it stays light. `loop/file_notes.py` draws it anew when a memory has changed.
+It is read on each edit, so it stays light. `file_notes.py` draws it anew when a memory has changed.
 """
 
 from __future__ import annotations
@@ -8,8 +8,8 @@ from __future__ import annotations
 import marshal
 import os
 
-from learnboard_tui.codec import digest
-from learnboard_tui.files import stamp, write_atomic
+from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.files import stamp, write_atomic
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
@@ -66,7 +66,7 @@ def _load(project: Project) -> Drawn | None:
 def _draw(project: Project) -> Drawn:
     import contextlib
 
-    from learnboard_tui.loop import file_notes
+    from learnboard_tui.loop.context import file_notes
     from learnboard_tui.loop.context.cache import is_settled
 
     states = [(path, _state(path)) for path in file_notes.memory_files(project)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from learnboard_tui.files import stamp
+from learnboard_tui.basics.files import stamp
 from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.budget import up_to
 from learnboard_tui.loop.context.cache import prepared

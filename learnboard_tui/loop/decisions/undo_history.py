@@ -7,8 +7,8 @@ import json
 import os
 from typing import Any
 
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import write_atomic
 from learnboard_tui.loop.decisions.outcome import Kept, Merged, Outcome
 from learnboard_tui.loop.settling import undo
 from learnboard_tui.loop.tracking.entry_identity import EntryRef

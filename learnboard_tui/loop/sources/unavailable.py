@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import explain
 from learnboard_tui.project import Project
-from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Snapshot

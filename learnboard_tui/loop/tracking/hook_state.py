@@ -6,8 +6,8 @@ import marshal
 import os
 import time
 
-from learnboard_tui.codec import digest
-from learnboard_tui.files import write_atomic
+from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False

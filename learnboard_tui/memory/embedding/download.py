@@ -8,8 +8,8 @@ import logging
 import os
 from typing import Any, NamedTuple
 
-from learnboard_tui.files import discard
-from learnboard_tui.folders import first_line
+from learnboard_tui.basics.files import discard
+from learnboard_tui.basics.folders import first_line
 from learnboard_tui.memory.errors import ModelError
 from learnboard_tui.memory.model import Progress
 

@@ -8,10 +8,10 @@ import time
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.memory.embedding import download, runtime
 from learnboard_tui.memory.errors import ModelError
 from learnboard_tui.memory.model import Progress
-from learnboard_tui.text import one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.embedding.embedder import Embedder

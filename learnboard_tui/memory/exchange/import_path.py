@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from learnboard_tui.basics.text import encodable
 from learnboard_tui.errors import SecretError
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.exchange import export_import, sources
@@ -19,7 +20,6 @@ from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.search.duplicates import fingerprint
 from learnboard_tui.memory.stores.base import ScopeFilter, StoreTransaction
 from learnboard_tui.secrets import find_secret
-from learnboard_tui.text import encodable
 
 MAX_IMPORT_BYTES = 500 * 1024 * 1024
 _MAX_STATEMENTS = 20_000

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TextIO
 
-from learnboard_tui.files import is_inside
+from learnboard_tui.basics.files import is_inside
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.exchange.markdown import statements
 from learnboard_tui.memory.operations.validation import MAX_BYTES

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import getpass
 
-from learnboard_tui.git import ask_git
+from learnboard_tui.basics.git import ask_git
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.project import Project
-from learnboard_tui.text import one_line
 
 
 def author_name(project: Project) -> str:

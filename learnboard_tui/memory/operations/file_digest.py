@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import zlib
 
-from learnboard_tui.files import is_inside, stamp
+from learnboard_tui.basics.files import is_inside, stamp
 
 _MAX_BYTES = 2 << 20
 _known: dict[str, tuple[object, str]] = {}

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from learnboard_tui.basics.text import encodable
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.secrets import refuse_secrets
-from learnboard_tui.text import encodable
 
 MAX_BYTES = 16 * 1024
 MAX_ITEMS = 50

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from learnboard_tui.basics.text import counted, encodable
 from learnboard_tui.memory.embedding import backfill
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.model import Hit, SearchResult
@@ -11,7 +12,6 @@ from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.search.keywords import Keywords
 from learnboard_tui.memory.search.synonyms import synonyms
 from learnboard_tui.memory.stores.base import ScopeFilter
-from learnboard_tui.text import counted, encodable
 
 MAX_RESULTS = 1000
 _CANDIDATES = 30

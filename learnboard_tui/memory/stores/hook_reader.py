@@ -10,8 +10,8 @@ import os
 import sqlite3
 import time
 
-from learnboard_tui import database
-from learnboard_tui.codec import decode
+from learnboard_tui.basics import database
+from learnboard_tui.basics.codec import decode
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores import sqlite_common
 from learnboard_tui.project import Project

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.stores import sqlite_common
 from learnboard_tui.memory.stores.base import TABLES, ScopeFilter, StoreTransaction
 from learnboard_tui.memory.stores.sqlite import empty_session
 from learnboard_tui.secrets import redact
-from learnboard_tui.text import one_line
 
 try:
     import psycopg

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from learnboard_tui import database
+from learnboard_tui.basics import database
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.stores import sqlite_common
 from learnboard_tui.memory.stores.base import TABLES, ScopeFilter, StoreTransaction

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from learnboard_tui.database import NO_PERMISSION, NO_ROOM
+from learnboard_tui.basics.database import NO_PERMISSION, NO_ROOM
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.stores.location import facts_file
 

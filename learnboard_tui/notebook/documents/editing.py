@@ -7,9 +7,9 @@ import itertools
 import os
 from collections.abc import Mapping
 
-from learnboard_tui import files
+from learnboard_tui.basics import files
+from learnboard_tui.basics.files import FileLock
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.files import FileLock
 from learnboard_tui.notebook.backups import take_backup
 from learnboard_tui.notebook.borrowing import require_of_this_branch
 from learnboard_tui.notebook.documents import memory_index

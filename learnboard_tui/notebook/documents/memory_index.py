@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from urllib.parse import quote, unquote
 
+from learnboard_tui.basics.settings import CLAUDE_MEMORY
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX
 from learnboard_tui.notebook.documents.reading import FolderFiles
@@ -14,8 +16,6 @@ from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
 from learnboard_tui.notebook.model import Entry, Splice
-from learnboard_tui.settings import CLAUDE_MEMORY
-from learnboard_tui.text import one_line
 
 _LINK = re.compile(r"\[([^\]\n]*)\]\(<?(?:\./)?([^)>#\n]+)(?:#[^)\n]*)?>?\)")
 _LONGEST_HOOK = 150

@@ -9,9 +9,9 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from learnboard_tui.code_stamp import code_stamp
+from learnboard_tui.basics.code_stamp import code_stamp
+from learnboard_tui.basics.files import stamp, write_atomic
 from learnboard_tui.errors import LearnboardError, NotFoundError, explain
-from learnboard_tui.files import stamp, write_atomic
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.borrowing import keeper_of
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX

@@ -9,7 +9,7 @@ import contextlib
 import marshal
 from collections.abc import Iterable
 
-from learnboard_tui.files import write_atomic
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.model import Splice
 from learnboard_tui.notebook.parsing.cache import slot_for

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 
+from learnboard_tui.basics.text import encodable
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.borrowing import require_of_this_branch
 from learnboard_tui.notebook.editing.additions import note_additions, recent_additions
@@ -16,10 +17,10 @@ from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.editing.transaction import Transaction, count_alike, transact
 from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.ids import own_id
 from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all
 from learnboard_tui.notebook.markdown.hints import hint_in
 from learnboard_tui.notebook.markdown.literal import as_literal
-from learnboard_tui.notebook.merging.references import own_id
 from learnboard_tui.notebook.model import (
     MAX_ENTRY_BYTES,
     Backup,
@@ -40,7 +41,6 @@ from learnboard_tui.notebook.parsing.values import (
 from learnboard_tui.notebook.similar import similar_to
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.secrets import refuse_secrets
-from learnboard_tui.text import encodable
 
 _SCALE_NEUTRAL = 3
 

@@ -6,11 +6,11 @@ import contextlib
 import os
 import re
 
-from learnboard_tui.files import write_atomic
-from learnboard_tui.git import ask_git, read_blobs
+from learnboard_tui.basics.files import write_atomic
+from learnboard_tui.basics.git import ask_git, read_blobs
 from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.ids import id_after, own_id
 from learnboard_tui.notebook.markdown.encoding import decode
-from learnboard_tui.notebook.merging.references import id_after, own_id
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.cache import slot_for
 from learnboard_tui.notebook.parsing.document import ParsedNotebook

@@ -10,8 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.files import (
+from learnboard_tui.basics.files import (
     OPEN_FILES_STAY,
     FileLock,
     discard,
@@ -21,12 +20,13 @@ from learnboard_tui.files import (
     write_atomic,
     write_beside,
 )
+from learnboard_tui.basics.trust.last_copies import save_copy
+from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.backups import take_backup
 from learnboard_tui.notebook.location import main_path
 from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all, require_size
 from learnboard_tui.notebook.parsing.cache import require_trusted, why_read_only
 from learnboard_tui.project import Project, make_private_dir
-from learnboard_tui.trust.last_copies import save_copy
 
 _ATTEMPTS = 25
 _WRITER_TIMEOUT_SECONDS = 0.5

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 from collections.abc import Mapping
 
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.notebook.editing.new_entry import place_for_table
 from learnboard_tui.notebook.editing.operations import checked, insert
 from learnboard_tui.notebook.editing.set_fields import revised
@@ -19,7 +20,6 @@ from learnboard_tui.notebook.parsing.entry_parts import marker_end
 from learnboard_tui.notebook.parsing.stats_section import with_value
 from learnboard_tui.notebook.parsing.values import spell_date, with_count
 from learnboard_tui.notebook.scan import listed_tool, remember_scan
-from learnboard_tui.text import counted, one_line
 
 _UPDATED = "Last updated"
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
+from learnboard_tui.basics.settings import Settings
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.borrowing import is_of_another_branch, require_of_this_branch
 from learnboard_tui.notebook.editing.safe_write import rewrite
@@ -18,8 +20,6 @@ from learnboard_tui.notebook.parsing import cache
 from learnboard_tui.notebook.parsing.added_lessons import WasAdded
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entries import RowMemo
-from learnboard_tui.settings import Settings
-from learnboard_tui.text import one_line
 
 
 class Transaction:

@@ -6,9 +6,9 @@ import hashlib
 import marshal
 import os
 
-from learnboard_tui.code_stamp import code_stamp
+from learnboard_tui.basics.code_stamp import code_stamp
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.files import write_atomic
 from learnboard_tui.notebook.markdown.encoding import decode, open_notebook, read_all
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.notebook.parsing.excerpt import excerpt_of
@@ -63,7 +63,7 @@ def require_trusted(project: Project, path: str) -> None:
     if not target.lower().endswith((".md", ".markdown")):
         name = os.path.basename(path)
         raise LearnboardError(f"{name} links to a file that is not Markdown; name it with --file to use it.")
-    from learnboard_tui.trust.links import require_own_links
+    from learnboard_tui.basics.trust.links import require_own_links
 
     require_own_links(project.root, path)
 

@@ -7,6 +7,7 @@ import operator
 import os
 import re
 
+from learnboard_tui.basics.settings import Settings
 from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import find_blocks
 from learnboard_tui.notebook.markdown.outline import Section, build_outline
@@ -24,7 +25,6 @@ from learnboard_tui.notebook.parsing.tables import MarkdownTable, find_tables, r
 from learnboard_tui.notebook.parsing.title_patterns import is_statement
 from learnboard_tui.notebook.parsing.unmarked import bare
 from learnboard_tui.notebook.parsing.vocabulary import GENERAL
-from learnboard_tui.settings import Settings
 
 _KIND_OF, _LINE_OF = operator.attrgetter("kind"), operator.attrgetter("line")
 _OTHER_KINDS = (*KINDS[1:], "stats")

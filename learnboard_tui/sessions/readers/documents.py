@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
-from learnboard_tui.jsonl import last_bytes
+from learnboard_tui.basics.jsonl import last_bytes
 from learnboard_tui.sessions.readers.lines import MAX_LINE, Lines, Row, parsed
 
 # No string holds a line break, so a line's indent tells its depth.

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 
-from learnboard_tui.jsonl import last_bytes
+from learnboard_tui.basics.jsonl import last_bytes
 from learnboard_tui.sessions.readers.base import About, Reader, error_of, seconds, string, table, text_of
 from learnboard_tui.sessions.readers.diffs import hunks, replaced, written
 from learnboard_tui.sessions.readers.documents import Document

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from learnboard_tui import codec
+from learnboard_tui.basics import codec
 
 try:
     from orjson import loads as _loads

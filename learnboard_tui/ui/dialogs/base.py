@@ -12,9 +12,9 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
-from learnboard_tui.folders import shipped_dir
+from learnboard_tui.basics.folders import shipped_dir
 from learnboard_tui.ui.keymap import command_key, show_key
-from learnboard_tui.ui.prose import Paragraph, plain
+from learnboard_tui.ui.text.prose import Paragraph, plain
 from learnboard_tui.ui.widgets.line import Lines, hint
 from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.text_box import type_into

@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from learnboard_tui.notebook.model import FoundTool
 from learnboard_tui.ui.dialogs.base import LIST_KEYS, Dialog
-from learnboard_tui.ui.prose import plain
+from learnboard_tui.ui.text.prose import plain
 from learnboard_tui.ui.widgets.table import Column, RowTable
 
 

@@ -11,11 +11,11 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Static, TextArea
 
+from learnboard_tui.basics.text import one_line, printable
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.model import Field
-from learnboard_tui.text import one_line, printable
 from learnboard_tui.ui.dialogs.base import Dialog
-from learnboard_tui.ui.prose import Paragraph, plain, verbatim
+from learnboard_tui.ui.text.prose import Paragraph, plain, verbatim
 from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.text_box import LineBox, TextBox
 

@@ -14,11 +14,11 @@ from learnboard_tui.ui.dialogs.base import Notice
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
 from learnboard_tui.ui.keymap import BOARD, MOVES, PANE, purpose_of, show_key
 from learnboard_tui.ui.panes.registry import PANES
-from learnboard_tui.ui.prose import Paragraph, heading
-from learnboard_tui.ui.themes import NAMES
+from learnboard_tui.ui.text.prose import Paragraph, heading
+from learnboard_tui.ui.text.themes import NAMES
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.window import Window
+    from learnboard_tui.ui.frame.window import Window
 
 
 def help_dialog(board: Window) -> Notice:
@@ -48,7 +48,7 @@ def theme_picker(board: Window) -> Picker:
     current, available = board.current_theme.name, board.available_themes
 
     async def keep(name: str) -> None:
-        from learnboard_tui.config_edit import save_setting
+        from learnboard_tui.basics.config_edit import save_setting
 
         project = board.memories.project
         board.use_theme(name)

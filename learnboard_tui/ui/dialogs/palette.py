@@ -12,11 +12,11 @@ from rich.text import Text
 from learnboard_tui.loop.search import Finder, Hit
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
 from learnboard_tui.ui.keymap import BOARD, PANE, purpose_of
-from learnboard_tui.ui.prose import inline
+from learnboard_tui.ui.text.prose import inline
 
 if TYPE_CHECKING:
+    from learnboard_tui.ui.frame.window import Window
     from learnboard_tui.ui.host import Host
-    from learnboard_tui.ui.window import Window
 
 _ACTIONS_ABOVE_HITS = 4
 

@@ -10,7 +10,7 @@ from textual import events
 from textual.widget import Widget
 
 from learnboard_tui.ui.dialogs.base import SCROLL_KEYS, Dialog
-from learnboard_tui.ui.searching import Searcher, highlighter
+from learnboard_tui.ui.state.searching import Searcher, highlighter
 from learnboard_tui.ui.widgets.table import Column, RowTable
 from learnboard_tui.ui.widgets.text_box import LineBox, type_into
 

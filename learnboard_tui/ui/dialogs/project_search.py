@@ -11,16 +11,16 @@ from rich.text import Text
 from textual import events
 
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.loop.search_all import AllProjects, ProjectHit
+from learnboard_tui.overview.search import AllProjects, ProjectHit
 from learnboard_tui.ui.dialogs.palette import shown_kind
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
-from learnboard_tui.ui.prose import inline, plain
-from learnboard_tui.ui.searching import highlighter
+from learnboard_tui.ui.state.searching import highlighter
+from learnboard_tui.ui.text.prose import inline, plain
 from learnboard_tui.ui.widgets.drawing import fitted
 
 if TYPE_CHECKING:
+    from learnboard_tui.ui.frame.window import Window
     from learnboard_tui.ui.host import Host
-    from learnboard_tui.ui.window import Window
 
 _MOST_HITS = 30
 

@@ -9,10 +9,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from learnboard_tui.basics.text import counted, printable
 from learnboard_tui.loop.briefing import build_briefing
-from learnboard_tui.text import counted, printable
 from learnboard_tui.ui.panes.base import Pane
-from learnboard_tui.ui.prose import Paragraph
+from learnboard_tui.ui.text.prose import Paragraph
 from learnboard_tui.ui.widgets.frame import set_titles
 from learnboard_tui.ui.widgets.reader import Reader
 

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.model import MAIN, Change, ConflictError, Entry, Field
-from learnboard_tui.text import one_line
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import open_origin
 from learnboard_tui.ui.panes.rule_text import enforces, rule_mark
 from learnboard_tui.ui.panes.sources import long_source, own_id, require_writable, short_source
-from learnboard_tui.ui.prose import Paragraph, heading, joined, labelled, markdown, plain, verbatim
+from learnboard_tui.ui.text.prose import Paragraph, heading, joined, labelled, markdown, plain, verbatim
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -178,7 +178,7 @@ class EntryPane(ListPane[Entry]):
 
     async def do_editor(self) -> None:
         from learnboard_tui.ui.dialogs.form import Form
-        from learnboard_tui.ui.editor import edit_text
+        from learnboard_tui.ui.system.editor import edit_text
 
         require_writable(self.memories, self.selected.notebook)
         entry = self.selected

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from learnboard_tui.basics.text import age, ago
 from learnboard_tui.memory.model import Event, Fact
-from learnboard_tui.text import age, ago
-from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, markdown, meter, plain
+from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, labelled, markdown, meter, plain
 
 _STATES = {
     "active": "good",

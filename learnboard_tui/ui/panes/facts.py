@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.widget import Widget
 
+from learnboard_tui.basics.text import age, counted
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.memory.model import Change, Event, Fact
 from learnboard_tui.notebook.model import Field
-from learnboard_tui.text import age, counted
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
@@ -22,7 +22,7 @@ from learnboard_tui.ui.panes import fact_text
 from learnboard_tui.ui.panes.fact_tree import Branch, branch_text, grow
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.prose import Paragraph, markdown, plain
+from learnboard_tui.ui.text.prose import Paragraph, markdown, plain
 from learnboard_tui.ui.widgets.line import hint
 from learnboard_tui.ui.widgets.table import Column, RowTable
 

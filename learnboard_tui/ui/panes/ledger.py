@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rich.text import Text
 
-from learnboard_tui.config_edit import save_setting
+from learnboard_tui.basics.config_edit import save_setting
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.records import Attempt, FileSummary, Hit, Wall
-from learnboard_tui.text import counted, one_line
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes import ledger_text
 from learnboard_tui.ui.panes.ledger_columns import HIT_WORDS, Row, Trouble, columns_for
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.prose import Paragraph, markdown
-from learnboard_tui.ui.step_text import when
-from learnboard_tui.ui.undo_stack import Done
+from learnboard_tui.ui.state.undo_stack import Done
+from learnboard_tui.ui.text.prose import Paragraph, markdown
+from learnboard_tui.ui.text.step_text import when
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -205,7 +205,7 @@ class LedgerPane(ListPane[Row]):
         await open_changed(self, _files_of(self.selected), attempt.diff if attempt else "")
 
     async def do_to_lesson(self) -> None:
-        from learnboard_tui.loop.origins import Origin
+        from learnboard_tui.loop.tracking.origins import Origin
         from learnboard_tui.ui.panes.new_entry import offer_lesson
 
         if attempt := _attempt_of(self.selected):

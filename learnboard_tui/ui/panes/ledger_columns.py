@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from rich.text import Text
 
+from learnboard_tui.basics.text import age
 from learnboard_tui.ledger.records import Attempt, FileSummary, Hit, Wall
-from learnboard_tui.text import age
-from learnboard_tui.ui import diff_text
-from learnboard_tui.ui.prose import joined, plain, stacked
+from learnboard_tui.ui.text import diff_text
+from learnboard_tui.ui.text.prose import joined, plain, stacked
 from learnboard_tui.ui.widgets.table import Column
 
 

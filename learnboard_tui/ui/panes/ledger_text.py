@@ -7,10 +7,9 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from learnboard_tui.basics.text import ago, counted, one_line
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Attempt, Hit, Wall
-from learnboard_tui.text import ago, counted, one_line
-from learnboard_tui.ui import diff_text
 from learnboard_tui.ui.panes.ledger_columns import (
     HIT_WORDS,
     LOOKS,
@@ -21,7 +20,8 @@ from learnboard_tui.ui.panes.ledger_columns import (
     error_parts,
     result,
 )
-from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, plain, verbatim
+from learnboard_tui.ui.text import diff_text
+from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, labelled, plain, verbatim
 
 _LISTED_IN_DETAIL = 30
 _PLACES_NAMED = 6

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 
+from learnboard_tui.basics.text import age, counted
 from learnboard_tui.notebook.model import CONFIDENCES, MAIN, USER, Entry
-from learnboard_tui.text import age, counted
 from learnboard_tui.ui.panes.entries import EntryPane
 from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, meter, plain
+from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, meter, plain
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ class LessonsPane(EntryPane):
         }
 
     async def do_move(self) -> None:
-        from learnboard_tui.loop.moving import move_lesson
+        from learnboard_tui.loop.decisions.moving import move_lesson
 
         lesson, memories = self.selected, self.memories
         target = MAIN if lesson.notebook == USER else USER

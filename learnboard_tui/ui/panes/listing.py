@@ -18,8 +18,8 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.change_marks import ChangeMarks
 from learnboard_tui.ui.panes.sort_filter import Arrangement, Sort
-from learnboard_tui.ui.prose import Paragraph, joined, plain
-from learnboard_tui.ui.searching import Searcher, highlighter
+from learnboard_tui.ui.state.searching import Searcher, highlighter
+from learnboard_tui.ui.text.prose import Paragraph, joined, plain
 from learnboard_tui.ui.widgets.frame import set_titles, view_switch
 from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column, RowTable

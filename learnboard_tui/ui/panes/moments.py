@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
-from learnboard_tui.text import age
-from learnboard_tui.ui.prose import Paragraph, plain
+from learnboard_tui.basics.text import age
+from learnboard_tui.ui.text.prose import Paragraph, plain
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
@@ -44,7 +44,7 @@ def moment_lines(board: Host, moments: Sequence[Moment]) -> list[Paragraph]:
 async def open_moment(board: Host, title: str, moments: Sequence[Moment]) -> None:
     """With more than one, the user picks."""
     from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
-    from learnboard_tui.ui.step_text import when
+    from learnboard_tui.ui.text.step_text import when
 
     choices = [
         PickerChoice(each.what, partial(board.open_session, each.session, at=each.time), when(each.time))
@@ -54,7 +54,7 @@ async def open_moment(board: Host, title: str, moments: Sequence[Moment]) -> Non
 
 
 async def open_origin(board: Host, entry: Entry) -> None:
-    from learnboard_tui.loop.origins import origin_of
+    from learnboard_tui.loop.tracking.origins import origin_of
 
     memories = board.memories
     origin = await asyncio.to_thread(

@@ -14,7 +14,7 @@ from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.panes.sources import long_source, require_writable
 
 if TYPE_CHECKING:
-    from learnboard_tui.loop.origins import Origin
+    from learnboard_tui.loop.tracking.origins import Origin
     from learnboard_tui.ui.host import Host
 
 _NEXT_NOTEBOOK = "ctrl+n"
@@ -31,7 +31,7 @@ async def offer_entry(board: Host, kind: str, apply: Apply, *, notebook: str = "
 
 async def offer_lesson(board: Host, text: str, origin: Origin, pitfall: str = "") -> None:
     """A lesson that starts from something else on the board: a step, an attempt or a pitfall."""
-    from learnboard_tui.loop.origins import record_origin
+    from learnboard_tui.loop.tracking.origins import record_origin
 
     memories = board.memories
 

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from learnboard_tui.basics.text import age, ago, counted, one_line
 from learnboard_tui.pitfalls.records import ACTIVE, DISMISSED, Pitfall, Rate
-from learnboard_tui.text import age, ago, counted, one_line
+from learnboard_tui.ui.frame.strip import LEARNING
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
 from learnboard_tui.ui.panes.rule_text import rule_line, rule_mark
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, markdown, plain
-from learnboard_tui.ui.step_text import short_command
-from learnboard_tui.ui.strip import LEARNING
-from learnboard_tui.ui.undo_stack import Done
+from learnboard_tui.ui.state.undo_stack import Done
+from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, labelled, markdown, plain
+from learnboard_tui.ui.text.step_text import short_command
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ class PitfallsPane(ListPane[Pitfall]):
             await add_rule(self.board, row.text, Trigger(command=row.trigger), pitfall=row.id)
 
     async def do_to_lesson(self) -> None:
-        from learnboard_tui.loop.origins import Origin
+        from learnboard_tui.loop.tracking.origins import Origin
         from learnboard_tui.ui.panes.new_entry import offer_lesson
 
         latest = self.selected.sightings[-1]

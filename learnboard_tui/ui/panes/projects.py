@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from learnboard_tui import registry
+from learnboard_tui.basics import registry
+from learnboard_tui.basics.text import ago, counted
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
-from learnboard_tui.text import ago, counted
-from learnboard_tui.ui.overview_state import OverviewState, ProjectRow
+from learnboard_tui.ui.frame.strip import past_lines
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, plain
-from learnboard_tui.ui.strip import past_lines
-from learnboard_tui.ui.undo_stack import Done
+from learnboard_tui.ui.state.overview_state import OverviewState, ProjectRow
+from learnboard_tui.ui.state.undo_stack import Done
+from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, labelled, plain
 from learnboard_tui.ui.widgets.drawing import fitted
 from learnboard_tui.ui.widgets.table import Column
 

@@ -18,7 +18,7 @@ from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import open_origin
 from learnboard_tui.ui.panes.rule_scan import SCAN_ADVICE, scan_instructions
 from learnboard_tui.ui.panes.rule_text import trigger_text
-from learnboard_tui.ui.prose import Paragraph, inline, joined, markdown, plain
+from learnboard_tui.ui.text.prose import Paragraph, inline, joined, markdown, plain
 from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column
 

@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING, TypeVar
 from rich.text import Text
 from textual.widget import Widget
 
+from learnboard_tui.basics.text import age, one_line
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.model import Entry, Field
 from learnboard_tui.rules.model import PROJECT, TRIGGER_KEYS, USER, Rule, Trigger
 from learnboard_tui.rules.validation import MAX_TEXT, doubt_about, require_usable
 from learnboard_tui.rules.wording import triggers_in
-from learnboard_tui.text import age, one_line
 from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.panes.rule_text import enforces
-from learnboard_tui.ui.prose import inline, plain
+from learnboard_tui.ui.text.prose import inline, plain
 from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
     from learnboard_tui.rules.book import Change, Proposal
-    from learnboard_tui.rules.trial import History, Trial
+    from learnboard_tui.rules.trial import PastWork, Trial
     from learnboard_tui.ui.host import Host
 
 _EFFECTS = ("remind", "deny")
@@ -102,7 +102,7 @@ class RuleForm(Form):
         self._shown_trial: list[Text] = []
         self._trial = Lines(lambda _width: self._shown_trial, id="trial")
         self._tried: Trigger | None = None
-        self._past: asyncio.Future[History] | None = None
+        self._past: asyncio.Future[PastWork] | None = None
         self._trying: asyncio.Future[Trial] | None = None
 
     def body(self) -> list[Widget]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING
 
-from learnboard_tui.text import counted
+from learnboard_tui.basics.text import counted
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.host import Host
@@ -14,7 +14,7 @@ SCAN_ADVICE = "proposes rules from CLAUDE.md, AGENTS.md and your lessons"
 
 
 async def scan_instructions(board: Host) -> None:
-    from learnboard_tui.loop.learn.instructions import propose_rules
+    from learnboard_tui.learn.instructions import propose_rules
 
     files, proposed, problems = await asyncio.to_thread(propose_rules, board.memories.project)
     await board.update("rules")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from learnboard_tui.notebook.model import USER
-from learnboard_tui.ui.prose import Paragraph, plain
+from learnboard_tui.ui.text.prose import Paragraph, plain
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry

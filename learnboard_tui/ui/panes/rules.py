@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from learnboard_tui.basics.text import age
 from learnboard_tui.rules.compiled import rule_files
 from learnboard_tui.rules.firings import DENIED, REMINDED, WENT_AHEAD, Counts, Firing
 from learnboard_tui.rules.model import PROJECT, USER, Rule
 from learnboard_tui.rules.validation import doubt_about
-from learnboard_tui.text import age
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes import rule_editing
 from learnboard_tui.ui.panes.listing import ListPane
@@ -22,7 +22,7 @@ from learnboard_tui.ui.panes.rule_scan import SCAN_ADVICE, scan_instructions
 from learnboard_tui.ui.panes.rule_text import effect, rule_line, trigger_text
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.panes.source_files import open_at
-from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, markdown, plain
+from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, markdown, plain
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:

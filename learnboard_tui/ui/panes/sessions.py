@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from rich.text import Text
 
+from learnboard_tui.basics.text import age, counted
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.sessions.records import Match, Session
-from learnboard_tui.text import age, counted
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.prose import Paragraph, heading, inline, joined, labelled, plain
-from learnboard_tui.ui.step_text import day_name, outcome, result, step_line, when
-from learnboard_tui.ui.undo_stack import Done
+from learnboard_tui.ui.state.undo_stack import Done
+from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, labelled, plain
+from learnboard_tui.ui.text.step_text import day_name, outcome, result, step_line, when
 from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.table import Column
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from rich.text import Text
 
-from learnboard_tui.ui.prose import plain
+from learnboard_tui.ui.text.prose import plain
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.dialogs.picker import Picker

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from learnboard_tui.basics.files import is_inside
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.files import is_inside
-from learnboard_tui.ui.diff_text import changed_line
-from learnboard_tui.ui.editor import edit_file
-from learnboard_tui.ui.prose import plain
+from learnboard_tui.ui.system.editor import edit_file
+from learnboard_tui.ui.text.diff_text import changed_line
+from learnboard_tui.ui.text.prose import plain
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.panes.base import Pane

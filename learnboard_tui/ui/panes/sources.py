@@ -9,7 +9,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.model import MAIN, USER, Entry, NotebookInfo
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.project_state import ProjectState
+    from learnboard_tui.ui.state.project_state import ProjectState
 
 
 def notebook_info(memories: ProjectState, name: str) -> NotebookInfo:

@@ -13,16 +13,16 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container, VerticalScroll
 
+from learnboard_tui.basics.text import counted
 from learnboard_tui.loop.stats import Activity, Stats, collect_stats, write_stats
 from learnboard_tui.notebook.stats import PERIODS, velocity
 from learnboard_tui.pitfalls.records import Rate
 from learnboard_tui.rules.firings import Counts
 from learnboard_tui.sessions.records import FAILED, PASSED
-from learnboard_tui.text import counted
-from learnboard_tui.ui.charts import bar, bar_list, bars_in, histogram, period_label
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.lessons import LEVEL_TONES
-from learnboard_tui.ui.prose import inline, plain
+from learnboard_tui.ui.text.charts import bar, bar_list, bars_in, histogram, period_label
+from learnboard_tui.ui.text.prose import inline, plain
 from learnboard_tui.ui.widgets.drawing import fitted, spread
 from learnboard_tui.ui.widgets.frame import set_titles, view_switch
 from learnboard_tui.ui.widgets.line import Lines

@@ -8,13 +8,13 @@ from typing import ClassVar
 
 from rich.text import Text
 
+from learnboard_tui.basics.text import counted
 from learnboard_tui.notebook.model import STATUSES, Entry
 from learnboard_tui.notebook.stats import vote_label
-from learnboard_tui.text import counted
 from learnboard_tui.ui.panes.entries import EntryPane
 from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.prose import Paragraph, inline, meter, plain
+from learnboard_tui.ui.text.prose import Paragraph, inline, meter, plain
 from learnboard_tui.ui.widgets.table import Column
 
 # A mark and a word as well as a colour.

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.content import Content
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TOLD, Step
-from learnboard_tui.text import one_line
-from learnboard_tui.ui import step_text
 from learnboard_tui.ui.panes import ledger_text
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.step_pages import StepPages
-from learnboard_tui.ui.prose import Paragraph, heading, joined
+from learnboard_tui.ui.text import step_text
+from learnboard_tui.ui.text.prose import Paragraph, heading, joined
 from learnboard_tui.ui.widgets.drawing import fitted
 from learnboard_tui.ui.widgets.frame import view_switch
 from learnboard_tui.ui.widgets.table import Column
@@ -192,7 +192,7 @@ class TimelinePane(ListPane[int]):
             open_at(self, *place)
 
     async def do_to_lesson(self) -> None:
-        from learnboard_tui.loop.origins import Origin
+        from learnboard_tui.loop.tracking.origins import Origin
         from learnboard_tui.ui.panes.new_entry import offer_lesson
 
         step = self.steps[self.selected]

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, ClassVar
 from rich.text import Text
 from textual.widget import Widget
 
+from learnboard_tui.basics.text import counted
 from learnboard_tui.notebook.model import Entry, FoundTool
-from learnboard_tui.text import counted
 from learnboard_tui.ui.panes.entries import EntryPane
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.prose import Paragraph, inline, plain
+from learnboard_tui.ui.text.prose import Paragraph, inline, plain
 from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.frame import set_titles
 from learnboard_tui.ui.widgets.line import Lines

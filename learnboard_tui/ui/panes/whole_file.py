@@ -10,11 +10,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from learnboard_tui.basics.text import counted, printable
 from learnboard_tui.notebook.model import MAX_FILE_BYTES
-from learnboard_tui.text import counted, printable
-from learnboard_tui.ui.editor import edit_file
 from learnboard_tui.ui.panes.base import Pane
-from learnboard_tui.ui.prose import Paragraph
+from learnboard_tui.ui.system.editor import edit_file
+from learnboard_tui.ui.text.prose import Paragraph
 from learnboard_tui.ui.widgets.frame import set_titles
 from learnboard_tui.ui.widgets.reader import Reader
 

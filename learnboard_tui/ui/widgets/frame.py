@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
-from learnboard_tui.text import one_line
+from learnboard_tui.basics.text import one_line
 
 
 def set_titles(frame: Widget, title: str | Content, subtitle: str = "") -> None:

@@ -12,7 +12,7 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from learnboard_tui.ui.prose import Paragraph
+from learnboard_tui.ui.text.prose import Paragraph
 from learnboard_tui.ui.widgets.drawing import Highlighter, highlighted, paint
 
 _WORD = re.compile(r"\s*\S+\s*")

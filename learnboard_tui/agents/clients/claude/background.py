@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui import codec
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, table_of, text_of
-from learnboard_tui.jsonl import last_bytes
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.jsonl import last_bytes
 
 _TAG = "<task-notification>"
 # Room for the reads that a subagent makes between a notice and its next edit or command.

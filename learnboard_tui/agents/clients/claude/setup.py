@@ -11,7 +11,7 @@ from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import lookup
 from learnboard_tui.agents.install.client import Client, main_checkout, tools
 from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles
-from learnboard_tui.folders import upward
+from learnboard_tui.basics.folders import upward
 from learnboard_tui.project import Project
 
 _SHELLS = ("Bash", "PowerShell")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui import codec
 from learnboard_tui.agents.clients import base, claude
 from learnboard_tui.agents.clients.base import Event, table_of, text_of
+from learnboard_tui.basics import codec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

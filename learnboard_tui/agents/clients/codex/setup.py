@@ -9,8 +9,8 @@ from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import lookup
 from learnboard_tui.agents.install.client import Client, main_checkout, tools
 from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles, TomlFile
+from learnboard_tui.basics.settings import OPTIONS
 from learnboard_tui.project import Project
-from learnboard_tui.settings import OPTIONS
 
 _PROXIES = "HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY"
 _FOLDERS = "LEARNBOARD_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME"

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui import codec
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply, table_of, text_of, texts_of
-from learnboard_tui.folders import user_dir
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
 TYPE_CHECKING = False

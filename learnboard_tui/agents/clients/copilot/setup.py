@@ -10,7 +10,7 @@ from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import commands, lookup
 from learnboard_tui.agents.install.client import Client, main_checkout, tools
 from learnboard_tui.agents.install.settings_file import ClientFiles, JsonFile, Layout
-from learnboard_tui.files import is_inside
+from learnboard_tui.basics.files import is_inside
 from learnboard_tui.project import Project
 
 _TOOLS = ("Edit", "Write", "Bash", "powershell")

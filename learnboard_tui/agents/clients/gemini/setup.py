@@ -9,7 +9,7 @@ from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import lookup
 from learnboard_tui.agents.install.client import Client, tools
 from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles
-from learnboard_tui.files import is_inside
+from learnboard_tui.basics.files import is_inside
 from learnboard_tui.project import Project
 
 _TOOLS = ("replace", "write_file", "run_shell_command")

@@ -1,0 +1,72 @@
+"""Repositories that are more than a `.git` folder: submodules, bare ones, separate git folders, reftables."""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui.basics import codec, git_config, jsonl
+from learnboard_tui.basics.files import FileLock, stamp, write_atomic
+from learnboard_tui.basics.folders import find_git, first_line, user_dir
+
+_MAIN_NOTE = "learnboard-main"
+_GIT_SECONDS = 2.0
+
+
+def main_checkout(common: str) -> str:
+    """The main worktree of a git folder that is not called `.git`; that folder itself if it has none."""
+    settings = dict(git_config.settings(os.path.join(common, "config")))
+    for named in ("..", settings.get("core.worktree"), first_line(os.path.join(common, _MAIN_NOTE))):
+        top = os.path.realpath(os.path.join(common, named)) if named and "\0" not in named else ""
+        # It must point back, or an archive could name any folder.
+        if top and find_git(top) == (top, common):
+            return top
+    return common
+
+
+def note_main_checkout(top: str, common: str) -> None:
+    """A separate git folder does not say where its main worktree is, and the others need to know."""
+    is_gits = os.path.isdir(os.path.join(common, "objects")) and os.path.isfile(os.path.join(common, "HEAD"))
+    if is_gits and main_checkout(common) == common:
+        write_atomic(os.path.join(common, _MAIN_NOTE), os.fsencode(top), private=True, durable=False)
+
+
+def linked_checkouts(common: str) -> list[str]:
+    """Those that git knows of, which it does for a while after their folders are deleted."""
+    folder = os.path.join(common, "worktrees")
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    files = [os.path.join(folder, name, "gitdir") for name in names]
+    return [
+        os.path.dirname(os.path.realpath(os.path.join(os.path.dirname(file), marker)))
+        for file in files
+        if os.path.isfile(file) and (marker := first_line(file).replace("\0", ""))
+    ]
+
+
+def merge_logs(source: str, target: str) -> None:
+    """Add the logs of one private folder to those of another. The first keeps each under another name."""
+    with FileLock(os.path.join(target, "ledger.lock"), 2.0):
+        for name in sorted(os.listdir(source)):
+            if name.endswith(".jsonl"):
+                path = os.path.join(source, name)
+                jsonl.append_lines(os.path.join(target, name), jsonl.last_bytes(path, 1 << 30))
+                os.replace(path, f"{path}.merged-{os.urandom(3).hex()}")
+
+
+def reftable_branch(top: str, git_dir: str) -> str:
+    """Its HEAD file is a decoy. Git is asked once for each state of the tables."""
+    state = repr(stamp(os.path.join(git_dir, "reftable", "tables.list")))
+    cache = os.path.join(user_dir("cache"), "branches-1", codec.digest(git_dir))
+    asked_at, _, branch = first_line(cache).partition("\t")
+    if asked_at == state:
+        return branch
+    import contextlib
+
+    from learnboard_tui.basics.git import ask_git
+
+    answer = ask_git(top, "symbolic-ref", "--quiet", "HEAD", timeout=_GIT_SECONDS)
+    answer = answer or (ask_git(top, "rev-parse", "HEAD", timeout=_GIT_SECONDS) or b"")[:8]
+    branch = os.fsdecode(answer).strip().removeprefix("refs/heads/")
+    if branch:
+        with contextlib.suppress(OSError):
+            write_atomic(cache, os.fsencode(f"{state}\t{branch}"), private=True, durable=False)
+    return branch

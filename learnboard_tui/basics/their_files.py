@@ -1,0 +1,80 @@
+"""Writing to another program's file, so that taking our part out again leaves it as it was."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.files import remove, write_atomic
+from learnboard_tui.basics.folders import user_dir
+from learnboard_tui.errors import ConfigError
+
+WHOLE_FILE = "file"
+_FORMAT = 1
+
+
+def require_writable(path: str) -> None:
+    """Replacing a file needs only its folder's permission, so its own is checked here."""
+    if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise ConfigError(f"{path} is read-only, so it was left as it is; make it writable, then try again.")
+
+
+def rewrite(path: str, data: bytes) -> None:
+    """The file keeps its mode and its links."""
+    require_writable(path)
+    if os.path.exists(path) and os.stat(path).st_nlink > 1:
+        Path(path).write_bytes(data)
+    else:
+        write_atomic(path, data)
+
+
+def edit_lines(path: str, change: Callable[[str], str], *, preview: bool = False) -> str:
+    """Apply `change`, which gets the text with every line ended. Returns what became of the file."""
+    existed = os.path.isfile(path)
+    before = os.fsdecode(Path(path).read_bytes()) if existed else ""
+    if before and not before.endswith("\n"):
+        after = change(before + "\n").removesuffix("\n")
+    else:
+        after = change(before)
+    if after == before:
+        return "unchanged"
+    require_writable(path)
+    stays = bool(after or os.path.islink(path) or blanks_of(path))
+    if not preview:
+        if not (before and after):
+            keep_blanks(path, {WHOLE_FILE: ""} if existed and not before else {})
+        if stays:
+            rewrite(path, os.fsencode(after))
+        else:
+            remove(path)
+    if not stays:
+        return "removed"
+    return "updated" if existed else "created"
+
+
+def blanks_of(path: str) -> dict[str, str]:
+    """The parts of a file that were there but empty before we filled them, each with its spacing.
+
+    The file itself cannot tell them from those that we made. Only brackets and spaces are noted.
+    """
+    try:
+        noted = json.loads(Path(_note_on(path)).read_bytes())
+        return dict(noted["blanks"]) if noted["format"] == _FORMAT else {}
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def keep_blanks(path: str, blanks: dict[str, str]) -> None:
+    if blanks:
+        write_atomic(_note_on(path), json.dumps({"format": _FORMAT, "blanks": blanks}).encode(), private=True)
+    else:
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            remove(_note_on(path))
+
+
+def _note_on(path: str) -> str:
+    return os.path.join(user_dir("data"), "installed", f"{codec.digest(ascii(os.path.realpath(path)))}.json")

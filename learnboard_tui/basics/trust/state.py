@@ -1,0 +1,81 @@
+"""Which folder holds this user's private state. The hook asks on every call, so this stays light.
+
+It is `.learnboard/` itself as long as nothing foreign lies there. A mark that bears the user's random
+token records that verdict, and holds until git's index changes. Otherwise it is a folder inside, named
+by the token, which no clone can guess; the foreign files stay where they are, unread.
+"""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.folders import STATE_FOLDER, user_dir
+
+FOLDER = STATE_FOLDER
+MARK = "owner-"
+APART = "private-"
+SWEPT = "hook-swept"
+"""In a private folder whose files were put back, until the user is told."""
+STASHED = "hook-stashed"
+"""In the spare folder, while it stands in for one that is in a stash."""
+FORMAT = "2"
+GITIGNORE = b"# All but the settings and the rules is private to you.\n*\n!config.toml\n!rules.toml\n"
+
+
+def token_file() -> str:
+    return os.path.join(user_dir("data"), "owner")
+
+
+def user_token() -> str:
+    """Empty until this user's learnboard first writes in a project."""
+    token = read_small(token_file())
+    return token.decode() if len(token) == 16 and token.isalnum() else ""
+
+
+def known_folder(folder: str, git_dir: str | None) -> str | None:
+    """Where the private files of the `.learnboard` at `folder` are; None if it must be inspected."""
+    if os.path.islink(folder) or not os.path.isdir(folder):
+        return folder
+    if token := user_token():
+        if os.path.isdir(apart := os.path.join(folder, APART + token)):
+            return apart
+        if read_small(os.path.join(folder, MARK + token)) == mark_text(folder, git_dir):
+            return folder
+    return None
+
+
+def spare_folder(folder: str, top: str, git_dir: str | None) -> str:
+    """Where `keeping.py` keeps the private files of the `.learnboard` at `folder`; empty without git."""
+    if git_dir is None:
+        return ""
+    return os.path.join(git_dir, f"learnboard-spare-{digest(folder.removeprefix(top).replace(os.sep, '/'))}")
+
+
+def mark_text(folder: str, git_dir: str | None) -> bytes:
+    """The format, the folder's place on the disk, and the state of git's index."""
+    try:
+        status = os.stat(os.path.join(git_dir, "index")) if git_dir else None
+    except OSError:
+        status = None
+    index = f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}" if status else "none"
+    return f"{FORMAT} {os.stat(folder).st_ino} {index}".encode()
+
+
+def is_apart(folder: str) -> bool:
+    return os.path.basename(folder).startswith(APART)
+
+
+def read_small(path: str) -> bytes:
+    """The start of a file; empty if it cannot be read. It follows no link and waits for no pipe."""
+    flags = os.O_RDONLY
+    for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"):
+        flags |= getattr(os, name, 0)
+    try:
+        descriptor = os.open(path, flags)
+        try:
+            return os.read(descriptor, 4096)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return b""

@@ -1,0 +1,111 @@
+"""Learning pitfalls from the sessions that the index holds."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+import os
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from learnboard_tui.learn.steps import judged
+from learnboard_tui.pitfalls.folder import Folder
+from learnboard_tui.pitfalls.learner import Learner
+from learnboard_tui.pitfalls.store import Store
+from learnboard_tui.project import Project
+from learnboard_tui.sessions.records import Session
+from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
+from learnboard_tui.sessions.store import Sessions
+
+# Hooks wait for the write lock, so it is given up this often.
+_SECONDS_A_COMMIT = 0.05
+
+
+class HistoryRead(NamedTuple):
+    """How much of the history the pitfalls now stand on."""
+
+    sessions: int = 0
+    new: int = 0
+    """Of those, the ones that were read for the first time, or had grown."""
+    left: int = 0
+    """Older sessions that are still unread."""
+
+
+def learn_history(
+    project: Project, *, most_commands: int | None = None, cancelled: Callable[[], bool] = bool
+) -> HistoryRead:
+    """Read what the index gained since the last call, or only its newest `most_commands`.
+
+    All that followed an unread session is read again, since a later success retires what it teaches.
+    """
+    index = Sessions(project)
+    everything = index.list()
+    with Store(Folder(project)) as store:
+        learned = store.learned()
+        unread = [each for each in everything if learned.get(each.id) != _stamp(each)]
+        since = min((each.started for each in unread), default=float("inf"))
+        chosen = _newest([each for each in everything if each.ended >= since], most_commands)
+        committed = time.monotonic()
+        for learner, step in _in_order_of_time(project, index, store, chosen):
+            if cancelled():
+                return HistoryRead(len(everything) - len(unread), 0, len(unread))
+            learner.take(step, judged(step, project.settings.checks, learner.root))
+            if time.monotonic() - committed > _SECONDS_A_COMMIT:
+                store.commit()
+                committed = time.monotonic()
+        for each in chosen:
+            store.add_session(each.id, each.started)
+            store.mark_learned(each.id, _stamp(each))
+        if chosen:
+            store.prune(time.time())
+    left = len({each.id for each in unread} - {each.id for each in chosen})
+    return HistoryRead(len(everything) - left, len(unread) - left, left)
+
+
+def _stamp(session: Session) -> str:
+    return f"{session.steps} {session.commands} {session.ended} {session.waiting}"
+
+
+def _newest(sessions: list[Session], most_commands: int | None) -> list[Session]:
+    total = 0
+    for count, session in enumerate(sessions):
+        total += session.commands + 1
+        if count and most_commands is not None and total > most_commands:
+            return sessions[:count]
+    return sessions
+
+
+def _in_order_of_time(
+    project: Project, index: Sessions, store: Store, sessions: list[Session]
+) -> Iterator[tuple[Learner, Step]]:
+    """Sessions overlap, so their steps are merged. Each is read only as far as the others have come."""
+    next_steps: list[tuple[float, int, Step, Learner, Iterator[Step]]] = []
+    order = itertools.count()
+
+    def line_up(learner: Learner, steps: Iterator[Step]) -> None:
+        if step := next(steps, None):
+            heapq.heappush(next_steps, (step.time, next(order), step, learner, steps))
+
+    def until(moment: float) -> Iterator[tuple[Learner, Step]]:
+        while next_steps and next_steps[0][0] <= moment:
+            _, _, step, learner, rest = heapq.heappop(next_steps)
+            yield learner, step
+            line_up(learner, rest)
+
+    for session in sorted(sessions, key=lambda each: each.started):
+        yield from until(session.started)
+        store.commit()
+        # A subagent's calls reach the hook under its parent's id too.
+        learner = Learner(project, session.id, store=store, root=_root_of(project, session))
+        for part in [session, *(index.list(session.id) if session.subagents else [])]:
+            line_up(learner, index.steps(part, [COMMAND, READ, EDIT]))
+    yield from until(float("inf"))
+
+
+def _root_of(project: Project, session: Session) -> str:
+    """A worktree that is gone is taken to have begun where the session did."""
+    if os.path.isdir(session.cwd):
+        return Project.find(session.cwd).root
+    is_below = session.cwd.startswith(project.root + os.sep) and "worktrees" not in session.cwd
+    return project.root if is_below or not session.cwd else session.cwd

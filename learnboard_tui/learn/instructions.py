@@ -1,0 +1,96 @@
+"""Proposing rules from what is already written down for agents."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from learnboard_tui.basics.files import is_inside
+from learnboard_tui.basics.folders import user_dir
+from learnboard_tui.basics.trust.links import require_own_links
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.notebook.claude_memory import claude_memory_folder
+from learnboard_tui.notebook.library import Library
+from learnboard_tui.project import Project
+from learnboard_tui.rules.book import Rules
+from learnboard_tui.rules.wording import triggers_in
+from learnboard_tui.sessions.scope import reads_history
+
+_IN_THE_PROJECT = (
+    *("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/*.md", "AGENTS.md", "GEMINI.md"),
+    *(".github/copilot-instructions.md", ".cursorrules", ".cursor/rules/*.md*", ".cursor/rules/*/*.md*"),
+)
+_MOST_BYTES = 256 << 10
+_MOST_FILES = 200
+_LONGEST_STATEMENT = 600
+# Front matter, fenced code, the briefing that we wrote, and comments.
+_NOT_PROSE = re.compile(
+    r"\A---\n.*?\n---\n|^ *(```|~~~).*?(?:^ *\1|\Z)|<!-- *learnboard.*?(?:<!--[^>\n]*learnboard[^>\n]*-->|\Z)"
+    r"|<!--.*?(?:-->|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
+_STATEMENT_START = re.compile(r"\n[ \t]*(?:(?=\n)|(?:[-*+>|]|\d+[.)]) +|#.*)")
+
+
+class InstructionsRead(NamedTuple):
+    """What came of reading the notebook and the instruction files."""
+
+    files: list[str]
+    proposed: int
+    """New in review."""
+    problems: list[str]
+
+
+def propose_rules(project: Project) -> InstructionsRead:
+    """Put a rule in review for each statement that gives a trigger. None is ever proposed twice."""
+    files: list[str] = []
+    problems: list[str] = []
+    snapshot = Library(project).read()
+    files += [os.path.basename(snapshot.path)] if snapshot.exists else []
+    files += [each.name for each in snapshot.notebooks[1:] if each.exists]
+    problems += [each.problem for each in snapshot.notebooks if each.problem]
+    statements = [(each.text, f"the notebook {each.notebook}".strip(), each.id) for each in snapshot.lessons]
+    for name, path, folder in list(_instruction_files(project))[:_MOST_FILES]:
+        if not is_inside(str(path), folder):
+            problems.append(f"{name} was skipped: it is a link that leads out of its folder.")
+            continue
+        try:
+            require_own_links(project.root, str(path))
+            with path.open("rb") as file:
+                text = file.read(_MOST_BYTES).decode("utf-8-sig", "replace")
+        except (LearnboardError, OSError) as error:
+            problems.append(f"{name} was skipped: {explain(error)}")
+            continue
+        files.append(name)
+        statements += [(each, name, "") for each in statements_in(text)]
+    rules, proposed = Rules(project), 0
+    for text, source, lesson in statements:
+        for trigger in triggers_in(text):
+            try:
+                proposed += rules.propose(text, trigger, source, lesson) is not None
+            except LearnboardError as error:
+                problems.append(f"A rule from {source} was skipped: {error}")
+    return InstructionsRead(files, proposed, list(dict.fromkeys(problems)))
+
+
+def statements_in(markdown: str) -> list[str]:
+    """Its list items and paragraphs, each on one line."""
+    prose = _NOT_PROSE.sub("\n\n", markdown.replace("\r\n", "\n"))
+    found = (" ".join(part.replace("**", "").split()) for part in _STATEMENT_START.split(f"\n{prose}"))
+    return [each for each in found if 0 < len(each) <= _LONGEST_STATEMENT]
+
+
+def _instruction_files(project: Project) -> Iterator[tuple[str, Path, str]]:
+    """Each with its name, and the folder that it must lie in."""
+    root = Path(project.root)
+    for pattern in _IN_THE_PROJECT:
+        for path in sorted(filter(Path.is_file, root.glob(pattern))):
+            yield path.relative_to(root).as_posix(), path, project.root
+    is_sandboxed = project.cache_dir != user_dir("cache")
+    if reads_history(project) and not is_sandboxed:
+        memory = Path(claude_memory_folder(project))
+        for path in sorted(filter(Path.is_file, memory.glob("*.md"))):
+            yield f"Claude Code's memory ({path.name})", path, str(memory)

@@ -1,0 +1,95 @@
+"""How many items wait for review, kept in the cache.
+
+Finding them loads the embedding model and compares every pair, so the board has a child process do it.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import time
+from typing import NamedTuple
+
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.files import stamp, write_atomic
+from learnboard_tui.project import Project
+
+# -P keeps the working directory, which may be a clone, off the module path.
+CHILD = (sys.executable, "-P", "-m", "learnboard_tui.loop.decisions.review_count")
+"""Counts for the pickled Project on its standard input."""
+
+_FORMAT = 1
+# Facts decay and files go with no write that we could see.
+_LIFETIME_SECONDS = 6 * 3600
+
+
+class Tally(NamedTuple):
+    """A count of review items, and what it was made from."""
+
+    items: int
+    time: float
+    cost: float
+    """Seconds of processor time."""
+    facts: str
+    """The version of the fact store; empty if that was unavailable."""
+    stamps: dict[str, str]
+
+    def holds(self, facts: str | None = None) -> bool:
+        """Whether it is still right. Without their version, a change to the facts goes unnoticed."""
+        return (
+            0 <= time.time() - self.time < _LIFETIME_SECONDS
+            and facts in (None, self.facts)
+            and all(str(stamp(path)) == then for path, then in self.stamps.items())
+        )
+
+
+def last_tally(project: Project) -> Tally | None:
+    try:
+        with open(_file(project), "rb") as file:
+            kept = codec.decode(file.read())
+        items, made, cost, facts, stamps = kept["tally"]
+        tally = Tally(int(items), float(made), float(cost), str(facts), dict(stamps))
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+    return tally if kept.get("v") == _FORMAT else None
+
+
+def count_again(project: Project) -> Tally:
+    from learnboard_tui.errors import LearnboardError
+    from learnboard_tui.loop.review import review_items
+    from learnboard_tui.memory.facts import Facts
+
+    # Taken first, so that a write during the count calls for another.
+    stamps, version = {path: str(stamp(path)) for path in _sources(project)}, ""
+    with Facts(project, use_model=False) as facts:
+        with contextlib.suppress(LearnboardError, OSError):
+            version = facts.version()
+        items = review_items(project, facts=facts).items
+    tally = Tally(len(items), time.time(), time.process_time(), version, stamps)
+    kept = codec.encode({"v": _FORMAT, "tally": list(tally)})
+    write_atomic(_file(project), kept, private=True, durable=False)
+    return tally
+
+
+def _sources(project: Project) -> list[str]:
+    from learnboard_tui.config import user_config_file
+    from learnboard_tui.loop.journal import state_files
+    from learnboard_tui.notebook.library import Library
+    from learnboard_tui.rules import records
+    from learnboard_tui.rules.book import Rules
+
+    rules = [path for path in Rules(project).watched_files() if not path.endswith(records.FIRINGS)]
+    settings = [*project.config_files, user_config_file()]
+    return [*Library(project).watched_paths(), *state_files(project), *rules, *settings]
+
+
+def _file(project: Project) -> str:
+    named = project.settings.file if project.settings.sources.get("file") == "flag" else ""
+    return os.path.join(project.cache_dir, "review", f"{codec.digest(project.root, named)}.json")
+
+
+if __name__ == "__main__":
+    import pickle
+
+    count_again(pickle.load(sys.stdin.buffer))

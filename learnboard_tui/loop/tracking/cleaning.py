@@ -1,0 +1,49 @@
+"""What `git clean` can take from a project: copying it in time, and telling the user what is gone."""
+
+from __future__ import annotations
+
+import os
+
+from learnboard_tui.basics.files import discard
+from learnboard_tui.basics.trust.last_copies import copy_of, save_copy
+from learnboard_tui.basics.trust.state import SWEPT
+from learnboard_tui.notebook.location import main_candidates
+from learnboard_tui.project import Project, keep
+
+_RESTORED = (
+    "The private files in .learnboard were deleted, as by `git clean`, and learnboard has put them back. "
+    "If the agents' hook settings went too, `learnboard init` writes them again."
+)
+
+
+def secure(project: Project) -> None:
+    """Catch up with what was written by hand, by an agent or by an earlier version."""
+    for path in _users_files(project):
+        if os.path.exists(path):
+            save_copy(project, path)
+    for folder in {project.private_dir, project.shared_dir}:
+        keep(folder)
+
+
+def take_news(project: Project, *, after_clean: bool = False) -> list[str]:
+    """What the user has yet to be told. A clean without `-x` leaves no sign, hence `after_clean`."""
+    try:
+        sign = os.path.join(project.private_dir, SWEPT)
+    except OSError:
+        return []  # Whatever needs that folder reports it.
+    was_swept = os.path.exists(sign)
+    if not was_swept and not after_clean:
+        return []
+    discard(sign)
+    news = [_RESTORED] if was_swept else []
+    gone = {copy_of(project, path): path for path in reversed(_users_files(project))}
+    present = {copy_of(project, path) for path in _users_files(project) if os.path.lexists(path)}
+    for copy, path in gone.items():
+        if copy not in present and os.path.isfile(copy):
+            name, spare = (os.path.relpath(each, project.root) for each in (path, copy))
+            news.append(f"{name} is gone; its last copy is {spare}.")
+    return news
+
+
+def _users_files(project: Project) -> list[str]:
+    return [project.config_file, os.path.join(project.state_dir, "rules.toml"), *main_candidates(project)]

@@ -1,0 +1,45 @@
+"""Carrying out `session forget`, `history = false` and `project off` on all that came from transcripts."""
+
+from __future__ import annotations
+
+from learnboard_tui.basics import registry
+from learnboard_tui.basics.skipping import skipped_path
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.pitfalls.folder import Folder
+from learnboard_tui.pitfalls.store import Store
+from learnboard_tui.project import Project
+from learnboard_tui.sessions.scope import Consent
+from learnboard_tui.sessions.store import Sessions
+
+
+def purge(project: Project, *, quick: bool = False) -> None:
+    """Erase what the settings no longer allow, in every project. A `quick` one opens no transcript."""
+    consent, sessions = Consent(project), Sessions(project)
+    roots = {project.root, *sessions.roots(), *(each.root for each in registry.known_projects())}
+    roots.update(map(skipped_path, project.settings.skip))
+    refused = {Folder(Project(root)).name for root in roots if consent.refuses("", "", root, root)}
+    if consent.met_new_opt_out and not quick:
+        sessions.place_all()
+    sessions.purge(consent)
+    for folder in Folder.of_all_projects(project):
+        if consent.refuses_all or folder.name in refused:
+            with Store(folder) as store:
+                store.forget_history()
+
+
+def follow_settings(project: Project) -> str:
+    """Carry out an opt-out that was written by hand. Gives what went wrong, if anything."""
+    try:
+        purge(project, quick=True)
+    except (LearnboardError, OSError) as error:
+        return f"What was stored of opted-out sessions is not erased yet. {explain(error)}"
+    return ""
+
+
+def purge_session(project: Project, ids: list[str]) -> None:
+    """Every project is looked at, since the session's folder may be gone."""
+    for folder in Folder.of_all_projects(project):
+        with Store(folder) as store:
+            for each in ids:
+                store.forget_session(each)
+                folder.drop_trail(each)

@@ -1,0 +1,94 @@
+"""Masking what learnboard records by itself: logs, pitfalls, and the hook's working files."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from learnboard_tui.basics import redaction
+from learnboard_tui.basics.jsonl import last_bytes
+from learnboard_tui.ledger.storage.hook_faults import fault_files
+from learnboard_tui.ledger.storage.index import Index
+from learnboard_tui.ledger.storage.log import Log
+from learnboard_tui.ledger.storage.session_files import SCRATCH_NAME
+from learnboard_tui.loop import journal
+from learnboard_tui.masking.files import Job, masked_lines, masked_text, replace
+from learnboard_tui.pitfalls.folder import Folder
+from learnboard_tui.pitfalls.store import Store
+from learnboard_tui.project import Project
+from learnboard_tui.rules import records as rule_records
+from learnboard_tui.sessions import database as sessions_index
+from learnboard_tui.sessions import told
+
+_LOCK_SECONDS = 3.0
+_LARGEST_WORKING_FILE = 64 << 20
+
+
+def record_jobs(project: Project) -> Iterator[Job]:
+    """This project's logs, and those of all projects that are in the user's data folder."""
+    for folder in Folder.of_all_projects(project):
+        for trails in folder.outdated_trails():
+            yield trails, partial(_outdated_trails, trails)
+        yield folder.database, partial(_pitfalls, folder)
+    sessions = os.path.join(project.cache_dir, "sessions")
+    yield os.path.join(sessions, sessions_index.FILE), partial(_sessions, sessions)
+    log = Log(project.shared_dir, _LOCK_SECONDS)
+    yield log.path, partial(replace, Path(log.path), masked_lines, lock=partial(_without_index, log))
+    for name in (journal.USES, journal.DECISIONS, journal.ORIGINS):
+        path, lock = Path(project.shared_dir, name), partial(journal.lock, project, name, _LOCK_SECONDS)
+        yield str(path), partial(replace, path, masked_lines, lock=lock)
+    rules = Path(rule_records.folder(project)).parent
+    logs = [*rules.glob("*/*.jsonl"), *Path(told.folder_of(project)).glob("*.jsonl*")]
+    for path in (*map(Path, fault_files(project)), *sorted(logs)):
+        yield str(path), partial(replace, path, masked_lines)
+
+
+def working_file_jobs(project: Project) -> Iterator[Job]:
+    state, rules = Path(project.shared_dir), Path(rule_records.folder(project))
+    for path in sorted([*state.glob(f"{SCRATCH_NAME}/*"), *state.glob(".*.tmp"), *rules.glob("held-*")]):
+        yield str(path), partial(_working_files, path)
+
+
+@contextmanager
+def _without_index(log: Log) -> Iterator[None]:
+    """It holds the log's old text. It goes first in case we are killed, and again if a reader rebuilt it."""
+    with log.lock():
+        Index(log).erase()
+        yield
+        Index(log).erase()
+
+
+def _pitfalls(folder: Folder, apply: bool) -> bool:
+    with Store(folder, patience=_LOCK_SECONDS) as store:
+        return store.mask_again(apply=apply)
+
+
+def _outdated_trails(folder: str, apply: bool) -> bool:
+    """They hold commands word by word, where a secret is hard to tell; so they all count."""
+    if apply:
+        shutil.rmtree(folder)
+    return True
+
+
+def _sessions(folder: str, apply: bool) -> bool:
+    """The index is not searched, but made anew from the transcripts."""
+    is_there = os.path.exists(os.path.join(folder, sessions_index.FILE))
+    if apply and is_there and sessions_index.masked_by(folder) < redaction.GENERATION:
+        sessions_index.discard(folder)
+    return False
+
+
+def _working_files(path: Path, apply: bool) -> bool:
+    """They must be exact to be of use, so they go. That costs a session the verdict on its last edits."""
+    if path.parent.is_symlink() or path.is_symlink():
+        return False
+    files = path.iterdir() if path.is_dir() else [path]
+    contents = (last_bytes(str(file), _LARGEST_WORKING_FILE) for file in files)
+    found = any(masked_text(data) != data for data in contents)
+    if apply and found:
+        (shutil.rmtree if path.is_dir() else os.unlink)(path)
+    return found

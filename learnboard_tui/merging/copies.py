@@ -1,0 +1,188 @@
+"""What both sides hold after a squash or a cherry-pick, so that a merge takes it once.
+
+Git keeps no link from a copy to its original, so a copy is known by doing the same to the entries.
+The base gains only their counts and new entries, so a wrong guess can cost a vote, but no wording.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate
+from learnboard_tui.merging.history import Commit, FileHistory
+from learnboard_tui.merging.notebook.merge import Versions, merge_notebook
+from learnboard_tui.merging.notebook.text_file import ending_like, read_lines
+from learnboard_tui.notebook.editing.set_fields import revised
+from learnboard_tui.notebook.editing.tools_and_stats import own_counts, usual_name
+from learnboard_tui.notebook.model import KINDS, Entry
+from learnboard_tui.notebook.parsing.document import ParsedNotebook
+from learnboard_tui.notebook.parsing.stats_section import with_value
+from learnboard_tui.notebook.parsing.values import with_count
+from learnboard_tui.notebook.stats import vote_label
+
+_SCALE_NEUTRAL = 3
+_WORDING, _FIGURE = "wording", "figure"
+
+Tally = dict[tuple[str, str], int]
+"""Each count, by its kind and its entry's text in the base; and how often each wording stands."""
+
+
+class _Step(NamedTuple):
+    """What one commit did."""
+
+    commit: Commit
+    before: Tally
+    change: Tally
+    weight: int
+    """A hash of the change, such that those of several changes add up."""
+
+
+def with_shared_changes(
+    texts: Versions, history: FileHistory, tips: Sequence[str], is_replay: bool
+) -> Versions:
+    """With a base that already has the steps which reached both sides."""
+    if texts.base is None or len(tips) < 2:
+        return texts
+    base = history.parse(texts.base)
+    start = _tally(base, base)
+    picked = _less(
+        _tally(history.parse(texts.committed[1] if texts.committed else texts.theirs), base), start
+    )
+    commits = history.own_commits(tips)
+    if not all(commits):
+        return texts
+    tally_of = functools.cache(lambda data: _tally(history.parse(read_lines(data).lines), base))
+
+    def steps(commits: list[Commit]) -> list[_Step]:
+        found = []
+        for commit in commits:
+            before = tally_of(commit.before)
+            if change := _less(tally_of(commit.after), before):
+                weight = sum(hash(" ".join(key)) * size for key, size in change.items())
+                found.append(_Step(commit, before, change, weight))
+        return found
+
+    shared = _on_both_sides(*map(steps, commits))
+    if is_replay:
+        # It brings one commit at a time, and the others are not in this merge.
+        shared = [step for step in shared if (step.before, step.change) == (start, picked)][:1]
+    if not shared:
+        return texts
+    total = Counter[tuple[str, str]]()
+    for step in shared:
+        total.update(step.change)
+    after = history.parse(read_lines(shared[-1].commit.after).lines)
+    added = [entry for key, entry in _named(after, base) if key not in start and total[_wording(entry)] > 0]
+    lines = _counted_on(texts.base, base, dict(total))
+    return texts._replace(base=_with_entries(lines, after, added, history) if added else lines)
+
+
+def _on_both_sides(ours: list[_Step], theirs: list[_Step]) -> list[_Step]:
+    """Those of theirs. Each commit is the copy or the original of one other at most."""
+    every = list(theirs)
+    # A cherry-pick keeps its author's stamp, which tells it from other commits that did the same.
+    for step in every:
+        twins = (
+            each for each in ours if (each.commit.stamp, each.change) == (step.commit.stamp, step.change)
+        )
+        if twin := next(twins, None):
+            ours.remove(twin)
+            theirs.remove(step)
+    for copies, originals in ((ours, theirs), (theirs, ours)):
+        for copy in list(copies):
+            if run := next((run for run in _runs(originals, copy) if _is_squash(copy, run)), None):
+                copies.remove(copy)
+                originals[:] = [step for step in originals if step not in run]
+    return [step for step in every if step not in theirs]
+
+
+def _runs(steps: list[_Step], copy: _Step) -> Iterator[list[_Step]]:
+    """Those in a row that together do what it does."""
+    sums = [0, *itertools.accumulate(step.weight for step in steps)]
+    for (start, before), (end, after) in itertools.combinations(enumerate(sums), 2):
+        if after - before == copy.weight:
+            yield steps[start:end]
+
+
+def _is_squash(copy: _Step, run: list[_Step]) -> bool:
+    """Two people's like votes are two votes, and so are those that came with different work."""
+    commit = copy.commit
+    if not commit.files <= run[0].commit.files_of_side:
+        return False
+    if len(commit.files) > 1 or any(kind == _WORDING for kind, _ in copy.change):
+        return True
+    is_bare = all(step.commit.files == commit.files for step in run)
+    return is_bare and any(f"<{step.commit.author}>" in commit.credits for step in run)
+
+
+def _named(document: ParsedNotebook, base: ParsedNotebook) -> Iterator[tuple[tuple[str, str], Entry]]:
+    """Each entry, under its kind and the text that it has in the base."""
+    for kind in KINDS:
+        entries = document.snapshot.entries(kind)
+        marks = (EntryRef(each.id, each.text) for each in base.snapshot.entries(kind))
+        was = {entry.line: mark.text for mark, entry in sorted(locate(marks, entries).items())}
+        yield from (((kind, was.get(entry.line, entry.text)), entry) for entry in entries)
+
+
+def _wording(entry: Entry) -> tuple[str, str]:
+    """Without its numbers, since a copy may have other counts, and name entries by other ids."""
+    said = f"{entry.text} {entry.category} {entry.confidence} {entry.extras} {entry.body}"
+    return _WORDING, re.sub(r"[-+]?\d+", "", said)
+
+
+def _tally(document: ParsedNotebook, base: ParsedNotebook) -> Tally:
+    tally = Counter[tuple[str, str]]()
+    for key, entry in _named(document, base):
+        tally[_wording(entry)] += 1
+        tally[key] += _count(entry)
+    recounted = own_counts(document.snapshot)
+    for figure in document.figures:
+        if re.fullmatch(r"[0-9]{1,9}", figure.value) and usual_name(figure.name) not in recounted:
+            tally[_FIGURE, figure.name] = int(figure.value)
+    return dict(tally)
+
+
+def _counted_on(lines: list[str], document: ParsedNotebook, steps: Tally) -> list[str]:
+    lines = list(lines)
+    for entry in (*document.snapshot.lessons, *document.snapshot.suggestions):
+        role = "votes" if entry.kind == "suggestion" else "sessions"
+        if role in entry.roles and (step := steps.pop((entry.kind, entry.text), 0)):
+            count = _count(entry) + step
+            spelt = (
+                vote_label(count, "tally") if role == "votes" and entry.vote_form == "tally" else str(count)
+            )
+            source = revised(document, entry, {role: with_count(entry.value(role), spelt)})
+            span = slice(entry.line - 1, entry.line + entry.source.count("\n"))
+            lines[span] = map(ending_like, lines[span], source.split("\n"))
+    for figure in document.figures:
+        if figure.value.isdecimal() and (step := steps.get((_FIGURE, figure.name), 0)):
+            counted = functools.partial(with_count, spelt=str(int(figure.value) + step))
+            lines[figure.line] = ending_like(
+                lines[figure.line], with_value(lines[figure.line], figure, counted)
+            )
+    return lines
+
+
+def _with_entries(
+    lines: list[str], source: ParsedNotebook, entries: list[Entry], history: FileHistory
+) -> list[str]:
+    """With those entries of `source`, each in its place."""
+    own = {entry.line - 1 + at for entry in entries for at in range(entry.source.count("\n") + 1)}
+    without = [line for at, line in enumerate(source.lines) if at not in own]
+    merged = merge_notebook(Versions(without, lines, source.lines), history.project.settings, history.path)
+    return lines if merged.conflicts or merged.disputes else merged.lines
+
+
+def _count(entry: Entry) -> int:
+    if entry.kind != "suggestion":
+        return entry.sessions or 0
+    return _SCALE_NEUTRAL if entry.votes is None and entry.vote_form == "scale" else entry.votes or 0
+
+
+def _less(one: Tally, other: Tally) -> Tally:
+    return {key: rest for key in one | other if (rest := one.get(key, 0) - other.get(key, 0))}

@@ -1,0 +1,209 @@
+"""Telling git of the merge driver, in files that are never committed.
+
+Without a project, each function works on the user's own git settings, which serve every repository.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import sys
+from typing import Literal, NamedTuple
+
+from learnboard_tui.basics.files import is_inside
+from learnboard_tui.basics.git import ask_git
+from learnboard_tui.basics.their_files import edit_lines, require_writable
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.merging.files import RULES_FILE, document_folders, notebook_files
+from learnboard_tui.notebook.file import NAMES
+from learnboard_tui.project import Project
+
+MERGED, CONFLICT = "merged", "conflict"
+"""What the driver prints once it has written its result."""
+
+_SECTION = "merge.learnboard"
+_ATTRIBUTE = "merge=learnboard"
+_JULES = ".[Jj]ules/*.md"
+_TIMEOUT_SECONDS = 20
+
+
+class Written(NamedTuple):
+    """A file of git's, and what was done to it: created, updated, removed or unchanged."""
+
+    path: str
+    action: str
+
+
+class DriverState(NamedTuple):
+    """Whether git will merge this project's notebook by entry."""
+
+    status: Literal["ok", "warning"]
+    detail: str
+    remedy: str = ""
+
+
+class _Place(NamedTuple):
+    folder: str
+    scope: str
+    config: str
+    attributes: str
+    prefix: str
+    """From the top of the repository to the project, with a slash at its end."""
+
+
+def driver_command() -> str:
+    """Git runs it with `sh`, on Windows too. On any answer but the two known ones, git merges as usual.
+
+    An exit code would not do: a damaged copy that ends with 0 would make git drop the other side.
+    """
+    python = shlex.quote(sys.executable.replace(os.sep, "/")).replace("%", "%%")
+    ours = f"{python} -E -P -m learnboard_tui merge-driver -- %O %A %B %L %P"
+    usual = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B || exit 1"
+    return f'case "$({ours})" in {MERGED}) ;; {CONFLICT}) exit 1 ;; *) {usual} ;; esac'
+
+
+def install_driver(project: Project | None, *, preview: bool = False) -> list[Written]:
+    """Safe to repeat. Outside a repository, or without git, it does nothing."""
+    place = _place(project)
+    if place is None:
+        return []
+    if project is None:
+        patterns = [*(_in_any_case(name) for name in NAMES), _JULES, RULES_FILE]
+    else:
+        patterns = [_escaped(place.prefix + name) for name in (*_notebooks(project), RULES_FILE)]
+        patterns += [f"{_escaped(place.prefix + folder)}*.md" for folder in _folders(project)]
+    lines = [_remark(place), *(f"{_quoted('/' + pattern)} {_ATTRIBUTE}" for pattern in patterns)]
+    action = "unchanged"
+    if _config(place, "--get", f"{_SECTION}.driver") != driver_command():
+        action = "updated" if os.path.exists(place.config) else "created"
+        if not preview and not _change_config(place, "--replace-all", f"{_SECTION}.driver", driver_command()):
+            raise LearnboardError(f"Git could not write {place.config}; make it writable, and try again.")
+    return [Written(place.config, action), _set_lines(place, lines, preview)]
+
+
+def remove_driver(project: Project | None) -> list[Written]:
+    """The files that changed."""
+    place = _place(project)
+    if place is None:
+        return []
+    written = [_set_lines(place, [], preview=False)]
+    # Another project in this repository may still use it.
+    is_unused = "learnboard" in _read(place.config) and _ATTRIBUTE not in _read(place.attributes)
+    if is_unused and _change_config(place, "--remove-section", _SECTION):
+        written.append(Written(place.config, "updated"))
+    return [each for each in written if each.action != "unchanged"]
+
+
+def examine_driver(project: Project) -> DriverState | None:
+    """None where there is nothing to merge: no repository, or no notebook in it."""
+    names = [name for name in _notebooks(project) if os.path.exists(os.path.join(project.root, name))]
+    names += [f"{folder}*.md" for folder in _folders(project)]
+    if project.git_common_dir is None or not names:
+        return None
+    remedy = "Run `learnboard init`. Until then, `learnboard resolve` settles a conflict."
+    command = _ask(project.root, "config", "--get", f"{_SECTION}.driver")
+    answers = (_ask(project.root, "check-attr", "-z", "merge", "--", *names) or "").split("\0")
+    others = [name for name, value in zip(answers[::3], answers[2::3], strict=False) if value != "learnboard"]
+    if command is None or others:
+        return DriverState("warning", f"Git merges {(others or names)[0]} by line, not by entry.", remedy)
+    if command != driver_command():
+        return DriverState("warning", "Git's merge driver names another copy of learnboard.", remedy)
+    return DriverState("ok", "Git merges the notebook by entry.")
+
+
+def _notebooks(project: Project) -> list[str]:
+    return _within(project, notebook_files(project))
+
+
+def _folders(project: Project) -> list[str]:
+    """Those that hold documents, each as the start of a path."""
+    return [f"{name}/".removeprefix("./") for name in _within(project, document_folders(project))]
+
+
+def _within(project: Project, paths: list[str]) -> list[str]:
+    inside = (path for path in map(os.path.realpath, paths) if is_inside(path, project.root))
+    return [os.path.relpath(path, project.root).replace(os.sep, "/") for path in inside]
+
+
+def _place(project: Project | None) -> _Place | None:
+    if project is None:
+        return _user_place()
+    common = project.git_common_dir
+    prefix = common and _ask(project.root, "rev-parse", "--show-prefix")
+    if common is None or prefix is None:
+        return None
+    config, attributes = os.path.join(common, "config"), os.path.join(common, "info", "attributes")
+    for path in (config, attributes):
+        if not is_inside(path, common):
+            raise LearnboardError(f"{path} links out of the repository; make it a plain file.")
+    return _Place(project.root, "--local", config, attributes, prefix)
+
+
+def _user_place() -> _Place | None:
+    home = os.path.expanduser("~")
+    if _ask(home, "version") is None:
+        return None
+    folder = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.join(home, ".config"), "git")
+    configs = (os.path.join(home, ".gitconfig"), os.path.join(folder, "config"))
+    config = os.environ.get("GIT_CONFIG_GLOBAL") or next(filter(os.path.exists, configs), configs[0])
+    named = _ask(home, "config", "--global", "--includes", "--path", "--get", "core.attributesFile")
+    return _Place(
+        home, "--global", config, os.path.join(home, named or os.path.join(folder, "attributes")), ""
+    )
+
+
+def _set_lines(place: _Place, lines: list[str], preview: bool) -> Written:
+    """Put these in the place of the lines that were written for this project before."""
+    block = "".join(line + "\n" for line in lines)
+
+    def change(text: str) -> str:
+        earlier = re.search(rf"(?m)^{re.escape(_remark(place))}\r?\n(?:.* {_ATTRIBUTE}\r?\n)*", text)
+        return text[: earlier.start()] + block + text[earlier.end() :] if earlier else text + block
+
+    return Written(place.attributes, edit_lines(place.attributes, change, preview=preview))
+
+
+def _change_config(place: _Place, *arguments: str) -> bool:
+    """Git alone would replace a read-only file, end its last line, and leave an emptied one behind."""
+    require_writable(place.config)
+
+    def change(text: str) -> str:
+        return text if _config(place, *arguments) is None else _read(place.config)
+
+    return edit_lines(place.config, change) != "unchanged"
+
+
+def _remark(place: _Place) -> str:
+    return "# learnboard merges these by entry" + f" in {_escaped(place.prefix)}" * bool(place.prefix)
+
+
+def _in_any_case(name: str) -> str:
+    folder, slash, file = name.rpartition("/")
+    stem, extension = os.path.splitext(file)
+    return folder + slash + "".join(f"[{char.upper()}{char.lower()}]" for char in stem) + extension
+
+
+def _escaped(name: str) -> str:
+    """A name comes from the clone's config, so it must not be able to start a line of its own."""
+    return re.sub(r"[\0-\x1f]", "?", re.sub(r"[\\*?\[]", r"\\\g<0>", name))
+
+
+def _quoted(pattern: str) -> str:
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", pattern) + '"' if " " in pattern else pattern
+
+
+def _read(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        return os.fsdecode(file.read())
+
+
+def _config(place: _Place, *arguments: str) -> str | None:
+    return _ask(place.folder, "config", place.scope, *arguments)
+
+
+def _ask(folder: str, *arguments: str) -> str | None:
+    answer = ask_git(folder, *arguments, timeout=_TIMEOUT_SECONDS)
+    return None if answer is None else os.fsdecode(answer).removesuffix("\n")

@@ -1,0 +1,150 @@
+"""Merging three versions of a notebook. The driver and `resolve` both come here."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from learnboard_tui.basics.settings import Settings
+from learnboard_tui.merging.notebook.columns import with_same_columns
+from learnboard_tui.merging.notebook.entries import EntryMerge
+from learnboard_tui.merging.notebook.figures import merged_figures, recounted
+from learnboard_tui.merging.notebook.identity import Identities
+from learnboard_tui.merging.notebook.layout import lay_out
+from learnboard_tui.merging.notebook.markers import Style
+from learnboard_tui.merging.notebook.numbering import Numbering, Seniority
+from learnboard_tui.merging.notebook.pieces import name_holders
+from learnboard_tui.merging.notebook.readback import read_back
+from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, hunks
+from learnboard_tui.merging.notebook.version import Version, direction_of
+from learnboard_tui.merging.notebook.weave import Content, Variants, weave
+from learnboard_tui.notebook.model import Entry
+
+
+class Versions(NamedTuple):
+    """The lines that are to be merged."""
+
+    base: list[str] | None
+    """None where it is not known."""
+    ours: list[str]
+    theirs: list[str]
+    committed: tuple[list[str], list[str]] | None = None
+    """If the two were taken from a conflicted file: ours and theirs as they were before git merged them."""
+
+
+class Merged(NamedTuple):
+    """The result of a merge, and what a person should hear of it."""
+
+    lines: list[str]
+    conflicts: int = 0
+    """Those that are left in the lines, between markers."""
+    renumbered: Sequence[tuple[str, Entry]] = ()
+    """Each with its former id."""
+    disputes: Sequence[tuple[Entry, ...]] = ()
+    """Two wordings of one entry; or one entry that a side removed and the other changed."""
+    notes: Sequence[str] = ()
+
+
+def merge_notebook(
+    texts: Versions,
+    settings: Settings,
+    path: str,
+    *,
+    style: Style = Style(),  # noqa: B008
+    seniority: Seniority = lambda _: 0,
+    mends: bool = False,
+) -> Merged:
+    """With `mends`, ids that were doubled before this merge are made unique too."""
+    return _Merge(texts, settings, path, seniority, style).run(mends)
+
+
+class _Merge:
+    def __init__(
+        self, texts: Versions, settings: Settings, path: str, seniority: Seniority, style: Style
+    ) -> None:
+        self._style = style
+        sides = [Version(lines, settings, path) for lines in (texts.ours, texts.theirs)]
+        committed = [Version(lines, settings, path) for lines in texts.committed or ()]
+        base = None if texts.base is None else Version(texts.base, settings, path)
+        self._identities = Identities([base, *sides] if base else sides)
+        self._identities.assign(base, [*sides, *committed])
+        self._versions = [base or _common_part(*sides), *sides]
+        self._commits = [self._versions[BASE], *(committed or sides)]
+        self._numbering = Numbering(self._versions, self._commits, seniority)
+        self._disputed: list[Hashable] = []
+
+    def run(self, mends: bool) -> Merged:
+        base, ours, theirs = self._versions
+        self._survivors = dict.fromkeys(filter(self._survives, ours.entries | theirs.entries))
+        self._numbering.settle(list(self._survivors), mends=mends)
+        self._versions = with_same_columns([self._numbering.applied(side) for side in range(3)])
+        direction = direction_of(self._versions[OURS:])
+        roots = [version.tree(direction) for version in self._versions]
+        name_holders(*roots)
+        layout = lay_out(weave(roots, self._settle), roots, self._style)
+        meant = {
+            key: entry for key, entry in (theirs.entries | ours.entries).items() if key in self._survivors
+        }
+        merged, found = read_back(layout, base, meant)
+        return Merged(
+            recounted(merged, self._versions, self._commits),
+            layout.conflicts,
+            [(former, found[key][0]) for key, former in self._numbering.former.items() if found[key]],
+            [found[key] for key in self._disputed if found[key]],
+        )
+
+    def _survives(self, key: Hashable) -> bool:
+        """A removal holds unless the other side changed the entry."""
+        base, ours, theirs = (version.entries.get(key) for version in self._versions)
+        kept = ours or theirs
+        if base is None or kept is None or (ours and theirs):
+            return kept is not None
+        if self._style.favoured and key not in self._versions[self._style.favoured].entries:
+            return False
+        return self._identities.essence(kept) != self._identities.essence(base)
+
+    def _settle(self, variants: Variants) -> list[Content]:
+        key = next(each.key for each in variants if each)
+        if any(key in version.figures for version in self._versions):
+            return merged_figures(key, self._versions, self._commits)
+        base, ours, theirs = variants
+        if key not in self._survivors:
+            return []
+        if not (ours and theirs):
+            if base and not self._style.favoured:
+                self._disputed.append(key)
+            return [each.lines for each in (ours, theirs) if each]
+        if base and base.lines in (ours.lines, theirs.lines):
+            return [theirs.lines if ours.lines == base.lines != theirs.lines else ours.lines]
+        merge = EntryMerge(key, self._versions, self._commits)
+        lines = {side: merge.lines(side) for side in (OURS, THEIRS)}
+        if lines[OURS] == lines[THEIRS] or self._style.favoured:
+            return [lines[self._style.favoured or OURS]]
+        self._disputed.append(key)
+        entries = [self._versions[side].entries[key] for side in (THEIRS, OURS)]
+        first, second = (THEIRS, OURS) if self._numbering.is_senior(*entries) else (OURS, THEIRS)
+        twin = self._numbering.for_twin(key)
+        if base is None:
+            return [merge.own_lines(first), merge.own_lines(second, twin)]
+        return [lines[first], merge.lines(second, twin)]
+
+
+def _common_part(ours: Version, theirs: Version) -> Version:
+    """A stand-in for the base: the text and the entries that the sides have alike."""
+    lines: list[str] = []
+    keys: dict[int, Hashable] = {}
+    starts = {entry.line - 1: (key, entry) for key, entry in ours.entries.items()}
+    only_ours = {index for hunk in hunks(ours.lines, theirs.lines) for index in range(hunk.start, hunk.end)}
+    index = 0
+    while index < len(ours.lines):
+        key, entry = starts.get(index, (None, None))
+        own = ours.lines_of(entry) if entry else [ours.lines[index]]
+        if entry and key in theirs.entries and theirs.entries[key].source == entry.source:
+            keys[len(lines) + 1] = key
+            lines += own
+        elif not entry and index not in only_ours:
+            lines += own
+        index += len(own)
+    common = Version(lines, ours.settings, ours.path)
+    common.entries = {keys[entry.line]: entry for entry in common.readings if entry.line in keys}
+    return common

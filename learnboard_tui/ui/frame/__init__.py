@@ -1,0 +1,1 @@
+"""What surrounds the panes, and who carries out a key."""

@@ -1,0 +1,173 @@
+"""What surrounds every pane: the header, the notice, the denial, the live strip and the footer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from learnboard_tui.basics.text import one_line
+from learnboard_tui.ui.frame.header import header_line, overview_header
+from learnboard_tui.ui.frame.strip import clock, progress_line, strip_lines
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.registry import TABS
+from learnboard_tui.ui.text.prose import Paragraph, plain
+from learnboard_tui.ui.widgets.drawing import spread
+from learnboard_tui.ui.widgets.frame import set_titles
+from learnboard_tui.ui.widgets.line import Lines, clickable, hint
+from learnboard_tui.ui.widgets.reader import Reader
+
+if TYPE_CHECKING:
+    from textual.timer import Timer
+
+    from learnboard_tui.ui.frame.switcher import Switcher
+    from learnboard_tui.ui.frame.window import Window
+
+_FLASH_SECONDS = 4
+_ROOMY = 110
+
+
+class Bars:
+    """The lines around the pane in view."""
+
+    def __init__(self, board: Window, switcher: Switcher) -> None:
+        self._board = board
+        self._switcher = switcher
+        self._draws: dict[Lines, Callable[[int], list[Text]]] = {}
+        self._drawn: dict[Lines, list[Text]] = {}
+        self._header = self._bar("header", self._draw_header)
+        self._notice = Reader(id="notice")
+        self._denial = self._bar("denial", self._draw_denial)
+        self._strip = self._bar("strip", self._draw_strip)
+        self._footer = self._bar("footer", self._draw_footer)
+        self._notice.can_focus = self._notice.display = self._denial.display = False
+        self._strip.display = switcher.in_view is not None
+        self.above = (self._header, self._notice, self._denial)
+        self.below = (self._strip, self._footer)
+        self._folded = self._is_due = False
+        self._flash: Text | None = None
+        self._flash_timer: Timer | None = None
+        set_titles(self._strip, "Live")
+
+    def refresh(self) -> None:
+        if workspace := self._switcher.in_view:
+            workspace.attention.tabs.discard(workspace.open_tab)
+        self._denial.display = bool(self._switcher.denials)
+        self._strip.display = workspace is not None and not self._folded
+        if self._header.size and not self._is_due:
+            self._is_due = self._header.call_later(self._redraw)
+        if (problems := self._problems()) != list(self._notice.paragraphs):
+            self._notice.display = bool(problems)
+            self._notice.show(problems)
+            self._notice.refresh(layout=True)
+
+    def tick(self) -> None:
+        """Ages have moved on."""
+        self._drawn.clear()
+        self.refresh()
+        for widget in self._board.pane.query("#rows"):
+            widget.refresh()
+
+    def fold_strip(self) -> None:
+        self._folded = not self._folded
+
+    def flash(self, message: str, *, undoable: bool) -> None:
+        undo = hint(self._board.keymap.shown("undo"), "undo", "undo") if undoable else ""
+        self._flash = Text.assemble(plain(message, "good" if undoable else ""), "  ", undo)
+        if self._flash_timer:
+            self._flash_timer.stop()
+        self._flash_timer = self._board.set_timer(_FLASH_SECONDS, self.end_flash)
+        self.refresh()
+
+    def end_flash(self) -> None:
+        if self._flash:
+            self._flash = None
+            self.refresh()
+
+    def _bar(self, name: str, draw: Callable[[int], list[Text]]) -> Lines:
+        bar = Lines(draw, id=name)
+        self._draws[bar] = draw
+        return bar
+
+    def _redraw(self) -> None:
+        """Only what has changed, since Textual repaints all that lies between two bars."""
+        self._is_due = False
+        for bar, draw in self._draws.items():
+            lines = draw(bar.size.width) if bar.size else []
+            if lines != self._drawn.get(bar) or not lines:
+                self._drawn[bar] = lines
+                if bar.display:
+                    bar.refresh()
+
+    def _problems(self) -> list[Paragraph]:
+        problems, theme = self._switcher.front.problems(), self._board.memories.project.settings.theme
+        if theme not in self._board.available_themes:
+            problems.append(f"There is no theme called {theme!r}; choose another.")
+        return [Paragraph(one_line(problem, 400), "! ", "warn") for problem in problems if problem]
+
+    def _draw_header(self, width: int) -> list[Text]:
+        if workspace := self._switcher.in_view:
+            return [header_line(workspace, width)[0]]
+        overview = self._switcher.overview
+        return [overview_header(overview.state.rows if overview else [], width)]
+
+    def _draw_denial(self, width: int) -> list[Text]:
+        if not (waiting := self._switcher.denials):
+            return []
+        from learnboard_tui.basics.registry import name_of
+
+        (denial, root), keymap = waiting[-1], self._board.keymap
+        here = self._switcher.in_view and root == self._switcher.root
+        outermost = self._board.pane_name in (*TABS, "projects") and "back" not in self._board.pane.actions()
+        left = Text.assemble(
+            (f"■ {clock(denial.time)} " if width >= _ROOMY else "■ ", "warn"),
+            "" if here else plain(f"{name_of(root)}:", "bold") + Text(" "),
+            (f"{denial.title}: ", "warn"),
+            plain(denial.subject),
+        )
+        right = Text.assemble(
+            (f" +{len(waiting) - 1} more" * (len(waiting) > 1), "warn"),
+            "  ",
+            hint(keymap.shown("denial"), "why", "denial"),
+            *("  ", hint(keymap.shown("back"), "dismiss", "back")) * outermost,
+        )
+        return [spread(clickable(left, "denial"), right, width)]
+
+    def _draw_strip(self, width: int) -> list[Text]:
+        if (workspace := self._switcher.in_view) is None:
+            return []
+        left_out = header_line(workspace, self._header.size.width)[1]
+        right = Text.assemble("  ", left_out) if left_out else left_out
+        *lines, last = strip_lines(workspace, max(self._strip.size.height, 1), width - right.cell_len)
+        return [*lines, spread(last, right, width)]
+
+    def _draw_footer(self, width: int) -> list[Text]:
+        board, workspace = self._board, self._switcher.in_view
+
+        def hints(labels: dict[str, str]) -> list[Text]:
+            keys = {action: board.keymap.shown(action) for action in labels}
+            return [hint(key, labels[action], action) for action, key in keys.items() if key]
+
+        if isinstance(board.pane, ListPane) and board.pane.searching:
+            typing = [hint("enter", board.pane.ENTER_IN_SEARCH), hint("↑↓", "move"), hint("esc", "clear")]
+            return [spread(Text("  ").join(typing), Text("  ").join(self._to_review()), width)]
+        always = {"palette": "palette"} if width >= _ROOMY else {}
+        if workspace and (width >= _ROOMY or (width >= 76 and board.pane_name == "lessons")):
+            always = {"review": "review", "briefing": "briefing", **always}
+        if count := self._to_review():
+            always.pop("review", None)
+        right = Text("  ").join([*count, *hints({**always, "help": "help", "quit": "quit"})])
+        reading = None if workspace else progress_line(board.memories.history, width - right.cell_len)
+        left = self._flash or reading or Text()
+        for each in () if left else hints(board.pane.actions()):
+            if left.cell_len + each.cell_len + right.cell_len + 2 > width:
+                break
+            left = Text.assemble(left, each, "  ")
+        return [spread(left, right if left.cell_len + right.cell_len <= width else Text(), width)]
+
+    def _to_review(self) -> list[Text]:
+        if (workspace := self._switcher.in_view) is None or not (count := workspace.review.count):
+            return []
+        key = (workspace.keymap.shown("review"), "key")
+        return [clickable(Text.assemble(key, (" review ", "muted"), (f" {count:,} ", "chip")), "review")]

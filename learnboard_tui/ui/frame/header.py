@@ -1,0 +1,104 @@
+"""The top line: the project, the tabs, and whether the hook is at work."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from learnboard_tui.basics.text import ago, counted
+from learnboard_tui.ui.panes.registry import PANES, TABS
+from learnboard_tui.ui.text.prose import joined, plain
+from learnboard_tui.ui.widgets.drawing import fitted, spread
+from learnboard_tui.ui.widgets.line import clickable
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.state.overview_state import ProjectRow
+    from learnboard_tui.ui.state.workspace import Workspace
+
+_RECENT_SECONDS = 600
+_WIDEST_NAME = 20
+_ROOM_FOR_MODE = 96
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_ROOMY, _PACKED, _KEYS_ONLY = range(3)
+
+
+def header_line(board: Workspace, width: int) -> tuple[Text, Text]:
+    """The line, and what it had no room for."""
+    name, hook = _project(board), _status(board)
+    for tabs, has_name, has_status in _layouts(board):
+        left = Text.assemble(*(" ", name, " ") * has_name, tabs)
+        right = Text.assemble(*(" ", hook) * has_status)
+        if left.cell_len + right.cell_len <= width:
+            break
+    if width < _ROOM_FOR_MODE:
+        hook = _status(board, brief=True)
+    return spread(left, right, width), joined([None if has_name else name, None if has_status else hook])
+
+
+def overview_header(rows: list[ProjectRow], width: int) -> Text:
+    running = sum(row.summary.running or 0 for row in rows)
+    waiting = sum(row.summary.review or 0 for row in rows)
+    totals = [
+        counted(len(rows), "project"),
+        Text(f"{counted(running, 'session')} running", "good") if running else "",
+        Text(f"{waiting:,} to review", "primary") if waiting else "",
+    ]
+    return spread(Text.assemble((" learnboard ", "heading")), joined(totals), width)
+
+
+def _project(board: Workspace) -> Text:
+    name = plain(board.memories.project.name, "bold")
+    name = fitted(name, min(name.cell_len, _WIDEST_NAME))
+    return clickable(Text.assemble((board.keymap.shown("projects"), "primary"), " ", name), "projects")
+
+
+def _status(board: Workspace, *, brief: bool = False) -> Text:
+    """A `brief` one names the ledger's mode only if it is not the usual one."""
+    memories = board.memories
+    mode, fired, fault = memories.project.settings.mode, memories.last_fired, memories.last_fault
+    now = time.time()
+    if memories.project.opted_out:
+        return Text("opted out", "warn")
+    if fault and now - fault.time < _RECENT_SECONDS:
+        hook = Text("hook fault", "bad")
+    elif fired is None:
+        hook = Text("no hook yet", "muted")
+    else:
+        hook = Text(f"hook {ago(now - fired)}", "good" if now - fired < _RECENT_SECONDS else "muted")
+    shown = Text(mode, "warn") if mode != "block" else Text(mode * (not brief), "good")
+    return clickable(joined([shown, hook]), "ledger")
+
+
+def _layouts(board: Workspace) -> Iterator[tuple[Text, bool, bool]]:
+    """From the roomiest to the tightest: the tabs, and whether the project and the status go beside them."""
+    every = list(dict.fromkeys((*TABS, board.open_tab)))
+
+    def tabs(names: list[str], fit: int) -> Text:
+        return Text.assemble(" " * (fit == _PACKED), *(_tab(board, name, fit) for name in names))
+
+    roomy = tabs(every, _ROOMY)
+    yield roomy, True, True
+    yield roomy, True, False
+    yield tabs(list(TABS), _ROOMY), True, False
+    packed = tabs(list(TABS), _PACKED)
+    yield packed, True, False
+    yield packed, False, False
+    keys = tabs(every, _KEYS_ONLY)
+    yield keys, True, False
+    yield keys, False, False
+
+
+def _tab(board: Workspace, name: str, fit: int) -> Text:
+    key, title = board.keymap.shown(name), PANES[name].title
+    lead = key.translate(_RAISED) if fit == _PACKED else f" {key} "
+    dot = ("•", "good") if name in board.attention.tabs else " "
+    if name == board.open_tab:
+        tab = Text.assemble((f"{lead}{title} ", "chip"))
+    elif fit == _KEYS_ONLY:
+        tab = Text.assemble((lead.rstrip(), "primary"), dot)
+    else:
+        tab = Text.assemble((lead, "primary"), (title, "muted"), dot)
+    return clickable(tab, name)

@@ -1,0 +1,91 @@
+"""The strip under every tab: what the ledger and the rules last did, and what the agent is doing now."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from learnboard_tui.basics.text import ago
+from learnboard_tui.ui.text.prose import plain
+from learnboard_tui.ui.widgets.drawing import fitted
+from learnboard_tui.ui.widgets.line import clickable
+
+if TYPE_CHECKING:
+    from learnboard_tui.ledger.views.tail import TailLine
+    from learnboard_tui.rules.firings import Firing
+    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.state.history_state import HistoryState
+
+_EVENT_MARKS = {"good": ("✓", "good"), "bad": ("✗", "bad"), "alert": ("■", "warn"), "plain": ("·", "muted")}
+_FIRED = {"denied": "a rule denied", "reminded": "a rule reminded at", "went-ahead": "went ahead with"}
+_BAR = 24
+LEARNING = "Looking for pitfalls in past sessions…"
+
+
+def strip_lines(board: Host, height: int, width: int) -> list[Text]:
+    """At least one line. What goes on now comes last, where the lowest strip has room for it."""
+    memories = board.memories
+    lines = past_lines(list(memories.events), memories.firings, height)
+    lines += filter(None, (_latest_step(board, width), progress_line(memories.history, width)))
+    if lines:
+        return lines[-height:]
+    if not memories.has_read("ledger", "rules", "sessions"):
+        return [Text()]
+    quiet = "No session is running. " if memories.history.by_id else "No agent activity yet. "
+    advice = board.setup_advice()
+    return [advice if len(quiet) + advice.cell_len > width else Text.assemble((quiet, "muted"), advice)]
+
+
+def past_lines(events: list[TailLine], firings: list[Firing], count: int) -> list[Text]:
+    """The latest of the ledger's events and the rules' firings, oldest first."""
+    past = [
+        *((event.time, _event_line(event)) for event in events[-count:]),
+        *((firing.time, _firing_line(firing)) for firing in firings[:count]),
+    ]
+    return [line for _, line in sorted(past, key=lambda each: each[0])][-count:]
+
+
+def clock(moment: float) -> str:
+    """Past half a day, a time of day could be taken for one that is still to come."""
+    elapsed = time.time() - moment
+    return time.strftime("%H:%M:%S", time.localtime(moment)) if abs(elapsed) < 43200 else ago(elapsed)
+
+
+def _latest_step(board: Host, width: int) -> Text | None:
+    if (latest := board.memories.history.latest) is None or not latest[0].running:
+        return None
+    from learnboard_tui.ui.text.step_text import result, step_line
+
+    session, step = latest
+    lead = Text.assemble((f"● {session.client:<7}", "heading"), " " * (len(session.client) > 6))
+    what, end = step_line(step, session.cwd), result(step)
+    room = min(what.cell_len, width - lead.cell_len - end.cell_len - 2)
+    return clickable(Text.assemble(lead, fitted(what, room), "  ", end), "live")
+
+
+def progress_line(history: HistoryState, width: int) -> Text | None:
+    if (share := history.progress) is None:
+        return clickable(Text(LEARNING, "muted"), "pitfalls") if history.learning else None
+    lead, figure = "Reading past sessions ", f" {share:.0%}"
+    size = min(_BAR, max(width - len(lead) - len(" 100%"), 0))
+    done = round(share * size)
+    bar = Text.assemble(("━" * done, "primary"), ("─" * (size - done), "faint"))
+    return clickable(Text.assemble((lead, "muted"), bar, figure), "sessions")
+
+
+def _event_line(event: TailLine) -> Text:
+    line = _line(event.time, event.tone, event.summary)
+    return clickable(line, "denial" if event.kind in ("deny", "warn") else "ledger")
+
+
+def _firing_line(firing: Firing) -> Text:
+    summary = f"{_FIRED.get(firing.outcome, firing.outcome)} {firing.subject}"
+    return clickable(_line(firing.time, "alert" if firing.outcome == "denied" else "plain", summary), "rules")
+
+
+def _line(moment: float, look: str, summary: str) -> Text:
+    mark, tone = _EVENT_MARKS[look]
+    text = plain(summary, {"alert": "warn", "plain": "muted"}.get(look, ""))
+    return Text.assemble((f"{clock(moment):>8} ", "muted"), (f"{mark} ", tone), text)

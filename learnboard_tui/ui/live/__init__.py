@@ -1,0 +1,1 @@
+"""Keeping the board in step with files and sessions."""

@@ -1,0 +1,147 @@
+"""Keeping the board in step with its files."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import threading
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING, Protocol
+
+from learnboard_tui.ui.state.project_state import TOPICS
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Snapshot
+    from learnboard_tui.ui.frame.window import Window
+    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.live.follower import Follower
+    from learnboard_tui.ui.live.watcher import Watcher
+    from learnboard_tui.ui.panes.base import Pane
+
+    class _Workspace(Host, Protocol):
+        window: Window
+        panes: dict[str, Pane]
+        pane_name: str
+        closed: bool
+
+        def changed(self, topic: str, before: Snapshot) -> None: ...
+        def reloaded(self, name: str) -> None: ...
+
+
+FIRST_FRAME_WAIT = 0.5
+_SERVER_POLL_SECONDS = 2
+
+
+class _Coalesced:
+    """A job that many may ask for at once: all who ask during one run are served by the next."""
+
+    def __init__(self) -> None:
+        self._lock = asyncio.Lock()
+        self._asked = self._served = 0
+
+    async def run(self, job: Callable[[], Awaitable[None]]) -> None:
+        self._asked += 1
+        ticket = self._asked
+        async with self._lock:
+            if self._served < ticket:
+                self._served = self._asked
+                await job()
+
+
+class Live:
+    """The reloader, which reads a memory again when its files change and redraws what shows it."""
+
+    def __init__(self, workspace: _Workspace) -> None:
+        self._workspace = workspace
+        self._jobs: defaultdict[str, _Coalesced] = defaultdict(_Coalesced)
+        self._watcher: Watcher | None = None
+        self.follower: Follower | None = None
+        self._unannotated: set[str] = set()
+        self.ready = asyncio.Event()
+        """Set once every memory has been read and is being watched."""
+
+    async def load(self) -> None:
+        """The first frame waits a moment for its rows, so that it is drawn once."""
+        workspace = self._workspace
+        shown = ("notebook", *workspace.panes[workspace.pane_name].TOPICS)
+        first = workspace.spawn(partial(self.update, *(topic for topic in TOPICS if topic in shown)))
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.shield(first.wait()), FIRST_FRAME_WAIT)
+
+    async def watch(self) -> None:
+        """Open the other memories, and follow them all. It comes after the first frame."""
+        from learnboard_tui.ui.live.follower import Follower
+        from learnboard_tui.ui.live.watcher import Watcher
+
+        memories, loop = self._workspace.memories, asyncio.get_running_loop()
+
+        def changed(topic: str) -> None:
+            # A thread that was busy may outlive the board.
+            with contextlib.suppress(RuntimeError):
+                loop.call_soon_threadsafe(self._update_later, topic)
+
+        self._watcher = await asyncio.to_thread(Watcher, memories.watched_files, changed)
+        self._watcher.start()
+        await self.update(*(topic for topic in TOPICS if topic != "facts"))
+        self.follower = Follower(memories.history, partial(changed, "sessions"))
+        self.follower.start()
+        await self.update("facts")
+        self.ready.set()
+        self._annotate_later()
+
+    async def poll_server(self) -> None:
+        """Facts on a server have no file to watch."""
+        while self._workspace.memories.facts.is_remote:
+            await asyncio.sleep(_SERVER_POLL_SECONDS)
+            await self.update("facts")
+
+    async def stop(self) -> None:
+        await asyncio.gather(
+            *(asyncio.to_thread(each.stop) for each in (self._watcher, self.follower) if each)
+        )
+        # A query to a server that is unavailable must not hold up quitting.
+        threading.Thread(target=self._workspace.memories.close, daemon=True).start()
+
+    async def update(self, *topics: str) -> None:
+        """Read those memories anew, and return when what changed is shown."""
+        for topic in topics:
+            await self._jobs[topic].run(partial(self._refresh, topic))
+        await self.show_pane()
+
+    async def show_pane(self) -> None:
+        name = self._workspace.pane_name
+        await self._jobs[f"pane {name}"].run(partial(self._reload_pane, name))
+        self._workspace.refresh_bars()
+        self._annotate_later()
+
+    def _update_later(self, topic: str) -> None:
+        if self._workspace.window.is_running:
+            # Settings can name another notebook, or other headings in it, or turn history off.
+            topics = (topic, "notebook", "sessions") if topic == "config" else (topic,)
+            self._workspace.spawn(partial(self.update, *topics))
+
+    async def _refresh(self, topic: str) -> None:
+        workspace = self._workspace
+        before = workspace.memories.snapshot
+        run = workspace.detached if topic == "facts" else asyncio.to_thread
+        if await run(partial(workspace.memories.refresh, topic)):
+            for pane in workspace.panes.values():
+                pane.stale |= topic in pane.TOPICS
+            self._unannotated.update(workspace.panes if topic not in ("hook", "sessions") else ())
+            workspace.changed(topic, before)
+
+    def _annotate_later(self) -> None:
+        workspace, name = self._workspace, self._workspace.pane_name
+        if self.ready.is_set() and name in self._unannotated:
+            self._unannotated.discard(name)
+            annotate = partial(self._jobs[f"notes {name}"].run, workspace.panes[name].annotate)
+            workspace.window.call_after_refresh(workspace.spawn, annotate)
+
+    async def _reload_pane(self, name: str) -> None:
+        workspace = self._workspace
+        if (pane := workspace.panes[name]).stale and not workspace.closed:
+            pane.stale = False
+            await workspace.window.guarded(pane.reload)
+            workspace.reloaded(name)

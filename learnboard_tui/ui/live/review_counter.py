@@ -1,0 +1,78 @@
+"""Keeps the count of what waits for review up to date, without the board's paying for it."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from contextvars import Context
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from learnboard_tui.project import Project
+    from learnboard_tui.ui.state.project_state import ProjectState
+
+SOURCES = ("config", "notebook", "loop", "rules", "facts")
+REST_FOR_WORK = 10
+"""A stream of writes must not keep a core busy with counting."""
+_RECHECK_SECONDS = 600
+
+
+class ReviewCounter:
+    """One project's count, for the footer."""
+
+    def __init__(self, memories: ProjectState, changed: Callable[[], None]) -> None:
+        self._memories = memories
+        self._changed = changed
+        self._doubted = asyncio.Event()
+        self.count = 0
+
+    def doubt(self) -> None:
+        self._doubted.set()
+
+    async def follow(self) -> None:
+        from learnboard_tui.loop.decisions.review_count import last_tally
+
+        project = self._memories.project
+
+        def current() -> tuple[int, float] | None:
+            tally = last_tally(project)
+            return (tally.items, tally.cost) if tally and tally.holds(self._memories.facts_version) else None
+
+        last = await asyncio.to_thread(last_tally, project)
+        self._show(last.items if last else 0)
+        while True:
+            self._doubted.clear()
+            found = await asyncio.to_thread(current)
+            if counted := found is None:
+                await count_apart(project)
+                found = await asyncio.to_thread(current)
+            if found:
+                self._show(found[0])
+            if counted:
+                await asyncio.sleep(REST_FOR_WORK * (found[1] if found else 0.5))
+            # A cancelled timer stays queued with its context, and this one would hold the whole project.
+            timer = asyncio.get_running_loop().call_later(_RECHECK_SECONDS, self.doubt, context=Context())
+            try:
+                await self._doubted.wait()
+            finally:
+                timer.cancel()
+
+    def _show(self, count: int) -> None:
+        if count != self.count:
+            self.count = count
+            self._changed()
+
+
+async def count_apart(project: Project) -> None:
+    """Have a child process renew the project's tally. If it fails, the Review pane names the cause."""
+    import pickle
+    import subprocess
+
+    from learnboard_tui.loop.decisions.review_count import CHILD
+
+    quiet = subprocess.DEVNULL
+    child = subprocess.Popen(CHILD, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)
+    try:
+        await asyncio.to_thread(child.communicate, pickle.dumps(project))
+    finally:
+        child.kill()

@@ -1,0 +1,1 @@
+"""What the board holds of each project, and of all of them."""

@@ -1,0 +1,89 @@
+"""What has happened in a project that the user has not looked at yet."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING, NamedTuple
+
+from learnboard_tui.basics.text import one_line
+from learnboard_tui.ui.panes.registry import TABS
+
+if TYPE_CHECKING:
+    from learnboard_tui.notebook.model import Snapshot
+    from learnboard_tui.pitfalls.records import Pitfall
+    from learnboard_tui.ui.state.project_state import ProjectState
+
+_LEDGER_TITLES = {"deny": "A repeated fix was denied", "warn": "A repeated fix was let through"}
+
+
+class Denial(NamedTuple):
+    """A time that the hook refused the agent, or would have outside warn mode."""
+
+    time: float
+    title: str
+    subject: str
+    kind: str
+    """With `id`, the entry that explains it."""
+    id: str
+
+
+class Attention:
+    """The denials that wait to be seen, and the tabs whose rows changed out of sight."""
+
+    def __init__(self, memories: ProjectState, seen_until: float) -> None:
+        self._memories = memories
+        self._opened = time.time()
+        self._known: set[Denial] = set()
+        self._known_pitfalls: set[str] = set()
+        self.seen_until = seen_until
+        self.denials: list[Denial] = []
+        """Oldest first."""
+        self.tabs: set[str] = set()
+
+    def note_change(self, topic: str, before: Snapshot) -> None:
+        if topic in TABS and (topic != "sessions" or self._memories.history.latest):
+            self.tabs.add(topic)
+        elif topic == "notebook":
+            for tab in ("lessons", "tools", "suggestions"):
+                old, new = getattr(before, tab), getattr(self._memories.snapshot, tab)
+                if len(old) != len(new) or any(a.source != b.source for a, b in zip(old, new, strict=True)):
+                    self.tabs.add(tab)
+
+    def take_denials(self) -> list[Denial]:
+        """Put the new ones in line. Gives those of them that happened while this project was open."""
+        recent = {each for each in self._on_record() if each.time > self.seen_until}
+        new, self._known = sorted(recent - self._known), self._known | recent
+        self.denials = sorted([*self.denials, *new])
+        return [each for each in new if each.time > self._opened]
+
+    def take_pitfalls(self) -> list[Pitfall]:
+        """Those that have just been noticed."""
+        new = [each for each in self._memories.active_pitfalls if each.id not in self._known_pitfalls]
+        self._known_pitfalls.update(each.id for each in new)
+        return [each for each in new if each.last_seen > self._opened]
+
+    def see(self, kind: str = "", entry_id: str = "") -> None:
+        """The denials that this entry explains; by default all."""
+        self.denials = [each for each in self.denials if kind and (each.kind, each.id) != (kind, entry_id)]
+        waiting_since = self.denials[0].time if self.denials else time.time()
+        # A clock that was ahead must not hide what comes next.
+        seen = [each.time for each in self._known if each.time < min(waiting_since, time.time())]
+        self.seen_until = max([self.seen_until, *seen])
+        self._known = {each for each in self._known if each.time > self.seen_until}
+
+    def _on_record(self) -> list[Denial]:
+        return [
+            *(
+                Denial(each.time, _LEDGER_TITLES[each.kind], _place(each.summary), "ledger", each.id)
+                for each in self._memories.denials
+            ),
+            *(
+                Denial(each.time, "A rule denied this", one_line(each.subject, 200), "rule", each.rule)
+                for each in self._memories.firings
+                if each.outcome == "denied"
+            ),
+        ]
+
+
+def _place(summary: str) -> str:
+    return summary.removeprefix("denied ").removeprefix("would deny ")

@@ -1,0 +1,103 @@
+"""The board's hold on the sessions. It blocks, so it is called from threads."""
+
+from __future__ import annotations
+
+import heapq
+import os
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from learnboard_tui.errors import LearnboardError, NotFoundError
+
+if TYPE_CHECKING:
+    from learnboard_tui.project import Project
+    from learnboard_tui.rules import trial
+    from learnboard_tui.sessions.records import Session
+    from learnboard_tui.sessions.steps import Step
+    from learnboard_tui.sessions.store import Sessions
+    from learnboard_tui.ui.live.backlog import Progress
+
+
+class HistoryState:
+    """One project's sessions as the board last read them, and how far their indexing has come."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.by_id: dict[str, Session] = {}
+        """With subagents, newest first."""
+        self.latest: tuple[Session, Step] | None = None
+        self.progress: float | None = None
+        """From 0 to 1 while a long reading goes on."""
+        self.learning = False
+        """True while the pitfalls take long to catch up with the past sessions."""
+        self.generation = 0
+        """Rises whenever the index may have changed; 0 until the transcripts were first looked at."""
+        self.problems: list[str] = []
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A child process starts from the files."""
+        return type(self), (self._project,)
+
+    @cached_property
+    def sessions(self) -> Sessions:
+        from learnboard_tui.loop.timeline import judged_sessions
+
+        return judged_sessions(self._project)
+
+    def read(self) -> object:
+        """Returns what differs if anything has changed."""
+        generation = self.generation
+        self.by_id = {session.id: session for session, _ in reversed(list(self.sessions.history()))}
+        self.latest = self.sessions.latest()
+        return generation, self.by_id
+
+    def index(self, progress: Progress, cancelled: Callable[[], bool]) -> bool:
+        """Read what is new in the transcripts. True if there was any."""
+        changed = self.sessions.refresh(progress, cancelled)
+        self.problems = self.sessions.problems[:1]
+        return changed
+
+    def learn(self, progress: Progress, cancelled: Callable[[], bool]) -> None:
+        """Let the pitfalls learn from the steps that are new to them."""
+        from learnboard_tui.learn.history import learn_history
+
+        if self.sessions.list():
+            learn_history(self._project, cancelled=cancelled)
+
+    def locate(self, session: str, step: int, at: float) -> tuple[Session, int]:
+        """The session and a position in it; by default its start, or its end if it is running."""
+        sessions = self.sessions
+        if not sessions.enabled:
+            raise LearnboardError("History is off here, so no session can be shown.")
+        try:
+            found = sessions.get(session)
+        except NotFoundError:
+            why = "has not been read yet" if self.progress is not None else "is no longer on this machine"
+            raise NotFoundError(f"The transcript of session {session} {why}.") from None
+        if step or at:
+            return found, sessions.position(found, step=step, time=at)
+        return found, max(sessions.length(found) - 1, 0) if found.running else 0
+
+    def forget(self, session: Session) -> None:
+        from learnboard_tui.loop.timeline import forget_session
+
+        forget_session(self.sessions, session)
+
+    def for_trials(self) -> trial.PastWork:
+        from learnboard_tui.loop.rule_history import load_history
+
+        return load_history(self._project, self.sessions)
+
+    def latest_active(self, count: int) -> list[Session]:
+        return heapq.nlargest(count, self.by_id.values(), key=lambda session: session.ended)
+
+    def is_told_file(self, path: str) -> bool:
+        from learnboard_tui.sessions.told import folder_of
+
+        return os.path.basename(os.path.dirname(path)) == os.path.basename(folder_of(self._project))
+
+    def title_of(self, session: str) -> str:
+        """Its first prompt, or else its id."""
+        known = self.by_id.get(session)
+        return known.title if known and known.title else session

@@ -1,0 +1,206 @@
+"""The board's hold on the memories. It blocks, so it is called from threads."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from learnboard_tui.basics.files import is_inside, stamp
+from learnboard_tui.config import user_config_file
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.notebook.library import Library
+from learnboard_tui.notebook.model import Snapshot
+from learnboard_tui.project import Project
+from learnboard_tui.ui.state.history_state import HistoryState
+
+if TYPE_CHECKING:
+    from learnboard_tui.ledger.reader import Ledger
+    from learnboard_tui.ledger.records import Fault
+    from learnboard_tui.ledger.views.tail import Tail, TailLine
+    from learnboard_tui.memory.facts import Facts
+    from learnboard_tui.pitfalls.catalog import Pitfalls
+    from learnboard_tui.pitfalls.records import Pitfall, WorkingCommand
+    from learnboard_tui.rules.book import Rules
+    from learnboard_tui.rules.firings import Firing
+    from learnboard_tui.rules.model import Rule
+
+TOPICS = ("config", "notebook", "ledger", "hook", "loop", "rules", "pitfalls", "sessions", "facts")
+_EVENTS_KEPT = 20
+_EVENTS_SEARCHED = 1000
+"""For denials that came while the board was closed."""
+_DENIALS_KEPT = 200
+
+
+class ProjectState:
+    """One project's memories and sessions, as the board last read them.
+
+    All but the notebook are opened when first used, which is after the first row is on screen.
+    """
+
+    def __init__(self, project: Project, *, use_model: bool) -> None:
+        self.project = project
+        self.notebook = Library(project)
+        self.snapshot = Snapshot(self.notebook.path)
+        self.events: deque[TailLine] = deque(maxlen=_EVENTS_KEPT)
+        """The end of the ledger, oldest first."""
+        self.denials: list[TailLine] = []
+        """The ledger's latest, with those that warn mode let through."""
+        self.history = HistoryState(project)
+        self.rules_in_force: list[Rule] = []
+        self.rule_problems: list[str] = []
+        self.firings: list[Firing] = []
+        """Newest first."""
+        self.active_pitfalls: list[Pitfall] = []
+        self.working_commands: list[WorkingCommand] = []
+        self.last_fired: float | None = None
+        self.last_fault: Fault | None = None
+        self.unavailable: dict[str, str] = {}
+        """Why a memory cannot be read."""
+        self._use_model = use_model
+        self._versions: dict[str, object] = {}
+
+    @cached_property
+    def facts(self) -> Facts:
+        from learnboard_tui.memory.facts import Facts
+
+        return Facts(self.project, use_model=self._use_model)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        from learnboard_tui.ledger.reader import Ledger
+
+        return Ledger(self.project)
+
+    @cached_property
+    def rules(self) -> Rules:
+        from learnboard_tui.merging.links import linked_rules
+
+        return linked_rules(self.project)
+
+    @cached_property
+    def pitfalls(self) -> Pitfalls:
+        from learnboard_tui.pitfalls.catalog import Pitfalls
+
+        return Pitfalls(self.project)
+
+    @property
+    def facts_if_available(self) -> Facts | None:
+        return None if "facts" in self.unavailable else self.facts
+
+    @property
+    def facts_version(self) -> str:
+        return "" if "facts" in self.unavailable else str(self._versions.get("facts", ""))
+
+    @property
+    def notebook_name(self) -> str:
+        path, root = self.snapshot.path, self.project.root
+        return os.path.relpath(path, root) if is_inside(path, root) else path
+
+    def register(self) -> None:
+        """Put the project on the overview. Looking at it is no activity in it."""
+        from learnboard_tui.basics import registry
+
+        if self.project.is_marked or self.snapshot.exists:
+            registry.introduce(
+                self.project, self.snapshot.path if self.snapshot.exists else self.project.root
+            )
+
+    def close(self) -> None:
+        for name in ("facts", "ledger"):
+            if name in vars(self):
+                getattr(self, name).close()
+
+    def watched_files(self) -> dict[str, list[str]]:
+        from learnboard_tui.ledger.storage.hook_faults import FIRED_NAME, fault_files
+        from learnboard_tui.loop.journal import state_files
+
+        database = "" if self.project.settings.database_url else self.facts.location
+        return {
+            "config": [*self.project.config_files, user_config_file()],
+            "notebook": self.notebook.watched_paths(),
+            "ledger": self.ledger.watched_files,
+            "hook": [os.path.join(self.project.shared_dir, FIRED_NAME), *fault_files(self.project)],
+            "loop": state_files(self.project),
+            "rules": self.rules.watched_files(),
+            "pitfalls": self.pitfalls.watched_files,
+            "facts": [database, f"{database}-wal"] if database else [],
+        }
+
+    def refresh(self, topic: str) -> bool:
+        """Read one of TOPICS anew, and say whether it has changed."""
+        read: Callable[[], object] = getattr(self, f"_read_{topic}")
+        try:
+            version = read()
+            self.unavailable.pop(topic, None)
+        except (LearnboardError, OSError) as error:
+            version = self.unavailable[topic] = explain(error)
+        changed = topic not in self._versions or version != self._versions[topic]
+        self._versions[topic] = version
+        return changed
+
+    def has_read(self, *topics: str) -> bool:
+        return all(topic in self._versions for topic in topics)
+
+    def latest_denial(self) -> tuple[str, str] | None:
+        """The kind of entry that explains it, and its id."""
+        denials = [
+            *((hit.time, "ledger", hit.id) for hit in self.ledger.hits(kinds=("deny", "warn"), limit=1)),
+            *((each.time, "rule", each.rule) for each in self.firings if each.outcome == "denied"),
+        ]
+        return max(denials)[1:] if denials else None
+
+    def _read_config(self) -> object:
+        if (settings := self.project.reload_settings()).has_opt_outs:
+            from learnboard_tui.masking.purge import follow_settings
+
+            settings.problems += filter(None, [follow_settings(self.project)])
+        return vars(self.project.settings)
+
+    def _read_notebook(self) -> object:
+        snapshot = self.snapshot = self.notebook.read()
+        return snapshot.path, snapshot.exists, snapshot.digest, snapshot.problem, self._versions.get("config")
+
+    def _read_ledger(self) -> object:
+        version = [stamp(path) for path in self.ledger.watched_files]
+        batch = self._tail.poll()
+        events, denials = ((), ()) if batch.restarted else (self.events, self.denials)
+        # An imported denial is no alert.
+        new = (each for each in batch.entries if each.kind in ("deny", "warn") and each.tone == "alert")
+        self.events = deque((*events, *batch.entries), _EVENTS_KEPT)
+        self.denials = [*denials, *new][-_DENIALS_KEPT:]
+        return version
+
+    def _read_hook(self) -> object:
+        self.last_fired = self.ledger.last_fired()
+        self.last_fault = next(iter(self.ledger.faults(1)), None)
+        return self.last_fault, self.last_fired is None
+
+    def _read_loop(self) -> object:
+        from learnboard_tui.loop.journal import state_files
+
+        return [stamp(path) for path in state_files(self.project)]
+
+    def _read_rules(self) -> object:
+        version = [stamp(path) for path in self.rules.watched_files()]
+        self.rules_in_force, self.rule_problems = self.rules.read()
+        self.firings = self.rules.firings()
+        return version
+
+    def _read_pitfalls(self) -> object:
+        self.active_pitfalls, self.working_commands = self.pitfalls.all(), self.pitfalls.working_commands()
+        return [each.to_json() for each in self.active_pitfalls], list(map(vars, self.working_commands))
+
+    def _read_sessions(self) -> object:
+        return self.history.read()
+
+    def _read_facts(self) -> object:
+        return self.facts.version()
+
+    @cached_property
+    def _tail(self) -> Tail:
+        from learnboard_tui.ledger.views.tail import Tail
+
+        return Tail(self.project, _EVENTS_SEARCHED)

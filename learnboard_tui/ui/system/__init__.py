@@ -1,0 +1,1 @@
+"""The terminal, the clipboard, the editor, and mends to Textual."""

@@ -1,0 +1,1 @@
+"""Stored text, diffs, steps and figures as styled text."""

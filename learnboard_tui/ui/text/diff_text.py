@@ -1,0 +1,171 @@
+"""A unified diff, for a narrow area: whole, or as the one line that says most about it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from rich.text import Text
+
+from learnboard_tui.basics.text import printable
+from learnboard_tui.ui.text.prose import Paragraph, plain
+
+_HEADER = re.compile(r"^--- (?:a/(.*)|/dev/null)\n\+\+\+ (?:b/(.*)|.*)$", re.MULTILINE)
+_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d{1,9})")
+_TOKEN = re.compile(r"\w+|\W")
+_ASIDE = re.compile(r"#|//|/?\*|--|<!--|\"\"\"|(?:import|from|use|using)\b|\W*$|\"[^\"]*\",?$")
+_TONES = {"+": "added", "-": "removed", " ": "muted"}
+_DEEPEST_INDENT = 12
+_LONGEST_COMPARED = 1000
+
+
+class Line(NamedTuple):
+    """A line of a hunk."""
+
+    sign: str
+    """`+`, `-` or a space; empty for a remark such as "No newline at end of file"."""
+    text: str
+    other: str = ""
+    """The line that it replaces, or that replaces it."""
+
+
+class Hunk(NamedTuple):
+    """Changed lines with those around them."""
+
+    file: str
+    start: int
+    """In the new file; 0 if the diff does not say."""
+    lines: list[Line]
+
+
+@lru_cache(maxsize=256)
+def hunks(text: str) -> list[Hunk]:
+    before, *parts = _HEADER.split(text)
+    named = [(new or old or "", body) for old, new, body in zip(*[iter(parts)] * 3, strict=True)]
+    found: list[Hunk] = []
+    for file, body in [("", before), *named]:
+        found.append(Hunk(file, 0, []))
+        for line in filter(str.strip, body.split("\n")):
+            if line.startswith("@@"):
+                found.append(Hunk(file, int(start[1]) if (start := _HUNK.match(line)) else 0, []))
+            else:
+                sign = line[0] if line[0] in _TONES else ""
+                found[-1].lines.append(Line(sign, printable(line[len(sign) :].rstrip())))
+    return [hunk._replace(lines=_paired(hunk.lines)) for hunk in found if hunk.lines]
+
+
+def diff(text: str, *, context: bool = True) -> list[Paragraph]:
+    """Files are named only to tell several apart. Without `context`, only the changed lines show."""
+    every, paragraphs, file = hunks(text), list[Paragraph](), ""
+    several = len({hunk.file for hunk in every}) > 1
+    for hunk in every:
+        if several and hunk.file != file:
+            paragraphs += [*[Paragraph()] * bool(paragraphs), Paragraph(plain(file := hunk.file, "bold"))]
+        elif paragraphs:
+            paragraphs.append(Paragraph("⋯", tone="faint"))
+        paragraphs += _drawn([line for line in hunk.lines if context or line.sign != " "])
+    return paragraphs
+
+
+def size(text: str) -> Text:
+    """`+3 -1`."""
+    signs = [line.sign for hunk in hunks(text) for line in hunk.lines]
+    tones = {"+": "good", "-": "bad"}
+    return Text(" ").join(Text(f"{sign}{signs.count(sign)}", tones[sign]) for sign in tones if sign in signs)
+
+
+def telling_line(text: str) -> Line | None:
+    """Code before comments and imports, and of that what was added before what was taken out."""
+    changed = [line for hunk in hunks(text) for line in hunk.lines if line.sign in ("+", "-")]
+    removed = {line.text.strip() for line in changed if line.sign == "-"}
+    moved = removed.intersection(line.text.strip() for line in changed if line.sign == "+")
+
+    def dullness(line: Line) -> tuple[bool, ...]:
+        return line.text.strip() in moved, bool(_ASIDE.match(line.text.strip())), line.sign == "-"
+
+    return min(changed, key=dullness, default=None)
+
+
+@lru_cache(maxsize=256)
+def gist(text: str, room: int = 48) -> Text:
+    """The telling line, cut at the start if need be, so that its difference falls within `room`."""
+    if (line := telling_line(text)) is None:
+        return Text()
+    body, start = _marked(line)
+    if start > room // 2 and len(body) > room:
+        edges = (token.start() for token in _TOKEN.finditer(body.plain))
+        earliest = min(start - room // 4, len(body) - room + 3)
+        body = Text.assemble("…", body[next((edge for edge in edges if edge >= earliest), start) :])
+    return Text.assemble((f"{line.sign} ", "good" if line.sign == "+" else "bad"), body[:_LONGEST_COMPARED])
+
+
+def changed_line(text: str, path: str, file: str = "") -> int:
+    """Where the change is in the file at `path`. It may have moved, so its text counts most."""
+    hunk = next((each for each in hunks(text) if each.file in ("", file)), None)
+    if hunk is None:
+        return 1
+    above = next((number for number, line in enumerate(hunk.lines) if line.sign != " "), 0)
+    recorded = max(hunk.start + above, 1) if hunk.start else 1
+    if not os.path.isfile(path):
+        return recorded
+    with open(path, encoding="utf-8", errors="replace") as source:
+        present = [line.split() for line in source]
+    # An edit that was refused, or changed again, is found by what it took out or by the line above it.
+    clues = [
+        *([line for line in hunk.lines if line.sign == sign and line.text.strip()][:1] for sign in "+-"),
+        [line for line in hunk.lines[:above] if line.text.strip()][-1:],
+    ]
+    for clue in (line for lines in clues for line in lines):
+        words, below = clue.text.split(), clue.sign == " "
+        if same := [number + below for number, line in enumerate(present, 1) if line == words]:
+            return min(same, key=lambda number: abs(number - recorded))
+    return recorded
+
+
+def _paired(lines: list[Line]) -> list[Line]:
+    """Where some lines give way to as many others, each learns of its counterpart."""
+    runs = [list(run) for _, run in groupby(lines, lambda line: line.sign)]
+    for number, (old, new) in enumerate(pairwise(runs)):
+        if (old[0].sign, new[0].sign) == ("-", "+") and len(old) == len(new):
+            runs[number] = [line._replace(other=other.text) for line, other in zip(old, new, strict=True)]
+            runs[number + 1] = [line._replace(other=other.text) for line, other in zip(new, old, strict=True)]
+    return [line for run in runs for line in run]
+
+
+def _drawn(lines: list[Line]) -> Iterator[Paragraph]:
+    """Each depth of indentation takes two cells, and a line that wraps hangs at its own depth."""
+    depths = sorted({_indent(line) for line in lines if line.sign and line.text})
+    for line in lines:
+        if not line.sign:
+            yield Paragraph(line.text, tone="muted")
+            continue
+        indent = min(2 * depths.index(_indent(line)), _DEEPEST_INDENT) if line.text else 0
+        lead = f"{line.sign} {' ' * indent}"
+        yield Paragraph(_marked(line)[0], lead, _TONES[line.sign], "↳", wraps=line.sign != " ")
+
+
+def _indent(line: Line) -> int:
+    return len(line.text) - len(line.text.lstrip())
+
+
+def _marked(line: Line) -> tuple[Text, int]:
+    """Without its indentation, and with what its counterpart lacks in bold; and where that starts."""
+    text = Text(line.text.strip())
+    if not line.other or max(len(line.text), len(line.other)) > _LONGEST_COMPARED:
+        return text, 0
+    own, other = _TOKEN.findall(text.plain), _TOKEN.findall(line.other.strip())
+    head = _shared(own, other)
+    tail = _shared(own[head:][::-1], other[head:][::-1])
+    start, end = (len("".join(own[:count])) for count in (head, len(own) - tail))
+    if head or tail:
+        text.stylize("bold", start, end)
+    return text, start if own != other else 0
+
+
+def _shared(first: list[str], second: list[str]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
