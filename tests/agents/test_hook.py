@@ -228,7 +228,7 @@ def test_sixteen_sessions_at_once(project):
 
 WRITER = """
 import sys, time
-from learnboard_tui.ledger import compaction
+from learnboard_tui.ledger.storage import compaction
 from learnboard_tui.ledger.storage.log import Log
 from tests.ledger.agent import Agent
 agent = Agent(sys.argv[1])
