@@ -32,20 +32,10 @@ def test_a_pipe_gets_utf8_whatever_the_code_page(cli):
     assert "배포 전에 🚀" in python(code, PYTHONIOENCODING="cp949")
 
 
-def test_public_modules_stand_in_for_private_ones():
-    code = """
-import hashlib, json, signal, sys
-sys.modules.update(_json=None, _blake2=None, _signal=None)
-from learnboard_tui.basics import codec, deadline
-print(codec.digest("한"), codec.encode(codec.decode(b'{"a": [1, "\\\\n"]}')).decode())
-assert deadline.signal is signal
-for bad in ("NaN", "{} x", "[" * 100_000):
-    try:
-        print(codec.decode(bad))
-    except ValueError:
-        pass
-"""
-    assert python(code) == codec.digest("한") + ' {"a":[1,"\\n"]}'
+@pytest.mark.parametrize("bad", ["NaN", "{} x", "[" * 100_000], ids=["NaN", "more", "deep"])
+def test_bad_json_is_a_value_error(bad):
+    with pytest.raises(ValueError):
+        codec.decode(bad)
 
 
 def test_transcripts_are_read_alike_without_orjson():

@@ -25,9 +25,6 @@ if __name__ == "__main__":
     gc.disable()  # Imports make no garbage, yet set off collections.
     sys.path.append(__file__[: -len("/learnboard_tui/agents/launch.py")])
     sys.meta_path.append(_LateSite)  # type: ignore[arg-type]
-    from learnboard_tui.agents.quick_import import QuickFinder
-
-    sys.meta_path.insert(0, QuickFinder)  # type: ignore[arg-type]
     from learnboard_tui.agents.hook import main
 
     main()

@@ -5,12 +5,8 @@ from __future__ import annotations
 import _thread
 import faulthandler
 import os
+import signal
 import time
-
-try:
-    import _signal as signal  # type: ignore[import-not-found]  # `signal` would import `enum`.
-except ImportError:
-    import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -126,11 +126,8 @@ def test_the_common_path_imports_nothing_heavy(agent):
         loaded = subprocess.check_output([sys.executable, "-S", "-c", script], text=True).split()
         assert "learnboard_tui.ledger.storage.index" in loaded
         assert not {
-            "re",
-            "json",
             "typing",
             "pathlib",
-            "hashlib",
             "learnboard_tui.ledger.verdicts.before_edit",
         } & set(loaded)
 

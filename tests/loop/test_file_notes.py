@@ -86,7 +86,7 @@ print(*sys.modules)
     source = os.path.dirname(os.path.dirname(sys.modules["learnboard_tui"].__file__))
     command = [sys.executable, "-S", "-c", script]
     loaded = subprocess.check_output(command, text=True, env=os.environ | {"PYTHONPATH": source}).split()
-    assert "marshal" in loaded and not {"re", "typing", "_sqlite3"} & set(loaded)
+    assert "marshal" in loaded and not {"typing", "_sqlite3"} & set(loaded)
 
 
 def test_what_the_client_loads_itself_is_not_briefed_again(project, root, home):
