@@ -20,7 +20,7 @@ print("learnboard_tui.notebook.parsing.document" in sys.modules)
 DERIVE = """
 import sys
 from learnboard_tui.loop.context.cache import prepared
-from learnboard_tui.loop.sources.unavailable import UnavailableSources
+from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.project import Project
 calls = []
 prepared(Project.find(sys.argv[1]), UnavailableSources(), "test", calls.append)

@@ -15,8 +15,8 @@ from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
+    from learnboard_tui.loop.context.sources import Missing
     from learnboard_tui.loop.review import Item
-    from learnboard_tui.loop.sources.unavailable import Missing
 
 
 @click.command()
@@ -36,7 +36,7 @@ def brief(files: tuple[str, ...], budget: int | None, as_json: bool) -> None:
 
     project = current_project()
     if project.settings.database_url:
-        from learnboard_tui.loop.sources.facts import opened
+        from learnboard_tui.loop.context.sources import opened
 
         with opened(project, None) as facts:
             briefing = build_briefing(project, facts=facts, budget=budget, committed=bool(files))

@@ -7,12 +7,12 @@ import time
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics.text import counted
+from learnboard_tui.ledger.storage.log import LOG_NAME
 from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.budget import BriefingSection, Room, fit, size_of
 from learnboard_tui.loop.context.loaded_text import LoadedText
 from learnboard_tui.loop.context.notebook_lines import lesson_lines, notebook_lines
-from learnboard_tui.loop.sources import ledger
-from learnboard_tui.loop.sources.unavailable import Missing, UnavailableSources
+from learnboard_tui.loop.context.sources import LEDGER_SECONDS, Missing, UnavailableSources
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.pitfalls.catalog import Pitfalls
@@ -34,6 +34,7 @@ _CONTRACT_BY_TOOLS = (
     "Search once before a non-trivial task (learnboard's `search` tool). Afterwards call its `remember`, "
     "`confirm` or `invalidate` tool once. Cite a lesson that you relied on (`use_lesson`)."
 )
+_MAX_WARNINGS = 200
 # Kind, share of the room, heading. A share that is not needed goes to the others.
 _SECTIONS = (
     ("guideline", 0.17, "Guidelines that the user accepted:"),
@@ -112,9 +113,9 @@ def build_briefing(
         server.read("facts", facts.refresh_mirror)
     stored = gaps.read("facts", lambda: _read_facts(project, now, loaded, only_own=committed))
     trusted, fact_count, fact_size = stored or ([], 0, 0)
-    stuck, pitfalls = ledger.Warnings(), list[str]()
+    stuck, pitfalls = _Warnings(), list[str]()
     if not committed:
-        stuck = gaps.read("ledger", lambda: ledger.warnings(project)) or stuck
+        stuck = gaps.read("ledger", lambda: _warnings(project)) or stuck
         pitfalls = gaps.read("pitfalls", Pitfalls(project).briefing_lines) or pitfalls
     offered = {
         "pitfall": (("- " + lines.data_line(text, longest) for text in pitfalls), len(pitfalls)),
@@ -159,6 +160,26 @@ def build_briefing(
 def below_cut(project: Project, snapshot: Snapshot | None = None) -> frozenset[str]:
     """The ids of the lessons that the briefing has no room for. It never waits on the network."""
     return build_briefing(project, snapshot).below_cut
+
+
+class _Warnings(NamedTuple):
+    """The ledger's walls and dead ends. One line each, the newest first."""
+
+    walls: tuple[str, ...] = ()
+    dead_ends: tuple[str, ...] = ()
+    dead_end_count: int = 0
+
+
+def _warnings(project: Project) -> _Warnings:
+    has_own = os.path.lexists(os.path.join(project.shared_dir, LOG_NAME))
+    if not has_own and not os.path.lexists(os.path.join(project.root, ".regressionledger")):
+        return _Warnings()
+    from learnboard_tui.ledger.reader import Ledger
+    from learnboard_tui.ledger.views.briefing_lines import dead_end_line, wall_line
+
+    with Ledger(project, budget=LEDGER_SECONDS) as ledger:
+        walls, dead_ends = ledger.walls(standing=True, limit=_MAX_WARNINGS), ledger.dead_ends(_MAX_WARNINGS)
+    return _Warnings(tuple(map(wall_line, walls)), tuple(map(dead_end_line, dead_ends)), len(dead_ends))
 
 
 def _read_facts(

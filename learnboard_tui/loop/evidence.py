@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from learnboard_tui.basics.text import counted
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.loop import journal
-from learnboard_tui.loop.sources import ledger
-from learnboard_tui.loop.sources.unavailable import UnavailableSources
+from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.loop.tracking.hook_state import latest_session
 from learnboard_tui.loop.tracking.lesson_uses import (
     CITED,
@@ -55,7 +55,7 @@ def lesson_evidence(project: Project, snapshot: Snapshot | None = None) -> dict[
     gaps = UnavailableSources()
     grouped = uses_by_lesson(project, gaps.notebook(project, snapshot).lessons, read_uses(project))
     sessions = {use.session for uses in grouped.values() for use in uses}
-    outcomes = gaps.read("ledger", lambda: ledger.outcomes(project, sessions)) if grouped else None
+    outcomes = gaps.read("ledger", lambda: _outcomes(project, sessions)) if grouped else None
     return {lesson_id: _evidence(uses, outcomes or {}) for lesson_id, uses in grouped.items()}
 
 
@@ -136,3 +136,13 @@ def _evidence(uses: list[Use], outcomes: dict[str, bool]) -> Evidence:
     endings = [outcomes[session] for session in sessions if session in outcomes]
     cited = {use.session for use in uses if use.how == CITED}
     return Evidence(len(sessions), len(cited), len(endings), sum(endings))
+
+
+def _outcomes(project: Project, sessions: Iterable[str]) -> dict[str, bool]:
+    """Whether the last check passed, for those of the sessions that ran one."""
+    from learnboard_tui.ledger.reader import Ledger
+
+    with Ledger(project) as ledger:
+        return {
+            name: each.passed for name, each in ledger.sessions(sessions).items() if each.passed is not None
+        }

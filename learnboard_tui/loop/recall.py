@@ -12,7 +12,7 @@ from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.cache import prepared
 from learnboard_tui.loop.context.lines import lesson_key
 from learnboard_tui.loop.context.prompt_match import Prompt
-from learnboard_tui.loop.sources.unavailable import UnavailableSources
+from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.memory.stores.hook_reader import HookFactReader, QuickFact
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project

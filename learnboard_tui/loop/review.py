@@ -12,11 +12,10 @@ from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.gone_files import GoneFiles, review_key
 from learnboard_tui.loop.context.lines import about_this_project, is_retired
 from learnboard_tui.loop.context.meanings import LessonMeanings
+from learnboard_tui.loop.context.sources import Missing, UnavailableSources, opened
 from learnboard_tui.loop.decisions import rule_review
 from learnboard_tui.loop.decisions.close_pairs import Pairing
 from learnboard_tui.loop.drafts import all_drafts, is_private
-from learnboard_tui.loop.sources.facts import opened
-from learnboard_tui.loop.sources.unavailable import Missing, UnavailableSources
 from learnboard_tui.memory.model import Fact
 from learnboard_tui.memory.search.duplicates import differ_in_numbers, overlap, seem_to_conflict
 from learnboard_tui.merging.disputes import Dispute, open_disputes

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.loop.sources.facts import opened
-from learnboard_tui.loop.sources.unavailable import UnavailableSources
+from learnboard_tui.loop.context.sources import UnavailableSources, opened
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.store import Sessions

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, cast
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop import review
 from learnboard_tui.loop.context.ranking import weight
+from learnboard_tui.loop.context.sources import opened
 from learnboard_tui.loop.decisions.outcome import Kept, Merged, Outcome, Steps, all_or_nothing
 from learnboard_tui.loop.decisions.rule_review import settle_rule
 from learnboard_tui.loop.drafts import is_private
 from learnboard_tui.loop.review import Choice, Item, Side
-from learnboard_tui.loop.sources.facts import opened
 from learnboard_tui.loop.tracking.entry_identity import mark_of
 from learnboard_tui.memory.model import Fact
 from learnboard_tui.merging.disputes import is_dispute

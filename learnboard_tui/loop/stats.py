@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Day
 from learnboard_tui.loop.briefing import build_briefing
-from learnboard_tui.loop.sources.facts import opened
-from learnboard_tui.loop.sources.unavailable import Missing, UnavailableSources
+from learnboard_tui.loop.context.sources import Missing, UnavailableSources, opened
 from learnboard_tui.notebook import stats as counts
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.model import Change, Snapshot

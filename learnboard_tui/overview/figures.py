@@ -51,7 +51,7 @@ class Overview:
         self, *, seconds: float | None = None, cancelled: Callable[[], bool] | None = None
     ) -> list[Summary]:
         """Catch up with the sessions, newest first, and list every project with those that run in it."""
-        from learnboard_tui.loop.sources.unavailable import UnavailableSources
+        from learnboard_tui.loop.context.sources import UnavailableSources
 
         gaps = UnavailableSources()
         running = gaps.read("sessions", lambda: self._read_sessions(seconds, cancelled))
@@ -67,8 +67,8 @@ class Overview:
         if summary.state != registry.HERE:
             return summary
         from learnboard_tui.ledger.storage.hook_faults import last_fired
+        from learnboard_tui.loop.context.sources import UnavailableSources
         from learnboard_tui.loop.review import review_items
-        from learnboard_tui.loop.sources.unavailable import UnavailableSources
 
         project = Project(summary.root)
         if project.opted_out:

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from learnboard_tui.basics import registry
+from learnboard_tui.loop.context.sources import Missing, UnavailableSources
 from learnboard_tui.loop.search import KINDS, Finder
-from learnboard_tui.loop.sources.unavailable import Missing, UnavailableSources
 from learnboard_tui.notebook.search import SearchIndex
 from learnboard_tui.overview.figures import Overview
 from learnboard_tui.project import Project

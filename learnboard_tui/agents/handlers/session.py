@@ -22,7 +22,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
-    from learnboard_tui.loop.sources.unavailable import Missing
+    from learnboard_tui.loop.context.sources import Missing
     from learnboard_tui.notebook.model import Entry
 
 REMINDER = (
@@ -130,7 +130,7 @@ def _stop(project: Project, event: Event, session: HookState) -> str:
     draft_suggestions(project)
     if not project.settings.remind or not session.needs_reminder or event.continued:
         return ""
-    from learnboard_tui.loop.sources.ledger import has_edited
+    from learnboard_tui.loop.context.sources import has_edited
     from learnboard_tui.notebook.library import Library
 
     if not has_edited(project, session.id):

@@ -9,7 +9,7 @@ import time
 from learnboard_tui.loop.context.gone_files import GoneFiles
 from learnboard_tui.loop.context.lesson_search import relevant_lessons
 from learnboard_tui.loop.context.lines import LONGEST_ID, about_this_project, data_line, entry_text, labelled
-from learnboard_tui.loop.sources.unavailable import UnavailableSources
+from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.loop.tracking.hook_state import latest_session
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.store import Sessions

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from learnboard_tui.basics.code_stamp import code_stamp
 from learnboard_tui.basics.files import stamp, write_atomic
-from learnboard_tui.loop.sources.unavailable import UnavailableSources
+from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.project import Project
 

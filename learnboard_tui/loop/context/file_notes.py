@@ -10,8 +10,8 @@ from learnboard_tui.keywords.file_names import names_in
 from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.cache import prepared
 from learnboard_tui.loop.context.ranking import newest_first, weight
+from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.loop.recall import Recalled, told
-from learnboard_tui.loop.sources.unavailable import UnavailableSources
 from learnboard_tui.memory.stores.hook_reader import HookFactReader, QuickFact
 from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.notebook.library import Library

@@ -9,7 +9,7 @@ from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.budget import up_to
 from learnboard_tui.loop.context.cache import prepared
 from learnboard_tui.loop.context.loaded_text import LoadedText
-from learnboard_tui.loop.sources.unavailable import UnavailableSources
+from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.loop.tracking.hook_state import load_record, wordings_file
 from learnboard_tui.loop.tracking.lesson_uses import citations_version
 from learnboard_tui.project import Project

@@ -1,8 +1,9 @@
-"""Carrying on without a memory that is broken or unavailable."""
+"""Opening each memory, and carrying on without one that is broken or unavailable."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from learnboard_tui.basics.text import one_line
@@ -10,9 +11,13 @@ from learnboard_tui.errors import explain
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
+    from learnboard_tui.memory.facts import Facts
     from learnboard_tui.notebook.model import Snapshot
 
 T = TypeVar("T")
+
+LEDGER_SECONDS = 1.5
+"""How long a hook waits for the ledger's index to catch up."""
 
 
 class Missing(NamedTuple):
@@ -58,3 +63,22 @@ class UnavailableSources:
         if snapshot.problem and not snapshot.text and not any(map(snapshot.entries, KINDS)):
             self.add("notebook", snapshot.problem)
         return snapshot
+
+
+@contextmanager
+def opened(project: Project, facts: Facts | None) -> Iterator[Facts]:
+    """The caller's open fact store; else one that loads no model and is closed afterwards."""
+    if facts is not None:
+        yield facts
+        return
+    from learnboard_tui.memory.facts import Facts
+
+    with Facts(project, use_model=False) as own:
+        yield own
+
+
+def has_edited(project: Project, session: str) -> bool:
+    from learnboard_tui.ledger.reader import Ledger
+
+    with Ledger(project, budget=LEDGER_SECONDS) as ledger:
+        return any(each.edits for each in ledger.sessions([session]).values())

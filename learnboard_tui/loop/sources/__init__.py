@@ -1,1 +1,0 @@
-"""Opening each memory, and going on without one that is unavailable."""
