@@ -14,6 +14,7 @@ MEMORIES = {"notebook", "memory", "ledger", "pitfalls", "rules"}
 SPANNING = {"loop", "learn", "merging", "masking", "overview"}
 MAY_IMPORT = {
     "basics": set(),
+    "runs": set(),
     "sessions": set(),
     **{memory: {"sessions"} for memory in MEMORIES},
     "loop": {"sessions", *MEMORIES},
@@ -28,6 +29,8 @@ def layer_of(module):
     if top != "learnboard_tui":
         return "textual" if top == "textual" else None
     part = rest.partition(".")[0]
+    if rest.startswith("ledger.runs"):
+        return "runs"
     if part in SPANNING:
         return "loop"
     return "cli" if part == "__main__" else part if part in MAY_IMPORT else "basics"
@@ -47,7 +50,8 @@ def test_imports_point_one_way():
     crossings = set()
     for module, path in MODULES.items():
         layer = layer_of(module)
-        allowed = {None, "basics", layer, *MAY_IMPORT[layer]}
+        floors = {"basics"} if layer == "basics" else {"basics", "runs"}
+        allowed = {None, layer, *floors, *MAY_IMPORT[layer]}
         crossings |= {(module, name) for name in imported_by(path) if layer_of(name) not in allowed}
     assert crossings == set()
 

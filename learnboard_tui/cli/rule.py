@@ -198,10 +198,10 @@ def _with_record(listed: Rule, counts: Counts, firings: list[Firing]) -> dict[st
 
 
 def _history(project: Project) -> PastWork:
-    from learnboard_tui.loop.rule_history import load_history
-    from learnboard_tui.loop.timeline import judged_sessions
+    from learnboard_tui.rules.trial import load_history
+    from learnboard_tui.sessions.store import Sessions
 
-    sessions = judged_sessions(project)
+    sessions = Sessions(project, verdicts=True)
     sessions.refresh(seconds=_REFRESH_SECONDS)
     if not sessions.complete:
         warn("The oldest sessions are not read yet; `learnboard rule test` goes on from here.")

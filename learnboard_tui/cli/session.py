@@ -62,10 +62,8 @@ def list_sessions(all_projects: bool, as_json: bool) -> None:
 @json_option
 def show(session_id: str, full: bool, as_json: bool) -> None:
     """Show a session's timeline, with what learnboard told the agent."""
-    from learnboard_tui.loop.timeline import judged_sessions
-
     sessions, found = _named(session_id)
-    judged_sessions(sessions.project, all_projects=True).judge(found)
+    sessions.judge(found)
     found = sessions.get(found.id)
     steps = sessions.whole_timeline(found)
     subagents = sessions.list(found.id)
@@ -103,7 +101,7 @@ def search(query: tuple[str, ...], all_projects: bool, limit: int, as_json: bool
 @json_option
 def forget(session_id: str, as_json: bool) -> None:
     """Never read or show a session again. The client's own transcript stays."""
-    from learnboard_tui.loop.timeline import forget_session
+    from learnboard_tui.masking.purge import forget_session
 
     sessions, found = _named(session_id)
     forget_session(sessions, found)

@@ -8,6 +8,7 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.scope import Consent
 from learnboard_tui.sessions.store import Sessions
 
@@ -36,8 +37,9 @@ def follow_settings(project: Project) -> str:
     return ""
 
 
-def purge_session(project: Project, ids: list[str]) -> None:
-    """Every project is looked at, since the session's folder may be gone."""
+def forget_session(sessions: Sessions, session: Session) -> None:
+    """Forget a session, and what pitfalls learned from it in any project, since its folder may be gone."""
+    project, ids = sessions.project, sessions.forget(session)
     for folder in Folder.of_all_projects(project):
         with Store(folder) as store:
             for each in ids:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from learnboard_tui.basics.path_names import relative_to
+from learnboard_tui.ledger.runs.gate import kinds_of_checks
 from learnboard_tui.rules.model import ANY_TESTS
 from learnboard_tui.rules.patterns import CommandPattern
 from learnboard_tui.shell.calls import succeeded_before
@@ -12,13 +13,10 @@ from learnboard_tui.shell.writes import Writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Iterable
 
     from learnboard_tui.sessions.steps import Step
     from learnboard_tui.shell.calls import Call, Calls
-
-    Judge = Callable[[str, str], tuple[str, str]]
-    """From one command and some output: the kind of check that it is, and `pass`, `fail` or `none`."""
 
 # A past step comes judged, and without its whole output.
 _VERDICTS = {"passed": "pass", "failed": "fail", "unknown": "none"}
@@ -28,11 +26,11 @@ _CHECKS_NOTHING = frozenset(("--help", "-h", "--version", "--collect-only", "--c
 class Checks:
     """The checks that stand passed in one working tree."""
 
-    def __init__(self, root: str, judge: Judge) -> None:
+    def __init__(self, root: str, extra_checks: tuple[str, ...]) -> None:
         self.root = root
         self.passed: dict[str, float] = {}
         """When, by the rule's name for the check."""
-        self._judge = judge
+        self._extra_checks = extra_checks
         self._patterns: dict[str, CommandPattern] = {}
 
     def has_passed(self, check: str) -> bool:
@@ -42,7 +40,7 @@ class Checks:
         if not call.forms or not _CHECKS_NOTHING.isdisjoint(call.forms[-1]):
             return False
         if check == ANY_TESTS:
-            return self._judge(_line_of(call), "")[0] == "test"
+            return "test" in kinds_of_checks(_line_of(call), self._extra_checks)
         if check not in self._patterns:
             self._patterns[check] = CommandPattern(check)
         return bool(self._patterns[check].matching(call))
@@ -59,7 +57,7 @@ class Checks:
         proven = succeeded_before(line.last)
         for check in wanted:
             for call in [call for call in since if self.runs(check, call)]:
-                verdict = _VERDICTS.get(step.verdict) or self._judge(_line_of(call), step.output)[1]
+                verdict = _VERDICTS.get(step.verdict) or self._verdict(call, step)
                 if verdict == "fail" or (step.exit_code and call is line.all[-1]):
                     self.passed.pop(check, None)
                 elif verdict == "pass" or (step.exit_code == 0 and call in proven):
@@ -76,6 +74,12 @@ class Checks:
             if any(self._is_work(on_this_system(cwd, path)) for path in (*paths, *step.writes)):
                 return calls[position + 1 :]
         return calls
+
+    def _verdict(self, call: Call, step: Step) -> str:
+        from learnboard_tui.ledger.runs.judge import judge_run
+
+        # With no exit code, only the output counts: the code may be that of another command in the line.
+        return judge_run(_line_of(call), None, step.output, self._extra_checks).verdict
 
     def _is_work(self, path: str) -> bool:
         name = relative_to(self.root, path) or ""

@@ -12,14 +12,13 @@ from learnboard_tui.rules.checks import Checks
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.project import Project
-    from learnboard_tui.rules.checks import Judge
 
 
 class LiveChecks(Checks):
     """Also asks git, since a script or a person can edit without the hook's knowing."""
 
-    def __init__(self, project: Project, judge: Judge) -> None:
-        super().__init__(project.root, judge)
+    def __init__(self, project: Project) -> None:
+        super().__init__(project.root, project.settings.checks)
         self._project = project
         self._path = os.path.join(records.folder(project), f"passed-{codec.digest(project.root)}.json")
         try:

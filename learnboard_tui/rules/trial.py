@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics.text import counted, one_line
+from learnboard_tui.project import Project
 from learnboard_tui.rules.checks import Checks
 from learnboard_tui.rules.compiled import unquoted
 from learnboard_tui.rules.matcher import Matcher, Target, added_lines, names_of, shell_targets
@@ -17,7 +19,7 @@ from learnboard_tui.sessions.steps import EDIT, Step
 from learnboard_tui.shell.calls import Calls
 
 if TYPE_CHECKING:
-    from learnboard_tui.rules.checks import Judge
+    from learnboard_tui.sessions.store import Sessions
 
 
 class TrialHit(NamedTuple):
@@ -94,9 +96,9 @@ class PastAction:
 class PastWork:
     """Past commands and edits. Make it once, and try a trigger at each keystroke."""
 
-    def __init__(self, actions: Iterable[PastAction], judge: Judge) -> None:
+    def __init__(self, actions: Iterable[PastAction], extra_checks: tuple[str, ...] = ()) -> None:
         self._actions = sorted(actions, key=lambda action: action.step.time)
-        self._judge = judge
+        self._extra_checks = extra_checks
         self._sessions = len({action.session for action in self._actions})
 
     def trial(self, trigger: Trigger) -> Trial:
@@ -110,7 +112,7 @@ class PastWork:
     def _fired(self, trigger: Trigger) -> Iterator[tuple[PastAction, str]]:
         matcher = Matcher(trigger)
         first, second = matcher.needles
-        trees = {root: Checks(root, self._judge) for root in {action.root for action in self._actions}}
+        trees = {root: Checks(root, self._extra_checks) for root in {action.root for action in self._actions}}
         needles = CommandPattern(trigger.requires).needles
         for action in self._actions:
             checks, step = trees[action.root], action.step
@@ -127,3 +129,20 @@ class PastWork:
             may_be_check = bool(step.verdict) if trigger.requires == ANY_TESTS else is_named
             if may_be_check or (checks.passed and action.targets):
                 checks.note_run([trigger.requires], action.line, action.cwd, step)
+
+
+def load_history(project: Project, sessions: Sessions | None = None) -> PastWork:
+    """A project's past work, from the index as it is. Refresh it with verdicts first for the latest."""
+    from learnboard_tui.sessions.store import Sessions
+
+    @cache
+    def root_of(cwd: str) -> str:
+        if os.path.isdir(cwd):
+            return Project.find(cwd).root
+        # A folder that is gone was in the project, or was the top of a worktree.
+        is_inside = cwd.startswith(os.path.join(project.root, "")) and "worktrees" not in cwd
+        return project.root if is_inside or not cwd else cwd
+
+    actions = (sessions or Sessions(project)).actions()
+    past = [PastAction(session.parent or session.id, root_of(session.cwd), step) for session, step in actions]
+    return PastWork(past, project.settings.checks)

@@ -4,46 +4,41 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterable
-from typing import Protocol
 
 from learnboard_tui.sessions.database import span, writing
-from learnboard_tui.sessions.records import FAILED, PASSED
+from learnboard_tui.sessions.records import FAILED, PASSED, UNKNOWN
 from learnboard_tui.sessions.steps import Step
 
 _OWN = "FROM steps WHERE number BETWEEN ? AND ? AND NOT copied_from"
 
 
-class Judge(Protocol):
-    """Tells checks from other commands, which takes the ledger's knowledge."""
-
-    def is_check(self, command: str) -> bool: ...
-
-    def verdict(self, step: Step) -> str:
-        """PASSED, FAILED or UNKNOWN."""
-
-
 def judge_all(
-    database: sqlite3.Connection, transcripts: Iterable[int], judge: Judge, cancelled: Callable[[], bool]
+    database: sqlite3.Connection,
+    transcripts: Iterable[int],
+    extra_checks: tuple[str, ...],
+    cancelled: Callable[[], bool],
 ) -> bool:
-    """True if any was judged."""
+    """Judge the commands of these transcripts as the hook does live ones. True if any was due."""
     due = {number for (number,) in database.execute("SELECT number FROM transcripts WHERE NOT judged")}
     changed = False
     for number in filter(due.__contains__, transcripts):
         while not cancelled():
             changed = True
-            if _judge_some(database, number, judge):
+            if _judge_some(database, number, extra_checks):
                 break
     return changed
 
 
-def _judge_some(database: sqlite3.Connection, transcript: int, judge: Judge) -> bool:
-    """True when none is left."""
+def _judge_some(database: sqlite3.Connection, transcript: int, extra_checks: tuple[str, ...]) -> bool:
+    """Judge a page of commands. True when none is left."""
+    from learnboard_tui.ledger.runs.gate import may_be_check
     from learnboard_tui.sessions.loading import PAGE, whole_steps
 
     query = f"SELECT number, places, text {_OWN} AND verdict IS NULL LIMIT {PAGE}"
     rows = database.execute(query, span(transcript)).fetchall()
-    checks = [number for number, _, text in rows if judge.is_check(text)]
-    verdicts = dict(zip(checks, map(judge.verdict, whole_steps(database, checks)), strict=False))
+    checks = [number for number, _, text in rows if may_be_check(text, extra_checks)]
+    steps = zip(checks, whole_steps(database, checks), strict=False)
+    verdicts = {number: _verdict(step, extra_checks) for number, step in steps}
     with writing(database):
         # A result that came meanwhile changed the places, and is judged in its turn.
         database.executemany(
@@ -59,3 +54,12 @@ def _judge_some(database: sqlite3.Connection, transcript: int, judge: Judge) -> 
             (*span(transcript), *span(transcript), PASSED, FAILED, transcript),
         )
     return True
+
+
+def _verdict(step: Step, extra_checks: tuple[str, ...]) -> str:
+    from learnboard_tui.ledger.runs.judge import judge_run
+
+    if step.pending or step.error:
+        return UNKNOWN
+    run = judge_run(step.text, step.exit_code, step.output, extra_checks, edits_known=True)
+    return {"pass": PASSED, "fail": FAILED}.get(run.verdict, UNKNOWN)

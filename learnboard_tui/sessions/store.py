@@ -17,7 +17,7 @@ from learnboard_tui.sessions.catalog import Catalog
 from learnboard_tui.sessions.database import FILE, SHIFT, connected, discard, is_damage, span
 from learnboard_tui.sessions.forgotten import Forgotten
 from learnboard_tui.sessions.homes import Homes
-from learnboard_tui.sessions.judging import Judge, judge_all
+from learnboard_tui.sessions.judging import judge_all
 from learnboard_tui.sessions.records import Match, Session
 from learnboard_tui.sessions.refreshing import Progress, Refresh
 from learnboard_tui.sessions.scope import UNPLACED, Consent, NoSessions, Scope, reads_history
@@ -38,10 +38,13 @@ class Sessions:
         project: Project,
         *,
         all_projects: bool = False,
-        judge: Judge | None = None,
+        verdicts: bool = False,
         home: str | None = None,
     ) -> None:
-        """`home` stands in for the user's home folder. A sandboxed project's is `home` in its sandbox."""
+        """With `verdicts`, a refresh also fills in `checks`, `outcome` and each check's `verdict`.
+
+        `home` stands in for the user's home folder. A sandboxed project's is `home` in its sandbox.
+        """
         if home is None and project.cache_dir != user_dir("cache"):
             home = os.path.join(os.path.dirname(project.cache_dir), "home")
         self.project = project
@@ -50,7 +53,7 @@ class Sessions:
         self.complete = False
         """Whether the last refresh got to the end."""
         self.all_projects = all_projects
-        self._judge = judge
+        self._verdicts = verdicts
         self._homes = Homes(home, lambda: [project.root, project.main_root, *project.worktrees()])
         self._folder = os.path.join(project.cache_dir, "sessions")
 
@@ -81,9 +84,10 @@ class Sessions:
             refresh.run(list(self._homes.transcripts(self.problems)))
             self.problems += refresh.problems
             self.complete = refresh.complete
-            if self._judge is None:
+            if not self._verdicts:
                 return refresh.changed
-            return judge_all(database, self._catalog(database).sessions, self._judge, stop) or refresh.changed
+            transcripts = self._catalog(database).sessions
+            return judge_all(database, transcripts, self.project.settings.checks, stop) or refresh.changed
 
         self.problems, self.complete = [], not self.enabled
         changed = self._using(run, False)
@@ -119,10 +123,8 @@ class Sessions:
 
     def judge(self, session: Session) -> None:
         """Judge just this one's checks now."""
-        if judge := self._judge:
-            self._using(
-                lambda database: judge_all(database, [_number(database, session)], judge, bool), False
-            )
+        checks = self.project.settings.checks
+        self._using(lambda database: judge_all(database, [_number(database, session)], checks, bool), False)
 
     def watch_paths(self) -> builtins.list[str]:
         """The folders under which a change calls for a `refresh`."""

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from learnboard_tui.agents.demo.scratch import copy_sample
 from learnboard_tui.agents.demo.transcripts import Transcript
-from learnboard_tui.loop.timeline import judged_sessions
 from learnboard_tui.project import Project, make_private_dir
 from learnboard_tui.sessions.steps import COMMAND, PROMPT, Step
+from learnboard_tui.sessions.store import Sessions
 from tests.bench import facts, notebook
 from tests.bench.figure import Figure, ratio
 from tests.bench.hook import Installed
@@ -199,7 +199,7 @@ def session_figures(folder):
 
     off = ["env", f"HOME={folder / 'nowhere'}", *at_home(root)[2:]]
     cold = [(first_row(at_home(root)), first_row(off)) for _ in range(5)]
-    judged_sessions(Project(root, sandbox=str(folder))).refresh()
+    Sessions(Project(root, sandbox=str(folder)), verdicts=True).refresh()
     opened, followed = {"1/50": [], "1/5,000": []}, []
     with Terminal(*at_home(root), size=SIZE, cwd=root) as terminal:
         terminal.sees("first row")

@@ -8,7 +8,6 @@ from hashlib import sha256
 
 import pytest
 
-from learnboard_tui.loop.timeline import judged_sessions
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.records import PASSED
 from learnboard_tui.sessions.store import Sessions
@@ -284,7 +283,7 @@ def copilot_in_background(home, root):
 @pytest.mark.parametrize("write", [claude_in_background, copilot_in_background])
 @pytest.mark.parametrize("is_followed", [False, True])
 def test_a_background_command_gets_its_result(write, is_followed, home, root, project):
-    path, sessions = write(home, root), judged_sessions(project)
+    path, sessions = write(home, root), Sessions(project, verdicts=True)
     lines = path.read_bytes().splitlines(keepends=True)
     for end in range(0 if is_followed else len(lines), len(lines) + 1):
         path.write_bytes(b"".join(lines[:end]))

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from learnboard_tui.loop.search import Finder
-from learnboard_tui.loop.timeline import judged_sessions
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import indexer, loading, told
 from learnboard_tui.sessions.readers import lines
@@ -210,7 +209,7 @@ def test_refresh_goes_newest_first_and_keeps_what_it_read(home, root, project):
 
 def test_a_running_session_is_followed_and_judged(home, root, project):
     session = Claude(home, root, time=time.time() - 9).prompt("Go").call("Bash", command="pytest")
-    sessions = judged_sessions(project)
+    sessions = Sessions(project, verdicts=True)
     sessions.refresh()
     found, step = sessions.latest()
     assert (found.running, found.outcome, step.text, step.pending) == (True, "", "pytest", True)

@@ -52,12 +52,12 @@ def write_past(project: Project, events: list[Event]) -> None:
 def learn_past(project: Project) -> None:
     """As if learnboard had been there all along, and had told each pitfall the day after it was last met."""
     from learnboard_tui.learn.history import learn_history
-    from learnboard_tui.loop.timeline import judged_sessions
     from learnboard_tui.pitfalls.catalog import Pitfalls
     from learnboard_tui.pitfalls.folder import Folder
     from learnboard_tui.pitfalls.store import Store
+    from learnboard_tui.sessions.store import Sessions
 
-    judged_sessions(project).refresh()
+    Sessions(project, verdicts=True).refresh()
     learn_history(project)
     active = Pitfalls(project).all()
     with Store(Folder(project)) as store:

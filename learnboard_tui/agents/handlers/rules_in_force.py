@@ -9,7 +9,6 @@ import time
 from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.edits import FileEdit, read_source
-from learnboard_tui.loop.rule_judge import judge_of
 from learnboard_tui.project import Project
 from learnboard_tui.rules import compiled, guard
 from learnboard_tui.rules.enforcer import Enforcer
@@ -30,7 +29,7 @@ def before(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
     if any(row[0] == compiled.PATH for row in rows):
         targets += shell_targets(line, event.cwd, project.root, _text_of)
     names = "\n".join(name for target in targets for name in target.names)
-    checks = LiveChecks(project, judge_of(project))
+    checks = LiveChecks(project)
     hits = []
     for rule in [_rule(row) for row in rows if row[0] == compiled.COMMAND or row[1] in names]:
         matcher = Matcher(rule.trigger)
@@ -49,7 +48,7 @@ def before(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
 def after(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
     wanted = {_rule(row).trigger.requires for row in rows if row[0] in (compiled.CHECK, compiled.TESTS)}
     if wanted:
-        checks = LiveChecks(project, judge_of(project))
+        checks = LiveChecks(project)
         for path in _paths(project, event):
             checks.note_edit(path)
         if event.command and not event.background:

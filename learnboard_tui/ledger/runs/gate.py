@@ -21,11 +21,16 @@ PROGRAMS = frozenset(
 
 def may_be_check(command: str, extra_checks: tuple[str, ...] = ()) -> bool:
     """Whether the command line runs a test, build or linter, so that its result is worth judging."""
-    if not extra_checks and not any(_may_check(words[0]) for words in programs_run(command)):
-        return False
-    from learnboard_tui.ledger.runs import command_line
+    return bool(kinds_of_checks(command, extra_checks))
 
-    return command_line.may_be_check(command, extra_checks)
+
+def kinds_of_checks(command: str, extra_checks: tuple[str, ...] = ()) -> set[str]:
+    """Which of test, build and lint the command line runs."""
+    if not extra_checks and not any(_may_check(words[0]) for words in programs_run(command)):
+        return set()
+    from learnboard_tui.ledger.runs.command_line import CommandLine
+
+    return {check.kind for check in CommandLine(command, extra_checks).checks.values()}
 
 
 def _may_check(program: str) -> bool:

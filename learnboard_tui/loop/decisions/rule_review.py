@@ -8,7 +8,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.merging.links import linked_rules
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Change, Proposal, Rules
-from learnboard_tui.rules.trial import PastWork, Trial
+from learnboard_tui.rules.trial import PastWork, Trial, load_history
 
 KIND = "rule"
 # The id, key and label of each `review.Choice`. The hook refuses these ids to an agent.
@@ -57,8 +57,6 @@ def _shown(proposal: Proposal, trial: Trial | None) -> ProposedRule:
 
 
 def _history(project: Project) -> PastWork | None:
-    from learnboard_tui.loop.rule_history import load_history
-
     try:
         return load_history(project)
     except (LearnboardError, OSError):

@@ -41,9 +41,9 @@ class HistoryState:
 
     @cached_property
     def sessions(self) -> Sessions:
-        from learnboard_tui.loop.timeline import judged_sessions
+        from learnboard_tui.sessions.store import Sessions
 
-        return judged_sessions(self._project)
+        return Sessions(self._project, verdicts=True)
 
     def read(self) -> object:
         """Returns what differs if anything has changed."""
@@ -80,12 +80,12 @@ class HistoryState:
         return found, max(sessions.length(found) - 1, 0) if found.running else 0
 
     def forget(self, session: Session) -> None:
-        from learnboard_tui.loop.timeline import forget_session
+        from learnboard_tui.masking.purge import forget_session
 
         forget_session(self.sessions, session)
 
     def for_trials(self) -> trial.PastWork:
-        from learnboard_tui.loop.rule_history import load_history
+        from learnboard_tui.rules.trial import load_history
 
         return load_history(self._project, self.sessions)
 
