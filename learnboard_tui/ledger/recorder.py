@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
     from learnboard_tui.ledger.storage.events import NewEvent
     from learnboard_tui.ledger.verdicts.after_check import CheckResult
-    from learnboard_tui.ledger.verdicts.context import Remark, RuleContext
+    from learnboard_tui.ledger.verdicts.context import Remark, VerdictContext
     from learnboard_tui.ledger.verdicts.retirement import Examined
     from learnboard_tui.project import Project
 
@@ -262,10 +262,10 @@ class Recorder:
         kept, examined = kept_work(self._context(db))
         return [attempt["id"] for attempt in kept], examined
 
-    def _context(self, db: Connection) -> RuleContext:
-        from learnboard_tui.ledger.verdicts.context import RuleContext
+    def _context(self, db: Connection) -> VerdictContext:
+        from learnboard_tui.ledger.verdicts.context import VerdictContext
 
-        return RuleContext(
+        return VerdictContext(
             self.project, LedgerHistory(db), self.scratch, self.session, self.client, self.clock()
         )
 

@@ -10,8 +10,8 @@ from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import NotFoundError
 from learnboard_tui.notebook.backup_files import backup_folder, backups_in
 from learnboard_tui.notebook.file import NotebookFile
-from learnboard_tui.notebook.first_version import settle_before_backup
 from learnboard_tui.notebook.model import Backup
+from learnboard_tui.notebook.upgrade import settle_before_backup
 from learnboard_tui.project import Project, keep, make_private_dir
 
 

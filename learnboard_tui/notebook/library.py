@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.notebook.book import Notebook
@@ -195,8 +196,6 @@ class Library:
     def _open(self, place: Place) -> Book:
         project = self.project
         if place.is_users:
-            from learnboard_tui.notebook.user_space import UserSpace
-
             if place.documents is None:
                 return Notebook(UserSpace(project, os.path.dirname(place.path), file=place.path))
             project = UserSpace(project, place.path)
@@ -291,3 +290,19 @@ def _reworded(message: str, entry: Entry | None, name: str) -> str:
     return re.sub(
         rf"(?i)\b{entry.kind} (?={re.escape(entry.id)})", lambda m: f"{m[0]}{name}:", message, count=1
     )
+
+
+class UserSpace(Project):
+    """Its lock and backups are with the user's data, and no project's settings bear on how it is read."""
+
+    def __init__(self, project: Project, folder: str, *, file: str | None = None) -> None:
+        super().__init__(folder, file=file)
+        self.data_dir, self.cache_dir = project.data_dir, project.cache_dir
+
+    @property
+    def config_files(self) -> list[str]:
+        return []
+
+    @property
+    def private_dir(self) -> str:
+        return os.path.join(os.path.realpath(self.data_dir), "notebooks-1", digest(self.root))

@@ -21,7 +21,7 @@ from learnboard_tui.keywords.terms import terms
 from learnboard_tui.memory.embedding import download
 from learnboard_tui.memory.embedding.loader import ModelLoader
 from learnboard_tui.memory.facts import Facts
-from learnboard_tui.memory.records import Record
+from learnboard_tui.memory.model import Record
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores.hook_reader import HookFactReader
 from learnboard_tui.memory.stores.sqlite import SqliteStore

@@ -15,7 +15,7 @@ from learnboard_tui.loop.context.lines import LONGEST_ID, about_this_project, da
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.memory.model import Fact, Neighbour, SearchResult
-from learnboard_tui.memory.operations.author import author_name
+from learnboard_tui.memory.operations.context import author_name
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
 

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
-import stat
 
 from learnboard_tui.basics import codec
-from learnboard_tui.basics.files import discard, replace, when_free, write_atomic, write_beside
-from learnboard_tui.basics.trust import origin, state
+from learnboard_tui.basics.files import FileLock, discard, replace, when_free, write_atomic, write_beside
+from learnboard_tui.basics.trust import origin, state, upgrade
 
 _IGNORE = ".gitignore"
-_GITIGNORE_0_1 = b"# All but the settings is private to you.\n*\n!config.toml\n"
 _MAY_BE_COMMITTED = (b"!config.toml", b"!rules.toml", b"!.gitignore")
 
 
@@ -25,7 +23,7 @@ def settle(folder: str, top: str, git_dir: str | None) -> str:
         if foreign:
             _move_apart(folder, place, own, tracked)
         elif ignore := state.read_small(os.path.join(folder, _IGNORE)):
-            if ignore == _GITIGNORE_0_1 and _IGNORE not in tracked:
+            if ignore == upgrade.OLD_GITIGNORE and _IGNORE not in tracked:
                 write_atomic(os.path.join(folder, _IGNORE), state.GITIGNORE, private=True, durable=False)
             _write_mark(folder, mark)
     except OSError:
@@ -75,21 +73,13 @@ def _sort(folder: str, git_dir: str | None, tracked: set[str]) -> tuple[list[str
             is_ours = origin.is_closed(status) and origin.git_writes_open_files(git_dir)
             is_ours = is_ours and (has_mark or not origin.was_unpacked(status))
         else:
-            is_ours = has_mark or _seems_written_here(status, in_repository=git_dir is not None)
+            is_ours = has_mark or upgrade.seems_written_here(status, in_repository=git_dir is not None)
         (own if is_ours else foreign).append(name)
     if not has_mark and any(name.lower() not in tracked for name in foreign):
         own, foreign = [], own + foreign  # One archive brought them all.
     if not _hides_state(folder) and (_IGNORE in tracked or not own):
         foreign.append(_IGNORE)
     return own, foreign
-
-
-def _seems_written_here(status: os.stat_result, *, in_repository: bool) -> bool:
-    """For the state of 0.1, which left no mark. Moving and copying keep these signs."""
-    if origin.was_unpacked(status):
-        return False
-    is_file = stat.S_ISREG(status.st_mode)
-    return in_repository or not is_file or origin.is_closed(status) or not origin.has_modes(status)
 
 
 def _is_our_mark(folder: str, name: str) -> bool:
@@ -124,8 +114,6 @@ def _hides_state(folder: str) -> bool:
 
 def _move_apart(folder: str, apart: str, own: list[str], tracked: set[str]) -> None:
     """No file that git tracks is changed. The folder appears with our files already in it."""
-    from learnboard_tui.basics.files import FileLock
-
     # Named by the token, so that a move that was killed is finished by the next call.
     staging = f"{apart}.tmp"
     prepare(staging)

@@ -1,4 +1,4 @@
-"""What the rules ask of the past. Each question is a method, so that they need no SQL."""
+"""What the verdicts ask of the past. Each question is a method, so that they need no SQL."""
 
 from __future__ import annotations
 

@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.runs.run import Run
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, RunFields
     from learnboard_tui.ledger.storage.events import NewEvent
-    from learnboard_tui.ledger.verdicts.context import Remark, RuleContext
+    from learnboard_tui.ledger.verdicts.context import Remark, VerdictContext
     from learnboard_tui.ledger.verdicts.retirement import Examined
 
 
 class CheckResult:
-    """What the rules made of a check. Nothing of it is written yet."""
+    """The verdicts that a check led to. Nothing of it is written yet."""
 
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
@@ -39,7 +39,7 @@ class CheckResult:
 
 
 class FinishedCheck:
-    """A run with a verdict, and what else the rules need to know of it."""
+    """A run with a verdict, and what else is needed to judge the trial."""
 
     def __init__(self, command: str, run: Run, output: str, *, undisturbed: bool, script: str = "") -> None:
         self.command = command
@@ -51,7 +51,7 @@ class FinishedCheck:
         """The absolute path of a repro script."""
 
 
-def judge_check(context: RuleContext, check: FinishedCheck) -> CheckResult:
+def judge_check(context: VerdictContext, check: FinishedCheck) -> CheckResult:
     fields, tree = _fields_of(check), WorkingTree(context.project)
     result = CheckResult(Trial(context, tree, check.run if check.undisturbed else None, fields["check"]))
     if result.trial.origins:
@@ -67,7 +67,7 @@ def judge_check(context: RuleContext, check: FinishedCheck) -> CheckResult:
     return result
 
 
-def should_record_failure(context: RuleContext, earlier: AttemptEvent | None, run: RunFields) -> bool:
+def should_record_failure(context: VerdictContext, earlier: AttemptEvent | None, run: RunFields) -> bool:
     """Whether this failure adds to what earlier checks said about the same trial."""
     if earlier is None:
         return True
@@ -90,7 +90,7 @@ def should_record_pass(earlier: AttemptEvent | None, run: RunFields) -> bool:
 
 
 def _judge_failure(
-    context: RuleContext, tree: WorkingTree, check: FinishedCheck, run: RunFields, result: CheckResult
+    context: VerdictContext, tree: WorkingTree, check: FinishedCheck, run: RunFields, result: CheckResult
 ) -> None:
     trial, events = result.trial, result.events
     files = list(dict.fromkeys(fix["file"] for fix in trial.fixes))
@@ -130,7 +130,7 @@ def _judge_failure(
 
 
 def _judge_pass(
-    context: RuleContext, tree: WorkingTree, check: FinishedCheck, run: RunFields, result: CheckResult
+    context: VerdictContext, tree: WorkingTree, check: FinishedCheck, run: RunFields, result: CheckResult
 ) -> None:
     trial, events, worked = result.trial, result.events, ""
     settled = [each for each in context.history.standing_checks() if covers(run["check"], each)]
@@ -152,7 +152,7 @@ def _judge_pass(
     )
 
 
-def _adopt_retry(context: RuleContext, tree: WorkingTree, trial: Trial) -> None:
+def _adopt_retry(context: VerdictContext, tree: WorkingTree, trial: Trial) -> None:
     """Undoing a failed fix and applying it again changes nothing, but is a second try."""
     retried = context.history.live_attempt(context.files.take_retry())
     if retried and not trial.fixes and tree.holds(retried["changes"]):
@@ -160,7 +160,7 @@ def _adopt_retry(context: RuleContext, tree: WorkingTree, trial: Trial) -> None:
 
 
 def _attempt_event(
-    context: RuleContext, trial: Trial, verdict: str, run: RunFields, **more: object
+    context: VerdictContext, trial: Trial, verdict: str, run: RunFields, **more: object
 ) -> NewEvent:
     return context.event(
         "attempt",

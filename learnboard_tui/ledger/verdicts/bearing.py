@@ -8,12 +8,12 @@ from __future__ import annotations
 import posixpath
 import re
 
+from learnboard_tui.ledger import upgrade
 from learnboard_tui.ledger.fingerprints.parts import IMPORT, Part
 from learnboard_tui.ledger.fingerprints.places import bare_name
 from learnboard_tui.ledger.source import listing, surroundings, tracked_files
 from learnboard_tui.ledger.source.test_cases import is_test_case
 from learnboard_tui.ledger.storage.events import REST, WHOLE_FILE, fixes_of
-from learnboard_tui.ledger.verdicts import first_format
 from learnboard_tui.ledger.verdicts.reach import Search, Target, reaches_fix
 
 TYPE_CHECKING = False
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.source.surroundings import Parts
     from learnboard_tui.ledger.source.working_tree import WorkingTree
     from learnboard_tui.ledger.storage.event_types import AttemptEvent
-    from learnboard_tui.ledger.verdicts.context import RuleContext
+    from learnboard_tui.ledger.verdicts.context import VerdictContext
 
 _SEARCH_SECONDS = 0.7
 _TYPE_CHECKERS = ("mypy", "pyright", "basedpyright", "ty", "pyrefly", "tsc", "vue-tsc", "phpstan", "psalm")
@@ -45,7 +45,7 @@ class Doubt:
 
 
 def find_doubt(
-    context: RuleContext, tree: WorkingTree, attempt: AttemptEvent, *, is_exact: bool
+    context: VerdictContext, tree: WorkingTree, attempt: AttemptEvent, *, is_exact: bool
 ) -> Doubt | None:
     """None if the fix, as it stands in `tree`, is proven to fail again."""
     fixes = fixes_of(attempt)
@@ -71,7 +71,7 @@ def _minds_layout(attempt: AttemptEvent) -> bool:
     return may_be_style and not any(word in signature for word in _LINTS_OF_MEANING.split("|"))
 
 
-def _reports_otherwise(context: RuleContext, attempt: AttemptEvent) -> bool:
+def _reports_otherwise(context: VerdictContext, attempt: AttemptEvent) -> bool:
     """Whether the check no longer says what it did, with the fix or without it."""
     history = context.history
     own = attempt["error"] or attempt["wall"]
@@ -86,19 +86,19 @@ def _reports_otherwise(context: RuleContext, attempt: AttemptEvent) -> bool:
     return any(result not in (usual, own) for result in without_fix)
 
 
-def _has_other_packages(context: RuleContext, attempt: AttemptEvent) -> bool:
+def _has_other_packages(context: VerdictContext, attempt: AttemptEvent) -> bool:
     files = [*(change["file"] for change in attempt["changes"]), *attempt["error_files"]]
     return attempt["packages"] not in ("", surroundings.packages(context.project, files, attempt["script"]))
 
 
-def _changed_code(context: RuleContext, tree: WorkingTree, attempt: AttemptEvent) -> Doubt | None:
+def _changed_code(context: VerdictContext, tree: WorkingTree, attempt: AttemptEvent) -> Doubt | None:
     project, places = context.project, [(fix["file"], fix["place"]) for fix in fixes_of(attempt)]
     if attempt["packages"] and not attempt["imported"]:
         changed = surroundings.changed_since(project, tree, attempt)
-    elif first_format.has_changed_nearby(tree, attempt):
+    elif upgrade.has_changed_nearby(tree, attempt):
         return Doubt("changes to what it uses")
     else:
-        changed = first_format.known_changes(context, tree, attempt)
+        changed = upgrade.known_changes(context, tree, attempt)
     if changed is None:
         return Doubt("changes that could not be followed", is_worth_a_note=True)
     tests, files = attempt["tests"], attempt["error_files"]

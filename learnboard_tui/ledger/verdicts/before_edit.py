@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.edits import Texts
     from learnboard_tui.ledger.fingerprints.places import Place
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, HashName, PlaceChange
-    from learnboard_tui.ledger.verdicts.context import Remark, RuleContext
+    from learnboard_tui.ledger.verdicts.context import Remark, VerdictContext
 
     Spot = tuple[str, str]
     """A file and a place in it."""
@@ -37,7 +37,7 @@ _MAX_SMALL_FIX_LINES = 6
 _MAX_REPEATS_WEIGHED = 2
 
 
-def judge_edit(context: RuleContext, texts: Texts, *, is_done: bool = False) -> Remark | None:
+def judge_edit(context: VerdictContext, texts: Texts, *, is_done: bool = False) -> Remark | None:
     """None if there is nothing to say. An edit that `is_done` can only be named as a repeat."""
     if not _may_matter(context, texts):
         return None
@@ -45,7 +45,7 @@ def judge_edit(context: RuleContext, texts: Texts, *, is_done: bool = False) -> 
     return edit.judge_repeat() or (None if edit.is_repeat else edit.judge_variant())
 
 
-def _may_matter(context: RuleContext, texts: Texts) -> bool:
+def _may_matter(context: VerdictContext, texts: Texts) -> bool:
     """Parsing a large file makes the agent wait, so its text must first suggest a repeat or a variant."""
     if (
         sum(len(after or "") for _, after in texts.values()) < _ALWAYS_PARSED_CHARS
@@ -66,7 +66,7 @@ def _may_matter(context: RuleContext, texts: Texts) -> bool:
     )
 
 
-def _could_be_noted(context: RuleContext, attempt: AttemptEvent) -> bool:
+def _could_be_noted(context: VerdictContext, attempt: AttemptEvent) -> bool:
     """A small fix to code whose tests still fail. A slip that a compiler found needs just such a variant."""
     fixes = fixes_of(attempt)
     is_small = len(fixes) == 1 and added_count(attempt["diff"]) <= _MAX_SMALL_FIX_LINES
@@ -80,7 +80,7 @@ def _could_be_noted(context: RuleContext, attempt: AttemptEvent) -> bool:
 
 
 class _Edit:
-    def __init__(self, context: RuleContext, texts: Texts, is_done: bool) -> None:
+    def __init__(self, context: VerdictContext, texts: Texts, is_done: bool) -> None:
         self._is_done = is_done
         self.is_repeat = False
         self._context, self._history, self._settings = context, context.history, context.settings

@@ -1,4 +1,4 @@
-"""All that a rule may know, and the events that it may ask to have logged."""
+"""All that a verdict may rest on, and the events that it may ask to have logged."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     """The event to log, and what to tell the agent."""
 
 
-class RuleContext:
+class VerdictContext:
     """One moment of one session: the project, the past, and the session's edits that await a check."""
 
     def __init__(

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.source.working_tree import WorkingTree
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, RunFields
     from learnboard_tui.ledger.storage.history import CheckOutcome
-    from learnboard_tui.ledger.verdicts.context import RuleContext
+    from learnboard_tui.ledger.verdicts.context import VerdictContext
 
     Tally = tuple[int | None, int | None]
     """Failures, and tests run."""
@@ -23,7 +23,7 @@ def is_progress(*, before: Tally, after: Tally) -> bool:
     return not ran_before or (ran is not None and ran - failed > ran_before - failed_before)
 
 
-def outcome_before(context: RuleContext, run: RunFields) -> CheckOutcome | None:
+def outcome_before(context: VerdictContext, run: RunFields) -> CheckOutcome | None:
     """Of this check on this branch; or else of a recent one that it includes, if this run betters that."""
     for outcome in context.history.recent_outcomes(context.branch):
         if outcome.check == run["check"]:
@@ -33,7 +33,7 @@ def outcome_before(context: RuleContext, run: RunFields) -> CheckOutcome | None:
     return context.history.last_outcome(run["check"], context.branch)
 
 
-def made_progress(context: RuleContext, key: str, run: RunFields, before: CheckOutcome | None) -> bool:
+def made_progress(context: VerdictContext, key: str, run: RunFields, before: CheckOutcome | None) -> bool:
     """Coming back to a failed fix from a worse one is no progress."""
     if before is None or not _betters(run, before):
         return False
@@ -43,7 +43,7 @@ def made_progress(context: RuleContext, key: str, run: RunFields, before: CheckO
     )
 
 
-def missed_fix(context: RuleContext, tree: WorkingTree, run: RunFields) -> AttemptEvent | None:
+def missed_fix(context: VerdictContext, tree: WorkingTree, run: RunFields) -> AttemptEvent | None:
     """The last fix, if more fails now that it is undone: it was progress, though nothing showed it then."""
     last = context.history.newest_attempt_if_live(run["check"])
     if last is None or not is_progress(before=_tally(run), after=_tally(last)):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.runs.check import Check
     from learnboard_tui.ledger.storage.event_types import AttemptEvent
     from learnboard_tui.ledger.storage.history import Occasion
-    from learnboard_tui.ledger.verdicts.context import RuleContext
+    from learnboard_tui.ledger.verdicts.context import VerdictContext
 
     Examined = list[tuple[str, str, str]]
     """The files that hold no failed attempt, so that they need no look until they change."""
@@ -29,7 +29,7 @@ _MAX_BRANCHES = 3
 
 
 def retired_by_pass(
-    context: RuleContext, tree: WorkingTree, check: str, checks: Sequence[Check]
+    context: VerdictContext, tree: WorkingTree, check: str, checks: Sequence[Check]
 ) -> tuple[list[AttemptEvent], Examined]:
     """Those that are in place when the same or a wider check passes, or a rerun of their failing tests."""
     retired: dict[str, AttemptEvent] = {}
@@ -42,7 +42,7 @@ def retired_by_pass(
     return list(retired.values()), examined
 
 
-def kept_work(context: RuleContext) -> tuple[list[AttemptEvent], Examined]:
+def kept_work(context: VerdictContext) -> tuple[list[AttemptEvent], Examined]:
     """At a session's start: what it finds in place of other sessions' work, and what was committed."""
     tree = WorkingTree(context.project)
     kept: dict[str, AttemptEvent] = {}
@@ -64,7 +64,7 @@ def kept_work(context: RuleContext) -> tuple[list[AttemptEvent], Examined]:
     return list(kept.values()), examined
 
 
-def _changed_files(context: RuleContext, when: Occasion) -> Iterator[tuple[str, str, str]]:
+def _changed_files(context: VerdictContext, when: Occasion) -> Iterator[tuple[str, str, str]]:
     deadline = time.monotonic() + _MAX_SECONDS
     for file, seen in context.history.examined_files(when):
         now = "" if "\0" in file else str(stamp(f"{context.project.root}/{file}"))

@@ -23,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.ledger.runs.run import Run
     from learnboard_tui.ledger.storage.event_types import PlaceChange, PlaceState
-    from learnboard_tui.ledger.verdicts.context import RuleContext
+    from learnboard_tui.ledger.verdicts.context import VerdictContext
 
 _MAX_PLACES = 40
 _MAX_FILES = 60
@@ -44,7 +44,7 @@ _LOGGING_NAMES = {
 class Trial:
     """What one check judges: this session's files that it covers, as they are on disk."""
 
-    def __init__(self, context: RuleContext, tree: WorkingTree, run: Run | None, check: str) -> None:
+    def __init__(self, context: VerdictContext, tree: WorkingTree, run: Run | None, check: str) -> None:
         """With no `run`, the trial is empty and the session's edits go on waiting."""
         self._context, self._tree, self._check = context, tree, check
         self.origins: list[PlaceState] = []

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.source.working_tree import WorkingTree
     from learnboard_tui.ledger.storage.event_types import RunFields
     from learnboard_tui.ledger.storage.events import NewEvent
-    from learnboard_tui.ledger.verdicts.context import Remark, RuleContext
+    from learnboard_tui.ledger.verdicts.context import Remark, VerdictContext
 
 
-def wall_reached(context: RuleContext, tree: WorkingTree, key: str, run: RunFields) -> Remark | None:
+def wall_reached(context: VerdictContext, tree: WorkingTree, key: str, run: RunFields) -> Remark | None:
     """Three different fixes have left the same tests failing. It is told again at every third."""
     earlier = context.history.keys_at_wall(run["wall"])
     tries = len(earlier | {key})
@@ -27,14 +27,14 @@ def wall_reached(context: RuleContext, tree: WorkingTree, key: str, run: RunFiel
     return event, messages.wall(tries, run["signature"])
 
 
-def _is_moving_on(context: RuleContext, tree: WorkingTree, run: RunFields) -> bool:
+def _is_moving_on(context: VerdictContext, tree: WorkingTree, run: RunFields) -> bool:
     """Each of the last fixes was built upon, and each changed the error: that is work, step by step."""
     last = context.history.standing_at_wall(run["wall"], WALL_TRIES - 1)
     errors = {run["error"], *(attempt["error"] for attempt in last)}
     return len(errors) == WALL_TRIES and all(is_in_place(attempt["diff"], tree.text) for attempt in last)
 
 
-def what_worked_before(context: RuleContext, run: RunFields) -> Remark | None:
+def what_worked_before(context: VerdictContext, run: RunFields) -> Remark | None:
     """Once a session, when an error that was once a wall comes again."""
     earlier = context.history.breakthrough_at(run["wall"], run["error"])
     if earlier is None or _without_values(earlier["signature"]) != _without_values(run["signature"]):
@@ -47,7 +47,7 @@ def what_worked_before(context: RuleContext, run: RunFields) -> Remark | None:
 
 
 def breakthroughs(
-    context: RuleContext,
+    context: VerdictContext,
     tree: WorkingTree,
     run: RunFields,
     settled: list[str],

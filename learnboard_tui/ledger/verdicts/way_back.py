@@ -9,7 +9,7 @@ from learnboard_tui.ledger.storage.events import change_at
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
-    from learnboard_tui.ledger.verdicts.context import RuleContext
+    from learnboard_tui.ledger.verdicts.context import VerdictContext
 
 
 def covers(wider: str, narrower: str) -> bool:
@@ -21,13 +21,13 @@ def covers(wider: str, narrower: str) -> bool:
     return covers(wider, narrower)
 
 
-def is_safe(context: RuleContext, file: str, place: str, core: str, check: str = "") -> bool:
+def is_safe(context: VerdictContext, file: str, place: str, core: str, check: str = "") -> bool:
     """Whether this is code from before the attempts, or code that passed `check` or a wider one."""
     passed = context.history.checks_passed_by(file, place, core)
     return "" in passed or (bool(check) and any(covers(each, check) for each in passed))
 
 
-def is_origin(context: RuleContext, file: str, place: str, core: str) -> bool:
+def is_origin(context: VerdictContext, file: str, place: str, core: str) -> bool:
     """Whether code that a session finds in a place is its starting point, and no failed fix."""
     if not context.history.has_failed(file, place, core):
         return True
@@ -42,7 +42,7 @@ def takes_out_an_addition(before: WorkingTree, after: WorkingTree, attempt: Atte
     return all(gone) and removed_lines(attempt["diff"]).isdisjoint(set().union(*gone))
 
 
-def returns_to_kept_code(context: RuleContext, fixes: list[PlaceChange]) -> bool:
+def returns_to_kept_code(context: VerdictContext, fixes: list[PlaceChange]) -> bool:
     """Whether these places would be as they are committed, or as the session found them."""
     project = context.project
     found = WorkingTree(project, {each.file: each.texts[0] for each in context.files.edited() if each.texts})

@@ -5,10 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from learnboard_tui.memory.errors import StoreError
-from learnboard_tui.memory.model import Progress
+from learnboard_tui.memory.model import Edge, Progress
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.operations.neighbours import proposed_edges
-from learnboard_tui.memory.records import Edge
 from learnboard_tui.memory.stores.base import StoreTransaction, batches
 from learnboard_tui.memory.stores.sqlite_common import marks
 

@@ -7,9 +7,9 @@ import re
 from typing import Any, NamedTuple, get_args
 
 from learnboard_tui.memory.errors import FactError
+from learnboard_tui.memory.model import Edge, EdgeKind, Evidence, Note, Record, Status
 from learnboard_tui.memory.operations.transaction import ID_PATTERN
 from learnboard_tui.memory.operations.validation import MAX_BYTES, MAX_ITEMS
-from learnboard_tui.memory.records import Edge, EdgeKind, Evidence, Note, Record, Status
 
 NAME = "learnboard-facts"
 VERSION = 1

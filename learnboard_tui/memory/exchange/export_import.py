@@ -14,9 +14,8 @@ from learnboard_tui.memory.exchange import export_format
 from learnboard_tui.memory.exchange.export_format import ExportedFact, Header
 from learnboard_tui.memory.exchange.sources import open_text
 from learnboard_tui.memory.exchange.turns import in_turns
-from learnboard_tui.memory.model import ImportReport
+from learnboard_tui.memory.model import Edge, ImportReport, Note
 from learnboard_tui.memory.operations.context import FactContext
-from learnboard_tui.memory.records import Edge, Note
 from learnboard_tui.memory.stores.base import ScopeFilter, StoreTransaction, batches
 from learnboard_tui.memory.stores.sqlite_common import marks
 from learnboard_tui.secrets import find_secret

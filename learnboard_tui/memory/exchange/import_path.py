@@ -12,11 +12,10 @@ from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.exchange import export_import, sources
 from learnboard_tui.memory.exchange.sources import FoundFact
 from learnboard_tui.memory.exchange.turns import in_turns
-from learnboard_tui.memory.model import ImportReport
+from learnboard_tui.memory.model import ImportReport, Record
 from learnboard_tui.memory.operations import lifecycle, remember
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.operations.transaction import Edit
-from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.search.duplicates import fingerprint
 from learnboard_tui.memory.stores.base import ScopeFilter, StoreTransaction
 from learnboard_tui.secrets import find_secret

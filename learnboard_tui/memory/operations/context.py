@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import getpass
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 
+from learnboard_tui.basics.git import ask_git
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.memory.embedding.loader import ModelLoader
 from learnboard_tui.memory.errors import StoreError
-from learnboard_tui.memory.model import Change, Fact, Progress
+from learnboard_tui.memory.model import Change, Fact, Progress, Record
 from learnboard_tui.memory.operations.staleness import changes
 from learnboard_tui.memory.operations.transaction import Edit
-from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores import sqlite_common
 from learnboard_tui.memory.stores.base import ScopeFilter, Store, StoreTransaction, Version
@@ -55,15 +57,14 @@ class FactContext:
 
     @cached_property
     def author(self) -> str:
-        from learnboard_tui.memory.operations.author import author_name
-
         return self._author or author_name(self.project)
 
     @cached_property
     def _identity(self) -> str:
-        from learnboard_tui.memory.operations.author import identity
-
-        return identity(self.project)
+        """Whose `user` scope it is in a shared database. It should not change from project to project."""
+        project = self.project
+        email = _git_config(project, "--global", "user.email") or _git_config(project, "user.email")
+        return one_line(project.settings.author or email.lower() or _login(), 200)
 
     def close(self) -> None:
         if "store" in vars(self):
@@ -122,3 +123,18 @@ class FactContext:
             record.reason,
             changes(root, self.scopes.own, record.realm, record.text, record.evidence) if is_active else (),
         )
+
+
+def author_name(project: Project) -> str:
+    return one_line(project.settings.author or _git_config(project, "user.name") or _login(), 100)
+
+
+def _git_config(project: Project, *arguments: str) -> str:
+    return (ask_git(project.root, "config", *arguments, timeout=10) or b"").decode(errors="replace").strip()
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):
+        return "unknown"

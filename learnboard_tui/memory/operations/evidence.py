@@ -7,9 +7,9 @@ import posixpath
 import re
 
 from learnboard_tui.keywords.file_names import is_there, names_in, seem_gone
-from learnboard_tui.memory.operations.file_digest import file_digest
+from learnboard_tui.memory.model import Evidence, Record
+from learnboard_tui.memory.operations.staleness import file_digest
 from learnboard_tui.memory.operations.validation import MAX_ITEMS
-from learnboard_tui.memory.records import Evidence, Record
 from learnboard_tui.memory.scopes import Scopes
 
 

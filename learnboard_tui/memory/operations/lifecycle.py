@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from learnboard_tui.memory.errors import FactError
-from learnboard_tui.memory.model import Change
+from learnboard_tui.memory.model import Change, Edge, EdgeKind, Evidence, Record
 from learnboard_tui.memory.operations import evidence
 from learnboard_tui.memory.operations.transaction import Edit
 from learnboard_tui.memory.operations.validation import MAX_ITEMS, clean_text
-from learnboard_tui.memory.records import Edge, EdgeKind, Evidence, Record
 from learnboard_tui.memory.scopes import Scopes, paths_upward
 from learnboard_tui.memory.stores import sqlite_common
 from learnboard_tui.memory.stores.base import ScopeFilter

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.memory.model import Record
 from learnboard_tui.memory.operations.context import FactContext
-from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.stores.base import Store, StoreTransaction
 from learnboard_tui.secrets import redact
 

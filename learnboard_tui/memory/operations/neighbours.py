@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from learnboard_tui.memory.model import Edge, Record
 from learnboard_tui.memory.operations.context import FactContext
-from learnboard_tui.memory.records import Edge, Record
 from learnboard_tui.memory.scopes import paths_upward
 from learnboard_tui.memory.search.duplicates import (
     ALIKE_MEANING,

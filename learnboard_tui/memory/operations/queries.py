@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import math
 
-from learnboard_tui.memory.model import DECAYED_BELOW, STATUSES, Event, Fact, Neighbour, Pair, Status
+from learnboard_tui.memory.model import DECAYED_BELOW, STATUSES, Event, Fact, Neighbour, Pair, Record, Status
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.operations.transaction import find
-from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.stores.base import ScopeFilter, StoreTransaction
 
 _EDGE_ORDER = ("supersedes", "conflicts", "related")

@@ -6,14 +6,13 @@ import hashlib
 import itertools
 from typing import TYPE_CHECKING, NamedTuple
 
-from learnboard_tui.memory.model import Remembered
+from learnboard_tui.memory.model import Edge, Record, Remembered
 from learnboard_tui.memory.operations import evidence, lifecycle
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.operations.neighbours import proposed_edges
 from learnboard_tui.memory.operations.queries import neighbours_in
 from learnboard_tui.memory.operations.transaction import Edit, find
 from learnboard_tui.memory.operations.validation import clean_list, clean_tags, clean_text
-from learnboard_tui.memory.records import Edge, Record
 from learnboard_tui.memory.stores.base import ScopeFilter
 from learnboard_tui.secrets import refuse_secrets
 

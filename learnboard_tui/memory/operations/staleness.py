@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-from learnboard_tui.keywords.file_names import is_there, seem_gone
-from learnboard_tui.memory.operations.file_digest import file_digest
+import os
+import zlib
+
+from learnboard_tui.basics.files import is_inside, stamp
+from learnboard_tui.keywords.file_names import is_there
+from learnboard_tui.memory.upgrade import gone_without_note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Sequence
+
+_MAX_BYTES = 2 << 20
+_known: dict[str, tuple[object, str]] = {}
 
 
 def changes(
@@ -26,7 +33,28 @@ def changes(
         elif not given and digest and not is_there(root, path):
             phrases[path] = "is gone"
     if realm in own:
-        # Version 0.1 did not note the files that a text names.
         noted = {item[1] for item in evidence}
-        phrases |= {path: "is gone" for path in seem_gone(root, text) if path not in noted}
+        phrases |= dict.fromkeys(gone_without_note(root, text, noted), "is gone")
     return tuple(f"{path} {phrase}" for path, phrase in phrases.items())
+
+
+def file_digest(root: str, path: str) -> str:
+    """A checksum that clones agree on, whatever their line ends; "" if the project has no such file."""
+    file = os.path.join(root, path)
+    if (state := stamp(file)) is None:
+        return ""
+    known = _known.get(file)
+    if known is None or known[0] != state:
+        known = _known[file] = state, _checksum(file, state[1]) if is_inside(file, root) else ""
+    return known[1]
+
+
+def _checksum(file: str, size: int) -> str:
+    if not os.path.isfile(file):
+        return "folder" if os.path.isdir(file) else ""
+    try:
+        with open(file, "rb") as stream:
+            content = stream.read(_MAX_BYTES).replace(b"\r\n", b"\n")
+    except OSError:
+        return ""
+    return f"{zlib.crc32(content):08x}-{size if size > _MAX_BYTES else len(content)}"

@@ -7,8 +7,7 @@ import re
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import NotFoundError
 from learnboard_tui.memory.errors import FactError
-from learnboard_tui.memory.model import Change
-from learnboard_tui.memory.records import Delta, Edge, Note, Record
+from learnboard_tui.memory.model import Change, Delta, Edge, Note, Record
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores.base import StoreTransaction
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from learnboard_tui.basics.text import counted, encodable
 from learnboard_tui.memory.embedding import backfill
 from learnboard_tui.memory.errors import FactError
-from learnboard_tui.memory.model import Hit, SearchResult
+from learnboard_tui.memory.model import Hit, Record, SearchResult
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.operations.validation import MAX_BYTES
-from learnboard_tui.memory.records import Record
 from learnboard_tui.memory.search.keywords import Keywords
 from learnboard_tui.memory.search.synonyms import synonyms
 from learnboard_tui.memory.stores.base import ScopeFilter

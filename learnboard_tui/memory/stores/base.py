@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from learnboard_tui.keywords.terms import terms
-from learnboard_tui.memory.records import Edge, Evidence, Note, Record
+from learnboard_tui.memory.model import Edge, Evidence, Note, Record
 from learnboard_tui.memory.search.duplicates import fingerprint
 from learnboard_tui.memory.stores.sqlite_common import marks
 

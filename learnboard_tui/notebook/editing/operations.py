@@ -8,10 +8,9 @@ from collections.abc import Callable, Mapping
 from learnboard_tui.basics.text import encodable
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.borrowing import require_of_this_branch
-from learnboard_tui.notebook.editing.additions import note_additions, recent_additions
 from learnboard_tui.notebook.editing.forms import entry_fields
 from learnboard_tui.notebook.editing.new_entry import Insertion, insertions
-from learnboard_tui.notebook.editing.removal import readings, take_out
+from learnboard_tui.notebook.editing.removal import note_additions, readings, recent_additions, take_out
 from learnboard_tui.notebook.editing.retired_ids import retire_id, unused_id
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.set_fields import revised

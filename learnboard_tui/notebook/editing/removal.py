@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
+import marshal
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.notebook.editing.transaction import Transaction
+from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot, Splice
+from learnboard_tui.notebook.parsing.cache import slot_for
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 
 _ROUNDS = 4
 _READING = operator.attrgetter("kind", "source", "text")
+_ADDITIONS_FORMAT = 1
+_ADDITIONS_KEPT = 60
 
 
 def take_out(transaction: Transaction, entry: Entry, additions: Sequence[Splice]) -> bool:
@@ -134,3 +141,20 @@ def _start_before(line: int, draft: LineBuffer) -> int:
         if line >= splice.line + len(splice.new):
             line += len(splice.old) - len(splice.new)
     return line
+
+
+def recent_additions(notebook: NotebookFile) -> list[Splice]:
+    """What they wrote, which tells our headings and gaps from the user's. Without it, every heading stays."""
+    try:
+        with open(slot_for(notebook.project, notebook.path, "additions"), "rb") as file:
+            version, splices = marshal.loads(file.read())
+        return list(map(Splice._make, splices)) if version == _ADDITIONS_FORMAT else []
+    except (OSError, EOFError, ValueError, TypeError):
+        return []
+
+
+def note_additions(notebook: NotebookFile, splices: Iterable[Splice]) -> None:
+    kept = [tuple(splice) for splice in (*recent_additions(notebook), *splices)][-_ADDITIONS_KEPT:]
+    slot = slot_for(notebook.project, notebook.path, "additions")
+    with contextlib.suppress(OSError):
+        write_atomic(slot, marshal.dumps((_ADDITIONS_FORMAT, kept)), private=True, durable=False)

@@ -12,14 +12,13 @@ from learnboard_tui.notebook.borrowing import is_of_another_branch, require_of_t
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.template import TEMPLATE
 from learnboard_tui.notebook.file import NotebookFile
-from learnboard_tui.notebook.first_version import added_lines
 from learnboard_tui.notebook.markdown.encoding import Decoded, decode
 from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
 from learnboard_tui.notebook.model import Change, ConflictError, Entry
 from learnboard_tui.notebook.parsing import cache
-from learnboard_tui.notebook.parsing.added_lessons import WasAdded
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entries import RowMemo
+from learnboard_tui.notebook.upgrade import WasAdded, added_lines
 
 
 class Transaction:

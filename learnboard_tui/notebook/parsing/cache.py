@@ -39,8 +39,8 @@ def read_snapshot(project: Project, path: str, *, skim: bool = False) -> Snapsho
     purpose = "excerpt" if excerpt else "entries"
     snapshot = _recall(project, path, digest, purpose)
     if snapshot is None:
-        from learnboard_tui.notebook.first_version import added_lines
         from learnboard_tui.notebook.parsing.document import ParsedNotebook
+        from learnboard_tui.notebook.upgrade import added_lines
 
         text, was_added = excerpt.text if excerpt else decoded.text, added_lines(project, path, decoded.text)
         snapshot = ParsedNotebook(text, project.settings, path, was_added=was_added).snapshot

@@ -12,7 +12,6 @@ from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import find_blocks
 from learnboard_tui.notebook.markdown.outline import Section, build_outline
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
-from learnboard_tui.notebook.parsing.added_lessons import AddedLessons, WasAdded
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.entries import ProseEntries, RowMemo, row_entries, with_ids
 from learnboard_tui.notebook.parsing.entry_parts import leading_code, marker_end
@@ -25,6 +24,7 @@ from learnboard_tui.notebook.parsing.tables import MarkdownTable, find_tables, r
 from learnboard_tui.notebook.parsing.title_patterns import is_statement
 from learnboard_tui.notebook.parsing.unmarked import bare
 from learnboard_tui.notebook.parsing.vocabulary import GENERAL
+from learnboard_tui.notebook.upgrade import AddedLessons, WasAdded
 
 _KIND_OF, _LINE_OF = operator.attrgetter("kind"), operator.attrgetter("line")
 _OTHER_KINDS = (*KINDS[1:], "stats")

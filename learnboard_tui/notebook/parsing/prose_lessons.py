@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import Block
 from learnboard_tui.notebook.markdown.outline import Section
-from learnboard_tui.notebook.parsing.added_lessons import AddedLessons
 from learnboard_tui.notebook.parsing.aliases import Aliases, fold
 from learnboard_tui.notebook.parsing.entry_parts import label_of, marker_end, split_title, summary_span
 from learnboard_tui.notebook.parsing.section_content import BOLD_LEAD, FoundEntry, SectionContent
@@ -22,6 +21,7 @@ from learnboard_tui.notebook.parsing.title_patterns import (
 from learnboard_tui.notebook.parsing.unmarked import folded
 from learnboard_tui.notebook.parsing.values import find_date, is_blank_to_fill, is_placeholder, parse_date
 from learnboard_tui.notebook.parsing.vocabulary import GENERAL
+from learnboard_tui.notebook.upgrade import AddedLessons
 
 _WORDED_BULLET = re.compile(r"[-*] [^\W\d_]")
 _SLOT = re.compile(r"[^\[`]{1,40}: \[[a-zA-Z ]{1,24}\](?![(\[])")

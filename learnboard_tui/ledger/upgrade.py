@@ -1,4 +1,4 @@
-"""Attempts whose surroundings are not on record here: those of version 0.1, and imported ones.
+"""Judging attempts whose surroundings are not on record: those of version 0.1, and imported ones.
 
 They keep denying unless something is known to have changed.
 """
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.source.surroundings import Parts
     from learnboard_tui.ledger.source.working_tree import WorkingTree
     from learnboard_tui.ledger.storage.event_types import AttemptEvent
-    from learnboard_tui.ledger.verdicts.context import RuleContext
+    from learnboard_tui.ledger.verdicts.context import VerdictContext
 
 _TIMEOUT_SECONDS = 1.0
 _IMPORTS_OF_ANY_NAME = ("wildcard_import", "use_wildcard", "asterisk", "preproc_include", "using_directive")
@@ -33,7 +33,9 @@ def has_changed_nearby(tree: WorkingTree, attempt: AttemptEvent) -> bool:
     )
 
 
-def known_changes(context: RuleContext, tree: WorkingTree, attempt: AttemptEvent) -> dict[str, Parts | None]:
+def known_changes(
+    context: VerdictContext, tree: WorkingTree, attempt: AttemptEvent
+) -> dict[str, Parts | None]:
     """The files that were written since, and either differ from the commit of that time or were edited."""
     project, moment = context.project, attempt["ts"]
     commit = listing.commit_at(project, moment, _TIMEOUT_SECONDS)
