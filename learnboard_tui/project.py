@@ -46,7 +46,8 @@ class Project:
         self._common_dir = self._find_common_dir()
         self._main_root = self._find_main_root()
         self._is_repository = self._git_dir is not None and not _is_home(self.root)
-        self._is_sandbox = bool(sandbox)
+        self.is_sandbox = bool(sandbox)
+        """Whether it must leave the user's own data and history alone, as the demo's project does."""
         self._keeps_state_away = False
         self._own_folders: dict[str, tuple[float, str]] = {}
         key, alive = id(self), Project._alive
@@ -218,8 +219,8 @@ class Project:
     def _folder_in(self, root: str) -> str:
         folder = os.path.join(root, STATE_FOLDER)
         top, git_dir = (self._git_top, self._git_dir) if root == self.root else find_git(root)
-        own = folder if self._is_sandbox else state.known_folder(folder, git_dir)
-        if self._is_sandbox or (own == folder and os.path.lexists(folder)):
+        own = folder if self.is_sandbox else state.known_folder(folder, git_dir)
+        if self.is_sandbox or (own == folder and os.path.lexists(folder)):
             return folder
         spare = state.spare_folder(folder, top, git_dir)
         # A folder that is missing may have been swept, and one set apart may be back from a stash.

@@ -12,10 +12,41 @@ from learnboard_tui.errors import LearnboardError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
-    from typing import BinaryIO
+    from collections.abc import Collection, Iterable, Mapping
+    from typing import Any, BinaryIO
 
 _PATIENCE_SECONDS = 1.0
+
+
+class Journal:
+    """A file of masked rows, each with the `version` of its format, of which the last `limit` bytes count."""
+
+    def __init__(self, path: str, limit: int, version: int | None = 1) -> None:
+        self.path = path
+        self._limit = limit
+        self._version = version
+
+    def append(self, rows: Iterable[Mapping[str, object]], exact: Collection[str] = IDS) -> None:
+        mark = {} if self._version is None else {"v": self._version}
+        append_rows(self.path, [{**mark, **row} for row in rows], exact)
+
+    def contents(self) -> bytes:
+        return last_bytes(self.path, self._limit)
+
+    def rows(self, shape: Mapping[str, type], containing: bytes = b"") -> list[dict[str, Any]]:
+        """The rows that have those keys and types. Damaged lines and other formats are passed over."""
+        rows = []
+        for line in self.contents().split(b"\n"):
+            if not line or containing not in line:
+                continue
+            try:
+                row = codec.decode(line)
+            except ValueError:
+                continue
+            is_known = isinstance(row, dict) and row.get("v") == self._version
+            if is_known and all(isinstance(row.get(key), kind) for key, kind in shape.items()):
+                rows.append(row)
+        return rows
 
 
 def append_rows(path: str, rows: Iterable[object], exact: Collection[str] = IDS) -> None:

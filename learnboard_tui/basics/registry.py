@@ -110,7 +110,7 @@ def name_of(root: str) -> str:
 
 
 def _write_entry(project: Project, active: float | None) -> None:
-    if project.data_dir != user_dir("data"):
+    if project.is_sandbox:
         return
     root = project.main_root
     path = _entry(root)

@@ -19,7 +19,7 @@ from learnboard_tui.errors import UsageError
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
-    from learnboard_tui.agents.install.client import Client
+    from learnboard_tui.agents.install.clients import Client
     from learnboard_tui.agents.install.report import Report
 
 _agent_option = functools.partial(
@@ -132,9 +132,9 @@ def doctor(as_json: bool, for_user: bool = False) -> int:
 
 
 def _named(agents: tuple[str, ...]) -> list[Client]:
-    from learnboard_tui.agents.install.clients import CLIENTS
+    from learnboard_tui.agents.install.clients import all_clients
 
-    return [CLIENTS[name] for name in dict.fromkeys(agents)]
+    return [all_clients()[name] for name in dict.fromkeys(agents)]
 
 
 def _in_worktree(project: Project) -> Report:

@@ -6,8 +6,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from learnboard_tui.basics import codec, jsonl
 from learnboard_tui.basics.files import FileLock
+from learnboard_tui.basics.jsonl import Journal
 from learnboard_tui.project import Project, keep, make_private_dir
 
 USES = "uses.jsonl"
@@ -17,7 +17,6 @@ DECISIONS = "review.jsonl"
 ORIGINS = "origins.jsonl"
 """The session in which each entry was written."""
 
-FORMAT = 1
 _MAX_BYTES = 64 << 20
 
 Row = dict[str, Any]
@@ -34,27 +33,19 @@ def lock(project: Project, name: str, timeout: float) -> FileLock:
 
 
 def append(project: Project, name: str, rows: list[Row]) -> None:
-    path = os.path.join(make_private_dir(project.shared_dir), name)
-    jsonl.append_rows(path, [{"v": FORMAT, **row} for row in rows])
-    keep(path)
+    make_private_dir(project.shared_dir)
+    journal = _journal(project, name)
+    journal.append(rows)
+    keep(journal.path)
 
 
 def read(project: Project, name: str, shape: Mapping[str, type], containing: bytes = b"") -> list[Row]:
-    """The rows that have those keys and types. Damaged lines and those of a newer format are passed over."""
-    rows = []
-    for line in contents(project, name).split(b"\n"):
-        if not line or containing not in line:
-            continue
-        try:
-            row = codec.decode(line)
-        except ValueError:
-            continue
-        known = isinstance(row, dict) and row.get("v") == FORMAT
-        if known and all(isinstance(row.get(key), kind) for key, kind in shape.items()):
-            rows.append(row)
-    return rows
+    return _journal(project, name).rows(shape, containing)
 
 
 def contents(project: Project, name: str) -> bytes:
-    """Empty if there is no such regular file. Of a huge one, the end."""
-    return jsonl.last_bytes(os.path.join(project.shared_dir, name), _MAX_BYTES)
+    return _journal(project, name).contents()
+
+
+def _journal(project: Project, name: str) -> Journal:
+    return Journal(os.path.join(project.shared_dir, name), _MAX_BYTES)

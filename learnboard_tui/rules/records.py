@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.basics import codec, jsonl
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.jsonl import Journal
 from learnboard_tui.basics.redaction import IDS
 from learnboard_tui.rules.model import TRIGGER_KEYS
 
@@ -37,22 +38,10 @@ def make_folder(project: Project) -> str:
 
 
 def append(project: Project, name: str, rows: list[dict[str, Any]]) -> None:
-    jsonl.append_rows(
-        os.path.join(make_folder(project), name), [{"v": FORMAT, **row} for row in rows], _EXACT
-    )
+    Journal(os.path.join(make_folder(project), name), _MAX_BYTES, FORMAT).append(rows, _EXACT)
 
 
 def read(
     project: Project, name: str, shape: Mapping[str, type], limit: int = _MAX_BYTES
 ) -> list[dict[str, Any]]:
-    """The rows of that shape in the last `limit` bytes. Damaged lines and newer formats are passed over."""
-    rows = []
-    for line in jsonl.last_bytes(os.path.join(folder(project), name), limit).split(b"\n"):
-        try:
-            row = codec.decode(line)
-        except ValueError:
-            continue
-        is_known = isinstance(row, dict) and row.get("v") == FORMAT
-        if is_known and all(isinstance(row.get(key), kind) for key, kind in shape.items()):
-            rows.append(row)
-    return rows
+    return Journal(os.path.join(folder(project), name), limit, FORMAT).rows(shape)

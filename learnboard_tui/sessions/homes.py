@@ -6,30 +6,11 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from learnboard_tui.basics.clients import PROFILES, transcripts_folder
 from learnboard_tui.errors import explain
 from learnboard_tui.sessions.opencode_database import listing
 
-# For each client: the variable that moves its home, what it stands for by default, and the folder below it.
-_HOMES = {
-    "claude": ("CLAUDE_CONFIG_DIR", ".claude", ""),
-    "codex": ("CODEX_HOME", ".codex", ""),
-    "gemini": ("GEMINI_CLI_HOME", "", ".gemini"),
-    "copilot": ("COPILOT_HOME", ".copilot", ""),
-    "opencode": ("XDG_CONFIG_HOME", ".config", "opencode"),
-}
 _HASH_LENGTH = 64
-
-
-def client_home(client: str, home: str | None = None) -> str:
-    """The folder of the user's settings for a client. With `home` for the user's, no variable counts."""
-    return _folder(*_HOMES[client], home)
-
-
-def _folder(variable: str, default: str, below: str, home: str | None) -> str:
-    named = "" if home else os.environ.get(variable, "")
-    return os.path.abspath(
-        os.path.join(os.path.expanduser(named or os.path.join(home or "~", default)), below)
-    )
 
 
 class Transcript(NamedTuple):
@@ -50,13 +31,7 @@ class Homes:
     def __init__(self, home: str | None = None, roots: Callable[[], list[str]] = list) -> None:
         """`roots` are tried on the folders that a client names by a hash."""
         self._roots = roots
-        self.folders = {
-            "claude": os.path.join(client_home("claude", home), "projects"),
-            "codex": os.path.join(client_home("codex", home), "sessions"),
-            "gemini": os.path.join(client_home("gemini", home), "tmp"),
-            "copilot": os.path.join(client_home("copilot", home), "session-state"),
-            "opencode": _folder("XDG_DATA_HOME", ".local/share", "opencode", home),
-        }
+        self.folders = {client: transcripts_folder(client, home) for client in PROFILES}
 
     def transcripts(self, problems: list[str]) -> Iterator[Transcript]:
         folders = self.folders

@@ -7,17 +7,12 @@ import shlex
 import time
 from typing import NamedTuple
 
+from learnboard_tui.basics.clients import PROFILES
+
 PASSED, FAILED, UNKNOWN = "passed", "failed", "unknown"
 
 _QUIET_SECONDS = 120
 _QUIET_SECONDS_IN_A_CALL = 900
-_RESUME = {
-    "claude": "claude --resume",
-    "codex": "codex resume",
-    "gemini": "gemini --resume",
-    "copilot": "copilot --resume",
-    "opencode": "opencode --session",
-}
 
 
 class Session(NamedTuple):
@@ -64,7 +59,7 @@ class Session(NamedTuple):
     @property
     def resume_command(self) -> str:
         """For a shell. Clients look a session up by the folder that it started in."""
-        command = f"{_RESUME[self.client]} {shlex.quote(self.parent or self.id)}"
+        command = f"{PROFILES[self.client].resume} {shlex.quote(self.parent or self.id)}"
         if not os.path.isdir(self.cwd):
             return command
         if os.name == "nt":

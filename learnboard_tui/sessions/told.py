@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from learnboard_tui.basics.jsonl import append_rows, last_bytes
+from learnboard_tui.basics.jsonl import Journal
 from learnboard_tui.basics.redaction import masked_record
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.sessions.steps import TOLD, Step
@@ -14,11 +14,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.project import Project
 
-VERSION = 1
 MAX_TEXT = 12_000
 MAX_FILE = 1 << 20
 """A session's file is set aside at this size, and the one before it goes."""
 MAX_FILES = 1000
+_SHAPE = {"time": float, "event": str, "denied": bool, "text": str}
 
 
 def record(
@@ -29,7 +29,7 @@ def record(
         return
     from contextlib import suppress
 
-    told = {"v": VERSION, "time": time.time(), "client": client, "call": call_id, "event": event_kind}
+    told = {"time": time.time(), "client": client, "call": call_id, "event": event_kind}
     if len(text) > MAX_TEXT:
         text = masked_record(text)[:MAX_TEXT]  # A secret that is cut first may no longer show.
     path = _path(project, session)
@@ -39,25 +39,21 @@ def record(
         elif os.path.getsize(path) > MAX_FILE:
             with suppress(PermissionError):  # On Windows, while it is being read.
                 os.replace(path, f"{path}.1")
-        append_rows(path, [{**told, "denied": denied, "text": text}])
+        Journal(path, 2 * MAX_FILE).append([{**told, "denied": denied, "text": text}])
     except (OSError, LearnboardError):
         return
 
 
 def steps(project: Project, session: str) -> list[Step]:
     """Oldest first. A step's `id` is that of the call that it was about."""
-    import json
-
     found = []
     path = _path(project, session)
-    for line in b"\n".join(last_bytes(each, 2 * MAX_FILE) for each in (f"{path}.1", path)).split(b"\n"):
-        try:
-            told = json.loads(line)
-            step = Step(TOLD, float(told["time"]), id=str(told["call"] or ""), text=str(told["text"]))
-            step.event, step.error = str(told["event"]), "Denied" if told["denied"] else ""
-            found += [step] if told["v"] == VERSION else []
-        except (ValueError, LookupError, TypeError):
-            continue
+    for each in (f"{path}.1", path):
+        for told in Journal(each, 2 * MAX_FILE).rows(_SHAPE):
+            step = Step(TOLD, told["time"], id=str(told.get("call") or ""), text=told["text"])
+            step.event = told["event"]
+            step.error = "Denied" if told["denied"] else ""
+            found.append(step)
     return found
 
 

@@ -19,6 +19,7 @@ from __future__ import annotations
 
 import sys
 
+from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.errors import LearnboardError
 
 TYPE_CHECKING = False
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.edits import FileEdit
     from learnboard_tui.ledger.runs.run import Run
 
-CLIENTS = ("claude", "codex", "gemini", "copilot", "opencode")
+CLIENTS = tuple(PROFILES)
 
 SESSION_START = "session-start"
 SUBAGENT_START = "subagent-start"

@@ -15,8 +15,8 @@ from learnboard_tui.agents.doctor.hook_trial import try_hook
 from learnboard_tui.agents.doctor.scratch import TrialError
 from learnboard_tui.agents.doctor.server_trial import try_server
 from learnboard_tui.agents.install import client_files, commands, worktrees
-from learnboard_tui.agents.install.clients import CLIENTS, Client
-from learnboard_tui.agents.install.settings_file import ClientFiles, SettingsFile
+from learnboard_tui.agents.install.clients import Client, ClientFiles, all_clients
+from learnboard_tui.agents.install.settings_file import SettingsFile
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
 
@@ -27,7 +27,7 @@ _PROGRAM = re.compile(r"""([^'";]+)['"]?,? "?-I\b""")
 def examine_clients(project: Project, *, user_only: bool = False) -> Iterator[Finding]:
     tried: dict[tuple[str, ...], Finding] = {}
     absent, by_project = [], False
-    for client in CLIENTS.values():
+    for client in all_clients().values():
         users = client.for_user()
         # In the home folder, a project's files can be the user's.
         is_same = os.path.normpath(os.path.join(project.root, client.hooks_file)) == users.hooks_file
@@ -42,7 +42,7 @@ def examine_clients(project: Project, *, user_only: bool = False) -> Iterator[Fi
     if is_older := not user_only and worktrees.has_first_hook(project):
         detail = "The post-checkout hook of an earlier learnboard is in the way of Git LFS."
         yield Finding("Worktrees", "warning", detail, "Run `learnboard init`.")
-    if len(absent) == len(CLIENTS):
+    if len(absent) == len(all_clients()):
         where, flag = ("your own settings", " --user") if user_only else ("this project", "")
         yield Finding("Agents", "problem", f"No agent is set up in {where}.", f"Run `learnboard init{flag}`.")
         return
@@ -89,18 +89,14 @@ def _hooks(client: Client, hooks: list[tuple[str, str, str]]) -> Finding:
         program = _PROGRAM.search(foreign[0][:2000])
         return _foreign(subject, client, program[1].strip() if program else "")
     installed = [(event, tools) for event, tools, _ in hooks]
-    is_older = sorted(installed) == sorted(client.first_events.items())
     wrong = [event for event, tools in client.events.items() if installed.count((event, tools)) != 1]
-    if wrong and not is_older:
+    if wrong:
         detail = f"Missing, changed or doubled in {client.hooks_file}: {', '.join(wrong)}."
         return Finding(subject, "problem", detail, client.run_init)
     try:
         seconds = min(try_hook(client.name, command) for command in {command for _, _, command in hooks})
     except (TrialError, OSError) as error:
         return Finding(subject, "problem", explain(error), _REINSTALL)
-    if is_older:
-        detail = f"They work, but this version hooks more: {', '.join(wrong)}."
-        return Finding(subject, "warning", detail, client.run_init)
     return Finding(
         subject, "ok", f"A first edit passed and its repeat was denied; {seconds * 1000:.0f} ms a call."
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from learnboard_tui.agents.doctor import payloads
 from learnboard_tui.agents.doctor.payloads import Payload
 from learnboard_tui.agents.doctor.scratch import TrialError, scratch_project
-from learnboard_tui.agents.install.clients import CLIENTS
+from learnboard_tui.agents.install.clients import all_clients
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import Project
 
@@ -40,7 +40,7 @@ def try_hook(client: str, command: str) -> float:
 class _Agent:
     def __init__(self, client: str, command: str, root: Path, environment: dict[str, str]) -> None:
         self._client, self._root, self._environment = client, root, environment
-        self._arguments = CLIENTS[client].hook_arguments(command)
+        self._arguments = all_clients()[client].hook_arguments(command)
         self._file = root / "calc.py"
         self.durations: list[float] = []
         self._write("    return a - b")

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from learnboard_tui.agents.install import commands, git, lookup
-from learnboard_tui.agents.install.clients import CLIENTS, Client
+from learnboard_tui.agents.install.clients import Client, ClientFiles, all_clients
 from learnboard_tui.agents.install.report import FileChange, Report
-from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles, SettingsFile
+from learnboard_tui.agents.install.settings_file import SERVER, SettingsFile
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
@@ -82,7 +82,7 @@ def remove(project: Project | None, client: Client, report: Report, others: Sequ
     """In the `others`, a committed file is left to its branch."""
     earlier, checkouts = len(report.files), (project, *others)
     sharers = [
-        each for each in CLIENTS.values() if each != client and each.servers_file == client.servers_file
+        each for each in all_clients().values() if each != client and each.servers_file == client.servers_file
     ]
     keeps_server = any(is_in(checkout, each) for checkout in checkouts for each in sharers)
     if project:
@@ -124,7 +124,7 @@ def would_hide(servers: SettingsFile) -> str:
     """Why this file must not be created, and what to do instead; empty if it may be."""
     if servers.existed:
         return ""
-    for client in CLIENTS.values():
+    for client in all_clients().values():
         if client.other_servers_file and client.servers_file == servers.name:
             theirs = lookup.setting(os.path.join(servers.root, client.other_servers_file), "mcpServers")
             if (
@@ -158,7 +158,9 @@ def _fill(files: ClientFiles, client: Client, portable: Sequence[SettingsFile]) 
     command = client.hook_command(portable=files.hooks in portable)
     # A teammate on Windows wrote that one, and it works here too.
     shared = commands.shared_command(client.name)
-    files.hooks.add_hooks(client, shared if any(shared in hook for hook in files.hooks.hooks()) else command)
+    if any(shared in hook for hook in files.hooks.hooks()):
+        command = shared
+    files.hooks.add_hooks(client.events, command, client.timeout)
     server = commands.server_command(portable=files.servers in portable)
     files.servers.add_server(server, variables=client.server_variables)
 

@@ -55,18 +55,13 @@ def shared_command(client: str) -> str:
 
 
 def own_commands(client: str) -> set[str]:
-    """Each hook command that this installation writes, or wrote as version 0.1."""
+    """Each hook command that this installation writes."""
     forms = [
         hook_programs(client, portable=portable, user=user)
         for portable in (False, True)
         for user in (False, True)
     ]
-    lines = {write(programs) for programs in forms for write in (_for_sh, for_both_shells)}
-    if os.name == "nt":
-        python, _, _, script, _ = ("'" + word.replace("'", "''") + "'" for word in hook_programs(client)[0])
-        calls = ("learnboard-hook", f"& {python} -I -S {script}")
-        lines |= {f"try {{ {call} {client} }} catch {{}}; exit 0" for call in calls}
-    return lines
+    return {write(programs) for programs in forms for write in (_for_sh, for_both_shells)}
 
 
 def in_shell(command: str) -> list[str]:

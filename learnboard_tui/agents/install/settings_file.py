@@ -8,7 +8,7 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 from learnboard_tui.agents.install.commands import is_hook_command
 from learnboard_tui.agents.install.jsonc import JsoncDocument
@@ -24,25 +24,6 @@ _TOML_ENTRY = ("mcp_servers", SERVER)
 _MAX_BYTES = 5 << 20
 # Claude Code keeps the user's servers beside its state for every project.
 _MAX_USER_BYTES = 64 << 20
-
-
-class Layout(Protocol):
-    """What these files need to know of a `Client`."""
-
-    @property
-    def hooks_file(self) -> str: ...
-    @property
-    def servers_file(self) -> str: ...
-    @property
-    def other_servers_file(self) -> str: ...
-    @property
-    def hooks_format(self) -> type[HooksFile]: ...
-    @property
-    def servers_format(self) -> type[SettingsFile]: ...
-    @property
-    def events(self) -> Mapping[str, str]: ...
-    @property
-    def timeout(self) -> int: ...
 
 
 class SettingsFile(ABC):
@@ -153,7 +134,7 @@ class HooksFile(SettingsFile):
         return []
 
     @abstractmethod
-    def add_hooks(self, client: Layout, command: str) -> None: ...
+    def add_hooks(self, events: Mapping[str, str], command: str, timeout: int) -> None: ...
 
     @abstractmethod
     def remove_hooks(self) -> None: ...
@@ -187,14 +168,14 @@ class JsonFile(HooksFile):
             found.append((event, str(group.get("matcher") or ""), str(self._commands(group)[position])))
         return found
 
-    def add_hooks(self, client: Layout, command: str) -> None:
-        if sorted(self.hooks()) == sorted((event, tools, command) for event, tools in client.events.items()):
+    def add_hooks(self, events: Mapping[str, str], command: str, timeout: int) -> None:
+        if sorted(self.hooks()) == sorted((event, tools, command) for event, tools in events.items()):
             return
         self._note_blank("hooks")
         self._remove_our_hooks()
-        for event, tools in client.events.items():
+        for event, tools in events.items():
             self._note_blank("hooks", event)
-            group = self._group(tools, command, client.timeout)
+            group = self._group(tools, command, timeout)
             self.document.set(("hooks", event, len(self._at(list, "hooks", event))), group)
 
     def remove_hooks(self) -> None:
@@ -339,21 +320,6 @@ class TomlFile(SettingsFile):
             return False
         after.remove(_TOML_ENTRY)
         return new == old and (SERVER in self._original or after.text == self._original)
-
-
-class ClientFiles:
-    """The files of one client, which may be a single one."""
-
-    def __init__(self, root: str, client: Layout, *, hooks_root: str = "") -> None:
-        """`hooks_root` is another checkout, from which the client reads its hooks."""
-        self.hooks = client.hooks_format(hooks_root or root, client.hooks_file)
-        self.servers: SettingsFile = self.hooks
-        self.each: list[SettingsFile] = [self.hooks]
-        if client.servers_file != client.hooks_file:
-            names = (client.servers_file, client.other_servers_file)
-            present = (name for name in names if os.path.isfile(os.path.join(root, name)))
-            self.servers = client.servers_format(root, next(present, client.servers_file))
-            self.each.append(self.servers)
 
 
 def _is_empty(text: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from learnboard_tui.agents import doubles
 from learnboard_tui.agents.install import client_files, commands, worktrees
-from learnboard_tui.agents.install.clients import CLIENTS, Client
+from learnboard_tui.agents.install.clients import Client, all_clients
 from learnboard_tui.agents.install.report import FileChange, Report
 from learnboard_tui.basics import registry
 from learnboard_tui.basics.config_edit import save_setting
@@ -63,7 +63,9 @@ def install_for_user(clients: Sequence[Client], *, preview: bool = False) -> Rep
 def install_in_worktree(project: Project) -> Report:
     """Give a checkout the clients that the repository's others have, in files that git does not show."""
     report, others = Report(), _other_checkouts(project)
-    clients = [each for each in CLIENTS.values() if any(client_files.is_in(other, each) for other in others)]
+    clients = [
+        each for each in all_clients().values() if any(client_files.is_in(other, each) for other in others)
+    ]
     client_files.add_unseen(project, clients, report)
     report.agents = [client.name for client in clients]
     return report
@@ -76,7 +78,7 @@ def uninstall(project: Project, clients: Sequence[Client]) -> Report:
         with report.attempt():
             client_files.remove(project, client, report, others)
     if not any(
-        client_files.is_in(each, client) for each in (project, *others) for client in CLIENTS.values()
+        client_files.is_in(each, client) for each in (project, *others) for client in all_clients().values()
     ):
         with report.attempt():
             for path, action in worktrees.set_hook(project, False):
@@ -100,7 +102,7 @@ def uninstall_for_user(clients: Sequence[Client]) -> Report:
     for client in clients:
         with report.attempt():
             client_files.remove(None, client.for_user(), report)
-    if not any(client_files.is_in(None, client.for_user()) for client in CLIENTS.values()):
+    if not any(client_files.is_in(None, client.for_user()) for client in all_clients().values()):
         with report.attempt():
             for written in remove_driver(None):
                 report.add(None, *written)

@@ -14,6 +14,7 @@ from learnboard_tui.project import Project
 FIRED_NAME = "hook-fired"
 FAULTS_NAME = "hook-faults.jsonl"
 _MAX_FAULT_BYTES = 128 << 10
+_SHAPE = {"ts": float, "client": str, "message": str}
 _FLAGS = os.O_CREAT | PRIVATE_FLAGS | getattr(os, "O_NONBLOCK", 0)
 
 
@@ -82,19 +83,20 @@ def fault_files(project: Project) -> tuple[str, str]:
 
 def read_faults(project: Project) -> list[tuple[float, str, str]]:
     """Time, client and message, newest first."""
-    faults = []
-    for path in fault_files(project):
-        for line in reversed(jsonl.last_bytes(path, 2 * _MAX_FAULT_BYTES).splitlines()):
-            try:
-                fault = codec.decode(line)
-                faults.append((float(fault["ts"]), str(fault["client"]), str(fault["message"])))
-            except (ValueError, TypeError, KeyError, OverflowError):
-                continue
+    faults = [
+        (row["ts"], row["client"], row["message"])
+        for path in fault_files(project)
+        for row in reversed(_journal(path).rows(_SHAPE))
+    ]
     return sorted(faults, key=lambda fault: -fault[0])
 
 
+def _journal(path: str) -> jsonl.Journal:
+    return jsonl.Journal(path, 2 * _MAX_FAULT_BYTES, version=None)
+
+
 def _append(path: str, fault: dict[str, object]) -> None:
-    jsonl.append_rows(path, [fault])
+    _journal(path).append([fault])
     if os.path.getsize(path) > _MAX_FAULT_BYTES:
         newer_half = jsonl.last_bytes(path, _MAX_FAULT_BYTES // 2).partition(b"\n")[2]
         write_atomic(path, newer_half, private=True, durable=False)

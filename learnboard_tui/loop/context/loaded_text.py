@@ -7,24 +7,15 @@ import os
 import re
 from typing import TYPE_CHECKING
 
+from learnboard_tui.basics.clients import PROFILES, client_home
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.basics.settings import CLAUDE_MEMORY
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX, claude_memory_folder
 from learnboard_tui.project import Project
-from learnboard_tui.sessions.homes import client_home
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
 
-# Each client's files in a project. Its home folder may hold the first too.
-_FILES = {
-    "claude": ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
-    "codex": ("AGENTS.md",),
-    "gemini": ("GEMINI.md",),
-    "copilot": ("AGENTS.md", ".github/copilot-instructions.md"),
-    "opencode": ("AGENTS.md",),
-}
-_FOLLOW_IMPORTS = ("claude", "gemini")
 _MAX_FILES = 12
 # Codex reads no more than this. Taking the others for the same at worst tells something twice.
 _MAX_CHARACTERS = 32 * 1024
@@ -41,7 +32,8 @@ class LoadedText:
         for path in paths:
             if len(texts) < _MAX_FILES and path not in texts and (text := _read(path)):
                 texts[path] = text
-                paths += _imports(project, path, text) if client in _FOLLOW_IMPORTS else []
+                if PROFILES[client].follows_imports:
+                    paths += _imports(project, path, text)
         self.text = "\n".join(texts.values())
         self.client = client if texts else ""
         self.version = [(path, stamp(path)) for path in texts]
@@ -89,10 +81,12 @@ def _plain(text: str) -> str:
 
 
 def _paths(project: Project, client: str) -> list[str]:
-    names = _FILES.get(client, ())
-    paths = [os.path.join(project.root, name) for name in names]
-    if names and client != "copilot":
-        paths.append(os.path.join(client_home(client), names[0]))
+    if client not in PROFILES:
+        return []
+    profile = PROFILES[client]
+    paths = [os.path.join(project.root, name) for name in profile.instructions]
+    if profile.user_instructions:
+        paths.append(os.path.join(client_home(client), profile.user_instructions))
     if client == "claude":
         paths.append(os.path.join(claude_memory_folder(project), MEMORY_INDEX))
     return paths

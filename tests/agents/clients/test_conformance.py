@@ -11,8 +11,7 @@ import pytest
 from learnboard_tui.agents import hook
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.doctor import payloads
-from learnboard_tui.agents.install.clients import CLIENTS
-from learnboard_tui.agents.install.settings_file import ClientFiles
+from learnboard_tui.agents.install.clients import ClientFiles, all_clients
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import Trigger
@@ -28,7 +27,7 @@ class Session:
 
     def __init__(self, name, root):
         self.name, self.root, self.file = name, root, root / "calc.py"
-        self.hooks = ClientFiles(str(root), CLIENTS[name]).hooks.hooks()
+        self.hooks = ClientFiles(str(root), all_clients()[name]).hooks.hooks()
 
     def send(self, payload):
         event, tool = payload["hook_event_name"], payload.get("tool_name", "")
@@ -78,8 +77,8 @@ def test_a_failed_fix_is_denied_under_every_client(session, cli, root):
     assert not session.edit("*")
     session.run("pytest -q", FAILED)
     assert not session.edit("%")
-    cli("init", *(word for name in CLIENTS for word in ("--agent", name)))
-    for name in CLIENTS:
+    cli("init", *(word for name in all_clients() for word in ("--agent", name)))
+    for name in all_clients():
         assert "6 == 5" in Session(name, root).edit("*"), name
     assert not session.edit("+")
 
@@ -106,7 +105,7 @@ def test_its_own_tools_and_its_history_are_known(name):
 
 @pytest.mark.parametrize("name", base.CLIENTS)
 def test_the_installed_command_never_fails_and_loads_only_its_adapter(name, root):
-    client = CLIENTS[name]
+    client = all_clients()[name]
     arguments = client.hook_arguments(client.hook_command())
     done = subprocess.run(arguments, input=b"\xff not JSON", capture_output=True)
     assert (done.returncode, done.stdout) == (0, b"")

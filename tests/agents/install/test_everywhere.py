@@ -11,10 +11,10 @@ import pytest
 
 from learnboard_tui.agents.doctor import clients
 from learnboard_tui.agents.install import commands
-from learnboard_tui.agents.install.clients import CLIENTS
+from learnboard_tui.agents.install.clients import all_clients
 from learnboard_tui.agents.install.setup import install
 
-ALL = [word for name in CLIENTS for word in ("--agent", name)]
+ALL = [word for name in all_clients() for word in ("--agent", name)]
 HOMES = {
     "CLAUDE_CONFIG_DIR": (".claude/settings.json", "settings.json", ".claude.json"),
     "CODEX_HOME": (".codex/hooks.json", "hooks.json", "config.toml"),
@@ -72,7 +72,7 @@ def test_the_users_setup_and_its_removal(cli, root, home):
     assert doctor(cli) == "" and doctor(cli, "--user", status="ok").count("(user)") == 10
     assert "uninstall --user" in cli("uninstall").out
 
-    assert cli("uninstall", "--user", "--json").json["agents"] == list(CLIENTS)
+    assert cli("uninstall", "--user", "--json").json["agents"] == list(all_clients())
     assert (home / ".claude.json").read_text() == state
     assert json.loads((home / ".claude/settings.json").read_text()) == json.loads(linked)
     assert "No agent is set up" in doctor(cli) and "learnboard" not in git("config", "--list")
@@ -267,9 +267,16 @@ def test_hooks_that_are_switched_off(cli, root, home, monkeypatch, client, varia
 
 
 @pytest.mark.parametrize("name", ["claude", "gemini"])
-def test_the_first_versions_hooks_are_only_a_warning(cli, project, name):
-    install(project, [dataclasses.replace(CLIENTS[name], events=CLIENTS[name].first_events)])
-    assert doctor(cli) == "" and "hooks more" in doctor(cli, status="warning")
+def test_an_earlier_versions_hooks_are_sent_to_init_which_replaces_them(cli, project, name):
+    client = all_clients()[name]
+    fewer = {
+        event: tools.replace("|Read", "").replace("|read_file", "") for event, tools in client.events.items()
+    }
+    install(project, [dataclasses.replace(client, events=fewer)])
+    assert "Missing, changed or doubled" in doctor(cli)
+    assert client.run_init in cli("doctor").out
+    cli("init", "--agent", name)
+    assert doctor(cli) == ""
 
 
 def test_a_plugin_that_is_edited_or_not_ours(cli, root):

@@ -9,7 +9,7 @@ import tomllib
 import pytest
 
 from learnboard_tui.agents.install import client_files
-from learnboard_tui.agents.install.clients import CLIENTS
+from learnboard_tui.agents.install.clients import all_clients
 from learnboard_tui.agents.install.jsonc import JsoncDocument
 from learnboard_tui.agents.install.report import Report
 from learnboard_tui.agents.install.toml_document import TomlDocument
@@ -82,11 +82,11 @@ def put(path, text):
 
 
 def add(name):
-    client_files.add(None, CLIENTS[name].for_user(), Report(), False)
+    client_files.add(None, all_clients()[name].for_user(), Report(), False)
 
 
 def remove(name):
-    client_files.remove(None, CLIENTS[name].for_user(), Report())
+    client_files.remove(None, all_clients()[name].for_user(), Report())
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -110,8 +110,8 @@ def test_generated_jsonc(home, seed):
     add("gemini")
     found, theirs = JsoncDocument(path.read_text("utf-8")).value, JsoncDocument(text).value
     assert found["mcpServers"].pop("learnboard")
-    assert all("launch.py" in str(found["hooks"][event].pop()) for event in CLIENTS["gemini"].events)
-    hooks = {event: [] for event in CLIENTS["gemini"].events} | theirs.get("hooks", {})
+    assert all("launch.py" in str(found["hooks"][event].pop()) for event in all_clients()["gemini"].events)
+    hooks = {event: [] for event in all_clients()["gemini"].events} | theirs.get("hooks", {})
     assert found == {"mcpServers": {}, **theirs, "hooks": hooks}
     remove("gemini")
     assert path.read_bytes().decode() == text

@@ -13,12 +13,12 @@ import learnboard_tui
 from learnboard_tui.agents import launch
 from learnboard_tui.agents.doctor.hook_trial import try_hook
 from learnboard_tui.agents.install import commands
-from learnboard_tui.agents.install.clients import CLIENTS
+from learnboard_tui.agents.install.clients import all_clients
 from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.ledger.recorder import Recorder
 from learnboard_tui.project import Project
 
-ALL = [word for name in CLIENTS for word in ("--agent", name)]
+ALL = [word for name in all_clients() for word in ("--agent", name)]
 CLAUDE = ".claude/settings.local.json"
 THEIRS = {
     CLAUDE: '\ufeff{\r\n\t"model": "한글",\r\n\t"hooks": {\r\n\t\t"Stop": [\r\n\t\t\t{"hooks": '
@@ -46,7 +46,7 @@ def git(*arguments):
 
 def test_init_twice_then_uninstall_leaves_only_the_data(cli, root):
     write(root, THEIRS)
-    assert cli("init", *ALL, "--json").json["agents"] == list(CLIENTS)
+    assert cli("init", *ALL, "--json").json["agents"] == list(all_clients())
     installed = contents(root)
     assert {file["action"] for file in cli("init", *ALL, "--json").json["files"]} == {"unchanged"}
     assert contents(root) == installed
@@ -55,7 +55,7 @@ def test_init_twice_then_uninstall_leaves_only_the_data(cli, root):
         "db",
         "learnboard",
     }
-    assert cli("uninstall", "--json").json["agents"] == list(CLIENTS)
+    assert cli("uninstall", "--json").json["agents"] == list(all_clients())
     left = contents(root)
     assert {name: left.pop(name).decode() for name in THEIRS} == THEIRS
     assert {name.split("/")[0] for name in left} == {"LEARNING.md", ".learnboard"}
@@ -175,12 +175,12 @@ def test_this_machines_paths_stay_out_of_git(cli, root, monkeypatch):
 
 @pytest.mark.parametrize("tool", ["TodoWrite", "BashOutput", "mcp__db__query"])
 def test_other_tools_do_not_start_the_hook(tool):
-    matchers = {matcher for client in CLIENTS.values() for matcher in client.events.values() if matcher}
+    matchers = {matcher for client in all_clients().values() for matcher in client.events.values() if matcher}
     assert not any(re.search(matcher, tool) for matcher in matchers)
 
 
 def test_only_a_failed_read_starts_claudes_hook():
-    events = CLIENTS["claude"].events
+    events = all_clients()["claude"].events
     assert [name for name, tools in events.items() if tools and re.search(tools, "Read")] == [
         "PostToolUseFailure"
     ]

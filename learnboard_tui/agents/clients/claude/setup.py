@@ -9,15 +9,10 @@ from collections.abc import Iterator
 
 from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import lookup
-from learnboard_tui.agents.install.client import Client, main_checkout, tools
-from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles
+from learnboard_tui.agents.install.clients import Client, ClientFiles, main_checkout
+from learnboard_tui.agents.install.settings_file import SERVER
 from learnboard_tui.basics.folders import upward
 from learnboard_tui.project import Project
-
-_SHELLS = ("Bash", "PowerShell")
-_FIRST_TOOLS = ("Edit", "MultiEdit", "Write", *_SHELLS)
-_TOOLS = (*_FIRST_TOOLS, "NotebookEdit")
-_SESSION_EVENTS = dict.fromkeys(("SessionStart", "SubagentStart", "UserPromptSubmit", "Stop"), "")
 
 
 class ClaudeCode(Client):
@@ -64,24 +59,4 @@ def git_bash() -> str:
     return next(filter(os.path.isfile, (os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""), *beside)), "")
 
 
-CLIENT = ClaudeCode(
-    "claude",
-    "Claude Code",
-    hooks_file=".claude/settings.local.json",
-    servers_file=".mcp.json",
-    events={
-        **_SESSION_EVENTS,
-        "SubagentStop": "",
-        "PreToolUse": tools(*_TOOLS),
-        "PostToolUse": tools(*_TOOLS, "mcp__learnboard__.*"),
-        "PostToolUseFailure": tools(*_SHELLS, "Read"),
-    },
-    timeout=10,
-    approvals=("Start Claude Code again, trust the folder, and accept the learnboard MCP server.",),
-    first_events={
-        **_SESSION_EVENTS,
-        "PreToolUse": tools(*_FIRST_TOOLS),
-        "PostToolUse": tools(*_FIRST_TOOLS, "mcp__learnboard__.*"),
-        "PostToolUseFailure": tools(*_SHELLS),
-    },
-)
+CLIENT = ClaudeCode.from_profile("claude")

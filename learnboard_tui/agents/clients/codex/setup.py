@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import lookup
-from learnboard_tui.agents.install.client import Client, main_checkout, tools
-from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles, TomlFile
+from learnboard_tui.agents.install.clients import Client, ClientFiles, main_checkout
+from learnboard_tui.agents.install.settings_file import SERVER, TomlFile
 from learnboard_tui.basics.settings import OPTIONS
 from learnboard_tui.project import Project
 
@@ -24,7 +24,6 @@ _POSTGRES = (
     "PGOPTIONS PGAPPNAME PGCONNECT_TIMEOUT PGTARGETSESSIONATTRS PGCHANNELBINDING PGREQUIREAUTH PGGSSENCMODE "
     "PGKRBSRVNAME PGSSLMODE PGSSLNEGOTIATION PGSSLCERT PGSSLKEY PGSSLROOTCERT PGSSLCRL PGSSLSNI"
 )
-_APPROVE = "approve the hooks in /hooks. Until then `codex exec` skips them without a warning."
 
 
 class Codex(Client):
@@ -70,22 +69,10 @@ def _snake_case(event: str) -> str:
     return "".join(f"_{char.lower()}" if char.isupper() else char for char in event).lstrip("_")
 
 
-CLIENT = Codex(
+CLIENT = Codex.from_profile(
     "codex",
-    "Codex",
-    hooks_file=".codex/hooks.json",
-    servers_file=".codex/config.toml",
-    events={
-        **dict.fromkeys(("SessionStart", "SubagentStart", "UserPromptSubmit", "Stop"), ""),
-        "PreToolUse": tools("apply_patch", "Bash"),
-        "PostToolUse": tools("apply_patch", "Bash", "mcp__learnboard__.*"),
-    },
-    timeout=10,
-    approvals=(f"Start Codex, trust the folder, then {_APPROVE}",),
-    user_approvals=(f"Start Codex, then {_APPROVE}",),
     server_variables=(
         *(option.variable for option in OPTIONS.values() if option.variable),
         *f"{_FOLDERS} {_CLIENT_HOMES} {_HUB} {_PROXIES} {_PROXIES.lower()} {_POSTGRES}".split(),
     ),
-    needs_folder=".codex",
 )

@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import commands, lookup
-from learnboard_tui.agents.install.client import Client, main_checkout, tools
-from learnboard_tui.agents.install.settings_file import ClientFiles, JsonFile, Layout
+from learnboard_tui.agents.install.clients import Client, ClientFiles, main_checkout
+from learnboard_tui.agents.install.settings_file import JsonFile
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.project import Project
-
-_TOOLS = ("Edit", "Write", "Bash", "powershell")
 
 
 class FlatHooksFile(JsonFile):
     """Copilot lists an event's hooks directly, each with its own matcher and a command for each shell."""
 
-    def add_hooks(self, client: Layout, command: str) -> None:
+    def add_hooks(self, events: Mapping[str, str], command: str, timeout: int) -> None:
         if not self.document.value:
             self.document.set(("version",), 1)
         elif self.document.value.keys() == {"version"}:
             self._blanks["version"] = ""
-        super().add_hooks(client, command)
+        super().add_hooks(events, command, timeout)
 
     def remove_hooks(self) -> None:
         super().remove_hooks()
@@ -74,21 +72,4 @@ class CopilotCli(Client):
             yield Finding(self.title, "warning", "No trust in this folder is on record.", self.approvals[0])
 
 
-CLIENT = CopilotCli(
-    "copilot",
-    "Copilot CLI",
-    hooks_file=".github/hooks/learnboard.json",
-    servers_file=".mcp.json",
-    other_servers_file=".github/mcp.json",
-    events={
-        **dict.fromkeys(("SessionStart", "SubagentStart", "UserPromptSubmit", "PreCompact", "Stop"), ""),
-        "PreToolUse": tools(*_TOOLS),
-        "PostToolUse": tools(*_TOOLS, "read_bash", "read_powershell", "learnboard-.*"),
-        "PostToolUseFailure": tools("Read"),
-    },
-    timeout=10,
-    approvals=(
-        "Start Copilot CLI, and trust the folder for future sessions. Until then `copilot -p` skips the "
-        "hooks without a warning.",
-    ),
-)
+CLIENT = CopilotCli.from_profile("copilot")

@@ -7,13 +7,10 @@ from collections.abc import Iterator
 
 from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import lookup
-from learnboard_tui.agents.install.client import Client, tools
-from learnboard_tui.agents.install.settings_file import SERVER, ClientFiles
+from learnboard_tui.agents.install.clients import Client, ClientFiles
+from learnboard_tui.agents.install.settings_file import SERVER
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.project import Project
-
-_TOOLS = ("replace", "write_file", "run_shell_command")
-_EVENTS = {**dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent"), ""), "BeforeTool": tools(*_TOOLS)}
 
 
 class GeminiCli(Client):
@@ -55,15 +52,4 @@ class GeminiCli(Client):
         return bool(covering) and rules[max(covering, key=len)] in ("TRUST_FOLDER", "TRUST_PARENT")
 
 
-CLIENT = GeminiCli(
-    "gemini",
-    "Gemini CLI",
-    hooks_file=".gemini/settings.json",
-    servers_file=".gemini/settings.json",
-    # It has no event for failures alone, so every read starts the hook.
-    events={**_EVENTS, "AfterTool": tools(*_TOOLS, "read_file", "mcp_learnboard_.*")},
-    timeout=10_000,
-    approvals=("Start Gemini CLI in the project's root, not below it, and trust the folder.",),
-    reads_comments=True,
-    first_events={**_EVENTS, "AfterTool": tools(*_TOOLS, "mcp_learnboard_.*")},
-)
+CLIENT = GeminiCli.from_profile("gemini")

@@ -5,16 +5,15 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import commands
-from learnboard_tui.agents.install.client import Client
-from learnboard_tui.agents.install.settings_file import ClientFiles, HooksFile, Layout
+from learnboard_tui.agents.install.clients import Client, ClientFiles
+from learnboard_tui.agents.install.settings_file import HooksFile
 from learnboard_tui.project import Project
 
-_EVENT = "the plugin's code"
 _MARK = "// Written by `learnboard init`"
 _CONSTANTS = re.compile(r"(?m)^const (HOOKS|SERVER) = (.*)$")
 
@@ -36,9 +35,10 @@ class PluginFile(HooksFile):
         if not self._text.strip():
             return []
         is_current = _CONSTANTS.sub("", self._plain) == _CONSTANTS.sub("", _template())
-        return [(_EVENT, "" if is_current else "changed", self._constants().get("HOOKS", ""))]
+        command = self._constants().get("HOOKS", "")
+        return [(event, "" if is_current else "changed", command) for event in CLIENT.events]
 
-    def add_hooks(self, client: Layout, command: str) -> None:
+    def add_hooks(self, events: Mapping[str, str], command: str, timeout: int) -> None:
         self._fill("HOOKS", command)
 
     def remove_hooks(self) -> None:
@@ -104,12 +104,4 @@ class OpenCode(Client):
                 yield Finding(self.title, "problem", f"Plugins are switched off by {variable}.", "Unset it.")
 
 
-CLIENT = OpenCode(
-    "opencode",
-    "OpenCode",
-    hooks_file=".opencode/plugins/learnboard.js",
-    servers_file=".opencode/plugins/learnboard.js",
-    events={_EVENT: ""},
-    timeout=10_000,
-    approvals=("Start OpenCode again.",),
-)
+CLIENT = OpenCode.from_profile("opencode")
