@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 import stat
 
+from learnboard_tui.basics.cache import cached
 from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.basics.settings import CLAUDE_MEMORY, OPT_OUTS, OPTIONS, Option, Settings
 from learnboard_tui.errors import ConfigError, LearnboardError, explain
@@ -23,7 +23,7 @@ def user_config_file() -> str:
 
 
 def load_settings(root: str, project_files: list[str], flags: dict[str, object]) -> Settings:
-    """Never raises: a broken file or value is skipped, and named in `problems`. Its opt-outs hold."""
+    """The settings in force. A broken file or value is skipped and named in `problems`; its opt-outs hold."""
     settings = Settings()
     for source, path in (("user", user_config_file()), *(("project", file) for file in project_files)):
         try:
@@ -82,7 +82,7 @@ def checked(name: str, value: object, source: str, root: str) -> object:
 
 
 def _require_notebook_pattern(pattern: str, source: str) -> None:
-    """Links are looked at when the notebooks are, since they can change later."""
+    """Refuse a pattern that reaches too far. Links can change, so they are checked at each reading."""
     parts = pattern.replace("\\", "/").casefold().split("/")
     if not pattern.strip() or "\0" in pattern or ".." in parts or ".git" in parts:
         raise ConfigError(f"notebooks cannot hold {pattern!r}; give a path with no `..` or `.git` in it.")
@@ -164,7 +164,7 @@ def _strings(name: str, value: object) -> tuple[str, ...]:
 
 
 def _read_toml(path: str) -> tuple[dict[str, object], str, dict[str, list[str]]]:
-    """As `config_reading.understand` gives it."""
+    """The file's table, its problem if it has one, and the opt-outs that a broken file may mean."""
     try:
         status = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
@@ -180,27 +180,15 @@ def _read_toml(path: str) -> tuple[dict[str, object], str, dict[str, list[str]]]
     if len(data) <= _MAX_CONFIG_BYTES and all(line.lstrip()[:1] in (b"", b"#") for line in data.splitlines()):
         return {}, "", {}
     # Importing tomllib would add half to the hook's time, so a parsed file is kept.
-    cache = os.path.join(user_dir("cache"), "config", str(status.st_ino % 64))
-    try:
-        with open(cache, "rb") as file:
-            parsed_from, table, problem, meant = marshal.load(file)
-        if parsed_from == data:
-            return dict(table), str(problem), dict(meant)
-    except (OSError, EOFError, ValueError, TypeError):
-        pass
-    return _parse_and_keep(data, cache)
+    slot = os.path.join(user_dir("cache"), "config", str(status.st_ino % 64))
+    return cached(slot, data, lambda: _parse(data))
 
 
-def _parse_and_keep(data: bytes, cache: str) -> tuple[dict[str, object], str, dict[str, list[str]]]:
-    import contextlib
-
+def _parse(data: bytes) -> tuple[dict[str, object], str, dict[str, list[str]]]:
     from learnboard_tui.basics.config_reading import understand
-    from learnboard_tui.basics.files import write_atomic
 
     table, problem, meant = understand(data)
     if len(data) > _MAX_CONFIG_BYTES:
         table = {name: table[name] for name in OPT_OUTS if name in table}
         problem, meant = "is over 1 MB, so it is not in use; shorten it.", {"history": [], **meant}
-    with contextlib.suppress(OSError, ValueError):
-        write_atomic(cache, marshal.dumps((data, table, problem, meant)), private=True, durable=False)
     return table, problem, meant

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.basics import codec, git_config, jsonl
+from learnboard_tui.basics.cache import cached
 from learnboard_tui.basics.files import FileLock, stamp, write_atomic
 from learnboard_tui.basics.folders import find_git, first_line, user_dir
 
@@ -53,20 +54,15 @@ def merge_logs(source: str, target: str) -> None:
 
 
 def reftable_branch(top: str, git_dir: str) -> str:
-    """Its HEAD file is a decoy. Git is asked once for each state of the tables."""
-    state = repr(stamp(os.path.join(git_dir, "reftable", "tables.list")))
-    cache = os.path.join(user_dir("cache"), "branches-1", codec.digest(git_dir))
-    asked_at, _, branch = first_line(cache).partition("\t")
-    if asked_at == state:
-        return branch
-    import contextlib
+    """The branch of a reftable repository, whose HEAD file is a decoy. Git is asked once for each state."""
+    state = stamp(os.path.join(git_dir, "reftable", "tables.list"))
+    slot = os.path.join(user_dir("cache"), "branches-1", codec.digest(git_dir))
+    return cached(slot, state, lambda: _ask_branch(top), keep_if=bool)
 
+
+def _ask_branch(top: str) -> str:
     from learnboard_tui.basics.git import ask_git
 
     answer = ask_git(top, "symbolic-ref", "--quiet", "HEAD", timeout=_GIT_SECONDS)
     answer = answer or (ask_git(top, "rev-parse", "HEAD", timeout=_GIT_SECONDS) or b"")[:8]
-    branch = os.fsdecode(answer).strip().removeprefix("refs/heads/")
-    if branch:
-        with contextlib.suppress(OSError):
-            write_atomic(cache, os.fsencode(f"{state}\t{branch}"), private=True, durable=False)
-    return branch
+    return os.fsdecode(answer).strip().removeprefix("refs/heads/")

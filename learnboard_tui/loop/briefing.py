@@ -91,8 +91,9 @@ def build_briefing(
     sandboxed: bool = False,
     committed: bool = False,
 ) -> Briefing:
-    """With `facts`, the local copy of a PostgreSQL store is refreshed first, over the network.
+    """The best of each memory, within the budget.
 
+    With `facts`, the local copy of a PostgreSQL store is refreshed first, over the network.
     With `client`, what that client loads by itself is left out. A `sandboxed` agent is sent to the MCP tools.
     A text to be `committed` has none of the user's own lessons and facts, and no pitfall, wall or dead end,
     which quote sessions.
@@ -140,7 +141,7 @@ def build_briefing(
     text = _text(sections, _closing(sections, gaps, book.is_excerpt, contract))
     unavailable = tuple(_despite_copy(gap) if trusted else gap for gap in server.missing)
     included = {section.kind: len(section.taken) for section in sections}
-    briefed = tuple(lesson[0] for lesson in book.lessons[: included["lesson"]])
+    briefed = tuple(lesson.id for lesson in book.lessons[: included["lesson"]])
     fact_ids = tuple(fact.id for fact in trusted[: included["fact"]])
     return Briefing(
         text,
@@ -153,7 +154,7 @@ def build_briefing(
         _left_out(sections),
         (*unavailable, *(gap for gap in gaps.missing if not (unavailable and gap.memory == "facts"))),
         book.size + fact_size + sum(map(len, stuck.walls + stuck.dead_ends)),
-        (*book.loaded_keys, *(lesson[1] for lesson in book.lessons[: included["lesson"]]), *fact_ids),
+        (*book.loaded_keys, *(lesson.key for lesson in book.lessons[: included["lesson"]]), *fact_ids),
     )
 
 
@@ -212,7 +213,8 @@ def _closing(
     if left_out := _left_out(sections):
         amounts = ", ".join(counted(number, kind) for kind, number in left_out.items())
         notes.append(f"Left out: {amounts}. `learnboard search WORDS` finds them.")
-        notes += ["`learnboard pitfall list` has the pitfalls."] if "pitfall" in left_out else []
+    if "pitfall" in left_out:
+        notes.append("`learnboard pitfall list` has the pitfalls.")
     if is_excerpt:
         notes.append(
             "The notebook is too large to read whole here; `learnboard search WORDS` reads all of it."

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 
+from learnboard_tui.basics.cache import cached
 from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.project import Project
 
@@ -24,7 +24,7 @@ PATH = "path"
 
 
 def rule_files(project: Project) -> dict[str, str]:
-    """By scope. A worktree with no rules of its own uses the main one's."""
+    """The file of each scope. A worktree with no rules of its own uses the main one's."""
     own = os.path.join(project.state_dir, FILE_NAME)
     if not os.path.lexists(own) and os.path.lexists(main := project.committed_files(FILE_NAME)[0]):
         own = main
@@ -36,27 +36,12 @@ def rule_files(project: Project) -> dict[str, str]:
 
 
 def cached_rows(project: Project, compile_rows: Callable[[Project], list[Row]]) -> list[Row]:
-    """`compile_rows` is called only when a rule file, or learnboard itself, has changed."""
+    """The rules in force, compiled again only when a rule file, or learnboard itself, has changed."""
     stamps = [_stamp(path) for path in rule_files(project).values()]
     if not any(stamps):
         return []
-    stamps.append(_stamp(__file__))
-    cache = os.path.join(project.cache_dir, "rules", f"compiled-{stamps[0][0] % 64 if stamps[0] else 'user'}")
-    try:
-        with open(cache, "rb") as file:
-            made_from, rows = marshal.loads(file.read())
-        if made_from == stamps:
-            return list(rows)
-    except (OSError, EOFError, ValueError, TypeError):
-        pass
-    import contextlib
-
-    from learnboard_tui.basics.files import write_atomic
-
-    rows = compile_rows(project)
-    with contextlib.suppress(OSError):
-        write_atomic(cache, marshal.dumps((stamps, rows)), private=True, durable=False)
-    return list(rows)
+    slot = os.path.join(project.cache_dir, "rules", f"compiled-{stamps[0][0] % 64 if stamps[0] else 'user'}")
+    return cached(slot, (stamps, _stamp(__file__)), lambda: compile_rows(project))
 
 
 def unquoted(command: str) -> str:

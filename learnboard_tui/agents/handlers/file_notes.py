@@ -20,7 +20,7 @@ def handle(project: Project, event: Event) -> Reply:
     if not (unseen := {key: path for key, path in found.items() if key not in session.shown}):
         return Reply()
     from learnboard_tui.agents.handlers.session import count_uses
-    from learnboard_tui.loop.context.file_notes import notes_about
+    from learnboard_tui.loop.context.memory_map import notes_about
 
     notes = notes_about(project, unseen)
     session.shown.update(notes.keys)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.budget import up_to
-from learnboard_tui.loop.context.cache import prepared
 from learnboard_tui.loop.context.loaded_text import LoadedText
 from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.loop.tracking.hook_state import load_record, wordings_file
@@ -17,12 +16,21 @@ from learnboard_tui.project import Project
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry, Snapshot
 
-_Lesson = tuple[str, str, list[str], str, list[str], str]
-"""Its id, key, remarks and line's text; then the files that it names, and the text that names them."""
-
 _SHORTEST_LABEL = len("\n- [1] ")
 _ROOMY = 0.6
 """Lessons come with their whole story if they all fit in this share of the budget."""
+
+
+class BriefedLesson(NamedTuple):
+    """A lesson's line, before the files that it names have been looked for."""
+
+    id: str
+    key: str
+    remarks: list[str]
+    text: str
+    files: list[str]
+    naming_text: str
+    """The text that names the files; empty if there are none."""
 
 
 class NotebookLines(NamedTuple):
@@ -32,7 +40,7 @@ class NotebookLines(NamedTuple):
     guideline_count: int
     tools: list[str]
     tool_count: int
-    lessons: list[_Lesson]
+    lessons: list[BriefedLesson]
     lesson_count: int
     all_ids: list[str]
     loaded_keys: list[str]
@@ -69,30 +77,33 @@ def notebook_lines(
             sum(len(entry.source) for entry in (*guidelines, *book.lessons, *book.tools)),
             book.is_excerpt,
         )
-        return tuple(part)
+        # The cache holds only plain tuples.
+        return tuple(part._replace(lessons=list[Any](map(tuple, part.lessons))))
 
     if snapshot is not None:
-        return NotebookLines(*derive(gaps.notebook(project, snapshot, skim=True)))
-    # A citation that the file cannot hold still changes the rank.
-    also = budget, citations_version(project), stamp(wordings_file(project)), loaded.version
-    return NotebookLines(*prepared(project, gaps, f"briefing{loaded.client}", derive, also))
+        part = NotebookLines(*derive(gaps.notebook(project, snapshot, skim=True)))
+    else:
+        # A citation that the file cannot hold still changes the rank.
+        also = budget, citations_version(project), stamp(wordings_file(project)), loaded.version
+        part = NotebookLines(*gaps.from_notebook(project, f"briefing{loaded.client}", derive, also))
+    return part._replace(lessons=list(map(BriefedLesson._make, part.lessons)))
 
 
 def lesson_lines(project: Project, book: NotebookLines) -> list[str]:
-    """Files come and go while the notebook stays the same, so they are looked for each time."""
-    if not any(lesson[4] for lesson in book.lessons):
-        return [lines.labelled(name, remarks, text) for name, _, remarks, text, _, _ in book.lessons]
+    """Each lesson's line. Its files come and go, so they are looked for each time."""
+    if not any(lesson.files for lesson in book.lessons):
+        return [lines.labelled(lesson.id, lesson.remarks, lesson.text) for lesson in book.lessons]
     from learnboard_tui.loop.context.gone_files import GoneFiles
 
     with GoneFiles(project) as gone:
         return [
-            lines.labelled(name, [*remarks, *gone.remarks(source, files)], text)
-            for name, _, remarks, text, files, source in book.lessons
+            lines.labelled(each.id, each.remarks + gone.remarks(each.naming_text, each.files), each.text)
+            for each in book.lessons
         ]
 
 
 def _is_loaded(lesson: Entry, loaded: LoadedText, longest: int) -> bool:
-    """A heading alone in the client's files is not the lesson."""
+    """Whether the client's files hold the lesson, and not its heading alone."""
     if not loaded.holds(lesson.text):
         return False
     rest = [lesson.body, *(value for _, value in lesson.extras)]
@@ -101,7 +112,7 @@ def _is_loaded(lesson: Entry, loaded: LoadedText, longest: int) -> bool:
 
 def _lessons(
     project: Project, book: Snapshot, known: dict[str, Entry], budget: int, longest: int
-) -> list[_Lesson]:
+) -> list[BriefedLesson]:
     from learnboard_tui.keywords.file_names import names_in
     from learnboard_tui.loop.context.ranking import newest_first, ranked, sessions_of
     from learnboard_tui.loop.context.succession import Succession
@@ -122,9 +133,10 @@ def _lessons(
         chosen = [(lesson, later, text) for (lesson, later, _), text in zip(chosen, whole, strict=True)]
     found = []
     for lesson, later, text in chosen:
-        remarks = [*lines.standing(lesson, sessions(lesson)), *([lines.later_remark(later)] if later else [])]
+        remarks = lines.standing(lesson, sessions(lesson))
+        if later:
+            remarks.append(lines.later_remark(later))
         files = names_in(lines.about_this_project(lesson), project.root)
-        found.append(
-            (lesson.id, lines.lesson_key(lesson), remarks, text, files, lesson.search_text * bool(files))
-        )
+        naming_text = lesson.search_text if files else ""
+        found.append(BriefedLesson(lesson.id, lines.lesson_key(lesson), remarks, text, files, naming_text))
     return found

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from learnboard_tui.basics.cache import cached, code_stamp
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import explain
+from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_CODE = code_stamp("loop", "notebook", "keywords", "memory/search")
 LEDGER_SECONDS = 1.5
 """How long a hook waits for the ledger's index to catch up."""
 
@@ -63,6 +67,31 @@ class UnavailableSources:
         if snapshot.problem and not snapshot.text and not any(map(snapshot.entries, KINDS)):
             self.add("notebook", snapshot.problem)
         return snapshot
+
+    def from_notebook(
+        self, project: Project, name: str, derive: Callable[[Snapshot], T], also: object = None
+    ) -> T:
+        """What `derive` makes of the notebooks, cached. `also` is whatever else that depends on."""
+        book: Snapshot
+
+        def compute() -> T:
+            nonlocal book
+            book = self.notebook(project, None, skim=True)
+            return derive(book)
+
+        def files() -> list[str]:
+            from learnboard_tui.notebook.library import Library
+
+            return Library(project).watched_paths()
+
+        def was_read(_: T) -> bool:
+            """A file that cannot be read may come to be, and keep its stamp."""
+            return bool(book.notebooks) and all(each.is_readable for each in book.notebooks)
+
+        settings = project.settings
+        shape = settings.file, settings.notebooks, settings.accept_at, settings.sections, settings.columns
+        slot = os.path.join(cache_folder(project), name)
+        return cached(slot, (_CODE, shape, also), compute, files=files, keep_if=was_read)
 
 
 @contextmanager

@@ -11,15 +11,14 @@ import sys
 import time
 from typing import NamedTuple
 
-from learnboard_tui.basics import codec
-from learnboard_tui.basics.files import stamp, write_atomic
+from learnboard_tui.basics import cache, codec
+from learnboard_tui.basics.files import stamp
 from learnboard_tui.project import Project
 
 # -P keeps the working directory, which may be a clone, off the module path.
 CHILD = (sys.executable, "-P", "-m", "learnboard_tui.loop.decisions.review_count")
 """Counts for the pickled Project on its standard input."""
 
-_FORMAT = 1
 # Facts decay and files go with no write that we could see.
 _LIFETIME_SECONDS = 6 * 3600
 
@@ -45,14 +44,9 @@ class Tally(NamedTuple):
 
 
 def last_tally(project: Project) -> Tally | None:
-    try:
-        with open(_file(project), "rb") as file:
-            kept = codec.decode(file.read())
-        items, made, cost, facts, stamps = kept["tally"]
-        tally = Tally(int(items), float(made), float(cost), str(facts), dict(stamps))
-    except (OSError, ValueError, TypeError, KeyError):
-        return None
-    return tally if kept.get("v") == _FORMAT else None
+    """The latest count, even if it no longer holds."""
+    kept = cache.load(_file(project), Tally._fields)
+    return Tally(*kept) if kept else None
 
 
 def count_again(project: Project) -> Tally:
@@ -67,8 +61,7 @@ def count_again(project: Project) -> Tally:
             version = facts.version()
         items = review_items(project, facts=facts).items
     tally = Tally(len(items), time.time(), time.process_time(), version, stamps)
-    kept = codec.encode({"v": _FORMAT, "tally": list(tally)})
-    write_atomic(_file(project), kept, private=True, durable=False)
+    cache.save(_file(project), Tally._fields, tuple(tally))
     return tally
 
 
@@ -86,7 +79,7 @@ def _sources(project: Project) -> list[str]:
 
 def _file(project: Project) -> str:
     named = project.settings.file if project.settings.sources.get("file") == "flag" else ""
-    return os.path.join(project.cache_dir, "review", f"{codec.digest(project.root, named)}.json")
+    return os.path.join(project.cache_dir, "review", codec.digest(project.root, named))
 
 
 if __name__ == "__main__":

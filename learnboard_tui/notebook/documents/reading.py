@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
-import marshal
 import os
 from collections.abc import Sequence
 from typing import Any
 
-from learnboard_tui.basics.code_stamp import code_stamp
-from learnboard_tui.basics.files import stamp, write_atomic
+from learnboard_tui.basics import cache
+from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError, explain
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.borrowing import keeper_of
@@ -22,7 +20,7 @@ from learnboard_tui.notebook.parsing.cache import digest_of, slot_for
 from learnboard_tui.notebook.places import Place, is_markdown
 from learnboard_tui.project import Project
 
-_CODE = code_stamp("notebook", "keywords")
+_CODE = cache.code_stamp("notebook", "keywords")
 _SKIMMED_BYTES = 4_000_000
 _MAX_DOCUMENT_BYTES = 500_000
 
@@ -31,7 +29,7 @@ _Read = tuple[str, tuple[Any, ...], str]
 
 
 class FolderFiles:
-    """A lesson's id is its file's path in the folder, so it outlasts every edit."""
+    """The documents of one folder. A lesson's id is its file's path there, so it outlasts every edit."""
 
     def __init__(self, project: Project, place: Place) -> None:
         self.project = project
@@ -42,7 +40,7 @@ class FolderFiles:
         self.index_path = os.path.join(self.path, MEMORY_INDEX)
 
     def path_of(self, lesson_id: str) -> str:
-        """The document need not exist."""
+        """Where a lesson's document is, or would be."""
         is_named_whole = lesson_id in self.files or (is_markdown(lesson_id) and not lesson_id.endswith(".md"))
         path = os.path.normpath(os.path.join(self.path, lesson_id + ("" if is_named_whole else ".md")))
         if not path.startswith(os.path.join(self.path, "")):
@@ -73,7 +71,9 @@ class FolderFiles:
     def _read(self, files: Sequence[str]) -> Snapshot:
         is_excerpt = len(files) < len(self.files)
         slot = slot_for(self.project, self.path, "newest" if is_excerpt else "documents")
-        known, found = self._recall(slot), dict[str, _Read]()
+        inputs = _CODE, self.project.settings.columns
+        known: dict[str, _Read] = cache.load(slot, inputs) or {}
+        found: dict[str, _Read] = {}
         for file in files:
             try:
                 data = read_document(os.path.join(self.path, file))
@@ -86,8 +86,7 @@ class FolderFiles:
             is_known = file in known and known[file][0] == digest
             found[file] = known[file] if is_known else self._parse(file, data, digest)
         if found != known:
-            with contextlib.suppress(OSError):
-                write_atomic(slot, marshal.dumps((self._key, found)), private=True, durable=False)
+            cache.save(slot, inputs, found)
         return Snapshot(
             self.path,
             os.path.isdir(self.path),
@@ -105,18 +104,6 @@ class FolderFiles:
         snapshot = ParsedNotebook(decoded.text, settings, file, lesson_id=lesson_id).snapshot
         entry = tuple(self.placed(snapshot.lessons[0])) if snapshot.lessons else ()
         return digest, entry, decoded.problem or snapshot.problem
-
-    def _recall(self, slot: str) -> dict[str, _Read]:
-        try:
-            with open(slot, "rb") as file:
-                key, known = marshal.loads(file.read())
-            return dict(known) if key == self._key else {}
-        except (OSError, EOFError, ValueError, TypeError):
-            return {}
-
-    @property
-    def _key(self) -> str:
-        return repr((_CODE, self.project.settings.columns))
 
 
 def read_document(path: str) -> bytes:

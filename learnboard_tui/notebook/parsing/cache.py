@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import hashlib
-import marshal
 import os
 
-from learnboard_tui.basics.code_stamp import code_stamp
-from learnboard_tui.basics.files import write_atomic
+from learnboard_tui.basics import cache
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.markdown.encoding import decode, open_notebook, read_all
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.notebook.parsing.excerpt import excerpt_of
 from learnboard_tui.project import Project
 
-_CODE = code_stamp("notebook", "keywords")
+_CODE = cache.code_stamp("notebook", "keywords")
 _SLOTS = 160
 _MAX_CACHE_BYTES = 256 * 1024 * 1024
 
@@ -52,7 +50,7 @@ def read_snapshot(project: Project, path: str, *, skim: bool = False) -> Snapsho
 
 
 def require_trusted(project: Project, path: str) -> None:
-    """A cloned repository could commit its notebook as a link to a key or a shell's start-up file."""
+    """Refuse a notebook that a cloned repository made a link, as to a key or a shell's start-up file."""
     target = os.path.realpath(path)
     if target == path:
         return
@@ -90,12 +88,12 @@ def digest_of(data: bytes) -> str:
 
 
 def keep(project: Project, snapshot: Snapshot, digest: str, *, purpose: str = "entries") -> None:
-    """Each notebook has one slot, and the slots least recently written go. Failing costs only time."""
+    """Cache the entries of this content. Each notebook has one slot, and the least recently written go."""
     groups = [list(map(tuple, snapshot.entries(kind))) for kind in KINDS]
-    record = marshal.dumps((groups, snapshot.stats, snapshot.problem, snapshot.warnings))
+    record = groups, snapshot.stats, snapshot.problem, snapshot.warnings
     slot = slot_for(project, snapshot.path, purpose)
+    cache.save(slot, _inputs(project, snapshot.path, digest), record)
     try:
-        write_atomic(slot, _key(project, snapshot.path, digest) + record, private=True, durable=False)
         with os.scandir(os.path.dirname(slot)) as listing:
             files = sorted(
                 ((each.stat().st_mtime, each.stat().st_size, each.path) for each in listing), reverse=True
@@ -114,23 +112,17 @@ def slot_for(project: Project, path: str, purpose: str) -> str:
 
 
 def _recall(project: Project, path: str, digest: str, purpose: str) -> Snapshot | None:
-    try:
-        with open(slot_for(project, path, purpose), "rb") as file:
-            key = _key(project, path, digest)
-            if file.read(len(key)) != key:
-                return None
-            groups, stats, problem, warnings = marshal.loads(file.read())
-        lessons, suggestions, tools, requests, observations = (
-            tuple(map(Entry._make, rows)) for rows in groups
-        )
-    except (OSError, EOFError, ValueError, TypeError):
+    record = cache.load(slot_for(project, path, purpose), _inputs(project, path, digest))
+    if record is None:
         return None
+    groups, stats, problem, warnings = record
+    lessons, suggestions, tools, requests, observations = (tuple(map(Entry._make, rows)) for rows in groups)
     return Snapshot(
         path, True, "", lessons, suggestions, tools, requests, observations, stats, problem, warnings
     )
 
 
-def _key(project: Project, path: str, digest: str) -> bytes:
+def _inputs(project: Project, path: str, digest: str) -> object:
     """All that the entries depend on: the content, the settings, and the code."""
     settings = project.settings
-    return repr((digest, path, _CODE, settings.accept_at, settings.sections, settings.columns)).encode()
+    return digest, path, _CODE, settings.accept_at, settings.sections, settings.columns
