@@ -35,9 +35,9 @@ if TYPE_CHECKING:
 
     from learnboard_tui.project import Project
     from learnboard_tui.ui.dialogs.base import Dialog
-    from learnboard_tui.ui.host import Host
     from learnboard_tui.ui.state.attention import Denial
     from learnboard_tui.ui.state.project_state import ProjectState
+    from learnboard_tui.ui.workspace import Workspace
 
 _OTHER_STYLES = os.path.join(shipped_dir("styles"), "panes.tcss")
 _CLOCK_SECONDS = 20
@@ -72,10 +72,10 @@ class Board(App[None], inherit_bindings=False):
             os.environ.pop("NO_COLOR", None)
         super().__init__(ansi_color=self.colourless or None)
         self.animation_level = "none"
-        self.switcher = Switcher(self, project, use_model=use_model, counts_review=counts_review)
-        self.switcher.begin(on_overview=on_overview)
-        self.bars = Bars(self, self.switcher)
-        self._router = Router(self, self.switcher, self.bars)
+        self.counts_review = counts_review
+        self.switcher = Switcher(self, project, use_model=use_model, on_overview=on_overview)
+        self.bars = Bars(self)
+        self._router = Router(self)
         self._when_ready = when_ready
         self._last_dialog: Dialog | None = None
         self._toasted_at = self._alerted_until = 0.0
@@ -85,20 +85,24 @@ class Board(App[None], inherit_bindings=False):
         self.use_theme(project.settings.theme)
 
     @property
+    def workspace(self) -> Workspace:
+        return self.switcher.workspace
+
+    @property
     def memories(self) -> ProjectState:
-        return self.switcher.front.memories
+        return self.workspace.memories
 
     @property
     def keymap(self) -> Keymap:
-        return self.switcher.front.keymap
+        return self.workspace.keymap
 
     @property
     def pane(self) -> Pane:
-        return self.switcher.front.pane
+        return self.workspace.pane
 
     @property
     def pane_name(self) -> str:
-        return self.switcher.front.pane_name
+        return self.workspace.pane_name
 
     @property
     def is_wide(self) -> bool:
@@ -113,23 +117,24 @@ class Board(App[None], inherit_bindings=False):
         return TerminalDriver
 
     def get_css_variables(self) -> dict[str, str]:
-        """Textual first asks before our themes are there, and working out colours is slow."""
+        """The theme's colours. They are slow to work out, so there are none until our themes are there."""
         return super().get_css_variables() if themes.DARK.name in self.available_themes else {}
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return themes.frame_variables(self.current_theme)
 
     def get_default_screen(self) -> Screen[None]:
-        """With its size's classes from the start, or the first frame would be laid out twice."""
+        """The main screen. It has its size's classes from the start, so that it is laid out once."""
         width, height = self.size
-        classes = ["-wide"] * (width >= _WIDE) + ["-tall"] * (height >= _TALL)
-        return Screen(id="_default", classes=" ".join(classes))
+        wide = "-wide" if width >= _WIDE else ""
+        tall = "-tall" if height >= _TALL else ""
+        return Screen(id="_default", classes=f"{wide} {tall}")
 
     async def on_load(self) -> None:
         if self.pane_name != "lessons":
             self._read_other_styles()
-        self.switcher.front.build()
-        await self.switcher.front.load()
+        self.workspace.build()
+        await self.workspace.live.load()
 
     def compose(self) -> ComposeResult:
         yield from self.bars.above
@@ -195,19 +200,13 @@ class Board(App[None], inherit_bindings=False):
         pane.display = False
         await self.screen_stack[0].mount(pane, before=self.bars.below[0])
 
-    def reveal_front(self) -> None:
+    def reveal_pane(self) -> None:
         if self._last_dialog and self._last_dialog.closed:
             # It would keep its project in memory.
             self._last_dialog = None
         for pane in self.screen_stack[0].query_children(Pane):
             pane.display = pane is self.pane
         self.pane.take_focus()
-
-    async def switch_to(self, root: str, tab: str = "") -> Host:
-        return await self.switcher.switch_to(root, tab)
-
-    def refresh_bars(self) -> None:
-        self.bars.refresh()
 
     def use_theme(self, name: str) -> None:
         if self.colourless or name not in self.available_themes:
@@ -223,9 +222,6 @@ class Board(App[None], inherit_bindings=False):
             self.set_reactive(App.theme, name)
             self.stylesheet.set_variables(self.get_css_variables())
 
-    def flash(self, message: str, *, undoable: bool = False) -> None:
-        self.bars.flash(message, undoable=undoable)
-
     def toast(self, message: str, *, title: str = "", severity: SeverityLevel = "information") -> None:
         self._toasted_at = time.monotonic()
         self.notify(
@@ -233,7 +229,7 @@ class Board(App[None], inherit_bindings=False):
         )
 
     def alert(self, denial: Denial, root: str) -> None:
-        """Once for each, however often it is met while it waits."""
+        """Ring or notify for a denial: once, however often it is met while it waits."""
         if denial.time <= self._alerted_until:
             return
         self._alerted_until = denial.time
@@ -244,14 +240,6 @@ class Board(App[None], inherit_bindings=False):
         codes = alert_codes(self.memories.project.settings.alert, title, denial.subject, os.environ)
         if codes and self._driver:
             self._driver.write(codes)
-
-    def copy(self, text: str) -> None:
-        from learnboard_tui.ui.system.clipboard import copy_natively
-
-        self.copy_to_clipboard(text)
-        if not self.is_headless:
-            self.run_worker(partial(copy_natively, text), thread=True)
-        self.flash(f"Copied: {one_line(text, 60)}")
 
     def _read_other_styles(self) -> None:
         if not self.stylesheet.has_source(_OTHER_STYLES):

@@ -86,7 +86,7 @@ class User:
 
     async def caught_up(self):
         """Returns when the open project has been read, with its history."""
-        workspace = self.board.switcher.workspace
+        workspace = self.board.workspace
         await self.until(workspace.live.ready.is_set)
         await self.until(workspace.live.follower.caught_up.is_set)
         await workspace.update("sessions", "pitfalls")

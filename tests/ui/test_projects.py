@@ -20,7 +20,7 @@ from learnboard_tui.rules.model import Trigger
 from learnboard_tui.sessions.steps import COMMAND, PROMPT, Step
 from learnboard_tui.ui import launch
 from learnboard_tui.ui.frame import switcher
-from learnboard_tui.ui.state import overview
+from learnboard_tui.ui.panes import projects
 from tests.ui.driver import NOTEBOOK, open_board
 
 OTHER = NOTEBOOK.replace("The payment sandbox rejects", "창고 printer jams at")
@@ -28,9 +28,9 @@ OTHER = NOTEBOOK.replace("The payment sandbox rejects", "창고 printer jams at"
 
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
-    monkeypatch.setattr(overview, "POLL_SECONDS", 0.1)
-    monkeypatch.setattr(overview, "RECOUNT_SECONDS", 0.1)
-    monkeypatch.setattr(overview, "REST_FOR_WORK", 0)
+    monkeypatch.setattr(projects, "POLL_SECONDS", 0.1)
+    monkeypatch.setattr(projects, "RECOUNT_SECONDS", 0.1)
+    monkeypatch.setattr(projects, "REST_FOR_WORK", 0)
     monkeypatch.setattr(switcher, "POLL_SECONDS", 0.1)
 
 

@@ -12,7 +12,7 @@ from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, Step
 from learnboard_tui.sessions.store import Sessions
-from learnboard_tui.ui.live import backlog
+from learnboard_tui.ui.live import child
 from learnboard_tui.ui.system.editor import _place
 from learnboard_tui.ui.text.diff_text import changed_line
 from tests.ui.driver import open_board
@@ -181,15 +181,15 @@ async def test_a_timelines_views_keep_the_place_and_a_day_is_found_by_its_name(s
 
 @pytest.mark.slow
 async def test_a_long_history_is_read_and_learned_from_in_child_processes(shop, monkeypatch):
-    monkeypatch.setattr(backlog, "SECONDS_ON_A_THREAD", 0)
+    monkeypatch.setattr(child, "SECONDS_ON_A_THREAD", 0)
     children = []
-    in_a_child = backlog._in_a_child
+    in_a_child = child.run_in_child
 
     def spy(job, *rest):
         in_a_child(job, *rest)
         children.append((job.__name__, len(Sessions(shop).list()), len(Pitfalls(shop).all())))
 
-    monkeypatch.setattr(backlog, "_in_a_child", spy)
+    monkeypatch.setattr(child, "run_in_child", spy)
     for name in "ab":
         session(shop, name, f"Task {name}", ran("pytest", "bash: pytest: command not found", 127))
     async with open_board(shop) as user:
@@ -205,7 +205,7 @@ async def test_no_pitfalls_is_not_claimed_while_they_are_being_looked_for(shop):
         history = user.board.memories.history
         await user.press("8")
         for history.learning, said in ((True, "Looking for pitfalls"), (False, "No pitfalls here")):
-            user.board.switcher.workspace.live.follower._announce()
+            user.board.workspace.live.follower._announce()
             await user.sees(said)
             assert ("No pitfalls here" in user.screen) != history.learning
 

@@ -7,17 +7,12 @@ from __future__ import annotations
 
 import contextlib
 import os
-import sys
 import time
 from typing import NamedTuple
 
 from learnboard_tui.basics import cache, codec
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.project import Project
-
-# -P keeps the working directory, which may be a clone, off the module path.
-CHILD = (sys.executable, "-P", "-m", "learnboard_tui.loop.decisions.review_count")
-"""Counts for the pickled Project on its standard input."""
 
 # Facts decay and files go with no write that we could see.
 _LIFETIME_SECONDS = 6 * 3600
@@ -80,9 +75,3 @@ def _sources(project: Project) -> list[str]:
 def _file(project: Project) -> str:
     named = project.settings.file if project.settings.sources.get("file") == "flag" else ""
     return os.path.join(project.cache_dir, "review", codec.digest(project.root, named))
-
-
-if __name__ == "__main__":
-    import pickle
-
-    count_again(pickle.load(sys.stdin.buffer))

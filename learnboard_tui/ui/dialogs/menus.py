@@ -18,10 +18,10 @@ from learnboard_tui.ui.text.prose import Paragraph, heading
 from learnboard_tui.ui.text.themes import NAMES
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.frame.window import Window
+    from learnboard_tui.ui.app import Board
 
 
-def help_dialog(board: Window) -> Notice:
+def help_dialog(board: Board) -> Notice:
     labels = board.pane.actions()
 
     def section(title: str, actions: Iterable[str]) -> list[Paragraph]:
@@ -41,7 +41,7 @@ def help_dialog(board: Window) -> Notice:
     return Notice("Keys", paragraphs[1:])
 
 
-def theme_picker(board: Window) -> Picker:
+def theme_picker(board: Board) -> Picker:
     """Each theme is shown as the cursor comes to it; only the chosen one is saved."""
     if board.colourless:
         raise LearnboardError("NO_COLOR is set, so themes do not apply.")
@@ -55,7 +55,7 @@ def theme_picker(board: Window) -> Picker:
         # Saved where it is set, or the project's choice would hide the user's at the next start.
         in_project = project.settings.sources.get("theme") == "project"
         await asyncio.to_thread(save_setting, project, "theme", name, user=not in_project)
-        board.flash(f"Saved the theme {name}.")
+        board.workspace.flash(f"Saved the theme {name}.")
 
     choices = [
         PickerChoice(

@@ -19,8 +19,7 @@ from learnboard_tui.ui.text.prose import inline, plain
 from learnboard_tui.ui.widgets.drawing import fitted
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.frame.window import Window
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 _MOST_HITS = 30
 
@@ -28,19 +27,18 @@ _MOST_HITS = 30
 class ProjectSearch(Picker):
     """Typing goes on while the projects are read, and the hits come when that is done."""
 
-    def __init__(self, board: Window, host: Host) -> None:
+    def __init__(self, board: Workspace) -> None:
         prompt = "Search the notebooks, facts, ledgers and sessions of every project"
         super().__init__("All projects", [], placeholder=prompt, note_width=10)
         self.add_class("-broad")
         self.table.styles.height = _MOST_HITS
         self.table.empty = [Text("Reading the projects…", "muted")]
         self._board = board
-        self._host = host
         self._projects: AllProjects | None = None
 
     def opened(self) -> None:
         super().opened()
-        self._reading = self._host.spawn(self._read)
+        self._reading = self._board.spawn(self._read)
 
     async def matching(self, query: str) -> Sequence[PickerChoice]:
         if self._projects is None:
@@ -49,9 +47,7 @@ class ProjectSearch(Picker):
         gaps = [plain(str(gap), "warn") for gap in self._projects.missing[:3]]
         self.table.empty = [Text(note, "muted"), *gaps]
         hits = await asyncio.to_thread(self._projects.search, query, _MOST_HITS)
-        width = min(
-            max((plain(hit.project).cell_len for hit in hits), default=0), self._board.size.width // 6
-        )
+        width = min(max((plain(hit.project).cell_len for hit in hits), default=0), self.app.size.width // 6)
         return [
             PickerChoice(
                 Text.assemble(fitted(plain(hit.project, "primary"), width), "  ", inline(hit.text)),
@@ -68,7 +64,7 @@ class ProjectSearch(Picker):
 
     async def _read(self) -> None:
         try:
-            self._projects = await self._host.detached(partial(AllProjects, self._host.memories.project))
+            self._projects = await self._board.detached(partial(AllProjects, self._board.memories.project))
         except (LearnboardError, OSError) as error:
             self.table.empty = [plain(explain(error), "bad")]
         query = None
@@ -80,7 +76,7 @@ class ProjectSearch(Picker):
                 self.table.show(hits, keep=False)
 
     async def _open(self, hit: ProjectHit) -> None:
-        project = await self._board.switch_to(hit.root)
+        project = await self._board.app.switcher.switch_to(hit.root)
         if hit.kind == "session":
             await project.open_session(hit.id, step=hit.step)
         else:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from learnboard_tui.basics.text import one_line
-from learnboard_tui.ui.frame.header import header_line, overview_header
+from learnboard_tui.ui.frame.header import header_line
 from learnboard_tui.ui.frame.strip import clock, progress_line, strip_lines
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.registry import TABS
@@ -21,8 +21,7 @@ from learnboard_tui.ui.widgets.reader import Reader
 if TYPE_CHECKING:
     from textual.timer import Timer
 
-    from learnboard_tui.ui.frame.switcher import Switcher
-    from learnboard_tui.ui.frame.window import Window
+    from learnboard_tui.ui.app import Board
 
 _FLASH_SECONDS = 4
 _ROOMY = 110
@@ -31,9 +30,8 @@ _ROOMY = 110
 class Bars:
     """The lines around the pane in view."""
 
-    def __init__(self, board: Window, switcher: Switcher) -> None:
+    def __init__(self, board: Board) -> None:
         self._board = board
-        self._switcher = switcher
         self._draws: dict[Lines, Callable[[int], list[Text]]] = {}
         self._drawn: dict[Lines, list[Text]] = {}
         self._header = self._bar("header", self._draw_header)
@@ -42,7 +40,7 @@ class Bars:
         self._strip = self._bar("strip", self._draw_strip)
         self._footer = self._bar("footer", self._draw_footer)
         self._notice.can_focus = self._notice.display = self._denial.display = False
-        self._strip.display = switcher.in_view is not None
+        self._strip.display = board.pane_name != "projects"
         self.above = (self._header, self._notice, self._denial)
         self.below = (self._strip, self._footer)
         self._folded = self._is_due = False
@@ -51,10 +49,10 @@ class Bars:
         set_titles(self._strip, "Live")
 
     def refresh(self) -> None:
-        if workspace := self._switcher.in_view:
-            workspace.attention.tabs.discard(workspace.open_tab)
-        self._denial.display = bool(self._switcher.denials)
-        self._strip.display = workspace is not None and not self._folded
+        workspace = self._board.workspace
+        workspace.attention.tabs.discard(workspace.open_tab)
+        self._denial.display = bool(self._board.switcher.denials)
+        self._strip.display = not (workspace.overview or self._folded)
         if self._header.size and not self._is_due:
             self._is_due = self._header.call_later(self._redraw)
         if (problems := self._problems()) != list(self._notice.paragraphs):
@@ -63,7 +61,7 @@ class Bars:
             self._notice.refresh(layout=True)
 
     def tick(self) -> None:
-        """Ages have moved on."""
+        """Redraw all that shows an age."""
         self._drawn.clear()
         self.refresh()
         for widget in self._board.pane.query("#rows"):
@@ -91,7 +89,7 @@ class Bars:
         return bar
 
     def _redraw(self) -> None:
-        """Only what has changed, since Textual repaints all that lies between two bars."""
+        """Redraw only what has changed, since Textual repaints all that lies between two bars."""
         self._is_due = False
         for bar, draw in self._draws.items():
             lines = draw(bar.size.width) if bar.size else []
@@ -101,24 +99,24 @@ class Bars:
                     bar.refresh()
 
     def _problems(self) -> list[Paragraph]:
-        problems, theme = self._switcher.front.problems(), self._board.memories.project.settings.theme
+        problems = self._board.workspace.problems()
+        theme = self._board.memories.project.settings.theme
         if theme not in self._board.available_themes:
             problems.append(f"There is no theme called {theme!r}; choose another.")
         return [Paragraph(one_line(problem, 400), "! ", "warn") for problem in problems if problem]
 
     def _draw_header(self, width: int) -> list[Text]:
-        if workspace := self._switcher.in_view:
-            return [header_line(workspace, width)[0]]
-        overview = self._switcher.overview
-        return [overview_header(overview.state.rows if overview else [], width)]
+        if overview := self._board.workspace.overview:
+            return [overview.header(width)]
+        return [header_line(self._board.workspace, width)[0]]
 
     def _draw_denial(self, width: int) -> list[Text]:
-        if not (waiting := self._switcher.denials):
+        if not (waiting := self._board.switcher.denials):
             return []
         from learnboard_tui.basics.registry import name_of
 
         (denial, root), keymap = waiting[-1], self._board.keymap
-        here = self._switcher.in_view and root == self._switcher.root
+        here = root == self._board.workspace.root and not self._board.workspace.overview
         outermost = self._board.pane_name in (*TABS, "projects") and "back" not in self._board.pane.actions()
         left = Text.assemble(
             (f"■ {clock(denial.time)} " if width >= _ROOMY else "■ ", "warn"),
@@ -126,16 +124,15 @@ class Bars:
             (f"{denial.title}: ", "warn"),
             plain(denial.subject),
         )
-        right = Text.assemble(
-            (f" +{len(waiting) - 1} more" * (len(waiting) > 1), "warn"),
-            "  ",
-            hint(keymap.shown("denial"), "why", "denial"),
-            *("  ", hint(keymap.shown("back"), "dismiss", "back")) * outermost,
-        )
+        more = f" +{len(waiting) - 1} more" if len(waiting) > 1 else ""
+        right = Text.assemble((more, "warn"), "  ", hint(keymap.shown("denial"), "why", "denial"))
+        if outermost:
+            right = Text.assemble(right, "  ", hint(keymap.shown("back"), "dismiss", "back"))
         return [spread(clickable(left, "denial"), right, width)]
 
     def _draw_strip(self, width: int) -> list[Text]:
-        if (workspace := self._switcher.in_view) is None:
+        workspace = self._board.workspace
+        if workspace.overview:
             return []
         left_out = header_line(workspace, self._header.size.width)[1]
         right = Text.assemble("  ", left_out) if left_out else left_out
@@ -143,7 +140,7 @@ class Bars:
         return [*lines, spread(last, right, width)]
 
     def _draw_footer(self, width: int) -> list[Text]:
-        board, workspace = self._board, self._switcher.in_view
+        board, overview = self._board, self._board.workspace.overview
 
         def hints(labels: dict[str, str]) -> list[Text]:
             keys = {action: board.keymap.shown(action) for action in labels}
@@ -153,12 +150,12 @@ class Bars:
             typing = [hint("enter", board.pane.ENTER_IN_SEARCH), hint("↑↓", "move"), hint("esc", "clear")]
             return [spread(Text("  ").join(typing), Text("  ").join(self._to_review()), width)]
         always = {"palette": "palette"} if width >= _ROOMY else {}
-        if workspace and (width >= _ROOMY or (width >= 76 and board.pane_name == "lessons")):
+        if not overview and (width >= _ROOMY or (width >= 76 and board.pane_name == "lessons")):
             always = {"review": "review", "briefing": "briefing", **always}
         if count := self._to_review():
             always.pop("review", None)
         right = Text("  ").join([*count, *hints({**always, "help": "help", "quit": "quit"})])
-        reading = None if workspace else progress_line(board.memories.history, width - right.cell_len)
+        reading = progress_line(overview.history, width - right.cell_len) if overview else None
         left = self._flash or reading or Text()
         for each in () if left else hints(board.pane.actions()):
             if left.cell_len + each.cell_len + right.cell_len + 2 > width:
@@ -167,7 +164,8 @@ class Bars:
         return [spread(left, right if left.cell_len + right.cell_len <= width else Text(), width)]
 
     def _to_review(self) -> list[Text]:
-        if (workspace := self._switcher.in_view) is None or not (count := workspace.review.count):
+        workspace = self._board.workspace
+        if workspace.overview or not (count := workspace.review.count):
             return []
         key = (workspace.keymap.shown("review"), "key")
         return [clickable(Text.assemble(key, (" review ", "muted"), (f" {count:,} ", "chip")), "review")]

@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from learnboard_tui.basics.text import ago, counted
+from learnboard_tui.basics.text import ago
 from learnboard_tui.ui.panes.registry import PANES, TABS
 from learnboard_tui.ui.text.prose import joined, plain
 from learnboard_tui.ui.widgets.drawing import fitted, spread
 from learnboard_tui.ui.widgets.line import clickable
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.state.overview_state import ProjectRow
-    from learnboard_tui.ui.state.workspace import Workspace
+    from learnboard_tui.ui.workspace import Workspace
 
 _RECENT_SECONDS = 600
 _WIDEST_NAME = 20
@@ -36,17 +35,6 @@ def header_line(board: Workspace, width: int) -> tuple[Text, Text]:
     if width < _ROOM_FOR_MODE:
         hook = _status(board, brief=True)
     return spread(left, right, width), joined([None if has_name else name, None if has_status else hook])
-
-
-def overview_header(rows: list[ProjectRow], width: int) -> Text:
-    running = sum(row.summary.running or 0 for row in rows)
-    waiting = sum(row.summary.review or 0 for row in rows)
-    totals = [
-        counted(len(rows), "project"),
-        Text(f"{counted(running, 'session')} running", "good") if running else "",
-        Text(f"{waiting:,} to review", "primary") if waiting else "",
-    ]
-    return spread(Text.assemble((" learnboard ", "heading")), joined(totals), width)
 
 
 def _project(board: Workspace) -> Text:

@@ -6,41 +6,42 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.ui.live.backlog import work_off
+from learnboard_tui.ui.live.child import work_off
+from learnboard_tui.ui.live.watcher import PATIENCE_SECONDS, Watcher
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.state.history_state import HistoryState
 
-_RECHECK_MS = 700
 _REPORT_SECONDS = 0.3
 _WORTH_A_BAR_BYTES = 20 << 20
-_POLL_SECONDS = 2
 _NEWEST_CHECKED = 5
 # Learning reads a running session again from its start, so past a first second it is held to this share.
 _SHARE_OF_A_CORE = 0.003
 _BURST_SECONDS = 1.0
 _LONGEST_REST_SECONDS = 300
-# All that these threads write is in transactions, so quitting need not wait long for them.
-_PATIENCE_SECONDS = 1
 
 
-class Follower(threading.Thread):
+class Follower(Watcher):
     """A thread that reads the clients' transcripts as they grow, and calls `changed()` when there is news.
 
     Events say when to look. The newest transcripts are also checked by their stamps, since macOS sends no
     event for a file that its writer holds open.
     """
 
+    RECURSIVE = True
+    DEBOUNCE_MS = 200
+    RECHECK_MS = 700
+    REST_FOR_LOOK = 0
+
     def __init__(self, history: HistoryState, changed: Callable[[], None]) -> None:
-        super().__init__(name="follower", daemon=True)
+        super().__init__("follower")
         self._history = history
         self._changed = changed
-        self._stopping = threading.Event()
         self._reported = 0.0
         self._stamps: dict[str, object] = {}
         self._unlearned = threading.Event()
@@ -49,55 +50,26 @@ class Follower(threading.Thread):
         self.caught_up = threading.Event()
         """Set once what was on disk at the start has been read and learned from."""
 
-    def stop(self) -> None:
+    async def stop(self) -> None:
         self._stopping.set()
         self._unlearned.set()
-        for thread in (self, self._learner):
-            if thread.is_alive():
-                thread.join(_PATIENCE_SECONDS)
+        await super().stop()
 
     def run(self) -> None:
         self._learner.start()
-        while not self._stopping.is_set():
-            folders = self._history.sessions.watch_paths()
-            self._catch_up()
-            try:
-                self._watch(folders)
-            except (OSError, RuntimeError):
-                # A folder has just gone, or the system has no watches left.
-                self._stopping.wait(_POLL_SECONDS)
+        super().run()
+        self._learner.join(PATIENCE_SECONDS)
 
-    def _watch(self, folders: list[str]) -> None:
-        """Until there are other folders to watch."""
-        for turn, paths in enumerate(self._events(folders)):
-            if self._history.sessions.watch_paths() != folders:
-                return
-            newest = [session.path for session in self._history.latest_active(_NEWEST_CHECKED)]
-            # The first turn also finds what came between the last look and the watch's start.
-            if self._differ([*paths, *newest]) or not turn:
-                self._catch_up(told=any(map(self._history.is_told_file, paths)))
+    def folders(self) -> list[str]:
+        return self._history.sessions.watch_paths()
 
-    def _events(self, folders: list[str]) -> Iterable[list[str]]:
-        import watchfiles
-
-        if not folders:
-            while not self._stopping.wait(_RECHECK_MS / 1000):
-                yield []
-            return
-        for changes in watchfiles.watch(
-            *folders,
-            watch_filter=None,
-            debounce=200,
-            step=50,
-            rust_timeout=_RECHECK_MS,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-            stop_event=self._stopping,
-        ):
-            yield [path for _, path in changes]
+    def look(self, paths: list[str], *, missed: bool) -> None:
+        newest = [session.path for session in self._history.latest_active(_NEWEST_CHECKED)]
+        if self._differ([*paths, *newest]) or missed:
+            self._catch_up(told=any(map(self._history.is_told_file, paths)))
 
     def _differ(self, paths: list[str]) -> bool:
-        """Reading a client's database touches its side files, which must not call for another reading."""
+        """Whether any has changed. A database's side files are left out, as reading it touches them."""
         now = {
             path: stamp(path)
             for path in paths
@@ -127,7 +99,7 @@ class Follower(threading.Thread):
         self._indexed = True
 
     def _learn(self) -> None:
-        """On a thread of its own, so that a running session is never shown late for it."""
+        """Learn pitfalls, on a thread of its own, so that a running session is never shown late."""
         history, credit, earned_at = self._history, _BURST_SECONDS, time.monotonic()
         while self._unlearned.wait() and not self._stopping.is_set():
             self._unlearned.clear()
@@ -141,7 +113,8 @@ class Follower(threading.Thread):
                 self._announce()
             credit = min(credit + _SHARE_OF_A_CORE * (time.monotonic() - earned_at), _BURST_SECONDS)
             # The first turn reads the past, which happens once.
-            credit -= (time.thread_time() - started) * self.caught_up.is_set()
+            if self.caught_up.is_set():
+                credit -= time.thread_time() - started
             credit, earned_at = max(credit, -_SHARE_OF_A_CORE * _LONGEST_REST_SECONDS), time.monotonic()
             self.caught_up.set()
             if self._stopping.wait(max(-credit, 0) / _SHARE_OF_A_CORE):

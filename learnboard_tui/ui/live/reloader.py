@@ -8,27 +8,14 @@ import threading
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from learnboard_tui.ui.state.project_state import TOPICS
 
 if TYPE_CHECKING:
-    from learnboard_tui.notebook.model import Snapshot
-    from learnboard_tui.ui.frame.window import Window
-    from learnboard_tui.ui.host import Host
     from learnboard_tui.ui.live.follower import Follower
-    from learnboard_tui.ui.live.watcher import Watcher
-    from learnboard_tui.ui.panes.base import Pane
-
-    class _Workspace(Host, Protocol):
-        window: Window
-        panes: dict[str, Pane]
-        pane_name: str
-        closed: bool
-
-        def changed(self, topic: str, before: Snapshot) -> None: ...
-        def reloaded(self, name: str) -> None: ...
-
+    from learnboard_tui.ui.live.watcher import FileWatcher
+    from learnboard_tui.ui.workspace import Workspace
 
 FIRST_FRAME_WAIT = 0.5
 _SERVER_POLL_SECONDS = 2
@@ -53,19 +40,19 @@ class _Coalesced:
 class Live:
     """The reloader, which reads a memory again when its files change and redraws what shows it."""
 
-    def __init__(self, workspace: _Workspace) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._jobs: defaultdict[str, _Coalesced] = defaultdict(_Coalesced)
-        self._watcher: Watcher | None = None
+        self._watcher: FileWatcher | None = None
         self.follower: Follower | None = None
         self._unannotated: set[str] = set()
         self.ready = asyncio.Event()
         """Set once every memory has been read and is being watched."""
 
     async def load(self) -> None:
-        """The first frame waits a moment for its rows, so that it is drawn once."""
+        """Read the first pane's rows. The first frame waits a moment for them, so that it is drawn once."""
         workspace = self._workspace
-        shown = ("notebook", *workspace.panes[workspace.pane_name].TOPICS)
+        shown = ("notebook", *workspace.pane.TOPICS) if workspace.root else ()
         first = workspace.spawn(partial(self.update, *(topic for topic in TOPICS if topic in shown)))
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(asyncio.shield(first.wait()), FIRST_FRAME_WAIT)
@@ -73,7 +60,7 @@ class Live:
     async def watch(self) -> None:
         """Open the other memories, and follow them all. It comes after the first frame."""
         from learnboard_tui.ui.live.follower import Follower
-        from learnboard_tui.ui.live.watcher import Watcher
+        from learnboard_tui.ui.live.watcher import FileWatcher
 
         memories, loop = self._workspace.memories, asyncio.get_running_loop()
 
@@ -82,7 +69,7 @@ class Live:
             with contextlib.suppress(RuntimeError):
                 loop.call_soon_threadsafe(self._update_later, topic)
 
-        self._watcher = await asyncio.to_thread(Watcher, memories.watched_files, changed)
+        self._watcher = await asyncio.to_thread(FileWatcher, memories.watched_files, changed)
         self._watcher.start()
         await self.update(*(topic for topic in TOPICS if topic != "facts"))
         self.follower = Follower(memories.history, partial(changed, "sessions"))
@@ -92,15 +79,13 @@ class Live:
         self._annotate_later()
 
     async def poll_server(self) -> None:
-        """Facts on a server have no file to watch."""
+        """Follow facts that are on a server, and so have no file to watch."""
         while self._workspace.memories.facts.is_remote:
             await asyncio.sleep(_SERVER_POLL_SECONDS)
             await self.update("facts")
 
     async def stop(self) -> None:
-        await asyncio.gather(
-            *(asyncio.to_thread(each.stop) for each in (self._watcher, self.follower) if each)
-        )
+        await asyncio.gather(*(each.stop() for each in (self._watcher, self.follower) if each))
         # A query to a server that is unavailable must not hold up quitting.
         threading.Thread(target=self._workspace.memories.close, daemon=True).start()
 
@@ -117,7 +102,7 @@ class Live:
         self._annotate_later()
 
     def _update_later(self, topic: str) -> None:
-        if self._workspace.window.is_running:
+        if self._workspace.app.is_running:
             # Settings can name another notebook, or other headings in it, or turn history off.
             topics = (topic, "notebook", "sessions") if topic == "config" else (topic,)
             self._workspace.spawn(partial(self.update, *topics))
@@ -137,11 +122,11 @@ class Live:
         if self.ready.is_set() and name in self._unannotated:
             self._unannotated.discard(name)
             annotate = partial(self._jobs[f"notes {name}"].run, workspace.panes[name].annotate)
-            workspace.window.call_after_refresh(workspace.spawn, annotate)
+            workspace.app.call_after_refresh(workspace.spawn, annotate)
 
     async def _reload_pane(self, name: str) -> None:
         workspace = self._workspace
         if (pane := workspace.panes[name]).stale and not workspace.closed:
             pane.stale = False
-            await workspace.window.guarded(pane.reload)
+            await workspace.app.guarded(pane.reload)
             workspace.reloaded(name)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import threading
 from collections.abc import Callable
 from contextvars import Context
+from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -65,14 +67,16 @@ class ReviewCounter:
 
 async def count_apart(project: Project) -> None:
     """Have a child process renew the project's tally. If it fails, the Review pane names the cause."""
-    import pickle
-    import subprocess
+    from learnboard_tui.ui.live.child import run_in_child
 
-    from learnboard_tui.loop.decisions.review_count import CHILD
-
-    quiet = subprocess.DEVNULL
-    child = subprocess.Popen(CHILD, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)
+    stopping = threading.Event()
     try:
-        await asyncio.to_thread(child.communicate, pickle.dumps(project))
+        await asyncio.to_thread(run_in_child, partial(_count, project), lambda _done, _total: None, stopping)
     finally:
-        child.kill()
+        stopping.set()
+
+
+def _count(project: Project, *_: object) -> None:
+    from learnboard_tui.loop.decisions.review_count import count_again
+
+    count_again(project)

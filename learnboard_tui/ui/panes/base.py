@@ -11,7 +11,7 @@ from learnboard_tui.ui.widgets.table import RowTable
 
 if TYPE_CHECKING:
     from learnboard_tui.sessions.records import Session
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 
 class Pane(Vertical):
@@ -23,7 +23,7 @@ class Pane(Vertical):
     TOPICS: ClassVar[tuple[str, ...]] = ()
     """The memories it shows. When one changes it is reloaded: at once if in view, else when next opened."""
 
-    def __init__(self, board: Host) -> None:
+    def __init__(self, board: Workspace) -> None:
         super().__init__()
         self.board = board
         self.memories = board.memories
@@ -35,6 +35,9 @@ class Pane(Vertical):
 
     async def annotate(self) -> None:
         """Add what is derived from all the memories. It runs after the rows are drawn."""
+
+    async def follow(self) -> None:
+        """Keep up with what no topic covers. It runs while the pane is in view, and is then cancelled."""
 
     def actions(self) -> dict[str, str]:
         """What applies right now, with short labels. The footer shows the first few."""

@@ -17,7 +17,7 @@ from learnboard_tui.ui.widgets.frame import set_titles
 from learnboard_tui.ui.widgets.reader import Reader
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 
 class BriefingPane(Pane):
@@ -25,7 +25,7 @@ class BriefingPane(Pane):
 
     TOPICS = ("config", "notebook", "ledger", "loop", "facts", "pitfalls", "rules")
 
-    def __init__(self, board: Host) -> None:
+    def __init__(self, board: Workspace) -> None:
         super().__init__(board)
         self.reader = Reader()
         self._frame = Vertical(self.reader, classes="frame")

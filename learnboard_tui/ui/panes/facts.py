@@ -27,7 +27,7 @@ from learnboard_tui.ui.widgets.line import hint
 from learnboard_tui.ui.widgets.table import Column, RowTable
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 _MEANING_LIMIT = 20
 
@@ -38,7 +38,7 @@ class FactsPane(ListPane[Fact]):
     TOPICS = ("facts",)
     ENTER_IN_SEARCH = "search by meaning"
 
-    def __init__(self, board: Host) -> None:
+    def __init__(self, board: Workspace) -> None:
         self.tree_table: RowTable[Branch] = RowTable(
             [Column("Neighbours", branch_text)], lambda row: row.fact.id, id="tree"
         )

@@ -21,7 +21,7 @@ from learnboard_tui.ui.widgets.table import Column
 if TYPE_CHECKING:
     from learnboard_tui.loop.evidence import Evidence
     from learnboard_tui.loop.tracking.lesson_uses import Use
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 LEVEL_TONES = {"low": "muted", "medium": "warn", "high": "primary", "confirmed": "good"}
 _BELOW_CUT = "▾"
@@ -37,7 +37,7 @@ class LessonsPane(EntryPane):
         "Observations": "observation",
     }
 
-    def __init__(self, board: Host) -> None:
+    def __init__(self, board: Workspace) -> None:
         super().__init__(board)
         self._evidence: dict[str, Evidence] = {}
         self._uses: dict[str, list[Use]] = {}

@@ -26,7 +26,7 @@ from learnboard_tui.ui.widgets.table import Column, RowTable
 from learnboard_tui.ui.widgets.text_box import LineBox, type_into
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 Row = TypeVar("Row")
 
@@ -36,7 +36,7 @@ class ListPane(Pane, Generic[Row]):
 
     ENTER_IN_SEARCH = "keep the matches"
 
-    def __init__(self, board: Host) -> None:
+    def __init__(self, board: Workspace) -> None:
         super().__init__(board)
         self.view = self.views()[0]
         self.arrangement = Arrangement(self)
@@ -207,6 +207,7 @@ class ListPane(Pane, Generic[Row]):
         async with self._turn:
             self._enter_view(self.view)
         self.remove_class("-zoomed")
+        self.stale = False
         await self.reload()
 
     async def switch_view(self, view: str) -> None:

@@ -15,7 +15,7 @@ from learnboard_tui.ui.text.prose import Paragraph, plain
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 _LISTED = 40
 
@@ -28,7 +28,7 @@ class Moment(NamedTuple):
     what: Text
 
 
-def moment_lines(board: Host, moments: Sequence[Moment]) -> list[Paragraph]:
+def moment_lines(board: Workspace, moments: Sequence[Moment]) -> list[Paragraph]:
     """Newest first, each run of them under its session's first prompt."""
     lines, session = [], None
     for moment in moments[:_LISTED]:
@@ -41,7 +41,7 @@ def moment_lines(board: Host, moments: Sequence[Moment]) -> list[Paragraph]:
     return [*lines, *([Paragraph(f"and {more:,} more", tone="muted")] if more > 0 else [])]
 
 
-async def open_moment(board: Host, title: str, moments: Sequence[Moment]) -> None:
+async def open_moment(board: Workspace, title: str, moments: Sequence[Moment]) -> None:
     """With more than one, the user picks."""
     from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
     from learnboard_tui.ui.text.step_text import when
@@ -53,7 +53,7 @@ async def open_moment(board: Host, title: str, moments: Sequence[Moment]) -> Non
     await (choices[0].choose() if len(choices) == 1 else board.open(Picker(title, choices)))
 
 
-async def open_origin(board: Host, entry: Entry) -> None:
+async def open_origin(board: Workspace, entry: Entry) -> None:
     from learnboard_tui.loop.tracking.origins import origin_of
 
     memories = board.memories

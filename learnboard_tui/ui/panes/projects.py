@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -15,18 +16,21 @@ from learnboard_tui.basics.text import ago, counted
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 from learnboard_tui.ui.frame.strip import past_lines
+from learnboard_tui.ui.live.review_counter import REST_FOR_WORK, count_apart
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.state.overview_state import OverviewState, ProjectRow
+from learnboard_tui.ui.state.project_rows import ProjectRow, ProjectRows
 from learnboard_tui.ui.state.undo_stack import Done
 from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, labelled, plain
-from learnboard_tui.ui.widgets.drawing import fitted
+from learnboard_tui.ui.widgets.drawing import fitted, spread
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
     from learnboard_tui.sessions.records import Session
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
+POLL_SECONDS = 1.0
+RECOUNT_SECONDS = 5.0
 _STATE_TONES = {"moved": "warn", "gone": "bad", "off": "muted"}
 
 
@@ -35,19 +39,51 @@ class ProjectsPane(ListPane[ProjectRow]):
 
     ENTER_IN_SEARCH = "open"
 
-    def __init__(
-        self, board: Host, state: OverviewState, enter: Callable[[str, str], Awaitable[object]]
-    ) -> None:
-        self._state = state
-        self._enter = enter
+    def __init__(self, board: Workspace) -> None:
+        self._all = ProjectRows(board.memories.project)
+        self.history = self._all.history
+        """The sessions of every project."""
         self._namesakes: set[str] = set()
         super().__init__(board)
+
+    def header(self, width: int) -> Text:
+        """The top line, in place of one project's tabs."""
+        running = sum(row.summary.running or 0 for row in self.rows)
+        waiting = sum(row.summary.review or 0 for row in self.rows)
+        totals = [
+            counted(len(self.rows), "project"),
+            Text(f"{counted(running, 'session')} running", "good") if running else "",
+            Text(f"{waiting:,} to review", "primary") if waiting else "",
+        ]
+        return spread(Text.assemble((" learnboard ", "heading")), joined(totals), width)
+
+    async def follow(self) -> None:
+        """Fill in the figures behind the first frame, and keep them up to date."""
+        from learnboard_tui.ui.live.follower import Follower
+
+        history, lookout = self.history, self.board.app.switcher.lookout
+        follower = Follower(history, lambda: None)
+        follower.start()
+        counter = self.board.spawn(self._count_reviews)
+        shown: object = None
+        try:
+            while True:
+                some_left = await asyncio.to_thread(self._all.measure, lookout)
+                found = self._all.rows, history.progress, history.generation > 0, history.problems
+                if found != shown:
+                    shown = found
+                    await self.reload()
+                if not some_left:
+                    await asyncio.sleep(POLL_SECONDS)
+        finally:
+            counter.cancel()
+            await follower.stop()
 
     def views(self) -> list[str]:
         return ["Projects"]
 
     def fetch(self) -> Sequence[ProjectRow]:
-        rows = self._state.rows
+        rows = self._all.list_again()
         self._namesakes = {name for name, n in Counter(row.summary.name for row in rows).items() if n > 1}
         return rows
 
@@ -99,49 +135,41 @@ class ProjectsPane(ListPane[ProjectRow]):
             Text(f"{unseen} not seen yet", "warn") if unseen else "",
         ]
         if self.board.is_wide:
+            sessions = [f"{row.session_count or 0:,} on this machine", f"{summary.running or 0} running"]
             figures = [
-                (
-                    "Sessions",
-                    joined(
-                        [f"{row.session_count or 0:,} on this machine", f"{summary.running or 0} running"]
-                    ),
-                ),
+                ("Sessions", joined(sessions)),
                 ("Last active", Text(_last_active(row))),
                 ("Denials", None if summary.denials is None else joined(denials)),
                 ("To review", None if summary.review is None else Text(counted(summary.review, "item"))),
             ]
             text += [Paragraph(), *labelled(figures)]
-        text += [Paragraph(plain(summary.problem), "! ", "warn")] * bool(summary.problem)
+        if summary.problem:
+            text.append(Paragraph(plain(summary.problem), "! ", "warn"))
         events = past_lines(row.glance.events, row.glance.firings, 8) if row.glance else []
         parts = {"Latest sessions": [*map(_session_line, row.sessions)], "Ledger and rules": events[::-1]}
         width = max(self.reader.scrollable_content_region.width, 20)
         few = 3 if all(parts.values()) else 6
         for title, lines in parts.items():
-            if lines:
-                text += heading(title) if self.board.is_wide else []
-                text += [
-                    Paragraph(fitted(line, width)) for line in lines[: None if self.board.is_wide else few]
-                ]
+            shown = [Paragraph(fitted(line, width)) for line in lines]
+            text += [*heading(title), *shown] if shown and self.board.is_wide else shown[:few]
         return summary.name, text
 
     def nothing_yet(self) -> list[Text]:
-        history = self._state.history
-        reading = not history.generation or history.progress is not None
+        reading = not self.history.generation or self.history.progress is not None
         return [
             Text("Looking for projects in past sessions…" if reading else "No project is known yet.", "bold"),
             Text("A project shows here once an agent or the board has been in it.", "muted"),
             Text(),
-            self.board.setup_advice(),
-            self.board.advice("open", f"opens this folder, {plain(_short(self._state.project.root))}"),
+            inline("`learnboard init --user` connects your agents in every project.", "muted"),
+            self.board.advice("open", f"opens this folder, {plain(_short(self.memories.project.root))}"),
         ]
 
     def row_actions(self, row: ProjectRow) -> dict[str, str]:
         return {"open": "open", "search": "search", "delete": "forget", "copy": "copy path"}
 
     def list_actions(self) -> dict[str, str]:
-        return {"back": "back" * bool(self._state.open_root), "search_projects": "search in all"} | (
-            {} if self.rows else {"open": "open this folder"}
-        )
+        offered = {"back": "back" if self.board.root else "", "search_projects": "search in all"}
+        return offered if self.rows else offered | {"open": "open this folder"}
 
     async def finish_search(self) -> None:
         await super().finish_search()
@@ -149,36 +177,55 @@ class ProjectsPane(ListPane[ProjectRow]):
             await self.do_open()
 
     async def do_open(self, tab: str = "") -> None:
+        switch_to = self.board.app.switcher.switch_to
         if not self.rows:
-            await self._enter(self._state.project.root, tab)
+            await switch_to(self.memories.project.root, tab)
             return
         summary = self.selected.summary
         if summary.state == registry.GONE:
             forget = self.board.keymap.shown("delete")
             raise LearnboardError(f"{_short(summary.root)} is gone. Press {forget} to forget it.")
-        await self._enter(summary.moved_to or summary.root, tab)
+        await switch_to(summary.moved_to or summary.root, tab)
         if summary.moved_to:
             _follow_move(summary.root, summary.moved_to)
 
     async def do_delete(self) -> None:
-        """It asks nothing, since only the row goes, and undo brings that back."""
+        """Forget the project. It asks nothing, since only the row goes, and undo brings that back."""
         summary = self.selected.summary
 
         def forget() -> Done:
             registry.forget(summary.root)
+            self.stale = True
             return Done(f"Forgot {summary.name}; its files stay.")
 
-        await self.board.changes.make(forget, lambda _: registry.restore(summary.root))
+        def restore(_: Done) -> None:
+            registry.restore(summary.root)
+            self.stale = True
+
+        await self.board.changes.make(forget, restore)
+
+    async def _count_reviews(self) -> None:
+        """Count what waits for review, one project at a time, each with a rest before its next turn."""
+        rested: dict[str, float] = {}
+        await asyncio.sleep(POLL_SECONDS)
+        while self.board.app.counts_review:
+            for project in await asyncio.to_thread(self._all.uncounted):
+                if time.monotonic() > rested.get(project.root, 0):
+                    await count_apart(project)
+                    cost = await asyncio.to_thread(self._all.counted, project)
+                    rested[project.root] = time.monotonic() + REST_FOR_WORK * cost
+            await asyncio.sleep(RECOUNT_SECONDS)
 
     def _title(self, row: ProjectRow) -> Text:
         summary, state = row.summary, _state(row)
+        is_open = summary.root == self.board.root
         return joined(
             [
-                plain(summary.name, "muted" if state else "bold" * (summary.root == self._state.open_root)),
+                plain(summary.name, "muted" if state else "bold" if is_open else ""),
                 Text(state, _STATE_TONES[state]) if state else None,
-                Text("open", "primary") if summary.root == self._state.open_root else None,
+                Text("open", "primary") if is_open else None,
                 Text("!", "warn") if summary.problem else None,
-                _short(os.path.dirname(summary.root)) * (summary.name in self._namesakes),
+                _short(os.path.dirname(summary.root)) if summary.name in self._namesakes else None,
             ],
             "  ",
         )
@@ -203,7 +250,9 @@ def _follow_move(old: str, new: str) -> None:
 
 
 def _state(row: ProjectRow) -> str:
-    return row.summary.state if row.summary.state != registry.HERE else "off" * row.summary.off
+    if row.summary.state != registry.HERE:
+        return row.summary.state
+    return "off" if row.summary.off else ""
 
 
 def _short(path: str) -> str:
@@ -226,8 +275,9 @@ def _running(row: ProjectRow) -> Text:
 
 
 def _denials(row: ProjectRow) -> Text:
-    unseen = bool(row.glance and row.glance.unseen)
-    return _figure(row, row.summary.denials, "warn" * unseen, "■ " * unseen)
+    if row.glance and row.glance.unseen:
+        return _figure(row, row.summary.denials, "warn", "■ ")
+    return _figure(row, row.summary.denials, "")
 
 
 def _session_line(session: Session) -> Text:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from learnboard_tui.ui.panes.base import Pane
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 
 class PaneSpec(NamedTuple):
@@ -54,7 +54,7 @@ HOME_OF = {
 """The pane that lists each kind of entry."""
 
 
-def build_pane(name: str, board: Host) -> Pane:
+def build_pane(name: str, board: Workspace) -> Pane:
     spec = PANES[name]
     module = importlib.import_module(f"learnboard_tui.ui.panes.{spec.module}")
     pane: Pane = getattr(module, spec.class_name)(board)

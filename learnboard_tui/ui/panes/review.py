@@ -23,7 +23,7 @@ from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 _TONES = {"draft": "good", "conflict": "bad", "duplicate": "primary", "stale": "warn", "decayed": "muted"}
 _LABELS = {
@@ -40,7 +40,7 @@ class ReviewPane(ListPane[Item]):
 
     TOPICS = ("notebook", "facts", "loop", "rules")
 
-    def __init__(self, board: Host) -> None:
+    def __init__(self, board: Workspace) -> None:
         self._other = Reader(id="other")
         self._reason = Reader(id="reason")
         self._reason.can_focus = False

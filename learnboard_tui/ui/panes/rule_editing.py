@@ -25,7 +25,7 @@ from learnboard_tui.ui.widgets.line import Lines
 if TYPE_CHECKING:
     from learnboard_tui.rules.book import Change, Proposal
     from learnboard_tui.rules.trial import PastWork, Trial
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 _EFFECTS = ("remind", "deny")
 _SCOPES = ("this project", "all my projects")
@@ -45,7 +45,7 @@ Save = Callable[[str, Trigger, bool, bool], "Change"]
 """Gets the text, the trigger, whether it denies, and whether it is for all projects."""
 
 
-async def enforce_entry(board: Host, entry: Entry) -> None:
+async def enforce_entry(board: Workspace, entry: Entry) -> None:
     """Open the rule of a lesson or a guideline; if it has none, a new one from its words."""
     lesson, text = entry.id if entry.kind == "lesson" else "", one_line(entry.text, MAX_TEXT)
     for rule in board.memories.rules_in_force:
@@ -56,7 +56,7 @@ async def enforce_entry(board: Host, entry: Entry) -> None:
 
 
 async def add_rule(
-    board: Host, text: str, trigger: Trigger | None = None, lesson: str = "", pitfall: str = ""
+    board: Workspace, text: str, trigger: Trigger | None = None, lesson: str = "", pitfall: str = ""
 ) -> None:
     is_users = lesson.startswith(f"{USER}:")
 
@@ -69,14 +69,14 @@ async def add_rule(
     await board.open(RuleForm(board, "New rule", rule, save, pitfall))
 
 
-async def edit_rule(board: Host, rule: Rule) -> None:
+async def edit_rule(board: Workspace, rule: Rule) -> None:
     def save(text: str, trigger: Trigger, deny: bool, _user: bool) -> Change:
         return board.memories.rules.edit(rule.id, text=text, trigger=trigger, deny=deny)
 
     await board.open(RuleForm(board, f"Edit rule {rule.id}", rule, save))
 
 
-async def accept_proposal(board: Host, proposal: Proposal) -> None:
+async def accept_proposal(board: Workspace, proposal: Proposal) -> None:
     def save(text: str, trigger: Trigger, deny: bool, _user: bool) -> Change:
         return board.memories.rules.accept(proposal.id, deny=deny, text=text, trigger=trigger)
 
@@ -88,7 +88,7 @@ async def accept_proposal(board: Host, proposal: Proposal) -> None:
 class RuleForm(Form):
     """A form for a rule's text and trigger, with the trial on history below it."""
 
-    def __init__(self, board: Host, title: str, rule: Rule, save: Save, pitfall: str = "") -> None:
+    def __init__(self, board: Workspace, title: str, rule: Rule, save: Save, pitfall: str = "") -> None:
         fields = [
             Field("text", "Tell the agent", rule.text),
             *map(Field, TRIGGER_KEYS, _LABELS, rule.trigger.values),

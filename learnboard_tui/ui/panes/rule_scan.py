@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from learnboard_tui.basics.text import counted
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 SCAN_ADVICE = "proposes rules from CLAUDE.md, AGENTS.md and your lessons"
 
 
-async def scan_instructions(board: Host) -> None:
+async def scan_instructions(board: Workspace) -> None:
     from learnboard_tui.learn.instructions import propose_rules
 
     files, proposed, problems = await asyncio.to_thread(propose_rules, board.memories.project)

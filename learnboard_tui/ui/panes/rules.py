@@ -26,7 +26,7 @@ from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, mar
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 _OUTCOMES = {
     DENIED: ("■ denied", "warn"),
@@ -40,7 +40,7 @@ class RulesPane(ListPane[Rule]):
 
     TOPICS = ("rules", "hook")
 
-    def __init__(self, board: Host) -> None:
+    def __init__(self, board: Workspace) -> None:
         super().__init__(board)
         self._counts: dict[str, Counts] = {}
         self._proposed = 0

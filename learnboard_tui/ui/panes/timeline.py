@@ -26,7 +26,7 @@ from learnboard_tui.ui.widgets.table import Column
 if TYPE_CHECKING:
     from learnboard_tui.ledger.records import Attempt
     from learnboard_tui.sessions.records import Session
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 _TITLES = {
     PROMPT: "Prompt",
@@ -52,7 +52,7 @@ class TimelinePane(ListPane[int]):
 
     TOPICS = ("sessions", "ledger")
 
-    def __init__(self, board: Host) -> None:
+    def __init__(self, board: Workspace) -> None:
         super().__init__(board)
         self._wanted = ""
         self._start = 0
@@ -61,7 +61,6 @@ class TimelinePane(ListPane[int]):
 
     async def enter(self, session: Session, position: int) -> None:
         self._wanted, self._start, self.view = session.id, position, _ALL
-        self.stale = False
         await self.start_over()
         self.table.go(position)
 

@@ -21,7 +21,7 @@ from learnboard_tui.ui.widgets.line import Lines
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 
 class ToolsPane(EntryPane):
@@ -31,7 +31,7 @@ class ToolsPane(EntryPane):
 
     TOPICS = ("notebook", "pitfalls")
 
-    def __init__(self, board: Host) -> None:
+    def __init__(self, board: Workspace) -> None:
         self._working = Lines(self._draw_working, id="working")
         super().__init__(board)
 

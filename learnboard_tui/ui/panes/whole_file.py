@@ -19,7 +19,7 @@ from learnboard_tui.ui.widgets.frame import set_titles
 from learnboard_tui.ui.widgets.reader import Reader
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.host import Host
+    from learnboard_tui.ui.workspace import Workspace
 
 _TONES = (
     ("#", "heading"),
@@ -33,7 +33,7 @@ class FilePane(Pane):
 
     TOPICS = ("notebook",)
 
-    def __init__(self, board: Host) -> None:
+    def __init__(self, board: Workspace) -> None:
         super().__init__(board)
         self.reader = Reader()
         self._frame = Vertical(self.reader, classes="frame")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from learnboard_tui.sessions.records import Session
     from learnboard_tui.sessions.steps import Step
     from learnboard_tui.sessions.store import Sessions
-    from learnboard_tui.ui.live.backlog import Progress
+    from learnboard_tui.ui.live.child import Progress
 
 
 class HistoryState:

@@ -12,7 +12,7 @@ from learnboard_tui.errors import LearnboardError, explain
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.decisions.outcome import Outcome
-    from learnboard_tui.ui.state.project_state import ProjectState
+    from learnboard_tui.ui.workspace import Workspace
 
 _UNDO_DEPTH = 200
 
@@ -33,15 +33,6 @@ class Done(NamedTuple):
 Made = TypeVar("Made", bound=Summarised)
 
 
-class _Display(Protocol):
-    """What shows a change once it is made."""
-
-    memories: ProjectState
-
-    async def update(self, *topics: str) -> None: ...
-    def flash(self, message: str, *, undoable: bool = False) -> None: ...
-
-
 class _Step(NamedTuple):
     summary: str
     undo: Callable[[], object]
@@ -59,9 +50,9 @@ class UndoSteps(deque[_Step]):
 class Changes:
     """The undo stack, through which every change on the board is made."""
 
-    def __init__(self, board: _Display, steps: UndoSteps | None = None) -> None:
+    def __init__(self, board: Workspace, steps: UndoSteps) -> None:
         self._board = board
-        self._steps = UndoSteps() if steps is None else steps
+        self._steps = steps
 
     async def make(
         self, operation: Callable[[], Made], undo: Callable[[Made], object] | None, *topics: str

@@ -1,7 +1,8 @@
-"""The overview's hold on all the projects. It blocks, so it is called from threads."""
+"""The figures of all the projects, for the overview. It blocks, so it is called from threads."""
 
 from __future__ import annotations
 
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,13 +16,12 @@ from learnboard_tui.loop.decisions.review_count import last_tally
 from learnboard_tui.overview.figures import Overview, Summary, watched_files
 from learnboard_tui.project import Project
 from learnboard_tui.ui.state.history_state import HistoryState
-from learnboard_tui.ui.state.project_state import ProjectState
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.decisions.review_count import Tally
     from learnboard_tui.sessions.records import Session
     from learnboard_tui.sessions.store import Sessions
-    from learnboard_tui.ui.live.backlog import Progress
+    from learnboard_tui.ui.live.child import Progress
     from learnboard_tui.ui.state.lookout import Glance, Lookout
 
 _SESSIONS_KEPT = 16
@@ -61,16 +61,13 @@ class _Measured(NamedTuple):
     summary: Summary
 
 
-class OverviewState(ProjectState):
-    """Every project's row. Its own project is wherever the user stands, and gives only the settings."""
+class ProjectRows:
+    """Every project's row. `project` is wherever the user stands, and gives only the settings."""
 
-    def __init__(self, project: Project, lookout: Callable[[], Lookout], open_root: str) -> None:
-        super().__init__(project, use_model=False)
+    def __init__(self, project: Project) -> None:
         self.history = _AllHistory(project)
-        self.open_root = open_root
-        """Of the project behind the overview, if any."""
         self.rows: list[ProjectRow] = []
-        self._lookout = lookout
+        self._lock = threading.Lock()
         self._overview = Overview(project)
         self._known: list[registry.KnownProject] = []
         self._measured: dict[str, _Measured] = {}
@@ -82,27 +79,29 @@ class OverviewState(ProjectState):
         self._listed: object = None
         self._swept = 0.0
 
-    def list_projects(self) -> None:
-        """Quick enough for the first frame."""
-        self._known = registry.known_projects()
-        self._make_rows()
+    def list_again(self) -> list[ProjectRow]:
+        """The rows, with the figures that are known so far. It is quick enough for the first frame."""
+        with self._lock:
+            self._known = registry.known_projects()
+            self._make_rows()
+            return self.rows
 
-    def measure(self) -> bool:
+    def measure(self, lookout: Lookout) -> bool:
         """Renew the figures whose files changed. It stops after a moment; True if some were left."""
-        lookout, deadline = self._lookout(), time.monotonic() + _SLICE_SECONDS
-        self._group_sessions()
-        if (
-            listed := stamp(registry.registry_folder())
-        ) != self._listed or time.monotonic() > self._swept + _SWEEP_SECONDS:
-            lookout.list_again()
-            self._known, self._listed, self._swept = lookout.known, listed, time.monotonic()
-        lookout.poll()
-        left = False
-        for known in self._known:
-            if known.state == registry.HERE and not (left := time.monotonic() > deadline):
-                self._measure(known, lookout.glance(known.root))
-        self._make_rows()
-        return left
+        with self._lock:
+            deadline = time.monotonic() + _SLICE_SECONDS
+            self._group_sessions()
+            listed = stamp(registry.registry_folder())
+            if listed != self._listed or time.monotonic() > self._swept + _SWEEP_SECONDS:
+                lookout.list_again()
+                self._known, self._listed, self._swept = lookout.known, listed, time.monotonic()
+            lookout.poll()
+            left = False
+            for known in self._known:
+                if known.state == registry.HERE and not (left := time.monotonic() > deadline):
+                    self._measure(known, lookout.glance(known.root))
+            self._make_rows()
+            return left
 
     def uncounted(self) -> list[Project]:
         """The projects whose items to review need counting, the most recently active first."""
@@ -139,7 +138,10 @@ class OverviewState(ProjectState):
         if self.history.generation == self._generation:
             return
         self._generation = self.history.generation
-        self.refresh("sessions")
+        try:
+            self.history.read()
+        except (LearnboardError, OSError) as error:
+            self.history.problems = [explain(error)]
         every = self.history.by_id
         main = [each for each in every.values() if each.parent not in every]
         if folders := {each.cwd for each in main} - self._roots.keys():

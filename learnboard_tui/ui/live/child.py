@@ -1,4 +1,4 @@
-"""The first reading of a long history, in a child process.
+"""Long work, done in a child process: reading a long history, or counting what waits for review.
 
 On a thread it would hold the interpreter's lock for many seconds, and every key would wait for that.
 """
@@ -18,14 +18,15 @@ Job = Callable[[Progress, Callable[[], bool]], object]
 """It can be pickled, stops when its second argument says so, and may be run again after that."""
 
 SECONDS_ON_A_THREAD = 0.5
-_CHILD = (sys.executable, "-P", "-m", "learnboard_tui.ui.live.backlog")
+# -P keeps the working directory, which may be a clone, off the module path.
+_CHILD = (sys.executable, "-P", "-m", "learnboard_tui.ui.live.child")
 _POLL_SECONDS = 0.1
 
 
 def work_off(job: Job, progress: Progress, stopping: threading.Event) -> bool:
     """Run a job here if it is short, and else in a child. True if that was needed.
 
-    The child's faults are not reported. The caller meets them when it next runs the job.
+    The caller meets the child's faults when it next runs the job.
     """
     limit, is_long = time.thread_time() + SECONDS_ON_A_THREAD, False
 
@@ -37,15 +38,15 @@ def work_off(job: Job, progress: Progress, stopping: threading.Event) -> bool:
     job(progress, enough)
     if is_long and not stopping.is_set():
         progress(0, 1)
-        with contextlib.suppress(OSError):
-            _in_a_child(job, progress, stopping)
+        run_in_child(job, progress, stopping)
     return is_long
 
 
-def _in_a_child(job: Job, progress: Progress, stopping: threading.Event) -> None:
+def run_in_child(job: Job, progress: Progress, stopping: threading.Event) -> None:
+    """Run a job in a child, until it ends or `stopping` is set. The child's faults are not reported."""
     from subprocess import DEVNULL, PIPE, Popen
 
-    with Popen(_CHILD, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as child:
+    with contextlib.suppress(OSError), Popen(_CHILD, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as child:
         assert child.stdin and child.stdout
         pickle.dump(job, child.stdin)
         child.stdin.flush()
@@ -59,7 +60,6 @@ def _in_a_child(job: Job, progress: Progress, stopping: threading.Event) -> None
 
 
 def _serve() -> None:
-    job: Job = pickle.load(sys.stdin.buffer)
     latest = b"\n"
 
     def note(done: int, total: int) -> None:
@@ -67,13 +67,14 @@ def _serve() -> None:
         latest = b"%d %d\n" % (done, total)
 
     def speak() -> None:
-        """Writing fails once the board is gone. All that a job writes is in transactions."""
+        """Report the progress, and exit once the board is gone. All that a job writes is atomic."""
         with contextlib.suppress(OSError):
             while os.write(1, latest):
                 time.sleep(_POLL_SECONDS)
         os._exit(1)
 
     threading.Thread(target=speak, daemon=True).start()
+    job: Job = pickle.load(sys.stdin.buffer)
     job(note, bool)
 
 

@@ -1,0 +1,337 @@
+"""One project on the board, which is all that its panes see of the board."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import threading
+import weakref
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from rich.text import Text
+
+from learnboard_tui.basics.text import one_line
+from learnboard_tui.ui.keymap import Keymap
+from learnboard_tui.ui.live.reloader import Live
+from learnboard_tui.ui.live.review_counter import SOURCES, ReviewCounter
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.registry import HOME_OF, TABS, build_pane
+from learnboard_tui.ui.state.attention import Attention
+from learnboard_tui.ui.state.bookmark import Bookmark, read_bookmark, write_bookmark
+from learnboard_tui.ui.state.undo_stack import Changes
+from learnboard_tui.ui.text.prose import inline
+from learnboard_tui.ui.widgets.line import hint
+
+if TYPE_CHECKING:
+    from textual.notifications import SeverityLevel
+    from textual.worker import Worker
+
+    from learnboard_tui.notebook.model import Snapshot
+    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.dialogs.base import Dialog
+    from learnboard_tui.ui.panes.base import Pane
+    from learnboard_tui.ui.panes.projects import ProjectsPane
+    from learnboard_tui.ui.state.project_state import ProjectState
+    from learnboard_tui.ui.state.undo_stack import UndoSteps
+
+T = TypeVar("T")
+
+_NOTEBOOK_TABS = ("lessons", "tools", "suggestions")
+_UNAVAILABLE = {
+    "facts": "Facts are unavailable",
+    "ledger": "The ledger is unavailable",
+    "rules": "The rules are unavailable",
+    "pitfalls": "Pitfalls are unavailable",
+    "sessions": "Sessions are unavailable",
+    "hook": "The hook's log is unavailable",
+}
+
+
+class Workspace:
+    """The host of every pane: a project's state, its undo stack and its background work.
+
+    Only one is open at a time. A pane knows only its own, so what it still does after a switch stays there.
+    """
+
+    def __init__(self, app: Board, memories: ProjectState, steps: UndoSteps, tab: str, since: float) -> None:
+        """It opens on `tab`, or else on the one last used. The first time, denials before `since` are old."""
+        project = memories.project
+        self.app = app
+        self.memories = memories
+        self.keymap = Keymap(project.settings.keys)
+        self.changes = Changes(self, steps)
+        self.root = "" if tab == "projects" else project.main_root
+        """As the registry knows it. It is empty outside any project, where there is only the overview."""
+        self._bookmark = read_bookmark(project)
+        last_tab, seen_until = self._bookmark or ("", since)
+        # Whoever names a file wants to see that file.
+        is_named = project.settings.file and project.settings.sources["file"] == "flag"
+        usable = _NOTEBOOK_TABS if is_named else TABS
+        self.pane_name = self.last_tab = tab or (last_tab if last_tab in usable else "lessons")
+        self.panes: dict[str, Pane] = {}
+        self.attention = Attention(memories, seen_until)
+        self.review = ReviewCounter(memories, self.refresh_bars)
+        self.live = Live(self)
+        self.closed = False
+        self._came_from: dict[str, str] = {}
+        """Where going back leads, from the panes that do not lead to the last tab."""
+        self._advice = "", False
+        self._workers: weakref.WeakSet[Worker[None]] = weakref.WeakSet()
+
+    @property
+    def pane(self) -> Pane:
+        return self.panes[self.pane_name]
+
+    @property
+    def overview(self) -> ProjectsPane | None:
+        """The pane in view, if it is the one of all projects."""
+        return cast("ProjectsPane", self.pane) if self.pane_name == "projects" else None
+
+    @property
+    def open_tab(self) -> str:
+        return "sessions" if self.pane_name == "timeline" else self.pane_name
+
+    @property
+    def place(self) -> tuple[str, str]:
+        """The last tab, and the key of its selected row."""
+        pane = self.panes[self.last_tab]
+        return self.last_tab, pane.key(pane.selected) if isinstance(
+            pane, ListPane
+        ) and pane.table.rows else ""
+
+    def build(self) -> None:
+        """Make the first pane."""
+        self.panes[self.pane_name] = build_pane(self.pane_name, self)
+
+    def start(self, when_ready: Callable[[], object] | None = None) -> None:
+        """Begin all that can wait until the first frame is drawn."""
+
+        async def follow() -> None:
+            await self.live.watch()
+            await asyncio.to_thread(self.memories.register)
+            self._keep_place()
+            if when_ready:
+                when_ready()
+            if self.app.counts_review:
+                self.spawn(self.review.follow)
+            await self.live.poll_server()
+
+        self._follow_pane()
+        if self.root:
+            self.spawn(follow)
+
+    async def close(self) -> None:
+        """Take the panes off the screen, and end their work."""
+        self._keep_place()
+        self.closed = True
+        for worker in list(self._workers):
+            worker.cancel()
+        for pane in self.panes.values():
+            if pane.is_attached and self.app.is_running:
+                await pane.remove()
+
+    def problems(self) -> list[str]:
+        """What cannot be used, and why."""
+        memories, project = self.memories, self.memories.project
+        if self.overview:
+            return [*project.settings.problems, *self.overview.history.problems, *self.keymap.problems]
+        if not os.path.isdir(project.root):
+            key = self.keymap.shown("projects")
+            return [f"{project.root} has moved or gone. Press {key} for your projects."]
+        found = [
+            memories.snapshot.problem,
+            *(f"{_UNAVAILABLE.get(topic, topic)}: {why}" for topic, why in [*memories.unavailable.items()]),
+            *project.settings.problems,
+            *memories.rule_problems,
+            *memories.history.problems,
+            *self.keymap.problems,
+        ]
+        return [problem.replace(os.path.join(project.root, ""), "") for problem in found]
+
+    # For panes.
+
+    @property
+    def is_wide(self) -> bool:
+        return self.app.is_wide
+
+    def spawn(self, work: Callable[[], Awaitable[object]], *, replacing: str = "") -> Worker[None]:
+        async def unless_closed() -> None:
+            if not self.closed:
+                await work()
+
+        worker = self.app.spawn(unless_closed, replacing=replacing)
+        self._workers.add(worker)
+        return worker
+
+    def detached(self, call: Callable[[], T]) -> Awaitable[T]:
+        """Run what may wait on the network, on a thread that will not hold up quitting."""
+        future: Future[T] = Future()
+
+        def run() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(call())
+                except Exception as error:
+                    future.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        return asyncio.wrap_future(future)
+
+    def request(self, action: str) -> None:
+        if not self.closed:
+            self.app.request(action)
+
+    async def open(self, dialog: Dialog) -> None:
+        await self.app.open(dialog)
+
+    def refresh_bars(self) -> None:
+        self.app.bars.refresh()
+
+    def flash(self, message: str, *, undoable: bool = False) -> None:
+        if not self.closed:
+            self.app.bars.flash(message, undoable=undoable)
+
+    def toast(self, message: str, *, title: str = "", severity: SeverityLevel = "information") -> None:
+        if not self.closed:
+            self.app.toast(message, title=title, severity=severity)
+
+    def advice(self, action: str, effect: str) -> Text:
+        return hint(self.keymap.shown(action), effect)
+
+    def copy(self, text: str) -> None:
+        from learnboard_tui.ui.system.clipboard import copy_natively
+
+        self.app.copy_to_clipboard(text)
+        if not self.app.is_headless:
+            self.app.run_worker(partial(copy_natively, text), thread=True)
+        self.flash(f"Copied: {one_line(text, 60)}")
+
+    async def update(self, *topics: str) -> None:
+        await self.live.update(*topics)
+
+    async def jump_to(self, kind: str, entry_id: str) -> None:
+        await self.show_pane(HOME_OF[kind])
+        await self.pane.reveal(f"{kind}:{entry_id}")
+
+    async def open_session(self, session: str, *, step: int = 0, at: float = 0) -> None:
+        """Its timeline, at a step that a search found or at a time."""
+        found, position = await asyncio.to_thread(self.memories.history.locate, session, step, at)
+        await self.update("sessions")
+        if self.pane_name != "timeline":
+            self._came_from["timeline"] = self.pane_name
+        await (await self._built("timeline")).enter(found, position)
+        await self.show_pane("timeline")
+
+    def setup_advice(self) -> Text:
+        """What to do next, where a list waits for an agent's work."""
+        memories = self.memories
+        if not memories.has_read("hook", "sessions"):
+            return Text()
+        if memories.last_fired is not None:
+            return Text("Your agent is connected.", "muted")
+        if not any(map(os.path.exists, memories.project.config_files)):
+            return inline("`learnboard init` connects your agent.", "muted")
+        if memories.history.by_id:
+            return inline("No hook has run here yet; `learnboard doctor` says why.", "muted")
+        return inline("Start your agent; `learnboard doctor` checks the setup.", "muted")
+
+    # For the reloader.
+
+    def changed(self, topic: str, before: Snapshot) -> None:
+        if topic == "config":
+            self.keymap = Keymap(self.memories.project.settings.keys)
+        if topic in ("config", "hook", "sessions"):
+            advice = self.setup_advice().plain, self.memories.history.learning
+            if self._advice != advice:
+                self._advice = advice
+                for name, pane in self.panes.items():
+                    pane.stale |= name == "pitfalls" or (isinstance(pane, ListPane) and not pane.rows)
+        if topic in SOURCES:
+            self.review.doubt()
+        if self.live.ready.is_set():
+            self.attention.note_change(topic, before)
+        if topic in ("ledger", "rules") and (denials := self.attention.take_denials()):
+            self.app.alert(denials[-1], self.root)
+        for pitfall in self.attention.take_pitfalls() if topic == "pitfalls" else ():
+            # In a dialog, that key would be typed.
+            in_dialog = len(self.app.screen_stack) > 1
+            jump = "" if in_dialog else f" Press {self.keymap.shown('pitfalls')} to see it."
+            self.toast(pitfall.text + jump, title="A pitfall was noticed", severity="warning")
+
+    def reloaded(self, name: str) -> None:
+        if name == "review" and isinstance(pane := self.panes[name], ListPane):
+            self.review.count = len(pane.rows)
+
+    # Going from pane to pane.
+
+    async def show_pane(self, name: str) -> None:
+        await self._built(name)
+        self.pane_name = name
+        self.last_tab = name if name in TABS else self.last_tab
+        self.app.reveal_pane()
+        # The header and the keys must not wait for a pane that is slow to read.
+        self.refresh_bars()
+        await self.live.show_pane()
+        self._follow_pane()
+        self._keep_place()
+
+    async def show_overview(self) -> None:
+        overview = cast("ProjectsPane", await self._built("projects"))
+        await overview.start_over()
+        await overview.reveal(self.root)
+        self._came_from["projects"] = self.pane_name
+        await self.show_pane("projects")
+
+    async def leave_pane(self) -> None:
+        """Return to the project's pane that led to this one."""
+        await self.show_pane(self._came_from.get(self.pane_name, self.last_tab))
+
+    async def toggle_pane(self, name: str) -> None:
+        """The key that opened a pane outside the tabs also closes it."""
+        previous = self.pane
+        await self.show_pane(self.last_tab if name == self.pane_name else name)
+        if self.pane_name == "file" and (key := previous.notebook_key()):
+            await self.pane.reveal(key)
+
+    async def back(self) -> bool:
+        """Leave one layer. False if there was none."""
+        if await self.pane.back():
+            return True
+        if self.pane_name in TABS or not self.root:
+            return False
+        await self.leave_pane()
+        return True
+
+    async def show_denial(self, entry: tuple[str, str] | None) -> None:
+        """`entry` explains it; by default the latest."""
+        if entry := entry or await asyncio.to_thread(self.memories.latest_denial):
+            await self.update("ledger", "rules")
+            self.attention.see(*entry)
+            await self.jump_to(*entry)
+        else:
+            self.flash("Nothing has been denied yet.")
+
+    def see_denials(self) -> None:
+        self.attention.see()
+        self._keep_place()
+
+    async def _built(self, name: str) -> Pane:
+        if name not in self.panes:
+            pane = build_pane(name, self)
+            await self.app.mount_pane(pane)
+            self.panes[name] = pane
+        return self.panes[name]
+
+    def _follow_pane(self) -> None:
+        if not self.closed:
+            self.spawn(self.pane.follow, replacing="follow")
+
+    def _keep_place(self) -> None:
+        """Write the bookmark. It is done at each move, since a terminal that is closed gives no time."""
+        bookmark = Bookmark(self.last_tab, self.attention.seen_until)
+        if self.root and bookmark != self._bookmark:
+            self._bookmark = bookmark
+            write_bookmark(self.memories.project, bookmark)
