@@ -86,18 +86,18 @@ class Ledger:
         """`file` is a file or folder, from the root or absolute. `verdict` may be `retired`. Each word of
         `search` must be in the files, places, error, command, branch or diff, in any case."""
         wanted = Filter(self._file(file), wall, verdict, session, blocking, search)
-        minimum = self.project.settings.min_failures
         return self._page(
-            lambda db, read_only, count, skip: queries.attempts(db, wanted, minimum, read_only, count, skip),
+            lambda db, read_only, count, skip: queries.attempts(
+                db, wanted, self._minimum, read_only, count, skip
+            ),
             limit,
             offset,
         )
 
     def attempt(self, id: str) -> Attempt:
         """By its id, or the start of it."""
-        minimum = self.project.settings.min_failures
         found = self._both(
-            lambda db, read_only: queries.attempts(db, Filter(id=id or " "), minimum, read_only, 2)
+            lambda db, read_only: queries.attempts(db, Filter(id=id or " "), self._minimum, read_only, 2)
         )
         found = [attempt for attempt in found if attempt.id == id] or found
         if len(found) != 1:
@@ -117,15 +117,15 @@ class Ledger:
     ) -> list[Hit]:
         """Denials, would-be denials (`warn`) and notes, each with the attempt that caused it."""
         wanted = Filter(self._file(file), search=search, id=attempt)
-        minimum = self.project.settings.min_failures
         return self._page(
-            lambda db, _, count, skip: queries.hits(db, kinds, wanted, minimum, count, skip), limit, offset
+            lambda db, _, count, skip: queries.hits(db, kinds, wanted, self._minimum, count, skip),
+            limit,
+            offset,
         )
 
     def files(self, limit: int | None = 200) -> list[FileSummary]:
-        minimum = self.project.settings.min_failures
         merged: dict[str, FileSummary] = {}
-        for row in self._both(lambda db, _: queries.files(db, minimum)):
+        for row in self._both(lambda db, _: queries.files(db, self._minimum)):
             if old := merged.get(row.file):
                 sums = (old.attempts + row.attempts, old.failed + row.failed, old.blocking + row.blocking)
                 row = FileSummary(row.file, *sums, max(old.time, row.time))
@@ -140,9 +140,8 @@ class Ledger:
     def dead_ends(self, limit: int = 20, *, settled: bool = False) -> list[Attempt]:
         """For a briefing: fixes that failed and were given up, or that still stand failing in the newest
         session. One for each different trial, and unless `settled` only until its check passes."""
-        minimum = self.project.settings.min_failures
         failed = _newest(
-            self._both(lambda db, read_only: queries.dead_ends(db, minimum, read_only, limit, settled))
+            self._both(lambda db, read_only: queries.dead_ends(db, self._minimum, read_only, limit, settled))
         )
         if not failed:
             return []
@@ -158,8 +157,7 @@ class Ledger:
         return [each for each in failed if each not in in_place or each in standing][:limit]
 
     def breakthroughs(self, *, wall: str = "", limit: int | None = 200) -> list[Breakthrough]:
-        minimum = self.project.settings.min_failures
-        return self.read(lambda db: queries.breakthroughs(db, wall, minimum, limit))
+        return self.read(lambda db: queries.breakthroughs(db, wall, self._minimum, limit))
 
     def sessions(self, ids: Iterable[str] | None = None) -> dict[str, SessionOutcome]:
         """How each session went, by its id: these sessions, or all."""
@@ -172,8 +170,9 @@ class Ledger:
         return days if last is None else days[max(len(days) - last, 0) :]
 
     def counts(self) -> Counts:
-        minimum = self.project.settings.min_failures
-        return Counts(*map(sum, zip(*self._both(lambda db, _: [queries.counts(db, minimum)]), strict=True)))
+        return Counts(
+            *map(sum, zip(*self._both(lambda db, _: [queries.counts(db, self._minimum)]), strict=True))
+        )
 
     def last_fired(self) -> float | None:
         """When a hook last ran in this project."""
@@ -211,7 +210,7 @@ class Ledger:
             wanted = Filter(self._file(file), verdict="fail")
         else:
             raise LearnboardError("Name an attempt or a file to unblock.")
-        return self.read(lambda db: queries.attempts(db, wanted, self.project.settings.min_failures, False))
+        return self.read(lambda db: queries.attempts(db, wanted, self._minimum, False))
 
     def clear(self) -> None:
         """Erase the log, the index and the hook's scratch files. The caller asks the person first."""
@@ -234,6 +233,10 @@ class Ledger:
         """Run a query on the index. For this package; the tables are no contract."""
         with self._lock:
             return self._index.read(query)
+
+    @property
+    def _minimum(self) -> int:
+        return self.project.settings.min_failures
 
     def _file(self, file: str) -> str:
         if file == ".":

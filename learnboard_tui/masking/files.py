@@ -33,8 +33,12 @@ def replace(
         # Masking a long log takes longer than a hook waits, so the lock covers only what came meanwhile.
         with lock():
             now = path.read_bytes()
-            has_grown = old.endswith(b"\n") and now.startswith(old)
-            data = new if now == old else new + mask(now[len(old) :]) if has_grown else mask(now)
+            if now == old:
+                data = new
+            elif old.endswith(b"\n") and now.startswith(old):
+                data = new + mask(now[len(old) :])
+            else:
+                data = mask(now)
             write_atomic(path, data, private=True)
             keep(str(path))
     return new != old

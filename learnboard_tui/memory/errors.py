@@ -4,12 +4,12 @@ from learnboard_tui.errors import LearnboardError
 
 
 class FactError(LearnboardError):
-    """A refused request. The request cannot be carried out as it stands, and nothing was changed."""
+    """A request that cannot be carried out as it stands. Nothing was changed."""
 
 
 class StoreError(LearnboardError):
-    """A failure of the store. The database is unavailable, damaged, full or of a newer format."""
+    """The database is unavailable, damaged, full or of a newer format."""
 
 
 class ModelError(LearnboardError):
-    """A failure of the model. The embedding model cannot be fetched or loaded."""
+    """The embedding model cannot be fetched or loaded."""

@@ -23,6 +23,7 @@ from learnboard_tui.memory.model import (
 from learnboard_tui.memory.operations import lifecycle, queries
 from learnboard_tui.memory.operations import remember as remembering
 from learnboard_tui.memory.operations.context import FactContext
+from learnboard_tui.memory.operations.masking import mask_secrets
 from learnboard_tui.memory.search import ranking
 from learnboard_tui.project import Project
 
@@ -209,8 +210,6 @@ class Facts:
 
     def mask_secrets(self, *, apply: bool) -> bool:
         """Whether a fact or its history holds a secret. With `apply` it is masked, which cannot be undone."""
-        from learnboard_tui.memory.operations.masking import mask_secrets
-
         return mask_secrets(self._graph, apply)
 
     def _wants_model(self, use_model: bool | None) -> bool:

@@ -5,9 +5,11 @@ A stored scope is a realm (`global`, `user` or `project:NAME`) and a path below 
 
 from __future__ import annotations
 
+import contextlib
 import os
 import zlib
 
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.basics.git_config import text_lines
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.remotes import Remote
@@ -68,10 +70,6 @@ class Scopes:
         pinned = _pinned(folder)
         names = list(dict.fromkeys([*self._names, *pinned]))
         if len(names) > len(pinned) and os.path.isdir(folder) and not os.path.islink(folder):
-            import contextlib
-
-            from learnboard_tui.basics.files import write_atomic
-
             # In a read-only checkout the fact is still worth keeping.
             with contextlib.suppress(OSError):
                 write_atomic(os.path.join(folder, _PINNED), "\n".join(names).encode(), private=True)

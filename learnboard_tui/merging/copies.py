@@ -22,10 +22,9 @@ from learnboard_tui.notebook.editing.tools_and_stats import own_counts, usual_na
 from learnboard_tui.notebook.model import KINDS, Entry
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.stats_section import with_value
-from learnboard_tui.notebook.parsing.values import with_count
+from learnboard_tui.notebook.parsing.values import SCALE_NEUTRAL, with_count
 from learnboard_tui.notebook.stats import vote_label
 
-_SCALE_NEUTRAL = 3
 _WORDING, _FIGURE = "wording", "figure"
 
 Tally = dict[tuple[str, str], int]
@@ -157,7 +156,7 @@ def _counted_on(lines: list[str], document: ParsedNotebook, steps: Tally) -> lis
                 vote_label(count, "tally") if role == "votes" and entry.vote_form == "tally" else str(count)
             )
             source = revised(document, entry, {role: with_count(entry.value(role), spelt)})
-            span = slice(entry.line - 1, entry.line + entry.source.count("\n"))
+            span = slice(entry.line - 1, entry.last_line)
             lines[span] = map(ending_like, lines[span], source.split("\n"))
     for figure in document.figures:
         if figure.value.isdecimal() and (step := steps.get((_FIGURE, figure.name), 0)):
@@ -172,7 +171,7 @@ def _with_entries(
     lines: list[str], source: ParsedNotebook, entries: list[Entry], history: FileHistory
 ) -> list[str]:
     """With those entries of `source`, each in its place."""
-    own = {entry.line - 1 + at for entry in entries for at in range(entry.source.count("\n") + 1)}
+    own = {at for entry in entries for at in range(entry.line - 1, entry.last_line)}
     without = [line for at, line in enumerate(source.lines) if at not in own]
     merged = merge_notebook(Versions(without, lines, source.lines), history.project.settings, history.path)
     return lines if merged.conflicts or merged.disputes else merged.lines
@@ -181,7 +180,7 @@ def _with_entries(
 def _count(entry: Entry) -> int:
     if entry.kind != "suggestion":
         return entry.sessions or 0
-    return _SCALE_NEUTRAL if entry.votes is None and entry.vote_form == "scale" else entry.votes or 0
+    return SCALE_NEUTRAL if entry.votes is None and entry.vote_form == "scale" else entry.votes or 0
 
 
 def _less(one: Tally, other: Tally) -> Tally:

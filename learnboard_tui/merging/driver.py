@@ -23,8 +23,7 @@ from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, Unmergeabl
 from learnboard_tui.merging.notebook.text_file import merged_file, read_lines
 from learnboard_tui.merging.outcome import Resolution, conclude, merge_file
 from learnboard_tui.notebook.backups import list_backups
-from learnboard_tui.notebook.file import NotebookFile
-from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all
+from learnboard_tui.notebook.file import NotebookFile, read_bytes
 from learnboard_tui.notebook.places import is_markdown
 from learnboard_tui.project import Project
 
@@ -153,11 +152,3 @@ def _is_known_notebook(project: Project, path: str, lines: list[str]) -> bool:
         or {"status", "votes"} <= roles
         or bool(list_backups(NotebookFile(project, path=path)))
     )
-
-
-def read_bytes(path: str) -> bytes:
-    descriptor = open_notebook(path)
-    try:
-        return read_all(descriptor, path)
-    finally:
-        os.close(descriptor)

@@ -41,7 +41,6 @@ class Commits(NamedTuple):
 class Commit(NamedTuple):
     """One that changed the file."""
 
-    id: str
     author: str
     stamp: str
     """Its author, their time and its subject, all of which a cherry-pick keeps."""
@@ -103,19 +102,12 @@ class FileHistory:
         rows = [fields[at : at + 5] for at in range(1, len(fields), 5)]
         changed = frozenset(self.ask(*log, "--format=", "--").splitlines()) if rows else frozenset()
         blobs = iter(self._blobs([f"{row[0]}{parent}:{self._name}" for row in rows for parent in ("^", "")]))
-        return [
-            Commit(
-                name,
-                author,
-                stamp,
-                credits,
-                frozenset(files.strip().splitlines()),
-                changed,
-                next(blobs) or b"",
-                next(blobs) or b"",
-            )
-            for name, author, stamp, credits, files in rows
-        ]
+        commits = []
+        for _, author, stamp, credits, names in rows:
+            files = frozenset(names.strip().splitlines())
+            before, after = next(blobs) or b"", next(blobs) or b""
+            commits.append(Commit(author, stamp, credits, files, changed, before, after))
+        return commits
 
     @functools.cached_property
     def is_document(self) -> bool:

@@ -16,7 +16,7 @@ from learnboard_tui.basics.git import ask_git
 from learnboard_tui.basics.their_files import edit_lines, require_writable
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.merging.files import RULES_FILE, document_folders, notebook_files
-from learnboard_tui.notebook.file import NAMES
+from learnboard_tui.notebook.location import NAMES
 from learnboard_tui.project import Project
 
 MERGED, CONFLICT = "merged", "conflict"
@@ -175,7 +175,8 @@ def _change_config(place: _Place, *arguments: str) -> bool:
 
 
 def _remark(place: _Place) -> str:
-    return "# learnboard merges these by entry" + f" in {_escaped(place.prefix)}" * bool(place.prefix)
+    remark = "# learnboard merges these by entry"
+    return f"{remark} in {_escaped(place.prefix)}" if place.prefix else remark
 
 
 def _in_any_case(name: str) -> str:

@@ -86,9 +86,11 @@ def conclude(project: Project, path: str, merged: Merged, witness: Witness | Non
         for former, entry in merged.renumbered
     ]
     for entries in merged.disputes:
-        name = f"{entries[0].kind}{'s' * (len(entries) > 1)} {' and '.join(entry.id for entry in entries)}"
-        why = "one side removed and the other changed" if len(entries) == 1 else "are the two sides' wordings"
-        notes.append(f"Kept {name}, which {why}.")
+        kind, ids = entries[0].kind, " and ".join(entry.id for entry in entries)
+        if len(entries) == 1:
+            notes.append(f"Kept {kind} {ids}, which one side removed and the other changed.")
+        else:
+            notes.append(f"Kept {kind}s {ids}, which are the two sides' wordings.")
     if merged.disputes:
         try:
             record_disputes(project, _notebook_name(project, path), merged.disputes, witness)

@@ -14,7 +14,6 @@ from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.basics.jsonl import last_bytes
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.merging.disputes import witness_now
-from learnboard_tui.merging.driver import read_bytes
 from learnboard_tui.merging.files import RULES_FILE, document_files, is_rules_file, notebook_files
 from learnboard_tui.merging.history import Commits, FileHistory, merged_by_line
 from learnboard_tui.merging.notebook.markers import Conflict, Style, find_conflicts, side_of
@@ -23,6 +22,7 @@ from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS
 from learnboard_tui.merging.notebook.text_file import merged_file, read_lines
 from learnboard_tui.merging.outcome import Resolution, conclude, merge_file
 from learnboard_tui.notebook.editing.safe_write import rewrite
+from learnboard_tui.notebook.file import read_bytes
 from learnboard_tui.notebook.markdown.blocks import find_blocks
 from learnboard_tui.notebook.places import is_markdown
 from learnboard_tui.project import Project

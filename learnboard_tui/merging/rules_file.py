@@ -103,15 +103,16 @@ def _tree(lines: list[str]) -> Piece:
     builder, seen = TreeBuilder(), Counter[str]()
 
     def add_text(text: list[str], *, leads: bool) -> None:
-        size = (
-            next((at for at, line in enumerate(reversed(text)) if not _is_comment(line)), len(text)) * leads
-        )
-        for line in text[: len(text) - size]:
+        """With `leads`, the comments at its end belong to the rule below."""
+        end = len(text)
+        while leads and end and _is_comment(text[end - 1]):
+            end -= 1
+        for line in text[:end]:
             if line.strip():
                 builder.add(Piece(TEXT, line, (line,)))
             else:
                 builder.gap.append(line)
-        builder.lead = text[len(text) - size :]
+        builder.lead = text[end:]
 
     at = 0
     for start, following in zip(starts, (*starts[1:], len(lines)), strict=False):

@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from learnboard_tui.notebook.file import NotebookFile
-from learnboard_tui.notebook.location import NAMES as NAMES
-from learnboard_tui.notebook.model import Backup, Change, Entry, Field, FoundTool
-from learnboard_tui.notebook.model import Snapshot as Snapshot
+from learnboard_tui.notebook.model import Backup, Change, Entry, Field, FoundTool, Snapshot
 from learnboard_tui.notebook.parsing.cache import read_snapshot
-from learnboard_tui.project import Project as Project
 
 
 class Notebook(NotebookFile):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from learnboard_tui.notebook.borrowing import keeper_of
-from learnboard_tui.notebook.location import NAMES as NAMES
 from learnboard_tui.notebook.location import main_candidates, main_path
+from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all
 from learnboard_tui.notebook.model import Snapshot
 from learnboard_tui.notebook.parsing.cache import read_snapshot
 from learnboard_tui.project import Project
@@ -38,3 +40,11 @@ class NotebookFile:
     def read(self) -> Snapshot:
         """Never raises: what is wrong with the file is in `Snapshot.problem`."""
         return read_snapshot(self.keeper, self.path)
+
+
+def read_bytes(path: str) -> bytes:
+    descriptor = open_notebook(path)
+    try:
+        return read_all(descriptor, path)
+    finally:
+        os.close(descriptor)

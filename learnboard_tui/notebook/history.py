@@ -43,7 +43,8 @@ def _added_lines(path: str, *, is_folder: bool = False) -> dict[str, str]:
     folder, name = (path, ".") if is_folder else os.path.split(path)
     # Nothing that a repository's own config names is run: no diff driver, converter or signature check.
     safely = ("--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-color")
-    wanted = (*["--follow"] * (not is_folder), "-p", "-U0", "--format=@%at", "--", name)
+    follow = [] if is_folder else ["--follow"]
+    wanted = (*follow, "-p", "-U0", "--format=@%at", "--", name)
     log = ask_git(folder, "--literal-pathspecs", "log", *safely, *wanted, timeout=_TIMEOUT) or b""
     added: dict[str, str] = {}
     day = ""

@@ -10,16 +10,20 @@ from learnboard_tui.notebook.model import Entry
 _LAST_NUMBER = re.compile(r"(.*?)(\d{1,9})(\D*)", re.DOTALL)
 _NUMBER = r"\d{1,9}(?![0-9A-Za-z]|[.,-]\d)"
 _NUMBERS = rf"#?{_NUMBER}(?:(?:, | and | or |, and | & |[와과] )#?{_NUMBER})*"
-_NAMED = re.compile(
-    rf"(?i)(?<![a-z])(?:(?:lessons|learnings|entries) (?P<lesson>{_NUMBERS})"
-    rf"|(?:lesson|learning|entry|교훈|教訓|教训)[ -]?(?P<lesson_>#?{_NUMBER})"
-    rf"|suggestions (?P<suggestion>{_NUMBERS})|(?:suggestion|제안) ?(?P<suggestion_>#?{_NUMBER})"
-    rf"|(?:supersedes|replaces|corrects|correction (?:to|of)):? (?P<lesson__>{_NUMBER})(?! ?\w)"
-    rf"|(?<!\d)(?P<lesson___>\d{{1,9}})번 ?교훈|(?<!\d)(?P<suggestion__>\d{{1,9}})번 ?제안"
-    # Any other `#3` is a lesson's, unless it is plainly a forge's.
-    rf"|(?:issues?|prs?|mr|pull request|ticket|bug|fixes|closes|이슈) ?{_NUMBERS}"
-    rf"|(?<![\w/&#])(?P<lesson____>#{_NUMBER}))"
+# Each way to name entries by number: their kind, and a pattern whose one group holds the numbers.
+_MENTIONS = (
+    ("lesson", rf"(?:lessons|learnings|entries) ({_NUMBERS})"),
+    ("lesson", rf"(?:lesson|learning|entry|교훈|教訓|教训)[ -]?(#?{_NUMBER})"),
+    ("suggestion", rf"suggestions ({_NUMBERS})"),
+    ("suggestion", rf"(?:suggestion|제안) ?(#?{_NUMBER})"),
+    ("lesson", rf"(?:supersedes|replaces|corrects|correction (?:to|of)):? ({_NUMBER})(?! ?\w)"),
+    ("lesson", r"(?<!\d)(\d{1,9})번 ?교훈"),
+    ("suggestion", r"(?<!\d)(\d{1,9})번 ?제안"),
+    # An issue's number names no entry. Any other `#3` is a lesson's.
+    (None, rf"(?:issues?|prs?|mr|pull request|ticket|bug|fixes|closes|이슈) ?({_NUMBERS})"),
+    ("lesson", rf"(?<![\w/&#])(#{_NUMBER})"),
 )
+_NAMED = re.compile("(?i)(?<![a-z])(?:" + "|".join(pattern for _, pattern in _MENTIONS) + ")")
 _CODE = re.compile(
     r"(?<![A-Za-z0-9_-])[A-Za-z]{1,8}(?:-[A-Za-z]{1,6})?-?\d+(?:-[A-Za-z]*\d[A-Za-z0-9]*)?(?![A-Za-z0-9])"
 )
@@ -47,12 +51,17 @@ def id_after(entry_id: str, taken: Collection[str]) -> str:
 
 
 def with_references(text: str, new_id: Callable[[tuple[str, str]], str | None]) -> str:
-    """`new_id` is given a kind, or "" for a code such as `L-007`, and an id. None leaves that as it is."""
+    """The text with other ids wherever it names an entry.
+
+    `new_id` is given a kind, or "" for a code such as `L-007`, and an id. None leaves that as it is.
+    """
 
     def named(found: re.Match[str]) -> str:
-        if not (group := found.lastgroup):
+        group = found.lastindex or 0
+        kind = _MENTIONS[group - 1][0]
+        if kind is None:
             return found[0]
-        ids = re.sub(r"\d+", lambda each: new_id((group.rstrip("_"), each[0])) or each[0], found[group])
+        ids = re.sub(r"\d+", lambda each: new_id((kind, each[0])) or each[0], found[group])
         return text[found.start() : found.start(group)] + ids + text[found.end(group) : found.end()]
 
     def code(found: re.Match[str]) -> str:

@@ -30,6 +30,7 @@ from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.documents.folder import DocumentFolder
+    from learnboard_tui.notebook.documents.reading import FolderFiles
 
     Book = Notebook | DocumentFolder
 
@@ -77,7 +78,8 @@ class Library:
 
     def path_of(self, entry: Entry) -> str:
         """The file that holds it."""
-        book = self.book(entry.notebook)
+        place = self._place(entry.notebook)
+        book = self._files(place) if place else self.main
         return book.path if isinstance(book, Notebook) else book.path_of(_bare(entry).id)
 
     def file(self, name: str) -> Notebook:
@@ -194,6 +196,16 @@ class Library:
         return named[0]
 
     def _open(self, place: Place) -> Book:
+        """For editing."""
+        files = self._files(place)
+        if isinstance(files, Notebook):
+            return files
+        from learnboard_tui.notebook.documents.folder import DocumentFolder
+
+        return DocumentFolder(files.project, place._replace(path=files.path))
+
+    def _files(self, place: Place) -> Notebook | FolderFiles:
+        """For reading, which imports nothing that edits."""
         project = self.project
         if place.is_users:
             if place.documents is None:
@@ -202,9 +214,9 @@ class Library:
             place = place._replace(path=project.root)
         if place.documents is None:
             return Notebook(project, path=place.path)
-        from learnboard_tui.notebook.documents.folder import DocumentFolder
+        from learnboard_tui.notebook.documents.reading import FolderFiles
 
-        return DocumentFolder(project, place)
+        return FolderFiles(project, place)
 
     def _joined(self, main: Snapshot, *, skim: bool, with_users: bool = True) -> Snapshot:
         places = Places(self.project, main.path)
@@ -214,11 +226,11 @@ class Library:
             if not os.path.lexists(place.path):
                 part = Snapshot(place.path)
             elif not skim:
-                part = self._open(place).read()
+                part = self._files(place).read()
             elif not place.is_users and (room := room - _effort(place)) < 0:
                 part = Snapshot(place.path, True, is_excerpt=True)
             else:
-                part = self._open(place).skim()
+                part = self._files(place).skim()
             if place.name == MEMORY_NOTES:
                 part = part._replace(lessons=tuple(each for each in part.lessons if ".md" not in each.text))
                 if not part.lessons:
@@ -293,7 +305,10 @@ def _reworded(message: str, entry: Entry | None, name: str) -> str:
 
 
 class UserSpace(Project):
-    """Its lock and backups are with the user's data, and no project's settings bear on how it is read."""
+    """What stands in for the project around a notebook of the user's own.
+
+    Its lock and backups are with the user's data, and no project's settings bear on how it is read.
+    """
 
     def __init__(self, project: Project, folder: str, *, file: str | None = None) -> None:
         super().__init__(folder, file=file)

@@ -58,6 +58,10 @@ class Entry(NamedTuple):
         return f"{self.kind}:{self.id}"
 
     @property
+    def last_line(self) -> int:
+        return self.line + self.source.count("\n")
+
+    @property
     def is_personal(self) -> bool:
         """Whether its notebook is the user's, and so the same in every project."""
         return self.notebook == USER or self.notebook.startswith(("~", "/")) or ":" in self.notebook[:2]

@@ -131,7 +131,9 @@ class Places:
     def _add(self, place: Place) -> None:
         if len(self.found) == _MAX_NOTEBOOKS:
             raise LearnboardError(f"a project can have {_MAX_NOTEBOOKS} notebooks; name fewer.")
-        name = place.name + (".md" if place.documents is None else "/") * (place.name in self.found)
+        name = place.name
+        if name in self.found:
+            name += ".md" if place.documents is None else "/"
         self.found[name] = place._replace(name=name)
 
     def _claim(self, path: str, real: str = "") -> bool:
@@ -153,12 +155,13 @@ class Places:
             seen.add(step)
             part = pattern[min(at, len(pattern) - 1)]
             is_deep, is_last = part == "**", at >= len(pattern) - 1
-            waiting += [(inside, at + 1)] * (is_deep and not is_last)
+            if is_deep and not is_last:
+                waiting.append((inside, at + 1))
             for name, is_folder in self._listing(os.path.normpath(os.path.join(base, inside))):
                 if not fnmatchcase(name, part) or (name[0] == "." and part[0] != "."):
                     continue
                 if is_folder and name not in _NEVER_ENTERED and (is_deep or not is_last):
-                    waiting.append((f"{inside}{name}/", at + (not is_deep)))
+                    waiting.append((f"{inside}{name}/", at if is_deep else at + 1))
                 elif not is_folder and is_last and is_markdown(name):
                     found.add(inside + name)
         return sorted(found)
@@ -194,7 +197,10 @@ def _hold_one_lesson_each(folder: str, files: list[str], *, otherwise: bool) -> 
     balance = 0
     for file in list(filter(is_document_name, files))[:_SAMPLED_FILES]:
         head = _head(os.path.join(folder, file), 4096)
-        balance += 1 if re.match(_FRONT_MATTER, head) else -bool(re.search(_LOG_OR_TABLE, head))
+        if re.match(_FRONT_MATTER, head):
+            balance += 1
+        elif re.search(_LOG_OR_TABLE, head):
+            balance -= 1
     return balance > 0 if balance else otherwise
 
 

@@ -58,7 +58,8 @@ def scan_tools(
             # A Go module goes by its last part.
             short = re.sub(r"^[\w-]+\.\w+/(?:[^/]+/)*?([^/]+)(?:/v\d+)?$", r"\1", use.name.lower())
             category = _CATEGORY.get(short, use.category)
-            libraries += category == "library"
+            if category == "library":
+                libraries += 1
             ticked = category != "development" and (category != "library" or libraries <= _TICKED_LIBRARIES)
             found[key] = FoundTool(
                 use.name, use.version, category.replace("development", "library"), origin, ticked

@@ -21,7 +21,8 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs leases or
 
 ADDER = """
 import sys
-from learnboard_tui.notebook.book import Notebook, Project
+from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.project import Project
 for number in range(int(sys.argv[2])):
     print(Notebook(Project.find()).add("lesson", {"text": f"{sys.argv[1]} {number}"}).entry.text, flush=True)
 """

@@ -5,6 +5,8 @@ Indentation, spacing and quotes all count. Only what is surely nothing is left o
 
 from __future__ import annotations
 
+import re
+
 from learnboard_tui.ledger.fingerprints.tokens import (
     ASIDE,
     LITERAL,
@@ -93,8 +95,6 @@ def _only_prints(line: str) -> bool:
 
 def words(lines: list[str]) -> list[str]:
     """The lines as smaller tokens, so that a variant with other literals or names can be told."""
-    import re
-
     pieces = re.compile(r"""("[^"\n]{0,200}"|'[^'\n]{0,200}'|\d[\w.]*)|(\w+)|(\S)""")
     found = []
     for line in lines:

@@ -105,8 +105,10 @@ def _hunks(diff: str, *, keep_spaces: bool = False) -> list[_Hunk]:
             and line not in ("--- /dev/null", "+++ /dev/null")
             and (text := line[1:].strip() if keep_spaces else _squeezed(line[1:]))
         ):
-            hunks[-1].old += [text] if line[0] in " -" else []
-            hunks[-1].new += [text] if line[0] in " +" else []
+            if line[0] in " -":
+                hunks[-1].old.append(text)
+            if line[0] in " +":
+                hunks[-1].new.append(text)
     return hunks
 
 

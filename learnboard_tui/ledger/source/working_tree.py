@@ -75,17 +75,14 @@ class WorkingTree:
 
 def committed_texts(root: str, files: list[str], commit: str = "HEAD") -> dict[str, str]:
     """Those of the files that are in this commit."""
-    from learnboard_tui.basics.git import ask_git
+    from learnboard_tui.basics.git import read_blobs
 
     files = [file for file in files if "\n" not in file][:_MAX_COMMITTED_FILES]
-    if not files or "\n" in commit:
+    if "\n" in commit:
         return {}
-    asked = "".join(f"{commit}:./{file}\n" for file in files).encode("utf-8", "replace")
-    texts, rest = {}, ask_git(root, "cat-file", "--batch", given=asked, timeout=1) or b""
-    for file in files:
-        head, _, rest = rest.partition(b"\n")
-        if (last := head.rpartition(b" ")[2]).isdigit():
-            if b" blob " in head and int(last) <= MAX_SOURCE_BYTES:
-                texts[file] = from_bytes(rest[: int(last)])
-            rest = rest[int(last) + 1 :]
-    return texts
+    blobs = read_blobs(root, [f"{commit}:./{file}" for file in files], timeout=1)
+    return {
+        file: from_bytes(data)
+        for file, data in zip(files, blobs, strict=True)
+        if data is not None and len(data) <= MAX_SOURCE_BYTES
+    }

@@ -51,9 +51,8 @@ def _values(wanted: Filter, limit: int | None, offset: int = 0) -> tuple[dict[st
     """The named values of a query, and the names of the search's words among them."""
     words = {f"word{index}": word for index, word in enumerate(wanted.search.casefold().split()[:20])}
     given = {**wanted._asdict(), **words, "limit": -1 if limit is None else limit, "offset": offset}
-    return {name: encodable(each) if isinstance(each, str) else each for name, each in given.items()}, list(
-        words
-    )
+    values = {name: encodable(each) if isinstance(each, str) else each for name, each in given.items()}
+    return values, list(words)
 
 
 def attempts(

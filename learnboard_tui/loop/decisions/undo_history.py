@@ -14,7 +14,6 @@ from learnboard_tui.loop.settling import undo
 from learnboard_tui.loop.tracking.entry_identity import EntryRef
 from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.memory import model as facts
-from learnboard_tui.memory import records
 from learnboard_tui.notebook import model as notebook
 from learnboard_tui.project import Project
 from learnboard_tui.rules import book as rules
@@ -30,11 +29,11 @@ _TYPES: dict[str, Any] = {
     "splice": notebook.Splice,
     "fact change": facts.Change,
     "rule change": rules.Change,
-    "delta": records.Delta,
-    "record": records.Record,
-    "evidence": records.Evidence,
-    "edge": records.Edge,
-    "note": records.Note,
+    "delta": facts.Delta,
+    "record": facts.Record,
+    "evidence": facts.Evidence,
+    "edge": facts.Edge,
+    "note": facts.Note,
 }
 _NAMES = {kind: name for name, kind in _TYPES.items()}
 

@@ -121,7 +121,7 @@ def _unknown(
 
 
 def _store(graph: FactContext, edit: Edit, found: FoundFact, record: Record, earlier: str | None) -> None:
-    if remember.twins_of(edit, record):
+    if edit.twins(record):
         return
     fact_id = remember.add(graph, edit, record, None, None, _origin(found))
     if earlier and (old := edit.session.record(earlier)) and old.status == "active":

@@ -9,7 +9,6 @@ from learnboard_tui.memory.operations.transaction import Edit
 from learnboard_tui.memory.operations.validation import MAX_ITEMS, clean_text
 from learnboard_tui.memory.scopes import Scopes, paths_upward
 from learnboard_tui.memory.stores import sqlite_common
-from learnboard_tui.memory.stores.base import ScopeFilter
 
 FIRST_CONFIDENCE = 0.6
 _DOUBT_REMOVED = 0.4
@@ -187,7 +186,7 @@ def _reaches(scopes: Scopes, lower: Record, upper: Record) -> bool:
 
 
 def _require_no_active_twin(edit: Edit, record: Record) -> None:
-    for twin in edit.session.twins(record.text, ScopeFilter(edit.scopes.same(record.realm), (record.path,))):
+    for twin in edit.twins(record):
         if twin.status == "active":
             raise FactError(f"{twin.id} already says the same and is active; confirm that one instead.")
 

@@ -76,9 +76,9 @@ def pairs(graph: FactContext, limit: int | None) -> list[Pair]:
             f"EXISTS (SELECT 1 FROM facts WHERE id = {end} AND status = 'active' AND {condition})"
             for end in ("source", "target")
         )
-        order = "ORDER BY kind, similarity DESC, source, target" + (
-            "" if limit is None else f" LIMIT {limit:d}"
-        )
+        order = "ORDER BY kind, similarity DESC, source, target"
+        if limit is not None:
+            order += f" LIMIT {limit:d}"
         edges = session.edges(f"undecided = 1 AND {in_sight}", values * 2, order)
         records = session.by_ids(list({end for edge in edges for end in edge.ends}))
     facts = {fact_id: graph.present(record) for fact_id, record in records.items()}

@@ -13,7 +13,6 @@ from learnboard_tui.memory.operations.neighbours import proposed_edges
 from learnboard_tui.memory.operations.queries import neighbours_in
 from learnboard_tui.memory.operations.transaction import Edit, find
 from learnboard_tui.memory.operations.validation import clean_list, clean_tags, clean_text
-from learnboard_tui.memory.stores.base import ScopeFilter
 from learnboard_tui.secrets import refuse_secrets
 
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ def remember(graph: FactContext, draft: NewFact, supersedes: str | None, use_mod
     embedder, notice = graph.model.available() if use_model else (None, "")
     vector = embedder.fact(record.text) if embedder else None
     with graph.editing() as edit:
-        twins = twins_of(edit, record)
+        twins = edit.twins(record)
         known = next((twin for twin in twins if twin.status == "active"), None)
         if known:
             fact_id = known.id
@@ -72,10 +71,6 @@ def unsaved(graph: FactContext, draft: NewFact) -> Record:
     refuse_secrets(draft.scope or "")
     realm, path = graph.scopes.resolve("project" if draft.scope is None else draft.scope)
     return Record("", realm, path, text, "active", "", lifecycle.FIRST_CONFIDENCE, 0, 0, 0, "", tags, items)
-
-
-def twins_of(edit: Edit, record: Record) -> list[Record]:
-    return edit.session.twins(record.text, ScopeFilter(edit.scopes.same(record.realm), (record.path,)))
 
 
 def add(

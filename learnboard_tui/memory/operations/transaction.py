@@ -9,7 +9,7 @@ from learnboard_tui.errors import NotFoundError
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.model import Change, Delta, Edge, Note, Record
 from learnboard_tui.memory.scopes import Scopes
-from learnboard_tui.memory.stores.base import StoreTransaction
+from learnboard_tui.memory.stores.base import ScopeFilter, StoreTransaction
 
 ID_PATTERN = r"[0-9a-z]{4,32}"
 
@@ -59,6 +59,10 @@ class Edit:
                 f"Cannot {verb} {record.id}: it is already {one_line(state, 120)}. Restore it first."
             )
         return record
+
+    def twins(self, record: Record) -> list[Record]:
+        """The facts of any status that say the same in the same scope."""
+        return self.session.twins(record.text, ScopeFilter(self.scopes.same(record.realm), (record.path,)))
 
     def put(self, record: Record) -> None:
         record = record._replace(updated=self.now)

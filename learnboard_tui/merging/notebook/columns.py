@@ -28,7 +28,8 @@ def with_same_columns(versions: Sequence[Version]) -> list[Version]:
         known = {cell for row in old.rows for cell in old.cells(versions[BASE].lines[row])}
         for side in (BASE, follower):
             table, own = tables[side], lines[side]
-            size = 1 + all(is_delimiter_row(each) for each in (*own[table.line + 1 :][:1], header[-1]))
+            second_lines = (*own[table.line + 1 : table.line + 2], header[-1])
+            size = 2 if all(map(is_delimiter_row, second_lines)) else 1
             own[table.line : table.line + size] = header[:size]
             for row in table.rows:
                 cells = table.cells(own[row])
@@ -43,15 +44,12 @@ def with_same_columns(versions: Sequence[Version]) -> list[Version]:
 
 def _counterpart(table: MarkdownTable, base: Version, side: Version) -> MarkdownTable | None:
     """The only table of its kind under its heading."""
-    found = [
-        [
-            each
-            for each in version.document.tables
-            if (each.kind, each.section.heading) == (table.kind, table.section.heading)
-        ]
-        for version in (base, side)
-    ]
-    return found[1][0] if len(found[0]) == len(found[1]) == 1 else None
+
+    def is_alike(other: MarkdownTable) -> bool:
+        return other.kind == table.kind and other.section.heading == table.section.heading
+
+    old, new = (list(filter(is_alike, version.document.tables)) for version in (base, side))
+    return new[0] if len(old) == len(new) == 1 else None
 
 
 def _former_columns(old: MarkdownTable, new: MarkdownTable) -> list[int | None]:
@@ -62,8 +60,8 @@ def _former_columns(old: MarkdownTable, new: MarkdownTable) -> list[int | None]:
             columns.append(old.names.index(name))
         elif role and role in old.roles and old.names[old.roles.index(role)] not in new.names:
             columns.append(old.roles.index(role))
+        elif len(old.names) == len(new.names) and old.names[at] not in new.names:
+            columns.append(at)
         else:
-            columns.append(
-                at if len(old.names) == len(new.names) and old.names[at] not in new.names else None
-            )
+            columns.append(None)
     return columns

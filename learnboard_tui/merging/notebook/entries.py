@@ -88,11 +88,8 @@ class EntryMerge:
         sides = [self._entries[OURS], self._entries[THEIRS]]
         is_open = parse_status(values.get("status", "")[:60]) in ("pending", "in-review")
         is_reached = (parse_count(values.get("votes", "")) or 0) >= threshold
-        if (
-            is_open
-            and is_reached
-            and all(each.vote_form == "tally" and each.status != "accepted" for each in sides)
-        ):
+        is_undecided = all(each.vote_form == "tally" and each.status != "accepted" for each in sides)
+        if is_open and is_reached and is_undecided:
             return {"status": spell("status", "accepted", [values["status"]])}
         return {}
 
@@ -105,9 +102,8 @@ class EntryMerge:
                 if values.get(role, value) != value:
                     source = with_cell(source, table.spans(source), column, values[role])
         else:
-            for role, (start, end) in sorted(
-                version.spans(entry).items(), key=lambda pair: pair[1], reverse=True
-            ):
+            last_first = sorted(version.spans(entry).items(), key=lambda pair: pair[1], reverse=True)
+            for role, (start, end) in last_first:
                 source = source[:start] + values.get(role, own[role]) + source[end:]
         old, new = version.lines_of(entry), source.split("\n")
         return list(map(ending_like, old, new)) if len(old) == len(new) else new

@@ -7,6 +7,7 @@ import re
 from learnboard_tui.merging.notebook.sides import changed, is_contested
 from learnboard_tui.notebook.model import CONFIDENCES
 from learnboard_tui.notebook.parsing.values import (
+    SCALE_NEUTRAL,
     parse_confidence,
     parse_count,
     parse_date,
@@ -17,7 +18,6 @@ from learnboard_tui.notebook.stats import vote_label
 
 COUNTS = ("sessions", "votes")
 
-_SCALE_NEUTRAL = 3
 _PROGRESS = {"pending": 0, "in-review": 1, "accepted": 2, "rejected": 2}
 
 
@@ -27,13 +27,10 @@ def merged_value(role: str, base: str | None, ours: str, theirs: str) -> str | N
         return changed(base or "", ours, theirs)
     if role in ("id", "number"):
         return ours
-    ranks = [_rank(role, each) for each in (base or "", ours, theirs)]
-    was, first, second = ranks
-    if (
-        first is None
-        or second is None
-        or (first == second and role == "status" and parse_status(ours) != parse_status(theirs))
-    ):
+    was, first, second = (_rank(role, each) for each in (base or "", ours, theirs))
+    if first is None or second is None:
+        return None
+    if role == "status" and first == second and parse_status(ours) != parse_status(theirs):
         return None
     if role == "confidence" and was is not None and min(first, second) < was:
         return min((first, ours), (second, theirs))[1] if max(first, second) < was else None
@@ -44,19 +41,19 @@ def merged_value(role: str, base: str | None, ours: str, theirs: str) -> str | N
 def added_up(role: str, base: str, ours: str, theirs: str, *, on_scale: bool = False) -> str | None:
     """The base's count with each side's steps. None if a side has no number, or their remarks differ."""
     was, first, second = map(parse_count, (base, ours, theirs))
-    if (
-        first is None
-        or second is None
-        or is_contested(*(re.sub(r"[-+−]?[\d,]+", "", each).strip() for each in (base, ours, theirs)))
-    ):
+    remarks = (re.sub(r"[-+−]?[\d,]+", "", each).strip() for each in (base, ours, theirs))
+    if first is None or second is None or is_contested(*remarks):
         return None
-    total = first + second - (_SCALE_NEUTRAL * on_scale if was is None else was)
+    if was is None:
+        was = SCALE_NEUTRAL if on_scale else 0
+    total = first + second - was
     like = theirs if with_count(ours, "0") == with_count(base, "0") else ours
     if on_scale:
         return with_count(like, str(min(5, max(1, total))))
     if role == "votes" and (total < 0 or re.search(r"[-+−]\d", ours + theirs)):
         return with_count(like, vote_label(total, "tally"))
-    return with_count(like, f"{max(0, total):{',' * bool(re.search(r'[0-9],[0-9]', like))}}")
+    total = max(0, total)
+    return with_count(like, f"{total:,}" if re.search(r"[0-9],[0-9]", like) else str(total))
 
 
 def _rank(role: str, value: str) -> tuple[int, ...] | None:

@@ -123,14 +123,12 @@ def _join_rewordings(ours: Version, theirs: Version) -> None:
 
 
 def _equal(old: list[Entry], new: list[Entry], mark: Callable[[Entry], Hashable]) -> Pairs:
+    if not (old and new):
+        return {}
     waiting: dict[Hashable, deque[Entry]] = defaultdict(deque)
-    for entry in old if new else ():
+    for entry in old:
         waiting[entry.kind, mark(entry)].append(entry)
-    return {
-        entry.line: queue.popleft()
-        for entry in (new if old else ())
-        if (queue := waiting[entry.kind, mark(entry)])
-    }
+    return {entry.line: queue.popleft() for entry in new if (queue := waiting[entry.kind, mark(entry)])}
 
 
 def _alike(old: list[Entry], new: list[Entry]) -> Pairs:
@@ -142,7 +140,7 @@ def _alike(old: list[Entry], new: list[Entry]) -> Pairs:
         rivals = [each for each in new if (each.kind, each.shape) == (was.kind, was.shape)]
         for at, likeness in similar_to(_words(was), list(map(_words, rivals)), threshold=_LIKENESS_IN_PLACE):
             ids = own_id(was), own_id(rivals[at])
-            score = likeness + _SAME_ID_BONUS * (all(ids) and ids[0] == ids[1])
+            score = likeness + _SAME_ID_BONUS if all(ids) and ids[0] == ids[1] else likeness
             if score >= (THRESHOLD if all(ids) else _LIKENESS_WITHOUT_IDS) or was.text == rivals[at].text:
                 scored.append((-score, rivals[at].line, was.line, was))
     pairs: Pairs = {}

@@ -15,7 +15,7 @@ from learnboard_tui.merging.notebook.layout import Layout, lay_out
 from learnboard_tui.merging.notebook.markers import Style
 from learnboard_tui.merging.notebook.numbering import Numbering, Seniority
 from learnboard_tui.merging.notebook.pieces import name_holders
-from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, hunks
+from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, changed, hunks
 from learnboard_tui.merging.notebook.version import Version, direction_of
 from learnboard_tui.merging.notebook.weave import Content, Variants, weave
 from learnboard_tui.notebook.markdown import hints
@@ -116,7 +116,7 @@ class _Merge:
                 self._disputed.append(key)
             return [each.lines for each in (ours, theirs) if each]
         if base and base.lines in (ours.lines, theirs.lines):
-            return [theirs.lines if ours.lines == base.lines != theirs.lines else ours.lines]
+            return [changed(base.lines, ours.lines, theirs.lines)]
         merge = EntryMerge(key, self._versions, self._commits)
         lines = {side: merge.lines(side) for side in (OURS, THEIRS)}
         if lines[OURS] == lines[THEIRS] or self._style.favoured:

@@ -40,9 +40,8 @@ class Piece:
 
     def written(self) -> list[str]:
         """All its lines and those under it, without its own gap."""
-        return [line for each in self.walk() for line in (*each.gap, *each.lead, *each.lines)][
-            len(self.gap) :
-        ]
+        lines = [line for each in self.walk() for line in (*each.gap, *each.lead, *each.lines)]
+        return lines[len(self.gap) :]
 
 
 class TreeBuilder:

@@ -66,7 +66,7 @@ class Version:
         return version
 
     def lines_of(self, entry: Entry) -> list[str]:
-        return self.lines[entry.line - 1 : entry.line + entry.source.count("\n")]
+        return self.lines[entry.line - 1 : entry.last_line]
 
     def table_of(self, entry: Entry) -> MarkdownTable | None:
         home = self.document.homes[entry.line]
@@ -74,9 +74,7 @@ class Version:
 
     def place_of(self, entry: Entry) -> tuple[str, ...]:
         """The headings above it."""
-        home = self.document.homes[entry.line]
-        section = home if isinstance(home, Section) else home.section
-        return tuple(each.heading for each in section.lineage())
+        return tuple(each.heading for each in self.document.section_of(entry).lineage())
 
     def spans(self, entry: Entry) -> dict[str, Span]:
         """Where the fields that have a role stand in its source. `number` is its number in a list."""
@@ -126,7 +124,7 @@ class Version:
             yield start, piece
         for table in self.document.tables:
             if table.kind:
-                size = 1 + any(map(is_delimiter_row, self.lines[table.line + 1 : table.line + 2]))
+                size = 2 if any(map(is_delimiter_row, self.lines[table.line + 1 : table.line + 2])) else 1
                 yield table.line, Piece(TABLE, table.names, tuple(self.lines[table.line : table.line + size]))
         for key, (figure, *_) in self.figures.items():
             form = "figure" if figure.column is None else "row"
@@ -134,10 +132,8 @@ class Version:
         for key, entry in self.entries.items():
             own = sections.get(entry.line - 1)
             form, level = ("section", own.level) if own else (entry.shape, NO_LEVEL)
-            yield (
-                entry.line - 1,
-                Piece(form, key, self.lines_of(entry), level, ranks=ranks(entry.value("id"), entry.date)),
-            )
+            piece = Piece(form, key, self.lines_of(entry), level, ranks=ranks(entry.value("id"), entry.date))
+            yield entry.line - 1, piece
 
 
 def direction_of(versions: Sequence[Version]) -> int:
@@ -148,9 +144,9 @@ def direction_of(versions: Sequence[Version]) -> int:
             values = [
                 each for entry in version.document.snapshot.lessons if (each := rank(entry)) is not None
             ]
-            steps += sum(
-                (later > earlier) - (later < earlier) for earlier, later in itertools.pairwise(values)
-            )
+            for earlier, later in itertools.pairwise(values):
+                if later != earlier:
+                    steps += 1 if later > earlier else -1
         if steps:
             return 1 if steps > 0 else -1
     return 1

@@ -1,50 +1,174 @@
-"""A folder of one-lesson documents, with the edits of a notebook. Whatever edits is imported late."""
+"""Adding, changing and removing the documents of a folder, and undoing that."""
 
 from __future__ import annotations
 
+import contextlib
+import itertools
+import os
 from collections.abc import Mapping
 
-from learnboard_tui.notebook.documents.reading import FolderFiles
-from learnboard_tui.notebook.model import Backup, Change, Entry, Field
+from learnboard_tui.basics import files
+from learnboard_tui.basics.files import FileLock
+from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.notebook.backups import take_backup
+from learnboard_tui.notebook.borrowing import require_of_this_branch
+from learnboard_tui.notebook.documents import memory_index
+from learnboard_tui.notebook.documents.new_document import MEMORY_TYPES, composed, new_id, usual_keys
+from learnboard_tui.notebook.documents.reading import FolderFiles, read_document
+from learnboard_tui.notebook.editing import forms
+from learnboard_tui.notebook.editing.operations import new_values, undo_summary
+from learnboard_tui.notebook.editing.safe_write import rewrite
+from learnboard_tui.notebook.editing.transaction import Transaction
+from learnboard_tui.notebook.markdown.encoding import decode
+from learnboard_tui.notebook.model import Backup, Change, ConflictError, Entry, Field, Splice
+from learnboard_tui.notebook.parsing.cache import require_trusted, why_read_only
+from learnboard_tui.notebook.places import is_document_name
+from learnboard_tui.notebook.similar import similar_to
+from learnboard_tui.project import make_private_dir
+
+# Any bytes pass through this encoding unchanged, and a Change holds only text.
+_AS_TEXT = "latin-1"
 
 
 class DocumentFolder(FolderFiles):
-    """Each method does what that of `Notebook` does."""
+    """A folder with the edits of a notebook. Each method does what that of `Notebook` does."""
 
     def form(self, kind: str, entry: Entry | None = None) -> list[Field]:
-        from learnboard_tui.notebook.documents import editing
-
-        return editing.form(self, kind, entry)
+        self._require_lesson(kind)
+        others = self.read().lessons
+        if entry:
+            return forms.with_choices(forms.entry_fields(entry), kind, others)
+        details = Field("body", "Details", multiline=True)
+        if memory_index.has_index(self):
+            return [
+                Field("text", "Memory", multiline=True),
+                Field("type", "Type", choices=MEMORY_TYPES),
+                details,
+            ]
+        keys = {"category": "Category"} | {role or name: name for name, role in usual_keys(others)}
+        fields = [
+            Field(key, name.replace("_", " ").capitalize())
+            for key, name in keys.items()
+            if key not in forms.AUTOMATIC
+        ]
+        return forms.with_choices([Field("text", "Lesson", multiline=True), *fields, details], kind, others)
 
     def add(self, kind: str, values: Mapping[str, str]) -> Change:
-        from learnboard_tui.notebook.documents import editing
+        self._require_lesson(kind)
+        given = new_values(kind, values)
+        others = self.read().lessons
+        stem = new_id(given, others)
+        ids = (f"{stem}-{number}" if number > 1 else stem for number in itertools.count(1))
+        lesson_id = next(
+            each for each in ids if is_document_name(f"{each}.md") and not os.path.lexists(self.path_of(each))
+        )
+        data = composed(lesson_id, given, others, is_memory=memory_index.has_index(self)).encode()
+        entry = self._parsed(lesson_id, data)
+        if entry is None or entry.text.split() != given["text"].partition("\n\n")[0].split():
+            raise LearnboardError("Not saved: that would not read back as one lesson; reword it.")
+        close = similar_to(entry.text, [other.text for other in others])
+        change = self._create(lesson_id, data, f"Added lesson {lesson_id}")
+        return self._indexed(change._replace(similar=tuple(others[at] for at, _ in close[:3])))
 
-        return editing.add(self, kind, values)
+    def edit(self, seen: Entry, values: Mapping[str, str]) -> Change:
+        heading, _, below = values.get("body", seen.body).partition("\n")
+        if heading == f"# {seen.text}" and values.get("text", seen.text) != seen.text:
+            # The title stands twice in such a document.
+            values = {**values, "body": f"# {' '.join(values['text'].split())}\n{below}"}
+        return self._indexed(self.document(seen.id).edit(seen, values))
 
-    def edit(self, entry: Entry, values: Mapping[str, str]) -> Change:
-        from learnboard_tui.notebook.documents import editing
+    def replace_source(self, seen: Entry, source: str) -> Change:
+        return self._indexed(self.document(seen.id).replace_source(seen, source))
 
-        return editing.edit(self, entry, values)
-
-    def replace_source(self, entry: Entry, source: str) -> Change:
-        from learnboard_tui.notebook.documents import editing
-
-        return editing.replace_source(self, entry, source)
-
-    def remove(self, entry: Entry) -> Change:
-        from learnboard_tui.notebook.documents import editing
-
-        return editing.remove(self, entry)
+    def remove(self, seen: Entry) -> Change:
+        return self._indexed(self._delete(seen, f"Removed lesson {seen.id}"))
 
     def bump_sessions(self, entry: Entry) -> Change:
         return self.document(entry.id).bump_sessions(entry)
 
     def restore(self, lesson_id: str, backup: Backup) -> Change:
-        from learnboard_tui.notebook.documents import editing
-
-        return editing.restore(self, lesson_id, backup)
+        path, data = self.path_of(lesson_id), read_document(backup.path)
+        summary = f"Restored backup {backup.id} of lesson {lesson_id}"
+        if not os.path.lexists(path):
+            return self._indexed(self._create(lesson_id, data, summary))
+        before = self._parsed(lesson_id, read_document(path))
+        splices = self.document(lesson_id).restore(backup).splices
+        return self._indexed(Change(summary, self._parsed(lesson_id, data), before, splices=splices))
 
     def undo(self, change: Change) -> Change:
-        from learnboard_tui.notebook.documents import editing
+        entry, before = change.entry, change.before
+        summary = undo_summary(change)
+        if entry and before:
+            undone = self.document(entry.id).undo(change)
+        elif entry and change.splices:
+            undone = self._delete(entry, summary)
+        elif before and change.removed_file:
+            data = change.removed_file.encode(_AS_TEXT)
+            with contextlib.suppress(FileNotFoundError):
+                if read_document(self.path_of(before.id)) == data:
+                    return Change(f"Nothing to undo: lesson {before.id} is back already")
+            undone = self._create(before.id, data, summary)
+        else:
+            return Change("Nothing to undo")
+        return self._indexed(undone, undoing=change)
 
-        return editing.undo(self, change)
+    def _indexed(self, change: Change, *, undoing: Change | None = None) -> Change:
+        """The document is saved by now, so a fault in the index is told and not raised."""
+        entry, before = (each and self.placed(each) for each in (change.entry, change.before))
+        change = change._replace(entry=entry, before=before)
+        try:
+            if undoing:
+                splices = memory_index.revert(self, undoing.index_splices, before, entry)
+            else:
+                splices = memory_index.update(self, before, entry)
+        except LearnboardError as error:
+            return change._replace(summary=f"{change.summary}, but not its line in the index: {error}")
+        return change._replace(index_splices=splices)
+
+    def _create(self, lesson_id: str, data: bytes, summary: str) -> Change:
+        def fill(present: bytes) -> bytes:
+            if present:
+                message = f"Not saved: another document has taken the name of lesson {lesson_id} meanwhile."
+                raise ConflictError(message, None, self._parsed(lesson_id, present))
+            return data
+
+        require_of_this_branch(self.project, self.path)
+        rewrite(self.keeper, self.path_of(lesson_id), fill)
+        entry = self._parsed(lesson_id, data)
+        return Change(
+            summary, entry, splices=(Splice(0, (), tuple(entry.source.split("\n")) if entry else ()),)
+        )
+
+    def _delete(self, seen: Entry, summary: str) -> Change:
+        project, path = self.keeper, self.path_of(seen.id)
+        require_of_this_branch(self.project, path)
+        require_trusted(project, path)
+        if problem := why_read_only(path):
+            raise LearnboardError(problem)
+        try:
+            with FileLock(os.path.join(make_private_dir(project.private_dir), "notebook.lock")):
+                data = read_document(path) if os.path.lexists(path) else b""
+                entry = self._transaction(seen.id, data).find(seen)
+                take_backup(project, path, data)
+                if read_document(path) != data:
+                    raise ConflictError(
+                        f"Not removed: lesson {seen.id} is being written; try again.", seen, entry
+                    )
+                files.remove(path)
+        except OSError as error:
+            raise LearnboardError(f"Not removed: {explain(error)}; fix that and try again.") from error
+        if "/" in seen.id:
+            with contextlib.suppress(OSError):
+                os.rmdir(os.path.dirname(path))
+        splice = Splice(0, tuple(entry.source.split("\n")), ())
+        return Change(summary, None, entry, splices=(splice,), removed_file=data.decode(_AS_TEXT))
+
+    def _parsed(self, lesson_id: str, data: bytes) -> Entry | None:
+        return next(iter(self._transaction(lesson_id, data).document.snapshot.lessons), None)
+
+    def _transaction(self, lesson_id: str, data: bytes) -> Transaction:
+        return Transaction(decode(data, lesson_id), self.project.settings, lesson_id, lesson_id=lesson_id)
+
+    def _require_lesson(self, kind: str) -> None:
+        if kind != "lesson":
+            raise LearnboardError(f"{self.name} is a folder of lessons; add a {kind} to another notebook.")

@@ -43,9 +43,8 @@ def usual_keys(others: Sequence[Entry]) -> list[tuple[str, str]]:
         for pair in dict.fromkeys(zip(each.names, each.roles, strict=True))
     )
     usual = [pair for pair, count in counts.items() if 2 * count >= len(others)]
-    return [(name, role) for name, role in usual if name not in _OWN_KEYS and role not in ("id", "text")][
-        :_MAX_KEYS
-    ]
+    keys = [(name, role) for name, role in usual if name not in _OWN_KEYS and role not in ("id", "text")]
+    return keys[:_MAX_KEYS]
 
 
 def composed(lesson_id: str, values: Mapping[str, str], others: Sequence[Entry], *, is_memory: bool) -> str:

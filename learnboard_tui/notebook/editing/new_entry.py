@@ -58,13 +58,8 @@ def home_table(document: ParsedNotebook, kind: str, category: str = "") -> Markd
     def merit(table: MarkdownTable) -> tuple[bool, ...]:
         is_closed = re.search(r"(?i)archiv|retired|obsolete|accepted|rejected", table.section.title[:200])
         is_match = bool(category) and fold(table.section.title) == fold(category)
-        return (
-            is_match,
-            not is_closed,
-            table.section.kind == kind,
-            kind in table.texts,
-            "status" in table.roles,
-        )
+        is_in_its_section = table.section.kind == kind
+        return is_match, not is_closed, is_in_its_section, kind in table.texts, "status" in table.roles
 
     return max(reversed(tables), key=merit)
 
@@ -136,10 +131,10 @@ def _unmarked(document: ParsedNotebook, model: Entry, values: Values) -> list[st
     labels = _labels(document, model._replace(source=values["text"]), values, set())
     body = ["", *values["body"].split("\n")] if values["body"] else []
     if summary_span(model.source):
-        inside = [*[""] * bool(labels), *labels, *body]
+        inside = [*_blank_if(labels), *labels, *body]
         return ["<details>", f"<summary>{values['text']}</summary>", *inside, "", "</details>"]
     if model.source.startswith(">"):
-        return [f"> {line}".rstrip() for line in (values["text"], *[""] * bool(labels), *labels, *body)]
+        return [f"> {line}".rstrip() for line in (values["text"], *_blank_if(labels), *labels, *body)]
     return [] if model.names or model.source.startswith("**") else [values["text"], *labels, *body]
 
 
@@ -157,7 +152,7 @@ def place_for_table(document: ParsedNotebook, kind: str) -> tuple[int, tuple[str
         at = last.start
     while at and not document.lines[at - 1].strip():
         at -= 1
-    return at, (*[""] * bool(at), heading, "", *header)
+    return at, (*_blank_if(at), heading, "", *header)
 
 
 def _row(document: ParsedNotebook, table: MarkdownTable, values: Values) -> Insertion:
@@ -202,7 +197,7 @@ def _heading(
     title = split_title(first, *heading_span(first), heading=True, id_prefixes=document.aliases.id_prefixes)
     anatomy = dissect("heading", model.source, document.aliases)
     holder = next((part for part in anatomy.parts if part.labelled and part.start == anatomy.text[0]), None)
-    section = _section_of(document, model)
+    section = document.section_of(model)
     lead = model.source.count("\n", 0, anatomy.text[0])
     words = values["text"] if not holder else "insight" if title.start < title.end else ""
     gap = ": " if words and title.start == title.end else ""
@@ -223,15 +218,15 @@ def _heading(
         opening = next(index for index in range(lead, -1, -1) if holder.name in source[index] or not index)
         start = len("\n".join(source[:opening])) + 1
         text = model.source[start : holder.start] + values["text"]
-        labels += [*[""] * bool(labels and text.startswith("#")), *text.split("\n")]
-    is_tight = bool(model.source.split("\n")[1:2] > [""]) and is_atx
+        labels += [*_blank_if(labels and text.startswith("#")), *text.split("\n")]
+    is_tight = is_atx and any(model.source.split("\n")[1:2])
     for block in filter(None, (labels, values["body"].split("\n") if values["body"] else [])):
         lines += block if is_tight and len(lines) == 1 else ["", *block]
     return _beside(document, model, lines, is_spaced=True)
 
 
 def _bullet(document: ParsedNotebook, model: Entry, values: Values) -> Insertion:
-    section = _section_of(document, model)
+    section = document.section_of(model)
     category = values.get("category", "")
     dated = next((each for each in section.lineage() if each.is_dated and not each.is_title), None)
     is_topic = not (section.is_title or section.kind or dated)
@@ -311,7 +306,7 @@ def _item(
     line = marker + opening + values["text"]
     like = model._replace(source=line, shape="bullet" if marker else "paragraph")
     labels = _labels(document, like, values, shown | {"date"})
-    return [line, *labels, *[""] * bool(body), *body]
+    return [line, *labels, *_blank_if(body), *body]
 
 
 def _labels(document: ParsedNotebook, model: Entry, values: Values, shown: set[str]) -> list[str]:
@@ -335,17 +330,18 @@ def _beside(
 ) -> Insertion:
     """Above the model if the newest come first; else below it, with the rule that separates the others."""
     entries = [entry for entry in document.snapshot.entries(model.kind) if entry.shape == model.shape]
-    start = model.line - 1
-    end = start + model.source.count("\n") + 1
-    around = [*document.lines[max(0, start - 2) : start] * (len(entries) > 1), *document.lines[end : end + 2]]
+    start, end = model.line - 1, model.last_line
+    around = document.lines[end : end + 2]
+    if len(entries) > 1:
+        around += document.lines[max(0, start - 2) : start]
     has_rule = model.shape == "heading" and any(line.strip() == "---" for line in around)
-    gap = ["", "---", ""] if has_rule else [""] * is_spaced
+    gap = ["", "---", ""] if has_rule else _blank_if(is_spaced)
     if _is_newest_first(entries) and not at_end and not lines[0][:1].isdigit():
         return Insertion(start, [*lines, *gap])
     last = [entry for entry in entries if document.homes[entry.line] is document.homes[model.line]][-1]
-    end = last.line + last.source.count("\n")
+    end = last.last_line
     is_crowded = model.shape == "heading" and any(map(str.strip, document.lines[end : end + 1]))
-    return Insertion(end, [*gap, *lines, *[""] * is_crowded])
+    return Insertion(end, [*gap, *lines, *_blank_if(is_crowded)])
 
 
 def _under_new_heading(
@@ -355,13 +351,13 @@ def _under_new_heading(
     while before and at and not document.lines[at - 1].strip():
         at -= 1
     is_crowded = any(map(str.strip, document.lines[at : at + 1]))
-    return Insertion(at, [*lines, *[""] * is_crowded], (*[""] * bool(at), heading, ""))
+    return Insertion(at, [*lines, *_blank_if(is_crowded)], (*_blank_if(at), heading, ""))
 
 
 def _is_loose(document: ParsedNotebook, model: Entry) -> bool:
     """Whether blank lines stand between the items."""
-    ends = {entry.line + entry.source.count("\n") for entry in document.snapshot.entries(model.kind)}
-    after = model.line + model.source.count("\n") + 2
+    ends = {entry.last_line for entry in document.snapshot.entries(model.kind)}
+    after = model.last_line + 2
     starts_after = after in document.homes and not document.lines[after - 2].strip()
     return (model.line - 2 in ends and model.line - 1 not in ends) or starts_after
 
@@ -370,11 +366,6 @@ def _is_newest_first(entries: list[Entry]) -> bool:
     dates = [date for date, _ in itertools.groupby(filter(None, map(_DATE_OF, entries)))]
     steps = [later < earlier for earlier, later in itertools.pairwise(dates)]
     return 2 * sum(steps) > len(steps)
-
-
-def _section_of(document: ParsedNotebook, entry: Entry) -> Section:
-    home = document.homes[entry.line]
-    return home.section if isinstance(home, MarkdownTable) else home
 
 
 def _own_end(section: Section) -> int:
@@ -387,6 +378,10 @@ def _substituted(line: str, spans: list[tuple[int, int, str]]) -> str:
     for start, end, value in sorted(spans, reverse=True):
         line = line[:start] + value + line[end:]
     return line
+
+
+def _blank_if(is_needed: object) -> list[str]:
+    return [""] if is_needed else []
 
 
 def _today() -> str:

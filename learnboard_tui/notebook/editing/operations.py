@@ -15,9 +15,8 @@ from learnboard_tui.notebook.editing.retired_ids import retire_id, unused_id
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.editing.transaction import Transaction, count_alike, transact
-from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.file import NotebookFile, read_bytes
 from learnboard_tui.notebook.ids import own_id
-from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all
 from learnboard_tui.notebook.markdown.hints import hint_in
 from learnboard_tui.notebook.markdown.literal import as_literal
 from learnboard_tui.notebook.model import (
@@ -30,6 +29,7 @@ from learnboard_tui.notebook.model import (
 )
 from learnboard_tui.notebook.parsing.values import (
     SCALE_APPROVED,
+    SCALE_NEUTRAL,
     is_placeholder,
     parse_confidence,
     parse_count,
@@ -41,8 +41,6 @@ from learnboard_tui.notebook.similar import similar_to
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.secrets import refuse_secrets
 
-_SCALE_NEUTRAL = 3
-
 
 def create(notebook: NotebookFile) -> Change:
     name, snapshot = os.path.basename(notebook.path), notebook.read()
@@ -52,8 +50,7 @@ def create(notebook: NotebookFile) -> Change:
 
 
 def add(notebook: NotebookFile, kind: str, values: Mapping[str, str]) -> Change:
-    given = {key: value for key, value in checked(values).items() if value}
-    require_text(kind, given.get("text", ""))
+    given = new_values(kind, values)
 
     def work(transaction: Transaction) -> Change:
         others = transaction.document.snapshot.entries(kind)
@@ -88,13 +85,14 @@ def insert(transaction: Transaction, kind: str, values: Mapping[str, str]) -> tu
         transaction.draft = start.copy()
         at = insertion.at
         # A hint stays on the line above its heading.
-        at -= bool(at and "".join(document.lines[at : at + 1]) and hint_in(document.lines[at - 1]))
+        if 0 < at < len(document.lines) and document.lines[at] and hint_in(document.lines[at - 1]):
+            at -= 1
         transaction.draft.splice(at, at, insertion.scaffold, scaffold=True)
         at += len(insertion.scaffold)
         transaction.draft.splice(at, at, insertion.lines)
         entry = transaction.entry_within(kind, at, at + len(insertion.lines))
         # An entry that took in a line of the user's would take it along when it is removed.
-        if entry is None or entry.line + entry.source.count("\n") > at + len(insertion.lines):
+        if entry is None or entry.last_line > at + len(insertion.lines):
             continue
         if _is_as_typed(entry, values) and readings(transaction.reread().snapshot, entry) == before:
             return entry, insertion
@@ -108,7 +106,7 @@ def edit(notebook: NotebookFile, seen: Entry, values: Mapping[str, str]) -> Chan
     given = checked({key: value for key, value in values.items() if value != present.get(key)}, seen.source)
     given = {key: value for key, value in given.items() if value != present.get(key)}
     if "text" in given:
-        require_text(seen.kind, given["text"])
+        _require_text(seen.kind, given["text"])
     note = _unreadable(given)
     return _update(
         notebook, seen, lambda entry, _: (given, f"Edited {_name(entry)}{note}"), same_text_will_do=False
@@ -170,7 +168,8 @@ def vote(notebook: NotebookFile, seen: Entry, step: int) -> Change:
         if entry.status == "rejected":
             raise LearnboardError(f"Suggestion {entry.id} was rejected; accept it, or edit it to reopen it.")
         on_scale = entry.vote_form == "scale"
-        votes = (_SCALE_NEUTRAL * on_scale if entry.votes is None else entry.votes) + step
+        unvoted = SCALE_NEUTRAL if on_scale else 0
+        votes = (unvoted if entry.votes is None else entry.votes) + step
         votes = min(5, max(1, votes)) if on_scale else votes
         values = {
             "votes": with_count(entry.value("votes"), str(votes) if on_scale else vote_label(votes, "tally"))
@@ -210,9 +209,8 @@ def bump_sessions(notebook: NotebookFile, seen: Entry) -> Change:
 
     def decide_values(entry: Entry, _: int) -> tuple[dict[str, str], str]:
         count = (entry.sessions or 0) + 1
-        return {
-            "sessions": with_count(entry.value("sessions"), str(count))
-        }, f"Lesson {entry.id}: session {count}"
+        values = {"sessions": with_count(entry.value("sessions"), str(count))}
+        return values, f"Lesson {entry.id}: session {count}"
 
     return _update(notebook, seen, decide_values)
 
@@ -230,28 +228,27 @@ def undo(notebook: NotebookFile, change: Change) -> Change:
         entry = next(
             (each for each in entries if change.before and each.source == change.before.source), None
         )
-        is_redo = change.summary.startswith("Undid: ")
-        return Change(
-            change.summary.removeprefix("Undid: ") if is_redo else f"Undid: {change.summary}", entry, current
-        )
+        return Change(undo_summary(change), entry, current)
 
     return transact(notebook, work) if change.splices else Change("Nothing to undo")
 
 
+def undo_summary(change: Change) -> str:
+    """Undoing an undo is told as the first edit was."""
+    if change.summary.startswith("Undid: "):
+        return change.summary.removeprefix("Undid: ")
+    return f"Undid: {change.summary}"
+
+
 def restore(notebook: NotebookFile, backup: Backup) -> Change:
     """Works on bytes, so that it fixes a file that cannot be read or has merge markers."""
-    descriptor = open_notebook(backup.path)
-    try:
-        data = read_all(descriptor, backup.path)
-    finally:
-        os.close(descriptor)
+    data = read_bytes(backup.path)
     before = notebook.read()
     require_of_this_branch(notebook.project, before.path)
     rewrite(notebook.keeper, before.path, lambda _: data)
     old, new = (tuple(each.text.removesuffix("\n").split("\n")) for each in (before, notebook.read()))
-    return Change(
-        f"Restored backup {backup.id}", splices=(Splice(0, old, new),) * (old != new and not before.problem)
-    )
+    splices = () if old == new or before.problem else (Splice(0, old, new),)
+    return Change(f"Restored backup {backup.id}", splices=splices)
 
 
 def checked(values: Mapping[str, str], known: str = "") -> dict[str, str]:
@@ -299,7 +296,14 @@ def _update(
     return transact(notebook, work)
 
 
-def require_text(kind: str, text: str) -> None:
+def new_values(kind: str, values: Mapping[str, str]) -> dict[str, str]:
+    """Those that a new entry is given, checked and without the empty ones."""
+    given = {key: value for key, value in checked(values).items() if value}
+    _require_text(kind, given.get("text", ""))
+    return given
+
+
+def _require_text(kind: str, text: str) -> None:
     if is_placeholder(text):
         raise LearnboardError(f"Not saved: a {kind} needs some text, and {text!r} reads as a blank.")
 

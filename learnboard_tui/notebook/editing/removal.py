@@ -18,6 +18,7 @@ from learnboard_tui.notebook.parsing.cache import slot_for
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 
 _ROUNDS = 4
+_EMPTY: tuple[str, list[str]] = (hints.NONE, [])
 _READING = operator.attrgetter("kind", "source", "text")
 _ADDITIONS_FORMAT = 1
 _ADDITIONS_KEPT = 60
@@ -43,7 +44,7 @@ def readings(snapshot: Snapshot, less: Entry | None = None) -> list[tuple[str, .
 
 
 def _span(lines: list[str], entry: Entry, additions: Sequence[Splice]) -> tuple[int, int]:
-    start, end = entry.line - 1, entry.line + entry.source.count("\n")
+    start, end = entry.line - 1, entry.last_line
     if start and hints.hint_in(lines[start - 1]) == hints.ONE:
         start -= 1
     own = tuple(lines[start:end])
@@ -52,11 +53,8 @@ def _span(lines: list[str], entry: Entry, additions: Sequence[Splice]) -> tuple[
             first = start - added.new.index(own[0])
             last = first + len(added.new)
             # Its gaps are its own only while the lines beside them are those that it was put between.
-            is_in_place = tuple(lines[max(0, first - 1) : last + 1]) == (
-                *added.above[-1:],
-                *added.new,
-                *added.below[:1],
-            )
+            as_added = (*added.above[-1:], *added.new, *added.below[:1])
+            is_in_place = tuple(lines[max(0, first - 1) : last + 1]) == as_added
             rest = (*lines[first:start], *lines[end:last])
             if is_in_place and last >= end and set(rest) <= {"", "---"}:
                 return first, last
@@ -79,8 +77,10 @@ def _drop_scaffold(draft: LineBuffer, gap: int, additions: Sequence[Splice]) -> 
     lines = draft.lines
     following = next((line for line in lines[gap : gap + 8] if line.strip()), "#")
     for made in reversed(additions):
-        size = len(made.new) if made.scaffold else 0
-        for block in (made.new, made.new[:-1]) if size and not made.new[-1] else (made.new,) * bool(size):
+        if not (made.scaffold and made.new):
+            continue
+        # Its closing blank line may have gone with the entry.
+        for block in [made.new] if made.new[-1] else [made.new, made.new[:-1]]:
             start = gap - len(block)
             is_unused = following in made.below or (
                 following.startswith("#") and _level(following) <= max(map(_level, block))
@@ -91,7 +91,8 @@ def _drop_scaffold(draft: LineBuffer, gap: int, additions: Sequence[Splice]) -> 
 
 
 def _level(line: str) -> int:
-    return len(line) - len(line.lstrip("#")) or 6 * line.startswith("|")
+    """A heading's level. A table's header counts as the deepest."""
+    return 6 if line.startswith("|") else len(line) - len(line.lstrip("#"))
 
 
 def _hint(before: ParsedNotebook, now: ParsedNotebook, draft: LineBuffer, gone: Entry) -> None:
@@ -100,39 +101,40 @@ def _hint(before: ParsedNotebook, now: ParsedNotebook, draft: LineBuffer, gone: 
     wanted: list[tuple[Section, str]] = []
     for section in now.root.walk():
         role, sources = then.get(_start_before(section.start, draft) if section.parent else -1, _EMPTY)
-        reading = present.get(section.start if section.parent else -1, _EMPTY)
+        reading = present.get(_key_of(section), _EMPTY)
         if reading != (role, sources):
             role = hints.BULLETS if role == reading[0] and section.hint == hints.SEVERAL else role
             is_part = any(hint == hints.ONE and each in section.lineage() for each, hint in wanted)
             if not is_part and section.hint != role:
                 wanted.append((section, role))
     for section, hint in reversed(wanted):
-        at = section.start if section.parent else next((block.start for block in section.blocks), 0)
-        gap = [""] * (not section.parent)
-        draft.splice(at - bool(section.hint and section.parent), at, [hints.hint_line(hint), *gap])
+        if section.parent:
+            start = section.start - 1 if section.hint else section.start
+            draft.splice(start, section.start, [hints.hint_line(hint)])
+        else:
+            at = next((block.start for block in section.blocks), 0)
+            draft.splice(at, at, [hints.hint_line(hint), ""])
     for prefix in sorted(before.aliases.id_prefixes - now.aliases.id_prefixes):
         if any(entry.id.startswith(prefix) for entry in before.snapshot.lessons if entry is not gone):
             draft.splice(len(draft.lines), len(draft.lines), ["", hints.hint_line(hints.IDS + prefix)])
-
-
-_EMPTY: tuple[str, list[str]] = (hints.NONE, [])
 
 
 def _roles(document: ParsedNotebook, less: Entry | None) -> dict[int, tuple[str, list[str]]]:
     """By each section's first line, or -1 for the root: how it is read, and its own lessons."""
     roles: dict[int, tuple[str, list[str]]] = {}
     for entry in document.snapshot.lessons:
-        home = document.homes[entry.line]
-        section = home if isinstance(home, Section) else home.section
         if entry is less:
             continue
         if entry.shape == "heading":
             roles[entry.line - 1] = hints.ONE, []
         else:
-            roles.setdefault(section.start if section.parent else -1, (hints.SEVERAL, []))[1].append(
-                entry.source
-            )
+            _, sources = roles.setdefault(_key_of(document.section_of(entry)), (hints.SEVERAL, []))
+            sources.append(entry.source)
     return roles
+
+
+def _key_of(section: Section) -> int:
+    return section.start if section.parent else -1
 
 
 def _start_before(line: int, draft: LineBuffer) -> int:

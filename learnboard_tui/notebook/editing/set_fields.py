@@ -42,11 +42,9 @@ def in_house_style(document: ParsedNotebook, kind: str, role: str, value: str) -
     if role != "date":
         return spell(role, value, examples)
     dated = [example for example in examples if parse_date(example[:200])]
-    return (
-        spell_date(datetime.date.fromisoformat(value), dated[-1])
-        if dated and parse_date(value) == value
-        else value
-    )
+    if dated and parse_date(value) == value:
+        return spell_date(datetime.date.fromisoformat(value), dated[-1])
+    return value
 
 
 def revised(document: ParsedNotebook, entry: Entry, values: Mapping[str, str]) -> str:
@@ -137,13 +135,8 @@ def _is_in_front_matter(source: str, position: int) -> bool:
 
 def yaml_scalar(value: str, *, quoted: bool = False) -> str:
     """A value that is valid YAML in front matter."""
-    if (
-        not quoted
-        and value[:1].isalnum()
-        and ": " not in value
-        and " #" not in value
-        and not value.endswith(":")
-    ):
+    has_syntax = ": " in value or " #" in value or value.endswith(":")
+    if value[:1].isalnum() and not quoted and not has_syntax:
         return value
     return "'" + value.replace("'", "''") + "'" if '"' in value or "\\" in value else f'"{value}"'
 
@@ -154,6 +147,8 @@ def _without(source: str, part: Part) -> str:
         end = source.find("\n", part.end)
         return (source[:start] + (source[end:] if end >= 0 else "")).rstrip()
     bracketed = source[part.start - 1 : part.start] + source[part.end : part.end + 1] in ("[]", "()", "（）")
-    before, after = source[: part.start - bracketed], source[part.end + bracketed :]
+    before, after = source[: part.start], source[part.end :]
+    if bracketed:
+        before, after = before[:-1], after[1:]
     rest = after.lstrip(" :：—–")
     return (before + rest) if rest[:1] not in ("", "\n") else before.rstrip(" —–") + rest

@@ -42,7 +42,8 @@ def add_tools(notebook: NotebookFile, tools: list[FoundTool]) -> Change:
             elif "version" in listed.roles and row["version"] not in ("", listed.value("version")):
                 transaction.replace(listed, revised(document, listed, {"version": row["version"]}))
                 updated += 1
-        return Change(f"Added {counted(added, 'tool')}" + f", updated {updated}" * bool(updated))
+        summary = f"Added {counted(added, 'tool')}"
+        return Change(f"{summary}, updated {updated}" if updated else summary)
 
     change = transact(notebook, work, starts_file=True)
     remember_scan(notebook.project.root, tools)

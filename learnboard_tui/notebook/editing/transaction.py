@@ -18,6 +18,7 @@ from learnboard_tui.notebook.model import Change, ConflictError, Entry
 from learnboard_tui.notebook.parsing import cache
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entries import RowMemo
+from learnboard_tui.notebook.similar import similar_to
 from learnboard_tui.notebook.upgrade import WasAdded, added_lines
 
 
@@ -82,7 +83,7 @@ class Transaction:
     def replace(self, entry: Entry, source: str) -> Entry | None:
         """Replace an entry's lines, and return the first entry that they now read as."""
         start, lines = entry.line - 1, source.split("\n")
-        self.draft.splice(start, start + entry.source.count("\n") + 1, lines)
+        self.draft.splice(start, entry.last_line, lines)
         return self.entry_within(entry.kind, start, start + len(lines))
 
     def entry_within(self, kind: str, start: int, end: int) -> Entry | None:
@@ -145,7 +146,5 @@ def count_alike(document: ParsedNotebook, entry: Entry) -> int:
 
 def _reworded(seen: Entry, entries: tuple[Entry, ...]) -> Entry | None:
     """An id made from the text changes with it, so the entry is looked for by its words."""
-    from learnboard_tui.notebook.similar import similar_to
-
     closest = similar_to(seen.text, [entry.text for entry in entries], threshold=0.5)
     return entries[closest[0][0]] if closest else None

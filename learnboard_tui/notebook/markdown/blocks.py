@@ -77,7 +77,8 @@ def _outline(line: str) -> str:
         if bullet := _TYPED_BULLET.match(line):
             line = "- " + line[bullet.end() :]
     if len(line) > _MAX_LINE:
-        return line[:_MAX_LINE] + "x" + "|" * ("|" in line) + "-->" * ("-->" in line) + "\n"
+        marks = "".join(mark for mark in ("|", "-->") if mark in line)
+        return f"{line[:_MAX_LINE]}x{marks}\n"
     return line + "\n"
 
 

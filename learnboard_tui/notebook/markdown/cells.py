@@ -93,7 +93,9 @@ def with_cell(line: str, spans: list[Span], column: int, value: str) -> str:
     # An outer cell without its pipe would vanish when empty, or begin a heading or a list.
     opening = "| " if start == 0 else ""
     closing = "|" if end == len(line) and not new else ""
-    return line[:start] + opening + cell + " " * (not cell or cell.endswith("\\")) + closing + line[end:]
+    if not cell or cell.endswith("\\"):
+        cell += " "
+    return line[:start] + opening + cell + closing + line[end:]
 
 
 def _between(line: str, pipes: list[int]) -> list[Span]:

@@ -104,8 +104,9 @@ class LineBuffer:
                 and self._blanks_from(index - below[0]) >= below[0]
             ):
                 gaps.append(index - below[0])
-        is_unmoved = tuple(self.lines[max(0, splice.line - _CONTEXT) : splice.line]) == splice.above
-        return [*gaps, *[splice.line] * is_unmoved] or [len(self.lines)]
+        if tuple(self.lines[max(0, splice.line - _CONTEXT) : splice.line]) == splice.above:
+            gaps.append(splice.line)
+        return gaps or [len(self.lines)]
 
     def _blanks_from(self, index: int) -> int:
         window = self.lines[index : index + _CONTEXT]

@@ -21,7 +21,7 @@ def holds_literal(line: str) -> bool:
 def as_literal(text: str) -> str:
     # A date or a `#` at the end of a heading is structure too.
     needs_end = text[-1:] in "#)）]0123456789" or text.endswith(_GUARD)
-    return _GUARD + join_lines(text) + _GUARD * needs_end
+    return _GUARD + join_lines(text) + (_GUARD if needs_end else "")
 
 
 def from_literal(written: str) -> str:

@@ -73,6 +73,10 @@ class ParsedNotebook:
         """Those that were read as holding that kind."""
         return [section for section in self.root.walk() if section.kind == kind]
 
+    def section_of(self, entry: Entry) -> Section:
+        home = self.homes[entry.line]
+        return home.section if isinstance(home, MarkdownTable) else home
+
     def _take_whole(self) -> None:
         start = next((at for at, line in enumerate(self.lines) if line.strip()), None)
         if start is not None:
@@ -136,9 +140,8 @@ class ParsedNotebook:
             return
         is_ignored = section.kind == "ignore" and not section.is_title
         named = section.kind == "lesson" and not section.is_title
-        is_open = not is_ignored and (
-            is_open or named or section.is_dated or self.aliases.is_group(section.title) > section.is_title
-        )
+        is_group = self.aliases.is_group(section.title) and not section.is_title
+        is_open = not is_ignored and (is_open or named or section.is_dated or is_group)
         self._read_tables(section, is_open, is_ignored)
         if section.hint:
             self._read_loose(section, is_preamble=False)
@@ -226,10 +229,8 @@ class ParsedNotebook:
         blocks = list(last.blocks)
         while blocks:
             line = self.lines[blocks[-1].start].strip()
-            is_footer = [block.kind for block in blocks[-2:]] == [
-                "rule",
-                "paragraph",
-            ] and self._prose.is_footer(line)
+            kinds = [block.kind for block in blocks[-2:]]
+            is_footer = kinds == ["rule", "paragraph"] and self._prose.is_footer(line)
             if not (is_footer or blocks[-1].kind == "rule" or line.startswith("<!--")):
                 return blocks[-1].end
             blocks.pop()
@@ -285,7 +286,7 @@ class ParsedNotebook:
         for table in self._tables_of.get(section, ()):
             kind = table.named_kind
             is_log = "date" in table.roles or "id" in table.roles
-            has_remedies = table.texts.count("remedy") + is_log > 1
+            has_remedies = table.texts.count("remedy") >= (1 if is_log else 2)
             is_in_place = section.kind == "lesson" and (is_log or not section.is_title)
             is_in_place |= section.hint == hints.SEVERAL and not self._prose.loose(section, is_preamble=False)
             if is_ignored or (not kind and any(map(self.aliases.is_legend, table.names))):
@@ -386,11 +387,11 @@ class ParsedNotebook:
         lessons, suggestions, tools, requests, observations = map(with_ids, by_kind.values())
         stats = tuple((figure.name, figure.value) for figure in sorted(self.figures) if figure.name)
         name, marker = os.path.basename(path), self._layout.merge_marker
-        problem = (
-            ""
-            if marker is None
-            else f"{name} has merge markers at line {marker + 1}; run `learnboard resolve` to edit it here."
-        )
+        problem = ""
+        if marker is not None:
+            problem = (
+                f"{name} has merge markers at line {marker + 1}; run `learnboard resolve` to edit it here."
+            )
         warnings = [
             f"Line {line + 1} opens a fence or comment that is never closed."
             for line in self._layout.unclosed

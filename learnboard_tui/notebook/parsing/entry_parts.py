@@ -146,7 +146,9 @@ def leading_code(shape: str, source: str) -> tuple[str, bool]:
     if not _DIGIT.search(source):
         return "", False
     start, end = heading_span(line) if shape == "heading" else (marker_end(line), len(line.rstrip()))
-    start, end = summary_span(source) or (start + 2 * line.startswith("> "), end)
+    if line.startswith("> "):
+        start += 2
+    start, end = summary_span(source) or (start, end)
     marks = split_title(source, start, end, heading=shape == "heading").marks
     for mark in marks:
         if mark.role == "id":

@@ -112,7 +112,9 @@ class SectionContent:
     def _own_labels(self, section: Section) -> list[str]:
         labels = []
         for block in section.blocks:
-            last = block.end if block.kind == "paragraph" else block.start + (block.kind in ("item", "quote"))
+            if block.kind not in ("paragraph", "item", "quote"):
+                continue
+            last = block.end if block.kind == "paragraph" else block.start + 1
             labels += [
                 label[0]
                 for line in self._lines[block.start : last]

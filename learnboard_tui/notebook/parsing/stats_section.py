@@ -47,10 +47,10 @@ def table_figures(table: MarkdownTable, lines: list[str]) -> list[Figure]:
 def with_value(line: str, figure: Figure, change: Callable[[str], str]) -> str:
     """The figure's line, with its value changed."""
     if figure.column is None:
-        start = line.rindex(figure.value) if figure.value else len(line)
-        return (
-            line[:start] + " " * (not figure.value) + change(figure.value) + line[start + len(figure.value) :]
-        )
+        if not figure.value:
+            return f"{line} {change('')}"
+        start = line.rindex(figure.value)
+        return line[:start] + change(figure.value) + line[start + len(figure.value) :]
     spans = cell_spans(line)
     old = line[slice(*spans[figure.column])].strip() if figure.column < len(spans) else ""
     return with_cell(line, spans, figure.column, change(old))

@@ -25,6 +25,7 @@ DATE = (
 PERIOD = rf"(?:(?:19|20)\d\d ?[-/.年년] ?\d\d?[月월]?|{_MONTH} \d{{4}}|(?:19|20)\d\d|\d\d[-/]\d\d)"
 REJECTED_MARKS = ("✗", "✘", "❌", "×", "x", "X")
 OWN_MARKS = ("—", "–", "-")
+SCALE_NEUTRAL = 3
 SCALE_APPROVED = 4
 
 _DATE = re.compile(r"(?<!\d)" + DATE, re.IGNORECASE)
