@@ -10,6 +10,7 @@ import os
 import time
 from _weakref import ref
 
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.folders import find_git, first_line, upward, user_dir
 from learnboard_tui.basics.path_names import real_path
 from learnboard_tui.basics.trust import state
@@ -174,8 +175,9 @@ class Project:
         from learnboard_tui.basics.checkouts import linked_checkouts
 
         roots = [self.main_root, *map(self._same_place_in, linked_checkouts(self.git_common_dir)), self.root]
-        is_bare = self.main_root == self._same_place_in(self.git_common_dir)
-        return [root for root in dict.fromkeys(roots[is_bare:]) if deleted or os.path.isdir(root)]
+        if self.main_root == self._same_place_in(self.git_common_dir):  # A bare repository.
+            del roots[0]
+        return [root for root in dict.fromkeys(roots) if deleted or os.path.isdir(root)]
 
     def is_other_worktree(self, other: Project) -> bool:
         """Whether `other` lies in another checkout of this repository."""
@@ -238,8 +240,6 @@ class Project:
     def _away_folder(self) -> str:
         if self._is_repository:
             return ""
-        from learnboard_tui.basics.codec import digest
-
         away = os.path.join(self.data_dir, "folders-1", digest(self.root))
         return away if self._keeps_state_away or os.path.isdir(away) else ""
 

@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from learnboard_tui.agents.demo.agent import ScriptedAgent
 from learnboard_tui.agents.demo.scratch import SAMPLE_TODAY
+from learnboard_tui.agents.demo.story import ScriptedAgent
 from learnboard_tui.project import Project, make_private_dir
 
 SAMPLE = Path(__file__).parent.parent / "sample"

@@ -23,16 +23,10 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 _JSON_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 
 
-class Invocation:
-    """The options given before the subcommand."""
-
-    def __init__(self, file: str | None) -> None:
-        self.file = file
-
-
 def given_file() -> str | None:
-    invocation = click.get_current_context().find_object(Invocation)
-    return invocation.file if invocation else None
+    """The --file that stood before the subcommand."""
+    file: str | None = click.get_current_context().find_root().params.get("file")
+    return file
 
 
 def current_project(start: str = ".", file: str | None = None) -> Project:
@@ -61,6 +55,14 @@ def print_json(data: object) -> None:
     click.echo(json_bytes(data))
 
 
+def answer(as_json: bool, data: object, text: str) -> None:
+    """A command's result, in the form that was asked for."""
+    if as_json:
+        print_json(data)
+    else:
+        say(text)
+
+
 def json_bytes(data: object) -> bytes:
     text = encodable(json.dumps(data, ensure_ascii=False, indent=2))
     if "\x7f" in text or not text.isascii():
@@ -77,11 +79,9 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, emp
         return
     table = [[header.upper() for header in headers], *body]
     widths = [max(_width(row[column]) for row in table) for column in range(len(headers) - 1)]
-    room = (
-        shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths)
-        if is_terminal(sys.stdout)
-        else None
-    )
+    room = None
+    if is_terminal(sys.stdout):
+        room = shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths)
     lines = []
     for *cells, last in table:
         padded = [cell + " " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True)]

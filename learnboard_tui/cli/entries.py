@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
@@ -13,11 +13,9 @@ from click.shell_completion import CompletionItem
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.cli.common import current_project, given_file, print_json, say, warn
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.notebook.library import Library
+from learnboard_tui.notebook.model import Change, Entry, Snapshot
 from learnboard_tui.project import Project
-
-if TYPE_CHECKING:
-    from learnboard_tui.notebook.library import Library
-    from learnboard_tui.notebook.model import Change, Entry, Snapshot
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
@@ -45,8 +43,6 @@ def notebook_option(purpose: str, *flags: str, **more: Any) -> Callable[[Command
 
 
 def current_library() -> Library:
-    from learnboard_tui.notebook.library import Library
-
     # A large notebook is many small objects and no cycles: collecting would only take time.
     if gc.isenabled():
         gc.disable()
@@ -62,8 +58,6 @@ def _resume_collecting() -> None:
 
 def completing_library(context: click.Context) -> Library:
     """No command has run during completion, so --file is taken from what was parsed."""
-    from learnboard_tui.notebook.library import Library
-
     return Library(Project.find(file=context.find_root().params.get("file")))
 
 

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Literal
 
 import click
 
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.cli.common import (
+    answer,
     confirm_at_terminal,
     current_project,
     json_option,
@@ -29,11 +34,11 @@ from learnboard_tui.cli.fact_output import (
     say_report,
 )
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.memory.model import Change, EdgeKind, Status
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
-    from learnboard_tui.memory.model import Change, EdgeKind, Status
 
 _SCOPES = "global, user, project, or a path in the project"
 _id_argument = click.argument("fact_id", metavar="ID")
@@ -67,8 +72,6 @@ def remember(
     as_json: bool,
 ) -> None:
     """Store a fact, and show the facts most like it. If TEXT is already known, confirm it."""
-    from dataclasses import replace
-
     with _open(use_model=not no_model) as facts:
         paths = [_from_root(item) for item in evidence]
         done = facts.remember(text, scope=_scope(scope), tags=tags, evidence=paths, supersedes=supersedes)
@@ -90,8 +93,6 @@ def remember(
 @json_option
 def search(query: str, scope: str | None, limit: int, no_model: bool, as_json: bool) -> None:
     """Find active facts by keywords and meaning."""
-    from dataclasses import replace
-
     with _open(use_model=not no_model) as facts:
         result = facts.search(query, scope=_scope(scope), limit=limit)
         if result.notice and not result.keyword_only and _embed_if_possible(facts):
@@ -230,10 +231,7 @@ def forget(fact_id: str, yes: bool, as_json: bool) -> None:
         if is_terminal(sys.stdin) and not yes:
             confirm_at_terminal(f"Erase “{one_line(found.text, 80)}” for good?")
         change = facts.forget(found.id)
-    if as_json:
-        print_json({"id": found.id, "status": "forgotten"})
-    else:
-        say(change.summary)
+    answer(as_json, {"id": found.id, "status": "forgotten"}, change.summary)
 
 
 @fact.command()
@@ -243,10 +241,11 @@ def embed(as_json: bool) -> None:
     with _open() as facts:
         facts.load_model()
         count = facts.reembed(ProgressBar("Embedding facts"))
-    if as_json:
-        print_json({"embedded": count})
-    else:
-        say(f"Embedded {counted(count, 'fact')}." if count else "Every fact has its vector.")
+    answer(
+        as_json,
+        {"embedded": count},
+        f"Embedded {counted(count, 'fact')}." if count else "Every fact has its vector.",
+    )
 
 
 @fact.command()
@@ -255,19 +254,12 @@ def embed(as_json: bool) -> None:
 @json_option
 def export(file: str | None, only_project: bool, as_json: bool) -> None:
     """Write all facts with their history and edges, as JSON Lines, to FILE or standard output."""
-    import io
-
-    from learnboard_tui.basics.files import write_atomic
-
     content = io.BytesIO()
     with _open() as facts:
         count = facts.export(content, all_projects=not only_project)
     if file not in (None, "-"):
         write_atomic(str(file), content.getvalue())
-        if as_json:
-            print_json({"exported": count, "file": file})
-        else:
-            say(f"Exported {counted(count, 'fact')} to {file}")
+        answer(as_json, {"exported": count, "file": file}, f"Exported {counted(count, 'fact')} to {file}")
     elif as_json:
         click.echo(b"[\n" + b",\n".join(content.getvalue().splitlines()) + b"\n]")
     else:
@@ -289,8 +281,6 @@ def import_(path: str, scope: str | None, preview: bool, yes: bool, no_model: bo
     It is safe to repeat. At a terminal it shows a preview and asks first. Without PATH it reads
     standard input.
     """
-    from dataclasses import asdict
-
     with _open() as facts, _as_file(path) as source:
         asks = is_terminal(sys.stdin) and not (yes or preview or as_json)
         report = facts.import_path(source, scope=_scope(scope), preview=preview or asks)
@@ -367,8 +357,6 @@ def _as_file(path: str) -> Iterator[str]:
         return
     if is_terminal(sys.stdin):
         raise click.UsageError("Name a file or folder to import.")
-    import tempfile
-
     from learnboard_tui.memory.exchange.import_path import require_importable
 
     with tempfile.TemporaryDirectory() as folder:

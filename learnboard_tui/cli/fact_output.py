@@ -5,16 +5,15 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import click
 
 from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import age, ago, counted, one_line
 from learnboard_tui.cli.common import print_table, say, warn
-
-if TYPE_CHECKING:
-    from learnboard_tui.memory.model import Event, Fact, ImportReport, Neighbour
+from learnboard_tui.memory.model import Event, Fact, ImportReport, Neighbour
+from learnboard_tui.secrets import redact
 
 _BAR_CELLS = 30
 
@@ -39,10 +38,6 @@ class ProgressBar:
 
 def masked(fact: Fact) -> Fact:
     """For the commands that agents are told to run. An earlier version may have stored a secret."""
-    from dataclasses import replace
-
-    from learnboard_tui.secrets import redact
-
     evidence = tuple(item._replace(text=redact(item.text)) for item in fact.evidence)
     tags = tuple(map(redact, fact.tags))
     return replace(fact, text=redact(fact.text), reason=redact(fact.reason), tags=tags, evidence=evidence)
@@ -59,15 +54,11 @@ def print_facts(facts: Sequence[Fact], empty: str) -> None:
 
 def say_details(found: Fact, neighbours: Sequence[Neighbour], history: Sequence[Event]) -> None:
     now = time.time()
+    status = f"{found.status}: {found.reason}".removesuffix(": ")
     say(f"{found.text}\n")
     for name, value in (
         ("id", found.id),
-        (
-            "status",
-            found.reason
-            if found.status == "superseded"
-            else f"{found.status}: {found.reason}".removesuffix(": "),
-        ),
+        ("status", found.reason if found.status == "superseded" else status),
         ("scope", found.scope),
         ("confidence", f"{found.confidence:.0%}, confirmed {ago(now - found.confirmed)}"),
         ("tags", ", ".join(found.tags)),

@@ -7,7 +7,6 @@ import os
 
 import click
 
-from learnboard_tui.cli.common import Invocation
 from learnboard_tui.errors import LearnboardError, UsageError
 
 # Each is defined under its own name in the module of this package that is given.
@@ -82,7 +81,6 @@ def learnboard(context: click.Context, file: str | None) -> None:
 
     With no command, open the board on this project, or on PATH: a folder or a Markdown file.
     """
-    context.obj = Invocation(file)
     if context.invoked_subcommand is None:
         from learnboard_tui.cli.board import board
 

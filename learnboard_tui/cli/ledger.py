@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
 
 import click
 
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import ago, counted, encodable, one_line
 from learnboard_tui.cli.common import (
+    answer,
     confirm_at_terminal,
     current_project,
     json_option,
@@ -21,10 +24,11 @@ from learnboard_tui.cli.common import (
     warn,
 )
 from learnboard_tui.errors import LearnboardError, NotFoundError
+from learnboard_tui.ledger import records
+from learnboard_tui.ledger.reader import Ledger
+from learnboard_tui.ledger.records import Attempt
 
-if TYPE_CHECKING:
-    from learnboard_tui.ledger.reader import Ledger
-    from learnboard_tui.ledger.records import Attempt
+Row = tuple[object, ...]
 
 _MAX_OUTPUT_BYTES = 32 << 20
 _limit_option = click.option(
@@ -58,50 +62,22 @@ def show(
     name = _in_project(source, file) if file else ""
     if by_error:
         walls = source.walls(file=name, limit=limit)
-        rows: list[tuple[object, ...]] = [
-            (
-                _ago(each.time),
-                each.tries,
-                "wall" if each.standing else "",
-                ", ".join(each.files),
-                each.signature,
-            )
-            for each in walls
-        ]
-        _print(walls, as_json, ("last", "fixes", "", "files", "error"), rows, "No fix has failed.")
+        headers: Sequence[str] = ("last", "fixes", "", "files", "error")
+        _print(walls, as_json, headers, map(_wall_row, walls), "No fix has failed.")
     elif hits:
         found = source.hits(file=name, search=search, limit=limit)
-        rows = [
-            (
-                _ago(hit.time),
-                _labelled(hit.kind, hit.imported or (hit.cause.imported if hit.cause else "")),
-                one_line(hit.where, 50),
-                hit.why,
-                *((hit.cause.id, hit.cause.signature) if hit.cause else ("", "")),
-            )
-            for hit in found
-        ]
-        _print(
-            found,
-            as_json,
-            ("when", "kind", "where", "why", "attempt", "error"),
-            rows,
-            "Nothing was denied or noted.",
-        )
+        headers = ("when", "kind", "where", "why", "attempt", "error")
+        _print(found, as_json, headers, map(_hit_row, found), "Nothing was denied or noted.")
     else:
         attempts = source.attempts(file=name, blocking=blocking, search=search, limit=limit)
-        rows = [
-            (each.id, _ago(each.time), _status(each), one_line(each.where, 50), each.signature)
-            for each in attempts
-        ]
-        empty = (
-            "No attempt matches."
-            if file or blocking or search
-            else "No attempts yet; they appear when an agent edits and then runs a check."
-            if source.last_fired()
-            else "No attempts yet; `learnboard init` connects an agent."
-        )
-        _print(attempts, as_json, ("id", "when", "verdict", "where", "error"), rows, empty)
+        if file or blocking or search:
+            empty = "No attempt matches."
+        elif source.last_fired():
+            empty = "No attempts yet; they appear when an agent edits and then runs a check."
+        else:
+            empty = "No attempts yet; `learnboard init` connects an agent."
+        headers = ("id", "when", "verdict", "where", "error")
+        _print(attempts, as_json, headers, map(_attempt_row, attempts), empty)
     _warn_of_damage(source)
 
 
@@ -111,8 +87,6 @@ def show(
 @json_option
 def why(file: str, limit: int, as_json: bool) -> None:
     """Say what blocks edits to a file, and what used to. FILE may be an attempt's id."""
-    from learnboard_tui.ledger import records
-
     source = _open()
     attempt, name = _target(source, file)
     attempts = (
@@ -164,8 +138,6 @@ def unblock(file: str, as_json: bool) -> None:
 
     Asks for confirmation at a terminal.
     """
-    from learnboard_tui.ledger import records
-
     source = _open()
     attempt, name = _target(source, file)
     if not (found := source.unblockable(attempt=attempt, file=name)):
@@ -186,8 +158,6 @@ def unblock(file: str, as_json: bool) -> None:
 @json_option
 def report(as_html: bool, output: str | None, as_json: bool) -> None:
     """Write a report of walls, denials and dead ends."""
-    import json
-
     from learnboard_tui.ledger.views.report import data, html_page, markdown
 
     if as_html and as_json:
@@ -225,12 +195,11 @@ def import_(path: str | None, as_json: bool) -> None:
     from learnboard_tui.ledger.exchange import export_import, regressionledger
 
     source = _open()
+    theirs = os.path.join(source.project.root, regressionledger.FOLDER)
     if path == "-":
         result = export_import.import_stream(source, sys.stdin.buffer)
-    elif path or os.path.isdir(os.path.join(source.project.root, regressionledger.FOLDER)):
-        result = export_import.import_path(
-            source, path or os.path.join(source.project.root, regressionledger.FOLDER)
-        )
+    elif path or os.path.isdir(theirs):
+        result = export_import.import_path(source, path or theirs)
     else:
         raise LearnboardError("Name the file to import, or - for stdin.")
     for problem in result.skipped[:5]:
@@ -252,10 +221,7 @@ def clear(as_json: bool) -> None:
     if exists := os.path.lexists(source.log.path):
         confirm_at_terminal("Erase every attempt, denial and statistic in the ledger? This cannot be undone.")
         source.clear()
-    if as_json:
-        print_json({"cleared": exists})
-    else:
-        say("The ledger is erased." if exists else "The ledger is empty.")
+    answer(as_json, {"cleared": exists}, "The ledger is erased." if exists else "The ledger is empty.")
 
 
 @ledger.command()
@@ -296,8 +262,6 @@ def explain(command: str, exit_code: int | None, as_json: bool) -> None:
 
 
 def _open() -> Ledger:
-    from learnboard_tui.ledger.reader import Ledger
-
     return click.get_current_context().with_resource(Ledger(current_project()))
 
 
@@ -320,11 +284,21 @@ def _target(source: Ledger, typed: str) -> tuple[str, str]:
     return "", _in_project(source, typed)
 
 
-def _print(
-    data: object, as_json: bool, headers: tuple[str, ...], rows: list[tuple[object, ...]], empty: str
-) -> None:
-    from learnboard_tui.ledger import records
+def _wall_row(wall: records.Wall) -> Row:
+    return _ago(wall.time), wall.tries, "wall" if wall.standing else "", ", ".join(wall.files), wall.signature
 
+
+def _hit_row(hit: records.Hit) -> Row:
+    kind = _labelled(hit.kind, hit.imported or (hit.cause.imported if hit.cause else ""))
+    cause = (hit.cause.id, hit.cause.signature) if hit.cause else ("", "")
+    return _ago(hit.time), kind, one_line(hit.where, 50), hit.why, *cause
+
+
+def _attempt_row(attempt: Attempt) -> Row:
+    return attempt.id, _ago(attempt.time), _status(attempt), one_line(attempt.where, 50), attempt.signature
+
+
+def _print(data: object, as_json: bool, headers: Sequence[str], rows: Iterable[Row], empty: str) -> None:
     if as_json:
         print_json(records.as_json(data))
     else:
@@ -332,8 +306,6 @@ def _print(
 
 
 def _deliver(source: Ledger, data: bytes, output: str | None) -> None:
-    from learnboard_tui.basics.files import write_atomic
-
     if output in (None, "-"):
         click.echo(data, nl=False)
     elif os.path.realpath(str(output)) == os.path.realpath(source.log.path):

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import sys
+import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
+from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.cli.common import confirm_at_terminal, json_option, print_json, print_table, say
 from learnboard_tui.cli.entries import (
@@ -23,10 +25,13 @@ from learnboard_tui.cli.entries import (
     read_or_fail,
     report,
 )
-
-if TYPE_CHECKING:
-    from learnboard_tui.notebook.model import Entry
-    from learnboard_tui.project import Project
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.keywords.file_names import names_in
+from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.library import Library
+from learnboard_tui.notebook.markdown.encoding import decode
+from learnboard_tui.notebook.model import USER, Change, Entry
+from learnboard_tui.project import Project
 
 # A longer id, such as a document's, would leave a terminal no room for the texts.
 _WIDEST_ID = 24
@@ -70,11 +75,8 @@ def list_(
         if confidence in (None, entry.confidence)
         and (not category or category.casefold() == entry.category.casefold())
     ]
-    _print(
-        chosen,
-        as_json,
-        f"No {kind} matches." if entries else f'No {kind}s yet. Add one: learnboard lesson add "…"',
-    )
+    empty = f"No {kind} matches." if entries else f'No {kind}s yet. Add one: learnboard lesson add "…"'
+    _print(chosen, as_json, empty)
 
 
 @lesson.command()
@@ -104,12 +106,10 @@ def show(lesson_id: str, kind: str, as_json: bool) -> None:
     library, entry = find_entry(kind, lesson_id)
     if as_json:
         print_json(entry.to_json() | {"file": library.path_of(entry)})
+    elif entry.shape == "row":
+        say("\n".join(f"{name}: {value}" for name, value in entry.fields))
     else:
-        say(
-            "\n".join(f"{name}: {value}" for name, value in entry.fields)
-            if entry.shape == "row"
-            else entry.source
-        )
+        say(entry.source)
 
 
 @lesson.command()
@@ -166,8 +166,6 @@ def edit(
     if values:
         report(notebook.edit(entry, values), as_json)
         return
-    from learnboard_tui.cli.editing import edit_in_editor
-
     report(edit_in_editor(notebook, entry), as_json)
 
 
@@ -196,7 +194,6 @@ def move(lesson_id: str, to: str, as_json: bool) -> None:
     """
     from learnboard_tui.loop.decisions.moving import move_lesson, rules_of
     from learnboard_tui.loop.decisions.undo_history import keep_for_undo
-    from learnboard_tui.notebook.model import USER, Change
 
     library, entry = find_entry("lesson", lesson_id)
     project = library.project
@@ -235,7 +232,6 @@ def notebooks(as_json: bool) -> None:
 def used(lesson_id: str, as_json: bool) -> None:
     """Record that a lesson helped. It counts once in each session."""
     from learnboard_tui.loop.evidence import cite_lesson
-    from learnboard_tui.notebook.model import Change
 
     notebook, entry = find_entry("lesson", lesson_id)
     summary = cite_lesson(notebook.project, entry.id)
@@ -245,8 +241,6 @@ def used(lesson_id: str, as_json: bool) -> None:
 
 def _note_files(project: Project, entry: Entry) -> None:
     """So that the briefing can tell when one of them has gone."""
-    from learnboard_tui.keywords.file_names import names_in
-
     if not entry.is_personal and names_in(entry.search_text, project.root):
         from learnboard_tui.loop.context.gone_files import GoneFiles
 
@@ -278,3 +272,25 @@ def _print(entries: Sequence[Entry], as_json: bool, empty: str, *, is_ranked: bo
         if any(getattr(entry, name) not in (None, "") for entry in entries)
     ]
     print_table(columns, ([getattr(entry, name) for name in columns] for entry in entries), empty=empty)
+
+
+def edit_in_editor(notebook: Notebook | Library, entry: Entry) -> Change:
+    """Hand an entry to the user's editor. If the result cannot be saved, the error names a kept copy."""
+    if not is_terminal(sys.stdin):
+        raise LearnboardError(
+            "Say what to change, such as --text or --confidence; an editor needs a terminal."
+        )
+    descriptor, path = tempfile.mkstemp(prefix=f"{entry.kind}-", suffix=".md")
+    with open(descriptor, "wb") as file:
+        file.write(f"{entry.source}\n".encode())
+    try:
+        click.edit(filename=path, editor=notebook.project.settings.editor or None)
+        with open(path, "rb") as edited:
+            typed = decode(edited.read(), "The edited text")
+        if typed.problem:
+            raise LearnboardError(typed.problem)
+        change = notebook.replace_source(entry, typed.text)
+    except (LearnboardError, click.ClickException) as error:
+        raise LearnboardError(f"{error} Your text is kept in {path}") from None
+    os.unlink(path)
+    return change

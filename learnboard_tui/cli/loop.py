@@ -1,4 +1,4 @@
-"""`learnboard brief`, `review` and `search`: the commands that span the three memories."""
+"""`learnboard brief`, `review` and `search`: the commands that span the memories."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import click
 
 from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import counted, one_line
-from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
+from learnboard_tui.cli.common import answer, current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
 
@@ -88,7 +88,7 @@ def search(
     if as_json:
         print_json([hit._asdict() for hit in hits])
     else:
-        columns = (*["project"] * all_projects, "kind", "id", "text")
+        columns = ("project", "kind", "id", "text") if all_projects else ("kind", "id", "text")
         rows = ([getattr(hit, name) for name in columns] for hit in hits)
         print_table(columns, rows, empty="Nothing has all of those words; try fewer.")
 
@@ -172,10 +172,7 @@ def _settle(project: Project, item: Item, choice: str) -> str:
 
 
 def _report(summary: str, as_json: bool) -> None:
-    if as_json:
-        print_json({"summary": summary})
-    else:
-        say(one_line(summary))
+    answer(as_json, {"summary": summary}, one_line(summary))
 
 
 def _show(item: Item) -> None:
@@ -192,17 +189,11 @@ def _step_through(project: Project) -> None:
 
     skipped: set[str] = set()
     items = _waiting(project)
-    while True:
-        item = next((each for each in items if each.key not in skipped), None)
-        if item is None:
-            break
+    while item := next((each for each in items if each.key not in skipped), None):
         _show(item)
         choices = {choice.key: choice for choice in item.choices}
-        say(
-            "  ".join(
-                [*(f"[{key}] {each.label}" for key, each in choices.items()), "[s] Skip  [u] Undo  [q] Quit"]
-            )
-        )
+        offered = "  ".join(f"[{key}] {each.label}" for key, each in choices.items())
+        say(f"{offered}  [s] Skip  [u] Undo  [q] Quit")
         while (key := click.getchar().lower()) not in (*choices, "s", "u", "q", "\x1b"):
             pass
         if key in ("q", "\x1b"):
@@ -212,12 +203,8 @@ def _step_through(project: Project) -> None:
             say()
             continue
         try:
-            say(
-                one_line(
-                    undo_last(project).summary if key == "u" else _settle(project, item, choices[key].id)
-                )
-                + "\n"
-            )
+            summary = undo_last(project).summary if key == "u" else _settle(project, item, choices[key].id)
+            say(f"{one_line(summary)}\n")
         except LearnboardError as error:
             warn(str(error))
         items = _waiting(project)

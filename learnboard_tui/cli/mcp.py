@@ -19,7 +19,7 @@ from learnboard_tui.cli.common import current_project, warn
     help="The project, for a client that starts its servers elsewhere.",
 )
 def mcp(folder: str) -> None:
-    """Serve the three memories to an agent over MCP, on standard input and output."""
+    """Serve learnboard's memories to an agent over MCP, on standard input and output."""
     if is_terminal(sys.stdin):
         warn("This is for an agent to run; `learnboard init` sets that up. Ctrl+D stops it.")
     from learnboard_tui.agents.mcp.stdio import serve

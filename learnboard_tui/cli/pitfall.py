@@ -8,6 +8,7 @@ import click
 
 from learnboard_tui.basics.text import ago
 from learnboard_tui.cli.common import (
+    answer,
     confirm_at_terminal,
     current_project,
     json_option,
@@ -16,7 +17,7 @@ from learnboard_tui.cli.common import (
     say,
 )
 from learnboard_tui.pitfalls.catalog import Pitfalls
-from learnboard_tui.pitfalls.records import Pitfall, day
+from learnboard_tui.pitfalls.records import day
 
 
 @click.group()
@@ -66,7 +67,7 @@ def show(id: str, as_json: bool) -> None:
 def dismiss(id: str, as_json: bool) -> None:
     """Never tell agents of this pitfall again."""
     found = Pitfalls(current_project()).dismiss(id)
-    _report(found, f"Dismissed. `learnboard pitfall restore {found.id}` takes that back.", as_json)
+    answer(as_json, found.to_json(), f"Dismissed. `learnboard pitfall restore {found.id}` takes that back.")
 
 
 @pitfall.command()
@@ -75,7 +76,7 @@ def dismiss(id: str, as_json: bool) -> None:
 def restore(id: str, as_json: bool) -> None:
     """Take back a dismissal."""
     found = Pitfalls(current_project()).restore(id)
-    _report(found, f"Restored; it is {found.state}.", as_json)
+    answer(as_json, found.to_json(), f"Restored; it is {found.state}.")
 
 
 @pitfall.command()
@@ -90,11 +91,4 @@ def promote(id: str, as_rule: bool, as_json: bool) -> None:
     if as_rule:
         confirm_at_terminal(f"Make this a rule? {Pitfalls(project).get(id).text}")
     change = to_rule(project, id) if as_rule else to_lesson(project, id)
-    _report(Pitfalls(project).get(id), change.summary, as_json)
-
-
-def _report(found: Pitfall, message: str, as_json: bool) -> None:
-    if as_json:
-        print_json(found.to_json())
-    else:
-        say(message)
+    answer(as_json, Pitfalls(project).get(id).to_json(), change.summary)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import time
-from typing import TYPE_CHECKING
 
 import click
 
@@ -13,10 +12,8 @@ from learnboard_tui.basics.skipping import skipped_path
 from learnboard_tui.basics.text import ago
 from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.errors import LearnboardError
-
-if TYPE_CHECKING:
-    from learnboard_tui.overview.figures import Summary
-    from learnboard_tui.project import Project
+from learnboard_tui.overview.figures import Overview, Summary
+from learnboard_tui.project import Project
 
 _INDEXING_SECONDS = 2.0
 _folder = click.argument("path", default=".", type=click.Path(exists=True, file_okay=False))
@@ -31,8 +28,6 @@ def project() -> None:
 @json_option
 def list_projects(as_json: bool) -> None:
     """List your projects, the most recently active first."""
-    from learnboard_tui.overview.figures import Overview
-
     overview = Overview(current_project())
     found = [overview.figures(each) for each in overview.refresh(seconds=_INDEXING_SECONDS)]
     found.sort(key=lambda each: -each.active)

@@ -10,6 +10,7 @@ import click
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.cli.common import current_project, json_option, print_json, say, warn
 from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.shell.posix import quote
 
 if TYPE_CHECKING:
     from learnboard_tui.merging.outcome import Resolution
@@ -64,8 +65,6 @@ def merge_driver(base: str, ours: str, theirs: str, marker_size: int, name: str)
 
 
 def _show(done: list[Resolution], *, is_all: bool) -> None:
-    from learnboard_tui.shell.posix import quote
-
     for each in done:
         if each.changed or each.conflicts:
             say(f"{'Not finished' if each.conflicts else 'Resolved'}: {one_line(os.path.relpath(each.path))}")

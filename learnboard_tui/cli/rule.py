@@ -9,15 +9,18 @@ from typing import TYPE_CHECKING
 import click
 
 from learnboard_tui.basics.text import ago
-from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
+from learnboard_tui.cli.common import answer, current_project, json_option, print_json, print_table, say, warn
+from learnboard_tui.cli.entries import find_entry
 from learnboard_tui.errors import LearnboardError, UsageError, explain
 from learnboard_tui.merging.links import linked_rules
+from learnboard_tui.project import Project
+from learnboard_tui.rules.book import Rules
+from learnboard_tui.rules.firings import Counts, Firing
 from learnboard_tui.rules.model import Rule, Trigger
+from learnboard_tui.rules.validation import doubt_about, require_usable
+from learnboard_tui.rules.wording import triggers_in
 
 if TYPE_CHECKING:
-    from learnboard_tui.project import Project
-    from learnboard_tui.rules.book import Rules
-    from learnboard_tui.rules.firings import Counts, Firing
     from learnboard_tui.rules.trial import PastWork, Trial
 
 _HITS_SHOWN = 5
@@ -68,14 +71,10 @@ def add(text: str, deny: bool, lesson: str | None, user: bool, as_json: bool, **
 def propose(text: str, lesson: str | None, as_json: bool, **given: str | None) -> None:
     """Put a rule in review, where a person decides. This is what an agent may do."""
     made = _rules().propose(text, _trigger(given, text), "the command line", _lesson_id(lesson) or "")
-    if as_json:
-        print_json({"proposed": bool(made), **(made.to_json() if made else {})})
+    if made:
+        answer(as_json, {"proposed": True, **made.to_json()}, "It waits in `learnboard review`.")
     else:
-        say(
-            "It waits in `learnboard review`."
-            if made
-            else "That trigger is a rule already, or was proposed before."
-        )
+        answer(as_json, {"proposed": False}, "That trigger is a rule already, or was proposed before.")
 
 
 @rule.command("list")
@@ -92,19 +91,7 @@ def list_(as_json: bool) -> None:
         return
     print_table(
         ("id", "scope", "does", "fired", "went ahead", "trigger", "text"),
-        (
-            (
-                each.id,
-                each.scope,
-                "deny" if each.deny else "remind",
-                count.fired,
-                count.went_ahead,
-                each.trigger,
-                each.text,
-            )
-            for each in found.rules
-            for count in [counts[each.id]]
-        ),
+        [_row(each, counts[each.id]) for each in found.rules],
         empty="No rules yet. Add one: learnboard rule add \"Use uv add\" --command 'pip install'",
     )
 
@@ -137,10 +124,7 @@ def edit(
 def rm(rule_id: str, as_json: bool) -> None:
     """Remove a rule."""
     change = _rules().remove(rule_id)
-    if as_json:
-        print_json({"id": rule_id, "summary": change.summary})
-    else:
-        say(f"{change.summary}.")
+    answer(as_json, {"id": rule_id, "summary": change.summary}, f"{change.summary}.")
 
 
 @rule.command()
@@ -149,8 +133,6 @@ def rm(rule_id: str, as_json: bool) -> None:
 @json_option
 def test(rule_id: str | None, as_json: bool, **given: str | None) -> None:
     """Try a rule, a trigger or else every rule on past sessions. Nothing is changed."""
-    from learnboard_tui.rules.validation import require_usable
-
     rules = _rules()
     if any(given.values()):
         if rule_id:
@@ -173,23 +155,23 @@ def test(rule_id: str | None, as_json: bool, **given: str | None) -> None:
 
 
 def _rules() -> Rules:
-
     return linked_rules(current_project())
 
 
 def _trigger(given: dict[str, str | None], text: str = "") -> Trigger:
     if given["command"] or given["path"]:
         return Trigger(**{key: value or "" for key, value in given.items()})
-    from learnboard_tui.rules.wording import triggers_in
-
     hint = next((f", such as {each}" for each in triggers_in(text)), "")
     raise UsageError(f"A rule needs --command or --path{hint}.")
 
 
 def _lesson_id(given: str | None) -> str | None:
-    from learnboard_tui.cli.entries import find_entry
-
     return given and find_entry("lesson", given)[1].id
+
+
+def _row(listed: Rule, counts: Counts) -> tuple[object, ...]:
+    does = "deny" if listed.deny else "remind"
+    return listed.id, listed.scope, does, counts.fired, counts.went_ahead, listed.trigger, listed.text
 
 
 def _with_record(listed: Rule, counts: Counts, firings: list[Firing]) -> dict[str, object]:
@@ -209,8 +191,6 @@ def _history(project: Project) -> PastWork:
 
 
 def _report(rules: Rules, changed: Rule, summary: str, as_json: bool, *, with_trial: bool = True) -> None:
-    from learnboard_tui.rules.validation import doubt_about
-
     trial = None
     try:
         trial = _history(rules.project).trial(changed.trigger) if with_trial else None

@@ -16,6 +16,7 @@ from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.cli.common import confirm_at_terminal, current_project, json_option, print_json, say, warn
 from learnboard_tui.cli.learn import learn_after_init
 from learnboard_tui.errors import UsageError
+from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
@@ -74,19 +75,16 @@ def init(
     learns = not preview and not project.opted_out and (not for_user or project.is_marked)
     where = None if for_user else project
     if as_json:
-        return _show(
-            where, report, as_json, learned=learn_after_init(project, quiet=True) if learns else None
-        )
+        learned = learn_after_init(project, quiet=True) if learns else None
+        return _show(where, report, as_json, learned=learned)
     status = _show(where, report, as_json, "would be " if preview else "")
     if learns:
         learn_after_init(project, quiet=False)
     if report.agents and not preview:
         say("\nNext:")
-        for step in (
-            *report.approvals,
-            "`learnboard doctor` checks the setup, and `learnboard` opens the board.",
-        ):
-            say(f"  {step}")
+        for approval in report.approvals:
+            say(f"  {approval}")
+        say("  `learnboard doctor` checks the setup, and `learnboard` opens the board.")
     return status
 
 
@@ -163,24 +161,15 @@ def _history_notice(project: Project) -> list[str]:
 
 def _confirm_lifting_denials(project: Project) -> None:
     """Else `init --warn` would be an agent's way around a denial."""
-    from contextlib import closing
-
-    from learnboard_tui.ledger.reader import Ledger
-
-    with closing(Ledger(project)) as ledger:
+    with Ledger(project) as ledger:
         if project.settings.mode == "block" and ledger.dead_ends(1):
             confirm_at_terminal("In warn mode, a fix that already failed is no longer denied. Switch?")
 
 
 def _show(project: Project | None, report: Report, as_json: bool, tense: str = "", **more: object) -> int:
     if as_json:
-        print_json(
-            {
-                "root": project.root if project else os.path.expanduser("~"),
-                **dataclasses.asdict(report),
-                **more,
-            }
-        )
+        root = project.root if project else os.path.expanduser("~")
+        print_json({"root": root, **dataclasses.asdict(report), **more})
     else:
         say(f"In {one_line(project.root)}:" if project else "For all your projects:")
         for file in report.files:

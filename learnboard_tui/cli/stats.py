@@ -83,7 +83,8 @@ def _print_velocity(figures: Stats, period: str) -> None:
         say(f"\nLessons per {period}")
         scale = min(_MAX_BAR / max(count for _, count in buckets), 1)
         for label, count in buckets:
-            say(f"{label}  {count:>5,}  {'█' * max(round(count * scale), bool(count))}".rstrip())
+            bar = "█" * max(round(count * scale), 1) if count else ""
+            say(f"{label}  {count:>5,}  {bar}".rstrip())
     if velocity.undated:
         say(f"Undated: {counted(velocity.undated, 'lesson')}")
 

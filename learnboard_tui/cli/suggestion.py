@@ -15,6 +15,7 @@ from learnboard_tui.cli.entries import (
     notebook_option,
     report,
 )
+from learnboard_tui.notebook.stats import vote_label
 
 _id_argument = click.argument("suggestion_id", metavar="ID", shell_complete=complete_ids("suggestion"))
 
@@ -32,8 +33,6 @@ def suggestion() -> None:
 @json_option
 def list_(status: str | None, notebook: str | None, as_json: bool) -> None:
     """List the suggestions, with their status and votes."""
-    from learnboard_tui.notebook.stats import vote_label
-
     chosen = [each for each in listed("suggestion", notebook) if status in (None, each.status)]
     if as_json:
         print_json([each.to_json() for each in chosen])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
@@ -20,9 +19,7 @@ from learnboard_tui.cli.entries import (
     report,
 )
 from learnboard_tui.errors import NotFoundError
-
-if TYPE_CHECKING:
-    from learnboard_tui.notebook.model import FoundTool
+from learnboard_tui.notebook.model import FoundTool
 
 
 @click.group()
@@ -130,17 +127,9 @@ def _ask(found: list[FoundTool]) -> list[FoundTool]:
 
 
 def _show(found: list[FoundTool]) -> None:
-    rows = (
-        (
-            number,
-            "[x]" if each.ticked else "[ ]",
-            each.name,
-            each.version,
-            each.category,
-            each.state,
-            each.origin,
-        )
-        for number, each in enumerate(found, 1)
-    )
+    rows = []
+    for number, each in enumerate(found, 1):
+        tick = "[x]" if each.ticked else "[ ]"
+        rows.append((number, tick, each.name, each.version, each.category, each.state, each.origin))
     empty = "Found no manifest here. Add a tool by hand: learnboard tool add NAME"
     print_table(("#", "keep", "tool", "version", "category", "state", "from"), rows, empty=empty)

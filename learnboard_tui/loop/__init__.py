@@ -1,4 +1,4 @@
-"""What spans the three memories. Looking writes nothing, and a broken memory is named, never raised.
+"""What spans the memories. Looking writes nothing, and a broken memory is named, never raised.
 
 briefing    build_briefing(project) -> Briefing; below_cut(project, snapshot) -> lesson ids
 evidence    lesson_evidence(project, snapshot) -> {id: Evidence}; cite_lesson; record_use

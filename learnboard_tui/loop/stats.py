@@ -48,7 +48,7 @@ class Activity(NamedTuple):
 
 
 class Stats(NamedTuple):
-    """The figures of all three memories, as the Stats tab and `learnboard stats` show them."""
+    """The figures of all the memories, as the Stats tab and `learnboard stats` show them."""
 
     lessons: int
     suggestions: int

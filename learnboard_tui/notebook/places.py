@@ -43,7 +43,7 @@ class Place(NamedTuple):
 
 def user_notebook_path(project: Project) -> str:
     """Beside the user's settings and rules."""
-    return os.path.join(project.data_dir if _is_sandboxed(project) else user_dir("config"), "LEARNING.md")
+    return os.path.join(project.data_dir if project.is_sandbox else user_dir("config"), "LEARNING.md")
 
 
 def is_markdown(name: str) -> bool:
@@ -76,7 +76,7 @@ class Places:
     def _add_pattern(self, pattern: str) -> None:
         project = self._project
         is_users = pattern == CLAUDE_MEMORY or pattern.startswith("~") or os.path.isabs(pattern)
-        if is_users and _is_sandboxed(project):
+        if is_users and project.is_sandbox:
             return
         if pattern == CLAUDE_MEMORY:
             folder = claude_memory_folder(project)
@@ -186,10 +186,6 @@ def is_document_name(file: str) -> bool:
 
 def _is_wild(part: str) -> bool:
     return "*" in part or "?" in part or "[" in part
-
-
-def _is_sandboxed(project: Project) -> bool:
-    return project.data_dir != user_dir("data")
 
 
 def _hold_one_lesson_each(folder: str, files: list[str], *, otherwise: bool) -> bool:

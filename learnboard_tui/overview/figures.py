@@ -9,6 +9,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from learnboard_tui.basics import registry
+from learnboard_tui.config import user_config_file
+from learnboard_tui.ledger.storage.hook_faults import FIRED_NAME, last_fired
+from learnboard_tui.ledger.storage.log import LOG_NAME
+from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.project import Project
 
 _LEDGER_SECONDS = 5.0
@@ -51,8 +55,6 @@ class Overview:
         self, *, seconds: float | None = None, cancelled: Callable[[], bool] | None = None
     ) -> list[Summary]:
         """Catch up with the sessions, newest first, and list every project with those that run in it."""
-        from learnboard_tui.loop.context.sources import UnavailableSources
-
         gaps = UnavailableSources()
         running = gaps.read("sessions", lambda: self._read_sessions(seconds, cancelled))
         self.problems = [str(gap) for gap in gaps.missing]
@@ -66,8 +68,6 @@ class Overview:
         """The same with its denials, and with `review` its items to review, which may load the model."""
         if summary.state != registry.HERE:
             return summary
-        from learnboard_tui.ledger.storage.hook_faults import last_fired
-        from learnboard_tui.loop.context.sources import UnavailableSources
         from learnboard_tui.loop.review import review_items
 
         project = Project(summary.root)
@@ -101,10 +101,6 @@ class Overview:
 
 def watched_files(root: str) -> list[str]:
     """Those whose change outdates a project's last activity, its denials or whether it is off."""
-    from learnboard_tui.config import user_config_file
-    from learnboard_tui.ledger.storage.hook_faults import FIRED_NAME
-    from learnboard_tui.ledger.storage.log import LOG_NAME
-
     project = Project(root)
     own = [os.path.join(project.shared_dir, name) for name in (FIRED_NAME, LOG_NAME)]
     return [*own, project.config_file, user_config_file()]

@@ -28,10 +28,9 @@ def rule_files(project: Project) -> dict[str, str]:
     own = os.path.join(project.state_dir, FILE_NAME)
     if not os.path.lexists(own) and os.path.lexists(main := project.committed_files(FILE_NAME)[0]):
         own = main
-    is_sandboxed = project.data_dir != user_dir("data")
     return {
         "project": own,
-        "user": os.path.join(project.data_dir if is_sandboxed else user_dir("config"), FILE_NAME),
+        "user": os.path.join(project.data_dir if project.is_sandbox else user_dir("config"), FILE_NAME),
     }
 
 

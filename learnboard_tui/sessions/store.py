@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar, cast
 
-from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import purging, told, words
@@ -45,7 +44,7 @@ class Sessions:
 
         `home` stands in for the user's home folder. A sandboxed project's is `home` in its sandbox.
         """
-        if home is None and project.cache_dir != user_dir("cache"):
+        if home is None and project.is_sandbox:
             home = os.path.join(os.path.dirname(project.cache_dir), "home")
         self.project = project
         self.problems: list[str] = []

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from learnboard_tui.cli.editing import edit_in_editor
+from learnboard_tui.cli.lesson import edit_in_editor
 from learnboard_tui.errors import LearnboardError
 from tests.notebook.support import BOARD, LOG, notebook_with
 

@@ -19,6 +19,7 @@ from __future__ import annotations
 
 import sys
 
+from learnboard_tui.basics import codec
 from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.errors import LearnboardError
 
@@ -144,6 +145,15 @@ def text_of(table: dict[str, Any], key: str) -> str:
 def table_of(table: dict[str, Any], key: str) -> dict[str, Any]:
     """A field that should be an object; empty if it is missing or something else."""
     value = table.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def table_in(line: bytes) -> dict[str, Any]:
+    """A transcript's line that should be an object; empty if it is damaged or something else."""
+    try:
+        value = codec.decode(line)
+    except ValueError:
+        return {}
     return value if isinstance(value, dict) else {}
 
 

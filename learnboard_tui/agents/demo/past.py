@@ -12,11 +12,16 @@ from typing import Any
 
 from learnboard_tui.agents.demo.transcripts import Transcript
 from learnboard_tui.basics.folders import shipped_dir
+from learnboard_tui.learn.history import learn_history
+from learnboard_tui.pitfalls.catalog import Pitfalls
+from learnboard_tui.pitfalls.folder import Folder
+from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.firings import DENIED, REMINDED, WENT_AHEAD, Firing, record_firings
 from learnboard_tui.rules.model import Trigger
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, REPLY, Step
+from learnboard_tui.sessions.store import Sessions
 
 Event = dict[str, Any]
 
@@ -51,12 +56,6 @@ def write_past(project: Project, events: list[Event]) -> None:
 
 def learn_past(project: Project) -> None:
     """As if learnboard had been there all along, and had told each pitfall the day after it was last met."""
-    from learnboard_tui.learn.history import learn_history
-    from learnboard_tui.pitfalls.catalog import Pitfalls
-    from learnboard_tui.pitfalls.folder import Folder
-    from learnboard_tui.pitfalls.store import Store
-    from learnboard_tui.sessions.store import Sessions
-
     Sessions(project, verdicts=True).refresh()
     learn_history(project)
     active = Pitfalls(project).all()

@@ -10,12 +10,10 @@ import os
 import re
 from collections.abc import Iterator
 
-from learnboard_tui.agents.doctor.finding import Finding
-from learnboard_tui.agents.doctor.hook_trial import try_hook
-from learnboard_tui.agents.doctor.scratch import TrialError
-from learnboard_tui.agents.doctor.server_trial import try_server
+from learnboard_tui.agents.doctor.trials import TrialError, try_hook, try_server
 from learnboard_tui.agents.install import client_files, commands, worktrees
 from learnboard_tui.agents.install.clients import Client, ClientFiles, all_clients
+from learnboard_tui.agents.install.report import Finding
 from learnboard_tui.agents.install.settings_file import SettingsFile
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
 
 from learnboard_tui.agents.doctor.clients import examine_clients
-from learnboard_tui.agents.doctor.finding import Finding
+from learnboard_tui.agents.install.report import Finding
 from learnboard_tui.basics.text import ago, counted
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ledger.reader import Ledger
@@ -123,7 +122,7 @@ def _rules(project: Project) -> Iterator[Finding]:
 def _ledger(project: Project) -> Iterator[Finding]:
     if notice := hook_faults.foreign_notice(project):
         yield Finding("Ledger", "warning", notice, "See docs/trust.md.")
-    with closing(Ledger(project)) as ledger:
+    with Ledger(project) as ledger:
         skipped = ledger.skipped_lines()
         yield Finding("Ledger", "ok", f"{counted(ledger.counts().attempts, 'attempt')} in {ledger.log.path}.")
     if skipped:

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from typing import ClassVar, Self
 
-from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import commands
+from learnboard_tui.agents.install.report import Finding
 from learnboard_tui.agents.install.settings_file import HooksFile, JsonFile, SettingsFile
 from learnboard_tui.basics.clients import PROFILES, client_home
 from learnboard_tui.project import Project

@@ -1,4 +1,4 @@
-"""What setting up or removing did."""
+"""What `init` and `uninstall` did, and what `doctor` found."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
@@ -47,3 +48,12 @@ class Report:
             yield
         except (LearnboardError, OSError) as error:
             self.problems.append(lead + explain(error))
+
+
+class Finding(NamedTuple):
+    """The result of one of the doctor's checks, with the remedy for a problem."""
+
+    subject: str
+    status: Literal["ok", "warning", "problem"]
+    detail: str
+    remedy: str = ""

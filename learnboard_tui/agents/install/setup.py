@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from learnboard_tui.agents import doubles
 from learnboard_tui.agents.install import client_files, commands, worktrees
 from learnboard_tui.agents.install.clients import Client, all_clients
-from learnboard_tui.agents.install.report import FileChange, Report
+from learnboard_tui.agents.install.report import Report
 from learnboard_tui.basics import registry
 from learnboard_tui.basics.config_edit import save_setting
 from learnboard_tui.basics.files import write_atomic
@@ -18,17 +18,6 @@ from learnboard_tui.basics.trust.keeping import let_go
 from learnboard_tui.merging.install import install_driver, remove_driver
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project, make_private_dir
-
-__all__ = [
-    "FileChange",
-    "Report",
-    "config_template",
-    "install",
-    "install_for_user",
-    "install_in_worktree",
-    "uninstall",
-    "uninstall_for_user",
-]
 
 
 def install(

@@ -1,1 +1,1 @@
-"""The MCP server: the three memories as eight tools."""
+"""The MCP server: the memories as eight tools."""

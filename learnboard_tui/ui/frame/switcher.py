@@ -12,7 +12,6 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 from learnboard_tui.ui.state.project_state import ProjectState
@@ -63,7 +62,7 @@ class Switcher:
 
     def start(self, when_ready: Callable[[], object] | None) -> None:
         """Begin the background work, after the first frame."""
-        if self.home.data_dir == user_dir("data"):
+        if not self.home.is_sandbox:
             self._app.spawn(self._keep_lookout)
         self.workspace.start(when_ready)
 
@@ -135,7 +134,7 @@ class Switcher:
             await asyncio.to_thread(self.lookout.see_all)
 
     def require_real(self) -> None:
-        if self.home.data_dir != user_dir("data"):
+        if self.home.is_sandbox:
             raise LearnboardError("The demo has only its sample project.")
 
     def _project_at(self, root: str) -> Project:

@@ -1,1 +1,1 @@
-"""Parts of the screen that know nothing of the three memories."""
+"""Parts of the screen that know nothing of the memories."""

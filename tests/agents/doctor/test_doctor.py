@@ -4,9 +4,7 @@ import sys
 import pytest
 
 from learnboard_tui.agents.doctor import clients
-from learnboard_tui.agents.doctor.hook_trial import try_hook
-from learnboard_tui.agents.doctor.scratch import TrialError
-from learnboard_tui.agents.doctor.server_trial import try_server
+from learnboard_tui.agents.doctor.trials import TrialError, try_hook, try_server
 from learnboard_tui.agents.hook import respond
 
 

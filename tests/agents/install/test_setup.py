@@ -11,7 +11,7 @@ import pytest
 
 import learnboard_tui
 from learnboard_tui.agents import launch
-from learnboard_tui.agents.doctor.hook_trial import try_hook
+from learnboard_tui.agents.doctor.trials import try_hook
 from learnboard_tui.agents.install import commands
 from learnboard_tui.agents.install.clients import all_clients
 from learnboard_tui.ledger.edits import FileEdit

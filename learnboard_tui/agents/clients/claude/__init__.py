@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, PayloadError, Reply, table_of, text_of, texts_of
-from learnboard_tui.ledger.edits import FileEdit
+from learnboard_tui.basics.jsonl import last_bytes
+from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +27,9 @@ _KINDS = {
 _UNUSED_EVENTS = (
     "CwdChanged Interrupt Notification PermissionRequest PostCompact PostToolBatch PreCompact SessionEnd"
 )
+_TAG = "<task-notification>"
+# Room for the reads that a subagent makes between a notice and its next edit or command.
+_TAIL_BYTES = 1 << 20
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
@@ -32,16 +37,12 @@ def parse(payload: dict[str, Any]) -> Event | None:
         return None
     event = base.read_event(payload, "Claude Code", _KINDS)
     event.launch_dir = os.environ.get("CLAUDE_PROJECT_DIR", "")
-    if event.text.lstrip().startswith("<task-notification>"):
-        from learnboard_tui.agents.clients.claude.background import ended_run
-
-        return ended_run(event, event.text)
+    if event.text.lstrip().startswith(_TAG):
+        return _ended_run(event, event.text)
     if event.kind:
         return event
     if event.agent and event.name in ("PreToolUse", "SubagentStop"):
-        from learnboard_tui.agents.clients.claude.background import ended_runs
-
-        event.missed = ended = ended_runs(event, text_of(payload, "transcript_path"))
+        event.missed = ended = _ended_runs(event, text_of(payload, "transcript_path"))
         if ended and event.name == "SubagentStop":
             ended[-1].missed = ended[:-1]
             return ended[-1]
@@ -95,9 +96,7 @@ def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
 
 def _edits(tool: str, given: dict[str, Any], cwd: str) -> list[FileEdit]:
     if tool == "NotebookEdit":
-        from learnboard_tui.agents.clients.claude.cells import cell_edit
-
-        return [cell_edit(os.path.join(cwd, *texts_of(given, tool, "notebook_path")), given)]
+        return [_cell_edit(os.path.join(cwd, *texts_of(given, tool, "notebook_path")), given)]
     path = os.path.join(cwd, *texts_of(given, tool, "file_path"))
     if tool == "Write":
         return [FileEdit.write(path, *texts_of(given, tool, "content"))]
@@ -125,3 +124,77 @@ def _read_result(event: Event, payload: dict[str, Any]) -> bool:
     # Claude reports some non-zero exits, such as that of a closing grep, as a success.
     event.exit_code = None if "exitMeaning" in response else 0
     return bool(response) and not response.get("interrupted")
+
+
+def _cell_edit(path: str, given: dict[str, Any]) -> FileEdit:
+    """What `NotebookEdit` makes of a Jupyter notebook."""
+
+    def apply(text: str | None) -> str:
+        try:
+            notebook = json.loads(text or "")
+            _change_cell(notebook["cells"], given)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise DoesNotApplyError("The notebook has no such cell.") from None
+        return json.dumps(notebook, indent=1, ensure_ascii=False)
+
+    return FileEdit(path, apply)
+
+
+def _change_cell(cells: list[dict[str, Any]], given: dict[str, Any]) -> None:
+    mode, name, source = (text_of(given, key) for key in ("edit_mode", "cell_id", "new_source"))
+    if mode == "insert":
+        # The real cell also gets a random id, so an insertion never equals an earlier one.
+        cell: dict[str, Any] = {
+            "cell_type": text_of(given, "cell_type") or "code",
+            "source": source,
+            "metadata": {},
+        }
+        cells.insert(_position(cells, name) + 1 if name else 0, cell)
+    elif mode == "delete":
+        del cells[_position(cells, name)]
+    else:
+        cell = cells[_position(cells, name)]
+        cell["source"] = source
+        if cell["cell_type"] == "code":
+            cell.update(execution_count=None, outputs=[])
+        cell["cell_type"] = text_of(given, "cell_type") or cell["cell_type"]
+
+
+def _position(cells: list[dict[str, Any]], name: str) -> int:
+    """A cell without an id is called `cell-N`."""
+    ids = [cell.get("id") for cell in cells]
+    return ids.index(name) if name in ids else int(name.removeprefix("cell-"))
+
+
+def _ended_run(call: Event, notice: str) -> Event | None:
+    """The background run that a task's notice is about, unless it was killed."""
+
+    def tag(name: str) -> str:
+        return notice.partition(f"<{name}>")[2].partition(f"</{name}>")[0].strip()
+
+    event = Event(
+        base.AFTER_RUN,
+        call.session,
+        call.cwd,
+        agent=call.agent,
+        launch_dir=call.launch_dir,
+        name=call.name,
+        call_id=tag("tool-use-id"),
+        output_file=tag("output-file"),
+        exit_code=base.number_in(tag("summary").rpartition('"')[2].partition("exit code ")[2].strip(" ).")),
+    )
+    return event if event.call_id and tag("status") in ("completed", "failed") else None
+
+
+def _ended_runs(call: Event, session_transcript: str) -> list[Event]:
+    """A subagent's background runs, whose notices reach only its transcript. The ledger judges each once."""
+    name = f"agent-{os.path.basename(call.agent)}.jsonl"
+    tail = last_bytes(os.path.join(session_transcript.removesuffix(".jsonl"), "subagents", name), _TAIL_BYTES)
+    mark = _TAG.encode()
+    notices = [_notice_in(line) for line in tail.split(b"\n") if mark in line] if mark in tail else []
+    return [run for notice in notices if notice.startswith(_TAG) and (run := _ended_run(call, notice))]
+
+
+def _notice_in(line: bytes) -> str:
+    row = base.table_in(line)
+    return text_of(table_of(row, "attachment"), "prompt") or text_of(table_of(row, "message"), "content")

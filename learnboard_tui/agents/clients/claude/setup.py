@@ -7,9 +7,9 @@ import shutil
 import sys
 from collections.abc import Iterator
 
-from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import lookup
 from learnboard_tui.agents.install.clients import Client, ClientFiles, main_checkout
+from learnboard_tui.agents.install.report import Finding
 from learnboard_tui.agents.install.settings_file import SERVER
 from learnboard_tui.basics.folders import upward
 from learnboard_tui.project import Project

@@ -6,7 +6,6 @@ import os
 
 from learnboard_tui.agents.clients import base, claude
 from learnboard_tui.agents.clients.base import Event, table_of, text_of
-from learnboard_tui.basics import codec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,8 +81,4 @@ def _recorded_call(transcript: str, call_id: str) -> dict[str, Any]:
 
 
 def _item(line: bytes) -> dict[str, Any]:
-    try:
-        record = codec.decode(line)
-    except ValueError:
-        return {}
-    return table_of(table_of(record, "payload"), "item") if isinstance(record, dict) else {}
+    return table_of(table_of(base.table_in(line), "payload"), "item")

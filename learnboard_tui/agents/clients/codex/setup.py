@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import lookup
 from learnboard_tui.agents.install.clients import Client, ClientFiles, main_checkout
+from learnboard_tui.agents.install.report import Finding
 from learnboard_tui.agents.install.settings_file import SERVER, TomlFile
 from learnboard_tui.basics.settings import OPTIONS
 from learnboard_tui.project import Project

@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import commands, lookup
 from learnboard_tui.agents.install.clients import Client, ClientFiles, main_checkout
+from learnboard_tui.agents.install.report import Finding
 from learnboard_tui.agents.install.settings_file import JsonFile
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.project import Project

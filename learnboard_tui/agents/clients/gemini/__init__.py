@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply, table_of, text_of, texts_of
-from learnboard_tui.ledger.edits import FileEdit, plain
+from learnboard_tui.agents.clients.loose_lines import loose_spans
+from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +34,7 @@ _UNUSED_EVENTS = (
     "SessionEnd",
 )
 _CLOSING_LINES = ("Process Group PGID: ", "Background PIDs: ", "Exit Code: ", "Signal: ")
+_TOKEN = r"[():\[\]{}<>=]|[^\s():\[\]{}<>=]+"
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
@@ -85,9 +88,7 @@ def _edit(tool: str, given: dict[str, Any], cwd: str) -> FileEdit:
     def apply(text: str | None) -> str | None:
         if not old or not text or text.count(old) == 1:
             return FileEdit.replace(path, old, new).apply(text)
-        from learnboard_tui.agents.clients.gemini.replacing import replaced
-
-        return replaced(text, old, new, many=given.get("allow_multiple") is True)
+        return _replaced(text, old, new, many=given.get("allow_multiple") is True)
 
     return FileEdit(path, apply)
 
@@ -107,3 +108,43 @@ def _read_result(event: Event, content: str) -> bool:
     event.exit_code = base.number_in(closing.get("Exit Code", "0"))
     event.output = "" if lines == ["(empty)"] else "\n".join(lines)
     return "Signal" not in closing
+
+
+def _replaced(text: str, old: str, new: str, *, many: bool) -> str:
+    """What `replace` makes of a file. Its last resorts, a near match and asking a model, are not foreseen."""
+    if old in text:
+        _require(text.count(old), many)
+        return text.replace(old, new)
+    by_lines = loose_spans(text, old.split("\n"))
+    spans = by_lines or _spaced_spans(text, old)
+    _require(len(spans), many)
+    pieces, copied = [], 0
+    for start, end in spans:
+        block = _indented(new, _indent_of(text[start:end]))
+        pieces += [text[copied:start], block]
+        # Whole lines go with their line break, if nothing replaces them or the new text brings one.
+        takes_break = by_lines and (not new or block.endswith("\n"))
+        copied = end + 1 if takes_break else end
+    return "".join(pieces) + text[copied:]
+
+
+def _require(matches: int, many: bool) -> None:
+    if not matches or (matches > 1 and not many):
+        raise DoesNotApplyError("The text to replace is not in the file exactly once.")
+
+
+def _spaced_spans(text: str, old: str) -> list[tuple[int, int]]:
+    """From the start of a line, with any space between words and brackets."""
+    tokens = r"\s*".join(map(re.escape, re.findall(_TOKEN, old)))
+    return [found.span() for found in re.finditer(rf"(?m)^[ \t]*{tokens}", text)] if tokens else []
+
+
+def _indented(block: str, indent: str) -> str:
+    """With its first line moved to `indent`, and the others along with it."""
+    own = _indent_of(block)
+    bare = (line.removeprefix(own) if line.startswith(own) else line.lstrip() for line in block.split("\n"))
+    return "\n".join(indent + line if line.strip() else "" for line in bare)
+
+
+def _indent_of(text: str) -> str:
+    return text[: len(text) - len(text.lstrip(" \t"))]

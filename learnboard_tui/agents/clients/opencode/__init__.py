@@ -9,6 +9,7 @@ import os
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply, table_of, text_of, texts_of
+from learnboard_tui.agents.clients.loose_lines import loose_spans
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
 TYPE_CHECKING = False
@@ -94,7 +95,5 @@ def _edits(tool: str, given: dict[str, Any], cwd: str) -> list[FileEdit]:
 
 def _loosely(text: str, old: str) -> str:
     """The lines that OpenCode takes for `old`. Its still looser ways to match are not foreseen."""
-    from learnboard_tui.agents.clients.loose_lines import loose_spans
-
     spans = loose_spans(text, old.removesuffix("\n").split("\n"))
     return text[slice(*spans[0])] if spans else old

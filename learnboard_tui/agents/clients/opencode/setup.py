@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from learnboard_tui.agents.doctor.finding import Finding
 from learnboard_tui.agents.install import commands
 from learnboard_tui.agents.install.clients import Client, ClientFiles
+from learnboard_tui.agents.install.report import Finding
 from learnboard_tui.agents.install.settings_file import HooksFile
 from learnboard_tui.project import Project
 
