@@ -89,10 +89,10 @@ def list_(
 @json_option
 def search(query: tuple[str, ...], limit: int, notebook: str | None, kind: str, as_json: bool) -> None:
     """Find lessons by words in any order; typos are forgiven."""
-    from learnboard_tui.notebook.search import search_once
+    from learnboard_tui.notebook.search import SearchIndex
 
     entries = listed(kind, notebook)
-    positions = search_once([entry.search_text for entry in entries], " ".join(query))
+    positions = SearchIndex([entry.search_text for entry in entries]).search(" ".join(query))
     found = [entries[position] for position in positions[:limit]]
     _print(found, as_json, f"No {kind} matches.", is_ranked=True)
 

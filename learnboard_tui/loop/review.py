@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,12 +15,12 @@ from learnboard_tui.loop.context.lines import about_this_project, is_retired
 from learnboard_tui.loop.context.meanings import LessonMeanings
 from learnboard_tui.loop.context.sources import Missing, UnavailableSources, opened
 from learnboard_tui.loop.decisions import rule_review
-from learnboard_tui.loop.decisions.close_pairs import Pairing
 from learnboard_tui.loop.drafts import all_drafts, is_private
 from learnboard_tui.memory.model import Fact
 from learnboard_tui.memory.search.duplicates import differ_in_numbers, overlap, seem_to_conflict
 from learnboard_tui.merging.disputes import Dispute, open_disputes
 from learnboard_tui.notebook.model import Entry, Snapshot
+from learnboard_tui.notebook.similar import close_pairs
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Proposal
@@ -31,7 +32,6 @@ KINDS = ("rule", "draft", "conflict", "duplicate", "stale", "decayed")
 
 _KEPT = {"pair": str, "kept": bool}
 _MAX_PAIRS = 500
-_pairing = Pairing()
 
 
 class Choice(NamedTuple):
@@ -93,6 +93,33 @@ class Review(NamedTuple):
     items: tuple[Item, ...]
     """In the order of KINDS."""
     missing: tuple[Missing, ...]
+
+
+class Pairing:
+    """The close pairs among some texts, kept between reviews.
+
+    A decision takes a text away and an undo brings it back; neither makes a pair of two other texts.
+    """
+
+    def __init__(self) -> None:
+        self._last: tuple[Counter[str], set[str]] = Counter(), set()
+        """The texts that were last compared in full, and those of them that were in a pair."""
+
+    def pairs(self, texts: Sequence[str]) -> list[tuple[int, int]]:
+        """As (earlier position, later position), the closest first."""
+        present = Counter(texts)
+        compared, paired = self._last
+        if present <= compared:
+            places = [place for place, text in enumerate(texts) if text in paired]
+            return [
+                (places[one], places[other]) for one, other, _ in close_pairs([texts[at] for at in places])
+            ]
+        found = [(one, other) for one, other, _ in close_pairs(texts)]
+        self._last = present, {texts[place] for pair in found for place in pair}
+        return found
+
+
+_pairing = Pairing()
 
 
 def review_items(
@@ -247,7 +274,9 @@ def _pair(key: str, first: Side, second: Side, conflict: bool) -> Item:
     # Either way, a merge would take a lesson from the team or from the user's other projects.
     owners = {side.subject.is_personal for side in (first, second) if isinstance(side.subject, Entry)}
     can_merge = alike and not conflict and len(owners) < 2
-    choices = (KEEP_FIRST, KEEP_SECOND, *[MERGE] * can_merge, KEEP_BOTH)
+    choices = (
+        (KEEP_FIRST, KEEP_SECOND, MERGE, KEEP_BOTH) if can_merge else (KEEP_FIRST, KEEP_SECOND, KEEP_BOTH)
+    )
     return Item("conflict" if conflict else "duplicate", key, reason, (first, second), choices)
 
 
@@ -265,7 +294,8 @@ def _side(subject: Entry | Fact, now: float) -> Side:
         subject.category,
         subject.date or "",
     )
-    details += (subject.status,) * (subject.kind == "suggestion")
+    if subject.kind == "suggestion":
+        details += (subject.status,)
     details += ("in all your projects",) * subject.is_personal
     text = "\n\n".join([subject.text, *(f"{name}: {value}" for name, value in subject.extras), subject.body])
     return Side(subject.kind, subject.id, text.strip(), tuple(filter(None, details)), subject)

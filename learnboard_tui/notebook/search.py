@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import bisect
 import itertools
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -88,7 +87,7 @@ class SearchIndex:
 
     def _matches(self, term: str) -> list[tuple[int, set[int]]]:
         starting = self._starting(term)
-        exact = starting[: bool(starting) and self._words[starting.start] == term]
+        exact = [number for number in starting[:1] if self._words[number] == term]
         matches = [(_EXACT, self._holding(exact)), (_PREFIX, self._holding(starting))]
         whole, most = self._covered(term) if is_cjk(term) else (set(), set())
         if is_cjk(term):
@@ -145,39 +144,6 @@ class SearchIndex:
 
     def _holding(self, word_numbers: Iterable[int]) -> set[int]:
         return set(itertools.chain.from_iterable(map(self._postings.__getitem__, word_numbers)))
-
-
-def search_once(texts: Sequence[str], query: str) -> list[int]:
-    """What a `SearchIndex` would find. Only the texts that come near every word are indexed."""
-    terms = _terms(query)
-    if not terms or any(map(is_cjk, terms)):
-        return SearchIndex(texts).search(query)
-    folded = list(map(fold_text, texts))
-    joined = " ".join(set(" ".join(folded).split()))
-    vocabulary = list(set(word_pattern(joined).findall(joined)))
-    positions: Sequence[int] = range(len(texts))
-    unmatched = set()
-    for term in terms:
-        traces = [word for word, _ in _near(term, vocabulary, _typos_allowed(term))]
-        if not traces and not any(word.startswith(term) for word in vocabulary):
-            unmatched.add(term)
-            stems = {word[: len(term)] for word in vocabulary if word[0] == term[0]}
-            traces = [term[:3], *(stem for stem, _ in _near(term, list(stems), 1))]
-        holds = re.compile("|".join(map(re.escape, (term, *traces)))).search
-        positions = [position for position in positions if holds(folded[position])]
-    index = _PartialIndex([texts[position] for position in positions], unmatched)
-    return [positions[found] for found in index.search(query)]
-
-
-class _PartialIndex(SearchIndex):
-    """An index of some texts, which is told the words that none of the rest match either."""
-
-    def __init__(self, texts: Sequence[str], unmatched: set[str]) -> None:
-        super().__init__(texts)
-        self._unmatched = unmatched
-
-    def _far(self, term: str, *, is_unmatched: bool) -> set[int]:
-        return super()._far(term, is_unmatched=is_unmatched and term in self._unmatched)
 
 
 def highlight_spans(query: str, text: str) -> list[tuple[int, int]]:

@@ -36,7 +36,7 @@ def refuse_secrets(*texts: str) -> None:
 def refuse_evident_secrets(*texts: str) -> None:
     """By the text alone, for what must stay in force whatever a `.env` file comes to hold."""
     for text in texts:
-        _refuse(_by_pattern(text))
+        _refuse(by_pattern(text))
 
 
 def _refuse(spans: list[Span]) -> None:
@@ -82,10 +82,11 @@ def _masked_from(text: str, position: int) -> str:
 def _spans(text: str) -> list[Span]:
     """The finders that name a kind best come first."""
     # Paths and short commands come again and again.
-    return [*(_remembered(text) if len(text) < 200 else _by_pattern(text)), *by_value(text)]
+    return [*(_remembered(text) if len(text) < 200 else by_pattern(text)), *by_value(text)]
 
 
-def _by_pattern(text: str) -> list[Span]:
+def by_pattern(text: str) -> list[Span]:
+    """The secrets that the text alone gives away, whatever any `.env` file holds."""
     lowered = text.replace("İ", "I").lower()  # That one letter would grow, and move all that follows.
     return [
         *by_shape(text),
@@ -96,4 +97,4 @@ def _by_pattern(text: str) -> list[Span]:
     ]
 
 
-_remembered = lru_cache(4096)(_by_pattern)
+_remembered = lru_cache(4096)(by_pattern)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import time
 
+from learnboard_tui.basics.cache import cached
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.jsonl import Journal
-from learnboard_tui.basics.redaction import masked_record
+from learnboard_tui.basics.redaction import GENERATION, IDS, masked_record
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.sessions.steps import TOLD, Step
 
@@ -18,6 +20,7 @@ MAX_TEXT = 12_000
 MAX_FILE = 1 << 20
 """A session's file is set aside at this size, and the one before it goes."""
 MAX_FILES = 1000
+_LONG_TEXT = 2000
 _SHAPE = {"time": float, "event": str, "denied": bool, "text": str}
 
 
@@ -32,6 +35,7 @@ def record(
     told = {"time": time.time(), "client": client, "call": call_id, "event": event_kind}
     if len(text) > MAX_TEXT:
         text = masked_record(text)[:MAX_TEXT]  # A secret that is cut first may no longer show.
+    exact = (*IDS, "text") if len(text) > _LONG_TEXT and _needs_no_mask(project, client, text) else IDS
     path = _path(project, session)
     try:
         if not os.path.exists(path):
@@ -39,9 +43,19 @@ def record(
         elif os.path.getsize(path) > MAX_FILE:
             with suppress(PermissionError):  # On Windows, while it is being read.
                 os.replace(path, f"{path}.1")
-        Journal(path, 2 * MAX_FILE).append([{**told, "denied": denied, "text": text}])
+        Journal(path, 2 * MAX_FILE).append([{**told, "denied": denied, "text": text}], exact)
     except (OSError, LearnboardError):
         return
+
+
+def _needs_no_mask(project: Project, client: str, text: str) -> bool:
+    """A briefing is long and seldom changes, so the slow search by patterns is made once for each text."""
+    from learnboard_tui.secrets import by_pattern
+    from learnboard_tui.secrets.known import by_value
+
+    slot = os.path.join(project.cache_dir, "told", digest(project.root, client))
+    is_plain = cached(slot, (GENERATION, digest(text, size=16)), lambda: not by_pattern(text))
+    return is_plain and not by_value(text)
 
 
 def steps(project: Project, session: str) -> list[Step]:

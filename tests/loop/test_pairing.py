@@ -1,4 +1,4 @@
-from learnboard_tui.loop.decisions import close_pairs as pairing
+from learnboard_tui.loop import review as pairing
 from learnboard_tui.notebook.similar import close_pairs
 
 PORTS = [f"The staging database of the shop listens on port {number}" for number in range(3)]

@@ -5,7 +5,6 @@ import pytest
 
 from learnboard_tui.keywords.overlap import overlap
 from learnboard_tui.notebook.parsing import excerpt
-from learnboard_tui.notebook.search import SearchIndex, search_once
 from learnboard_tui.notebook.similar import close_pairs
 from tests.notebook.support import BOARD, notebook_with, parsed
 
@@ -57,29 +56,6 @@ def test_close_pairs_are_those_that_comparing_all_would_find():
     }
     assert len(wanted) > 50
     assert {pair[:2] for pair in close_pairs([" ".join(each) for each in sets])} == wanted
-
-
-def test_a_single_search_finds_what_the_index_does():
-    chance = random.Random(2)
-    words = [
-        "clock",
-        "clocks",
-        "block",
-        "freeze",
-        "frozen",
-        "unfreeze",
-        "café",
-        "배포",
-        "api를",
-        "queue",
-        "42",
-    ]
-    texts = [" ".join(chance.sample(words, chance.randint(1, 4))) for _ in range(80)]
-    asked = [*words, "clcok", "free", "lock", "cafe", "freezeclock", "frzo", "api", "zzz", "?"]
-    index = SearchIndex(texts)
-    for _ in range(150):
-        query = " ".join(chance.sample(asked, chance.randint(1, 3)))
-        assert search_once(texts, query) == index.search(query)
 
 
 def test_rows_read_alike_together_and_alone():

@@ -10,6 +10,7 @@ import pytest
 
 from learnboard_tui.loop.search import Finder
 from learnboard_tui.project import Project
+from learnboard_tui.secrets.known import look_again
 from learnboard_tui.sessions import indexer, loading, told
 from learnboard_tui.sessions.readers import lines
 from learnboard_tui.sessions.store import Sessions
@@ -254,3 +255,17 @@ def test_a_huge_output_keeps_both_ends(home, root, project):
     sessions = fresh(project)
     for (step,) in (sessions.steps(sessions.get("s1")), sessions.timeline(sessions.get("s1"))):
         assert (step.output[:5], step.output[-4:], len(step.output) < 200_000) == ("first", "last", True)
+
+
+def test_a_long_text_that_is_told_again_is_masked_by_what_is_known_then(project, monkeypatch):
+    value = "plum-Harbour-7741-lantern"
+    filler = "Run the migrations first. " * 100
+    for text in (f"{filler}{value}", f"{filler}{TOKEN}", f"{filler}{TOKEN}", f"{filler}{value}"):
+        told.record(project, "long", "claude", "", "session-start", text, False)
+    monkeypatch.setenv("DATABASE_PASSWORD", value)
+    look_again()
+    told.record(project, "long", "claude", "", "session-start", f"{filler}{value}", False)
+    ends = [step.text.removeprefix(filler) for step in told.steps(project, "long")]
+    monkeypatch.delenv("DATABASE_PASSWORD")
+    look_again()
+    assert ends == [value, "[redacted]", "[redacted]", value, "[redacted]"]

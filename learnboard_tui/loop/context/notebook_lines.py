@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from learnboard_tui.basics.files import stamp
+from learnboard_tui.loop import journal
 from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.budget import up_to
 from learnboard_tui.loop.context.loaded_text import LoadedText
 from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.loop.tracking.hook_state import load_record, wordings_file
-from learnboard_tui.loop.tracking.lesson_uses import citations_version
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
@@ -84,9 +84,15 @@ def notebook_lines(
         part = NotebookLines(*derive(gaps.notebook(project, snapshot, skim=True)))
     else:
         # A citation that the file cannot hold still changes the rank.
-        also = budget, citations_version(project), stamp(wordings_file(project)), loaded.version
+        also = budget, _citations_version(project), stamp(wordings_file(project)), loaded.version
         part = NotebookLines(*gaps.from_notebook(project, f"briefing{loaded.client}", derive, also))
     return part._replace(lessons=list(map(BriefedLesson._make, part.lessons)))
+
+
+def _citations_version(project: Project) -> tuple[int, int]:
+    """A value that changes with a citation or a merge, but not with each recall."""
+    uses, decisions = (journal.contents(project, name) for name in (journal.USES, journal.DECISIONS))
+    return uses.count(b'"cited"'), len(decisions)
 
 
 def lesson_lines(project: Project, book: NotebookLines) -> list[str]:

@@ -1,4 +1,4 @@
-"""Whether a stored text clearly matches a prompt, by keywords alone.
+"""Ranking stored texts by the words of a prompt, and telling which of them clearly match it.
 
 Sharing a topic is not enough: it takes two telling words, a name from the code, or most of a short prompt.
 Longer texts need more, as they share more words by chance.
@@ -9,11 +9,14 @@ from __future__ import annotations
 import functools
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from learnboard_tui.keywords.terms import script, terms
 from learnboard_tui.memory.search.synonyms import Wording, synonyms
 from learnboard_tui.memory.stores.sqlite_common import rarity
+
+T = TypeVar("T")
 
 # Words that any prompt or lesson may hold, whatever it is about.
 _EVERYDAY_TEXT = """
@@ -41,20 +44,7 @@ _EVERYDAY = frozenset(terms(" ".join(word for word in _EVERYDAY_TEXT.split() if 
 # A third syllable that shows a Korean word's first two to be its whole stem.
 _ENDING_STARTS = "하해했할한함합되됐될된돼시들이가을를은는에으로도만의와과랑인일부까"
 _ASKING = ("what", "which", "where", "when", "who", "why", "how ")
-_ASKING_IN_KOREAN = (
-    "뭐",
-    "무엇",
-    "무슨",
-    "어디",
-    "언제",
-    "어떻게",
-    "어느",
-    "누가",
-    "누구",
-    "몇",
-    "얼마",
-    "왜",
-)
+_ASKING_IN_KOREAN = tuple("뭐 무엇 무슨 어디 언제 어떻게 어느 누가 누구 몇 얼마 왜".split())  # noqa: SIM905
 _WORD = re.compile(r"[A-Za-z0-9]+|[^\W_A-Za-z0-9]+")
 _COMPOUND = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]{3,80}")
 
@@ -64,12 +54,41 @@ _ENOUGH_IF_MOST = 0.6
 _EVERYDAY_WEIGHT = 0.2
 _MAX_FROM_EVERYDAY = 0.4
 _TRANSLATED = 0.65
+_AS_SYNONYM = 0.7
 _MOST_OF_THE_PROMPT = 0.55
 _MOST_OF_A_QUESTION = 0.4
 _ALONE = 0.6
 _FEW_HOLDERS = 8
 _SMALLEST_COLLECTION = 30
 _LARGE_COLLECTION = 200
+
+
+def coverages(
+    wanted: Iterable[str], others: Mapping[str, list[Wording]], holders: Mapping[str, set[int]], total: int
+) -> dict[int, float]:
+    """The share of the wanted terms that each text holds, by rarity. A term's `others` count for less.
+
+    `holders` has the positions of the texts that hold each term, out of `total` texts.
+    """
+    total = max(total, _SMALLEST_COLLECTION)
+    weights = {term: rarity(len(holders.get(term, ())) or 1, total) for term in wanted}
+    whole = sum(weights.values())
+    shares: dict[int, float] = {}
+    for term, weight in weights.items():
+        worths: dict[int, float] = {}
+        for wording in others.get(term, ()):
+            holding = set.intersection(*(holders.get(part, set()) for part in wording))
+            worths.update(dict.fromkeys(holding, _AS_SYNONYM))
+        worths.update(dict.fromkeys(holders.get(term, ()), 1.0))
+        for position, worth in worths.items():
+            shares[position] = shares.get(position, 0) + worth * weight / whole
+    return shares
+
+
+def near_the_best(scored: Sequence[tuple[float, T]], limit: int, share: float) -> list[T]:
+    """Those that score at least this share of the highest score, the best first."""
+    best = sorted((pair for pair in scored if pair[0]), key=lambda pair: -pair[0])[:limit]
+    return [each for score, each in best if score >= share * best[0][0]]
 
 
 class Prompt:
@@ -109,8 +128,11 @@ class Prompt:
         return list(dict.fromkeys(term for wording in wordings for term in wording))
 
     def score(self, text: str, shared: Mapping[str, int], size: int, collection: int) -> float:
-        """0 unless the text clearly matches. `shared` has its terms that the prompt has too, each with how
-        many of the `collection`'s texts hold it; `size` is how many different terms the text has."""
+        """How well a text matches; 0 unless it clearly does.
+
+        `shared` has its terms that the prompt has too, each with how many of the `collection`'s texts
+        hold it; `size` is how many different terms the text has.
+        """
         total = max(collection, _SMALLEST_COLLECTION)
         telling, everyday = [], 0.0
         words = self._shared_words(shared)
@@ -143,7 +165,7 @@ class Prompt:
         return score if telling and score >= enough + by_chance else 0
 
     def _share(self, words: set[Wording]) -> float:
-        worths = {word: worth / (1 + (word[0] in _EVERYDAY)) for word, worth in self.words.items()}
+        worths = {word: worth / 2 if word[0] in _EVERYDAY else worth for word, worth in self.words.items()}
         return sum(map(worths.__getitem__, words)) / sum(worths.values())
 
     def _shared_words(self, shared: Mapping[str, int]) -> list[tuple[Wording, float, int]]:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from learnboard_tui.keywords.overlap import overlap_of_counts
+from learnboard_tui.keywords.overlap import WordSets
 from learnboard_tui.keywords.terms import terms
 from learnboard_tui.loop.context.lines import entry_text, lesson_key
 from learnboard_tui.memory.search.duplicates import adds_specifics, corrects, seem_to_conflict
@@ -35,12 +34,9 @@ class Succession:
         self._lessons = newest[:_MAX_COMPARED]
         self._wordings = wordings
         self._by_key = {lesson_key(lesson): lesson for lesson in self._lessons} if wordings else {}
-        self._terms = [_terms_of(lesson) for lesson in self._lessons]
-        self._holders: dict[str, list[int]] = {}
+        self._terms = WordSets(map(_terms_of, self._lessons))
         self._replaced_by: dict[str, Entry] = {}
-        for age, lesson in enumerate(self._lessons):
-            for term in self._terms[age]:
-                self._holders.setdefault(term, []).append(age)
+        for lesson in self._lessons:
             for named in re.findall(_NAMES_ONE, lesson.search_text[: 5 * _MAX_TEXT]):
                 # A bare id is one of the same notebook.
                 named = f"{lesson.notebook}:{named}" if lesson.notebook and ":" not in named else named
@@ -75,17 +71,11 @@ class Succession:
         return self._age[lesson.id]
 
     def _close_to(self, lesson: Entry) -> list[tuple[Entry, float]]:
-        own = _terms_of(lesson)
-        shared: Counter[int] = Counter()
-        for term in own:
-            shared.update(self._holders.get(term, ()))
+        closest = self._terms.closest(_terms_of(lesson), 4 * _MAX_VERSIONS, least_shared=2)
         return [
             (self._lessons[age], likeness)
-            for age, count in shared.most_common(4 * _MAX_VERSIONS)
-            if self._lessons[age] is not lesson
-            and count >= 2
-            and (likeness := overlap_of_counts(count, len(own), len(self._terms[age])))
-            >= _CLOSE_IF_CORRECTING
+            for age, likeness in closest
+            if self._lessons[age] is not lesson and likeness >= _CLOSE_IF_CORRECTING
         ]
 
     def _reworded(self, lesson: Entry) -> list[Entry]:
@@ -124,7 +114,7 @@ class Succession:
 
 
 def _said(lesson: Entry) -> str:
-    """Without the dates and other fields, in which any two lessons differ."""
+    """A lesson's text without the dates and other fields, in which any two lessons differ."""
     return entry_text(lesson) if lesson.body or lesson.extras else lesson.text
 
 

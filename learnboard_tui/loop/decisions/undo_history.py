@@ -9,8 +9,7 @@ from typing import Any
 
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.loop.decisions.outcome import Kept, Merged, Outcome
-from learnboard_tui.loop.settling import undo
+from learnboard_tui.loop.settling import Kept, Merged, Outcome, undo
 from learnboard_tui.loop.tracking.entry_identity import EntryRef
 from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.memory import model as facts

@@ -6,11 +6,10 @@ An id is not enough: many are made from the text, and a deleted row's number is 
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from learnboard_tui.keywords.overlap import overlap, overlap_of_counts
+from learnboard_tui.keywords.overlap import WordSets, overlap
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
@@ -80,22 +79,11 @@ def _is_later(one: str, other: str) -> bool:
 def _closest(marks: set[EntryRef], entries: list[Entry]) -> dict[EntryRef, Entry]:
     if not marks or not entries:
         return {}
-    sought = {mark: _words(mark.text) for mark in marks}
-    holders: dict[str, list[int]] = {word: [] for words in sought.values() for word in words}
-    sizes = []
-    for position, entry in enumerate(entries):
-        words = _words(entry.text)
-        sizes.append(len(words))
-        for word in words & holders.keys():
-            holders[word].append(position)
+    index = WordSets(_words(entry.text) for entry in entries)
     found = {}
-    for mark, words in sought.items():
-        shared: Counter[int] = Counter()
-        for word in words:
-            shared.update(holders[word])
+    for mark in marks:
         scores = sorted(
-            ((overlap_of_counts(n, len(words), sizes[at]), at) for at, n in shared.most_common(8)),
-            reverse=True,
+            ((likeness, at) for at, likeness in index.closest(_words(mark.text), 8)), reverse=True
         )
         unrivalled = len(scores) == 1 or (len(scores) > 1 and scores[0][0] > scores[1][0])
         if unrivalled and scores[0][0] >= _LIKENESS_ALONE:

@@ -74,12 +74,6 @@ def read_uses(project: Project, *, only_cited: bool = False) -> list[Use]:
     return [use for use in uses if use.guess not in replaced and (use.how == CITED or not only_cited)]
 
 
-def citations_version(project: Project) -> tuple[int, int]:
-    """Changes with a citation or a merge, but not with each recall."""
-    uses, decisions = (journal.contents(project, name) for name in (journal.USES, journal.DECISIONS))
-    return uses.count(f'"{CITED}"'.encode()), len(decisions)
-
-
 def uses_by_lesson(project: Project, lessons: Sequence[Entry], uses: list[Use]) -> dict[str, list[Use]]:
     """The uses of each lesson that has any, by its present id."""
     if not uses:

@@ -176,7 +176,9 @@ class HookFactReader:
         found, own = [], self._scopes.own
         for fact_id, text, realm, path, evidence in self._db.execute(query, (*self._scopes.realms, limit)):
             files = [item[1] for item in decode(evidence or "[]") if item[0] and item[3] in own]
-            found.append((fact_id, text, [each for each in (path * (realm in own), *files) if each]))
+            if path and realm in own:
+                files.insert(0, path)
+            found.append((fact_id, text, [file for file in files if file]))
         return found
 
     def ids(self) -> list[str]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 from learnboard_tui.errors import LearnboardError, explain
 
 if TYPE_CHECKING:
-    from learnboard_tui.loop.decisions.outcome import Outcome
+    from learnboard_tui.loop.settling import Outcome
     from learnboard_tui.ui.workspace import Workspace
 
 _UNDO_DEPTH = 200
