@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
-from learnboard_tui.basics import codec, git_config, jsonl
+from learnboard_tui.basics import codec, jsonl
 from learnboard_tui.basics.cache import cached
 from learnboard_tui.basics.files import FileLock, stamp, write_atomic
 from learnboard_tui.basics.folders import find_git, first_line, user_dir
+from learnboard_tui.errors import LearnboardError
 
 _MAIN_NOTE = "learnboard-main"
 _GIT_SECONDS = 2.0
@@ -15,13 +17,25 @@ _GIT_SECONDS = 2.0
 
 def main_checkout(common: str) -> str:
     """The main worktree of a git folder that is not called `.git`; that folder itself if it has none."""
-    settings = dict(git_config.settings(os.path.join(common, "config")))
-    for named in ("..", settings.get("core.worktree"), first_line(os.path.join(common, _MAIN_NOTE))):
-        top = os.path.realpath(os.path.join(common, named)) if named and "\0" not in named else ""
-        # It must point back, or an archive could name any folder.
-        if top and find_git(top) == (top, common):
-            return top
+    for named in _named_checkouts(common):
+        if named and "\0" not in named:
+            top = os.path.realpath(os.path.join(common, named))
+            # It must point back, or an archive could name any folder.
+            if find_git(top) == (top, common):
+                return top
     return common
+
+
+def _named_checkouts(common: str) -> Iterator[str]:
+    """Where the main worktree may be. Git is asked last, as the hook waits for it."""
+    yield ".."
+    yield first_line(os.path.join(common, _MAIN_NOTE))
+    from learnboard_tui.basics import git
+
+    settings = git.read_config(common)
+    if settings is None:
+        raise LearnboardError(f"The main checkout of {common} is unknown. {git.CONFIG_UNREADABLE}")
+    yield dict(settings).get("core.worktree", "")
 
 
 def note_main_checkout(top: str, common: str) -> None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import difflib
-import json
 import os
 import re
 
+from learnboard_tui.basics.decoding import GUESSED, UNKNOWN, encoding_of, text_of
 from learnboard_tui.basics.settings import OPT_OUTS, OPTIONS
 from learnboard_tui.basics.toml_text import parse_toml
 
@@ -16,17 +16,12 @@ _STATEMENT_START = r"""\n(?![ \t]*+(?:[\]#\n]|["'][^=\n]*+(?:\n|$)))"""
 _NAMED = r"""(history|enabled|skip)["']?[ \t]*[=:]"""
 
 
-def decoded(data: bytes) -> str:
-    """UTF-8, or the UTF-16 that PowerShell writes."""
-    return data.decode(json.detect_encoding(data), "replace")
-
-
 def understand(data: bytes) -> tuple[dict[str, object], str, dict[str, list[str]]]:
     """The settings that can be read, what is wrong with the text, and the opt-outs that may be meant.
 
     Those are given by name, and `skip` with its folders.
     """
-    text, problem = decoded(data), ""
+    text, problem = text_of(data), ""
     unclear: list[tuple[str, object]] = []
     try:
         table = parse_toml(text)
@@ -34,7 +29,10 @@ def understand(data: bytes) -> tuple[dict[str, object], str, dict[str, list[str]
         problem = f"is not valid TOML, so a part of it is not in use: {error}."
         table = _by_statement(text, unclear)
     if "\ufffd" in text:
-        problem = "is not UTF-8, so a part of it is not in use; save it as UTF-8."
+        problem = f"{UNKNOWN}, so a part of it is not in use; save it as UTF-8."
+    skip = str(table.get("skip", ""))
+    if not skip.isascii() and encoding_of(data) in GUESSED:
+        unclear.append(("skip", table["skip"]))  # The encoding is a guess, so the folders must exist.
     for name, value in list(table.items())[:_MAX_STATEMENTS]:
         if isinstance(value, dict):  # A line that is added at the file's end lands in its last table.
             unclear += [(key, item) for key, item in value.items() if key in OPT_OUTS and _opts_out(item)]

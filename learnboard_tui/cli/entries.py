@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
+from learnboard_tui.basics.decoding import text_of
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.cli.common import current_project, given_file, print_json, say, warn
 from learnboard_tui.errors import LearnboardError
@@ -105,7 +106,7 @@ def collect_values(fields: Iterable[str] = (), **options: object) -> dict[str, s
     values = {key: str(value) for key, value in options.items() if value is not None}
     if values.get("text") == "-":
         # Enough to be over the limit, so that an endless pipe is refused like any long text.
-        values["text"] = sys.stdin.buffer.read(1 << 16).decode("utf-8-sig", "replace")
+        values["text"] = text_of(sys.stdin.buffer.read(1 << 16))
     for field in fields:
         name, equals, value = field.partition("=")
         if not equals or not name.strip():

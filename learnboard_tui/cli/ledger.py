@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from learnboard_tui.basics.decoding import text_of
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import ago, counted, encodable, one_line
@@ -243,10 +244,7 @@ def explain(command: str, exit_code: int | None, as_json: bool) -> None:
     output = sys.stdin.buffer.read(_MAX_OUTPUT_BYTES + 1)
     if len(output) > _MAX_OUTPUT_BYTES:
         raise LearnboardError("The output is over 32 MB, which the hook would not judge; give only its end.")
-    text = output.decode(
-        "utf-16" if output.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace"
-    )
-    run = judge_run(command, exit_code, text, current_project().settings.checks)
+    run = judge_run(command, exit_code, text_of(output), current_project().settings.checks)
     names = ("verdict", "toolchain", "kind", "signature", "wall", "failures", "tests_run")
     facts = {name: getattr(run, name) for name in names}
     if as_json:

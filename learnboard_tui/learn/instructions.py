@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from learnboard_tui.basics.decoding import text_of
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.basics.trust.links import require_own_links
@@ -60,7 +61,7 @@ def propose_rules(project: Project) -> InstructionsRead:
         try:
             require_own_links(project.root, str(path))
             with path.open("rb") as file:
-                text = file.read(_MOST_BYTES).decode("utf-8-sig", "replace")
+                text = text_of(file.read(_MOST_BYTES))
         except (LearnboardError, OSError) as error:
             problems.append(f"{name} was skipped: {explain(error)}")
             continue

@@ -5,9 +5,7 @@ Facts were once stored under each spelling as it stood, so the other spellings a
 
 from __future__ import annotations
 
-import os
-
-from learnboard_tui.basics import git_config
+from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.ssh_aliases import SshAliases
 
 _AZURE = "dev.azure.com"
@@ -28,10 +26,14 @@ class Remote:
     """A repository's `origin`, or else its first remote."""
 
     def __init__(self, git_dir: str) -> None:
-        files = [*git_config.user_files(), os.path.join(git_dir, "config")]
+        from learnboard_tui.basics import git  # It brings `subprocess`, which the hook seldom needs.
+
+        settings = git.read_config(git_dir)
+        if settings is None:
+            raise StoreError(f"The name of this project's facts is unknown. {git.CONFIG_UNREADABLE}")
         urls: dict[str, list[str]] = {}
         self._rewrites: list[tuple[str, str]] = []
-        for key, value in git_config.with_includes(files, git_dir):
+        for key, value in settings:
             if key.startswith("remote.") and key.endswith(".url"):
                 urls.setdefault(key, []).append(value)
             elif key.startswith("url.") and key.endswith(".insteadof"):
@@ -130,7 +132,8 @@ def _azure_parts(host: str, parts: list[str]) -> list[str]:
     if host in _AZURE_SSH:
         return parts[1:] if len(parts) == 4 and parts[0] == "v3" else []
     if host.endswith(".visualstudio.com"):
-        parts = [host.partition(".")[0], *parts[parts[0] == "defaultcollection" :]]
+        inner = parts[1:] if parts[0] == "defaultcollection" else parts
+        parts = [host.partition(".")[0], *inner]
     elif host != _AZURE:
         return []
     parts = [part for part in parts if part not in ("_optimized", "_full")]

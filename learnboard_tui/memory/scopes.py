@@ -9,8 +9,8 @@ import contextlib
 import os
 import zlib
 
+from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.files import write_atomic
-from learnboard_tui.basics.git_config import text_lines
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.remotes import Remote
 from learnboard_tui.project import Project
@@ -118,5 +118,6 @@ def _path_in_repository(root: str) -> str:
 
 
 def _pinned(folder: str) -> list[str]:
-    lines = (line.strip() for line in text_lines(os.path.join(folder, _PINNED)))
+    text = read_text(os.path.join(folder, _PINNED)).replace("\0", "")
+    lines = (line.strip() for line in text.split("\n"))
     return [line[:200] for line in lines if line][:20]

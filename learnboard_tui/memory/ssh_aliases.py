@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.basics.git_config import text_lines
+from learnboard_tui.basics.decoding import read_text
 
 _MAX_FILES = 100
 
@@ -32,7 +32,7 @@ class SshAliases:
 
     def _read(self, path: str, patterns: list[str]) -> None:
         self._files += 1
-        for line in text_lines(path) if self._files <= _MAX_FILES else ():
+        for line in read_text(path).replace("\0", "").split("\n") if self._files <= _MAX_FILES else ():
             keyword, *values = _words(line) or [""]
             keyword, lowered = keyword.lower(), [value.lower() for value in values]
             if keyword == "host":

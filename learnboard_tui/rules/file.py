@@ -6,6 +6,7 @@ import os
 import tomllib
 from typing import Any
 
+from learnboard_tui.basics.decoding import UNKNOWN, encoding_of
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.rules.model import PROJECT, TRIGGER_KEYS, Rule, RuleError, Trigger
@@ -35,6 +36,7 @@ class RuleFile:
         self.rules: list[Rule] = []
         self.problems: list[str] = []
         self.is_readable = False
+        self._encoding = "utf-8"
         self._tables: dict[str, tuple[int, Fields]] = {}
         try:
             self.text = self._read()
@@ -63,6 +65,8 @@ class RuleFile:
 
         if not self.is_readable:
             raise RuleError(self.problems[0])
+        if self._encoding != "utf-8":
+            raise RuleError(f"{self.path} is not in UTF-8, so it was left alone; save it as UTF-8.")
         bom = "\ufeff" if self.text.startswith("\ufeff") else ""
         text = self.text.removeprefix(bom).replace("\r\n", "\n")
         expected = _tables(text)
@@ -94,10 +98,11 @@ class RuleFile:
             data = file.read(_MAX_BYTES + 1)
         if len(data) > _MAX_BYTES:
             raise RuleError("it is over 256 KB; shorten it.")
+        self._encoding = encoding_of(data) or "utf-8"
         try:
-            return data.decode()
+            return data.decode(self._encoding)
         except UnicodeDecodeError:
-            raise RuleError("it is not UTF-8; save it as UTF-8.") from None
+            raise RuleError(f"it {UNKNOWN}; save it as UTF-8.") from None
 
     def _add(self, position: int, table: Fields) -> None:
         given = table.get("id")

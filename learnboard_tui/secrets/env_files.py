@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-import stat
 from itertools import islice
 
+from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.secrets import words
 
 MAX_BYTES = 128 << 10
@@ -49,17 +49,7 @@ def is_template(path: str) -> bool:
 
 
 def text_of(path: str) -> str:
-    """The start of a regular file. A pipe or a device is not even opened, since that could wait for ever."""
-    try:
-        status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode) or not status.st_size:
-            return ""
-        with open(path, "rb") as file:
-            data = file.read(MAX_BYTES)
-    except OSError:
-        return ""
-    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
-    return data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return read_text(path, MAX_BYTES)
 
 
 def settings_in(text: str) -> list[tuple[str, str]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from learnboard_tui.basics.decoding import text_of
 from learnboard_tui.basics.files import FileLock, write_atomic
 from learnboard_tui.errors import LearnboardError
 
@@ -46,9 +47,7 @@ class Forgotten:
             return set()
         except OSError as error:
             return self._despite(f"cannot be read ({error.strerror})", set())
-        from learnboard_tui.basics.config_reading import decoded
-
-        lines = {line.strip() for line in decoded(data).splitlines()} - {""}
+        lines = {line.strip() for line in text_of(data).splitlines()} - {""}
         ids = {line for line in lines if line.isprintable() and "\ufffd" not in line and len(line) < 200}
         return ids if ids == lines else self._despite("is damaged", ids)
 

@@ -185,7 +185,9 @@ def test_any_value_in_any_field_is_stored_or_refused(facts, elsewhere, data):
 
 
 @only_sqlite
-@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r")])
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("cp949", "\r\n")]
+)
 def test_markdown_becomes_statements_that_stand_alone(facts, encoding, end):
     report = imported(facts, GUIDE.replace("\n", end).encode(encoding), "CLAUDE.md", preview=True)
     assert (report.texts, report.skipped) == (STATEMENTS, [])
@@ -226,6 +228,12 @@ def test_an_auto_memory_folder_gives_a_fact_for_each_file(facts, tmp_path):
     assert texts(facts.list(tag="project")) == ["Weights: in grams\n\nConvert early."]
 
 
+def test_no_text_is_lost_to_a_tag_a_rule_or_a_cell_too_many():
+    text = "<rules>\n- Walk\n\nOne line\nand more\n---\n\n| Do |\n|-|\n| a | b |\nAfter"
+    found = [each.text for each in statements(text.split("\n"))]
+    assert found == ["<rules>", "Walk", "One line\nand more", "Do: a; b", "After"]
+
+
 PIECES = ["- ", "  ", "\t", "```", "# ", "|", "---", "===", "<!--", "-->", "> ", "a:", "word", "\n", "\n\n"]
 
 
@@ -251,12 +259,14 @@ def test_what_is_too_big_or_not_text_is_refused(facts, root):
     (root / "huge.md").touch()
     os.truncate(root / "huge.md", 501 * 1024 * 1024)
     (root / "many.md").write_text("- a\n" * 20_001)
-    (root / "old.md").write_bytes("- 배포는 금요일에".encode("cp949"))
+    (root / "long.md").write_text("a\n" * 200_001)
+    (root / "broken.md").write_bytes("- 배포는 금요일에 ".encode() + b"caf\xe9s")
     for path, message in (
         ("huge.md", "at most 500 MB"),
         (".", "at most 500 MB"),
         ("many.md", "over 20,000 facts"),
-        ("old.md", "not UTF-8"),
+        ("long.md", "over 200,000 lines"),
+        ("broken.md", "not text in a known encoding"),
         ("missing.md", "not a file or folder"),
         (".git", "no Markdown"),
     ):

@@ -64,7 +64,7 @@ def test_the_light_paths_import_nothing_heavy(facts):
     add(facts, "The cache is warm")
     quick = "from learnboard_tui.memory.stores.hook_reader import HookFactReader as Q; q = Q(Project('.'))"
     hook = imported_by(f"{quick}; assert q.trusted(1) and q.candidates(['warm'])")
-    assert not (hook - imported_by("pass")) & {"dataclasses", "subprocess", "typing"}
+    assert not (hook - imported_by("pass")) & {"dataclasses", "typing"}
     assert "numpy" not in hook
     opened = "from learnboard_tui.memory.facts import Facts; f = Facts(Project('.'), use_model=False)"
     board = imported_by(f"{opened}; assert f.list() and f.search('warm').hits and f.unembedded()")

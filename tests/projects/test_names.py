@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from learnboard_tui.basics import git_config
 from learnboard_tui.memory import remotes
+from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores.hook_reader import HookFactReader
@@ -95,7 +95,7 @@ def clone(home, tmp_path):
 
     def make(url, name="one"):
         config = tmp_path / "clones" / name / ".git/config"
-        config.parent.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["git", "init", "-q", config.parents[1]], check=True)
         config.write_text(f'[remote "origin"]\n\turl = {url}\n')
         return Project(config.parents[1])
 
@@ -127,19 +127,23 @@ def test_facts_under_an_earlier_name_are_found_from_every_clone(store, clone, mo
             assert texts(quick.trusted(9)) == ["Ferries float"]
 
 
-def test_a_config_is_read_as_git_reads_it(tmp_path):
-    path = tmp_path / "config"
-    path.write_bytes(
-        '\ufeff# a = b\r\n[Core]\r\n\tWorkTree = "../a b" ; note\r\n[url "a]\\"b\\\\c"] insteadOf=x#y\n'
-        '[a.B]\nlong = one \\\n  two\\t"#" \nempty =\n[include]\npath = config2\n'.encode()
-    )
-    (tmp_path / "config2").write_text("[user]\nname = 김 하나\n", encoding="utf-8")
-    listed = subprocess.check_output(["git", "config", "-f", path, "--includes", "-z", "-l"]).decode()
-    expected = [tuple(each.split("\n")) for each in listed.split("\0")[:-1]]
-    assert git_config.with_includes([str(path)], "") == expected
+@pytest.mark.parametrize("trouble", ["a broken config", "no git"])
+def test_facts_get_no_other_name_when_git_fails(clone, home, monkeypatch, trouble):
+    project = clone("git@work:a/b")
+    if trouble == "no git":
+        monkeypatch.setenv("PATH", str(home))
+    else:
+        (home / ".gitconfig").write_text("[unclosed")
+    with pytest.raises(StoreError, match="git config --list"):
+        Scopes(project)
+
+
+def test_a_repository_that_git_does_not_accept_keeps_its_name(clone, tmp_path):
+    project = clone("https://example.com/a/b")
+    (tmp_path / "clones/one/.git/HEAD").write_text("")
+    assert Scopes(project).own[0] == "project:example.com/a/b"
 
 
 def test_files_that_include_themselves_end(clone, home):
     (home / ".ssh/config").write_text("Include config config\n")
-    (home / ".gitconfig").write_text("[include]\npath = .gitconfig\npath = .gitconfig\n")
-    assert Scopes(clone("git@work:a/b")).own == ("project:work/a/b",)
+    assert Scopes(clone("git@work:a/b")).own[0] == "project:work/a/b"

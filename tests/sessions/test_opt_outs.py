@@ -83,7 +83,7 @@ def test_history_stays_off_in_a_config_that_was_never_seen_whole(whose, text, ho
     for _ in ("parsed", "cached"):
         outcome = cli("session", "list", "--json")
         assert outcome.json == []
-        assert ("config.toml" in outcome.err) != text.startswith(b"\xff\xfe")
+        assert ("config.toml" in outcome.err) != text.startswith((b"\xff\xfe", "# 내".encode("cp949")))
     assert ids(Project(home), all_projects=True) == []
 
 

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import os
 import tomllib
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from learnboard_tui.agents.install.jsonc import JsoncDocument
+from learnboard_tui.basics.decoding import read_text
+
+_MAX_BYTES = 256 << 20
 
 
 def setting(path: str, *keys: str) -> Any:
     """The value under these keys in a JSON or TOML file, or None."""
     try:
-        text = Path(path).read_text("utf-8-sig") if os.path.isfile(path) else ""
+        text = read_text(path, _MAX_BYTES)
         value = tomllib.loads(text) if path.endswith(".toml") else JsoncDocument(text).value
-    except (OSError, ValueError, RecursionError):
+    except (ValueError, RecursionError):
         return None
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None

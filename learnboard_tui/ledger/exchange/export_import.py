@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 
 from learnboard_tui.basics import codec
+from learnboard_tui.basics.decoding import text_of
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.exchange import regressionledger
@@ -94,8 +95,7 @@ def _parse(ledger: Ledger, file: BinaryIO, label: str, skipped: list[str]) -> li
     while chunk := file.read(1 << 20):
         data += chunk
         _require_small(label, len(data))
-    # PowerShell's `>` writes UTF-16.
-    text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+    text = text_of(bytes(data))
     del data
     if not text.strip():
         raise LearnboardError(f"{label} is empty, so nothing was imported; check the export that made it.")

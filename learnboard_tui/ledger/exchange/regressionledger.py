@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from learnboard_tui.basics import codec
+from learnboard_tui.basics.decoding import text_of
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, explain
@@ -40,7 +41,7 @@ def read_live(project: Project) -> tuple[list[LogEvent], list[str]]:
             if not is_inside(path, project.root) or os.path.getsize(path) > _MAX_LIVE_BYTES:
                 raise LearnboardError("It is over 50 MB or lies outside the project; import it instead.")
             with open(path, "rb") as file:
-                found, skipped = convert(project, codec.decode(file.read()))
+                found, skipped = convert(project, codec.decode(text_of(file.read())))
         except (LearnboardError, OSError, ValueError) as error:
             problems.append(f"{path} is not shown: {explain(error)}")
         else:

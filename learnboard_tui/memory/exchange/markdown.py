@@ -1,21 +1,22 @@
-"""Cutting a Markdown file such as CLAUDE.md into statements that can each stand alone.
-
-It reads line by line, in linear time and bounded memory, on any thread.
-"""
+"""Cutting a Markdown file such as CLAUDE.md into statements that can each stand alone."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.tree import SyntaxTreeNode
+
+from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.operations.validation import MAX_BYTES
 
-_HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t]+|$)")
-_ITEM = re.compile(r"( *+)(?:[-*+]|\d{1,9}[.)])(?:[ \t]++(?:\[[ xX]\] )?|$)")
-_FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,}+)")
-_RULE = re.compile(r"[-=*_ ]{3,}+")
-_TABLE_RULE = re.compile(r"[-:| \t]++")
+_MAX_LINES = 200_000
+_MAX_CHARACTERS = 20_000_000
+_BULLET = re.compile(r"[\s>]*+(?:[-*+]|\d++[.)])\s*+(?:\[[ xX]\] )?")
 _WARNING = re.compile(
     r"(?i)\b(?:not|never|avoid|don['’]?ts?|forbidden|prohibited|banned|deprecated|wrong|bad|anti-?patterns?)\b"
     r"|금지|말 것|말아야|禁止|不要"
@@ -38,7 +39,7 @@ class _Block(NamedTuple):
     kind: str
     """heading, paragraph, item, code or row."""
     line: int
-    lines: list[str]
+    text: str
 
 
 def statements(lines: Iterable[str]) -> Iterator[Statement]:
@@ -46,9 +47,10 @@ def statements(lines: Iterable[str]) -> Iterator[Statement]:
     heading = ""
     lead_in: Statement | None = None
     led = False
-    for kind, line, text in _with_code_attached(_Blocks().read(lines)):
+    for kind, line, text in _with_code_attached(_blocks(_bounded(lines))):
         if lead_in and kind != "item":
-            yield from () if led else (lead_in,)
+            if not led:
+                yield lead_in
             lead_in = None
         if kind == "heading":
             heading = text[:200]
@@ -69,108 +71,101 @@ def _with_heading(text: str, heading: str) -> str:
     return f"{heading}: {text}" if heading and (is_short or _WARNING.search(heading)) else text
 
 
-def _with_code_attached(blocks: Iterator[_Block]) -> Iterator[tuple[str, int, str]]:
-    held: tuple[str, int, str] | None = None
+def _with_code_attached(blocks: Iterator[_Block]) -> Iterator[_Block]:
+    held = None
     for block in blocks:
-        text = "\n".join(block.lines).strip()
-        if block.kind == "code" and held and held[0] in ("paragraph", "item") and len(held[2]) < MAX_BYTES:
-            held = held[0], held[1], f"{held[2]}\n{text}"
+        if (
+            block.kind == "code"
+            and held
+            and held.kind in ("paragraph", "item")
+            and len(held.text) < MAX_BYTES
+        ):
+            held = held._replace(text=f"{held.text}\n{block.text}")
             continue
         if held:
             yield held
-        held = block.kind, block.line, text
+        held = block
     if held:
         yield held
 
 
-class _Blocks:
-    def __init__(self) -> None:
-        self._open: _Block | None = None
-        self._size = 0
-        self._indent = 0
-        self._after_blank = False
-        self._fence = ""
-        self._in_comment = False
-        self._generated = False
-        self._columns: list[str] = []
+def _bounded(lines: Iterable[str]) -> list[str]:
+    """The parser needs the whole file at once."""
+    kept, characters = [], 0
+    for line in lines:
+        kept.append(line.rstrip())
+        characters += len(line)
+        if len(kept) > _MAX_LINES or characters > _MAX_CHARACTERS:
+            raise FactError(f"Nothing was imported: that is over {_MAX_LINES:,} lines or 20 MB; split it.")
+    return kept
 
-    def read(self, lines: Iterable[str]) -> Iterator[_Block]:
-        for number, line in enumerate(lines, 1):
-            previous = self._open
-            self._take(number, line.rstrip() if self._fence else _plainly_spaced(line.rstrip()))
-            if previous and previous is not self._open and previous.lines:
-                yield previous
-        if self._open and self._open.lines:
-            yield self._open
 
-    def _take(self, number: int, line: str) -> None:
-        if self._fence:
-            self._extend(line)
-            if line.strip().startswith(self._fence) and not line.strip().strip(self._fence[0]):
-                self._fence = ""
-        elif not self._is_hidden(line):
-            if line:
-                self._take_text(number, line, line.expandtabs(4))
-            else:
-                self._columns = []
-            self._after_blank = not line
+def _blocks(lines: list[str]) -> Iterator[_Block]:
+    """All but comments, and the block that `learnboard brief --write` keeps, which came from here."""
+    parser = MarkdownIt().enable("table").disable(["inline", "code", "reference"])
+    parser.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "blockquote"]})
+    tokens = parser.parse("\n".join(map(_plainly_spaced, lines)))
+    is_generated = False
+    for node in SyntaxTreeNode(tokens).children:
+        if node.type == "html_block" and (marker := _GENERATED.match(node.content)):
+            is_generated = marker[1] == "begin"
+        elif not is_generated:
+            yield from _blocks_of(node, lines)
 
-    def _is_hidden(self, line: str) -> bool:
-        """Comments, and the block that `learnboard brief --write` keeps, which came from here."""
-        if marker := _GENERATED.match(line):
-            self._generated = marker[1] == "begin"
-        if self._in_comment or line.lstrip().startswith("<!--"):
-            self._in_comment = "-->" not in line
-            self._after_blank = True
-            return True
-        return self._generated
 
-    def _take_text(self, number: int, line: str, spaced: str) -> None:
-        kind = self._open.kind if self._open else ""
-        nested = kind == "item" and len(spaced) - len(spaced.lstrip()) > self._indent + 1
-        if fence := _FENCE.match(line):
-            self._fence = fence[1]
-            self._start("code", number, line.strip())
-        elif nested:
-            self._extend(line)
-        elif found := _HEADING.match(line):
-            self._start("heading", number, line[found.end() :].rstrip("# ").strip("*_ "))
-        elif self._open and kind == "paragraph" and not self._after_blank and self._underlines(number, line):
-            return
-        elif _RULE.fullmatch(line):
-            self._open = None
-        elif self._columns and "|" in line:
-            cells = zip([*self._columns, *[""] * line.count("|")], _cells(line), strict=False)
-            self._start("row", number, "; ".join(f"{n}: {cell}" if n else cell for n, cell in cells if cell))
-        elif item := _ITEM.match(spaced):
-            self._indent = len(item[1])
-            self._start("item", number, spaced[item.end() :])
-        elif kind in ("paragraph", "item") and not self._after_blank:
-            self._extend(line.lstrip("> "))
-        else:
-            self._start("paragraph", number, line.lstrip("> "))
+def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Other HTML is left as text, since a tag such as `<rules>` would swallow the list below it."""
+    is_comment = state.src.startswith("<!--", state.bMarks[start] + state.tShift[start])
+    return is_comment and html_block(state, start, end, silent)
 
-    def _underlines(self, number: int, line: str) -> bool:
-        """Whether the line makes the one above a heading or a table's header."""
-        above = self._open.lines if self._open else []
-        if "|" in line and "-" in line and "|" in above[-1] and _TABLE_RULE.fullmatch(line):
-            self._columns = _cells(above.pop())
-            self._open = None
-            return True
-        if len(above) == 1 and len(line) > 2 and (not line.strip("=") or not line.strip("-")):
-            self._start("heading", number - 1, above.pop())
-            return True
-        return False
 
-    def _start(self, kind: str, number: int, line: str) -> None:
-        self._open, self._size = _Block(kind, number, []), 0
-        self._extend(line)
+def _blocks_of(node: SyntaxTreeNode, lines: list[str]) -> Iterator[_Block]:
+    span = _span(node)
+    if node.type == "heading" and len(span) <= 2:  # A longer one is a paragraph above a rule.
+        yield _Block("heading", span.start + 1, node.children[0].content.strip("*_ "))
+    elif node.type in ("paragraph", "heading"):
+        yield _Block("paragraph", span.start + 1, node.children[0].content)
+    elif node.type == "fence":
+        yield _Block("code", span.start + 1, "\n".join(lines[at] for at in span).strip())
+    elif node.type == "list_item":
+        yield _Block("item", span.start + 1, _item_text(node, lines))
+    elif node.type == "table":
+        for at in span[2:]:
+            yield _Block("row", at + 1, _row_text(lines[span.start], lines[at]))
+    else:
+        for child in node.children:
+            yield from _blocks_of(child, lines)
 
-    def _extend(self, line: str) -> None:
-        # Past the size of a fact the block will be refused, so the rest need not be held.
-        if self._open and self._size <= 2 * MAX_BYTES:
-            self._open.lines.append(line)
-            self._size += len(line) + 1
+
+def _item_text(item: SyntaxTreeNode, lines: list[str]) -> str:
+    """As it is written, with what is nested in it."""
+    comments = {at for node in item.walk() if node.type == "html_block" for at in _span(node)}
+    code = {at for node in item.walk() if node.type == "fence" for at in _span(node)}
+    kept = [
+        lines[at] if at in code else _plainly_spaced(lines[at]).lstrip(">")
+        for at in _span(item)
+        if at in code or (lines[at] and at not in comments)
+    ]
+    text = "\n".join(kept)
+    bullet = _BULLET.match(text)
+    return text[bullet.end() :] if bullet else text
+
+
+def _span(node: SyntaxTreeNode) -> range:
+    return range(*node.map or (0, 0))
+
+
+def _row_text(header: str, row: str) -> str:
+    """Each cell under its column's name. The parser's own cells leave out those past the last column."""
+    if "|" not in row:
+        return row
+    pairs = zip_longest(_cells(header), _cells(row), fillvalue="")
+    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
+
+
+def _cells(line: str) -> list[str]:
+    cells = re.split(r"(?<!\\)\|", line.lstrip("> \t").strip("|"))
+    return [cell.strip().replace("\\|", "|") for cell in cells]
 
 
 def _plainly_spaced(line: str) -> str:
@@ -178,7 +173,3 @@ def _plainly_spaced(line: str) -> str:
     if line.isascii() or not (lead := _LEAD.match(line)):
         return line
     return re.sub(r"[^\S\t]", " ", re.sub(_INVISIBLE, "", lead[0])) + line[lead.end() :]
-
-
-def _cells(line: str) -> list[str]:
-    return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import itertools
 import os
 import re
@@ -10,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TextIO
 
+from learnboard_tui.basics.decoding import BOM, UNKNOWN, encoding_of
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.memory.errors import FactError
 from learnboard_tui.memory.exchange.markdown import statements
@@ -17,6 +17,7 @@ from learnboard_tui.memory.operations.validation import MAX_BYTES
 
 INDEX = "MEMORY.md"
 _MAX_FRONT_MATTER_LINES = 100
+_TELLING_BYTES = 20 << 20
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\((?:\./)?([^()\s]{1,300}\.md)\)")
 
 
@@ -47,7 +48,7 @@ def read_folder(folder: str) -> Iterator[FoundFact]:
                 if link is None or link[2] not in names:
                     yield found._replace(text=_LINK.sub(r"\1", found.text)) if link else found
         except (FactError, OSError) as error:
-            yield FoundFact(name, "", problem=getattr(error, "strerror", None) or "it is not UTF-8 text")
+            yield FoundFact(name, "", problem=getattr(error, "strerror", None) or f"it {UNKNOWN}")
 
 
 def read_file(path: str) -> Iterator[FoundFact]:
@@ -99,14 +100,16 @@ def _unquoted(value: str) -> str:
 
 @contextmanager
 def open_text(path: str) -> Iterator[TextIO]:
-    """UTF-8, or the UTF-16 that PowerShell's redirection writes, with any line ends."""
+    """The file as text with LF line ends, past any BOM."""
     with open(path, "rb") as raw:
-        wide = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        encoding = encoding_of(raw.read(_TELLING_BYTES)) or "utf-8"
     try:
-        with open(path, encoding="utf-16" if wide else "utf-8-sig") as file:
+        with open(path, encoding=encoding) as file:
+            if file.read(1) != BOM:
+                file.seek(0)
             yield file
     except UnicodeError:
-        raise FactError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
+        raise FactError(f"{path} {UNKNOWN}; save it as UTF-8.") from None
 
 
 def _lines(path: str) -> Iterator[str]:

@@ -2,25 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import stat
 
+from learnboard_tui.basics.decoding import BOM, GUESSED, UNKNOWN, encoding_of
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.model import MAX_FILE_BYTES
-
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-# An encoding, its name for people, the letters typical of it, and the share that they must reach.
-_LEGACY = (
-    ("cp949", "CP949", ("가", "힣"), 0.8),
-    ("cp932", "Shift-JIS", ("ぁ", "ヿ"), 0.2),
-    ("gb2312", "GB2312", ("一", "鿿"), 0.8),
-)
 
 
 class Decoded:
@@ -71,65 +58,42 @@ def require_size(size: int, path: str) -> None:
 
 
 def decode(data: bytes, name: str) -> Decoded:
-    mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", _unmarked(data)))
-    body = data[len(mark) :]
-    if encoding == "utf-8" and 50 * body.rstrip(b"\0").count(0) > len(body):
+    """As much of the file as can be read. Only sound Unicode and CP949 can be written back."""
+    encoding = encoding_of(data) or "utf-8"
+    if encoding == "utf-8" and 50 * data.rstrip(b"\0").count(0) > len(data):
         return _binary(name)
     try:
-        raw = body.decode(encoding)
+        raw = data.decode(encoding)
     except UnicodeDecodeError as error:
-        return (
-            _binary(name) if encoding == "utf-8" and b"\0" in body else _damaged(body, encoding, error, name)
-        )
+        return _binary(name) if b"\0" in data else _damaged(data, encoding, error, name)
+    mark = BOM.encode(encoding) if raw.startswith(BOM) else b""
+    raw = raw.removeprefix(BOM)
     if "\0" in raw:
         line = raw.count("\n", 0, raw.index("\0")) + 1
         problem = f"{name} has zero bytes at line {line}, as if half-written; remove them to edit it here."
         return Decoded(raw.rstrip("\0"), problem=problem)
+    if encoding in GUESSED and not (encoding == "cp949" and _is_korean(raw)):
+        problem = f"{name} is not in UTF-8, but seems to be {GUESSED[encoding]}; save it as UTF-8 to edit it."
+        return Decoded(raw, encoding, problem=problem)
     return Decoded(raw, encoding, mark)
 
 
-def _unmarked(data: bytes) -> str:
-    """UTF-16 without a BOM shows in the zero byte beside each space and line end."""
-    head = data[:4096]
-    if b"\0" in head:
-        for encoding in ("utf-16-le", "utf-16-be"):
-            text = head.decode(encoding, "ignore")
-            if "\n" in text and "\0" not in text and sum(map(str.isascii, text)) > len(text) / 4:
-                return encoding
-    return "utf-8"
+def _is_korean(raw: str) -> bool:
+    """Whether its letters are mostly common Hangul, so that a wrong guess of CP949 changes no file."""
+    letters = [char for char in raw if not char.isascii() and char.isalpha()]
+    # A rare syllable takes eight bytes in EUC-KR, and is what other encodings turn into.
+    common = [char for char in letters if "가" <= char <= "힣" and len(char.encode("euc-kr")) == 2]
+    return len(common) > 0.8 * len(letters)
 
 
 def _binary(name: str) -> Decoded:
     return Decoded("", problem=f"{name} is binary, not text; restore it, or name another file with --file.")
 
 
-def _damaged(body: bytes, encoding: str, error: UnicodeDecodeError, name: str) -> Decoded:
-    lossy = body.decode(encoding, "replace")
-    if error.end == len(body) and ("end of data" in error.reason or "truncated" in error.reason):
+def _damaged(data: bytes, encoding: str, error: UnicodeDecodeError, name: str) -> Decoded:
+    if error.reason == "unexpected end of data":
         problem = f"{name} ends in mid-character, as if half-written; wait for its writer, or fix its end."
-        return Decoded(lossy, problem=problem)
-    sample = lossy[:200_000]
-    mostly_broken = 2 * sample.count("\ufffd") > sum(not char.isascii() for char in sample)
-    if encoding == "utf-8" and mostly_broken:
-        return _legacy(body, name)
-    line = body[: error.start].decode(encoding).count("\n") + 1
-    problem = f"{name} is not valid {encoding.upper()} at line {line}; fix that line to edit the file here."
-    return Decoded(lossy, problem=problem)
-
-
-def _legacy(body: bytes, name: str) -> Decoded:
-    remedy = "save it as UTF-8 to edit it here."
-    for encoding, label, (first, last), share in _LEGACY:
-        try:
-            raw = body.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        letters = [char for char in raw[:200_000] if char.isalpha() and not char.isascii()]
-        # A rare syllable takes eight bytes in EUC-KR, and is what other encodings turn into.
-        typical = sum(first <= char <= last and len(char.encode("euc-kr", "replace")) < 8 for char in letters)
-        if typical > share * len(letters):
-            writable = encoding == "cp949" and raw.encode(encoding) == body
-            return Decoded(
-                raw, encoding, problem="" if writable else f"{name} seems to be in {label}; {remedy}"
-            )
-    return Decoded(body.decode("cp1252", "replace"), problem=f"{name} is not in UTF-8; {remedy}")
+    else:
+        line = data.count(b"\n", 0, error.start) + 1
+        problem = f"{name} {UNKNOWN} at line {line}; fix that line, or save the file as UTF-8."
+    return Decoded(data.decode(encoding, "replace").removeprefix(BOM), problem=problem)

@@ -10,6 +10,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.text import counted, printable
 from learnboard_tui.notebook.model import MAX_FILE_BYTES
 from learnboard_tui.ui.panes.base import Pane
@@ -46,7 +47,10 @@ class FilePane(Pane):
 
     async def reload(self) -> None:
         snapshot = self.memories.snapshot
-        self._text = await asyncio.to_thread(_read, self._other) if self._other else snapshot.text
+        if self._other:
+            self._text = await asyncio.to_thread(read_text, self._other, MAX_FILE_BYTES)
+        else:
+            self._text = snapshot.text
         lines = await asyncio.to_thread(_numbered, self._text)
         nothing = snapshot.problem or "There is nothing here yet. Adding a lesson creates the file."
         self.reader.show(lines or [Paragraph(printable(nothing), tone="muted")], keep=True)
@@ -76,15 +80,6 @@ class FilePane(Pane):
         if status := edit_file(self.app, self.memories.project.settings.editor, path):
             self.board.flash(f"The editor exited with {status}.")
         await self.board.update("notebook")
-
-
-def _read(path: str) -> str:
-    """It may have gone since its entry was read."""
-    try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read(MAX_FILE_BYTES)
-    except FileNotFoundError:
-        return ""
 
 
 def _numbered(text: str) -> list[Paragraph]:

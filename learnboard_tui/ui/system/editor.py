@@ -11,6 +11,7 @@ from pathlib import Path
 
 from textual.app import App, SuspendNotSupported
 
+from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.errors import LearnboardError
 
 _CANNOT_RUN = 126
@@ -29,7 +30,7 @@ def edit_text(app: App[None], configured: str, text: str) -> tuple[str, int]:
         path = Path(folder, "entry.md")
         path.write_text(text + "\n", encoding="utf-8")
         status = edit_file(app, configured, str(path))
-        return path.read_text(encoding="utf-8-sig", errors="replace").rstrip("\n"), status
+        return read_text(str(path), path.stat().st_size).rstrip("\n"), status
 
 
 def edit_file(app: App[None], configured: str, path: str, *, line: int = 0) -> int:

@@ -1,0 +1,67 @@
+"""Turning a user's file into text, for every reader. The hook imports this, so it stays light."""
+
+import codecs
+import os
+
+BOM = "\ufeff"
+UNKNOWN = "is not text in a known encoding"
+
+# Each further encoding is one more for a short file to be mistaken for.
+GUESSED = {"cp949": "CP949", "cp932": "Shift-JIS", "gb2312": "GB2312", "cp1252": "Windows-1252"}
+_WIDE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_SAMPLE_WORDS = 10_000
+
+
+def encoding_of(data: bytes) -> str | None:
+    """The codec of these bytes, which may be damaged; None if it is no known one. It keeps a BOM."""
+    if b"\0" in data or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return _best_of(_WIDE, data)
+    if data.startswith(codecs.BOM_UTF8) or _is_utf8(data):
+        return "utf-8"
+    # The library looks at a few stretches only, and would miss one Korean word in a long English file.
+    words = [word + b" " for word in data.split() if not word.isascii()][:_SAMPLE_WORDS]
+    # It would also take UTF-8 with a broken character for Windows-1252.
+    if 2 * sum(map(_is_utf8, words)) >= len(words):
+        return "utf-8"
+    return _best_of(list(GUESSED), b"".join(words))
+
+
+def _best_of(known: list[str], data: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    found = from_bytes(data, cp_isolation=known, threshold=0.5, preemptive_behaviour=False).best()
+    if found is None:
+        return None
+    name = codecs.lookup(found.encoding).name
+    if name in ("utf-16", "utf-32"):
+        return f"{name}-le" if data.startswith(codecs.BOM_UTF16_LE) else f"{name}-be"
+    return name
+
+
+def text_of(data: bytes) -> str:
+    """The text, without a BOM. What cannot be read becomes U+FFFD."""
+    return data.decode(encoding_of(data) or "utf-8", "replace").removeprefix(BOM)
+
+
+def read_text(path: str, limit: int = 1 << 20) -> str:
+    """The text in a file's first `limit` bytes, with LF line ends; empty if it cannot be read.
+
+    A pipe or a device is not even opened, since that could wait for ever.
+    """
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(min(limit, os.path.getsize(path)))
+    except OSError:
+        return ""
+    return text_of(data).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_utf8(data: bytes) -> bool:
+    """It may end in mid-character, as the start of a file does."""
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(data)
+    except UnicodeDecodeError:
+        return False
+    return True
