@@ -2,6 +2,8 @@
 
 import codecs
 import os
+import re
+from itertools import islice
 
 BOM = "\ufeff"
 UNKNOWN = "is not text in a known encoding"
@@ -9,6 +11,8 @@ UNKNOWN = "is not text in a known encoding"
 # Each further encoding is one more for a short file to be mistaken for.
 GUESSED = {"cp949": "CP949", "cp932": "Shift-JIS", "gb2312": "GB2312", "cp1252": "Windows-1252"}
 _WIDE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+# The second byte of a Korean or Japanese character can be any from 0x40 on.
+_FOREIGN_WORD = rb"[A-Za-z]{0,8}+[\x80-\xff][\x40-\xff]*+"
 _SAMPLE_WORDS = 10_000
 
 
@@ -19,7 +23,7 @@ def encoding_of(data: bytes) -> str | None:
     if data.startswith(codecs.BOM_UTF8) or _is_utf8(data):
         return "utf-8"
     # The library looks at a few stretches only, and would miss one Korean word in a long English file.
-    words = [word + b" " for word in data.split() if not word.isascii()][:_SAMPLE_WORDS]
+    words = [word[0] + b" " for word in islice(re.finditer(_FOREIGN_WORD, data), _SAMPLE_WORDS)]
     # It would also take UTF-8 with a broken character for Windows-1252.
     if 2 * sum(map(_is_utf8, words)) >= len(words):
         return "utf-8"
