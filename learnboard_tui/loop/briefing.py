@@ -6,13 +6,15 @@ import os
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
+from learnboard_tui.basics.cache import cached
 from learnboard_tui.basics.text import counted
 from learnboard_tui.ledger.storage.log import LOG_NAME
 from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.budget import BriefingSection, Room, fit, size_of
 from learnboard_tui.loop.context.loaded_text import LoadedText
 from learnboard_tui.loop.context.notebook_lines import lesson_lines, notebook_lines
-from learnboard_tui.loop.context.sources import LEDGER_SECONDS, Missing, UnavailableSources
+from learnboard_tui.loop.context.sources import CODE, LEDGER_SECONDS, Missing, UnavailableSources
+from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.pitfalls.catalog import Pitfalls
@@ -189,7 +191,8 @@ def _read_facts(
     project: Project, now: float, loaded: LoadedText, only_own: bool
 ) -> tuple[list[QuickFact], int, int]:
     """The facts to tell, the best first; and how many there are, with their characters."""
-    if not os.path.exists(facts_file(project)):
+    path = facts_file(project)
+    if not os.path.exists(path):
         if project.settings.database_url:
             raise StoreError(
                 "The team's facts have no local copy yet; run `learnboard fact list` to make one."
@@ -197,15 +200,32 @@ def _read_facts(
         return [], 0, 0
     from learnboard_tui.memory.stores.hook_reader import HookFactReader
 
+    slot = os.path.join(cache_folder(project), f"briefing-facts{loaded.client}")
     with HookFactReader(project, now, only_own=only_own) as store:
-        count, size = store.totals()
-        trusted = store.trusted(_MAX_FACTS * (4 if loaded.text else 1))
-        fresh = [fact for fact in trusted if not loaded.holds(fact.text)]
-        told: dict[str, QuickFact] = {}
-        for fact in fresh[:_MAX_FACTS]:
-            if not _is_repeat(store, fact, told):
-                told[fact.id] = fact
-        return store.with_corrections(list(told.values())), count - len(trusted) + len(fresh), size
+        # All facts decay alike, so time does not change the choice. Their files are looked at each time.
+        newer, count, size = cached(
+            slot,
+            (CODE, store.view, loaded.version),
+            lambda: _choose_facts(store, loaded),
+            files=lambda: (path, f"{path}-wal"),
+        )
+        facts = store.by_ids(list(newer))
+    for fact in facts:
+        fact.newer = newer[fact.id]
+    return facts, count, size
+
+
+def _choose_facts(store: HookFactReader, loaded: LoadedText) -> tuple[dict[str, str], int, int]:
+    """As `_read_facts`, but with each fact's id, and that of a later one that differs."""
+    count, size = store.totals()
+    trusted = store.trusted(_MAX_FACTS * (4 if loaded.text else 1))
+    fresh = [fact for fact in trusted if not loaded.holds(fact.text)]
+    told: dict[str, QuickFact] = {}
+    for fact in fresh[:_MAX_FACTS]:
+        if not _is_repeat(store, fact, told):
+            told[fact.id] = fact
+    chosen = store.with_corrections(list(told.values()))
+    return {fact.id: fact.newer for fact in chosen}, count - len(trusted) + len(fresh), size
 
 
 def _is_repeat(store: HookFactReader, fact: QuickFact, told: dict[str, QuickFact]) -> bool:

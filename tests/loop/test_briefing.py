@@ -10,6 +10,7 @@ from learnboard_tui.loop.block import BEGIN, END, write_block
 from learnboard_tui.loop.briefing import below_cut, build_briefing
 from learnboard_tui.loop.evidence import cite_lesson
 from learnboard_tui.memory.facts import Facts
+from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.records import PATH, Sighting
@@ -199,3 +200,16 @@ def test_pitfalls_and_working_commands_have_room_in_a_full_briefing(project, roo
     assert text.index("`docs/setup.md` does not exist") < text.index("`make check`") < text.index("Lessons.")
     assert Pitfalls(project).get("p1").first_told is None
     assert Talker(root).starts() == text and Pitfalls(project).get("p1").first_told
+
+
+def test_the_kept_choice_of_facts_follows_the_store_and_the_files(project, root):
+    (root / "deploy.sh").write_text("echo one\n")
+    with Facts(project, use_model=False) as facts:
+        facts.remember("Releases go out through the script", evidence=["deploy.sh"])
+    os.utime(facts_file(project), (0, 0))
+    assert "stale" not in build_briefing(project).text
+    (root / "deploy.sh").unlink()
+    assert "stale" in build_briefing(project).text
+    with Facts(project, use_model=False) as facts:
+        facts.remember("Staging listens on port 8443")
+    assert "8443" in build_briefing(project).text

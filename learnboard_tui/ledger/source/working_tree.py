@@ -75,11 +75,11 @@ class WorkingTree:
 
 def committed_texts(root: str, files: list[str], commit: str = "HEAD") -> dict[str, str]:
     """Those of the files that are in this commit."""
+    files = [file for file in files if "\n" not in file][:_MAX_COMMITTED_FILES]
+    if not files or "\n" in commit:
+        return {}
     from learnboard_tui.basics.git import read_blobs
 
-    files = [file for file in files if "\n" not in file][:_MAX_COMMITTED_FILES]
-    if "\n" in commit:
-        return {}
     blobs = read_blobs(root, [f"{commit}:./{file}" for file in files], timeout=1)
     return {
         file: from_bytes(data)

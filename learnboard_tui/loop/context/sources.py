@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_CODE = code_stamp("loop", "notebook", "keywords", "memory/search")
+CODE = code_stamp("loop", "notebook", "keywords", "memory/search", "memory/stores")
 LEDGER_SECONDS = 1.5
 """How long a hook waits for the ledger's index to catch up."""
 
@@ -91,7 +91,7 @@ class UnavailableSources:
         settings = project.settings
         shape = settings.file, settings.notebooks, settings.accept_at, settings.sections, settings.columns
         slot = os.path.join(cache_folder(project), name)
-        return cached(slot, (_CODE, shape, also), compute, files=files, keep_if=was_read)
+        return cached(slot, (CODE, shape, also), compute, files=files, keep_if=was_read)
 
 
 @contextmanager

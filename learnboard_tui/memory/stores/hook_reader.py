@@ -82,6 +82,11 @@ class HookFactReader:
         if isinstance(error, sqlite3.Error):
             raise sqlite_common.unusable(error, self._path) from None
 
+    @property
+    def view(self) -> object:
+        """All that its choice of facts depends on, besides what the database holds."""
+        return self._path, self._scopes.realms, self._project.settings.half_life_days
+
     def totals(self) -> tuple[int, int]:
         """How many facts there are, and how many characters they hold."""
         if self._db is None:
