@@ -86,7 +86,7 @@ def test_a_proposal_is_made_once_and_a_rejection_lasts(project):
         (b"version = 2\n", "upgrade"),
         (b"[[rules]]\ntext = 'a'\n", "start each rule"),
         (b"rule = 3\n", "start each rule"),
-        (b"\xff\xfe\x81", "UTF-8"),
+        (b"\xff\xfe\x81", "known encoding"),
         (b"#\n" * 200_000, "256 KB"),
         (b"a." * 3000 + b"a = 1\n", "too long"),
         (b"a = " + b"[\n" * 5000, "not valid TOML"),
