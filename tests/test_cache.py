@@ -67,7 +67,7 @@ def test_damage_anywhere_costs_only_the_work(tmp_path):
 @pytest.mark.parametrize(
     ("script", "modules"),
     [
-        (READ, ["notebook/markdown/cells.py", "basics/settings.py"]),
+        (READ, ["notebook/markdown/cells.py", "config.py"]),
         (DERIVE, ["loop/recall.py", "keywords/terms.py", "notebook/parsing/tables.py", "basics/text.py"]),
     ],
     ids=["notebook", "hook"],

@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 import pytest
 
-from learnboard_tui.basics.settings import OPTIONS, Settings
 from learnboard_tui.cli.group import learnboard
+from learnboard_tui.config import OPTIONS, Settings
 from learnboard_tui.ui import keymap
 
 ROOT = Path(__file__).parent.parent

@@ -9,10 +9,9 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from learnboard_tui.basics.files import write_atomic
-from learnboard_tui.basics.settings import Settings
 from learnboard_tui.basics.toml_text import parse_toml
 from learnboard_tui.basics.trust.last_copies import save_copy
-from learnboard_tui.config import checked, option_named, user_config_file
+from learnboard_tui.config import Settings, checked, option_named, user_config_file
 from learnboard_tui.errors import ConfigError
 from learnboard_tui.project import Project, make_private_dir
 

@@ -7,8 +7,8 @@ import os
 import re
 
 from learnboard_tui.basics.decoding import GUESSED, UNKNOWN, encoding_of, text_of
-from learnboard_tui.basics.settings import OPT_OUTS, OPTIONS
 from learnboard_tui.basics.toml_text import parse_toml
+from learnboard_tui.config import OPT_OUTS, OPTIONS
 
 _MAX_STATEMENTS = 1000
 # A line goes on with the one before it if it begins as a list's item or end does.

@@ -7,7 +7,6 @@ import re
 
 import click
 
-from learnboard_tui.basics.settings import OPT_OUTS, OPTIONS
 from learnboard_tui.cli.common import (
     confirm_at_terminal,
     current_project,
@@ -17,7 +16,7 @@ from learnboard_tui.cli.common import (
     say,
     warn,
 )
-from learnboard_tui.config import checked, option_named, user_config_file
+from learnboard_tui.config import OPT_OUTS, OPTIONS, checked, option_named, user_config_file
 from learnboard_tui.errors import ConfigError
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import MASK

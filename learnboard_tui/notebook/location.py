@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.basics.settings import CLAUDE_MEMORY
+from learnboard_tui.config import CLAUDE_MEMORY
 from learnboard_tui.notebook.borrowing import in_main_checkout
 from learnboard_tui.notebook.model import MAIN, USER
 from learnboard_tui.project import Project

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from learnboard_tui.basics.folders import user_dir
-from learnboard_tui.basics.settings import CLAUDE_MEMORY
+from learnboard_tui.config import CLAUDE_MEMORY
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.borrowing import in_main_checkout, keeper_of
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX, claude_memory_folder

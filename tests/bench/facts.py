@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from learnboard_tui.basics.settings import Settings
+from learnboard_tui.config import Settings
 from learnboard_tui.keywords.terms import terms
 from learnboard_tui.memory.embedding import download
 from learnboard_tui.memory.embedding.loader import ModelLoader

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from learnboard_tui.basics.settings import Settings
+from learnboard_tui.config import Settings
 from learnboard_tui.memory.embedding import download
 from learnboard_tui.memory.embedding.loader import ModelLoader
 from learnboard_tui.memory.errors import ModelError

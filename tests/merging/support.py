@@ -5,7 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from learnboard_tui.basics.settings import Settings
+from learnboard_tui.config import Settings
 from learnboard_tui.merging.notebook.merge import Versions, merge_notebook
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project

@@ -3,7 +3,7 @@
 import datetime
 from pathlib import Path
 
-from learnboard_tui.basics.settings import Settings
+from learnboard_tui.config import Settings
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.project import Project

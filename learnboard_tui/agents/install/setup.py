@@ -13,8 +13,8 @@ from learnboard_tui.agents.install.report import Report
 from learnboard_tui.basics import registry
 from learnboard_tui.basics.config_edit import save_setting
 from learnboard_tui.basics.files import write_atomic
-from learnboard_tui.basics.settings import OPTIONS, Settings
 from learnboard_tui.basics.trust.keeping import let_go
+from learnboard_tui.config import OPTIONS, Settings
 from learnboard_tui.merging.install import install_driver, remove_driver
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project, make_private_dir

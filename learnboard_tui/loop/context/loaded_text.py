@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from learnboard_tui.basics.clients import PROFILES, client_home
 from learnboard_tui.basics.files import stamp
-from learnboard_tui.basics.settings import CLAUDE_MEMORY
+from learnboard_tui.config import CLAUDE_MEMORY
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX, claude_memory_folder
 from learnboard_tui.project import Project
 

@@ -6,7 +6,7 @@ import bisect
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
-from learnboard_tui.basics.settings import Settings
+from learnboard_tui.config import Settings
 from learnboard_tui.merging.notebook.columns import with_same_columns
 from learnboard_tui.merging.notebook.entries import EntryMerge
 from learnboard_tui.merging.notebook.figures import merged_figures, recounted

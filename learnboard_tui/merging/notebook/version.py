@@ -6,7 +6,7 @@ import functools
 import itertools
 from collections.abc import Hashable, Iterator, Sequence
 
-from learnboard_tui.basics.settings import Settings
+from learnboard_tui.config import Settings
 from learnboard_tui.merging.notebook.layout import LIST_NUMBER
 from learnboard_tui.merging.notebook.pieces import HEADING, NO_LEVEL, TABLE, TEXT, Piece, TreeBuilder
 from learnboard_tui.notebook.ids import number_in

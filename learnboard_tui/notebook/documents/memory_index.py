@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 from urllib.parse import quote, unquote
 
-from learnboard_tui.basics.settings import CLAUDE_MEMORY
 from learnboard_tui.basics.text import one_line
+from learnboard_tui.config import CLAUDE_MEMORY
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX
 from learnboard_tui.notebook.documents.reading import FolderFiles

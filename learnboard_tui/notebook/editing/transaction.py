@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from learnboard_tui.basics.settings import Settings
 from learnboard_tui.basics.text import one_line
+from learnboard_tui.config import Settings
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.borrowing import is_of_another_branch, require_of_this_branch
 from learnboard_tui.notebook.editing.safe_write import rewrite

@@ -7,7 +7,7 @@ import operator
 import os
 import re
 
-from learnboard_tui.basics.settings import Settings
+from learnboard_tui.config import Settings
 from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import find_blocks
 from learnboard_tui.notebook.markdown.outline import Section, build_outline

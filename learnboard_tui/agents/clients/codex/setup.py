@@ -9,7 +9,7 @@ from learnboard_tui.agents.install import lookup
 from learnboard_tui.agents.install.clients import Client, ClientFiles, main_checkout
 from learnboard_tui.agents.install.report import Finding
 from learnboard_tui.agents.install.settings_file import SERVER, TomlFile
-from learnboard_tui.basics.settings import OPTIONS
+from learnboard_tui.config import OPTIONS
 from learnboard_tui.project import Project
 
 _PROXIES = "HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY"
