@@ -267,7 +267,7 @@ class Project:
 
 
 def _is_home(root: str) -> bool:
-    """Its name or a link is looked at first, which spares most calls resolving the home's path."""
+    """Whether `root` is the home folder. Comparing names first spares most calls resolving its path."""
     home = os.path.expanduser("~")
     may_be = os.path.basename(home) in (os.path.basename(root), "") or os.path.islink(home)
     return may_be and root == real_path(home)

@@ -29,7 +29,7 @@ COMMANDS = {
     "search": "loop",
     "brief": "loop",
     "review": "loop",
-    "stats": "stats",
+    "stats": "loop",
     "backup": "backup",
     "resolve": "resolve",
     "merge-driver": "resolve",

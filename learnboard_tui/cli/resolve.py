@@ -40,7 +40,7 @@ def resolve(files: tuple[str, ...], as_json: bool) -> int:
         _show(done, is_all=not problems)
     for problem in problems:
         warn(problem)
-    return int(bool(problems) or any(each.conflicts for each in done))
+    return 1 if problems or any(each.conflicts for each in done) else 0
 
 
 @click.command("merge-driver", hidden=True)

@@ -119,14 +119,14 @@ def doctor(as_json: bool, for_user: bool = False) -> int:
     problems = sum(finding.status == "problem" for finding in findings)
     if as_json:
         print_json({"ok": not problems, "findings": [finding._asdict() for finding in findings]})
-        return int(bool(problems))
+        return 1 if problems else 0
     width = max(len(finding.subject) for finding in findings)
     for finding in findings:
         say(f"{_MARKS[finding.status]}  {finding.subject:<{width}}  {one_line(finding.detail)}")
         if finding.remedy:
             say(f"{'':<{width + 9}}  → {one_line(finding.remedy)}")
     say(f"\n{counted(problems, 'problem')}." if problems else "\nNo problems.")
-    return int(bool(problems))
+    return 1 if problems else 0
 
 
 def _named(agents: tuple[str, ...]) -> list[Client]:
@@ -181,4 +181,4 @@ def _show(project: Project | None, report: Report, as_json: bool, tense: str = "
             say(note)
     for problem in report.problems:
         warn(problem)
-    return int(bool(report.problems))
+    return 1 if report.problems else 0

@@ -42,7 +42,7 @@ class Summary(NamedTuple):
 
 
 class Overview:
-    """Both methods read a good deal, so keep them off the UI thread."""
+    """Lists the projects and loads their figures. Both read a good deal, so keep them off the UI thread."""
 
     def __init__(self, project: Project) -> None:
         """`project` is wherever the user stands, which may be in none."""

@@ -31,7 +31,7 @@ class ProjectHit(NamedTuple):
 
 
 class AllProjects:
-    """Like `Finder`: slow to make and quick to ask. It leaves out the projects that opted out."""
+    """A `Finder` over all projects but those that opted out. It is slow to make and quick to ask."""
 
     def __init__(self, project: Project, *, refresh: bool = True) -> None:
         """What all projects share, such as a global fact, is found once: in `project` if that is one."""

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.edits import FileEdit
     from learnboard_tui.ledger.runs.run import Run
 
+    Json = dict[str, Any]
+
 CLIENTS = tuple(PROFILES)
 
 SESSION_START = "session-start"
@@ -47,6 +49,16 @@ AFTER_READ = "after-read"
 """Only for a read that failed: `path` is the file, and `output` the error."""
 OWN_TOOL = "own-tool"
 """After a call to one of learnboard's MCP tools."""
+
+USUAL_KINDS = {
+    "SessionStart": SESSION_START,
+    "SubagentStart": SUBAGENT_START,
+    "UserPromptSubmit": PROMPT,
+    "Stop": STOP,
+    "PreToolUse": "",
+    "PostToolUse": "",
+}
+"""Claude Code's names for the events, which others have taken over."""
 
 
 class PayloadError(LearnboardError):
@@ -76,7 +88,7 @@ class Event:
         output_file: str = "",
         background: bool = False,
         tool: str = "",
-        arguments: dict[str, Any] | None = None,
+        arguments: Json | None = None,
     ) -> None:
         self.kind = kind
         self.session = session
@@ -136,19 +148,19 @@ class Reply:
         self.context = context
 
 
-def text_of(table: dict[str, Any], key: str) -> str:
+def text_of(table: Json, key: str) -> str:
     """A field that should be text; empty if it is missing or something else."""
     value = table.get(key)
     return value if isinstance(value, str) else ""
 
 
-def table_of(table: dict[str, Any], key: str) -> dict[str, Any]:
+def table_of(table: Json, key: str) -> Json:
     """A field that should be an object; empty if it is missing or something else."""
     value = table.get(key)
     return value if isinstance(value, dict) else {}
 
 
-def table_in(line: bytes) -> dict[str, Any]:
+def table_in(line: bytes) -> Json:
     """A transcript's line that should be an object; empty if it is damaged or something else."""
     try:
         value = codec.decode(line)
@@ -157,7 +169,7 @@ def table_in(line: bytes) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def texts_of(given: dict[str, Any], tool: str, *keys: str) -> list[str]:
+def texts_of(given: Json, tool: str, *keys: str) -> list[str]:
     """The arguments without which a call to an editing tool makes no sense."""
     values = [value for key in keys if isinstance(value := given.get(key), str)]
     if len(values) < len(keys):
@@ -170,7 +182,7 @@ def number_in(text: str) -> int | None:
     return int(text) if text.removeprefix("-").isdecimal() and len(text) < 12 else None
 
 
-def read_event(payload: dict[str, Any], client: str, kinds: dict[str, str]) -> Event:
+def read_event(payload: Json, client: str, kinds: dict[str, str]) -> Event:
     """The fields that all clients name alike. `kinds` has "" for an event whose tool decides."""
     name = text_of(payload, "hook_event_name")
     if name not in kinds:
@@ -188,7 +200,7 @@ def read_event(payload: dict[str, Any], client: str, kinds: dict[str, str]) -> E
     )
 
 
-def own_tool(event: Event, tool: str, prefix: str, given: dict[str, Any]) -> Event | None:
+def own_tool(event: Event, tool: str, prefix: str, given: Json) -> Event | None:
     """The event after a call to any other tool, which matters only if our MCP server has it."""
     event.kind, event.tool, event.arguments = OWN_TOOL, tool.removeprefix(prefix), given
     return event if tool.startswith(prefix) else None

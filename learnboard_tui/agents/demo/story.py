@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.demo.past import learn_past, made_up_command
+from learnboard_tui.agents.demo.scratch import learn_past, made_up_command
 from learnboard_tui.agents.demo.transcripts import Transcript
 from learnboard_tui.agents.handlers import rules
 from learnboard_tui.errors import LearnboardError

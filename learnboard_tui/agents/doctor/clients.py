@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 
 from learnboard_tui.agents.doctor.trials import TrialError, try_hook, try_server
-from learnboard_tui.agents.install import client_files, commands, worktrees
+from learnboard_tui.agents.install import client_files, commands, git
 from learnboard_tui.agents.install.clients import Client, ClientFiles, all_clients
 from learnboard_tui.agents.install.report import Finding
 from learnboard_tui.agents.install.settings_file import SettingsFile
@@ -37,7 +37,7 @@ def examine_clients(project: Project, *, user_only: bool = False) -> Iterator[Fi
             by_project |= not found[-1][0].is_user
         elif not faults:
             absent.append(levels[0])
-    if is_older := not user_only and worktrees.has_first_hook(project):
+    if is_older := not user_only and git.has_first_hook(project):
         detail = "The post-checkout hook of an earlier learnboard is in the way of Git LFS."
         yield Finding("Worktrees", "warning", detail, "Run `learnboard init`.")
     if len(absent) == len(all_clients()):
@@ -47,7 +47,7 @@ def examine_clients(project: Project, *, user_only: bool = False) -> Iterator[Fi
     for client in absent:
         if client.is_present(project):
             yield Finding(client.title, "warning", "It is on this machine, but not set up.", client.run_init)
-    if by_project and worktrees.is_free(project) and not (is_older or worktrees.is_hooked(project)):
+    if by_project and git.can_hook(project) and not (is_older or git.is_hooked(project)):
         yield Finding("Worktrees", "warning", "A new worktree would not be set up.", "Run `learnboard init`.")
 
 
@@ -70,7 +70,7 @@ def _installed(
 def _examine(
     project: Project, found: list[tuple[Client, ClientFiles]], tried: dict[tuple[str, ...], Finding]
 ) -> Iterator[Finding]:
-    """A server at either level serves both."""
+    """The hooks at each level, and the server, which at either level serves both."""
     for client, files in found:
         yield _hooks(client, files.hooks.hooks())
     for client, files in [each for each in found if each[1].servers.server()] or found[:1]:

@@ -25,7 +25,7 @@ _FAULTS_SHOWN = 3
 
 
 def examine(project: Project, *, user_only: bool = False) -> list[Finding]:
-    """One broken part never hides the others. `user_only` leaves out all that is a project's."""
+    """Check each part; a broken one never hides the others. `user_only` leaves out a project's."""
     parts: dict[str, Callable[[Project], Iterator[Finding]]] = {
         "Settings": _settings,
         "Agents": lambda project: examine_clients(project, user_only=user_only),
@@ -52,7 +52,7 @@ def examine(project: Project, *, user_only: bool = False) -> list[Finding]:
 
 
 def _from_message(subject: str, message: str) -> Finding:
-    """Our errors read "cause; remedy"."""
+    """A finding from one of our errors, which read "cause; remedy"."""
     cause, has_remedy, remedy = message.rpartition("; ")
     if not has_remedy:
         return Finding(subject, "problem", message, "Fix that, then run `learnboard doctor` again.")

@@ -45,9 +45,8 @@ def add(project: Project | None, client: Client, report: Report, preview: bool) 
         if file.is_changed and not preview:
             file.save()
         # A file of the user's may hold keys.
-        report.add(
-            project, file.path, action, file.text if preview and (project or not file.existed) else None
-        )
+        is_shown = preview and (project or not file.existed)
+        report.add(project, file.path, action, file.text if is_shown else None)
         if file in owners and file not in portable and git.could_be_committed(owners[file], file.name):
             if file.existed:
                 report.notes.append(
@@ -66,12 +65,8 @@ def add_unseen(checkout: Project, clients: Sequence[Client], report: Report) -> 
             files = _opened(checkout, client)
             _fill(files, client, [])
             for file in files.each:
-                if (
-                    file.root == checkout.root
-                    and file.is_changed
-                    and not would_hide(file)
-                    and not git.could_be_committed(checkout, file.name)
-                ):
+                is_due = file.root == checkout.root and file.is_changed and not would_hide(file)
+                if is_due and not git.could_be_committed(checkout, file.name):
                     file.save()
                     report.files.append(FileChange(file.path, _action(file)))
             if client.needs_folder:
@@ -79,7 +74,7 @@ def add_unseen(checkout: Project, clients: Sequence[Client], report: Report) -> 
 
 
 def remove(project: Project | None, client: Client, report: Report, others: Sequence[Project] = ()) -> None:
-    """In the `others`, a committed file is left to its branch."""
+    """Take our entries out. In the `others`, a committed file is left to its branch."""
     earlier, checkouts = len(report.files), (project, *others)
     sharers = [
         each for each in all_clients().values() if each != client and each.servers_file == client.servers_file
@@ -98,13 +93,14 @@ def remove(project: Project | None, client: Client, report: Report, others: Sequ
         for file in files.each:
             if file.name == client.other_servers_file:
                 file.remove_server()
-            if file.is_changed and not (
-                checkout and checkout is not project and git.is_tracked(checkout, file.name)
+            if not file.is_changed or (
+                checkout and checkout in others and git.is_tracked(checkout, file.name)
             ):
-                file.save()
-                report.add(project, file.path, "updated" if os.path.exists(file.path) else "removed")
-                if checkout:
-                    git.set_excluded(checkout, file.name, False)
+                continue
+            file.save()
+            report.add(project, file.path, "updated" if os.path.exists(file.path) else "removed")
+            if checkout:
+                git.set_excluded(checkout, file.name, False)
     if len(report.files) > earlier:
         report.agents.append(client.name)
 
@@ -127,11 +123,8 @@ def would_hide(servers: SettingsFile) -> str:
     for client in all_clients().values():
         if client.other_servers_file and client.servers_file == servers.name:
             theirs = lookup.setting(os.path.join(servers.root, client.other_servers_file), "mcpServers")
-            if (
-                isinstance(theirs, dict)
-                and theirs.keys() - {SERVER}
-                and client.is_present(Project(servers.root))
-            ):
+            has_others = isinstance(theirs, dict) and theirs.keys() - {SERVER}
+            if has_others and client.is_present(Project(servers.root)):
                 return (
                     f"A new {servers.name} would hide {client.other_servers_file} from {client.title}. Move "
                     f"it to {servers.name} and run `learnboard init`, or run `learnboard init --user`."

@@ -15,7 +15,7 @@ _BOTH_SHELLS = "echo `# <#` >/dev/null; "
 
 
 def hook_command(client: str, *, portable: bool = False, user: bool = False) -> str:
-    """It falls back on PATH, which serves a teammate or a moved installation, and then on doing nothing.
+    """The line that starts the hook. It falls back on PATH, for a teammate or a move, then on doing nothing.
 
     A `portable` command names no path of this machine, and starts a little more slowly. A `user` one says
     so, by which the hook acts once where a project has it too.
@@ -87,7 +87,7 @@ def _powershell_word(word: str) -> str:
 
 
 def server_command(*, portable: bool = False) -> list[str]:
-    """`-E -P` keeps the working directory out of the import path."""
+    """The words that start the MCP server. `-E -P` keeps the working directory out of the import path."""
     return ["learnboard", "mcp"] if portable else [sys.executable, "-E", "-P", "-m", "learnboard_tui", "mcp"]
 
 

@@ -1,15 +1,37 @@
-"""Keeping this machine's paths out of the repository."""
+"""What `init` asks of git: to keep this machine's paths uncommitted, and to set up each new worktree.
+
+The hook for that is `post-index-change`, since Git LFS and the hook managers each want `post-checkout`.
+"""
 
 from __future__ import annotations
 
 import os
 import re
+import shlex
+import sys
+from pathlib import Path
 
+from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.git import ask_git
 from learnboard_tui.basics.their_files import edit_lines
 from learnboard_tui.project import Project
 
-_REMARK = "# learnboard: this file names a path on this machine\n"
+_EXCLUDE_REMARK = "# learnboard: this file names a path on this machine\n"
+_SHEBANG = "#!/bin/sh\n"
+_REMARK = (
+    "# Written by `learnboard init`: sets the agents up in each new worktree. "
+    "`learnboard uninstall` removes it.\n"
+)
+# Git passes 1 when it has written working files. The folder makes it once for each worktree.
+_GUARD = """\
+[ "$1" = 1 ] && [ -f "$GIT_DIR/commondir" ] && mkdir "$GIT_DIR/learnboard-set-up" 2>/dev/null || exit 0
+unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
+"""
+_HEAD = _SHEBANG + _REMARK + _GUARD
+_FIRST_GUARD = 'case "$1" in *[!0]*) exit 0 ;; esac\n'
+# Version 0.1 used the first. pre-commit and Lefthook move a hook that they find to the others.
+_FIRST_NAMES = ("post-checkout", "post-checkout.legacy", "post-checkout.old")
+_LINE = re.compile(r"(?m)^\(cd .* -m learnboard_tui init --worktree\) .*\n")
 
 
 def is_tracked(project: Project, name: str) -> bool:
@@ -38,7 +60,7 @@ def set_excluded(project: Project, name: str, excluded: bool) -> None:
     if prefix is None or project.git_common_dir is None:
         return
     pattern = re.sub(r"[\\*?\[]", r"\\\g<0>", os.fsdecode(prefix) + name)
-    entry = f"{_REMARK}/{pattern}\n"
+    entry = f"{_EXCLUDE_REMARK}/{pattern}\n"
 
     def change(text: str) -> str:
         theirs = re.sub(re.escape(entry).replace("\\\n", r"\r?\n"), "", text)
@@ -51,3 +73,70 @@ def _git(project: Project, *arguments: str) -> bytes | None:
     if project.git_common_dir is None:
         return None
     return ask_git(project.root, *arguments, timeout=20)
+
+
+def can_hook(project: Project) -> bool:
+    """Whether git would run our hook, and no other tool has its place."""
+    path = _path(project)
+    if not path or has_hooks_path(project):
+        return False
+    return not os.path.lexists(path) or _read(path).startswith(_HEAD)
+
+
+def is_hooked(project: Project) -> bool:
+    return _line(project) in _read(_path(project))
+
+
+def has_first_hook(project: Project) -> bool:
+    return _REMARK in _read(_path(project, _FIRST_NAMES[0]))
+
+
+def set_hook(project: Project, wanted: bool, *, preview: bool = False) -> list[tuple[str, str]]:
+    """Add or take out this project's line. Returns the files, each with what became of it."""
+    path, start, can_add = _path(project), _start(project), can_hook(project)
+    firsts = [each for name in _FIRST_NAMES if _REMARK in _read(each := _path(project, name))]
+    inherited = [line for each in firsts for line in _LINE.findall(_read(each))]
+
+    def change(text: str) -> str:
+        lines = list(dict.fromkeys([*_LINE.findall(text), *inherited]))
+        if not wanted or _line(project) not in lines:
+            lines = [line for line in lines if not line.startswith(start)]
+            if wanted:
+                lines.append(_line(project))
+        theirs = _LINE.sub("", text.removeprefix(_HEAD))
+        return "".join([_HEAD, *lines, theirs]) if lines or theirs else ""
+
+    written = []
+    if can_add or _read(path).startswith(_HEAD):
+        written.append((path, edit_lines(path, change, preview=preview)))
+        if written[0][1] == "created" and not preview:
+            os.chmod(path, 0o755)
+    return written + [(each, edit_lines(each, _without_first_hook, preview=preview)) for each in firsts]
+
+
+def _without_first_hook(text: str) -> str:
+    theirs = _LINE.sub("", text).replace(_REMARK, "").replace(_FIRST_GUARD, "")
+    return "" if theirs == _SHEBANG else theirs
+
+
+def _path(project: Project, name: str = "post-index-change") -> str:
+    """Empty outside a repository, and where a link leads out of it."""
+    if project.git_common_dir is None or prefix_of(project) is None:
+        return ""
+    path = os.path.join(project.git_common_dir, "hooks", name)
+    return path if is_inside(path, project.git_common_dir) else ""
+
+
+def _start(project: Project) -> str:
+    """A repository can hold several projects, each with a line."""
+    return f"(cd {shlex.quote('./' + os.fsdecode(prefix_of(project) or b''))} && "
+
+
+def _line(project: Project) -> str:
+    """Git runs it with `sh`, on Windows too. It must never fail a checkout."""
+    init = shlex.join([sys.executable.replace(os.sep, "/"), "-E", "-P", "-m", "learnboard_tui", "init"])
+    return f"{_start(project)}{init} --worktree) </dev/null >/dev/null 2>&1 || true\n"
+
+
+def _read(path: str) -> str:
+    return os.fsdecode(Path(path).read_bytes()) if os.path.isfile(path) else ""

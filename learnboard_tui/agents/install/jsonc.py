@@ -41,7 +41,7 @@ class JsoncDocument:
 
     @property
     def has_comments(self) -> bool:
-        return self._bare != self.text.replace("\ufeff", " ", self.text.startswith("\ufeff"))
+        return bool(self.comments)
 
     @property
     def comments(self) -> list[str]:

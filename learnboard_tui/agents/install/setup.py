@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 
 from learnboard_tui.agents import doubles
-from learnboard_tui.agents.install import client_files, commands, worktrees
+from learnboard_tui.agents.install import client_files, commands, git
 from learnboard_tui.agents.install.clients import Client, all_clients
 from learnboard_tui.agents.install.report import Report
 from learnboard_tui.basics import registry
@@ -23,7 +23,7 @@ from learnboard_tui.project import Project, make_private_dir
 def install(
     project: Project, clients: Sequence[Client], *, warn: bool = False, preview: bool = False
 ) -> Report:
-    """Safe to repeat. A `preview` writes nothing."""
+    """Set the project and its clients up. It is safe to repeat, and a `preview` writes nothing."""
     report = Report()
     _add_config(project, report, warn, preview)
     with report.attempt():
@@ -70,7 +70,7 @@ def uninstall(project: Project, clients: Sequence[Client]) -> Report:
         client_files.is_in(each, client) for each in (project, *others) for client in all_clients().values()
     ):
         with report.attempt():
-            for path, action in worktrees.set_hook(project, False):
+            for path, action in git.set_hook(project, False):
                 if action != "unchanged":
                     report.add(project, path, action)
             for written in remove_driver(project):
@@ -151,9 +151,9 @@ def _add_clients(project: Project | None, clients: Sequence[Client], report: Rep
 
 
 def _prepare_worktrees(project: Project, clients: Sequence[Client], report: Report, preview: bool) -> None:
-    for written in worktrees.set_hook(project, True, preview=preview):
+    for written in git.set_hook(project, True, preview=preview):
         report.add(project, *written)
-    if project.git_common_dir and not worktrees.is_free(project):
+    if project.git_common_dir and not git.can_hook(project):
         report.notes.append(
             "Another tool manages git's hooks here. In a new worktree, run "
             "`learnboard init --worktree`; or serve them all with `learnboard init --user`."

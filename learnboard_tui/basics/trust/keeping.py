@@ -14,14 +14,7 @@ import os
 import stat
 
 from learnboard_tui.basics import jsonl
-from learnboard_tui.basics.files import (
-    FileLock,
-    erase,
-    is_inside,
-    replace,
-    stamp,
-    write_atomic,
-)
+from learnboard_tui.basics.files import FileLock, erase, is_inside, replace, stamp, write_atomic
 from learnboard_tui.basics.folders import find_git, upward, user_dir
 from learnboard_tui.basics.trust import inspection, state
 from learnboard_tui.errors import LearnboardError

@@ -10,20 +10,10 @@ from learnboard_tui.agents.clients.base import Event, PayloadError, Reply, table
 from learnboard_tui.basics.jsonl import last_bytes
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 NOTES_BEFORE_EDIT = True
 
 _OWN_TOOLS = "mcp__learnboard__"
-_KINDS = {
-    "SessionStart": base.SESSION_START,
-    "SubagentStart": base.SUBAGENT_START,
-    "UserPromptSubmit": base.PROMPT,
-    "Stop": base.STOP,
-    **dict.fromkeys(("PreToolUse", "PostToolUse", "PostToolUseFailure", "SubagentStop"), ""),
-}
+_KINDS = {**base.USUAL_KINDS, "PostToolUseFailure": "", "SubagentStop": ""}
 _UNUSED_EVENTS = (
     "CwdChanged Interrupt Notification PermissionRequest PostCompact PostToolBatch PreCompact SessionEnd"
 )
@@ -32,7 +22,7 @@ _TAG = "<task-notification>"
 _TAIL_BYTES = 1 << 20
 
 
-def parse(payload: dict[str, Any]) -> Event | None:
+def parse(payload: base.Json) -> Event | None:
     if _is_from_another_client(payload) or text_of(payload, "hook_event_name") in _UNUSED_EVENTS.split():
         return None
     event = base.read_event(payload, "Claude Code", _KINDS)
@@ -49,7 +39,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
     return _tool_event(event, payload)
 
 
-def render(event: Event, reply: Reply) -> dict[str, Any] | None:
+def render(event: Event, reply: Reply) -> base.Json | None:
     if event.name == "SubagentStop":  # Whatever is said would make it go on.
         return None
     if event.kind == base.STOP:
@@ -61,7 +51,7 @@ def render(event: Event, reply: Reply) -> dict[str, Any] | None:
     return {"hookSpecificOutput": {"hookEventName": event.name, **answer}}
 
 
-def _is_from_another_client(payload: dict[str, Any]) -> bool:
+def _is_from_another_client(payload: base.Json) -> bool:
     """Cursor and Copilot run the hooks in Claude's settings too."""
     if any(key in payload for key in ("cursor_version", "conversation_id", "sessionId", "tool_result")):
         return True
@@ -69,7 +59,7 @@ def _is_from_another_client(payload: dict[str, Any]) -> bool:
     return "timestamp" in payload and not is_claudes
 
 
-def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
+def _tool_event(event: Event, payload: base.Json) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before = event.name == "PreToolUse"
     if tool in ("Bash", "PowerShell"):
@@ -94,7 +84,7 @@ def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
     return None if before else base.own_tool(event, tool, _OWN_TOOLS, given)
 
 
-def _edits(tool: str, given: dict[str, Any], cwd: str) -> list[FileEdit]:
+def _edits(tool: str, given: base.Json, cwd: str) -> list[FileEdit]:
     if tool == "NotebookEdit":
         return [_cell_edit(os.path.join(cwd, *texts_of(given, tool, "notebook_path")), given)]
     path = os.path.join(cwd, *texts_of(given, tool, "file_path"))
@@ -111,7 +101,7 @@ def _edits(tool: str, given: dict[str, Any], cwd: str) -> list[FileEdit]:
     ]
 
 
-def _read_result(event: Event, payload: dict[str, Any]) -> bool:
+def _read_result(event: Event, payload: base.Json) -> bool:
     """Fill in how the command ended. False if it was interrupted or never started."""
     if event.name == "PostToolUseFailure":
         first, _, event.output = text_of(payload, "error").partition("\n")
@@ -126,7 +116,7 @@ def _read_result(event: Event, payload: dict[str, Any]) -> bool:
     return bool(response) and not response.get("interrupted")
 
 
-def _cell_edit(path: str, given: dict[str, Any]) -> FileEdit:
+def _cell_edit(path: str, given: base.Json) -> FileEdit:
     """What `NotebookEdit` makes of a Jupyter notebook."""
 
     def apply(text: str | None) -> str:
@@ -140,11 +130,11 @@ def _cell_edit(path: str, given: dict[str, Any]) -> FileEdit:
     return FileEdit(path, apply)
 
 
-def _change_cell(cells: list[dict[str, Any]], given: dict[str, Any]) -> None:
+def _change_cell(cells: list[base.Json], given: base.Json) -> None:
     mode, name, source = (text_of(given, key) for key in ("edit_mode", "cell_id", "new_source"))
     if mode == "insert":
         # The real cell also gets a random id, so an insertion never equals an earlier one.
-        cell: dict[str, Any] = {
+        cell: base.Json = {
             "cell_type": text_of(given, "cell_type") or "code",
             "source": source,
             "metadata": {},
@@ -160,7 +150,7 @@ def _change_cell(cells: list[dict[str, Any]], given: dict[str, Any]) -> None:
         cell["cell_type"] = text_of(given, "cell_type") or cell["cell_type"]
 
 
-def _position(cells: list[dict[str, Any]], name: str) -> int:
+def _position(cells: list[base.Json], name: str) -> int:
     """A cell without an id is called `cell-N`."""
     ids = [cell.get("id") for cell in cells]
     return ids.index(name) if name in ids else int(name.removeprefix("cell-"))

@@ -26,13 +26,10 @@ class ClaudeCode(Client):
 
     def server_root(self, project: Project) -> str:
         """It also looks in the folders above, which serves the worktrees that it makes inside a project."""
-        above = upward(project.root)
-        named = (
-            each
-            for each in above
-            if lookup.setting(os.path.join(each, CLIENT.servers_file), "mcpServers", SERVER)
-        )
-        return next(named, project.root)
+        for folder in upward(project.root):
+            if lookup.setting(os.path.join(folder, CLIENT.servers_file), "mcpServers", SERVER):
+                return folder
+        return project.root
 
     def hook_arguments(self, command: str) -> list[str]:
         bash = git_bash() if sys.platform == "win32" else ""

@@ -7,21 +7,9 @@ import os
 from learnboard_tui.agents.clients import base, claude
 from learnboard_tui.agents.clients.base import Event, table_of, text_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 NOTES_BEFORE_EDIT = True
 
 _OWN_TOOLS = "mcp__learnboard__"
-_KINDS = {
-    "SessionStart": base.SESSION_START,
-    "SubagentStart": base.SUBAGENT_START,
-    "UserPromptSubmit": base.PROMPT,
-    "Stop": base.STOP,
-    "PreToolUse": "",
-    "PostToolUse": "",
-}
 _UNUSED_EVENTS = ("Interrupt", "PermissionRequest", "PostCompact", "PreCompact", "SessionEnd", "SubagentStop")
 # A call's record is among the transcript's last lines, but holds the command's whole output.
 _TRANSCRIPT_TAILS = (64 << 10, 8 << 20)
@@ -30,15 +18,15 @@ _TRANSCRIPT_TAILS = (64 << 10, 8 << 20)
 render = claude.render
 
 
-def parse(payload: dict[str, Any]) -> Event | None:
+def parse(payload: base.Json) -> Event | None:
     if text_of(payload, "hook_event_name") in _UNUSED_EVENTS or payload.get("tool_target_is_remote") is True:
         return None
-    event = base.read_event(payload, "Codex", _KINDS)
+    event = base.read_event(payload, "Codex", base.USUAL_KINDS)
     event.launch_dir, event.sandboxed = text_of(payload, "workspace_cwd"), True
     return event if event.kind else _tool_event(event, payload)
 
 
-def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
+def _tool_event(event: Event, payload: base.Json) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before, response = event.name == "PreToolUse", text_of(payload, "tool_response")
     if tool == "apply_patch":
@@ -60,7 +48,7 @@ def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
     return None if before else base.own_tool(event, tool, _OWN_TOOLS, given)
 
 
-def _recorded_call(transcript: str, call_id: str) -> dict[str, Any]:
+def _recorded_call(transcript: str, call_id: str) -> base.Json:
     """The call's record, which alone has its exit code. The format is Codex's own, so it may be missing."""
     if not call_id or not os.path.isfile(transcript):
         return {}
@@ -80,5 +68,5 @@ def _recorded_call(transcript: str, call_id: str) -> dict[str, Any]:
     return {}
 
 
-def _item(line: bytes) -> dict[str, Any]:
+def _item(line: bytes) -> base.Json:
     return table_of(table_of(base.table_in(line), "payload"), "item")

@@ -43,9 +43,8 @@ class Codex(Client):
         if path := lookup.set_to(False, nearest_first, "mcp_servers", SERVER, "enabled"):
             yield Finding(self.title, "warning", f"The MCP server is off in {path}.", "Switch it on there.")
         named = lookup.listed(files.servers.path, "mcp_servers", SERVER, "env_vars")
-        if files.servers.server() and (
-            missing := [name for name in self.server_variables if name not in named]
-        ):
+        missing = [name for name in self.server_variables if name not in named]
+        if files.servers.server() and missing:
             detail = f"The MCP server is not given {missing[0]} and other variables that it may need."
             yield Finding(self.title, "warning", detail, self.run_init)
         if not self.is_user and not os.path.isdir(os.path.join(project.root, self.needs_folder)):

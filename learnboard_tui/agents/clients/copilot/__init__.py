@@ -13,32 +13,23 @@ from learnboard_tui.basics import codec
 from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 NOTES_BEFORE_EDIT = True
 
 _OWN_TOOLS = "learnboard-"
-_KINDS = {
-    "SessionStart": base.SESSION_START,
-    "SubagentStart": base.SUBAGENT_START,
-    "UserPromptSubmit": base.PROMPT,
-    "Stop": base.STOP,
-    **dict.fromkeys(("PreToolUse", "PostToolUse", "PostToolUseFailure", "PreCompact"), ""),
-}
+_KINDS = {**base.USUAL_KINDS, "PostToolUseFailure": "", "PreCompact": ""}
 _UNUSED_EVENTS = ("ErrorOccurred", "Notification", "PermissionRequest", "SessionEnd", "SubagentStop")
 _ENDED = " completed with exit code "
 
 
-def parse(payload: dict[str, Any]) -> Event | None:
+def parse(payload: base.Json) -> Event | None:
     if "agentName" in payload:  # The one payload that does not name its event.
         payload = {"hook_event_name": "SubagentStart", **payload}
     if text_of(payload, "hook_event_name") in _UNUSED_EVENTS:
         return None
     event = base.read_event(payload, "Copilot CLI", _KINDS)
     event.session = text_of(payload, "parent_agent_id") or event.session
-    event.launch_dir, event.source = event.cwd, "startup" if event.source == "new" else event.source
+    event.launch_dir = event.cwd
+    event.source = "startup" if event.source == "new" else event.source
     if event.agent and event.kind in (base.PROMPT, base.STOP):
         return None
     if event.name == "PreCompact":
@@ -50,7 +41,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
     return found
 
 
-def render(event: Event, reply: Reply) -> dict[str, Any] | None:
+def render(event: Event, reply: Reply) -> base.Json | None:
     if event.kind == base.STOP:
         return {"decision": "block", "reason": reply.context}
     if reply.deny:
@@ -58,7 +49,7 @@ def render(event: Event, reply: Reply) -> dict[str, Any] | None:
     return {"additionalContext": reply.context}
 
 
-def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
+def _tool_event(event: Event, payload: base.Json) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before, result = event.name == "PreToolUse", table_of(payload, "tool_result")
     if event.name == "PostToolUseFailure":
@@ -85,7 +76,7 @@ def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
     return None if before else base.own_tool(event, tool, _OWN_TOOLS, given)
 
 
-def _edits(tool: str, given: dict[str, Any], patch: str, cwd: str) -> list[FileEdit]:
+def _edits(tool: str, given: base.Json, patch: str, cwd: str) -> list[FileEdit]:
     if patch := patch or text_of(given, "input"):
         from learnboard_tui.agents.clients.codex_patch import read_patch
 

@@ -48,15 +48,9 @@ class CopilotCli(Client):
 
     def switches(self, project: Project, files: ClientFiles) -> Iterator[Finding]:
         config = os.path.join(self.home, "config.json")
-        nearest_first = (
-            files.hooks.path,
-            *(
-                os.path.join(project.root, ".github/copilot", name)
-                for name in ("settings.local.json", "settings.json")
-            ),
-            os.path.join(self.home, "settings.json"),
-            config,
-        )
+        folder = os.path.join(project.root, ".github/copilot")
+        projects = [os.path.join(folder, name) for name in ("settings.local.json", "settings.json")]
+        nearest_first = (files.hooks.path, *projects, os.path.join(self.home, "settings.json"), config)
         if path := lookup.set_to(True, nearest_first, "disableAllHooks"):
             yield self.switched_off(path, "disableAllHooks")
         hidden = os.path.join(project.root, CLIENT.other_servers_file)

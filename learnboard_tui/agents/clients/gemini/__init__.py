@@ -10,10 +10,6 @@ from learnboard_tui.agents.clients.base import Event, Reply, table_of, text_of, 
 from learnboard_tui.agents.clients.loose_lines import loose_spans
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 NOTES_BEFORE_EDIT = False
 
 _OWN_TOOLS = "mcp_learnboard_"
@@ -37,7 +33,7 @@ _CLOSING_LINES = ("Process Group PGID: ", "Background PIDs: ", "Exit Code: ", "S
 _TOKEN = r"[():\[\]{}<>=]|[^\s():\[\]{}<>=]+"
 
 
-def parse(payload: dict[str, Any]) -> Event | None:
+def parse(payload: base.Json) -> Event | None:
     if text_of(payload, "hook_event_name") in _UNUSED_EVENTS:
         return None
     event = base.read_event(payload, "Gemini CLI", _KINDS)
@@ -47,13 +43,13 @@ def parse(payload: dict[str, Any]) -> Event | None:
     return event if event.kind else _tool_event(event, payload)
 
 
-def render(event: Event, reply: Reply) -> dict[str, Any] | None:
+def render(event: Event, reply: Reply) -> base.Json | None:
     if reply.deny or event.kind == base.STOP:
         return {"decision": "deny", "reason": reply.deny or reply.context}
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": reply.context}}
 
 
-def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
+def _tool_event(event: Event, payload: base.Json) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before, response = event.name == "BeforeTool", table_of(payload, "tool_response")
     if tool == "run_shell_command":
@@ -79,7 +75,7 @@ def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
     return None if before else base.own_tool(event, tool, _OWN_TOOLS, given)
 
 
-def _edit(tool: str, given: dict[str, Any], cwd: str) -> FileEdit:
+def _edit(tool: str, given: base.Json, cwd: str) -> FileEdit:
     path = os.path.join(cwd, *texts_of(given, tool, "file_path"))
     if tool == "write_file":
         return FileEdit.write(path, *texts_of(given, tool, "content"))

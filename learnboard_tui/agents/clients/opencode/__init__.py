@@ -12,10 +12,6 @@ from learnboard_tui.agents.clients.base import Event, Reply, table_of, text_of, 
 from learnboard_tui.agents.clients.loose_lines import loose_spans
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 NOTES_BEFORE_EDIT = True
 """The plugin holds them, and adds them to the tool's result."""
 
@@ -29,7 +25,7 @@ _KINDS = {
 }
 
 
-def parse(payload: dict[str, Any]) -> Event | None:
+def parse(payload: base.Json) -> Event | None:
     event = base.read_event(payload, "OpenCode", _KINDS)
     event.launch_dir = event.cwd
     # `opencode run` puts quotes around the prompt, which would make it pass for a quotation.
@@ -40,11 +36,11 @@ def parse(payload: dict[str, Any]) -> Event | None:
     return event if event.kind else _tool_event(event, payload)
 
 
-def render(event: Event, reply: Reply) -> dict[str, Any] | None:
+def render(event: Event, reply: Reply) -> base.Json | None:
     return {"deny": reply.deny} if reply.deny else {"context": reply.context}
 
 
-def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
+def _tool_event(event: Event, payload: base.Json) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before = event.name == "tool.before"
     if event.name == "tool.error":
@@ -65,7 +61,7 @@ def _tool_event(event: Event, payload: dict[str, Any]) -> Event | None:
     return None if before else base.own_tool(event, tool, _OWN_TOOLS, given)
 
 
-def _read_result(event: Event, result: dict[str, Any]) -> None:
+def _read_result(event: Event, result: base.Json) -> None:
     event.output = "" if result.get("output") == "(no output)" else text_of(result, "output")
     event.output_file = text_of(result, "outputPath")
     event.exit_code = result["exit"] if type(result.get("exit")) is int else None
@@ -73,7 +69,7 @@ def _read_result(event: Event, result: dict[str, Any]) -> None:
     event.background = event.exit_code is None
 
 
-def _edits(tool: str, given: dict[str, Any], cwd: str) -> list[FileEdit]:
+def _edits(tool: str, given: base.Json, cwd: str) -> list[FileEdit]:
     if tool == "apply_patch":
         from learnboard_tui.agents.clients.codex_patch import read_patch
 
