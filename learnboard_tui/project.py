@@ -11,13 +11,13 @@ import time
 from _weakref import ref
 
 from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.folders import STATE_FOLDER as STATE_FOLDER
 from learnboard_tui.basics.folders import find_git, first_line, upward, user_dir
 from learnboard_tui.basics.path_names import real_path
 from learnboard_tui.basics.trust import state
 from learnboard_tui.config import Settings, load_settings
 from learnboard_tui.errors import LearnboardError
 
-STATE_FOLDER = state.FOLDER
 _VERDICT_SECONDS = 1.0
 
 

@@ -45,7 +45,7 @@ def replace(
 
 
 def masked_text(data: bytes) -> bytes:
-    """In the encoding that it came in. Every other byte stays."""
+    """The text with its secrets masked, in the encoding that it came in. Every other byte stays."""
     decoded = decode(data, "")
     if not decoded.problem:
         masked = redact(decoded.raw)
@@ -54,7 +54,7 @@ def masked_text(data: bytes) -> bytes:
 
 
 def masked_lines(data: bytes) -> bytes:
-    """All rows together, since one may give away a secret that stands in another, as in a check's key."""
+    """Mask JSON Lines. The rows go together, since one may give away a secret that stands in another."""
     lines = data.split(b"\n")
     rows = list(map(_parsed, lines))
     for number, masked in enumerate(masked_record(rows)):

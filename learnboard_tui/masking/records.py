@@ -55,7 +55,7 @@ def working_file_jobs(project: Project) -> Iterator[Job]:
 
 @contextmanager
 def _without_index(log: Log) -> Iterator[None]:
-    """It holds the log's old text. It goes first in case we are killed, and again if a reader rebuilt it."""
+    """Lock the log and erase its index: first in case we are killed, and last if a reader rebuilt it."""
     with log.lock():
         Index(log).erase()
         yield
@@ -68,14 +68,14 @@ def _pitfalls(folder: Folder, apply: bool) -> bool:
 
 
 def _outdated_trails(folder: str, apply: bool) -> bool:
-    """They hold commands word by word, where a secret is hard to tell; so they all count."""
+    """Delete old trails. They hold commands word by word, where a secret is hard to tell."""
     if apply:
         shutil.rmtree(folder)
     return True
 
 
 def _sessions(folder: str, apply: bool) -> bool:
-    """The index is not searched, but made anew from the transcripts."""
+    """Discard an index that an older detector masked. It is made anew from the transcripts."""
     is_there = os.path.exists(os.path.join(folder, sessions_index.FILE))
     if apply and is_there and sessions_index.masked_by(folder) < redaction.GENERATION:
         sessions_index.discard(folder)
@@ -83,7 +83,7 @@ def _sessions(folder: str, apply: bool) -> bool:
 
 
 def _working_files(path: Path, apply: bool) -> bool:
-    """They must be exact to be of use, so they go. That costs a session the verdict on its last edits."""
+    """Delete those with a secret, as masked ones are useless. A session's last edits then go unjudged."""
     if path.parent.is_symlink() or path.is_symlink():
         return False
     files = path.iterdir() if path.is_dir() else [path]

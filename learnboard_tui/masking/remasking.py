@@ -17,7 +17,7 @@ _HURRIED_BYTES = 1 << 20
 
 
 def remask_once(project: Project, *, hurried: bool = False) -> None:
-    """A `hurried` call leaves large files, and what it has no time for, to a later one. Never raises."""
+    """Mask the records, once for each detector. A `hurried` call leaves slow work to a later one."""
     folder = os.path.join(project.cache_dir, f"masked-{redaction.GENERATION}")
     mark = os.path.join(folder, codec.digest(project.main_root))
     if os.path.exists(mark) or not any(map(os.path.isdir, (project.data_dir, project.shared_dir))):

@@ -72,7 +72,7 @@ def mask_stored(project: Project, *, apply: bool) -> Report:
 
 
 def _fact_jobs(project: Project) -> Iterator[Job]:
-    """Facts from before a move to a server are still in the local file."""
+    """The stores of facts. Those from before a move to a server are still in the local file."""
     with closing(SqliteStore(os.path.join(project.data_dir, "facts.db"))) as store:
         yield store.location, partial(mask_local, store)
     if project.settings.database_url:
@@ -85,7 +85,7 @@ def _mask_server(project: Project, apply: bool) -> bool:
 
 
 def _delete_caches(project: Project) -> bool:
-    """They may hold text that has since left its store, so they go whatever was found."""
+    """Delete the caches whatever was found, as they may hold text that has since left its store."""
     cache = Path(project.cache_dir)
     for folder in (Path(cache_folder(project)), cache / "notebook", cache / "rules"):
         shutil.rmtree(folder, ignore_errors=True)
@@ -130,7 +130,7 @@ def _notebook(project: Project, path: str, apply: bool) -> bool:
 
 
 def _block(project: Project, path: str, apply: bool) -> bool:
-    """What `brief --write` put there. The rest of the file is not ours."""
+    """Mask what `brief --write` put in a file. The rest of the file is not ours."""
     text = last_bytes(path, MAX_FILE_BYTES).decode("utf-8", "replace").replace("\r\n", "\n")
     block, end, _ = text.partition(f"{BEGIN}\n")[2].partition(f"\n{END}")
     found = bool(end) and redact(block) != block

@@ -44,7 +44,7 @@ class _Step(NamedTuple):
 def with_shared_changes(
     texts: Versions, history: FileHistory, tips: Sequence[str], is_replay: bool
 ) -> Versions:
-    """With a base that already has the steps which reached both sides."""
+    """The versions, with a base that already has the steps which reached both sides."""
     if texts.base is None or len(tips) < 2:
         return texts
     base = history.parse(texts.base)
@@ -82,7 +82,7 @@ def with_shared_changes(
 
 
 def _on_both_sides(ours: list[_Step], theirs: list[_Step]) -> list[_Step]:
-    """Those of theirs. Each commit is the copy or the original of one other at most."""
+    """Their steps that we have too. Each commit is the copy or the original of one other at most."""
     every = list(theirs)
     # A cherry-pick keeps its author's stamp, which tells it from other commits that did the same.
     for step in every:
@@ -101,7 +101,7 @@ def _on_both_sides(ours: list[_Step], theirs: list[_Step]) -> list[_Step]:
 
 
 def _runs(steps: list[_Step], copy: _Step) -> Iterator[list[_Step]]:
-    """Those in a row that together do what it does."""
+    """Each row of consecutive steps that together do what `copy` does."""
     sums = [0, *itertools.accumulate(step.weight for step in steps)]
     for (start, before), (end, after) in itertools.combinations(enumerate(sums), 2):
         if after - before == copy.weight:
@@ -109,7 +109,7 @@ def _runs(steps: list[_Step], copy: _Step) -> Iterator[list[_Step]]:
 
 
 def _is_squash(copy: _Step, run: list[_Step]) -> bool:
-    """Two people's like votes are two votes, and so are those that came with different work."""
+    """Whether `copy` squashes `run`. Like votes by two people, or with different work, are two votes."""
     commit = copy.commit
     if not commit.files <= run[0].commit.files_of_side:
         return False
@@ -129,7 +129,7 @@ def _named(document: ParsedNotebook, base: ParsedNotebook) -> Iterator[tuple[tup
 
 
 def _wording(entry: Entry) -> tuple[str, str]:
-    """Without its numbers, since a copy may have other counts, and name entries by other ids."""
+    """An entry's words without its numbers, since a copy may have other counts and ids."""
     said = f"{entry.text} {entry.category} {entry.confidence} {entry.extras} {entry.body}"
     return _WORDING, re.sub(r"[-+]?\d+", "", said)
 
@@ -170,7 +170,7 @@ def _counted_on(lines: list[str], document: ParsedNotebook, steps: Tally) -> lis
 def _with_entries(
     lines: list[str], source: ParsedNotebook, entries: list[Entry], history: FileHistory
 ) -> list[str]:
-    """With those entries of `source`, each in its place."""
+    """The lines with those entries of `source`, each in its place."""
     own = {at for entry in entries for at in range(entry.line - 1, entry.last_line)}
     without = [line for at, line in enumerate(source.lines) if at not in own]
     merged = merge_notebook(Versions(without, lines, source.lines), history.project.settings, history.path)

@@ -52,7 +52,7 @@ def witness_now(project: Project, merged: str) -> Witness:
 def record_disputes(
     project: Project, notebook: str, disputes: Sequence[tuple[Entry, ...]], witness: Witness | None
 ) -> None:
-    """`notebook` is the name that the library's ids begin with, or "" for the main one."""
+    """Note them for review. `notebook` is what the library's ids begin with, or "" for the main one."""
     rows: list[journal.Row] = []
     for entries in disputes:
         key = _PREFIX + digest(*(entry.source for entry in entries), size=4)
@@ -65,7 +65,7 @@ def record_disputes(
 
 
 def open_disputes(project: Project, snapshot: Snapshot) -> list[Dispute]:
-    """One ends when it is settled in review, or when one of its entries goes."""
+    """Those that wait for review. One ends when it is settled there, or when one of its entries goes."""
     rows = [
         row for row in journal.read(project, journal.DECISIONS, _ROW, b"disputed") if row["kind"] in KINDS
     ]

@@ -79,7 +79,7 @@ def present_occasion(history: FileHistory, branch: str) -> Occasion:
 
 
 def _git_arguments() -> list[str]:
-    """Those of the nearest git above this process, from its subcommand on."""
+    """The arguments of the nearest git above this process, from its subcommand on."""
     with contextlib.suppress(psutil.Error):
         for parent in psutil.Process().parents():
             if parent.name().removesuffix(".exe") == "git":
@@ -142,7 +142,7 @@ def _by_entry(
 
 
 def _is_known_notebook(project: Project, path: str, lines: list[str]) -> bool:
-    """By more than its name: `init` took it up, learnboard has edited it, or it counts sessions or votes."""
+    """Whether it is surely one: `init` took it up, we have edited it, or it counts sessions or votes."""
     if project.is_set_up and path in map(os.path.realpath, notebook_files(project)):
         return True
     snapshot = FileHistory(project, path).parse(lines).snapshot

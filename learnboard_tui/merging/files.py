@@ -13,7 +13,7 @@ RULES_FILE = f"{STATE_FOLDER}/rules.toml"
 
 
 def notebook_files(project: Project) -> list[str]:
-    """The main one first. Of a folder of documents, only its index, as each lesson has a file of its own."""
+    """The notebooks' paths, the main one first. Of a folder of documents, only its index."""
     others = _others(project)
     indexes = (os.path.join(place.path, MEMORY_INDEX) for place in others if place.documents is not None)
     return [
@@ -24,7 +24,7 @@ def notebook_files(project: Project) -> list[str]:
 
 
 def document_files(project: Project) -> list[str]:
-    """Those that are one lesson each."""
+    """The paths of the documents, which are one lesson each."""
     return [
         os.path.join(place.path, *name.split("/"))
         for place in _others(project)
@@ -37,7 +37,7 @@ def document_folders(project: Project) -> list[str]:
 
 
 def is_document(project: Project, path: str) -> bool:
-    """Also what lies beside the documents, such as a read-me: its lists are no entries."""
+    """Whether it lies in a folder of documents. A read-me there counts too: its lists are no entries."""
     return os.path.dirname(path) in document_folders(project) and path not in notebook_files(project)
 
 

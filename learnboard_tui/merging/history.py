@@ -39,7 +39,7 @@ class Commits(NamedTuple):
 
 
 class Commit(NamedTuple):
-    """One that changed the file."""
+    """A commit that changed the file."""
 
     author: str
     stamp: str
@@ -54,7 +54,7 @@ class Commit(NamedTuple):
 
 
 class FileHistory:
-    """Outside a repository, or without git, it knows nothing."""
+    """Questions to git about one file. Outside a repository, or without git, it knows nothing."""
 
     def __init__(self, project: Project, path: str) -> None:
         self.project = project
@@ -63,12 +63,12 @@ class FileHistory:
         self._name = "./" + os.path.relpath(path, project.root).replace(os.sep, "/")
 
     def unmerged(self) -> Commits | None:
-        """From the index, while git holds the file to be in conflict."""
+        """The versions in the index, while git holds the file to be in conflict."""
         found = self._listed("--unmerged")
         return found and found._replace(tips=("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"))
 
     def as_git_left_it(self) -> bytes | None:
-        """With its markers. Older versions of git keep no such copy."""
+        """The file as git's merge wrote it, with its markers. Older versions of git keep no such copy."""
         return self._blobs([f"AUTO_MERGE:{self._name}"])[0]
 
     def is_replaying(self) -> bool:
@@ -80,7 +80,7 @@ class FileHistory:
         return self._between("HEAD", "MERGE_HEAD") or self._between("HEAD^1", "HEAD^2")
 
     def earlier_merges(self) -> Iterator[Commits]:
-        """Those that may have left markers, which were then added or committed."""
+        """The merges that may have left markers, which were then added or committed."""
         yield from filter(None, [self._listed("--resolve-undo")])
         last = self.ask(
             "--literal-pathspecs", "log", "-1", "--merges", "--format=%P", "--", self._name
@@ -88,7 +88,7 @@ class FileHistory:
         yield from filter(None, [self._between(*last[:2])] if last else [])
 
     def own_commits(self, tips: Sequence[str]) -> tuple[list[Commit], list[Commit]]:
-        """Those that only the first tip has, and those that only the others have, the oldest first."""
+        """The commits that only the first tip has, and those that only the others have, oldest first."""
         return self._log(tips[:1], tips[1:]), self._log(tips[1:], tips[:1])
 
     def _log(self, tips: Sequence[str], others: Sequence[str]) -> list[Commit]:
@@ -120,7 +120,7 @@ class FileHistory:
         )
 
     def seniority(self) -> Seniority:
-        """An id on the remote's default branch is known most widely, and one on a local branch least."""
+        """A ranking of how widely each id is known: the remote's default branch first, a local one last."""
 
         @functools.cache
         def published() -> list[set[tuple[str, str, str]]]:

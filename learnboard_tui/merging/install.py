@@ -64,7 +64,7 @@ def driver_command() -> str:
 
 
 def install_driver(project: Project | None, *, preview: bool = False) -> list[Written]:
-    """Safe to repeat. Outside a repository, or without git, it does nothing."""
+    """Register the driver. It is safe to repeat, and does nothing without git or a repository."""
     place = _place(project)
     if place is None:
         return []
@@ -83,7 +83,7 @@ def install_driver(project: Project | None, *, preview: bool = False) -> list[Wr
 
 
 def remove_driver(project: Project | None) -> list[Written]:
-    """The files that changed."""
+    """Unregister the driver, and list the files that changed."""
     place = _place(project)
     if place is None:
         return []
@@ -96,7 +96,7 @@ def remove_driver(project: Project | None) -> list[Written]:
 
 
 def examine_driver(project: Project) -> DriverState | None:
-    """None where there is nothing to merge: no repository, or no notebook in it."""
+    """Whether git merges the notebooks by entry. None without a repository, or a notebook in it."""
     names = [name for name in _notebooks(project) if os.path.exists(os.path.join(project.root, name))]
     names += [f"{folder}*.md" for folder in _folders(project)]
     if project.git_common_dir is None or not names:
@@ -165,7 +165,7 @@ def _set_lines(place: _Place, lines: list[str], preview: bool) -> Written:
 
 
 def _change_config(place: _Place, *arguments: str) -> bool:
-    """Git alone would replace a read-only file, end its last line, and leave an emptied one behind."""
+    """Run `git config`, sparing a read-only file and an open last line, and leaving no emptied file."""
     require_writable(place.config)
 
     def change(text: str) -> str:
@@ -186,7 +186,7 @@ def _in_any_case(name: str) -> str:
 
 
 def _escaped(name: str) -> str:
-    """A name comes from the clone's config, so it must not be able to start a line of its own."""
+    """A name as a literal pattern. It comes from the clone, so it must not start a line of its own."""
     return re.sub(r"[\0-\x1f]", "?", re.sub(r"[\\*?\[]", r"\\\g<0>", name))
 
 

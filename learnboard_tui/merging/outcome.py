@@ -54,7 +54,7 @@ def merge_file(
     tips: Sequence[str] = (),
     mends: bool = False,
 ) -> Merged:
-    """In a replay, such as a rebase, the ids on our side always stand."""
+    """Merge a notebook, a document or the rules. In a replay, such as a rebase, our ids always stand."""
     if is_rules_file(path):
         return merge_rules(texts, style)
     history = FileHistory(project, path)

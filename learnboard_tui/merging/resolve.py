@@ -37,12 +37,12 @@ def files_to_resolve(project: Project) -> list[str]:
 
 
 def _has_marker(path: str) -> bool:
-    """Asking git about each of a folder's documents would take too long."""
+    """Whether a line opens a conflict. Asking git about each document would take too long."""
     return b"\n<<<<<<<" in b"\n" + last_bytes(path, _DOCUMENT_BYTES)
 
 
 def resolve_file(project: Project, path: str) -> Resolution:
-    """Safe to repeat. A notebook is backed up first. The index is left as it is."""
+    """Settle one file, after a backup if it is a notebook. It is safe to repeat, and stages nothing."""
     if not (is_markdown(path) or is_rules_file(path) or path in notebook_files(project)):
         raise LearnboardError("It is neither a notebook nor a file of rules; merge it by hand.")
     history = FileHistory(project, os.path.realpath(path))
@@ -124,7 +124,7 @@ def _lines_of(commits: Commits | None) -> list[Lines]:
 
 
 def _conflicts(lines: Lines, name: str, commits: Sequence[Lines]) -> list[Conflict]:
-    """Markers that a side committed are its own text. With no sides to ask, those inside a fence are."""
+    """The conflicts, less markers that a side committed or, with no sides to ask, that are in a fence."""
     if commits:
         texts = ["\n".join(["", *each, ""]) for each in commits[OURS:]]
         return find_conflicts(
@@ -139,7 +139,7 @@ def _conflicts(lines: Lines, name: str, commits: Sequence[Lines]) -> list[Confli
 
 
 def _led_to(commits: Sequence[Lines], lines: Lines, conflicts: list[Conflict]) -> bool:
-    """With another merge's base, entries could be taken for removed."""
+    """Whether this merge made these conflicts. With another's base, entries could seem removed."""
     known = [set(each) for each in commits]
     return all(
         known[side].issuperset(conflict.clash[side]) and lines[conflict.start] not in known[side]

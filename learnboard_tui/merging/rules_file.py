@@ -89,7 +89,7 @@ class _RuleMerge:
 
 
 def _merged_fields(fields: Sequence[Fields], favoured: int) -> Fields:
-    """A trigger is one value, as half of each side's would be a rule that nobody wrote."""
+    """Merge by key. A trigger is one value, as half of each side's would be a rule that nobody wrote."""
     keys = dict.fromkeys(key for each in fields for key in each if key not in (*TRIGGER_KEYS, *_LINK_KEYS))
     merged: Fields = {}
     for group in (TRIGGER_KEYS, _LINK_KEYS, *((key,) for key in keys)):

@@ -32,7 +32,7 @@ def find_backup(notebook: NotebookFile, wanted: str | None) -> Backup:
 
 
 def take_backup(project: Project, path: str, data: bytes) -> None:
-    """Call it under the notebook's lock."""
+    """Keep a copy of `data`, unless the newest is the same. Call it under the notebook's lock."""
     folder = backup_folder(project, path)
     make_private_dir(project.private_dir)
     settle_before_backup(folder, data)
@@ -50,7 +50,7 @@ def take_backup(project: Project, path: str, data: bytes) -> None:
 
 
 def _expendable(backups: list[Backup], room: int) -> list[Backup]:
-    """All but `room` of them. A quarter is for each day's first, safe from a burst of edits."""
+    """The backups to delete so that `room` are left. A quarter of those are each day's first."""
     firsts = {time.localtime(backup.time)[:3]: backup for backup in backups}
     daily = list(firsts.values())[: room // 4]
     return [backup for backup in backups if backup not in daily][room - len(daily) :]

@@ -12,7 +12,7 @@ _MAX_SETTINGS_BYTES = 1 << 20
 
 
 def claude_memory_folder(project: Project) -> str:
-    """All worktrees of a repository share it."""
+    """The folder of a project's memories. All worktrees of a repository share it."""
     home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(os.path.expanduser("~"), ".claude")
     slug = "".join(char if char.isascii() and char.isalnum() else "-" for char in project.main_root)
     return _moved_to(os.path.join(home, "settings.json")) or os.path.join(home, "projects", slug, "memory")

@@ -266,7 +266,7 @@ def _info(place: Place, read: Snapshot) -> NotebookInfo:
 
 
 def _effort(place: Place) -> int:
-    """In bytes of a list of lessons, which takes longer to read than documents do. Each skims itself."""
+    """The cost of skimming it, in bytes of a list of lessons. Documents are quicker to read."""
     paths = [place.path] if place.documents is None else [f"{place.path}/{each}" for each in place.documents]
     size = sum((stamp(path) or (0, 0, 0))[1] for path in paths)
     return min(size if place.documents is None else size // 4 + 200 * len(paths), _SKIMMED_BYTES // 2)

@@ -46,7 +46,7 @@ def name_of(project: Project, path: str) -> str:
 
 
 def without_ending(name: str) -> str:
-    """Only the usual one goes, so that two files never share a name."""
+    """The name without `.md`. Other endings stay, so that two files never share a name."""
     return name.removesuffix(".md")
 
 

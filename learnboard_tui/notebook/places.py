@@ -137,7 +137,7 @@ class Places:
         self.found[name] = place._replace(name=name)
 
     def _claim(self, path: str, real: str = "") -> bool:
-        """A file that two patterns name belongs to the first."""
+        """Take a file, unless it is taken: one that two patterns name belongs to the first."""
         real = real or os.path.realpath(path)
         if real in self._taken:
             return False

@@ -12,7 +12,7 @@ from learnboard_tui.errors import NotFoundError
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.memory.stores.hook_reader import HookFactReader
-from learnboard_tui.memory.stores.sqlite_common import database_file
+from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.project import Project
 from tests.memory.fixtures import NO_SERVER, SERVER, add, found, only_postgres, sql, texts
 
@@ -55,7 +55,7 @@ def test_the_mirror_follows_teammates_and_mends_itself(facts, root, monkeypatch)
         assert mirrored(root) == ["gone", "kept", "mine", "wrong"]
         theirs.invalidate(wrong, "no"), theirs.forget(gone)
     facts.close()
-    Path(database_file(Project(root))).write_bytes(b"damaged" * 999)
+    Path(facts_file(Project(root))).write_bytes(b"damaged" * 999)
     facts.refresh_mirror(), facts.refresh_mirror()
     assert mirrored(root) == ["kept", "mine"]
 

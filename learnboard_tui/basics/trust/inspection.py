@@ -92,7 +92,7 @@ def _is_our_mark(folder: str, name: str) -> bool:
 
 
 def private_names(folder: str) -> list[str]:
-    """Settings, rules and notes are people's files, and are not state."""
+    """The names of the state in a folder. Settings, rules and notes are people's files, and not state."""
     return sorted(
         name
         for name in os.listdir(folder)
@@ -113,7 +113,7 @@ def _hides_state(folder: str) -> bool:
 
 
 def _move_apart(folder: str, apart: str, own: list[str], tracked: set[str]) -> None:
-    """No file that git tracks is changed. The folder appears with our files already in it."""
+    """Move our files into a folder apart, which appears whole. No file that git tracks is changed."""
     # Named by the token, so that a move that was killed is finished by the next call.
     staging = f"{apart}.tmp"
     prepare(staging)
@@ -135,7 +135,7 @@ def _write_mark(folder: str, text: bytes) -> None:
 
 
 def _token() -> str:
-    """Made on first use. Without a home to keep it in, it is derived from the home's path."""
+    """The user's token, made on first use. Without a home to keep it in, a hash of the home's path."""
     if token := state.user_token():
         return token
     path = state.token_file()

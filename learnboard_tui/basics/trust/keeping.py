@@ -15,7 +15,7 @@ import stat
 
 from learnboard_tui.basics import jsonl
 from learnboard_tui.basics.files import FileLock, erase, is_inside, replace, stamp, write_atomic
-from learnboard_tui.basics.folders import find_git, upward, user_dir
+from learnboard_tui.basics.folders import STATE_FOLDER, find_git, upward, user_dir
 from learnboard_tui.basics.trust import inspection, state
 from learnboard_tui.errors import LearnboardError
 
@@ -28,7 +28,7 @@ _LOCK_SECONDS = 2.0
 
 def keep(path: str) -> None:
     """Make the private folder around `path` and its spare agree. What fails is left to the next call."""
-    folder = next((each for each in upward(path) if os.path.basename(each) == state.FOLDER), "")
+    folder = next((each for each in upward(path) if os.path.basename(each) == STATE_FOLDER), "")
     if not folder or is_inside(user_dir("data"), folder):
         return
     apart = os.path.join(folder, state.APART + state.user_token())
@@ -44,7 +44,7 @@ def keep(path: str) -> None:
 
 def let_go(root: str) -> None:
     """Drop the spare, so that deleting the project's `.learnboard` is final."""
-    folder = os.path.join(root, state.FOLDER)
+    folder = os.path.join(root, STATE_FOLDER)
     spare = state.spare_folder(folder, *find_git(root))
     if spare and not os.path.exists(os.path.join(spare, state.STASHED)):
         _remove_all(spare)
@@ -74,7 +74,7 @@ def _is_in_a_stash(root: str, text: str) -> bool:
     stashes = ask_git(root, "log", "--walk-reflogs", "--format=%P", "refs/stash", timeout=2) or b""
     # A stash's third parent holds the untracked files.
     commits = [commit for line in stashes.decode().splitlines() for commit in line.split()[2:]]
-    seals = f"{state.FOLDER}/*{_SEAL}"
+    seals = f"{STATE_FOLDER}/*{_SEAL}"
     return bool(commits and ask_git(root, "grep", "-l", "-F", "-e", text, *commits, "--", seals, timeout=2))
 
 
@@ -101,7 +101,7 @@ def _agree(own: str, spare: str) -> None:
 
 
 def _seal(own: str, spare: str) -> None:
-    """A new one each time, so that an old stash is not taken for the present files."""
+    """Give both folders a new seal, so that an old stash is not taken for the present files."""
     if os.path.lexists(os.path.join(own, ".gitignore")):
         seal = f"{os.urandom(8).hex()} {os.path.basename(own)}".encode()
         for folder in (spare, own):
@@ -127,7 +127,7 @@ def _bring_back(spare: str, own: str) -> None:
 
 
 def _join_logs(older: str, newer: str) -> None:
-    """A program that was running has begun the log anew."""
+    """Append to the older log what a running program wrote after it began the log anew."""
     known = jsonl.last_bytes(older, 1 << 30).splitlines(keepends=True)
     seen = set(known)
     added = [line for line in jsonl.last_bytes(newer, 1 << 30).splitlines(keepends=True) if line not in seen]
@@ -174,7 +174,7 @@ def _link(source: str, target: str, name: str, *, may_copy: bool = True) -> None
 
 
 def _kept_files(folder: str) -> dict[str, os.stat_result]:
-    """By their paths in it. No link is followed."""
+    """The files worth keeping, by their paths in the folder. No link is followed."""
     found = {}
     names = inspection.private_names(folder) if os.path.isdir(folder) else []
     ahead = [name for name in names if not name.startswith(_PASSING)]

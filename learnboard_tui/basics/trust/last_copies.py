@@ -14,7 +14,7 @@ _LARGEST = 64 << 20
 
 
 def copy_of(project: Project, path: str) -> str:
-    """Among the backups, so that it is kept and masked as they are."""
+    """The path of a file's copy. It is among the backups, so that it is kept and masked as they are."""
     return os.path.join(project.private_dir, "backups", "last", os.path.basename(path))
 
 

@@ -46,7 +46,7 @@ def _parts(path: str) -> list[str]:
 
 
 def _is_users(link: str) -> bool:
-    """A yes is remembered, since git forgets after some months who committed here."""
+    """Whether this user made the link. A yes is kept, as git forgets in time who committed here."""
     memo = os.path.join(user_dir("data"), "links-1", codec.digest(link, os.readlink(link)))
     if os.path.exists(memo):
         return True
@@ -58,7 +58,7 @@ def _is_users(link: str) -> bool:
 
 
 def _came_in_archive(link: str) -> bool:
-    """Some tools do not restore a link's time, so the files unpacked in the same moment count too."""
+    """Whether it was unpacked. Some tools restore no link's time, so files of that moment count too."""
     made = os.lstat(link).st_ctime
     with os.scandir(os.path.dirname(link)) as entries:
         statuses = [entry.stat(follow_symlinks=False) for entry in entries]
@@ -66,7 +66,7 @@ def _came_in_archive(link: str) -> bool:
 
 
 def _came_by_git(link: str) -> bool:
-    """When git does not answer, it did."""
+    """Whether someone else's commit brought the link. Yes, if git does not answer."""
     from learnboard_tui.basics.git import ask_git
 
     folder, name = os.path.split(link)

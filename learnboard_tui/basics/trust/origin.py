@@ -36,17 +36,17 @@ def tracked_entries(folder: str, top: str, git_dir: str | None) -> set[str]:
 
 
 def was_unpacked(status: os.stat_result) -> bool:
-    """Archives keep whole seconds, on a disk that counts finer."""
+    """Whether it came from an archive, which keeps whole seconds, on a disk that counts finer."""
     return status.st_mtime_ns % _SECOND == 0 and status.st_ctime_ns % _SECOND != 0
 
 
 def has_modes(status: os.stat_result) -> bool:
-    """A disk without permissions shows every file as executable, or as open to all."""
+    """Whether its disk keeps permissions. One that does not shows all as executable, or open to all."""
     return sys.platform != "win32" and status.st_mode & 0o777 not in (0o777, 0o755, 0o700)
 
 
 def is_closed(status: os.stat_result) -> bool:
-    """We write files that only their owner can read. Git does so only under a strict umask."""
+    """Whether only its owner can read it, as with our files. Git's are so only under a strict umask."""
     return status.st_mode & 0o170777 == 0o100600
 
 

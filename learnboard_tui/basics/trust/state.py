@@ -10,9 +10,8 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.basics.codec import digest
-from learnboard_tui.basics.folders import STATE_FOLDER, user_dir
+from learnboard_tui.basics.folders import user_dir
 
-FOLDER = STATE_FOLDER
 MARK = "owner-"
 APART = "private-"
 SWEPT = "hook-swept"

@@ -26,7 +26,7 @@ class _Hunk:
 
 
 def is_in_place(diff: str, read: Callable[[str], str | None], share: float = _KEPT_SHARE) -> bool | None:
-    """`read` gives a file's text. None if the diff has nothing to tell it by."""
+    """Whether most of the diff is in the texts that `read` gives. None if nothing in it can tell."""
     hunks = _hunks(diff)
     marks: list[bool] = []
     removals: list[bool] = []
@@ -72,7 +72,7 @@ def changed_code(diff: str) -> tuple[list[str], list[str]]:
 
 
 def removed_lines(diff: str) -> set[str]:
-    """Without their spaces."""
+    """The lines that a diff removes, without their spaces."""
     return {line for hunk in _hunks(diff) for line in hunk.old if line not in hunk.new}
 
 

@@ -38,7 +38,7 @@ _SETTINGS_FILES = (".env", ".env.local", ".env.test")
 
 
 def record(project: Project, tree: WorkingTree, central: list[str], script: str) -> Surroundings:
-    """`central` are the files of the fix and of its error. They are recorded part by part."""
+    """What is around a fix now. `central`, the files of the fix and its error, go part by part."""
     status = listing.uncommitted(project, _STATUS_TIMEOUT_SECONDS)
     commit, differing = status if status and len(status[1]) <= _MAX_FILES else ("", None)
     central = list(dict.fromkeys(central))
@@ -108,7 +108,7 @@ def changed_since(
 def with_earlier_parts(
     project: Project, files: list[str], commit: str, recorded: dict[str, FileState], *, was_listed: bool
 ) -> dict[str, Parts | None]:
-    """With `was_listed`, a file that was neither recorded nor in the commit did not exist."""
+    """Each file's parts at that time. With `was_listed`, one neither recorded nor committed was absent."""
     committed = committed_texts(project.root, files, commit) if commit else {}
     found: dict[str, Parts | None] = {}
     for file in files:
@@ -123,7 +123,7 @@ def with_earlier_parts(
 
 
 def fingerprints(code: Code) -> Parts:
-    """A file that cannot be taken apart is one part."""
+    """The parts of a file. One that cannot be taken apart is one part."""
     parts = parts_of(code)
     return {code.whole_fingerprint: "*"} if parts is None else {part.fingerprint: part.name for part in parts}
 

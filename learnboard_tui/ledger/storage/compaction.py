@@ -22,7 +22,7 @@ _PATIENCE_SECONDS = 0.5
 
 
 def is_due(db: Connection) -> bool:
-    """A log that is mostly blocking failures cannot shrink, so it must double before the next try."""
+    """Whether to compact. A log of blocking failures cannot shrink, so it must double between tries."""
     size, last_size = db.execute("SELECT offset, compacted FROM progress").fetchone()
     return bool(size > max(COMPACT_AT_BYTES, 2 * last_size))
 
@@ -71,7 +71,7 @@ def _kept(db: Connection, now: float) -> tuple[bytes, int, str, bytes]:
 
 
 def _remove_leftovers(log: Log) -> None:
-    """Of a compaction that was killed."""
+    """Delete the temporary files of a compaction that was killed."""
     for name in os.listdir(log.folder):
         if name.startswith(f".{os.path.basename(log.path)}.") and name.endswith(".tmp"):
             discard(os.path.join(log.folder, name))

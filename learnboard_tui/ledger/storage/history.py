@@ -95,7 +95,7 @@ class LedgerHistory:
         return any(self._exists("changes WHERE live AND file = ?", file) for file in files)
 
     def checks_passed_by(self, file: str, place: str, core: str) -> list[str]:
-        """Among them an empty one, if this is code from before the attempts."""
+        """The checks that this code has passed. An empty one marks code from before the attempts."""
         query = "SELECT check_key FROM safe WHERE file = ? AND place = ? AND core = ? LIMIT 50"
         return [each for (each,) in self._db.execute(query, (file, place, core))]
 
@@ -158,7 +158,7 @@ class LedgerHistory:
         return self._attempts(f"a.seq IN ({inner})", file, limit=50)
 
     def live_on_other_branches(self, branch: str) -> list[AttemptEvent]:
-        """Of the newest attempts."""
+        """The live attempts among the newest that were made on other branches."""
         recent = self._attempts("live AND a.seq > (SELECT max(seq) FROM attempts) - 100", limit=30)
         return [attempt for attempt in recent if attempt["branch"] not in ("", branch)]
 

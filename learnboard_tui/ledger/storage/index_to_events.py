@@ -18,7 +18,7 @@ _MAX_SESSIONS = 20_000
 
 
 def attempt_lines(db: Connection, where: str = "1") -> bytes:
-    """Each with its receipt, so that it needs no later event. SQLite edits the JSON, for speed."""
+    """Attempts as log lines, each with its receipt. SQLite edits the JSON, for speed."""
     receipt = "json_array(json_object('ts', retired_at, 'reason', retired_why, 'command', retired_by))"
     settled = "json_set(body, '$.settled', json(CASE WHEN standing THEN 'false' ELSE 'true' END))"
     query = (

@@ -38,7 +38,7 @@ _MAX_REPEATS_WEIGHED = 2
 
 
 def judge_edit(context: VerdictContext, texts: Texts, *, is_done: bool = False) -> Remark | None:
-    """None if there is nothing to say. An edit that `is_done` can only be named as a repeat."""
+    """A denial or a note, if there is one to give. An edit that `is_done` can only be named a repeat."""
     if not _may_matter(context, texts):
         return None
     edit = _Edit(context, texts, is_done)
@@ -46,7 +46,7 @@ def judge_edit(context: VerdictContext, texts: Texts, *, is_done: bool = False) 
 
 
 def _may_matter(context: VerdictContext, texts: Texts) -> bool:
-    """Parsing a large file makes the agent wait, so its text must first suggest a repeat or a variant."""
+    """Whether the text suggests a repeat or a variant, so that a large file is worth parsing."""
     if (
         sum(len(after or "") for _, after in texts.values()) < _ALWAYS_PARSED_CHARS
         or context.settings.match == "shape"
@@ -67,7 +67,7 @@ def _may_matter(context: VerdictContext, texts: Texts) -> bool:
 
 
 def _could_be_noted(context: VerdictContext, attempt: AttemptEvent) -> bool:
-    """A small fix to code whose tests still fail. A slip that a compiler found needs just such a variant."""
+    """Whether a variant of it deserves a note: it is a small fix to code whose tests still fail."""
     fixes = fixes_of(attempt)
     is_small = len(fixes) == 1 and added_count(attempt["diff"]) <= _MAX_SMALL_FIX_LINES
     failed_tests = bool(attempt["tests"]) or not attempt["packages"]
@@ -209,9 +209,8 @@ class _Edit:
             for attempt in recent:
                 theirs = set(change_at(attempt, file, name)["added"].split())
                 likeness = overlap(added, theirs)
-                is_single = len(fixes_of(attempt)) == 1 and not self._is_safe(
-                    (file, name), place, attempt["check"]
-                )
-                if is_single and len(theirs) >= _FEWEST_PHRASES and likeness >= self._settings.threshold:
+                if len(fixes_of(attempt)) != 1 or self._is_safe((file, name), place, attempt["check"]):
+                    continue
+                if len(theirs) >= _FEWEST_PHRASES and likeness >= self._settings.threshold:
                     return [(attempt, "small differences")]
         return []

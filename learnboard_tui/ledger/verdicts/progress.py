@@ -24,7 +24,7 @@ def is_progress(*, before: Tally, after: Tally) -> bool:
 
 
 def outcome_before(context: VerdictContext, run: RunFields) -> CheckOutcome | None:
-    """Of this check on this branch; or else of a recent one that it includes, if this run betters that."""
+    """The outcome to compare with: this check's last, or a narrower recent one that this run betters."""
     for outcome in context.history.recent_outcomes(context.branch):
         if outcome.check == run["check"]:
             break
@@ -34,7 +34,7 @@ def outcome_before(context: VerdictContext, run: RunFields) -> CheckOutcome | No
 
 
 def made_progress(context: VerdictContext, key: str, run: RunFields, before: CheckOutcome | None) -> bool:
-    """Coming back to a failed fix from a worse one is no progress."""
+    """Whether this run is progress. Coming back to a failed fix from a worse one is not."""
     if before is None or not _betters(run, before):
         return False
     return not any(

@@ -38,7 +38,8 @@ def retired_by_pass(
         maybe = [each for each in context.history.live_in(file) if may_be_in_place(each["diff"], tree.text)]
         vouched = [each for each in maybe if covers(check, each["check"]) or _reruns(checks, each)]
         retired |= {attempt["id"]: attempt for attempt in vouched if tree.holds(fixes_of(attempt))}
-        examined += [(file, seen, now)] if len(vouched) == len(maybe) else []
+        if len(vouched) == len(maybe):
+            examined.append((file, seen, now))
     return list(retired.values()), examined
 
 

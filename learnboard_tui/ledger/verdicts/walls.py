@@ -28,7 +28,7 @@ def wall_reached(context: VerdictContext, tree: WorkingTree, key: str, run: RunF
 
 
 def _is_moving_on(context: VerdictContext, tree: WorkingTree, run: RunFields) -> bool:
-    """Each of the last fixes was built upon, and each changed the error: that is work, step by step."""
+    """Whether each of the last fixes was built upon and changed the error, which is work step by step."""
     last = context.history.standing_at_wall(run["wall"], WALL_TRIES - 1)
     errors = {run["error"], *(attempt["error"] for attempt in last)}
     return len(errors) == WALL_TRIES and all(is_in_place(attempt["diff"], tree.text) for attempt in last)

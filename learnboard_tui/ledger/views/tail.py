@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.storage.event_types import LogEvent
 
 _WINDOW_BYTES = 512 << 10
+_VERDICTS = {"pass": ("good", "passed"), "fail": ("bad", "failed"), "progress": ("good", "made progress")}
 
 
 class TailLine(NamedTuple):
@@ -108,11 +109,7 @@ def _describe(event: LogEvent) -> tuple[str, str]:
         return "bad", f"failed: {one_line(event['command'], 60)}: {event['signature']}"
     if event["type"] == "attempt":
         where = events.name_places(events.fixed_places(event["changes"]))
-        tone, word = {
-            "pass": ("good", "passed"),
-            "fail": ("bad", "failed"),
-            "progress": ("good", "made progress"),
-        }.get(event["verdict"], ("plain", "is pending"))
+        tone, word = _VERDICTS.get(event["verdict"], ("plain", "is pending"))
         return tone, f"fix {word} in {where}"
     if event["type"] == "retire":
         why = why_retired(events.reason_of(event), event["command"])

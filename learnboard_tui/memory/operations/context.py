@@ -17,6 +17,7 @@ from learnboard_tui.memory.operations.transaction import Edit
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores import sqlite_common
 from learnboard_tui.memory.stores.base import ScopeFilter, Store, StoreTransaction, Version
+from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.memory.stores.mirror import Mirror
 from learnboard_tui.memory.stores.sqlite import SqliteStore
 from learnboard_tui.project import Project
@@ -44,7 +45,7 @@ class FactContext:
         self._author = author
         self._url = project.settings.database_url
         self._half_life_days = project.settings.half_life_days
-        self._file = sqlite_common.database_file(project)
+        self._file = facts_file(project)
         self.mirror = Mirror(self._file) if self._url else None
 
     @cached_property

@@ -47,6 +47,6 @@ def with_named_files(record: Record, root: str, scopes: Scopes) -> Record:
 
 
 def joined(first: tuple[Evidence, ...], second: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
-    """The files that another text names are no evidence for the first."""
+    """Both lists of evidence, less the files that only the second fact's text names."""
     known = {"", *(item.text for item in first)}
     return (*first, *(item for item in second if item.text not in known))

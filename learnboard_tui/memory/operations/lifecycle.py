@@ -163,7 +163,7 @@ def _moved_on(fact_id: str) -> FactError:
 
 
 def _succession(edit: Edit, old_id: str, new_id: str) -> tuple[Record, Record]:
-    """Only an active fact can supersede, and only an active one be superseded, so no cycle can form."""
+    """The two facts of a succession. Both must be active, so that no cycle can form."""
     old, new = edit.active(old_id, "supersede"), edit.find(new_id)
     if old.id == new.id:
         raise FactError(f"{old.id} cannot supersede itself; give different text, or confirm it.")

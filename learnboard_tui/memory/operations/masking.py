@@ -11,7 +11,7 @@ from learnboard_tui.secrets import redact
 
 
 def mask_secrets(graph: FactContext, apply: bool) -> bool:
-    """On a team's server, only the facts that this project sees are this user's to change."""
+    """Whether a fact holds a secret; `apply` masks it. On a server, only those that this project sees."""
     if graph.mirror is None:
         return mask_local(graph.store, apply)
     with graph.store.reading() as session:

@@ -53,7 +53,7 @@ def proposed_edges(
 def _with_wordings(
     edges: list[Edge], record: Record, others: dict[str, Record], meaning: dict[str, float]
 ) -> list[Edge]:
-    """A fact that is near to several, and names nothing that they do not, is one rule said again."""
+    """Send to review a fact that is near to several and names nothing new: it says one thing again."""
     near = [
         edge
         for edge in edges

@@ -57,7 +57,7 @@ def neighbours(graph: FactContext, fact_id: str) -> list[Neighbour]:
 
 
 def neighbours_in(graph: FactContext, session: StoreTransaction, centre: Record) -> list[Neighbour]:
-    """A global fact may be linked to those of many projects; only this one's are shown."""
+    """A fact's neighbours that this project sees. A global fact may have some in many projects."""
     fact_id, realms = centre.id, (centre.realm, *graph.scopes.realms)
     edges = session.edges_of(fact_id)
     edges.sort(key=lambda edge: (_EDGE_ORDER.index(edge.kind), -edge.similarity, edge.other(fact_id)))

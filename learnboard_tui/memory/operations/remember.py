@@ -98,7 +98,7 @@ def add(
 
 
 def _new_id(edit: Edit, record: Record) -> str:
-    """Made from the text and the time, so that a scripted demo has the same ids on each run."""
+    """An unused id, made from the text and the time so that a scripted demo has the same on each run."""
     candidates = (_spelled(f"{record.text}\n{edit.now!r}\n{attempt}") for attempt in itertools.count())
     return next(
         each for each in candidates if not edit.session.run("SELECT 1 FROM facts WHERE id = ?", [each])

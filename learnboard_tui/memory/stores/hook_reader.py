@@ -14,6 +14,7 @@ from learnboard_tui.basics import database
 from learnboard_tui.basics.codec import decode
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores import sqlite_common
+from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.project import Project
 
 _COLUMNS = "id, text, realm, path, confidence, confirmed, evidence"
@@ -53,7 +54,7 @@ class HookFactReader:
         """`only_own` leaves out the `user` and `global` facts."""
         self._project = project
         self._now = time.time() if now is None else now
-        self._path = sqlite_common.database_file(project)
+        self._path = facts_file(project)
         self._db: sqlite3.Connection | None = None
         self._totals: tuple[int, int] | None = None
         if not os.path.exists(self._path):

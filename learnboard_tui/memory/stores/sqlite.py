@@ -178,15 +178,13 @@ class SqliteSession(StoreTransaction):
         query = f"SELECT coalesce(group_concat(hit, ' '), '') FROM ({query} LIMIT {_MAX_POSTINGS})"
         scores: dict[str, float] = {}
         for term, weight in weights.items():
-            for number in self.run(query, [sqlite_common.match_expression([term], reach.realms), *values])[0][
-                0
-            ].split():
+            expression = sqlite_common.match_expression([term], reach.realms)
+            [(numbers,)] = self.run(query, [expression, *values])
+            for number in numbers.split():
                 scores[number] = scores.get(number, 0.0) + weight
         best = [int(number) for number in sorted(scores, key=scores.__getitem__, reverse=True)[:limit]]
-        return [
-            row[0]
-            for row in self.run(f"SELECT id FROM facts WHERE number IN {sqlite_common.marks(best)}", best)
-        ]
+        rows = self.run(f"SELECT id FROM facts WHERE number IN {sqlite_common.marks(best)}", best)
+        return [fact_id for (fact_id,) in rows]
 
     def nearest(
         self, model: str, vector: Vector, reach: ScopeFilter, limit: int, also: list[str]

@@ -6,7 +6,6 @@ import math
 
 from learnboard_tui.basics.database import NO_PERMISSION, NO_ROOM
 from learnboard_tui.memory.errors import StoreError
-from learnboard_tui.memory.stores.location import facts_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,9 +13,6 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 _COMMON = 100
-
-
-database_file = facts_file
 
 
 def require_known_format(found: int, location: str) -> None:

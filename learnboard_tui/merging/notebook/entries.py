@@ -17,7 +17,7 @@ from learnboard_tui.notebook.parsing.values import parse_count, parse_status, sp
 
 
 class EntryMerge:
-    """`lines(OURS)` and `lines(THEIRS)` differ only where a person has to choose."""
+    """One entry's merge. `lines(OURS)` and `lines(THEIRS)` differ only where a person has to choose."""
 
     def __init__(self, key: Hashable, versions: Sequence[Version], commits: Sequence[Version]) -> None:
         self._versions = versions
@@ -43,7 +43,7 @@ class EntryMerge:
         return merged_lines(written, favoured, self._is_field)
 
     def own_lines(self, side: int, new_id: str = "") -> list[str]:
-        """With nothing of the other side's."""
+        """One side's lines, with nothing of the other's."""
         return self._written(side, self._id(side, new_id))
 
     def _id(self, side: int, new_id: str) -> dict[str, str]:
@@ -71,7 +71,7 @@ class EntryMerge:
         return values | self._acceptance(values)
 
     def _adds_up(self, role: str, base: str, ours: str, theirs: str) -> bool:
-        """In a conflicted file, the sides also agree on a count that one of them, or a person, changed."""
+        """Whether each side changed this count. A conflicted file also shows one side's change on both."""
         if role not in COUNTS or base in (ours, theirs):
             return False
         return ours != theirs or (
@@ -115,7 +115,7 @@ class EntryMerge:
 
 
 def merged_lines(lines: dict[int, list[str]], favoured: int, is_field: Callable[[str], bool]) -> list[str]:
-    """Unlike git's, changes to neighbouring lines do not clash, nor do additions at one place."""
+    """A merge by line in which neither changes to neighbouring lines nor additions at one place clash."""
     base = lines[BASE]
     found = sorted((hunk, side) for side in (OURS, THEIRS) for hunk in hunks(base, lines[side]))
     merged, at = [], 0

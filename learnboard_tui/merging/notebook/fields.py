@@ -22,7 +22,7 @@ _PROGRESS = {"pending": 0, "in-review": 1, "accepted": 2, "rejected": 2}
 
 
 def merged_value(role: str, base: str | None, ours: str, theirs: str) -> str | None:
-    """None if only a person can choose. `base` is None where it is not known, or there is none."""
+    """The value to keep; None if only a person can choose. `base` is None if unknown or absent."""
     if not is_contested(base or "", ours, theirs):
         return changed(base or "", ours, theirs)
     if role in ("id", "number"):

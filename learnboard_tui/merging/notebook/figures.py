@@ -20,7 +20,7 @@ _NO_SUM = re.compile(r"(?i)\b(?:av(?:era)?ge?|mean|median|rate|per|max\w*|longes
 
 
 def merged_figures(key: Hashable, versions: Sequence[Version], commits: Sequence[Version]) -> list[Content]:
-    """One line of the section."""
+    """One line of the Stats section, merged."""
     figures = [version.figures.get(key, []) for version in versions]
     lines = [
         [version.lines[own[0].line]] if own else [] for version, own in zip(versions, figures, strict=True)
@@ -44,7 +44,7 @@ def merged_figures(key: Hashable, versions: Sequence[Version], commits: Sequence
 
 
 def recounted(merged: Version, versions: Sequence[Version], commits: Sequence[Version]) -> list[str]:
-    """A figure that a side brought up to date is so after the merge too. One typed since then stays."""
+    """The lines with each figure counted again that a side had kept up to date. One typed since stays."""
     lines, counts = list(merged.lines), own_counts(merged.document.snapshot)
     for key, figures in merged.figures.items():
         for at, figure in enumerate(figures):

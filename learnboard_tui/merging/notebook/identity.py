@@ -55,7 +55,7 @@ class Identities:
         return " ".join(masked.split())
 
     def _steady(self, version: Version) -> list[Entry]:
-        """Without the lines that another version has too and reads in another way, which merge as text."""
+        """Its entries, less those that another version has and reads in another way, which merge as text."""
         entries = version.readings
         for other in self._versions:
             if other is version:
@@ -95,7 +95,7 @@ class Identities:
         return pairs | _in_place(old, new, pairs)
 
     def _added(self, entries: list[Entry], known: dict[Hashable, Entry]) -> dict[int, Hashable]:
-        """Both sides have an addition after a cherry-pick, or if they learned the same."""
+        """Keys for new entries. Both sides share one after a cherry-pick, or if they learned the same."""
         keys: dict[int, Hashable] = {}
         used: set[Hashable] = set()
         for entry in entries:
@@ -110,7 +110,7 @@ class Identities:
 
 
 def _join_rewordings(ours: Version, theirs: Version) -> None:
-    """With no base to say whether two like entries were one, they are taken so, and a person is asked."""
+    """Give like entries one key where no base says whether they were one, so that a person is asked."""
     own = {entry.line: key for key, entry in ours.entries.items() if key not in theirs.entries}
     others = [entry for key, entry in theirs.entries.items() if key not in ours.entries]
     pairs = _alike([ours.entries[key] for key in own.values()], others)
@@ -132,7 +132,7 @@ def _equal(old: list[Entry], new: list[Entry], mark: Callable[[Entry], Hashable]
 
 
 def _alike(old: list[Entry], new: list[Entry]) -> Pairs:
-    """The closest first."""
+    """Pair entries by the likeness of their words, the closest first."""
     if len(old) * len(new) > _MAX_COMPARISONS:
         return {}
     scored = []
@@ -181,14 +181,14 @@ def _may_have_become(was: Entry, entry: Entry) -> bool:
 
 
 def _took_the_id_of(was: Entry, entry: Entry) -> bool:
-    """By hand, the last id is often given again. The newcomer has other words, and a new date or count."""
+    """Whether it is a new entry under a reused id: it has other words, and a new date or count."""
     is_unvoted = entry.kind == "suggestion" and not entry.votes
     starts_anew = is_unvoted or (entry.sessions or 0) < (was.sessions or 0)
     return (starts_anew or was.date != entry.date) and not _is_close(was, entry, _LIKENESS_IN_PLACE)
 
 
 def _says_the_same(one: Entry, other: Entry) -> bool:
-    """Of two with one text. That may be a heading as general as `Session notes`."""
+    """Whether two with one text have like bodies. The text may be as general as `Session notes`."""
     if not (one.body and other.body) or one.body == other.body:
         return True
     return bool(similar_to(one.body, [other.body], threshold=_LIKENESS_WITHOUT_IDS))
@@ -199,7 +199,7 @@ def _is_close(one: Entry, other: Entry, threshold: float) -> bool:
 
 
 def _words(entry: Entry) -> str:
-    """Without the labels and the values that most entries share."""
+    """What an entry says, without the labels and the values that most entries share."""
     if entry.kind == "tool":
         return entry.text
     words = " ".join([entry.text, *(value for _, value in entry.extras), entry.body])

@@ -61,7 +61,7 @@ def _usual_gaps(roots: Sequence[Piece]) -> dict[tuple[str, str], Sequence[str]]:
 def _gap(
     previous: Piece, piece: Piece, variants: Variants, usual: dict[tuple[str, str], Sequence[str]]
 ) -> Sequence[str]:
-    """The one that it had below this very piece; else below one like it; else the usual one."""
+    """The gap above a piece: the one it had below this very piece, or below one like it, or the usual."""
     above = [each.previous if each else None for each in variants]
     for fits in (
         [each is not None and each.key == previous.key for each in above],

@@ -42,7 +42,7 @@ def marked(clash: Clash, style: Style) -> list[str]:
 
 
 def find_conflicts(lines: list[str], name: str, is_example: Callable[[int, int], bool]) -> list[Conflict]:
-    """`is_example` tells of a range of lines whether it is the file's own text, which shows a conflict."""
+    """The marked conflicts. `is_example` tells whether a range of lines only shows one, as text."""
     conflicts, index = [], 0
     while index < len(lines):
         found = _MARKER.fullmatch(lines[index])
@@ -97,7 +97,7 @@ def _read(lines: list[str], start: int) -> Conflict | None:
 
 
 def _less_repeats(above: list[str], base: list[str], below: list[str]) -> list[str]:
-    """The style zdiff3 moves lines that the sides share out of the conflict, yet leaves them in its base."""
+    """A conflict's base without the lines around it, which the style zdiff3 repeats there."""
     head = next((size for size in range(len(base), 0, -1) if above[-size:] == base[:size]), 0)
     base = base[head:]
     tail = next((size for size in range(len(base), 0, -1) if below[:size] == base[-size:]), 0)

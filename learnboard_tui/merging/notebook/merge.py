@@ -55,7 +55,7 @@ def merge_notebook(
     seniority: Seniority = lambda _: 0,
     mends: bool = False,
 ) -> Merged:
-    """With `mends`, ids that were doubled before this merge are made unique too."""
+    """Merge by entry. With `mends`, ids that were doubled before this merge are made unique too."""
     return _Merge(texts, settings, path, seniority, style).run(mends)
 
 
@@ -95,7 +95,7 @@ class _Merge:
         )
 
     def _survives(self, key: Hashable) -> bool:
-        """A removal holds unless the other side changed the entry."""
+        """Whether the entry is in the result. A removal holds unless the other side changed the entry."""
         base, ours, theirs = (version.entries.get(key) for version in self._versions)
         kept = ours or theirs
         if base is None or kept is None or (ours and theirs):

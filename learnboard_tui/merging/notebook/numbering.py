@@ -34,7 +34,7 @@ class Numbering:
         """The id that each entry had to give up."""
 
     def settle(self, survivors: Sequence[Hashable], *, mends: bool) -> None:
-        """An id that one side has doubled by itself stays so, unless this `mends`."""
+        """Give each entry its id. One that a side has doubled by itself stays so, unless this `mends`."""
         rivals: dict[tuple[Series, str], list[Hashable]] = defaultdict(list)
         for key in survivors:
             version, entry = self._holder(key)

@@ -16,7 +16,7 @@ _FIELD = re.compile(r"([^\s:#-][^:]*): +(\S.*)")
 
 
 def merge_document(texts: Versions, aliases: Aliases, style: Style) -> Merged:
-    """A file cannot hold two wordings of its lesson, so those stay a conflict."""
+    """Merge one document. It cannot hold two wordings of its lesson, so those stay a conflict."""
     if not texts.base and texts.ours != texts.theirs:
         raise UnmergeableError("Its two sides have no common start; merge it by hand.")
     versions = dict(enumerate(map(list, (texts.base or texts.ours, texts.ours, texts.theirs))))

@@ -56,7 +56,7 @@ def read_lines(data: bytes, name: str = "One side") -> TextFile:
 
 
 def merged_file(lines: list[str], files: Sequence[TextFile]) -> TextFile:
-    """Where one side changed the encoding or the line ends, the other's lines follow."""
+    """The result as a file. Where one side changed the encoding or the line ends, the other follows."""
     base, ours, theirs = (file if file.lines else files[1] for file in files)
     return TextFile(
         lines,

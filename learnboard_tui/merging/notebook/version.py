@@ -37,7 +37,7 @@ class Version:
 
     @functools.cached_property
     def readings(self) -> list[Entry]:
-        """In the file's order. A file that is one lesson is a document, and is merged as text."""
+        """Its entries in order. A file that is one lesson has none, and is merged as text."""
         found = (each for kind in KINDS for each in self.document.snapshot.entries(kind))
         return sorted((each for each in found if each.shape != "file"), key=lambda entry: entry.line)
 
@@ -47,7 +47,7 @@ class Version:
 
     @functools.cached_property
     def figures(self) -> dict[Hashable, list[Figure]]:
-        """Those on each line of the Stats section."""
+        """The figures on each line of the Stats section."""
         by_line: dict[int, list[Figure]] = {}
         for figure in sorted(self.document.figures, key=lambda figure: figure.line):
             by_line.setdefault(figure.line, []).append(figure)
@@ -57,7 +57,7 @@ class Version:
         return found
 
     def rewritten(self, lines: list[str]) -> Version:
-        """With other words on the same lines. Its entries keep their keys."""
+        """This version with other words on the same lines. Its entries keep their keys."""
         if lines == self.lines:
             return self
         version = Version(lines, self.settings, self.path)
@@ -92,7 +92,7 @@ class Version:
         return spans
 
     def tree(self, direction: int) -> Piece:
-        """`direction` is -1 for a file that has the newest first."""
+        """Its pieces as a tree. `direction` is -1 for a file that has the newest first."""
         sections = {each.start: each for each in self.document.root.walk() if each.parent}
         pieces = dict(self._pieces(sections, direction))
         blocks = (block for section in self.document.root.walk() for block in section.blocks)

@@ -227,7 +227,7 @@ def _any(variants: Variants) -> Piece:
 
 
 def _words(lines: Sequence[str]) -> list[str]:
-    """Of a heading or a header, less the padding and the line below it."""
+    """The words of a heading or a header, less the padding and the line below it."""
     return lines[0].split()
 
 
@@ -255,7 +255,7 @@ def _touching(base: list[Piece], edits: list[_Edit]) -> list[list[_Edit]]:
 
 
 def _in_order(ranked: list[tuple[int, int, Piece]]) -> list[tuple[int, int, Piece]]:
-    """Each with its level and its side. A side that has all of the other's keeps its own order."""
+    """Sort additions by id or date within a level. A side that has all of the other's keeps its order."""
     keys = {each.key for *_, each in ranked}
     for side in (OURS, THEIRS):
         own = [entry for entry in ranked if entry[1] == side]

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import datetime
 import itertools
 import os
-from collections.abc import Mapping
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from learnboard_tui.basics import files
 from learnboard_tui.basics.files import FileLock
@@ -13,11 +17,11 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.backups import take_backup
 from learnboard_tui.notebook.borrowing import require_of_this_branch
 from learnboard_tui.notebook.documents import memory_index
-from learnboard_tui.notebook.documents.new_document import MEMORY_TYPES, composed, new_id, usual_keys
 from learnboard_tui.notebook.documents.reading import FolderFiles, read_document
 from learnboard_tui.notebook.editing import forms
 from learnboard_tui.notebook.editing.operations import new_values, undo_summary
 from learnboard_tui.notebook.editing.safe_write import rewrite
+from learnboard_tui.notebook.editing.set_fields import ROLES, yaml_scalar
 from learnboard_tui.notebook.editing.transaction import Transaction
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import Backup, Change, ConflictError, Entry, Field, Splice
@@ -28,6 +32,11 @@ from learnboard_tui.project import make_private_dir
 
 # Any bytes pass through this encoding unchanged, and a Change holds only text.
 _AS_TEXT = "latin-1"
+_MEMORY_TYPES = ("feedback", "user", "project", "reference")
+_LONGEST_NAME = 48
+_MAX_KEYS = 8
+_DATED_NAME = re.compile(r"\d{4}-\d\d-\d\d[-_]")
+_OWN_KEYS = ("title", "description", "name", "type", "metadata")
 
 
 class DocumentFolder(FolderFiles):
@@ -42,10 +51,10 @@ class DocumentFolder(FolderFiles):
         if memory_index.has_index(self):
             return [
                 Field("text", "Memory", multiline=True),
-                Field("type", "Type", choices=MEMORY_TYPES),
+                Field("type", "Type", choices=_MEMORY_TYPES),
                 details,
             ]
-        keys = {"category": "Category"} | {role or name: name for name, role in usual_keys(others)}
+        keys = {"category": "Category"} | {role or name: name for name, role in _usual_keys(others)}
         fields = [
             Field(key, name.replace("_", " ").capitalize())
             for key, name in keys.items()
@@ -57,12 +66,12 @@ class DocumentFolder(FolderFiles):
         self._require_lesson(kind)
         given = new_values(kind, values)
         others = self.read().lessons
-        stem = new_id(given, others)
+        stem = _new_id(given, others)
         ids = (f"{stem}-{number}" if number > 1 else stem for number in itertools.count(1))
         lesson_id = next(
             each for each in ids if is_document_name(f"{each}.md") and not os.path.lexists(self.path_of(each))
         )
-        data = composed(lesson_id, given, others, is_memory=memory_index.has_index(self)).encode()
+        data = _composed(lesson_id, given, others, is_memory=memory_index.has_index(self)).encode()
         entry = self._parsed(lesson_id, data)
         if entry is None or entry.text.split() != given["text"].partition("\n\n")[0].split():
             raise LearnboardError("Not saved: that would not read back as one lesson; reword it.")
@@ -113,7 +122,7 @@ class DocumentFolder(FolderFiles):
         return self._indexed(undone, undoing=change)
 
     def _indexed(self, change: Change, *, undoing: Change | None = None) -> Change:
-        """The document is saved by now, so a fault in the index is told and not raised."""
+        """Bring MEMORY.md in line with a change. That is saved by now, so a fault is told and not raised."""
         entry, before = (each and self.placed(each) for each in (change.entry, change.before))
         change = change._replace(entry=entry, before=before)
         try:
@@ -172,3 +181,69 @@ class DocumentFolder(FolderFiles):
     def _require_lesson(self, kind: str) -> None:
         if kind != "lesson":
             raise LearnboardError(f"{self.name} is a folder of lessons; add a {kind} to another notebook.")
+
+
+def _new_id(values: Mapping[str, str], others: Sequence[Entry]) -> str:
+    """A name like the others', in its category's sub-folder if they are sorted so."""
+    names = [os.path.basename(each.id) for each in others]
+    name = _slug(values["text"]) or "lesson"
+    if sum("_" in each for each in names) > sum("-" in each for each in names):
+        name = name.replace("-", "_")
+    if 2 * sum(bool(_DATED_NAME.match(each)) for each in names) > len(names):
+        name = f"{datetime.date.today()}-{name}"
+    folders = {_slug(each.category): each.id.rpartition("/")[0] for each in others if "/" in each.id}
+    category = _slug(values.get("category", ""))
+    if category and 2 * sum("/" in each.id for each in others) > len(others):
+        return f"{folders.get(category, category)}/{name}"
+    return name
+
+
+def _usual_keys(others: Sequence[Entry]) -> list[tuple[str, str]]:
+    """The name and role of each field that at least half of the others have in their front matter."""
+    counts = Counter(
+        pair
+        for each in others
+        if each.shape == "file"
+        for pair in dict.fromkeys(zip(each.names, each.roles, strict=True))
+    )
+    usual = [pair for pair, count in counts.items() if 2 * count >= len(others)]
+    keys = [(name, role) for name, role in usual if name not in _OWN_KEYS and role not in ("id", "text")]
+    return keys[:_MAX_KEYS]
+
+
+def _composed(lesson_id: str, values: Mapping[str, str], others: Sequence[Entry], *, is_memory: bool) -> str:
+    """A new document in the manner of the others. The text's first paragraph is its title."""
+    first, _, rest = values["text"].partition("\n\n")
+    title, body = " ".join(first.split()), "\n\n".join(filter(None, (rest, values.get("body"))))
+    fields = {key: " ".join(value.split()) for key, value in values.items() if key not in ("text", "body")}
+    if not is_memory and 2 * sum(not each.source.startswith("---") for each in others) > len(others):
+        labels = "\n".join(
+            f"**{key.capitalize() if key in ROLES else key}**: {fields[key]}" for key in fields
+        )
+        return "\n\n".join(filter(None, (f"# {title}", labels, body))) + "\n"
+    if is_memory:
+        kind = fields.pop("category") if fields.get("category") in _MEMORY_TYPES else _MEMORY_TYPES[0]
+        matter = {"name": os.path.basename(lesson_id), "description": title, "type": kind}
+        body = "\n\n".join(filter(None, (first, body)))
+    else:
+        described = sum("description" in each.names and "title" not in each.names for each in others)
+        matter = {"description" if 2 * described > len(others) else "title": title}
+        usual = _usual_keys(others) if others else [("date", "date")]
+        for name, role in usual:
+            first_value = {"date": str(datetime.date.today()), "sessions": "1"}.get(role, "")
+            matter[name] = fields.pop(role or name, first_value)
+        if 2 * sum(each.body.startswith("# ") for each in others) >= len(others):
+            body = "\n\n".join(filter(None, (f"# {title}", body)))
+    lines = (f"{_key(key)}: {yaml_scalar(value)}\n" for key, value in (matter | fields).items() if value)
+    return f"---\n{''.join(lines)}---\n" + (f"\n{body}\n" if body else "")
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[^\w-]+", "_", name)[:40]
+
+
+def _slug(text: str) -> str:
+    """Whole words, in any script."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text.partition("\n")[0].replace("'", "")))
+    slug = "-".join(words).lower()
+    return slug if len(slug) <= _LONGEST_NAME else slug[: _LONGEST_NAME + 1].rsplit("-", 1)[0][:_LONGEST_NAME]

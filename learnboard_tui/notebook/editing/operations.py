@@ -241,7 +241,7 @@ def undo_summary(change: Change) -> str:
 
 
 def restore(notebook: NotebookFile, backup: Backup) -> Change:
-    """Works on bytes, so that it fixes a file that cannot be read or has merge markers."""
+    """Put a backup in place. It works on bytes, so it also mends a file that cannot be read."""
     data = read_bytes(backup.path)
     before = notebook.read()
     require_of_this_branch(notebook.project, before.path)

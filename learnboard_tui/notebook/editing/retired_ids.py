@@ -21,7 +21,7 @@ _TIMEOUT_SECONDS = 5
 
 
 def retire_id(notebook: NotebookFile, entry: Entry) -> None:
-    """For as long as no commit shows it."""
+    """Note a removed entry's id, for as long as no commit shows it."""
     if own_id(entry):
         text = "\n".join([*_noted(notebook, entry.kind), own_id(entry)][-_KEPT:])
         with contextlib.suppress(OSError):

@@ -200,7 +200,7 @@ def _overwrite(descriptor: int, target: str, old: bytes, new: bytes) -> bool:
 
 
 def _append(path: str, data: bytes) -> int:
-    """Returns the position after the data."""
+    """Append the data, and return the position after it."""
     if not data:
         return 0
     with open(path, "ab") as file:
@@ -220,7 +220,7 @@ def _await_writers(descriptor: int, patience: float) -> bool:
 
 
 def _has_writer(descriptor: int) -> bool | None:
-    """Linux refuses a read lease on a file that is open for writing. None where that cannot be asked."""
+    """Whether the file is open for writing, by trying Linux's read lease. None where that cannot tell."""
     if sys.platform != "linux":
         return None
     import fcntl

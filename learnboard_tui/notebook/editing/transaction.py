@@ -145,6 +145,6 @@ def count_alike(document: ParsedNotebook, entry: Entry) -> int:
 
 
 def _reworded(seen: Entry, entries: tuple[Entry, ...]) -> Entry | None:
-    """An id made from the text changes with it, so the entry is looked for by its words."""
+    """The entry with the closest words, since an id that is made from the text changes with it."""
     closest = similar_to(seen.text, [entry.text for entry in entries], threshold=0.5)
     return entries[closest[0][0]] if closest else None
