@@ -15,7 +15,7 @@ from learnboard_tui.basics.files import stamp, write_atomic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Iterable
     from typing import Any, TypeVar
 
     T = TypeVar("T")
@@ -64,9 +64,10 @@ def load(name: str, inputs: object) -> Any:
     return value if all(stamp(path) == then for path, then in stamps) else None
 
 
-def save(name: str, inputs: object, value: Any, stamps: Sequence[tuple[str, Any]] = ()) -> None:
+def save(name: str, inputs: object, value: Any, stamps: Iterable[Any] = ()) -> None:
+    """Keep a value for `load`, for as long as each (path, stamp) holds."""
     try:
-        record = marshal.dumps((stamps, value))
+        record = marshal.dumps((list(stamps), value))
         write_atomic(name, _heading(inputs) + _checksum(record) + record, private=True, durable=False)
     except (OSError, ValueError):
         return

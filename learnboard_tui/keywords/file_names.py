@@ -65,7 +65,7 @@ def expected(root: str, text: str, missing: list[str]) -> list[str]:
 
 
 def _is_ignored(root: str, name: str) -> bool:
-    """By the top `.gitignore`, roughly. Such a file is made by a build, or by each person."""
+    """Whether the top `.gitignore` seems to list it, as a file that a build or each person makes."""
     from fnmatch import fnmatchcase
 
     path = os.path.join(root, ".gitignore")

@@ -45,7 +45,7 @@ def fold_text(text: str) -> str:
 
 
 def word_pattern(folded: str) -> re.Pattern[str]:
-    """Words end where the script changes, so that `API를` holds `api`."""
+    """The pattern of a word. One ends where the script changes, so that `API를` holds `api`."""
     return _ASCII_WORD if folded.isascii() else _word()
 
 

@@ -51,7 +51,7 @@ class Evidence(NamedTuple):
 
 
 def lesson_evidence(project: Project, snapshot: Snapshot | None = None) -> dict[str, Evidence]:
-    """By lesson id; a lesson that no session used is absent. Without the ledger, none has an outcome."""
+    """The evidence of each lesson that a session used, by id. Without the ledger, none has an outcome."""
     gaps = UnavailableSources()
     grouped = uses_by_lesson(project, gaps.notebook(project, snapshot).lessons, read_uses(project))
     sessions = {use.session for uses in grouped.values() for use in uses}
@@ -107,15 +107,17 @@ def _count_guess(project: Project, lesson: Entry, session: str, earlier: list[Us
 
 
 def _count_known(project: Project, lesson: Entry, session: str, earlier: list[Use], now: float) -> int:
-    """Returns by how much the file's Sessions is off: a wrong guess may have counted a session twice."""
+    """Record a citation, and return what to add to Sessions: a guess may have counted a session twice."""
     guesses = [use for use in earlier if use.guess and abs(now - use.at) < _GUESS_LIFE]
     guess = max(guesses, key=lambda use: (use.session == session, use.at), default=None)
     counted_before = any(use.session == session and use is not guess for use in earlier)
     if guess:
         record_uses(project, [lesson], session, CITED, now, replaces=guess.guess)
-    elif not counted_before:
-        record_uses(project, [lesson], session, CITED, now)
-    return (not counted_before) - (guess is not None)
+        return -1 if counted_before else 0
+    if counted_before:
+        return 0
+    record_uses(project, [lesson], session, CITED, now)
+    return 1
 
 
 def _find(snapshot: Snapshot, lesson_id: str) -> Entry:

@@ -106,7 +106,7 @@ class Pairing:
         """The texts that were last compared in full, and those of them that were in a pair."""
 
     def pairs(self, texts: Sequence[str]) -> list[tuple[int, int]]:
-        """As (earlier position, later position), the closest first."""
+        """The pairs as (earlier position, later position), the closest first."""
         present = Counter(texts)
         compared, paired = self._last
         if present <= compared:
@@ -129,7 +129,7 @@ def review_items(
     *,
     now: float | None = None,
 ) -> Review:
-    """Compares every lesson with the others and with the facts, so keep it off the UI thread."""
+    """What waits for a decision. It compares all lessons and facts, so keep it off the UI thread."""
     now = time.time() if now is None else now
     gaps = UnavailableSources()
     book = gaps.notebook(project, snapshot)
@@ -261,7 +261,7 @@ def _stale_lessons(project: Project, book: Snapshot, now: float) -> list[Item]:
 
 
 def _differ_below(first: Entry, second: Entry | Fact) -> bool:
-    """Headings such as `Fix 3` and `Fix 4` are alike however unlike the lessons under them are."""
+    """Whether two lessons are unlike under their headings, which may be as alike as `Fix 3` and `Fix 4`."""
     if isinstance(second, Fact) or not (first.body and second.body):
         return False
     return overlap(first.search_text, second.search_text) < 0.5
@@ -296,7 +296,8 @@ def _side(subject: Entry | Fact, now: float) -> Side:
     )
     if subject.kind == "suggestion":
         details += (subject.status,)
-    details += ("in all your projects",) * subject.is_personal
+    if subject.is_personal:
+        details += ("in all your projects",)
     text = "\n\n".join([subject.text, *(f"{name}: {value}" for name, value in subject.extras), subject.body])
     return Side(subject.kind, subject.id, text.strip(), tuple(filter(None, details)), subject)
 

@@ -9,6 +9,7 @@ from learnboard_tui.basics.text import one_line
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.loop.context.sources import UnavailableSources, opened
 from learnboard_tui.notebook.model import Entry, Snapshot
+from learnboard_tui.notebook.search import SearchIndex
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.store import Sessions
 
@@ -51,8 +52,6 @@ class Finder:
         refresh: bool = True,
     ) -> None:
         """Pass `refresh=False` if another thread keeps the index of sessions up to date."""
-        from learnboard_tui.notebook.search import SearchIndex
-
         gaps = UnavailableSources()
         book = gaps.notebook(project, snapshot)
         rows = [_entry_row(entry) for entry in (*book.lessons, *book.suggestions, *book.tools)]

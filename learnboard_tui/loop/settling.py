@@ -99,7 +99,7 @@ class Steps:
 
 @contextmanager
 def all_or_nothing(project: Project, facts: Facts) -> Iterator[Steps]:
-    """If a step is refused, the earlier ones are taken back."""
+    """The steps of one decision. If one is refused, the earlier ones are taken back."""
     steps = Steps(project, facts)
     try:
         yield steps
@@ -111,7 +111,7 @@ def all_or_nothing(project: Project, facts: Facts) -> Iterator[Steps]:
 
 
 def settle(project: Project, item: Item, choice: Choice | str, facts: Facts | None = None) -> Outcome:
-    """`choice` is one of `item.choices`, or its id. Refused if a side has changed since it was read."""
+    """Carry out one of `item.choices`, or its id. Refused if a side has changed since it was read."""
     chosen = next((each for each in item.choices if choice in (each, each.id)), None)
     if chosen is None:
         allowed = ", ".join(each.id for each in item.choices)
@@ -155,7 +155,7 @@ def undo(project: Project, outcome: Outcome, facts: Facts | None = None) -> Outc
 
 
 def _settle_draft(steps: Steps, draft: Entry, choice: Choice) -> Outcome:
-    """Only here does a draft's text leave the private journal."""
+    """Accept or reject a draft. Only here does its text leave the private journal."""
     key = review.draft_key(draft)
     if review.is_kept(steps.project, key):
         raise LearnboardError("That draft was settled meanwhile.")
@@ -273,7 +273,7 @@ def _paired(side: Side) -> Entry | Fact:
 
 
 def _require_unchanged(steps: Steps, side: Side) -> None:
-    """Keeping a side that has gone meanwhile would leave neither."""
+    """Refuse a side that has changed: keeping one that has gone meanwhile would leave neither."""
     subject = _paired(side)
     if isinstance(subject, Fact):
         unchanged = steps.facts.get(side.id).status == "active"

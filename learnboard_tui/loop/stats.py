@@ -10,6 +10,7 @@ from learnboard_tui.loop.briefing import build_briefing
 from learnboard_tui.loop.context.sources import Missing, UnavailableSources, opened
 from learnboard_tui.notebook import stats as counts
 from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.history import lesson_dates
 from learnboard_tui.notebook.model import Change, Snapshot
 from learnboard_tui.notebook.stats import PERIODS, Spread, Velocity
 from learnboard_tui.pitfalls.catalog import Pitfalls
@@ -95,12 +96,10 @@ class Stats(NamedTuple):
 def collect_stats(
     project: Project, snapshot: Snapshot | None = None, facts: Facts | None = None, *, refresh: bool = True
 ) -> Stats:
-    """May ask git for the dates of undated lessons, so keep it off the UI thread.
+    """The project's figures. It may ask git for the dates of lessons, so keep it off the UI thread.
 
     Pass `refresh=False` if another thread keeps the index of sessions up to date.
     """
-    from learnboard_tui.notebook.history import lesson_dates
-
     gaps = UnavailableSources()
     book = gaps.notebook(project, snapshot)
     dates = list(lesson_dates(project, book))

@@ -59,7 +59,7 @@ class SearchIndex:
 
     @staticmethod
     def _combine(terms: list[Tiers]) -> Tiers:
-        """Guesses are offered only when no text has every word as it was typed."""
+        """The texts that match all terms. Guesses are offered only when none has every word as typed."""
         for worst in (_INSIDE, _FAR):
             ranks = {cost: texts for cost, texts in terms[0].items() if cost <= worst}
             for tiers in terms[1:]:

@@ -9,7 +9,7 @@ _MAX_BYTES = 10_000
 
 
 def size_of(text: str) -> int:
-    """In UTF-16 units, which is how clients written in JavaScript count characters."""
+    """A text's length in UTF-16 units, which is how clients written in JavaScript count characters."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
 
 

@@ -59,7 +59,7 @@ class _Part(NamedTuple):
 
 
 def gist(title: str, body: str, known: Collection[str], limit: int, story: int) -> str:
-    """At most `limit` characters, of which what does not say what to do gets at most `story`.
+    """A lesson in at most `limit` characters, of which what does not say what to do gets at most `story`.
 
     `known` has the labels whose values are told in another way, such as the date.
     """
@@ -84,7 +84,7 @@ def gist(title: str, body: str, known: Collection[str], limit: int, story: int) 
 
 
 def cut(text: str, limit: int) -> str:
-    """Between words and outside code if it can be, since the start of a command is another command."""
+    """Shorten a text, between words and outside code if possible: half a command is another command."""
     if len(text) <= limit:
         return text
     spans = (found.span() for found in re.finditer(_CODE, text))
@@ -234,7 +234,7 @@ def _unmarked(text: str) -> str:
 
 
 def _outside_code(text: str, pattern: str, replacement: str | Callable[[re.Match[str]], str]) -> str:
-    """Code is hidden from the pattern, which may still span it."""
+    """Replace a pattern outside code. Code is hidden from it, but it may still span some."""
     if "`" not in text:
         return re.sub(pattern, replacement, text)
     spans = iter([found[0] for found in re.finditer(_CODE, text)])
@@ -247,7 +247,7 @@ def _labelled(part: _Part) -> str:
 
 
 def _joined(pieces: list[str]) -> str:
-    """Items that have no punctuation of their own are kept apart."""
+    """One line of these parts. Items that have no punctuation of their own are kept apart."""
     pieces = [piece for piece in pieces if piece]
     ended = [piece if piece[-1] in ".!?:;,。！？：…|" else f"{piece};" for piece in pieces[:-1]]
     return " ".join([*ended, *pieces[-1:]])

@@ -37,7 +37,7 @@ class GoneFiles:
             save_record(self._path, self._seen)
 
     def of(self, text: str, names: Iterable[str] | None = None) -> list[str]:
-        """Nothing once a person has said in review that the lesson still holds."""
+        """A text's files that are gone; none once a person has said in review that the lesson holds."""
         root, missing = self._project.root, []
         for name in names_in(text, root) if names is None else names:
             if is_there(root, name):
@@ -65,7 +65,7 @@ class GoneFiles:
         return paths | set(map(posixpath.dirname, paths))
 
     def remarks(self, text: str, names: Iterable[str] | None = None) -> list[str]:
-        """For the lesson's line."""
+        """What the lesson's line says about its gone files."""
         gone = self.of(text, names)
         return [data_line(f"stale, so verify it: {gone[0]} is gone", 160)] if gone else []
 

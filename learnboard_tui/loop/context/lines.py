@@ -38,7 +38,7 @@ def data_line(text: str, limit: int = LONGEST) -> str:
 
 
 def is_retired(lesson: Entry) -> bool:
-    """Struck out, or marked as no longer true: it stays in the file, and no agent is told it."""
+    """Whether a lesson is struck out or marked as no longer true, so that no agent is told it."""
     text = lesson.text
     struck = text.startswith("~~") and text.rstrip(". ").endswith("~~")
     return struck or (bool(lesson.status) and lesson.status.strip("*`").casefold().startswith(_RETIRED))
@@ -65,7 +65,7 @@ def standing(lesson: Entry, sessions: int | None) -> list[str]:
 
 
 def labelled(entry_id: str, remarks: Sequence[str], text: str) -> str:
-    """Only `text` must be masked already."""
+    """An entry's line: its id, remarks and text. Only `text` must be masked already."""
     label = f"({one_line(', '.join(remarks), 240)}) " if remarks else ""
     name = entry_id if entry_id.isalnum() and len(entry_id) < 12 else data_line(entry_id, LONGEST_ID)
     return f"- [{name}] {label}{text}"

@@ -100,7 +100,7 @@ class Succession:
     def _is_repeat(
         self, lesson: Entry, close: list[tuple[Entry, float]], reworded: list[Entry], told: dict[str, Entry]
     ) -> bool:
-        """Its words were all told already, or two other wordings were and it names nothing more."""
+        """Whether its words were all told already, or two other wordings were and it names nothing more."""
         alike = [other for other, likeness in close if likeness >= _CLOSE and other.id in told]
         if not alike and not reworded:
             return False

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def move_lesson(project: Project, lesson: Entry, notebook: str = USER, facts: Facts | None = None) -> Outcome:
-    """By default to the user's own notebook, so that it holds in every project. `settling.undo` undoes it.
+    """Move a lesson to another notebook, by default the user's own. `settling.undo` takes it back.
 
     The project's rules that enforce it become the user's with it, so only a person may call this.
     """

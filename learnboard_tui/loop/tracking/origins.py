@@ -33,7 +33,7 @@ class Origin(NamedTuple):
 
 
 def record_origin(project: Project, entry: Entry, origin: Origin | None = None) -> None:
-    """By default the session that a hook last heard from. It never raises, as the entry is saved already."""
+    """Note the session that an entry came from, by default the latest. Never raises: the entry is saved."""
     now = time.time()
     origin = origin or Origin(latest_session(project, since=now - _AT_WORK_SECONDS), now)
     mark = mark_of(entry)
@@ -87,5 +87,5 @@ def _first_written(entry: Entry, notebook: str, sessions: Sessions) -> Origin | 
 
 
 def _words(text: str) -> str:
-    """Quoting and escaping differ between a command line, a table and the entry."""
+    """A text's words alone, since quoting differs between a command line, a table and the entry."""
     return " ".join(re.findall(r"[^\W_]+", text))

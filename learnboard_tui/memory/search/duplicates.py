@@ -6,7 +6,9 @@ merges facts; it only proposes pairs to a person.
 
 from __future__ import annotations
 
+import hashlib
 import re
+import unicodedata
 
 from learnboard_tui.keywords.overlap import overlap as overlap_of_sets
 from learnboard_tui.keywords.terms import terms
@@ -35,10 +37,7 @@ _NUMBER = r"\d+(?:\.\d+)*"
 
 
 def fingerprint(text: str) -> str:
-    """Equal for texts that differ only in spacing, a closing full stop, or the case of plain words."""
-    import hashlib
-    import unicodedata
-
+    """A digest that is equal for texts that differ only in spacing, a last full stop or plain words' case."""
     words = unicodedata.normalize("NFC", text).split()
     if words and len(words[-1]) > 1 and not words[-1].endswith(".."):
         words[-1] = words[-1].rstrip(".。!")
@@ -62,7 +61,7 @@ def adds_specifics(text: str, told: str) -> bool:
 
 
 def corrects(later: str, earlier: str) -> bool:
-    """Of two texts on one matter: the later says that it does, or turns down what the earlier is for."""
+    """Whether the later of two close texts says that it corrects, or turns down what the other is for."""
     if re.search(_CORRECTS, later):
         return True
     unwanted = _turned_down(later)
@@ -81,7 +80,7 @@ def differ_in_numbers(first: str, second: str) -> bool:
 
 
 def _is_negative(text: str) -> bool:
-    """`Never commit without tests` says what `Always test` says, and `Use uv, not pip` affirms."""
+    """Whether a text denies something. `Never commit without tests` and `Use uv, not pip` affirm."""
     return re.search(_NEGATION, re.sub(_NEGATES_NO_CLAIM, "", text)) is not None
 
 
