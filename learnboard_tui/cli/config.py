@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import re
 
 import click
 
 from learnboard_tui.cli.common import (
+    answer,
     confirm_at_terminal,
     current_project,
     json_option,
@@ -21,6 +23,7 @@ from learnboard_tui.errors import ConfigError
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import MASK
 
+_spelt = functools.partial(json.dumps, ensure_ascii=False)
 _key_argument = click.argument(
     "key", shell_complete=lambda _context, _param, start: [name for name in OPTIONS if name.startswith(start)]
 )
@@ -39,14 +42,8 @@ def config(context: click.Context, as_json: bool) -> None:
     if as_json:
         print_json(rows)
         return
-    print_table(
-        ("setting", "value", "from", "purpose"),
-        (
-            (row["key"], json.dumps(row["value"], ensure_ascii=False), row["source"], row["purpose"])
-            for row in rows
-        ),
-        empty="",
-    )
+    cells = [(row["key"], _spelt(row["value"]), row["source"], row["purpose"]) for row in rows]
+    print_table(("setting", "value", "from", "purpose"), cells, empty="")
     say(f"\nproject: {project.config_file}\nuser:    {user_config_file()}")
 
 
@@ -56,10 +53,7 @@ def config(context: click.Context, as_json: bool) -> None:
 def get(key: str, as_json: bool) -> None:
     """Print one setting."""
     row = _describe(current_project(), key)
-    if as_json:
-        print_json(row)
-    else:
-        say(row["value"] if isinstance(row["value"], str) else json.dumps(row["value"], ensure_ascii=False))
+    answer(as_json, row, row["value"] if isinstance(row["value"], str) else _spelt(row["value"]))
 
 
 @config.command("set")

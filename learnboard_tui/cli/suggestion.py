@@ -37,13 +37,10 @@ def list_(status: str | None, notebook: str | None, as_json: bool) -> None:
     if as_json:
         print_json([each.to_json() for each in chosen])
         return
-    print_table(
-        ("id", "status", "votes", "text"),
-        ((each.id, each.status, vote_label(each.votes, each.vote_form), each.text) for each in chosen),
-        empty=f"No suggestion is {status}."
-        if status
-        else 'No suggestions yet. Add one: learnboard suggestion add "…"',
-    )
+    rows = ((each.id, each.status, vote_label(each.votes, each.vote_form), each.text) for each in chosen)
+    advice = 'No suggestions yet. Add one: learnboard suggestion add "…"'
+    empty = f"No suggestion is {status}." if status else advice
+    print_table(("id", "status", "votes", "text"), rows, empty=empty)
 
 
 @suggestion.command()

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from learnboard_tui.basics.decoding import text_of
 from learnboard_tui.basics.files import is_inside
-from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.basics.trust.links import require_own_links
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.claude_memory import claude_memory_folder
@@ -90,8 +89,7 @@ def _instruction_files(project: Project) -> Iterator[tuple[str, Path, str]]:
     for pattern in _IN_THE_PROJECT:
         for path in sorted(filter(Path.is_file, root.glob(pattern))):
             yield path.relative_to(root).as_posix(), path, project.root
-    is_sandboxed = project.cache_dir != user_dir("cache")
-    if reads_history(project) and not is_sandboxed:
+    if reads_history(project) and not project.is_sandbox:
         memory = Path(claude_memory_folder(project))
         for path in sorted(filter(Path.is_file, memory.glob("*.md"))):
             yield f"Claude Code's memory ({path.name})", path, str(memory)

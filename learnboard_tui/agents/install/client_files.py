@@ -159,4 +159,6 @@ def _fill(files: ClientFiles, client: Client, portable: Sequence[SettingsFile]) 
 
 
 def _action(file: SettingsFile) -> str:
-    return "unchanged" if not file.is_changed else "updated" if file.existed else "created"
+    if not file.is_changed:
+        return "unchanged"
+    return "updated" if file.existed else "created"

@@ -265,9 +265,8 @@ class JsonFile(HooksFile):
                 return kind()
             value = value[key]
         if not isinstance(value, kind):
-            raise self.refusal(
-                f"has no {'list' if kind is list else 'object'} at {'.'.join(path) or 'its top'}"
-            )
+            word = "list" if kind is list else "object"
+            raise self.refusal(f"has no {word} at {'.'.join(path) or 'its top'}")
         return value
 
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from learnboard_tui.agents.doctor import clients
+from learnboard_tui.agents.doctor import examine
 from learnboard_tui.agents.doctor.trials import TrialError, try_hook, try_server
 from learnboard_tui.agents.hook import respond
 
@@ -58,7 +58,7 @@ def test_without_a_setup(cli, root):
 @pytest.mark.slow
 def test_a_damaged_setup(cli, root, home, monkeypatch, old, new, said):
     cli("init", "--agent", "claude")
-    monkeypatch.setattr(clients, "try_server", lambda _: 8)
+    monkeypatch.setattr(examine, "try_server", lambda _: 8)
     path = root / ".claude/settings.local.json"
     path.write_text(path.read_text().replace(old, new, 1))
     assert said in findings(cli, "problem")

@@ -9,7 +9,7 @@ import tomllib
 
 import pytest
 
-from learnboard_tui.agents.doctor import clients
+from learnboard_tui.agents.doctor import examine
 from learnboard_tui.agents.install import commands
 from learnboard_tui.agents.install.clients import all_clients
 from learnboard_tui.agents.install.setup import install
@@ -29,8 +29,8 @@ HOMES = {
 def no_trials(home, monkeypatch):
     """They have tests of their own, and are slow."""
     monkeypatch.setenv("HF_HOME", str(home / "models"))
-    monkeypatch.setattr(clients, "try_hook", lambda *_: 0.01)
-    monkeypatch.setattr(clients, "try_server", lambda _: 8)
+    monkeypatch.setattr(examine, "try_hook", lambda *_: 0.01)
+    monkeypatch.setattr(examine, "try_server", lambda _: 8)
 
 
 def git(*arguments):

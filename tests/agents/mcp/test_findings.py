@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from learnboard_tui.agents.mcp import findings
+from learnboard_tui.agents.mcp import tools as mcp_tools
 from learnboard_tui.agents.mcp.definitions import INSTRUCTIONS, checked_arguments, tool_listing
 from learnboard_tui.agents.mcp.tools import Tools
 from learnboard_tui.errors import LearnboardError
@@ -92,7 +92,7 @@ def _past_session(home, root, name, prompt):
 
 
 def test_search_gives_the_passage_of_a_past_session(tools, home, root, cli, monkeypatch):
-    monkeypatch.setattr(findings, "_PATIENCE_SECONDS", 30)
+    monkeypatch.setattr(mcp_tools, "_PATIENCE_SECONDS", 30)
     _past_session(home, root, "one", f"The exporter dies with ECONNRESET although I set {TOKEN}")
     reply = tools.search("exporter ECONNRESET")
     [found] = reply.data["sessions"]
@@ -105,7 +105,7 @@ def test_search_gives_the_passage_of_a_past_session(tools, home, root, cli, monk
 
 def test_search_does_not_wait_for_a_cold_index(tools, root, monkeypatch):
     done = threading.Event()
-    monkeypatch.setattr(findings, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(mcp_tools, "_PATIENCE_SECONDS", 0.01)
     monkeypatch.setattr(Sessions, "refresh", lambda _: done.wait(60))
     write_book(root, ["Rotate the signing certificate"])
     reply = tools.search("signing certificate")
