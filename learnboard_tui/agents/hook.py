@@ -29,20 +29,22 @@ DEADLINE_SECONDS = 8.0
 """Under the timeout that is installed with each hook."""
 _TOO_SLOW = f"The hook took over {DEADLINE_SECONDS:g} s, so the call was skipped."
 _ARRIVALS = (base.SESSION_START, base.PROMPT)
-_PLACED = (base.BEFORE_EDIT, base.AFTER_EDIT, base.BEFORE_RUN, base.AFTER_RUN, base.AFTER_READ)
-# Modules in `handlers/`, each with `handle(project, event) -> Reply`.
+_BEFORE = (base.BEFORE_EDIT, base.BEFORE_RUN)
+_AFTER = (base.AFTER_EDIT, base.AFTER_RUN, base.AFTER_READ)
+_CALLS_HELD = 20
+# Modules in `handlers/`, one for each memory, each with `handle(project, event) -> Reply`.
 # They are names, so that a call imports only those it needs.
 HANDLERS = {
-    base.SESSION_START: ("ledger_start", "session", "cleaning"),
+    base.SESSION_START: ("ledger", "session", "cleaning"),
     base.SUBAGENT_START: ("session",),
-    base.PROMPT: ("session", "corrections"),
+    base.PROMPT: ("session", "rules"),
     base.STOP: ("session", "cleaning"),
     base.OWN_TOOL: ("session",),
     base.AFTER_READ: ("pitfalls",),
-    base.BEFORE_EDIT: ("rules", "edits"),
-    base.AFTER_EDIT: ("edits", "rules", "pitfalls", "file_notes"),
-    base.BEFORE_RUN: ("rules", "checks", "pitfalls"),
-    base.AFTER_RUN: ("own_commands", "checks", "rules", "pitfalls"),
+    base.BEFORE_EDIT: ("rules", "ledger"),
+    base.AFTER_EDIT: ("ledger", "rules", "pitfalls", "session"),
+    base.BEFORE_RUN: ("rules", "ledger", "pitfalls"),
+    base.AFTER_RUN: ("ledger", "rules", "pitfalls", "session"),
 }
 
 
@@ -173,7 +175,7 @@ def _replies(own: Project, event: Event, for_user: bool) -> Iterator[Reply]:
         parts = Places(own, for_user).split(event)
     for project, part in parts:
         if event.kind == base.BEFORE_RUN and project.main_root != own.main_root and own.is_marked:
-            yield _handle(own, part, ("rules",))  # A `cd` is no way around them.
+            yield handle(own, part, ("rules",))  # A `cd` is no way around them.
         if project is not own and project.opted_out:
             continue
         is_arrival = part.kind in _ARRIVALS or (part.edits and hook_faults.last_fired(project) is None)
@@ -184,12 +186,12 @@ def _replies(own: Project, event: Event, for_user: bool) -> Iterator[Reply]:
         handlers = HANDLERS[part.kind]
         if "git" in part.command and ("clean" in part.command or "stash" in part.command):
             handlers = (*handlers, "cleaning")
-        yield _handle(project, part, handlers)
+        yield handle(project, part, handlers)
 
 
 def _may_leave(project: Project, event: Event) -> bool:
     """Most calls plainly stay in a project that has one worktree."""
-    if event.kind not in _PLACED:
+    if event.kind not in (*_BEFORE, *_AFTER):
         return False
     top = os.path.join(project.root, "")
     paths = [event.path or event.cwd, *(edit.path for edit in event.edits)]
@@ -200,20 +202,53 @@ def _may_leave(project: Project, event: Event) -> bool:
     return goes_out or project.has_worktrees or not project.is_marked
 
 
-def _handle(project: Project, event: Event, handlers: tuple[str, ...]) -> Reply:
-    """The first denial wins. A fault in one handler does not stop the next."""
-    replies = []
+def handle(project: Project, event: Event, handlers: tuple[str, ...]) -> Reply:
+    """Give one project's part of a call to the handlers, with its steps if it is over.
+
+    The first denial wins. A fault in one handler does not stop the next.
+    """
+    if event.kind in _AFTER:
+        from learnboard_tui.agents.steps import steps_of
+
+        try:
+            event.steps = steps_of(project, event)
+        except Exception as error:
+            hook_faults.log_fault(project, event.client, error)
+    replies: dict[str, Reply] = {}
     for name in handlers:
         try:
             handler = __import__(f"learnboard_tui.agents.handlers.{name}", fromlist=["handle"])
-            replies.append(handler.handle(project, event))
+            replies[name] = handler.handle(project, event)
         except Exception as error:
             hook_faults.log_fault(project, event.client, error)
             continue
-        if replies[-1].deny:
+        if replies[name].deny:
             break
     hook_faults.mark_fired(project)
-    return _joined(replies)
+    reply = _joined(replies.values())
+    if reply.deny or event.notes_before_edit or not (event.command or event.edits):
+        return reply
+    return _with_notes_held(project, event, replies)
+
+
+def _with_notes_held(project: Project, event: Event, replies: dict[str, Reply]) -> Reply:
+    """For a client that drops what is said before a tool: keep it, and say it when the call is over."""
+    from learnboard_tui.loop.tracking.hook_state import HookState
+
+    call = codec.digest(event.command, *(edit.path for edit in event.edits))
+    with HookState(project, event.session) as state:
+        earlier = state.held.pop(call, {})
+        if event.kind in _AFTER:
+            if earlier:
+                state.save()
+            return _joined([*(Reply(context=note) for note in earlier.values()), *replies.values()])
+        # Of an earlier try that never ended, only a rule's reminder holds: it is not given twice.
+        notes = {name: note for name, note in earlier.items() if name == "rules"}
+        notes |= {name: reply.context for name, reply in replies.items() if reply.context}
+        if notes or earlier:
+            state.held = dict([*state.held.items(), (call, notes)][-_CALLS_HELD:])
+            state.save()
+    return Reply()
 
 
 def _joined(replies: Iterable[Reply]) -> Reply:

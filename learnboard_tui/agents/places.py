@@ -55,7 +55,7 @@ class Places:
 
     def _of_command(self, event: Event) -> Project:
         """By where its last check runs; else by the files that it writes, or where its programs run."""
-        from learnboard_tui.ledger.runs.gate import may_be_check
+        from learnboard_tui.ledger.runs.gate import kind_of_check
         from learnboard_tui.shell.writes import Writes
 
         programs = _programs(event.command, event.cwd)[::-1]
@@ -63,7 +63,7 @@ class Places:
         places = list(dict.fromkeys([*written, *(directory for directory, _ in programs)]))[:_MAX_PLACES]
         other = next((each for each in map(self._holder, places) if each is not self._own), None)
         for directory, words in programs if other else ():
-            if may_be_check(" ".join(words), self._own.settings.checks):
+            if kind_of_check(words, self._own.settings.checks):
                 return self._holder(directory)
         return other or self._own
 
@@ -72,30 +72,24 @@ class Places:
         from learnboard_tui.ledger.storage.session_files import SessionFiles
 
         projects = (self._own, *map(Project, self._own.worktrees()))
-        started = (each for each in projects if SessionFiles(each, event.session).running(event.call_id))
+        started = (each for each in projects if SessionFiles(each, event.session).running(event.call_id)[0])
         return next(started, self._own)
 
 
 def _programs(command: str, directory: str) -> list[tuple[str, list[str]]]:
     """Each with the folder that it works in."""
-    from learnboard_tui.shell.programs import KEYWORDS, flattened
-    from learnboard_tui.shell.wrappers import program_name, unwrap
+    from learnboard_tui.shell.programs import walk
+    from learnboard_tui.shell.wrappers import program_name
 
-    outer, found = list[str](), []
-    for step in flattened(command):
-        words, moved = unwrap(step.words[1:] if step.words and step.words[0] in KEYWORDS else step.words)
-        if words[:1] == ["("]:
-            outer.append(directory)
-        elif words[:1] == [")"]:
-            directory = outer.pop() if outer else directory
-        elif words[:1] in (["cd"], ["pushd"]):
-            directory = _path(directory, words[-1] if words[1:] else "~")
-        elif words:
+    found = []
+    for stop in walk(command, directory, _path):
+        if not stop.is_program:
+            continue
+        program, named = program_name(stop.words[0]), ""
+        if program in _TAKE_A_DIRECTORY:
             # After its subcommand, git's `-C` means other things.
-            options = words[1:3] if program_name(words[0]) == "git" else words[1:]
-            if program_name(words[0]) in _TAKE_A_DIRECTORY:
-                moved = _named_directory(options) or moved
-            found.append((_path(directory, moved), words))
+            named = _named_directory(stop.words[1:3] if program == "git" else stop.words[1:])
+        found.append((_path(stop.workplace, named), stop.words))
     return found
 
 

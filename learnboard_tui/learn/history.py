@@ -9,7 +9,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from learnboard_tui.learn.steps import judged
+from learnboard_tui.ledger.runs.gate import may_be_check
+from learnboard_tui.ledger.runs.judge import judge_for_record
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.learner import Learner
 from learnboard_tui.pitfalls.store import Store
@@ -50,7 +51,8 @@ def learn_history(
         for learner, step in _in_order_of_time(project, index, store, chosen):
             if cancelled():
                 return HistoryRead(len(everything) - len(unread), 0, len(unread))
-            learner.take(step, judged(step, project.settings.checks, learner.root))
+            _judge(step, project.settings.checks, learner.root)
+            learner.take(step)
             if time.monotonic() - committed > _SECONDS_A_COMMIT:
                 store.commit()
                 committed = time.monotonic()
@@ -61,6 +63,12 @@ def learn_history(
             store.prune(time.time())
     left = len({each.id for each in unread} - {each.id for each in chosen})
     return HistoryRead(len(everything) - left, len(unread) - left, left)
+
+
+def _judge(step: Step, extra_checks: tuple[str, ...], root: str) -> None:
+    if step.kind == COMMAND and not (step.error or step.pending) and may_be_check(step.text, extra_checks):
+        cwd = step.cwd or root
+        step.run = judge_for_record(step.text, step.exit_code, step.output, extra_checks, cwd=cwd, root=root)
 
 
 def _stamp(session: Session) -> str:

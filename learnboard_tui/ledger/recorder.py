@@ -78,8 +78,6 @@ class Recorder:
         self.scratch = SessionFiles(project, self.session, agent)
         self.broke_through = False
         """Whether the last run that it judged passed after a wall."""
-        self.last_run: Run | None = None
-        """The last test, build or lint run that it judged, so that no one need read its output again."""
 
     def start_session(self, source: str = "startup") -> None:
         """Count the session, retire the work that was kept, and sweep what ended sessions left.
@@ -94,35 +92,30 @@ class Recorder:
                 self._read(lambda db: LedgerHistory(db).mark_examined("at_start", examined))
             self.scratch.sweep()
 
-    def before_edit(self, edits: Sequence[FileEdit], *, hold_note: bool = False) -> Decision:
-        """Judge the code that these edits, one tool call, would leave.
-
-        With `hold_note`, a note is returned by `after_edit` instead.
-        """
+    def before_edit(self, edits: Sequence[FileEdit]) -> Decision:
+        """Judge the code that these edits, one tool call, would leave."""
         texts, foreseen = self._foresee(edits)
         if not texts:
             return Decision()
         decision = self._decide(texts) if foreseen else Decision()
         if not decision.deny:
             self.scratch.stage({file: before for file, (before, _) in texts.items()})
-            self.scratch.hold_note(decision.note if hold_note else "")
-        return Decision(decision.deny) if hold_note else decision
+        return decision
 
-    def after_edit(self, edits: Sequence[FileEdit]) -> str:
-        """Record edits that are now on disk. Returns the note that was held, if any."""
+    def after_edit(self, edits: Sequence[FileEdit]) -> None:
+        """Record edits that are now on disk."""
         earlier: dict[str, str | None] = {}
         for edit in edits:
             for path, text in ((edit.path, edit.earlier), (edit.moved_to, None)):
                 if path and (file := tracked_files.relative(self.project, path)):
                     earlier.setdefault(file, text)
         if not earlier:
-            return ""
+            return
         self._read(lambda _: None)
         for file, text in earlier.items():
             if tracked_files.is_followed(self.project, file):
                 self._remember(file, text)
         self.log.append([self.event("edit", files=list(earlier)[:50])])
-        return self.scratch.take_note()
 
     def before_run(self, command: str, call_id: str = "", *, cwd: str = "") -> None:
         """Note the code that a command starts with, so that it judges that code or none."""
@@ -131,7 +124,7 @@ class Recorder:
 
     def running(self, call_id: str) -> str:
         """The command that was started under this id and has not ended; else empty."""
-        return self.scratch.running(call_id)
+        return self.scratch.running(call_id)[0]
 
     def judge_edits(self, edits: Sequence[FileEdit], *, notes: bool = True) -> Decision:
         """As `before_edit`, for edits whose result `observe` will be given."""
@@ -170,50 +163,32 @@ class Recorder:
         call_id: str = "",
         *,
         edits_known: bool = False,
+        run: Run | None = None,
     ) -> str:
         """Judge a finished command. Returns what to tell the agent, such as a wall; usually nothing.
 
         With `edits_known`, whatever the same line edited before its check has been given to `observe`.
+        Give the `run` if the command is judged already.
         """
         from learnboard_tui.ledger.runs.gate import may_be_check
-        from learnboard_tui.ledger.runs.scripts import judge_script, script_key, script_path
 
         undisturbed, cwd = self.scratch.end_run(call_id or command)
         root, extra_checks = self.project.root, self.project.settings.checks
-        cwd = cwd or root
-        key = "" if may_be_check(command, extra_checks) else script_key(command, cwd, root)
-        script = key and script_path(command, cwd)
-        if script and not self._counts_as_check(key, script):
-            return ""
+        cwd, script = cwd or root, ""
+        if run is None and may_be_check(command, extra_checks):
+            from learnboard_tui.ledger.runs.judge import judge_for_record
 
-        output = without_secrets_of(command, output)
-
-        def judge(line: str) -> Run:
-            if script:
-                return judge_script(line, exit_code, output, cwd=cwd, root=root)
-            from learnboard_tui.ledger.runs.judge import judge_run
-
-            return judge_run(
-                line, exit_code, output, extra_checks, cwd=cwd, root=root, edits_known=edits_known
+            run = judge_for_record(
+                command, exit_code, output, extra_checks, cwd=cwd, root=root, edits_known=edits_known
             )
-
-        run = judge(command)
-        self.last_run = None if script else run
-        # A script that works may be any tool. It says something only once it has been seen to fail.
-        if run.verdict == "none" or (
-            script
-            and run.verdict == "pass"
-            and not self._read(lambda db: LedgerHistory(db).has_run(run.check))
-        ):
+        elif run is None:
+            script, run = self._judge_script(command, exit_code, output, cwd)
+        if run is None or run.verdict == "none":
             return ""
         from learnboard_tui.ledger.storage import compaction
         from learnboard_tui.ledger.verdicts.after_check import FinishedCheck, judge_check
-        from learnboard_tui.secrets import mask_command
 
-        # A check's key sorts and tidies the arguments, after which a secret cannot be told.
-        if (masked := mask_command(command)) != command and (again := judge(masked)).verdict == run.verdict:
-            run.check = again.check
-
+        output = without_secrets_of(command, output)
         check = FinishedCheck(command, run, output, undisturbed=undisturbed, script=script)
 
         def apply_rules(db: Connection) -> tuple[CheckResult, bool]:
@@ -242,6 +217,25 @@ class Recorder:
     def hit(self, kind: str, attempt: AttemptEvent, changes: list[PlaceChange], why: str) -> NewEvent:
         """The event for a denial, a would-be denial or a note about these places of an attempt."""
         return self._read(lambda db: self._context(db).hit_event(kind, attempt, changes, why))
+
+    def _judge_script(
+        self, command: str, exit_code: int | None, output: str, cwd: str
+    ) -> tuple[str, Run | None]:
+        """The script that the line runs, and its run if that counts as a check."""
+        from learnboard_tui.ledger.runs.scripts import judge_script, script_key, script_path
+
+        root = self.project.root
+        key, script = script_key(command, cwd, root), script_path(command, cwd)
+        if not key or not self._counts_as_check(key, script):
+            return script, None
+        from learnboard_tui.ledger.runs.run import with_masked_key
+
+        output = without_secrets_of(command, output)
+        run = with_masked_key(command, lambda line: judge_script(line, exit_code, output, cwd=cwd, root=root))
+        # A script that works may be any tool. It says something only once it has been seen to fail.
+        if run.verdict == "pass" and not self._read(lambda db: LedgerHistory(db).has_run(key)):
+            return script, None
+        return script, run
 
     def _counts_as_check(self, key: str, script: str) -> bool:
         """A script does from its second run on. One that the session has just written is no fix."""

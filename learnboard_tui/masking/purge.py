@@ -5,6 +5,7 @@ from __future__ import annotations
 from learnboard_tui.basics import registry
 from learnboard_tui.basics.skipping import skipped_path
 from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.loop.tracking.hook_state import forget_state
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
@@ -44,4 +45,5 @@ def forget_session(sessions: Sessions, session: Session) -> None:
         with Store(folder) as store:
             for each in ids:
                 store.forget_session(each)
-                folder.drop_trail(each)
+    for each in ids:
+        forget_state(project, each)

@@ -6,7 +6,7 @@ import os
 
 from learnboard_tui.shell.paths import below, on_this_system
 from learnboard_tui.shell.posix import SimpleCommand
-from learnboard_tui.shell.programs import KEYWORDS, flattened
+from learnboard_tui.shell.programs import KEYWORDS, walk
 from learnboard_tui.shell.wrappers import launched, program_name, unwrap
 
 READERS = ("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "Get-Content")
@@ -29,7 +29,7 @@ class Call:
 
     def __init__(self, index: int, step: SimpleCommand, directory: str, has_own_path: bool) -> None:
         self.index = index
-        """Its place in `shell.programs.flattened`."""
+        """Its place in `shell.programs.walk`."""
         self.step = step
         self.directory = directory
         """Absolute; "" when it cannot be known."""
@@ -90,21 +90,14 @@ class Call:
 
 def calls_of(command: str, cwd: str) -> list[Call]:
     calls: list[Call] = []
-    outer: list[str] = []
     has_own_path = False
-    for index, step in enumerate(flattened(command)):
-        first = step.words[0] if step.words else ""
-        if first == "(":
-            outer.append(cwd)
-        elif first in (")", "popd"):
-            cwd = outer.pop() if outer else cwd
-        elif first:
-            has_own_path = has_own_path or first in _SETS_PATH or any(w[:5] == "PATH=" for w in step.words)
-            calls.append(Call(index, step, cwd, has_own_path))
-            calls[-1].follows_work = any(each.words[:1] != ["cd"] for each in calls[:-1][-3:])
-            if first in ("cd", "pushd"):
-                outer += [cwd] if first == "pushd" else []
-                cwd = resolved(cwd, step.words[-1] if step.words[1:] else "~")
+    for index, stop in enumerate(walk(command, cwd, resolved)):
+        words = stop.step.words
+        if words and words[0] not in ("", "(", ")", "popd"):
+            has_own_path = has_own_path or words[0] in _SETS_PATH or any(w[:5] == "PATH=" for w in words)
+            call = Call(index, stop.step, stop.directory, has_own_path)
+            call.follows_work = any(each.words[:1] != ["cd"] for each in calls[-3:])
+            calls.append(call)
     return calls
 
 

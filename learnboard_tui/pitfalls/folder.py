@@ -1,17 +1,12 @@
-"""Where a repository's pitfalls are kept, and the two small files there that the hook reads first."""
+"""Where a repository's pitfalls are kept, and the small file there that the hook reads first."""
 
 from __future__ import annotations
 
 import os
 
-from learnboard_tui.basics import codec, redaction
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.project import Project
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-_TRAIL_DAYS = 7
 
 
 class Folder:
@@ -23,8 +18,6 @@ class Folder:
         self.path = os.path.join(project.data_dir, "pitfalls", self.name)
         self.database = os.path.join(self.path, "pitfalls.db")
         self._watch_file = os.path.join(self.path, "watch-1.tsv")
-        # Trails are not masked again for a better detector, but begun anew.
-        self._trails = f"trails-{redaction.GENERATION}"
 
     @classmethod
     def of_all_projects(cls, project: Project) -> list[Folder]:
@@ -42,38 +35,11 @@ class Folder:
         """Each row: text that a command must hold, "1" if it is told, and the mistake's fields."""
         data = "\n".join(["\t".join(row) for row in rows]).encode("utf-8", "replace")
         if data != _read(self._watch_file):
-            _write(self._watch_file, data)
-
-    def trail(self, session: str) -> dict[str, Any]:
-        """What the learner remembers of a running session. It may be lost at any time."""
-        try:
-            trail = codec.decode(_read(self._trail_file(session)))
-        except ValueError:
-            return {}
-        return trail if isinstance(trail, dict) else {}
-
-    def keep_trail(self, session: str, trail: dict[str, Any]) -> None:
-        _write(self._trail_file(session), codec.encode(trail))
-
-    def drop_trail(self, session: str) -> None:
-        if os.path.exists(path := self._trail_file(session)):
-            os.unlink(path)
+            write_atomic(self._watch_file, data, private=True, durable=False)
 
     def outdated_trails(self) -> list[str]:
-        """The folders that were written with an older detector."""
-        names = [name for name in os.listdir(self.path) if name.startswith("trails-")]
-        return [os.path.join(self.path, name) for name in names if name != self._trails]
-
-    def drop_old_trails(self, now: float) -> None:
-        try:
-            for entry in list(os.scandir(os.path.dirname(self._trail_file("")))):
-                if entry.stat().st_mtime < now - _TRAIL_DAYS * 86400:
-                    os.unlink(entry.path)
-        except OSError:
-            return  # There are none yet, or another hook is at it.
-
-    def _trail_file(self, session: str) -> str:
-        return os.path.join(self.path, self._trails, codec.digest(session))
+        """The folders in which earlier versions kept sessions' commands."""
+        return [os.path.join(self.path, name) for name in os.listdir(self.path) if name.startswith("trails-")]
 
 
 def _read(path: str) -> bytes:
@@ -82,9 +48,3 @@ def _read(path: str) -> bytes:
             return file.read()
     except OSError:
         return b""
-
-
-def _write(path: str, data: bytes) -> None:
-    from learnboard_tui.basics.files import write_atomic
-
-    write_atomic(path, data, private=True, durable=False)

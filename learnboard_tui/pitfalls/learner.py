@@ -1,6 +1,6 @@
 """Learning pitfalls from a session's steps, live or from history.
 
-The hook runs this after every command and edit. A step that teaches nothing reads two small files, and
+The hook runs this after every command and edit. A step that teaches nothing reads one small file, and
 the database and `re` are imported only for one that does.
 """
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from learnboard_tui.pitfalls.calls import Call
-    from learnboard_tui.pitfalls.checks import Checked
     from learnboard_tui.pitfalls.complaints import Complaints
     from learnboard_tui.pitfalls.store import Store
 
@@ -41,7 +40,8 @@ class Learner:
         """Of the worktree that the session ran in."""
         self._is_live = store is None
         self._opened = store
-        self._trail: dict[str, Any] = {}
+        self.trail: dict[str, Any] = {}
+        """What it remembers of the session so far. The hook keeps this between calls."""
 
     def foresee(self, command: str, cwd: str) -> str:
         """A note if the command holds a mistake that is known here."""
@@ -64,56 +64,50 @@ class Learner:
                     store.mark_told(each.id, self._session, time.time())
         return "\n".join(f"learnboard (recorded data, {each.tally}): {each.text}" for each in found)
 
-    def take(self, step: steps.Step, checked: Checked | None = None) -> str:
-        """Learn from a finished step. Returns a note for the agent, mostly empty."""
+    def take(self, step: steps.Step) -> str:
+        """Learn from a finished step, and from its `run`. Returns a note for the agent, mostly empty."""
         if not self._is_live:
-            return self._take(step, checked)
-        kept = self._folder.trail(self._session)
-        self._trail = dict(kept)
+            return self._take(step)
         try:
-            note = self._take(step, checked)
+            note = self._take(step)
             if self._opened:
                 self._opened.commit()
         finally:
             if self._opened:
                 self._opened.close()
-        if self._trail != kept:
-            self._folder.keep_trail(self._session, self._trail)
-        if not kept:
-            self._folder.drop_old_trails(step.time)
         return note
 
-    def _take(self, step: steps.Step, checked: Checked | None) -> str:
-        if not self._trail:
+    def _take(self, step: steps.Step) -> str:
+        if not self.trail:
             self._store().add_session(self._session, step.time)
             self._store().commit()
-            self._trail["begun"] = True
+            self.trail["begun"] = True
         if step.kind == steps.READ and any(words in step.error.lower() for words in _NO_SUCH_FILE):
             self._add_missing(step, step.path, "No such file")
         elif step.error:
             return ""
         elif step.pending:
             # It runs on unseen, and may change anything.
-            self._trail.pop("repeat", None)
+            self.trail.pop("repeat", None)
             if step.kind != steps.READ:
                 self._mark_changed(step)
             return ""
         elif step.kind == steps.COMMAND:
-            return self._take_command(step, checked)
+            return self._take_command(step)
         elif step.kind == steps.EDIT:
-            self._trail.pop("repeat", None)
+            self.trail.pop("repeat", None)
             if not step.path.endswith(_PROSE):
                 self._mark_changed(step)
         if step.kind in (steps.READ, steps.EDIT) and not step.error and not self._is_live:
             self._retire_path(step)
         return ""
 
-    def _take_command(self, step: steps.Step, checked: Checked | None) -> str:
+    def _take_command(self, step: steps.Step) -> str:
         from learnboard_tui.pitfalls.calls import calls_of
         from learnboard_tui.pitfalls.complaints import Complaints
 
         calls = calls_of(step.text, step.cwd or self.root)
-        checks = checked.steps if checked else ()
+        checks = step.run.line_checks if step.run else {}
         changes = any(call.writes if call.index in checks else not call.only_looks for call in calls)
         complaints = Complaints(step.output, calls, self.root)
         # A lone command that was refused did nothing.
@@ -121,18 +115,20 @@ class Learner:
             self._mark_changed(step)
         if not complaints.is_cut_short:
             self._retire_mistakes(step, calls, complaints)
-        if self._trail.get("refused"):
+        if self.trail.get("refused"):
             self._look_for_remedies(step, calls, has_worked=not (step.exit_code or complaints.mistakes))
         self._add_mistakes(step, calls, complaints)
         for path, line in complaints.missing.items():
             self._add_missing(step, path, line)
         notes = [self._count_repeat(step, calls, changes)]
-        if checked and checked.verdict != "none" and not complaints.mistakes:
+        if step.run and step.run.verdict != "none" and not complaints.mistakes:
             from learnboard_tui.pitfalls.checks import learn_from_check
             from learnboard_tui.pitfalls.records import Sighting
 
-            run = Sighting(self._session, step.time, step.text, "")
-            notes.append(learn_from_check(self._store(), checked, run, _call_of(step), self._is_live))
+            seen = Sighting(self._session, step.time, step.text, "")
+            notes.append(
+                learn_from_check(self._store(), step.run, self.root, seen, _call_of(step), self._is_live)
+            )
         return "\n".join(filter(None, notes))
 
     def _add_mistakes(self, step: steps.Step, calls: list[Call], complaints: Complaints) -> None:
@@ -156,7 +152,7 @@ class Learner:
                 "operands": [digest(each) for each in operands_of(calls)],
                 "tries": _TRIES_AT_A_REMEDY,
             }
-            self._trail["refused"] = [*self._trail.get("refused", [])[-4:], refused]
+            self.trail["refused"] = [*self.trail.get("refused", [])[-4:], refused]
 
     def _look_for_remedies(self, step: steps.Step, calls: list[Call], *, has_worked: bool) -> None:
         from learnboard_tui.pitfalls.mistake import Mistake
@@ -165,14 +161,14 @@ class Learner:
         if has_worked:
             calls = self._without_secrets(step, calls)
         waiting = []
-        for each in self._trail["refused"]:
+        for each in self.trail["refused"]:
             mistake, is_own = Mistake(*each["fields"]), each["agent"] == step.agent
             is_try = has_worked and is_own and not mistake.call_in(calls, self.root)
             if is_try and (form := form_that_worked(mistake, each["words"], each["operands"], calls)):
                 self._store().add_remedy(mistake.id, self._session, each["call"], one_line(form))
             elif each["tries"] > 1:
-                waiting.append({**each, "tries": each["tries"] - is_own})
-        self._trail["refused"] = waiting
+                waiting.append({**each, "tries": each["tries"] - 1} if is_own else each)
+        self.trail["refused"] = waiting
 
     def _without_secrets(self, step: steps.Step, calls: list[Call]) -> list[Call]:
         """The line is masked whole and split again, since a secret is known by the words around it."""
@@ -200,7 +196,7 @@ class Learner:
 
     def _count_repeat(self, step: steps.Step, calls: list[Call], changes: bool) -> str:
         """A note at the third identical failure. Looking around between them changes nothing."""
-        last, count, call = self._trail.get("repeat", ("", 0, ""))
+        last, count, call = self.trail.get("repeat", ("", 0, ""))
         command = digest(step.agent, step.cwd, step.text)
         if (
             not step.exit_code
@@ -208,7 +204,7 @@ class Learner:
             or any(each.words[:1] == ["sleep"] for each in calls)
         ):
             if changes or last.startswith(command):
-                self._trail.pop("repeat", None)
+                self.trail.pop("repeat", None)
             return ""
         # Times and process ids differ from run to run.
         lines = step.output[-4000:].split("\n")[-40:]
@@ -219,7 +215,7 @@ class Learner:
         if failure == last and call == _call_of(step):
             return ""
         count = count + 1 if failure == last else 1
-        self._trail["repeat"] = [failure, count, _call_of(step)]
+        self.trail["repeat"] = [failure, count, _call_of(step)]
         if count != 3 or not self._is_live:
             return ""
         lines = step.output.strip().split("\n")
@@ -253,10 +249,10 @@ class Learner:
         self._store().commit()
 
     def _mark_changed(self, step: steps.Step) -> None:
-        if not self._trail.get("changed"):
+        if not self.trail.get("changed"):
             self._store().mark_changed(self._session, step.time)
             self._store().commit()
-            self._trail["changed"] = True
+            self.trail["changed"] = True
 
     def _store(self) -> Store:
         if self._opened is None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from learnboard_tui.basics.path_names import relative_to
-from learnboard_tui.ledger.runs.gate import kinds_of_checks
+from learnboard_tui.ledger.runs.gate import kind_of_check
 from learnboard_tui.rules.model import ANY_TESTS
 from learnboard_tui.rules.patterns import CommandPattern
 from learnboard_tui.shell.calls import succeeded_before
 from learnboard_tui.shell.paths import on_this_system
 from learnboard_tui.shell.posix import quote
+from learnboard_tui.shell.wrappers import unwrap
 from learnboard_tui.shell.writes import Writes
 
 TYPE_CHECKING = False
@@ -40,7 +41,7 @@ class Checks:
         if not call.forms or not _CHECKS_NOTHING.isdisjoint(call.forms[-1]):
             return False
         if check == ANY_TESTS:
-            return "test" in kinds_of_checks(_line_of(call), self._extra_checks)
+            return kind_of_check(unwrap(call.forms[0])[0], self._extra_checks) == "test"
         if check not in self._patterns:
             self._patterns[check] = CommandPattern(check)
         return bool(self._patterns[check].matching(call))
@@ -76,16 +77,17 @@ class Checks:
         return calls
 
     def _verdict(self, call: Call, step: Step) -> str:
+        """The line's verdict if that is about this call alone; else what the output says of the call."""
+        if step.run and step.run.verdict != "none":
+            checks = [each.words for each, _ in step.run.line_checks.values()]
+            if checks == [call.step.words]:
+                return step.run.verdict
         from learnboard_tui.ledger.runs.judge import judge_run
 
-        # With no exit code, only the output counts: the code may be that of another command in the line.
-        return judge_run(_line_of(call), None, step.output, self._extra_checks).verdict
+        # The exit code may be that of another command in the line.
+        return judge_run(" ".join(map(quote, call.forms[0])), None, step.output, self._extra_checks).verdict
 
     def _is_work(self, path: str) -> bool:
         name = relative_to(self.root, path) or ""
         is_aside = name.split("/")[0] in (".git", ".learnboard") or name.endswith((".log", ".out"))
         return bool(name) and not is_aside
-
-
-def _line_of(call: Call) -> str:
-    return " ".join(map(quote, call.forms[0]))

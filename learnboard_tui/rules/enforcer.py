@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import time
 
-from learnboard_tui.basics import codec, jsonl
+from learnboard_tui.basics import codec
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.rules import records
 from learnboard_tui.rules.firings import DENIED, REMINDED, WENT_AHEAD, Firing, read_firings, record_firings
 from learnboard_tui.rules.model import ANY_TESTS, USER
 
@@ -54,20 +52,6 @@ class Enforcer:
         except (OSError, LearnboardError):
             pass  # A full disk must not lift a rule.
         return (_denial(told), "") if denying else ("", _reminder(told) if told else "")
-
-    def hold(self, call: str, note: str) -> None:
-        """For a client that drops what is said before a tool. `call` is the same before and after it."""
-        records.make_folder(self._project)
-        jsonl.append_lines(self._held_path(call), note.encode("utf-8", "replace") + b"\n")
-
-    def take_held(self, call: str) -> str:
-        note = jsonl.last_bytes(path := self._held_path(call), 8000)
-        if note:
-            os.unlink(path)
-        return note.decode("utf-8", "replace").strip()
-
-    def _held_path(self, call: str) -> str:
-        return os.path.join(records.folder(self._project), f"held-{codec.digest(self._session, call)}")
 
 
 def _denial(hits: list[tuple[Rule, str]]) -> str:

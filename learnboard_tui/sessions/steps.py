@@ -5,6 +5,10 @@ The hook imports this, so it imports nothing.
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learnboard_tui.ledger.runs.run import Run
+
 PROMPT = "prompt"
 """Typed by a person."""
 REPLY = "reply"
@@ -60,5 +64,7 @@ class Step:
         """COMMAND: it ran on beside the steps after it."""
         self.verdict = ""
         """COMMAND: what a judge made of it, if it is a check."""
+        self.run: Run | None = None
+        """COMMAND: the whole judgement of a finished check, for the memories to learn from."""
         self.event = ""
         """TOLD: the kind of event that learnboard answered. `error` is set if it denied the call."""

@@ -7,6 +7,7 @@ Every shell's line becomes the same steps, in the words of a POSIX shell: `Remov
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from learnboard_tui.shell import posix
 from learnboard_tui.shell.posix import SimpleCommand
@@ -31,8 +32,12 @@ class CmdLine(str):
     """A line that cmd.exe runs."""
 
 
+@lru_cache(maxsize=32, typed=True)
 def steps_of(command: str) -> list[SimpleCommand]:
-    """A line of no known dialect, such as a stored one, is POSIX unless it is plainly PowerShell."""
+    """The line's steps, which all who ask share, so none may change them.
+
+    A line of no known dialect, such as a stored one, is POSIX unless it is plainly PowerShell.
+    """
     if isinstance(command, CmdLine):
         from learnboard_tui.shell import cmd
 

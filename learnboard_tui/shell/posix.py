@@ -57,19 +57,11 @@ class _Token:
         """Of the here-document that this word ends."""
 
 
-# Several handlers read the same line in one hook call.
-_last_read: tuple[str, list[_Token]] = ("", [])
-
-
 def split(command: str) -> list[SimpleCommand]:
     """The steps, with quotes removed and nothing expanded. A trailing `&` leaves an empty last step."""
-    global _last_read
-    read = _last_read
-    if read[0] != command:
-        read = _last_read = command, _tokens(command)[0]
     steps = [SimpleCommand(";")]
     redirect = None
-    for token in read[1]:
+    for token in _tokens(command)[0]:
         step, text = steps[-1], token.text
         if token.spelling:
             if redirect:

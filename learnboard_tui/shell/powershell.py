@@ -23,18 +23,11 @@ _FILE_METHODS = {"writealltext": ">", "writealllines": ">", "writeallbytes": ">"
 _DEEPEST_EVALUATION = 3
 _LONGEST_CONSTANT = 200_000
 
-# Several handlers read the same line in one hook call.
-_last_read: tuple[str, list[Token]] = ("", [])
-
 
 def split(command: str) -> list[SimpleCommand]:
     """Nothing is expanded but the variables that the line itself sets to plain text."""
-    global _last_read
-    read = _last_read
-    if read[0] != command:
-        read = _last_read = command, Tokenizer(command).tokens()
     script = _Script()
-    script.add(read[1], ";")
+    script.add(Tokenizer(command).tokens(), ";")
     return script.steps
 
 

@@ -2,40 +2,113 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from learnboard_tui.shell.dialects import steps_of
 from learnboard_tui.shell.posix import SimpleCommand
 from learnboard_tui.shell.wrappers import inner_command_line, launched, program_name, unwrap
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+MOVES = ("(", ")", "cd", "pushd", "popd")
+"""These change the directory, and start no program."""
 KEYWORDS = ("if", "then", "else", "elif", "do", "while", "until", "!")
 _MAX_COMMAND = 200_000
 _DEEPEST_SHELL = 3
 
 
+class Stop:
+    """One step of a line, and where the shell is when it comes to it."""
+
+    def __init__(self, step: SimpleCommand, words: list[str], directory: str, workplace: str) -> None:
+        self.step = step
+        self.words = words
+        """Without a keyword and wrappers."""
+        self.directory = directory
+        self.workplace = workplace
+        """Where its program runs, which a wrapper such as `env -C` may change."""
+
+    @property
+    def is_program(self) -> bool:
+        return bool(self.words) and self.words[0] not in MOVES
+
+
+def walk(command: str, directory: str, move: Callable[[str, str], str]) -> Iterator[Stop]:
+    """Follow a line from `directory` through `cd`, `pushd`, `popd` and subshells.
+
+    `move` gives the directory that a path leads to from another, in the caller's spelling.
+    """
+    pushed: list[str] = []
+    outer_shells: list[tuple[str, list[str]]] = []
+    for step, words, moved in unwrapped(command):
+        yield Stop(step, words, directory, move(directory, moved) if moved else directory)
+        first = words[0] if words else ""
+        if first == "(":
+            outer_shells.append((directory, pushed.copy()))
+        elif first == ")" and outer_shells:
+            directory, pushed = outer_shells.pop()
+        elif first == "popd" and pushed:
+            directory = pushed.pop()
+        elif first in ("cd", "pushd"):
+            if first == "pushd":
+                pushed.append(directory)
+            directory = move(directory, words[-1] if words[1:] else "~")
+
+
 def programs_run(command: str) -> list[list[str]]:
     """Each as its bare name and its arguments. `python -m pip` gives both `python` and `pip`."""
+    return [program for _, words, _ in unwrapped(command) for program in programs_in(words)]
+
+
+def programs_in(words: list[str]) -> list[list[str]]:
+    """The same for one step's unwrapped words."""
+    layers = [words, launched(words)] if words else []
+    return [[program_name(each[0]), *each[1:]] for each in layers if each]
+
+
+@lru_cache(maxsize=32, typed=True)
+def unwrapped(command: str) -> list[tuple[SimpleCommand, list[str], str]]:
+    """Each step, with its words past a keyword and wrappers, and the folder that a wrapper names.
+
+    All who ask share the answer, so none may change it.
+    """
     found = []
-    for step in flattened(command):
-        words = unwrap(step.words[1:] if step.words[:1] and step.words[0] in KEYWORDS else step.words)[0]
-        found += [[program_name(each[0]), *each[1:]] for each in (words, words and launched(words)) if each]
+    for step in _flattened(command, 0):
+        has_keyword = bool(step.words) and step.words[0] in KEYWORDS
+        found.append((step, *unwrap(step.words[1:] if has_keyword else step.words)))
     return found
 
 
-def flattened(command: str, depth: int = 0) -> list[SimpleCommand]:
+def flattened(command: str) -> list[SimpleCommand]:
     """The steps, with each `bash -c`, `cmd /c` and `{ }` read as a pair of parentheses."""
+    return [step for step, _, _ in unwrapped(command)]
+
+
+def _flattened(command: str, depth: int) -> list[SimpleCommand]:
     steps: list[SimpleCommand] = []
     for step in steps_of(command) if len(command) <= _MAX_COMMAND else []:
         if step.words[:1] == ["{"]:
             steps.append(_marker(step.joiner, "("))
-            step.joiner, step.words, step.spellings = "&&", step.words[1:], step.spellings[1:]
+            step = _chained(step, step.words[1:], step.spellings[1:])
         elif step.words == ["}"]:
-            step.joiner, step.words, step.spellings = "&&", [")"], [")"]
+            step = _chained(step, [")"], [")"])
         words = unwrap(step.words)[0]
-        if words and depth < _DEEPEST_SHELL and (inner := flattened(inner_command_line(words), depth + 1)):
-            inner[0].joiner = "&&"
-            steps += [_marker(step.joiner, "("), *inner]
-            step.joiner, step.words, step.spellings = "&&", [")"], [")"]
+        script = inner_command_line(words) if words and depth < _DEEPEST_SHELL else ""
+        if script and (inner := _flattened(script, depth + 1)):
+            first, *rest = inner
+            steps += [_marker(step.joiner, "("), _chained(first, first.words, first.spellings), *rest]
+            step = _chained(step, [")"], [")"])
         steps.append(step)
     return steps
+
+
+def _chained(step: SimpleCommand, words: list[str], spellings: list[str]) -> SimpleCommand:
+    """A copy with these words, joined by `&&`."""
+    copy = SimpleCommand("&&")
+    vars(copy).update(vars(step), joiner="&&", words=words, spellings=spellings)
+    return copy
 
 
 def _marker(joiner: str, parenthesis: str) -> SimpleCommand:

@@ -9,14 +9,13 @@ import os
 
 from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.shell.paths import on_this_system
-from learnboard_tui.shell.programs import KEYWORDS, flattened
-from learnboard_tui.shell.wrappers import launched, program_name, runs_inline_code, unwrap
+from learnboard_tui.shell.posix import SimpleCommand
+from learnboard_tui.shell.programs import KEYWORDS, walk
+from learnboard_tui.shell.wrappers import launched, program_name, runs_inline_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-    from learnboard_tui.shell.posix import SimpleCommand
 
     Rewrite = Callable[[str | None], str | None]
     """From a file's text to its next text. None stands for no file."""
@@ -104,23 +103,19 @@ class Writes:
         """It may change what is installed or running."""
         self.starts_script = False
         """It may start a program of the project's own."""
-        outer: list[str] = []
-        for step in flattened(command):
-            words, moved = unwrap(
-                step.words[1:] if step.words[:1] and step.words[0] in KEYWORDS else step.words
-            )
-            if words[:1] == ["("]:
-                outer.append(directory)
-            elif words[:1] in ([")"], ["popd"]):
-                directory = outer.pop() if outer else directory
-            elif words[:1] in (["cd"], ["pushd"]):
-                outer += [directory] if words[0] == "pushd" else []
-                directory = on_this_system(directory, words[-1] if words[1:] else "~")
-            elif words:
-                self._add_program(step, words, on_this_system(directory, moved) if moved else directory)
-            for operator, target in step.redirects:
-                content = _printed(step, words) if operator in (">", ">>", ">|") else None
-                self._add(step, directory, target, _writing(content, append=operator == ">>"))
+        for stop in walk(command, directory, on_this_system) if command else ():
+            if stop.is_program:
+                self._add_program(stop.step, stop.words, stop.workplace)
+            for operator, target in stop.step.redirects:
+                content = _printed(stop.step, stop.words) if operator in (">", ">>", ">|") else None
+                self._add(stop.step, stop.directory, target, _writing(content, append=operator == ">>"))
+
+    @classmethod
+    def of_words(cls, words: list[str]) -> Writes:
+        """What one program's unwrapped words say, without its redirects and its input."""
+        writes = cls("")
+        writes._add_program(SimpleCommand(";"), words, "")
+        return writes
 
     @property
     def is_foreseen(self) -> bool:

@@ -74,11 +74,11 @@ def test_a_call_that_concerns_no_memory_opens_none(root, lessons):
     script = f"""
 import sys
 from learnboard_tui.agents.clients.base import Event
-from learnboard_tui.agents.handlers import file_notes, session
+from learnboard_tui.agents.handlers import session
 from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.project import Project
 project = Project({str(root)!r})
-file_notes.handle(project, Event("after-edit", "first", "", edits=[FileEdit.delete("a.py")]))
+session.handle(project, Event("after-edit", "first", "", edits=[FileEdit.delete("a.py")]))
 session.handle(project, Event("prompt", "first", "", text="how do totals round"))
 session.handle(project, Event("stop", "first", ""))
 print(*sys.modules)

@@ -11,8 +11,8 @@ import pytest
 
 from learnboard_tui.agents.hook import respond
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.learn.steps import take_step
 from learnboard_tui.pitfalls.catalog import Pitfalls
+from learnboard_tui.pitfalls.learner import Learner
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.steps import COMMAND, READ, Step
 from tests.ledger.agent import PASSED, failed
@@ -125,10 +125,10 @@ def test_the_rate_before_and_after_it_was_told(cli, session, known):
 def test_it_fades_with_both_time_and_sessions(project, pitfalls):
     long_ago = time.time() - 90 * 86400
     for number in range(2):
-        take_step(project, "old", Step(COMMAND, long_ago + number, text="cat -A a", output=REFUSED))
+        Learner(project, "old").take(Step(COMMAND, long_ago + number, text="cat -A a", output=REFUSED))
     assert len(pitfalls.all()) == 1
     for number in range(20):
-        take_step(project, f"new-{number}", Step(READ, time.time()))
+        Learner(project, f"new-{number}").take(Step(READ, time.time()))
     assert [each.state for each in pitfalls.all(everything=True)] == ["faded"]
 
 

@@ -9,8 +9,6 @@ import pytest
 from learnboard_tui.agents import hook
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event
-from learnboard_tui.agents.handlers import corrections
-from learnboard_tui.agents.handlers import rules as handler
 from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import Trigger
@@ -32,7 +30,7 @@ def agent(project, root):
         def send(self, kind, **fields):
             event = Event(kind, self.session, str(root), **fields)
             event.notes_before_edit = self.notes_before_edit
-            return (corrections if kind == base.PROMPT else handler).handle(project, event)
+            return hook.handle(project, event, ("rules",))
 
         def asks(self, command):
             return self.send(base.BEFORE_RUN, command=command)

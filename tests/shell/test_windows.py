@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from learnboard_tui.agents import hook
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event
-from learnboard_tui.agents.handlers import pitfalls as pitfall_handler
 from learnboard_tui.agents.handlers import rules as rule_handler
 from learnboard_tui.ledger.runs.judge import judge_run
 from learnboard_tui.ledger.runs.scripts import script_key
@@ -217,7 +217,7 @@ def test_pitfalls_go_by_what_was_typed(project):
         event = Event(
             kind, session, project.root, command=PowerShellLine(line), call_id=session + line, **result
         )
-        return pitfall_handler.handle(project, event).context
+        return hook.handle(project, event, ("pitfalls",)).context
 
     missing = os.path.join(project.root, "src", "gone.py")
     for session in ("one", "two"):

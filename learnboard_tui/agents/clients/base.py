@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from learnboard_tui.ledger.edits import FileEdit
-    from learnboard_tui.ledger.runs.run import Run
+    from learnboard_tui.sessions.steps import Step
 
     Json = dict[str, Any]
 
@@ -130,8 +130,8 @@ class Event:
         """PROMPT: how often to brief again, for a client that compacts its context without telling."""
         self.sandboxed = False
         """Whether the agent's commands may be unable to write outside the project."""
-        self.run: Run | None = None
-        """AFTER_RUN: set by the first handler that judges the command, for those after it."""
+        self.steps: Sequence[Step] = ()
+        """What a finished call did: its command, judged, its failed read, or each edit. Set by the hook."""
         self.client = ""
         """Set by the hook, as is the next."""
         self.notes_before_edit = True

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import marshal
 import os
-import time
 
 from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.errors import LearnboardError
@@ -15,7 +14,6 @@ from learnboard_tui.rules.enforcer import Enforcer
 from learnboard_tui.rules.live_checks import LiveChecks
 from learnboard_tui.rules.matcher import Matcher, Target, added_lines, names_of, shell_targets
 from learnboard_tui.rules.model import Rule, Trigger
-from learnboard_tui.sessions.steps import COMMAND, Step
 from learnboard_tui.shell.calls import Calls
 
 
@@ -37,27 +35,20 @@ def before(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
             hits.append((rule, subject))
     if not hits:
         return Reply()
-    enforcer = Enforcer(project, event.session, event.agent)
-    denial, reminder = enforcer.answer(hits)
-    if reminder and not event.notes_before_edit:
-        enforcer.hold(_call_name(project, event), reminder)
-        return Reply()
+    denial, reminder = Enforcer(project, event.session, event.agent).answer(hits)
     return Reply(deny=denial, context=reminder)
 
 
 def after(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
-    wanted = {_rule(row).trigger.requires for row in rows if row[0] in (compiled.CHECK, compiled.TESTS)}
-    if wanted:
-        checks = LiveChecks(project)
-        for path in _paths(project, event):
-            checks.note_edit(path)
-        if event.command and not event.background:
-            step = Step(COMMAND, time.time(), exit_code=event.exit_code, output=event.output)
-            checks.note_run(wanted, Calls(event.command), event.cwd, step)
-        checks.save()
-    if event.notes_before_edit:
-        return Reply()
-    return Reply(context=Enforcer(project, event.session).take_held(_call_name(project, event)))
+    """Keep track of which required checks stand passed."""
+    checks = LiveChecks(project)
+    for path in _paths(project, event):
+        checks.note_edit(path)
+    if event.command and event.steps and not event.background:
+        wanted = {_rule(row).trigger.requires for row in rows}
+        checks.note_run(wanted, Calls(event.command), event.cwd, event.steps[0])
+    checks.save()
+    return Reply()
 
 
 def _rule(row: compiled.Row) -> Rule:
@@ -68,10 +59,6 @@ def _rule(row: compiled.Row) -> Rule:
 def _paths(project: Project, event: Event) -> list[str]:
     paths = [path for edit in event.edits for path in (edit.path, edit.moved_to) if path]
     return [os.path.join(project.root, path) for path in paths]
-
-
-def _call_name(project: Project, event: Event) -> str:
-    return event.command or "\n".join(_paths(project, event))
 
 
 def _targets(project: Project, edit: FileEdit) -> list[Target]:

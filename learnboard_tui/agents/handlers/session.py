@@ -1,11 +1,10 @@
-"""What the hook tells the agent outside edits and checks, and what it learns from the agent's own calls.
+"""The handler of lessons and facts: the briefing, recall, notes on a file, and the reminder to remember.
 
 Each kind of event imports only what it needs.
 """
 
 from __future__ import annotations
 
-import gc
 import os
 import time
 
@@ -13,9 +12,7 @@ from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.ledger.storage import hook_faults
-from learnboard_tui.loop.context.memory_map import MemoryMap
 from learnboard_tui.loop.tracking.hook_state import HookState, forget_old_sessions
-from learnboard_tui.masking.remasking import remask_once
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
@@ -36,46 +33,52 @@ _REMEMBERING_COMMANDS = ("fact remember", "fact confirm", "fact invalidate", "le
 
 
 def handle(project: Project, event: Event) -> Reply:
-    return Reply(context=context_for(project, event))
-
-
-def context_for(project: Project, event: Event) -> str:
-    """Text for the model, or "". At STOP, text makes the agent go on.
-
-    Called for SESSION_START, SUBAGENT_START, PROMPT, STOP and OWN_TOOL, and for the AFTER_RUN of a
-    shell command in which `learnboard` appears. The hook logs whatever this raises.
-    """
-    # Loading thousands of lessons makes no garbage, yet sets off collections that would only cost time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return _context(project, event)
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def _context(project: Project, event: Event) -> str:
-    if event.kind == base.SUBAGENT_START:
-        # Its context is its own, so what it is shown says nothing about the main agent's.
-        own = HookState(project, event.session, agent=event.agent or "subagent")
-        briefing = _brief(project, event, own)
-        own.save()
-        return briefing
-    session = HookState(project, event.session)
-    handlers = {
+    """At STOP, text makes the agent go on."""
+    if event.kind == base.AFTER_EDIT:
+        return Reply(context=_file_notes(project, event))
+    if event.kind == base.AFTER_RUN and "learnboard" not in event.command:
+        return Reply()
+    answers = {
         base.SESSION_START: _start,
+        base.SUBAGENT_START: _brief,
         base.PROMPT: _prompt,
         base.STOP: _stop,
         base.OWN_TOOL: _own_tool,
         base.AFTER_RUN: _own_command,
     }
-    told = handlers[event.kind](project, event, session)
-    # A reminder that cannot be recorded would come at every stop.
-    return told if session.save() or event.kind != base.STOP else ""
+    # A subagent's context is its own, so what it is shown says nothing about the main agent's.
+    agent = (event.agent or "subagent") if event.kind == base.SUBAGENT_START else ""
+    with HookState(project, event.session, agent=agent) as session:
+        told = answers[event.kind](project, event, session)
+        session.heard[project.root] = time.time()
+        # A reminder that cannot be recorded would come at every stop.
+        return Reply(context=told if session.save() or event.kind != base.STOP else "")
+
+
+def _file_notes(project: Project, event: Event) -> str:
+    """The lessons and facts about the edited files that the agent has not been shown."""
+    from learnboard_tui.loop.context.memory_map import MemoryMap
+
+    paths = [edit.moved_to or edit.path for edit in event.edits]
+    if not project.settings.recall or not (found := MemoryMap(project).about(paths)):
+        return ""
+    with HookState(project, event.session, agent=event.agent) as session:
+        if not (unseen := {key: path for key, path in found.items() if key not in session.shown}):
+            return ""
+        from learnboard_tui.loop.context.file_notes import notes_about
+
+        notes = notes_about(project, unseen)
+        session.shown.update(notes.keys)
+        # A note that cannot be recorded would come at every edit.
+        if not session.save():
+            return ""
+    _count_uses(project, notes.lessons, event.session)
+    return notes.text
 
 
 def _start(project: Project, event: Event, session: HookState) -> str:
+    from learnboard_tui.masking.remasking import remask_once
+
     if event.source != "resume":
         session.shown.clear()
     forget_old_sessions(project)
@@ -103,6 +106,8 @@ def _brief(project: Project, event: Event, session: HookState) -> str:
 
 
 def _prompt(project: Project, event: Event, session: HookState) -> str:
+    from learnboard_tui.loop.context.memory_map import MemoryMap
+
     told = []
     session.prompts += 1
     if 0 < event.prompts_per_briefing < session.prompts:
@@ -114,11 +119,11 @@ def _prompt(project: Project, event: Event, session: HookState) -> str:
         recalled = recall(project, event.text, session.shown)
         session.shown.update(recalled.keys)
         told.append(recalled.text)
-        count_uses(project, recalled.lessons, session.id)
+        _count_uses(project, recalled.lessons, session.id)
     return "\n\n".join(filter(None, told))
 
 
-def count_uses(project: Project, lessons: Sequence[Entry], session_id: str) -> None:
+def _count_uses(project: Project, lessons: Sequence[Entry], session_id: str) -> None:
     """Note that a session was reminded of these lessons. Never raises."""
     if lessons and session_id and os.path.isdir(project.shared_dir):
         from learnboard_tui.loop.tracking.lesson_uses import RECALLED, record_uses

@@ -10,7 +10,7 @@ from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
 from learnboard_tui.shell.dialects import steps_of
 from learnboard_tui.shell.paths import joined
 from learnboard_tui.shell.posix import SimpleCommand, quote
-from learnboard_tui.shell.programs import KEYWORDS, flattened
+from learnboard_tui.shell.programs import KEYWORDS, walk
 from learnboard_tui.shell.wrappers import packages_chosen, program_name, runs_inline_code, unwrap
 from learnboard_tui.shell.writes import Writes
 
@@ -50,39 +50,20 @@ class CommandLine:
     ) -> None:
         self._edits_known = edits_known
         self._merges_errors = "2>&1" in command
-        self.steps = flattened(command)
+        stops = list(walk(command, directory, _after_cd))
+        self.steps = [stop.step for stop in stops]
         self.checks: dict[int, Check] = {}
         """By the index of their step."""
         self.declared: set[int] = set()
         """The steps that the user's settings name as checks."""
-        self._commands: list[list[str]] = []
-        extras = [unwrap(step.words)[0] for extra in extra_checks for step in steps_of(extra)[-1:]]
-        outer: list[str] = []
-        for index, step in enumerate(self.steps):
-            words, moved = unwrap(
-                step.words[1:] if step.words[:1] and step.words[0] in KEYWORDS else step.words
-            )
-            self._commands.append(words or [":"])
-            if words[:1] == ["("]:
-                outer.append(directory)
-            elif words[:1] in ([")"], ["popd"]):
-                directory = outer.pop() if outer else directory
-            elif words[:1] in (["cd"], ["pushd"]):
-                outer += [directory] if words[0] == "pushd" else []
-                directory = _after_cd(directory, words[-1] if words[1:] else "~")
-            elif words:
-                self._add_check(index, words, joined(directory, moved), extras)
-
-    def _add_check(self, index: int, words: list[str], directory: str, extras: list[list[str]]) -> None:
-        check = find_check(words, directory)
-        for extra in extras:
-            if extra and _plain(words[: len(extra)]) == _plain(extra):
-                self.declared.add(index)
-                check = check or Check(SCRIPT, " ".join(map(quote, extra)), words[len(extra) :], directory)
-        if check:
-            if check.toolchain.name != "npm":
-                check.options += [f"--package={name}" for name in packages_chosen(self.steps[index].words)]
-            self.checks[index] = check
+        self._commands = [stop.words or [":"] for stop in stops]
+        for index, stop in enumerate(stops):
+            if stop.is_program and (check := check_in(stop.words, stop.workplace, extra_checks)):
+                if check.toolchain.name != "npm":
+                    check.options += [f"--package={name}" for name in packages_chosen(stop.step.words)]
+                if _declared_as(stop.words, extra_checks):
+                    self.declared.add(index)
+                self.checks[index] = check
 
     @property
     def is_judgeable(self) -> bool:
@@ -235,9 +216,17 @@ class CommandLine:
         return None
 
 
-def may_be_check(command: str, extra_checks: tuple[str, ...] = ()) -> bool:
-    """Whether the command line runs a check. `gate.may_be_check` is the same, with a cheaper "no"."""
-    return bool(CommandLine(command, extra_checks).checks)
+def check_in(words: list[str], directory: str, extra_checks: tuple[str, ...]) -> Check | None:
+    """The check that one program's unwrapped words run, by the toolchains or by the user's settings."""
+    check = find_check(words, directory)
+    if check is None and (extra := _declared_as(words, extra_checks)):
+        return Check(SCRIPT, " ".join(map(quote, extra)), words[len(extra) :], directory)
+    return check
+
+
+def _declared_as(words: list[str], extra_checks: tuple[str, ...]) -> list[str]:
+    extras = (unwrap(step.words)[0] for extra in extra_checks for step in steps_of(extra)[-1:])
+    return next((extra for extra in extras if extra and _plain(words[: len(extra)]) == _plain(extra)), [])
 
 
 def _after_cd(directory: str, target: str) -> str:
@@ -253,7 +242,7 @@ def _plain(words: list[str]) -> list[str]:
 def _change(step: SimpleCommand, words: list[str]) -> str:
     """How a step changes the code: by an `edit`, by `git`, or "" for no more than its layout."""
     program = program_name(words[0])
-    writes = Writes(" ".join(step.spellings))
+    writes = Writes.of_words(words)
     if program == "git" and (writes.brings_code or not {"worktree", "clone"}.isdisjoint(words[1:4])):
         return "git"
     paths = [*step.writes, *(write.path for write in writes.named)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from learnboard_tui.ledger.runs.names import kind_of_script
-from learnboard_tui.shell.programs import programs_run
+from learnboard_tui.shell.programs import programs_in, unwrapped
 
 PROGRAMS = frozenset(
     """
@@ -21,16 +21,17 @@ PROGRAMS = frozenset(
 
 def may_be_check(command: str, extra_checks: tuple[str, ...] = ()) -> bool:
     """Whether the command line runs a test, build or linter, so that its result is worth judging."""
-    return bool(kinds_of_checks(command, extra_checks))
+    return any(kind_of_check(words, extra_checks) for _, words, _ in unwrapped(command))
 
 
-def kinds_of_checks(command: str, extra_checks: tuple[str, ...] = ()) -> set[str]:
-    """Which of test, build and lint the command line runs."""
-    if not extra_checks and not any(_may_check(words[0]) for words in programs_run(command)):
-        return set()
-    from learnboard_tui.ledger.runs.command_line import CommandLine
+def kind_of_check(words: list[str], extra_checks: tuple[str, ...] = ()) -> str:
+    """Whether one program's unwrapped words run a `test`, `build` or `lint`; "" if none."""
+    if not words or not (extra_checks or any(_may_check(each[0]) for each in programs_in(words))):
+        return ""
+    from learnboard_tui.ledger.runs.command_line import check_in
 
-    return {check.kind for check in CommandLine(command, extra_checks).checks.values()}
+    check = check_in(words, "", extra_checks)
+    return check.kind if check else ""
 
 
 def _may_check(program: str) -> bool:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import posixpath
 
+from learnboard_tui.basics.redaction import without_secrets_of
 from learnboard_tui.ledger.runs.check import Check
 from learnboard_tui.ledger.runs.check_verdict import CUT_SHORT, CheckVerdict
 from learnboard_tui.ledger.runs.command_line import CommandLine
 from learnboard_tui.ledger.runs.output import plain
-from learnboard_tui.ledger.runs.run import Run
+from learnboard_tui.ledger.runs.run import Run, with_masked_key
 from learnboard_tui.ledger.runs.toolchain import ANY, KINDS
 from learnboard_tui.shell.paths import below, is_absolute
 
-__all__ = ["Run", "judge_run"]
+__all__ = ["Run", "judge_for_record", "judge_run"]
 
 _MAX_CHECKS = 8
 
@@ -34,6 +35,31 @@ def judge_run(
     edits that the line makes before its first check, so they are no reason to withhold one.
     """
     plan = CommandLine(command, extra_checks, cwd.replace("\\", "/"), edits_known=edits_known)
+    run = _judge_line(plan, exit_code, output, root)
+    run.line_checks = {index: (plan.steps[index], check) for index, check in plan.checks.items()}
+    return run
+
+
+def judge_for_record(
+    command: str,
+    exit_code: int | None,
+    output: str,
+    extra_checks: tuple[str, ...],
+    *,
+    cwd: str,
+    root: str,
+    edits_known: bool = False,
+) -> Run:
+    """As `judge_run`, with the command's secrets kept out of the `Run`, so that it can be stored."""
+    output = without_secrets_of(command, output)
+
+    def judge(line: str) -> Run:
+        return judge_run(line, exit_code, output, extra_checks, cwd=cwd, root=root, edits_known=edits_known)
+
+    return with_masked_key(command, judge)
+
+
+def _judge_line(plan: CommandLine, exit_code: int | None, output: str, root: str) -> Run:
     checks = list(plan.checks.values())
     inside = [_make_relative(check, root.replace("\\", "/")) for check in checks]
     ended_early = exit_code in CUT_SHORT or (exit_code or 0) < 0

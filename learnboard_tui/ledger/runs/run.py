@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Callable
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.text import one_line
@@ -11,7 +12,8 @@ from learnboard_tui.ledger.runs.check import Check
 from learnboard_tui.ledger.runs.output import steady
 from learnboard_tui.ledger.runs.parsed_output import Failure
 from learnboard_tui.ledger.runs.toolchain import KINDS
-from learnboard_tui.secrets import redact
+from learnboard_tui.secrets import mask_command, redact
+from learnboard_tui.shell.posix import SimpleCommand
 
 _MAX_SIGNATURE = 300
 
@@ -30,7 +32,7 @@ class Run:
         self.languages: tuple[str, ...] = tuple(dict.fromkeys(sum(suffixes, ()))) if all(suffixes) else ()
         """The file suffixes that it can judge; empty for any."""
         self.check = "; ".join(dict.fromkeys(check.key for check in checks))
-        """Which check this was, for `scope.covers`. Of several in one command, a failure names its own."""
+        """Which check this was, for `covers.covers`. Of several in one command, a failure names its own."""
         self.signature = ""
         """The error, on one line for people, with secrets masked."""
         self.wall = ""
@@ -42,6 +44,8 @@ class Run:
         self.checks = checks
         self.errors: list[Failure] = []
         """The failing tests or diagnostics that the output names, not masked."""
+        self.line_checks: dict[int, tuple[SimpleCommand, Check]] = {}
+        """Every check of the command line with its step, by that step's place in `shell.programs.walk`."""
 
     def describe(self, failures: list[Failure], fallback: str) -> None:
         """The signature comes from the first failure, and the wall from all."""
@@ -61,6 +65,19 @@ class Run:
         """Add a line that may be the error to the signature. It is a guess, so the wall stays."""
         if message:
             self.signature = one_line(f"{self.signature}: {redact(message)}", _MAX_SIGNATURE)
+
+
+def with_masked_key(command: str, judge: Callable[[str], Run]) -> Run:
+    """What `judge` makes of a command, with no secret in its `check`.
+
+    That key sorts and tidies the arguments, after which a secret cannot be told.
+    """
+    run = judge(command)
+    if run.verdict != "none" and (masked := mask_command(command)) != command:
+        again = judge(masked)
+        if again.verdict == run.verdict:
+            run.check = again.check
+    return run
 
 
 def _without_time(name: str) -> str:

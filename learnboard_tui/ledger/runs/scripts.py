@@ -8,8 +8,8 @@ from learnboard_tui.basics.codec import digest
 from learnboard_tui.ledger.runs.gate import may_be_check
 from learnboard_tui.shell.paths import below, is_absolute, joined
 from learnboard_tui.shell.posix import SimpleCommand, quote
-from learnboard_tui.shell.programs import flattened
-from learnboard_tui.shell.wrappers import launched, program_name, runs_inline_code, unwrap
+from learnboard_tui.shell.programs import KEYWORDS, walk
+from learnboard_tui.shell.wrappers import launched, program_name, runs_inline_code
 from learnboard_tui.shell.writes import may_write
 
 TYPE_CHECKING = False
@@ -66,18 +66,13 @@ def _key(script: _Script, root: str) -> str:
 
 
 def _only_script(command: str, cwd: str) -> _Script | None:
-    directory, found = cwd.replace("\\", "/"), []
-    outer: list[str] = []
-    for index, step in enumerate(flattened(command)):
-        words, moved = unwrap(step.words)
-        if words[:1] == ["("]:
-            outer.append(directory)
-        elif words[:1] == [")"]:
-            directory = outer.pop() if outer else directory
-        elif words[:1] in (["cd"], ["pushd"]):
-            directory = _path(directory, words[-1] if words[1:] else "~")
-        elif words and (started := _inline(words, step) or _started(words)):
-            found.append(_Script(index, _path(_path(directory, moved), started[0]), started[1:]))
+    found = []
+    for index, stop in enumerate(walk(command, cwd.replace("\\", "/"), _path)):
+        # The line's result says little of a script in a loop or a branch.
+        if not stop.is_program or stop.step.words[0] in KEYWORDS:
+            continue
+        if started := _inline(stop.words, stop.step) or _started(stop.words):
+            found.append(_Script(index, _path(stop.workplace, started[0]), started[1:]))
     if len(found) != 1 or "$" in found[0].path or may_be_check(command):
         return None
     return found[0]

@@ -79,16 +79,6 @@ class SessionFiles:
         entry = self._take("staged", file)
         return (True, entry[1][0]) if entry and entry[1] else (False, None)
 
-    def hold_note(self, note: str) -> None:
-        if note:
-            self._write("note", self._agent, {}, [note])
-        else:
-            self._remove(self._path("note", self._agent))
-
-    def take_note(self) -> str:
-        entry = self._take("note", self._agent)
-        return (entry[1][0] or "") if entry and entry[1] else ""
-
     def add_edit(self, file: str, before: str | None, after: str | None) -> None:
         """An edit ends the trial that has been judged, and joins the next."""
         for name in self._names("judged"):
@@ -163,9 +153,12 @@ class SessionFiles:
             return None
         return entry[1][0] or "", entry[1][1] or ""
 
-    def running(self, key: str) -> str:
+    def running(self, key: str) -> tuple[str, str]:
+        """The command that is under way as `key`, and where it started; empty if none is."""
         entry = self._read(self._path("run", key))
-        return (entry[1][0] or "") if entry and entry[1] else ""
+        if entry is None or len(entry[1]) != 2:
+            return "", ""
+        return entry[1][0] or "", entry[1][1] or ""
 
     def end_run(self, key: str) -> tuple[bool, str]:
         """Whether the session's files stayed untouched while it ran, and where it started if known."""

@@ -7,21 +7,31 @@ import os
 import time
 
 from learnboard_tui.basics.codec import digest
-from learnboard_tui.basics.files import write_atomic
+from learnboard_tui.basics.files import FileLock, discard, write_atomic
+from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+STATE_FOLDER = "hook-state-1"
+"""In the user's cache. The number is the format's version."""
 _KEPT_SECONDS = 30 * 86400
+_WAIT_SECONDS = 3.0
 
 
 class HookState:
-    """What the hook keeps of one session between its calls."""
+    """What the hook keeps of one session between its calls, in all of a repository's worktrees.
+
+    Read, change and save it inside `with`, which makes the session's other calls wait. An `agent` has a
+    record of its own, for what is in its own context.
+    """
 
     def __init__(self, project: Project, session_id: str, *, agent: str = "") -> None:
         self.id = session_id[:200]
+        self.heard: dict[str, float] = {}
+        """By worktree: when it last started, was prompted, stopped or used learnboard there."""
         self.shown: set[str] = set()
         """Keys of the lessons and facts that are in the agent's context."""
         self.prompts = 0
@@ -29,13 +39,34 @@ class HookState:
         self.lessons_at_start: int | None = None
         self.needs_reminder = True
         """Until it remembers something, or has been reminded."""
-        self._path = os.path.join(cache_folder(project), "sessions", digest(self.id, *filter(None, [agent])))
+        self.held: dict[str, dict[str, str]] = {}
+        """Notes that wait for the end of their call: by call, then by handler."""
+        self.ran: list[set[str]] = []
+        """Hashes of the programs of its latest commands, to tie a correction to what it did."""
+        self.trail: dict[str, Any] = {}
+        """The pitfalls' `Learner.trail`."""
+        name = f"{digest(self.id)}-{digest(agent)}-{digest(project.main_root)}"
+        self._path = os.path.join(project.cache_dir, STATE_FOLDER, name)
+        self._lock: FileLock | None = None
+
+    def __enter__(self) -> HookState:
+        try:
+            os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
+            self._lock = FileLock(f"{self._path}.lock", _WAIT_SECONDS).__enter__()
+        except (OSError, LearnboardError):
+            self._lock = None  # The call goes on, and cannot save.
         vars(self).update(load_record(self._path))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._lock:
+            self._lock.__exit__()
+            self._lock = None
 
     def save(self) -> bool:
-        """Returns whether it could."""
+        """Write it, and return whether that could be done."""
         fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return save_record(self._path, fields)
+        return self._lock is not None and save_record(self._path, fields)
 
 
 def cache_folder(project: Project) -> str:
@@ -48,23 +79,30 @@ def wordings_file(project: Project) -> str:
 
 
 def latest_session(project: Project, since: float) -> str:
-    """The id of the session that was saved last, if that was after `since`."""
-    saved, path = max(_saved(project), default=(0.0, ""))
-    return str(load_record(path).get("id", "")) if path and saved > since else ""
+    """The id of the session that was last heard in this worktree, if that was after `since`."""
+    own = digest(project.main_root)
+    records = [load_record(path) for saved, path in _saved(project) if saved > since and path.endswith(own)]
+    heard = [(each.get("heard", {}).get(project.root, 0.0), str(each.get("id", ""))) for each in records]
+    when, session = max(heard, default=(0.0, ""))
+    return session if when > since else ""
 
 
 def forget_old_sessions(project: Project) -> None:
     for saved, path in _saved(project):
         if saved < time.time() - _KEPT_SECONDS:
-            import contextlib
+            discard(path)
 
-            with contextlib.suppress(OSError):
-                os.unlink(path)
+
+def forget_state(project: Project, session_id: str) -> None:
+    """Delete a session's records, in every project."""
+    for _, path in _saved(project):
+        if os.path.basename(path).startswith(digest(session_id[:200])):
+            discard(path)
 
 
 def _saved(project: Project) -> list[tuple[float, str]]:
     try:
-        with os.scandir(os.path.join(cache_folder(project), "sessions")) as listing:
+        with os.scandir(os.path.join(project.cache_dir, STATE_FOLDER)) as listing:
             return [(each.stat().st_mtime, each.path) for each in listing if not each.name.startswith(".")]
     except OSError:
         return []

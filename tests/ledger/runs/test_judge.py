@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnboard_tui.ledger.runs.command_line import may_be_check
 from learnboard_tui.ledger.runs.covers import covers
-from learnboard_tui.ledger.runs.gate import PROGRAMS
+from learnboard_tui.ledger.runs.gate import PROGRAMS, may_be_check
 from learnboard_tui.ledger.runs.judge import judge_run
 from learnboard_tui.ledger.runs.registry import TOOLCHAINS
 from learnboard_tui.shell.posix import quote, split

@@ -1,4 +1,4 @@
-"""Tell the ledger of a shell command that edits files, changes packages, or checks the code."""
+"""The ledger's handler: tell it of sessions, edits and commands, and pass on what it says."""
 
 from __future__ import annotations
 
@@ -6,18 +6,39 @@ import os
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
-from learnboard_tui.ledger.runs.gate import may_be_check
+from learnboard_tui.agents.steps import whole_output
 from learnboard_tui.project import Project
-from learnboard_tui.shell.writes import Writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.ledger.recorder import Recorder
 
-_MAX_OUTPUT_BYTES = 2 << 20
-
 
 def handle(project: Project, event: Event) -> Reply:
+    if event.kind in (base.BEFORE_RUN, base.AFTER_RUN):
+        return _command(project, event)
+    recorder = _recorder(project, event)
+    if event.kind == base.BEFORE_EDIT:
+        decision = recorder.before_edit(event.edits)
+        return Reply(deny=decision.deny, context=decision.note)
+    if event.kind == base.AFTER_EDIT:
+        recorder.after_edit(event.edits)
+    else:
+        recorder.start_session(event.source)
+    return Reply()
+
+
+def _recorder(project: Project, event: Event) -> Recorder:
+    from learnboard_tui.ledger.recorder import Recorder
+
+    return Recorder(project, event.session, event.client, agent=event.agent)
+
+
+def _command(project: Project, event: Event) -> Reply:
+    """A command matters only if it edits files, changes packages, or checks the code."""
+    from learnboard_tui.ledger.runs.gate import may_be_check
+    from learnboard_tui.shell.writes import Writes
+
     writes = Writes(event.command, os.path.realpath(event.cwd))
     is_judged = not event.command or may_be_check(event.command, project.settings.checks)
     if not is_judged and writes.starts_script:
@@ -27,9 +48,7 @@ def handle(project: Project, event: Event) -> Reply:
     edits = writes.may_edit(project.root) or (is_judged and writes.brings_code)
     if not (edits or is_judged or writes.sets_up):
         return Reply()
-    from learnboard_tui.ledger.recorder import Recorder
-
-    recorder = Recorder(project, event.session, event.client, agent=event.agent)
+    recorder = _recorder(project, event)
     denial = note = ""
     if edits:
         from learnboard_tui.ledger.shell_edits import ShellEdits
@@ -47,33 +66,16 @@ def handle(project: Project, event: Event) -> Reply:
         recorder.note_setup(event.command)
     if is_judged and event.task_id:
         recorder.before_run(event.command, event.task_id, cwd=event.cwd)
-    told = _judge(recorder, event) if is_judged and not event.background else ""
+    told = _record_run(recorder, event) if is_judged and not event.background else ""
     return Reply(context="\n\n".join(filter(None, (note, told))))
 
 
-def _judge(recorder: Recorder, event: Event) -> str:
-    if not (command := event.command or recorder.running(event.call_id)):
+def _record_run(recorder: Recorder, event: Event) -> str:
+    if not event.steps or not (step := event.steps[0]).text:
         return ""
-    # What a command edited while it ran in the background was not watched.
-    told = recorder.after_run(
-        command, event.exit_code, _output(event), event.call_id, edits_known=bool(event.command)
-    )
-    event.run = recorder.last_run
+    told = recorder.after_run(step.text, step.exit_code, whole_output(event), event.call_id, run=step.run)
     if recorder.broke_through:
         from learnboard_tui.agents.handlers.session import draft_suggestions
 
         draft_suggestions(recorder.project)
     return told
-
-
-def _output(event: Event) -> str:
-    """The whole output if the client kept it, or else both its ends."""
-    if not os.path.isfile(event.output_file):
-        return event.output
-    with open(event.output_file, "rb") as file:
-        data = file.read(_MAX_OUTPUT_BYTES)
-        if (size := os.fstat(file.fileno()).st_size) > len(data):
-            start = max(len(data), size - _MAX_OUTPUT_BYTES)
-            file.seek(start)
-            data += (b"\n" if start > len(data) else b"") + file.read(_MAX_OUTPUT_BYTES)
-    return data.decode("utf-8", "replace")
