@@ -16,6 +16,7 @@ from learnboard_tui.ledger.storage.index import Index
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.ledger.storage.session_files import SCRATCH_NAME
 from learnboard_tui.loop import journal
+from learnboard_tui.loop.tracking.hook_state import state_folder
 from learnboard_tui.masking.files import Job, masked_lines, masked_text, replace
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
@@ -30,9 +31,12 @@ _LARGEST_WORKING_FILE = 64 << 20
 
 def record_jobs(project: Project) -> Iterator[Job]:
     """This project's logs, and those of all projects that are in the user's data folder."""
+    states = Path(state_folder(project))
+    # Earlier versions kept what a session had tried beside its pitfalls.
+    for outdated in (*states.parent.glob("*"), *Path(project.data_dir).glob("pitfalls/*/trails-*")):
+        if outdated != states:
+            yield str(outdated), partial(_outdated_states, outdated)
     for folder in Folder.of_all_projects(project):
-        for trails in folder.outdated_trails():
-            yield trails, partial(_outdated_trails, trails)
         yield folder.database, partial(_pitfalls, folder)
     sessions = os.path.join(project.cache_dir, "sessions")
     yield os.path.join(sessions, sessions_index.FILE), partial(_sessions, sessions)
@@ -67,8 +71,8 @@ def _pitfalls(folder: Folder, apply: bool) -> bool:
         return store.mask_again(apply=apply)
 
 
-def _outdated_trails(folder: str, apply: bool) -> bool:
-    """Delete old trails. They hold commands word by word, where a secret is hard to tell."""
+def _outdated_states(folder: Path, apply: bool) -> bool:
+    """Delete sessions' old states. They hold commands word by word, where a secret is hard to tell."""
     if apply:
         shutil.rmtree(folder)
     return True

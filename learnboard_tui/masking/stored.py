@@ -20,7 +20,7 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ledger.storage.index import Index
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.loop.block import BEGIN, END, write_block
-from learnboard_tui.loop.tracking.hook_state import STATE_FOLDER, cache_folder
+from learnboard_tui.loop.tracking.hook_state import cache_folder, state_folder
 from learnboard_tui.masking.files import Job, masked_text, replace
 from learnboard_tui.masking.records import record_jobs, working_file_jobs
 from learnboard_tui.memory.facts import Facts
@@ -87,7 +87,12 @@ def _mask_server(project: Project, apply: bool) -> bool:
 def _delete_caches(project: Project) -> bool:
     """Delete the caches whatever was found, as they may hold text that has since left its store."""
     cache = Path(project.cache_dir)
-    for folder in (Path(cache_folder(project)), cache / STATE_FOLDER, cache / "notebook", cache / "rules"):
+    for folder in (
+        Path(cache_folder(project)),
+        Path(state_folder(project)),
+        cache / "notebook",
+        cache / "rules",
+    ):
         shutil.rmtree(folder, ignore_errors=True)
     discard(str(cache / "sessions"))
     log = Log(project.shared_dir)

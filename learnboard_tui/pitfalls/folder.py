@@ -37,10 +37,6 @@ class Folder:
         if data != _read(self._watch_file):
             write_atomic(self._watch_file, data, private=True, durable=False)
 
-    def outdated_trails(self) -> list[str]:
-        """The folders in which earlier versions kept sessions' commands."""
-        return [os.path.join(self.path, name) for name in os.listdir(self.path) if name.startswith("trails-")]
-
 
 def _read(path: str) -> bytes:
     try:

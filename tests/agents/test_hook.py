@@ -257,7 +257,7 @@ def test_kill_9_loses_no_acknowledged_verdict(root, request):
 
 
 def test_a_fault_in_one_handler_is_logged_and_the_next_still_answers(project, agent):
-    assert hook.HANDLERS[base.SESSION_START][:2] == ("ledger_start", "session")
+    assert hook.HANDLERS[base.SESSION_START][:2] == ("ledger", "session")
     Notebook(project).add("lesson", {"text": "Freeze the clock in tests"})
     log = Log(project.shared_dir, 1).path
     os.unlink(log)

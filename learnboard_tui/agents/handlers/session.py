@@ -57,7 +57,7 @@ def handle(project: Project, event: Event) -> Reply:
 
 def _file_notes(project: Project, event: Event) -> str:
     """The lessons and facts about the edited files that the agent has not been shown."""
-    from learnboard_tui.loop.context.memory_map import MemoryMap
+    from learnboard_tui.loop.context.memory_map import MemoryMap, notes_about
 
     paths = [edit.moved_to or edit.path for edit in event.edits]
     if not project.settings.recall or not (found := MemoryMap(project).about(paths)):
@@ -65,8 +65,6 @@ def _file_notes(project: Project, event: Event) -> str:
     with HookState(project, event.session, agent=event.agent) as session:
         if not (unseen := {key: path for key, path in found.items() if key not in session.shown}):
             return ""
-        from learnboard_tui.loop.context.file_notes import notes_about
-
         notes = notes_about(project, unseen)
         session.shown.update(notes.keys)
         # A note that cannot be recorded would come at every edit.

@@ -6,6 +6,7 @@ import marshal
 import os
 import time
 
+from learnboard_tui.basics import redaction
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.files import FileLock, discard, write_atomic
 from learnboard_tui.errors import LearnboardError
@@ -15,8 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-STATE_FOLDER = "hook-state-1"
-"""In the user's cache. The number is the format's version."""
 _KEPT_SECONDS = 30 * 86400
 _WAIT_SECONDS = 3.0
 
@@ -46,7 +45,7 @@ class HookState:
         self.trail: dict[str, Any] = {}
         """The pitfalls' `Learner.trail`."""
         name = f"{digest(self.id)}-{digest(agent)}-{digest(project.main_root)}"
-        self._path = os.path.join(project.cache_dir, STATE_FOLDER, name)
+        self._path = os.path.join(state_folder(project), name)
         self._lock: FileLock | None = None
 
     def __enter__(self) -> HookState:
@@ -78,6 +77,11 @@ def wordings_file(project: Project) -> str:
     return os.path.join(cache_folder(project), "wordings")
 
 
+def state_folder(project: Project) -> str:
+    """Named by the format and the detector of secrets: records are not masked again, but begun anew."""
+    return os.path.join(project.cache_dir, "hook-state", f"1-{redaction.GENERATION}")
+
+
 def latest_session(project: Project, since: float) -> str:
     """The id of the session that was last heard in this worktree, if that was after `since`."""
     own = digest(project.main_root)
@@ -102,7 +106,7 @@ def forget_state(project: Project, session_id: str) -> None:
 
 def _saved(project: Project) -> list[tuple[float, str]]:
     try:
-        with os.scandir(os.path.join(project.cache_dir, STATE_FOLDER)) as listing:
+        with os.scandir(state_folder(project)) as listing:
             return [(each.stat().st_mtime, each.path) for each in listing if not each.name.startswith(".")]
     except OSError:
         return []

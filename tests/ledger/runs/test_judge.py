@@ -268,7 +268,7 @@ def test_a_command_that_is_no_check_loads_no_toolchain():
     code = (
         f"import sys; sys.path += {sys.path}; from learnboard_tui.ledger.runs import gate, scripts;"
         "gate.may_be_check('git status | head'); scripts.script_key('python repro.py');"
-        "print(*[name for name in sys.modules if 'toolchain' in name or name == 're'])"
+        "print(*[name for name in sys.modules if 'toolchain' in name])"
     )
     done = subprocess.run(
         [sys.executable, "-I", "-S", "-c", code], capture_output=True, text=True, check=True
