@@ -5,7 +5,6 @@ A stored scope is a realm (`global`, `user` or `project:NAME`) and a path below 
 
 from __future__ import annotations
 
-import contextlib
 import os
 import zlib
 
@@ -70,6 +69,8 @@ class Scopes:
         pinned = _pinned(folder)
         names = list(dict.fromkeys([*self._names, *pinned]))
         if len(names) > len(pinned) and os.path.isdir(folder) and not os.path.islink(folder):
+            import contextlib
+
             # In a read-only checkout the fact is still worth keeping.
             with contextlib.suppress(OSError):
                 write_atomic(os.path.join(folder, _PINNED), "\n".join(names).encode(), private=True)
