@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import pytest
 from click.testing import CliRunner
+from huggingface_hub import constants as hub_settings
 from hypothesis import HealthCheck, settings
 
 import learnboard_tui
@@ -94,6 +95,7 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("LEARNBOARD_HOME", str(folder / "learnboard"))
     monkeypatch.setenv("HF_HOME", MODEL_CACHE)
+    monkeypatch.setattr(hub_settings, "HF_HUB_CACHE", os.path.join(MODEL_CACHE, "hub"))
     monkeypatch.setenv("PATH", os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "test")

@@ -53,6 +53,11 @@ def test_damaged_utf8_is_not_taken_for_something_else(start, damage):
     assert decode(data, "x").problem
 
 
+@pytest.mark.parametrize("data", [b"history = false\n\0\0", b"- keep\0 it small\n\n", b"- a bc\n\0"])
+def test_a_stray_zero_does_not_make_utf16(data):
+    assert text_of(data) == data.decode() and decode(data, "x").problem
+
+
 def test_a_limit_may_fall_in_mid_character(tmp_path):
     (tmp_path / "cut").write_bytes("a\r\n배포가".encode())
     assert read_text(str(tmp_path / "cut"), 11) == "a\n배포\ufffd"

@@ -18,7 +18,9 @@ _SAMPLE_WORDS = 10_000
 
 def encoding_of(data: bytes) -> str | None:
     """The codec of these bytes, which may be damaged; None if it is no known one. It keeps a BOM."""
-    if b"\0" in data or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    # UTF-16 has a zero beside each space and ASCII letter. A few, or a run at the end, are damage.
+    has_zeros = data.rstrip(b"\0").count(0) > 2 + len(data) / 10
+    if has_zeros or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return _best_of(_WIDE, data)
     if data.startswith(codecs.BOM_UTF8) or _is_utf8(data):
         return "utf-8"

@@ -6,8 +6,8 @@ No caller names its project. Whatever writes for one has its `Project` at hand, 
 from __future__ import annotations
 
 import os
+import threading
 import time
-from _thread import _local, allocate_lock
 
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.basics.folders import find_git, upward
@@ -51,7 +51,7 @@ class _Checkout:
         return env_files(self._root, below=self._is_project) + inherited
 
 
-class _Known(_local):
+class _Known(threading.local):
     """Each thread keeps its own view, so that none waits for another between looks."""
 
     def __init__(self) -> None:
@@ -63,7 +63,7 @@ class _Known(_local):
 _known = _Known()
 _checkouts: dict[tuple[str, bool], _Checkout] = {}
 _environment: dict[tuple[tuple[str, str], ...], Held] = {}
-_looking = allocate_lock()
+_looking = threading.Lock()
 
 
 def by_value(text: str) -> list[Span]:

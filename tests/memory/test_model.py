@@ -74,6 +74,14 @@ def python(code):
     return done.stdout.strip()
 
 
+def cached_weights():
+    """As a new process finds them, since the hub's client reads the environment once."""
+    find = (
+        f"from learnboard_tui.memory.embedding.download import on_disk; files = on_disk({Settings.model!r})\n"
+    )
+    return python(find + "print(files[1] if files else '')")
+
+
 def learnboard(*arguments):
     done = subprocess.run(["learnboard", "fact", *arguments], capture_output=True, text=True, timeout=120)
     return done.returncode, done.stdout, done.stderr
@@ -118,9 +126,9 @@ def test_a_mirror_of_main_serves_only_if_its_files_are_the_pinned_ones(root, hub
     genuine = tokenizer.read_bytes()
     tokenizer.write_bytes(genuine + b" ")
     assert "differs from the pinned one" in python(remember)
-    assert download.on_disk(Settings.model) is None
+    assert not cached_weights()
     tokenizer.write_bytes(genuine)
-    assert python(remember) == "" and download.on_disk(Settings.model)
+    assert python(remember) == "" and cached_weights()
 
 
 @pytest.fixture
@@ -159,7 +167,7 @@ def test_behind_a_socks_proxy_and_with_the_older_cache_variable(
     notice = python("print(Facts(Project('.')).remember('x').notice)")
     if works:
         assert (notice, len(asked)) == ("", len(hub.agents))
-        assert download.on_disk(Settings.model)[1].startswith(str(tmp_path / "older"))
+        assert cached_weights().startswith(str(tmp_path / "older"))
     else:
         assert "any proxy" in notice and not hub.agents
 

@@ -9,7 +9,6 @@ import os
 from typing import Any, NamedTuple
 
 from learnboard_tui.basics.files import discard
-from learnboard_tui.basics.folders import first_line
 from learnboard_tui.memory.errors import ModelError
 from learnboard_tui.memory.model import Progress
 
@@ -53,15 +52,21 @@ def on_disk(name: str) -> tuple[str, str] | None:
     """The tokenizer and the weights, if they need no download."""
     if folder := _folder(name):
         return _files_in(folder)
-    repository = os.path.join(_cache(), "models--" + name.replace("/", "--"))
-    if name in _PINS and (files := _files_in(os.path.join(repository, "snapshots", _PINS[name].revision))):
-        return files
-    # A mirror may have the same files under a commit of its own.
-    for reference in (_PINS[name].revision, "main") if name in _PINS else ("main",):
-        if commit := first_line(os.path.join(repository, "refs", reference)):
-            files = _files_in(os.path.join(repository, "snapshots", commit))
-            if files and _is_as_pinned(name, files):
-                return files
+    _prepare_the_hub()
+    from huggingface_hub import try_to_load_from_cache
+
+    for revision in (_PINS[name].revision, "main") if name in _PINS else ("main",):
+        try:
+            tokenizer = try_to_load_from_cache(name, _TOKENIZER, revision=revision)
+        except (OSError, ValueError):  # The cache cannot be read, or the name is not one of the hub's.
+            return None
+        if not isinstance(tokenizer, str):
+            continue
+        snapshot = os.path.dirname(tokenizer)
+        files = _files_in(snapshot)
+        # A mirror may have the same files under a commit of its own.
+        if files and (os.path.basename(snapshot) == revision or _is_as_pinned(name, files)):
+            return files
     return None
 
 
@@ -150,14 +155,6 @@ def _weights_in(folder: str) -> str | None:
 def _files_in(folder: str) -> tuple[str, str] | None:
     tokenizer, weights = os.path.join(folder, _TOKENIZER), _weights_in(folder)
     return (tokenizer, weights) if weights and os.path.isfile(tokenizer) else None
-
-
-def _cache() -> str:
-    # The cache's documented layout is read directly: importing the hub's client takes longer than a search.
-    caches = os.environ.get("XDG_CACHE_HOME") or os.path.join("~", ".cache")
-    home = os.environ.get("HF_HOME") or os.path.join(caches, "huggingface")
-    named = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE")
-    return os.path.expandvars(os.path.expanduser(named or os.path.join(home, "hub")))
 
 
 def _prepare_the_hub() -> None:

@@ -11,6 +11,7 @@ from learnboard_tui.agents.hook import respond
 @pytest.fixture(autouse=True)
 def no_model(home, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(home / "models"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(home / "models/hub"))
 
 
 def findings(cli, status):

@@ -31,6 +31,7 @@ def no_trials(home, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(home / "models"))
     monkeypatch.setattr(examine, "try_hook", lambda *_: 0.01)
     monkeypatch.setattr(examine, "try_server", lambda _: 8)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(home / "models/hub"))
 
 
 def git(*arguments):
