@@ -36,7 +36,7 @@ COMMANDS = {
     "mask": "mask",
     "config": "config",
     "mcp": "mcp",
-    "completion": "completion",
+    "completion": "setup",
 }
 
 

@@ -1,4 +1,4 @@
-"""`learnboard init`, `uninstall` and `doctor`."""
+"""`learnboard init`, `uninstall`, `doctor` and `completion`."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import sys
 from typing import TYPE_CHECKING
 
 import click
+from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.basics.streams import is_terminal
@@ -28,6 +29,7 @@ _agent_option = functools.partial(
 )
 _user_option = functools.partial(click.option, "--user", "for_user", is_flag=True)
 _MARKS = {"ok": "ok     ", "warning": "warning", "problem": "PROBLEM"}
+_SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 
 
 @click.command()
@@ -182,3 +184,17 @@ def _show(project: Project | None, report: Report, as_json: bool, tense: str = "
     for problem in report.problems:
         warn(problem)
     return 1 if report.problems else 0
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(list(_SHELLS)))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script for tab completion.
+
+    \b
+    bash:  eval "$(learnboard completion bash)"    in ~/.bashrc
+    zsh:   eval "$(learnboard completion zsh)"     in ~/.zshrc
+    fish:  learnboard completion fish > ~/.config/fish/completions/learnboard.fish
+    """
+    click.echo(_SHELLS[shell](context.find_root().command, {}, "learnboard", "_LEARNBOARD_COMPLETE").source())

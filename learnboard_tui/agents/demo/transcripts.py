@@ -93,6 +93,5 @@ class Transcript:
             lines = step.diff.rstrip("\n").partition("\n")[2]
             patch = f"*** Begin Patch\n*** Update File: {step.path}\n@@\n{lines}\n*** End Patch"
             yield row("response_item", "custom_tool_call", call_id=step.id, name="apply_patch", input=patch)
-            yield row(
-                "response_item", "custom_tool_call_output", call_id=step.id, output=step.error or "Success."
-            )
+            said = step.error or "Success."
+            yield row("response_item", "custom_tool_call_output", call_id=step.id, output=said)

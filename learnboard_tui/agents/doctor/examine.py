@@ -140,9 +140,8 @@ def _ledger(project: Project) -> Iterator[Finding]:
 
 def _facts(project: Project) -> Iterator[Finding]:
     with Facts(project, use_model=False) as facts:
-        yield Finding(
-            "Facts", "ok", f"{counted(facts.counts()['active'], 'active fact')} in {facts.location}."
-        )
+        active = counted(facts.counts()["active"], "active fact")
+        yield Finding("Facts", "ok", f"{active} in {facts.location}.")
         if runtime.is_installed() and (waiting := facts.unembedded()):
             detail = f"{counted(waiting, 'fact')} can be found only by keyword."
             yield Finding("Facts", "warning", detail, "Run `learnboard fact embed`.")
