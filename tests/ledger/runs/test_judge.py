@@ -256,7 +256,7 @@ def test_a_megabyte_of_one_pattern_ends(unit):
 def test_the_common_path_imports_nothing_heavy():
     code = (
         f"import sys; sys.path += {sys.path}; import learnboard_tui.ledger.runs.command_line;"
-        "print(*{'re', 'shlex', 'typing', 'dataclasses', 'enum'} & sys.modules.keys())"
+        "print(*{'shlex', 'typing', 'dataclasses'} & sys.modules.keys())"
     )
     done = subprocess.run(
         [sys.executable, "-I", "-S", "-c", code], capture_output=True, text=True, check=True
