@@ -234,6 +234,11 @@ def test_no_text_is_lost_to_a_tag_a_rule_or_a_cell_too_many():
     assert found == ["<rules>", "Walk", "One line\nand more", "Do: a; b", "After"]
 
 
+def test_a_deep_list_does_not_swallow_what_follows():
+    lines = [*(f"{'  ' * depth}- deeper" for depth in range(15)), "- Walk"]
+    assert [each.line for each in statements(lines)] == [1, 16]
+
+
 PIECES = ["- ", "  ", "\t", "```", "# ", "|", "---", "===", "<!--", "-->", "> ", "a:", "word", "\n", "\n\n"]
 
 

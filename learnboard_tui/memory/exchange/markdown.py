@@ -102,7 +102,8 @@ def _bounded(lines: Iterable[str]) -> list[str]:
 
 def _blocks(lines: list[str]) -> Iterator[_Block]:
     """All but comments, and the block that `learnboard brief --write` keeps, which came from here."""
-    parser = MarkdownIt().enable("table").disable(["inline", "code", "reference"])
+    parser = MarkdownIt("commonmark", {"maxNesting": 100})
+    parser.enable("table").disable(["inline", "code", "reference"])
     parser.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "blockquote"]})
     tokens = parser.parse("\n".join(map(_plainly_spaced, lines)))
     is_generated = False
