@@ -13,6 +13,8 @@ class _LateSite:
 
     @classmethod
     def find_spec(cls, name: str, path: "list[str] | None" = None, target: object = None) -> object:
+        if name in sys.stdlib_module_names:  # One of another system, which `subprocess` tries.
+            return None
         import site
         from importlib.machinery import PathFinder
 
