@@ -22,6 +22,8 @@ class Profile:
     data_home: tuple[str, str, str] | None = None
     resume: str
     """The command that takes a session's id."""
+    prompt_option = ""
+    """What stands before an opening prompt, for a session that stays interactive."""
     instructions: tuple[str, ...]
     """The files of a project that it loads by itself."""
     user_instructions = ""
@@ -99,6 +101,7 @@ class _Gemini(Profile):
     home = ("GEMINI_CLI_HOME", "", ".gemini")
     transcripts = "tmp"
     resume = "gemini --resume"
+    prompt_option = "-i"
     instructions = ("GEMINI.md",)
     user_instructions = "GEMINI.md"
     follows_imports = True
@@ -122,6 +125,7 @@ class _Copilot(Profile):
     home = ("COPILOT_HOME", ".copilot", "")
     transcripts = "session-state"
     resume = "copilot --resume"
+    prompt_option = "-i"
     instructions = ("AGENTS.md", ".github/copilot-instructions.md")
     hooks_file = ".github/hooks/learnboard.json"
     servers_file = ".mcp.json"
@@ -149,6 +153,7 @@ class _OpenCode(Profile):
     transcripts = ""
     data_home = ("XDG_DATA_HOME", ".local/share", "opencode")
     resume = "opencode --session"
+    prompt_option = "--prompt"
     instructions = ("AGENTS.md",)
     user_instructions = "AGENTS.md"
     hooks_file = servers_file = ".opencode/plugins/learnboard.js"
