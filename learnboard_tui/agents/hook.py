@@ -81,7 +81,7 @@ def respond(client: str, payload: bytes, *, sender: list[str] | None = None) -> 
 
 
 def _expects_doubles() -> bool:
-    """Asked without importing `doubles`, which leaves this mark."""
+    """Whether hooks may be installed twice. Asked without importing `doubles`, which leaves this mark."""
     return os.access(os.path.join(user_dir("cache"), DOUBLES_MARK), os.F_OK)
 
 
@@ -190,7 +190,7 @@ def _replies(own: Project, event: Event, for_user: bool) -> Iterator[Reply]:
 
 
 def _may_leave(project: Project, event: Event) -> bool:
-    """Most calls plainly stay in a project that has one worktree."""
+    """Whether the call may reach another project. Most plainly stay in one that has one worktree."""
     if event.kind not in (*_BEFORE, *_AFTER):
         return False
     top = os.path.join(project.root, "")
@@ -252,7 +252,7 @@ def _with_notes_held(project: Project, event: Event, replies: dict[str, Reply]) 
 
 
 def _joined(replies: Iterable[Reply]) -> Reply:
-    """Nothing is asked for after a denial."""
+    """All the notes as one reply, or else the first denial, after which nothing is asked for."""
     notes = []
     for reply in replies:
         if reply.deny:

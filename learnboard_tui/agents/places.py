@@ -68,7 +68,7 @@ class Places:
         return other or self._own
 
     def _of_background_run(self, event: Event) -> Project:
-        """Its end names no command, so it is looked for where it started."""
+        """The project in which the run started, since its end names no command."""
         from learnboard_tui.ledger.storage.session_files import SessionFiles
 
         projects = (self._own, *map(Project, self._own.worktrees()))

@@ -70,7 +70,8 @@ def propose_rules(project: Project) -> InstructionsRead:
     for text, source, lesson in statements:
         for trigger in triggers_in(text):
             try:
-                proposed += rules.propose(text, trigger, source, lesson) is not None
+                if rules.propose(text, trigger, source, lesson) is not None:
+                    proposed += 1
             except LearnboardError as error:
                 problems.append(f"A rule from {source} was skipped: {error}")
     return InstructionsRead(files, proposed, list(dict.fromkeys(problems)))

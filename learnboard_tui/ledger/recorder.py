@@ -92,30 +92,34 @@ class Recorder:
                 self._read(lambda db: LedgerHistory(db).mark_examined("at_start", examined))
             self.scratch.sweep()
 
-    def before_edit(self, edits: Sequence[FileEdit]) -> Decision:
-        """Judge the code that these edits, one tool call, would leave."""
+    def before_edit(self, edits: Sequence[FileEdit], *, hold_note: bool = False) -> Decision:
+        """Judge the code that these edits, one tool call, would leave.
+
+        With `hold_note`, a note is returned by `after_edit` instead.
+        """
         texts, foreseen = self._foresee(edits)
         if not texts:
             return Decision()
         decision = self._decide(texts) if foreseen else Decision()
         if not decision.deny:
-            self.scratch.stage({file: before for file, (before, _) in texts.items()})
-        return decision
+            note = decision.note if hold_note else ""
+            self.scratch.stage({file: before for file, (before, _) in texts.items()}, note)
+        return Decision(decision.deny) if hold_note else decision
 
-    def after_edit(self, edits: Sequence[FileEdit]) -> None:
-        """Record edits that are now on disk."""
+    def after_edit(self, edits: Sequence[FileEdit]) -> str:
+        """Record edits that are now on disk. Returns the note that was held, if any."""
         earlier: dict[str, str | None] = {}
         for edit in edits:
             for path, text in ((edit.path, edit.earlier), (edit.moved_to, None)):
                 if path and (file := tracked_files.relative(self.project, path)):
                     earlier.setdefault(file, text)
         if not earlier:
-            return
+            return ""
         self._read(lambda _: None)
-        for file, text in earlier.items():
-            if tracked_files.is_followed(self.project, file):
-                self._remember(file, text)
+        followed = [file for file in earlier if tracked_files.is_followed(self.project, file)]
+        notes = [self._remember(file, earlier[file]) for file in followed]
         self.log.append([self.event("edit", files=list(earlier)[:50])])
+        return next(filter(None, notes), "")
 
     def before_run(self, command: str, call_id: str = "", *, cwd: str = "") -> None:
         """Note the code that a command starts with, so that it judges that code or none."""
@@ -318,9 +322,10 @@ class Recorder:
         self.log.append([hit])
         return Decision(deny=text) if hit["type"] == "deny" else Decision(note=text)
 
-    def _remember(self, file: str, earlier: str | None) -> None:
+    def _remember(self, file: str, earlier: str | None) -> str:
+        """Put a file's edit aside for the next check. Returns the note that was staged with it."""
         with self.scratch.lock():
-            known, before = self.scratch.unstage(file)
+            known, before, note = self.scratch.unstage(file)
             try:
                 if earlier is not None:
                     known, before = True, require_source(file, plain(earlier))
@@ -331,3 +336,4 @@ class Recorder:
                 self.scratch.add_edit(file, before, after)
             else:
                 self.scratch.forget(file)
+        return note

@@ -10,7 +10,7 @@ from learnboard_tui.project import Project
 
 
 class Folder:
-    """It is among the user's own data, so that worktrees share it and no clone can plant it."""
+    """One repository's pitfalls, among the user's own data: worktrees share it, and no clone plants it."""
 
     def __init__(self, project: Project, name: str = "") -> None:
         """With a `name`, it is that of another project."""

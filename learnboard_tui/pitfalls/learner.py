@@ -171,7 +171,7 @@ class Learner:
         self.trail["refused"] = waiting
 
     def _without_secrets(self, step: steps.Step, calls: list[Call]) -> list[Call]:
-        """The line is masked whole and split again, since a secret is known by the words around it."""
+        """The calls of the masked line. It is masked whole, since the words around a secret give it away."""
         from learnboard_tui.pitfalls.calls import calls_of
 
         text = masked_record(step.text)

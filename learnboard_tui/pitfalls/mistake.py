@@ -121,7 +121,8 @@ def caller_of(words: list[str], word: str, form: str) -> str | None:
     if "--" in before and program not in _RUNS_SCRIPTS:
         return None
     depth = 0 if program in _NO_SUBCOMMANDS.split() else 1 if program in _ONE_LEVEL else 2
-    depth += program in _RUNS_SCRIPTS and before[:1] == ["run"]
+    if program in _RUNS_SCRIPTS and before[:1] == ["run"]:
+        depth += 1
     if program == "git" and before[:1] == ["-C"]:
         before = before[2:]
     names = [program]

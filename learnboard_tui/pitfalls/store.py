@@ -342,4 +342,6 @@ def _rate(sightings: list[Sighting], starts: list[float], start: float, end: flo
     seen = [each for each in sightings if start <= each.time < end]
     begun = sum(start < each < end for each in starts)
     # The session of the first sighting began before it.
-    return Rate(len(seen), max(begun + (start == sightings[0].time), len({each.session for each in seen})))
+    if start == sightings[0].time:
+        begun += 1
+    return Rate(len(seen), max(begun, len({each.session for each in seen})))

@@ -29,7 +29,7 @@ _GIT_CHANGES = ("git rm", "git mv", "git checkout", "git restore")
 
 
 def is_rule_file(project: Project, path: str) -> bool:
-    """Any project's counts, as a session can reach into another worktree."""
+    """Whether the file holds rules. Any project's counts, as a session can reach another worktree."""
     real = os.path.realpath(path)
     is_a_projects = any(
         each.lower().endswith(os.path.join(os.sep + ".learnboard", FILE_NAME)) for each in (path, real)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from learnboard_tui.shell.posix import SimpleCommand
+from learnboard_tui.shell.posix import NESTING, SimpleCommand
 from learnboard_tui.shell.windows_words import Unknown, add_redirect, path_of, program_words, set_words
 
 _JOINERS = {"&&": "&&", "||": "||", "&": ";", "|": "|", "\n": ";"}
@@ -113,9 +113,12 @@ def _tokens(command: str) -> list[tuple[bool, str]]:
             operator = char
         if char and (in_quotes or not (operator or char in " \t\r")):
             word = word or []
-            at += char == "^" and not in_quotes
-            in_quotes ^= char == '"'
-            word += [] if char == '"' else command[at : at + 1].strip("\n")
+            if char == "^" and not in_quotes:
+                at += 1
+            if char == '"':
+                in_quotes = not in_quotes
+            else:
+                word += command[at : at + 1].strip("\n")
             at += 1
             continue
         if word in (["1"], ["2"]) and operator[:1] == ">":
@@ -124,7 +127,7 @@ def _tokens(command: str) -> list[tuple[bool, str]]:
             tokens.append((False, _word("".join(word))))
         if operator:
             tokens.append((True, operator))
-        depth += (operator == "(") - (operator == ")")
+        depth += NESTING.get(operator, 0)
         at, word = at + (len(operator) or 1), None
     return tokens
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+NESTING = {"(": 1, ")": -1}
+"""What each parenthesis adds to the depth."""
 _JOINERS = ("&&", "||", "|&", ";", "|", "&", "\n", "(", ")")
 _REDIRECTS = ("&>>", "&>", "<<<", "<<-", "<<", ">>", ">&", "<&", ">|", ">", "<")
 _OPERATORS = (*_REDIRECTS, *_JOINERS)
@@ -160,7 +162,7 @@ def _tokens(command: str, position: int = 0, depth: int = 0) -> tuple[list[_Toke
             operator = next(each for each in _OPERATORS if command.startswith(each, position))
             tokens.append(_Token(operator, descriptor=descriptor))
             position, descriptor = position + len(operator), ""
-            parentheses += (char == "(") - (char == ")")
+            parentheses += NESTING.get(char, 0)
             if depth and not parentheses:
                 break
             while char == "\n" and here_ends:
@@ -211,7 +213,7 @@ def _after_substitution(command: str, start: int, depth: int) -> int:
 def _after_parentheses(command: str, start: int) -> int:
     depth = 0
     for position in range(start, len(command)):
-        depth += (command[position] == "(") - (command[position] == ")")
+        depth += NESTING.get(command[position], 0)
         if not depth:
             return position + 1
     return len(command)

@@ -96,9 +96,10 @@ class _Script:
                     self._constants.pop(group[0].variable if group else "", None)
                     group = group[2:]
                 is_sure = keyword in ("try", "finally") or (keyword == "if" and token.start[:1] == "(")
-                self._guards += not is_sure
+                guard = 0 if is_sure else 1
+                self._guards += guard
                 self.add(group, joiner)
-                self._guards -= not is_sure
+                self._guards -= guard
                 joiner = ";"
 
     def _add_assignment(self, name: str, operator: str, value: list[Token], joiner: str) -> None:

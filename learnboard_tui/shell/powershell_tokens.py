@@ -87,7 +87,8 @@ class Tokenizer:
             self._here_string(word, depth)
             return word
         if text[start] in "({" or word.start in ("@(", "@{"):
-            self._at += text[start] == "@"
+            if text[start] == "@":
+                self._at += 1
             self._group(word, depth)
             if not text.startswith(".", self._at):
                 return word
@@ -124,7 +125,8 @@ class Tokenizer:
             self._at += 1
             if char == closing and not self._text.startswith(closing, self._at):
                 return
-            self._at += char == closing
+            if char == closing:
+                self._at += 1
             self._character(word, char, depth)
 
     def _character(self, word: Token, char: str, depth: int) -> None:

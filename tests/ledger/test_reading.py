@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from learnboard_tui.basics import codec
 from learnboard_tui.errors import LearnboardError, NotFoundError
+from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.recorder import Recorder
 from learnboard_tui.ledger.records import Counts
@@ -90,6 +91,16 @@ def test_unblocking(agent, ledger):
     assert agent.write("app.py", code("not a")).denied
     assert len(ledger.unblock(file="app.py")) == 2
     assert not agent.write("app.py", code("not a")).denied
+
+
+def test_a_held_note_comes_after_the_edit(project):
+    agent = Agent(project.root, {"app.py": START})
+    agent.tries("app.py", code("a.strip()"))
+    agent.write("app.py", START)
+    recorder, edits = Recorder(project, "third", "gemini"), [FileEdit.write("app.py", code("a.lower()"))]
+    assert recorder.before_edit(edits, hold_note=True).note == ""
+    agent.outside("app.py", code("a.lower()"))
+    assert "other names" in recorder.after_edit(edits)
 
 
 def test_torn_and_foreign_lines_cost_nothing_else(agent, ledger):

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from learnboard_tui.ledger.edits import FileEdit
+    from learnboard_tui.ledger.runs.run import Run
     from learnboard_tui.sessions.steps import Step
 
     Json = dict[str, Any]
@@ -135,6 +136,11 @@ class Event:
         self.client = ""
         """Set by the hook, as is the next."""
         self.notes_before_edit = True
+
+    @property
+    def run(self) -> Run | None:
+        """AFTER_RUN: what the judge made of the command, if it is a finished check."""
+        return self.steps[0].run if self.steps else None
 
 
 class Reply:

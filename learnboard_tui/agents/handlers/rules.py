@@ -57,7 +57,7 @@ def _concerned(
         edits = bool(Writes(event.command, event.cwd).named)
     # The kinds that no text in the line can rule out.
     certain = {compiled.PATH, compiled.CHECK, compiled.TESTS} if edits else set()
-    if any(step.run for step in event.steps):
+    if event.run:
         certain.add(compiled.TESTS)
     by_text = (compiled.COMMAND, compiled.CHECK) if line else ()
     return [

@@ -10,8 +10,8 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.edits import FileEdit, read_source
 from learnboard_tui.project import Project
 from learnboard_tui.rules import compiled, guard
+from learnboard_tui.rules.checks import LiveChecks
 from learnboard_tui.rules.enforcer import Enforcer
-from learnboard_tui.rules.live_checks import LiveChecks
 from learnboard_tui.rules.matcher import Matcher, Target, added_lines, names_of, shell_targets
 from learnboard_tui.rules.model import Rule, Trigger
 from learnboard_tui.shell.calls import Calls

@@ -112,8 +112,10 @@ class CommandLine:
                 attached, depth = not depth, max(depth - 1, 0)
                 continue
             attached = attached and step.joiner == "|"
-            found += [position] if attached else []
-            depth += step.words == ["("]
+            if attached:
+                found.append(position)
+            if step.words == ["("]:
+                depth += 1
         return found
 
     def command(self, index: int) -> list[str]:

@@ -65,7 +65,8 @@ def _read_grep(words: list[str]) -> tuple[str, list[str]] | None:
         if word == "-e" and waiting:
             patterns.append(waiting.pop())
         elif word[:2] in ("-A", "-B", "-C"):
-            del waiting[len(waiting) - (len(word) == 2) :]
+            if len(word) == 2 and waiting:
+                waiting.pop()
         elif word[:1] != "-":
             operands.append(word)
         elif _HARMLESS_FLAGS.issuperset(word[1:]):

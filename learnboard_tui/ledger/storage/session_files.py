@@ -66,21 +66,21 @@ class SessionFiles:
         self._folder = os.path.join(self._base, codec.digest(session, worktree))
 
     def lock(self) -> FileLock:
-        """Subagents and parallel commands share a session."""
+        """Keeps out the session's subagents and parallel commands."""
         self._make()
         return FileLock(os.path.join(self._folder, "lock"), 3.0)
 
-    def stage(self, texts: dict[str, str | None]) -> None:
+    def stage(self, texts: dict[str, str | None], note: str) -> None:
         for file, text in texts.items():
-            self._write("staged", file, {}, [text])
+            self._write("staged", file, {"note": note}, [text])
 
-    def unstage(self, file: str) -> tuple[bool, str | None]:
-        """Whether the file's text from before the edit is known, and that text."""
+    def unstage(self, file: str) -> tuple[bool, str | None, str]:
+        """Whether the file's text from before the edit is known, that text, and its note."""
         entry = self._take("staged", file)
-        return (True, entry[1][0]) if entry and entry[1] else (False, None)
+        return (True, entry[1][0], entry[0].get("note", "")) if entry and entry[1] else (False, None, "")
 
     def add_edit(self, file: str, before: str | None, after: str | None) -> None:
-        """An edit ends the trial that has been judged, and joins the next."""
+        """Add an edit to the next trial, and end the one that has been judged."""
         for name in self._names("judged"):
             self._remove(os.path.join(self._folder, name))
         entry = self._read(self._path("edited", file))
@@ -95,7 +95,7 @@ class SessionFiles:
         self._remove(self._path("edited", file))
 
     def edited(self) -> list[EditedFile]:
-        """A subagent's check leaves the files of other subagents alone."""
+        """The files that await a check. A subagent's leaves those of other subagents alone."""
         return [
             EditedFile(header["file"], header["agent"], header["nonce"], texts)
             for header, texts in self._mine("edited")
