@@ -8,7 +8,7 @@ import time
 
 from learnboard_tui.basics import redaction
 from learnboard_tui.basics.codec import digest
-from learnboard_tui.basics.files import FileLock, discard, write_atomic
+from learnboard_tui.basics.files import PRIVATE_FLAGS, FileLock, discard, write_atomic
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 
@@ -65,7 +65,16 @@ class HookState:
     def save(self) -> bool:
         """Write it, and return whether that could be done."""
         fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return self._lock is not None and save_record(self._path, fields)
+        if self._lock is None:
+            return False
+        try:
+            # In place, under the lock: this follows every command, and a rename makes some systems flush.
+            with open(os.open(self._path, os.O_WRONLY | os.O_CREAT | PRIVATE_FLAGS, 0o600), "wb") as file:
+                file.write(marshal.dumps(fields))
+                file.truncate()
+        except OSError:
+            return False
+        return True
 
 
 def cache_folder(project: Project) -> str:
