@@ -17,7 +17,7 @@ from learnboard_tui.ui.system.lean_import import import_textual
 def run_board(
     project: Project, *, when_ready: Callable[[], object] | None = None, named: bool = False
 ) -> int:
-    """Returns the exit code. Unless the user `named` it, a folder that is no project gives the overview."""
+    """Run the board, and give its exit code. Outside a project it shows the overview, unless `named`."""
     # Textual draws on stderr.
     if not (is_terminal(sys.stdin) and is_terminal(sys.stdout) and is_terminal(sys.stderr)):
         raise LearnboardError("The board needs a terminal. For a script, see `learnboard --help`.")

@@ -217,7 +217,7 @@ class Workspace:
         await self.pane.reveal(f"{kind}:{entry_id}")
 
     async def open_session(self, session: str, *, step: int = 0, at: float = 0) -> None:
-        """Its timeline, at a step that a search found or at a time."""
+        """Show its timeline, at a step that a search found or at a time."""
         found, position = await asyncio.to_thread(self.memories.history.locate, session, step, at)
         await self.update("sessions")
         if self.pane_name != "timeline":
@@ -290,7 +290,7 @@ class Workspace:
         await self.show_pane(self._came_from.get(self.pane_name, self.last_tab))
 
     async def toggle_pane(self, name: str) -> None:
-        """The key that opened a pane outside the tabs also closes it."""
+        """Show that pane. If it is outside the tabs and already in view, close it."""
         previous = self.pane
         await self.show_pane(self.last_tab if name == self.pane_name else name)
         if self.pane_name == "file" and (key := previous.notebook_key()):
@@ -306,7 +306,7 @@ class Workspace:
         return True
 
     async def show_denial(self, entry: tuple[str, str] | None) -> None:
-        """`entry` explains it; by default the latest."""
+        """Show the `entry` that explains a denial; by default that of the latest."""
         if entry := entry or await asyncio.to_thread(self.memories.latest_denial):
             await self.update("ledger", "rules")
             self.attention.see(*entry)

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from learnboard_tui.ui.panes import change_marks
+from learnboard_tui.ui.panes import listing
 from tests.ui.driver import NOTEBOOK
 
 ROW = "| 9 | 2026-06-01 | cache | Warm the price cache after a restart | low | 1 |\n"
@@ -42,7 +42,7 @@ async def test_an_agents_write_shows_every_time(board, file, write):
 
 
 async def test_a_changed_row_is_marked_briefly(board, file, monkeypatch):
-    monkeypatch.setattr(change_marks, "MARK_SECONDS", 1)
+    monkeypatch.setattr(listing, "MARK_SECONDS", 1)
     async with board() as user:
         rename(file)
         await user.until(lambda: set(user.board.pane.table.marked) == {"lesson:9"})

@@ -149,6 +149,23 @@ async def test_the_overview_is_live(home, depot, root):
 
 
 @pytest.mark.slow
+async def test_the_overview_works_only_while_in_view_and_leads_back_to_the_pane_it_covered(board, depot):
+    def followers():
+        return sum(each.name == "follower" for each in threading.enumerate())
+
+    async with board() as user:
+        before = followers()
+        for leave in ("escape", "0"):
+            await user.press("w", "0")
+            await user.until(lambda: cells(user, "depot").startswith("0 0 2h ago"))
+            assert (user.selected.summary.name, followers()) == ("shop", before + 1)
+            await user.press(leave)
+            assert user.board.pane_name == "file"
+            await user.until(lambda: followers() == before)
+            await user.press("1")
+
+
+@pytest.mark.slow
 async def test_projects_that_moved_or_went(home, depot, root):
     shutil.rmtree(make_project(root.with_name("kiosk")))
     depot.rename(root.with_name("storehouse"))

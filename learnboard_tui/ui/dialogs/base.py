@@ -42,7 +42,7 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
         raise NotImplementedError
 
     async def press(self, key: str, event: events.Key) -> None:
-        """`key` is the event's key, whichever input method is on."""
+        """Act on a key. `key` is the event's key, whichever input method is on."""
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:

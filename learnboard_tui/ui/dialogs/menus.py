@@ -42,7 +42,7 @@ def help_dialog(board: Board) -> Notice:
 
 
 def theme_picker(board: Board) -> Picker:
-    """Each theme is shown as the cursor comes to it; only the chosen one is saved."""
+    """The choice of theme. Each is shown as the cursor comes to it; only the chosen one is saved."""
     if board.colourless:
         raise LearnboardError("NO_COLOR is set, so themes do not apply.")
     current, available = board.current_theme.name, board.available_themes
@@ -57,17 +57,13 @@ def theme_picker(board: Board) -> Picker:
         await asyncio.to_thread(save_setting, project, "theme", name, user=not in_project)
         board.workspace.flash(f"Saved the theme {name}.")
 
+    def note(name: str) -> str:
+        if available[name].ansi:
+            return "your terminal's colours"
+        return "dark" if available[name].dark else "light"
+
     choices = [
-        PickerChoice(
-            Text(name),
-            partial(keep, name),
-            "your terminal's colours"
-            if available[name].ansi
-            else "dark"
-            if available[name].dark
-            else "light",
-            partial(board.use_theme, name),
-        )
+        PickerChoice(Text(name), partial(keep, name), note(name), partial(board.use_theme, name))
         for name in NAMES
     ]
     return Picker("Theme", choices, start=NAMES.index(current), cancelled=partial(board.use_theme, current))

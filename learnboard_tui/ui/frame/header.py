@@ -28,8 +28,8 @@ def header_line(board: Workspace, width: int) -> tuple[Text, Text]:
     """The line, and what it had no room for."""
     name, hook = _project(board), _status(board)
     for tabs, has_name, has_status in _layouts(board):
-        left = Text.assemble(*(" ", name, " ") * has_name, tabs)
-        right = Text.assemble(*(" ", hook) * has_status)
+        left = Text.assemble(" ", name, " ", tabs) if has_name else tabs
+        right = Text.assemble(" ", hook) if has_status else Text()
         if left.cell_len + right.cell_len <= width:
             break
     if width < _ROOM_FOR_MODE:
@@ -44,7 +44,7 @@ def _project(board: Workspace) -> Text:
 
 
 def _status(board: Workspace, *, brief: bool = False) -> Text:
-    """A `brief` one names the ledger's mode only if it is not the usual one."""
+    """The ledger's mode and the hook's health. A `brief` one leaves out the usual mode."""
     memories = board.memories
     mode, fired, fault = memories.project.settings.mode, memories.last_fired, memories.last_fault
     now = time.time()
@@ -56,7 +56,7 @@ def _status(board: Workspace, *, brief: bool = False) -> Text:
         hook = Text("no hook yet", "muted")
     else:
         hook = Text(f"hook {ago(now - fired)}", "good" if now - fired < _RECENT_SECONDS else "muted")
-    shown = Text(mode, "warn") if mode != "block" else Text(mode * (not brief), "good")
+    shown = Text(mode, "warn") if mode != "block" else None if brief else Text(mode, "good")
     return clickable(joined([shown, hook]), "ledger")
 
 
@@ -65,7 +65,7 @@ def _layouts(board: Workspace) -> Iterator[tuple[Text, bool, bool]]:
     every = list(dict.fromkeys((*TABS, board.open_tab)))
 
     def tabs(names: list[str], fit: int) -> Text:
-        return Text.assemble(" " * (fit == _PACKED), *(_tab(board, name, fit) for name in names))
+        return Text.assemble(" " if fit == _PACKED else "", *(_tab(board, name, fit) for name in names))
 
     roomy = tabs(every, _ROOMY)
     yield roomy, True, True

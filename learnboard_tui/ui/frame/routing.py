@@ -70,7 +70,7 @@ class Router:
         await self._switcher.show_denial()
 
     async def do_projects(self) -> None:
-        """The key that opened the overview also closes it."""
+        """Open the overview, or close it."""
         workspace = self._app.workspace
         if not workspace.overview:
             self._switcher.require_real()

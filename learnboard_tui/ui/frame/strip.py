@@ -25,7 +25,7 @@ LEARNING = "Looking for pitfalls in past sessions…"
 
 
 def strip_lines(board: Workspace, height: int, width: int) -> list[Text]:
-    """At least one line. What goes on now comes last, where the lowest strip has room for it."""
+    """The strip's lines, at least one. What goes on now comes last, so that the lowest strip shows it."""
     memories = board.memories
     lines = past_lines(list(memories.events), memories.firings, height)
     lines += filter(None, (_latest_step(board, width), progress_line(memories.history, width)))
@@ -48,7 +48,7 @@ def past_lines(events: list[TailLine], firings: list[Firing], count: int) -> lis
 
 
 def clock(moment: float) -> str:
-    """Past half a day, a time of day could be taken for one that is still to come."""
+    """The time of day; past half a day, when that would mislead, how long ago it was."""
     elapsed = time.time() - moment
     return time.strftime("%H:%M:%S", time.localtime(moment)) if abs(elapsed) < 43200 else ago(elapsed)
 
@@ -59,7 +59,7 @@ def _latest_step(board: Workspace, width: int) -> Text | None:
     from learnboard_tui.ui.text.step_text import result, step_line
 
     session, step = latest
-    lead = Text.assemble((f"● {session.client:<7}", "heading"), " " * (len(session.client) > 6))
+    lead = Text(f"● {session.client:<6} ", "heading")
     what, end = step_line(step, session.cwd), result(step)
     room = min(what.cell_len, width - lead.cell_len - end.cell_len - 2)
     return clickable(Text.assemble(lead, fitted(what, room), "  ", end), "live")

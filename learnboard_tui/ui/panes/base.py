@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
+from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from learnboard_tui.ui.widgets.reader import Reader
@@ -66,3 +67,19 @@ class Pane(Vertical):
     def notebook_key(self) -> str:
         """The notebook entry that is selected, at which the whole file opens."""
         return ""
+
+
+class TextPane(Pane):
+    """A pane of one text, to read and to copy."""
+
+    def __init__(self, board: Workspace) -> None:
+        super().__init__(board)
+        self.reader = Reader()
+        self.frame = Vertical(self.reader, classes="frame")
+        self.text = ""
+
+    def compose(self) -> ComposeResult:
+        yield self.frame
+
+    async def do_copy(self) -> None:
+        self.board.copy(self.text)

@@ -3,41 +3,25 @@
 from __future__ import annotations
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Vertical
 
 from learnboard_tui.basics.text import counted, printable
 from learnboard_tui.loop.briefing import build_briefing
-from learnboard_tui.ui.panes.base import Pane
+from learnboard_tui.ui.panes.base import TextPane
 from learnboard_tui.ui.text.prose import Paragraph
 from learnboard_tui.ui.widgets.frame import set_titles
-from learnboard_tui.ui.widgets.reader import Reader
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
 
 
-class BriefingPane(Pane):
+class BriefingPane(TextPane):
     """The pane that shows what an agent is told when a session starts."""
 
     TOPICS = ("config", "notebook", "ledger", "loop", "facts", "pitfalls", "rules")
 
-    def __init__(self, board: Workspace) -> None:
-        super().__init__(board)
-        self.reader = Reader()
-        self._frame = Vertical(self.reader, classes="frame")
-        self._text = ""
-
-    def compose(self) -> ComposeResult:
-        yield self._frame
-
     async def reload(self) -> None:
         # Without the open store, as the hook builds it: a server's facts come from their local copy.
         briefing = await asyncio.to_thread(build_briefing, self.memories.project, self.memories.snapshot)
-        self._text = briefing.text
+        self.text = briefing.text
         self.reader.show([_line(line) for line in printable(briefing.text).split("\n")], keep=True)
         cut = len(briefing.below_cut)
         notes = [
@@ -45,17 +29,14 @@ class BriefingPane(Pane):
             *([f"{counted(cut, 'lesson')} below the cut"] if cut else []),
             *(f"without the {gap.memory}" for gap in briefing.missing),
         ]
-        set_titles(self._frame, "What the agent is told", " · ".join(notes))
+        set_titles(self.frame, "What the agent is told", " · ".join(notes))
 
     def actions(self) -> dict[str, str]:
         return {"back": "back", "copy": "copy"}
 
-    async def do_copy(self) -> None:
-        self.board.copy(self._text)
-
 
 def _line(line: str) -> Paragraph:
-    """Styled, but with every character left in place."""
+    """A line of the briefing, styled but with every character left in place."""
     if line.startswith("- "):
         return Paragraph(line[2:], Text("- ", "muted"))
     return Paragraph(line, tone="heading" if line.endswith(":") else "muted")

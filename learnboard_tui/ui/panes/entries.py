@@ -16,7 +16,16 @@ from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import open_origin
 from learnboard_tui.ui.panes.rule_text import enforces, rule_mark
 from learnboard_tui.ui.panes.sources import long_source, own_id, require_writable, short_source
-from learnboard_tui.ui.text.prose import Paragraph, heading, joined, labelled, markdown, plain, verbatim
+from learnboard_tui.ui.text.prose import (
+    Paragraph,
+    heading,
+    joined,
+    labelled,
+    markdown,
+    plain,
+    spaced,
+    verbatim,
+)
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -83,11 +92,11 @@ class EntryPane(ListPane[Entry]):
 
     @property
     def has_sources(self) -> bool:
-        """The main notebook's entries come first."""
+        """Whether any row is from another notebook. Those come after the main one's."""
         return bool(self.rows and self.rows[-1].notebook)
 
     def id_column(self) -> list[Column[Entry]]:
-        """Short ids are the file's own, and worth their room; ids made from the text are not."""
+        """The column of ids, if the file has short ones of its own."""
 
         def shown(row: Entry) -> str:
             return name if len(name := own_id(row)) <= _WIDEST_OWN_ID and row.value("id") else ""
@@ -122,7 +131,7 @@ class EntryPane(ListPane[Entry]):
         return [rule for rule in self.memories.rules_in_force if enforces(rule, row)]
 
     def marked(self, row: Entry, text: Text) -> Text:
-        """With the mark of the strictest rule that enforces it."""
+        """The text, with the mark of the strictest rule that enforces its entry."""
         rules = self.rules_of(row)
         return Text.assemble(rule_mark(max(rules, key=lambda rule: rule.deny)), " ", text) if rules else text
 
@@ -142,7 +151,7 @@ class EntryPane(ListPane[Entry]):
             parts = [text, labelled([*facts.items(), *row.extras])]
         else:
             parts = [[*text, Paragraph(joined(facts.values()))], labelled(row.extras)]
-        return [line for part in (*parts, markdown(row.body)) if part for line in (Paragraph(), *part)][1:]
+        return spaced([*parts, markdown(row.body)])
 
     async def apply(self, operation: Callable[[], Change]) -> Change:
         change = await self.board.changes.make(operation, self.memories.notebook.undo, "notebook")
@@ -243,9 +252,9 @@ class _Editing:
             if conflict.current is None:
                 raise RetryError(f"{explain(conflict)} Save again to add yours as new.", []) from None
             versions = [
-                *heading("When you began")[1:],
+                *heading("When you began", tight=True),
                 *verbatim(seen.source, "muted"),
-                *heading("In the file now")[1:],
+                *heading("In the file now", tight=True),
                 *verbatim(conflict.current.source),
             ]
             message = f"This {self._kind} was changed meanwhile. Save again to apply your changes over it."

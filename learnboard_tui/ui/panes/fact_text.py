@@ -1,15 +1,27 @@
-"""How a fact is shown."""
+"""How a fact is shown, with the tree of its neighbours."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rich.text import Text
 
-from learnboard_tui.basics.text import age, ago
-from learnboard_tui.memory.model import Event, Fact
-from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, labelled, markdown, meter, plain
+from learnboard_tui.basics.text import ago
+from learnboard_tui.memory.facts import Facts
+from learnboard_tui.memory.model import Event, Fact, Neighbour
+from learnboard_tui.ui.text.prose import (
+    Paragraph,
+    age_lead,
+    heading,
+    inline,
+    joined,
+    labelled,
+    markdown,
+    meter,
+    plain,
+)
 
 _STATES = {
     "active": "good",
@@ -18,6 +30,9 @@ _STATES = {
     "invalidated": "bad",
     "superseded": "muted",
 }
+_MAX_BRANCHES = 30
+_MAX_TWIGS = 3
+_LINK_TONES = {"conflicts": "bad", "supersedes": "warn", "related": "muted"}
 
 
 def status(fact: Fact) -> Text:
@@ -38,18 +53,17 @@ def claim(fact: Fact) -> Text:
 
 
 def short_scope(fact: Fact) -> str:
-    """A path's last folder says more than the `project/` that they all start with."""
+    """The scope for a column: of a path, only the last folder."""
     return f"{fact.scope.rpartition('/')[2]}/" if "/" in fact.scope else fact.scope
 
 
 def details(fact: Fact, history: Sequence[Event]) -> list[Paragraph]:
-    now = time.time()
     summary = joined(
         [
             status(fact),
             f"{fact.confidence:.0%} confidence",
             plain(fact.scope, "primary"),
-            f"confirmed {ago(now - fact.confirmed)}",
+            f"confirmed {ago(time.time() - fact.confirmed)}",
         ]
     )
     fields = labelled(
@@ -61,10 +75,7 @@ def details(fact: Fact, history: Sequence[Event]) -> list[Paragraph]:
         ]
     )
     events = [
-        Paragraph(
-            joined([Text(event.action), event.author, event.detail]),
-            Text(f"{age(now - event.at):>4}  ", "muted"),
-        )
+        Paragraph(joined([Text(event.action), event.author, event.detail]), age_lead(event.at))
         for event in reversed(history)
     ]
     return [
@@ -73,3 +84,37 @@ def details(fact: Fact, history: Sequence[Event]) -> list[Paragraph]:
         *([Paragraph(), *fields] if fields else []),
         *([*heading("History"), *events] if events else []),
     ]
+
+
+class Branch(NamedTuple):
+    """One row in the tree of a fact's neighbours."""
+
+    guide: str
+    parent: str
+    neighbour: Neighbour
+
+    @property
+    def fact(self) -> Fact:
+        return self.neighbour.fact
+
+
+def grow(facts: Facts, fact_id: str) -> list[Branch]:
+    """The rows of a fact's tree: two levels of neighbours, with each fact once."""
+    near = facts.neighbours(fact_id)[:_MAX_BRANCHES]
+    seen = {fact_id, *(neighbour.fact.id for neighbour in near)}
+    rows = []
+    for neighbour in near:
+        last = neighbour is near[-1]
+        rows.append(Branch("└ " if last else "├ ", fact_id, neighbour))
+        twigs = [far for far in facts.neighbours(neighbour.fact.id) if far.fact.id not in seen][:_MAX_TWIGS]
+        seen.update(twig.fact.id for twig in twigs)
+        rows += [
+            Branch(("  " if last else "│ ") + ("└ " if twig is twigs[-1] else "├ "), neighbour.fact.id, twig)
+            for twig in twigs
+        ]
+    return rows
+
+
+def branch_text(branch: Branch) -> Text:
+    relation = (f"{branch.neighbour.relation} ", _LINK_TONES[branch.neighbour.kind])
+    return Text.assemble((branch.guide, "faint"), relation, claim(branch.fact))

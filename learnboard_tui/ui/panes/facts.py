@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.widget import Widget
 
-from learnboard_tui.basics.text import age, counted
+from learnboard_tui.basics.text import counted
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.memory.model import Change, Event, Fact
 from learnboard_tui.notebook.model import Field
@@ -19,10 +18,10 @@ from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
 from learnboard_tui.ui.panes import fact_text
-from learnboard_tui.ui.panes.fact_tree import Branch, branch_text, grow
+from learnboard_tui.ui.panes.fact_text import Branch, branch_text, grow
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.text.prose import Paragraph, markdown, plain
+from learnboard_tui.ui.text.prose import Paragraph, age_cell, markdown, plain
 from learnboard_tui.ui.widgets.line import hint
 from learnboard_tui.ui.widgets.table import Column, RowTable
 
@@ -76,9 +75,7 @@ class FactsPane(ListPane[Fact]):
             Column("Fact", fact_text.claim, searched=True, lines=4),
             Column("Scope", lambda row: plain(fact_text.short_scope(row), "primary"), 10, needs=72),
             Column("Status", fact_text.status, 11, needs=50),
-            Column(
-                "Age", lambda row: Text(age(time.time() - row.confirmed), "muted"), 4, needs=62, right=True
-            ),
+            Column("Age", lambda row: age_cell(row.confirmed), 4, needs=62, right=True),
         ]
 
     def facets(self) -> Mapping[str, Callable[[Fact], str]]:

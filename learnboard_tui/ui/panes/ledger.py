@@ -122,9 +122,9 @@ class LedgerPane(ListPane[Row]):
         offered = {"open": "attempts"} if isinstance(row, FileSummary | Wall) else {}
         offered |= {"unblock": "unblock"} if _unblock_target(row) else {}
         return offered | {
-            "editor": "open file" * bool(_files_of(row)),
-            "to_lesson": "to lesson" * bool(_attempt_of(row)),
-            "session": "session" * (isinstance(row, Attempt | Hit) and bool(row.session)),
+            "editor": "open file" if _files_of(row) else "",
+            "to_lesson": "to lesson" if _attempt_of(row) else "",
+            "session": "session" if isinstance(row, Attempt | Hit) and row.session else "",
         }
 
     def narrowed_to(self) -> str:
@@ -250,7 +250,7 @@ class LedgerPane(ListPane[Row]):
         return "warn" if self.memories.project.settings.mode == "block" else "block"
 
     def _session_name(self, session: str) -> str:
-        """Many sessions start with the same words."""
+        """Its start and its title, since many sessions start with the same words."""
         known = self.memories.history.by_id.get(session)
         return f"{when(known.started)}  {one_line(known.title, 40)}" if known else session
 

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
-import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from rich.text import Text
 
-from learnboard_tui.basics.text import age
 from learnboard_tui.ledger.records import Attempt, FileSummary, Hit, Wall
 from learnboard_tui.ui.text import diff_text
-from learnboard_tui.ui.text.prose import joined, plain, stacked
+from learnboard_tui.ui.text.prose import age_cell, figure, joined, plain, stacked
 from learnboard_tui.ui.widgets.table import Column
 
 
@@ -57,12 +55,8 @@ def badge(word: str) -> Text:
     return Text(f"{mark} {word}", tone)
 
 
-def age_of(row: Row) -> Text:
-    return Text(age(time.time() - row.time) if row.time else "", "muted")
-
-
 def result(row: Attempt | Hit) -> Text:
-    """Of a denial, what came of the attempt that it repeats."""
+    """What came of an attempt; for a denial, of the attempt that it repeats."""
     attempt = row.cause if isinstance(row, Hit) else row
     imported = Text("imported " if row.imported else "", "secondary")
     if attempt is None or not attempt.signature:
@@ -101,12 +95,8 @@ def _place(row: Attempt | Hit) -> Text:
     return plain(", ".join(filter(None, (name for _, name in row.places))), "muted")
 
 
-def _count(number: int, tone: str) -> Text:
-    return Text(f"{number:,}", tone if number else "faint")
-
-
 def _attempts(first: str, last: str, rows: Sequence[Any]) -> list[Column[Any]]:
-    """Two lines a row where the list is tall, and else one."""
+    """The columns of attempts or denials: two lines a row where the list is tall, and else one."""
 
     def pair(
         title: str, above: Callable[[Any], Text], below: Callable[[Any], Text], width: int
@@ -117,7 +107,7 @@ def _attempts(first: str, last: str, rows: Sequence[Any]) -> list[Column[Any]]:
         return Column(title, cell, width, searched=True, lines=2, tall=True)
 
     def widest(title: str, most: int, *cells: Callable[[Any], Text]) -> int:
-        """The code needs the room, so the other columns take only what the newest rows fill."""
+        """The width that the newest rows fill, so that the code gets the rest."""
         return min(
             max([len(title), *(cell(row).cell_len for row in rows[:_MEASURED] for cell in cells)]), most
         )
@@ -147,18 +137,18 @@ def columns_for(kind: type, rows: Sequence[Row]) -> list[Column[Any]]:
     return _COLUMNS[kind]
 
 
-_AGE: Column[Any] = Column("Age", age_of, 4, right=True)
+_AGE: Column[Any] = Column("Age", lambda row: age_cell(row.time), 4, right=True)
 _COLUMNS: dict[type, list[Column[Any]]] = {
     FileSummary: [
         Column("File", lambda row: plain(row.file), searched=True, lines=2),
-        Column("Tried", lambda row: _count(row.attempts, ""), 5, right=True),
-        Column("Failed", lambda row: _count(row.failed, "bad"), 6, right=True),
-        Column("Blocking", lambda row: _count(row.blocking, "warn"), 8, right=True),
+        Column("Tried", lambda row: figure(row.attempts), 5, right=True),
+        Column("Failed", lambda row: figure(row.failed, "bad"), 6, right=True),
+        Column("Blocking", lambda row: figure(row.blocking, "warn"), 8, right=True),
         _AGE,
     ],
     Wall: [
         Column("", lambda row: Text("■ wall" if row.standing else "", "warn"), 6),
-        Column("Fixes", lambda row: _count(row.tries, "bad"), 5, right=True),
+        Column("Fixes", lambda row: figure(row.tries, "bad"), 5, right=True),
         Column("Error", lambda row: _error(row.signature, ""), searched=True, lines=3),
         _AGE,
     ],

@@ -15,13 +15,22 @@ from learnboard_tui.ui.panes.ledger_columns import (
     LOOKS,
     Row,
     Trouble,
-    age_of,
     badge,
     error_parts,
     result,
 )
 from learnboard_tui.ui.text import diff_text
-from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, labelled, plain, verbatim
+from learnboard_tui.ui.text.prose import (
+    Paragraph,
+    age_lead,
+    heading,
+    inline,
+    joined,
+    labelled,
+    plain,
+    spaced,
+    verbatim,
+)
 
 _LISTED_IN_DETAIL = 30
 _PLACES_NAMED = 6
@@ -50,7 +59,7 @@ def search_text(row: Row) -> str:
 
 
 def copy_text(row: Row) -> str:
-    """With the diff as it was recorded."""
+    """The row for the clipboard, with the diff as it was recorded."""
     if isinstance(row, Hit) and row.cause:
         return f"{HIT_WORDS[row.kind]}, as a repeat of this:\n{copy_text(row.cause)}"
     if isinstance(row, Attempt):
@@ -59,7 +68,7 @@ def copy_text(row: Row) -> str:
 
 
 def describe(row: Row, recent: Sequence[Attempt], mode: str, *, low: bool) -> tuple[str, list[Paragraph]]:
-    """In a `low` area, what was changed comes before all that can wait."""
+    """A row's title and details. In a `low` area, what was changed comes first."""
     if isinstance(row, Attempt):
         return f"Attempt {row.id}", _attempt(row, mode, low)
     if isinstance(row, Hit):
@@ -87,12 +96,12 @@ def describe(row: Row, recent: Sequence[Attempt], mode: str, *, low: bool) -> tu
 def attempt_line(attempt: Attempt) -> Paragraph:
     mark, tone = LOOKS[attempt.status]
     body = joined([diff_text.gist(attempt.diff), attempt.where, _imported(attempt)])
-    lead = Text.assemble((f"{mark} ", tone), (f"{age_of(attempt).plain:>3}  ", "muted"))
+    lead = Text.assemble((f"{mark} ", tone), age_lead(attempt.time, 3) if attempt.time else " " * 5)
     return Paragraph(body, lead, wraps=False)
 
 
 def verdict_lines(attempt: Attempt) -> list[Paragraph]:
-    """For the step whose check judged it."""
+    """An attempt's verdict, for the step whose check judged it."""
     blocks = Text("a repeat is stopped", "warn") if attempt.blocks else None
     return [Paragraph(joined([badge(attempt.status), plain(one_line(attempt.where, 120)), blocks]))]
 
@@ -100,7 +109,9 @@ def verdict_lines(attempt: Attempt) -> list[Paragraph]:
 def lesson_from(attempt: Attempt) -> str:
     """Words for a lesson to start from."""
     line = diff_text.telling_line(attempt.diff)
-    change = f"{'removing ' * (line.sign == '-')}`{one_line(line.text, 120)}`" if line else "a change"
+    change = f"`{one_line(line.text, 120)}`" if line else "a change"
+    if line and line.sign == "-":
+        change = f"removing {change}"
     holders = [hunk.file for hunk in diff_text.hunks(attempt.diff) if line in hunk.lines]
     file = next(filter(None, (*holders, *attempt.files)), "")
     name = attempt.places[0][1] if len(attempt.places) == 1 else ""
@@ -124,23 +135,18 @@ def _attempt(attempt: Attempt, mode: str, low: bool) -> list[Paragraph]:
         ("Check", plain(attempt.command, "code")),
         ("Retired", retired),
     ]
-    if low:
-        parts = [
-            [
-                Paragraph(joined([*state, plain(attempt.where, "bold"), retired]), wraps=False),
-                *[Paragraph(result(attempt), wraps=False)] * bool(attempt.signature),
-                *diff_text.diff(attempt.diff, context=False),
-            ],
-            [
-                *_places(attempt) * (len(attempt.places) > 1),
-                Paragraph(joined(_origin(attempt))),
-                *labelled(fields[2 * (len(attempt.signature) < _FITS_A_LINE) :]),
-            ],
-        ]
-    else:
+    if not low:
         top = [*_places(attempt), Paragraph(joined([*state, *_origin(attempt)]))]
-        parts = [top, labelled(fields), diff_text.diff(attempt.diff)]
-    return [line for part in parts if part for line in (Paragraph(), *part)][1:]
+        return spaced([top, labelled(fields), diff_text.diff(attempt.diff)])
+    top = [Paragraph(joined([*state, plain(attempt.where, "bold"), retired]), wraps=False)]
+    if attempt.signature:
+        top.append(Paragraph(result(attempt), wraps=False))
+    if len(attempt.signature) < _FITS_A_LINE:
+        # The line above has said the error and its place.
+        del fields[:2]
+    places = _places(attempt) if len(attempt.places) > 1 else []
+    rest = [*places, Paragraph(joined(_origin(attempt))), *labelled(fields)]
+    return spaced([top + diff_text.diff(attempt.diff, context=False), rest])
 
 
 def _places(attempt: Attempt) -> list[Paragraph]:
@@ -149,8 +155,9 @@ def _places(attempt: Attempt) -> list[Paragraph]:
     for file in attempt.files[:_PLACES_NAMED]:
         names = ", ".join(name for own, name in attempt.places if own == file and name)
         lines.append(Paragraph(joined([plain(file, "bold"), plain(one_line(names, 80), "code")], ": ")))
-    more = len(attempt.files) - _PLACES_NAMED
-    return [*lines, *[Paragraph(f"and {counted(more, 'more file')}", tone="muted")] * (more > 0)]
+    if (more := len(attempt.files) - _PLACES_NAMED) > 0:
+        lines.append(Paragraph(f"and {counted(more, 'more file')}", tone="muted"))
+    return lines
 
 
 def _hit(hit: Hit, mode: str, low: bool) -> list[Paragraph]:
@@ -158,7 +165,7 @@ def _hit(hit: Hit, mode: str, low: bool) -> list[Paragraph]:
     if hit.cause is None:
         unknown = Paragraph("Its cause is not in this ledger.", tone="muted")
         return [*verbatim(hit.where, "bold"), *top, unknown]
-    return [*top, *heading("The earlier attempt")[low:], *_attempt(hit.cause, mode, low)]
+    return [*top, *heading("The earlier attempt", tight=low), *_attempt(hit.cause, mode, low)]
 
 
 def _origin(row: Attempt | Hit) -> list[Text | str]:

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 
-from learnboard_tui.basics.text import age, counted
+from learnboard_tui.basics.text import counted
 from learnboard_tui.notebook.model import CONFIDENCES, MAIN, USER, Entry
 from learnboard_tui.ui.panes.entries import EntryPane
 from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, meter, plain
+from learnboard_tui.ui.text.prose import Paragraph, age_lead, heading, inline, joined, meter, plain
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -44,13 +43,11 @@ class LessonsPane(EntryPane):
         self._below_cut: frozenset[str] = frozenset()
 
     def row_actions(self, row: Entry) -> dict[str, str]:
-        return {
-            **super().row_actions(row),
-            "to_rule": "enforce" * (row.kind == "lesson"),
-            "move": ("to this project" if row.notebook == USER else "to all projects")
-            * (row.kind == "lesson"),
-            "session": "session",
-        }
+        offered = super().row_actions(row)
+        if row.kind == "lesson":
+            move = "to this project" if row.notebook == USER else "to all projects"
+            offered |= {"to_rule": "enforce", "move": move}
+        return offered | {"session": "session"}
 
     async def annotate(self) -> None:
         await asyncio.to_thread(self._measure)
@@ -103,7 +100,7 @@ class LessonsPane(EntryPane):
     def facets(self) -> Mapping[str, Callable[[Entry], str]]:
         return {
             **super().facets(),
-            "rule": lambda row: "enforced" * bool(self.rules_of(row)),
+            "rule": lambda row: "enforced" if self.rules_of(row) else "",
             "confidence": lambda row: row.confidence or "",
             "category": lambda row: row.category,
         }
@@ -138,7 +135,9 @@ class LessonsPane(EntryPane):
 
     def _text(self, row: Entry) -> Text:
         below_cut = row.kind == "lesson" and row.id in self._below_cut
-        return self.marked(row, Text.assemble((f"{_BELOW_CUT} " * below_cut, "muted"), inline(row.text)))
+        return self.marked(
+            row, Text.assemble((f"{_BELOW_CUT} ", "muted") if below_cut else "", inline(row.text))
+        )
 
     def _measure(self) -> None:
         from learnboard_tui.loop.briefing import below_cut
@@ -156,12 +155,13 @@ class LessonsPane(EntryPane):
         if row.kind == "lesson" and row.id in self._below_cut:
             why = "It is below the cut of the briefing; the agent gets it when a prompt matches it."
             reach.append(Paragraph(why, f"{_BELOW_CUT} ", "muted"))
-        notes = [*[Paragraph()] * bool(reach and not self.is_low), *reach]
+        notes = [*self.gap, *reach] if reach else []
         if row.kind == "lesson" and (evidence := self._evidence.get(row.id)):
             from learnboard_tui.loop.evidence import CAVEAT
 
-            caveat = [Paragraph(CAVEAT, tone="muted")] * bool(evidence.with_outcome)
-            notes += [*[Paragraph()] * (not self.is_low), Paragraph(_used(evidence), tone="good"), *caveat]
+            notes += [*self.gap, Paragraph(_used(evidence), tone="good")]
+            if evidence.with_outcome:
+                notes.append(Paragraph(CAVEAT, tone="muted"))
         return [*notes, *self._sessions_that_used(row)]
 
     def _sessions_that_used(self, row: Entry) -> list[Paragraph]:
@@ -169,16 +169,14 @@ class LessonsPane(EntryPane):
         uses = self._uses.get(row.id, ()) if row.kind == "lesson" else ()
         latest = {use.session: use.at for use in uses if use.session in known}
         lines = [
-            Paragraph(
-                inline(known[session].title), Text(f"{age(time.time() - at):>4}  ", "muted"), wraps=False
-            )
+            Paragraph(inline(known[session].title), age_lead(at), wraps=False)
             for session, at in sorted(latest.items(), key=lambda item: -item[1])[:_SESSIONS_LISTED]
         ]
         return [*heading("Used in"), *lines] if lines else []
 
 
 def _used(evidence: Evidence) -> str:
-    """The file's own count also holds teammates' sessions, and those from before the hooks."""
+    """How often it was used on this machine. The file's own count also holds other sessions."""
     used = f"On this machine, {counted(evidence.sessions, 'session')} used it"
     if not evidence.with_outcome:
         return f"{used}."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from rich.text import Text
@@ -16,7 +17,6 @@ from textual.widgets import Static
 
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ui.panes.base import Pane
-from learnboard_tui.ui.panes.change_marks import ChangeMarks
 from learnboard_tui.ui.panes.sort_filter import Arrangement, Sort
 from learnboard_tui.ui.state.searching import Searcher, highlighter
 from learnboard_tui.ui.text.prose import Paragraph, joined, plain
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from learnboard_tui.ui.workspace import Workspace
 
 Row = TypeVar("Row")
+
+MARK_SECONDS = 4.0
 
 
 class ListPane(Pane, Generic[Row]):
@@ -45,13 +47,15 @@ class ListPane(Pane, Generic[Row]):
         self.reader = Reader(id="text")
         self.search_box = LineBox(placeholder="Type to search")
         self._listed: Searcher[Row] = Searcher((), self.search_text)
-        self._marks = ChangeMarks(self.table)
+        self._seen: dict[str, object] | None = None
+        """Each row's signature at the last look. None before the first, at which nothing is news."""
+        self._marks: dict[str, object] = {}
         self._error = ""
         self._shown_key: str | None = None
         self._turn = asyncio.Lock()
         self._list_frame = Vertical(*self.list_widgets(), id="list", classes="frame")
         self.detail_frame = Vertical(*self.detail_widgets(), id="detail", classes="frame")
-        self.table.marked = self._marks.keys
+        self.table.marked = self._marks
         self.table.empty = [Text("Reading…", "muted")]
 
     # What each list says about itself.
@@ -87,11 +91,11 @@ class ListPane(Pane, Generic[Row]):
         return {}
 
     def sorts(self) -> Mapping[str, Sort[Row]]:
-        """The first is the default."""
+        """The orders on offer, by name. The first is the default."""
         return {}
 
     def signature(self, row: Row) -> object:
-        """A row is marked when this changes."""
+        """What to compare between reloads. A row is marked when it changes."""
         return row
 
     def signatures(self, rows: Sequence[Row]) -> dict[str, object]:
@@ -108,11 +112,11 @@ class ListPane(Pane, Generic[Row]):
         return self.search_text(row)
 
     def has_brief_details(self) -> bool:
-        """If so, the list gets more of the width."""
+        """Whether the details are short, so that the list gets more of the width."""
         return False
 
     def is_filling(self) -> bool:
-        """While the past is being read into it, a cursor at the top stays there."""
+        """Whether the past is still being read into it. If so, a cursor at the top stays there."""
         return False
 
     def list_widgets(self) -> list[Widget]:
@@ -143,6 +147,11 @@ class ListPane(Pane, Generic[Row]):
     def is_low(self) -> bool:
         """Whether the details have only a few lines, under the list."""
         return not (self.board.is_wide or self.has_class("-zoomed"))
+
+    @property
+    def gap(self) -> list[Paragraph]:
+        """A blank line for the details, where they have room for one."""
+        return [] if self.is_low else [Paragraph()]
 
     @property
     def searching(self) -> bool:
@@ -183,12 +192,12 @@ class ListPane(Pane, Generic[Row]):
                 rows, seen, error = (), {}, explain(fault)
             if view == self.view:
                 self.rows, self._error = rows, error
-                self._marks.look(seen)
+                self._mark_changes(seen)
                 await self._list(keep=bool(self.table.cursor) or not self.is_filling())
 
     async def annotate(self) -> None:
-        """The next step that an empty list names may rest on the other memories."""
-        if not self.table.rows and self._marks.seen is not None:
+        """Redraw the rows, and an empty list's advice, which may rest on the other memories."""
+        if not self.table.rows and self._seen is not None:
             self.table.empty = self._why_empty()
         self.table.refresh()
 
@@ -311,8 +320,22 @@ class ListPane(Pane, Generic[Row]):
         rows = self.fetch()
         return rows, self.signatures(rows)
 
+    def _mark_changes(self, seen: dict[str, object]) -> None:
+        """Put a dot beside each row that has changed, for a few seconds."""
+        before, self._seen = self._seen, seen
+        changed = [] if before is None else [key for key, now in seen.items() if before.get(key) != now]
+        if changed:
+            batch = object()
+            self._marks.update(dict.fromkeys(changed, batch))
+            self.table.set_timer(MARK_SECONDS, partial(self._unmark, batch))
+
+    def _unmark(self, batch: object) -> None:
+        for key in [key for key, mark in self._marks.items() if mark is batch]:
+            del self._marks[key]
+        self.table.refresh()
+
     def _enter_view(self, view: str) -> None:
-        self.view, self._marks.seen, self.arrangement = view, None, Arrangement(self)
+        self.view, self._seen, self.arrangement = view, None, Arrangement(self)
         self.rows = ()
         self._clear_narrowing()
         self.table.empty = [Text("Reading…", "muted")]

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
-from learnboard_tui.basics.text import age
-from learnboard_tui.ui.text.prose import Paragraph, plain
+from learnboard_tui.ui.text.prose import Paragraph, age_lead, plain
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
@@ -29,20 +27,19 @@ class Moment(NamedTuple):
 
 
 def moment_lines(board: Workspace, moments: Sequence[Moment]) -> list[Paragraph]:
-    """Newest first, each run of them under its session's first prompt."""
+    """The moments as lines, each run of them under its session's first prompt."""
     lines, session = [], None
     for moment in moments[:_LISTED]:
         if moment.session != session:
             title = board.memories.history.title_of(session := moment.session)
             lines.append(Paragraph(plain(title, "muted"), Text("❯ ", "muted"), wraps=False))
-        lead = Text(f"{age(time.time() - moment.time):>5}  ", "muted")
-        lines.append(Paragraph(moment.what, lead, wraps=False))
+        lines.append(Paragraph(moment.what, age_lead(moment.time, 5), wraps=False))
     more = len(moments) - _LISTED
     return [*lines, *([Paragraph(f"and {more:,} more", tone="muted")] if more > 0 else [])]
 
 
 async def open_moment(board: Workspace, title: str, moments: Sequence[Moment]) -> None:
-    """With more than one, the user picks."""
+    """Open the session at a moment. Of several, the user picks one."""
     from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
     from learnboard_tui.ui.text.step_text import when
 

@@ -73,9 +73,10 @@ class NewEntryForm(Form):
         self._next = names[(names.index(notebook) + 1) % len(names)] if others and notebook in names else None
 
     def hints(self) -> list[tuple[str, str]]:
-        *first, last = super().hints()
-        switch = self._next is not None and not self._discarding
-        return [*first, *[(_NEXT_NOTEBOOK, "notebook")] * switch, last]
+        hints = super().hints()
+        if self._next is not None and not self._discarding:
+            hints.insert(-1, (_NEXT_NOTEBOOK, "notebook"))
+        return hints
 
     async def press(self, key: str, event: events.Key) -> None:
         if key == _NEXT_NOTEBOOK and self._next is not None:
@@ -84,7 +85,7 @@ class NewEntryForm(Form):
             await super().press(key, event)
 
     async def _carry_to(self, notebook: str) -> None:
-        """A filled field that the other notebook lacks stays in the form, so that nothing typed is hidden."""
+        """Reopen the form for that notebook. A filled field that it lacks stays, so no text is hidden."""
         values = self.values
         typed = {
             field.key: field._replace(value=values[field.key])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from learnboard_tui.basics.text import age, ago, counted, one_line
+from learnboard_tui.basics.text import ago, counted, one_line
 from learnboard_tui.pitfalls.records import ACTIVE, DISMISSED, Pitfall, Rate
 from learnboard_tui.ui.frame.strip import LEARNING
 from learnboard_tui.ui.panes.listing import ListPane
@@ -16,7 +16,16 @@ from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
 from learnboard_tui.ui.panes.rule_text import rule_line, rule_mark
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.undo_stack import Done
-from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, labelled, markdown, plain
+from learnboard_tui.ui.text.prose import (
+    Paragraph,
+    age_cell,
+    heading,
+    inline,
+    joined,
+    labelled,
+    markdown,
+    plain,
+)
 from learnboard_tui.ui.text.step_text import short_command
 from learnboard_tui.ui.widgets.table import Column
 
@@ -60,22 +69,22 @@ class PitfallsPane(ListPane[Pitfall]):
             Column("Pitfall", self._text, searched=True, lines=3),
             Column("Seen", lambda row: Text(f"{row.count:,}"), 4, right=True),
             Column("Sess", lambda row: Text(f"{len(row.sessions):,}", "muted"), 4, right=True),
-            Column("Last", lambda row: Text(age(time.time() - row.last_seen), "muted"), 4, 70, right=True),
+            Column("Last", lambda row: age_cell(row.last_seen), 4, 70, right=True),
         ]
 
     def describe(self, row: Pitfall) -> tuple[str, list[Paragraph]]:
         return f"Pitfall {row.id}", [
             *markdown(row.text),
-            *([] if self.is_low else [Paragraph()]),
+            *self.gap,
             *labelled([("Seen", plain(row.tally)), *_rates(row)]),
             *map(rule_line, self._rules_of(row)),
-            *heading("Sightings")[self.is_low :],
+            *heading("Sightings", tight=self.is_low),
             *moment_lines(self.board, self._moments(row)),
         ]
 
     def narrowed_to(self) -> str:
-        """A later session may yet retire what is listed."""
-        return "so far" * bool(self.rows and self.memories.history.learning)
+        """Says that the list is not final while past sessions are read, as one may yet retire a row."""
+        return "so far" if self.rows and self.memories.history.learning else ""
 
     def is_filling(self) -> bool:
         return self.memories.history.learning
@@ -174,7 +183,7 @@ class PitfallsPane(ListPane[Pitfall]):
 
 
 def _rates(row: Pitfall) -> list[tuple[str, Text]]:
-    """These count every session of their time, also those that did not meet it."""
+    """How often it was met before and since agents were told, among all sessions of that time."""
     if not (row.first_told and row.after):
         return [("Told", Text("to no agent yet", "muted"))]
 

@@ -91,7 +91,7 @@ class ProjectsPane(ListPane[ProjectRow]):
         return row.summary.root
 
     def signatures(self, rows: Sequence[ProjectRow]) -> dict[str, object]:
-        """Figures that are still being filled in are no news."""
+        """Only a new denial marks a row, since figures that are still being filled in are no news."""
         return {self.key(row): row.glance.unseen[-1] for row in rows if row.glance and row.glance.unseen}
 
     def search_text(self, row: ProjectRow) -> str:

@@ -16,7 +16,7 @@ from learnboard_tui.notebook.model import Entry
 from learnboard_tui.rules.book import Proposal
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import open_origin
-from learnboard_tui.ui.panes.rule_scan import SCAN_ADVICE, scan_instructions
+from learnboard_tui.ui.panes.rule_editing import SCAN_ADVICE, accept_proposal, scan_instructions
 from learnboard_tui.ui.panes.rule_text import trigger_text
 from learnboard_tui.ui.text.prose import Paragraph, inline, joined, markdown, plain
 from learnboard_tui.ui.widgets.reader import Reader
@@ -79,7 +79,7 @@ class ReviewPane(ListPane[Item]):
             return "Proposed rule", [
                 *markdown(proposal.text),
                 Paragraph(trigger_text(proposal.trigger), Text("When  ", "muted")),
-                *[Paragraph()] * (not self.is_low),
+                *self.gap,
                 Paragraph(plain(row.reason, "heading")),
                 *map(self._hit, row.sides[0].details[1:]),
             ]
@@ -111,8 +111,8 @@ class ReviewPane(ListPane[Item]):
         }
         subject = row.sides[0].subject
         return offered | {
-            "edit": "edit" * isinstance(subject, Proposal),
-            "session": "session" * isinstance(subject, Entry),
+            "edit": "edit" if isinstance(subject, Proposal) else "",
+            "session": "session" if isinstance(subject, Entry) else "",
         }
 
     def list_actions(self) -> dict[str, str]:
@@ -138,13 +138,11 @@ class ReviewPane(ListPane[Item]):
             await open_origin(self.board, entry)
 
     async def do_edit(self) -> None:
-        from learnboard_tui.ui.panes.rule_editing import accept_proposal
-
         if isinstance(proposal := self.selected.sides[0].subject, Proposal):
             await accept_proposal(self.board, proposal)
 
     def _hit(self, hit: str) -> Paragraph:
-        """Its session by the first prompt, which says more than an id."""
+        """A line for a past hit, which names its session by the first prompt."""
         subject, _, session = hit.rpartition(" in session ")
         titles = [each.title for each in self.memories.history.by_id.values() if each.id.startswith(session)]
         title = titles[0] if len(titles) == 1 else f"session {session}"
@@ -157,7 +155,7 @@ class ReviewPane(ListPane[Item]):
         return [
             Paragraph(title),
             *markdown(side.text),
-            *[Paragraph()] * (not self.is_low),
+            *self.gap,
             Paragraph(joined(side.details)),
         ]
 
@@ -170,5 +168,7 @@ def _choices(item: Item) -> dict[str, str]:
 def _subjects(item: Item) -> Text:
     if isinstance(proposal := item.sides[0].subject, Proposal):
         return plain(proposal.source, "muted")
-    kinds = {side.kind for side in item.sides}
-    return Text("both" if len(kinds) > 1 else item.sides[0].kind + "s" * (len(item.sides) > 1), "muted")
+    kind, *others = (side.kind for side in item.sides)
+    if set(others) - {kind}:
+        return Text("both", "muted")
+    return Text(f"{kind}s" if others else kind, "muted")

@@ -1,9 +1,8 @@
-"""The form of a rule, which tries its trigger on past sessions as it is typed."""
+"""Making rules: from the project's instructions, or in a form that tries them on past sessions."""
 
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from rich.text import Text
 from textual.widget import Widget
 
-from learnboard_tui.basics.text import age, one_line
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.model import Entry, Field
 from learnboard_tui.rules.model import PROJECT, TRIGGER_KEYS, USER, Rule, Trigger
@@ -19,13 +18,15 @@ from learnboard_tui.rules.validation import MAX_TEXT, doubt_about, require_usabl
 from learnboard_tui.rules.wording import triggers_in
 from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.panes.rule_text import enforces
-from learnboard_tui.ui.text.prose import inline, plain
+from learnboard_tui.ui.text.prose import age_lead, inline, plain
 from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
     from learnboard_tui.rules.book import Change, Proposal
     from learnboard_tui.rules.trial import PastWork, Trial
     from learnboard_tui.ui.workspace import Workspace
+
+SCAN_ADVICE = "proposes rules from CLAUDE.md, AGENTS.md and your lessons"
 
 _EFFECTS = ("remind", "deny")
 _SCOPES = ("this project", "all my projects")
@@ -85,6 +86,20 @@ async def accept_proposal(board: Workspace, proposal: Proposal) -> None:
     )
 
 
+async def scan_instructions(board: Workspace) -> None:
+    from learnboard_tui.learn.instructions import propose_rules
+
+    files, proposed, problems = await asyncio.to_thread(propose_rules, board.memories.project)
+    await board.update("rules")
+    for problem in problems:
+        board.toast(problem, severity="warning")
+    if not files:
+        board.flash("There is no CLAUDE.md, AGENTS.md or notebook to read.")
+    else:
+        found = f"{counted(proposed, 'new rule')} to review" if proposed else "no new rule"
+        board.flash(f"Read {counted(len(files), 'file')}: {found}.")
+
+
 class RuleForm(Form):
     """A form for a rule's text and trigger, with the trial on history below it."""
 
@@ -92,9 +107,12 @@ class RuleForm(Form):
         fields = [
             Field("text", "Tell the agent", rule.text),
             *map(Field, TRIGGER_KEYS, _LABELS, rule.trigger.values),
-            Field("effect", "Remind or deny", _EFFECTS[rule.deny], _EFFECTS),
-            *([Field("scope", "Applies in", _SCOPES[rule.scope == USER], _SCOPES)] if not rule.id else []),
+            Field("effect", "Remind or deny", "deny" if rule.deny else "remind", _EFFECTS),
         ]
+        if not rule.id:
+            fields.append(
+                Field("scope", "Applies in", _SCOPES[1] if rule.scope == USER else _SCOPES[0], _SCOPES)
+            )
         start = 3 if rule.trigger.path else 1 if rule.text else 0
         super().__init__(title, fields, partial(self._keep, save), examples=_EXAMPLES, start=start)
         self._board = board
@@ -150,18 +168,17 @@ class RuleForm(Form):
             )
             return
         doubt = doubt_about(trigger, memories.project.root)
-        so_far = " so far" * (memories.history.progress is not None)
+        so_far = "" if memories.history.progress is None else " so far"
         summary = plain(
             f"It {trial.summary}{so_far}{doubt and f'; {doubt}'}.", "heading" if trial.hits else "muted"
         )
         hits = [
-            Text.assemble((f"{age(time.time() - hit.time):>4}  ", "muted"), plain(hit.subject, "code"))
-            for hit in trial.hits[:_HITS_SHOWN]
+            Text.assemble(age_lead(hit.time), plain(hit.subject, "code")) for hit in trial.hits[:_HITS_SHOWN]
         ]
         self._show([summary, *hits])
 
     def _begin(self, work: Callable[[], _Result]) -> asyncio.Future[_Result]:
-        """Its error goes to whoever waits for it, which may be nobody."""
+        """Start work on a thread. Its error goes to whoever waits for it, which may be nobody."""
         future = asyncio.ensure_future(self._board.detached(work))
         future.add_done_callback(lambda done: done.cancelled() or done.exception())
         return future

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def enforces(rule: Rule, entry: Entry) -> bool:
-    """A rule of the user's may name a project's lesson, but does not say which project's."""
+    """Whether the rule is that entry's. A user's rule names no project, so its text must match too."""
     if not rule.lesson:
         return rule.text == entry.text
     named = entry.kind == "lesson" and rule.lesson == entry.id
@@ -42,6 +42,6 @@ def trigger_text(trigger: Trigger) -> Text:
 
 
 def rule_line(rule: Rule) -> Paragraph:
-    """For the details of what the rule enforces."""
+    """A line that says what the rule does, for the details of what it enforces."""
     verb = "A rule denies " if rule.deny else "A rule reminds at "
     return Paragraph(Text.assemble(verb, trigger_text(rule.trigger)), Text.assemble(rule_mark(rule), " "))

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from learnboard_tui.basics.text import age
 from learnboard_tui.rules.compiled import rule_files
 from learnboard_tui.rules.firings import DENIED, REMINDED, WENT_AHEAD, Counts, Firing
 from learnboard_tui.rules.model import PROJECT, USER, Rule
 from learnboard_tui.rules.validation import doubt_about
 from learnboard_tui.ui.dialogs.base import Confirm
-from learnboard_tui.ui.panes import rule_editing
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
-from learnboard_tui.ui.panes.rule_scan import SCAN_ADVICE, scan_instructions
+from learnboard_tui.ui.panes.rule_editing import SCAN_ADVICE, add_rule, edit_rule, scan_instructions
 from learnboard_tui.ui.panes.rule_text import effect, rule_line, trigger_text
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.panes.source_files import open_at
-from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, markdown, plain
+from learnboard_tui.ui.text.prose import Paragraph, age_cell, figure, heading, inline, joined, markdown, plain
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -66,9 +63,8 @@ class RulesPane(ListPane[Rule]):
         return f"{row.text}\n{row.trigger}"
 
     def narrowed_to(self) -> str:
-        return f"{self._proposed} proposed: {self.board.keymap.shown('review')} to review" * bool(
-            self._proposed
-        )
+        key = self.board.keymap.shown("review")
+        return f"{self._proposed} proposed: {key} to review" if self._proposed else ""
 
     def columns(self) -> list[Column[Rule]]:
         widest = min(max([4, *(trigger_text(row.trigger).cell_len for row in self.rows)]), 20)
@@ -76,9 +72,9 @@ class RulesPane(ListPane[Rule]):
             Column("Effect", effect, 9),
             Column("When", lambda row: trigger_text(row.trigger), widest, searched=True, lines=3),
             Column("Rule", lambda row: inline(row.text), searched=True, lines=3),
-            Column("Fired", lambda row: _number(self._count(row).fired, ""), 5, right=True),
-            Column("Ignored", lambda row: _number(self._count(row).went_ahead, "bad"), 7, 88, right=True),
-            Column("Last", self._last, 4, 70, right=True),
+            Column("Fired", lambda row: figure(self._count(row).fired), 5, right=True),
+            Column("Ignored", lambda row: figure(self._count(row).went_ahead, "bad"), 7, 88, right=True),
+            Column("Last", lambda row: age_cell(self._count(row).last_fired), 4, 70, right=True),
         ]
 
     def describe(self, row: Rule) -> tuple[str, list[Paragraph]]:
@@ -92,20 +88,21 @@ class RulesPane(ListPane[Rule]):
             )
             if number
         ]
-        about = ["in all your projects" * (row.scope == USER), row.lesson and f"enforces lesson {row.lesson}"]
-        doubt = doubt_about(row.trigger, self.memories.project.root)
-        unheard = self.memories.has_read("hook") and self.memories.last_fired is None and not counts.fired
-        fired = moment_lines(self.board, self._moments(row))
-        return f"Rule {row.id}", [
-            *markdown(row.text),
-            *([Paragraph()] if not self.is_low else []),
-            rule_line(row),
-            *[Paragraph(plain(f"It may never match: {doubt}."), "! ", "warn")] * bool(doubt),
-            Paragraph(joined([*(tally or [Text("It has not fired yet", "muted")]), *about])),
-            *[Paragraph(Text.assemble("It needs the hooks. ", self.board.setup_advice()), "! ", "warn")]
-            * unheard,
-            *([*heading("When it fired")[self.is_low :], *fired] if fired else []),
+        about = [
+            "in all your projects" if row.scope == USER else "",
+            row.lesson and f"enforces lesson {row.lesson}",
         ]
+        text = [*markdown(row.text), *self.gap, rule_line(row)]
+        if doubt := doubt_about(row.trigger, self.memories.project.root):
+            text.append(Paragraph(plain(f"It may never match: {doubt}."), "! ", "warn"))
+        text.append(Paragraph(joined([*(tally or [Text("It has not fired yet", "muted")]), *about])))
+        if self.memories.has_read("hook") and self.memories.last_fired is None and not counts.fired:
+            text.append(
+                Paragraph(Text.assemble("It needs the hooks. ", self.board.setup_advice()), "! ", "warn")
+            )
+        if fired := moment_lines(self.board, self._moments(row)):
+            text += [*heading("When it fired", tight=self.is_low), *fired]
+        return f"Rule {row.id}", text
 
     def nothing_yet(self) -> list[Text]:
         if self.memories.rule_problems:
@@ -114,19 +111,17 @@ class RulesPane(ListPane[Rule]):
                 Text(),
                 self.board.advice("editor", "opens it in your editor"),
             ]
-        return [
+        lines = [
             Text("No rules yet.", "bold"),
             Text("A rule reminds or stops the agent at the moment of a command or an edit.", "muted"),
             Text(),
             self.board.advice("to_rule", "on a lesson or a pitfall enforces it"),
             self.board.advice("scan", SCAN_ADVICE),
             self.board.advice("add", "adds one here"),
-            *(
-                [self.board.advice("review", f"shows the {self._proposed} proposed")]
-                if self._proposed
-                else []
-            ),
         ]
+        if self._proposed:
+            lines.append(self.board.advice("review", f"shows the {self._proposed} proposed"))
+        return lines
 
     def facets(self) -> Mapping[str, Callable[[Rule], str]]:
         return {"effect": lambda row: "denies" if row.deny else "reminds", "scope": lambda row: row.scope}
@@ -140,7 +135,7 @@ class RulesPane(ListPane[Rule]):
         }
 
     def row_actions(self, row: Rule) -> dict[str, str]:
-        session = "session" * bool(self._count(row).fired)
+        session = "session" if self._count(row).fired else ""
         return {"add": "add", "edit": "edit", "delete": "delete", "session": session}
 
     def list_actions(self) -> dict[str, str]:
@@ -151,16 +146,16 @@ class RulesPane(ListPane[Rule]):
         return super().actions() | {"scan": "propose"} | editor
 
     async def do_add(self) -> None:
-        await rule_editing.add_rule(self.board, "")
+        await add_rule(self.board, "")
 
     async def do_edit(self) -> None:
-        await rule_editing.edit_rule(self.board, self.selected)
+        await edit_rule(self.board, self.selected)
 
     async def do_scan(self) -> None:
         await scan_instructions(self.board)
 
     async def do_editor(self) -> None:
-        """The file that cannot be used, or else the selected rule's."""
+        """Open the rule file that cannot be used, or else the selected rule's."""
         files, row = rule_files(self.memories.project), self.table.selected
         broken = [
             path for path in files.values() if any(path in each for each in self.memories.rule_problems)
@@ -180,10 +175,6 @@ class RulesPane(ListPane[Rule]):
     def _count(self, row: Rule) -> Counts:
         return self._counts.get(row.id) or Counts([])
 
-    def _last(self, row: Rule) -> Text:
-        last = self._count(row).last_fired
-        return Text(age(time.time() - last) if last else "", "muted")
-
     def _moments(self, row: Rule) -> list[Moment]:
         return [
             Moment(each.session, each.time, _fired(each))
@@ -195,7 +186,3 @@ class RulesPane(ListPane[Rule]):
 def _fired(firing: Firing) -> Text:
     words, tone = _OUTCOMES.get(firing.outcome, ("fired", ""))
     return Text.assemble((f"{words} ", tone), plain(firing.subject))
-
-
-def _number(count: int, tone: str) -> Text:
-    return Text(f"{count:,}", tone if count else "faint")

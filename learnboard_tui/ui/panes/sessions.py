@@ -18,7 +18,7 @@ from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.undo_stack import Done
-from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, labelled, plain
+from learnboard_tui.ui.text.prose import Paragraph, figure, heading, inline, joined, labelled, plain
 from learnboard_tui.ui.text.step_text import day_name, outcome, result, step_line, when
 from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.table import Column
@@ -42,7 +42,7 @@ class SessionsPane(ListPane[Session]):
 
     def views(self) -> list[str]:
         crowded = any(each.subagents > _SUBAGENTS_SHOWN for each in self.memories.history.by_id.values())
-        return [_FOLDED, *[_UNFOLDED] * crowded]
+        return [_FOLDED, _UNFOLDED] if crowded else [_FOLDED]
 
     def fetch(self) -> Sequence[Session]:
         every = self.memories.history.by_id
@@ -63,7 +63,7 @@ class SessionsPane(ListPane[Session]):
         return f"session:{row.id}"
 
     def signatures(self, rows: Sequence[Session]) -> dict[str, object]:
-        """An old session that has just been indexed is no news."""
+        """Only running sessions are marked, since an old one that has just been indexed is no news."""
         return {self.key(row): row.ended for row in rows if row.running}
 
     def search_text(self, row: Session) -> str:
@@ -74,7 +74,7 @@ class SessionsPane(ListPane[Session]):
         if not (every := sum(bool(each.parent) for each in self.memories.history.by_id.values())):
             return ""
         listed = sum(bool(row.parent) for row in self.rows)
-        some = f"{listed:,} of " * (listed < every)
+        some = f"{listed:,} of " if listed < every else ""
         return f"{counted(len(self.rows) - listed, 'session')} + {some}{counted(every, 'subagent')}"
 
     def is_filling(self) -> bool:
@@ -84,7 +84,7 @@ class SessionsPane(ListPane[Session]):
         return row.resume_command
 
     def columns(self) -> list[Column[Session]]:
-        """The prompt needs the room, so what all rows share gives way to it, and all else to a search."""
+        """The columns. What all rows share gives way to the prompt, and nearly all gives way to a search."""
         clients, branches = {row.client for row in self.rows}, {row.branch for row in self.rows}
         widest = min(max([6, *map(cell_len, branches)]), 14)
 
@@ -124,33 +124,21 @@ class SessionsPane(ListPane[Session]):
         ]
         lasted = age(max(row.ended - row.started, 60))
         skipped = Text(f"{counted(row.skipped, 'line')} skipped", "warn") if row.skipped else None
-        if not self.is_low:
-            fields: list[tuple[str, Text | None]] = [
+        client, branch = plain(row.client, "primary"), plain(row.branch, "code")
+        if self.is_low:
+            top = [Paragraph(joined([client, branch, *counts[:2], f"for {lasted}", skipped]), wraps=False)]
+        else:
+            if row.subagents:
+                counts.append(counted(row.subagents, "subagent"))
+            basis = "" if row.running else "by its last check"
+            fields = [
                 ("Started", plain(f"{when(row.started)}, for {lasted}")),
-                ("Client", joined([plain(row.client, "primary"), skipped])),
-                ("Branch", plain(row.branch, "code")),
-                ("Did", joined([*counts, counted(row.subagents, "subagent") * bool(row.subagents)])),
-                (
-                    "Outcome",
-                    joined([outcome(row), "by its last check" * (not row.running)]) if outcome(row) else None,
-                ),
+                ("Client", joined([client, skipped])),
+                ("Branch", branch),
+                ("Did", joined(counts)),
+                ("Outcome", joined([outcome(row), basis]) if outcome(row) else None),
             ]
             top = [Paragraph(inline(row.title, "bold")), Paragraph(), *labelled(fields), *heading("Timeline")]
-        else:
-            top = [
-                Paragraph(
-                    joined(
-                        [
-                            plain(row.client, "primary"),
-                            plain(row.branch, "code"),
-                            *counts[:2],
-                            f"for {lasted}",
-                            skipped,
-                        ]
-                    ),
-                    wraps=False,
-                )
-            ]
         return f"{'Subagent' if row.parent else 'Session'} {row.id}", [*top, *self._preview(row, top)]
 
     def nothing_yet(self) -> list[Text]:
@@ -234,9 +222,8 @@ class SessionsPane(ListPane[Session]):
 
     def _title(self, row: Session) -> Text:
         match = self._matches.get(row.id)
-        title = (
-            plain(match.passage) if match else inline(row.title or "(no prompt)", "muted" * bool(row.parent))
-        )
+        tone = "muted" if row.parent else ""
+        title = plain(match.passage) if match else inline(row.title or "(no prompt)", tone)
         if row.subagents > _SUBAGENTS_SHOWN and self.view == _FOLDED:
             title = Text.assemble((f"{row.subagents}▸ ", "secondary"), title)
         return Text.assemble(("└ ", "faint"), title) if row.parent else title
@@ -259,4 +246,4 @@ class SessionsPane(ListPane[Session]):
 
 
 def _count(number: int | None) -> Text:
-    return Text("" if number is None else f"{number:,}", "" if number else "faint")
+    return Text() if number is None else figure(number)

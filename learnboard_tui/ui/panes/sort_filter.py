@@ -38,7 +38,7 @@ class Arrangement(Generic[Row]):
         self._reversed = False
 
     def apply(self) -> list[Row]:
-        """Runs on a thread."""
+        """The pane's rows, filtered and sorted. Runs on a thread."""
         facets, rows = self._pane.facets(), list(self._pane.rows)
         for name, value in list(self.filters.items()):
             rows = [row for row in rows if name not in facets or facets[name](row) == value]
@@ -48,8 +48,10 @@ class Arrangement(Generic[Row]):
         return rows[::-1] if sort.descending != self._reversed else rows
 
     def summary(self) -> list[str]:
-        order = [f"by {self._sort}{', reversed' * self._reversed}"] if self._sort else []
-        return [*self.filters.values(), *order]
+        parts = list(self.filters.values())
+        if self._sort:
+            parts.append(f"by {self._sort}, reversed" if self._reversed else f"by {self._sort}")
+        return parts
 
     def filter_picker(self) -> Picker:
         from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
@@ -84,7 +86,7 @@ class Arrangement(Generic[Row]):
         return self._sort or next(iter(self._pane.sorts()), "")
 
     async def _filter_by(self, name: str, value: str) -> None:
-        """Choosing a filter that is on turns it off."""
+        """Turn a filter on, or off if it is on. With no name, clear them all."""
         if not name:
             self.filters.clear()
         elif self.filters.pop(name, None) != value:

@@ -27,7 +27,7 @@ def open_at(pane: Pane, path: str, line: int) -> None:
 
 
 async def open_changed(pane: Pane, files: Sequence[str], diff: str) -> None:
-    """Where the diff changes it. Of several files, named from the project's root, the user picks one."""
+    """Open a file where the diff changes it. Of several, named from the root, the user picks one."""
     from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
 
     root = pane.memories.project.root

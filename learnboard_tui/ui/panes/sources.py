@@ -19,7 +19,7 @@ def notebook_info(memories: ProjectState, name: str) -> NotebookInfo:
 
 
 def require_writable(memories: ProjectState, name: str) -> None:
-    """Better said before the user has typed than after."""
+    """Refuse a notebook that cannot be written, before the user has typed anything."""
     if problem := notebook_info(memories, name).problem:
         raise LearnboardError(problem)
 
@@ -30,16 +30,16 @@ def short_source(entry: Entry) -> str:
 
 
 def long_source(memories: ProjectState, name: str) -> str:
-    """Words that can follow "in"."""
+    """The notebook's name, in words that can follow "in"."""
     if name == USER:
         return "your own notebook, for all projects"
     info = notebook_info(memories, name)
     inside = memories.project.root + os.sep
     if not info.path.startswith(inside):
         return info.path if info.name == MAIN else info.name
-    return info.path.removeprefix(inside) + os.sep * info.is_folder
+    return info.path.removeprefix(inside) + (os.sep if info.is_folder else "")
 
 
 def own_id(entry: Entry) -> str:
-    """Without its notebook's name."""
+    """The entry's id, without its notebook's name."""
     return entry.id.removeprefix(f"{entry.notebook}:") if entry.notebook else entry.id

@@ -115,11 +115,8 @@ class StatsPane(Pane):
         set_titles(charts["confidence"], "Lessons by confidence")
         set_titles(charts["categories"], "Lessons by category")
         accepted = dict(stats.statuses).get("accepted", 0)
-        set_titles(
-            charts["votes"],
-            "Suggestions by votes",
-            f"{accepted:,} of {stats.suggestions:,} accepted" * bool(stats.suggestions),
-        )
+        share = f"{accepted:,} of {stats.suggestions:,} accepted" if stats.suggestions else ""
+        set_titles(charts["votes"], "Suggestions by votes", share)
         set_titles(charts["memory"], "Briefing, in characters")
         set_titles(charts["written"], f"As last written in {self.memories.notebook_name}")
         needs = dict.fromkeys(("velocity", "confidence", "categories"), stats.lessons)
@@ -241,7 +238,7 @@ def _rate(rate: Rate | None) -> str:
 
 
 def _memory(stats: Stats, width: int) -> list[Text]:
-    """The briefing has headings and instructions of its own, so it is not set beside the entries' size."""
+    """The briefing's size against its budget, which its own headings also count towards."""
     size, budget = stats.briefing_size, stats.briefing_budget
     return [
         spread(Text("Told at each start"), Text(f" {size:,}", "muted"), width),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.sessions.steps import REPLY, Step
@@ -20,6 +20,14 @@ _SEARCHED = 600
 _UNSETTLED = 40
 
 
+class Outlined(NamedTuple):
+    """What a search and a filter need of a step."""
+
+    kind: str
+    words: str
+    went_wrong: bool
+
+
 class StepPages:
     """One session's steps by their positions, as they were when this was made."""
 
@@ -29,9 +37,7 @@ class StepPages:
         self._sessions = sessions
         self._page = lru_cache(_PAGES_KEPT)(self._read_page)
         grew = earlier is not None and earlier.session.id == session.id and earlier.length <= self.length
-        self._outline: list[tuple[str, str, bool]] = (
-            earlier._outline[:-_UNSETTLED] if earlier and grew else []
-        )
+        self._outline: list[Outlined] = earlier._outline[:-_UNSETTLED] if earlier and grew else []
 
     def __getitem__(self, position: int) -> Step:
         page = self._page(position // _PAGE)
@@ -42,27 +48,27 @@ class StepPages:
         for position in range(max(around - reach, 0), min(around + reach, self.length), _PAGE // 2):
             self[position]
 
-    def outline(self) -> list[tuple[str, str, bool]]:
-        """Each step's kind, its words, and whether it went wrong. The first call reads the whole session."""
+    def outline(self) -> list[Outlined]:
+        """Every step in outline. The first call reads the whole session."""
         outline = self._outline
         while len(outline) < self.length:
             steps = self._sessions.timeline(self.session, len(outline), _SWEPT_AT_ONCE)
-            outline = outline + ([_outlined(step) for step in steps] or [("", "", False)] * self.length)
+            outline = outline + (
+                [_outlined(step) for step in steps] or [Outlined("", "", False)] * self.length
+            )
         self._outline = outline
         return outline
 
     def _read_page(self, number: int) -> list[Step]:
-        """It is called while drawing, so it never raises and is never empty."""
+        """A page of steps. It is called while drawing, so it never raises and is never empty."""
         try:
-            steps, problem = (
-                self._sessions.timeline(self.session, number * _PAGE, _PAGE),
-                "This step is gone.",
-            )
+            steps = self._sessions.timeline(self.session, number * _PAGE, _PAGE)
+            problem = "This step is gone."
         except (LearnboardError, OSError) as error:
             steps, problem = [], explain(error)
         return steps or [Step(REPLY, self.session.ended, text=problem)]
 
 
-def _outlined(step: Step) -> tuple[str, str, bool]:
+def _outlined(step: Step) -> Outlined:
     words = " ".join((step.text[:_SEARCHED], step.path, step.error[:_SEARCHED], step.output[-_SEARCHED:]))
-    return step.kind, words, bool(step.error or step.exit_code or step.verdict == "failed")
+    return Outlined(step.kind, words, bool(step.error or step.exit_code or step.verdict == "failed"))

@@ -76,7 +76,7 @@ class SuggestionsPane(EntryPane):
 
     def row_actions(self, row: Entry) -> dict[str, str]:
         return {
-            "to_rule": "enforce" * (row.status == "accepted"),
+            "to_rule": "enforce" if row.status == "accepted" else "",
             "vote_up": "up",
             "vote_down": "down",
             "accept": "accept",

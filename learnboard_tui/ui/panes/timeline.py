@@ -65,7 +65,7 @@ class TimelinePane(ListPane[int]):
         self.table.go(position)
 
     async def reload(self) -> None:
-        """With the cursor on the last step, it follows those that come."""
+        """Read the steps again. With the cursor on the last, it follows those that come."""
         following = bool(self.rows) and self.table.selected == self.rows[-1]
         await super().reload()
         if following and self.table.selected is not None and not self.search_box.value:
@@ -90,7 +90,7 @@ class TimelinePane(ListPane[int]):
         return view_switch(self.views(), self.view, lead)
 
     async def switch_view(self, view: str) -> None:
-        """The cursor stays on its step, or goes to the nearest before it."""
+        """Show that view, with the cursor on the same step or the nearest before it."""
         position = self.table.selected or 0
         await super().switch_view(view)
         self.table.go(bisect_right(self.rows, position) - 1)
@@ -118,14 +118,14 @@ class TimelinePane(ListPane[int]):
         return [position for position, (kind, _, wrong) in enumerate(outline) if wanted(kind, wrong)]
 
     def signatures(self, rows: Sequence[int]) -> dict[str, object]:
-        """New steps come at the end, where they need no mark."""
+        """No step is marked, since new ones come at the end."""
         return {}
 
     def key(self, row: int) -> str:
         return f"step:{self._wanted}:{row}"
 
     def search_text(self, row: int) -> str:
-        return self.steps.outline()[row][1]
+        return self.steps.outline()[row].words
 
     def copy_text(self, row: int) -> str:
         step = self.steps[row]
@@ -153,13 +153,13 @@ class TimelinePane(ListPane[int]):
 
     def facets(self) -> Mapping[str, Callable[[int], str]]:
         return {
-            "kind": lambda row: self.steps.outline()[row][0],
-            "result": lambda row: "went wrong" * self.steps.outline()[row][2],
+            "kind": lambda row: self.steps.outline()[row].kind,
+            "result": lambda row: "went wrong" if self.steps.outline()[row].went_wrong else "",
         }
 
     def row_actions(self, row: int) -> dict[str, str]:
         has_file = self.steps[row].kind in (READ, EDIT, COMMAND)
-        return {"back": "back", "to_lesson": "to lesson", "editor": "open file" * has_file}
+        return {"back": "back", "to_lesson": "to lesson", "editor": "open file" if has_file else ""}
 
     def list_actions(self) -> dict[str, str]:
         return (

@@ -7,17 +7,14 @@ import os
 from typing import TYPE_CHECKING
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Vertical
 
 from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.text import counted, printable
 from learnboard_tui.notebook.model import MAX_FILE_BYTES
-from learnboard_tui.ui.panes.base import Pane
+from learnboard_tui.ui.panes.base import TextPane
 from learnboard_tui.ui.system.editor import edit_file
 from learnboard_tui.ui.text.prose import Paragraph
 from learnboard_tui.ui.widgets.frame import set_titles
-from learnboard_tui.ui.widgets.reader import Reader
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.workspace import Workspace
@@ -29,33 +26,27 @@ _TONES = (
 )
 
 
-class FilePane(Pane):
+class FilePane(TextPane):
     """The pane that shows the whole notebook file."""
 
     TOPICS = ("notebook",)
 
     def __init__(self, board: Workspace) -> None:
         super().__init__(board)
-        self.reader = Reader()
-        self._frame = Vertical(self.reader, classes="frame")
-        self._text = ""
         self._other = ""
         """The file of the entry that it was opened on, if that is not the main notebook."""
-
-    def compose(self) -> ComposeResult:
-        yield self._frame
 
     async def reload(self) -> None:
         snapshot = self.memories.snapshot
         if self._other:
-            self._text = await asyncio.to_thread(read_text, self._other, MAX_FILE_BYTES)
+            self.text = await asyncio.to_thread(read_text, self._other, MAX_FILE_BYTES)
         else:
-            self._text = snapshot.text
-        lines = await asyncio.to_thread(_numbered, self._text)
+            self.text = snapshot.text
+        lines = await asyncio.to_thread(_numbered, self.text)
         nothing = snapshot.problem or "There is nothing here yet. Adding a lesson creates the file."
         self.reader.show(lines or [Paragraph(printable(nothing), tone="muted")], keep=True)
         name = self._other.removeprefix(self.memories.project.root + os.sep) or self.memories.notebook_name
-        set_titles(self._frame, name, counted(len(lines), "line"))
+        set_titles(self.frame, name, counted(len(lines), "line"))
 
     def actions(self) -> dict[str, str]:
         return {"back": "back", "editor": "$EDITOR", "copy": "copy"}
@@ -71,9 +62,6 @@ class FilePane(Pane):
     def on_hide(self) -> None:
         self.stale |= bool(self._other)
         self._other = ""
-
-    async def do_copy(self) -> None:
-        self.board.copy(self._text)
 
     async def do_editor(self) -> None:
         path = self._other or self.memories.snapshot.path

@@ -63,7 +63,7 @@ class Attention:
         return [each for each in new if each.last_seen > self._opened]
 
     def see(self, kind: str = "", entry_id: str = "") -> None:
-        """The denials that this entry explains; by default all."""
+        """Mark as seen the denials that this entry explains; by default all."""
         self.denials = [each for each in self.denials if kind and (each.kind, each.id) != (kind, entry_id)]
         waiting_since = self.denials[0].time if self.denials else time.time()
         # A clock that was ahead must not hide what comes next.

@@ -33,7 +33,7 @@ def read_bookmark(project: Project) -> Bookmark | None:
 
 
 def write_bookmark(project: Project, bookmark: Bookmark) -> None:
-    """The board works as well where this cannot be written."""
+    """Keep the bookmark, if that is possible. The board works as well without it."""
     if kept := read_bookmark(project):
         # Another board may have shown later denials.
         bookmark = bookmark._replace(seen_until=max(kept.seen_until, bookmark.seen_until))

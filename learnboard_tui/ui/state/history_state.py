@@ -36,7 +36,7 @@ class HistoryState:
         self.problems: list[str] = []
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A child process starts from the files."""
+        """Pickle only the project, so that a child process starts from the files."""
         return type(self), (self._project,)
 
     @cached_property
@@ -46,7 +46,7 @@ class HistoryState:
         return Sessions(self._project, verdicts=True)
 
     def read(self) -> object:
-        """Returns what differs if anything has changed."""
+        """Read the list of sessions anew. Gives a value that differs whenever it may have changed."""
         generation = self.generation
         self.by_id = {session.id: session for session, _ in reversed(list(self.sessions.history()))}
         self.latest = self.sessions.latest()

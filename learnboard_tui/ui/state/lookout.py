@@ -66,7 +66,7 @@ class Lookout:
                         self._read_if_new(self._posts[each.root], each.root not in before)
 
     def poll(self, skipped: str = "") -> None:
-        """`skipped` is the root of the open project, which has its own watcher."""
+        """Read the projects whose files changed. `skipped` is the open one, which has its own watcher."""
         with self._lock:
             for root, post in self._posts.items():
                 if root != skipped and (stamps := [stamp(path) for path in post.files]) != post.stamps:
@@ -80,7 +80,7 @@ class Lookout:
             )
 
     def glance(self, root: str) -> Glance | None:
-        """The same object for as long as nothing has happened."""
+        """What last happened in a project: the same object for as long as nothing else has."""
         with self._lock:
             if (post := self._posts.get(root)) and post.glance is None:
                 post.glance = self._read(post.project)
@@ -94,7 +94,7 @@ class Lookout:
         self.denials = []
 
     def _read_if_new(self, post: _Post, is_new: bool) -> None:
-        """A project can be listed for the first time after its first denial."""
+        """Read a newly listed project that has been at work, as it may already have had a denial."""
         if is_new and any(each and each[2] / 1e9 > self._since for each in post.stamps):
             post.glance = self._read(post.project)
 

@@ -50,7 +50,7 @@ class _AllHistory(HistoryState):
         return Sessions(self._project, all_projects=True)
 
     def learn(self, progress: Progress, cancelled: Callable[[], bool]) -> None:
-        """A project learns its pitfalls when it is opened."""
+        """Learn nothing, since a project learns its pitfalls when it is opened."""
 
 
 class _Measured(NamedTuple):

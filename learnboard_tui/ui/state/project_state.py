@@ -145,7 +145,7 @@ class ProjectState:
         return all(topic in self._versions for topic in topics)
 
     def latest_denial(self) -> tuple[str, str] | None:
-        """The kind of entry that explains it, and its id."""
+        """The kind and the id of the entry that explains the latest denial."""
         denials = [
             *((hit.time, "ledger", hit.id) for hit in self.ledger.hits(kinds=("deny", "warn"), limit=1)),
             *((each.time, "rule", each.rule) for each in self.firings if each.outcome == "denied"),

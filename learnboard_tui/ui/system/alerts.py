@@ -9,7 +9,7 @@ from learnboard_tui.basics.text import one_line
 
 def alert_codes(setting: str, title: str, body: str, environment: Mapping[str, str]) -> str:
     """What to write to the terminal under the setting `alert`."""
-    bell = "\a" * (setting in ("bell", "both"))
+    bell = "\a" if setting in ("bell", "both") else ""
     if setting not in ("notify", "both"):
         return bell
     # A semicolon would end the field.

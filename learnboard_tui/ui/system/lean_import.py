@@ -25,7 +25,7 @@ class _Types(ModuleType):
 
 
 def import_textual() -> None:
-    """Afterwards `ssl` and `textual.types` import as ever. Only asyncio is left without TLS."""
+    """Import Textual without `ssl` and `textual.types`. Both import as ever afterwards; asyncio lacks TLS."""
     stand_ins: dict[str, ModuleType | None] = {"ssl": None, _TYPES: _Types(_TYPES)}
     placed = {name: module for name, module in stand_ins.items() if name not in sys.modules}
     sys.modules.update(placed)  # type: ignore[arg-type]

@@ -6,7 +6,7 @@ import contextlib
 
 
 def release_drawings() -> None:
-    """Textual caches a method with `self` in its key, and so keeps the drawn lines of 1,024 widgets."""
+    """Clear a cache of Textual's, which keeps the drawn lines of 1,024 widgets after they are gone."""
     # The name is private, and another version may do without it.
     with contextlib.suppress(ImportError, AttributeError):
         from textual._styles_cache import StylesCache

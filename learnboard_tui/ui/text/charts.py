@@ -35,7 +35,7 @@ def bars_in(width: int) -> int:
 
 @lru_cache(maxsize=8)
 def histogram(shown: Counts, width: int, height: int) -> list[Text]:
-    """plotext's figure is global, so only the UI thread calls this."""
+    """A bar chart. plotext's figure is global, so only the UI thread calls this."""
     try:
         import plotext
     except ImportError:  # It is left out where it has no wheel.
@@ -72,7 +72,7 @@ def histogram(shown: Counts, width: int, height: int) -> list[Text]:
 
 
 def bar(value: float, most: float, width: int, tone: str) -> Text:
-    """Anything above zero shows."""
+    """A bar of `value` out of `most`. Anything above zero shows."""
     cells = min(width, max(1, round(width * value / most))) if value > 0 and width > 0 else 0
     return Text.assemble(("━" * cells, tone), ("─" * (width - cells), "faint"))
 

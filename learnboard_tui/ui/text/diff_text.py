@@ -59,12 +59,15 @@ def hunks(text: str) -> list[Hunk]:
 
 
 def diff(text: str, *, context: bool = True) -> list[Paragraph]:
-    """Files are named only to tell several apart. Without `context`, only the changed lines show."""
+    """A diff for the details. Without `context`, only the changed lines show."""
     every, paragraphs, file = hunks(text), list[Paragraph](), ""
     several = len({hunk.file for hunk in every}) > 1
     for hunk in every:
         if several and hunk.file != file:
-            paragraphs += [*[Paragraph()] * bool(paragraphs), Paragraph(plain(file := hunk.file, "bold"))]
+            if paragraphs:
+                paragraphs.append(Paragraph())
+            file = hunk.file
+            paragraphs.append(Paragraph(plain(file, "bold")))
         elif paragraphs:
             paragraphs.append(Paragraph("⋯", tone="faint"))
         paragraphs += _drawn([line for line in hunk.lines if context or line.sign != " "])

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from learnboard_tui.basics.text import one_line, printable
+from learnboard_tui.basics.text import age, one_line, printable
 
 # Only what cannot be mistaken: `__init__`, `**/*.py` and `a * b` stay as they are written.
 _EMPHASIS = re.compile(
@@ -64,8 +65,29 @@ def verbatim(text: str, tone: str = "", lead: Text | str = "") -> list[Paragraph
     return [Paragraph(line, lead, tone) for line in printable(text).rstrip("\n").split("\n")]
 
 
-def heading(title: str) -> list[Paragraph]:
-    return [Paragraph(), Paragraph(plain(title, "heading"))]
+def heading(title: str, *, tight: bool = False) -> list[Paragraph]:
+    """A title, under a blank line unless it is `tight`."""
+    line = Paragraph(plain(title, "heading"))
+    return [line] if tight else [Paragraph(), line]
+
+
+def spaced(parts: Iterable[list[Paragraph]]) -> list[Paragraph]:
+    """The parts that are not empty, with a blank line between each two."""
+    return [line for part in parts if part for line in (Paragraph(), *part)][1:]
+
+
+def figure(number: int, tone: str = "") -> Text:
+    """A count for a column. A zero is faint."""
+    return Text(f"{number:,}", tone if number else "faint")
+
+
+def age_cell(moment: float | None) -> Text:
+    return Text(age(time.time() - moment) if moment else "", "muted")
+
+
+def age_lead(moment: float, width: int = 4) -> Text:
+    """How long ago it was, to hang to the left of a line."""
+    return Text(f"{age(time.time() - moment):>{width}}  ", "muted")
 
 
 def labelled(pairs: Iterable[tuple[str, Text | str | None]]) -> list[Paragraph]:
@@ -86,7 +108,7 @@ def meter(filled: int, size: int, tone: str) -> Text:
 
 
 def _start_of(text: str) -> str:
-    return one_line(text[:_WIDEST_CELL]) + "…" * (len(text) > _WIDEST_CELL)
+    return one_line(text[:_WIDEST_CELL]) + ("…" if len(text) > _WIDEST_CELL else "")
 
 
 def _markdown(lines: list[str], tone: str) -> Iterator[Paragraph]:

@@ -114,7 +114,7 @@ def step_line(step: Step, root: str) -> Text:
 
 
 def whole_step(step: Step, root: str, verdicts: list[Paragraph]) -> list[Paragraph]:
-    facts = Paragraph(joined([result(step), when(step.time), "by a subagent" * bool(step.agent)]))
+    facts = Paragraph(joined([result(step), when(step.time), "by a subagent" if step.agent else ""]))
     if step.kind == TOLD:
         return [facts, Paragraph(), *verbatim(step.text)]
     if step.kind in (PROMPT, REPLY):

@@ -12,7 +12,7 @@ from learnboard_tui.basics.text import one_line
 
 
 def set_titles(frame: Widget, title: str | Content, subtitle: str = "") -> None:
-    """As Content, since a plain string would be read as markup."""
+    """Title a frame. They are set as Content, since a plain string would be read as markup."""
     frame.border_title = Content(one_line(title)) if isinstance(title, str) else title
     frame.border_subtitle = Content(one_line(subtitle))
 

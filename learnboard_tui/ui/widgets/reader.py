@@ -64,7 +64,7 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         self._width = 0
 
     def show(self, paragraphs: Sequence[Paragraph], *, keep: bool = False) -> None:
-        """With `keep`, the scroll position stays."""
+        """Show these paragraphs. With `keep`, the scroll position stays."""
         self.paragraphs = paragraphs
         self._wrap(self._width)
         if not keep:

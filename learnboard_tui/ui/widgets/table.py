@@ -108,7 +108,7 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         return self.rows[self.cursor] if self.rows else None
 
     def show(self, rows: Sequence[Row], *, keep: bool = True) -> None:
-        """With `keep`, the same entry stays selected, at the same height on the screen."""
+        """Show these rows. With `keep`, the same entry stays selected, at the same height on the screen."""
         previous, top = self.selected, round(self.scroll_y)
         height = self.cursor - top
         was_in_view = any(line.row == self.cursor for line in self._visible)
@@ -159,7 +159,8 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         index, cells = self._visible[y]
         current, changed = index == self.cursor, self.key(self.rows[index]) in self.marked
         is_first = not y or self._visible[y - 1].row != index
-        gutter = Text.assemble(("▌" if current else " ", "primary"), ("•" * (changed and is_first), "good"))
+        dot = "•" if changed and is_first else ""
+        gutter = Text.assemble(("▌" if current else " ", "primary"), (dot, "good"))
         cursor = "cursor" if self.has_focus or self.driven else "cursor.blurred"
         return self._paint(gutter, cells, cursor if current else "changed" if changed else "")
 
@@ -181,7 +182,7 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         self._reveal()
 
     def on_show(self) -> None:
-        """While hidden, it had no size to measure its rows by."""
+        """Measure the rows again, since it had no size while it was hidden."""
         self._reveal()
 
     @property
