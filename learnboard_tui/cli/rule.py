@@ -17,6 +17,7 @@ from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.firings import Counts, Firing
 from learnboard_tui.rules.model import Rule, Trigger
+from learnboard_tui.rules.moments import MOMENTS
 from learnboard_tui.rules.validation import doubt_about, require_usable
 from learnboard_tui.rules.wording import triggers_in
 
@@ -27,20 +28,26 @@ _HITS_SHOWN = 5
 _REFRESH_SECONDS = 10
 _TRIGGER_OPTIONS = (
     ("--command", "PATTERN", "A program, its subcommands in order, and flags in any place; * is any text."),
+    ("--at", "MOMENT", f"One of {', '.join(MOMENTS)}."),
     (
         "--requires",
         "CHECK",
-        "Fire unless this command has passed since the last edit; `tests` is any test run.",
+        "Fire unless this command has passed since the last edit; `tests` is any test run. "
+        "If it is given more than once, any one will do.",
     ),
+    ("--edited", "GLOB", "Fire only if the work changed such files."),
     ("--path", "GLOB", "Files that an edit or a shell command changes, such as 'gen/**'."),
     ("--adds", "TEXT", "Fire only if the lines that an edit adds hold this text."),
 )
 _lesson_option = click.option("--lesson", metavar="ID", help="The lesson that it enforces.")
 
+Given = str | tuple[str, ...] | None
+"""The value of one of a trigger's options."""
+
 
 def _trigger_options(command: Callable[..., None]) -> Callable[..., None]:
     for name, metavar, text in reversed(_TRIGGER_OPTIONS):
-        command = click.option(name, metavar=metavar, help=text)(command)
+        command = click.option(name, metavar=metavar, help=text, multiple=name == "--requires")(command)
     return command
 
 
@@ -56,7 +63,7 @@ def rule() -> None:
 @_lesson_option
 @click.option("--user", is_flag=True, help="For all your projects, and not committed.")
 @json_option
-def add(text: str, deny: bool, lesson: str | None, user: bool, as_json: bool, **given: str | None) -> None:
+def add(text: str, deny: bool, lesson: str | None, user: bool, as_json: bool, **given: Given) -> None:
     """Add a rule, and show how it would have done in past sessions."""
     rules = _rules()
     change = rules.add(text, _trigger(given, text), deny=deny, lesson=_lesson_id(lesson) or "", user=user)
@@ -68,7 +75,7 @@ def add(text: str, deny: bool, lesson: str | None, user: bool, as_json: bool, **
 @_trigger_options
 @_lesson_option
 @json_option
-def propose(text: str, lesson: str | None, as_json: bool, **given: str | None) -> None:
+def propose(text: str, lesson: str | None, as_json: bool, **given: Given) -> None:
     """Put a rule in review, where a person decides. This is what an agent may do."""
     made = _rules().propose(text, _trigger(given, text), "the command line", _lesson_id(lesson) or "")
     if made:
@@ -104,16 +111,19 @@ def list_(as_json: bool) -> None:
 @_lesson_option
 @json_option
 def edit(
-    rule_id: str, text: str | None, deny: bool | None, lesson: str | None, as_json: bool, **given: str | None
+    rule_id: str, text: str | None, deny: bool | None, lesson: str | None, as_json: bool, **given: Given
 ) -> None:
     """Change a rule. What is not given stays, and an empty value removes that part."""
-    changed = {key: value for key, value in given.items() if value is not None}
+    changed = {key: value for key, value in given.items() if value not in (None, ())}
     if not changed and (text, deny, lesson) == (None, None, None):
         raise UsageError("Nothing to change; give --text, --deny, --remind or a part of the trigger.")
     rules = _rules()
     kept = rules.written_trigger(rule_id).to_json()
-    is_other_kind = any(changed.get(key) and not kept[key] for key in ("command", "path"))
-    trigger = Trigger(**(changed if is_other_kind else kept | changed))
+    if changed.get("path"):
+        kept |= {"command": "", "at": "", "requires": "", "edited": ""}
+    elif changed.get("command") or changed.get("at"):
+        kept |= {"command": "", "at": "", "path": "", "adds": ""}
+    trigger = Trigger.of(kept | changed)
     change = rules.edit(rule_id, text=text, trigger=trigger, deny=deny, lesson=_lesson_id(lesson))
     _report(rules, rules.get(rule_id), change.summary, as_json, with_trial=bool(changed))
 
@@ -131,7 +141,7 @@ def rm(rule_id: str, as_json: bool) -> None:
 @click.argument("rule_id", metavar="[ID]", required=False)
 @_trigger_options
 @json_option
-def test(rule_id: str | None, as_json: bool, **given: str | None) -> None:
+def test(rule_id: str | None, as_json: bool, **given: Given) -> None:
     """Try a rule, a trigger or else every rule on past sessions. Nothing is changed."""
     rules = _rules()
     if any(given.values()):
@@ -158,11 +168,11 @@ def _rules() -> Rules:
     return linked_rules(current_project())
 
 
-def _trigger(given: dict[str, str | None], text: str = "") -> Trigger:
-    if given["command"] or given["path"]:
-        return Trigger(**{key: value or "" for key, value in given.items()})
+def _trigger(given: dict[str, Given], text: str = "") -> Trigger:
+    if given["command"] or given["at"] or given["path"]:
+        return Trigger.of(given)
     hint = next((f", such as {each}" for each in triggers_in(text)), "")
-    raise UsageError(f"A rule needs --command or --path{hint}.")
+    raise UsageError(f"A rule needs --at, --command or --path{hint}.")
 
 
 def _lesson_id(given: str | None) -> str | None:

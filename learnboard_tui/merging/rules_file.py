@@ -63,7 +63,7 @@ class _RuleMerge:
             return [theirs if ours == base else ours]
         lines = {OURS: ours, THEIRS: theirs}
         fields = [_fields(base) if base else {}, _fields(ours), _fields(theirs)]
-        if not base and _trigger(fields[OURS]) != _trigger(fields[THEIRS]):
+        if not base and Trigger.of(fields[OURS]) != Trigger.of(fields[THEIRS]):
             return [ours, theirs]
         merged = {side: _merged_fields(fields, side) for side in lines}
         if merged[OURS] != merged[THEIRS]:
@@ -151,12 +151,8 @@ def _with_fields(lines: Sequence[str], fields: Fields) -> list[str]:
     return tomlkit.dumps(document).rstrip("\n").split("\n")
 
 
-def _trigger(fields: Fields) -> Trigger:
-    return Trigger(*(str(fields.get(key, "")) for key in TRIGGER_KEYS))
-
-
 def _id_of(fields: Fields) -> str:
-    return str(fields.get("id") or _trigger(fields).key)
+    return str(fields.get("id") or Trigger.of(fields).key)
 
 
 def _is_comment(line: str) -> bool:

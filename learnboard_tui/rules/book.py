@@ -18,7 +18,7 @@ from learnboard_tui.rules import records
 from learnboard_tui.rules.compiled import rule_files
 from learnboard_tui.rules.file import Fields, RuleFile, rule_from
 from learnboard_tui.rules.firings import Counts, Firing, read_firings
-from learnboard_tui.rules.model import PROJECT, TRIGGER_KEYS, USER, Rule, RuleError, Trigger
+from learnboard_tui.rules.model import PROJECT, USER, Rule, RuleError, Trigger
 from learnboard_tui.rules.validation import MAX_TEXT, require_usable
 from learnboard_tui.secrets import refuse_secrets
 
@@ -26,9 +26,7 @@ WAITING = "waiting"
 ACCEPTED = "accepted"
 REJECTED = "rejected"
 
-_PROPOSED = {"id": str, "text": str, "source": str, "lesson": str, "time": float} | dict.fromkeys(
-    TRIGGER_KEYS, str
-)
+_PROPOSED = {"id": str, "text": str, "source": str, "lesson": str, "time": float}
 _SETTLED = {"id": str, "status": str}
 _UNDID = "Undid: "
 
@@ -164,8 +162,7 @@ class Rules:
 
     def written_trigger(self, rule_id: str) -> Trigger:
         """As the file has it, even if it is unusable."""
-        fields = self._find(rule_id)[1]
-        return Trigger(*(str(fields.get(key, "")) for key in TRIGGER_KEYS))
+        return Trigger.of(self._find(rule_id)[1])
 
     def remove(self, rule_id: str) -> Change:
         with self._lock():
@@ -281,7 +278,7 @@ class Rules:
             row["id"]: Proposal(
                 row["id"],
                 row["text"],
-                Trigger(*(row[key] for key in TRIGGER_KEYS)),
+                Trigger.of(row),
                 row["source"],
                 row["lesson"],
                 row["time"],

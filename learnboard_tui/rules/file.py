@@ -109,7 +109,7 @@ class RuleFile:
         is_name = (
             isinstance(given, str) and len(given) <= 40 and given.replace("-", "").replace("_", "").isalnum()
         )
-        rule_id = str(given) if is_name else Trigger(*(str(table.get(key, "")) for key in TRIGGER_KEYS)).key
+        rule_id = str(given) if is_name else Trigger.of(table).key
         while rule_id in self._tables:
             rule_id += "x"
         self._tables[rule_id] = position, table
@@ -130,15 +130,13 @@ def rule_from(table: Fields, rule_id: str, scope: str, *, is_stored: bool = Fals
             raise RuleError(f"A rule has no key {key[:40]!r}; use {', '.join(_TEXT_KEYS)} or deny.")
         if key == "deny" and not isinstance(value, bool):
             raise RuleError("`deny` is neither true nor false; write one of them, without quotes.")
-        if (
-            key in _TEXT_KEYS
-            and not isinstance(value, str)
-            and not (key in ("id", "lesson") and type(value) is int)
-        ):
+        is_number = key in ("id", "lesson") and type(value) is int
+        texts = value if key == "requires" and isinstance(value, list) else [value]
+        if key in _TEXT_KEYS and not is_number and not all(isinstance(each, str) for each in texts):
             raise RuleError(f"`{key}` is not text; put it in quotes.")
     if not table.get("text", "").strip():
         raise RuleError("A rule needs a text; say what to do instead.")
-    trigger = Trigger(*(table.get(key, "") for key in TRIGGER_KEYS))
+    trigger = Trigger.of(table)
     require_usable(trigger, is_stored=is_stored)
     text, lesson = one_line(redact(table["text"]), MAX_TEXT), one_line(str(table.get("lesson", "")), 80)
     return Rule(rule_id, text, trigger, table.get("deny", False), lesson, scope)

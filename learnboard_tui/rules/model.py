@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.rules.moments import MOMENTS
 from learnboard_tui.shell.posix import quote
 
-TRIGGER_KEYS = ("command", "requires", "path", "adds")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+TRIGGER_KEYS = ("command", "requires", "path", "adds", "at", "edited")
 PROJECT = "project"
 USER = "user"
 ANY_TESTS = "tests"
 """As the check that a rule requires: a run of any test runner that learnboard knows."""
+OR = " || "
+"""Between alternative checks. Earlier versions skip such a rule, as they do one with `at` or `edited`."""
 
 
 class RuleError(LearnboardError):
@@ -18,30 +25,63 @@ class RuleError(LearnboardError):
 
 
 class Trigger:
-    """When a rule fires: at a `command`, unless `requires` has passed; or at a `path`, if it `adds` text."""
+    """When a rule fires: at a `command` or `at` a moment, or else at a `path`, if the edit `adds` some text.
 
-    def __init__(self, command: str = "", requires: str = "", path: str = "", adds: str = "") -> None:
+    The first two can be limited to work that `edited` some files, and waived by a check that it `requires`.
+    """
+
+    def __init__(
+        self,
+        command: str = "",
+        requires: str | Sequence[str] = "",
+        path: str = "",
+        adds: str = "",
+        at: str = "",
+        edited: str = "",
+    ) -> None:
         self.command = command.strip()
-        self.requires = requires.strip()
+        self.checks = _alternatives(requires if isinstance(requires, str) else OR.join(requires))
+        """Any one of them will do."""
+        self.requires = OR.join(self.checks)
         self.path = path.strip()
         self.adds = adds
+        self.at = at.strip()
+        self.edited = edited.strip()
+
+    @classmethod
+    def of(cls, fields: Mapping[str, object]) -> Trigger:
+        """From a rule, a proposal or a command's options, usable or not. `requires` may be a list."""
+        values = []
+        for key in TRIGGER_KEYS:
+            value = fields.get(key) or ""
+            values.append(OR.join(map(str, value)) if isinstance(value, list | tuple) else str(value))
+        return cls(*values)
 
     @property
-    def values(self) -> tuple[str, str, str, str]:
+    def commands(self) -> tuple[str, ...]:
+        """The patterns of the commands that set it off."""
+        return (self.command,) if self.command else MOMENTS.get(self.at, ())
+
+    @property
+    def values(self) -> tuple[str, ...]:
         """In the order of TRIGGER_KEYS."""
-        return self.command, self.requires, self.path, self.adds
+        return self.command, self.requires, self.path, self.adds, self.at, self.edited
 
     @property
     def key(self) -> str:
-        """A short name that equal triggers share."""
-        return digest(*self.values, size=3)
+        """A short name that equal triggers share. It is stored, so a new part counts only when it is set."""
+        values = self.values if self.at or self.edited else self.values[:4]
+        return digest(*values, size=3)
 
     def to_json(self) -> dict[str, str]:
         return dict(zip(TRIGGER_KEYS, self.values, strict=True))
 
     def __str__(self) -> str:
         """As the options of `learnboard rule add`."""
-        return " ".join(f"--{key} {quote(value)}" for key, value in self.to_json().items() if value)
+        options = [("command", self.command), ("at", self.at), ("edited", self.edited)]
+        options += [("requires", check) for check in self.checks]
+        options += [("path", self.path), ("adds", self.adds)]
+        return " ".join(f"--{key} {quote(value)}" for key, value in options if value)
 
     def __repr__(self) -> str:
         return f"Trigger({self})"
@@ -51,6 +91,22 @@ class Trigger:
 
     def __hash__(self) -> int:
         return hash(self.values)
+
+
+def _alternatives(text: str) -> tuple[str, ...]:
+    """The parts between each `||` that stands outside quotes."""
+    parts, open_quote = [""], ""
+    for position, piece in enumerate(text.split("||")):
+        if position and not open_quote:
+            parts.append(piece)
+        else:
+            parts[-1] += f"||{piece}" if position else piece
+        for character in piece:
+            if character == open_quote:
+                open_quote = ""
+            elif character in "'\"" and not open_quote:
+                open_quote = character
+    return tuple(dict.fromkeys(filter(None, map(str.strip, parts))))
 
 
 class Rule:

@@ -71,7 +71,7 @@ def test_a_rules_life(cli):
     ("arguments", "says"),
     [
         (("never use pip here",), "such as --command pip"),
-        (("a", "--command", "a", "--path", "b"), "one of the two"),
+        (("a", "--command", "a", "--path", "b"), "give just one"),
         (("a", "--command", "a", "--adds", "b"), "goes with a path"),
         (("a", "--command", "a && b"), "not one command"),
         ((" ", "--command", "a"), "needs a text"),

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.rules.moments import MOMENTS
 
 INSTRUCTIONS = (
     "learnboard is this project's memory across sessions. Before a non-trivial task, call `search` once."
@@ -42,10 +43,12 @@ def _texts(description: str) -> Schema:
 
 _TRIGGER = {
     "type": "object",
-    "description": "Proposes to the user that this be enforced. Give `command` or `path`",
+    "description": "Proposes to the user that this be enforced. Give `command`, `at` or `path`",
     "properties": {
         "command": _text("The command to catch, as words: pip install"),
-        "requires": _text("Only unless this check has passed since the last edit"),
+        "at": {"type": "string", "enum": list(MOMENTS)},
+        "requires": _text("Only unless this check, or one of `a || b`, has passed since the last edit"),
+        "edited": _text("Only if the work changed files of this glob"),
         "path": _text("Glob of the files whose edit to catch"),
         "adds": _text("Only if the edit adds this text"),
     },

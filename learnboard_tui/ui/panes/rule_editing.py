@@ -13,7 +13,8 @@ from textual.widget import Widget
 from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.model import Entry, Field
-from learnboard_tui.rules.model import PROJECT, TRIGGER_KEYS, USER, Rule, Trigger
+from learnboard_tui.rules.model import PROJECT, USER, Rule, Trigger
+from learnboard_tui.rules.moments import MOMENTS
 from learnboard_tui.rules.validation import MAX_TEXT, doubt_about, require_usable
 from learnboard_tui.rules.wording import triggers_in
 from learnboard_tui.ui.dialogs.form import Form, Values
@@ -30,10 +31,19 @@ SCAN_ADVICE = "proposes rules from CLAUDE.md, AGENTS.md and your lessons"
 
 _EFFECTS = ("remind", "deny")
 _SCOPES = ("this project", "all my projects")
-_LABELS = ("At the command", "unless passed", "Or editing", "to add")
+_LABELS = {
+    "command": "At the command",
+    "at": "or the moment",
+    "requires": "unless passed",
+    "edited": "if it edited",
+    "path": "Or editing",
+    "adds": "to add",
+}
 _EXAMPLES = {
     "command": "such as: git push --force",
-    "requires": "a check, or: tests",
+    "at": ", ".join(MOMENTS),
+    "requires": "tests, or checks: pytest || make check",
+    "edited": "any file, or such as: *.py",
     "path": "such as: migrations/**",
     "adds": "any text",
 }
@@ -104,16 +114,18 @@ class RuleForm(Form):
     """A form for a rule's text and trigger, with the trial on history below it."""
 
     def __init__(self, board: Workspace, title: str, rule: Rule, save: Save, pitfall: str = "") -> None:
+        parts = rule.trigger.to_json()
         fields = [
             Field("text", "Tell the agent", rule.text),
-            *map(Field, TRIGGER_KEYS, _LABELS, rule.trigger.values),
+            *(Field(key, label, parts[key]) for key, label in _LABELS.items()),
             Field("effect", "Remind or deny", "deny" if rule.deny else "remind", _EFFECTS),
         ]
         if not rule.id:
             fields.append(
                 Field("scope", "Applies in", _SCOPES[1] if rule.scope == USER else _SCOPES[0], _SCOPES)
             )
-        start = 3 if rule.trigger.path else 1 if rule.text else 0
+        filled = next((row for row, key in enumerate(_LABELS, 1) if parts[key]), 1)
+        start = filled if rule.text else 0
         super().__init__(title, fields, partial(self._keep, save), examples=_EXAMPLES, start=start)
         self._board = board
         self._pitfall = pitfall
@@ -131,14 +143,14 @@ class RuleForm(Form):
         self.edited()
 
     def edited(self) -> None:
-        if (trigger := _trigger(self.values)) != self._tried:
+        if (trigger := Trigger.of(self.values)) != self._tried:
             self._tried = trigger
             self._board.spawn(partial(self._try, trigger), replacing="trial")
 
     async def _keep(self, save: Save, values: Values) -> None:
         deny = _chosen(values["effect"], _EFFECTS)
         user = _chosen(values.get("scope", _SCOPES[0]), _SCOPES)
-        change = partial(save, values["text"], _trigger(values), deny, user)
+        change = partial(save, values["text"], Trigger.of(values), deny, user)
         await self._board.changes.promote(self._pitfall, change, self._board.memories.rules.undo, "rules")
 
     async def _try(self, trigger: Trigger) -> None:
@@ -186,10 +198,6 @@ class RuleForm(Form):
     def _show(self, lines: list[Text]) -> None:
         self._shown_trial = lines
         self._trial.refresh()
-
-
-def _trigger(values: Values) -> Trigger:
-    return Trigger(*(values[key] for key in TRIGGER_KEYS))
 
 
 def _chosen(typed: str, choices: tuple[str, str]) -> bool:

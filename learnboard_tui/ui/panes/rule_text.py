@@ -32,9 +32,14 @@ def effect(rule: Rule) -> Text:
 
 def trigger_text(trigger: Trigger) -> Text:
     """`git push unless tests`, or `edits of *.py that add print(`."""
-    if trigger.command:
-        unless = [(" unless ", "muted"), plain(trigger.requires, "code"), (" passed", "muted")]
-        return Text.assemble(plain(trigger.command, "code"), *(unless if trigger.requires else ()))
+    if not trigger.path:
+        text = Text.assemble(plain(trigger.command or trigger.at, "code"))
+        if trigger.edited:
+            text = Text.assemble(text, (" after edits of ", "muted"), plain(trigger.edited, "code"))
+        if trigger.checks:
+            checks = Text(" or ", "muted").join(plain(check, "code") for check in trigger.checks)
+            text = Text.assemble(text, (" unless ", "muted"), checks, (" passed", "muted"))
+        return text
     adding = [(" that add ", "muted"), plain(trigger.adds, "code")]
     return Text.assemble(
         ("edits of ", "muted"), plain(trigger.path, "code"), *(adding if trigger.adds else ())
