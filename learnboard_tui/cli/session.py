@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 _all_projects = click.option(
     "--all-projects", is_flag=True, help="Those of every project, not just this one."
 )
+_automated = click.option("--automated", is_flag=True, help="Also those that a script or a reviewer ran.")
+_SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _SHORT_ID = 8
 _LINES_SHOWN = 12
 _SEARCH_WAIT_SECONDS = 10
@@ -39,12 +41,33 @@ def session() -> None:
     """Past and running agent sessions."""
 
 
+def _moment(_context: click.Context, _option: click.Parameter, text: str | None) -> float:
+    from datetime import datetime
+
+    if text is None:
+        return 0
+    try:
+        if text[-1:] in _SECONDS and text[:-1].isdecimal():
+            return time.time() - int(text[:-1]) * _SECONDS[text[-1]]
+        return datetime.fromisoformat(text).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise click.BadParameter("give an age such as 30m, 12h, 7d or 2w, or a date such as 2026-03-04.") from None
+
+
 @session.command("list")
 @_all_projects
+@_automated
+@click.option("--since", metavar="WHEN", callback=_moment, help="Active since an age, such as 7d, or a date.")
+@click.option("--file", "path", metavar="PATH", help="Those that edited this file, or one in this folder.")
 @json_option
-def list_sessions(all_projects: bool, as_json: bool) -> None:
+def list_sessions(all_projects: bool, automated: bool, since: float, path: str | None, as_json: bool) -> None:
     """List sessions, newest first."""
-    found = _refreshed(all_projects).list()
+    sessions = _refreshed(all_projects)
+    # A program can tell them apart by `automated`.
+    found = [each for each in sessions.list(automated=automated or as_json) if each.ended >= since]
+    if path:
+        editors = sessions.editors_of(path)
+        found = [each for each in found if each.id in editors]
     if as_json:
         print_json([each.to_json() for each in found])
         return
@@ -52,7 +75,7 @@ def list_sessions(all_projects: bool, as_json: bool) -> None:
         (*_names(each), one_line(each.branch, 20), each.prompts, each.commands, each.edits, _title(each))
         for each in found
     )
-    headers = ("id", "started", "client", "branch", "prompts", "commands", "edits", "first prompt")
+    headers = ("id", "started", "client", "branch", "prompts", "commands", "edits", "title")
     print_table(headers, rows, empty="No sessions.")
 
 
@@ -72,7 +95,7 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
         _print_with_timeline({**found.to_json(), "subagent_sessions": others}, steps)
         return
     say(" ".join([found.id, *_names(found)[1:], one_line(found.branch), found.outcome]).rstrip())
-    say(f"Resume: {found.resume_command}")
+    say("Its transcript is gone, with the outputs and diffs." if found.gone else f"Resume: {found.resume_command}")
     for each in subagents:
         say(f"Subagent {each.id}: {one_line(each.title, 80)}")
     if found.skipped:
@@ -84,11 +107,12 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
 @session.command()
 @click.argument("query", nargs=-1, required=True)
 @_all_projects
+@_automated
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True, help="The most to show.")
 @json_option
-def search(query: tuple[str, ...], all_projects: bool, limit: int, as_json: bool) -> None:
-    """Find sessions by their prompts, replies, commands, paths and errors."""
-    matches = _refreshed(all_projects, _SEARCH_WAIT_SECONDS).search(" ".join(query), limit)
+def search(query: tuple[str, ...], all_projects: bool, automated: bool, limit: int, as_json: bool) -> None:
+    """Find sessions by their names, prompts, replies, commands, paths and errors."""
+    matches = _refreshed(all_projects, _SEARCH_WAIT_SECONDS).search(" ".join(query), limit, automated=automated)
     if as_json:
         print_json([each.to_json() for each in matches])
         return
@@ -106,7 +130,9 @@ def forget(session_id: str, as_json: bool) -> None:
     sessions, found = _named(session_id)
     forget_session(sessions, found)
     if as_json:
-        print_json({"id": found.id, "path": found.path})
+        print_json({"id": found.id, "path": found.to_json()["path"]})
+    elif found.gone:
+        say(f"Forgot session {found.id}.")
     else:
         say(f"Forgot session {found.id}. The client still has it in {found.path}")
 
@@ -130,7 +156,7 @@ def _refreshed(all_projects: bool, seconds: float | None = None) -> Sessions:
     for problem in sessions.problems:
         warn(problem)
     if not sessions.complete:
-        warn("Older sessions are not indexed yet; `learnboard session list` reads the rest.")
+        warn("Older sessions are not read yet; `learnboard session list` reads the rest.")
     return sessions
 
 

@@ -1,33 +1,40 @@
-"""The indexed sessions in a scope, with subagents under the sessions that started them."""
+"""The stored sessions in a scope, with subagents under the sessions that started them."""
 
 from __future__ import annotations
 
 import sqlite3
+from collections.abc import Sequence
+from operator import add
 
 from learnboard_tui.basics.text import one_line
-from learnboard_tui.sessions.records import Session
+from learnboard_tui.sessions.records import Session, Tokens
 from learnboard_tui.sessions.scope import Scope
 
 _QUERY = """
-SELECT number, root, id, client, started, ended, cwd, branch, title, parent, prompts, commands, edits, checks,
-    outcome, steps, skipped, waiting, path, 0, asked
-FROM transcripts WHERE steps ORDER BY started DESC, ended DESC, id
+SELECT number, id, client, started, ended, cwd, branch, name, parent, prompts, commands, edits, checks,
+    outcome, steps, skipped, waiting, path, goal, root, tree, automated, gone, pull_request, ending, ending_at,
+    question, commits, input, cache_read, cache_write, output, asked
+FROM transcripts WHERE steps AND ({}) ORDER BY started DESC, ended DESC, id
 """
 
 
 class Catalog:
-    """A snapshot of the index's sessions."""
+    """A snapshot of the store's sessions."""
 
-    def __init__(self, database: sqlite3.Connection, scope: Scope) -> None:
+    def __init__(self, database: sqlite3.Connection, scope: Scope, ids: Sequence[str] | None = None) -> None:
+        """With `ids`, only those and their subagents."""
         self.sessions: dict[int, Session] = {}
         """By transcript, newest first."""
-        for row in database.execute(_QUERY):
-            session = Session._make(row[2:-1])
-            if session.parent == session.id:
-                session = session._replace(parent="")
-            if scope.holds(session.id, session.parent, session.cwd, row[1]):
-                self.sessions[row[0]] = (
-                    session if session.title else session._replace(title=one_line(row[-1]))
+        slots = ", ".join(f"?{each}" for each in range(1, len(ids or ()) + 1))
+        only = "1" if ids is None else f"id IN ({slots}) OR parent IN ({slots})"
+        for number, *row, asked in database.execute(_QUERY.format(only), ids or ()):
+            session = Session._make([*row[:-5], tuple(dict.fromkeys(row[-5].split())), Tokens(*row[-4:]), 0])
+            if scope.holds(session.id, session.parent, session.cwd, session.root):
+                self.sessions[number] = session._replace(
+                    title=session.title or session.goal or one_line(asked),
+                    parent="" if session.parent == session.id else session.parent,
+                    automated=bool(session.automated),
+                    gone=bool(session.gone),
                 )
         self._numbers = {session.id: number for number, session in self.sessions.items()}
         for session in [each for each in self.sessions.values() if each.parent in self._numbers]:
@@ -61,5 +68,8 @@ def _with_subagent(session: Session, subagent: Session) -> Session:
     if session.client == "codex":  # Its subagents are threads that are resumed and counted by themselves.
         return session
     return session._replace(
-        commands=session.commands + subagent.commands, edits=session.edits + subagent.edits
+        commands=session.commands + subagent.commands,
+        edits=session.edits + subagent.edits,
+        commits=session.commits + subagent.commits,
+        tokens=Tokens(*map(add, session.tokens, subagent.tokens)),
     )

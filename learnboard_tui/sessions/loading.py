@@ -1,4 +1,4 @@
-"""Whole steps, made again from the rows of the transcript that the index points to."""
+"""Whole steps, made again from the rows of the transcript that the store points to."""
 
 from __future__ import annotations
 
@@ -11,15 +11,17 @@ from learnboard_tui.sessions.database import SHIFT
 from learnboard_tui.sessions.excerpts import both_ends
 from learnboard_tui.sessions.indexer import about_of, key_of
 from learnboard_tui.sessions.readers import reader_class
-from learnboard_tui.sessions.steps import EDIT, READ, Step
+from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
 
 PAGE = 200
 _SHOWN = 20_000
 _OUTPUT_END = 50_000
+_NOT_KEPT = "(The output went with the transcript.)"
+"""An empty output would read as a linter's silence, which is a pass."""
 
 
 def whole_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[Step]:
-    """Of one transcript, unmasked. If it has changed or gone, they have only what the index kept."""
+    """Of one transcript, unmasked. If it has changed or gone, they have only what the store kept."""
     rows = indexed_steps(database, numbers)
     if not rows:
         return []
@@ -30,32 +32,35 @@ def whole_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[St
     kind = reader_class(client)
     reader = kind(about_of(database, transcript))
     made = {}
+    places = sorted({int(at) for _, each, _ in rows for at in each.split()})
     with suppress(OSError):
-        for row in kind.rows(path).at(sorted({int(at) for _, places, _ in rows for at in places.split()})):
+        for row in kind.rows(path).at(places) if places else ():
             reader.feed([row])
             while reader.found:
                 _, found = reader.found.popitem()
                 found.step.output = _bounded(found.step.output)
-                made[key_of(found)] = found.step
+                made[key_of(found.key)] = found.step
     steps = []
     for key, _, kept in rows:
         step = made.get(key, kept)
-        step.time, step.verdict = kept.time, kept.verdict
+        step.time, step.verdict, step.commits = kept.time, kept.verdict, kept.commits
+        if step is kept and step.kind == COMMAND:
+            step.output = step.output or _NOT_KEPT
         steps.append(step)
     return steps
 
 
 def indexed_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[tuple[int, str, Step]]:
-    """Each one's key, places, and the step as far as the index has it."""
+    """Each one's key, places, and the step as far as the store has it."""
     rows = database.execute(
         "SELECT key, places, kind, time, id, agent, cwd, text, exit_code, error, pending, error_lines,"
-        f" verdict FROM steps WHERE number IN ({', '.join(map(str, numbers))}) ORDER BY number"
+        f" verdict, commits FROM steps WHERE number IN ({', '.join(map(str, numbers))}) ORDER BY number"
     )
     steps = []
-    for key, places, kind, time, call, agent, cwd, text, code, error, pending, lines, verdict in rows:
+    for key, places, kind, time, call, agent, cwd, text, code, error, pending, lines, verdict, commits in rows:
         step = Step(kind, time, id=call, agent=agent, cwd=cwd, exit_code=code, error=error, output=lines)
         step.text, step.path = ("", text) if kind in (READ, EDIT) else (text, "")
-        step.pending, step.verdict = bool(pending), verdict or ""
+        step.pending, step.verdict, step.commits = bool(pending), verdict or "", commits
         steps.append((key, places, step))
     return steps
 

@@ -5,75 +5,85 @@ from __future__ import annotations
 import os
 import shutil
 import sqlite3
+import time
 from contextlib import suppress
 
 from learnboard_tui.basics.files import erase
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import told
-from learnboard_tui.sessions.database import FILE, writing
+from learnboard_tui.sessions.clean_up import DAY, due_at
+from learnboard_tui.sessions.database import FILE, folder_in, writing
+from learnboard_tui.sessions.homes import is_there
 from learnboard_tui.sessions.scope import Consent
 
-# The index's `user_version`, so that a purge that was cut short is finished by the next.
-_CLEAN, _HAS_REMAINS = 1, 2
-_IDENTITY = "path, client, id, parent, cwd, root, agent, started, typed"
+_SOON = 7 * DAY
 
 
-def purge_all(project: Project, folder: str) -> None:
-    """For a user who wants no history at all. `folder` is the index's."""
-    _erase_indexes(folder, but="")
+def purge_all(project: Project) -> None:
+    """For a user who wants no history at all."""
+    _erase_files(folder_in(project.data_dir))
     with suppress(FileNotFoundError):
         shutil.rmtree(told.folder_of(project))
 
 
-def purge(database: sqlite3.Connection, folder: str, consent: Consent) -> bool:
-    """Of each session that may not be kept, leave only where it ran. True if any had text."""
+def erase_old_index(project: Project) -> None:
+    """Earlier versions held the same text in the cache."""
+    _erase_files(os.path.join(project.cache_dir, "sessions"))
+
+
+def purge(database: sqlite3.Connection, consent: Consent) -> bool:
+    """Of each session that may not be kept, leave at most where it ran. True if any had text."""
     consent.forgotten.back_up()
-    rows = database.execute("SELECT number, position OR steps, id, parent, cwd, root FROM transcripts")
-    refused = [
-        row
-        for row in rows.fetchall()
-        if (row[1] or consent.met_new_opt_out or told.has(consent.project, row[2]))
-        and consent.refuses(*row[2:])
-    ]
-    for row in refused:
-        told.erase(consent.project, row[2])
-    numbers = [number for number, has_text, *_ in refused if has_text]
+    numbers = []
+    for number, has_text, client, path, home, changed, *identity in _refused(database, consent):
+        if consent.is_users_own(*identity):
+            told.erase(consent.project, identity[0])
+        elif not _can_be_read_again(client, path, home, identity[3], changed):
+            continue
+        if has_text:
+            numbers.append(number)
     if numbers or consent.met_new_opt_out:
-        _empty(database, numbers, consent.forgotten.steps())
-    if database.execute("PRAGMA user_version").fetchone()[0] == _HAS_REMAINS:
-        _erase_indexes(folder, but=FILE)
-        _scrub(database)
+        from learnboard_tui.sessions.indexer import drop_steps, empty
+
+        with writing(database):
+            database.execute("UPDATE upkeep SET has_remains = 1")
+            drop_steps(database, consent.forgotten.steps())
+            for number in numbers:
+                empty(database, number)
+                database.execute("DELETE FROM transcripts WHERE number = ? AND gone", (number,))
+    if database.execute("SELECT has_remains FROM upkeep").fetchone()[0]:
+        scrub(database, consent.project)
     return bool(numbers)
 
 
-def _empty(database: sqlite3.Connection, numbers: list[int], forgotten_steps: set[int]) -> None:
-    from learnboard_tui.sessions.indexer import drop, drop_steps
-
-    with writing(database):
-        database.execute(f"PRAGMA user_version = {_HAS_REMAINS}")
-        drop_steps(database, forgotten_steps)
-        for number in numbers:
-            kept = database.execute(f"SELECT {_IDENTITY} FROM transcripts WHERE number = ?", (number,))
-            for identity in kept.fetchall():
-                drop(database, number)
-                slots = ", ".join("?" * len(identity))
-                database.execute(
-                    f"INSERT INTO transcripts (number, {_IDENTITY}) VALUES (?, {slots})", (number, *identity)
-                )
-
-
-def _scrub(database: sqlite3.Connection) -> None:
-    """Deleted text lingers in the full-text segments, in free pages and in the write-ahead log."""
+def scrub(database: sqlite3.Connection, project: Project) -> None:
+    """Deleted text lingers in the full-text segments, in free pages and in files that were set aside."""
+    _erase_files(folder_in(project.data_dir), f"{FILE}.")
     database.execute("INSERT INTO words (words) VALUES ('optimize')")
     database.execute("VACUUM")
-    is_busy = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-    if not is_busy:
-        database.execute(f"PRAGMA user_version = {_CLEAN}")
+    database.execute("UPDATE upkeep SET has_remains = 0")
 
 
-def _erase_indexes(folder: str, *, but: str) -> None:
-    """Those of earlier formats hold the same text."""
+def _refused(database: sqlite3.Connection, consent: Consent) -> list[sqlite3.Row]:
+    rows = "SELECT number, position OR steps, client, path, home, changed, id, parent, cwd, root FROM transcripts"
+    places = "SELECT cwd, root, max(steps) FROM transcripts INDEXED BY transcripts_by_place GROUP BY cwd, root"
+    found = []
+    for cwd, root, steps in database.execute(places).fetchall():
+        if (steps or consent.met_new_opt_out or consent.chosen) and consent.refuses("", "", cwd, root):
+            found += database.execute(f"{rows} WHERE cwd = ? AND root = ?", (cwd, root)).fetchall()
+    for session in consent.forgotten.ids:
+        found += database.execute(f"{rows} WHERE id = ?1 OR parent = ?1", (session,)).fetchall()
+    return list(dict.fromkeys(found))
+
+
+def _can_be_read_again(client: str, path: str, home: str, root: str, changed: float) -> bool:
+    """Not if its client is about to clean it up."""
+    is_present = is_there(home if client == "opencode" else path)
+    return is_present and due_at(client, home, root, changed) > time.time() + _SOON
+
+
+def _erase_files(folder: str, start: str = "") -> None:
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        if not (but and name.startswith(but)):
+        if name.startswith(start):
             with suppress(FileNotFoundError):
                 erase(os.path.join(folder, name))

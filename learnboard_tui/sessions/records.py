@@ -1,4 +1,4 @@
-"""What the index says about sessions."""
+"""What the store says about sessions."""
 
 from __future__ import annotations
 
@@ -10,9 +10,30 @@ from typing import NamedTuple
 from learnboard_tui.basics.clients import PROFILES
 
 PASSED, FAILED, UNKNOWN = "passed", "failed", "unknown"
+# How a transcript ends. LIMITED is a rate or usage limit, and BROKEN any other error from the model's side.
+WORKING, ASKING, OVER = "working", "asking", "over"
+INTERRUPTED, LIMITED, BROKEN = "interrupted", "limited", "broken"
 
 _QUIET_SECONDS = 120
 _QUIET_SECONDS_IN_A_CALL = 900
+
+
+class Tokens(NamedTuple):
+    """What the model read and wrote. `input` leaves out the cache, and `output` includes reasoning."""
+
+    input: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+
+
+class Said(NamedTuple):
+    """Words that a person typed, masked."""
+
+    time: float
+    text: str
+    step: int
+    """For `Sessions.position`."""
 
 
 class Session(NamedTuple):
@@ -27,7 +48,7 @@ class Session(NamedTuple):
     cwd: str
     branch: str
     title: str
-    """The first prompt, on one line."""
+    """The name that its owner or client gave it, or else its `goal`."""
     parent: str
     """A subagent's: the id of the session that started it."""
     prompts: int
@@ -43,7 +64,26 @@ class Session(NamedTuple):
     waiting: bool
     """Its last step has no result yet."""
     path: str
-    """The transcript."""
+    """The transcript; a line for each file, if it has several."""
+    goal: str = ""
+    """The first prompt that says something, on one line."""
+    root: str = ""
+    """Its project's main root today. `cwd` and its steps' paths stay as they were before a move."""
+    tree: str = ""
+    """The top of the checkout that it ran in, as it was then."""
+    automated: bool = False
+    """A script or a reviewer ran it, and nobody typed."""
+    gone: bool = False
+    """Its transcript is gone, and with it the outputs and diffs."""
+    pull_request: str = ""
+    """The address of the last that it opened or worked on."""
+    ending: str = ""
+    """How it stands by its transcript: WORKING, ASKING, OVER, INTERRUPTED, LIMITED, BROKEN; empty if unclear."""
+    ending_at: float = 0
+    question: str = ""
+    """ASKING: what, with the options on lines of their own."""
+    commits: tuple[str, ...] = ()
+    tokens: Tokens = Tokens()
     subagents: int = 0
 
     @property
@@ -68,12 +108,20 @@ class Session(NamedTuple):
         return f"cd {shlex.quote(self.cwd)} && {command}"
 
     def to_json(self) -> dict[str, object]:
-        fields = {name: value for name, value in self._asdict().items() if name != "waiting"}
+        fields = {name: value for name, value in self._asdict().items() if name not in _NOT_IN_JSON}
         times = {name: time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(fields[name])) for name in _TIMES}
-        return {**fields, **times, "running": self.running, "resume": self.resume_command}
+        return {
+            **fields,
+            **times,
+            "path": self.path.rpartition("\n")[2],
+            "tokens": self.tokens._asdict(),
+            "running": self.running,
+            "resume": self.resume_command,
+        }
 
 
 _TIMES = ("started", "ended")
+_NOT_IN_JSON = ("waiting", "root", "tree", "ending_at")
 
 
 class Match(NamedTuple):

@@ -1,20 +1,26 @@
-"""Bringing the index up to date with the transcripts on disk."""
+"""Bringing the store up to date with the transcripts on disk."""
 
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from learnboard_tui.errors import explain
-from learnboard_tui.sessions.database import writing
-from learnboard_tui.sessions.homes import Transcript
-from learnboard_tui.sessions.scope import Scope, root_of
+from learnboard_tui.sessions.database import READING, writing
+from learnboard_tui.sessions.homes import Homes, Transcript, is_there
+from learnboard_tui.sessions.places import Places, take_in_strays
+from learnboard_tui.sessions.scope import Scope
+
+if TYPE_CHECKING:
+    from learnboard_tui.sessions.indexer import Stretch
 
 Progress = Callable[[int, int], object]
 """Called with the bytes done and their total."""
 
-_COLUMNS = "path, number, size, changed, id, parent, cwd, root"
+_GROUP = 64
+"""Transcripts that share a commit, which waits for the disk."""
 
 
 class Refresh:
@@ -30,81 +36,107 @@ class Refresh:
         self._scope = scope
         self._progress = progress
         self._cancelled = cancelled
-        self._roots: dict[str, str] = {}
+        self._places = Places()
+        self._unsaved: list[Stretch] = []
+        self._done = 0
 
-    def run(self, on_disk: Collection[Transcript]) -> None:
-        known = {row[0]: row for row in self._database.execute(f"SELECT {_COLUMNS} FROM transcripts")}
-        for path in known.keys() - {each.path for each in on_disk}:
-            self._drop(path)
-        due = [
-            each
-            for each in on_disk
-            if (row := known.get(each.path)) is None
-            or (each.cwd and not row[7])
-            or (row[2:4] != (each.size, each.changed) and (not row[7] or self._scope.holds(*row[4:])))
-        ]
-        done, total = 0, sum(each.size for each in due)
-        for transcript in sorted(due, key=lambda each: each.changed, reverse=True):
+    def run(self, homes: Homes) -> None:
+        take_in_strays(self._database, self._scope.consent)
+        columns = "path, size, changed, reading, home, home_mark, id, parent, cwd, root"
+        rows = self._database.execute(f"SELECT {columns} FROM transcripts WHERE gone = 0").fetchall()
+        known = {row[0]: row[1:] for row in rows}
+        # Listed second, so that what another process adds meanwhile is not taken for missing.
+        on_disk = homes.transcripts(self.problems)
+        self._marks, self._listed = homes.marks, {each.path for each in on_disk}
+        due = [each for each in on_disk if each.path not in known or self._is_due(each, *known[each.path])]
+        due.sort(key=lambda each: each.changed, reverse=True)
+        total = sum(each.size for each in due)
+        for start in range(0, len(due), _GROUP):
+            group = due[start : start + _GROUP]
+            if self._cancelled() or not self._read_group(group, total):
+                return
+        self._let_go(known.keys() - self._listed)
+        self.complete = True
+
+    def _is_due(self, transcript: Transcript, *stored: str) -> bool:
+        size, changed, reading, home, mark, session, parent, cwd, root = stored
+        if (home, mark) != (transcript.home, self._marks[transcript.home]) or (transcript.cwd and not root):
+            return True
+        if (size, changed, reading) == (transcript.size, transcript.changed, READING):
+            return False
+        return not root or self._scope.holds(session, parent, cwd, root)
+
+    def _read_group(self, group: list[Transcript], total: int) -> bool:
+        """False if cancelled."""
+        self._place(group)
+        for transcript in group:
             try:
-                if not self._read(transcript):
-                    return
+                self._read(transcript)
             except OSError as error:
                 self.problems.append(f"Skipped a transcript. {explain(error)}")
-            done += transcript.size
-            self._progress(done, total)
-        self.complete = True
+            if self._cancelled():
+                self._save()
+                return False
+            self._done += transcript.size
+            self._progress(self._done, total)
+        self._save()
+        return True
+
+    def _place(self, group: list[Transcript]) -> None:
+        from learnboard_tui.sessions.placing import enter, peek
+
+        new = []
+        for transcript in group:
+            try:
+                about = None if self._identity(transcript)[3] else peek(transcript)
+            except OSError as error:
+                self.problems.append(f"Skipped a transcript. {explain(error)}")
+                continue
+            if about:
+                new.append((transcript, about, self._places.of(about.cwd, about.remote)))
+        with writing(self._database):
+            for transcript, about, place in new:
+                enter(self._database, transcript, about, place, self._listed)
+            self._database.executemany(
+                "UPDATE transcripts SET home = ?1, home_mark = ?2"
+                " WHERE path = ?3 AND (home, home_mark) IS NOT (?1, ?2)",
+                [(each.home, self._marks[each.home], each.path) for each in group],
+            )
+        if new:
+            take_in_strays(self._database, self._scope.consent)
+
+    def _identity(self, transcript: Transcript) -> tuple[str, str, str, str]:
+        query = "SELECT id, parent, cwd, root FROM transcripts WHERE path = ? AND NOT gone"
+        return self._database.execute(query, (transcript.path,)).fetchone() or ("", "", "", "")
 
     @cached_property
     def _forgotten_steps(self) -> set[int]:
         return self._scope.consent.forgotten.steps()
 
-    def _read(self, transcript: Transcript) -> bool:
-        """False if cancelled."""
-        from learnboard_tui.sessions.indexer import read_on
+    def _read(self, transcript: Transcript) -> None:
+        from learnboard_tui.sessions.indexer import STRETCH, read_on
 
-        while not self._cancelled():
-            if not self._scope.holds(*self._identity(transcript)):
-                return True
+        while not self._cancelled() and self._scope.holds(*self._identity(transcript)):
+            if not (stretch := read_on(self._database, transcript, self._forgotten_steps)):
+                return
             self.changed = True
-            # A transcript that was rewritten is dropped, and then met anew.
-            if read_on(self._database, transcript, self._forgotten_steps) and self._known(transcript.path):
-                return True
-        return False
+            self._unsaved.append(stretch)
+            if not stretch.finished or sum(each.size for each in self._unsaved) > STRETCH:
+                self._save()
+            if stretch.finished:
+                return
 
-    def _known(self, path: str) -> tuple[str, str, str, str] | None:
-        row: tuple[str, str, str, str] | None = self._database.execute(
-            "SELECT id, parent, cwd, root FROM transcripts WHERE path = ?", (path,)
-        ).fetchone()
-        return row
-
-    def _identity(self, transcript: Transcript) -> tuple[str, str, str, str]:
-        from learnboard_tui.sessions.indexer import peek
-
-        if (known := self._known(transcript.path)) and known[3]:
-            return known
-        about = peek(transcript)
-        if about.cwd not in self._roots:
-            self._roots[about.cwd] = root_of(about.cwd)
-        identity = about.id, about.parent, about.cwd, self._roots[about.cwd]
-        # One that names no folder yet is looked at again when it changes.
-        seen = (0, 0) if identity[3] else (transcript.size, transcript.changed)
-        with writing(self._database):
-            self._database.execute("DELETE FROM transcripts WHERE path = ? AND root = ''", (transcript.path,))
-            self._database.execute(
-                "INSERT OR IGNORE INTO transcripts (path, client, id, parent, cwd, root, agent, started,"
-                " typed, size, changed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    *(transcript.path, transcript.client, *identity),
-                    *(about.agent, about.started or transcript.changed, about.typed, *seen),
-                ),
-            )
-        return identity
-
-    def _drop(self, path: str) -> None:
-        from learnboard_tui.sessions.indexer import drop
+    def _save(self) -> None:
+        """Reading and masking take no lock, so others wait only for this."""
+        from learnboard_tui.sessions.indexer import save
 
         with writing(self._database):
-            found = self._database.execute("SELECT number FROM transcripts WHERE path = ?", (path,))
-            for (number,) in found.fetchall():
-                drop(self._database, number)
-        self.changed = True
+            for stretch in self._unsaved:
+                save(self._database, stretch)
+        self._unsaved = []
+
+    def _let_go(self, unlisted: set[str]) -> None:
+        if missing := [path for path in unlisted if not is_there(path)]:
+            from learnboard_tui.sessions.placing import let_go
+
+            self.changed |= let_go(self._database, missing, self._marks, self._scope.consent.project)

@@ -6,6 +6,7 @@ import os
 
 from learnboard_tui.basics import opt_outs, registry
 from learnboard_tui.basics.files import is_inside
+from learnboard_tui.basics.skipping import skipped_as
 from learnboard_tui.config import load_settings
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.forgotten import Forgotten
@@ -39,8 +40,10 @@ def root_of(cwd: str) -> str:
 class Consent:
     """What the user's settings and list of forgotten sessions allow, as they are now."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, chosen: bool = False) -> None:
+        """`chosen` says that the user has just turned this project off by a command."""
         self.project = project
+        self.chosen = chosen
         self.forgotten = Forgotten(project.data_dir)
         self._user = load_settings(project.root, [], {})
         self.refuses_all = any(
@@ -56,6 +59,16 @@ class Consent:
     def refuses(self, session: str, parent: str, cwd: str, root: str) -> bool:
         """Whether what is stored of it must go. A session in doubt is neither allowed nor refused."""
         return self._answer(session, parent, cwd, root) == "no"
+
+    def is_users_own(self, session: str, parent: str, cwd: str, root: str) -> bool:
+        """Whether a refusal is surely the user's wish. A project's config may have come with a pull."""
+        if self.refuses_all or session in self.forgotten.ids or parent in self.forgotten.ids:
+            return True
+        root = opt_outs.noted_root(self.project.data_dir, cwd) or root
+        if self.chosen and root in (self.project.root, self.project.main_root):
+            return True
+        skipped = skipped_as(self._user.skip, cwd, cwd if root == UNPLACED else root, self.project.data_dir)
+        return bool(skipped) and "skip" not in self._user.doubts
 
     def _answer(self, session: str, parent: str, cwd: str, root: str) -> str:
         if self.refuses_all or session in self.forgotten.ids or parent in self.forgotten.ids:

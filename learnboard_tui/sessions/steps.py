@@ -10,8 +10,18 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.runs.run import Run
 
 PROMPT = "prompt"
-"""Typed by a person."""
+"""Typed by a person: a prompt, a slash command, words at a refusal, an answer in their own words."""
 REPLY = "reply"
+PLAN = "plan"
+"""Written by a model, for the person to approve."""
+QUESTION = "question"
+"""The agent's, asked through its client's tool."""
+CHOICE = "choice"
+"""An answer that the person picked from those that the agent offered."""
+SCRIPT = "script"
+"""A prompt that a program gave."""
+TOOL = "tool"
+"""A call to learnboard's MCP server."""
 READ = "read"
 EDIT = "edit"
 """Of one file."""
@@ -19,6 +29,7 @@ COMMAND = "command"
 """A shell command with its result."""
 TOLD = "told"
 """What learnboard said to the agent. Only a timeline has these."""
+TALK = (PROMPT, REPLY, PLAN, QUESTION, CHOICE, SCRIPT)
 
 
 class Step:
@@ -48,7 +59,7 @@ class Step:
         """The subagent's id; empty for the main agent."""
         self.cwd = cwd
         self.text = text
-        """The prompt, the reply or the command line."""
+        """What was said, the command line, or a tool's name and arguments."""
         self.path = path
         """READ, EDIT: absolute."""
         self.diff = diff
@@ -66,5 +77,7 @@ class Step:
         """COMMAND: what a judge made of it, if it is a check."""
         self.run: Run | None = None
         """COMMAND: the whole judgement of a finished check, for the memories to learn from."""
+        self.commits = ""
+        """COMMAND: the ids of those that it made, with spaces between."""
         self.event = ""
         """TOLD: the kind of event that learnboard answered. `error` is set if it denied the call."""

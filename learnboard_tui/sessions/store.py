@@ -1,4 +1,4 @@
-"""A project's sessions: the one door to the transcripts and their index."""
+"""A project's sessions: the one door to the transcripts and what is kept of them."""
 
 from __future__ import annotations
 
@@ -11,16 +11,16 @@ from typing import TypeVar, cast
 
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
-from learnboard_tui.sessions import purging, told, words
+from learnboard_tui.sessions import purging, told
 from learnboard_tui.sessions.catalog import Catalog
-from learnboard_tui.sessions.database import FILE, SHIFT, connected, discard, is_damage, span
+from learnboard_tui.sessions.database import FILE, SHIFT, connected, folder_in, is_damage, span
 from learnboard_tui.sessions.forgotten import Forgotten
 from learnboard_tui.sessions.homes import Homes
 from learnboard_tui.sessions.judging import judge_all
-from learnboard_tui.sessions.records import Match, Session
+from learnboard_tui.sessions.records import Match, Said, Session
 from learnboard_tui.sessions.refreshing import Progress, Refresh
 from learnboard_tui.sessions.scope import UNPLACED, Consent, NoSessions, Scope, reads_history
-from learnboard_tui.sessions.steps import COMMAND, EDIT, Step
+from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, Step
 
 _Result = TypeVar("_Result")
 
@@ -28,7 +28,7 @@ _Result = TypeVar("_Result")
 class Sessions:
     """Making one reads nothing, it holds nothing open, and any thread may use it.
 
-    Only `refresh` looks for new steps; the rest answers from the index as it is. In a project that
+    Only `refresh` looks for new steps; the rest answers from the store as it is. In a project that
     opted out there are no sessions.
     """
 
@@ -53,8 +53,10 @@ class Sessions:
         """Whether the last refresh got to the end."""
         self.all_projects = all_projects
         self._verdicts = verdicts
-        self._homes = Homes(home, lambda: [project.root, project.main_root, *project.worktrees()])
-        self._folder = os.path.join(project.cache_dir, "sessions")
+        self._homes = Homes(
+            home, lambda: [project.root, project.main_root, *project.worktrees()], project.data_dir
+        )
+        self._folder = folder_in(project.data_dir)
 
     @property
     def enabled(self) -> bool:
@@ -80,7 +82,7 @@ class Sessions:
 
         def run(database: sqlite3.Connection) -> bool:
             refresh = Refresh(database, Scope(self.project, self.all_projects), report, stop)
-            refresh.run(list(self._homes.transcripts(self.problems)))
+            refresh.run(self._homes)
             self.problems += refresh.problems
             self.complete = refresh.complete
             if not self._verdicts:
@@ -96,18 +98,26 @@ class Sessions:
 
     def purge(self, consent: Consent) -> bool:
         """Erase, for all projects, what `consent` refuses. True if there was any."""
+        purging.erase_old_index(self.project)
         if consent.refuses_all:
-            purging.purge_all(self.project, self._folder)
-        return self._if_indexed(lambda database: purging.purge(database, self._folder, consent), False)
+            purging.purge_all(self.project)
+        return self._if_stored(lambda database: purging.purge(database, consent), False)
+
+    def remask(self, apply: bool, *, only_if_older: bool = False) -> bool:
+        """Mask all projects' sessions with today's detector. True if it finds a secret."""
+        from learnboard_tui.sessions.remasking import remask
+
+        purging.erase_old_index(self.project)
+        return self._if_stored(lambda database: remask(database, self.project, apply, only_if_older), False)
 
     def place_all(self) -> None:
         """Learn from its first lines where each new session ran, so that a purge knows whose it is."""
-        self._in_index(lambda database: self._glance(database, bool))
+        self._in_store(lambda database: self._glance(database, bool))
 
     def roots(self) -> builtins.list[str]:
-        """Of all the projects that the index knows."""
+        """Of all the projects that the store knows."""
         query = "SELECT DISTINCT root FROM transcripts WHERE root NOT IN ('', ?)"
-        return self._if_indexed(lambda database: [row[0] for row in database.execute(query, (UNPLACED,))], [])
+        return self._if_stored(lambda database: [row[0] for row in database.execute(query, (UNPLACED,))], [])
 
     def starts(self, cancelled: Callable[[], bool] = bool) -> dict[str, float]:
         """Each folder that a session started in, with when it was last used. It reads only first lines."""
@@ -127,16 +137,63 @@ class Sessions:
 
     def watch_paths(self) -> builtins.list[str]:
         """The folders under which a change calls for a `refresh`."""
-        folders = [*self._homes.folders.values(), told.folder_of(self.project)] if self.enabled else []
-        return [folder for folder in folders if os.path.isdir(folder)]
+        folders = [*(folder for _, folder in self._homes.every_folder()), told.folder_of(self.project)]
+        return [folder for folder in folders if os.path.isdir(folder)] if self.enabled else []
 
-    def list(self, parent: str = "") -> builtins.list[Session]:
-        """Newest first, without subagents; with a `parent`, that session's subagents."""
-        return self._using(lambda database: self._catalog(database).under(parent), [])
+    def list(self, parent: str = "", *, automated: bool = False) -> builtins.list[Session]:
+        """People's sessions, newest first, or also the `automated`; with a `parent`, its subagents."""
+        found = self._using(lambda database: self._catalog(database).under(parent), [])
+        return [each for each in found if automated or parent or not each.automated]
+
+    def said(self) -> dict[Session, builtins.list[Said]]:
+        """What people typed, and nothing that a client, a script or a model wrote; the oldest session first.
+
+        It opens no transcript. A slash command with no words after it says nothing, and is left out.
+        """
+
+        def collect(database: sqlite3.Connection) -> dict[Session, list[Said]]:
+            typed: dict[int, list[Said]] = {}
+            for row in database.execute(
+                "SELECT time, text, number FROM steps INDEXED BY steps_typed"
+                f" WHERE kind = '{PROMPT}' AND NOT copied_from AND (text NOT LIKE '/%' OR text LIKE '% %')"
+            ):
+                typed.setdefault(row[2] >> SHIFT, []).append(Said(*row))
+            sessions = reversed(self._catalog(database).sessions.items())
+            return {session: typed[number] for number, session in sessions if number in typed}
+
+        return self._using(collect, {})
+
+    def editors_of(self, path: str) -> set[str]:
+        """The ids of the sessions that edited this file, or one in this folder, in any checkout."""
+        path = os.path.realpath(path)
+        owner = Project.find(path)
+        inner = os.path.relpath(path, owner.root)
+
+        def find(database: sqlite3.Connection) -> set[str]:
+            found = set()
+            for number, session in self._catalog(database).sessions.items():
+                trees = {session.tree, *checkouts} if session.root == owner.main_root else {owner.root}
+                wanted = tuple(os.path.normpath(os.path.join(tree, inner)) + os.sep for tree in trees)
+                if any(f"{each}{os.sep}".startswith(wanted) for each in _edited(database, number)):
+                    found |= {session.id, session.parent}
+            return found
+
+        checkouts = owner.worktrees(deleted=True)
+        return self._using(find, set())
+
+    def edited(self, session: Session) -> builtins.list[str]:
+        """The files that it changed with its own edit tools, the latest last."""
+        return self._using(lambda database: _edited(database, _number(database, session)), [])
 
     def get(self, session: str) -> Session:
         """By its id, or by a start or end of it that no other has."""
-        found = self._using(lambda database: self._catalog(database).named(session), [])
+
+        def find(database: sqlite3.Connection) -> list[Session]:
+            query = "SELECT DISTINCT id FROM transcripts WHERE instr(id, ?) LIMIT 10000"
+            ids = [each for (each,) in database.execute(query, (session,))]
+            return Catalog(database, Scope(self.project, self.all_projects), ids).named(session)
+
+        found = self._using(find, [])
         if len(found) == 1:
             return found[0]
         if found:
@@ -176,7 +233,7 @@ class Sessions:
         return self._using(find, 0)
 
     def latest(self) -> tuple[Session, Step] | None:
-        """The running session that last did something, and that step, as far as the index has it."""
+        """The running session that last did something, and that step, as far as the store has it."""
 
         def find(database: sqlite3.Connection) -> tuple[Session, Step] | None:
             running = [item for item in self._catalog(database).sessions.items() if item[1].running]
@@ -190,22 +247,12 @@ class Sessions:
 
         return self._using(find, None)
 
-    def search(self, query: str, limit: int = 20) -> builtins.list[Match]:
-        """Sessions with all the words in their prompts, replies, commands, paths or errors, best first."""
-        terms = words.terms_of(query)
+    def search(self, query: str, limit: int = 20, *, automated: bool = False) -> builtins.list[Match]:
+        """People's sessions with all the words, or also the `automated`, best first. Never the one that asks."""
+        from learnboard_tui.sessions.searching import search
 
-        def find(database: sqlite3.Connection) -> list[Match]:
-            catalog = self._catalog(database)
-            matches = []
-            for step in words.best_steps(database, terms, catalog.sessions, limit):
-                for kind, *texts in database.execute(
-                    "SELECT kind, text, error, error_lines FROM steps WHERE number = ?", (step,)
-                ):
-                    passage = words.passage(" → ".join(filter(None, texts)), terms)
-                    matches.append(Match(catalog.sessions[step >> SHIFT], kind, passage, step))
-            return matches
-
-        return self._using(find, [])
+        scope = Scope(self.project, self.all_projects)
+        return self._using(lambda database: search(database, scope, query, limit, automated), [])
 
     def history(self, kinds: Sequence[str] = ()) -> Iterator[tuple[Session, Iterator[Step]]]:
         """Every session and subagent, oldest first, with its `steps`."""
@@ -231,7 +278,7 @@ class Sessions:
     def actions(self) -> builtins.list[tuple[Session, Step]]:
         """All commands and edits, oldest first, to try a rule on. NOT masked.
 
-        Commands come from the index, with error lines for their output; edits have their diffs.
+        Commands come from the store, with error lines for their output; edits have their diffs.
         """
         from learnboard_tui.sessions.loading import indexed_steps, whole_steps
 
@@ -267,7 +314,7 @@ class Sessions:
 
     def _glance(self, database: sqlite3.Connection, cancelled: Callable[[], bool]) -> None:
         glance = Refresh(database, NoSessions(self.project, False), lambda done, total: None, cancelled)
-        glance.run(list(self._homes.transcripts([])))
+        glance.run(self._homes)
 
     def _catalog(self, database: sqlite3.Connection) -> Catalog:
         return Catalog(database, Scope(self.project, self.all_projects))
@@ -278,13 +325,13 @@ class Sessions:
         return in_order(database, _number(database, session), told.steps(self.project, session.id))
 
     def _using(self, work: Callable[[sqlite3.Connection], _Result], when_off: object) -> _Result:
-        return self._in_index(work) if self.enabled else cast("_Result", when_off)
+        return self._in_store(work) if self.enabled else cast("_Result", when_off)
 
-    def _if_indexed(self, work: Callable[[sqlite3.Connection], _Result], otherwise: object) -> _Result:
+    def _if_stored(self, work: Callable[[sqlite3.Connection], _Result], otherwise: object) -> _Result:
         exists = os.path.exists(os.path.join(self._folder, FILE))
-        return self._in_index(work) if exists else cast("_Result", otherwise)
+        return self._in_store(work) if exists else cast("_Result", otherwise)
 
-    def _in_index(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
+    def _in_store(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
         try:
             try:
                 with connected(self._folder) as database:
@@ -292,22 +339,32 @@ class Sessions:
             except sqlite3.DatabaseError as error:
                 if not is_damage(error):
                     raise
-            discard(self._folder)
-            self.problems.append("The index of sessions was damaged, so it is being made again.")
+            from learnboard_tui.sessions.salvage import salvage
+
+            aside = salvage(self._folder)
+            self.problems.append(f"The kept sessions were damaged. What could be read is back; the rest is in {aside}")
             with connected(self._folder) as database:
-                scope = Scope(self.project, self.all_projects)
-                on_disk = [*self._homes.transcripts([])] if self.enabled else []
-                Refresh(database, scope, lambda done, total: None, bool).run(on_disk)
+                if self.enabled:
+                    scope = Scope(self.project, self.all_projects)
+                    Refresh(database, scope, lambda done, total: None, bool).run(self._homes)
                 return work(database)
         except sqlite3.Error as error:
             raise LearnboardError(
-                f"The index of sessions in {self._folder} is unavailable: {error}."
+                f"The sessions in {self._folder} are unavailable: {error}."
             ) from None
 
 
 def _number(database: sqlite3.Connection, session: Session) -> int:
     found = database.execute("SELECT number FROM transcripts WHERE path = ?", (session.path,)).fetchone()
     return int(found[0]) if found else 0
+
+
+def _edited(database: sqlite3.Connection, number: int) -> list[str]:
+    query = (
+        "SELECT text FROM steps WHERE number BETWEEN ? AND ? AND kind = ?"
+        " AND NOT (copied_from OR pending) AND error = '' GROUP BY text ORDER BY max(number)"
+    )
+    return [path for (path,) in database.execute(query, (*span(number), EDIT))]
 
 
 def _shown(database: sqlite3.Connection, session: Session, wanted: list[int | Step]) -> list[Step]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable
 
 from learnboard_tui.basics.text import one_line
-from learnboard_tui.sessions.database import SHIFT
+from learnboard_tui.sessions.database import SHIFT, span
 from learnboard_tui.sessions.steps import PROMPT
 
 # Korean, Chinese and Japanese join words without spaces. Each syllable is indexed as a word, and a
@@ -17,6 +17,10 @@ _JOINED = "([\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3])"
 _PARTICLE = "(?<=..)(?:에서|으로|에게|부터|까지|[은는이가을를에의로와과도])$"
 _PUNCTUATION = "\"'`()[]{}<>*,.:;!?"
 _MAX_WORDS = 24
+_MENDED_LENGTHS = range(5, 25)
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+_ADD = "INSERT INTO words (rowid, prompt, other) VALUES (?, ?, ?)"
+_REMOVE = "INSERT INTO words (words, rowid, prompt, other) VALUES ('delete', ?, ?, ?)"
 _BEFORE, _PASSAGE = 40, 200
 
 
@@ -28,11 +32,28 @@ def update(database: sqlite3.Connection, where: str, values: tuple[object, ...],
         values,
     )
     database.executemany(
-        "INSERT INTO words (words, rowid, prompt, other) VALUES ('delete', ?, ?, ?)"
-        if remove
-        else "INSERT INTO words (rowid, prompt, other) VALUES (?, ?, ?)",
+        _REMOVE if remove else _ADD,
         ((n, _split(text), "") if kind == PROMPT else (n, "", _split(text)) for n, kind, text in steps),
     )
+
+
+def update_all(database: sqlite3.Connection, transcript: int, *, remove: bool) -> None:
+    """As `update`, for a transcript's steps and its name, which stands in its last row id."""
+    update(database, "number BETWEEN ? AND ?", span(transcript), remove=remove)
+    if name := _name_of(database, transcript):
+        database.execute(_REMOVE if remove else _ADD, (span(transcript)[1], _split(name), ""))
+
+
+def rename(database: sqlite3.Connection, transcript: int, name: str) -> None:
+    if (before := _name_of(database, transcript)) != name:
+        database.execute("UPDATE transcripts SET name = ? WHERE number = ?", (name, transcript))
+        for statement, text in ((_REMOVE, before), (_ADD, name)):
+            if text:
+                database.execute(statement, (span(transcript)[1], _split(text), ""))
+
+
+def _name_of(database: sqlite3.Connection, transcript: int) -> str:
+    return str(database.execute("SELECT name FROM transcripts WHERE number = ?", (transcript,)).fetchone()[0])
 
 
 def terms_of(query: str) -> list[str]:
@@ -42,9 +63,9 @@ def terms_of(query: str) -> list[str]:
 
 
 def best_steps(
-    database: sqlite3.Connection, terms: list[str], newest_first: Collection[int], limit: int
+    database: sqlite3.Connection, terms: list[list[str]], is_shown: Callable[[int], bool], limit: int
 ) -> list[int]:
-    """A step of each of the given transcripts that has all the terms, the best first.
+    """A step of each transcript that has all the terms, each in one of its spellings, the best first.
 
     Together in a prompt beats together in another step, which beats spread over the session. Whole words
     beat beginnings, then more hits beat fewer, and newer beats older.
@@ -59,18 +80,40 @@ def best_steps(
 
     best: dict[int, int] = {}
 
+    by_age = "SELECT number FROM transcripts INDEXED BY transcripts_by_age ORDER BY started DESC"
+    newest_first = [number for (number,) in database.execute(by_age)]
+
     def take(found: dict[int, tuple[int, int]]) -> bool:
         for each in sorted(filter(found.__contains__, newest_first), key=lambda n: -found[n][0].bit_length()):
-            best.setdefault(each, found[each][1])
-        return len(best) >= limit
+            if each not in best and is_shown(each):
+                best[each] = found[each][1]
+                if len(best) >= limit:
+                    return True
+        return False
 
-    phrases = ['"{}"'.format(_split(term).replace('"', '""')) for term in terms]
-    whole, begun = " ".join(phrases), " ".join(f"{phrase}*" for phrase in phrases)
-    tiers = (f"prompt: ({whole})", whole, begun) if terms else ()
+    whole = " AND ".join(_any_of(spellings) for spellings in terms)
+    beginnings = [_any_of(spellings, "*") for spellings in terms]
+    tiers = (f"prompt: ({whole})", whole, " AND ".join(beginnings)) if terms else ()
     if not any(take(hits(match)) for match in tiers) and len(terms) > 1:
-        rarest, *others = sorted((hits(f"{phrase}*") for phrase in phrases), key=len)
+        rarest, *others = sorted(map(hits, beginnings), key=len)
         take({each: hit for each, hit in rarest.items() if all(each in other for other in others)})
-    return list(best.values())[:limit]
+    return list(best.values())
+
+
+def spellings_of(database: sqlite3.Connection, term: str) -> list[str]:
+    """The stored words that are one slip of the fingers away."""
+    if not (term.isascii() and term.isalpha() and len(term) in _MENDED_LENGTHS):
+        return []
+    cuts = [(term[:at].lower(), term[at:].lower()) for at in range(len(term) + 1)]
+    near = {start + letter + end[skip:] for start, end in cuts for letter in ("", *_LETTERS) for skip in (0, 1)}
+    near |= {start + end[1::-1] + end[2:] for start, end in cuts}
+    query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
+    return [word for word in sorted(near) if database.execute(query, (_any_of([word]),)).fetchone()]
+
+
+def _any_of(spellings: list[str], end: str = "") -> str:
+    phrases = (_split(each).replace('"', '""') for each in spellings)
+    return "({})".format(" OR ".join(f'"{phrase}"{end}' for phrase in phrases))
 
 
 def passage(text: str, terms: list[str]) -> str:

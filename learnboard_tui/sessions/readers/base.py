@@ -6,6 +6,7 @@ reader just those rows makes the step again, so the index keeps no output, diff 
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Iterable
@@ -14,7 +15,8 @@ from datetime import datetime
 from typing import Any, ClassVar
 
 from learnboard_tui.sessions.readers.lines import Lines, Row
-from learnboard_tui.sessions.steps import PROMPT, REPLY, Step
+from learnboard_tui.sessions.records import ASKING, WORKING, Tokens
+from learnboard_tui.sessions.steps import CHOICE, PLAN, PROMPT, QUESTION, REPLY, SCRIPT, TOOL, Step
 
 _MAX_OPEN_CALLS = 64
 _MAX_ERROR = 2000
@@ -23,10 +25,12 @@ _WRAPPED = re.compile(
 )
 _INJECTED = re.compile(
     r"<(?:[a-z]+[-_][\w-]+|skill|heartbeat)[ >]|\[Request interrupted|\[Image(?:: [^\]]*| #\d+)\]$|Caveat: "
-    r"|This session is being continued|(?i:(?:please )?implement (?:the following|this) plan:)"
+    r"|This session is being continued"
     r"|Base directory for this skill|Stop hook feedback|Operation stopped by hook|# AGENTS\.md instructions"
     r"|Tool loaded\.|Continue from where you left off\.|The following is the Codex agent"
 )
+_PLAN = re.compile(r"(?i)(?:please )?implement (?:the following|this) plan:")
+_OWN_TOOL = re.compile(r"(?:mcp_+)?learnboard[_-]+(\w+)")
 
 
 @dataclass
@@ -42,8 +46,18 @@ class About:
     started: float = 0
     title: str = ""
     """The first thing that it was asked, by anyone. It stands in when nobody typed."""
-    typed: bool = True
-    """Whether its prompts come from a person."""
+    scripted: bool = False
+    """Whether a program, and no person, gives it its prompts."""
+    remote: str = ""
+    """The address of its repository."""
+    name: str = ""
+    """What its owner or its client calls it."""
+    is_renamed: bool = False
+    """Whether the name is its owner's, which outranks the client's."""
+    pull_request: str = ""
+    ending: str = ""
+    ending_at: float = 0
+    question: str = ""
 
 
 class Found:
@@ -57,7 +71,7 @@ class Found:
         self.step = step
         self.places = places
         self.counts = counts
-        """False for all but the first file of a patch, which is one edit."""
+        """False for a patch's later files, and for typed words that are no prompt of their own."""
 
 
 class Reader:
@@ -70,6 +84,8 @@ class Reader:
         self.about = about
         self.diffs = diffs
         self.found: dict[str, Found] = {}
+        self.usage: dict[str, Tokens] = {}
+        """By the model's response, which several rows may tell of."""
         self.skipped = 0
         self.calls: dict[str, list[Found]] = {}
         """Those that wait for a result, by the client's id."""
@@ -85,6 +101,11 @@ class Reader:
     def about_path(cls, path: str) -> About:
         """What the transcript's name tells."""
         return About(os.path.basename(path).removesuffix(".jsonl"))
+
+    @classmethod
+    def name_beside(cls, path: str) -> str:
+        """The session's name, if its client keeps that outside the transcript."""
+        return ""
 
     def read(self, row: Row) -> None:
         raise NotImplementedError
@@ -112,13 +133,57 @@ class Reader:
         found = self.found[key] = Found(key, step, [*self.context.values(), self.place], counts)
         return found
 
-    def prompt(self, key: str, time: float, text: str, typed: bool = True) -> None:
+    def stands(self, ending: str, time: float, agent: str = "", question: str = "") -> None:
+        """Note how the session stands after this row. A subagent's rows say nothing of its parent."""
+        about = self.about
+        if not agent or about.agent:
+            about.ending, about.ending_at, about.question = ending, time, question
+
+    def prompt(self, key: str, time: float, text: str, typed: bool = True, counts: bool = True) -> None:
+        """Text in the user's place, of which only some is a person's."""
+        about = self.about
         text = (_WRAPPED.sub("", text) if "</" in text else text).strip()
-        injected = _INJECTED.match(text)
-        if text and typed and self.about.typed and not injected:
-            self.add(key, Step(PROMPT, time, text=text))
-        if not self.about.title and not text.startswith(("<", "Caveat: ")):
-            self.about.title = text
+        if not about.title and not text.startswith(("<", "Caveat: ", "[Request interrupted")):
+            about.title = _PLAN.sub("", text, 1).lstrip("#\n ")
+        if not text or not typed or _INJECTED.match(text):
+            return
+        self.stands(WORKING, time)
+        if about.agent:
+            return
+        if plan := _PLAN.match(text):
+            self.add(key, Step(PLAN, time, text=text[plan.end() :].strip()))
+        else:
+            self.add(key, Step(SCRIPT if about.scripted else PROMPT, time, text=text), counts)
+
+    def question(self, questions: Any, time: float, agent: str = "") -> Step:
+        """The step for a call that asks the person. Each question may offer options."""
+        lines = []
+        for each in map(table, questions if type(questions) is list else ()):
+            lines.append(string(each.get("question")))
+            offered = each.get("options") or each.get("choices") or ()
+            lines += [f"- {string(option) or string(table(option).get('label'))}" for option in offered]
+        self.stands(ASKING, time, agent, "\n".join(lines))
+        return Step(QUESTION, time, text="\n".join(lines))
+
+    def answers(self, key: str, question: Step, time: float, given: Iterable[Any]) -> None:
+        """A model wrote the options, so an answer that picks some is not the person's words."""
+        offered = [line[2:] for line in question.text.split("\n") if line.startswith("- ")]
+        for index, answer in enumerate(filter(None, map(string, given))):
+            rest = answer
+            for label in sorted(offered, key=len, reverse=True):
+                rest = rest.replace(label, "", 1)
+            if rest.strip(", "):
+                self.prompt(f"{key}={index}", time, answer, counts=False)
+            else:
+                self.add(f"{key}={index}", Step(CHOICE, time, text=answer))
+        self.stands(WORKING, time)
+
+    def spend(self, key: str, *counts: Any, input_has_cache: bool = False) -> None:
+        """One response's input, cache reads and cache writes, then each kind of its output."""
+        fresh, read, written, *output = [each if type(each) is int and 0 < each < 1 << 40 else 0 for each in counts]
+        if input_has_cache:
+            fresh = max(fresh - read - written, 0)
+        self.usage[key] = Tokens(fresh, read, written, sum(output))
 
     def reply(self, key: str, time: float, text: str, agent: str = "") -> None:
         if text := text.strip():
@@ -157,6 +222,13 @@ class Reader:
         found.step.pending = False
         self.found[found.key] = found
         return found.step
+
+
+def own_call(name: str, arguments: Any, time: float) -> Step | None:
+    """The step for a call to one of our MCP tools, whose names each client spells in its own way."""
+    if not (tool := _OWN_TOOL.fullmatch(name)):
+        return None
+    return Step(TOOL, time, text=f"{tool[1]} {json.dumps(table(arguments), ensure_ascii=False)}")
 
 
 def table(value: Any) -> Row:

@@ -1,4 +1,4 @@
-"""Codex: `sessions/Y/M/D/rollout-TIME-ID.jsonl`.
+"""Codex: `sessions/Y/M/D/rollout-TIME-ID.jsonl`, which goes on in another file after each rewind.
 
 Up to three rows tell of one call: the model's request, an event with the true result, and the output
 that the model saw. Older versions lack the event, and a request may be a script of several calls.
@@ -8,14 +8,20 @@ from __future__ import annotations
 
 import os
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
+from learnboard_tui.basics.files import stamp
+from learnboard_tui.basics.folders import upward
+from learnboard_tui.basics.jsonl import last_bytes
+from learnboard_tui.sessions.homes import codex_thread
 from learnboard_tui.sessions.readers.base import (
     About,
     Found,
     Reader,
     error_of,
     number,
+    own_call,
     seconds,
     string,
     table,
@@ -23,13 +29,15 @@ from learnboard_tui.sessions.readers.base import (
 )
 from learnboard_tui.sessions.readers.codex_script import script_calls
 from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, written
-from learnboard_tui.sessions.readers.lines import Row, parsed
-from learnboard_tui.sessions.steps import COMMAND, EDIT, Step
+from learnboard_tui.sessions.readers.lines import Chain, Lines, Row, parsed
+from learnboard_tui.sessions.records import BROKEN, INTERRUPTED, LIMITED, OVER, WORKING
+from learnboard_tui.sessions.steps import COMMAND, EDIT, PLAN, QUESTION, Step
 from learnboard_tui.shell.paths import has_drive
 
 _EXIT_CODE = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,10})")
 _RUNNING = re.compile(r"running with session ID (\d+)")
-_ROLLOUT = re.compile(r"rollout-[\d-]{10}T[\d-]{8}-")
+_LIMIT = re.compile(r"(?i)usage.?limit|rate.?limit|quota|429")
+_USAGE = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
 _PROCESS = "process "
 
 
@@ -38,14 +46,25 @@ class CodexReader(Reader):
 
     idle = re.compile(
         rb'\{"timestamp":"[^"]*+",(?:"ordinal":\d++,)?"type":"\w++","payload":\{"type":'
-        rb'"(?:token_count|reasoning|agent_reasoning|message|task_complete)"'
+        rb'"(?:reasoning|agent_reasoning|message)"'
     )
     turn = ""
     cwd = ""
 
     @classmethod
+    def rows(cls, path: str, position: int = 0) -> Lines:
+        return Chain(path, position)
+
+    @classmethod
     def about_path(cls, path: str) -> About:
-        return About(_ROLLOUT.sub("", super().about_path(path).id))
+        return About(codex_thread(path.partition("\n")[0]))
+
+    @classmethod
+    def name_beside(cls, path: str) -> str:
+        first = path.partition("\n")[0]
+        listings = (os.path.join(folder, "session_index.jsonl") for folder in upward(first)[2:6])
+        listing = next(filter(os.path.isfile, listings), "")
+        return _names(listing, stamp(listing)).get(codex_thread(first), "") if listing else ""
 
     def read(self, row: Row) -> None:
         outer, item = row.get("type"), table(row.get("payload"))
@@ -54,7 +73,11 @@ class CodexReader(Reader):
         if kind in ("function_call", "custom_tool_call"):
             self._request(item, time)
         elif kind in ("function_call_output", "custom_tool_call_output"):
-            self._output(item["call_id"], text_of(item.get("output")))
+            self._output(item["call_id"], text_of(item.get("output")), time)
+        elif outer == "token_usage_record":
+            self._record(item or row)
+        elif kind == "token_count":
+            self._count(table(item.get("info")))
         elif outer == "event_msg":
             self._event(item["item"] if kind == "item_completed" else item, time)
         elif outer == "turn_context":
@@ -70,12 +93,39 @@ class CodexReader(Reader):
             spawn = table(table(subagent).get("thread_spawn"))
             parent = string(spawn.get("parent_thread_id") or meta.get("parent_thread_id"))
             about.agent, about.parent = about.id, parent
-        about.typed = not subagent and meta.get("originator") != "codex_exec"
+        about.remote = string(table(meta.get("git")).get("repository_url"))
+        about.scripted = meta.get("originator") == "codex_exec" or meta.get("source") == "exec"
+        about.scripted |= bool(subagent) and "thread_spawn" not in table(subagent)  # A reviewer.
+
+    def _record(self, record: Row) -> None:
+        key = f"{record.get('response_id') or self.place}"
+        self.spend(key, *map(record["usage"].get, _USAGE), input_has_cache=True)
+        if "usage" not in self.context:  # Until now it looked like an older version's, with only counts.
+            self.context["usage"] = self.place
+            counted = [each for each in self.usage if each != key and self.usage[each] == self.usage[key]]
+            for each in counted:
+                del self.usage[each]
+
+    def _count(self, info: Row) -> None:
+        """Counts are repeated, and the running total tells a repeat."""
+        if "usage" not in self.context and (last := info.get("last_token_usage")):
+            self.spend(f"{info.get('total_token_usage')}", *map(last.get, _USAGE), input_has_cache=True)
+
+    def _turn_event(self, kind: object, item: Row, time: float) -> None:
+        if kind == "turn_aborted":
+            self.stands(INTERRUPTED, time)
+        elif kind == "error" or (kind == "task_complete" and item.get("error")):
+            self.stands(LIMITED if _LIMIT.search(f"{item.get('error') or item}") else BROKEN, time)
+        elif kind == "task_complete" and self.about.ending not in (LIMITED, BROKEN):
+            self.stands(OVER, time)
+        elif kind == "thread_name_updated":
+            self.about.name = string(item.get("thread_name"))
 
     def _event(self, item: Row, time: float) -> None:
         kind = item.get("type")
         if kind == "task_started":
             self.turn, self.context["turn"] = string(item.get("turn_id")), self.place
+            self.stands(WORKING, time)
         elif kind in ("user_message", "UserMessage"):
             text = text_of(item.get("message") or item.get("content"))
             text = text.rpartition("## My request for Codex:")[2]
@@ -87,14 +137,30 @@ class CodexReader(Reader):
             self._command_ended(item, string(item.get("call_id") or item.get("id")), time)
         elif kind in ("patch_apply_end", "FileChange"):
             self._patch_ended(item, string(item.get("call_id") or item.get("id")), time)
+        elif kind == "Plan":
+            self.add(f"{self.turn}{item.get('id')}", Step(PLAN, time, text=string(item.get("text"))))
+        elif kind in ("mcp_tool_call_end", "McpToolCall"):
+            self._tool_ended(item, table(item.get("invocation")) or item, time)
+        else:
+            self._turn_event(kind, item, time)
+
+    def _tool_ended(self, item: Row, asked: Row, time: float) -> None:
+        """The event comes whether the model made the call itself or in a script."""
+        if step := own_call(f"{asked.get('server')}_{asked.get('tool')}", asked.get("arguments"), time):
+            step.id, result = string(item.get("call_id") or item.get("id")), table(item.get("result"))
+            step.output = text_of(table(result.get("Ok", result)).get("content"))
+            self.add(f"{self.turn}{step.id}", step)
 
     def _request(self, item: Row, time: float) -> None:
+        self.stands(WORKING, time)
         name, call, source = item["name"], string(item["call_id"]), string(item.get("input"))
         given = parsed(item["arguments"]) or {} if "arguments" in item else {}
         if name in ("exec_command", "shell", "shell_command"):
             groups = [[self._command(given.get("cmd") or given.get("command"), given.get("workdir"), time)]]
         elif name == "apply_patch":
             groups = [patch_steps(source or string(given.get("input")), time, self.cwd)]
+        elif name == "request_user_input":
+            groups = [[self.question(given.get("questions"), time)]]
         elif name == "exec":
             groups = [
                 patch_steps(text, time, self.cwd) if is_patch else [self._command(text, folder, time)]
@@ -156,7 +222,7 @@ class CodexReader(Reader):
             elif self.diffs:
                 step.diff = hunks(string(change.get("unified_diff"))) or step.diff
 
-    def _output(self, call: str, said: str) -> None:
+    def _output(self, call: str, said: str, time: float) -> None:
         every = self.calls.pop(call, [])
         head, ran, body = said.partition("Output:\n")
         scripted = head.startswith("Script ")
@@ -165,6 +231,10 @@ class CodexReader(Reader):
             settled, step = not found.step.pending, self.touch(found)
             if settled:
                 step.output = step.output or (body if step.kind == COMMAND and not scripted else "")
+            elif step.kind == QUESTION:
+                answers = table((parsed(said) or {}).get("answers")).values()
+                given = [answer.removeprefix("user_note: ") for each in answers for answer in each["answers"]]
+                self.answers(found.key, step, time, given)
             elif step.kind == EDIT:
                 failed = head.startswith("Script failed") if scripted else "Success" not in said
                 step.error = error_of(body.strip() or said) if failed else ""
@@ -193,6 +263,12 @@ class CodexReader(Reader):
     def _still_running(self, found: Found, process: object) -> None:
         found.step.pending = True
         self.wait(f"{_PROCESS}{process}", [found])
+
+
+@lru_cache(maxsize=4)
+def _names(listing: str, _stamp: object) -> dict[str, str]:
+    rows = filter(None, map(parsed, last_bytes(listing, 1 << 24).splitlines()))
+    return {string(row.get("id")): string(row.get("thread_name")) for row in rows}
 
 
 def _subjects(step: Step) -> tuple[str, str]:

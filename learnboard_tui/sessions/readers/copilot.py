@@ -5,14 +5,19 @@ from __future__ import annotations
 import os
 import re
 
-from learnboard_tui.sessions.readers.base import About, Reader, error_of, number, seconds, string, table
+from learnboard_tui.basics.jsonl import last_bytes
+from learnboard_tui.sessions.readers.base import About, Reader, error_of, number, own_call, seconds, string, table
 from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, replaced, written
 from learnboard_tui.sessions.readers.lines import Row
-from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
+from learnboard_tui.sessions.records import ASKING, BROKEN, INTERRUPTED, LIMITED, OVER, WORKING
+from learnboard_tui.sessions.steps import COMMAND, EDIT, PLAN, QUESTION, READ, TOOL, Step
 
 _FOOTER = re.compile(r"<(?:shellId: (\S+) completed|exited) with exit code (-?\d{1,10})>\s*$")
 _RUNNING = re.compile(r"<command (?:started in background )?with shellId: ([^\s>]+)[^<>]*>\s*$")
 _STOPPED = re.compile(r"<command with id: (\S+) stopped>")
+_NAME = re.compile(r"(?m)^(?:name|summary): *([^|>\s].*)")
+_ANSWER = re.compile(r"^User (?:selected|responded): *")
+_USAGE = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens")
 
 
 class CopilotReader(Reader):
@@ -21,6 +26,12 @@ class CopilotReader(Reader):
     @classmethod
     def about_path(cls, path: str) -> About:
         return About(os.path.basename(os.path.dirname(path)))
+
+    @classmethod
+    def name_beside(cls, path: str) -> str:
+        settings = last_bytes(os.path.join(os.path.dirname(path), "workspace.yaml"), 1 << 16)
+        name = _NAME.search(settings.decode("utf-8", "replace"))
+        return name[1].strip("\r '\"") if name else ""
 
     def read(self, row: Row) -> None:
         kind, data, time = row["type"], table(row.get("data")), seconds(row.get("timestamp"))
@@ -34,19 +45,43 @@ class CopilotReader(Reader):
             self.prompt(key, time, string(data.get("content")), typed)
         elif kind == "assistant.message":
             self.reply(key, time, string(data.get("content")), agent)
+            self.stands(WORKING if data.get("toolRequests") else OVER, time, agent)
         elif kind == "tool.execution_start":
-            steps = _call(data["toolName"], data.get("arguments"), time)
+            self.stands(WORKING, time, agent)
+            if data["toolName"] == "ask_user":
+                steps = [self.question([data.get("arguments")], time, agent)]
+            else:
+                steps = _call(data["toolName"], data.get("arguments"), time)
             for step in steps:
                 step.agent = agent
             self.begin(string(data["toolCallId"]), key, steps)
         elif kind == "tool.execution_complete":
-            self._complete(data)
+            self.stands(WORKING, time, agent)
+            self._complete(data, key, time)
         elif kind == "system.notification" and table(data.get("kind")).get("type") == "shell_completed":
             # It waits on, for the read that brings its output.
             for found in self.calls.get(_shell(data["kind"]["shellId"]), ()):
                 self.touch(found).exit_code = number(data["kind"].get("exitCode"))
+        else:
+            self._aside(kind, data, key, time, agent)
 
-    def _complete(self, data: Row) -> None:
+    def _aside(self, kind: str, data: Row, key: str, time: float, agent: str) -> None:
+        if kind == "session.usage_record":
+            usage = data["usage"]
+            call = string(table(usage.get("accounting")).get("usageId")) or key
+            self.spend(call, *map(usage.get, _USAGE), input_has_cache=True)
+        elif kind == "abort":
+            self.stands(INTERRUPTED, time, agent)
+        elif kind == "session.error":
+            is_limit = data.get("errorType") in ("rate_limit", "quota") or data.get("statusCode") in (402, 429)
+            self.stands(LIMITED if is_limit else BROKEN, time, agent)
+        elif kind == "permission.requested":
+            self.stands(ASKING, time, question=string(table(data.get("permissionRequest")).get("intention")))
+        elif kind == "permission.completed":
+            self.stands(WORKING, time)
+            self.prompt(key, time, string(table(data.get("result")).get("feedback")), counts=False)
+
+    def _complete(self, data: Row, key: str, time: float) -> None:
         """A command that runs on is ended by a later call, whose result names its shell."""
         call, said = data["toolCallId"], string(table(data.get("result")).get("content"))
         waiting = self.calls.get(call)
@@ -61,6 +96,8 @@ class CopilotReader(Reader):
             steps = self.end(_shell(footer[1]) if footer else call)
             for step in steps:
                 _finish(step, data, alone=len(steps) == 1)
+                if step.kind == QUESTION and _ANSWER.match(said):
+                    self.answers(key, step, time, [_ANSWER.sub("", said)])
 
 
 def _shell(name: object) -> str:
@@ -79,6 +116,10 @@ def _call(name: str, arguments: object, time: float) -> list[Step]:
         return [Step(EDIT, time, path=path, diff=diff)]
     if name == "create":
         return [Step(EDIT, time, path=path, diff=written(string(given.get("file_text"))))]
+    if name == "exit_plan_mode":
+        return [Step(PLAN, time, text=string(given.get("summary")))]
+    if own := own_call(name, given, time):
+        return [own]
     return patch_steps(string(arguments) or string(given.get("input")), time) if name == "apply_patch" else []
 
 
@@ -92,6 +133,8 @@ def _finish(step: Step, data: Row, *, alone: bool) -> None:
         if footer := _FOOTER.search(step.output):
             step.output, step.exit_code = step.output[: footer.start()], int(footer[2])
         step.pending = step.exit_code is None
+    elif step.kind == TOOL:
+        step.output = string(result.get("content"))
     elif step.kind == EDIT and alone:
         step.diff = hunks(string(result.get("detailedContent"))) or step.diff
 

@@ -9,21 +9,27 @@ import os
 import re
 
 from learnboard_tui.basics.jsonl import last_bytes
-from learnboard_tui.sessions.readers.base import About, Reader, error_of, seconds, string, table, text_of
+from learnboard_tui.sessions.readers.base import About, Reader, error_of, own_call, seconds, string, table, text_of
 from learnboard_tui.sessions.readers.diffs import hunks, replaced, written
 from learnboard_tui.sessions.readers.documents import Document
 from learnboard_tui.sessions.readers.lines import Lines, Row, parsed
-from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
+from learnboard_tui.sessions.records import BROKEN, INTERRUPTED, LIMITED, WORKING
+from learnboard_tui.sessions.steps import COMMAND, EDIT, QUESTION, READ, TOOL, Step
 
 _FOOTER = re.compile(r"\n(?:Exit Code: (-?\d{1,10})\n)?(?:[A-Z][\w ]{1,20}: .*\n)??Process Group PGID: \d+")
 _OLDER_RESULT = re.compile(
     r"(?s)Command: .*?\nDirectory: [^\n]*\nOutput: (.*)"
     r"\nError: [^\n]*\nExit Code: (?:(-?\d{1,10})|\(none\))\n"
 )
+_COPYING_SECONDS = 1
+_LIMIT = re.compile(r"(?i)quota|rate.?limit|usage limit|429")
+_USAGE = ("input", "cached", "cache_write", "output", "thoughts")
 
 
 class GeminiReader(Reader):
     """A message is written again, whole, each time that one of its calls moves on."""
+
+    _compressed = 0.0
 
     @classmethod
     def rows(cls, path: str, position: int = 0) -> Lines:
@@ -46,16 +52,43 @@ class GeminiReader(Reader):
         if "sessionId" in row:
             about.id, about.started = string(row["sessionId"]), seconds(row.get("startTime"))
             if row.get("kind") == "subagent":
-                about.agent, about.typed = about.id, False
+                about.agent = about.id
+        about.name = string(table(row.get("$set", row)).get("summary")) or about.name
+        if "$patch" in row:
+            self.context.pop("copies", None)
         for message in table(row.get("$set", row)).get("messages") or [row]:
-            key, time = f"{message.get('id')}", seconds(message.get("timestamp"))
-            if message.get("type") == "user":
-                self.prompt(key, time, text_of(message.get("displayContent") or message.get("content")))
-            elif message.get("type") == "gemini":
-                self.reply(key, time, text_of(message.get("content")))
-                for call in message.get("toolCalls") or ():
-                    if step := self._call(call, time):
-                        self.add(f"{key}{step.id}", step)
+            self._message(message)
+        if "$set" in row and "messages" in row["$set"]:
+            self.context.pop("copies", None)
+
+    def _message(self, message: Row) -> None:
+        kind, key, time = message.get("type"), f"{message.get('id')}", seconds(message.get("timestamp"))
+        text = text_of(message.get("displayContent") or message.get("content"))
+        if kind == "user" and text.startswith("<") and "</state_snapshot>" in text:
+            # A compression writes its summary, then the messages that it keeps, again and all at one time.
+            self.context["copies"], self._compressed = self.place, time
+        if abs(time - self._compressed) < _COPYING_SECONDS and "copies" in self.context:
+            return
+        if kind == "user":
+            self.prompt(key, time, text)
+        elif kind == "gemini":
+            self.reply(key, time, text)
+            if tokens := message.get("tokens"):
+                self.spend(key, *map(tokens.get, _USAGE), input_has_cache=True)
+            # Its calls are added only later, so a reply may or may not be the turn's last.
+            self.stands(WORKING if message.get("toolCalls") else "", time)
+            for call in message.get("toolCalls") or ():
+                if step := self._call(call, time):
+                    self.add(f"{key}{step.id}", step)
+                    if step.kind == QUESTION and not step.pending:
+                        given = table((parsed(step.output) or {}).get("answers")).values()
+                        self.answers(f"{key}{step.id}", step, time, given)
+                if call.get("status") == "cancelled":
+                    self.stands(INTERRUPTED, time)
+        elif kind == "info" and text.startswith("Request cancelled"):
+            self.stands(INTERRUPTED, time)
+        elif kind == "error":
+            self.stands(LIMITED if _LIMIT.search(text) else BROKEN, time)
 
     def _call(self, call: Row, time: float) -> Step | None:
         name, given = call["name"], table(call.get("args"))
@@ -72,6 +105,10 @@ class GeminiReader(Reader):
             if not step.diff and name == "replace":
                 step.diff = replaced(string(given.get("old_string")), string(given.get("new_string")))
             step.diff = step.diff or written(string(given.get("content")))
+        elif name == "ask_user":
+            step = self.question(given.get("questions"), time)
+        elif own := own_call(name, given, time):
+            step = own
         else:
             return None
         step.id = string(call.get("id"))
@@ -82,6 +119,8 @@ class GeminiReader(Reader):
             step.pending = True
         elif step.kind == COMMAND:
             _finish(step, string(response.get("output")))
+        elif step.kind in (TOOL, QUESTION):
+            step.output = string(response.get("output"))
         return step
 
 

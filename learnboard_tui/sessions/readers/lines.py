@@ -2,46 +2,45 @@
 
 from __future__ import annotations
 
-import json
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import Any
+from contextlib import AbstractContextManager
+from itertools import groupby
+from typing import Any, BinaryIO
 
-from learnboard_tui.basics import codec
-
-try:
-    from orjson import loads as _loads
-except ImportError:  # It is left out where it has no wheel.
-
-    def _loads(data: bytes | str) -> Any:  # type: ignore[misc]
-        """As strict as orjson, which is several times faster."""
-        text = data if isinstance(data, str) else data.decode()
-        row = codec.decode(text)
-        if "\\ud" in text or "\\uD" in text:
-            json.dumps(row, ensure_ascii=False).encode()  # Raises for half a character.
-        return row
-
+from jiter import from_json
 
 Row = dict[str, Any]
 
 MAX_LINE = 16 << 20
 _BUFFER = 1 << 16
+_PART_SHIFT = 40
 _SEAL = 256
+_ESCAPE = rb"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f].."
 
 
 def parsed(data: bytes | str) -> Row | None:
     """None unless it is a JSON object."""
+    data = data.encode() if isinstance(data, str) else data
     try:
-        row = _loads(data)
+        row = from_json(data, cache_mode="keys")
     except ValueError:
-        # Clients cut text in the middle of a character, which orjson refuses.
+        # Clients cut text in the middle of a character.
+        whole = data.decode("utf-8-sig", "replace").encode()
         try:
-            text = data if isinstance(data, str) else data.decode("utf-8-sig", "replace")
-            row = _loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
-        except (ValueError, RecursionError):
+            row = from_json(re.sub(_ESCAPE, lambda escape: escape[1] or b"?", whole))
+        except ValueError:
             return None
     return row if type(row) is dict else None
+
+
+def _opened(path: str) -> AbstractContextManager[BinaryIO]:
+    if not path.endswith(".zst"):
+        return open(path, "rb", _BUFFER)
+    from learnboard_tui.sessions.readers.compressed import decompressed
+
+    return decompressed(path)
 
 
 class Lines:
@@ -55,7 +54,7 @@ class Lines:
     def read(self, amount: int, idle: re.Pattern[bytes] | None = None) -> Iterator[tuple[int, Row | None]]:
         """About `amount` bytes of rows; None for one that is torn or too long. `idle` ones are left out."""
         stop = self.position + amount
-        with open(self.path, "rb", _BUFFER) as file:
+        with _opened(self.path) as file:
             file.seek(self.position)
             while self.position < stop:
                 place, line = self.position, file.readline(MAX_LINE)
@@ -73,14 +72,42 @@ class Lines:
                     yield place, row
 
     def at(self, places: Iterable[int]) -> Iterator[tuple[int, Row | None]]:
-        with open(self.path, "rb") as file:
+        with _opened(self.path) as file:
             for place in places:
                 file.seek(place)
                 yield place, parsed(file.readline(MAX_LINE))
 
     def seal(self) -> int:
         """A checksum of both ends of what has been read. It changes if the file is cut or rewritten."""
-        with open(self.path, "rb", 0) as file:
+        with _opened(self.path) as file:
             start = file.read(min(self.position, _SEAL))
             file.seek(self.position - len(start))
             return zlib.crc32(start + file.read(len(start)))
+
+
+class Chain(Lines):
+    """Files that go on from one another, a line of `path` for each. A place also tells which file it is in."""
+
+    def read(self, amount: int, idle: re.Pattern[bytes] | None = None) -> Iterator[tuple[int, Row | None]]:
+        start, lines = self._part(self.position)
+        for place, row in lines.read(amount, idle):
+            yield start + place, row
+        self.position = start + lines.position
+        self.finished = lines.finished and start >> _PART_SHIFT >= self.path.count("\n")
+        if lines.finished and not self.finished:
+            self.position = start + (1 << _PART_SHIFT)
+
+    def at(self, places: Iterable[int]) -> Iterator[tuple[int, Row | None]]:
+        for part, within in groupby(places, lambda place: place >> _PART_SHIFT):
+            start, lines = self._part(part << _PART_SHIFT)
+            for offset, row in lines.at([place - start for place in within]):
+                yield start + offset, row
+
+    def seal(self) -> int:
+        return self._part(self.position)[1].seal()
+
+    def _part(self, place: int) -> tuple[int, Lines]:
+        paths = self.path.split("\n")
+        part = min(place >> _PART_SHIFT, len(paths) - 1)
+        start = part << _PART_SHIFT
+        return start, Lines(paths[part], place - start)

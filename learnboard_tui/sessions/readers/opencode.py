@@ -6,16 +6,21 @@ import os
 from collections.abc import Iterable, Iterator
 
 from learnboard_tui.sessions.opencode_database import opened
-from learnboard_tui.sessions.readers.base import About, Reader, error_of, number, string, table
+from learnboard_tui.sessions.readers.base import About, Reader, error_of, number, own_call, string, table
 from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, replaced, written
 from learnboard_tui.sessions.readers.lines import MAX_LINE, Lines, Row, parsed
-from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
+from learnboard_tui.sessions.records import BROKEN, INTERRUPTED, LIMITED, OVER, WORKING
+from learnboard_tui.sessions.steps import COMMAND, EDIT, QUESTION, READ, Step
 
 _PART = f"""
 SELECT iif(length(part.data) < {MAX_LINE}, part.data, ''), part.time_created,
-    json_extract(message.data, '$.role'), json_extract(message.data, '$.time.created')
+    json_extract(message.data, '$.role'), json_extract(message.data, '$.time.created'),
+    json_extract(message.data, '$.error.name'), json_extract(message.data, '$.error.data.statusCode'),
+    json_extract(message.data, '$.summary') IS 1
 FROM part JOIN message ON message.id = message_id WHERE part.rowid = ?
 """
+_FROM_MESSAGE = ("at", "role", "began", "fault", "fault_code", "is_summary")
+_FEEDBACK = "with the following feedback: "
 
 
 class Parts(Lines):
@@ -40,9 +45,9 @@ class Parts(Lines):
     def at(self, places: Iterable[int]) -> Iterator[tuple[int, Row | None]]:
         with opened(self.path.rpartition("#")[0]) as database:
             for place in places:
-                for data, time, role, began in database.execute(_PART, (place,)).fetchall():
+                for data, *more in database.execute(_PART, (place,)).fetchall():
                     part = parsed(data)
-                    yield place, part and {**part, "at": time, "role": role, "began": began}
+                    yield place, part and part | dict(zip(_FROM_MESSAGE, more, strict=True))
 
     def seal(self) -> int:
         """Changes when the user takes a turn back."""
@@ -68,20 +73,45 @@ class OpenCodeReader(Reader):
                 "SELECT directory, coalesce(parent_id, ''), time_created / 1000.0 FROM session WHERE id = ?"
             )
             for about.cwd, about.parent, about.started in database.execute(query, (session,)):
-                about.agent, about.typed = session if about.parent else "", not about.parent
+                about.agent = session if about.parent else ""
         return about
+
+    @classmethod
+    def name_beside(cls, path: str) -> str:
+        file, _, session = path.rpartition("#")
+        with opened(file) as database:
+            found = database.execute("SELECT * FROM session WHERE id = ?", (session,))
+            columns = [column[0] for column in found.description]
+            name = string(dict(zip(columns, found.fetchone() or (), strict=False)).get("title"))
+        return "" if name.startswith(("New session - ", "Child session - ")) else name
 
     def read(self, row: Row) -> None:
         # A fork's copy has new ids, but its message keeps the time.
         time, began = row["at"] / 1000, row["began"]
-        if row["type"] == "text" and not (row.get("synthetic") or row.get("ignored")):
+        if row["type"] == "text" and not (row.get("synthetic") or row.get("ignored") or row["is_summary"]):
             text = string(row["text"])
             (self.prompt if row["role"] == "user" else self.reply)(f"{began}{text[:200]}", time, text)
         elif row["type"] == "tool" and (state := row["state"])["status"] != "pending":
+            self.stands(WORKING, time)
             for index, step in enumerate(self._call(row["tool"], state, time)):
                 step.id, step.pending = string(row.get("callID")), state["status"] == "running"
                 step.error = error_of(string(state.get("error"))) if state["status"] == "error" else ""
                 self.add(f"{began}{step.id}/{index}", step, index == 0)
+                if step.kind == QUESTION and not step.pending:
+                    answers = table(state.get("metadata")).get("answers") or ()
+                    self.answers(f"{began}{step.id}", step, time, [one for each in answers for one in each])
+            if words := string(state.get("error")).partition(_FEEDBACK)[2]:
+                self.prompt(f"{began}{row.get('callID')}!", time, words, counts=False)
+        elif row["type"] == "step-finish":
+            self.stands(OVER if row.get("reason") == "stop" else WORKING, time)
+            tokens = table(row.get("tokens"))
+            cache = table(tokens.get("cache"))
+            counts = tokens.get("input"), cache.get("read"), cache.get("write")
+            self.spend(f"{began}{tokens}", *counts, tokens.get("output"), tokens.get("reasoning"))
+        if row["fault"] == "MessageAbortedError":
+            self.stands(INTERRUPTED, time)
+        elif row["fault"]:
+            self.stands(LIMITED if row["fault_code"] == 429 else BROKEN, time)
 
     def _call(self, name: str, state: Row, time: float) -> list[Step]:
         given, details = table(state.get("input")), table(state.get("metadata"))
@@ -98,6 +128,11 @@ class OpenCodeReader(Reader):
             return [Step(EDIT, time, path=path, diff=hunks(string(details.get("diff"))) or replaced(*asked))]
         if name == "write":
             return [Step(EDIT, time, path=path, diff=written(string(given.get("content"))))]
+        if name == "question":
+            return [self.question(given.get("questions"), time)]
+        if own := own_call(name, given, time):
+            own.output = string(state.get("output"))
+            return [own]
         return patch_steps(string(given.get("patchText")), time) if name == "apply_patch" else []
 
 

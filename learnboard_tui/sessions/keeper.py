@@ -1,0 +1,72 @@
+"""Keeping a project's sessions from the hook: a process of its own reads what is new, and exits.
+
+The hook imports this, so it is light.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from learnboard_tui.basics.files import FileLock, LockTimeoutError
+from learnboard_tui.errors import LearnboardError
+from learnboard_tui.project import Project
+from learnboard_tui.sessions.accounts import note_folder
+
+_NICENESS = 10
+_WAIT_SECONDS = 600
+
+
+def start_keeper(project: Project, client: str) -> None:
+    """Returns at once. The process shares no pipe with the hook, since the client waits for those to close."""
+    if not project.settings.history or not os.path.exists(note_folder(project.data_dir, client)):
+        return
+    import subprocess
+
+    # With -P, a file in the project cannot stand in for a module.
+    subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, project.root],
+        cwd=os.path.dirname(sys.executable),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def keep_sessions(project: Project) -> None:
+    """One runs at a time, and for each project at most one more waits."""
+    from contextlib import ExitStack
+
+    from learnboard_tui.basics.codec import digest
+    from learnboard_tui.masking.remasking import remask_once
+    from learnboard_tui.sessions.store import Sessions
+
+    locks = os.path.join(project.cache_dir, "keeper")
+    os.makedirs(locks, mode=0o700, exist_ok=True)
+    with ExitStack() as running:
+        with FileLock(os.path.join(locks, digest(project.main_root)), 0):
+            running.enter_context(FileLock(os.path.join(locks, "running"), _WAIT_SECONDS))
+        remask_once(project)
+        Sessions(project, verdicts=True).refresh()
+
+
+def main() -> None:
+    from learnboard_tui.ledger.storage.hook_faults import log_fault
+
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+    if not os.path.isdir(sys.argv[1]):
+        return
+    project = Project(sys.argv[1])
+    try:
+        keep_sessions(project)
+    except LockTimeoutError:
+        return  # The one that waits will read what this one came for.
+    except (LearnboardError, OSError) as error:
+        log_fault(None, "sessions", error)
+
+
+if __name__ == "__main__":
+    main()

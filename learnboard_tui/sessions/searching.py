@@ -1,0 +1,68 @@
+"""Finding the sessions that have some words."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+
+from learnboard_tui.sessions import words
+from learnboard_tui.sessions.catalog import Catalog
+from learnboard_tui.sessions.database import SHIFT, span
+from learnboard_tui.sessions.records import Match
+from learnboard_tui.sessions.scope import Scope
+
+_NAME = "name"
+_ASKING_SECONDS = 900
+_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
+_MOST = 10_000
+
+
+def search(database: sqlite3.Connection, scope: Scope, query: str, limit: int, automated: bool) -> list[Match]:
+    """If nothing has the words as they are spelled, each that is nowhere is taken for a typo."""
+    terms = [[term] for term in words.terms_of(query)]
+    asking = _asking(database, [term for (term,) in terms])
+    ids: dict[int, str] = {}
+
+    def is_shown(number: int) -> bool:
+        session, parent, cwd, root, is_automated = database.execute(
+            "SELECT id, parent, cwd, root, automated"
+            " OR EXISTS (SELECT 1 FROM transcripts WHERE id = own.parent AND automated)"
+            " FROM transcripts AS own WHERE number = ?",
+            (number,),
+        ).fetchone()
+        ids[number] = session
+        is_wanted = session not in asking and (automated or not is_automated)
+        return is_wanted and scope.holds(session, parent, cwd, root)
+
+    steps = words.best_steps(database, terms, is_shown, min(limit, _MOST))
+    if not steps:
+        for spellings in terms:
+            if len(terms) == 1 or not words.best_steps(database, [spellings], is_shown, 1):
+                spellings += words.spellings_of(database, spellings[0])
+        if any(len(spellings) > 1 for spellings in terms):
+            steps = words.best_steps(database, terms, is_shown, min(limit, _MOST))
+    sessions = Catalog(database, scope, [ids[step >> SHIFT] for step in steps]).sessions
+    every_spelling = [each for spellings in terms for each in spellings]
+    matches = []
+    for step in steps:
+        if session := sessions.get(step >> SHIFT):
+            found = database.execute("SELECT kind, text, error, error_lines FROM steps WHERE number = ?", (step,))
+            kind, *texts = found.fetchone() or (_NAME, session.title)
+            passage = words.passage(" → ".join(filter(None, texts)), every_spelling)
+            matches.append(Match(session, kind, passage, step))
+    return matches
+
+
+def _asking(database: sqlite3.Connection, terms: list[str]) -> set[str]:
+    """The session that its client names, and any that is waiting for this very search."""
+    asking = {os.environ.get(name, "") for name in _SESSION_VARIABLES}
+    recent = time.time() - _ASKING_SECONDS
+    waiting = "SELECT number, id, parent FROM transcripts WHERE gone = 0 AND waiting = 1 AND ended > ?"
+    for number, *ids in database.execute(waiting, (recent,)).fetchall():
+        calls = "SELECT text FROM steps WHERE number BETWEEN ? AND ? AND pending AND time > ?"
+        for (text,) in database.execute(calls, (*span(number), recent)):
+            is_search = text.startswith("search ") or ("learnboard" in text and " search " in text)
+            if is_search and all(term in text for term in terms):
+                asking.update(ids)
+    return asking
