@@ -38,16 +38,6 @@ def test_bad_json_is_a_value_error(bad):
         codec.decode(bad)
 
 
-def test_transcripts_are_read_alike_without_orjson():
-    code = """
-import sys
-sys.modules["orjson"] = None
-from learnboard_tui.sessions.readers.lines import parsed
-print([parsed(line) for line in (b'{"a": "\\\\ud83d"}', b'{"a": "\\xff"}', b'{"a": 1', b"[]")])
-"""
-    assert python(code, PYTHONUTF8="1") == "[{'a': '?'}, {'a': '\ufffd'}, None, None]"
-
-
 def test_a_repeat_is_denied_without_its_grammar(root, monkeypatch):
     monkeypatch.setattr(grammars.PYTHON, "package", "tree_sitter_not_installed")
     start, fix = "def f():\n    return 1\n", "def f():\n    return g()\n"

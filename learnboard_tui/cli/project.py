@@ -66,7 +66,7 @@ def off(path: str, shared: bool) -> None:
         folder = found.main_root if found.is_marked else os.path.realpath(path)
         save_setting(found, "skip", list(dict.fromkeys([*found.settings.skip, folder])), user=True)
         say(f"learnboard is off for you in {folder}; `learnboard project on` there undoes it.")
-    purge(found)
+    purge(found, chosen=True)
 
 
 @project.command()

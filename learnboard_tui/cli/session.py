@@ -51,7 +51,9 @@ def _moment(_context: click.Context, _option: click.Parameter, text: str | None)
             return time.time() - int(text[:-1]) * _SECONDS[text[-1]]
         return datetime.fromisoformat(text).timestamp()
     except (ValueError, OverflowError, OSError):
-        raise click.BadParameter("give an age such as 30m, 12h, 7d or 2w, or a date such as 2026-03-04.") from None
+        raise click.BadParameter(
+            "give an age such as 30m, 12h, 7d or 2w, or a date such as 2026-03-04."
+        ) from None
 
 
 @session.command("list")
@@ -95,7 +97,11 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
         _print_with_timeline({**found.to_json(), "subagent_sessions": others}, steps)
         return
     say(" ".join([found.id, *_names(found)[1:], one_line(found.branch), found.outcome]).rstrip())
-    say("Its transcript is gone, with the outputs and diffs." if found.gone else f"Resume: {found.resume_command}")
+    say(
+        "Its transcript is gone, with the outputs and diffs."
+        if found.gone
+        else f"Resume: {found.resume_command}"
+    )
     for each in subagents:
         say(f"Subagent {each.id}: {one_line(each.title, 80)}")
     if found.skipped:
@@ -112,7 +118,9 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
 @json_option
 def search(query: tuple[str, ...], all_projects: bool, automated: bool, limit: int, as_json: bool) -> None:
     """Find sessions by their names, prompts, replies, commands, paths and errors."""
-    matches = _refreshed(all_projects, _SEARCH_WAIT_SECONDS).search(" ".join(query), limit, automated=automated)
+    matches = _refreshed(all_projects, _SEARCH_WAIT_SECONDS).search(
+        " ".join(query), limit, automated=automated
+    )
     if as_json:
         print_json([each.to_json() for each in matches])
         return
@@ -187,7 +195,9 @@ def _print_with_timeline(about: dict[str, object], steps: Iterable[Step]) -> Non
     start, _, end = json_bytes({**about, "timeline": []}).rpartition(b"]")
     click.echo(start, nl=False)
     for number, step in enumerate(steps):
-        indented = (b"\n" + json_bytes(vars(step))).replace(b"\n", b"\n    ")
+        indented = (
+            b"\n" + json_bytes({name: value for name, value in vars(step).items() if name != "run"})
+        ).replace(b"\n", b"\n    ")
         click.echo(b"," * bool(number) + indented, nl=False)
     click.echo(b"\n  ]" + end)
 

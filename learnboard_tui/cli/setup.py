@@ -156,8 +156,9 @@ def _history_notice(project: Project) -> list[str]:
         return []
     folders = ", ".join(filter(os.path.isdir, Homes().folders.values())) or "none so far"
     return [
-        f"learnboard reads the sessions that your agents keep on this machine ({one_line(folders)}) into a "
-        "private index, with secrets masked. To turn that off: `learnboard config set --user history false`."
+        f"learnboard keeps the talk and commands of your agents' sessions ({one_line(folders)}) on this "
+        "machine, masked, also after a client deletes them. "
+        "To turn that off: `learnboard config set --user history false`."
     ]
 
 

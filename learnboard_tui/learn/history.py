@@ -41,7 +41,7 @@ def learn_history(
     All that followed an unread session is read again, since a later success retires what it teaches.
     """
     index = Sessions(project)
-    everything = index.list()
+    everything = index.list(automated=True)
     with Store(Folder(project)) as store:
         learned = store.learned()
         unread = [each for each in everything if learned.get(each.id) != _stamp(each)]

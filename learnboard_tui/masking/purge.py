@@ -14,9 +14,12 @@ from learnboard_tui.sessions.scope import Consent
 from learnboard_tui.sessions.store import Sessions
 
 
-def purge(project: Project, *, quick: bool = False) -> None:
-    """Erase what the settings no longer allow, in every project. A `quick` one opens no transcript."""
-    consent, sessions = Consent(project), Sessions(project)
+def purge(project: Project, *, quick: bool = False, chosen: bool = False) -> None:
+    """Erase what the settings no longer allow, in every project. A `quick` one opens no transcript.
+
+    `chosen` says that the user has just turned this project off, so what cannot be read again goes too.
+    """
+    consent, sessions = Consent(project, chosen=chosen), Sessions(project)
     roots = {project.root, *sessions.roots(), *(each.root for each in registry.known_projects())}
     roots.update(map(skipped_path, project.settings.skip))
     refused = {Folder(Project(root)).name for root in roots if consent.refuses("", "", root, root)}

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from learnboard_tui.basics import redaction
 from learnboard_tui.basics.jsonl import last_bytes
 from learnboard_tui.ledger.storage.hook_faults import fault_files
 from learnboard_tui.ledger.storage.index import Index
@@ -22,14 +21,14 @@ from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
 from learnboard_tui.rules import records as rule_records
-from learnboard_tui.sessions import database as sessions_index
+from learnboard_tui.sessions import database as kept
 from learnboard_tui.sessions import told
 
 _LOCK_SECONDS = 3.0
 _LARGEST_WORKING_FILE = 64 << 20
 
 
-def record_jobs(project: Project) -> Iterator[Job]:
+def record_jobs(project: Project, *, thorough: bool = False) -> Iterator[Job]:
     """This project's logs, and those of all projects that are in the user's data folder."""
     states = Path(state_folder(project))
     # Earlier versions kept what a session had tried beside its pitfalls.
@@ -38,8 +37,7 @@ def record_jobs(project: Project) -> Iterator[Job]:
             yield str(outdated), partial(_outdated_states, outdated)
     for folder in Folder.of_all_projects(project):
         yield folder.database, partial(_pitfalls, folder)
-    sessions = os.path.join(project.cache_dir, "sessions")
-    yield os.path.join(sessions, sessions_index.FILE), partial(_sessions, sessions)
+    yield os.path.join(kept.folder_in(project.data_dir), kept.FILE), partial(_sessions, project, thorough)
     log = Log(project.shared_dir, _LOCK_SECONDS)
     yield log.path, partial(replace, Path(log.path), masked_lines, lock=partial(_without_index, log))
     for name in (journal.USES, journal.DECISIONS, journal.ORIGINS):
@@ -78,12 +76,11 @@ def _outdated_states(folder: Path, apply: bool) -> bool:
     return True
 
 
-def _sessions(folder: str, apply: bool) -> bool:
-    """Discard an index that an older detector masked. It is made anew from the transcripts."""
-    is_there = os.path.exists(os.path.join(folder, sessions_index.FILE))
-    if apply and is_there and sessions_index.masked_by(folder) < redaction.GENERATION:
-        sessions_index.discard(folder)
-    return False
+def _sessions(project: Project, thorough: bool, apply: bool) -> bool:
+    """They are many, so unasked they are gone through only for a better detector."""
+    from learnboard_tui.sessions.store import Sessions
+
+    return Sessions(project).remask(apply, only_if_older=not thorough)
 
 
 def _working_files(path: Path, apply: bool) -> bool:

@@ -34,7 +34,6 @@ from learnboard_tui.notebook.parsing.cache import require_trusted
 from learnboard_tui.project import Project
 from learnboard_tui.rules.compiled import rule_files
 from learnboard_tui.secrets import find_secret, redact
-from learnboard_tui.sessions.database import discard
 
 _UNREACHED = (
     "git's history, and every clone and fork",
@@ -61,7 +60,12 @@ def mask_stored(project: Project, *, apply: bool) -> Report:
     if project.settings.database_url:
         report.unreached.append(_UNREACHED_ON_A_SERVER)
     forget: list[Job] = [(project.cache_dir, lambda _: _delete_caches(project))] if apply else []
-    stores = (_document_jobs(project), record_jobs(project), working_file_jobs(project), _fact_jobs(project))
+    stores = (
+        _document_jobs(project),
+        record_jobs(project, thorough=True),
+        working_file_jobs(project),
+        _fact_jobs(project),
+    )
     for name, mask in chain(forget, *stores, forget):
         try:
             if mask(apply):
@@ -92,9 +96,9 @@ def _delete_caches(project: Project) -> bool:
         Path(state_folder(project)),
         cache / "notebook",
         cache / "rules",
+        cache / "sessions",
     ):
         shutil.rmtree(folder, ignore_errors=True)
-    discard(str(cache / "sessions"))
     log = Log(project.shared_dir)
     if os.path.isfile(log.path):
         with log.lock():

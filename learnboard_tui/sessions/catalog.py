@@ -12,8 +12,8 @@ from learnboard_tui.sessions.scope import Scope
 
 _QUERY = """
 SELECT number, id, client, started, ended, cwd, branch, name, parent, prompts, commands, edits, checks,
-    outcome, steps, skipped, waiting, path, goal, root, tree, automated, gone, pull_request, ending, ending_at,
-    question, commits, input, cache_read, cache_write, output, asked
+    outcome, steps, skipped, waiting, path, goal, root, tree, automated, gone, pull_request, ending,
+    ending_at, question, commits, input, cache_read, cache_write, output, asked
 FROM transcripts WHERE steps AND ({}) ORDER BY started DESC, ended DESC, id
 """
 

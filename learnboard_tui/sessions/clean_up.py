@@ -7,6 +7,7 @@ import re
 import time
 
 from learnboard_tui.basics.folders import upward
+from learnboard_tui.basics.jsonl import last_bytes
 
 DAY = 86400
 _DEFAULT_DAYS = 30
@@ -22,7 +23,9 @@ def due_at(client: str, home: str, root: str, changed: float) -> float:
     """The earliest time at which the client may delete a transcript by itself."""
     own = os.path.join(os.path.dirname(home), "settings.json")
     if client == "claude":
-        in_project = (os.path.join(root, ".claude", name) for name in ("settings.json", "settings.local.json"))
+        in_project = (
+            os.path.join(root, ".claude", name) for name in ("settings.json", "settings.local.json")
+        )
         managed = (os.path.join(folder, "managed-settings.json") for folder in _MANAGED)
         days = [float(each) for each in re.findall(_CLAUDE_DAYS, _text(own, *in_project, *managed))]
     elif client == "gemini":
@@ -45,6 +48,5 @@ def went_before(transcript: str, moment: float) -> bool:
 
 
 def _text(*paths: str) -> str:
-    from learnboard_tui.basics.git_config import text_lines
-
-    return "\n".join(line for path in paths for line in text_lines(path))
+    real = map(os.path.realpath, paths)
+    return b"".join(last_bytes(path, 1 << 20) for path in real).decode("utf-8", "replace")

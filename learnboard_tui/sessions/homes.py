@@ -145,7 +145,7 @@ def _files(client: str, folder: str, depth: int, ends: tuple[str, ...] = (".json
         if entry.name.endswith(ends):
             yield from _file(client, entry.path)
         elif depth and entry.name != "tool-results":
-            yield from _files(client, entry.path, depth - 1)
+            yield from _files(client, entry.path, depth - 1, ends)
 
 
 def _file(client: str, path: str) -> Iterator[Transcript]:

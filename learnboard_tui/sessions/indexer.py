@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 from typing import NamedTuple
@@ -41,7 +41,7 @@ class Stretch(NamedTuple):
     size: int
     finished: bool
     steps: list[tuple[object, ...]]
-    usage: list[tuple[int, ...]]
+    usage: Sequence[tuple[int, ...]]
     name: str
     columns: dict[str, object]
 
@@ -51,10 +51,14 @@ def key_of(key: str) -> int:
 
 
 def about_of(database: sqlite3.Connection, number: int) -> About:
-    return About(*database.execute(f"SELECT {_ABOUT} FROM transcripts WHERE number = ?", (number,)).fetchone())
+    return About(
+        *database.execute(f"SELECT {_ABOUT} FROM transcripts WHERE number = ?", (number,)).fetchone()
+    )
 
 
-def read_on(database: sqlite3.Connection, transcript: Transcript, forgotten: Container[int]) -> Stretch | None:
+def read_on(
+    database: sqlite3.Connection, transcript: Transcript, forgotten: Container[int]
+) -> Stretch | None:
     """The next stretch. A transcript that was rewritten is emptied, and read from its start."""
     state = "number, position, seal, reading, open_places, size, skipped, ended"
     row = database.execute(f"SELECT {state} FROM transcripts WHERE path = ?", (transcript.path,)).fetchone()
@@ -178,7 +182,9 @@ def _store(database: sqlite3.Connection, number: int, steps: list[tuple[object, 
         )
         if known:
             words.update(database, "number = ?", known, remove=True)
-            database.execute(f"UPDATE steps SET ({_COLUMNS}) = ({_SLOTS}) WHERE number = ?", (*values, *known))
+            database.execute(
+                f"UPDATE steps SET ({_COLUMNS}) = ({_SLOTS}) WHERE number = ?", (*values, *known)
+            )
             words.update(database, "number = ?", known, remove=False)
         else:
             new.append((key, *values))
@@ -192,7 +198,8 @@ def _store(database: sqlite3.Connection, number: int, steps: list[tuple[object, 
 
 
 _COLUMNS = (
-    "kind, time, id, agent, cwd, exit_code, pending, counts, places, verdict, commits, error, text, error_lines"
+    "kind, time, id, agent, cwd, exit_code, pending, counts, places, verdict, commits,"
+    " error, text, error_lines"
 )
 _SLOTS = ", ".join("?" * len(_COLUMNS.split()))
 

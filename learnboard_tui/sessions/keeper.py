@@ -18,7 +18,7 @@ _WAIT_SECONDS = 600
 
 
 def start_keeper(project: Project, client: str) -> None:
-    """Returns at once. The process shares no pipe with the hook, since the client waits for those to close."""
+    """Returns at once. It shares no pipe with the hook, since the client waits for those to close."""
     if not project.settings.history or not os.path.exists(note_folder(project.data_dir, client)):
         return
     import subprocess

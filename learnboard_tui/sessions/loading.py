@@ -57,7 +57,22 @@ def indexed_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[
         f" verdict, commits FROM steps WHERE number IN ({', '.join(map(str, numbers))}) ORDER BY number"
     )
     steps = []
-    for key, places, kind, time, call, agent, cwd, text, code, error, pending, lines, verdict, commits in rows:
+    for (
+        key,
+        places,
+        kind,
+        time,
+        call,
+        agent,
+        cwd,
+        text,
+        code,
+        error,
+        pending,
+        lines,
+        verdict,
+        commits,
+    ) in rows:
         step = Step(kind, time, id=call, agent=agent, cwd=cwd, exit_code=code, error=error, output=lines)
         step.text, step.path = ("", text) if kind in (READ, EDIT) else (text, "")
         step.pending, step.verdict, step.commits = bool(pending), verdict or "", commits

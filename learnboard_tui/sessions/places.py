@@ -8,11 +8,10 @@ import sqlite3
 from functools import cached_property
 from typing import NamedTuple
 
-from learnboard_tui.basics import git_config, registry
+from learnboard_tui.basics import registry
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.folders import birth_of
 from learnboard_tui.project import Project
-from learnboard_tui.sessions.database import writing
 from learnboard_tui.sessions.scope import UNPLACED, Consent
 
 
@@ -30,6 +29,7 @@ class Places:
 
     def __init__(self) -> None:
         self._found: dict[tuple[str, str], Place] = {}
+        self._remotes: dict[str, str] = {}
 
     def of(self, cwd: str, address: str) -> Place:
         """`address` is the repository's, if the transcript has it."""
@@ -42,7 +42,9 @@ class Places:
             return Place()
         project = Project.find(cwd)
         if project.is_marked or os.path.isdir(cwd):
-            return Place(project.root, project.main_root, birth_of(project.main_root), _remote_of(project))
+            return Place(
+                project.root, project.main_root, birth_of(project.main_root), self._remote_of(project)
+            )
         for known in self._moved:
             if is_inside(cwd, known.root):
                 return Place(known.root, known.moved_to, birth_of(known.moved_to))
@@ -52,28 +54,32 @@ class Places:
     def _moved(self) -> list[registry.KnownProject]:
         return [each for each in registry.known_projects() if each.moved_to]
 
-
-def take_in_strays(database: sqlite3.Connection, consent: Consent) -> None:
-    """Give the project those sessions whose own is gone, if that was this one or a clone of its repository."""
-    project = consent.project
-    marks = birth_of(project.main_root) or None, _remote_of(project) or None
-    same = "root != ? AND (birth = ? OR remote = ?)"
-    query = f"SELECT DISTINCT cwd, root FROM transcripts INDEXED BY transcripts_by_place WHERE {same}"
-    for cwd, root in database.execute(query, (project.main_root, *marks)).fetchall():
-        if not (os.path.isdir(root) or os.path.isdir(cwd) or consent.may_be_opted_out(cwd, root)):
-            with writing(database):
+    def take_in_strays(self, database: sqlite3.Connection, consent: Consent) -> None:
+        """Give the project the sessions whose own is gone, if that was this one or a clone of it."""
+        project = consent.project
+        query = "SELECT DISTINCT cwd, root, birth, remote FROM transcripts WHERE root NOT IN ('', ?)"
+        for cwd, root, birth, remote in database.execute(query, (project.main_root,)).fetchall():
+            if not (birth or remote) or os.path.isdir(root) or os.path.isdir(cwd):
+                continue
+            has_moved = birth and birth == birth_of(project.main_root)
+            is_same = has_moved or (remote and remote == self._remote_of(project))
+            if is_same and not consent.may_be_opted_out(cwd, root):
                 database.execute(
-                    f"UPDATE transcripts SET root = ? WHERE cwd = ? AND {same}",
-                    (project.main_root, cwd, project.main_root, *marks),
+                    "UPDATE transcripts SET root = ? WHERE (cwd, root, birth, remote) = (?, ?, ?, ?)",
+                    (project.main_root, cwd, root, birth, remote),
                 )
 
+    def _remote_of(self, project: Project) -> str:
+        """A project in a repository's subfolder has none, since it shares that with others."""
+        from learnboard_tui.basics.git import read_config
 
-def _remote_of(project: Project) -> str:
-    """A project in a repository's subfolder has none, since it shares that with others."""
-    if not (project.git_common_dir and os.path.exists(os.path.join(project.root, ".git"))):
-        return ""
-    settings = dict(git_config.settings(os.path.join(project.git_common_dir, "config")))
-    return _without_login(settings.get("remote.origin.url", ""))
+        git_dir = project.git_common_dir
+        if not (git_dir and os.path.exists(os.path.join(project.root, ".git"))):
+            return ""
+        if git_dir not in self._remotes:
+            address = dict(read_config(git_dir) or ()).get("remote.origin.url", "")
+            self._remotes[git_dir] = _without_login(address)
+        return self._remotes[git_dir]
 
 
 def _without_login(address: str) -> str:

@@ -62,7 +62,9 @@ def enter(
     )
 
 
-def let_go(database: sqlite3.Connection, paths: Iterable[str], marks: dict[str, str], project: Project) -> bool:
+def let_go(
+    database: sqlite3.Connection, paths: Iterable[str], marks: dict[str, str], project: Project
+) -> bool:
     """Keep the sessions of missing transcripts, unless they were deleted on purpose. True if any changed."""
     changed = False
     with writing(database):
@@ -98,7 +100,9 @@ def _keep(database: sqlite3.Connection, number: int) -> None:
     steps = database.execute(f"SELECT number FROM steps WHERE {with_errors}", span(number)).fetchall()
     for step in steps:
         words.update(database, "number = ?", step, remove=True)
-    database.execute("UPDATE steps SET places = '', error_lines = '' WHERE number BETWEEN ? AND ?", span(number))
+    database.execute(
+        "UPDATE steps SET places = '', error_lines = '' WHERE number BETWEEN ? AND ?", span(number)
+    )
     for step in steps:
         words.update(database, "number = ?", step, remove=False)
     database.execute("UPDATE transcripts SET gone = 1, open_places = '' WHERE number = ?", (number,))

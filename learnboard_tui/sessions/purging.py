@@ -65,8 +65,11 @@ def scrub(database: sqlite3.Connection, project: Project) -> None:
 
 
 def _refused(database: sqlite3.Connection, consent: Consent) -> list[sqlite3.Row]:
-    rows = "SELECT number, position OR steps, client, path, home, changed, id, parent, cwd, root FROM transcripts"
-    places = "SELECT cwd, root, max(steps) FROM transcripts INDEXED BY transcripts_by_place GROUP BY cwd, root"
+    columns = "number, position OR steps, client, path, home, changed, id, parent, cwd, root"
+    rows = f"SELECT {columns} FROM transcripts"
+    places = (
+        "SELECT cwd, root, max(steps) FROM transcripts INDEXED BY transcripts_by_place GROUP BY cwd, root"
+    )
     found = []
     for cwd, root, steps in database.execute(places).fetchall():
         if (steps or consent.met_new_opt_out or consent.chosen) and consent.refuses("", "", cwd, root):

@@ -78,7 +78,7 @@ class Session(NamedTuple):
     pull_request: str = ""
     """The address of the last that it opened or worked on."""
     ending: str = ""
-    """How it stands by its transcript: WORKING, ASKING, OVER, INTERRUPTED, LIMITED, BROKEN; empty if unclear."""
+    """By its transcript: WORKING, ASKING, OVER, INTERRUPTED, LIMITED or BROKEN; empty if unclear."""
     ending_at: float = 0
     question: str = ""
     """ASKING: what, with the options on lines of their own."""

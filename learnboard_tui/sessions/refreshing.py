@@ -5,12 +5,12 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from learnboard_tui.errors import explain
 from learnboard_tui.sessions.database import READING, writing
 from learnboard_tui.sessions.homes import Homes, Transcript, is_there
-from learnboard_tui.sessions.places import Places, take_in_strays
+from learnboard_tui.sessions.places import Places
 from learnboard_tui.sessions.scope import Scope
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Refresh:
         self._done = 0
 
     def run(self, homes: Homes) -> None:
-        take_in_strays(self._database, self._scope.consent)
+        self._places.take_in_strays(self._database, self._scope.consent)
         columns = "path, size, changed, reading, home, home_mark, id, parent, cwd, root"
         rows = self._database.execute(f"SELECT {columns} FROM transcripts WHERE gone = 0").fetchall()
         known = {row[0]: row[1:] for row in rows}
@@ -58,7 +58,7 @@ class Refresh:
         self._let_go(known.keys() - self._listed)
         self.complete = True
 
-    def _is_due(self, transcript: Transcript, *stored: str) -> bool:
+    def _is_due(self, transcript: Transcript, *stored: Any) -> bool:
         size, changed, reading, home, mark, session, parent, cwd, root = stored
         if (home, mark) != (transcript.home, self._marks[transcript.home]) or (transcript.cwd and not root):
             return True
@@ -103,7 +103,7 @@ class Refresh:
                 [(each.home, self._marks[each.home], each.path) for each in group],
             )
         if new:
-            take_in_strays(self._database, self._scope.consent)
+            self._places.take_in_strays(self._database, self._scope.consent)
 
     def _identity(self, transcript: Transcript) -> tuple[str, str, str, str]:
         query = "SELECT id, parent, cwd, root FROM transcripts WHERE path = ? AND NOT gone"

@@ -23,7 +23,9 @@ def remask(database: sqlite3.Connection, project: Project, apply: bool, only_if_
     if only_if_older and database.execute("SELECT masked_by FROM upkeep").fetchone()[0] >= GENERATION:
         return False
     found = False
-    for number, cwd, root in database.execute("SELECT number, cwd, root FROM transcripts WHERE steps").fetchall():
+    for number, cwd, root in database.execute(
+        "SELECT number, cwd, root FROM transcripts WHERE steps"
+    ).fetchall():
         with secrets_of(cwd), secrets_of(root):
             if _changes(database, number):
                 found = True

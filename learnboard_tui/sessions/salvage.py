@@ -19,11 +19,15 @@ def salvage(folder: str) -> str:
     aside = f"{path}.damaged-{time.time_ns()}"
     replace(path, aside)
     delete(path)
-    with connected(folder) as new, writing(new), suppress(sqlite3.DatabaseError):
-        with closing(connect(aside, 1, create=False)) as old:
-            for (number,) in old.execute("SELECT number FROM transcripts INDEXED BY transcripts_by_age"):
-                with suppress(sqlite3.DatabaseError):
-                    _copy(old, new, number)
+    with (
+        connected(folder) as new,
+        writing(new),
+        suppress(sqlite3.DatabaseError, UnicodeDecodeError),
+        closing(connect(aside, 1, create=False)) as old,
+    ):
+        for (number,) in old.execute("SELECT number FROM transcripts INDEXED BY transcripts_by_age"):
+            with suppress(sqlite3.DatabaseError):
+                _copy(old, new, number)
     return aside
 
 

@@ -18,7 +18,9 @@ _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
 _MOST = 10_000
 
 
-def search(database: sqlite3.Connection, scope: Scope, query: str, limit: int, automated: bool) -> list[Match]:
+def search(
+    database: sqlite3.Connection, scope: Scope, query: str, limit: int, automated: bool
+) -> list[Match]:
     """If nothing has the words as they are spelled, each that is nowhere is taken for a typo."""
     terms = [[term] for term in words.terms_of(query)]
     asking = _asking(database, [term for (term,) in terms])
@@ -47,7 +49,9 @@ def search(database: sqlite3.Connection, scope: Scope, query: str, limit: int, a
     matches = []
     for step in steps:
         if session := sessions.get(step >> SHIFT):
-            found = database.execute("SELECT kind, text, error, error_lines FROM steps WHERE number = ?", (step,))
+            found = database.execute(
+                "SELECT kind, text, error, error_lines FROM steps WHERE number = ?", (step,)
+            )
             kind, *texts = found.fetchone() or (_NAME, session.title)
             passage = words.passage(" → ".join(filter(None, texts)), every_spelling)
             matches.append(Match(session, kind, passage, step))

@@ -248,7 +248,7 @@ class Sessions:
         return self._using(find, None)
 
     def search(self, query: str, limit: int = 20, *, automated: bool = False) -> builtins.list[Match]:
-        """People's sessions with all the words, or also the `automated`, best first. Never the one that asks."""
+        """People's sessions with all the words, or also the `automated`, best first; not the one asking."""
         from learnboard_tui.sessions.searching import search
 
         scope = Scope(self.project, self.all_projects)
@@ -342,16 +342,16 @@ class Sessions:
             from learnboard_tui.sessions.salvage import salvage
 
             aside = salvage(self._folder)
-            self.problems.append(f"The kept sessions were damaged. What could be read is back; the rest is in {aside}")
+            self.problems.append(
+                f"The kept sessions were damaged. What could be read is back; the rest is in {aside}"
+            )
             with connected(self._folder) as database:
                 if self.enabled:
                     scope = Scope(self.project, self.all_projects)
                     Refresh(database, scope, lambda done, total: None, bool).run(self._homes)
                 return work(database)
         except sqlite3.Error as error:
-            raise LearnboardError(
-                f"The sessions in {self._folder} are unavailable: {error}."
-            ) from None
+            raise LearnboardError(f"The sessions in {self._folder} are unavailable: {error}.") from None
 
 
 def _number(database: sqlite3.Connection, session: Session) -> int:

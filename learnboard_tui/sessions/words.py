@@ -105,7 +105,9 @@ def spellings_of(database: sqlite3.Connection, term: str) -> list[str]:
     if not (term.isascii() and term.isalpha() and len(term) in _MENDED_LENGTHS):
         return []
     cuts = [(term[:at].lower(), term[at:].lower()) for at in range(len(term) + 1)]
-    near = {start + letter + end[skip:] for start, end in cuts for letter in ("", *_LETTERS) for skip in (0, 1)}
+    near = {
+        start + letter + end[skip:] for start, end in cuts for letter in ("", *_LETTERS) for skip in (0, 1)
+    }
     near |= {start + end[1::-1] + end[2:] for start, end in cuts}
     query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
     return [word for word in sorted(near) if database.execute(query, (_any_of([word]),)).fetchone()]

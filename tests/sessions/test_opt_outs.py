@@ -2,9 +2,7 @@
 
 import json
 import shutil
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -141,14 +139,11 @@ def test_a_doubt_hides_sessions_and_erases_nothing(learned, home, project, cli):
     ],
 )
 def test_a_command_leaves_no_text(words, learned, home, project, other, cli):
-    index = Path(project.cache_dir, "sessions", database.FILE)
-    shutil.copy(index, index.with_name("index-2.db"))
-    with closing(sqlite3.connect(index)) as board:  # An earlier version's, which holds a log open.
-        board.execute("PRAGMA journal_mode = WAL")
-        board.execute("SELECT * FROM steps").fetchall()
-        assert ids(Project(learned.prompt("Persimmon again").cwd)) == ["s1"]
-        assert cli(*words.split()).code == 0
-        assert b"persimmon" not in stored(home).lower()
+    store = Path(project.data_dir, "sessions", database.FILE)
+    for copy in (Path(project.cache_dir, "sessions/index-3.db"), store.with_suffix(".db.damaged-1")):
+        write_atomic(copy, store.read_bytes())
+    assert cli(*words.split()).code == 0
+    assert b"persimmon" not in stored(home).lower()
     assert cli("session", "list", "--json").json == []
     assert ids(Project(other.root)) == ([] if ".." in words else ["s2"])
     assert b"persimmon" not in stored(home).lower()
@@ -169,7 +164,7 @@ def test_an_edit_by_hand_leaves_no_text_and_can_be_undone(text, next_use, learne
 
 def test_a_purge_that_was_cut_short_is_finished(learned, home, project, cli, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(purging, "_scrub", lambda database: None)
+        patch.setattr(purging, "scrub", lambda *_: None)
         cli("session", "forget", "s1")
     ids(project)
     assert b"persimmon" not in stored(home).lower()
@@ -183,7 +178,7 @@ def test_a_fork_keeps_no_copy_of_a_forgotten_session(learned, home, root, projec
     for _ in ("indexed before", "indexed anew"):
         assert [each["title"] for each in cli("session", "list", "--json").json] == ["Hazel"]
         assert b"persimmon" not in stored(home).lower()
-        shutil.rmtree(project.cache_dir)
+        shutil.rmtree(Path(project.data_dir, "sessions"))
 
 
 @pytest.mark.parametrize("data", [b"\xef\xbb\xbfs1 \r\n", "s1\r\n".encode("utf-16"), b"\0\0\0", b"\xfe\x81"])
@@ -214,7 +209,7 @@ def test_sessions_stay_out_once_their_folder_is_gone(how, gone, home, root, othe
         shutil.rmtree(root)
     elif gone == "moved":
         assert Project(root.rename(root.with_name("renamed"))).opted_out
-    shutil.rmtree(other.cache_dir)
+    shutil.rmtree(Path(other.data_dir, "sessions"), ignore_errors=True)
     assert ids(Project(other.root), all_projects=True) == ["s2"]
 
 

@@ -44,7 +44,7 @@ def test_a_project_has_the_sessions_of_its_folders_and_worktrees(home, root, pro
     assert ids(project) == ids(Project.find(tree)) == ["gone", "sub", "tree"]
     assert b"Words of other" not in stored(home)
     shutil.rmtree(tree)
-    shutil.rmtree(project.cache_dir)
+    shutil.rmtree(Path(project.data_dir, "sessions"))
     assert ids(project) == ["gone", "sub", "tree"]
     assert len(ids(project, all_projects=True)) == 5
 
@@ -116,7 +116,7 @@ def test_a_forgotten_session_stays_forgotten(home, root, project, cli):
     told.record(project, "s1", "claude", "", "prompt", "Persimmon", False)
     assert cli("session", "forget", "s1").code == 0
     assert b"persimmon" not in stored(home).lower()
-    shutil.rmtree(project.cache_dir)
+    shutil.rmtree(Path(project.data_dir, "sessions"))
     session.prompt("More")
     assert ids(project) == ["s2"]
     assert "no session 's1'" in cli("session", "show", "s1").err
@@ -174,7 +174,7 @@ def test_a_rewritten_transcript_is_read_again(home, root, project):
 def test_a_damaged_index_costs_a_message(damage, home, root, project, cli):
     Claude(home, root).prompt("Walnut")
     fresh(project)
-    (path,) = Path(project.cache_dir).glob("sessions/*.db")
+    (path,) = Path(project.data_dir).glob("sessions/*.db")
     path.write_bytes(damage(path.read_bytes()))
     outcome = cli("session", "search", "walnut", "--json")
     assert [each["id"] for each in outcome.json] == ["s1"]

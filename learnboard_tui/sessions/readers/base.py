@@ -180,7 +180,9 @@ class Reader:
 
     def spend(self, key: str, *counts: Any, input_has_cache: bool = False) -> None:
         """One response's input, cache reads and cache writes, then each kind of its output."""
-        fresh, read, written, *output = [each if type(each) is int and 0 < each < 1 << 40 else 0 for each in counts]
+        fresh, read, written, *output = [
+            each if type(each) is int and 0 < each < 1 << 40 else 0 for each in counts
+        ]
         if input_has_cache:
             fresh = max(fresh - read - written, 0)
         self.usage[key] = Tokens(fresh, read, written, sum(output))

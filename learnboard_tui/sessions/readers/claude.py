@@ -6,7 +6,16 @@ import os
 import re
 
 from learnboard_tui.basics.jsonl import last_bytes
-from learnboard_tui.sessions.readers.base import About, Reader, error_of, own_call, seconds, string, table, text_of
+from learnboard_tui.sessions.readers.base import (
+    About,
+    Reader,
+    error_of,
+    own_call,
+    seconds,
+    string,
+    table,
+    text_of,
+)
 from learnboard_tui.sessions.readers.diffs import replaced, written
 from learnboard_tui.sessions.readers.lines import Row
 from learnboard_tui.sessions.records import ASKING, BROKEN, INTERRUPTED, LIMITED, OVER, WORKING
@@ -87,7 +96,9 @@ class ClaudeReader(Reader):
         if usage := message.get("usage"):
             self.spend(f"{message.get('id') or stamp}", *map(usage.get, _USAGE))
         if row.get("isApiErrorMessage"):
-            self.stands(LIMITED if row.get("error") in ("rate_limit", "billing_error") else BROKEN, time, agent)
+            self.stands(
+                LIMITED if row.get("error") in ("rate_limit", "billing_error") else BROKEN, time, agent
+            )
         elif message.get("model") != "<synthetic>" and self.about.ending != ASKING:
             # Older versions give no reason, so a reply may or may not be the turn's last.
             endings = {None: "", "tool_use": WORKING, "max_tokens": WORKING, "pause_turn": WORKING}

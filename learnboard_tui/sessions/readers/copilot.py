@@ -6,7 +6,16 @@ import os
 import re
 
 from learnboard_tui.basics.jsonl import last_bytes
-from learnboard_tui.sessions.readers.base import About, Reader, error_of, number, own_call, seconds, string, table
+from learnboard_tui.sessions.readers.base import (
+    About,
+    Reader,
+    error_of,
+    number,
+    own_call,
+    seconds,
+    string,
+    table,
+)
 from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, replaced, written
 from learnboard_tui.sessions.readers.lines import Row
 from learnboard_tui.sessions.records import ASKING, BROKEN, INTERRUPTED, LIMITED, OVER, WORKING
@@ -73,7 +82,10 @@ class CopilotReader(Reader):
         elif kind == "abort":
             self.stands(INTERRUPTED, time, agent)
         elif kind == "session.error":
-            is_limit = data.get("errorType") in ("rate_limit", "quota") or data.get("statusCode") in (402, 429)
+            is_limit = data.get("errorType") in ("rate_limit", "quota") or data.get("statusCode") in (
+                402,
+                429,
+            )
             self.stands(LIMITED if is_limit else BROKEN, time, agent)
         elif kind == "permission.requested":
             self.stands(ASKING, time, question=string(table(data.get("permissionRequest")).get("intention")))

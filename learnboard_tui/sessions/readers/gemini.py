@@ -9,7 +9,16 @@ import os
 import re
 
 from learnboard_tui.basics.jsonl import last_bytes
-from learnboard_tui.sessions.readers.base import About, Reader, error_of, own_call, seconds, string, table, text_of
+from learnboard_tui.sessions.readers.base import (
+    About,
+    Reader,
+    error_of,
+    own_call,
+    seconds,
+    string,
+    table,
+    text_of,
+)
 from learnboard_tui.sessions.readers.diffs import hunks, replaced, written
 from learnboard_tui.sessions.readers.documents import Document
 from learnboard_tui.sessions.readers.lines import Lines, Row, parsed

@@ -86,7 +86,7 @@ class Lines:
 
 
 class Chain(Lines):
-    """Files that go on from one another, a line of `path` for each. A place also tells which file it is in."""
+    """Files that go on from one another, a line of `path` for each. A place also names its file."""
 
     def read(self, amount: int, idle: re.Pattern[bytes] | None = None) -> Iterator[tuple[int, Row | None]]:
         start, lines = self._part(self.position)

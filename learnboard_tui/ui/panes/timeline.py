@@ -13,7 +13,7 @@ from textual.content import Content
 
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TOLD, Step
+from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TALK, TOLD, Step
 from learnboard_tui.ui.panes import ledger_text
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.step_pages import StepPages
@@ -38,7 +38,7 @@ _TITLES = {
 }
 _ALL = "All"
 _PARTS: dict[str, Callable[[str, bool], bool]] = {
-    "Talk": lambda kind, _: kind in (PROMPT, REPLY),
+    "Talk": lambda kind, _: kind in TALK,
     "Edits": lambda kind, _: kind == EDIT,
     "Errors": lambda _, wrong: wrong,
 }
@@ -144,7 +144,9 @@ class TimelinePane(ListPane[int]):
         step = self.steps[row]
         verdicts = [line for each in self._judged_by(row) for line in ledger_text.verdict_lines(each)]
         verdicts = [*heading("The ledger's verdict"), *verdicts] if verdicts else []
-        return _TITLES.get(step.kind, "Step"), step_text.whole_step(step, self._root, verdicts)
+        return _TITLES.get(step.kind, step.kind.capitalize()), step_text.whole_step(
+            step, self._root, verdicts
+        )
 
     def nothing_yet(self) -> list[Text]:
         gone = self._wanted not in self.memories.history.by_id

@@ -13,7 +13,7 @@ from rich.text import Text
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.sessions.excerpts import error_lines
 from learnboard_tui.sessions.records import FAILED, PASSED
-from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TOLD, Step
+from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TALK, TOLD, TOOL, Step
 from learnboard_tui.ui.text import diff_text
 from learnboard_tui.ui.text.prose import (
     Paragraph,
@@ -39,6 +39,7 @@ _LOOKS = {
     READ: ("→", "muted"),
     EDIT: ("±", "secondary"),
     COMMAND: ("$", "primary"),
+    TOOL: ("◆", "primary"),
     TOLD: ("◆", "warn"),
 }
 
@@ -85,7 +86,7 @@ def gist(step: Step, root: str) -> Text:
 def fuller_gist(step: Step, root: str) -> Text:
     """For a tall list: words wrap, and a command has its error under it, an edit its code."""
     first = gist(step, root)
-    if step.kind in (PROMPT, REPLY, TOLD):
+    if step.kind in (*TALK, TOLD):
         return first
     if (step.error or step.exit_code or step.verdict == FAILED) and "learnboard refused" not in step.error:
         below = plain(_error_of(step), "bad")
@@ -117,10 +118,12 @@ def whole_step(step: Step, root: str, verdicts: list[Paragraph]) -> list[Paragra
     facts = Paragraph(joined([result(step), when(step.time), "by a subagent" if step.agent else ""]))
     if step.kind == TOLD:
         return [facts, Paragraph(), *verbatim(step.text)]
-    if step.kind in (PROMPT, REPLY):
+    if step.kind in TALK:
         return [*markdown(step.text), Paragraph(), facts]
     what = (
-        verbatim(step.text, "code") if step.kind == COMMAND else verbatim(short_path(step.path, root), "bold")
+        verbatim(step.text, "code")
+        if step.kind in (COMMAND, TOOL)
+        else verbatim(short_path(step.path, root), "bold")
     )
     return [
         *what,
