@@ -94,6 +94,12 @@ def is_damage(error: sqlite3.Error) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
+def set_aside(folder: str) -> list[str]:
+    """The damaged files that a salvage left."""
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return [os.path.join(folder, name) for name in names if name.startswith(f"{FILE}.damaged")]
+
+
 def span(transcript: int) -> tuple[int, int]:
     """The first and the last row id that a transcript's steps can have."""
     return transcript << SHIFT, ((transcript + 1) << SHIFT) - 1

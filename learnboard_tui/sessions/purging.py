@@ -12,7 +12,7 @@ from learnboard_tui.basics.files import erase
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import told
 from learnboard_tui.sessions.clean_up import DAY, due_at
-from learnboard_tui.sessions.database import FILE, folder_in, writing
+from learnboard_tui.sessions.database import folder_in, set_aside, writing
 from learnboard_tui.sessions.homes import is_there
 from learnboard_tui.sessions.scope import Consent
 
@@ -58,7 +58,8 @@ def purge(database: sqlite3.Connection, consent: Consent) -> bool:
 
 def scrub(database: sqlite3.Connection, project: Project) -> None:
     """Deleted text lingers in the full-text segments, in free pages and in files that were set aside."""
-    _erase_files(folder_in(project.data_dir), f"{FILE}.")
+    for path in set_aside(folder_in(project.data_dir)):
+        erase(path)
     database.execute("INSERT INTO words (words) VALUES ('optimize')")
     database.execute("VACUUM")
     database.execute("UPDATE upkeep SET has_remains = 0")
@@ -85,8 +86,7 @@ def _can_be_read_again(client: str, path: str, home: str, root: str, changed: fl
     return is_present and due_at(client, home, root, changed) > time.time() + _SOON
 
 
-def _erase_files(folder: str, start: str = "") -> None:
+def _erase_files(folder: str) -> None:
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        if name.startswith(start):
-            with suppress(FileNotFoundError):
-                erase(os.path.join(folder, name))
+        with suppress(FileNotFoundError):
+            erase(os.path.join(folder, name))

@@ -13,8 +13,8 @@ from learnboard_tui.sessions import words
 from learnboard_tui.sessions.database import FILE, connected, span, writing
 
 
-def salvage(folder: str) -> str:
-    """Gives the path of the damaged file, which is set aside."""
+def salvage(folder: str) -> None:
+    """The damaged file is set aside."""
     path = os.path.join(folder, FILE)
     aside = f"{path}.damaged-{time.time_ns()}"
     replace(path, aside)
@@ -28,7 +28,6 @@ def salvage(folder: str) -> str:
         for (number,) in old.execute("SELECT number FROM transcripts INDEXED BY transcripts_by_age"):
             with suppress(sqlite3.DatabaseError):
                 _copy(old, new, number)
-    return aside
 
 
 def _copy(old: sqlite3.Connection, new: sqlite3.Connection, number: int) -> None:

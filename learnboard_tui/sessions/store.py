@@ -13,7 +13,7 @@ from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import purging, told
 from learnboard_tui.sessions.catalog import Catalog
-from learnboard_tui.sessions.database import FILE, SHIFT, connected, folder_in, is_damage, span
+from learnboard_tui.sessions.database import FILE, SHIFT, connected, folder_in, is_damage, set_aside, span
 from learnboard_tui.sessions.forgotten import Forgotten
 from learnboard_tui.sessions.homes import Homes
 from learnboard_tui.sessions.judging import judge_all
@@ -94,6 +94,10 @@ class Sessions:
         changed = self._using(run, False)
         consent = Consent(self.project)
         self.problems += filter(None, [consent.forgotten.problem])
+        self.problems += [
+            f"The kept sessions were damaged, and some may be missing. Delete {path} to end this message."
+            for path in set_aside(self._folder)
+        ]
         return self.purge(consent) or changed
 
     def purge(self, consent: Consent) -> bool:
@@ -341,10 +345,7 @@ class Sessions:
                     raise
             from learnboard_tui.sessions.salvage import salvage
 
-            aside = salvage(self._folder)
-            self.problems.append(
-                f"The kept sessions were damaged. What could be read is back; the rest is in {aside}"
-            )
+            salvage(self._folder)
             with connected(self._folder) as database:
                 if self.enabled:
                     scope = Scope(self.project, self.all_projects)

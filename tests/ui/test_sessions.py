@@ -109,7 +109,7 @@ async def test_history_that_is_turned_off_by_hand_is_erased(shop):
         await user.sees("A private prompt")
         write_atomic(user_config_file(), b"history = false\ntheme = nord")
         await user.sees("History is off")
-    assert not list(Path(shop.cache_dir, "sessions").iterdir())
+    assert not list(Path(shop.data_dir, "sessions").iterdir())
 
 
 async def test_with_history_off_nothing_is_read(shop):
