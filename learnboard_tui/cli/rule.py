@@ -151,7 +151,7 @@ def test(rule_id: str | None, as_json: bool, **given: Given) -> None:
         tried = [Rule("", "", trigger)]
     else:
         tried = [rules.get(rule_id)] if rule_id else rules.read().rules
-    history = _history(rules.project)
+    history = _history(rules.project, [each.trigger for each in tried])
     trials = [(each, history.trial(each.trigger)) for each in tried]
     is_one = bool(rule_id) or any(given.values())
     if as_json:
@@ -189,21 +189,21 @@ def _with_record(listed: Rule, counts: Counts, firings: list[Firing]) -> dict[st
     return {**listed.to_json(), **counts.to_json(), "firings": latest}
 
 
-def _history(project: Project) -> PastWork:
+def _history(project: Project, triggers: list[Trigger]) -> PastWork:
     from learnboard_tui.rules.trial import load_history
     from learnboard_tui.sessions.store import Sessions
 
-    sessions = Sessions(project, verdicts=True)
+    sessions = Sessions(project, verdicts=any(each.requires for each in triggers))
     sessions.refresh(seconds=_REFRESH_SECONDS)
     if not sessions.complete:
         warn("The oldest sessions are not read yet; `learnboard rule test` goes on from here.")
-    return load_history(project, sessions)
+    return load_history(project, sessions, diffs=any(each.adds for each in triggers))
 
 
 def _report(rules: Rules, changed: Rule, summary: str, as_json: bool, *, with_trial: bool = True) -> None:
     trial = None
     try:
-        trial = _history(rules.project).trial(changed.trigger) if with_trial else None
+        trial = _history(rules.project, [changed.trigger]).trial(changed.trigger) if with_trial else None
     except (LearnboardError, OSError) as error:
         warn(f"The rule is saved, but was not tried on history: {explain(error)}")
     if changed.scope == "project" and (doubt := doubt_about(changed.trigger, rules.project.root)):

@@ -131,8 +131,8 @@ class PastWork:
                 checks.note_run([trigger.requires], action.line, action.cwd, step)
 
 
-def load_history(project: Project, sessions: Sessions | None = None) -> PastWork:
-    """A project's past work, from the index as it is. Refresh it with verdicts first for the latest."""
+def load_history(project: Project, sessions: Sessions | None = None, *, diffs: bool = True) -> PastWork:
+    """A project's past work, from the store as it is. Only a trigger with `adds` needs the `diffs`."""
     from learnboard_tui.sessions.store import Sessions
 
     @cache
@@ -143,6 +143,6 @@ def load_history(project: Project, sessions: Sessions | None = None) -> PastWork
         is_inside = cwd.startswith(os.path.join(project.root, "")) and "worktrees" not in cwd
         return project.root if is_inside or not cwd else cwd
 
-    actions = (sessions or Sessions(project)).actions()
+    actions = (sessions or Sessions(project)).actions(diffs=diffs)
     past = [PastAction(session.parent or session.id, root_of(session.cwd), step) for session, step in actions]
     return PastWork(past, project.settings.checks)

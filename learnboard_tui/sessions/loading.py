@@ -8,9 +8,6 @@ from contextlib import suppress
 
 from learnboard_tui.basics.redaction import without_secrets_of
 from learnboard_tui.sessions.database import SHIFT
-from learnboard_tui.sessions.excerpts import both_ends
-from learnboard_tui.sessions.indexer import about_of, key_of
-from learnboard_tui.sessions.readers import reader_class
 from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
 
 PAGE = 200
@@ -22,9 +19,12 @@ _NOT_KEPT = "(The output went with the transcript.)"
 
 def whole_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[Step]:
     """Of one transcript, unmasked. If it has changed or gone, they have only what the store kept."""
-    rows = indexed_steps(database, numbers)
+    rows = indexed_steps(database, numbers) if numbers else []
     if not rows:
         return []
+    from learnboard_tui.sessions.indexer import about_of, key_of
+    from learnboard_tui.sessions.readers import reader_class
+
     transcript = numbers[0] >> SHIFT
     client, path = database.execute(
         "SELECT client, path FROM transcripts WHERE number = ?", (transcript,)
@@ -82,6 +82,8 @@ def indexed_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[
 
 def masked(step: Step) -> Step:
     """Fit to be shown."""
+    from learnboard_tui.sessions.excerpts import both_ends
+
     if step.output:
         step.output = without_secrets_of(step.text, step.output)
     for name in ("text", "path", "diff", "output", "error"):

@@ -279,24 +279,23 @@ class Sessions:
                 step.pending = step.pending or step.background
                 yield step
 
-    def actions(self) -> builtins.list[tuple[Session, Step]]:
-        """All commands and edits, oldest first, to try a rule on. NOT masked.
+    def actions(self, *, diffs: bool = True) -> builtins.list[tuple[Session, Step]]:
+        """All commands and edits, oldest first, to try a rule on. Commands have error lines for an output.
 
-        Commands come from the store, with error lines for their output; edits have their diffs.
+        Only `diffs`, and the rare command that was too long to keep whole, come from transcripts, NOT masked.
         """
         from learnboard_tui.sessions.loading import indexed_steps, whole_steps
 
         def collect(database: sqlite3.Connection) -> list[tuple[Session, Step]]:
             found = []
             for number, session in reversed(self._catalog(database).sessions.items()):
-                commands = _own_steps(database, number, "AND kind = ? AND text NOT LIKE '%…'", [COMMAND])
-                others = _own_steps(
-                    database, number, "AND (kind = ? OR kind = ? AND text LIKE '%…')", [EDIT, COMMAND]
-                )
-                steps = [step for _, _, step in indexed_steps(database, commands)]
-                steps += whole_steps(database, others)
-                by_number = dict(zip(commands + others, steps, strict=False))
-                found += [(session, by_number[each]) for each in sorted(by_number)]
+                numbers = _own_steps(database, number, "AND kind IN (?, ?)", [COMMAND, EDIT])
+                steps = {
+                    each: row[2] for each, row in zip(numbers, indexed_steps(database, numbers), strict=False)
+                }
+                partial = [n for n, step in steps.items() if step.text.endswith("…") or (diffs and step.path)]
+                steps.update(zip(partial, whole_steps(database, partial), strict=False))
+                found += [(session, step) for step in steps.values()]
             return found
 
         return self._using(collect, [])
