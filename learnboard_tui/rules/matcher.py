@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.basics.path_names import relative_to
-from learnboard_tui.rules.patterns import CommandPattern, PathGlob
+from learnboard_tui.rules.limits import MAX_TARGETS
+from learnboard_tui.rules.patterns import CommandPattern, PathGlob, holds_word
 from learnboard_tui.shell.calls import Calls, succeeded_before
 from learnboard_tui.shell.posix import quote
 
@@ -53,7 +54,7 @@ class Matcher:
         """The file that sets it off; "" if none does."""
         for target in targets if self._trigger.path else []:
             is_covered = any(map(self._glob.matches, target.names))
-            if is_covered and (not self._trigger.adds or self._trigger.adds in target.added()):
+            if is_covered and (not self._trigger.adds or holds_word(target.added(), self._trigger.adds)):
                 return target.names[0]
         return ""
 
@@ -94,7 +95,7 @@ def added_lines(before: str | None, after: str | None) -> str:
 def shell_targets(line: Calls, cwd: str, root: str, read: Callable[[str], str | None]) -> list[Target]:
     """The files that a command line names as its targets. `read` gives a file's present text."""
     by_path: dict[str, list[Write]] = {}
-    for write in line.writes(cwd)[:_MAX_FILES]:
+    for write in line.targets(cwd)[:MAX_TARGETS]:
         for path in _expanded(write.path):
             by_path.setdefault(path, []).append(write)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from learnboard_tui.rules import spellings
 from learnboard_tui.shell.dialects import steps_of
 from learnboard_tui.shell.paths import has_drive
 from learnboard_tui.shell.wrappers import program_name
@@ -17,7 +18,12 @@ _SWITCHES = ("-q", "-v", "-y", "--quiet", "--verbose", "--silent", "--yes", "--g
 _VALUED = ("-C", "--git-dir", "--work-tree", "--prefix", "--cwd", "--dir", "--filter", "--namespace")
 # What follows their `--` is flags for the script that they run.
 _PASS_FLAGS_ON = ("npm", "pnpm", "yarn", "bun", "cargo")
+# After one of these, the rest of a group is its value: `-uno` holds no `-n`.
+_VALUED_IN_A_COMMIT = "mucCFSt"
 _MAX_ALTERNATIVES = 32
+_PARTICLES = (*"은는이가을를의에도만와과로", "로는", "에는", "에도", "이다", "이나")
+_ENDINGS = (*"하한할함합해했되된될됨됩", "에서", "으로", "입니", "부터", "까지")
+_FIRST_UNSPACED = "\u2e80"
 
 # What an argument may be: surely an operand, perhaps a flag's value, surely one, prose, or after `--`.
 _OPERAND, _EITHER, _VALUE, _PROSE, _TRAILING = range(5)
@@ -37,6 +43,36 @@ def fits(pattern: str, text: str) -> bool:
             return False
         position += len(piece)
     return True
+
+
+def holds_word(text: str, wanted: str) -> bool:
+    """Whether it is in the text, and not as part of a longer word: `print(` is not in `Blueprint(`."""
+    start = text.find(wanted)
+    while start >= 0:
+        end = start + len(wanted)
+        starts_well = not (wanted[0].isalnum() and _is_one_word(text[start - 1 : start], wanted[0]))
+        ends_well = not (wanted[-1].isalnum() and _is_one_word(text[end : end + 1], wanted[-1]))
+        if starts_well and (ends_well or _is_korean_ending(text[end : end + 4])):
+            return True
+        start = text.find(wanted, start + 1)
+    return False
+
+
+def _is_one_word(neighbour: str, edge: str) -> bool:
+    """A change of script parts two words, as in `TODO를`. Chinese and Japanese mark no edges at all."""
+    if _is_hangul(neighbour) or _is_hangul(edge):
+        return _is_hangul(neighbour) and _is_hangul(edge)
+    return (neighbour.isalnum() or neighbour == "_") and max(neighbour, edge) < _FIRST_UNSPACED
+
+
+def _is_hangul(char: str) -> bool:
+    return "가" <= char <= "힣"
+
+
+def _is_korean_ending(rest: str) -> bool:
+    """`로그를` is the word `로그`, and `로그인` is another."""
+    ending = "".join(char if _is_hangul(char) else " " for char in rest).partition(" ")[0]
+    return ending in _PARTICLES or ending.startswith(_ENDINGS)
 
 
 def longest_literal(pattern: str) -> str:
@@ -60,12 +96,35 @@ class _Arguments:
                 role = _TRAILING if role == _TRAILING else _OPERAND
             else:
                 role = self._add_flag(word)
+        self._family = self.program.rstrip("0123456789.")
+        self._start = self._subcommand_position()
+        self._plain = [word for word, _ in self.operands[self._start :]]
+        self.flags_meant = spellings.flags_meant(self._family, self.flags, self._plain)
+        self.only_looks = spellings.only_looks(self._family, words[1:], self.flags_meant, self._plain)
+
+    def readings(self) -> list[list[tuple[str, int]]]:
+        """Its operands as they were typed, and in their other spellings."""
+        before, rest = self.operands[: self._start], self.operands[self._start :]
+        found = [self.operands]
+        for names, replaced in spellings.subcommands_meant(self._family, self._plain):
+            found.append([*before, *((name, _OPERAND) for name in names), *rest[replaced:]])
+        if (self.program, *self._plain[:1]) == ("git", "push"):
+            branches = [(spellings.branch_pushed_to(word), _EITHER) for word in self._plain[2:]]
+            found.append([*before, *rest[:2], *branches])
+        return found
+
+    def _subcommand_position(self) -> int:
+        """That of the first word that may be one. In `git -c a=b push`, the setting cannot."""
+        for position, (word, role) in enumerate(self.operands):
+            if role == _OPERAND or (role == _EITHER and word.replace("-", "").replace(":", "").isalnum()):
+                return position
+        return len(self.operands)
 
     def _add_flag(self, word: str) -> int:
         """Returns what the next word may be."""
         flag, has_value, value = word.partition("=")
         if flag[1:].isalpha() and self.program not in _ONE_DASH:
-            letters = "".join(flag[1:].partition("m")[:2]) if self.program == "git" else flag[1:]
+            letters = self._letters(flag[1:])
             self.flags.update(f"-{letter}" for letter in letters)
             flag = f"-{flag[-1]}"
         else:
@@ -76,6 +135,12 @@ class _Arguments:
         if has_value or flag in _SWITCHES or flag.startswith("--no-"):
             return _OPERAND
         return _PROSE if is_prose else _VALUE if flag in _VALUED else _EITHER
+
+    def _letters(self, group: str) -> str:
+        if self.program != "git":
+            return group
+        valued = _VALUED_IN_A_COMMIT if ("commit", _OPERAND) in self.operands[:4] else "m"
+        return next((group[: at + 1] for at, letter in enumerate(group) if letter in valued), group)
 
 
 class CommandPattern:
@@ -94,21 +159,31 @@ class CommandPattern:
         """Two texts that every matching line holds, once its quotes and backslashes are dropped."""
         wanted = self._wanted
         rest = [word for word, _ in wanted.operands] + [flag for flag in wanted.flags if len(flag) > 2]
-        literals = [longest_literal(word) for word in rest if not {*word} & {*"'\"\\"}]
+        program = "" if "*" in wanted.program else wanted.program.rstrip("0123456789.")
+        literals = [
+            longest_literal(_bare(word))
+            for word in rest
+            if not {*word} & {*"'\"\\"} and not any(fits(word, each) for each in spellings.varying(program))
+        ]
         return longest_literal(wanted.program), max(sorted(literals), key=len, default="")
 
     def matching(self, call: Call) -> list[str]:
         """The call's words from the matching program on; empty if it does not match."""
-        return next((words for words in call.forms if self._matches(words)), [])
+        if "-whatif" in map(str.lower, call.step.typed):
+            return []
+        return next((words for words in call.forms if self._matches(words, words is call.forms[-1])), [])
 
-    def _matches(self, words: list[str]) -> bool:
+    def _matches(self, words: list[str], is_innermost: bool) -> bool:
         wanted, name = self._wanted, program_name(words[0])
         if not fits(wanted.program, name) and name.rstrip("0123456789.") != wanted.program:
             return False
         given = _Arguments(words)
-        return all(any(fits(flag, each) for each in given.flags) for flag in wanted.flags) and _in_order(
-            wanted.operands, given.operands
-        )
+        # In `sudo make --dry-run`, sudo runs in earnest.
+        is_about_wrapper = not (is_innermost or wanted.operands or name in spellings.NODE_MANAGERS)
+        if given.only_looks and not wanted.only_looks and not is_about_wrapper:
+            return False
+        has_flags = all(any(fits(flag, each) for each in given.flags_meant) for flag in wanted.flags)
+        return has_flags and any(_in_order(wanted.operands, reading) for reading in given.readings())
 
 
 def _in_order(wanted: list[tuple[str, int]], given: list[tuple[str, int]]) -> bool:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from learnboard_tui.shell.dialects import PowerShellLine, steps_of
 from learnboard_tui.shell.posix import SimpleCommand, substitutions
-from learnboard_tui.shell.programs import KEYWORDS
+from learnboard_tui.shell.programs import KEYWORDS, MAX_COMMAND
 from learnboard_tui.shell.wrappers import inner_command_line, launched, program_name, runs_inline_code, unwrap
 from learnboard_tui.shell.writes import Write, Writes
 
-_MAX_COMMAND = 200_000
 _MAX_LAYERS = 24
 _DEEPEST = 5
 _SHELLS = ("sh", "bash", "zsh")
@@ -40,16 +39,25 @@ class Calls:
 
     def __init__(self, command: str) -> None:
         self._command = command
-        self._writes: dict[str, list[Write]] = {}
+        self._writes: dict[str, Writes] = {}
+        self.is_whole = len(command) <= MAX_COMMAND
+        """False if the line is too long, or nested too deeply, for all of it to be read."""
         self.all: list[Call] = []
         """In the order in which they start."""
-        self.last = self._add_line(command, None, 0) if len(command) <= _MAX_COMMAND else None
+        self.last = self._add_line(command, None, 0) if self.is_whole else None
         """The latest call that has succeeded if the whole line has."""
 
     def writes(self, directory: str) -> list[Write]:
         """The files that the line names as its targets, if it starts there."""
+        return self._writes_from(directory).named
+
+    def targets(self, directory: str) -> list[Write]:
+        """Those, and the files that it hands to `git rm`, `git mv` or `find -delete`."""
+        return self._writes_from(directory).targets
+
+    def _writes_from(self, directory: str) -> Writes:
         if directory not in self._writes:
-            self._writes[directory] = Writes(self._command, directory).named
+            self._writes[directory] = Writes(self._command, directory)
         return self._writes[directory]
 
     def _add_line(self, command: str, base: Call | None, depth: int) -> Call | None:
@@ -57,7 +65,10 @@ class Calls:
         needs = proven = base
         is_optional = is_array = False
         previous = SimpleCommand(";")
-        for step in steps_of(command) if depth <= _DEEPEST else []:
+        if depth > _DEEPEST:
+            self.is_whole = False
+            return base
+        for step in steps_of(command):
             words = step.words
             if words[:1] in ([")"], ["}"]):
                 if outer:

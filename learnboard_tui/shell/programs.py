@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 MOVES = ("(", ")", "cd", "pushd", "popd")
 """These change the directory, and start no program."""
 KEYWORDS = ("if", "then", "else", "elif", "do", "while", "until", "!")
-_MAX_COMMAND = 200_000
+MAX_COMMAND = 200_000
+"""A longer line is not parsed."""
 _DEEPEST_SHELL = 3
 
 
@@ -88,7 +89,7 @@ def flattened(command: str) -> list[SimpleCommand]:
 
 def _flattened(command: str, depth: int) -> list[SimpleCommand]:
     steps: list[SimpleCommand] = []
-    for step in steps_of(command) if len(command) <= _MAX_COMMAND else []:
+    for step in steps_of(command) if len(command) <= MAX_COMMAND else []:
         if step.words[:1] == ["{"]:
             steps.append(_marker(step.joiner, "("))
             step = _chained(step, step.words[1:], step.spellings[1:])

@@ -10,7 +10,7 @@ import os
 from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.shell.paths import on_this_system
 from learnboard_tui.shell.posix import SimpleCommand
-from learnboard_tui.shell.programs import KEYWORDS, walk
+from learnboard_tui.shell.programs import KEYWORDS, MAX_COMMAND, walk
 from learnboard_tui.shell.wrappers import launched, program_name, runs_inline_code
 
 TYPE_CHECKING = False
@@ -91,6 +91,9 @@ class Writes:
     def __init__(self, command: str, directory: str = "") -> None:
         self.named: list[Write] = []
         """In the order in which they happen."""
+        self.is_whole = len(command) <= MAX_COMMAND
+        """False if the line is too long to be read."""
+        self._handed: list[Write] = []
         self.programs: list[tuple[str, str]] = []
         """Inline code or a patch that may write the files it mentions, with the directory it runs in."""
         self.scripts: list[tuple[str, str]] = []
@@ -116,6 +119,11 @@ class Writes:
         writes = cls("")
         writes._add_program(SimpleCommand(";"), words, "")
         return writes
+
+    @property
+    def targets(self) -> list[Write]:
+        """`named`, and the files that it hands to `git rm`, `git mv` or `find -delete`."""
+        return self.named + self._handed
 
     @property
     def is_foreseen(self) -> bool:
@@ -149,6 +157,7 @@ class Writes:
             or runs_inline_code(words)
             or "." in program
         )
+        self._add_handed(program, words, directory)
         if program in ("git", "patch", "apply_patch"):
             self._add_patcher(step, words, operands, directory)
         elif program in _IN_PLACE and any(map(_is_in_place_flag, words[1:])):
@@ -178,6 +187,13 @@ class Writes:
             self.brings_code = True
         elif (inner_words := launched(words)) and "." in os.path.basename(inner_words[0]):
             self.scripts.append((on_this_system(directory, inner_words[0]), directory))
+
+    def _add_handed(self, program: str, words: list[str], directory: str) -> None:
+        if _hands_over_files(program, words):
+            from learnboard_tui.shell.removals import given_to_find, given_to_git
+
+            paths = given_to_git(words) if program == "git" else given_to_find(words)
+            self._handed += [Write(on_this_system(directory, path)) for path in paths if "$" not in path]
 
     def _add_patcher(
         self, step: SimpleCommand, words: list[str], operands: list[str], directory: str
@@ -219,6 +235,14 @@ class Writes:
 def may_write(code: str) -> bool:
     """Whether a program's text holds anything that writes a file."""
     return any(sign in code for sign in _SIGNS_OF_WRITING)
+
+
+def _hands_over_files(program: str, words: list[str]) -> bool:
+    if program != "find":
+        return program == "git" and ("rm" in words or "mv" in words)
+    started = [after for word, after in zip(words, words[1:], strict=False) if word in ("-exec", "-execdir")]  # noqa: RUF007
+    edits = any(each in _IN_PLACE for each in started) and any(map(_is_in_place_flag, words[1:]))
+    return edits or "-delete" in words or "rm" in started or "mv" in started
 
 
 def _sets_up(program: str, operands: list[str]) -> bool:

@@ -54,7 +54,8 @@ def _concerned(
     if not edits and present - {compiled.COMMAND}:
         from learnboard_tui.shell.writes import Writes
 
-        edits = bool(Writes(event.command, event.cwd).named)
+        writes = Writes(event.command, event.cwd)
+        edits = bool(writes.targets or not writes.is_whole) if is_before else bool(writes.named)
     # The kinds that no text in the line can rule out.
     certain = {compiled.PATH, compiled.CHECK, compiled.TESTS} if edits else set()
     if event.run:

@@ -9,7 +9,7 @@ from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.edits import FileEdit, read_source
 from learnboard_tui.project import Project
-from learnboard_tui.rules import compiled, guard
+from learnboard_tui.rules import compiled, guard, limits
 from learnboard_tui.rules.checks import LiveChecks
 from learnboard_tui.rules.enforcer import Enforcer
 from learnboard_tui.rules.matcher import Matcher, Target, added_lines, names_of, shell_targets
@@ -23,6 +23,11 @@ def before(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
     ):
         return Reply(deny=guard.REFUSAL)
     line = Calls(event.command)
+    if limits.is_past_limits(line, event.cwd):
+        text = f"{event.cwd} {event.command}"
+        named = [_rule(row) for row in rows if row[0] == compiled.COMMAND or row[1] in text]
+        if refusal := limits.refusal(named, text):
+            return Reply(deny=refusal)
     targets = [target for edit in event.edits for target in _targets(project, edit)]
     if any(row[0] == compiled.PATH for row in rows):
         targets += shell_targets(line, event.cwd, project.root, _text_of)

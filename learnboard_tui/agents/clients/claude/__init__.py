@@ -62,7 +62,8 @@ def _is_from_another_client(payload: base.Json) -> bool:
 def _tool_event(event: Event, payload: base.Json) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before = event.name == "PreToolUse"
-    if tool in ("Bash", "PowerShell"):
+    # A monitor's output goes to the model in notices, so only its start can be seen.
+    if tool in ("Bash", "PowerShell") or (tool == "Monitor" and before):
         event.kind = base.BEFORE_RUN if before else base.AFTER_RUN
         event.command = text_of(given, "command")
         if tool == "PowerShell":

@@ -1,0 +1,34 @@
+"""The files that `git rm`, `git mv` and `find` are told to remove, move or rewrite."""
+
+from __future__ import annotations
+
+import os
+
+_GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree")
+_LEAVE_THE_FILES = ("--cached", "-n", "--dry-run", "-h", "--help")
+_NEGATIONS = ("!", "-not", "-prune")
+
+
+def given_to_git(words: list[str]) -> list[str]:
+    """Paths from where the command runs."""
+    folder, rest = "", words[1:]
+    while rest and rest[0].startswith("-"):
+        if rest[0] == "-C":
+            folder = os.path.join(folder, *rest[1:2])
+        rest = rest[2:] if rest[0] in _GIT_VALUED else rest[1:]
+    has_dry_letter = any(word[:1] == "-" and word[1:].isalpha() and "n" in word for word in rest)
+    if rest[:1] not in (["rm"], ["mv"]) or has_dry_letter or any(word in _LEAVE_THE_FILES for word in rest):
+        return []
+    return [os.path.join(folder, word) for word in rest[1:] if not word.startswith("-")]
+
+
+def given_to_find(words: list[str]) -> list[str]:
+    """Each folder that it searches, with each name that it looks for. What lies deeper is not foreseen."""
+    rest = words[2:] if words[1:2] in (["-L"], ["-H"], ["-P"], ["-E"]) else words[1:]
+    end = next((at for at, word in enumerate(rest) if word[:1] in ("-", "(", "!")), len(rest))
+    folders, tests = rest[:end] or ["."], list(zip(rest[end:], rest[end + 1 :], strict=False))
+    if any(word in _NEGATIONS for word in rest):
+        return folders
+    paths = [value for test, value in tests if test == "-path"]
+    names = [value for test, value in tests if test in ("-name", "-iname")]
+    return paths or [os.path.join(folder, name) for folder in folders for name in names] or folders
