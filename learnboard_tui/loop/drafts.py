@@ -15,7 +15,7 @@ from learnboard_tui.ledger.records import Attempt, Breakthrough
 from learnboard_tui.ledger.source.in_place import changed_code
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.lines import data_line
-from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate
+from learnboard_tui.notebook.entry_identity import EntryRef, locate
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
 

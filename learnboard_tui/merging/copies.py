@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate
+from learnboard_tui.notebook.entry_identity import EntryRef, locate
 from learnboard_tui.merging.history import Commit, FileHistory
 from learnboard_tui.merging.notebook.merge import Versions, merge_notebook
 from learnboard_tui.merging.notebook.text_file import ending_like, read_lines

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.git import ask_git
 from learnboard_tui.loop import journal
-from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate, mark_of
+from learnboard_tui.notebook.entry_identity import EntryRef, locate, mark_of
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.project import Project
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from learnboard_tui.basics.files import is_inside
-from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate, mark_of
+from learnboard_tui.notebook.entry_identity import EntryRef, locate, mark_of
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.project import Project

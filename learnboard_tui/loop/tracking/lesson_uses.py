@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.loop import journal
-from learnboard_tui.loop.tracking.entry_identity import EntryRef, locate, mark_of
+from learnboard_tui.notebook.entry_identity import EntryRef, locate, mark_of
 from learnboard_tui.notebook.location import main_path, name_of, paths_named
 from learnboard_tui.project import Project
 
