@@ -290,7 +290,7 @@ def _read_toml(path: str) -> tuple[dict[str, object], str, dict[str, list[str]]]
 def _parse(data: bytes) -> tuple[dict[str, object], str, dict[str, list[str]]]:
     from learnboard_tui.basics.config_reading import understand
 
-    table, problem, meant = understand(data)
+    table, problem, meant = understand(data, OPTIONS, OPT_OUTS)
     if len(data) > _MAX_CONFIG_BYTES:
         table = {name: table[name] for name in OPT_OUTS if name in table}
         problem, meant = "is over 1 MB, so it is not in use; shorten it.", {"history": [], **meant}

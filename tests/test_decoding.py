@@ -5,6 +5,7 @@ import pytest
 
 from learnboard_tui.basics.config_reading import understand
 from learnboard_tui.basics.decoding import read_text, text_of
+from learnboard_tui.config import OPT_OUTS, OPTIONS
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.rules.file import RuleFile
@@ -73,9 +74,9 @@ def test_utf8_needs_no_library():
 
 def test_a_skipped_folder_whose_name_is_a_guess_must_exist(tmp_path):
     data = f"skip = ['{tmp_path / '비밀'}']\n".encode("cp949")
-    assert "enabled" in understand(data)[2]
+    assert "enabled" in understand(data, OPTIONS, OPT_OUTS)[2]
     (tmp_path / "비밀").mkdir()
-    assert understand(data)[2] == {"skip": [str(tmp_path / "비밀")]}
+    assert understand(data, OPTIONS, OPT_OUTS)[2] == {"skip": [str(tmp_path / "비밀")]}
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp949"])

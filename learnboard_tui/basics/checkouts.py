@@ -30,11 +30,11 @@ def _named_checkouts(common: str) -> Iterator[str]:
     """Where the main worktree may be. Git is asked last, as the hook waits for it."""
     yield ".."
     yield first_line(os.path.join(common, _MAIN_NOTE))
-    from learnboard_tui.basics import git
+    from learnboard_tui.basics import git_config
 
-    settings = git.read_config(common)
+    settings = git_config.read_config(common)
     if settings is None:
-        raise LearnboardError(f"The main checkout of {common} is unknown. {git.CONFIG_UNREADABLE}")
+        raise LearnboardError(f"The main checkout of {common} is unknown. {git_config.CONFIG_UNREADABLE}")
     yield dict(settings).get("core.worktree", "")
 
 

@@ -25,9 +25,17 @@ class Profile:
     prompt_option = ""
     """What stands before an opening prompt, for a session that stays interactive."""
     instructions: tuple[str, ...]
-    """The files of a project that it loads by itself."""
-    user_instructions = ""
-    """The same, in its home."""
+    """The files of a project that it loads by itself. Of `A|B` it loads the first that is there."""
+    fallback_instructions: tuple[str, ...] = ()
+    """Those that it loads where there is none of the others."""
+    user_instructions: tuple[str, ...] = ()
+    """Those in its home."""
+    instruction_limit: tuple[str, int] | None = None
+    """The setting for the bytes of them that it loads, and its default."""
+    settings: tuple[str, ...] = ()
+    """A project's files that can change all that. Its home has files of the same names."""
+    resumes_with_briefing = False
+    """Whether a resumed session still holds what the hook said at its start."""
     follows_imports = False
     hooks_file: str
     """From a project's root, as are the next two."""
@@ -62,7 +70,10 @@ class _Claude(Profile):
     transcripts = "projects"
     resume = "claude --resume"
     instructions = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-    user_instructions = "CLAUDE.md"
+    fallback_instructions = ("AGENTS.md",)
+    user_instructions = ("CLAUDE.md",)
+    settings = (".claude/settings.local.json", ".claude/settings.json")
+    resumes_with_briefing = True
     follows_imports = True
     hooks_file = ".claude/settings.local.json"
     servers_file = ".mcp.json"
@@ -82,8 +93,10 @@ class _Codex(Profile):
     home = ("CODEX_HOME", ".codex", "")
     transcripts = "sessions"
     resume = "codex resume"
-    instructions = ("AGENTS.md",)
-    user_instructions = "AGENTS.md"
+    instructions = user_instructions = ("AGENTS.override.md|AGENTS.md",)
+    instruction_limit = ("project_doc_max_bytes", 32 * 1024)
+    settings = (".codex/config.toml",)
+    resumes_with_briefing = True
     hooks_file = ".codex/hooks.json"
     servers_file = ".codex/config.toml"
     needs_folder = ".codex"
@@ -103,7 +116,8 @@ class _Gemini(Profile):
     resume = "gemini --resume"
     prompt_option = "-i"
     instructions = ("GEMINI.md",)
-    user_instructions = "GEMINI.md"
+    user_instructions = ("GEMINI.md",)
+    settings = (".gemini/settings.json",)
     follows_imports = True
     hooks_file = servers_file = ".gemini/settings.json"
     reads_comments = True
@@ -126,7 +140,7 @@ class _Copilot(Profile):
     transcripts = "session-state"
     resume = "copilot --resume"
     prompt_option = "-i"
-    instructions = ("AGENTS.md", ".github/copilot-instructions.md")
+    instructions = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
     hooks_file = ".github/hooks/learnboard.json"
     servers_file = ".mcp.json"
     other_servers_file = ".github/mcp.json"
@@ -155,7 +169,9 @@ class _OpenCode(Profile):
     resume = "opencode --session"
     prompt_option = "--prompt"
     instructions = ("AGENTS.md",)
-    user_instructions = "AGENTS.md"
+    fallback_instructions = ("CLAUDE.md",)
+    user_instructions = ("AGENTS.md",)
+    settings = ("opencode.json", "opencode.jsonc")
     hooks_file = servers_file = ".opencode/plugins/learnboard.js"
     events = _events("the plugin's code")
     timeout = 10_000

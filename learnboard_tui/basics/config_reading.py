@@ -5,10 +5,10 @@ from __future__ import annotations
 import difflib
 import os
 import re
+from collections.abc import Collection
 
 from learnboard_tui.basics.decoding import GUESSED, UNKNOWN, encoding_of, text_of
 from learnboard_tui.basics.toml_text import parse_toml
-from learnboard_tui.config import OPT_OUTS, OPTIONS
 
 _MAX_STATEMENTS = 1000
 # A line goes on with the one before it if it begins as a list's item or end does.
@@ -16,7 +16,9 @@ _STATEMENT_START = r"""\n(?![ \t]*+(?:[\]#\n]|["'][^=\n]*+(?:\n|$)))"""
 _NAMED = r"""(history|enabled|skip)["']?[ \t]*[=:]"""
 
 
-def understand(data: bytes) -> tuple[dict[str, object], str, dict[str, list[str]]]:
+def understand(
+    data: bytes, options: Collection[str], opt_outs: Collection[str]
+) -> tuple[dict[str, object], str, dict[str, list[str]]]:
     """The settings that can be read, what is wrong with the text, and the opt-outs that may be meant.
 
     Those are given by name, and `skip` with its folders.
@@ -35,12 +37,12 @@ def understand(data: bytes) -> tuple[dict[str, object], str, dict[str, list[str]
         unclear.append(("skip", table["skip"]))  # The encoding is a guess, so the folders must exist.
     for name, value in list(table.items())[:_MAX_STATEMENTS]:
         if isinstance(value, dict):  # A line that is added at the file's end lands in its last table.
-            unclear += [(key, item) for key, item in value.items() if key in OPT_OUTS and _opts_out(item)]
-        if not _is_clear(name, value):
+            unclear += [(key, item) for key, item in value.items() if key in opt_outs and _opts_out(item)]
+        if not _is_clear(name, value, options, opt_outs):
             unclear.append((name, value))
-        if name in OPTIONS and "\ufffd" in str(value):
+        if name in options and "\ufffd" in str(value):
             del table[name]
-    return table, problem, _meant(unclear)
+    return table, problem, _meant(unclear, options, opt_outs)
 
 
 def _by_statement(text: str, unclear: list[tuple[str, object]]) -> dict[str, object]:
@@ -72,21 +74,23 @@ def _by_statement(text: str, unclear: list[tuple[str, object]]) -> dict[str, obj
     return table
 
 
-def _is_clear(name: str, value: object) -> bool:
+def _is_clear(name: str, value: object, options: Collection[str], opt_outs: Collection[str]) -> bool:
     if name == "skip":
         items = value if isinstance(value, list) else [value]
         return all(isinstance(each, str) and "\ufffd" not in each for each in items)
-    return isinstance(value, bool) if name in OPT_OUTS else name in OPTIONS
+    return isinstance(value, bool) if name in opt_outs else name in options
 
 
 def _opts_out(value: object) -> bool:
     return value is False or bool(_folders_in(value))
 
 
-def _meant(unclear: list[tuple[str, object]]) -> dict[str, list[str]]:
+def _meant(
+    unclear: list[tuple[str, object]], options: Collection[str], opt_outs: Collection[str]
+) -> dict[str, list[str]]:
     meant: dict[str, list[str]] = {}
     for name, value in unclear:
-        nearest = difflib.get_close_matches(name[:40].lower(), OPTIONS, 1, 0.7)
+        nearest = difflib.get_close_matches(name[:40].lower(), options, 1, 0.7)
         if name.lower() in ("disable", "disabled"):
             nearest, value = ["enabled"], not value
         if nearest == ["skip"]:
@@ -94,7 +98,7 @@ def _meant(unclear: list[tuple[str, object]]) -> dict[str, list[str]]:
             meant.setdefault("skip", []).extend(folders)
             if not folders or not all(os.path.isdir(os.path.expanduser(each)) for each in folders):
                 meant["enabled"] = []  # Any project could be the one that was named.
-        elif nearest and nearest[0] in OPT_OUTS and value is not True:
+        elif nearest and nearest[0] in opt_outs and value is not True:
             meant[nearest[0]] = []
     return meant
 

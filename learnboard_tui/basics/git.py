@@ -8,8 +8,6 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-CONFIG_UNREADABLE = "Git could not read its settings; install git, or mend what `git config --list` reports."
-
 _SETTINGS = {
     "core.fsmonitor": "",
     "core.hooksPath": os.devnull,
@@ -28,7 +26,6 @@ _ENVIRONMENT = {
 }
 # Git hands these to a merge driver or a hook, where they hold only in the folder that it starts them in.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_CONFIG")
-_CONFIG_SECONDS = 5.0
 _NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
 _NO_SUBMODULES = ("--ignore-submodules=dirty",)
 _FLAGS = {
@@ -80,18 +77,6 @@ def read_blobs(folder: str, names: Sequence[str], *, timeout: float) -> list[byt
         content = answer.read(int(header[-1]) + 1)[:-1] if header and header[-1].isdigit() else None
         blobs.append(content if header[1:2] == [b"blob"] else None)
     return blobs
-
-
-def read_config(git_dir: str) -> list[tuple[str, str]] | None:
-    """The names and values that hold in a repository, the later winning; None if git cannot tell."""
-    # Git silently leaves out the file of a repository that it does not accept, so that is named too.
-    own = f"include.path={os.path.join(git_dir, 'config')}"
-    place = (f"--git-dir={git_dir}", f"--work-tree={git_dir}", "-c", own)
-    listed = ask_git(git_dir, *place, "config", "--list", "-z", timeout=_CONFIG_SECONDS)
-    if listed is None:
-        return None
-    entries = (entry.partition("\n") for entry in listed.decode("utf-8", "replace").split("\0")[:-1])
-    return [(name, value) for name, _, value in entries]
 
 
 def _own_filters(folder: str, timeout: float) -> list[str] | None:

@@ -48,9 +48,11 @@ def brief(files: tuple[str, ...], budget: int | None, as_json: bool) -> None:
     warn_of(briefing.missing)
     written = {}
     for file in files:
-        from learnboard_tui.loop.block import write_block
+        from learnboard_tui.loop.block import unread_warnings, write_block
 
         written[file] = write_block(project, file, briefing.text)
+        for warning in unread_warnings(project, file):
+            warn(f"The block ends too far down. {warning}")
         if not as_json:
             say(f"Wrote the briefing into {file}." if written[file] else f"{file} is up to date.")
     if as_json:

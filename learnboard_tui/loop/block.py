@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 
+from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.files import is_inside, write_atomic
+from learnboard_tui.basics.instruction_files import limit_of, loaded_by
 from learnboard_tui.basics.trust.links import require_own_links
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.library import Library
@@ -34,6 +36,28 @@ def write_block(project: Project, path: str, text: str) -> bool:
             write_atomic(path, new)
             return True
     raise LearnboardError(f"{path} keeps changing; try again.")
+
+
+def unread_warnings(project: Project, path: str) -> list[str]:
+    """A sentence for each client that loads the file, and stops before the end of its block."""
+    markers = _markers(_read(path), path)
+    return [
+        " ".join(past_the_limit(project.root, client, path))
+        for client in PROFILES
+        if markers
+        and 0 < limit_of(client, project.root) < markers[-1].end()
+        and os.path.realpath(path) in loaded_by(client, project.root)
+    ]
+
+
+def past_the_limit(root: str, client: str, path: str) -> tuple[str, str]:
+    """That a client loads only the start of a file, and what to do about it."""
+    profile, name = PROFILES[client], os.path.basename(path)
+    setting, _ = profile.instruction_limit or ("", 0)
+    return (
+        f"{profile.title} loads only the first {limit_of(client, root):,} bytes of {name}.",
+        f"Shorten it, move what matters to its top, or raise `{setting}` in {profile.settings[0]}.",
+    )
 
 
 def _require_fit(project: Project, path: str) -> None:

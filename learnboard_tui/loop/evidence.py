@@ -88,10 +88,8 @@ def cite_lesson(
         else:
             step = _count_guess(project, lesson, _likely_session(project, citations, now), earlier, now)
         try:
-            if step > 0:
-                notebook.bump_sessions(lesson)
-            elif step < 0 and lesson.sessions:
-                notebook.edit(lesson, {"sessions": str(lesson.sessions - 1)})
+            if step:
+                notebook.count_citation(lesson, step)
         except (LearnboardError, OSError) as error:
             return f"Counted this session for lesson {lesson.id}, but not in the file: {explain(error)}"
     if step > 0:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.text import ago, counted
+from learnboard_tui.keywords.siblings import are_siblings
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.gone_files import GoneFiles, review_key
 from learnboard_tui.loop.context.lines import about_this_project, is_retired
@@ -235,7 +236,9 @@ def _alike(
     """Pairs that are close in their words, then in meaning; each with whether they seem to disagree."""
     for one, other in _pairing.pairs([subject.text for subject in subjects]):
         first, second = subjects[one], subjects[other]
-        if isinstance(first, Entry) and not _differ_below(first, second):
+        if isinstance(first, Entry) and not (
+            _differ_below(first, second) or are_siblings(first.text, second.text)
+        ):
             yield first, second, seem_to_conflict(first.text, second.text)
     if len(book.lessons) > 1:
         for first, second in LessonMeanings(project, book.lessons).pairs():

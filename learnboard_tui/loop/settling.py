@@ -16,11 +16,11 @@ from learnboard_tui.loop.context.sources import opened
 from learnboard_tui.loop.decisions.rule_review import settle_rule
 from learnboard_tui.loop.drafts import is_private
 from learnboard_tui.loop.review import Choice, Item, Side
-from learnboard_tui.notebook.entry_identity import EntryRef, mark_of
 from learnboard_tui.loop.tracking.lesson_uses import record_merge
 from learnboard_tui.memory.model import Change as FactChange
 from learnboard_tui.memory.model import Fact
 from learnboard_tui.merging.disputes import is_dispute
+from learnboard_tui.notebook.entry_identity import EntryRef, mark_of
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import CONFIDENCES, Entry
 from learnboard_tui.notebook.model import Change as NotebookChange

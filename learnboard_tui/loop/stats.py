@@ -9,8 +9,8 @@ from learnboard_tui.ledger.records import Day
 from learnboard_tui.loop.briefing import build_briefing
 from learnboard_tui.loop.context.sources import Missing, UnavailableSources, opened
 from learnboard_tui.notebook import stats as counts
-from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.history import lesson_dates
+from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Change, Snapshot
 from learnboard_tui.notebook.stats import PERIODS, Spread, Velocity
 from learnboard_tui.pitfalls.catalog import Pitfalls
@@ -134,7 +134,12 @@ def collect_stats(
 
 def write_stats(project: Project) -> Change:
     """Refresh the notebook's Stats section. The ledger is private, so its figures stay out of the file."""
-    return Notebook(project).write_stats()
+    library = Library(project)
+    had_citations = library.write_citations()
+    change = library.main.write_stats()
+    if had_citations:
+        return change._replace(summary=f"{change.summary}; wrote the lessons' new session counts")
+    return change
 
 
 def _days(project: Project) -> list[Day]:

@@ -5,6 +5,7 @@ Facts were once stored under each spelling as it stood, so the other spellings a
 
 from __future__ import annotations
 
+from learnboard_tui.basics.git_config import CONFIG_UNREADABLE, read_config
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.ssh_aliases import SshAliases
 
@@ -26,11 +27,9 @@ class Remote:
     """A repository's `origin`, or else its first remote."""
 
     def __init__(self, git_dir: str) -> None:
-        from learnboard_tui.basics import git  # It brings `subprocess`, which the hook seldom needs.
-
-        settings = git.read_config(git_dir)
+        settings = read_config(git_dir)
         if settings is None:
-            raise StoreError(f"The name of this project's facts is unknown. {git.CONFIG_UNREADABLE}")
+            raise StoreError(f"The name of this project's facts is unknown. {CONFIG_UNREADABLE}")
         urls: dict[str, list[str]] = {}
         self._rewrites: list[tuple[str, str]] = []
         for key, value in settings:

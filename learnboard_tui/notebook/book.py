@@ -18,7 +18,7 @@ class Notebook(NotebookFile):
 
     def skim(self) -> Snapshot:
         """`read`, in bounded time, for a hook: of a very long file, only the entries at its two ends."""
-        return read_snapshot(self.keeper, self.path, skim=True)
+        return self.citations.counted_in(read_snapshot(self.keeper, self.path, skim=True))
 
     def form(self, kind: str, entry: Entry | None = None) -> list[Field]:
         """The inputs for editing `entry`, or for adding one of `kind` in this file's shape. Text is first."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.notebook.borrowing import keeper_of
+from learnboard_tui.notebook.citations import UnwrittenCitations
 from learnboard_tui.notebook.location import main_candidates, main_path
 from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all
 from learnboard_tui.notebook.model import Snapshot
@@ -21,6 +22,8 @@ class NotebookFile:
         self._path = path
         self.lesson_id = ""
         """Set if the whole file is one lesson, whatever it looks like."""
+        self.folder = ""
+        """The folder of documents that such a file is in."""
 
     @property
     def candidates(self) -> list[str]:
@@ -39,7 +42,12 @@ class NotebookFile:
 
     def read(self) -> Snapshot:
         """Never raises: what is wrong with the file is in `Snapshot.problem`."""
-        return read_snapshot(self.keeper, self.path)
+        return self.citations.counted_in(read_snapshot(self.keeper, self.path))
+
+    @property
+    def citations(self) -> UnwrittenCitations:
+        """Those of a lesson's document are kept with its folder's."""
+        return UnwrittenCitations(self.keeper, self.folder or self.path)
 
 
 def read_bytes(path: str) -> bytes:

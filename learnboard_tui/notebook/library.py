@@ -11,6 +11,7 @@ from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.citations import by_lesson, citations_file, counted
 from learnboard_tui.notebook.location import paths_named
 from learnboard_tui.notebook.model import (
     KINDS,
@@ -95,13 +96,14 @@ class Library:
     def watched_paths(self) -> list[str]:
         """The files and folders whose change or appearance can change `read`. They may not exist yet."""
         path = self.main.path
+        citations = citations_file(self.project)
         rivals = [] if os.path.exists(path) and path == self.main.candidates[0] else self.main.candidates
         spellings = (
             os.path.join(folder, spelling)
             for folder, name in map(os.path.split, rivals)
             for spelling in (name, name.lower(), name.capitalize())
         )
-        return list(dict.fromkeys((path, *spellings, *Places(self.project, path).watched)))
+        return list(dict.fromkeys((path, *spellings, *Places(self.project, path).watched, citations)))
 
     def form(self, kind: str, entry: Entry | None = None, *, notebook: str = "") -> list[Field]:
         return self.book(entry.notebook if entry else notebook).form(kind, entry and _bare(entry))
@@ -121,6 +123,32 @@ class Library:
 
     def bump_sessions(self, entry: Entry) -> Change:
         return self._change(entry.notebook, lambda book: book.bump_sessions(_bare(entry)))
+
+    def count_citation(self, lesson: Entry, step: int) -> None:
+        """Add to a lesson's Sessions. A project's file gets the count only with its next change."""
+        if "sessions" not in lesson.roles:
+            return
+        place = self._place(lesson.notebook)
+        if place and place.is_users:
+            self.edit(lesson, {"sessions": counted(lesson, [step]).value("sessions")})
+            return
+        citations = (self._files(place) if place else self.main).citations
+        with citations.lock():
+            citations.add(_bare(lesson), step)
+
+    def write_citations(self) -> bool:
+        """Write the counts that wait into their notebooks. Returns whether there were any."""
+        from learnboard_tui.notebook.editing.transaction import write_citations
+
+        books = [self.main]
+        for place in Places(self.project, self.path).found.values():
+            files = self._files(place)
+            if isinstance(files, Notebook):
+                books.append(files)
+            elif steps := files.citations.steps():
+                books += map(files.document, by_lesson(steps, files.read().lessons))
+        written = [write_citations(book) for book in books]
+        return any(written)
 
     def vote(self, entry: Entry, step: int) -> Change:
         return self._change(entry.notebook, lambda book: _file(book).vote(_bare(entry), step))

@@ -14,6 +14,7 @@ from itertools import combinations, combinations_with_replacement
 
 from learnboard_tui.keywords.folding import fold_text, is_cjk, pairs_of, words_of
 from learnboard_tui.keywords.overlap import overlap
+from learnboard_tui.keywords.siblings import are_siblings
 from learnboard_tui.keywords.terms import stem, traces_of
 
 THRESHOLD = 0.65
@@ -24,6 +25,7 @@ _FILLERS = frozenset(
 )
 # These bound the work for words that most texts share, as in a file of near copies, and for long texts.
 _RIVALS_PER_KEY = 4
+_MAX_RIVALS = 20
 _MAX_RAREST = 12
 _MAX_TEXT = 2000
 
@@ -44,6 +46,12 @@ def similar_to(text: str, texts: Sequence[str], *, threshold: float = THRESHOLD)
         and sum(not any(map(folded.__contains__, each)) for each in traces) < len(needed)
     )
     return sorted((pair for pair in scored if pair[1] >= threshold), key=lambda pair: -pair[1])
+
+
+def repeats_of(text: str, texts: Sequence[str]) -> list[int]:
+    """The positions of the three closest texts that are about the same thing."""
+    close = (position for position, _ in similar_to(text, texts)[:_MAX_RIVALS])
+    return [position for position in close if not are_siblings(text, texts[position])][:3]
 
 
 def close_pairs(texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[tuple[int, int, float]]:

@@ -116,7 +116,8 @@ def test_an_unknown_id_writes_nothing_and_a_read_only_file_still_counts(project,
         cite_lesson(project, "9")
     assert not (root / ".learnboard").exists()
     book.chmod(0o444)
-    assert "read-only" in cite_lesson(project, "1", "a")
+    cite_lesson(project, "1", "a")
+    assert lessons_of(project)[0].sessions == 1
     assert lesson_evidence(project)["1"].cited == 1
 
 

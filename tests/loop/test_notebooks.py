@@ -128,6 +128,8 @@ def test_two_files_with_one_id_are_counted_apart(root, cli, second):
     write(root, {"A.md": TABLE.format("Lesson of A"), "B.md": TABLE.format(second)})
     for name in ("A.md", "B.md", "B.md"):
         cli("--file", name, "lesson", "used", "1")
+    for name in ("A.md", "B.md"):
+        cli("--file", name, "lesson", "edit", "1", "--text", "Reworded")
     assert [(root / name).read_text()[-6:] for name in ("A.md", "B.md")] == ["| 1 |\n"] * 2
 
 
@@ -158,6 +160,7 @@ def test_a_move_takes_the_evidence_and_the_rule_and_is_undone(library, root, hom
     cite_lesson(project, "1", "first")
     library.edit(lesson(library, "1"), {"text": "Use uv, always"})
     cite_lesson(project, "1", "second")
+    library.write_citations()
     rules.add("Use uv", Trigger("pip install"), deny=True, lesson="1")
     before = markdown_in(root, home), (root / ".learnboard/rules.toml").read_text()
 

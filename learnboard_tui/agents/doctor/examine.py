@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 
+from learnboard_tui.agents.doctor.instructions import unloaded_instructions
 from learnboard_tui.agents.doctor.trials import TrialError, try_hook, try_server
 from learnboard_tui.agents.install import client_files, commands, git
 from learnboard_tui.agents.install.clients import Client, ClientFiles, all_clients
@@ -177,6 +178,8 @@ def _clients(project: Project, *, user_only: bool = False) -> Iterator[Finding]:
         yield from faults
         if found:
             yield from _examine_client(project, found, tried)
+            if not user_only:
+                yield from unloaded_instructions(project.root, client.name)
             by_project |= not found[-1][0].is_user
         elif not faults:
             absent.append(levels[0])

@@ -10,6 +10,7 @@ import time
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
+from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.loop.tracking.hook_state import HookState, forget_old_sessions
@@ -77,7 +78,7 @@ def _file_notes(project: Project, event: Event) -> str:
 def _start(project: Project, event: Event, session: HookState) -> str:
     from learnboard_tui.masking.remasking import remask_once
 
-    if event.source != "resume":
+    if event.source != "resume" or not PROFILES[event.client].resumes_with_briefing:
         session.shown.clear()
     forget_old_sessions(project)
     _aside(project, lambda: remask_once(project, hurried=True))
@@ -87,6 +88,7 @@ def _start(project: Project, event: Event, session: HookState) -> str:
 
 def _brief(project: Project, event: Event, session: HookState) -> str:
     from learnboard_tui.loop.briefing import build_briefing
+    from learnboard_tui.loop.context.news import line_keys, what_is_new
 
     # Not every subagent is given the client's own files.
     client = "" if event.kind == base.SUBAGENT_START else event.client
@@ -96,11 +98,13 @@ def _brief(project: Project, event: Event, session: HookState) -> str:
         from learnboard_tui.pitfalls.catalog import Pitfalls
 
         _aside(project, lambda: Pitfalls(project).mark_briefed(briefing.text))
-    session.shown.update(briefing.shown)
+    # A session that starts afresh has been shown nothing, and so is told it all.
+    text = what_is_new(briefing.text, session.shown) if event.source == "resume" else briefing.text
+    session.shown.update(briefing.shown, line_keys(briefing.text))
     session.prompts = 0
     if session.lessons_at_start is None:
         session.lessons_at_start = len(briefing.lessons) + len(briefing.below_cut)
-    return briefing.text
+    return text
 
 
 def _prompt(project: Project, event: Event, session: HookState) -> str:

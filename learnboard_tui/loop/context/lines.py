@@ -84,9 +84,18 @@ def entry_text(entry: Entry, limit: int = LONGEST, story: int = LONGEST) -> str:
     return _harmless(gist(title, body, known, limit, story))
 
 
+def is_worth_telling(tool: Entry) -> bool:
+    """A bare name and version is in the manifest. Which package manager or host to use is not."""
+    words = [word for word in tool.text.split() if any(map(str.isalpha, word.lstrip("v")))]
+    return bool(_notes_of(tool)) or len(words) > 1 or tool.category in ("package manager", "host")
+
+
+def _notes_of(tool: Entry) -> str:
+    return "; ".join(value for _, value in tool.extras if value != tool.value("version")).replace("<br>", " ")
+
+
 def tool_line(tool: Entry, limit: int = LONGEST) -> str:
-    version = tool.value("version")
-    notes = "; ".join(value for _, value in tool.extras if value != version).replace("<br>", " ")
+    version, notes = tool.value("version"), _notes_of(tool)
     return "- " + data_line(f"{tool.text} {version}".strip() + (f": {notes}" if notes else ""), limit)
 
 

@@ -7,8 +7,9 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from learnboard_tui.basics.clients import PROFILES, client_home
+from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.files import stamp
+from learnboard_tui.basics.instruction_files import loaded_by, loaded_from_home, read_start
 from learnboard_tui.config import CLAUDE_MEMORY
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX, claude_memory_folder
 from learnboard_tui.project import Project
@@ -16,10 +17,7 @@ from learnboard_tui.project import Project
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
 
-_MAX_FILES = 12
-# Codex reads no more than this. Taking the others for the same at worst tells something twice.
-_MAX_CHARACTERS = 32 * 1024
-_AUTO_MEMORY_LINES = 200
+_AUTO_MEMORY_LINES, _AUTO_MEMORY_BYTES = 200, 25_000
 _SHORTEST = 12
 
 
@@ -27,16 +25,10 @@ class LoadedText:
     """The text that a client has in its context from the start. For no client, there is none."""
 
     def __init__(self, project: Project, client: str) -> None:
-        paths = _paths(project, client)
-        texts: dict[str, str] = {}
-        for path in paths:
-            if len(texts) < _MAX_FILES and path not in texts and (text := _read(path)):
-                texts[path] = text
-                if PROFILES[client].follows_imports:
-                    paths += _imports(project, path, text)
+        texts = _texts(project, client) if client in PROFILES else {}
         self.text = "\n".join(texts.values())
         self.client = client if texts else ""
-        self.version = [(path, stamp(path)) for path in texts]
+        self.version = [(path, stamp(path), len(text)) for path, text in texts.items()]
 
     def holds(self, statement: str) -> bool:
         """Whether it says just that. `Use npm` within `Never use npm` does not count."""
@@ -80,31 +72,11 @@ def _plain(text: str) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _paths(project: Project, client: str) -> list[str]:
-    if client not in PROFILES:
-        return []
-    profile = PROFILES[client]
-    paths = [os.path.join(project.root, name) for name in profile.instructions]
-    if profile.user_instructions:
-        paths.append(os.path.join(client_home(client), profile.user_instructions))
+def _texts(project: Project, client: str) -> dict[str, str]:
+    texts = loaded_by(client, project.root) | loaded_from_home(client)
     if client == "claude":
-        paths.append(os.path.join(claude_memory_folder(project), MEMORY_INDEX))
-    return paths
-
-
-def _imports(project: Project, path: str, text: str) -> list[str]:
-    """Those in the project, as a client asks before it loads any other."""
-    names = re.findall(r"(?<!\S)@([\w./-]+\.md)\b", text) if "@" in text else []
-    found = (os.path.realpath(os.path.join(os.path.dirname(path), name)) for name in names[:_MAX_FILES])
-    return [each for each in found if each.startswith(os.path.join(project.root, ""))]
-
-
-def _read(path: str) -> str:
-    if not os.path.isfile(path):
-        return ""
-    try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(_MAX_CHARACTERS)
-    except OSError:
-        return ""
-    return "\n".join(text.split("\n")[:_AUTO_MEMORY_LINES]) if path.endswith(MEMORY_INDEX) else text
+        # It takes the comments out before the model sees a file.
+        texts = {path: re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text) for path, text in texts.items()}
+        index = os.path.join(claude_memory_folder(project), MEMORY_INDEX)
+        texts[index] = "\n".join(read_start(index, _AUTO_MEMORY_BYTES).split("\n")[:_AUTO_MEMORY_LINES])
+    return {path: text for path, text in texts.items() if text}

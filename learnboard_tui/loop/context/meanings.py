@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from learnboard_tui.keywords.siblings import are_siblings
 from learnboard_tui.loop.context.lines import is_retired, lesson_key
 from learnboard_tui.loop.tracking.hook_state import cache_folder, load_record, save_record, wordings_file
 from learnboard_tui.memory.embedding import download
@@ -53,7 +54,11 @@ class LessonMeanings:
         matrix = self._matrix()
         scores = self._rescaled(matrix @ matrix[lessons.index(lesson)])
         closest = (at for at in (-scores).argsort()[: _MAX_LINKS + 1] if scores[at] >= ALIKE_MEANING)
-        return [lessons[at] for at in closest if lessons[at] != lesson]
+        return [
+            lessons[at]
+            for at in closest
+            if lessons[at] != lesson and not are_siblings(lessons[at].text, lesson.text)
+        ]
 
     def pairs(self) -> list[tuple[Entry, Entry]]:
         """Wordings of one rule, the earlier first. The briefing, which loads no model, is told of them.
@@ -68,7 +73,9 @@ class LessonMeanings:
             [
                 int(at)
                 for at in row.argsort()[::-1][: _MAX_LINKS + 1]
-                if at != own and row[at] >= ALIKE_MEANING
+                if at != own
+                and row[at] >= ALIKE_MEANING
+                and not are_siblings(lessons[own].text, lessons[at].text)
             ]
             if (row >= ALIKE_MEANING).sum() > 1
             else []

@@ -65,11 +65,12 @@ def notebook_lines(
         whole = {entry.id: entry for entry in book.lessons if _is_loaded(entry, loaded, longest)}
         # The client has only the index line of these, so recall may still tell the rest.
         known = whole | {entry.id: entry for entry in book.lessons if loaded.lists(entry)}
+        tools = list(filter(lines.is_worth_telling, book.tools))
         part = NotebookLines(
             up_to(budget, ("- " + lines.entry_text(entry, longest) for entry in guidelines)),
             len(guidelines),
-            up_to(budget, (lines.tool_line(tool, longest) for tool in book.tools)),
-            len(book.tools),
+            up_to(budget, (lines.tool_line(tool, longest) for tool in tools)),
+            len(tools),
             _lessons(project, book, known, budget, longest) if book.lessons else [],
             len(book.lessons) - len(known),
             [entry.id for entry in book.lessons],

@@ -10,10 +10,10 @@ from typing import Any
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop.settling import Kept, Merged, Outcome, undo
-from learnboard_tui.notebook.entry_identity import EntryRef
 from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.memory import model as facts
 from learnboard_tui.notebook import model as notebook
+from learnboard_tui.notebook.entry_identity import EntryRef
 from learnboard_tui.project import Project
 from learnboard_tui.rules import book as rules
 

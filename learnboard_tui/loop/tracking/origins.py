@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop import journal
-from learnboard_tui.notebook.entry_identity import EntryRef, locate, mark_of
 from learnboard_tui.loop.tracking.hook_state import latest_session
+from learnboard_tui.notebook.entry_identity import EntryRef, locate, mark_of
 from learnboard_tui.notebook.library import Library
 
 if TYPE_CHECKING:

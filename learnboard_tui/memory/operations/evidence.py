@@ -12,10 +12,15 @@ from learnboard_tui.memory.operations.staleness import file_digest
 from learnboard_tui.memory.operations.validation import MAX_ITEMS
 from learnboard_tui.memory.scopes import Scopes
 
+# What may follow a path: a symbol, an anchor, a bracket, or lines in any words. A drive's colon is none.
+_PLACE_IN_FILE = r"(?<=..):(?!//)|#|\s*\(.*\)$|,?\s+(?:[^\W\d]++\s*){0,2}\d[\d\s,–~-]*[^\W\d]*(?: 줄)?$"
+
 
 def observe(text: str, root: str, scopes: Scopes) -> Evidence:
-    """Evidence for a command, a link, or a path such as `src/db.py`, `src/db.py:12` or `a.py::test_b`."""
-    for name in (text, re.split(r"::|:\d|#", text, maxsplit=1)[0]):
+    """Evidence for a command, a link, a file, or a place in one, such as `src/db.py:connect`."""
+    place = re.search(_PLACE_IN_FILE, text[:1000])
+    path_part = text[: place.start()] if place else text
+    for name in filter(None, (text, path_part.strip("`\"' "))):
         file = os.path.realpath(name) if os.path.isabs(name) else os.path.normpath(os.path.join(root, name))
         if file.startswith(os.path.join(root, "")):
             path = os.path.relpath(file, root).replace(os.sep, "/")

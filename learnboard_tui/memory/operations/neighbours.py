@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from learnboard_tui.keywords.siblings import are_siblings
 from learnboard_tui.memory.model import Edge, Record
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.scopes import paths_upward
@@ -59,6 +60,7 @@ def _with_wordings(
         for edge in edges
         if meaning.get(edge.target, 0) >= ALIKE_MEANING
         and others[edge.target].path == record.path
+        and not are_siblings(record.text, others[edge.target].text)
         and not adds_specifics(record.text, others[edge.target].text)
         and not adds_specifics(others[edge.target].text, record.text)
     ]
@@ -82,5 +84,5 @@ def _edge(record: Record, other: Record, meaning: float | None) -> Edge | None:
         other.id,
         "conflicts" if conflict else "related",
         similarity,
-        conflict or (close and nested),
+        conflict or (close and nested and not are_siblings(record.text, other.text)),
     )

@@ -11,6 +11,7 @@ import re
 import unicodedata
 
 from learnboard_tui.keywords.overlap import overlap as overlap_of_sets
+from learnboard_tui.keywords.siblings import are_siblings
 from learnboard_tui.keywords.terms import terms
 
 SAME_MEANING, ALIKE_MEANING = 0.7, 0.6
@@ -63,7 +64,7 @@ def adds_specifics(text: str, told: str) -> bool:
 def corrects(later: str, earlier: str) -> bool:
     """Whether the later of two close texts says that it corrects, or turns down what the other is for."""
     if re.search(_CORRECTS, later):
-        return True
+        return not are_siblings(later, earlier)
     unwanted = _turned_down(later)
     return bool(unwanted and unwanted <= set(terms(earlier)) - _turned_down(earlier)) and not (
         _is_negative(earlier) or set(terms(later)) <= set(terms(earlier))
@@ -86,6 +87,10 @@ def _is_negative(text: str) -> bool:
 
 def seem_to_conflict(first: str, second: str) -> bool:
     """Whether close texts differ by a number, a negation, one swapped word or the order of their words."""
+    return _differ(first, second) and not are_siblings(first, second)
+
+
+def _differ(first: str, second: str) -> bool:
     if differ_in_numbers(first, second):
         return True
     if _is_negative(first) != _is_negative(second):

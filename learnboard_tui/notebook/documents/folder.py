@@ -27,7 +27,7 @@ from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import Backup, Change, ConflictError, Entry, Field, Splice
 from learnboard_tui.notebook.parsing.cache import require_trusted, why_read_only
 from learnboard_tui.notebook.places import is_document_name
-from learnboard_tui.notebook.similar import similar_to
+from learnboard_tui.notebook.similar import repeats_of
 from learnboard_tui.project import make_private_dir
 
 # Any bytes pass through this encoding unchanged, and a Change holds only text.
@@ -75,9 +75,9 @@ class DocumentFolder(FolderFiles):
         entry = self._parsed(lesson_id, data)
         if entry is None or entry.text.split() != given["text"].partition("\n\n")[0].split():
             raise LearnboardError("Not saved: that would not read back as one lesson; reword it.")
-        close = similar_to(entry.text, [other.text for other in others])
+        close = repeats_of(entry.text, [other.text for other in others])
         change = self._create(lesson_id, data, f"Added lesson {lesson_id}")
-        return self._indexed(change._replace(similar=tuple(others[at] for at, _ in close[:3])))
+        return self._indexed(change._replace(similar=tuple(others[at] for at in close)))
 
     def edit(self, seen: Entry, values: Mapping[str, str]) -> Change:
         heading, _, below = values.get("body", seen.body).partition("\n")

@@ -12,6 +12,7 @@ from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError, explain
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.borrowing import keeper_of
+from learnboard_tui.notebook.citations import UnwrittenCitations
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX
 from learnboard_tui.notebook.location import without_ending
 from learnboard_tui.notebook.markdown.encoding import decode, open_notebook, read_all
@@ -34,6 +35,7 @@ class FolderFiles:
     def __init__(self, project: Project, place: Place) -> None:
         self.project = project
         self.keeper = keeper_of(project, place.path)
+        self.citations = UnwrittenCitations(self.keeper, place.path)
         self.name = place.name
         self.path = place.path
         self.files = place.documents or ()
@@ -50,7 +52,7 @@ class FolderFiles:
     def document(self, lesson_id: str) -> Notebook:
         """The file of one lesson, as a notebook of its own."""
         book = Notebook(self.project, path=self.path_of(lesson_id))
-        book.lesson_id = lesson_id
+        book.lesson_id, book.folder = lesson_id, self.path
         return book
 
     def read(self) -> Snapshot:
@@ -87,7 +89,7 @@ class FolderFiles:
             found[file] = known[file] if is_known else self._parse(file, data, digest)
         if found != known:
             cache.save(slot, inputs, found)
-        return Snapshot(
+        snapshot = Snapshot(
             self.path,
             os.path.isdir(self.path),
             lessons=tuple(Entry._make(entry) for _, entry, _ in found.values() if entry),
@@ -95,6 +97,7 @@ class FolderFiles:
             digest=digest_of(repr([(file, each[0], each[2]) for file, each in found.items()]).encode()),
             is_excerpt=is_excerpt,
         )
+        return self.citations.counted_in(snapshot)
 
     def _parse(self, file: str, data: bytes, digest: str) -> _Read:
         from learnboard_tui.notebook.parsing.document import ParsedNotebook

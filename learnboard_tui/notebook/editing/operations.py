@@ -37,7 +37,7 @@ from learnboard_tui.notebook.parsing.values import (
     parse_status,
     with_count,
 )
-from learnboard_tui.notebook.similar import similar_to
+from learnboard_tui.notebook.similar import repeats_of
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.secrets import refuse_secrets
 
@@ -60,12 +60,10 @@ def add(notebook: NotebookFile, kind: str, values: Mapping[str, str]) -> Change:
             transaction.draft = start
             written = entry.value("id").replace(own_id(entry), unused, 1)
             entry, insertion = insert(transaction, kind, given | {"id": written})
-        close = similar_to(entry.text, [other.text for other in others])
+        close = repeats_of(entry.text, [other.text for other in others])
         note = f"; its table has no column for {' or '.join(insertion.dropped)}" if insertion.dropped else ""
         note += _unreadable(given)
-        return Change(
-            f"Added {_name(entry)}{note}", entry, similar=tuple(others[index] for index, _ in close[:3])
-        )
+        return Change(f"Added {_name(entry)}{note}", entry, similar=tuple(others[index] for index in close))
 
     change = transact(notebook, work, starts_file=True)
     if change.entry and (change.entry.shape != "row" or len(change.splices) > 1):
@@ -108,8 +106,14 @@ def edit(notebook: NotebookFile, seen: Entry, values: Mapping[str, str]) -> Chan
     if "text" in given:
         _require_text(seen.kind, given["text"])
     note = _unreadable(given)
+    # The details that the user edited hold the count that the file had.
+    counts = "body" not in given or "sessions" in given
     return _update(
-        notebook, seen, lambda entry, _: (given, f"Edited {_name(entry)}{note}"), same_text_will_do=False
+        notebook,
+        seen,
+        lambda entry, _: (given, f"Edited {_name(entry)}{note}"),
+        same_text_will_do=False,
+        counts=counts,
     )
 
 
@@ -137,7 +141,8 @@ def replace_source(notebook: NotebookFile, seen: Entry, source: str) -> Change:
         note = "" if entry else f"; it no longer reads as a {seen.kind}"
         return Change(f"Edited {_name(before)}{note}", entry, before)
 
-    return transact(notebook, work)
+    # The user's text has the count that the file had.
+    return transact(notebook, work, citations="never")
 
 
 def _require_whole_rows(transaction: Transaction, before: Entry, entry: Entry, source: str) -> None:
@@ -230,7 +235,7 @@ def undo(notebook: NotebookFile, change: Change) -> Change:
         )
         return Change(undo_summary(change), entry, current)
 
-    return transact(notebook, work) if change.splices else Change("Nothing to undo")
+    return transact(notebook, work, citations="never") if change.splices else Change("Nothing to undo")
 
 
 def undo_summary(change: Change) -> str:
@@ -277,6 +282,7 @@ def _update(
     decide_values: Callable[[Entry, int], tuple[dict[str, str], str]],
     *,
     same_text_will_do: bool = True,
+    counts: bool = True,
 ) -> Change:
     def work(transaction: Transaction) -> Change:
         before = transaction.find(seen, same_text_will_do=same_text_will_do)
@@ -293,7 +299,7 @@ def _update(
             f"Not saved: that would no longer read as one {seen.kind}; reword it, or use your editor."
         )
 
-    return transact(notebook, work)
+    return transact(notebook, work, citations="with a change" if counts else "never")
 
 
 def new_values(kind: str, values: Mapping[str, str]) -> dict[str, str]:

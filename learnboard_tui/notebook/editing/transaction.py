@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Literal
 
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.config import Settings
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.borrowing import is_of_another_branch, require_of_this_branch
+from learnboard_tui.notebook.citations import by_lesson, counted
 from learnboard_tui.notebook.editing.safe_write import rewrite
+from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.editing.template import TEMPLATE
+from learnboard_tui.notebook.entry_identity import EntryRef
 from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.markdown.encoding import Decoded, decode
 from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
@@ -42,6 +46,26 @@ class Transaction:
         text = self.draft.text
         self._parsed = text, self._parse(text)
         self.document = self._parsed[1]
+        self.cited: dict[EntryRef, int] = {}
+        """The citations that were written into the draft."""
+        self._recounted: dict[str, str] = {}
+
+    def count(self, steps: Mapping[EntryRef, int]) -> None:
+        """Write citations into the draft. That is no part of the edit, so undoing the edit keeps them."""
+        lessons = self.document.snapshot.lessons
+        due, start = by_lesson(steps, lessons), self.draft.copy()
+        for lesson in reversed([each for each in lessons if each.id in due]):
+            sessions = counted(lesson, due[lesson.id].values()).value("sessions")
+            source = revised(self.document, lesson, {"sessions": sessions})
+            self.draft.splice(lesson.line - 1, lesson.last_line, source.split("\n"))
+        now = self.reread().snapshot.lessons
+        if [(each.id, each.text) for each in now] != [(each.id, each.text) for each in lessons]:
+            self.draft = start
+            return
+        self.draft.splices.clear()
+        self.document = self.reread()
+        self.cited = {mark: step for each in due.values() for mark, step in each.items()}
+        self._recounted = {old.source: new.source for old, new in zip(lessons, now, strict=True)}
 
     def reread(self) -> ParsedNotebook:
         """The draft as a reader will see it."""
@@ -64,7 +88,8 @@ class Transaction:
                 matches, key=lambda entry: (entry.id != seen.id, abs(entry.line - seen.line)), default=None
             )
 
-        if unchanged := nearest([entry for entry in entries if entry.source == seen.source]):
+        sources = seen.source, self._recounted.get(seen.source)
+        if unchanged := nearest([entry for entry in entries if entry.source in sources]):
             return unchanged
         current = nearest([entry for entry in entries if entry.text == seen.text])
         if current and same_text_will_do:
@@ -93,14 +118,51 @@ class Transaction:
 
 
 def transact(
-    notebook: NotebookFile, work: Callable[[Transaction], Change], *, starts_file: bool = False
+    notebook: NotebookFile,
+    work: Callable[[Transaction], Change],
+    *,
+    starts_file: bool = False,
+    citations: Literal["with a change", "always", "never"] = "with a change",
 ) -> Change:
-    """Run `work` under the lock, again if need be. With `starts_file`, a blank file gets the template."""
+    """Run `work` under the lock, again if need be. With `starts_file`, a blank file gets the template.
+
+    `citations` says when the unwritten ones go into the file too.
+    """
+    unwritten = notebook.citations
+    if citations == "never" or not unwritten.steps():
+        return _transact(notebook, work, starts_file, {}, always=False)[0]
+    # Another worktree must not write the same ones meanwhile.
+    with unwritten.lock():
+        change, cited = _transact(
+            notebook, work, starts_file, unwritten.steps(), always=citations == "always"
+        )
+        if cited:
+            unwritten.strike_out(cited)
+    return change
+
+
+def write_citations(notebook: NotebookFile) -> bool:
+    """Write the notebook's unwritten citations, and return whether there were any."""
+    steps = notebook.citations.steps()
+    if steps and os.path.isfile(notebook.path) and not is_of_another_branch(notebook.project, notebook.path):
+        transact(notebook, lambda _: Change(""), citations="always")
+    return notebook.citations.steps() != steps
+
+
+def _transact(
+    notebook: NotebookFile,
+    work: Callable[[Transaction], Change],
+    starts_file: bool,
+    steps: Mapping[EntryRef, int],
+    *,
+    always: bool,
+) -> tuple[Change, dict[EntryRef, int]]:
+    """The change, and the citations that were written with it."""
     if starts_file and is_of_another_branch(notebook.project, notebook.path):
         _copy_to_this_branch(notebook)
     require_of_this_branch(notebook.project, notebook.path)
     project, path = notebook.keeper, notebook.path
-    outcomes: list[tuple[Change, Transaction, bytes]] = []
+    outcomes: list[tuple[Change, Transaction, bytes, bool]] = []
 
     def revise(data: bytes) -> bytes:
         decoded = decode(data, os.path.basename(path))
@@ -115,21 +177,26 @@ def transact(
         )
         if problem := transaction.document.snapshot.problem:
             raise LearnboardError(problem)
+        if steps:
+            transaction.count(steps)
         change = work(transaction)._replace(splices=tuple(transaction.draft.splices))
         if (gone := change.before) and not change.entry:
             change = change._replace(twins=count_alike(transaction.reread(), gone))
         if transaction.reread().snapshot.problem:
             raise LearnboardError("Not saved: the text holds merge markers; put them in a code fence.")
-        revised = decoded.encode(transaction.draft.raw) if change.splices or is_started else data
-        outcomes[:] = [(change, transaction, revised)]
-        return revised
+        writes = bool(change.splices or is_started or (always and transaction.cited))
+        written = decoded.encode(transaction.draft.raw) if writes else data
+        outcomes[:] = [(change, transaction, written, writes)]
+        return written
 
     rewrite(project, path, revise)
-    change, transaction, written = outcomes[0]
+    change, transaction, written, writes = outcomes[0]
+    if not writes:
+        return change, {}
     if not notebook.lesson_id:
         # The board and the hook read next, and need not parse it again.
         cache.keep(project, transaction.reread().snapshot, cache.digest_of(written))
-    return change
+    return change, transaction.cited
 
 
 def _copy_to_this_branch(notebook: NotebookFile) -> None:

@@ -328,9 +328,8 @@ class ParsedNotebook:
                 self._read_loose(section, is_preamble=False)
         for section in self._preambles:
             has_place = any(child.kind == "lesson" and not child.is_title for child in section.children)
-            has_steps = (
-                bool(section.children) and self._prose.instructs(section) and self._introduces(section)
-            )
+            speaks_of_file = self._prose.instructs(section) or self._is_unused(section)
+            has_steps = bool(section.children) and speaks_of_file and self._introduces(section)
             count = len(self._found)
             self._read_loose(section, is_preamble=has_others or has_place or has_steps)
             if has_steps and not (has_others or has_place) and count == len(self._found):
@@ -341,6 +340,12 @@ class ParsedNotebook:
                 "remedy" in table.texts and self.aliases.names_lessons(table.section.title)
             ):
                 table.hold("lesson", self.lines, self.aliases)
+
+    def _is_unused(self, section: Section) -> bool:
+        """Whether it is a template in any language: numbered steps above empty sections."""
+        items = [self.lines[block.start] for block in section.blocks if block.kind == "item"]
+        are_steps = all(line.lstrip()[:1].isdigit() for line in items)
+        return are_steps and all(map(self._prose.is_unfilled, section.children))
 
     def _introduces(self, section: Section) -> bool:
         """Whether a line leads into its first list, as one does into the steps for keeping the file."""

@@ -19,12 +19,18 @@ from learnboard_tui.notebook.parsing.title_patterns import (
     is_statement,
 )
 from learnboard_tui.notebook.parsing.unmarked import folded
-from learnboard_tui.notebook.parsing.values import find_date, is_blank_to_fill, is_placeholder, parse_date
+from learnboard_tui.notebook.parsing.values import (
+    find_date,
+    is_blank_to_fill,
+    is_placeholder,
+    is_slot,
+    parse_date,
+)
 from learnboard_tui.notebook.parsing.vocabulary import GENERAL
 from learnboard_tui.notebook.upgrade import AddedLessons
 
 _WORDED_BULLET = re.compile(r"[-*] [^\W\d_]")
-_SLOT = re.compile(r"[^\[`]{1,40}: \[[a-zA-Z ]{1,24}\](?![(\[])")
+_SLOT = re.compile(r"[^\[`]{1,40}: \[(?:[^\W\d_]| ){1,24}\](?![(\[])")
 
 
 class ProseReader(SectionContent):
@@ -159,6 +165,9 @@ class ProseReader(SectionContent):
         inside = {line for each in paragraphs for line in range(each.start, each.end)}
         if 2 * sum(bool(_SLOT.match(self._lines[each.start])) for each in bullets) > len(bullets) > 1:
             bullets = []
+        singles = [self._lines[each.start] for each in bullets if each.end - each.start == 1]
+        if len(singles) == len(bullets) > 1 and all(is_slot(line[marker_end(line) :]) for line in singles):
+            bullets = []
         found += folds + paragraphs + [each for each in bullets if each.start not in inside]
         return [each for each in found if not self.is_template(each)]
 
@@ -179,6 +188,11 @@ class ProseReader(SectionContent):
         slot = re.match(r"\[([^\]]{2,12})\] [-—–]", opening)
         if re.search(r"YYYY[-/.]?MM", opening[:24]) or (slot and self._aliases.role(slot[1]) == "date"):
             return True
+        fields = [line[marker_end(line) :].strip() for line in lines if line.strip() and line[0] != "#"]
+        if len(fields) >= 2 and all(map(is_slot, fields)) and not find_date(opening):
+            is_unnamed = found.shape != "heading" or is_blank_to_fill(opening) or not is_statement(opening)
+            if is_unnamed:
+                return True
         values = [line[label[1] :] for line in lines if (label := label_of(line, self._aliases))]
         blanks = sum(is_blank_to_fill(value) or value.strip() in ("...", "…") for value in values)
         return len(lines) > 1 and blanks >= 2 and 2 * blanks > len(values)

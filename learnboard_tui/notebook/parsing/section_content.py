@@ -15,9 +15,10 @@ from learnboard_tui.notebook.parsing.title_patterns import (
     NAMES_THE_FILE,
     NOTHING_FOUND,
     POINTS,
+    is_reference,
     is_statement,
 )
-from learnboard_tui.notebook.parsing.values import find_date, is_blank_to_fill, is_placeholder
+from learnboard_tui.notebook.parsing.values import find_date, is_blank_to_fill, is_placeholder, is_slot
 
 BOLD_LEAD = re.compile(r"\*\*([^*\n]{2,200})\*\*")
 
@@ -59,10 +60,26 @@ class SectionContent:
 
     def lists_places(self, section: Section) -> bool:
         """Whether it is a list such as Key Files, whose bullets say where things are."""
-        if section.is_title or section.has_own_id or not self._aliases.names_pointers(section.title):
+        if section.is_title or section.has_own_id:
             return False
         lines = [self._lines[block.start][:300] for block in self._items(section)]
-        return 2 * sum(POINTS.match(line, marker_end(line)) is not None for line in lines) > len(lines)
+        if self._aliases.names_pointers(section.title):
+            return 2 * sum(POINTS.match(line, marker_end(line)) is not None for line in lines) > len(lines)
+        # Under any other topic, in any language, it takes a list of nothing else.
+        if not section.title or section.kind or section.is_dated or section.is_numbered or len(lines) < 2:
+            return False
+        if is_statement(section.title) or self._aliases.is_group(section.title) or self._has_prose(section):
+            return False
+        is_flat = all(block.end - block.start == 1 for block in self._items(section))
+        return is_flat and all(is_reference(line[marker_end(line) :]) for line in lines)
+
+    def is_unfilled(self, section: Section) -> bool:
+        """Whether it and its parts hold only headings, comments and blanks to fill."""
+        texts = (self._lines[block.start] for block in self._items(section))
+        values = (text[marker_end(text) :] for text in texts)
+        if self.has_content(section) or not all(is_placeholder(each) or is_slot(each) for each in values):
+            return False
+        return all(map(self.is_unfilled, section.children))
 
     def has_content(self, section: Section) -> bool:
         return self._has_prose(section) or any(block.kind == "rows" for block in section.blocks)

@@ -33,7 +33,23 @@ POINTS = re.compile(
     r"|`[^`]+`|(?:PR |[Ii]ssue )?#\d+|[A-Z]{2,8}-\d+|(?=[a-f]*\d)[0-9a-f]{7,40})"
     r"(?:\s*$|\W{0,3}(?::| [-—–(→]))|.*://"
 )
+_REFERENCE = (
+    r"(?P<before>[^\[`]*?)(?:\[(?P<label>[^\]]*)\]\(https?://[^)]*\)|<?https?://\S+"
+    r"|\[(?P<name>[^\]]*)\]\([^)]*\)$|`?[\w.-]+/[\w./-]*\.[a-z]{1,5}\b`?)(?P<after>.*)"
+)
 NOTHING_FOUND = re.compile(r"\W*(?:No|None|Nothing)\b[^.]*\b(?:yet|so far|identified|recorded|observed)\b")
+
+
+def is_reference(text: str) -> bool:
+    """Whether it is a link, an address or a path, with a name for it and no more."""
+    found = re.fullmatch(_REFERENCE, text.strip())
+    if found is None:
+        return False
+    before, after = found["before"].strip(" *"), found["after"].strip(" *")
+    # Without a colon or a dash between them, the words and the address make a sentence.
+    is_set_apart = (not before or before[-1] in ":：-—–(") and (not after or after[0] in ":：-—–()")
+    words = " ".join(filter(None, (before, found["label"], found["name"], after)))
+    return is_set_apart and len(words.split()) <= 7 and not ADVICE.search(words)
 
 
 def is_statement(title: str) -> bool:

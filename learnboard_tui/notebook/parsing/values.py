@@ -175,6 +175,14 @@ def is_placeholder(text: str) -> bool:
     return not bare or _PLACEHOLDER.fullmatch(bare) is not None
 
 
+def is_slot(text: str) -> bool:
+    """Whether it is a blank to fill, or a label with such a blank or nothing after it."""
+    label, *value = re.split("[:：]", text.replace("**", ""), maxsplit=1)
+    if not value or len(label.split()) > 3:
+        return is_blank_to_fill(text)
+    return re.fullmatch(r"[\s_.…]*|\s*[\[(<{（][^\W\d_][\w ,/?]{0,40}[\])>}）]\s*", value[0]) is not None
+
+
 def is_blank_to_fill(text: str) -> bool:
     """Whether it is a template's slot, such as `[what went wrong]` or a date of YYYY-MM-DD."""
     bare = text.strip(" _*`")

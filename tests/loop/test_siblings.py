@@ -1,0 +1,57 @@
+"""The same rule about two things is neither a repeat nor a correction."""
+
+import pytest
+
+from learnboard_tui.loop.briefing import build_briefing
+from learnboard_tui.loop.review import review_items
+from learnboard_tui.memory.facts import Facts
+from learnboard_tui.memory.search.duplicates import corrects, seem_to_conflict
+from learnboard_tui.notebook.library import Library
+
+SIBLINGS = [
+    (
+        "Always retry failed calls twice in the billing worker",
+        "Always retry failed calls twice in the search worker",
+    ),
+    ("The billing worker listens on port 8001 locally", "The search worker listens on port 8002 locally"),
+    ("Never edit the generated protobuf files by hand", "Never edit the generated GraphQL files by hand"),
+    (
+        "Bump the build number before each release for Android",
+        "Bump the build number before each release for iOS",
+    ),
+    (
+        "결제 서비스에서는 요청 본문을 로그에 남기지 않는다",
+        "검색 서비스에서는 요청 본문을 로그에 남기지 않는다",
+    ),
+]
+
+
+@pytest.mark.parametrize("texts", SIBLINGS)
+def test_siblings_are_left_in_peace(project, texts):
+    changes = [Library(project).add("lesson", {"text": text}) for text in texts]
+    assert changes[1].similar == ()
+    assert not review_items(project).items
+    assert "differs" not in build_briefing(project).text
+
+
+@pytest.mark.parametrize("texts", SIBLINGS)
+def test_so_are_sibling_facts(project, texts):
+    with Facts(project, use_model=False) as facts:
+        for text in texts:
+            facts.remember(text)
+        assert not facts.pairs(10)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Install the packages with npm in the web app", "Install the packages with pnpm in the web app"),
+        ("The billing worker listens on port 8001", "The billing worker listens on port 8002"),
+        ("Store all timestamps in UTC", "Store all timestamps in KST"),
+        ("Use the staging database for tests", "Use the local database for tests"),
+        ("Log bodies in the mail service", "Never log bodies in the mail service"),
+        ("Backups are kept in the east bucket", "Backups are now kept in the west bucket"),
+    ],
+)
+def test_another_value_for_the_same_thing_still_conflicts(earlier, later):
+    assert seem_to_conflict(earlier, later) or corrects(later, earlier)

@@ -1,0 +1,31 @@
+import pytest
+
+from learnboard_tui.memory.operations.evidence import observe
+from learnboard_tui.memory.scopes import Scopes
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        ":connect",
+        ":Pool.close",
+        "::test_b",
+        ":12-20",
+        "#L3",
+        " line 3",
+        ", lines 3-9",
+        " L3",
+        " (connect)",
+        " 3번째 줄",
+    ],
+)
+def test_a_place_in_a_file_watches_the_file(project, root, place):
+    (root / "db pool.py").write_text("x = 1\n")
+    assert observe(f"db pool.py{place}", project.root, Scopes(project)).path == "db pool.py"
+
+
+@pytest.mark.parametrize("text", ["https://example.com/db.py", "test -f db.py", "#12", "pytest db.py"])
+def test_a_command_or_a_link_watches_nothing(project, root, text):
+    (root / "db.py").write_text("x = 1\n")
+    (root / "test").mkdir()
+    assert not observe(text, project.root, Scopes(project)).path

@@ -1,0 +1,38 @@
+"""Lists of links and unused templates are told by their structure."""
+
+import pytest
+
+from learnboard_tui.notebook.book import Notebook
+
+LESSONS = "# 배포 메모\n\n## 배운 점\n\n- 마이그레이션은 배포 전에 돌린다\n- 캐시는 배포 뒤에 비운다\n\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        (
+            LESSONS
+            + "## 더 볼 곳\n\n- [배포 안내](https://example.com/a)\n- 대시보드: https://example.com/b\n",
+            2,
+        ),
+        (LESSONS + "## 핵심 코드\n\n- `src/deploy.ts` — 배포 진입점\n- `src/cache.ts` — 캐시 계층\n", 2),
+        (LESSONS + "## Siehe auch\n\n- [Handbuch](docs/a.md)\n- <https://example.com/b>\n", 2),
+        (LESSONS + "## 설정\n\n- `src/a.ts` — 손으로 고치지 않는다\n- `src/b.ts` — 수정 금지\n", 4),
+        (LESSONS + "## Mirrors\n\n- Fetch from https://example.com/a\n- Push to https://example.com/b\n", 4),
+        (
+            "# 교훈\n\n알게 된 것이 있으면:\n\n1. 알맞은 제목 아래에 적는다\n2. 담당자에게 확인받는다\n\n"
+            "## 패턴\n\n<!-- 패턴마다 하나 -->\n\n## 남은 문제\n\n- (내용을 적어 주세요)\n",
+            0,
+        ),
+        ("# 교훈\n\n## 배포\n\n- 문제: [무엇이 잘못됐나]\n- 해결: [어떻게 고쳤나]\n", 0),
+        ("# 교훈\n\n## [제목]\n\n- **상황**:\n- **원인**:\n- **해결**:\n", 0),
+        ("# Lärdomar\n\n## Drift\n\n- Vad hände: [beskriv här]\n- Åtgärd: [beskriv här]\n", 0),
+        ("# 교훈\n\n1. 배포 전에 백업한다\n2. 금요일에는 배포하지 않는다\n", 2),
+    ],
+)
+def test_only_lessons_are_counted_and_one_can_be_added(project, root, text, count):
+    (root / "LEARNING.md").write_text(text, encoding="utf-8")
+    book = Notebook(project)
+    assert len(book.read().lessons) == count
+    book.add("lesson", {"text": "Close the pool before a fork"})
+    assert len(book.read().lessons) == count + 1
