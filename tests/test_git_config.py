@@ -5,8 +5,14 @@ import os
 import pytest
 
 from learnboard_tui.basics import git_config
+from learnboard_tui.basics.folders import user_dir
 
 REMOTE = '[remote "origin"]\nurl = {}\n'
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(home):
+    os.makedirs(user_dir("cache"), exist_ok=True)
 
 
 def settle(path, text):

@@ -31,12 +31,15 @@ def read_config(git_dir: str) -> list[tuple[str, str]] | None:
             return None
         return [(name, value) for _, name, value in listing if re.fullmatch(_WANTED, name)]
 
-    def holds_no_login(settings: list[tuple[str, str]] | None) -> bool:
-        return settings is not None and not any(re.search(_LOGIN, " ".join(each)) for each in settings)
+    def may_keep(settings: list[tuple[str, str]] | None) -> bool:
+        """Never a login; and merely looking at a project leaves no folder behind."""
+        if settings is None or not os.path.isdir(user_dir("cache")):
+            return False
+        return not any(re.search(_LOGIN, " ".join(each)) for each in settings)
 
     variables = sorted(f"{name}={os.environ[name]}" for name in os.environ if name.startswith(_VARIABLES))
     slot = os.path.join(user_dir("cache"), "git-config", digest(git_dir))
-    return cached(slot, digest(*variables), wanted, files=files, keep_if=holds_no_login)
+    return cached(slot, digest(*variables), wanted, files=files, keep_if=may_keep)
 
 
 def _listing(git_dir: str) -> list[tuple[str, str, str]] | None:

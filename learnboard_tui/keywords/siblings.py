@@ -17,6 +17,7 @@ _SCOPE = (
     r"|^(?:in|on) X|^X \w+(?:은|는|의|에서)\b|X \w+에서는?\b"
 )
 _KOREAN_TOPIC = r"\w(?:은|는|의|에서)$"
+_WEEKDAY = r"\wdays?\b|요일"
 _CHANGE = r"(?i)\b(?:now|no longer|any ?more|instead|moved|switched)\b|이제|더 이상|대신"
 
 
@@ -50,6 +51,8 @@ def _words(text: str) -> list[str]:
 
 
 def _name_two_things(one: str, other: str) -> bool:
-    """Another number is another value, and another form of a word is the same word."""
+    """Another number or weekday is another value, and another form of a word is the same word."""
+    if re.search(_WEEKDAY, one):
+        return False
     ours, theirs = ({term for term in terms(each) if not term[0].isdigit()} for each in (one, other))
     return bool(ours - theirs and theirs - ours)

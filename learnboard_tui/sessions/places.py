@@ -71,7 +71,7 @@ class Places:
 
     def _remote_of(self, project: Project) -> str:
         """A project in a repository's subfolder has none, since it shares that with others."""
-        from learnboard_tui.basics.git import read_config
+        from learnboard_tui.basics.git_config import read_config
 
         git_dir = project.git_common_dir
         if not (git_dir and os.path.exists(os.path.join(project.root, ".git"))):
