@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import click
 
 from learnboard_tui.basics.text import counted, one_line
@@ -27,11 +29,13 @@ def learn(as_json: bool) -> None:
     """
     from learnboard_tui.learn.findings import learn_project
 
-    findings = learn_project(current_project())
+    project = current_project()
+    findings = learn_project(project)
     if as_json:
         print_json(findings.to_json())
     else:
         _show(findings, _SHOWN)
+        _offer_reflect(project)
     for problem in findings.problems:
         warn(problem)
 
@@ -48,9 +52,20 @@ def learn_after_init(project: Project, *, quiet: bool) -> dict[str, object] | No
     if not quiet:
         say()
         _show(findings, _SHOWN_BY_INIT)
+        _offer_reflect(project)
     for problem in findings.problems:
         warn(problem)
     return findings.to_json()
+
+
+def _offer_reflect(project: Project) -> None:
+    from learnboard_tui.learn.reflect.offer import invitation
+    from learnboard_tui.learn.reflect.reading import backlog
+
+    # If the sessions cannot be read, that is among the findings' problems.
+    with suppress(LearnboardError, OSError):
+        if (size := backlog(project)).prompts:
+            say(f"\n{invitation(size)}")
 
 
 def _show(findings: Findings, most: int) -> None:

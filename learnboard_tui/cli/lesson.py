@@ -102,14 +102,24 @@ def search(query: tuple[str, ...], limit: int, notebook: str | None, kind: str, 
 @_kind_option
 @json_option
 def show(lesson_id: str, kind: str, as_json: bool) -> None:
-    """Print one lesson whole."""
+    """Print one lesson whole, with your own words that it came from."""
+    from learnboard_tui.learn.reflect.lessons import by_lesson, shown_instructions
+
     library, entry = find_entry(kind, lesson_id)
+    lessons = library.read().lessons if entry.kind == "lesson" else ()
+    said = by_lesson(shown_instructions(library.project), lessons).get(entry.id)
+    quotes, again = (said.quotes, said.said_again) if said else ((), ())
     if as_json:
-        print_json(entry.to_json() | {"file": library.path_of(entry)})
-    elif entry.shape == "row":
+        heard = {"quotes": [quote.to_json() for quote in quotes], "said_again": len(again)}
+        print_json(entry.to_json() | {"file": library.path_of(entry), **heard})
+        return
+    if entry.shape == "row":
         say("\n".join(f"{name}: {value}" for name, value in entry.fields))
     else:
         say(entry.source)
+    for quote in quotes:
+        mark = ", said again" if quote in again else ""
+        say(f'  {one_line(quote.source)}{mark}: "{one_line(quote.text)}"')
 
 
 @lesson.command()

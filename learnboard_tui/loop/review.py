@@ -16,6 +16,8 @@ from learnboard_tui.loop.context.lines import about_this_project, is_retired
 from learnboard_tui.loop.context.meanings import LessonMeanings
 from learnboard_tui.loop.context.sources import Missing, UnavailableSources, opened
 from learnboard_tui.loop.decisions import rule_review
+from learnboard_tui.loop.decisions.items import Choice, Item, Side
+from learnboard_tui.loop.decisions.proposals import proposal_items
 from learnboard_tui.loop.drafts import all_drafts, is_private
 from learnboard_tui.memory.model import Fact
 from learnboard_tui.memory.search.duplicates import differ_in_numbers, overlap, seem_to_conflict
@@ -24,24 +26,16 @@ from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.notebook.similar import close_pairs
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.project import Project
-from learnboard_tui.rules.book import Proposal
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
 
-KINDS = ("rule", "draft", "conflict", "duplicate", "stale", "decayed")
+__all__ = ["KINDS", "Choice", "Item", "Review", "Side", "review_items"]
+
+KINDS = ("proposal", "repeat", "rule", "draft", "conflict", "duplicate", "stale", "decayed")
 
 _KEPT = {"pair": str, "kept": bool}
 _MAX_PAIRS = 500
-
-
-class Choice(NamedTuple):
-    """One way to settle a review item."""
-
-    id: str
-    key: str
-    """What `learnboard review` takes at a terminal: unique among an item's choices, and never q, s or u."""
-    label: str
 
 
 KEEP_FIRST = Choice("keep-first", "1", "Keep the first")
@@ -56,36 +50,6 @@ TO_FACT = Choice("to-fact", "f", "Make it a fact")
 REJECT = Choice("reject", "r", "Reject")
 KEEP = Choice("keep", "k", "Keep it")
 REMOVE = Choice("remove", "r", "Remove it")
-
-
-class Side(NamedTuple):
-    """A lesson, suggestion, fact or proposed rule that a review item is about."""
-
-    kind: str
-    """`lesson`, `suggestion`, `fact` or `rule`."""
-    id: str
-    text: str
-    details: tuple[str, ...]
-    """Short phrases about it, such as `high confidence` and `5 sessions`."""
-    subject: Entry | Fact | Proposal
-    """As it was read."""
-
-
-class Item(NamedTuple):
-    """One matter that waits for the user's decision."""
-
-    kind: str
-    """One of KINDS."""
-    key: str
-    """The same for as long as the item waits."""
-    reason: str
-    sides: tuple[Side, ...]
-    """One, or two with the older first."""
-    choices: tuple[Choice, ...]
-
-    def to_json(self) -> dict[str, object]:
-        sides = [{"kind": s.kind, "id": s.id, "text": s.text, "details": s.details} for s in self.sides]
-        return self._asdict() | {"sides": sides, "choices": [choice.id for choice in self.choices]}
 
 
 class Review(NamedTuple):
@@ -141,6 +105,7 @@ def review_items(
     disputed = [set(each.entries) for each in disputes]
     pairs = gaps.read("notebook", lambda: list(_lesson_pairs(project, book, active or (), now))) or ()
     items = [
+        *(gaps.read("proposals", lambda: list(proposal_items(project, book))) or ()),
         *map(_rule, gaps.read("rules", lambda: rule_review.proposed_rules(project)) or ()),
         *_waiting_drafts(project, book),
         *(_dispute(each, now) for each in disputes),
@@ -162,11 +127,6 @@ def draft_key(draft: Entry) -> str:
 def is_kept(project: Project, key: str) -> bool:
     """Whether the item was taken off the list."""
     return _kept(project).get(key, False)
-
-
-def record_kept(project: Project, key: str, *, kept: bool) -> None:
-    """Take an item off the list, or put it back. A pair returns once either text changes."""
-    journal.append(project, journal.DECISIONS, [{"pair": key, "kept": kept}])
 
 
 def _rule(shown: rule_review.ProposedRule) -> Item:

@@ -5,119 +5,53 @@ Text is always added before the text that it replaces is removed, so that a cras
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, NamedTuple, cast
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, cast
 
+from learnboard_tui.basics.text import counted
 from learnboard_tui.errors import LearnboardError
+from learnboard_tui.learn.reflect.store import Instruction
 from learnboard_tui.loop import review
 from learnboard_tui.loop.context.ranking import weight
 from learnboard_tui.loop.context.sources import opened
+from learnboard_tui.loop.decisions import proposals
 from learnboard_tui.loop.decisions.rule_review import settle_rule
+from learnboard_tui.loop.decisions.steps import Kept, Merged, Outcome, Steps, all_or_nothing
 from learnboard_tui.loop.drafts import is_private
 from learnboard_tui.loop.review import Choice, Item, Side
-from learnboard_tui.loop.tracking.lesson_uses import record_merge
-from learnboard_tui.memory.model import Change as FactChange
+from learnboard_tui.loop.tracking.entry_identity import mark_of
 from learnboard_tui.memory.model import Fact
 from learnboard_tui.merging.disputes import is_dispute
-from learnboard_tui.notebook.entry_identity import EntryRef, mark_of
-from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import CONFIDENCES, Entry
-from learnboard_tui.notebook.model import Change as NotebookChange
 from learnboard_tui.project import Project
-from learnboard_tui.rules.book import Change as RuleChange
-from learnboard_tui.rules.book import Proposal, Rules
+from learnboard_tui.rules.book import Proposal
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
 
-__all__ = ["Outcome", "settle", "suggestion_to_fact", "suggestion_to_lesson", "undo"]
+__all__ = ["Outcome", "accept_all", "settle", "suggestion_to_fact", "suggestion_to_lesson", "undo"]
 
 _UNDID = "Undid: "
 
 
-class Kept(NamedTuple):
-    """An undoable step that set whether a pair is kept as it is."""
+def settle(
+    project: Project, item: Item, choice: Choice | str, facts: Facts | None = None, *, text: str | None = None
+) -> Outcome:
+    """Carry out one of `item.choices`, or its id. Refused if a side has changed since it was read.
 
-    key: str
-    kept: bool
-
-
-class Merged(NamedTuple):
-    """An undoable step that set whether one lesson's evidence counts for another."""
-
-    dropped: EntryRef
-    kept: EntryRef
-    merged: bool
-
-
-Step = NotebookChange | FactChange | RuleChange | Kept | Merged
-
-
-class Outcome(NamedTuple):
-    """What a decision did. Pass it to `undo`."""
-
-    summary: str
-    """For a toast or a terminal."""
-    steps: tuple[Step, ...]
-    kind: str = ""
-    """With `id`, the row to select afterwards: `lesson`, `suggestion`, `fact` or `rule`."""
-    id: str = ""
-
-
-class Steps:
-    """The steps taken so far."""
-
-    def __init__(self, project: Project, facts: Facts) -> None:
-        self.project = project
-        self.notebook = Library(project)
-        self.facts = facts
-        self.taken: list[Step] = []
-
-    def record(self, step: Kept | Merged) -> None:
-        if isinstance(step, Kept):
-            review.record_kept(self.project, step.key, kept=step.kept)
-        else:
-            record_merge(self.project, step.dropped, step.kept, merged=step.merged)
-        self.taken.append(step)
-
-    def invert(self, step: Step) -> None:
-        if isinstance(step, NotebookChange):
-            self.taken.append(self.notebook.undo(step))
-        elif isinstance(step, FactChange):
-            self.taken.append(self.facts.undo(step))
-        elif isinstance(step, RuleChange):
-            self.taken.append(Rules(self.project).undo(step))
-        elif isinstance(step, Kept):
-            self.record(step._replace(kept=not step.kept))
-        else:
-            self.record(step._replace(merged=not step.merged))
-
-    def outcome(self, summary: str, kind: str = "", entry_id: str = "") -> Outcome:
-        return Outcome(summary, tuple(self.taken), kind, entry_id)
-
-
-@contextmanager
-def all_or_nothing(project: Project, facts: Facts) -> Iterator[Steps]:
-    """The steps of one decision. If one is refused, the earlier ones are taken back."""
-    steps = Steps(project, facts)
-    try:
-        yield steps
-    except (LearnboardError, OSError):
-        with suppress(LearnboardError, OSError):
-            for step in steps.taken[::-1]:
-                steps.invert(step)
-        raise
-
-
-def settle(project: Project, item: Item, choice: Choice | str, facts: Facts | None = None) -> Outcome:
-    """Carry out one of `item.choices`, or its id. Refused if a side has changed since it was read."""
+    A proposal is accepted in the words of `text`, if that is given.
+    """
     chosen = next((each for each in item.choices if choice in (each, each.id)), None)
     if chosen is None:
         allowed = ", ".join(each.id for each in item.choices)
         raise LearnboardError(f"That choice does not apply to this item; choose one of {allowed}.")
     with opened(project, facts) as store, all_or_nothing(project, store) as steps:
         subject = item.sides[0].subject
+        if isinstance(subject, Instruction):
+            with steps.instructions.lock():
+                return proposals.settle_proposal(steps, item, subject, chosen, text)
+        if text is not None:
+            raise LearnboardError("Only a proposal from `reflect` can be reworded as it is accepted.")
         if is_dispute(item.key):
             return _settle_dispute(steps, item, chosen)
         if len(item.sides) == 2:
@@ -131,6 +65,17 @@ def settle(project: Project, item: Item, choice: Choice | str, facts: Facts | No
         if subject.kind == "lesson":
             return _settle_lesson(steps, item, subject, chosen)
         return _settle_suggestion(steps, subject, chosen)
+
+
+def accept_all(project: Project, items: Iterable[Item], facts: Facts | None = None) -> Outcome:
+    """Accept the proposals among these items, as one decision."""
+    waiting = [item for item in items if item.kind == proposals.PROPOSAL]
+    if not waiting:
+        raise LearnboardError("No proposal waits; `learnboard reflect` has an agent make some.")
+    with opened(project, facts) as store, all_or_nothing(project, store) as steps:
+        for item in waiting:
+            steps.taken += settle(project, item, proposals.ACCEPT, store).steps
+        return steps.outcome(f"Accepted {counted(len(waiting), 'proposal')}")
 
 
 def suggestion_to_lesson(project: Project, suggestion: Entry) -> Outcome:

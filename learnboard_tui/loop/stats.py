@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from learnboard_tui.learn.reflect.lessons import repeated_prompts, shown_instructions
+from learnboard_tui.learn.reflect.reading import Progress, typed_prompts
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Day
 from learnboard_tui.loop.briefing import build_briefing
@@ -48,6 +52,22 @@ class Activity(NamedTuple):
         return self._asdict() | {"fix_rate": None if self.fix_rate is None else round(self.fix_rate, 3)}
 
 
+class Repeats(NamedTuple):
+    """Of one period's prompts that an agent reflected on, how many said what had been said before."""
+
+    label: str
+    prompts: int
+    repeats: int
+
+    @property
+    def rate(self) -> float:
+        """Per 100 prompts."""
+        return 100 * self.repeats / self.prompts
+
+    def to_json(self) -> dict[str, object]:
+        return self._asdict() | {"per_100": round(self.rate, 1)}
+
+
 class Stats(NamedTuple):
     """The figures of all the memories, as the Stats tab and `learnboard stats` show them."""
 
@@ -76,6 +96,8 @@ class Stats(NamedTuple):
     """How often rules fired."""
     pitfalls: tuple[Pitfall, ...] = ()
     """Those that an agent has been told of, each with its rate `before` and `after`."""
+    repeats: Mapping[str, Sequence[Repeats]] = dict.fromkeys(PERIODS, ())
+    """For each of `day`, `week` and `month`, oldest first. A period with no such prompt is left out."""
 
     def to_json(self, period: str = "week") -> dict[str, object]:
         velocity = self.velocity[period]
@@ -89,6 +111,7 @@ class Stats(NamedTuple):
             "total": self.total.to_json() if self.total else None,
             "rules": self.rules.to_json() if self.rules else None,
             "pitfalls": [each.to_json() for each in self.pitfalls],
+            "repeats": [each.to_json() for each in self.repeats[period]],
             "missing": [gap._asdict() for gap in self.missing],
         }
 
@@ -109,6 +132,7 @@ def collect_stats(
     days = gaps.read("sessions", lambda: _with_past_sessions(project, days, gaps, refresh)) or days
     fired = gaps.read("rules", Rules(project).totals)
     pitfalls = gaps.read("pitfalls", lambda: Pitfalls(project).all(everything=True)) or []
+    repeats = gaps.read("proposals", lambda: _repeats(project)) or {period: [] for period in PERIODS}
     briefing = build_briefing(project, book)
     return Stats(
         len(book.lessons),
@@ -129,6 +153,7 @@ def collect_stats(
         gaps.missing,
         fired,
         tuple(each for each in pitfalls if each.first_told),
+        repeats,
     )
 
 
@@ -140,6 +165,19 @@ def write_stats(project: Project) -> Change:
     if had_citations:
         return change._replace(summary=f"{change.summary}; wrote the lessons' new session counts")
     return change
+
+
+def _repeats(project: Project) -> dict[str, list[Repeats]]:
+    reflected = Progress(project).reflected
+    prompts = [each for each in typed_prompts(project) if each.key in reflected] if reflected else []
+    repeated = repeated_prompts(shown_instructions(project))
+    days = [(time.strftime("%Y-%m-%d", time.localtime(each.time)), each.key in repeated) for each in prompts]
+    series = {}
+    for period in PERIODS:
+        read = counts.velocity([day for day, _ in days], period).buckets
+        again = dict(counts.velocity([day for day, is_repeat in days if is_repeat], period).buckets)
+        series[period] = [Repeats(label, count, again.get(label, 0)) for label, count in read if count]
+    return series
 
 
 def _days(project: Project) -> list[Day]:

@@ -1,10 +1,9 @@
-"""Keeping agents from changing the rules that bind them. It stops a habit, and is no sandbox."""
+"""Keeping agents from changing their rules or accepting their own proposals. It stops a habit, and is no sandbox."""
 
 from __future__ import annotations
 
 import os
 
-from learnboard_tui.rules import records
 from learnboard_tui.rules.compiled import FILE_NAME, rule_files
 from learnboard_tui.rules.patterns import CommandPattern, fits
 from learnboard_tui.shell.calls import Calls
@@ -17,12 +16,13 @@ if TYPE_CHECKING:
     from learnboard_tui.shell.calls import Call
 
 REFUSAL = (
-    "learnboard refused this on purpose: only a person adds, changes or removes a rule. "
-    "To propose one, run `learnboard rule propose TEXT --command PATTERN` (or `--path GLOB`), "
-    "and it waits in the user's review. To have one changed, ask the user."
+    "learnboard refused this on purpose: only a person changes a rule, or settles a proposal or a draft. "
+    "To propose a rule, run `learnboard rule propose TEXT --command PATTERN` (or `--path GLOB`), "
+    "and it waits in the user's review. For the rest, ask the user."
 )
 _CHANGES = ("add", "edit", "rm")
-_SETTLINGS = ("remind", "deny", "reject-rule")
+# The choices of review that only tidy what is stored. Any other, or one in a variable, is the person's.
+_TIDYING = ("keep-first", "keep-second", "keep-both", "merge", "confirm", "invalidate", "remove")
 _OPTING_OUT = (("config", "set", "enabled"), ("config", "set", "skip"))
 _PROGRAMS = ("learnboard", "learnboard_tui")
 _GIT_CHANGES = ("git rm", "git mv", "git checkout", "git restore")
@@ -39,7 +39,7 @@ def is_rule_file(project: Project, path: str) -> bool:
 
 def changes_rules(project: Project, command: str, cwd: str) -> bool:
     calls, writes = Calls(command).all, Writes(command, cwd)
-    if any(_runs_rule_command(project, call) for call in calls):
+    if any(_runs_persons_command(call) for call in calls):
         return True
     folders = [os.path.dirname(path) for path in rule_files(project).values() if os.path.lexists(path)]
     given_to_git = [
@@ -56,15 +56,21 @@ def changes_rules(project: Project, command: str, cwd: str) -> bool:
     return any(f"learnboard/{FILE_NAME}{mark}" in code for code, _ in writes.programs for mark in "'\"")
 
 
-def _runs_rule_command(project: Project, call: Call) -> bool:
+def _runs_persons_command(call: Call) -> bool:
     words = next((words[1:] for words in call.forms if program_name(words[0]) in _PROGRAMS), [])
     words = words[2:] if words[:1] == ["--file"] else words
-    group, action, *rest = [*(word for word in words if not word.startswith("-")), "", ""]
-    settles = (group, action) == ("review", "settle") and any(word in _SETTLINGS for word in rest)
-    if (group, action) == ("review", "undo"):  # The decision that it takes back may have made a rule.
-        settles = any(
-            row["status"] == "accepted" for row in records.read(project, records.PROPOSALS, {"status": str})
-        )
+    # After an option, it may be that option's value.
+    if any(
+        word == "--help" and not before.startswith("-")
+        for before, word in zip(["", *words], words, strict=False)
+    ):
+        return False
+    plain = [word for word in words if not word.startswith("-")]
+    group, action, *rest = [*plain, "", ""]
+    is_tidying = action == "settle" and len(plain) == 4 and "--text" not in words and plain[3] in _TIDYING
+    settles = group == "review" and action not in ("", "list") and not is_tidying
+    # It would send the person's words to another provider.
+    opens_client = group == "reflect" and any(word.startswith("--with") for word in words)
     # Where learnboard is off, no rule holds.
     opts_out = (group, action) == ("project", "off") or (group, action, *rest[:1]) in _OPTING_OUT
-    return "--help" not in words and (settles or opts_out or (group == "rule" and action in _CHANGES))
+    return settles or opens_client or opts_out or (group == "rule" and action in _CHANGES)

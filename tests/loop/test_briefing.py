@@ -41,7 +41,7 @@ def test_it_holds_every_memory_and_is_what_the_hook_and_the_command_give(full, p
         "Pad migration",
         "Python 3.11: no newer",
         "8443",
-        "Search once",
+        "what the code and git do not show",
     ]
     assert sorted(parts, key=text.index) == parts
     assert "more sessions and higher confidence wins" in text

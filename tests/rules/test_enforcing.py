@@ -172,6 +172,14 @@ def test_an_agent_cannot_change_rules(rules, agent):
         f"uv run learnboard --file a.md rule edit {rule} --remind",
         "python -m learnboard_tui rule add a --command b",
         "learnboard review settle 1a2b deny",
+        "learnboard review settle 1a2b accept",
+        "uv run learnboard review --json settle -- 1a2b to-lesson",
+        "python -m learnboard_tui review accept-all",
+        'c=accept; learnboard review settle 1a2b "$c"',
+        "echo 1a2b accept | xargs learnboard review settle",
+        "learnboard review settle 1a2b accept --text --help",
+        "for k in a b; do learnboard review settle $k accept-user; done",
+        "learnboard reflect --with=gemini",
         "cd .learnboard && sed -i /deny/d rules.toml",
         "rm -r .learnboard",
         "rm .learnboard/*.toml",
@@ -195,7 +203,8 @@ def test_an_agent_cannot_change_rules(rules, agent):
 
 def test_a_person_settles_a_proposal_and_only_a_person_undoes_that(rules, agent, cli):
     rules.propose("Use uv", Trigger("pip"), "a test")
-    assert not agent.asks("learnboard review undo").deny
+    for allowed in ("review", "review list --json", "review settle 1a2b merge", "reflect propose < p.json"):
+        assert not agent.asks(f"learnboard {allowed}").deny
     cli("review", "settle", cli("review", "list", "--json").json[0]["key"], "deny")
     assert agent.asks("pip").deny and agent.asks("learnboard review undo").deny
     assert cli("review", "undo").code == 0

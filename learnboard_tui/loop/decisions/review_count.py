@@ -62,6 +62,7 @@ def count_again(project: Project) -> Tally:
 
 def _sources(project: Project) -> list[str]:
     from learnboard_tui.config import user_config_file
+    from learnboard_tui.learn.reflect.store import Instructions
     from learnboard_tui.loop.journal import state_files
     from learnboard_tui.notebook.library import Library
     from learnboard_tui.rules import records
@@ -69,7 +70,13 @@ def _sources(project: Project) -> list[str]:
 
     rules = [path for path in Rules(project).watched_files() if not path.endswith(records.FIRINGS)]
     settings = [*project.config_files, user_config_file()]
-    return [*Library(project).watched_paths(), *state_files(project), *rules, *settings]
+    return [
+        *Library(project).watched_paths(),
+        *state_files(project),
+        *rules,
+        *settings,
+        Instructions.of(project).path,
+    ]
 
 
 def _file(project: Project) -> str:

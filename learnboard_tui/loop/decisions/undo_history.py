@@ -9,7 +9,10 @@ from typing import Any
 
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.loop.settling import Kept, Merged, Outcome, undo
+from learnboard_tui.learn.reflect.store import Decision
+from learnboard_tui.loop.decisions.steps import Decided, Kept, Merged, Outcome
+from learnboard_tui.loop.settling import undo
+from learnboard_tui.loop.tracking.entry_identity import EntryRef
 from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.memory import model as facts
 from learnboard_tui.notebook import model as notebook
@@ -22,6 +25,8 @@ _TYPES: dict[str, Any] = {
     "outcome": Outcome,
     "kept": Kept,
     "merged": Merged,
+    "decided": Decided,
+    "decision": Decision,
     "mark": EntryRef,
     "notebook change": notebook.Change,
     "entry": notebook.Entry,

@@ -24,8 +24,8 @@ def tools(project):
     made.close()
 
 
-def test_all_definitions_stay_under_6000_characters():
-    assert len(json.dumps(tool_listing())) + len(INSTRUCTIONS) < 6000
+def test_all_definitions_stay_under_6500_characters():
+    assert len(json.dumps(tool_listing())) + len(INSTRUCTIONS) < 6500
 
 
 @pytest.mark.parametrize(
