@@ -35,7 +35,7 @@ def learn(as_json: bool) -> None:
         print_json(findings.to_json())
     else:
         _show(findings, _SHOWN)
-        _offer_reflect(project)
+        offer_reflect(project)
     for problem in findings.problems:
         warn(problem)
 
@@ -52,13 +52,12 @@ def learn_after_init(project: Project, *, quiet: bool) -> dict[str, object] | No
     if not quiet:
         say()
         _show(findings, _SHOWN_BY_INIT)
-        _offer_reflect(project)
     for problem in findings.problems:
         warn(problem)
     return findings.to_json()
 
 
-def _offer_reflect(project: Project) -> None:
+def offer_reflect(project: Project) -> None:
     from learnboard_tui.learn.reflect.offer import invitation
     from learnboard_tui.learn.reflect.reading import backlog
 

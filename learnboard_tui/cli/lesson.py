@@ -13,7 +13,7 @@ import click
 
 from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import one_line
-from learnboard_tui.cli.common import confirm_at_terminal, json_option, print_json, print_table, say
+from learnboard_tui.cli.common import confirm_at_terminal, json_option, print_json, print_table, say, warn
 from learnboard_tui.cli.entries import (
     collect_values,
     complete_ids,
@@ -107,7 +107,11 @@ def show(lesson_id: str, kind: str, as_json: bool) -> None:
 
     library, entry = find_entry(kind, lesson_id)
     lessons = library.read().lessons if entry.kind == "lesson" else ()
-    said = by_lesson(shown_instructions(library.project), lessons).get(entry.id)
+    try:
+        said = by_lesson(shown_instructions(library.project), lessons).get(entry.id)
+    except LearnboardError as error:
+        warn(f"Without its quotes: {error}")
+        said = None
     quotes, again = (said.quotes, said.said_again) if said else ((), ())
     if as_json:
         heard = {"quotes": [quote.to_json() for quote in quotes], "said_again": len(again)}

@@ -182,7 +182,7 @@ def test_stats_count_repeats_among_the_prompts_that_were_reflected_on(cli, said,
 
 def test_forgetting_a_session_takes_its_quotes_and_what_rested_on_them(cli, home, propose, proposal, waiting):
     propose(proposal, quoting("forgot the changelog again", "bbbbbbbb-2"))
-    assert cli("session", "forget", "bbbbbbbb-2", "--yes").code == 0
+    assert cli("session", "forget", "bbbbbbbb-2").code == 0
     assert [item["sessions"] for item in waiting()] == [2]
     assert not on_disk(home, "forgot the changelog") and not on_disk(home, "About 26 things")
 

@@ -11,16 +11,18 @@ from learnboard_tui.project import Project
 
 
 def shown_instructions(project: Project) -> list[Instruction]:
-    """Those that may be shown: none of a session's words while a setting hides the sessions."""
-    instructions = list(Instructions.of(project).read().values())
+    """With only the quotes of sessions that may be shown. A setting in doubt hides, and erases nothing."""
+    instructions = Instructions.of(project).read().values()
     if not instructions:
         return []
-    from learnboard_tui.sessions.scope import reads_history
+    from learnboard_tui.sessions.store import Sessions
 
-    if reads_history(project):
-        return instructions
-    from_files = (each._replace(quotes=tuple(q for q in each.quotes if q.file)) for each in instructions)
-    return [each for each in from_files if each.quotes]
+    sessions = {session.id for session in Sessions(project).said()}
+    shown = []
+    for each in instructions:
+        if quotes := tuple(quote for quote in each.quotes if quote.file or quote.session in sessions):
+            shown.append(each._replace(quotes=quotes))
+    return shown
 
 
 def by_lesson(instructions: Iterable[Instruction], lessons: Sequence[Entry]) -> dict[str, Instruction]:

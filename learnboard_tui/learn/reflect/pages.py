@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from learnboard_tui.basics.text import one_line
@@ -10,7 +11,7 @@ from learnboard_tui.errors import LearnboardError, UsageError, explain
 from learnboard_tui.learn.reflect.files import instruction_files
 from learnboard_tui.learn.reflect.lessons import by_lesson, shown_instructions
 from learnboard_tui.learn.reflect.reading import Backlog, Progress, Prompt, typed_prompts
-from learnboard_tui.learn.reflect.store import ACCEPTED, WAITING
+from learnboard_tui.learn.reflect.store import ACCEPTED, WAITING, Instructions
 from learnboard_tui.learn.reflect.wording import words
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.project import Project
@@ -100,8 +101,15 @@ def _catch_up(project: Project) -> tuple[list[Prompt], list[str]]:
         if not Progress(project).unread(typed):
             raise LearnboardError(f"{explain(error)} {_SANDBOXED}") from None
         return typed, ["The newest prompts could not be read from here, and wait for next time."]
-    notes = [] if sessions.complete else ["The oldest sessions are not read yet, and wait for next time."]
-    return typed_prompts(project), notes
+    typed = typed_prompts(project)
+    if not sessions.complete:
+        return typed, ["The oldest sessions are not read yet, and wait for next time."]
+    if sessions.enabled and not sessions.problems:
+        # The sessions whose transcripts were deleted on purpose are forgotten by now.
+        kept = {each.session.id for each in typed}
+        with suppress(LearnboardError, OSError):
+            Instructions.of(project).forget(lambda quote: bool(quote.session) and quote.session not in kept)
+    return typed, []
 
 
 def _task(project: Project, prompts: Sequence[Prompt], files: list[str], notes: list[str]) -> str:

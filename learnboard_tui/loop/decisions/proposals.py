@@ -141,9 +141,9 @@ def _settle_repeat(
 
 def _add_lesson(steps: Steps, text: str, sessions: int, notebook: str) -> Entry:
     confidence = next(name for name, fewest in _CONFIDENCES if sessions >= fewest)
-    figures = {"sessions": str(sessions), "confidence": confidence} if sessions else {}
-    fields = {field.key for field in steps.notebook.form("lesson", notebook=notebook)}
-    values = {"text": text} | {key: value for key, value in figures.items() if key in fields}
+    values = {"text": text, "sessions": str(sessions)} if sessions else {"text": text}
+    if sessions and any(field.key == "confidence" for field in steps.notebook.form("lesson", notebook=notebook)):
+        values["confidence"] = confidence
     steps.taken.append(added := steps.notebook.add("lesson", values, notebook=notebook))
     if added.entry is None:
         raise LearnboardError(f"Not accepted: {added.summary}.")
