@@ -15,7 +15,7 @@ from learnboard_tui.agents.clients import base
 from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.cli.common import confirm_at_terminal, current_project, json_option, print_json, say, warn
-from learnboard_tui.cli.learn import learn_after_init
+from learnboard_tui.cli.learn import learn_after_init, offer_reflect
 from learnboard_tui.errors import UsageError
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.project import Project
@@ -87,6 +87,8 @@ def init(
         for approval in report.approvals:
             say(f"  {approval}")
         say("  `learnboard doctor` checks the setup, and `learnboard` opens the board.")
+    if learns:
+        offer_reflect(project)
     return status
 
 

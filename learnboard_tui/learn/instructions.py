@@ -12,6 +12,7 @@ from learnboard_tui.basics.decoding import text_of
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.trust.links import require_own_links
 from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.learn.reflect.files import IN_THE_PROJECT
 from learnboard_tui.notebook.claude_memory import claude_memory_folder
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.project import Project
@@ -19,10 +20,6 @@ from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.wording import triggers_in
 from learnboard_tui.sessions.scope import reads_history
 
-_IN_THE_PROJECT = (
-    *("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/*.md", "AGENTS.md", "GEMINI.md"),
-    *(".github/copilot-instructions.md", ".cursorrules", ".cursor/rules/*.md*", ".cursor/rules/*/*.md*"),
-)
 _MOST_BYTES = 256 << 10
 _MOST_FILES = 200
 _LONGEST_STATEMENT = 600
@@ -87,7 +84,7 @@ def statements_in(markdown: str) -> list[str]:
 def _instruction_files(project: Project) -> Iterator[tuple[str, Path, str]]:
     """Each with its name, and the folder that it must lie in."""
     root = Path(project.root)
-    for pattern in _IN_THE_PROJECT:
+    for pattern in IN_THE_PROJECT:
         for path in sorted(filter(Path.is_file, root.glob(pattern))):
             yield path.relative_to(root).as_posix(), path, project.root
     if reads_history(project) and not project.is_sandbox:

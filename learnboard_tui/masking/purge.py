@@ -5,6 +5,7 @@ from __future__ import annotations
 from learnboard_tui.basics import registry
 from learnboard_tui.basics.skipping import skipped_path
 from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.learn.reflect.store import Instructions
 from learnboard_tui.loop.tracking.hook_state import forget_state
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
@@ -30,6 +31,7 @@ def purge(project: Project, *, quick: bool = False, chosen: bool = False) -> Non
         if consent.refuses_all or folder.name in refused:
             with Store(folder) as store:
                 store.forget_history()
+    _forget_quotes(consent)
 
 
 def follow_settings(project: Project) -> str:
@@ -50,3 +52,11 @@ def forget_session(sessions: Sessions, session: Session) -> None:
                 store.forget_session(each)
     for each in ids:
         forget_state(project, each)
+    _forget_quotes(Consent(project))
+
+
+def _forget_quotes(consent: Consent) -> None:
+    for store in Instructions.of_all_projects(consent.project):
+        store.forget(
+            lambda each: bool(each.session) and consent.refuses(each.session, "", each.cwd, each.root)
+        )

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from learnboard_tui.basics.jsonl import last_bytes
+from learnboard_tui.learn.reflect.store import Instructions
 from learnboard_tui.ledger.storage.hook_faults import fault_files
 from learnboard_tui.ledger.storage.index import Index
 from learnboard_tui.ledger.storage.log import Log
@@ -43,6 +44,8 @@ def record_jobs(project: Project, *, thorough: bool = False) -> Iterator[Job]:
     for name in (journal.USES, journal.DECISIONS, journal.ORIGINS):
         path, lock = Path(project.shared_dir, name), partial(journal.lock, project, name, _LOCK_SECONDS)
         yield str(path), partial(replace, path, masked_lines, lock=lock)
+    for store in Instructions.of_all_projects(project):
+        yield store.path, partial(replace, Path(store.path), masked_lines, lock=store.lock)
     rules = Path(rule_records.folder(project)).parent
     logs = [*rules.glob("*/*.jsonl"), *Path(told.folder_of(project)).glob("*.jsonl*")]
     for path in (*map(Path, fault_files(project)), *sorted(logs)):

@@ -20,6 +20,7 @@ TOPICS = (
     "notebook",
     "facts",
     "sessions",
+    "reflect",
     "rules",
     "enforcing",
     "accuracy",

@@ -15,6 +15,4 @@ def trigger_from(fields: object) -> Trigger:
     for key in fields.keys() - TRIGGER_KEYS:
         raise RuleError(f"It has no `{one_line(redact(key), 40)}`; it takes {', '.join(TRIGGER_KEYS)}.")
     given = {key: value for key, value in fields.items() if value}
-    if isinstance(given.get("requires"), list) and len(given["requires"]) == 1:
-        given["requires"] = given["requires"][0]
     return rule_from({**given, "text": "proposed"}, "", PROJECT).trigger

@@ -31,9 +31,11 @@ LEAVE = Choice("keep", "k", "Leave it as it is")
 
 # For a lesson that was said again, when the agent named no moment.
 _MOMENTS = {
-    Choice("at-commit", "c", "Remind at a commit"): {"command": "git commit"},
-    Choice("at-push", "p", "at a push"): {"command": "git push"},
-    Choice("at-pull-request", "r", "at a pull request"): {"command": "gh pr create"},
+    Choice("at-commit", "c", "Remind at a commit"): {"at": "commit"},
+    Choice("at-push", "p", "at a push"): {"at": "push"},
+    Choice("at-pull-request", "r", "at a pull request"): {"at": "pull-request"},
+    Choice("at-release", "v", "at a release"): {"at": "release"},
+    Choice("at-finish", "f", "when the work is finished"): {"at": "finish"},
 }
 # The fewest sessions for each.
 _CONFIDENCES = (("confirmed", 5), ("high", 3), ("medium", 2), ("low", 0))
@@ -142,7 +144,9 @@ def _settle_repeat(
 def _add_lesson(steps: Steps, text: str, sessions: int, notebook: str) -> Entry:
     confidence = next(name for name, fewest in _CONFIDENCES if sessions >= fewest)
     values = {"text": text, "sessions": str(sessions)} if sessions else {"text": text}
-    if sessions and any(field.key == "confidence" for field in steps.notebook.form("lesson", notebook=notebook)):
+    if sessions and any(
+        field.key == "confidence" for field in steps.notebook.form("lesson", notebook=notebook)
+    ):
         values["confidence"] = confidence
     steps.taken.append(added := steps.notebook.add("lesson", values, notebook=notebook))
     if added.entry is None:
