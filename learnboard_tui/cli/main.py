@@ -11,7 +11,9 @@ from learnboard_tui.errors import LearnboardError, UsageError, explain
 from learnboard_tui.project import Project
 
 _REFUSALS = ("read-only", "readonly", "not permitted", "permission", "writable", "unable to open")
-_USE_TOOLS = "In this sandbox, use the tools of learnboard's MCP server instead, such as `remember`."
+_USE_TOOLS = (
+    "In this sandbox, use the tools of learnboard's MCP server instead, such as `remember` or `propose`."
+)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Keeping agents from changing their rules or accepting their own proposals. It stops a habit, and is no sandbox."""
+"""Keeping agents from changing rules and accepting proposals. It stops a habit, and is no sandbox."""
 
 from __future__ import annotations
 

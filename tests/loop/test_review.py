@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from learnboard_tui.cli import loop as commands
+from learnboard_tui.cli import review as commands
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop.evidence import lesson_evidence, record_use
 from learnboard_tui.loop.review import review_items
