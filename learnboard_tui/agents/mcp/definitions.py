@@ -41,7 +41,7 @@ def _texts(description: str) -> Schema:
     return {"type": "array", "items": {"type": "string"}, "description": description}
 
 
-_TRIGGER = {
+_TRIGGER: Schema = {
     "type": "object",
     "description": "Proposes to the user that this be enforced. Give `command`, `at` or `path`",
     "properties": {
@@ -52,6 +52,11 @@ _TRIGGER = {
         "path": _text("Glob of the files whose edit to catch"),
         "adds": _text("Only if the edit adds this text"),
     },
+}
+_SAME_TRIGGER = {
+    "type": "object",
+    "description": "As for `add_lesson`",
+    "properties": {key: {"type": "string"} for key in _TRIGGER["properties"]},
 }
 
 TOOLS = {
@@ -80,8 +85,7 @@ TOOLS = {
     ),
     "confirm": Definition("Record that you checked a fact and it still holds.", {"id": _text("Its id")}, {}),
     "invalidate": Definition(
-        "Record that a fact is wrong, so that it is no longer recalled. If you know the right one,"
-        " use `remember` with `supersedes`.",
+        "Retire a wrong fact. If you know the right one, use `remember` with `supersedes`.",
         {"id": _text("Its id"), "reason": _text("What showed it to be wrong")},
         {},
     ),
@@ -102,7 +106,7 @@ TOOLS = {
     "suggest": Definition(
         "Propose a guideline or an improvement. It waits for the user's vote.",
         {"text": _text("The proposal")},
-        {"trigger": _TRIGGER},
+        {"trigger": _SAME_TRIGGER},
     ),
     "tried": Definition(
         "List the fixes already tried in a file, with their verdicts and errors.",
