@@ -19,9 +19,9 @@ from learnboard_tui.loop.decisions.rule_review import settle_rule
 from learnboard_tui.loop.decisions.steps import Kept, Merged, Outcome, Steps, all_or_nothing
 from learnboard_tui.loop.drafts import is_private
 from learnboard_tui.loop.review import Choice, Item, Side
-from learnboard_tui.loop.tracking.entry_identity import mark_of
 from learnboard_tui.memory.model import Fact
 from learnboard_tui.merging.disputes import is_dispute
+from learnboard_tui.notebook.entry_identity import mark_of
 from learnboard_tui.notebook.model import CONFIDENCES, Entry
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Proposal

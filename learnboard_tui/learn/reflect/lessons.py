@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from learnboard_tui.learn.reflect.store import ACCEPTED, REJECTED, Instruction, Instructions
-from learnboard_tui.loop.tracking.entry_identity import locate
+from learnboard_tui.notebook.entry_identity import locate
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.project import Project
 

@@ -28,8 +28,8 @@ from learnboard_tui.learn.reflect.store import (
 )
 from learnboard_tui.learn.reflect.triggers import trigger_from
 from learnboard_tui.learn.reflect.wording import words
-from learnboard_tui.loop.tracking.entry_identity import mark_of
 from learnboard_tui.memory.search.duplicates import overlap, seem_to_conflict
+from learnboard_tui.notebook.entry_identity import mark_of
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.project import Project

@@ -13,7 +13,7 @@ from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.files import FileLock, erase, write_atomic
 from learnboard_tui.basics.jsonl import Journal
 from learnboard_tui.basics.redaction import IDS
-from learnboard_tui.loop.tracking.entry_identity import EntryRef
+from learnboard_tui.notebook.entry_identity import EntryRef
 from learnboard_tui.project import Project
 
 WAITING, ACCEPTED, REJECTED = "waiting", "accepted", "rejected"

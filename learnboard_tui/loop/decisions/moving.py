@@ -8,7 +8,6 @@ from learnboard_tui.basics.text import counted
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop.context.sources import opened
 from learnboard_tui.loop.decisions.steps import Merged, Outcome, Steps, all_or_nothing
-from learnboard_tui.loop.tracking.entry_identity import mark_of
 from learnboard_tui.loop.tracking.lesson_uses import CITED, read_uses, uses_by_lesson
 from learnboard_tui.merging.links import linked_rules
 from learnboard_tui.notebook.editing.carrying import carried_values

@@ -13,8 +13,8 @@ from learnboard_tui.learn.reflect.store import ACCEPTED, REJECTED, WAITING, Deci
 from learnboard_tui.learn.reflect.triggers import trigger_from
 from learnboard_tui.loop.decisions.items import Choice, Item, Side
 from learnboard_tui.loop.decisions.steps import Decided, Outcome, Steps
-from learnboard_tui.loop.tracking.entry_identity import mark_of
 from learnboard_tui.merging.links import linked_rules
+from learnboard_tui.notebook.entry_identity import mark_of
 from learnboard_tui.notebook.model import USER, Entry, Snapshot
 from learnboard_tui.project import Project
 from learnboard_tui.rules.validation import MAX_TEXT

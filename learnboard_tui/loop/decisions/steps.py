@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.store import Decision, Instructions
 from learnboard_tui.loop import journal
-from learnboard_tui.loop.tracking.entry_identity import EntryRef
 from learnboard_tui.loop.tracking.lesson_uses import record_merge
 from learnboard_tui.memory.model import Change as FactChange
+from learnboard_tui.notebook.entry_identity import EntryRef
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Change as NotebookChange
 from learnboard_tui.project import Project

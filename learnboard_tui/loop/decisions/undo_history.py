@@ -12,7 +12,6 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.store import Decision
 from learnboard_tui.loop.decisions.steps import Decided, Kept, Merged, Outcome
 from learnboard_tui.loop.settling import undo
-from learnboard_tui.loop.tracking.entry_identity import EntryRef
 from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.memory import model as facts
 from learnboard_tui.notebook import model as notebook
