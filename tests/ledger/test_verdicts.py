@@ -214,6 +214,23 @@ def test_a_wall_is_the_same_tests_failing_whatever_the_values(agent):
     assert [bool(each) for each in told] == [False, False, True]
 
 
+def test_separate_functions_beside_an_old_failure_of_unknown_source_make_no_wall(agent, ledger):
+    red = "FAIL: test_rates (far.Rates)\nAssertionError: 3 != 9\n\nRan 4 tests in 1s\n\nFAILED (failures=1)\n"
+
+    def told_after(text):
+        agent.write("app.py", text)
+        return agent.run("python -m unittest", 1, red).told
+
+    agent.run("python -m unittest", 1, red)
+    text = START
+    for name in ("slug", "shorten", "plural", "initials"):
+        text += f"\n\ndef {name}(word):\n    return word.{name}()\n"
+        assert not told_after(text)
+    assert ledger.walls(standing=True) == []
+    told = [told_after(text.replace("word.initials()", f"word.{each}()")) for each in ("upper", "title")]
+    assert "different fixes" in told[-1]
+
+
 def test_other_tests_failing_make_no_wall(agent):
     for number, text in enumerate((A, B, C)):
         agent.write("app.py", text)

@@ -125,6 +125,13 @@ def _judge_failure(
             "error_files": failure.files,
             **surroundings.record(context.project, tree, central, script),
         }
+        is_unmoved = before is not None and before.result == run["error"]
+        if (
+            is_unmoved
+            and not failure.is_tied_to(trial.fixes)
+            and walls.is_other_work(context, trial.fixes, run)
+        ):
+            run = {**run, "wall": ""}
         events.append(_attempt_event(context, trial, "fail", run, **given))
         result.add_remark(walls.wall_reached(context, tree, trial.key, run))
 

@@ -86,6 +86,11 @@ class FailedRun:
         target = Target(tree, self.tests, self.files)
         return reaches_fix(self._project, tree, target, places, self.files, _SEARCH_SECONDS) is not False
 
+    def is_tied_to(self, fixes: list[PlaceChange]) -> bool:
+        """Whether the failure names what changed, or its source was found and its reach followed."""
+        text = self._text.lower()
+        return bool(self.files) or any(bare_name(fix["place"]).lower() in text for fix in fixes)
+
     def _is_the_environments(self) -> bool:
         """A package, variable or file is missing, or something was refused."""
         lowered = self._text.lower()

@@ -12,9 +12,11 @@ from learnboard_tui.ledger.verdicts import messages
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.ledger.source.working_tree import WorkingTree
-    from learnboard_tui.ledger.storage.event_types import RunFields
+    from learnboard_tui.ledger.storage.event_types import PlaceChange, RunFields
     from learnboard_tui.ledger.storage.events import NewEvent
     from learnboard_tui.ledger.verdicts.context import Remark, VerdictContext
+
+_COMPARED = 20
 
 
 def wall_reached(context: VerdictContext, tree: WorkingTree, key: str, run: RunFields) -> Remark | None:
@@ -25,6 +27,16 @@ def wall_reached(context: VerdictContext, tree: WorkingTree, key: str, run: RunF
         return None
     event = context.event("wall", wall=run["wall"], signature=run["signature"], tries=tries)
     return event, messages.wall(tries, run["signature"])
+
+
+def is_other_work(context: VerdictContext, fixes: list[PlaceChange], run: RunFields) -> bool:
+    """Whether the edits lie apart from all that was tried against this error. Tries return to a place."""
+    at_wall = context.history.standing_at_wall(run["wall"], _COMPARED)
+    apart = [
+        each for each in context.history.standing_at_wall("", _COMPARED) if each["error"] == run["error"]
+    ]
+    tried = {(fix["file"], fix["place"]) for attempt in (*at_wall, *apart) for fix in fixes_of(attempt)}
+    return bool(at_wall) and tried.isdisjoint((fix["file"], fix["place"]) for fix in fixes)
 
 
 def _is_moving_on(context: VerdictContext, tree: WorkingTree, run: RunFields) -> bool:
