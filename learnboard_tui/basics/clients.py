@@ -80,7 +80,7 @@ class _Claude(Profile):
     events = _events(
         *_SESSION_EVENTS,
         "SubagentStop",
-        PreToolUse="Edit|MultiEdit|Write|Bash|PowerShell|NotebookEdit",
+        PreToolUse="Edit|MultiEdit|Write|Bash|PowerShell|Monitor|NotebookEdit",
         PostToolUse="Edit|MultiEdit|Write|Bash|PowerShell|NotebookEdit|mcp__learnboard__.*",
         PostToolUseFailure="Bash|PowerShell|Read",
     )
