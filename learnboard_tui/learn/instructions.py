@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import glob
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.trust.links import require_own_links
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.learn.reflect.files import IN_THE_PROJECT
+from learnboard_tui.learn.statements import statements_in
 from learnboard_tui.notebook.claude_memory import claude_memory_folder
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.project import Project
@@ -22,14 +23,7 @@ from learnboard_tui.sessions.scope import reads_history
 
 _MOST_BYTES = 256 << 10
 _MOST_FILES = 200
-_LONGEST_STATEMENT = 600
-# Front matter, fenced code, the briefing that we wrote, and comments.
-_NOT_PROSE = re.compile(
-    r"\A---\n.*?\n---\n|^ *(```|~~~).*?(?:^ *\1|\Z)|<!-- *learnboard.*?(?:<!--[^>\n]*learnboard[^>\n]*-->|\Z)"
-    r"|<!--.*?(?:-->|\Z)",
-    re.DOTALL | re.MULTILINE,
-)
-_STATEMENT_START = re.compile(r"\n[ \t]*(?:(?=\n)|(?:[-*+>|]|\d+[.)]) +|#.*)")
+_MANIFESTS = ("package.json", "pyproject.toml", "go.mod", "Cargo.toml", "pubspec.yaml", "Gemfile", "pom.xml")
 
 
 class InstructionsRead(NamedTuple):
@@ -50,6 +44,7 @@ def propose_rules(project: Project) -> InstructionsRead:
     files += [each.name for each in snapshot.notebooks[1:] if each.exists]
     problems += [each.problem for each in snapshot.notebooks if each.problem]
     statements = [(each.text, f"the notebook {each.notebook}".strip(), each.id) for each in snapshot.lessons]
+    packages = _packages(project.root)
     for name, path, folder in list(_instruction_files(project))[:_MOST_FILES]:
         if not is_inside(str(path), folder):
             problems.append(f"{name} was skipped: it is a link that leads out of its folder.")
@@ -62,7 +57,7 @@ def propose_rules(project: Project) -> InstructionsRead:
             problems.append(f"{name} was skipped: {explain(error)}")
             continue
         files.append(name)
-        statements += [(each, name, "") for each in statements_in(text)]
+        statements += [(each, name, "") for each in statements_in(text, packages)]
     rules, proposed = Rules(project), 0
     for text, source, lesson in statements:
         for trigger in triggers_in(text):
@@ -74,11 +69,14 @@ def propose_rules(project: Project) -> InstructionsRead:
     return InstructionsRead(files, proposed, list(dict.fromkeys(problems)))
 
 
-def statements_in(markdown: str) -> list[str]:
-    """Its list items and paragraphs, each on one line."""
-    prose = _NOT_PROSE.sub("\n\n", markdown.replace("\r\n", "\n"))
-    found = (" ".join(part.replace("**", "").split()) for part in _STATEMENT_START.split(f"\n{prose}"))
-    return [each for each in found if 0 < len(each) <= _LONGEST_STATEMENT]
+def _packages(root: str) -> set[str]:
+    """The names of the folders near the top that are packages of their own."""
+    places = [f"{folders}/{name}" for folders in ("*", "*/*") for name in _MANIFESTS]
+    found = [path for place in places for path in glob.glob(place, root_dir=root)]
+    own = [
+        Path(path).parent.name.lower() for path in found if not path.startswith(("node_modules", "vendor"))
+    ]
+    return set(own) - {os.path.basename(root).lower()}
 
 
 def _instruction_files(project: Project) -> Iterator[tuple[str, Path, str]]:

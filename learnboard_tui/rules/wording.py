@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.rules.model import ANY_TESTS, Trigger
 from learnboard_tui.rules.patterns import CommandPattern
+from learnboard_tui.rules.scope import CODE, has_condition, is_struck_out, stands_alone
 from learnboard_tui.rules.validation import require_usable
 from learnboard_tui.shell.calls import Calls
 
@@ -26,13 +27,12 @@ _SUBCOMMANDS = (
     "install|uninstall|add|push|pull|commit|rebase|reset|stash|clean|merge|checkout|test|build|publish|update"
     "|upgrade|apply|destroy|delete|compose|ci|fmt|check"
 )
-_CODE = r"`[^`\n]{1,120}`"
 _THING = (
-    rf"(?:{_CODE}|(?<![\w./`-])(?:{_PLAIN_PROGRAMS.pattern})(?: (?:{_SUBCOMMANDS}))?(?: --?[a-z][a-z-]*)*"
+    rf"(?:{CODE}|(?<![\w./`-])(?:{_PLAIN_PROGRAMS.pattern})(?: (?:{_SUBCOMMANDS}))?(?: --?[a-z][a-z-]*)*"
     r"(?![./_-]?[a-z0-9]))"
 )
 _THINGS = rf"(?P<things>{_THING}(?:(?:, or |, | or | nor | ?/ ?|이?나 |[와과] ){_THING}){{0,5}})"
-_PLACE = rf"(?:{_CODE}|(?<![\w./*-])[a-z0-9_.*-]{{1,60}}[/.][a-z0-9_./*-]{{0,80}}(?<!\.))"
+_PLACE = rf"(?:{CODE}|(?<![\w./*-])[a-z0-9_.*-]{{1,60}}[/.][a-z0-9_./*-]{{0,80}}(?<!\.))"
 _PLACES = rf"(?P<things>{_PLACE}(?:(?:, or |, | or | and |이?나 |[와과] ){_PLACE}){{0,5}})"
 _DO_NOT = (
     r"(?:^|(?<=[,:(—–-] )|(?<=[(—–])|\b(?:please|you|we|and|but|so|agents?) )"
@@ -53,7 +53,7 @@ _BANS = (
     rf"{_THINGS}{_KO_FILLER}(?:쓰|사용하?|실행하?|돌리|하)?{_KO_NOT}",
 )
 _SWAPS = (
-    rf"\b(?:use|run|prefer) (?:only )?(?P<good>{_THING})(?: \w+){{0,4}}?"
+    rf"\b(?:use|run|prefer) (?:only )?(?P<good>{_THING})(?P<between>(?: \w+){{0,4}}?)"
     rf"(?:,? (?:and )?not| \(not|,? never| instead of| rather than| over| [—–-] not) {_THINGS}{_END}",
     rf"{_THINGS} ?(?:말고|대신에?|[이가] 아니라) (?P<good>{_THING})",
 )
@@ -79,22 +79,26 @@ _IDIOMS = (
     (rf"{_DO_NOT} force[- ]push{_END}|(?:강제|포스) ?푸시{_KO_FILLER}하?{_KO_NOT}", "git push --force"),
     (rf"{_DO_NOT} (?:use |pass |commit with )`?--no-verify`?{_END}", "git --no-verify"),
 )
-_CONDITION = re.compile(
-    r"\b(?:if|when|whenever|while|unless|except|until|during)\b"
-    r"|^(?:in|on|for) (?!this )|경우|때[는에 ]|중에"
-)
 
 
 def triggers_in(text: str) -> list[Trigger]:
     """The triggers that the text spells out."""
     text = re.sub(r"\*\*(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)(?!/)", "", text[:_MAX_TEXT].replace("’", "'"))
     # Words in quotation marks are an example, and not the writer's own instruction.
-    text = re.sub(rf'({_CODE})|"[^"\n]* [^"\n]*"', lambda quoted: quoted[1] or '""', text)
+    text = re.sub(rf'({CODE})|"[^"\n]* [^"\n]*"', lambda quoted: quoted[1] or '""', text)
+    if is_struck_out(text):
+        return []
+    sentences = re.split(r"(?<=[^\W\d][.!;]|[`)][.!;])(?<!generated.)\s+|\n", text)
+    # A condition may come a sentence later: "Never use npm. Except in the old app."
+    has_bans = not any(map(has_condition, sentences))
     found: list[Trigger] = []
-    for sentence in re.split(r"(?<=[^\W\d][.!;]|[`)][.!;])(?<!generated.)\s+|\n", text):
+    for sentence in sentences:
         sentence = re.sub(r"^[^\w`./]*(?:\d+[.)] )?", "", sentence).strip()
-        if not sentence.endswith("?") and not _CONDITION.search(re.sub(_CODE, "", sentence).lower()):
-            found += [*_commands(sentence, text), *_paths(sentence), *_waits(sentence)]
+        if sentence.endswith("?") or has_condition(sentence):
+            continue
+        if has_bans:
+            found += [*_commands(sentence, text), *_paths(sentence)]
+        found += _waits(sentence)
     return [trigger for trigger in dict.fromkeys(found) if _is_usable(trigger)]
 
 
@@ -109,17 +113,21 @@ def _all(patterns: tuple[str, ...], sentence: str) -> Iterator[re.Match[str]]:
         yield from re.finditer(pattern, sentence, re.IGNORECASE)
 
 
+def _general(patterns: tuple[str, ...], sentence: str) -> Iterator[re.Match[str]]:
+    return filter(stands_alone, _all(patterns, sentence))
+
+
 def _named(found: re.Match[str], thing: str) -> list[str]:
     return [each.strip("`") for each in re.findall(thing, found["things"], re.IGNORECASE)]
 
 
 def _commands(sentence: str, text: str) -> Iterator[Trigger]:
     for pattern, command in _IDIOMS:
-        if re.search(pattern, sentence, re.IGNORECASE):
+        if any(_general((pattern,), sentence)):
             yield Trigger(command)
-    for found in _all((*_BANS, *_SWAPS), sentence):
+    for found in _general((*_BANS, *_SWAPS), sentence):
         names = _named(found, _THING)
-        others = [each.strip("`") for each in re.findall(_CODE, text) if each.strip("`") not in names]
+        others = [each.strip("`") for each in re.findall(CODE, text) if each.strip("`") not in names]
         advised = [
             call
             for each in (*others, found.groupdict().get("good") or "")
@@ -134,7 +142,8 @@ def _commands(sentence: str, text: str) -> Iterator[Trigger]:
 
 def _command(name: str, *, is_run: bool = False) -> str:
     """The pattern for a command as prose spells it; "" if it is no command."""
-    words = re.sub(r"<[^<>]+>|\.\.\.|…", "*", name).removeprefix("$ ").split()
+    # Three dots stand for any text, but not in Go's `./...`.
+    words = re.sub(r"<[^<>]+>|(?<!/)\.\.\.|…", "*", name).removeprefix("$ ").split()
     program = words[0] if words else ""
     is_known = _PLAIN_PROGRAMS.fullmatch(program) or _OTHER_PROGRAMS.fullmatch(program)
     if not is_known and not (is_run and words[1:] and re.fullmatch(r"[a-z][\w-]+", program)):
@@ -143,7 +152,7 @@ def _command(name: str, *, is_run: bool = False) -> str:
 
 
 def _paths(sentence: str) -> Iterator[Trigger]:
-    for found in _all(_PROTECTED, sentence):
+    for found in _general(_PROTECTED, sentence):
         for name in _named(found, _PLACE):
             is_file = re.search(r"\.(?:[a-z]{1,5}|\*)$", name) and not re.match(
                 r"(?:self|this|os|sys|process)\.", name
@@ -153,7 +162,7 @@ def _paths(sentence: str) -> Iterator[Trigger]:
 
 
 def _waits(sentence: str) -> Iterator[Trigger]:
-    for found in _all(_WAITS, sentence):
+    for found in _general(_WAITS, sentence):
         command = "git commit" if found["act"].lower() in ("commit", "커밋") else "git push"
         check = found["check"]
         if check.lower().endswith(("tests", "테스트")):

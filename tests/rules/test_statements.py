@@ -1,0 +1,49 @@
+import pytest
+
+from learnboard_tui.learn.statements import statements_in
+
+BAN = "Never use npm."
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "# Shop\n## Package managers\n",
+        "## When releasing\n- Tag it.\n## Tools\n",
+        "If in doubt, ask.\n\nThe rules:\n",
+        "- When releasing:\n  - Tag it.\n",
+        "---\nglobs: site/**\nalwaysApply: true\n---\n",
+        '---\napplyTo: "**"\n---\n',
+        "---\nname: tools\ndescription: paths: none\n---\n",
+    ],
+)
+def test_a_statement_for_the_whole_project_is_read(above):
+    assert BAN in statements_in(f"{above}- {BAN}\n", {"site"})
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "---\nglobs: site/**\n---\n",
+        "---\r\npaths:\r\n  - 'site/**'\r\n---\r\n",
+        "---\napplyTo: '**/*.ts'\n---\n",
+        "---\ndescription: For releases\nglobs:\nalwaysApply: false\n---\n",
+        "## When releasing\n### Tools\n",
+        "## Site\n",
+        "## The shop (`apps/shop/`)\n",
+        "## ~~Old rules~~\n",
+        "## 배포할 때\n",
+        "On Windows:\n\n",
+        "**Site**\n",
+        "- If the lock file is old:\n  ",
+    ],
+)
+def test_a_statement_under_a_scope_is_not(above):
+    assert BAN not in statements_in(f"{above}- {BAN}\n", {"site"})
+
+
+def test_a_heading_that_names_one_of_the_projects_packages_is_a_scope(cli, root):
+    (root / "apps/site").mkdir(parents=True)
+    (root / "apps/site/package.json").write_text("{}")
+    (root / "AGENTS.md").write_text(f"## Site\n- {BAN}\n## Tools\n- Never use yarn.\n")
+    assert cli("learn", "--json").json["new_proposals"] == 1
