@@ -18,6 +18,7 @@ from learnboard_tui.ledger.storage.session_files import SCRATCH_NAME
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.tracking.hook_state import state_folder
 from learnboard_tui.masking.files import Job, masked_lines, masked_text, replace
+from learnboard_tui.notebook import citations
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
@@ -41,7 +42,7 @@ def record_jobs(project: Project, *, thorough: bool = False) -> Iterator[Job]:
     yield os.path.join(kept.folder_in(project.data_dir), kept.FILE), partial(_sessions, project, thorough)
     log = Log(project.shared_dir, _LOCK_SECONDS)
     yield log.path, partial(replace, Path(log.path), masked_lines, lock=partial(_without_index, log))
-    for name in (journal.USES, journal.DECISIONS, journal.ORIGINS):
+    for name in (journal.USES, journal.DECISIONS, journal.ORIGINS, citations.NAME):
         path, lock = Path(project.shared_dir, name), partial(journal.lock, project, name, _LOCK_SECONDS)
         yield str(path), partial(replace, path, masked_lines, lock=lock)
     for store in Instructions.of_all_projects(project):

@@ -6,7 +6,6 @@ import os
 
 from learnboard_tui.config import CLAUDE_MEMORY
 from learnboard_tui.notebook.borrowing import in_main_checkout
-from learnboard_tui.notebook.model import MAIN, USER
 from learnboard_tui.project import Project
 
 NAMES = (
@@ -37,6 +36,8 @@ def main_path(project: Project) -> str:
 
 def name_of(project: Project, path: str) -> str:
     """A notebook is called by its path, so that no change of the settings renames it."""
+    from learnboard_tui.notebook.model import MAIN, USER
+
     for folder, short in ((project.root, ""), (project.main_root, ""), (os.path.expanduser("~"), "~/")):
         if path.startswith(top := os.path.join(folder, "")):
             path = short + path[len(top) :]

@@ -16,7 +16,7 @@ from tests.loop.books import CASES, write_book
 ROUNDS = 51
 LESSONS = 2000
 FACTS = 10_000
-TARGET = 2.3
+TARGETS = {"Briefing": 2.0}
 
 
 def measure() -> list[Figure]:
@@ -55,7 +55,7 @@ def measure() -> list[Figure]:
             f"{work}, {LESSONS:,} lessons and {FACTS:,} facts",
             min(each) / baseline,
             "x",
-            at_most=TARGET,
+            at_most=TARGETS.get(work, 2.3),
             detail=f"{min(each):.1f} ms against {baseline:.1f} ms; {each[0]:.0f} ms the first time",
         )
         for work, each in times.items()
