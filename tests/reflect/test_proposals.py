@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from learnboard_tui.cli.review import _step_through
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.reading import backlog
 from learnboard_tui.loop.review import review_items
@@ -202,3 +203,33 @@ def test_worktrees_share_the_proposals(root, monkeypatch, propose, proposal, wai
     subprocess.run(["git", "worktree", "add", "-q", "../other"], check=True)
     monkeypatch.chdir(root.parent / "other")
     assert len(waiting()) == 1
+
+
+def test_at_a_terminal_a_proposal_is_edited_and_accepted(
+    cli, project, propose, proposal, monkeypatch, capsys
+):
+    propose(proposal)
+    monkeypatch.setattr("click.getchar", lambda: "e")
+    monkeypatch.setattr("click.edit", lambda text, **_: f"{text}, in Korean\n")
+    _step_through(project)
+    assert "in 3 sessions" in capsys.readouterr().out
+    assert cli("lesson", "list", "--json").json[0]["text"] == f"{proposal['text']}, in Korean"
+
+
+@pytest.mark.parametrize(
+    "notebook", ["## Lessons\n\n- Old one\n", "## Lessons\n\n| # | Lesson |\n|---|---|\n| 1 | Old one |\n"]
+)
+def test_a_notebook_without_counts_takes_the_lesson_too(cli, root, propose, proposal, notebook):
+    (root / "LEARNING.md").write_text(notebook)
+    propose(proposal)
+    assert cli("review", "accept-all").code == 0
+    lesson = cli("lesson", "list", "--json").json[-1]
+    assert lesson["text"] == proposal["text"]
+    assert len(cli("lesson", "show", lesson["id"], "--json").json["quotes"]) == 3
+
+
+def test_a_transcript_that_was_deleted_on_purpose_takes_its_quotes(cli, home, root, propose):
+    session = Claude(home, root, "private-1", time.time() - 60).prompt("keep the surprise quiet")
+    assert propose(quoting("keep the surprise quiet", "private-1")).code == 0
+    session.path.unlink()
+    assert "About" not in cli("reflect").out and not on_disk(home, "surprise")

@@ -1,5 +1,5 @@
-import os
 import re
+from pathlib import Path
 
 import pytest
 
@@ -64,18 +64,13 @@ def test_only_what_was_shown_is_marked_and_a_new_prompt_moves_no_other(
     assert "Nothing new" in cli("reflect").out and texts(cli, "--all") == first
 
 
-@pytest.mark.skipif(os.name == "nt" or os.geteuid() == 0, reason="Needs a folder that cannot be written.")
-def test_a_sandbox_reads_and_hands_over_to_the_tool(cli, project, home, said):
-    cli("session", "list")
+def test_where_nothing_can_be_noted_a_receipt_stands_for_the_page(cli, project, said):
+    obstacle = Path(project.data_dir, "reflect")
+    obstacle.parent.mkdir(parents=True, exist_ok=True)
+    obstacle.touch()
+    page = cli("reflect").out
+    obstacle.unlink()
     said[0].prompt("not indexed yet")
-    stored = [home / "learnboard", *(home / "learnboard").rglob("*")]
-    for path in stored:
-        path.chmod(0o500)
-    try:
-        page = cli("reflect").out
-    finally:
-        for path in stored:
-            path.chmod(0o700)
     assert "forgot the changelog" in page and "MCP tool `propose`" in page
     receipt = re.search(r"at the end: (\S+)", page)[1]
     Tools(project).propose(**checked_arguments("propose", {"proposals": [], "read": [receipt, "0-x"]}))

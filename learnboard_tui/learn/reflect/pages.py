@@ -11,7 +11,7 @@ from learnboard_tui.errors import LearnboardError, UsageError, explain
 from learnboard_tui.learn.reflect.files import instruction_files
 from learnboard_tui.learn.reflect.lessons import by_lesson, shown_instructions
 from learnboard_tui.learn.reflect.reading import Backlog, Progress, Prompt, typed_prompts
-from learnboard_tui.learn.reflect.store import ACCEPTED, WAITING, Instructions, Quote
+from learnboard_tui.learn.reflect.store import REJECTED, WAITING, Instructions, Quote
 from learnboard_tui.learn.reflect.wording import words
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.project import Project
@@ -99,7 +99,7 @@ def _catch_up(project: Project) -> tuple[list[Prompt], list[str]]:
         except (LearnboardError, OSError):
             typed = []
         if not Progress(project).unread(typed):
-            raise LearnboardError(f"{explain(error)} {_SANDBOXED}") from None
+            raise LearnboardError(f"{explain(error).rstrip('.')}. {_SANDBOXED}") from None
         return typed, ["The newest prompts could not be read from here, and wait for next time."]
     typed = typed_prompts(project)
     if not sessions.complete:
@@ -138,10 +138,10 @@ def _known(project: Project) -> list[str]:
     for each in instructions:
         if each.decision.status == WAITING:
             waiting.append(f"[{each.id}] {each.text}")
-        elif each.decision.status == ACCEPTED and not each.decision.lesson:
-            settled.append(f"[{each.id}] {each.text}")
-        elif each.id not in held:
+        elif each.decision.status == REJECTED:
             refused.append(each.text)
+        elif each.id not in held:
+            settled.append(f"[{each.id}] {each.text}")
     rules = [f"{rule.trigger}: {rule.text}" for rule in Rules(project).read().rules]
     lists = (
         ("Lessons:", [f"[{each.id}] {each.text}" for each in lessons], 5000, "`learnboard lesson list`"),

@@ -8,7 +8,6 @@ import re
 import time
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from learnboard_tui.basics.codec import digest
@@ -144,6 +143,7 @@ class _Intake:
         self._library = Library(project)
         self._lessons = self._library.read().lessons
         self._earlier = set(self._store.read())
+        self._histories: dict[bool, PastWork] = {}
 
     def take(self, given: object) -> Answer:
         fields = given if isinstance(given, dict) else {}
@@ -195,7 +195,7 @@ class _Intake:
         if offered.kind == "fact":
             raise LearnboardError("A fact has none.")
         trigger = trigger_from(fields)
-        trial = self._history.trial(trigger)
+        trial = self._history(diffs=bool(trigger.adds)).trial(trigger)
         doubt = doubt_about(trigger, self._project.root)
         lines = [f"Trial: {trigger} {trial.summary}{f'; {doubt}' if doubt else ''}."]
         subjects = list(dict.fromkeys(hit.subject for hit in trial.hits[:200]))
@@ -205,11 +205,12 @@ class _Intake:
         kept = {key: value for key, value in trigger.to_json().items() if value}
         return offered._replace(trigger=kept, trial=trial.summary), lines
 
-    @cached_property
-    def _history(self) -> PastWork:
+    def _history(self, *, diffs: bool) -> PastWork:
         from learnboard_tui.rules.trial import load_history
 
-        return load_history(self._project)
+        if diffs not in self._histories:
+            self._histories[diffs] = load_history(self._project, diffs=diffs)
+        return self._histories[diffs]
 
     def _known(self, offered: Instruction, named: str, stored: dict[str, Instruction]) -> Instruction | None:
         """The lesson or the earlier proposal that it repeats."""
@@ -270,10 +271,10 @@ def _note(merged: Instruction, known: Instruction | None) -> str:
     gained = counted(len(merged.quotes) - len(known.quotes), "new quote")
     if merged.decision.status == WAITING:
         return f"waits in review already; {gained}."
-    if not merged.said_again:
-        return f"is kept already; {gained}."
+    if not (merged.said_again and merged.decision.lesson):
+        return f"was accepted before; {gained}."
     advice = "" if merged.trigger else " If it belongs to one moment, send it again with a trigger."
-    return f"is kept already, and had to be said again; {gained}.{advice}"
+    return f"was accepted before, and had to be said again; {gained}.{advice}"
 
 
 def _rewords(offered: Instruction, earlier: Instruction) -> bool:
