@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from learnboard_tui.basics.redaction import GENERATION
+from learnboard_tui.basics import redaction
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions import words
@@ -20,7 +20,10 @@ _TEXTS = {
 
 def remask(database: sqlite3.Connection, project: Project, apply: bool, only_if_older: bool) -> bool:
     """Whether it holds a secret, or held one. A run that is cut short is finished by the next."""
-    if only_if_older and database.execute("SELECT masked_by FROM upkeep").fetchone()[0] >= GENERATION:
+    if (
+        only_if_older
+        and database.execute("SELECT masked_by FROM upkeep").fetchone()[0] >= redaction.GENERATION
+    ):
         return False
     found = False
     for number, cwd, root in database.execute(
@@ -34,7 +37,7 @@ def remask(database: sqlite3.Connection, project: Project, apply: bool, only_if_
     if apply:
         if database.execute("SELECT has_remains FROM upkeep").fetchone()[0]:
             scrub(database, project)
-        database.execute("UPDATE upkeep SET masked_by = max(masked_by, ?)", (GENERATION,))
+        database.execute("UPDATE upkeep SET masked_by = max(masked_by, ?)", (redaction.GENERATION,))
     return found
 
 
