@@ -40,7 +40,8 @@ def statements_in(markdown: str, packages: Collection[str] = ()) -> list[str]:
         depth = int(opening.tag[1]) if is_heading else 6 + token.level
         text = " ".join(token.content.replace("**", "").split())
         above = [each for each in above if each[0] < depth]
-        if not is_heading and len(text) <= _LONGEST_STATEMENT and not any(narrows for _, narrows in above):
+        is_narrowed = any(narrows for _, narrows in above) or text.partition(":")[0].lower() in packages
+        if not is_heading and not is_narrowed and len(text) <= _LONGEST_STATEMENT:
             found.append(text)
         above.append((depth, _narrows(text, packages, is_title=is_heading or text.endswith(":"))))
     return found

@@ -98,9 +98,16 @@ class _Arguments:
                 role = self._add_flag(word)
         self._family = self.program.rstrip("0123456789.")
         self._start = self._subcommand_position()
-        self._plain = [word for word, _ in self.operands[self._start :]]
+        self._plain = [
+            word
+            for word, role in self.operands[self._start :]
+            if role not in (_VALUE, _PROSE) or word[:1] == "+"
+        ]
+        self.is_listing = spellings.is_listing(self._family, self.flags, self._plain)
         self.flags_meant = spellings.flags_meant(self._family, self.flags, self._plain)
         self.only_looks = spellings.only_looks(self._family, words[1:], self.flags_meant, self._plain)
+        if "--" in words:
+            self.flags_meant.add("--")
 
     def readings(self) -> list[list[tuple[str, int]]]:
         """Its operands as they were typed, and in their other spellings."""
@@ -109,8 +116,8 @@ class _Arguments:
         for names, replaced in spellings.subcommands_meant(self._family, self._plain):
             found.append([*before, *((name, _OPERAND) for name in names), *rest[replaced:]])
         if (self.program, *self._plain[:1]) == ("git", "push"):
-            branches = [(spellings.branch_pushed_to(word), _EITHER) for word in self._plain[2:]]
-            found.append([*before, *rest[:2], *branches])
+            named = [*self._plain[:2], *map(spellings.branch_pushed_to, self._plain[2:])]
+            found.append([*before, *((word, _EITHER) for word in named)])
         return found
 
     def _subcommand_position(self) -> int:
@@ -153,6 +160,8 @@ class CommandPattern:
             bool(steps[0].typed) or not (steps[0].redirects or steps[0].reads or steps[0].here)
         )
         self._wanted = _Arguments(self.words or [""])
+        if self.words[-1:] == ["--"] or self.words[-2:] == ["--", "*"]:
+            self._wanted.flags.add("--")  # It is all that sets `git checkout --` apart from any checkout.
 
     @property
     def needles(self) -> tuple[str, str]:
@@ -180,7 +189,7 @@ class CommandPattern:
         given = _Arguments(words)
         # In `sudo make --dry-run`, sudo runs in earnest.
         is_about_wrapper = not (is_innermost or wanted.operands or name in spellings.NODE_MANAGERS)
-        if given.only_looks and not wanted.only_looks and not is_about_wrapper:
+        if (given.only_looks or given.is_listing) and not wanted.only_looks and not is_about_wrapper:
             return False
         has_flags = all(any(fits(flag, each) for each in given.flags_meant) for flag in wanted.flags)
         return has_flags and any(_in_order(wanted.operands, reading) for reading in given.readings())

@@ -18,6 +18,7 @@ _NEUTRAL = re.compile(
     r"|(?:이|우리) (?:프로젝트|저장소|레포)\w*|여기서?는?|절대로?"
     r"|항상|반드시|앞으로는?|중요|주의|패키지 (?:매니저|관리)\w*"
 )
+_LABEL = re.compile(r"\w+(?: \w+)?: ")
 _ADVICE = re.compile(r"\W*(?:use|run|prefer|never|do not|don't)\b")
 _REASON = re.compile(r";|\b(?:because|since|as|it|they|this|use|run|edit)\b")
 _LIMIT = re.compile(
@@ -33,9 +34,11 @@ def is_struck_out(text: str) -> bool:
     return bool(_STRUCK_OUT.search(_prose(text)))
 
 
-def stands_alone(found: re.Match[str]) -> bool:
+def stands_alone(found: re.Match[str], *, after_any_label: bool = False) -> bool:
     """Whether the rest of its sentence is only emphasis, advice or a reason."""
     before, after = (_plain(part) for part in (found.string[: found.start()], found.string[found.end() :]))
+    if after_any_label and _LABEL.fullmatch(found.string, 0, found.start()):
+        before = ""
     if before and not _ADVICE.match(before):
         return False
     between = found.groupdict().get("between") or ""

@@ -47,7 +47,15 @@ NODE_MANAGERS = ("npm", *_OWN_COMMANDS)
 # Elsewhere `-h` may name a host, `-v` may ask for more output, and `help` may be a file or a task.
 _SHORT_HELP = (*NODE_MANAGERS, "git", "gh", "pip", "uv", "poetry", "cargo", "go", "terraform", "kubectl")
 _SHORT_VERSION = (*NODE_MANAGERS, "git", "node", "npx", "docker", "terraform")
-_LISTINGS = ("git stash list", "git stash show", "git tag --list")
+# These only read, or back out of what a rule may forbid.
+_HARMLESS = (
+    *("git stash list", "git stash show", "git worktree list", "git tag --list", "git branch --list"),
+    *("git config --list", "git config -l", "git config --get", "git config --get-all", "git config get"),
+    *("git config --get-regexp", "git config list", "git rebase --abort", "git merge --abort"),
+)
+# With at most so many operands, and no flags but those below, these only print.
+_LISTINGS = {"git tag": 0, "git branch": 0, "git remote": 0, "git config": 1}
+_LISTING_FLAGS = "-C -a -r -v --all --sort --format --show-current --global --local --no-pager"
 # What follows the host or the image is another program's.
 _RUN_ELSEWHERE = ("ssh", "docker run", "podman run")
 
@@ -105,6 +113,12 @@ def branch_pushed_to(refspec: str) -> str:
     return refspec.removeprefix("+").rpartition(":")[2].removeprefix("refs/heads/")
 
 
+def is_listing(program: str, flags: set[str], operands: list[str]) -> bool:
+    """Whether it lacks the words that would make it change something, as a bare `git tag` does."""
+    most = _LISTINGS.get(" ".join([program, *operands[:1]]))
+    return most is not None and len(operands[1:]) <= most and flags <= set(_LISTING_FLAGS.split())
+
+
 def only_looks(program: str, words: list[str], flags: set[str], operands: list[str]) -> bool:
     """Whether the call asks for help or a version, or is a dry run. `words` are all its arguments."""
     act = " ".join([program, *operands[:1]])
@@ -116,7 +130,7 @@ def only_looks(program: str, words: list[str], flags: set[str], operands: list[s
         return True
     if "--help" in flags or "-help" in words[-1:]:
         return True
-    if any(f"{act} {word}" in _LISTINGS for word in (*operands[1:2], *flags)):
+    if any(f"{act} {word}" in _HARMLESS for word in (*operands[1:2], *flags)):
         return True
     if act == "npm run":  # npm keeps the flags before `--`, and runs the script in earnest.
         words = words[words.index("--") :] if "--" in words else []

@@ -162,7 +162,10 @@ def _paths(sentence: str) -> Iterator[Trigger]:
 
 
 def _waits(sentence: str) -> Iterator[Trigger]:
-    for found in _general(_WAITS, sentence):
+    for found in _all(_WAITS, sentence):
+        # A check's label is mostly its kind: "Linting: always run...".
+        if not stands_alone(found, after_any_label=True):
+            continue
         command = "git commit" if found["act"].lower() in ("commit", "커밋") else "git push"
         check = found["check"]
         if check.lower().endswith(("tests", "테스트")):

@@ -85,6 +85,30 @@ COMMANDS = {
         git stash list
         git stash show -p
     """,
+    "git checkout --": """
+        ! git checkout -- src/a.py
+        ! git checkout HEAD -- .
+        git checkout main
+        git checkout -b topic
+    """,
+    "git config": """
+        ! git config user.name Kim
+        ! git config --global --unset user.name
+        git config user.name
+        git config --global --get-regexp alias
+        git config --list
+    """,
+    "git tag": """
+        ! git tag v1
+        ! git tag -l | xargs git tag -d
+        git tag
+        git tag --sort=-creatordate
+        git tag -l 'v*'
+    """,
+    "git rebase": """
+        ! git rebase main
+        git rebase --abort
+    """,
     "rm -rf": """
         ! rm -Rf build
         ! rm --recursive --force build

@@ -42,6 +42,10 @@ def test_a_statement_under_a_scope_is_not(above):
     assert BAN not in statements_in(f"{above}- {BAN}\n", {"site"})
 
 
+def test_a_label_that_names_a_package_is_a_scope():
+    assert statements_in("- **Site:** always run the tests before pushing\n", {"site"}) == []
+
+
 def test_a_heading_that_names_one_of_the_projects_packages_is_a_scope(cli, root):
     (root / "apps/site").mkdir(parents=True)
     (root / "apps/site/package.json").write_text("{}")

@@ -22,6 +22,7 @@ from learnboard_tui.rules.wording import triggers_in
         ("Always run `make lint` before pushing.", ["--command 'git push' --requires 'make lint'"]),
         ("Tests must pass before committing", ["--command 'git commit' --requires tests"]),
         ("Run `go vet ./...` before committing", ["--command 'git commit' --requires 'go vet ./...'"]),
+        ("Style: always run `make fmt` before pushing", ["--command 'git push' --requires 'make fmt'"]),
         ("Never run `git reset ...`", ["--command 'git reset'"]),
         ("Run the tests before pushing. If they fail, fix them.", ["--command 'git push' --requires tests"]),
         ("IMPORTANT: in this repo, never use yarn", ["--command yarn"]),
