@@ -35,10 +35,10 @@ _CALLS_HELD = 20
 # Modules in `handlers/`, one for each memory, each with `handle(project, event) -> Reply`.
 # They are names, so that a call imports only those it needs.
 HANDLERS = {
-    base.SESSION_START: ("ledger", "session", "cleaning", "keeping"),
-    base.SUBAGENT_START: ("session",),
+    base.SESSION_START: ("ledger", "session", "rules", "cleaning", "keeping"),
+    base.SUBAGENT_START: ("session", "rules"),
     base.PROMPT: ("session", "rules"),
-    base.STOP: ("session", "cleaning", "keeping"),
+    base.STOP: ("rules", "session", "cleaning", "keeping"),
     base.OWN_TOOL: ("session",),
     base.AFTER_READ: ("pitfalls",),
     base.BEFORE_EDIT: ("rules", "ledger"),

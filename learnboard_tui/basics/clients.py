@@ -45,6 +45,8 @@ class Profile:
     needs_folder = ""
     """A folder without which it loads no hooks in a worktree."""
     reads_comments = False
+    can_be_sent_back = True
+    """Whether a hook can make the agent go on at the end of a turn."""
     events: Mapping[str, str]
     """Each hook event, with the tools that start the hook; "" for an event without tools."""
     timeout = 10
@@ -173,6 +175,7 @@ class _OpenCode(Profile):
     user_instructions = ("AGENTS.md",)
     settings = ("opencode.json", "opencode.jsonc")
     hooks_file = servers_file = ".opencode/plugins/learnboard.js"
+    can_be_sent_back = False
     events = _events("the plugin's code")
     timeout = 10_000
     approvals = ("Start OpenCode again.",)

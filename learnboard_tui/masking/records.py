@@ -22,7 +22,7 @@ from learnboard_tui.notebook import citations
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
-from learnboard_tui.rules import records as rule_records
+from learnboard_tui.rules.compiled import private_folder
 from learnboard_tui.sessions import database as kept
 from learnboard_tui.sessions import told
 
@@ -47,14 +47,18 @@ def record_jobs(project: Project, *, thorough: bool = False) -> Iterator[Job]:
         yield str(path), partial(replace, path, masked_lines, lock=lock)
     for store in Instructions.of_all_projects(project):
         yield store.path, partial(replace, Path(store.path), masked_lines, lock=store.lock)
-    rules = Path(rule_records.folder(project)).parent
-    logs = [*rules.glob("*/*.jsonl"), *Path(told.folder_of(project)).glob("*.jsonl*")]
+    rules = Path(private_folder(project)).parent
+    logs = [
+        *rules.glob("*/*.jsonl"),
+        *rules.glob("*/last-good-*"),
+        *Path(told.folder_of(project)).glob("*.jsonl*"),
+    ]
     for path in (*map(Path, fault_files(project)), *sorted(logs)):
         yield str(path), partial(replace, path, masked_lines)
 
 
 def working_file_jobs(project: Project) -> Iterator[Job]:
-    state, rules = Path(project.shared_dir), Path(rule_records.folder(project))
+    state, rules = Path(project.shared_dir), Path(private_folder(project))
     for path in sorted([*state.glob(f"{SCRATCH_NAME}/*"), *state.glob(".*.tmp"), *rules.glob("held-*")]):
         yield str(path), partial(_working_files, path)
 

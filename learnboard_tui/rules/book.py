@@ -15,9 +15,10 @@ from learnboard_tui.basics.trust.last_copies import save_copy
 from learnboard_tui.errors import NotFoundError
 from learnboard_tui.project import Project, make_private_dir
 from learnboard_tui.rules import records
-from learnboard_tui.rules.compiled import rule_files
+from learnboard_tui.rules.compiled import last_good_file, private_folder, rule_files
 from learnboard_tui.rules.file import Fields, RuleFile, rule_from
 from learnboard_tui.rules.firings import Counts, Firing, read_firings
+from learnboard_tui.rules.in_force import InForce
 from learnboard_tui.rules.model import PROJECT, USER, Rule, RuleError, Trigger
 from learnboard_tui.rules.validation import MAX_TEXT, require_usable
 from learnboard_tui.secrets import refuse_secrets
@@ -73,9 +74,11 @@ class RuleSet(NamedTuple):
 class Links(Protocol):
     """Finds a rule's lesson by its text too, since a merge can renumber it."""
 
-    def text_of(self, lesson_id: str) -> str: ...
+    def text_of(self, lesson_id: str, scope: str) -> str: ...
 
     def ids_now(self, links: Sequence[tuple[str, str]]) -> list[str]: ...
+
+    def follow(self, rules: Sequence[Rule]) -> None: ...
 
 
 class Rules:
@@ -88,22 +91,19 @@ class Rules:
 
     def read(self) -> RuleSet:
         """Never raises."""
-        files = self._files()
-        return RuleSet(
-            [rule for file in files for rule in self._linked(file, file.rules)],
-            [each for file in files for each in file.problems],
-        )
+        in_force = InForce(self.project)
+        return RuleSet(self._linked(in_force.rules), in_force.problems)
 
     def get(self, rule_id: str) -> Rule:
         file, fields = self._find(rule_id)
-        return self._linked(file, [rule_from(fields, rule_id, file.scope)])[0]
+        return self._linked([rule_from(fields, rule_id, file.scope)])[0]
 
     def watched_files(self) -> list[str]:
         """They may not exist yet."""
         private = [
-            os.path.join(records.folder(self.project), name) for name in (records.PROPOSALS, records.FIRINGS)
+            os.path.join(private_folder(self.project), name) for name in (records.PROPOSALS, records.FIRINGS)
         ]
-        return [*rule_files(self.project).values(), *private]
+        return [*rule_files(self.project).values(), last_good_file(self.project), *private]
 
     def firings(self, rule_id: str | None = None) -> list[Firing]:
         """Newest first."""
@@ -132,11 +132,11 @@ class Rules:
                     raise RuleError(
                         f"Rule {rule.id} says that already; `learnboard rule edit {rule.id}` changes it."
                     )
-            rule_id = digest(scope, *trigger.values, size=3)
+            rule_id = digest(scope, trigger.key, size=3)
             while any(each.fields(rule_id) is not None for each in files):
                 rule_id = digest(rule_id, size=3)
             fields = _checked(
-                {"id": rule_id, "text": text, **trigger.to_json(), "deny": deny, **self._link(lesson)}
+                {"id": rule_id, "text": text, **trigger.to_json(), "deny": deny, **self._link(lesson, scope)}
             )
             return self._write(
                 file, rule_id, fields, f"Added rule {rule_id}, which {'denies' if deny else 'reminds'}"
@@ -155,7 +155,10 @@ class Rules:
         with self._lock():
             file, fields = self._find(rule_id)
             given = {"text": text, **(trigger.to_json() if trigger else {}), "deny": deny}
-            given |= {} if lesson is None else self._link(lesson)
+            if lesson is None and text is not None and fields.get("lesson_text") and self._links:
+                # So that a text which is the lesson's present words goes on following them.
+                lesson = self._links.ids_now([(str(fields.get("lesson", "")), str(fields["lesson_text"]))])[0]
+            given |= {} if lesson is None else self._link(lesson, file.scope)
             fields |= {key: value for key, value in given.items() if value is not None}
             # Written down, so that the rule's counts outlive a change of its trigger.
             return self._write(file, rule_id, _checked(fields | {"id": rule_id}), f"Changed rule {rule_id}")
@@ -178,7 +181,7 @@ class Rules:
                 file = next(file for file in self._files() if file.scope == change.scope)
                 if file.fields(change.id) != change.rule[1]:
                     raise RuleError(f"Rule {change.id} has changed since, so nothing was undone.")
-                exact = change.file[0] if file.text == change.file[1] else None
+                exact = change.file[0] if file.text == change.file[1] != change.file[0] else None
                 undone = self._write(file, change.id, change.rule[0], summary, exact)
         return self._settle(undone, change.proposal, change.status[::-1]) if change.proposal else undone
 
@@ -224,25 +227,25 @@ class Rules:
         summary = f"Rejected the proposed rule {self._waiting(proposal_id).trigger}"
         return self._settle(Change(summary), proposal_id, (WAITING, REJECTED))
 
-    def _link(self, lesson: str) -> dict[str, str]:
+    def _link(self, lesson: str, scope: str) -> dict[str, str]:
         return {
             "lesson": lesson,
-            "lesson_text": self._links.text_of(lesson) if lesson and self._links else "",
+            "lesson_text": self._links.text_of(lesson, scope) if lesson and self._links else "",
         }
 
-    def _linked(self, file: RuleFile, rules: list[Rule]) -> list[Rule]:
-        texts = {rule: (file.fields(rule.id) or {}).get("lesson_text") for rule in rules if rule.lesson}
-        links = {rule: (rule.lesson, text) for rule, text in texts.items() if text}
-        if links and self._links:
-            for rule, lesson in zip(links, self._links.ids_now(list(links.values())), strict=True):
-                rule.lesson = lesson
+    def _linked(self, rules: list[Rule]) -> list[Rule]:
+        if self._links:
+            self._links.follow(rules)
         return rules
 
     def _files(self) -> list[RuleFile]:
         return [RuleFile(path, scope) for scope, path in rule_files(self.project).items()]
 
     def _find(self, rule_id: str) -> tuple[RuleFile, Fields]:
-        files = self._files()
+        in_force = InForce(self.project)
+        files = in_force.files
+        if taken := in_force.taken(rule_id):
+            return files[0], taken
         for file in files:
             if (fields := file.fields(rule_id)) is not None:
                 return file, fields
@@ -258,6 +261,7 @@ class Rules:
         self, file: RuleFile, rule_id: str, fields: Fields | None, summary: str, text: str | None = None
     ) -> Change:
         text = file.with_rule(rule_id, fields) if text is None else text
+        before = InForce(self.project).taken(rule_id) or file.fields(rule_id)
         if file.scope == PROJECT:
             make_private_dir(os.path.dirname(file.path))
             # Finding the private folder also brings a `.gitignore` from 0.1 up to date.
@@ -268,7 +272,10 @@ class Rules:
             files.remove(file.path)
         if file.scope == PROJECT:
             save_copy(self.project, file.path)
-        return Change(summary, rule_id, file.scope, (file.fields(rule_id), fields), (file.text, text))
+        in_force = InForce(self.project)
+        in_force.release(rule_id)
+        in_force.save()
+        return Change(summary, rule_id, file.scope, (before, fields), (file.text, text))
 
     def _proposals(self) -> dict[str, Proposal]:
         statuses = {

@@ -1,4 +1,4 @@
-"""Whether the check that a rule requires has passed since the last edit."""
+"""Whether a check that a rule requires has passed since the last edit."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ import time
 
 from learnboard_tui.basics import codec, jsonl
 from learnboard_tui.basics.files import write_atomic
-from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.ledger.runs.gate import kind_of_check
 from learnboard_tui.rules import records
+from learnboard_tui.rules.compiled import private_folder
 from learnboard_tui.rules.model import ANY_TESTS
 from learnboard_tui.rules.patterns import CommandPattern
+from learnboard_tui.rules.work import ANY_FILE, Tree
 from learnboard_tui.shell.calls import succeeded_before
 from learnboard_tui.shell.paths import on_this_system
 from learnboard_tui.shell.posix import quote
@@ -20,7 +21,7 @@ from learnboard_tui.shell.writes import Writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Collection, Iterable
 
     from learnboard_tui.project import Project
     from learnboard_tui.sessions.steps import Step
@@ -29,59 +30,88 @@ if TYPE_CHECKING:
 # A past step comes judged, and without its whole output.
 _VERDICTS = {"passed": "pass", "failed": "fail", "unknown": "none"}
 _CHECKS_NOTHING = frozenset(("--help", "-h", "--version", "--collect-only", "--co", "--dry-run", "--no-run"))
+# They bring back code that was put aside, and that a check before them did not see.
+_RETURNS = (("stash", "pop"), ("stash", "apply"), ("checkout", "-"), ("switch", "-"))
+_MAX_NAMES = 500
+_MAX_PASSES = 100
 
 
 class Checks:
-    """The checks that stand passed in one working tree."""
+    """The checks that passed in one working tree, and what was edited after each."""
 
-    def __init__(self, root: str, extra_checks: tuple[str, ...]) -> None:
-        self.root = root
-        self.passed: dict[str, float] = {}
-        """When, by the rule's name for the check."""
+    def __init__(self, tree: Tree, extra_checks: tuple[str, ...]) -> None:
+        self.tree = tree
+        self.passed: dict[str, tuple[float, list[str]]] = {}
+        """By the rule's name for the check: when, and the files edited since."""
         self._extra_checks = extra_checks
         self._patterns: dict[str, CommandPattern] = {}
 
-    def has_passed(self, check: str) -> bool:
-        return check in self.passed
+    def has_passed(self, check: str, matters: Callable[[str], bool]) -> bool:
+        """Whether it has, with no later edit of a file that `matters`."""
+        return check in self.passed and not any(map(matters, self.passed[check][1]))
 
     def runs(self, check: str, call: Call) -> bool:
         if not call.forms or not _CHECKS_NOTHING.isdisjoint(call.forms[-1]):
             return False
         if check == ANY_TESTS:
-            return kind_of_check(unwrap(call.forms[0])[0], self._extra_checks) == "test"
+            return self._kind(call) == "test"
         if check not in self._patterns:
             self._patterns[check] = CommandPattern(check)
         return bool(self._patterns[check].matching(call))
 
-    def note_edit(self, path: str) -> None:
-        if self.passed and self._is_work(path):
-            self.passed.clear()
+    def note_edits(self, names: Iterable[str]) -> None:
+        for name in names:
+            for _, since in self.passed.values():
+                if name not in since and ANY_FILE not in since:
+                    since.append(name if len(since) < _MAX_NAMES else ANY_FILE)
 
-    def note_run(self, wanted: Iterable[str], line: Calls, cwd: str, step: Step) -> None:
-        """A check has passed if its output says so, or if the exit code does and the output allows it."""
-        since = self.after_last_edit(line, cwd)
-        if len(since) < len(line.all):
-            self.passed.clear()
+    def note_run(
+        self, wanted: Collection[str], line: Calls, cwd: str, step: Step, *, is_late: bool = False
+    ) -> None:
+        """A check has passed if its output says so, or if the exit code does and the output allows it.
+
+        A run in the background is noted twice, and its `is_late` result is about the code at its start.
+        """
+        running = f"running {codec.digest(step.text)}"
+        when, since = step.time, list[str]()
+        if is_late:
+            when, since = self.passed.pop(running, (when, since))
         proven = succeeded_before(line.last)
-        for check in wanted:
-            for call in [call for call in since if self.runs(check, call)]:
+        for call, names in zip(line.all, self.edits_in(line, cwd, wanted), strict=True):
+            self.note_edits(names)
+            for check in [check for check in wanted if self.runs(check, call)]:
+                if step.pending:
+                    self.passed[running] = step.time, []
+                    continue
                 verdict = _VERDICTS.get(step.verdict) or self._verdict(call, step)
                 if verdict == "fail" or (step.exit_code and call is line.all[-1]):
                     self.passed.pop(check, None)
                 elif verdict == "pass" or (step.exit_code == 0 and call in proven):
-                    self.passed[check] = step.time
+                    self.passed[check] = when, list(since)
 
-    def after_last_edit(self, line: Calls, cwd: str, until: Call | None = None) -> list[Call]:
-        """The calls, before `until`, that start after the last one that edits the project."""
-        calls = line.all[: line.all.index(until)] if until else line.all
-        if not any(self._is_work(write.path) for write in line.writes(cwd)):
-            return calls
-        for position in range(len(calls) - 1, -1, -1):
-            step = calls[position].step
-            paths = [write.path for write in Writes(" ".join(step.spellings), cwd).named]
-            if any(self._is_work(on_this_system(cwd, path)) for path in (*paths, *step.writes)):
-                return calls[position + 1 :]
-        return calls
+    def edits_in(self, line: Calls, cwd: str, wanted: Collection[str]) -> list[list[str]]:
+        """For each call, the project's files that it edits. Saving a check's output is no edit."""
+        written = [write.path for write in line.writes(cwd)]
+        edits, is_output = [], False
+        for call in line.all:
+            step, names = call.step, []
+            if written:
+                is_check = bool(self._kind(call)) or any(self.runs(check, call) for check in wanted)
+                is_output = is_check or (is_output and step.joiner == "|")
+                paths = [write.path for write in Writes(" ".join(step.spellings), cwd).named]
+                if not is_output:
+                    paths += [on_this_system(cwd, path) for path in step.writes]
+                elif not is_check:
+                    paths = []
+                names = self.tree.names(_as_written(path, cwd, written) for path in paths)
+            words = call.forms[-1] if call.forms else []
+            if words[:1] == ["git"] and any(pair in _RETURNS for pair in zip(words, words[1:], strict=False)):  # noqa: RUF007
+                names.append(ANY_FILE)
+            edits.append(names)
+        return edits
+
+    def _kind(self, call: Call) -> str | None:
+        return kind_of_check(unwrap(call.forms[0])[0], self._extra_checks) if call.forms else None
 
     def _verdict(self, call: Call, step: Step) -> str:
         """The line's verdict if that is about this call alone; else what the output says of the call."""
@@ -94,10 +124,13 @@ class Checks:
         # The exit code may be that of another command in the line.
         return judge_run(" ".join(map(quote, call.forms[0])), None, step.output, self._extra_checks).verdict
 
-    def _is_work(self, path: str) -> bool:
-        name = relative_to(self.root, path) or ""
-        is_aside = name.split("/")[0] in (".git", ".learnboard") or name.endswith((".log", ".out"))
-        return bool(name) and not is_aside
+
+def _as_written(path: str, cwd: str, written: list[str]) -> str:
+    """One call's target, as the whole line has it: a `cd` may stand before the call."""
+    if path in written:
+        return path
+    tail = path.removeprefix(os.path.join(cwd, ""))
+    return next((each for each in written if each.endswith(os.sep + tail)), path)
 
 
 class LiveChecks(Checks):
@@ -107,42 +140,30 @@ class LiveChecks(Checks):
     """
 
     def __init__(self, project: Project) -> None:
-        super().__init__(project.root, project.settings.checks)
+        super().__init__(Tree(project.root, project.settings.file), project.settings.checks)
         self._project = project
-        self._path = os.path.join(records.folder(project), f"passed-{codec.digest(project.root)}.json")
+        self._path = os.path.join(private_folder(project), f"passed-{codec.digest(project.root)}.json")
         try:
             stored = codec.decode(jsonl.last_bytes(self._path, 1 << 20))
             if stored["v"] == records.FORMAT:
-                self.passed = {check: float(when) for check, when in stored["passed"].items()}
+                for check, when in stored["passed"].items():
+                    self.passed[check] = float(when), list(stored.get("since", {}).get(check, ()))
         except (ValueError, TypeError, KeyError, AttributeError):
             pass
-        self._stored = dict(self.passed)
-        self._changed: float | None = None
+        self._stored = self._encoded()
 
-    def has_passed(self, check: str) -> bool:
-        if check not in self.passed:
+    def has_passed(self, check: str, matters: Callable[[str], bool]) -> bool:
+        if not super().has_passed(check, matters):
             return False
-        if self._changed is None:
-            self._changed = self._last_change()
-        return self.passed[check] >= self._changed
+        return not any(map(matters, self.tree.saved_between(self.passed[check][0], time.time())))
 
     def save(self) -> None:
-        if self.passed != self._stored:
+        if (data := self._encoded()) != self._stored:
             records.make_folder(self._project)
-            data = codec.encode({"v": records.FORMAT, "passed": self.passed})
             write_atomic(self._path, data, private=True, durable=False)
 
-    def _last_change(self) -> float:
-        """When an uncommitted file last changed, but for the notebook, which learnboard itself writes."""
-        from learnboard_tui.basics.git import ask_git
-
-        listed = ask_git(self.root, "diff", "--name-only", "--relative", "-z", "HEAD", timeout=1) or b""
-        notebook = os.path.basename(self._project.settings.file or "LEARNING.md")
-        paths = [os.path.join(self.root, name) for name in os.fsdecode(listed).split("\0") if name]
-        times = [
-            os.path.getmtime(path)
-            for path in paths
-            if os.path.basename(path) != notebook and os.path.isfile(path) and self._is_work(path)
-        ]
-        # No check could ever be later than a file dated in the future.
-        return max((each for each in times if each <= time.time()), default=0.0)
+    def _encoded(self) -> bytes:
+        latest = sorted(self.passed.items(), key=lambda each: each[1][0])[-_MAX_PASSES:]
+        passed = {check: when for check, (when, _) in latest}
+        since = {check: names for check, (_, names) in latest}
+        return codec.encode({"v": records.FORMAT, "passed": passed, "since": since})

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.basics.cache import cached
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.project import Project
 
@@ -17,10 +18,18 @@ Row = tuple[str, str, str, bytes]
 """What concerns a rule (one of the kinds below), two texts that it must hold, and the packed rule."""
 
 FILE_NAME = "rules.toml"
+SHOWN = "rule:"
+"""Starts the keys, in a session's state, of what the rules have told it."""
+
 COMMAND = "command"
 CHECK = "check"
 TESTS = "tests"
 PATH = "path"
+FINISH = "finish"
+WORK = "work"
+"""The rule needs to know which files the session edits."""
+NOTICE = "notice"
+"""No rule: its first text is for the user."""
 
 
 def rule_files(project: Project) -> dict[str, str]:
@@ -34,12 +43,21 @@ def rule_files(project: Project) -> dict[str, str]:
     }
 
 
+def private_folder(project: Project) -> str:
+    """For what is private about the rules. All worktrees share it."""
+    return os.path.join(project.data_dir, "rules", digest(os.path.normcase(project.main_root)))
+
+
+def last_good_file(project: Project) -> str:
+    return os.path.join(private_folder(project), f"last-good-{digest(project.root)}.json")
+
+
 def cached_rows(project: Project, compile_rows: Callable[[Project], list[Row]]) -> list[Row]:
     """The rules in force, compiled again only when a rule file, or learnboard itself, has changed."""
-    stamps = [_stamp(path) for path in rule_files(project).values()]
+    stamps = [_stamp(path) for path in (*rule_files(project).values(), last_good_file(project))]
     if not any(stamps):
         return []
-    slot = os.path.join(project.cache_dir, "rules", f"compiled-{stamps[0][0] % 64 if stamps[0] else 'user'}")
+    slot = os.path.join(project.cache_dir, "rules", f"compiled-{digest(project.root, size=1)}")
     return cached(slot, (stamps, _stamp(__file__)), lambda: compile_rows(project))
 
 

@@ -59,6 +59,15 @@ class RuleFile:
         """Of a broken rule too, so that it can be mended or removed."""
         return dict(self._tables[rule_id][1]) if rule_id in self._tables else None
 
+    def may_have_lost(self, rule: Rule) -> bool:
+        """Whether an earlier rule is missing through a mistake, and not because it was removed."""
+        usable = {each.id for each in self.rules}
+        return not self.is_readable or any(
+            rule_id == rule.id or table.get("text") == rule.text
+            for rule_id, (_, table) in self._tables.items()
+            if rule_id not in usable
+        )
+
     def with_rule(self, rule_id: str, fields: Fields | None) -> str:
         """The file's text with that rule added, replaced or, for None, removed."""
         import tomlkit
@@ -139,7 +148,8 @@ def rule_from(table: Fields, rule_id: str, scope: str, *, is_stored: bool = Fals
     trigger = Trigger.of(table)
     require_usable(trigger, is_stored=is_stored)
     text, lesson = one_line(redact(table["text"]), MAX_TEXT), one_line(str(table.get("lesson", "")), 80)
-    return Rule(rule_id, text, trigger, table.get("deny", False), lesson, scope)
+    lesson_text = redact(table.get("lesson_text", ""))
+    return Rule(rule_id, text, trigger, table.get("deny", False), lesson, scope, lesson_text)
 
 
 def _tables(text: str) -> list[Fields]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 DENIED = "denied"
 REMINDED = "reminded"
 WENT_AHEAD = "went-ahead"
-"""The agent did it again after a reminder. Clients show a reminder only with the first call's result."""
+"""The agent did it after a reminder."""
 
 _SHAPE = {
     "rule": str,
@@ -60,9 +60,9 @@ class Counts:
         return dict(vars(self))
 
 
-def read_firings(project: Project, *, only_latest: bool = False) -> list[Firing]:
+def read_firings(project: Project) -> list[Firing]:
     """Oldest first."""
-    rows = records.read(project, records.FIRINGS, _SHAPE, *([128 << 10] if only_latest else []))
+    rows = records.read(project, records.FIRINGS, _SHAPE)
     return [Firing(**{key: row[key] for key in _SHAPE}) for row in rows]
 
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.basics.jsonl import last_bytes
+from learnboard_tui.config import user_config_file
+from learnboard_tui.errors import LearnboardError
 from learnboard_tui.rules.compiled import FILE_NAME, rule_files
 from learnboard_tui.rules.patterns import CommandPattern, fits
 from learnboard_tui.shell.calls import Calls
@@ -12,13 +15,21 @@ from learnboard_tui.shell.writes import Writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from learnboard_tui.project import Project
     from learnboard_tui.shell.calls import Call
+
+    Rewrite = Callable[[str | None], str | None]
 
 REFUSAL = (
     "learnboard refused this on purpose: only a person changes a rule, or settles a proposal or a draft. "
     "To propose a rule, run `learnboard rule propose TEXT --command PATTERN` (or `--path GLOB`), "
     "and it waits in the user's review. For the rest, ask the user."
+)
+STAYS_ON = (
+    "learnboard refused this on purpose: it could turn learnboard off, and the user's rules with it. "
+    "Only a person does that, so ask the user. `learnboard config set NAME VALUE` changes any other setting."
 )
 _CHANGES = ("add", "edit", "rm")
 # The choices of review that only tidy what is stored. Any other, or one in a variable, is the person's.
@@ -54,6 +65,45 @@ def changes_rules(project: Project, command: str, cwd: str) -> bool:
         if is_rule_file(project, path) or path in folders or (folder in folders and fits(name, FILE_NAME)):
             return True
     return any(f"learnboard/{FILE_NAME}{mark}" in code for code, _ in writes.programs for mark in "'\"")
+
+
+def turns_off(project: Project, line: Calls, rewrites: list[tuple[str, Rewrite | None]]) -> bool:
+    """Whether a call removes the hooks, or gives a config an opt-out. `rewrites` are by path."""
+    if any(CommandPattern(f"{name} uninstall").matching(call) for name in _PROGRAMS for call in line.all):
+        return True
+    configs = {os.path.realpath(path) for path in (*project.config_files, user_config_file())}
+    for config in configs:
+        changes = [rewrite for path, rewrite in rewrites if os.path.realpath(path) == config]
+        if changes and _may_opt_out(config, changes):
+            return True
+    return False
+
+
+def _may_opt_out(config: str, changes: list[Rewrite | None]) -> bool:
+    from learnboard_tui.basics.decoding import text_of
+
+    before = text_of(last_bytes(config, 1 << 20))
+    after: str | None = before
+    for rewrite in changes:
+        if rewrite is None:
+            return True
+        try:
+            after = rewrite(after)
+        except LearnboardError:
+            return False  # The edit does not apply, and the client will say so.
+    return bool(_opt_outs(after or "") - _opt_outs(before))
+
+
+def _opt_outs(config: str) -> set[str]:
+    """As the hook would read them, misspelt ones included: `enabled`, and each folder to skip."""
+    from learnboard_tui.basics.config_reading import understand
+
+    table, _, meant = understand(config.encode(errors="replace"))
+    skip = table.get("skip", [])
+    found = {*map(str, skip if isinstance(skip, list) else [skip]), *meant.get("skip", [])}
+    if "enabled" in meant or table.get("enabled") is False:
+        found.add("enabled")
+    return found
 
 
 def _runs_persons_command(call: Call) -> bool:

@@ -7,16 +7,16 @@ import os
 from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.rules.limits import MAX_TARGETS
 from learnboard_tui.rules.patterns import CommandPattern, PathGlob, holds_word
+from learnboard_tui.rules.work import ANY_FILE
 from learnboard_tui.shell.calls import Calls, succeeded_before
 from learnboard_tui.shell.posix import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from learnboard_tui.rules.checks import Checks
     from learnboard_tui.rules.model import Trigger
-    from learnboard_tui.shell.calls import Call
     from learnboard_tui.shell.writes import Write
 
 _MAX_FILES = 200
@@ -37,18 +37,28 @@ class Matcher:
 
     def __init__(self, trigger: Trigger) -> None:
         self._trigger = trigger
-        self._pattern = CommandPattern(trigger.command)
-        self._glob = PathGlob(trigger.path)
-        self.needles = self._pattern.needles if trigger.command else (self._glob.needle, "")
-        """Two texts that a matching command line, or a matching file's name, holds."""
+        self._patterns = [CommandPattern(each) for each in trigger.commands]
+        self._glob = PathGlob(trigger.path or trigger.edited)
 
-    def at_command(self, line: Calls, cwd: str, checks: Checks) -> str:
-        """The part of the line that sets it off; "" if none does."""
-        for call in line.all if self._trigger.command else []:
-            words = self._pattern.matching(call)
-            if words and not (self._trigger.requires and self._is_checked(line, call, cwd, checks)):
+    @property
+    def needles(self) -> list[tuple[str, str]]:
+        """Pairs of texts. A matching command line, or a matching file's name, holds both of some pair."""
+        if self._trigger.path:
+            return [(self._glob.needle, "")]
+        return list(dict.fromkeys(pattern.needles for pattern in self._patterns))
+
+    def at_command(self, line: Calls, cwd: str, checks: Checks, work: Callable[[], Iterable[str]]) -> str:
+        """The part of the line that sets it off; "" if none does. `work` gives the files changed so far."""
+        for position, call in enumerate(line.all):
+            words = next(filter(None, (pattern.matching(call) for pattern in self._patterns)), None)
+            if words and self._is_due(line, position, cwd, checks, work):
                 return " ".join(map(quote, words))
         return ""
+
+    def at_finish(self, checks: Checks, edited: Iterable[str]) -> str:
+        """The file, of those that a turn edited, that sets it off; "" if none does."""
+        name = min(filter(self._matters, edited), default="")
+        return "" if not name or self._has_passed(checks) else name
 
     def at_edit(self, targets: list[Target]) -> str:
         """The file that sets it off; "" if none does."""
@@ -58,12 +68,27 @@ class Matcher:
                 return target.names[0]
         return ""
 
-    def _is_checked(self, line: Calls, call: Call, cwd: str, checks: Checks) -> bool:
-        check = self._trigger.requires
-        since = checks.after_last_edit(line, cwd, call)
-        if any(checks.runs(check, each) for each in succeeded_before(call.needs) if each in since):
+    def _is_due(
+        self, line: Calls, position: int, cwd: str, checks: Checks, work: Callable[[], Iterable[str]]
+    ) -> bool:
+        trigger = self._trigger
+        if not trigger.checks and not trigger.edited:
             return True
-        return len(since) == line.all.index(call) and checks.has_passed(check)
+        edits = checks.edits_in(line, cwd, trigger.checks)[:position]
+        editing = [index for index, names in enumerate(edits) if any(map(self._matters, names))]
+        if trigger.edited and not editing and not any(map(self._matters, work())):
+            return False
+        since = line.all[editing[-1] + 1 : position] if editing else line.all[:position]
+        needed = [call for call in succeeded_before(line.all[position].needs) if call in since]
+        if any(checks.runs(check, call) for check in trigger.checks for call in needed):
+            return False
+        return bool(editing) or not self._has_passed(checks)
+
+    def _has_passed(self, checks: Checks) -> bool:
+        return any(checks.has_passed(check, self._matters) for check in self._trigger.checks)
+
+    def _matters(self, name: str) -> bool:
+        return not self._trigger.edited or name == ANY_FILE or self._glob.matches(name)
 
 
 def names_of(path: str, root: str) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.rules.moments import MOMENTS
+from learnboard_tui.rules.moments import COMMIT, MOMENTS
 from learnboard_tui.shell.posix import quote
 
 TYPE_CHECKING = False
@@ -16,6 +16,7 @@ PROJECT = "project"
 USER = "user"
 ANY_TESTS = "tests"
 """As the check that a rule requires: a run of any test runner that learnboard knows."""
+_CLIPPED_AT = 400
 OR = " || "
 """Between alternative checks. Earlier versions skip such a rule, as they do one with `at` or `edited`."""
 
@@ -61,6 +62,10 @@ class Trigger:
     def commands(self) -> tuple[str, ...]:
         """The patterns of the commands that set it off."""
         return (self.command,) if self.command else MOMENTS.get(self.at, ())
+
+    @property
+    def is_commit(self) -> bool:
+        return self.at == COMMIT or self.command.startswith(MOMENTS[COMMIT])
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -113,7 +118,14 @@ class Rule:
     """A lesson with a trigger. It reminds, or refuses if `deny`."""
 
     def __init__(
-        self, id: str, text: str, trigger: Trigger, deny: bool = False, lesson: str = "", scope: str = PROJECT
+        self,
+        id: str,
+        text: str,
+        trigger: Trigger,
+        deny: bool = False,
+        lesson: str = "",
+        scope: str = PROJECT,
+        lesson_text: str = "",
     ) -> None:
         self.id = id
         self.text = text
@@ -123,6 +135,22 @@ class Rule:
         """The id of the lesson that it enforces, if any."""
         self.scope = scope
         """PROJECT or USER."""
+        self.lesson_text = lesson_text
+        """What that lesson said when the rule was tied to it."""
+
+    @property
+    def values(self) -> tuple[str, str, tuple[str, ...], bool, str, str, str]:
+        """Its arguments, with the trigger's in place of the trigger."""
+        return self.id, self.text, self.trigger.values, self.deny, self.lesson, self.scope, self.lesson_text
+
+    @property
+    def repeats_lesson(self) -> bool:
+        """Whether its text was its lesson's own words, and so follows them. A long lesson's are clipped."""
+        words = " ".join(self.lesson_text.split())
+        # A rule of the user's does not say which project's lesson it names.
+        is_found = self.scope == PROJECT or self.lesson.startswith(f"{USER}:")
+        is_same = self.text == words or (len(self.lesson_text) >= _CLIPPED_AT and self.text.startswith(words))
+        return is_found and is_same
 
     def to_json(self) -> dict[str, object]:
         rest = {"deny": self.deny, "lesson": self.lesson, "scope": self.scope}

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.basics import codec
 from learnboard_tui.basics.jsonl import Journal
 from learnboard_tui.basics.redaction import IDS
+from learnboard_tui.rules.compiled import private_folder
 from learnboard_tui.rules.model import TRIGGER_KEYS
 
 TYPE_CHECKING = False
@@ -27,13 +27,8 @@ _MAX_BYTES = 8 << 20
 _EXACT = (*IDS, *TRIGGER_KEYS, "rule")
 
 
-def folder(project: Project) -> str:
-    """Shared by all worktrees."""
-    return os.path.join(project.data_dir, "rules", codec.digest(os.path.normcase(project.main_root)))
-
-
 def make_folder(project: Project) -> str:
-    os.makedirs(path := folder(project), mode=0o700, exist_ok=True)
+    os.makedirs(path := private_folder(project), mode=0o700, exist_ok=True)
     return path
 
 
@@ -41,7 +36,5 @@ def append(project: Project, name: str, rows: list[dict[str, Any]]) -> None:
     Journal(os.path.join(make_folder(project), name), _MAX_BYTES, FORMAT).append(rows, _EXACT)
 
 
-def read(
-    project: Project, name: str, shape: Mapping[str, type], limit: int = _MAX_BYTES
-) -> list[dict[str, Any]]:
-    return Journal(os.path.join(folder(project), name), limit, FORMAT).rows(shape)
+def read(project: Project, name: str, shape: Mapping[str, type]) -> list[dict[str, Any]]:
+    return Journal(os.path.join(private_folder(project), name), _MAX_BYTES, FORMAT).rows(shape)

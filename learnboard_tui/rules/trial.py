@@ -13,7 +13,9 @@ from learnboard_tui.rules.checks import Checks
 from learnboard_tui.rules.compiled import unquoted
 from learnboard_tui.rules.matcher import Matcher, Target, added_lines, names_of, shell_targets
 from learnboard_tui.rules.model import ANY_TESTS, Trigger
+from learnboard_tui.rules.moments import COMMIT, FINISH
 from learnboard_tui.rules.patterns import CommandPattern
+from learnboard_tui.rules.work import Tree
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions.steps import EDIT, Step
 from learnboard_tui.shell.calls import Calls
@@ -88,6 +90,19 @@ class PastAction:
         return [Target(names_of(self.step.path, self.root), lambda: self._added)]
 
     @cached_property
+    def edited(self) -> list[str]:
+        """The files of the project that it changed."""
+        if self.step.error:
+            return []
+        if self.step.kind == EDIT:
+            return Tree(self.root).names([os.path.join(self.root, self.step.path)])
+        return Tree(self.root).names(write.path for write in self.line.writes(self.cwd))
+
+    def holds(self, needles: list[tuple[str, str]]) -> bool:
+        """Whether it is a command that could match; far quicker than matching."""
+        return self.step.kind != EDIT and any(one in self.text and two in self.text for one, two in needles)
+
+    @cached_property
     def _added(self) -> str:
         lines = self.step.diff.split("\n")
         return added_lines(*("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "-+"))
@@ -110,25 +125,34 @@ class PastWork:
         return Trial(hits[::-1], self._sessions)
 
     def _fired(self, trigger: Trigger) -> Iterator[tuple[PastAction, str]]:
-        matcher = Matcher(trigger)
-        first, second = matcher.needles
-        trees = {root: Checks(root, self._extra_checks) for root in {action.root for action in self._actions}}
-        needles = CommandPattern(trigger.requires).needles
+        """A turn's end is not among the actions, so `finish` is tried at the end of each session."""
+        matcher, commits = Matcher(trigger), Matcher(Trigger(at=COMMIT))
+        needles, commit_needles = matcher.needles, commits.needles
+        check_needles = [CommandPattern(check).needles for check in trigger.checks]
+        roots = {action.root for action in self._actions}
+        trees = {root: Checks(Tree(root), self._extra_checks) for root in roots}
+        last = {action.session: action for action in self._actions}
+        changed: dict[str, set[str]] = {session: set() for session in last}
         for action in self._actions:
-            checks, step = trees[action.root], action.step
+            checks, step, work = trees[action.root], action.step, changed[action.session]
             if trigger.path:
                 yield action, matcher.at_edit(action.targets)
-            elif step.kind != EDIT and first in action.text and second in action.text:
-                yield action, matcher.at_command(action.line, action.cwd, checks)
-            if not trigger.requires or step.error:
-                continue
-            if step.kind == EDIT:
-                checks.note_edit(step.path)
-                continue
-            is_named = all(needle in action.text for needle in needles)
-            may_be_check = bool(step.verdict) if trigger.requires == ANY_TESTS else is_named
-            if may_be_check or (checks.passed and action.targets):
-                checks.note_run([trigger.requires], action.line, action.cwd, step)
+            elif action.holds(needles):
+                yield action, matcher.at_command(action.line, action.cwd, checks, work.copy)
+            if trigger.edited or trigger.at == FINISH:
+                work.update(action.edited)
+                may_commit = trigger.is_commit and action.holds(commit_needles)
+                went_through = not (step.error or step.exit_code)
+                if may_commit and went_through and commits.at_command(action.line, action.cwd, checks, list):
+                    work.clear()
+            if trigger.checks and not step.error:
+                is_test = ANY_TESTS in trigger.checks and bool(step.verdict)
+                if step.kind == EDIT:
+                    checks.note_edits(action.edited)
+                elif is_test or action.holds(check_needles) or (checks.passed and action.edited):
+                    checks.note_run(trigger.checks, action.line, action.cwd, step)
+            if trigger.at == FINISH and action is last[action.session]:
+                yield action, matcher.at_finish(checks, work)
 
 
 def load_history(project: Project, sessions: Sessions | None = None, *, diffs: bool = True) -> PastWork:

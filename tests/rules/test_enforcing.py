@@ -8,40 +8,10 @@ import pytest
 
 from learnboard_tui.agents import hook
 from learnboard_tui.agents.clients import base
-from learnboard_tui.agents.clients.base import Event
-from learnboard_tui.ledger.edits import FileEdit
-from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import Trigger
 
 FAILED = "FAILED test_a.py::test_x - assert 1 == 2\n=== 1 failed in 0.01s ===\n"
 PASSED = "=== 3 passed in 0.01s ===\n"
-
-
-@pytest.fixture
-def rules(project):
-    return Rules(project)
-
-
-@pytest.fixture
-def agent(project, root):
-    class Agent:
-        session, notes_before_edit = "one", True
-
-        def send(self, kind, **fields):
-            event = Event(kind, self.session, str(root), **fields)
-            event.notes_before_edit = self.notes_before_edit
-            return hook.handle(project, event, ("rules",))
-
-        def asks(self, command):
-            return self.send(base.BEFORE_RUN, command=command)
-
-        def ran(self, command, code=0, output=""):
-            return self.send(base.AFTER_RUN, command=command, exit_code=code, output=output)
-
-        def writes(self, path, text="", kind=base.BEFORE_EDIT):
-            return self.send(kind, edits=[FileEdit.write(str(root / path), text)])
-
-    return Agent()
 
 
 @pytest.mark.parametrize(
@@ -63,27 +33,13 @@ def test_each_client_is_told_of_a_denial(rules, root, client, event, tool):
     ]
 
 
-def test_a_reminder_does_not_nag_and_going_ahead_is_counted(rules, agent, monkeypatch):
-    rule = rules.add("Dump first", Trigger("alembic upgrade")).id
-    assert "Dump first" in agent.asks("alembic upgrade head").context
-    assert agent.asks("alembic upgrade head").context == ""
-    later = time.time() + 3600
-    monkeypatch.setattr(time, "time", lambda: later)
-    assert "Dump first" in agent.asks("alembic upgrade head").context
-    agent.session = "two"
-    assert "Dump first" in agent.asks("alembic upgrade head").context
-    counts = rules.counts()[rule]
-    assert (counts.fired, counts.reminded, counts.went_ahead, counts.denied) == (4, 2, 2, 0)
-
-
-def test_a_reminder_is_held_for_a_client_that_would_drop_it(rules, agent):
-    rules.add("Dump first", Trigger("alembic upgrade"))
+def test_a_reminder_on_an_edit_waits_for_a_client_that_would_drop_it(rules, agent):
     rules.add("Tell the team", Trigger(path="api/**"))
     agent.notes_before_edit = False
-    assert agent.asks("alembic upgrade").context == agent.writes("api/a.py").context == ""
+    reply = agent.writes("api/a.py")
+    assert (reply.deny, reply.context) == ("", "")
     assert "Tell the team" in agent.writes("api/a.py", kind=base.AFTER_EDIT).context
-    assert "Dump first" in agent.ran("alembic upgrade").context
-    assert agent.ran("alembic upgrade").context == ""
+    assert agent.writes("api/a.py", kind=base.AFTER_EDIT).context == ""
 
 
 def test_a_path_rule_holds_for_tools_links_and_the_shell(rules, agent, root):
@@ -129,6 +85,19 @@ def test_only_added_lines_count(rules, agent, root):
         ([("pytest && echo a > a.py", 0, PASSED)], False),
         ([("echo a > a.py && pytest 2>&1 | tee run.log", 0, PASSED)], True),
         ([("pytest", 0, PASSED), ("echo a > ../message", 0, "")], True),
+        ([("pytest 2>&1 | tee results.txt", 0, PASSED)], True),
+        ([("pytest | tail > results.txt", 0, PASSED)], True),
+        ([("pytest > results.txt", 0, "")], True),
+        ([("pytest", 0, PASSED), ("ruff check | tee lint.txt", 0, "")], True),
+        ([("pytest", 0, PASSED), ("echo a >> LEARNING.md", 0, "")], True),
+        ([("pytest", 0, PASSED), ("echo a | tee a.py", 0, "")], False),
+        ([("pytest", 0, PASSED), ("cd src && echo a > a.py", 0, "")], False),
+        ([("pytest", 0, PASSED), ("cd /elsewhere && echo a > a.py", 0, "")], True),
+        ([("git stash -q && pytest; git stash pop -q", 0, PASSED)], False),
+        ([("git stash", 0, ""), ("pytest", 0, PASSED), ("git stash apply", 0, "")], False),
+        ([("git checkout main && pytest; git checkout -", 0, PASSED)], False),
+        ([("git stash pop && pytest", 0, PASSED)], True),
+        ([("pytest", 0, PASSED), ("git stash list; git switch -c topic", 0, "")], True),
     ],
 )
 def test_a_required_check(rules, agent, check, runs, has_passed):

@@ -5,6 +5,8 @@ Most calls concern no rule, and then nothing more is imported.
 
 from __future__ import annotations
 
+import time
+
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.basics.codec import digest
@@ -24,46 +26,118 @@ _ASK = (
     "(or `learnboard lesson add`), with the command or path that it is about."
 )
 _COMMANDS_KEPT = 20
+# Not `pull` or `merge`: what those remove, a person removed.
+_TAKING_FILES = (" stash", " clean", " checkout", " switch", " restore", " reset")
 
 
 def handle(project: Project, event: Event) -> Reply:
-    if event.kind == base.PROMPT:
-        return _notice_correction(project, event)
     if event.kind == base.AFTER_RUN:
         _note_programs(project, event)
+    # A background run's end names no command, but its step does.
+    line = compiled.unquoted(event.steps[0].text if event.steps and not event.command else event.command)
+    may_take_rules = "git" in line and any(word in line for word in _TAKING_FILES)
     rows = compiled.cached_rows(project, _compile)
-    line = compiled.unquoted(event.command)
-    is_before = event.kind in (base.BEFORE_RUN, base.BEFORE_EDIT)
+    if may_take_rules and event.kind == base.AFTER_RUN:
+        rows = _keep_rules(project, event, rows)
+    if event.kind in (base.BEFORE_RUN, base.BEFORE_EDIT):
+        reply = _before(project, event, rows, line)
+        if rows and may_take_rules and not reply.deny:
+            with HookState(project, event.session) as state:
+                state.rules_before_git = _packed(rows)
+                state.save()
+        return reply
+    if event.kind == base.STOP:
+        return _stop(project, event, [row for row in rows if row[0] == compiled.FINISH])
+    told = ""
+    if event.kind in (base.AFTER_RUN, base.AFTER_EDIT):
+        told = _after(project, event, rows, line)
+    elif event.kind == base.PROMPT:
+        told = _notice_correction(project, event)
+        if any(row[0] == compiled.FINISH for row in rows):
+            with HookState(project, event.session) as state:
+                state.turn_began = time.time()
+                state.save()
+    elif event.agent and event.source == "compact":
+        with HookState(project, event.session, agent=event.agent) as state:
+            state.shown = {key for key in state.shown if not key.startswith(compiled.SHOWN)}
+            state.save()
+    return Reply(context="\n\n".join(filter(None, (_notice(project, event, rows), told))))
+
+
+def _before(project: Project, event: Event, rows: list[compiled.Row], line: str) -> Reply:
     named = " ".join([line, *(edit.path + edit.moved_to for edit in event.edits)])
-    may_touch_rules = is_before and ("learnboard" in named or compiled.FILE_NAME in named)
-    rows = _concerned(project, event, rows, line, is_before) if rows else rows
-    if not rows and not may_touch_rules:
+    may_touch_rules = "learnboard" in named or compiled.FILE_NAME in named or "config.toml" in named
+    concerned = _concerned(event, rows, line, {compiled.COMMAND, compiled.PATH})
+    if not concerned and not may_touch_rules:
         return Reply()
-    from learnboard_tui.agents.handlers import rules_in_force
+    from learnboard_tui.agents.handlers.rules_in_force import before
 
-    return (rules_in_force.before if is_before else rules_in_force.after)(project, event, rows)
+    return before(project, event, concerned, has_rules=bool(rows))
 
 
-def _concerned(
-    project: Project, event: Event, rows: list[compiled.Row], line: str, is_before: bool
-) -> list[compiled.Row]:
-    kinds = {compiled.COMMAND, compiled.PATH} if is_before else {compiled.CHECK, compiled.TESTS}
+def _after(project: Project, event: Event, rows: list[compiled.Row], line: str) -> str:
+    if concerned := _concerned(event, rows, line, {compiled.CHECK, compiled.TESTS, compiled.WORK}):
+        from learnboard_tui.agents.handlers.rules_in_force import after
+
+        return after(project, event, concerned)
+    return ""
+
+
+def _stop(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
+    if not rows or event.agent:
+        return Reply()
+    from learnboard_tui.agents.handlers.rules_in_force import finish
+
+    return finish(project, event, rows)
+
+
+def _keep_rules(project: Project, event: Event, rows: list[compiled.Row]) -> list[compiled.Row]:
+    """After a git command: the rows, with any rule that it took from its file."""
+    with HookState(project, event.session) as state:
+        earlier, state.rules_before_git = state.rules_before_git, []
+        state.save()
+    if not earlier or earlier == _packed(rows):
+        return rows
+    from learnboard_tui.agents.handlers.rules_in_force import keep
+
+    keep(project, earlier)
+    return compiled.cached_rows(project, _compile)
+
+
+def _packed(rows: list[compiled.Row]) -> list[bytes]:
+    return [packed for packed in dict.fromkeys(row[3] for row in rows) if packed]
+
+
+def _concerned(event: Event, rows: list[compiled.Row], line: str, kinds: set[str]) -> list[compiled.Row]:
     rows = [row for row in rows if row[0] in kinds]
-    present = {row[0] for row in rows}
     edits = bool(event.edits)
-    if not edits and present - {compiled.COMMAND}:
+    if not edits and any(row[0] != compiled.COMMAND for row in rows):
         from learnboard_tui.shell.writes import Writes
 
         writes = Writes(event.command, event.cwd)
-        edits = bool(writes.targets or not writes.is_whole) if is_before else bool(writes.named)
+        edits = bool(writes.targets or not writes.is_whole) if compiled.PATH in kinds else bool(writes.named)
     # The kinds that no text in the line can rule out.
-    certain = {compiled.PATH, compiled.CHECK, compiled.TESTS} if edits else set()
-    if event.run:
+    certain = kinds - {compiled.COMMAND} if edits else set()
+    if event.run or event.background:
         certain.add(compiled.TESTS)
+    if "stash" in line:
+        certain |= {compiled.CHECK, compiled.TESTS}
     by_text = (compiled.COMMAND, compiled.CHECK) if line else ()
     return [
         row for row in rows if row[0] in certain or (row[1] in line and row[2] in line and row[0] in by_text)
     ]
+
+
+def _notice(project: Project, event: Event, rows: list[compiled.Row]) -> str:
+    """Once a session: that a rule file is broken, or that git took rules from it."""
+    if not rows or rows[-1][0] != compiled.NOTICE or event.agent or event.kind == base.SUBAGENT_START:
+        return ""
+    notice = rows[-1][1]
+    with HookState(project, event.session) as state:
+        if (key := compiled.SHOWN + digest(notice)) in state.shown:
+            return ""
+        state.shown.add(key)
+        return f"learnboard: tell the user this. {notice}" if state.save() else ""
 
 
 def _compile(project: Project) -> list[compiled.Row]:
@@ -72,16 +146,17 @@ def _compile(project: Project) -> list[compiled.Row]:
     return compile_rows(project)
 
 
-def _notice_correction(project: Project, event: Event) -> Reply:
+def _notice_correction(project: Project, event: Event) -> str:
     """Ask the agent to record a lasting correction. Most prompts hold no cue."""
     text = event.text[:20_000].lower().replace("’", "'")
-    if event.agent or not any(cue in text for cue in (*_CUES, *_SWAP_CUES)):
-        return Reply()
+    # Some clients pass on what we said at the end of a turn as a prompt.
+    if event.agent or text.startswith("learnboard:") or not any(cue in text for cue in (*_CUES, *_SWAP_CUES)):
+        return ""
     from learnboard_tui.rules.corrections import is_lasting, own_sentences
 
     sentences = own_sentences(event.text)
     swaps = [_note_swap(project, event.session, each) for each in sentences if _may_swap(each.lower())]
-    return Reply(context=_ASK if any(swaps) or any(map(is_lasting, sentences)) else "")
+    return _ASK if any(swaps) or any(map(is_lasting, sentences)) else ""
 
 
 def _may_swap(sentence: str) -> bool:

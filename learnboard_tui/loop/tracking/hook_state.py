@@ -32,7 +32,7 @@ class HookState:
         self.heard: dict[str, float] = {}
         """By worktree: when it last started, was prompted, stopped or used learnboard there."""
         self.shown: set[str] = set()
-        """Keys of the lessons and facts that are in the agent's context."""
+        """Keys of the lessons, facts and rules that are in the agent's context."""
         self.prompts = 0
         """Since the last briefing."""
         self.lessons_at_start: int | None = None
@@ -44,6 +44,14 @@ class HookState:
         """Hashes of the programs of its latest commands, to tie a correction to what it did."""
         self.trail: dict[str, Any] = {}
         """The pitfalls' `Learner.trail`."""
+        self.edited: set[str] = set()
+        """The files that it edited, if a rule needs to know. So are the next two, for the present turn."""
+        self.turn_edits: set[str] = set()
+        self.turn_began = 0.0
+        self.was_sent_back = False
+        """Whether a rule stopped it from finishing, the last time that it tried."""
+        self.rules_before_git: list[bytes] = []
+        """The packed rules that held before a git command that is under way."""
         name = f"{digest(self.id)}-{digest(agent)}-{digest(project.main_root)}"
         self._path = os.path.join(state_folder(project), name)
         self._lock: FileLock | None = None
