@@ -268,7 +268,7 @@ class Rules:
             make_private_dir(self.project.private_dir)
         if text:
             write_atomic(file.path, text.encode())
-        else:
+        elif os.path.lexists(file.path):
             files.remove(file.path)
         if file.scope == PROJECT:
             save_copy(self.project, file.path)

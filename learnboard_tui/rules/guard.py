@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.basics.jsonl import last_bytes
-from learnboard_tui.config import user_config_file
+from learnboard_tui.config import OPT_OUTS, OPTIONS, user_config_file
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.rules.compiled import FILE_NAME, rule_files
 from learnboard_tui.rules.patterns import CommandPattern, fits
@@ -80,9 +79,9 @@ def turns_off(project: Project, line: Calls, rewrites: list[tuple[str, Rewrite |
 
 
 def _may_opt_out(config: str, changes: list[Rewrite | None]) -> bool:
-    from learnboard_tui.basics.decoding import text_of
+    from learnboard_tui.basics.decoding import read_text
 
-    before = text_of(last_bytes(config, 1 << 20))
+    before = read_text(config)
     after: str | None = before
     for rewrite in changes:
         if rewrite is None:
@@ -98,7 +97,7 @@ def _opt_outs(config: str) -> set[str]:
     """As the hook would read them, misspelt ones included: `enabled`, and each folder to skip."""
     from learnboard_tui.basics.config_reading import understand
 
-    table, _, meant = understand(config.encode(errors="replace"))
+    table, _, meant = understand(config.encode(errors="replace"), OPTIONS, OPT_OUTS)
     skip = table.get("skip", [])
     found = {*map(str, skip if isinstance(skip, list) else [skip]), *meant.get("skip", [])}
     if "enabled" in meant or table.get("enabled") is False:
