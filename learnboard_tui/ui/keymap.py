@@ -29,6 +29,7 @@ MOVES = {
     "back": Action(("escape",), "Go back, or clear the search and filters"),
 }
 BOARD = {
+    "projects": Action(("0",), "Go to Now, which shows all your projects"),
     "lessons": Action(("1",), "Go to Lessons"),
     "tools": Action(("2",), "Go to Tools"),
     "suggestions": Action(("3",), "Go to Suggestions"),
@@ -36,9 +37,8 @@ BOARD = {
     "facts": Action(("5",), "Go to Facts"),
     "ledger": Action(("6",), "Go to Ledger"),
     "sessions": Action(("7",), "Go to Sessions"),
-    "pitfalls": Action(("8",), "Go to Pitfalls"),
-    "rules": Action(("9",), "Go to Rules"),
-    "projects": Action(("0",), "Switch project, on the overview of them all"),
+    "pitfalls": Action(("8",), "Go to Pitfalls, a view of Lessons"),
+    "rules": Action(("9",), "Go to Rules, a view of Lessons"),
     "next_project": Action(("]",), "Switch to the next project"),
     "previous_project": Action(("[",), "Switch to the previous project"),
     "search_projects": Action(("ctrl+f",), "Search every project"),

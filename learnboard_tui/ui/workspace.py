@@ -18,7 +18,7 @@ from learnboard_tui.ui.keymap import Keymap
 from learnboard_tui.ui.live.reloader import Live
 from learnboard_tui.ui.live.review_counter import SOURCES, ReviewCounter
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.registry import HOME_OF, TABS, build_pane
+from learnboard_tui.ui.panes.registry import HOME_OF, PLACES, VIEW_OF, build_pane
 from learnboard_tui.ui.state.attention import Attention
 from learnboard_tui.ui.state.bookmark import Bookmark, read_bookmark, write_bookmark
 from learnboard_tui.ui.state.undo_stack import Changes
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from textual.notifications import SeverityLevel
     from textual.worker import Worker
 
-    from learnboard_tui.notebook.model import Snapshot
     from learnboard_tui.ui.app import Board
     from learnboard_tui.ui.dialogs.base import Dialog
     from learnboard_tui.ui.panes.base import Pane
@@ -69,7 +68,7 @@ class Workspace:
         last_tab, seen_until = self._bookmark or ("", since)
         # Whoever names a file wants to see that file.
         is_named = project.settings.file and project.settings.sources["file"] == "flag"
-        usable = _NOTEBOOK_TABS if is_named else TABS
+        usable = _NOTEBOOK_TABS if is_named else PLACES
         self.pane_name = self.last_tab = tab or (last_tab if last_tab in usable else "lessons")
         self.panes: dict[str, Pane] = {}
         self.attention = Attention(memories, seen_until)
@@ -92,7 +91,7 @@ class Workspace:
 
     @property
     def open_tab(self) -> str:
-        return "sessions" if self.pane_name == "timeline" else self.pane_name
+        return "sessions" if self.pane_name == "timeline" else VIEW_OF.get(self.pane_name, self.pane_name)
 
     @property
     def place(self) -> tuple[str, str]:
@@ -240,7 +239,7 @@ class Workspace:
 
     # For the reloader.
 
-    def changed(self, topic: str, before: Snapshot) -> None:
+    def changed(self, topic: str) -> None:
         if topic == "config":
             self.keymap = Keymap(self.memories.project.settings.keys)
         if topic in ("config", "hook", "sessions"):
@@ -251,8 +250,7 @@ class Workspace:
                     pane.stale |= name == "pitfalls" or (isinstance(pane, ListPane) and not pane.rows)
         if topic in SOURCES:
             self.review.doubt()
-        if self.live.ready.is_set():
-            self.attention.note_change(topic, before)
+        self.attention.note_change(topic, is_news=self.live.ready.is_set())
         if topic in ("ledger", "rules") and (denials := self.attention.take_denials()):
             self.app.alert(denials[-1], self.root)
         for pitfall in self.attention.take_pitfalls() if topic == "pitfalls" else ():
@@ -270,7 +268,7 @@ class Workspace:
     async def show_pane(self, name: str) -> None:
         await self._built(name)
         self.pane_name = name
-        self.last_tab = name if name in TABS else self.last_tab
+        self.last_tab = name if name in PLACES else self.last_tab
         self.app.reveal_pane()
         # The header and the keys must not wait for a pane that is slow to read.
         self.refresh_bars()
@@ -300,7 +298,7 @@ class Workspace:
         """Leave one layer. False if there was none."""
         if await self.pane.back():
             return True
-        if self.pane_name in TABS or not self.root:
+        if self.pane_name in PLACES or not self.root:
             return False
         await self.leave_pane()
         return True

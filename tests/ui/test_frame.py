@@ -1,5 +1,6 @@
 """What shows from every tab, and what the board remembers."""
 
+import os
 import subprocess
 import sys
 import textwrap
@@ -94,6 +95,42 @@ def test_a_count_holds_until_its_sources_change(project, file):
     )
     file.write_text(NOTEBOOK, encoding="utf-8")
     assert not tally.holds()
+
+
+@pytest.mark.slow
+async def test_eight_tabs_fit_and_lessons_has_pitfalls_and_rules_as_views(board, file):
+    async with board((80, 24)) as user:
+
+        async def visited(keys):
+            names = []
+            for key in keys:
+                await user.press(key)
+                names.append(user.board.pane_name)
+            return " ".join(names)
+
+        assert "⁰Now ¹Lessons ²Tools ³Suggestions ⁴Stats ⁵Facts ⁶Ledger ⁷Sessions" in user.screen
+        assert await visited("vvvv98") == "pitfalls pitfalls rules lessons rules pitfalls"
+        assert await visited("lhhhll") == "tools lessons projects sessions projects lessons"
+        await user.click("Rules ─")
+        assert (user.board.pane_name, user.board.workspace.open_tab) == ("rules", "lessons")
+
+
+@pytest.mark.slow
+async def test_a_dot_lights_only_where_rows_changed(board, root, file):
+    deny(root, "git push")
+    async with board() as user:
+        await user.press("4")
+        file.write_text(NOTEBOOK.replace("no edit", "nothing"), encoding="utf-8")
+        for path in filter(os.path.isfile, user.board.memories.rules.watched_files()):
+            os.utime(path, (1e9, 1e9))
+        await user.board.workspace.update("notebook", "rules", "ledger", "sessions", "facts")
+        assert "•" not in user.screen.split("\n")[0]
+        deny(root, "npm publish")
+        await user.sees("Lessons•")
+        await user.press("1")
+        await user.sees("Rules•")
+        await user.press("9", "4")
+        assert "•" not in user.screen.split("\n")[0]
 
 
 async def test_the_board_reopens_on_the_last_tab(board, file):

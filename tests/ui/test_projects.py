@@ -88,7 +88,7 @@ async def test_a_look_repairs_a_damaged_entry(board, root, file):
 async def test_edits_and_undos_stay_in_their_own_project(board, file, depot):
     async with board() as user:
         await user.press("d", "y", "]", "u")
-        await user.sees("0 depot", "창고 printer", "There is nothing to undo")
+        await user.sees("depot  ", "창고 printer", "There is nothing to undo")
         await user.press("j", "d", "y", "[", "u", "u")
         assert file.read_text(encoding="utf-8") == NOTEBOOK
         assert "배포는" not in (depot / "LEARNING.md").read_text(encoding="utf-8")
@@ -135,7 +135,7 @@ async def test_switching_leaves_no_thread_file_or_state_behind(board, depot):
 
 @pytest.mark.slow
 async def test_the_overview_is_live(home, depot, root):
-    async with open_board(Project(home), on_overview=True, counts_review=True) as user:
+    async with open_board(Project(home), (119, 30), on_overview=True, counts_review=True) as user:
         await user.until(lambda: cells(user, "depot") == "0 0 2h ago 0 0")
         session(root, home)
         deny(depot, "git push")
@@ -143,9 +143,9 @@ async def test_the_overview_is_live(home, depot, root):
             file.write("\n## Lessons\n\n- Freeze the clock in checkout tests\n")
         await user.until(lambda: cells(user, "shop").startswith("● 1 1 just now 0"))
         await user.until(lambda: cells(user, "depot").endswith("■ 1 1"))
-        await user.sees("2 projects · 1 session running · 1 to review")
+        await user.sees("1 running · 1 to review")
         await user.press("g", "7")
-        await user.sees("0 shop", "Tidy the shop")
+        await user.sees(" shop  ", "Tidy the shop")
 
 
 @pytest.mark.slow
@@ -155,14 +155,12 @@ async def test_the_overview_works_only_while_in_view_and_leads_back_to_the_pane_
 
     async with board() as user:
         before = followers()
-        for leave in ("escape", "0"):
-            await user.press("w", "0")
-            await user.until(lambda: cells(user, "depot").startswith("0 0 2h ago"))
-            assert (user.selected.summary.name, followers()) == ("shop", before + 1)
-            await user.press(leave)
-            assert user.board.pane_name == "file"
-            await user.until(lambda: followers() == before)
-            await user.press("1")
+        await user.press("w", "0", "0")
+        await user.until(lambda: cells(user, "depot").startswith("0 0 2h ago"))
+        assert (user.selected.summary.name, followers()) == ("shop", before + 1)
+        await user.press("escape")
+        assert user.board.pane_name == "file"
+        await user.until(lambda: followers() == before)
 
 
 @pytest.mark.slow
@@ -196,7 +194,7 @@ async def test_the_open_project_goes(board, depot):
 async def test_with_no_project_known_the_folder_can_be_opened(tmp_path):
     async with open_board(Project(tmp_path), on_overview=True) as user:
         await user.sees("No project is known yet", "init --user")
-        await user.press("right", "u", "]", "!", "escape", "0", ":", "escape", "?", "escape", "enter")
+        await user.press("u", "]", "!", "escape", "0", ":", "escape", "?", "escape", "enter")
         await user.sees("There is no LEARNING.md here yet")
 
 

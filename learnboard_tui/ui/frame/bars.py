@@ -11,7 +11,7 @@ from learnboard_tui.basics.text import one_line
 from learnboard_tui.ui.frame.header import header_line
 from learnboard_tui.ui.frame.strip import clock, progress_line, strip_lines
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.registry import TABS
+from learnboard_tui.ui.panes.registry import PLACES
 from learnboard_tui.ui.text.prose import Paragraph, plain
 from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.frame import set_titles
@@ -50,7 +50,7 @@ class Bars:
 
     def refresh(self) -> None:
         workspace = self._board.workspace
-        workspace.attention.tabs.discard(workspace.open_tab)
+        workspace.attention.panes.discard(workspace.pane_name)
         self._denial.display = bool(self._board.switcher.denials)
         self._strip.display = not (workspace.overview or self._folded)
         if self._header.size and not self._is_due:
@@ -106,8 +106,6 @@ class Bars:
         return [Paragraph(one_line(problem, 400), "! ", "warn") for problem in problems if problem]
 
     def _draw_header(self, width: int) -> list[Text]:
-        if overview := self._board.workspace.overview:
-            return [overview.header(width)]
         return [header_line(self._board.workspace, width)[0]]
 
     def _draw_denial(self, width: int) -> list[Text]:
@@ -117,7 +115,9 @@ class Bars:
 
         (denial, root), keymap = waiting[-1], self._board.keymap
         here = root == self._board.workspace.root and not self._board.workspace.overview
-        outermost = self._board.pane_name in (*TABS, "projects") and "back" not in self._board.pane.actions()
+        outermost = (
+            self._board.pane_name in (*PLACES, "projects") and "back" not in self._board.pane.actions()
+        )
         left = Text.assemble(
             (f"■ {clock(denial.time)} " if width >= _ROOMY else "■ ", "warn"),
             "" if here else plain(f"{name_of(root)}:", "bold") + Text(" "),

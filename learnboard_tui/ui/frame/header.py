@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from learnboard_tui.basics.text import ago
-from learnboard_tui.ui.panes.registry import PANES, TABS
+from learnboard_tui.ui.panes.registry import PANES, TABS, panes_of
 from learnboard_tui.ui.text.prose import joined, plain
 from learnboard_tui.ui.widgets.drawing import fitted, spread
 from learnboard_tui.ui.widgets.line import clickable
@@ -26,7 +26,8 @@ _ROOMY, _PACKED, _KEYS_ONLY = range(3)
 
 def header_line(board: Workspace, width: int) -> tuple[Text, Text]:
     """The line, and what it had no room for."""
-    name, hook = _project(board), _status(board)
+    name = _project(board)
+    hook = board.overview.totals() if board.overview else _status(board)
     for tabs, has_name, has_status in _layouts(board):
         left = Text.assemble(" ", name, " ", tabs) if has_name else tabs
         right = Text.assemble(" ", hook) if has_status else Text()
@@ -38,9 +39,8 @@ def header_line(board: Workspace, width: int) -> tuple[Text, Text]:
 
 
 def _project(board: Workspace) -> Text:
-    name = plain(board.memories.project.name, "bold")
-    name = fitted(name, min(name.cell_len, _WIDEST_NAME))
-    return clickable(Text.assemble((board.keymap.shown("projects"), "primary"), " ", name), "projects")
+    name = plain(board.memories.project.name if board.root else "learnboard", "bold")
+    return clickable(fitted(name, min(name.cell_len, _WIDEST_NAME)), "projects")
 
 
 def _status(board: Workspace, *, brief: bool = False) -> Text:
@@ -72,6 +72,7 @@ def _layouts(board: Workspace) -> Iterator[tuple[Text, bool, bool]]:
     yield roomy, True, False
     yield tabs(list(TABS), _ROOMY), True, False
     packed = tabs(list(TABS), _PACKED)
+    yield packed, True, True
     yield packed, True, False
     yield packed, False, False
     keys = tabs(every, _KEYS_ONLY)
@@ -82,7 +83,7 @@ def _layouts(board: Workspace) -> Iterator[tuple[Text, bool, bool]]:
 def _tab(board: Workspace, name: str, fit: int) -> Text:
     key, title = board.keymap.shown(name), PANES[name].title
     lead = key.translate(_RAISED) if fit == _PACKED else f" {key} "
-    dot = ("•", "good") if name in board.attention.tabs else " "
+    dot = ("•", "good") if board.attention.panes.intersection(panes_of(name)) else " "
     if name == board.open_tab:
         tab = Text.assemble((f"{lead}{title} ", "chip"))
     elif fit == _KEYS_ONLY:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from learnboard_tui.ui.keymap import ACTIONS, MOVES
-from learnboard_tui.ui.panes.registry import PANES, TABS
+from learnboard_tui.ui.panes.registry import PANES, PLACES, TABS, VIEW_OF
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.app import Board
@@ -24,17 +24,18 @@ class Router:
     async def do(self, action: str) -> None:
         workspace = self._app.workspace
         if workspace.overview and action in _INTO_A_PROJECT:
-            await workspace.overview.do_open(action if action in TABS else "")
-            if action not in TABS:
+            await workspace.overview.do_open(action if action in PLACES else "")
+            if action not in PLACES:
                 await self.do(action)
         elif handler := getattr(self, f"do_{action}", None):
             await handler()
         elif action in PANES:
             await workspace.toggle_pane(action)
-        elif action in _TAB_STEPS and not workspace.overview:
-            tabs = list(TABS)
-            await workspace.show_pane(tabs[(tabs.index(workspace.last_tab) + _TAB_STEPS[action]) % len(tabs)])
-        elif action in MOVES and action not in _TAB_STEPS:
+        elif action in _TAB_STEPS:
+            tabs = [tab for tab in TABS if tab in PLACES or not self._switcher.home.is_sandbox]
+            here = "projects" if workspace.overview else VIEW_OF.get(workspace.last_tab, workspace.last_tab)
+            await self.do(tabs[(tabs.index(here) + _TAB_STEPS[action]) % len(tabs)])
+        elif action in MOVES:
             workspace.pane.move(action)
         elif action in workspace.pane.actions():
             await workspace.pane.perform(action)
@@ -70,13 +71,9 @@ class Router:
         await self._switcher.show_denial()
 
     async def do_projects(self) -> None:
-        """Open the overview, or close it."""
-        workspace = self._app.workspace
-        if not workspace.overview:
+        if not self._app.workspace.overview:
             self._switcher.require_real()
-            await workspace.show_overview()
-        elif workspace.root:
-            await workspace.leave_pane()
+            await self._app.workspace.show_overview()
 
     async def do_next_project(self) -> None:
         await self._switcher.step(1)

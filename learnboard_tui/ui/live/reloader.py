@@ -109,13 +109,12 @@ class Live:
 
     async def _refresh(self, topic: str) -> None:
         workspace = self._workspace
-        before = workspace.memories.snapshot
         run = workspace.detached if topic == "facts" else asyncio.to_thread
         if await run(partial(workspace.memories.refresh, topic)):
             for pane in workspace.panes.values():
                 pane.stale |= topic in pane.TOPICS
             self._unannotated.update(workspace.panes if topic not in ("hook", "sessions") else ())
-            workspace.changed(topic, before)
+            workspace.changed(topic)
 
     def _annotate_later(self) -> None:
         workspace, name = self._workspace, self._workspace.pane_name

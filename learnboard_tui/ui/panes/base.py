@@ -29,6 +29,8 @@ class Pane(Vertical):
         self.board = board
         self.memories = board.memories
         self.stale = True
+        self.place = ""
+        """Its name in the registry."""
 
     async def reload(self) -> None:
         """Fetch on a thread, then show."""

@@ -17,6 +17,7 @@ from textual.widgets import Static
 
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ui.panes.base import Pane
+from learnboard_tui.ui.panes.registry import PANES, VIEW_OF, panes_of
 from learnboard_tui.ui.panes.sort_filter import Arrangement, Sort
 from learnboard_tui.ui.state.searching import Searcher, highlighter
 from learnboard_tui.ui.text.prose import Paragraph, joined, plain
@@ -102,7 +103,9 @@ class ListPane(Pane, Generic[Row]):
         return {self.key(row): self.signature(row) for row in rows}
 
     def list_title(self) -> str | Content:
-        return view_switch(self.views(), self.view)
+        views = self.tab_views()
+        others = self.board.attention.panes - {self.place}
+        return view_switch(list(views), self.view, changed=[view for view in views if views[view] in others])
 
     def narrowed_to(self) -> str:
         """What the fetched rows are limited to, for the status."""
@@ -137,6 +140,14 @@ class ListPane(Pane, Generic[Row]):
         yield self._list_frame
         yield self.detail_frame
 
+    def tab_views(self) -> dict[str, str]:
+        """Its own views among those of the other panes in its tab, each with the name of its pane."""
+        own = dict.fromkeys(self.views(), self.place)
+        views: dict[str, str] = {}
+        for name in panes_of(VIEW_OF.get(self.place, self.place)):
+            views |= own if name == self.place else {PANES[name].title: name}
+        return views
+
     @property
     def selected(self) -> Row:
         if (row := self.table.selected) is None:
@@ -165,7 +176,7 @@ class ListPane(Pane, Generic[Row]):
             "back": "back" if narrowed else "",
             **own,
             "search": "search" if self.rows else "",
-            "view": "view" if len(self.views()) > 1 else "",
+            "view": "view" if len(self.tab_views()) > 1 else "",
             "filter": "filter" if self.rows and self.facets() else "",
             "sort": "sort" if self.rows and self.sorts() else "",
             **({} if row is None else {"copy": "copy", "open": "enlarge"}),
@@ -200,6 +211,7 @@ class ListPane(Pane, Generic[Row]):
         if not self.table.rows and self._seen is not None:
             self.table.empty = self._why_empty()
         self.table.refresh()
+        set_titles(self._list_frame, self.list_title(), self._status())
 
     async def relist(self, *, keep: bool = True) -> None:
         async with self._turn:
@@ -220,7 +232,11 @@ class ListPane(Pane, Generic[Row]):
         await self.reload()
 
     async def switch_view(self, view: str) -> None:
-        if view != self.view:
+        if (name := self.tab_views().get(view, self.place)) != self.place:
+            await self.board.show_pane(name)
+            if isinstance(pane := self.board.pane, ListPane):
+                await pane.switch_view(view)
+        elif view != self.view:
             async with self._turn:
                 self._enter_view(view)
             await self.reload()
@@ -264,7 +280,7 @@ class ListPane(Pane, Generic[Row]):
         await self._listed.prepare()
 
     async def do_view(self) -> None:
-        views = self.views()
+        views = list(self.tab_views())
         await self.switch_view(views[(views.index(self.view) + 1) % len(views)])
 
     async def do_open(self) -> None:

@@ -22,7 +22,7 @@ from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.project_rows import ProjectRow, ProjectRows
 from learnboard_tui.ui.state.undo_stack import Done
 from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, labelled, plain
-from learnboard_tui.ui.widgets.drawing import fitted, spread
+from learnboard_tui.ui.widgets.drawing import fitted
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -46,16 +46,15 @@ class ProjectsPane(ListPane[ProjectRow]):
         self._namesakes: set[str] = set()
         super().__init__(board)
 
-    def header(self, width: int) -> Text:
-        """The top line, in place of one project's tabs."""
+    def totals(self) -> Text:
+        """What stands beside the tabs, in place of one project's status."""
         running = sum(row.summary.running or 0 for row in self.rows)
         waiting = sum(row.summary.review or 0 for row in self.rows)
         totals = [
-            counted(len(self.rows), "project"),
-            Text(f"{counted(running, 'session')} running", "good") if running else "",
+            Text(f"{running:,} running", "good") if running else "",
             Text(f"{waiting:,} to review", "primary") if waiting else "",
         ]
-        return spread(Text.assemble((" learnboard ", "heading")), joined(totals), width)
+        return joined(totals)
 
     async def follow(self) -> None:
         """Fill in the figures behind the first frame, and keep them up to date."""

@@ -20,6 +20,7 @@ class PaneSpec(NamedTuple):
 
 
 TABS = {
+    "projects": PaneSpec("Now", "projects", "ProjectsPane"),
     "lessons": PaneSpec("Lessons", "lessons", "LessonsPane"),
     "tools": PaneSpec("Tools", "tools", "ToolsPane"),
     "suggestions": PaneSpec("Suggestions", "suggestions", "SuggestionsPane"),
@@ -27,17 +28,20 @@ TABS = {
     "facts": PaneSpec("Facts", "facts", "FactsPane"),
     "ledger": PaneSpec("Ledger", "ledger", "LedgerPane"),
     "sessions": PaneSpec("Sessions", "sessions", "SessionsPane"),
-    "pitfalls": PaneSpec("Pitfalls", "pitfalls", "PitfallsPane"),
-    "rules": PaneSpec("Rules", "rules", "RulesPane"),
 }
 PANES = {
     **TABS,
+    "pitfalls": PaneSpec("Pitfalls", "pitfalls", "PitfallsPane"),
+    "rules": PaneSpec("Rules", "rules", "RulesPane"),
     "review": PaneSpec("Review", "review", "ReviewPane"),
     "briefing": PaneSpec("Briefing", "briefing", "BriefingPane"),
     "file": PaneSpec("File", "whole_file", "FilePane"),
     "timeline": PaneSpec("Timeline", "timeline", "TimelinePane"),
-    "projects": PaneSpec("Projects", "projects", "ProjectsPane"),
 }
+VIEW_OF = {"pitfalls": "lessons", "rules": "lessons"}
+"""The panes that are views of a tab."""
+PLACES = {*TABS, *VIEW_OF} - {"projects"}
+"""Where one stays in a project. Going back from any other pane leads to the last of these."""
 HOME_OF = {
     "lesson": "lessons",
     "request": "lessons",
@@ -54,8 +58,13 @@ HOME_OF = {
 """The pane that lists each kind of entry."""
 
 
+def panes_of(tab: str) -> list[str]:
+    return [tab, *(name for name, home in VIEW_OF.items() if home == tab)]
+
+
 def build_pane(name: str, board: Workspace) -> Pane:
     spec = PANES[name]
     module = importlib.import_module(f"learnboard_tui.ui.panes.{spec.module}")
     pane: Pane = getattr(module, spec.class_name)(board)
+    pane.place = name
     return pane

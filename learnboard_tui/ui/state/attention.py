@@ -6,10 +6,8 @@ import time
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics.text import one_line
-from learnboard_tui.ui.panes.registry import TABS
 
 if TYPE_CHECKING:
-    from learnboard_tui.notebook.model import Snapshot
     from learnboard_tui.pitfalls.records import Pitfall
     from learnboard_tui.ui.state.project_state import ProjectState
 
@@ -38,16 +36,16 @@ class Attention:
         self.seen_until = seen_until
         self.denials: list[Denial] = []
         """Oldest first."""
-        self.tabs: set[str] = set()
+        self.panes: set[str] = set()
+        """Those whose rows have changed since they were last in view."""
+        self._rows: dict[str, object] = {}
 
-    def note_change(self, topic: str, before: Snapshot) -> None:
-        if topic in TABS and (topic != "sessions" or self._memories.history.latest):
-            self.tabs.add(topic)
-        elif topic == "notebook":
-            for tab in ("lessons", "tools", "suggestions"):
-                old, new = getattr(before, tab), getattr(self._memories.snapshot, tab)
-                if len(old) != len(new) or any(a.source != b.source for a, b in zip(old, new, strict=True)):
-                    self.tabs.add(tab)
+    def note_change(self, topic: str, *, is_news: bool) -> None:
+        """Mark the panes whose rows differ now. A file can change and leave every row as it was."""
+        for pane, rows in self._rows_from(topic).items():
+            if is_news and rows != self._rows.get(pane, rows):
+                self.panes.add(pane)
+            self._rows[pane] = rows
 
     def take_denials(self) -> list[Denial]:
         """Put the new ones in line. Gives those of them that happened while this project was open."""
@@ -70,6 +68,25 @@ class Attention:
         seen = [each.time for each in self._known if each.time < min(waiting_since, time.time())]
         self.seen_until = max([self.seen_until, *seen])
         self._known = {each for each in self._known if each.time > self.seen_until}
+
+    def _rows_from(self, topic: str) -> dict[str, object]:
+        """For each pane that lists this memory, a value that changes with its rows."""
+        memories = self._memories
+        if topic == "notebook":
+            return {
+                tab: [entry.source for entry in getattr(memories.snapshot, tab)]
+                for tab in ("lessons", "tools", "suggestions")
+            }
+        if topic == "ledger":
+            return {topic: list(memories.events)}
+        if topic == "rules":
+            return {topic: ([rule.to_json() for rule in memories.rules_in_force], len(memories.firings))}
+        if topic == "pitfalls":
+            return {topic: {each.id for each in memories.active_pitfalls}}
+        if topic == "sessions":
+            known = memories.history.by_id.values()
+            return {topic: {each.id for each in known if not each.parent and each.started > self._opened}}
+        return {topic: memories.facts_version} if topic == "facts" else {}
 
     def _on_record(self) -> list[Denial]:
         return [

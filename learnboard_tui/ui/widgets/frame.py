@@ -17,10 +17,10 @@ def set_titles(frame: Widget, title: str | Content, subtitle: str = "") -> None:
     frame.border_subtitle = Content(one_line(subtitle))
 
 
-def view_switch(views: Sequence[str], current: str, lead: str = "") -> Content:
-    """The names of a pane's views, each of which can be clicked."""
+def view_switch(views: Sequence[str], current: str, lead: str = "", changed: Sequence[str] = ()) -> Content:
+    """The names of a pane's views, each of which can be clicked. Those that `changed` have a dot."""
     names = [
-        Content(view)
+        Content(f"{view}•" if view in changed else view)
         .stylize("bold" if view == current else "not bold $frame-title")
         .stylize(Style(underline=view == current and len(views) > 1) + Style.from_meta({"view": view}))
         for view in views
