@@ -153,6 +153,11 @@ class LedgerHistory:
     def has_run(self, check: str) -> bool:
         return self._exists("checks WHERE check_key = ?", check)
 
+    def failed_alike_before(self, attempt: AttemptEvent) -> bool:
+        """Whether its check had already failed in the same way."""
+        condition = "checks WHERE check_key = ? AND ts < ? AND wall = ? AND trial IS NOT ?"
+        return self._exists(condition, attempt["check"], attempt["ts"], attempt["wall"], attempt["id"])
+
     def live_in(self, file: str) -> list[AttemptEvent]:
         inner = "SELECT seq FROM changes WHERE live AND file = ? LIMIT 1000"
         return self._attempts(f"a.seq IN ({inner})", file, limit=50)

@@ -30,13 +30,15 @@ def wall_reached(context: VerdictContext, tree: WorkingTree, key: str, run: RunF
 
 
 def is_other_work(context: VerdictContext, fixes: list[PlaceChange], run: RunFields) -> bool:
-    """Whether the edits lie apart from all that was tried against this error. Tries return to a place."""
+    """Whether the error is older than all the edits beside it, and these lie apart from the others."""
     at_wall = context.history.standing_at_wall(run["wall"], _COMPARED)
+    if not at_wall or not context.history.failed_alike_before(at_wall[-1]):
+        return False
     apart = [
         each for each in context.history.standing_at_wall("", _COMPARED) if each["error"] == run["error"]
     ]
     tried = {(fix["file"], fix["place"]) for attempt in (*at_wall, *apart) for fix in fixes_of(attempt)}
-    return bool(at_wall) and tried.isdisjoint((fix["file"], fix["place"]) for fix in fixes)
+    return tried.isdisjoint((fix["file"], fix["place"]) for fix in fixes)
 
 
 def _is_moving_on(context: VerdictContext, tree: WorkingTree, run: RunFields) -> bool:
