@@ -13,13 +13,13 @@ _STRUCK_OUT = re.compile(r"~~|<(?:del|s|strike)>")
 # The words that may stand before a ban without saying where or when it holds.
 _NEUTRAL = re.compile(
     r"\b(?:please|you|we|agents?|and|but|so|also|no|always|important|critical|note|warning|rules?|remember|git"
-    r"|package manage\w+|from now on|going forward|here|at all"
+    r"|package manage\w+|from now on|going forward|here|at all|ok|okay|hey|wait|actually|just|again"
     r"|(?:in |for )?this (?:repo\w*|project|codebase))\b"
     r"|(?:이|우리) (?:프로젝트|저장소|레포)\w*|여기서?는?|절대로?"
-    r"|항상|반드시|앞으로는?|중요|주의|패키지 (?:매니저|관리)\w*"
+    r"|항상|반드시|앞으로는?|아니[요야]?|그냥|그리고|중요|주의|패키지 (?:매니저|관리)\w*"
 )
 _LABEL = re.compile(r"\w+(?: \w+)?: ")
-_ADVICE = re.compile(r"\W*(?:use|run|prefer|never|do not|don't)\b")
+_ADVICE = re.compile(r"\W*(?:uses?|run|prefer|never|do not|don't)\b")
 _REASON = re.compile(r";|\b(?:because|since|as|it|they|this|use|run|edit)\b")
 _LIMIT = re.compile(
     r"\b(?:in|inside|within|under|outside|on|for|against|after|before|without|only$)\b|에서|한정"
