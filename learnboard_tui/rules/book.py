@@ -132,7 +132,7 @@ class Rules:
                     raise RuleError(
                         f"Rule {rule.id} says that already; `learnboard rule edit {rule.id}` changes it."
                     )
-            rule_id = digest(scope, trigger.key, size=3)
+            rule_id = trigger.name_in(scope)
             while any(each.fields(rule_id) is not None for each in files):
                 rule_id = digest(rule_id, size=3)
             fields = _checked(

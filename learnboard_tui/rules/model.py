@@ -74,9 +74,13 @@ class Trigger:
 
     @property
     def key(self) -> str:
-        """A short name that equal triggers share. It is stored, so a new part counts only when it is set."""
+        """A short name that equal triggers share."""
+        return self.name_in()
+
+    def name_in(self, *scope: str) -> str:
+        """Names are stored and merged, so `at` and `edited` leave those of other triggers as they were."""
         values = self.values if self.at or self.edited else self.values[:4]
-        return digest(*values, size=3)
+        return digest(*scope, *values, size=3)
 
     def to_json(self) -> dict[str, str]:
         return dict(zip(TRIGGER_KEYS, self.values, strict=True))

@@ -87,8 +87,8 @@ def test_rules_and_pitfalls(session, project):
     Rules(project).add("Never force a push", Trigger(command="git push --force"), deny=True)
     Rules(project).add("Prefer uv", Trigger(command="pip install"))
     assert "Never force" in session.run("git push origin --force")[0]
-    denial, told = session.run("pip install rich")
-    assert not denial and "Prefer uv" in told
+    assert "Prefer uv" in session.run("pip install rich")[0]
+    assert not session.run("pip install rich")[0]
     for number in range(2):
         session.run(f"cat -A file{number}", "cat: illegal option -- A")
     assert "cat -A" in session.run("cat -A other", "cat: illegal option -- A")[1]

@@ -57,7 +57,7 @@ def test_it_briefs_denies_and_reminds(play):
     (system,), (denied, reminded) = seen["system"], seen["results"]
     assert system.startswith("You are.") and "쿼카" in system
     assert denied.startswith("threw") and "Never force" in denied
-    assert reminded.startswith("done") and "Prefer uv" in reminded
+    assert reminded.startswith("threw learnboard held") and "Prefer uv" in reminded
 
 
 def test_a_hook_that_is_gone_or_broken_blocks_nothing(play):

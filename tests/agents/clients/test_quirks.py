@@ -198,7 +198,7 @@ def test_geminis_background_command_meets_the_rules(project):
         return send("gemini", load("gemini", f"shell-background.{name}", project.root, tool_input=given))
 
     assert '"deny"' in fire("pre", "git push --force")
-    assert fire("pre", "pip install x") == "" and "Prefer uv" in fire("post", "pip install x")
+    assert "Prefer uv" in fire("pre", "pip install x") and fire("pre", "pip install x") == ""
 
 
 @pytest.mark.parametrize("client", ["codex", "gemini", "copilot"])
