@@ -28,6 +28,7 @@ _INJECTED = re.compile(
     r"|This session is being continued"
     r"|Base directory for this skill|Stop hook feedback|Operation stopped by hook|# AGENTS\.md instructions"
     r"|Tool loaded\.|Continue from where you left off\.|The following is the Codex agent"
+    r"|learnboard: this (?:turn|session) edited files"
 )
 _PLAN = re.compile(r"(?i)(?:please )?implement (?:the following|this) plan:")
 _OWN_TOOL = re.compile(r"(?:mcp_+)?learnboard[_-]+(\w+)")
