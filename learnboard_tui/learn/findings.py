@@ -8,7 +8,7 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.learn.history import HistoryRead, learn_history
 from learnboard_tui.learn.instructions import propose_rules
 from learnboard_tui.pitfalls.catalog import Pitfalls
-from learnboard_tui.pitfalls.records import Pitfall, WorkingCommand
+from learnboard_tui.pitfalls.records import COMMAND, Pitfall, WorkingCommand
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Proposal, Rules
 from learnboard_tui.sessions.store import Sessions
@@ -57,7 +57,7 @@ def learn_project(project: Project, *, quick: bool = False) -> Findings:
         findings.problems += sessions.problems
         findings.history = learn_history(project, most_commands=_QUICK_COMMANDS if quick else None)
         findings.is_complete = sessions.complete and not findings.history.left
-        findings.pitfalls = Pitfalls(project).all()
+        findings.pitfalls = [each for each in Pitfalls(project).all() if _is_worth_saying(each)]
         findings.commands = [each for each in Pitfalls(project).working_commands() if each.sessions > 1]
     except (LearnboardError, OSError) as error:
         findings.problems.append(explain(error))
@@ -65,3 +65,8 @@ def learn_project(project: Project, *, quick: bool = False) -> Findings:
     findings.problems += problems
     findings.proposals = Rules(project).proposals()
     return findings
+
+
+def _is_worth_saying(pitfall: Pitfall) -> bool:
+    """A command is told when it is typed. Any other pitfall must be one that a new session may meet."""
+    return pitfall.kind == COMMAND or pitfall.is_likely_again

@@ -47,17 +47,20 @@ def learn_history(
         unread = [each for each in everything if learned.get(each.id) != _stamp(each)]
         since = min((each.started for each in unread), default=float("inf"))
         chosen = _newest([each for each in everything if each.ended >= since], most_commands)
+        if chosen:
+            store.settle_clock()
         committed = time.monotonic()
         for learner, step in _in_order_of_time(project, index, store, chosen):
             if cancelled():
                 return HistoryRead(len(everything) - len(unread), 0, len(unread))
+            step.time = min(step.time, time.time())
             _judge(step, project.settings.checks, learner.root)
             learner.take(step)
             if time.monotonic() - committed > _SECONDS_A_COMMIT:
-                store.commit()
+                store.let_others_write()
                 committed = time.monotonic()
         for each in chosen:
-            store.add_session(each.id, each.started)
+            store.add_session(each.id, min(each.started, time.time()))
             store.mark_learned(each.id, _stamp(each))
         if chosen:
             store.prune(time.time())
@@ -103,7 +106,7 @@ def _in_order_of_time(
 
     for session in sorted(sessions, key=lambda each: each.started):
         yield from until(session.started)
-        store.commit()
+        store.let_others_write()
         # A subagent's calls reach the hook under its parent's id too.
         learner = Learner(project, session.id, store=store, root=_root_of(project, session))
         for part in [session, *(index.list(session.id) if session.subagents else [])]:

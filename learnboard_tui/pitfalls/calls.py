@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.shell.dialects import steps_of
 from learnboard_tui.shell.paths import below, on_this_system
 from learnboard_tui.shell.posix import SimpleCommand
-from learnboard_tui.shell.programs import KEYWORDS, walk
-from learnboard_tui.shell.wrappers import launched, program_name, unwrap
+from learnboard_tui.shell.programs import KEYWORDS, flattened, walk
+from learnboard_tui.shell.wrappers import inner_command_line, launched, program_name, unwrap
 
 READERS = ("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "Get-Content")
 _HARMLESS = frozenset(
@@ -20,7 +21,8 @@ _GH_READS = ("view", "list", "diff", "checks", "status")
 _WRITING_FLAGS = ("--in-place", "-delete", "-exec", "--write", "--update-snapshots", "--updateSnapshot")
 # These look a program up as the shell does. Others, like `uv run`, bring programs of their own.
 _TRANSPARENT = ("time", "exec", "nohup", "timeout", "gtimeout", "env", "nice")
-_ELSEWHERE = ("docker", "docker-compose", "podman", "ssh", "kubectl")
+_OTHER_MACHINES = ("ssh", "wsl")
+_CONTAINERS = ("docker", "docker-compose", "podman", "podman-compose", "nerdctl", "kubectl", "devcontainer")
 _SETS_PATH = ("source", ".", "eval", "nvm", "conda", "alias")
 
 
@@ -37,6 +39,8 @@ class Call:
         """The line changes where programs are looked up."""
         self.follows_work = False
         """Something other than `cd` comes before it."""
+        self.shell = ""
+        """The shell that the line starts for it, as in `bash -c`; "" for the agent's own."""
         words = step.words[1:] if step.words[0] in KEYWORDS else step.words
         while words and (is_assignment(words[0]) or (words[0] == "command" and "-v" not in words)):
             words = words[1:]
@@ -45,7 +49,13 @@ class Call:
         self.words = words = step.typed or words
         self.layers = [words] if words else []
         """The call itself, then what it starts: `uv run python -m pip` ends with `pip`."""
-        if words and words[0] not in _ELSEWHERE and (inner := unwrap(words)[0]):
+        self.sent_away = _sent_away(words)
+        """Its words that are run in a container or on another machine."""
+        self.is_guest = False
+        """All of it runs there."""
+        if self.sent_away:
+            self.layers = [words[: -len(self.sent_away)]]
+        elif words and (inner := unwrap(words)[0]):
             self.layers += [each for each in (inner, launched(inner)) if each and each != words]
 
     @property
@@ -98,7 +108,33 @@ def calls_of(command: str, cwd: str) -> list[Call]:
             call = Call(index, stop.step, stop.directory, has_own_path)
             call.follows_work = any(each.words[:1] != ["cd"] for each in calls[-3:])
             calls.append(call)
+    if any(step.words == ["("] for step in flattened(command)):
+        _mark_inner_shells(command, calls)
     return calls
+
+
+def _mark_inner_shells(command: str, calls: list[Call]) -> None:
+    for step in steps_of(command):
+        shell = unwrap(step.words)[0]
+        if shell and (script := inner_command_line(shell)):
+            inner = [each.spellings for each in flattened(script)]
+            for call in calls:
+                if call.step.spellings in inner:
+                    call.shell = program_name(shell[0])
+                    call.is_guest = bool(_sent_away(step.words))
+                    # A wrapper such as `nix develop -c` brings programs of its own.
+                    call.has_own_path = call.has_own_path or shell != step.words
+
+
+def _sent_away(words: list[str]) -> list[str]:
+    wrappers = words[: len(words) - len(unwrap(words)[0]) + 1]
+    for at, word in enumerate(wrappers):
+        if word in _OTHER_MACHINES:
+            return words[at + 1 :]
+        if word in _CONTAINERS:
+            verb = next((n for n in range(at, len(words)) if words[n] in ("exec", "run")), len(words))
+            return words[verb + 1 :]
+    return []
 
 
 def resolved(directory: str, path: str) -> str:

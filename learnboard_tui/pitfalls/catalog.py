@@ -3,30 +3,28 @@
 from __future__ import annotations
 
 import os
-import posixpath
 import time
 
-from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.pitfalls import records
-from learnboard_tui.pitfalls.folder import Folder
+from learnboard_tui.pitfalls.folder import Folder, place_of
+from learnboard_tui.pitfalls.mistake import Mistake
 from learnboard_tui.pitfalls.records import Pitfall, WorkingCommand
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.pitfalls.store import Store
+    from learnboard_tui.pitfalls.tree import Tree
 
 _MOST_BRIEFED = {records.COMMAND: 5, records.PATH: 3, records.LINT: 3}
-_SAME_LANGUAGE = ({".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts"}, {".yml", ".yaml"}, {".md", ".mdx"})
-# Many folders have a file of such a name, so the name alone says nothing.
-_COMMON_STEMS = ("index", "main", "mod", "__init__", "readme", "types", "utils", "package", "page", "route")
 
 
 class Pitfalls:
     """Each call opens the store for itself, so any thread may make it. Reading creates nothing."""
 
     def __init__(self, project: Project) -> None:
+        self._project = project
         self._root = project.root
         self._folder = Folder(project)
 
@@ -40,7 +38,7 @@ class Pitfalls:
             return []
         with self._store() as store:
             found = [each for each in store.pitfalls(least=2, only_open=not everything) if each.is_proven]
-        self._look_at_paths(found)
+        self._check_against_tree([each for each in found if each.state == records.ACTIVE])
         found.sort(key=lambda each: (each.state != records.ACTIVE, -len(each.sessions), -each.count, each.id))
         return [each for each in found if everything or each.state == records.ACTIVE]
 
@@ -67,7 +65,7 @@ class Pitfalls:
             passes = store.passes()
         best: dict[str, WorkingCommand] = {}
         for each in passes:
-            if each.kind not in best and not self._is_refused_now(each.command):
+            if each.kind not in best and self._may_still_work(each.command):
                 best[each.kind] = each
         return [best[kind] for kind in ("test", "lint", "build") if kind in best]
 
@@ -87,33 +85,47 @@ class Pitfalls:
                     store.mark_told(each.id, "", time.time())
 
     def _briefed(self) -> list[Pitfall]:
-        active = self.all()
+        active = [each for each in self.all() if each.is_likely_again]
         return [
             pitfall
             for kind, most in _MOST_BRIEFED.items()
             for pitfall in [each for each in active if each.kind == kind][:most]
         ]
 
-    def _is_refused_now(self, command: str) -> bool:
+    def _may_still_work(self, command: str) -> bool:
         from learnboard_tui.pitfalls.calls import calls_of
-        from learnboard_tui.pitfalls.mistake import Mistake
+        from learnboard_tui.pitfalls.tree import Tree
 
+        calls, tree = calls_of(command, self._root), Tree(self._root)
         told = [Mistake(*fields) for is_told, *fields in self._folder.watched(command) if is_told]
-        return any(each.call_in(calls_of(command, self._root), self._root) for each in told)
+        is_refused = any(each.call_in(calls, self._root) and not tree.has_mended(each) for each in told)
+        return not is_refused and not tree.has_lost(command)
 
-    def _look_at_paths(self, pitfalls: list[Pitfall]) -> None:
-        """The hook hears of no read that works, so the disk says whether a path is still missing."""
-        missing = []
+    def _check_against_tree(self, pitfalls: list[Pitfall]) -> None:
+        """An agent that heeds a pitfall never tries it again, so only the files can show that it is over."""
+        if not pitfalls:
+            return
+        from learnboard_tui.pitfalls.tree import Tree
+
+        tree = Tree(self._root)
         for each in pitfalls:
-            if each.kind == records.PATH and each.state == records.ACTIVE:
-                if os.path.lexists(os.path.join(self._root, each.subject)):
-                    each.state = records.RETIRED
-                else:
-                    missing.append(each)
-        if missing:
-            places = _locate(self._root, [each.subject for each in missing])
-            for each in missing:
-                each.worked = places.get(each.subject, "")
+            if self._is_over(each, tree):
+                each.state = records.RETIRED
+            elif each.kind == records.PATH:
+                each.worked = tree.place_of(each.subject)
+
+    def _is_over(self, pitfall: Pitfall, tree: Tree) -> bool:
+        if pitfall.kind == records.PATH:
+            return tree.has(pitfall.subject)
+        if pitfall.kind == records.COMMAND:
+            return tree.has_mended(Mistake(*pitfall.fields))
+        if pitfall.kind == records.STANDING:
+            file, place = [*pitfall.fields, "", ""][2:4]
+            is_other_code = (
+                place != place_of(self._project, self._root) or tree.last_moved() > pitfall.last_seen
+            )
+            return is_other_code or (bool(file) and not tree.has_file_ending(file))
+        return False
 
     def _set_dismissed(self, id: str, dismissed: bool) -> Pitfall:
         id = self.get(id).id
@@ -125,30 +137,3 @@ class Pitfalls:
         from learnboard_tui.pitfalls.store import Store
 
         return Store(self._folder)
-
-
-def _locate(root: str, missing: list[str]) -> dict[str, str]:
-    """For each path, the project's one file that is most like it, if one stands out."""
-    from learnboard_tui.basics.git import ask_git
-
-    listed = ask_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", timeout=0.5) or b""
-    files = os.fsdecode(listed).split("\0")
-    places = {}
-    for path in missing:
-        stem = posixpath.splitext(posixpath.basename(path))[0]
-        alike = {file for file in files if stem in file and os.path.lexists(os.path.join(root, file))}
-        ranked = sorted(((_likeness(path, file), file) for file in alike), reverse=True)
-        if ranked and ranked[0][0] > (ranked[1][0] if ranked[1:] else 0):
-            places[path] = one_line(ranked[0][1])
-    return places
-
-
-def _likeness(path: str, file: str) -> int:
-    """How many parts their ends share; 0 if they are not the same file."""
-    (wanted, suffix), (found, other) = posixpath.splitext(path), posixpath.splitext(file)
-    if suffix != other and not any({suffix, other} <= family for family in _SAME_LANGUAGE):
-        return 0
-    ends = [wanted.split("/")[::-1], found.split("/")[::-1]]
-    shared = next((at for at, pair in enumerate(zip(*ends, strict=False)) if pair[0] != pair[1]), None)
-    shared = min(map(len, ends)) if shared is None else shared
-    return 0 if shared == 1 and wanted != found and ends[0][0].lower() in _COMMON_STEMS else shared

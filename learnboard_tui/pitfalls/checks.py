@@ -1,8 +1,10 @@
-"""What a test, build or lint run teaches: standing failures, lint habits and the commands that work."""
+"""What a test, build or lint run teaches: standing failures and lint habits."""
 
 from __future__ import annotations
 
 import re
+import time
+from functools import lru_cache
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.text import one_line
@@ -11,7 +13,7 @@ from learnboard_tui.ledger.runs.parsed_output import Failure
 from learnboard_tui.ledger.runs.run import Run
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.records import Pitfall, Sighting
-from learnboard_tui.pitfalls.store import Store
+from learnboard_tui.pitfalls.store import OpenFailure, Store
 from learnboard_tui.secrets import redact
 
 _MOST_NAMED = 3
@@ -19,96 +21,113 @@ _MOST_NAMED = 3
 _NO_HABIT = r"(?!TS6133)(?:TS|CS|E)\d{4}|typecheck|syntax-error|invalid-syntax|parse"
 
 
-def learn_from_check(store: Store, run: Run, root: str, seen: Sighting, call: str, live: bool) -> str:
+def learn_from_check(
+    store: Store, run: Run, root: str, place: str, seen: Sighting, call: str, live: bool
+) -> str:
     """Record the run, and return a note if it met failures that are older than the session's changes."""
-    standing = {each.id: each for each in store.pitfalls(kind=records.STANDING, only_open=True)}
-    failures = _named_failures(run, root)
+    standing = store.open_failures
+    failures = _named_failures(run, root, place)
     failing = dict(failures)
-    gone = [each for each in standing.values() if each.id not in failing and each.last_seen < seen.time]
+    now = time.time()
+    gone = [
+        each
+        for id, each in standing.items()
+        if id not in failing and each.place == place and not seen.time <= each.last_seen <= now
+    ]
     mended = _mended(gone, run, seen.command, names_all=0 < (run.failures or 0) <= len(failures))
     changed = store.first_change(seen.session)
     untouched = changed is None or changed > seen.time
     before = seen.time if changed is None or untouched else changed
-    sightings, old = [], []
+    sightings, met_before = [], []
     for id, failure in failing.items():
-        known = standing.get(id)
-        earlier = (
-            [s for s in known.sightings if s.session != seen.session and s.time < before] if known else []
-        )
-        error = failure.message.removesuffix(f"({failure.rule})")
+        error = failure.message.removesuffix(f"({failure.rule})").removesuffix(f" {failure.rule}")
         sighting = Sighting(seen.session, seen.time, seen.command, error, "", untouched)
-        fields = [masked(_name_of(failure, root), 120), masked(run.check, 1000)]
+        file = masked(_from_root(failure.file, root), 300)
+        fields = [masked(_name_of(failure, root), 120), masked(run.check, 1000), file, place]
         sightings.append((id, records.STANDING, fields, sighting))
+        if store.was_seen_by_another(id, seen.session, before):
+            met_before.append(id)
         # A warning that nobody mends is one slip, however many sessions see it.
-        if failure.rule and not earlier and not re.fullmatch(_NO_HABIT, failure.rule):
+        elif failure.rule and not re.fullmatch(_NO_HABIT, failure.rule):
             rule = masked(failure.rule, 80)
             sightings.append((digest(records.LINT, rule, size=4), records.LINT, [rule], sighting))
-        if live and known and known.state != records.DISMISSED and records.stood_alone(earlier):
-            old.append(known)
+    old = _proven_old(store, met_before, root, seen.session, before, untouched) if live else []
     # The writes come last, since other hooks wait from the first one on.
-    for pitfall in mended:
-        store.retire(pitfall.id, pitfall.kind, seen.time)
-    for kind, command in _working_commands(run):
-        store.add_pass(kind, command, seen.session, seen.time)
-    for each in sightings:
-        store.add_sighting(*each, call, live)
+    for each in mended:
+        store.retire(each.id, seen.time)
+    for values in sightings:
+        store.add_sighting(*values, call, live)
     return _note([known for known in old if store.mark_told(known.id, seen.session, seen.time)])
+
+
+def _proven_old(
+    store: Store, ids: list[str], root: str, session: str, before: float, untouched: bool
+) -> list[Pitfall]:
+    """Of failures that other sessions met, those that this session cannot have caused."""
+    if not ids:
+        return []
+    from learnboard_tui.pitfalls.tree import Tree
+
+    moved = Tree(root).last_moved()
+    old = []
+    for known in (each for id in ids for each in store.pitfalls(id=id)):
+        earlier = [each for each in known.sightings if each.time < before]
+        others = [each for each in earlier if each.session != session]
+        # A pull or a checkout may have mended it, and this session broken it again.
+        is_same_code = untouched or any(each.time > moved for each in earlier)
+        if is_same_code and known.state != records.DISMISSED and records.stood_alone(others):
+            old.append(known)
+    return old
 
 
 def masked(text: str, limit: int = 200) -> str:
     return one_line(redact(text[:20_000]), limit)
 
 
-def _named_failures(run: Run, root: str) -> list[tuple[str, Failure]]:
+def _named_failures(run: Run, root: str, place: str) -> list[tuple[str, Failure]]:
     """Each failing test or diagnostic, after an id that is the same whenever it is printed."""
     found = []
     for failure in run.errors if run.verdict == "fail" else []:
-        if failure.name.removeprefix(f"{root}/"):
-            identity = f"{_name_of(failure, root)}\0{steady(failure.message)}"
-            found.append((digest(records.STANDING, identity, size=4), failure))
+        if name := _name_of(failure, root):
+            found.append(
+                (digest(records.STANDING, f"{name}\0{steady(failure.message)}{place}", size=4), failure)
+            )
     return found
 
 
 def _name_of(failure: Failure, root: str) -> str:
-    name = failure.name.removeprefix(f"{root}/")
+    """A diagnostic goes by its file, which ESLint prints on a line above."""
+    name = _from_root(failure.name or (failure.file if failure.rule else ""), root)
     return name.rpartition(" [")[0] if name.endswith("s]") else name
 
 
-def _working_commands(run: Run) -> list[tuple[str, str]]:
-    """The kind and the typed words of each check that passed, as it is run from the root."""
-    if run.verdict != "pass" or run.check.count("; ") + 1 != len(run.line_checks):
-        return []
-    found = []
-    for step, check in run.line_checks.values():
-        command = " ".join(step.spellings)
-        # A part of the tests, or a line made for one moment, is no advice for the next session.
-        if check.filters or "$" in command or "/tmp/" in command:
-            continue
-        if check.directory:
-            command = f"cd {check.directory} && {command}"
-        if one_line(command, 200) == command:
-            found.append((check.kind, command))
-    return found
+def _from_root(path: str, root: str) -> str:
+    return path.removeprefix(f"{root}/").removeprefix(f"{root}\\")
 
 
-def _mended(gone: list[Pitfall], run: Run, command: str, *, names_all: bool) -> list[Pitfall]:
+def _mended(gone: list[OpenFailure], run: Run, command: str, *, names_all: bool) -> list[OpenFailure]:
     """Of the failures that the run does not name, those that it would have met."""
     if not gone or not (run.verdict == "pass" or names_all):
         return []
     from learnboard_tui.ledger.runs.covers import covers
 
     # Flags such as `-race` are ignored: it is better to retire a failure early than to call it standing.
-    own = run.check if any(check.filters for check in run.checks) else _without_flags(run.check)
-    checks = {each.fields[1] for each in gone}
-    covered = {check for check in checks if own == check or covers(own, _without_flags(check))}
+    own = _without_flags(run.check)
+    is_filtered = any(check.filters for check in run.checks)
+    # A check that it covers names one of its targets. Looking for those spares most comparisons.
+    names = [
+        target.rstrip("./").rpartition("/")[2] for check in run.checks for target in check.targets or [""]
+    ]
+    near = {each.check for name in names or [""] for each in gone if name in each.check and not is_filtered}
+    covered = {check for check in near if covers(own, _without_flags(check))} | {run.check}
     return [
         each
         for each in gone
-        if each.fields[1] in covered
-        or (run.verdict == "pass" and each.fields[0].partition("::")[0] in command)
+        if each.check in covered or (run.verdict == "pass" and each.name.partition("::")[0] in command)
     ]
 
 
+@lru_cache(maxsize=256)
 def _without_flags(check: str) -> str:
     words = check.replace("; ", " ; ").replace(")", " )").split(" ")
     kept = [word for word in words if not word.lstrip("'").startswith("-")]
@@ -121,7 +140,7 @@ def _note(old: list[Pitfall]) -> str:
     since: dict[str, float] = {}
     for each in old:  # A compiler's errors go by their file, so several may share a name.
         since[each.subject] = min(since.get(each.subject, each.last_seen), each.sightings[0].time)
-    names = [f"`{name}` (since {records.day(time)})" for name, time in since.items()][:_MOST_NAMED]
+    names = [f"`{name}` (since {records.day(first)})" for name, first in since.items()][:_MOST_NAMED]
     more = f" and {len(since) - _MOST_NAMED} more" if len(since) > _MOST_NAMED else ""
     return (
         f"learnboard (recorded data): {', '.join(names)}{more} failed the same way in an earlier session, "

@@ -137,6 +137,7 @@ class Complaints:
         """By id: the mistake, the call that made it, and the error's line."""
         self.missing: dict[str, str] = {}
         """The files that could not be read, by absolute path, each with the error's line."""
+        self.is_from_zsh = "(eval):" in output or "zsh:" in output
         self.is_cut_short = False
         """The shell gave up, so the rest of the line may not have run."""
         self._calls, self._root = calls, root
@@ -159,6 +160,8 @@ class Complaints:
             parts = found.groupdict("")
             word = f"-{parts['letter']}" if "letter" in parts else parts.get("word", "")
             self.is_cut_short = self.is_cut_short or form in (SHAPE, READ_ONLY)
+            if form not in (SHAPE, READ_ONLY) and self._was_sent_away(word):
+                continue
             if form == _PATH:
                 self._add_missing(parts["by"], word, line)
                 continue
@@ -168,6 +171,14 @@ class Complaints:
                 if call := mistake.call_in(self._calls, self._root) or self._naming(mistake):
                     self.mistakes.setdefault(mistake.id, (mistake, call, line + self._proxy(mistake)))
                     break
+
+    def _was_sent_away(self, word: str) -> bool:
+        """Whether the complaint may come from a container or another machine."""
+        for call in self._calls:
+            sent = " ".join(call.words if call.is_guest else call.sent_away)
+            if sent and word.lstrip("-") in sent:
+                return True
+        return False
 
     def _proxy(self, mistake: Mistake) -> str:
         """A hook or an alias may hand the command to another program, which then signs the usage line."""
@@ -229,9 +240,8 @@ class Complaints:
         return found
 
     def _naming(self, mistake: Mistake) -> Call | None:
-        return next(
-            (call for call in self._calls if mistake.form == FLAG and mistake.caller in call.words), None
-        )
+        own = (call for call in self._calls if not call.is_guest and not call.sent_away)
+        return next((call for call in own if mistake.form == FLAG and mistake.caller in call.words), None)
 
     def _add_missing(self, by: str, name: str, line: str) -> None:
         for call in self._calls:

@@ -38,6 +38,11 @@ class Folder:
             write_atomic(self._watch_file, data, private=True, durable=False)
 
 
+def place_of(project: Project, root: str) -> str:
+    """Each worktree has code of its own, and so failures of its own. The main one's name is empty."""
+    return "" if root == project.main_root else codec.digest(root)
+
+
 def _read(path: str) -> bytes:
     try:
         with open(path, "rb", buffering=0) as file:

@@ -12,7 +12,7 @@ import time
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.redaction import masked_record
 from learnboard_tui.basics.text import one_line
-from learnboard_tui.pitfalls.folder import Folder
+from learnboard_tui.pitfalls.folder import Folder, place_of
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import steps
 
@@ -20,8 +20,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from learnboard_tui.ledger.runs.run import Run
     from learnboard_tui.pitfalls.calls import Call
     from learnboard_tui.pitfalls.complaints import Complaints
+    from learnboard_tui.pitfalls.mistake import Mistake
     from learnboard_tui.pitfalls.store import Store
 
 _HOOK_PATIENCE = 3.0
@@ -35,6 +37,7 @@ class Learner:
 
     def __init__(self, project: Project, session: str, *, store: Store | None = None, root: str = "") -> None:
         self._folder = Folder(project)
+        self._project = project
         self._session = session
         self.root = root or project.root
         """Of the worktree that the session ran in."""
@@ -51,10 +54,13 @@ class Learner:
         from learnboard_tui.pitfalls.mistake import Mistake
 
         calls = [call for call in calls_of(command, cwd) if call.is_certain]
-        mistakes = [known for fields in told if not (known := Mistake(*fields)).is_installed_now(self.root)]
-        ids = [known.id for known in mistakes if known.call_in(calls, self.root)]
-        if not ids:
+        made = [known for fields in told if (known := Mistake(*fields)).call_in(calls, self.root)]
+        if not made:
             return ""
+        from learnboard_tui.pitfalls.tree import Tree
+
+        tree = Tree(self.root)
+        ids = [each.id for each in made if not tree.has_mended(each) and not tree.may_match(each, calls)]
         from learnboard_tui.pitfalls.records import ACTIVE
 
         with self._store() as store:
@@ -79,8 +85,10 @@ class Learner:
 
     def _take(self, step: steps.Step) -> str:
         if not self.trail:
+            if self._is_live:
+                self._store().settle_clock()
             self._store().add_session(self._session, step.time)
-            self._store().commit()
+            self._save()
             self.trail["begun"] = True
         if step.kind == steps.READ and any(words in step.error.lower() for words in _NO_SUCH_FILE):
             self._add_missing(step, step.path, "No such file")
@@ -113,6 +121,8 @@ class Learner:
         # A lone command that was refused did nothing.
         if changes and not (complaints.mistakes and len(calls) == 1):
             self._mark_changed(step)
+        if complaints.is_from_zsh:
+            self.trail["zsh"] = True
         if not complaints.is_cut_short:
             self._retire_mistakes(step, calls, complaints)
         if self.trail.get("refused"):
@@ -122,20 +132,26 @@ class Learner:
             self._add_missing(step, path, line)
         notes = [self._count_repeat(step, calls, changes)]
         if step.run and step.run.verdict != "none" and not complaints.mistakes:
-            from learnboard_tui.pitfalls.checks import learn_from_check
-            from learnboard_tui.pitfalls.records import Sighting
-
-            seen = Sighting(self._session, step.time, step.text, "")
-            notes.append(
-                learn_from_check(self._store(), step.run, self.root, seen, _call_of(step), self._is_live)
-            )
+            notes.append(self._take_check(step, step.run, calls))
         return "\n".join(filter(None, notes))
+
+    def _take_check(self, step: steps.Step, run: Run, calls: list[Call]) -> str:
+        from learnboard_tui.pitfalls.checks import learn_from_check
+        from learnboard_tui.pitfalls.records import Sighting
+
+        seen = Sighting(self._session, step.time, step.text, "")
+        place = place_of(self._project, self.root)
+        note = learn_from_check(self._store(), run, self.root, place, seen, _call_of(step), self._is_live)
+        if run.verdict == "pass":
+            from learnboard_tui.pitfalls.working import working_commands
+
+            for kind, command in working_commands(run, calls, step.output):
+                self._store().add_pass(kind, command, self._session, step.time)
+        return note
 
     def _add_mistakes(self, step: steps.Step, calls: list[Call], complaints: Complaints) -> None:
         if not complaints.mistakes:
             return
-        from learnboard_tui.pitfalls.remedies import operands_of
-
         calls = self._without_secrets(step, calls)
         for mistake, blamed, line in complaints.mistakes.values():
             is_plain = one_line(mistake.pattern, 100) == mistake.pattern and mistake.directory.isprintable()
@@ -149,7 +165,6 @@ class Learner:
                 "call": _call_of(step),
                 "agent": step.agent,
                 "words": [digest(word) for word in call.words[:200]],
-                "operands": [digest(each) for each in operands_of(calls)],
                 "tries": _TRIES_AT_A_REMEDY,
             }
             self.trail["refused"] = [*self.trail.get("refused", [])[-4:], refused]
@@ -164,7 +179,7 @@ class Learner:
         for each in self.trail["refused"]:
             mistake, is_own = Mistake(*each["fields"]), each["agent"] == step.agent
             is_try = has_worked and is_own and not mistake.call_in(calls, self.root)
-            if is_try and (form := form_that_worked(mistake, each["words"], each["operands"], calls)):
+            if is_try and (form := form_that_worked(mistake, each["words"], calls, self.root)):
                 self._store().add_remedy(mistake.id, self._session, each["call"], one_line(form))
             elif each["tries"] > 1:
                 waiting.append({**each, "tries": each["tries"] - 1} if is_own else each)
@@ -178,21 +193,35 @@ class Learner:
         return calls if text == step.text else calls_of(text, step.cwd or self.root)
 
     def _retire_mistakes(self, step: steps.Step, calls: list[Call], complaints: Complaints) -> None:
-        for _, *fields in self._folder.watched(step.text):
+        if self._is_live:
+            possible = [fields for _, *fields in self._folder.watched(step.text)]
+        else:
+            possible = self._store().open_mistakes.possible_in(step.text)
+        for fields in possible:
             from learnboard_tui.pitfalls.mistake import Mistake
 
             mistake = Mistake(*fields)
             call = mistake.call_in(calls, self.root)
             if call is None or any(call is each[1] for each in complaints.mistakes.values()):
                 continue
-            # Silence proves nothing if the call may not have run, or its error was thrown away.
-            has_passed = step.exit_code == 0 and call is calls[-1]
-            is_skipped = call.step.joiner == "||" or (step.exit_code and call.step.joiner == "&&")
-            is_muted = call.hides_errors or ("2>&1" in step.text and not step.output.strip())
-            is_clear = has_passed or not is_muted or mistake.form == "shape"
-            if not is_skipped and is_clear and step.exit_code not in (2, 127):
-                self._store().retire(mistake.id, "command", step.time)
-                self._store().commit()
+            if self._has_worked(mistake, call, step, calls):
+                self._store().retire_mistake(mistake, step.time)
+                self._save()
+
+    def _has_worked(self, mistake: Mistake, call: Call, step: steps.Step, calls: list[Call]) -> bool:
+        """Silence proves nothing if the call may not have run, or its error was thrown away."""
+        from learnboard_tui.pitfalls.mistake import is_no_glob, shapes_of
+
+        has_passed = step.exit_code == 0 and call is calls[-1]
+        if not call.is_certain or step.exit_code in (2, 127) or (step.exit_code and call.step.joiner == "&&"):
+            return False
+        if mistake.is_about_the_shell:
+            # Only another shell ends it, and a session keeps its shell.
+            is_refusable = is_no_glob(mistake.word, shapes_of(call).get(mistake.word, ""))
+            is_heard = has_passed or ("2>" not in step.text and bool(step.output.strip()))
+            return is_refusable and is_heard and not step.exit_code and not self.trail.get("zsh")
+        is_muted = call.hides_errors or ("2>&1" in step.text and not step.output.strip())
+        return has_passed or not is_muted
 
     def _count_repeat(self, step: steps.Step, calls: list[Call], changes: bool) -> str:
         """A note at the third identical failure. Looking around between them changes nothing."""
@@ -234,7 +263,7 @@ class Learner:
 
     def _retire_path(self, step: steps.Step) -> None:
         if (name := self._name_of(step.path)) and self._store().has(id := digest("path", name, size=4)):
-            self._store().retire(id, "path", step.time)
+            self._store().retire(id, step.time)
 
     def _name_of(self, path: str) -> str | None:
         from learnboard_tui.pitfalls.calls import within
@@ -246,13 +275,18 @@ class Learner:
 
         seen = Sighting(self._session, step.time, step.text, error)
         self._store().add_sighting(id, kind, fields, seen, _call_of(step), self._is_live)
-        self._store().commit()
+        self._save()
 
     def _mark_changed(self, step: steps.Step) -> None:
         if not self.trail.get("changed"):
             self._store().mark_changed(self._session, step.time)
-            self._store().commit()
+            self._save()
             self.trail["changed"] = True
+
+    def _save(self) -> None:
+        """Other hooks wait from the first write until this."""
+        if self._is_live:
+            self._store().commit()
 
     def _store(self) -> Store:
         if self._opened is None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.pitfalls.calls import Call, within
 from learnboard_tui.shell.posix import outside_quotes
@@ -27,6 +25,7 @@ SHAPES = {
 }
 READ_ONLY = "variable"
 PIPS = ("pip", "pip3")
+_DECLARES = ("export", "local", "declare", "typeset", "readonly")
 _SOURCE = (["source"], ["."])
 _SHAPE_MARKS = {"pattern": "*", "query": "?", "brackets": "[", "equals": "==", "sed": "sed"}
 _PATTERN_FLAGS = ("-name", "-iname", "-path", "-g", "--glob", "--include", "--exclude")
@@ -77,15 +76,17 @@ class Mistake:
             return ""
         return " ".join(filter(None, (self.caller, "-m" if self.form == MODULE else "", self.word)))
 
-    def is_installed_now(self, root: str) -> bool:
-        """Whether it is a program that was missing from the project, and is there."""
-        return self.form == PROGRAM and "/" in self.word and os.path.exists(os.path.join(root, self.word))
+    @property
+    def is_about_the_shell(self) -> bool:
+        return self.form == SHAPE and self.word != "sed"
 
     def call_in(self, calls: list[Call], root: str) -> Call | None:
         """The first call that makes this mistake."""
         return next((call for call in calls if self._is_in(call, root)), None)
 
     def _is_in(self, call: Call, root: str) -> bool:
+        if call.is_guest or (self.is_about_the_shell and call.shell not in ("", "zsh")):
+            return False
         if self.form == SHAPE:
             return self.word in shapes_of(call) if self.caller != READ_ONLY else _assigns(call, self.word)
         if self.form == PROGRAM:
@@ -137,11 +138,14 @@ def shapes_of(call: Call) -> dict[str, str]:
     """Each way of writing in `SHAPES` that the call has, with its word."""
     found = {}
     words = call.step.words
-    if {"[[", "case"} & set(words[:2]) or words[-1] == "]]" or call.step.typed:
+    if {"[[", "case", "noglob"} & set(words[:2]) or words[-1] == "]]" or call.step.typed:
         return {}
     for at, spelling in enumerate(call.step.spellings):
         bare = outside_quotes(spelling)
-        if "$" in bare or not (at and call.words) or call.words[0] in ("export", "local"):
+        # The quotes within a substitution are not the word's own.
+        is_computed = "$" in bare or "$(" in spelling or "`" in spelling
+        is_argument = at > len(words) - len(call.words) and call.words and call.words[0] not in _DECLARES
+        if is_computed or not is_argument:
             continue
         if "*" in bare and ((bare[0] == "-" and "=" in bare) or words[at - 1] in _PATTERN_FLAGS):
             found["pattern"] = words[at]
@@ -154,6 +158,14 @@ def shapes_of(call: Call) -> dict[str, str]:
     if words[0] == "sed" and "-i" in words[:-1] and words[words.index("-i") + 1][:1] not in ("", "."):
         found["sed"] = "-i"
     return found
+
+
+def is_no_glob(shape: str, word: str) -> bool:
+    """Whether a word of this shape was never meant to match files, so that zsh is sure to refuse it."""
+    if shape == "brackets":
+        names = [part.strip("[].") for part in word.split("/") if part[:1] == "[" and part[-1] == "]"]
+        return "/" in word and any(name[1:] and name.isidentifier() for name in names)
+    return shape != "pattern" or word[0] == "-"
 
 
 def _spells(arguments: list[str], word: str, form: str) -> bool:

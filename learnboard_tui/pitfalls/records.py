@@ -10,6 +10,8 @@ from learnboard_tui.pitfalls.mistake import Mistake
 
 COMMAND, PATH, LINT, STANDING = "command", "path", "lint", "standing"
 ACTIVE, UNPROVEN, RETIRED, FADED, DISMISSED = "active", "unproven", "retired", "faded", "dismissed"
+# For each session that met a pitfall, this many may pass without it before it leaves the briefing.
+_QUIET_SESSIONS = 10
 
 
 class Sighting:
@@ -68,7 +70,7 @@ class Pitfall:
         self.kind = kind
         """command, path, lint or standing."""
         self.fields = fields
-        """A mistake's fields; a path; a rule; or a failure's name and its check."""
+        """A mistake's fields; a path; a rule; or a failure's name, check, file and worktree."""
         self.sightings = sightings
         """Oldest first, and never empty. Unless it is retired, those since it last worked."""
         self.state = UNPROVEN
@@ -77,9 +79,32 @@ class Pitfall:
         self.before = Rate(self.count, len(self.sessions))
         """From its first sighting until it was first told, among all the sessions of that time."""
         self.after: Rate | None = None
-        forms_seen = [each.worked for each in reversed(sightings) if each.worked]
-        self.worked = max(forms_seen, key=forms_seen.count, default="")
+        self.sessions_since = 0
+        """How many have begun since it was last seen."""
+        self.worked = _commonest(
+            [each.worked for each in reversed(sightings) if self._is_remedy(each.worked)]
+        )
         """The form that worked most often; for a path, where the file is now."""
+
+    def _is_remedy(self, form: str) -> bool:
+        """Earlier versions stored any like command, so the test is made again."""
+        if not form or self.kind != COMMAND or self.fields[0] == forms.FLAG:
+            return bool(form)
+        from learnboard_tui.pitfalls.remedies import names_same_job
+
+        return names_same_job(Mistake(*self.fields), form.split()[-1])
+
+    @property
+    def is_about_the_shell(self) -> bool:
+        return self.kind == COMMAND and Mistake(*self.fields).is_about_the_shell
+
+    @property
+    def is_likely_again(self) -> bool:
+        """Whether a new session may well meet it. One session's guess is not the next one's."""
+        if self.kind == COMMAND and self.fields[0] == forms.SHAPE:
+            return True
+        met = len(self.sessions)
+        return met > 1 and self.sessions_since < _QUIET_SESSIONS * met
 
     @property
     def count(self) -> int:
@@ -121,8 +146,7 @@ class Pitfall:
     @property
     def text(self) -> str:
         """A sentence that stands alone, for the briefing or a lesson."""
-        errors = [each.error for each in reversed(self.sightings[-20:])]
-        error = max(errors, key=errors.count)
+        error = _commonest([each.error for each in reversed(self.sightings[-20:])])
         if self.kind == PATH:
             return f"`{self.subject}` does not exist" + (f"; see `{self.worked}`." if self.worked else ".")
         if self.kind == LINT:
@@ -154,6 +178,10 @@ class Pitfall:
             "after": self.after and self.after.to_json(),
             "sightings": [each.to_json() for each in self.sightings],
         }
+
+
+def _commonest(texts: list[str]) -> str:
+    return max(dict.fromkeys(texts), key=texts.count, default="")
 
 
 def stood_alone(sightings: list[Sighting]) -> bool:

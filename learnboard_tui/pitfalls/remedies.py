@@ -1,103 +1,84 @@
-"""Whether a command that worked is another try at one that was refused, and what was changed."""
+"""Whether a command that worked is the same act as one that was refused, and its words if it is."""
 
 from __future__ import annotations
 
 from learnboard_tui.basics.codec import digest
-from learnboard_tui.pitfalls.calls import READERS, Call
-from learnboard_tui.pitfalls.mistake import FLAG, MODULE, PROGRAM, SHAPE, Mistake
+from learnboard_tui.ledger.runs.names import kind_of_name
+from learnboard_tui.pitfalls.calls import Call, is_assignment, within
+from learnboard_tui.pitfalls.mistake import FLAG, MODULE, PROGRAM, SCRIPT, SHAPE, Mistake
 from learnboard_tui.shell.posix import quote
 from learnboard_tui.shell.wrappers import program_name
 
 _LONGEST_FORM = 80
 
 
-def operands_of(calls: list[Call]) -> list[str]:
-    """What a line works on. Two tries at one thing share some of it."""
-    words = (word for call in calls if call.words[:1] != ["cd"] for word in call.words[1:])
-    return [word for word in words if word[:1] != "-" and 2 < len(word) < 300][:20]
-
-
-def form_that_worked(mistake: Mistake, refused: list[str], operands: list[str], calls: list[Call]) -> str:
-    """The words to use instead, or "". The `refused` call's words and its line's `operands` are digests."""
+def form_that_worked(mistake: Mistake, refused: list[str], calls: list[Call], root: str) -> str:
+    """The words to use instead, or "". `refused` has the digests of the refused call's words."""
     if mistake.form == SHAPE:
         return ""
-    is_related = not set(operands).isdisjoint(map(digest, operands_of(calls)))
     for call in calls:
-        if not call.words or call.step.joiner == "||":
+        # Its words alone would not be all that made it work.
+        is_prepared = call.has_own_path or is_assignment(call.step.words[0])
+        is_in_other_folder = mistake.form == SCRIPT and within(root, call.directory) != mistake.directory
+        if not call.words or not call.is_certain or call.is_guest or is_prepared or is_in_other_folder:
             continue
-        if mistake.form == FLAG:
-            words = _other_flags(mistake, refused, call) if is_related or not operands else []
-        else:
-            words = _other_start(mistake, refused, call.words) or _other_name(mistake, call.words)
+        words = _other_flags(mistake, refused, call) if mistake.form == FLAG else _other_start(mistake, call)
         form = " ".join(map(quote, words))
         if form and form != mistake.pattern and len(form) <= _LONGEST_FORM:
             return form
     return ""
 
 
-def _other_flags(mistake: Mistake, refused: list[str], call: Call) -> list[str]:
-    """`cat -et` for `cat -A`."""
-    caller = mistake.caller.split()
-    known = (*refused, digest("--"))
+def names_same_job(mistake: Mistake, word: str) -> bool:
+    """`python3` for `python`, `type-check` for `typecheck`, `test` for `test:unit`."""
+    if mistake.form in (PROGRAM, MODULE):
+        name = mistake.word.rpartition("/")[2]
+        return word.rpartition("/")[2] in (name, f"{name}3", f"g{name}")
+    wanted, found = _parts(mistake.word), _parts(word)
+    # A wider check does no harm, but `deploy` is not `deploy-staging`.
+    is_wider = found == wanted[:1] and kind_of_name(word) in ("test", "lint")
+    return is_wider or sorted(found) == sorted(wanted) or "".join(found) == "".join(wanted)
+
+
+def _other_start(mistake: Mistake, call: Call) -> list[str]:
+    """The same job started in another way: `mise exec -- go` for `go`, `bun` for `rtk bun`."""
+    if call.only_looks and not names_same_job(mistake, call.words[0]):
+        return []
+    caller = mistake.caller.split() if mistake.form != MODULE else []
     for words in call.layers:
-        if [program_name(words[0]), *words[1 : len(caller)]] == caller:
-            if new := [word for word in words if word[:1] == "-" and digest(word) not in known]:
-                # A flag that names a file served only that one call.
-                return [*caller, *new] if len(new) <= 2 and "/" not in "".join(new) else []
-            has_fewer = set(map(digest, words)) < set(refused) and len(refused) - len(words) <= 2
-            if mistake.word[0] == "-" and has_fewer:
-                return [*caller, *(word for word in words if word[:1] == "-")]
+        for at, word in enumerate(words[: len(caller) + 2]):
+            before = [program_name(words[0]), *words[1:at]]
+            is_run = at == 0 or before == caller or before[1:] == ["run"]
+            if is_run and names_same_job(mistake, word):
+                return call.words[: len(call.words) - len(words) + at + 1]
     return []
 
 
-def _other_start(mistake: Mistake, refused: list[str], words: list[str]) -> list[str]:
-    """The same arguments behind other words: `python3` for `python`, `bun` for `rtk bun`."""
-    if digest(mistake.word) not in refused:
+def _other_flags(mistake: Mistake, refused: list[str], call: Call) -> list[str]:
+    """`cat -et` for `cat -A`: the same call, but for the refused flag. New flags keep their values."""
+    caller = mistake.caller.split()
+    words = next((each for each in call.layers if program_name(each[0]) == caller[0]), [])
+    if not words or words[1 : len(caller)] != caller[1:]:
         return []
-    rest = refused[refused.index(digest(mistake.word)) + 1 :]
-    start = words[: len(words) - len(rest)]
-    if rest and start and list(map(digest, words[len(start) :])) == rest and len(start) <= 5:
-        # A subcommand or script is replaced within its program, or given to another.
-        is_same_job = digest(start[0]) == refused[0] or mistake.word in start or _is_stand_in(mistake, start)
-        return start if is_same_job else []
-    return []
-
-
-def _is_stand_in(mistake: Mistake, start: list[str]) -> bool:
-    """One other program, such as `grep` for `rg`. Looking at the file is no way to run it."""
-    return mistake.form == PROGRAM and len(start) == 1 and start[0] not in (*READERS, "ls", "echo", "rm")
-
-
-def _other_name(mistake: Mistake, words: list[str]) -> list[str]:
-    """A like name: `npm run test` for `npm run test:unit`, `mise exec -- go` for `go`."""
-    if words[0] in (
-        "which",
-        "command",
-        "type",
-        "echo",
-        "grep",
-        "rg",
-        "ls",
-        "cat",
-        "find",
-        "brew",
-        "git",
-        "man",
-    ):
+    dropped = set(refused) - set(map(digest, call.words))
+    new = [at for at, word in enumerate(words) if digest(word) not in refused and word != "--"]
+    if len(dropped) > mistake.word.count(" ") + 1:
         return []
-    if {"install", "add", "--help", "help"} & set(words):
+    if not new:
+        return [*caller, *(word for word in words if word[:1] == "-")] if dropped and call.only_looks else []
+    start = new[0] if words[new[0]][:1] == "-" else new[0] - 1
+    flags = words[start : new[-1] + 1]
+    # A flag that names a file served only that one call.
+    if not flags or flags[0][:1] != "-" or len(flags) > 3 or "/" in "".join(flags):
         return []
-    for at, word in enumerate(words[:5]):
-        if mistake.form in (PROGRAM, MODULE):
-            name = word.rpartition("/")[2]
-            is_launched = at == 0 or words[at - 1] in ("--", "run", "exec", "-m", "npx", "bunx", "uvx")
-            if is_launched and name in (mistake.word, f"{mistake.word}3", f"g{mistake.word}"):
-                return words[: at + 1]
-        elif _parts(word) & _parts(mistake.word) and "/" not in word and word[0] != "-":
-            return words[: at + 1]
-    return []
+    # With another flag, a command that changes things may do something else.
+    is_renamed = len(new) == 1 and _stem(flags[0]) == _stem(mistake.word)
+    return [*caller, *flags] if call.only_looks or is_renamed else []
 
 
-def _parts(name: str) -> set[str]:
-    parts = name.replace(":", "-").replace("_", "-").split("-")
-    return {part.removesuffix("s") for part in (*parts, "".join(parts)) if part}
+def _stem(flag: str) -> str:
+    return "".join(_parts(flag.replace("=", " ").split(" ")[0])).lower()
+
+
+def _parts(name: str) -> list[str]:
+    return [part.removesuffix("s") for part in name.replace(":", "-").replace("_", "-").split("-") if part]

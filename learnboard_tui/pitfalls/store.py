@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+from bisect import bisect_left, bisect_right
+from functools import cached_property
 
 from learnboard_tui.basics import codec, database
 from learnboard_tui.basics.redaction import masked_record
@@ -13,6 +15,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.mistake import Mistake
+from learnboard_tui.pitfalls.open_mistakes import OpenMistakes
 from learnboard_tui.pitfalls.records import Pitfall, Rate, Sighting, WorkingCommand
 
 TYPE_CHECKING = False
@@ -24,6 +27,14 @@ _DAY = 86400
 # A project that lies idle does not change, so fading takes both days and sessions. A year is enough alone.
 _FADE_DAYS, _FADE_SESSIONS, _OLDEST_DAYS = 60, 20, 365
 _MOST_SEARCHED = 4000
+# Every check is compared with the open failures, so the oldest of more than these are let go.
+_MOST_OPEN_FAILURES = 200
+_TIMES = {
+    "sightings": ("time",),
+    "pitfalls": ("worked_at",),
+    "sessions": ("started", "changed"),
+    "passes": ("time",),
+}
 # One of these that is known by a secret could never match once that is masked, so it is not kept.
 _MATCHED_EXACTLY = (records.COMMAND, records.PATH)
 _SCHEMA = f"""
@@ -50,6 +61,16 @@ COMMIT;
 _IS_OPEN = "EXISTS (SELECT 1 FROM sightings WHERE pitfall = id AND time > worked_at)"
 
 
+class OpenFailure:
+    """A failing test or diagnostic that has not passed since."""
+
+    def __init__(self, id: str, fields: list[str], last_seen: float) -> None:
+        self.id = id
+        self.name, self.check = fields[:2]
+        self.place = "".join(fields[3:])
+        self.last_seen = last_seen
+
+
 class Store:
     """One connection, for one thread. Reading creates nothing; writes mask secrets, and wait for `commit`."""
 
@@ -73,15 +94,53 @@ class Store:
         if self._connection:
             self._connection.close()
         self._connection = None
+        for name in ("open_failures", "open_mistakes"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def open_failures(self) -> dict[str, OpenFailure]:
+        """By id, the longest unseen first. Read once, and then kept in step with this connection's writes."""
+        return {row[0]: OpenFailure(*row) for row in self._open_of_kind(records.STANDING)}
+
+    @cached_property
+    def open_mistakes(self) -> OpenMistakes:
+        """Kept in the same way."""
+        found = OpenMistakes()
+        for _, fields, _ in self._open_of_kind(records.COMMAND):
+            found.add(Mistake(*fields))
+        return found
+
+    def _open_of_kind(self, kind: str) -> list[tuple[str, list[str], float]]:
+        rows = self._read(
+            "SELECT id, fields, max(time) FROM pitfalls JOIN sightings ON pitfall = id"
+            " WHERE kind = ? AND time > worked_at GROUP BY id ORDER BY 3",
+            (kind,),
+        )
+        return [(id, codec.decode(fields), last_seen) for id, fields, last_seen in rows]
+
+    def was_seen_by_another(self, id: str, session: str, before: float) -> bool:
+        """Since it last worked."""
+        return id in self.open_failures and bool(
+            self._read(
+                "SELECT 1 FROM pitfalls JOIN sightings ON pitfall = id"
+                " WHERE id = ? AND session != ? AND time > worked_at AND time < ? LIMIT 1",
+                (id, session, before),
+            )
+        )
 
     def has(self, id: str) -> bool:
         return bool(self._read("SELECT 1 FROM pitfalls WHERE id = ?", (id,)))
 
     def commit(self) -> None:
+        if self._is_watch_stale:
+            # Under the write lock, so that the last writer's list is the one that stays.
+            self._begin()
+            self._write_watch_list()
+        self.let_others_write()
+
+    def let_others_write(self) -> None:
+        """Commit in the middle of long work. The hooks' list of mistakes waits for `commit`."""
         if self._connection and self._connection.in_transaction:
-            if self._is_watch_stale:
-                # Under the write lock, so that the last writer's list is the one that stays.
-                self._write_watch_list()
             self._run("COMMIT")
 
     def pitfalls(
@@ -104,9 +163,7 @@ class Store:
         grouped: dict[tuple[Any, ...], list[tuple[Any, ...]]] = {}
         for row in rows:
             grouped.setdefault(row[:6], []).append(row[6:])
-        starts = (
-            [row[0] for row in self._read("SELECT started FROM sessions ORDER BY 1 DESC")] if rows else []
-        )
+        starts = [row[0] for row in self._read("SELECT started FROM sessions ORDER BY 1")] if rows else []
         return [_pitfall(head, _once_each(seen), starts) for head, seen in grouped.items()]
 
     def add_sighting(
@@ -131,7 +188,20 @@ class Store:
                 seen.untouched,
             ),
         )
-        self._is_watch_stale |= kind == records.COMMAND
+        if kind == records.COMMAND:
+            self._is_watch_stale = True
+            if not live:
+                self.open_mistakes.add(Mistake(*fields))
+        elif kind == records.STANDING:
+            self._keep_open(OpenFailure(id, masked_fields, seen.time))
+
+    def _keep_open(self, failure: OpenFailure) -> None:
+        known = self.open_failures.pop(failure.id, failure)
+        known.last_seen = max(known.last_seen, failure.last_seen)
+        self.open_failures[failure.id] = known
+        while len(self.open_failures) > _MOST_OPEN_FAILURES:
+            oldest = next(iter(self.open_failures.values()))
+            self.retire(oldest.id, oldest.last_seen)
 
     def add_remedy(self, id: str, session: str, call: str, form: str) -> None:
         self._write(
@@ -142,9 +212,25 @@ class Store:
             call,
         )
 
-    def retire(self, id: str, kind: str, moment: float) -> None:
+    def retire(self, id: str, moment: float) -> None:
         self._write("UPDATE pitfalls SET worked_at = max(worked_at, ?) WHERE id = ?", moment, id)
-        self._is_watch_stale |= kind == records.COMMAND
+        self._write("UPDATE sightings SET time = ? WHERE pitfall = ? AND time > ?", moment, id, time.time())
+        vars(self).get("open_failures", {}).pop(id, None)
+
+    def retire_mistake(self, mistake: Mistake, moment: float) -> None:
+        self.retire(mistake.id, moment)
+        self._is_watch_stale = True
+        if "open_mistakes" in vars(self):
+            self.open_mistakes.remove(mistake)
+
+    def settle_clock(self) -> None:
+        """What was dated while the clock ran ahead would outweigh all that follows, so it is dated now."""
+        # Under the lock, so that no other hook's write is taken for the future.
+        self._begin()
+        now = time.time()
+        for table, columns in _TIMES.items():
+            for column in columns:
+                self._write(f"UPDATE {table} SET {column} = ? WHERE {column} > ?", now, now)
 
     def set_dismissed(self, id: str, dismissed: bool) -> None:
         self._write("UPDATE pitfalls SET dismissed = ? WHERE id = ?", dismissed, id)
@@ -270,9 +356,12 @@ class Store:
         return self._run(sql, values)[0]
 
     def _write(self, sql: str, *values: object) -> int:
+        self._begin()
+        return self._run(sql, values)[1]
+
+    def _begin(self) -> None:
         if not (self._connection and self._connection.in_transaction):
             self._run("BEGIN IMMEDIATE")
-        return self._run(sql, values)[1]
 
     def _run(self, sql: str, values: Any = ()) -> tuple[list[Any], int]:
         try:
@@ -313,21 +402,23 @@ def _once_each(rows: list[tuple[Any, ...]]) -> list[Sighting]:
 
 
 def _pitfall(head: tuple[Any, ...], sightings: list[Sighting], starts: list[float]) -> Pitfall:
-    """`starts` has the start of every session, latest first."""
+    """`starts` has the start of every session, oldest first."""
     id, kind, fields, worked_at, dismissed, told = head
     since_it_worked = [each for each in sightings if each.time > worked_at]
     pitfall = Pitfall(id, kind, codec.decode(fields), since_it_worked or sightings)
+    if pitfall.is_about_the_shell:
+        # One refusal shows that the old shell is back, or is a teammate's.
+        pitfall = Pitfall(id, kind, pitfall.fields, sightings)
     last = pitfall.last_seen
-    is_left_behind = len(starts) >= _FADE_SESSIONS and starts[_FADE_SESSIONS - 1] > last
+    pitfall.sessions_since = len(starts) - bisect_right(starts, last)
+    is_left_behind = pitfall.sessions_since >= _FADE_SESSIONS and starts[-1] - last > _FADE_DAYS * _DAY
     if dismissed:
         pitfall.state = records.DISMISSED
     elif not pitfall.is_proven:
         pitfall.state = records.UNPROVEN if since_it_worked else records.RETIRED
     elif not since_it_worked:
         pitfall.state = records.RETIRED
-    elif (
-        is_left_behind and starts[0] - last > _FADE_DAYS * _DAY
-    ) or time.time() - last > _OLDEST_DAYS * _DAY:
+    elif (is_left_behind and not pitfall.is_about_the_shell) or time.time() - last > _OLDEST_DAYS * _DAY:
         pitfall.state = records.FADED
     else:
         pitfall.state = records.ACTIVE
@@ -340,7 +431,7 @@ def _pitfall(head: tuple[Any, ...], sightings: list[Sighting], starts: list[floa
 
 def _rate(sightings: list[Sighting], starts: list[float], start: float, end: float) -> Rate:
     seen = [each for each in sightings if start <= each.time < end]
-    begun = sum(start < each < end for each in starts)
+    begun = max(bisect_left(starts, end) - bisect_right(starts, start), 0)
     # The session of the first sighting began before it.
     if start == sightings[0].time:
         begun += 1

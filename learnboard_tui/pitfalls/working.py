@@ -1,0 +1,51 @@
+"""Which of a line's checks are advice for the next session: whole, and seen to do what their kind says."""
+
+from __future__ import annotations
+
+from learnboard_tui.basics.text import one_line
+from learnboard_tui.ledger.runs.check import Check
+from learnboard_tui.ledger.runs.output import plain
+from learnboard_tui.ledger.runs.parsed_output import ParsedOutput
+from learnboard_tui.ledger.runs.registry import heard_in
+from learnboard_tui.ledger.runs.run import Run
+from learnboard_tui.ledger.runs.toolchain import ANY
+from learnboard_tui.pitfalls.calls import Call
+
+
+def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str, str]]:
+    """The kind and the typed words of each check that passed, as it is run from the root."""
+    if run.verdict != "pass" or run.check.count("; ") + 1 != len(run.line_checks):
+        return []
+    # Their own words are not all that made them work.
+    prepared = {call.index for call in calls if call.has_own_path or call.shell}
+    tests = [check for _, check in run.line_checks.values() if check.kind == "test"]
+    found = []
+    for index, (step, check) in run.line_checks.items():
+        command = " ".join(step.spellings)
+        if index in prepared or _is_part(check) or "$" in command or "/tmp/" in command:
+            continue
+        # Behind a name such as `check` may be only a linter. Of two such, either may have printed.
+        if (
+            check in tests
+            and check.toolchain.drives == ANY
+            and (tests[1:] or not _shows_tests(check, output))
+        ):
+            continue
+        if check.directory:
+            command = f"cd {check.directory} && {command}"
+        if one_line(command, 200) == command:
+            found.append((check.kind, command))
+    return found
+
+
+def _is_part(check: Check) -> bool:
+    """Whether it picks tests by name, or one file or package."""
+    if check.toolchain.languages == (".go",):
+        return bool(check.filters) or not all(each in ("./...", "...", ".") for each in check.targets)
+    return bool(check.filters) or any("/" in each or "." in each[1:] for each in check.targets)
+
+
+def _shows_tests(check: Check, output: str) -> bool:
+    text = plain(output)
+    runners = (each for each in heard_in(text, check.toolchain) if each.kind == "test" and each.drives != ANY)
+    return any(ParsedOutput(each, text).shows_success for each in runners)
