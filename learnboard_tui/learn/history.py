@@ -48,7 +48,7 @@ def learn_history(
         since = min((each.started for each in unread), default=float("inf"))
         chosen = _newest([each for each in everything if each.ended >= since], most_commands)
         if chosen:
-            store.settle_clock()
+            store.settle_clock(time.time())
         committed = time.monotonic()
         for learner, step in _in_order_of_time(project, index, store, chosen):
             if cancelled():

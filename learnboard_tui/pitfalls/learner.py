@@ -86,7 +86,7 @@ class Learner:
     def _take(self, step: steps.Step) -> str:
         if not self.trail:
             if self._is_live:
-                self._store().settle_clock()
+                self._store().settle_clock(step.time)
             self._store().add_session(self._session, step.time)
             self._save()
             self.trail["begun"] = True

@@ -10,6 +10,14 @@ from learnboard_tui.shell.posix import quote
 from learnboard_tui.shell.wrappers import program_name
 
 _LONGEST_FORM = 80
+# Programs of other names that do one job. Nothing in a transcript can show that of any other pair.
+_STAND_INS = (
+    {"rg", "grep", "Select-String", "findstr"},
+    {"fd", "fdfind"},
+    {"python", "python3", "py"},
+    {"docker", "podman"},
+    {"mysql", "mariadb"},
+)
 
 
 def form_that_worked(mistake: Mistake, refused: list[str], calls: list[Call], root: str) -> str:
@@ -32,8 +40,8 @@ def form_that_worked(mistake: Mistake, refused: list[str], calls: list[Call], ro
 def names_same_job(mistake: Mistake, word: str) -> bool:
     """`python3` for `python`, `type-check` for `typecheck`, `test` for `test:unit`."""
     if mistake.form in (PROGRAM, MODULE):
-        name = mistake.word.rpartition("/")[2]
-        return word.rpartition("/")[2] in (name, f"{name}3", f"g{name}")
+        name, other = mistake.word.rpartition("/")[2], word.rpartition("/")[2]
+        return other in (name, f"{name}3", f"g{name}") or any({name, other} <= each for each in _STAND_INS)
     wanted, found = _parts(mistake.word), _parts(word)
     # A wider check does no harm, but `deploy` is not `deploy-staging`.
     is_wider = found == wanted[:1] and kind_of_name(word) in ("test", "lint")
@@ -48,7 +56,7 @@ def _other_start(mistake: Mistake, call: Call) -> list[str]:
     for words in call.layers:
         for at, word in enumerate(words[: len(caller) + 2]):
             before = [program_name(words[0]), *words[1:at]]
-            is_run = at == 0 or before == caller or before[1:] == ["run"]
+            is_run = at == 0 or before[-len(caller) :] == caller or before[1:] == ["run"]
             if is_run and names_same_job(mistake, word):
                 return call.words[: len(call.words) - len(words) + at + 1]
     return []

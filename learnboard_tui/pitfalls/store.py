@@ -223,14 +223,15 @@ class Store:
         if "open_mistakes" in vars(self):
             self.open_mistakes.remove(mistake)
 
-    def settle_clock(self) -> None:
-        """What was dated while the clock ran ahead would outweigh all that follows, so it is dated now."""
+    def settle_clock(self, before: float) -> None:
+        """What was dated while the clock ran ahead would outweigh all that follows, so it is moved back."""
         # Under the lock, so that no other hook's write is taken for the future.
         self._begin()
         now = time.time()
+        earlier = min(before, now) - 0.001
         for table, columns in _TIMES.items():
             for column in columns:
-                self._write(f"UPDATE {table} SET {column} = ? WHERE {column} > ?", now, now)
+                self._write(f"UPDATE {table} SET {column} = ? WHERE {column} > ?", earlier, now)
 
     def set_dismissed(self, id: str, dismissed: bool) -> None:
         self._write("UPDATE pitfalls SET dismissed = ? WHERE id = ?", dismissed, id)

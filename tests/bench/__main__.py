@@ -23,6 +23,7 @@ TOPICS = (
     "reflect",
     "rules",
     "enforcing",
+    "learning",
     "accuracy",
 )
 

@@ -67,8 +67,6 @@ def test_only_a_real_success_retires(session, pitfalls, known, command, output, 
         ("python a.py", "bash: python: command not found", "cat a.py", ""),
         ("python a.py", "bash: python: command not found", "git diff a.py", ""),
         ("jq . a.json", "bash: jq: command not found", "which jq", ""),
-        ("lint --all src", "unknown flag: --all", "lint --from=/tmp/a.patch src", ""),
-        ("lint --all src", "unknown flag: --all", "lint --every -- src", "lint --every"),
     ],
 )
 def test_the_form_that_worked(session, pitfalls, refused, error, then, form):

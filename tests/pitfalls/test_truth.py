@@ -1,0 +1,246 @@
+"""A pitfall is told only while it is true, and briefed only while it is likely to be met."""
+
+import subprocess
+import time
+
+import pytest
+
+from learnboard_tui.pitfalls.learner import Learner
+from learnboard_tui.sessions.steps import COMMAND, READ, Step
+from tests.ledger.agent import PASSED, failed
+
+OLD = "not this session's doing"
+ROUTE = "cat app/[slug]/page.tsx"
+NO_MATCH = "(eval):1: no matches found: app/[slug]/page.tsx"
+BROKEN = "FAILED tests/test_tax.py::test_rate - assert 7 == 8\n1 failed in 0.2s"
+
+
+def git(*words):
+    subprocess.run(["git", *map(str, words)], check=True, capture_output=True)
+
+
+@pytest.fixture
+def twice(session):
+    def run(command, error, then=""):
+        for name in ("one", "two"):
+            session(name).ran(command, error, 1)
+            if then:
+                session(name).ran(then, "fine")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("refused", "error", "then", "form"),
+    [
+        ("make ship-test", "make: *** No rule to make target 'ship-test'.  Stop.", "make ship-live", ""),
+        ("make ship-test", "make: *** No rule to make target 'ship-test'.  Stop.", "make ship", ""),
+        ("npm run lint", 'npm error Missing script: "lint"', "npm run lint:fix", ""),
+        ("npm run lint", 'npm error Missing script: "lint"', "npm uninstall lint", ""),
+        ("npm run lint:js", 'npm error Missing script: "lint:js"', "cd web && npm run lint", ""),
+        ("npm run tsc", 'npm error Missing script: "tsc"', "npx tsc --noEmit", "npx tsc"),
+        ("npm run typecheck", 'npm error Missing script: "typecheck"', "npm run type-check", "npm run type-check"),
+        ("isort a.py", "bash: isort: command not found", "node a.py", ""),
+        ("isort a.py", "bash: isort: command not found", "python3 -m isort a.py", "python3 -m isort"),
+        ("isort a.py", "bash: isort: command not found", ". env/bin/activate; python -m isort a.py", ""),
+        ("pip install a", "error: externally-managed-environment", "uv pip install a", "uv pip install"),
+        ("git swap topic", "git: 'swap' is not a git command.", "git rm topic", ""),
+        ("git push --gently", "error: unknown option `gently'", "git push --force", ""),
+        ("git push --gently", "error: unknown option `gently'", "git push", ""),
+        ("gh pr view 4 --paths", "unknown flag: --paths", "gh pr view 4 --json files", "gh pr view --json files"),
+        ("gh pr view 4 --paths", "unknown flag: --paths", "gh pr view 5 --json title", ""),
+        ("rg a --type tsx", "rg: unrecognized file type: tsx", "rg a --type ts", "rg --type ts"),
+        ("shop up --dryrun", "unknown flag: --dryrun", "shop up --dry-run", "shop up --dry-run"),
+    ],
+)  # fmt: skip
+def test_a_remedy_is_the_same_act_and_whole(twice, pitfalls, refused, error, then, form):
+    twice(refused, error, then)
+    assert [each.worked for each in pitfalls.all()] == [form]
+
+
+@pytest.mark.parametrize(
+    ("command", "error"),
+    [
+        ("docker run --rm shop sh -c 'jq . a'; jq . b", "sh: 1: jq: not found"),
+        ("sudo docker exec api bash -c 'cd /app && jq . a'", "bash: line 1: jq: command not found"),
+        ("timeout 9 docker compose exec api jq . a", "sh: 1: jq: not found"),
+        ("docker exec api grep -P a b", "grep: invalid option -- P"),
+        ("kubectl exec api -- grep -P a b", "grep: invalid option -- P"),
+        ("ssh box 'jq . a' | jq .", "bash: jq: command not found"),
+        ("docker exec api sh -c 'cat app.cfg'", "cat: app.cfg: No such file or directory"),
+        ("docker exec api sh -c 'npm run seed'", 'npm error Missing script: "seed"'),
+    ],
+)
+def test_another_machines_error_teaches_nothing(twice, pitfalls, command, error):
+    twice(command, error)
+    assert pitfalls.all(everything=True) == []
+
+
+def test_the_hosts_pitfall_is_neither_told_nor_retired_in_a_container(twice, session):
+    twice("jq . a", "bash: jq: command not found")
+    twice("podman run shop", "bash: podman: command not found")
+    agent, inside = session("three"), "docker exec api sh -c 'jq . a'"
+    assert not agent.before(inside)
+    agent.ran(inside, "{}")
+    assert agent.before("jq . a") and agent.before("podman ps")
+
+
+@pytest.mark.parametrize(
+    ("command", "file", "without", "defined"),
+    [
+        ("yarn seed", "package.json", '{"scripts": {"a": "db seed"}}', '\ufeff{"scripts": {"seed": "db"}}'),
+        ("cd web && pnpm seed", "web/package.json", "{", '{"scripts": {"seed": "db"}}'),
+        ("npm -w ui run seed", "a/package.json", "[]", '{"name": "@shop/ui", "scripts": {"seed": "db"}}'),
+        ("make seed", "Makefile", "all: seed.sql\n\tdb seed\n", "all seed: a.sql\r\n\tdb\r\n"),
+        ("just seed", "justfile", "all:\n  db seed\n", "seed rows:\n  db\n"),
+        ("mise run seed", "mise.toml", '[tasks.a]\nrun = "db seed"\n', '[tasks.seed]\nrun = "db"\n'),
+    ],
+)
+def test_a_script_that_was_added_is_no_longer_missing(
+    twice, session, pitfalls, command, file, without, defined
+):
+    twice(command, 'error Missing script: "seed"')
+    agent = session("three")
+    agent.outside(file, without)
+    assert agent.before(command) and pitfalls.briefing_lines()
+    agent.outside(file, defined)
+    assert not agent.before(command) and not pitfalls.briefing_lines()
+
+
+@pytest.mark.parametrize("change", ["file deleted", "commit"])
+def test_a_failure_is_listed_only_for_the_code_that_had_it(twice, session, pitfalls, root, change):
+    session("one").outside("tests/test_tax.py", "")
+    twice("pytest", BROKEN)
+    assert [each.subject for each in pitfalls.all()] == ["test_rate"]
+    if change == "commit":
+        git("commit", "--allow-empty", "-m", "Mend the rate")
+    else:
+        (root / "tests/test_tax.py").unlink()
+    assert pitfalls.all() == []
+
+
+@pytest.mark.parametrize(
+    ("move", "is_old"),
+    [("status", True), ("checkout -b other", False), ("commit --allow-empty -m mended", False)],
+)
+def test_a_break_is_old_only_if_this_code_had_it(session, move, is_old):
+    git("commit", "--allow-empty", "-m", "first")
+    session("one").ran("pytest", failed(), 1)
+    time.sleep(0.02)  # A file's time is coarser than the clock.
+    git(*move.split())
+    agent = session("two")
+    agent.edit("app.py", "1", "2")
+    assert (OLD in agent.ran("pytest", failed(), 1)) == is_old
+
+
+def test_a_failure_in_another_worktree_is_not_this_ones(session, root):
+    git("commit", "--allow-empty", "-m", "first")
+    git("worktree", "add", root.parent / "topic")
+    given = {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": f"Exit code 1\n{BROKEN}"}
+    elsewhere = {**given, "cwd": str(root.parent / "topic")}
+    session("one").fire("PostToolUseFailure", **elsewhere)
+    assert OLD in session("two").fire("PostToolUseFailure", **elsewhere).told
+    agent = session("three")
+    agent.edit("app.py", "1", "2")
+    assert OLD not in agent.ran("pytest", BROKEN, 1)
+
+
+def test_what_was_dated_in_the_future_retires_and_comes_back(project, session):
+    def ahead(number, output, code):
+        step = Step(COMMAND, time.time() + 86400 + number, text="fd a", output=output, exit_code=code)
+        Learner(project, "ahead").take(step)
+
+    agent, missing = session("now"), "bash: fd: command not found"
+    agent.ran("ls")
+    ahead(1, missing, 127)
+    ahead(2, missing, 127)
+    assert agent.before("fd a")
+    agent.ran("fd a", "a.py")
+    assert not agent.before("fd a")
+    agent.ran("fd a", missing, 127)
+    ahead(3, "a.py", 0)
+    for _ in range(2):
+        session("later").ran("fd a", missing, 127)
+    assert agent.before("fd a")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat 'app/[slug]/page.tsx'",
+        r"cat app/\[slug\]/page.tsx",
+        f"bash -c '{ROUTE}'",
+        f"docker exec web zsh -c '{ROUTE}'",
+        f"noglob {ROUTE}",
+        "wc -l [ab]pp.py",
+        "A=1 B=app/[slug] env",
+        'git commit -m "$(cat <<\'EOF\'\nMove "app/[slug]/page.tsx"\nEOF\n)"',
+    ],
+)
+def test_brackets_that_zsh_lets_through_get_no_note_and_prove_nothing(twice, session, command):
+    twice(ROUTE, NO_MATCH)
+    agent = session("three")
+    assert not agent.before(command)
+    agent.ran(command, "fine")
+    assert "Quote it" in agent.before("git add app/[id]/a.ts")
+
+
+def test_a_fact_about_the_shell_holds_until_the_shell_changes(twice, session):
+    twice(ROUTE, NO_MATCH)
+    session("two").ran(ROUTE, "export {}")
+    session("three").ran(f"{{ {ROUTE}; }} 2>/dev/null; echo end", "end")
+    assert session("four").before(ROUTE)
+    session("in bash").ran(ROUTE, "export {}")
+    assert not session("in bash").before(ROUTE)
+    session("in zsh").ran(ROUTE, NO_MATCH, 1)
+    assert session("in zsh").before(ROUTE)
+
+
+@pytest.mark.parametrize("command", ["npx eslint .", "npm run lint"])
+def test_an_eslint_rule_is_a_habit(session, pitfalls, root, command):
+    for name in ("cart", "tax", "stock"):
+        report = f"\n{root}/{name}.ts\n  2:5  error  Use const  prefer-const\n\n✖ 1 problem (1 error, 0 warnings)\n"
+        session(name).ran(command, report, 1)
+        session(name).ran(command)
+    assert pitfalls.briefing_lines()[0] == 'Lint rule `prefer-const` is often broken here, as in "Use const".'
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "is_advice"),
+    [
+        ("npm run check", "> shop@1 check\n> tsc --noEmit\n", False),
+        ("npm test", "> shop@1 test\n> eslint .\n", False),
+        ("make check", "ruff check .\nAll checks passed!\n", False),
+        ("make check", PASSED, True),
+        ("mise run test", "ok  \tshop/cart\t0.2s\n", True),
+        ("pytest tests", PASSED, True),
+        ("pytest tests/test_tax.py", PASSED, False),
+        ("go test ./cart", "ok  \tshop/cart\t0.2s\n", False),
+        ("docker exec api sh -c pytest", PASSED, False),
+    ],
+)
+def test_the_test_command_was_seen_to_run_all_the_tests(session, pitfalls, command, output, is_advice):
+    for name in ("one", "two"):
+        session(name).ran(command, output)
+    told = [each.command for each in pitfalls.working_commands() if each.kind == "test"]
+    assert told == ([command] if is_advice else [])
+
+
+def test_a_command_whose_script_is_gone_no_longer_works(session, pitfalls):
+    agent = session("one")
+    agent.outside("package.json", '{"scripts": {"test:unit": "vitest"}}')
+    agent.ran("npm run test:unit", "      Tests  4 passed (4)\n")
+    assert pitfalls.working_commands()
+    agent.outside("package.json", '{"scripts": {"test": "vitest"}}')
+    assert not pitfalls.working_commands()
+
+
+def test_a_guess_is_briefed_only_while_new_sessions_make_it(project, session, pitfalls):
+    for name in ("one", "one", "two"):
+        assert pitfalls.briefing_lines() == []
+        session(name).missed("docs/plan.md")
+        session(name).ran("git log --brief", "fatal: unrecognized argument: --brief", 128)
+    assert len(pitfalls.briefing_lines()) == 2
+    for number in range(20):
+        Learner(project, f"new-{number}").take(Step(READ, time.time()))
+    assert pitfalls.briefing_lines() == [] and session("last").before("git log --brief")
