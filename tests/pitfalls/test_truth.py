@@ -199,8 +199,8 @@ def test_a_fact_about_the_shell_holds_until_the_shell_changes(twice, session):
 @pytest.mark.parametrize("command", ["npx eslint .", "npm run lint"])
 def test_an_eslint_rule_is_a_habit(session, pitfalls, root, command):
     for name in ("cart", "tax", "stock"):
-        report = f"\n{root}/{name}.ts\n  2:5  error  Use const  prefer-const\n\n✖ 1 problem (1 error, 0 warnings)\n"
-        session(name).ran(command, report, 1)
+        report = f"\n{root}/{name}.ts\n  2:5  error  Use const  prefer-const\n"
+        session(name).ran(command, f"{report}\n✖ 1 problem (1 error, 0 warnings)\n", 1)
         session(name).ran(command)
     assert pitfalls.briefing_lines()[0] == 'Lint rule `prefer-const` is often broken here, as in "Use const".'
 
