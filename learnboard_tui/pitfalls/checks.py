@@ -88,7 +88,8 @@ def _named_failures(run: Run, root: str, place: str) -> list[tuple[str, Failure]
     """Each failing test or diagnostic, after an id that is the same whenever it is printed."""
     found = []
     for failure in run.errors if run.verdict == "fail" else []:
-        if name := _name_of(failure, root):
+        # Bun calls any failure outside a test `(unnamed)`.
+        if (name := _name_of(failure, root)) not in ("", "(unnamed)"):
             found.append(
                 (digest(records.STANDING, f"{name}\0{steady(failure.message)}{place}", size=4), failure)
             )

@@ -79,14 +79,15 @@ class Tree:
         return any(glob.iglob(pattern, root_dir=call.directory or self._root))
 
     def has_lost(self, command: str) -> bool:
-        """Whether a command that once worked names a script or a folder that is gone."""
+        """Whether a command that once worked names a script, a file or a folder that is gone."""
         call = calls_of(command, self._root)[-1]
         folder = within(self._root, call.directory) or ""
         if not self.has(folder):
             return True
         runner, *rest = call.layers[-1] if call.words[0] == "rtk" else call.words
-        if runner.startswith(("./", "scripts/")):
-            return not self.has(posixpath.join(folder, runner))
+        paths = [word for word in (runner, *rest) if re.fullmatch(r"[\w.][\w./-]*/[\w-]*(?:\.\w+)?", word)]
+        if not all(self.has(posixpath.join(folder, path)) for path in paths):
+            return True
         names = [word for word in rest if word != "run"]
         is_script = "run" in rest[:1] or runner in ("npm", "pnpm", "yarn", "make", "just")
         if not is_script or not names or names[0][0] == "-" or names[0] in ("exec", "workspace", "t"):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import posixpath
+
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.ledger.runs.check import Check
 from learnboard_tui.ledger.runs.output import plain
@@ -39,10 +41,10 @@ def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str
 
 
 def _is_part(check: Check) -> bool:
-    """Whether it picks tests by name, or one file or package."""
+    """Whether it picks tests by name, or single files, or one of Go's packages."""
     if check.toolchain.languages == (".go",):
         return bool(check.filters) or not all(each in ("./...", "...", ".") for each in check.targets)
-    return bool(check.filters) or any("/" in each or "." in each[1:] for each in check.targets)
+    return bool(check.filters) or any(posixpath.splitext(each)[1] for each in check.targets)
 
 
 def _shows_tests(check: Check, output: str) -> bool:

@@ -39,7 +39,12 @@ def twice(session):
         ("npm run lint", 'npm error Missing script: "lint"', "npm uninstall lint", ""),
         ("npm run lint:js", 'npm error Missing script: "lint:js"', "cd web && npm run lint", ""),
         ("npm run tsc", 'npm error Missing script: "tsc"', "npx tsc --noEmit", "npx tsc"),
-        ("npm run typecheck", 'npm error Missing script: "typecheck"', "npm run type-check", "npm run type-check"),
+        (
+            "npm run typecheck",
+            'npm error Missing script: "typecheck"',
+            "npm run type-check",
+            "npm run type-check",
+        ),
         ("isort a.py", "bash: isort: command not found", "node a.py", ""),
         ("isort a.py", "bash: isort: command not found", "python3 -m isort a.py", "python3 -m isort"),
         ("isort a.py", "bash: isort: command not found", ". env/bin/activate; python -m isort a.py", ""),
@@ -47,12 +52,17 @@ def twice(session):
         ("git swap topic", "git: 'swap' is not a git command.", "git rm topic", ""),
         ("git push --gently", "error: unknown option `gently'", "git push --force", ""),
         ("git push --gently", "error: unknown option `gently'", "git push", ""),
-        ("gh pr view 4 --paths", "unknown flag: --paths", "gh pr view 4 --json files", "gh pr view --json files"),
+        (
+            "gh pr view 4 --paths",
+            "unknown flag: --paths",
+            "gh pr view 4 --json files",
+            "gh pr view --json files",
+        ),
         ("gh pr view 4 --paths", "unknown flag: --paths", "gh pr view 5 --json title", ""),
         ("rg a --type tsx", "rg: unrecognized file type: tsx", "rg a --type ts", "rg --type ts"),
         ("shop up --dryrun", "unknown flag: --dryrun", "shop up --dry-run", "shop up --dry-run"),
     ],
-)  # fmt: skip
+)
 def test_a_remedy_is_the_same_act_and_whole(twice, pitfalls, refused, error, then, form):
     twice(refused, error, then)
     assert [each.worked for each in pitfalls.all()] == [form]
@@ -232,6 +242,14 @@ def test_a_command_whose_script_is_gone_no_longer_works(session, pitfalls):
     agent.ran("npm run test:unit", "      Tests  4 passed (4)\n")
     assert pitfalls.working_commands()
     agent.outside("package.json", '{"scripts": {"test": "vitest"}}')
+    assert not pitfalls.working_commands()
+
+
+def test_a_command_whose_folder_is_gone_no_longer_works(session, pitfalls, root):
+    (root / "tests/unit").mkdir(parents=True)
+    session("one").ran("pytest tests/unit/", PASSED)
+    assert pitfalls.working_commands()
+    (root / "tests/unit").rmdir()
     assert not pitfalls.working_commands()
 
 
