@@ -52,6 +52,13 @@ def test_a_rule_with_two_triggers_becomes_two_rules():
     assert text.count('id = "a"') == len(notes) == 1
 
 
+def test_half_of_each_sides_trigger_is_never_joined():
+    base = '\n[[rule]]\nid = "a"\ntext = "Test"\nat = "commit"\n'
+    text, _ = merged(base, base.replace("commit", "push"), base + 'edited = "*.py"\n')
+    assert text.startswith(base.replace("commit", "push"))
+    assert text.endswith('at = "commit"\nedited = "*.py"\n') and text.count("[[rule]]") == 2
+
+
 def test_a_removal_holds_unless_the_other_side_changed_the_rule():
     text, notes = merged(rule("a", "npm") + rule("b", "pip"), "", rule("a", "npm") + rule("b", "pip3"))
     assert (text, notes) == (

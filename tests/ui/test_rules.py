@@ -20,12 +20,21 @@ async def test_a_lesson_is_enforced_with_its_trigger_prefilled_and_tried_as_type
         await user.sees("would not have fired in 12 past sessions")
         await user.press(*["backspace"] * len(" --force"))
         await user.sees("would have fired 2 times in 1 session", "git push origin main")
-        await user.press(*["tab"] * 4, "down", "enter")
+        await user.press(*["tab"] * 6, "down", "enter")
         made = Rules(sample).read().rules[-1]
         assert (made.trigger, made.deny, made.lesson) == (Trigger("git push"), True, "35")
         await user.sees("■ Never run", "A rule denies git push")
         await user.press("u")
         assert len(Rules(sample).read().rules) == 2
+
+
+async def test_the_form_takes_a_moment_with_its_checks_and_files(sample):
+    async with open_board(sample, (80, 24)) as user:
+        await user.press("9", "a", *"Test it", "tab", "tab", *"push", "tab", *"pytest || tox", "tab", *"*.py")
+        await user.sees("It would", "Tell the agent")
+        await user.press("enter")
+        made = Rules(sample).read().rules[-1]
+        assert made.trigger == Trigger(at="push", requires=["pytest", "tox"], edited="*.py")
 
 
 async def test_a_rule_shows_its_firings_and_is_edited_and_removed_with_undo(sample):
@@ -90,11 +99,11 @@ async def test_rules_are_proposed_from_instructions_and_a_broken_file_opens(boar
     async with board() as user:
         await user.press("9", "S")
         await user.sees("1 new rule to review")
-        await user.press("r", "e", *" origin", *["tab"] * 4, "down", "enter")
+        await user.press("r", "e", *" origin", *["tab"] * 6, "down", "enter")
         assert user.rows == []
         await user.press("9")
         assert (user.selected.trigger, user.selected.deny) == (Trigger("git push --force origin"), True)
         (root / ".learnboard/rules.toml").write_text("[[rule]\n")
-        await user.sees("No rule is in force")
+        await user.sees("rules.toml is not in use", "git push --force origin")
         await user.press("E")
         await user.sees("No rules yet")
