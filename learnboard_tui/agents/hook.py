@@ -14,7 +14,7 @@ from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, PayloadError, Reply
 from learnboard_tui.basics import codec
 from learnboard_tui.basics.deadline import exit_after
-from learnboard_tui.basics.folders import DOUBLES_MARK, user_dir
+from learnboard_tui.basics.folders import ASKS_FOLDER, DOUBLES_MARK, user_dir
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import Project
 
@@ -31,6 +31,7 @@ _TOO_SLOW = f"The hook took over {DEADLINE_SECONDS:g} s, so the call was skipped
 _ARRIVALS = (base.SESSION_START, base.PROMPT)
 _BEFORE = (base.BEFORE_EDIT, base.BEFORE_RUN)
 _AFTER = (base.AFTER_EDIT, base.AFTER_RUN, base.AFTER_READ)
+_SIGNALS = (*_ARRIVALS, base.STOP, base.ASK, base.ANSWERED, base.HALT, base.SESSION_END)
 _CALLS_HELD = 20
 # Modules in `handlers/`, one for each memory, each with `handle(project, event) -> Reply`.
 # They are names, so that a call imports only those it needs.
@@ -39,6 +40,10 @@ HANDLERS = {
     base.SUBAGENT_START: ("session", "rules"),
     base.PROMPT: ("session", "rules"),
     base.STOP: ("rules", "session", "cleaning", "keeping"),
+    base.ASK: (),
+    base.ANSWERED: (),
+    base.HALT: ("keeping",),
+    base.SESSION_END: ("keeping",),
     base.OWN_TOOL: ("session",),
     base.AFTER_READ: ("pitfalls",),
     base.BEFORE_EDIT: ("rules", "ledger"),
@@ -106,6 +111,10 @@ def _answer(client: str, payload: dict[str, object], for_user: bool) -> tuple[by
             each.client, each.notes_before_edit = client, adapter.NOTES_BEFORE_EDIT
             replies.append(_joined(_replies(project, each, for_user)))
         reply = _joined(replies)
+        if event.kind in _SIGNALS or (event.kind in _AFTER and _has_asked(project, event)):
+            from learnboard_tui.agents.signals import note_state
+
+            note_state(project, event, reply)
         answer = adapter.render(event, reply) if reply.deny or reply.context else None
         if not answer:
             return codec.encode(notice) if notice else b"", False
@@ -117,6 +126,10 @@ def _answer(client: str, payload: dict[str, object], for_user: bool) -> tuple[by
     except Exception as error:
         hook_faults.log_fault(project, client, error)
         return b"", False
+
+
+def _has_asked(project: Project, event: Event) -> bool:
+    return os.path.exists(f"{project.data_dir}/{ASKS_FOLDER}/{event.session}")
 
 
 def _follow_opt_outs(project: Project, client: str) -> dict[str, str]:

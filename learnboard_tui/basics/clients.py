@@ -62,7 +62,7 @@ def _events(*without_tools: str, **with_tools: str) -> dict[str, str]:
     return dict.fromkeys(without_tools, "") | {event: f"^({tools})$" for event, tools in with_tools.items()}
 
 
-_SESSION_EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "Stop")
+_SESSION_EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "Stop", "SessionEnd")
 
 
 class _Claude(Profile):
@@ -82,6 +82,9 @@ class _Claude(Profile):
     events = _events(
         *_SESSION_EVENTS,
         "SubagentStop",
+        "PermissionRequest",
+        "Interrupt",
+        "StopFailure",
         PreToolUse="Edit|MultiEdit|Write|Bash|PowerShell|Monitor|NotebookEdit",
         PostToolUse="Edit|MultiEdit|Write|Bash|PowerShell|NotebookEdit|mcp__learnboard__.*",
         PostToolUseFailure="Bash|PowerShell|Read",
@@ -103,7 +106,11 @@ class _Codex(Profile):
     servers_file = ".codex/config.toml"
     needs_folder = ".codex"
     events = _events(
-        *_SESSION_EVENTS, PreToolUse="apply_patch|Bash", PostToolUse="apply_patch|Bash|mcp__learnboard__.*"
+        *_SESSION_EVENTS,
+        "PermissionRequest",
+        "Interrupt",
+        PreToolUse="apply_patch|Bash|request_user_input",
+        PostToolUse="apply_patch|Bash|mcp__learnboard__.*",
     )
     _APPROVE = "approve the hooks in /hooks. Until then `codex exec` skips them without a warning."
     approvals = (f"Start Codex, trust the folder, then {_APPROVE}",)
@@ -127,6 +134,8 @@ class _Gemini(Profile):
         "SessionStart",
         "BeforeAgent",
         "AfterAgent",
+        "Notification",
+        "SessionEnd",
         BeforeTool="replace|write_file|run_shell_command",
         # It has no event for failures alone, so every read starts the hook.
         AfterTool="replace|write_file|run_shell_command|read_file|mcp_learnboard_.*",
@@ -147,11 +156,9 @@ class _Copilot(Profile):
     servers_file = ".mcp.json"
     other_servers_file = ".github/mcp.json"
     events = _events(
-        "SessionStart",
-        "SubagentStart",
-        "UserPromptSubmit",
+        *_SESSION_EVENTS,
         "PreCompact",
-        "Stop",
+        "Notification",
         PreToolUse="Edit|Write|Bash|powershell",
         PostToolUse="Edit|Write|Bash|powershell|read_bash|read_powershell|learnboard-.*",
         PostToolUseFailure="Read",

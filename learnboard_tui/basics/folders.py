@@ -8,6 +8,8 @@ import sys
 from learnboard_tui.basics.path_names import real_path
 
 STATE_FOLDER = ".learnboard"
+SIGNS_FOLDER, ASKS_FOLDER = "states-1", "asking-1"
+"""In the data folder. Each has a file for a session, named by its id."""
 DOUBLES_MARK = "hook-calls-1/expected"
 """In the cache, once hooks may be installed twice: see `agents/doubles.py`."""
 

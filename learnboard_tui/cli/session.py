@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.cli.common import (
+    answer,
     current_project,
     json_bytes,
     json_option,
@@ -20,6 +22,7 @@ from learnboard_tui.cli.common import (
     say,
     warn,
 )
+from learnboard_tui.errors import LearnboardError, NotFoundError, UsageError
 
 if TYPE_CHECKING:
     from learnboard_tui.sessions.records import Session
@@ -86,10 +89,12 @@ def list_sessions(all_projects: bool, automated: bool, since: float, path: str |
 @click.option("--full", is_flag=True, help="Do not shorten replies, outputs and diffs.")
 @json_option
 def show(session_id: str, full: bool, as_json: bool) -> None:
-    """Show a session's timeline, with what learnboard told the agent."""
+    """Show a session's summary and timeline, with what learnboard told the agent."""
+    from learnboard_tui.sessions.handoff import overview
+
     sessions, found = _named(session_id)
-    sessions.judge(found)
-    found = sessions.get(found.id)
+    summary = sessions.summary(found)
+    found = summary.session
     steps = sessions.whole_timeline(found)
     subagents = sessions.list(found.id)
     if as_json:
@@ -97,6 +102,8 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
         _print_with_timeline({**found.to_json(), "subagent_sessions": others}, steps)
         return
     say(" ".join([found.id, *_names(found)[1:], one_line(found.branch), found.outcome]).rstrip())
+    for line in overview(summary):
+        say(line)
     say(
         "Its transcript is gone, with the outputs and diffs."
         if found.gone
@@ -108,6 +115,32 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
         say(f"Skipped {counted(found.skipped, 'unreadable line')}.")
     for step in steps:
         _print_step(step, full)
+
+
+@session.command()
+@click.argument("session_id", metavar="ID")
+@click.option("--with", "client", type=click.Choice(list(PROFILES)), help="Open this client on it.")
+@json_option
+@click.pass_context
+def handoff(context: click.Context, session_id: str, client: str | None, as_json: bool) -> None:
+    """Say where a session's work stands, for the agent that takes it over."""
+    from learnboard_tui.sessions import handoff as handing
+
+    if client and as_json:
+        raise UsageError("--with opens a client; it takes no --json.")
+    sessions, found = _named(session_id)
+    text = handing.handoff(sessions, found)
+    if not client:
+        answer(as_json, {"id": found.id, "text": text}, text)
+        return
+    from learnboard_tui.basics.client_opening import open_client, opening_command
+
+    prompt, folder = handing.opening_prompt(text), handing.folder_of(found)
+    opening_command(client, prompt)  # A missing client is named before any question.
+    say(f"{text}\n\n{handing.disclosure(client)}")
+    if is_terminal(sys.stdin) and not click.confirm(f"Open it in {one_line(folder)}?", default=True):
+        raise LearnboardError("Nothing was sent.")
+    context.exit(open_client(client, prompt, folder))
 
 
 @session.command()
@@ -170,7 +203,6 @@ def _refreshed(all_projects: bool, seconds: float | None = None) -> Sessions:
 
 def _named(session_id: str) -> tuple[Sessions, Session]:
     """In this project, or else in one that `--all-projects` has read."""
-    from learnboard_tui.errors import NotFoundError
     from learnboard_tui.sessions.store import Sessions
 
     sessions = _refreshed(False)
@@ -187,7 +219,7 @@ def _names(found: Session) -> tuple[str, str, str]:
 
 
 def _title(found: Session) -> str:
-    return f"(running) {found.title}" if found.running else found.title
+    return found.title if found.state == "ended" else f"({found.state}) {found.title}"
 
 
 def _print_with_timeline(about: dict[str, object], steps: Iterable[Step]) -> None:

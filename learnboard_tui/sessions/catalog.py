@@ -9,6 +9,8 @@ from operator import add
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.sessions.records import Session, Tokens
 from learnboard_tui.sessions.scope import Scope
+from learnboard_tui.sessions.signs import ENDED
+from learnboard_tui.sessions.state import States
 
 _QUERY = """
 SELECT number, id, client, started, ended, cwd, branch, name, parent, prompts, commands, edits, checks,
@@ -28,7 +30,8 @@ class Catalog:
         slots = ", ".join(f"?{each}" for each in range(1, len(ids or ()) + 1))
         only = "1" if ids is None else f"id IN ({slots}) OR parent IN ({slots})"
         for number, *row, asked in database.execute(_QUERY.format(only), ids or ()):
-            session = Session._make([*row[:-5], tuple(dict.fromkeys(row[-5].split())), Tokens(*row[-4:]), 0])
+            commits = tuple(dict.fromkeys(row[-5].split()))
+            session = Session._make([*row[:-5], commits, Tokens(*row[-4:]), 0, ENDED])
             if scope.holds(session.id, session.parent, session.cwd, session.root):
                 self.sessions[number] = session._replace(
                     title=session.title or session.goal or one_line(asked),
@@ -40,6 +43,11 @@ class Catalog:
         for session in [each for each in self.sessions.values() if each.parent in self._numbers]:
             number = self._numbers[session.parent]
             self.sessions[number] = _with_subagent(self.sessions[number], session)
+        states = States(scope.consent.project.data_dir)
+        for number, session in self.sessions.items():
+            state, question = states.of(session)
+            if state != ENDED:
+                self.sessions[number] = session._replace(state=state, question=question)
 
     def under(self, parent: str) -> list[Session]:
         """A subagent whose session is gone stands by itself."""

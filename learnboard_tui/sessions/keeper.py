@@ -41,6 +41,7 @@ def keep_sessions(project: Project) -> None:
 
     from learnboard_tui.basics.codec import digest
     from learnboard_tui.masking.remasking import remask_once
+    from learnboard_tui.sessions.signs import Signs
     from learnboard_tui.sessions.store import Sessions
 
     locks = os.path.join(project.cache_dir, "keeper")
@@ -48,6 +49,8 @@ def keep_sessions(project: Project) -> None:
     with ExitStack() as running:
         with FileLock(os.path.join(locks, digest(project.main_root)), 0):
             running.enter_context(FileLock(os.path.join(locks, "running"), _WAIT_SECONDS))
+        Signs(project.data_dir).drop_old()
+        Signs.asks(project.data_dir).drop_old()
         remask_once(project)
         Sessions(project, verdicts=True).refresh()
 

@@ -8,10 +8,11 @@ import time
 from typing import NamedTuple
 
 from learnboard_tui.basics.clients import PROFILES
+from learnboard_tui.sessions import signs
 
 PASSED, FAILED, UNKNOWN = "passed", "failed", "unknown"
 # How a transcript ends. LIMITED is a rate or usage limit, and BROKEN any other error from the model's side.
-WORKING, ASKING, OVER = "working", "asking", "over"
+WORKING, ASKING, OVER = signs.WORKING, signs.ASKING, "over"
 INTERRUPTED, LIMITED, BROKEN = "interrupted", "limited", "broken"
 
 _QUIET_SECONDS = 120
@@ -81,14 +82,18 @@ class Session(NamedTuple):
     """By its transcript: WORKING, ASKING, OVER, INTERRUPTED, LIMITED or BROKEN; empty if unclear."""
     ending_at: float = 0
     question: str = ""
-    """ASKING: what, with the options on lines of their own."""
+    """What it asks now, or left unanswered, with the options on lines of their own."""
     commits: tuple[str, ...] = ()
     tokens: Tokens = Tokens()
     subagents: int = 0
+    state: str = ""
+    """When it was looked up: WORKING, ASKING, IDLE or ENDED, as in `signs`."""
 
     @property
     def running(self) -> bool:
-        """Clients write no mark when they exit, so this goes by how lately it did something."""
+        """Whether it asks, or lately did something and has not ended."""
+        if self.state in (signs.ASKING, signs.ENDED):
+            return self.state == signs.ASKING
         quiet = _QUIET_SECONDS_IN_A_CALL if self.waiting else _QUIET_SECONDS
         return abs(time.time() - self.ended) < quiet
 

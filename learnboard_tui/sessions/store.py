@@ -7,7 +7,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
@@ -21,6 +21,9 @@ from learnboard_tui.sessions.records import Match, Said, Session
 from learnboard_tui.sessions.refreshing import Progress, Refresh
 from learnboard_tui.sessions.scope import UNPLACED, Consent, NoSessions, Scope, reads_history
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, Step
+
+if TYPE_CHECKING:
+    from learnboard_tui.sessions.summary import Summary
 
 _Result = TypeVar("_Result")
 
@@ -103,6 +106,7 @@ class Sessions:
     def purge(self, consent: Consent) -> bool:
         """Erase, for all projects, what `consent` refuses. True if there was any."""
         purging.erase_old_index(self.project)
+        purging.erase_signs(consent)
         if consent.refuses_all:
             purging.purge_all(self.project)
         return self._if_stored(lambda database: purging.purge(database, consent), False)
@@ -203,6 +207,20 @@ class Sessions:
         if found:
             raise LearnboardError(f"{len(found)} sessions have {session!r} in their id; give more of it.")
         raise NotFoundError(f"There is no session {session!r}; `learnboard session list` lists them.")
+
+    def summary(self, session: Session) -> Summary:
+        """Where its work stands, with its checks judged."""
+        from learnboard_tui.sessions.summary import summarize
+
+        def find(database: sqlite3.Connection) -> Summary | None:
+            family = Catalog(database, Scope(self.project, self.all_projects), [session.id]).sessions
+            number = _number(database, session)
+            return summarize(database, family[number], number, [*family]) if number in family else None
+
+        self.judge(session)
+        if summary := self._using(find, None):
+            return summary
+        raise NotFoundError(f"Session {session.id} is no longer kept.")
 
     def length(self, session: Session) -> int:
         """Of its timeline."""

@@ -50,12 +50,19 @@ AFTER_READ = "after-read"
 """Only for a read that failed: `path` is the file, and `output` the error."""
 OWN_TOOL = "own-tool"
 """After a call to one of learnboard's MCP tools."""
+ASK = "ask"
+"""The client shows the user a request for permission, or a question."""
+ANSWERED = "answered"
+HALT = "halt"
+"""The turn was cut off, by the user or by an error."""
+SESSION_END = "session-end"
 
 USUAL_KINDS = {
     "SessionStart": SESSION_START,
     "SubagentStart": SUBAGENT_START,
     "UserPromptSubmit": PROMPT,
     "Stop": STOP,
+    "SessionEnd": SESSION_END,
     "PreToolUse": "",
     "PostToolUse": "",
 }
@@ -103,7 +110,7 @@ class Event:
         self.source = source
         """SESSION_START: startup, resume, compact or clear."""
         self.text = text
-        """PROMPT: what the user typed."""
+        """PROMPT: what the user typed. ASK: the question, if the client words it."""
         self.continued = continued
         """STOP: the agent is running only because a hook made it go on."""
         self.edits = edits
@@ -119,12 +126,14 @@ class Event:
         self.background = background
         """AFTER_RUN: the command goes on running. Its end, if the client tells, is a second AFTER_RUN."""
         self.tool = tool
-        """OWN_TOOL: the bare name, such as `use_lesson`."""
+        """OWN_TOOL: the bare name, such as `use_lesson`. ASK: the tool that waits, with its `arguments`."""
         self.arguments = arguments or {}
         self.path = ""
         """AFTER_READ: absolute."""
         self.task_id = ""
         """AFTER_RUN in the background: the `call_id` of its end, if the client names it only now."""
+        self.transcript = ""
+        """ASK: the file that will tell of the answer."""
         self.missed: Sequence[Event] = ()
         """What has happened since the last call, and the client tells to no hook. It is handled first."""
         self.prompts_per_briefing = 0
@@ -204,6 +213,13 @@ def read_event(payload: Json, client: str, kinds: dict[str, str]) -> Event:
         continued=payload.get("stop_hook_active") is True,
         call_id=text_of(payload, "tool_use_id"),
     )
+
+
+def asked(event: Event, payload: Json) -> Event:
+    """The event of a call that waits for the user."""
+    event.kind, event.transcript = ASK, text_of(payload, "transcript_path")
+    event.tool, event.arguments = text_of(payload, "tool_name"), table_of(payload, "tool_input")
+    return event
 
 
 def own_tool(event: Event, tool: str, prefix: str, given: Json) -> Event | None:

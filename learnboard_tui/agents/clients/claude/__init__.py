@@ -13,10 +13,15 @@ from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit
 NOTES_BEFORE_EDIT = True
 
 _OWN_TOOLS = "mcp__learnboard__"
-_KINDS = {**base.USUAL_KINDS, "PostToolUseFailure": "", "SubagentStop": ""}
-_UNUSED_EVENTS = (
-    "CwdChanged Interrupt Notification PermissionRequest PostCompact PostToolBatch PreCompact SessionEnd"
-)
+_KINDS = {
+    **base.USUAL_KINDS,
+    "PostToolUseFailure": "",
+    "SubagentStop": "",
+    "PermissionRequest": base.ASK,
+    "Interrupt": base.HALT,
+    "StopFailure": base.HALT,
+}
+_UNUSED_EVENTS = "CwdChanged Notification PostCompact PostToolBatch PreCompact"
 _TAG = "<task-notification>"
 # Room for the reads that a subagent makes between a notice and its next edit or command.
 _TAIL_BYTES = 1 << 20
@@ -29,6 +34,8 @@ def parse(payload: base.Json) -> Event | None:
     event.launch_dir = os.environ.get("CLAUDE_PROJECT_DIR", "")
     if event.text.lstrip().startswith(_TAG):
         return _ended_run(event, event.text)
+    if event.kind == base.ASK:
+        return base.asked(event, payload)
     if event.kind:
         return event
     if event.agent and event.name in ("PreToolUse", "SubagentStop"):

@@ -6,11 +6,13 @@ import os
 
 from learnboard_tui.agents.clients import base, claude
 from learnboard_tui.agents.clients.base import Event, table_of, text_of
+from learnboard_tui.basics.jsonl import last_bytes
 
 NOTES_BEFORE_EDIT = True
 
 _OWN_TOOLS = "mcp__learnboard__"
-_UNUSED_EVENTS = ("Interrupt", "PermissionRequest", "PostCompact", "PreCompact", "SessionEnd", "SubagentStop")
+_KINDS = {**base.USUAL_KINDS, "PermissionRequest": base.ASK, "Interrupt": base.HALT}
+_UNUSED_EVENTS = ("PostCompact", "PreCompact", "SubagentStop")
 # A call's record is among the transcript's last lines, but holds the command's whole output.
 _TRANSCRIPT_TAILS = (64 << 10, 8 << 20)
 
@@ -21,8 +23,12 @@ render = claude.render
 def parse(payload: base.Json) -> Event | None:
     if text_of(payload, "hook_event_name") in _UNUSED_EVENTS or payload.get("tool_target_is_remote") is True:
         return None
-    event = base.read_event(payload, "Codex", base.USUAL_KINDS)
+    event = base.read_event(payload, "Codex", _KINDS)
     event.launch_dir, event.sandboxed = text_of(payload, "workspace_cwd"), True
+    if event.kind == base.ASK and _is_reviewed_by_a_model(text_of(payload, "transcript_path")):
+        return None
+    if event.kind == base.ASK or text_of(payload, "tool_name") == "request_user_input":
+        return base.asked(event, payload)
     return event if event.kind else _tool_event(event, payload)
 
 
@@ -46,6 +52,12 @@ def _tool_event(event: Event, payload: base.Json) -> Event | None:
             event.output = text_of(record, "aggregated_output") or response
         return event if event.command else None
     return None if before else base.own_tool(event, tool, _OWN_TOOLS, given)
+
+
+def _is_reviewed_by_a_model(transcript: str) -> bool:
+    """Then a request for permission is not shown to the user."""
+    _, found, rest = last_bytes(transcript, _TRANSCRIPT_TAILS[-1]).rpartition(b'"approvals_reviewer":"')
+    return bool(found) and not rest.startswith(b'user"')
 
 
 def _recorded_call(transcript: str, call_id: str) -> base.Json:

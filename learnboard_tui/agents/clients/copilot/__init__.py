@@ -10,14 +10,16 @@ import os
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply, table_of, text_of, texts_of
 from learnboard_tui.basics import codec
+from learnboard_tui.basics.clients import transcripts_folder
 from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
 NOTES_BEFORE_EDIT = True
 
 _OWN_TOOLS = "learnboard-"
-_KINDS = {**base.USUAL_KINDS, "PostToolUseFailure": "", "PreCompact": ""}
-_UNUSED_EVENTS = ("ErrorOccurred", "Notification", "PermissionRequest", "SessionEnd", "SubagentStop")
+_KINDS = {**base.USUAL_KINDS, "PostToolUseFailure": "", "PreCompact": "", "Notification": base.ASK}
+_UNUSED_EVENTS = ("ErrorOccurred", "PermissionRequest", "SubagentStop")
+_DIALOGS = ("permission_prompt", "elicitation_dialog")
 _ENDED = " completed with exit code "
 
 
@@ -30,8 +32,10 @@ def parse(payload: base.Json) -> Event | None:
     event.session = text_of(payload, "parent_agent_id") or event.session
     event.launch_dir = event.cwd
     event.source = "startup" if event.source == "new" else event.source
-    if event.agent and event.kind in (base.PROMPT, base.STOP):
+    if event.agent and event.kind in (base.PROMPT, base.STOP, base.SESSION_END):
         return None
+    if event.kind == base.ASK:
+        return _dialog(event, payload)
     if event.name == "PreCompact":
         _note_compaction(event)
         return None
@@ -47,6 +51,14 @@ def render(event: Event, reply: Reply) -> base.Json | None:
     if reply.deny:
         return {"permissionDecision": "deny", "permissionDecisionReason": reply.deny}
     return {"additionalContext": reply.context}
+
+
+def _dialog(event: Event, payload: base.Json) -> Event | None:
+    """Its `PermissionRequest` also fires for calls that are allowed unasked, so the notice is used."""
+    event.session, event.text = event.session or text_of(payload, "sessionId"), text_of(payload, "message")
+    event.transcript = os.path.join(transcripts_folder("copilot"), event.session, "events.jsonl")
+    is_dialog = text_of(payload, "notification_type") in _DIALOGS
+    return event if is_dialog and os.path.isfile(event.transcript) else None
 
 
 def _tool_event(event: Event, payload: base.Json) -> Event | None:

@@ -17,18 +17,13 @@ _KINDS = {
     "SessionStart": base.SESSION_START,
     "BeforeAgent": base.PROMPT,
     "AfterAgent": base.STOP,
+    "Notification": base.ASK,
+    "SessionEnd": base.SESSION_END,
     "BeforeTool": "",
     "AfterTool": "",
 }
 _PROMPTS_PER_BRIEFING = 15
-_UNUSED_EVENTS = (
-    "AfterModel",
-    "BeforeModel",
-    "BeforeToolSelection",
-    "Notification",
-    "PreCompress",
-    "SessionEnd",
-)
+_UNUSED_EVENTS = ("AfterModel", "BeforeModel", "BeforeToolSelection", "PreCompress")
 _CLOSING_LINES = ("Process Group PGID: ", "Background PIDs: ", "Exit Code: ", "Signal: ")
 _TOKEN = r"[():\[\]{}<>=]|[^\s():\[\]{}<>=]+"
 
@@ -38,6 +33,11 @@ def parse(payload: base.Json) -> Event | None:
         return None
     event = base.read_event(payload, "Gemini CLI", _KINDS)
     event.launch_dir, event.prompts_per_briefing = event.cwd, _PROMPTS_PER_BRIEFING
+    if event.kind == base.ASK:
+        base.asked(event, payload)
+        event.arguments = details = table_of(payload, "details")
+        event.tool = text_of(details, "toolName") or text_of(details, "title")
+        return event if payload.get("notification_type") == "ToolPermission" else None
     # The first prompt arrives with our own briefing before it.
     event.text = event.text.rpartition("</hook_context>")[2].lstrip()
     return event if event.kind else _tool_event(event, payload)

@@ -21,6 +21,9 @@ _KINDS = {
     "subagent.start": base.SUBAGENT_START,
     "chat.message": base.PROMPT,
     "session.idle": base.STOP,
+    "session.ask": base.ASK,
+    "session.answered": base.ANSWERED,
+    "session.end": base.SESSION_END,
     **dict.fromkeys(("tool.before", "tool.after", "tool.error"), ""),
 }
 
@@ -28,6 +31,8 @@ _KINDS = {
 def parse(payload: base.Json) -> Event | None:
     event = base.read_event(payload, "OpenCode", _KINDS)
     event.launch_dir = event.cwd
+    if event.kind == base.ASK:
+        return base.asked(event, payload)
     # `opencode run` puts quotes around the prompt, which would make it pass for a quotation.
     if event.text[:1] == event.text[-1:] == '"' and '"' not in event.text[1:-1].replace('\\"', ""):
         event.text = event.text[1:-1].replace('\\"', '"')

@@ -7,6 +7,7 @@ const HOOKS = []
 const SERVER = []
 
 const TIMEOUT_MS = 10000
+const SHOWN_MS = 100
 const WATCHED = ["bash", "edit", "write", "apply_patch"]
 
 // Resolves to the reply, or to null if this installation is gone.
@@ -43,10 +44,13 @@ export const Learnboard = async ({ directory }) => {
   const briefings = new Map()
   const notes = new Map() // What was said before a call, which only its result can carry.
   const pending = new Set()
+  const requests = new Map() // Those that wait for the user, by their id.
+  let signalled = Promise.resolve()
+
+  const mainOf = (id) => (created.get(id) ? mainOf(created.get(id)) : id)
 
   async function ask(event, id, fields = {}) {
-    let session = id
-    while (created.get(session)) session = created.get(session)
+    const session = mainOf(id)
     const payload = { hook_event_name: event, session_id: session, cwd: directory, ...fields }
     if (session !== id) payload.agent_id = id
     for (const command of HOOKS) {
@@ -61,6 +65,20 @@ export const Learnboard = async ({ directory }) => {
     const told = ask(...message)
     pending.add(told)
     await told.finally(() => pending.delete(told))
+  }
+
+  // In order, since an answer that overtook its request would leave the session asking.
+  const signal = (...message) => (signalled = signalled.then(() => tell(...message)))
+
+  // The user is shown a session's oldest request. One that is answered at once was never shown.
+  async function signalRequests(session) {
+    const request = [...requests.values()].find(({ sessionID }) => mainOf(sessionID) === session)
+    if (!request) return signal("session.answered", session)
+    await new Promise((resolve) => setTimeout(resolve, SHOWN_MS))
+    if (!requests.has(request.id)) return
+    const { permission, patterns, metadata, questions } = request
+    const tool_input = { questions, command: metadata?.command, path: patterns?.join(", ") }
+    await signal("session.ask", session, { tool_name: permission, tool_input })
   }
 
   // It is asked for before every request. Keeping it the same also keeps the provider's prompt cache.
@@ -91,7 +109,12 @@ export const Learnboard = async ({ directory }) => {
         briefings.delete(sessionID)
         await briefing(sessionID, "compact")
       } else if (type === "session.idle" && !created.get(sessionID)) {
-        await tell("session.idle", sessionID)
+        for (const [id, request] of requests) if (mainOf(request.sessionID) === sessionID) requests.delete(id)
+        await signal("session.idle", sessionID)
+      } else if (/^(permission|question)\.(asked|replied|rejected)$/.test(type)) {
+        if (type.endsWith(".asked")) requests.set(properties.id, properties)
+        else requests.delete(properties.requestID)
+        await signalRequests(mainOf(sessionID))
       } else if (type === "message.part.updated" && part.state?.status === "error") {
         notes.delete(part.sessionID + part.callID)
         const failure = { ...call(part.tool, part.callID, part.state.input), error: part.state.error }
@@ -129,6 +152,9 @@ export const Learnboard = async ({ directory }) => {
       if (told && WATCHED.includes(tool)) result.output += `\n\n${told}`
     }),
 
-    dispose: safely(() => Promise.all(pending)),
+    dispose: safely(async () => {
+      await Promise.all([signalled, ...pending])
+      await Promise.all([...briefings.keys()].filter((id) => !created.get(id)).map((id) => ask("session.end", id)))
+    }),
   }
 }
