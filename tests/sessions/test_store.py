@@ -105,7 +105,7 @@ def test_secrets_are_neither_stored_nor_shown(home, root, project, cli):
     session.edit("a.py", "", TOKEN).run("x" * (indexer.KEPT["command"] - 16) + f" {TOKEN}")
     told.record(project, "s1", "claude", "", "prompt", TOKEN, False)
     shown = cli("session", "show", "s1").out
-    assert shown.count("[redacted]") == 6
+    assert shown.count("[redacted]") == 7
     assert "a1B2" not in shown
     assert b"a1b2" not in stored(home).lower()
 
