@@ -68,5 +68,5 @@ def learn_project(project: Project, *, quick: bool = False) -> Findings:
 
 
 def _is_worth_saying(pitfall: Pitfall) -> bool:
-    """A command is told when it is typed. Any other pitfall must be one that a new session may meet."""
-    return pitfall.kind == COMMAND or pitfall.is_likely_again
+    """One session is enough for a command, as that is told whenever it is typed."""
+    return pitfall.is_current if pitfall.kind == COMMAND else pitfall.is_likely_again

@@ -99,12 +99,18 @@ class Pitfall:
         return self.kind == COMMAND and Mistake(*self.fields).is_about_the_shell
 
     @property
+    def is_current(self) -> bool:
+        """Whether sessions still meet it. What a system refuses to read stays so, met or not."""
+        return self._is_way_of_writing or self.sessions_since < _QUIET_SESSIONS * len(self.sessions)
+
+    @property
     def is_likely_again(self) -> bool:
         """Whether a new session may well meet it. One session's guess is not the next one's."""
-        if self.kind == COMMAND and self.fields[0] == forms.SHAPE:
-            return True
-        met = len(self.sessions)
-        return met > 1 and self.sessions_since < _QUIET_SESSIONS * met
+        return self._is_way_of_writing or (self.is_current and len(self.sessions) > 1)
+
+    @property
+    def _is_way_of_writing(self) -> bool:
+        return self.kind == COMMAND and self.fields[0] == forms.SHAPE
 
     @property
     def count(self) -> int:
