@@ -139,8 +139,8 @@ class LiveChecks(Checks):
     It also asks git, since a script or a person can edit without the hook's knowing.
     """
 
-    def __init__(self, project: Project) -> None:
-        super().__init__(Tree(project.root, project.settings.file), project.settings.checks)
+    def __init__(self, project: Project, tree: Tree) -> None:
+        super().__init__(tree, project.settings.checks)
         self._project = project
         self._path = os.path.join(private_folder(project), f"passed-{codec.digest(project.root)}.json")
         try:

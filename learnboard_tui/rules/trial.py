@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from learnboard_tui.sessions.store import Sessions
 
 
+_tree = cache(Tree)
+
+
 class TrialHit(NamedTuple):
     """A past step at which a rule would have fired."""
 
@@ -95,8 +98,8 @@ class PastAction:
         if self.step.error:
             return []
         if self.step.kind == EDIT:
-            return Tree(self.root).names([os.path.join(self.root, self.step.path)])
-        return Tree(self.root).names(write.path for write in self.line.writes(self.cwd))
+            return _tree(self.root).names([os.path.join(self.root, self.step.path)])
+        return _tree(self.root).names(write.path for write in self.line.writes(self.cwd))
 
     def holds(self, needles: list[tuple[str, str]]) -> bool:
         """Whether it is a command that could match; far quicker than matching."""
@@ -130,7 +133,7 @@ class PastWork:
         needles, commit_needles = matcher.needles, commits.needles
         check_needles = [CommandPattern(check).needles for check in trigger.checks]
         roots = {action.root for action in self._actions}
-        trees = {root: Checks(Tree(root), self._extra_checks) for root in roots}
+        trees = {root: Checks(_tree(root), self._extra_checks) for root in roots}
         last = {action.session: action for action in self._actions}
         changed: dict[str, set[str]] = {session: set() for session in last}
         for action in self._actions:

@@ -18,9 +18,9 @@ _TRUNKS = ("origin/HEAD", "origin/main", "origin/master")
 class Tree:
     """A working tree. Its files are named from the root, and git is asked each question once."""
 
-    def __init__(self, root: str, notebook: str = "") -> None:
+    def __init__(self, root: str, notebooks: Iterable[str] = ("LEARNING.md",)) -> None:
         self.root = root
-        self._notebook = os.path.basename(notebook or "LEARNING.md").lower()
+        self._notebooks = {(relative_to(root, os.path.join(root, each)) or "").lower() for each in notebooks}
         self._answers: dict[tuple[str, ...], list[str] | None] = {}
 
     def names(self, paths: Iterable[str]) -> list[str]:
@@ -64,6 +64,5 @@ class Tree:
         return self._answers[arguments]
 
     def _is_work(self, name: str) -> bool:
-        parts = name.split("/")
-        is_aside = parts[0] in (".git", ".learnboard") or name.endswith((".log", ".out"))
-        return bool(name) and not is_aside and parts[-1].lower() != self._notebook
+        is_aside = name.split("/")[0] in (".git", ".learnboard") or name.endswith((".log", ".out"))
+        return bool(name) and not is_aside and name.lower() not in self._notebooks

@@ -90,6 +90,7 @@ def test_only_added_lines_count(rules, agent, root):
         ([("pytest > results.txt", 0, "")], True),
         ([("pytest", 0, PASSED), ("ruff check | tee lint.txt", 0, "")], True),
         ([("pytest", 0, PASSED), ("echo a >> LEARNING.md", 0, "")], True),
+        ([("pytest", 0, PASSED), ("echo a >> tasks/lessons.md", 0, "")], True),
         ([("pytest", 0, PASSED), ("echo a | tee a.py", 0, "")], False),
         ([("pytest", 0, PASSED), ("cd src && echo a > a.py", 0, "")], False),
         ([("pytest", 0, PASSED), ("cd /elsewhere && echo a > a.py", 0, "")], True),

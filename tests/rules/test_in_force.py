@@ -39,6 +39,13 @@ def test_a_persons_removal_works_at_once(rule, agent, shell, removal):
     assert not agent.asks("pip").deny and agent.ran("ls").context == ""
 
 
+def test_a_git_command_that_never_ran_brings_no_rule_back(rules, rule, agent):
+    agent.asks("git stash -u")
+    rules.remove(rule)
+    agent.runs("git switch -c topic")
+    assert not agent.asks("pip").deny
+
+
 @pytest.mark.parametrize("command", ["git stash -u", "git clean -fd", "git clean -fdx"])
 def test_rules_outlast_an_agents_git_command_until_a_person_removes_them(rules, rule, agent, cli, command):
     assert rule in agent.runs(command).context

@@ -41,7 +41,7 @@ def handle(project: Project, event: Event) -> Reply:
         rows = _keep_rules(project, event, rows)
     if event.kind in (base.BEFORE_RUN, base.BEFORE_EDIT):
         reply = _before(project, event, rows, line)
-        if rows and may_take_rules and not reply.deny:
+        if may_take_rules and not reply.deny:
             with HookState(project, event.session) as state:
                 state.rules_before_git = _packed(rows)
                 state.save()

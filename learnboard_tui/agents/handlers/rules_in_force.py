@@ -12,6 +12,7 @@ from learnboard_tui.basics.codec import digest
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.edits import FileEdit, read_source
 from learnboard_tui.loop.tracking.hook_state import HookState
+from learnboard_tui.notebook.location import main_candidates
 from learnboard_tui.project import Project
 from learnboard_tui.rules import compiled, enforcer, guard, limits
 from learnboard_tui.rules.checks import LiveChecks
@@ -45,7 +46,7 @@ def before(project: Project, event: Event, rows: list[compiled.Row], *, has_rule
     if any(row[0] == compiled.PATH for row in rows):
         targets += shell_targets(line, event.cwd, project.root, _text_of)
     names = "\n".join(name for target in targets for name in target.names)
-    checks = LiveChecks(project)
+    checks = _checks(project)
     hits = []
     for rule in _rules([row[3] for row in rows if row[0] == compiled.COMMAND or row[1] in names]):
         matcher, work = Matcher(rule.trigger), _work(project, event, checks.tree, rule.trigger)
@@ -72,7 +73,7 @@ def _answer(project: Project, event: Event, hits: list[Hit]) -> Reply:
 
 def finish(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
     """Send the agent back to work, but never twice running: not every client says when it was."""
-    checks = LiveChecks(project)
+    checks = _checks(project)
     with HookState(project, event.session) as state:
         hits = []
         if not (state.was_sent_back or event.continued):
@@ -101,7 +102,7 @@ def after(project: Project, event: Event, rows: list[compiled.Row]) -> str:
 
     An agent that cannot be sent back at the end of its turn is told the rules for that moment now.
     """
-    checks = LiveChecks(project)
+    checks = _checks(project)
     edited = checks.tree.names(_paths(project, event))
     checks.note_edits(edited)
     if event.steps and not event.edits:
@@ -133,6 +134,10 @@ def keep(project: Project, earlier: list[bytes]) -> None:
     in_force = InForce(project)
     in_force.keep(_rules(earlier))
     in_force.save()
+
+
+def _checks(project: Project) -> LiveChecks:
+    return LiveChecks(project, Tree(project.root, main_candidates(project)))
 
 
 def _work(project: Project, event: Event, tree: Tree, trigger: Trigger) -> Callable[[], list[str]]:
