@@ -15,12 +15,13 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.mistake import Mistake
-from learnboard_tui.pitfalls.open_mistakes import OpenMistakes
 from learnboard_tui.pitfalls.records import Pitfall, Rate, Sighting, WorkingCommand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from learnboard_tui.pitfalls.open_mistakes import OpenMistakes
 
 FORMAT = 1
 _DAY = 86400
@@ -105,6 +106,8 @@ class Store:
     @cached_property
     def open_mistakes(self) -> OpenMistakes:
         """Kept in the same way."""
+        from learnboard_tui.pitfalls.open_mistakes import OpenMistakes
+
         found = OpenMistakes()
         for _, fields, _ in self._open_of_kind(records.COMMAND):
             found.add(Mistake(*fields))
