@@ -3,6 +3,7 @@
 briefing    build_briefing(project) -> Briefing; below_cut(project, snapshot) -> lesson ids
 evidence    lesson_evidence(project, snapshot) -> {id: Evidence}; cite_lesson; record_use
 journal     state_files(project) -> the paths to watch
+keeper      start_keeper(project, client): the sessions are read in the background
 review      review_items(project) -> Review
 settling    settle(project, item, choice), suggestion_to_lesson, suggestion_to_fact -> Outcome; undo
 search      Finder(project).search(query) -> [Hit]

@@ -10,15 +10,18 @@ from __future__ import annotations
 from functools import lru_cache
 
 from learnboard_tui.errors import SecretError
+from learnboard_tui.secrets import words
+from learnboard_tui.secrets.hints import Hints
 from learnboard_tui.secrets.known import by_value, look_again
 from learnboard_tui.secrets.names import after_names
 from learnboard_tui.secrets.nearby import near_words
-from learnboard_tui.secrets.places import in_places
+from learnboard_tui.secrets.places import PLACES, in_places
 from learnboard_tui.secrets.shapes import by_shape
 from learnboard_tui.secrets.tables import in_tables
 from learnboard_tui.secrets.values import Span
 
 MASK = "[redacted]"
+_HINTS = Hints([*PLACES, *words.HINTS, *words.ABOUT_LOGINS, *words.ABOUT_KEYS])
 
 
 def find_secret(text: str) -> str | None:
@@ -88,12 +91,13 @@ def _spans(text: str) -> list[Span]:
 def by_pattern(text: str) -> list[Span]:
     """The secrets that the text alone gives away, whatever any `.env` file holds."""
     lowered = text.replace("İ", "I").lower()  # That one letter would grow, and move all that follows.
+    hints = _HINTS.within(lowered)
     return [
         *by_shape(text),
-        *in_places(text, lowered),
-        *after_names(text, lowered),
+        *in_places(text, lowered, hints),
+        *after_names(text, lowered, hints),
         *in_tables(text),
-        *near_words(text, lowered),
+        *near_words(text, lowered, hints),
     ]
 
 

@@ -72,9 +72,9 @@ _LINK = (
 )
 
 
-def after_names(text: str, lowered: str) -> list[Span]:
+def after_names(text: str, lowered: str, hints: list[str]) -> list[Span]:
     names = {}
-    for hint in [hint for hint in words.HINTS if hint in lowered]:
+    for hint in sorted(filter(words.HINTS.__contains__, hints), key=words.HINTS.index):
         end = 0
         while (at := lowered.find(hint, end)) >= 0:
             after = text[at : at + 60]

@@ -18,12 +18,12 @@ _CHOSEN = (
 )
 # The lengths of a commit's id and of a digest are left out.
 _ISSUED = rf"{_EDGE}(?:[0-9a-f]{{24,39}}|[0-9a-f]{{41,63}}){_END}"
-_HINTS = (*((hint, _CHOSEN) for hint in ABOUT_LOGINS), *((hint, _ISSUED) for hint in ABOUT_KEYS))
+_PATTERNS = dict.fromkeys(ABOUT_LOGINS, _CHOSEN) | dict.fromkeys(ABOUT_KEYS, _ISSUED)
 
 
-def near_words(text: str, lowered: str) -> list[Span]:
+def near_words(text: str, lowered: str, hints: list[str]) -> list[Span]:
     spans: list[Span] = []
-    for hint, pattern in [each for each in _HINTS if each[0] in lowered]:
+    for hint in filter(_PATTERNS.__contains__, hints):
         end = 0
         while (at := lowered.find(hint, end)) >= 0:
             first = max(at - _REACH, 0)
@@ -33,7 +33,7 @@ def near_words(text: str, lowered: str) -> list[Span]:
             spans += [
                 (*found.span(), "")
                 # A little past the reach, so that no word is judged by a part of it.
-                for found in re.compile(pattern).finditer(text, start, end + 64)
+                for found in re.compile(_PATTERNS[hint]).finditer(text, start, end + 64)
                 if found.start() < end and _is_odd_one_out(found[0])
             ]
     return spans

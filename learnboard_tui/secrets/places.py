@@ -73,15 +73,18 @@ _PLACES = (
     *_place("login|log in|sign in|creds|credentials|계정|로그인", _ACCOUNT, MIXED),
     *_place(" the pass| as pass| the api key| the token", _NAMED_AFTER, MIXED),
 )
+PLACES: dict[str, list[_Place]] = {}
+for _hint, _each in _PLACES:
+    PLACES.setdefault(_hint, []).append(_each)
 _COOKIES = (
     r"""(?:(?i:cookies?)["']?(?:[:,]| ?=)? {1,2}|curl[^\n]{0,300}? -b )["']?"""
     r"""((?:[\w.-]{1,64}=[^\s;"']{0,4096}+;? ?){1,40})"""
 )
 
 
-def in_places(text: str, lowered: str) -> list[Span]:
+def in_places(text: str, lowered: str, hints: list[str]) -> list[Span]:
     spans = _cookies(text) if "cookie" in lowered or " -b " in text else []
-    for pattern, least, kind in {place for hint, place in _PLACES if hint in lowered}:
+    for pattern, least, kind in {place for hint in hints for place in PLACES.get(hint, ())}:
         for found in re.finditer(pattern, text):
             start, value = value_of(found)
             if (level := grade(value, literal=least == WORD or bool(found["quoted"]))) >= least:

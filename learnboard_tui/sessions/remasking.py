@@ -6,7 +6,6 @@ import sqlite3
 
 from learnboard_tui.basics import redaction
 from learnboard_tui.project import Project
-from learnboard_tui.secrets import redact
 from learnboard_tui.sessions import words
 from learnboard_tui.sessions.database import span, writing
 from learnboard_tui.sessions.excerpts import secrets_of
@@ -26,9 +25,7 @@ def remask(database: sqlite3.Connection, project: Project, apply: bool, only_if_
     ):
         return False
     found = False
-    for number, cwd, root in database.execute(
-        "SELECT number, cwd, root FROM transcripts WHERE steps"
-    ).fetchall():
+    for number, cwd, root in database.execute("SELECT number, cwd, root FROM transcripts").fetchall():
         with secrets_of(cwd), secrets_of(root):
             if _changes(database, number):
                 found = True
@@ -51,11 +48,15 @@ def _mask(database: sqlite3.Connection, number: int) -> None:
 
 
 def _changes(database: sqlite3.Connection, number: int) -> list[tuple[str, str, str, int]]:
-    changes = []
+    """A secret that one of its texts gives away is masked in all."""
+    cells = []
     for table, within in (("steps", span(number)), ("transcripts", (number, number))):
         query = f"SELECT number, {', '.join(_TEXTS[table])} FROM {table} WHERE number BETWEEN ? AND ?"
         for row, *texts in database.execute(query, within).fetchall():
-            for column, text in zip(_TEXTS[table], texts, strict=True):
-                if text and (masked := redact(text)) != text:
-                    changes.append((table, column, masked, row))
-    return changes
+            cells += [(table, *each, row) for each in zip(_TEXTS[table], texts, strict=True) if each[1]]
+    masked = redaction.masked_record([text for _, _, text, _ in cells])
+    return [
+        (table, column, after, row)
+        for (table, column, before, row), after in zip(cells, masked, strict=True)
+        if after != before
+    ]

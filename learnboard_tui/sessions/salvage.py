@@ -25,6 +25,7 @@ def salvage(folder: str) -> None:
         suppress(sqlite3.DatabaseError, UnicodeDecodeError),
         closing(connect(aside, 1, create=False)) as old,
     ):
+        new.execute("UPDATE upkeep SET masked_by = 0")  # An older detector may have masked what is copied.
         for (number,) in old.execute("SELECT number FROM transcripts INDEXED BY transcripts_by_age"):
             with suppress(sqlite3.DatabaseError):
                 _copy(old, new, number)

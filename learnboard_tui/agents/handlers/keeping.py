@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from learnboard_tui.agents.clients.base import Event, Reply
+from learnboard_tui.loop.keeper import start_keeper
 from learnboard_tui.project import Project
-from learnboard_tui.sessions.keeper import start_keeper
 
 
 def handle(project: Project, event: Event) -> Reply:

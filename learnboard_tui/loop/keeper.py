@@ -14,7 +14,10 @@ from learnboard_tui.project import Project
 from learnboard_tui.sessions.accounts import note_folder
 
 _NICENESS = 10
-_WAIT_SECONDS = 600
+_READING_SECONDS = 120
+"""What is left of a long first reading waits for the next turn."""
+_WAIT_SECONDS = 300
+_LIFE_SECONDS = 900
 
 
 def start_keeper(project: Project, client: str) -> None:
@@ -40,24 +43,34 @@ def keep_sessions(project: Project) -> None:
     from contextlib import ExitStack
 
     from learnboard_tui.basics.codec import digest
-    from learnboard_tui.masking.remasking import remask_once
-    from learnboard_tui.sessions.signs import Signs
-    from learnboard_tui.sessions.store import Sessions
 
     locks = os.path.join(project.cache_dir, "keeper")
     os.makedirs(locks, mode=0o700, exist_ok=True)
     with ExitStack() as running:
         with FileLock(os.path.join(locks, digest(project.main_root)), 0):
             running.enter_context(FileLock(os.path.join(locks, "running"), _WAIT_SECONDS))
+        _read(project)
+
+
+def _read(project: Project) -> None:
+    """The user may opt out while this waits or reads."""
+    from learnboard_tui.masking.remasking import remask_once
+    from learnboard_tui.sessions.signs import Signs
+    from learnboard_tui.sessions.store import Sessions
+
+    sessions = Sessions(project, verdicts=True)
+    if os.path.isdir(project.root) and sessions.enabled:
         Signs(project.data_dir).drop_old()
         Signs.asks(project.data_dir).drop_old()
         remask_once(project)
-        Sessions(project, verdicts=True).refresh()
+        sessions.refresh(cancelled=lambda: not sessions.enabled, seconds=_READING_SECONDS)
 
 
 def main() -> None:
+    from learnboard_tui.basics.deadline import exit_after
     from learnboard_tui.ledger.storage.hook_faults import log_fault
 
+    exit_after(_LIFE_SECONDS, lambda: log_fault(None, "sessions", TimeoutError("Reading them got stuck.")))
     if sys.platform != "win32":
         os.nice(_NICENESS)
     if not os.path.isdir(sys.argv[1]):
