@@ -101,7 +101,7 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
         others = [each.to_json() for each in subagents]
         _print_with_timeline({**found.to_json(), "subagent_sessions": others}, steps)
         return
-    say(" ".join([found.id, *_names(found)[1:], one_line(found.branch), found.outcome]).rstrip())
+    say(" ".join([found.id, *_names(found)[1:], one_line(found.branch)]).rstrip())
     for line in overview(summary):
         say(line)
     say(
@@ -157,7 +157,7 @@ def search(query: tuple[str, ...], all_projects: bool, automated: bool, limit: i
     if as_json:
         print_json([each.to_json() for each in matches])
         return
-    rows = ((*_names(each.session), each.kind, each.passage) for each in matches)
+    rows = ((*_names(each.session), each.kind, each.remarked) for each in matches)
     print_table(("id", "started", "client", "in", "passage"), rows, empty="No session matches.")
 
 
@@ -227,19 +227,26 @@ def _print_with_timeline(about: dict[str, object], steps: Iterable[Step]) -> Non
     start, _, end = json_bytes({**about, "timeline": []}).rpartition(b"]")
     click.echo(start, nl=False)
     for number, step in enumerate(steps):
-        indented = (
-            b"\n" + json_bytes({name: value for name, value in vars(step).items() if name != "run"})
-        ).replace(b"\n", b"\n    ")
+        indented = (b"\n" + json_bytes(_step_json(step))).replace(b"\n", b"\n    ")
         click.echo(b"," * bool(number) + indented, nl=False)
     click.echo(b"\n  ]" + end)
 
 
+def _step_json(step: Step) -> dict[str, object]:
+    from learnboard_tui.sessions.records import VERDICT_WORDS
+
+    fields = {name: value for name, value in vars(step).items() if name != "run"}
+    return fields | {"verdict": VERDICT_WORDS.get(step.verdict, step.verdict)}
+
+
 def _print_step(step: Step, full: bool) -> None:
+    from learnboard_tui.sessions.records import VERDICT_WORDS
+
     notes = (
         step.agent and f"subagent {step.agent}",
         step.event,
         step.exit_code and f"exit {step.exit_code}",
-        step.verdict and f"check {step.verdict}",
+        step.verdict and f"check {VERDICT_WORDS.get(step.verdict, step.verdict)}",
         step.pending and "no result",
     )
     clock = time.strftime("%H:%M:%S", time.localtime(step.time))

@@ -88,7 +88,7 @@ class Finder:
             Hit(
                 "session",
                 each.session.id,
-                f"{each.session.day} {each.session.client}, {each.kind}: {each.passage}",
+                f"{each.session.day} {each.session.client}, {each.kind}: {each.remarked}",
             )
             for each in matches
         ]

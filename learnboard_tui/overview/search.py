@@ -77,6 +77,6 @@ class AllProjects:
         hits = []
         for match in UnavailableSources().read("sessions", lambda: self._sessions.search(query, limit)) or ():
             session, root = match.session, Project.find(match.session.cwd).main_root
-            text = f"{session.day} {session.client}, {match.kind}: {match.passage}"
+            text = f"{session.day} {session.client}, {match.kind}: {match.remarked}"
             hits.append(ProjectHit("session", session.id, text, root, registry.name_of(root), match.step))
         return hits

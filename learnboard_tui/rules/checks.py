@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from learnboard_tui.sessions.steps import Step
     from learnboard_tui.shell.calls import Call, Calls
 
-# A past step comes judged, and without its whole output.
-_VERDICTS = {"passed": "pass", "failed": "fail", "unknown": "none"}
 _CHECKS_NOTHING = frozenset(("--help", "-h", "--version", "--collect-only", "--co", "--dry-run", "--no-run"))
 # They bring back code that was put aside, and that a check before them did not see.
 _RETURNS = (("stash", "pop"), ("stash", "apply"), ("checkout", "-"), ("switch", "-"))
@@ -83,7 +81,8 @@ class Checks:
                 if step.pending:
                     self.passed[running] = step.time, []
                     continue
-                verdict = _VERDICTS.get(step.verdict) or self._verdict(call, step)
+                # A past step comes judged, and without its whole output.
+                verdict = step.verdict or self._verdict(call, step)
                 if verdict == "fail" or (step.exit_code and call is line.all[-1]):
                     self.passed.pop(check, None)
                 elif verdict == "pass" or (step.exit_code == 0 and call in proven):

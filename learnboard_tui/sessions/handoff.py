@@ -10,12 +10,12 @@ from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.git import ask_git
 from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.basics.text import ago, counted, one_line
-from learnboard_tui.errors import LearnboardError
+from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions import records, signs
 from learnboard_tui.sessions.records import Session
-from learnboard_tui.sessions.steps import Step
+from learnboard_tui.sessions.steps import QUESTION, REPLY, Step
 from learnboard_tui.sessions.store import Sessions
 from learnboard_tui.sessions.summary import File, Summary, checkout_of
 
@@ -46,10 +46,12 @@ class _Line(NamedTuple):
 
 
 def handoff(sessions: Sessions, session: Session) -> str:
-    """At most `LIMIT` characters, masked. It needs no transcript."""
+    """At most `LIMIT` characters with a closing line break, masked. It needs no transcript."""
     summary = sessions.summary(session)
     session = summary.session
-    standing = _LIVE.get(session.state) or ENDINGS.get(session.ending, "stopped")
+    # Not every transcript marks the end of a turn, so one that ends with a reply may be over.
+    ending = "" if session.ending == records.WORKING and not summary.actions else session.ending
+    standing = _LIVE.get(session.state) or ENDINGS.get(ending, "stopped")
     when = ago(time.time() - session.ended)
     opening = (
         f"Handoff of a session in {PROFILES[session.client].title}, last active {when}. The agent {standing}."
@@ -57,16 +59,26 @@ def handoff(sessions: Sessions, session: Session) -> str:
     )
     closing = f"All of it: `learnboard session show {one_line(session.id, 80)}`"
     lines = [*_talk(summary), *_work(summary), *_tree(session)]
-    return "\n".join([opening, *_fitted(lines, LIMIT - len(opening) - len(closing) - 1), closing])
+    return "\n".join([opening, *_fitted(lines, LIMIT - len(opening) - len(closing) - 2), closing])
+
+
+def last_stopped(sessions: Sessions, own_session: str | None) -> Session:
+    """The latest that is not at work, as the one that asks is; this branch's before any other."""
+    branch = sessions.project.branch
+    stopped = [each for each in sessions.list() if each.id != own_session and each.state != signs.WORKING]
+    if not stopped:
+        raise NotFoundError("There is no earlier session here that has stopped.")
+    return max(stopped, key=lambda each: (each.branch in (branch, ""), each.ended))
 
 
 def overview(summary: Summary) -> list[str]:
     """The lines that open a timeline."""
+    said, replies = _sides(summary)
     lines = [
         _Line("Goal", summary.goal, 2),
         *_work(summary),
-        _Line("Last words", "".join(summary.said[-1:]), 2),
-        _Line("Last reply", "".join(summary.replies[-1:]), 2, keeps_end=True),
+        *(_Line("Last words", step.text, 2) for step in said[-1:]),
+        *(_Line("Last reply", step.text, 2, keeps_end=True) for step in replies[-1:]),
     ]
     return [line.removeprefix("- ") for line in _fitted(lines, LIMIT // 2)]
 
@@ -96,11 +108,13 @@ def _work(summary: Summary) -> list[_Line]:
     lines = [
         _Line("Files edited, the latest first", _listed(summary.files), 4),
         _Line("Commits", " ".join(commit[:8] for commit in session.commits[-8:]), 1),
+        _Line("Edited after its last commit", ", ".join(summary.uncommitted), 2),
         _Line("Pull request", session.pull_request, 2),
     ]
     if check:
-        stale = f", before {counted(summary.edits_after_check, 'more edit')}"
-        label = f"Last check {check.verdict}{stale if summary.edits_after_check else ''}"
+        label = f"Last check {records.VERDICT_WORDS[check.verdict]}"
+        if summary.edits_after_check:
+            label += f", before {counted(summary.edits_after_check, 'more edit')}"
         lines.append(_Line(label, _shortened(one_line(check.text), 200, True), 2, keeps_end=True))
         if check.verdict == records.FAILED:
             lines.append(_Line("Its error", check.output, 4))
@@ -110,17 +124,26 @@ def _work(summary: Summary) -> list[_Line]:
 def _talk(summary: Summary) -> list[_Line]:
     session = summary.session
     lines = [_Line("Goal", summary.goal, 4), _Line("The agent's last plan", summary.plan, 3)]
-    lines += [_Line("The user said later", text, 2) for text in summary.said[:-1]]
-    replies = [_Line("The agent said", text, 4, keeps_end=True) for text in summary.replies[:-1]]
-    replies += [_Line("The agent's last reply", text, 9, keeps_end=True) for text in summary.replies[-1:]]
-    words = [_Line("The agent said", summary.agreed_to, 3, keeps_end=True)]
-    label = "The user's last words" if summary.is_answered else "The user's last words, not yet answered"
-    words += [_Line(label, text, 6, keeps_end=True) for text in summary.said[-1:]]
-    lines += [*words, *replies] if summary.is_answered else [*replies, *words]
+    said, replies = _sides(summary)
+    for step in summary.talk:
+        if step in replies[-1:]:
+            lines.append(_Line("The agent's last reply", step.text, 9, keeps_end=True))
+        elif step in said[-1:]:
+            unanswered = ", not yet answered" if step is summary.talk[-1] else ""
+            lines.append(_Line(f"The user's last words{unanswered}", step.text, 7, keeps_end=True))
+        else:
+            label = "The user said" if step in said else "The agent said"
+            lines.append(_Line(label, step.text, 3, keeps_end=True))
     lines += [_action(session, step) for step in summary.actions]
-    if session.question not in summary.replies:
+    if session.question not in (step.text for step in replies):
         lines.append(_Line("It asks", session.question, 4))
     return lines
+
+
+def _sides(summary: Summary) -> tuple[list[Step], list[Step]]:
+    """What the person said, and what the agent did."""
+    replies = [step for step in summary.talk if step.kind in (REPLY, QUESTION)]
+    return [step for step in summary.talk if step not in replies], replies
 
 
 def _action(session: Session, step: Step) -> _Line:
@@ -135,8 +158,10 @@ def _action(session: Session, step: Step) -> _Line:
 
 
 def _listed(files: list[File]) -> str:
-    names = [f"{file.name} ({file.since})" if file.since else file.name for file in files[:_FILES]]
     more = f" and {len(files) - _FILES} more" if len(files) > _FILES else ""
+    if len(files) > 2 and files[0].since and all(file.since == files[0].since for file in files):
+        return f"(all {files[0].since}) " + ", ".join(file.name for file in files[:_FILES]) + more
+    names = [f"{file.name} ({file.since})" if file.since else file.name for file in files[:_FILES]]
     return ", ".join(names) + more
 
 

@@ -61,5 +61,4 @@ def _verdict(step: Step, extra_checks: tuple[str, ...]) -> str:
 
     if step.pending or step.error:
         return UNKNOWN
-    run = judge_run(step.text, step.exit_code, step.output, extra_checks, edits_known=True)
-    return {"pass": PASSED, "fail": FAILED}.get(run.verdict, UNKNOWN)
+    return judge_run(step.text, step.exit_code, step.output, extra_checks, edits_known=True).verdict

@@ -15,7 +15,6 @@ from learnboard_tui.sessions.clean_up import DAY, due_at
 from learnboard_tui.sessions.database import folder_in, set_aside, writing
 from learnboard_tui.sessions.homes import is_there
 from learnboard_tui.sessions.scope import Consent
-from learnboard_tui.sessions.signs import Signs
 
 _SOON = 7 * DAY
 
@@ -30,15 +29,6 @@ def purge_all(project: Project) -> None:
 def erase_old_index(project: Project) -> None:
     """Earlier versions held the same text in the cache."""
     _erase_files(os.path.join(project.cache_dir, "sessions"))
-
-
-def erase_signs(consent: Consent) -> None:
-    """What the hooks noted of refused sessions, with their questions."""
-    data_dir = consent.project.data_dir
-    for signs in (Signs(data_dir), Signs.asks(data_dir)):
-        for sign in signs:
-            if consent.refuses(sign.session, "", sign.cwd, sign.root):
-                signs.drop(sign.session)
 
 
 def purge(database: sqlite3.Connection, consent: Consent) -> bool:

@@ -10,10 +10,14 @@ from typing import NamedTuple
 from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.sessions import signs
 
-PASSED, FAILED, UNKNOWN = "passed", "failed", "unknown"
+PASSED, FAILED, UNKNOWN = "pass", "fail", "none"
+"""The judge's own verdicts."""
 # How a transcript ends. LIMITED is a rate or usage limit, and BROKEN any other error from the model's side.
 WORKING, ASKING, OVER = signs.WORKING, signs.ASKING, "over"
 INTERRUPTED, LIMITED, BROKEN = "interrupted", "limited", "broken"
+
+VERDICT_WORDS = {PASSED: "passed", FAILED: "failed", UNKNOWN: "unknown"}
+"""How they are printed, also in JSON."""
 
 _QUIET_SECONDS = 120
 _QUIET_SECONDS_IN_A_CALL = 900
@@ -119,6 +123,7 @@ class Session(NamedTuple):
             **fields,
             **times,
             "path": self.path.rpartition("\n")[2],
+            "outcome": VERDICT_WORDS.get(self.outcome, ""),
             "tokens": self.tokens._asdict(),
             "running": self.running,
             "resume": self.resume_command,
@@ -139,6 +144,13 @@ class Match(NamedTuple):
     """One masked line around the words."""
     step: int
     """For `Sessions.position`."""
+    stale: tuple[str, ...] = ()
+    """What has become of the files that the passage names, such as `src/cart.py changed since`."""
+
+    @property
+    def remarked(self) -> str:
+        """The passage, after what is stale in it."""
+        return f"({', '.join(self.stale)}) {self.passage}" if self.stale else self.passage
 
     def to_json(self) -> dict[str, object]:
-        return {**self.session.to_json(), "kind": self.kind, "passage": self.passage}
+        return {**self.session.to_json(), "kind": self.kind, "passage": self.passage, "stale": self.stale}

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 import time
 
 from learnboard_tui.sessions import words
 from learnboard_tui.sessions.catalog import Catalog
 from learnboard_tui.sessions.database import SHIFT, span
-from learnboard_tui.sessions.records import Match
+from learnboard_tui.sessions.records import Match, Session
 from learnboard_tui.sessions.scope import Scope
+from learnboard_tui.sessions.steps import EDIT, READ
 
 _NAME = "name"
 _ASKING_SECONDS = 900
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
 _MOST = 10_000
+_STALE_FILES = 3
 
 
 def search(
@@ -54,8 +57,25 @@ def search(
             )
             kind, *texts = found.fetchone() or (_NAME, session.title)
             passage = words.passage(" → ".join(filter(None, texts)), every_spelling)
-            matches.append(Match(session, kind, passage, step))
+            matches.append(Match(session, kind, passage, step, _stale(database, session, step, passage)))
     return matches
+
+
+def _stale(database: sqlite3.Connection, session: Session, step: int, passage: str) -> tuple[str, ...]:
+    """Only a file that the session read or edited counts, so that no other word is taken for one."""
+    named = {word.rstrip(".") for word in re.findall(r"[\w.@+-]+", passage, re.ASCII)} | {*passage.split()}
+    query = "SELECT DISTINCT text FROM steps WHERE number BETWEEN ? AND ? AND kind IN (?, ?) AND error = ''"
+    known = [path for (path,) in database.execute(query, (*span(step >> SHIFT), READ, EDIT))]
+    paths = [path for path in known if path in passage]
+    if not paths:
+        paths = [path for path in known if "." in (name := os.path.basename(path)) and name in named]
+    if not paths:
+        return ()
+    from learnboard_tui.sessions.summary import files_now
+
+    files = files_now(session, paths)
+    files = [file for file in files if file.name in passage] or files
+    return tuple(f"{file.name} {file.since}" for file in files if file.since)[:_STALE_FILES]
 
 
 def _asking(database: sqlite3.Connection, terms: list[str]) -> set[str]:

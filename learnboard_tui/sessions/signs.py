@@ -14,7 +14,7 @@ from learnboard_tui.basics.folders import ASKS_FOLDER, SIGNS_FOLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
 WORKING, ASKING, IDLE, ENDED = "working", "asking", "idle", "ended"
 KEPT_SECONDS = 86400
@@ -69,6 +69,11 @@ class Signs:
     def asks(cls, data_dir: str) -> Signs:
         return cls(data_dir, ASKS_FOLDER)
 
+    @classmethod
+    def unfinished(cls, data_dir: str) -> Signs:
+        """These are named after a project's branch, and their `state` says how the session stopped."""
+        return cls(data_dir, "unfinished-1")
+
     def names(self) -> list[str]:
         try:
             return [name for name in os.listdir(self.folder) if not name.startswith(".")]
@@ -78,34 +83,38 @@ class Signs:
     def __iter__(self) -> Iterator[Sign]:
         return filter(None, map(self.get, self.names()))
 
-    def get(self, session: str) -> Sign | None:
+    def get(self, name: str) -> Sign | None:
         try:
-            with open(self._path(session), "rb") as file:
+            with open(self._path(name), "rb") as file:
                 sign = Sign(**codec.decode(file.read()))
         except (OSError, ValueError, TypeError):
             return None
-        return sign if sign.session == session else None
+        return sign if is_plain(sign.session) else None
 
-    def put(self, sign: Sign) -> None:
+    def put(self, sign: Sign, name: str = "") -> None:
         os.makedirs(self.folder, mode=0o700, exist_ok=True)
-        write_atomic(self._path(sign.session), codec.encode(vars(sign)), private=True, durable=False)
+        write_atomic(self._path(name or sign.session), codec.encode(vars(sign)), private=True, durable=False)
 
-    def drop(self, session: str) -> None:
+    def drop(self, name: str) -> None:
         try:
-            erase(self._path(session))
+            erase(self._path(name))
         except FileNotFoundError:
             return
 
-    def drop_old(self) -> None:
-        for name in self.names():
-            sign = self.get(name)
-            if sign is None or time.time() - sign.time > KEPT_SECONDS:
-                self.drop(name)
+    def _path(self, name: str) -> str:
+        if not is_plain(name):
+            raise FileNotFoundError(name)
+        return os.path.join(self.folder, name)
 
-    def _path(self, session: str) -> str:
-        if not is_plain(session):
-            raise FileNotFoundError(session)
-        return os.path.join(self.folder, session)
+
+def sweep(data_dir: str, is_refused: Callable[[str, str, str, str], bool]) -> None:
+    """Erase the signs that are refused, old or damaged."""
+    for signs in (Signs(data_dir), Signs.asks(data_dir), Signs.unfinished(data_dir)):
+        for name in signs.names():
+            sign = signs.get(name)
+            is_old = sign is None or time.time() - sign.time > KEPT_SECONDS
+            if is_old or (sign and is_refused(sign.session, "", sign.cwd, sign.root)):
+                signs.drop(name)
 
 
 def is_plain(session: str) -> bool:

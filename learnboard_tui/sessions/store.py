@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
-from learnboard_tui.sessions import purging, told
+from learnboard_tui.sessions import purging, signs, told
 from learnboard_tui.sessions.catalog import Catalog
 from learnboard_tui.sessions.database import FILE, SHIFT, connected, folder_in, is_damage, set_aside, span
 from learnboard_tui.sessions.forgotten import Forgotten
@@ -106,7 +106,7 @@ class Sessions:
     def purge(self, consent: Consent) -> bool:
         """Erase, for all projects, what `consent` refuses. True if there was any."""
         purging.erase_old_index(self.project)
-        purging.erase_signs(consent)
+        signs.sweep(self.project.data_dir, consent.refuses)
         if consent.refuses_all:
             purging.purge_all(self.project)
         return self._if_stored(lambda database: purging.purge(database, consent), False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
+from collections.abc import Callable
 from typing import NamedTuple
 
 from learnboard_tui.basics.path_names import relative_to
@@ -15,8 +16,9 @@ from learnboard_tui.sessions.steps import CHOICE, COMMAND, EDIT, PLAN, PROMPT, Q
 GONE, CHANGED = "gone", "changed since"
 _SLACK_SECONDS = 5
 _LAST_PROMPTS, _LAST_ACTIONS = 3, 3
-_TELLING_WORDS = 5
+_TELLING_WORDS = 4
 _SHORT_REPLY = 200
+_THEN = ", then: "
 
 
 class File(NamedTuple):
@@ -34,18 +36,14 @@ class Summary(NamedTuple):
     session: Session
     goal: str
     plan: str
-    said: list[str]
-    """The person's last words, the oldest first."""
-    agreed_to: str
-    """What the agent said before those, if the last is as short as "yes"."""
-    replies: list[str]
-    """The agent's last reply or question, after the one before it if it says little."""
-    is_answered: bool
-    """Whether the agent replied after the person's last words."""
+    talk: list[Step]
+    """The last that the person and the agent said, in order."""
     actions: list[Step]
     """The last commands and edits after all that was said."""
     files: list[File]
     """Those that it or its subagents edited in the checkout, the latest first."""
+    uncommitted: list[str]
+    """Those of them that it edited after its last commit, if it made one."""
     check: Step | None
     """The last with a clear result."""
     edits_after_check: int
@@ -86,37 +84,58 @@ def summarize(database: sqlite3.Connection, session: Session, number: int, famil
     def texts(wanted: list[int]) -> list[str]:
         return [step.text for step in steps(wanted)]
 
-    typed = f"kind IN ('{PROMPT}', '{SCRIPT}', '{CHOICE}') AND (text NOT LIKE '/%' OR text LIKE '% %')"
-    telling = f"{typed} AND length(text) - length(replace(text, ' ', '')) >= {_TELLING_WORDS - 1}"
-    spoken = f"kind IN ('{REPLY}', '{QUESTION}') AND (agent = '' OR {bool(session.parent)})"
-    said = sorted({*numbers(typed, limit=_LAST_PROMPTS), *numbers(telling, limit=2)})
-    last_said = max(said, default=0)
-    replies = numbers(spoken)
-    if replies and len(texts(replies)[0]) < _SHORT_REPLY:
-        replies = sorted({*replies, *numbers(f"{spoken} AND length(text) >= {_SHORT_REPLY}")})
-    is_terse = bool(said) and last_said not in numbers(telling)
-    agreed_to = [each for each in numbers(f"{spoken} AND number < {last_said}") if each not in replies]
-    last_talk = max([last_said, *replies])
+    talk = _last_talk(numbers, bool(session.parent))
+    goal = _goal(session, texts(numbers(f"kind IN ('{PROMPT}', '{PLAN}', '{SCRIPT}')", "ASC", 20)))
     checks = steps(numbers(f"verdict IN ('{PASSED}', '{FAILED}')"))
+    commits = steps(numbers("(commits != '' OR (exit_code = 0 AND text LIKE '%git commit%'))"))
     edits = _edits(database, family)
-    paths = list(dict.fromkeys(path for _, path in edits))
-    inside = {path for path in paths if relative_to(session.tree, path)}
-    requests = texts(numbers(f"kind IN ('{PROMPT}', '{PLAN}', '{SCRIPT}')", "ASC", 20))
-    start = session.goal.removesuffix("…").split()[:3]
-    goal = next((text for text in requests if text.lstrip("# ").split()[:3] == start), session.goal)
+    names = {path: relative_to(session.tree, path) for path in dict.fromkeys(path for _, path in edits)}
+
+    def edited_after(last: list[Step]) -> list[str]:
+        return [name for when, path in edits if last and when > last[0].time and (name := names[path])]
+
+    acted = f"kind IN ('{COMMAND}', '{EDIT}') AND number > {max(talk, default=0)}"
     return Summary(
         session,
-        goal or session.title,
+        goal,
         "".join(text for text in texts(numbers(f"kind = '{PLAN}'")) if text != goal),
-        [text for text in texts(said) if text != goal],
-        "".join(texts(agreed_to)) if is_terse else "",
-        texts(replies),
-        max(replies, default=0) > last_said,
-        steps(numbers(f"kind IN ('{COMMAND}', '{EDIT}') AND number > {last_talk}", limit=_LAST_ACTIONS)),
-        files_now(session, paths),
+        [
+            step
+            for step in steps(talk)
+            if step.kind == REPLY or step.text not in (goal, goal.partition(_THEN)[2])
+        ],
+        steps(numbers(acted, limit=_LAST_ACTIONS)),
+        files_now(session, [*names]),
+        list(dict.fromkeys(edited_after(commits))),
         checks[0] if checks else None,
-        sum(when > checks[0].time for when, path in edits if path in inside) if checks else 0,
+        len(edited_after(checks)),
     )
+
+
+def _goal(session: Session, requests: list[str]) -> str:
+    """The request that its title was cut from. After a bare slash command, also the first in words."""
+    start = session.goal.removesuffix("…").split()[:3]
+    goal = next((text for text in requests if text.lstrip("# ").split()[:3] == start), session.title)
+    if len(start) == 1:
+        return _THEN.join([goal, *[text for text in requests if len(text.split()) > 2][:1]])
+    return goal
+
+
+def _last_talk(numbers: Callable[..., list[int]], is_subagent: bool) -> list[int]:
+    """Words as short as "yes" or "Committed." come with what the agent said in the turn before."""
+    spoken = f"kind IN ('{REPLY}', '{QUESTION}') AND (agent = '' OR {is_subagent})"
+    reply = numbers(spoken)
+    # A bare slash command that the agent never answered was for the client, as /exit is.
+    is_for_agent = f"(text NOT LIKE '/%' OR text LIKE '% %' OR number < {max(reply, default=0)})"
+    typed = f"kind IN ('{PROMPT}', '{SCRIPT}', '{CHOICE}') AND {is_for_agent}"
+    words = "length(text) - length(replace(text, ' ', '')) + 1"
+    said = numbers(typed, limit=_LAST_PROMPTS)
+    telling = numbers(f"{typed} AND {words} >= {_TELLING_WORDS}", limit=2)
+    talk = {*said, *telling, *reply}
+    long_reply = numbers(f"{spoken} AND length(text) > {_SHORT_REPLY}")
+    if said and (said[-1:] != telling[-1:] or reply != long_reply):
+        talk.update(numbers(f"{spoken} AND number < {said[-1]}"))
+    return sorted(talk)
 
 
 def _edits(database: sqlite3.Connection, transcripts: list[int]) -> list[tuple[float, str]]:

@@ -75,6 +75,7 @@ def _search(home, root):
         path.unlink()
     _run(home, root, "session", "list")
     yield _to_version("Search 10,000 kept sessions", home, root, ("session", "search", "w12 w40"), 1.5)
+    yield _to_version("A handoff among them", home, root, ("session", "handoff", "s5000"), 1.5)
 
 
 def _to_version(work, home, root, command, at_most):

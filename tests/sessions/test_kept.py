@@ -47,7 +47,7 @@ def test_talk_commands_and_verdicts_are_kept_and_outputs_are_not(kept, project):
     shutil.rmtree(project.cache_dir, ignore_errors=True)
     sessions = fresh(project)
     (match,) = sessions.search("persimmon")
-    assert (match.session.gone, match.session.outcome, sessions.search("test_a")) == (True, "failed", [])
+    assert (match.session.gone, match.session.outcome, sessions.search("test_a")) == (True, "fail", [])
     _, edit, command = sessions.timeline(match.session)
     assert (edit.diff, command.text, command.verdict, "test_a" in command.output) == (
         "",
@@ -121,7 +121,7 @@ def test_a_hook_alone_keeps_a_session(home, root, project):
     deadline = time.monotonic() + 60
     while not any(each.outcome for each in Sessions(project).list()) and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert Sessions(project).get("s1").outcome == "passed"
+    assert Sessions(project).get("s1").outcome == "pass"
 
 
 @pytest.mark.parametrize(

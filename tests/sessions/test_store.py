@@ -218,8 +218,8 @@ def test_a_running_session_is_followed_and_judged(home, root, project):
         "ls"
     )
     sessions.refresh()
-    assert [(each.checks, each.outcome) for each in sessions.list()] == [(1, "failed")]
-    assert [step.verdict for step in sessions.timeline(found)] == ["", "failed", ""]
+    assert [(each.checks, each.outcome) for each in sessions.list()] == [(1, "fail")]
+    assert [step.verdict for step in sessions.timeline(found)] == ["", "fail", ""]
 
 
 def test_what_was_told_follows_its_call(home, root, project):

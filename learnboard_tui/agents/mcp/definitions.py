@@ -114,6 +114,12 @@ TOOLS = {
         {"file": _text("A file or folder; by default the whole project")},
         read_only=True,
     ),
+    "handoff": Definition(
+        "To take over an earlier session: where its work stands.",
+        {},
+        {"id": _text("By default the last before yours")},
+        read_only=True,
+    ),
     "reflect": Definition(
         "When asked to reflect: gives the task, and what the user typed in past sessions.",
         {},

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from learnboard_tui.basics.text import age, counted
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.sessions.records import Match, Session
+from learnboard_tui.sessions.records import VERDICT_WORDS, Match, Session
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
@@ -160,7 +160,7 @@ class SessionsPane(ListPane[Session]):
     def facets(self) -> Mapping[str, Callable[[Session], str]]:
         return {
             "by": lambda row: "subagents" if row.parent else "main agents",
-            "outcome": lambda row: "running" if row.running else row.outcome,
+            "outcome": lambda row: "running" if row.running else VERDICT_WORDS.get(row.outcome, ""),
             "client": lambda row: row.client,
             "branch": lambda row: row.branch,
             "day": lambda row: day_name(row.started),

@@ -71,4 +71,4 @@ class StepPages:
 
 def _outlined(step: Step) -> Outlined:
     words = " ".join((step.text[:_SEARCHED], step.path, step.error[:_SEARCHED], step.output[-_SEARCHED:]))
-    return Outlined(step.kind, words, bool(step.error or step.exit_code or step.verdict == "failed"))
+    return Outlined(step.kind, words, bool(step.error or step.exit_code or step.verdict == "fail"))
