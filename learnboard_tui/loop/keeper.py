@@ -55,17 +55,14 @@ def keep_sessions(project: Project) -> None:
 def _read(project: Project) -> None:
     """The user may opt out while this waits or reads."""
     from learnboard_tui.masking.remasking import remask_once
-    from learnboard_tui.sessions.signs import Signs
     from learnboard_tui.sessions.store import Sessions
     from learnboard_tui.sessions.unfinished import note_unfinished
 
     sessions = Sessions(project, verdicts=True)
     if os.path.isdir(project.root) and sessions.enabled:
-        Signs(project.data_dir).drop_old()
-        Signs.asks(project.data_dir).drop_old()
         remask_once(project)
         sessions.refresh(cancelled=lambda: not sessions.enabled, seconds=_READING_SECONDS)
-    note_unfinished(project, sessions.list())
+        note_unfinished(project, sessions.list())
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ import time
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.project import Project
-from learnboard_tui.sessions.signs import KEPT_SECONDS, WORKING, Sign, Signs, is_plain
+from learnboard_tui.sessions.signs import ENDED, IDLE, KEPT_SECONDS, WORKING, Sign, Signs, is_plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,10 @@ def note_unfinished(project: Project, sessions: list[Session]) -> None:
             last[_name(project, session.branch or Project.find(session.cwd).branch)] = session
     for name, session in last.items():
         reason = session.ending if session.ending in _REASONS else session.outcome
-        if reason in _REASONS and session.state not in ("working", "asking"):
+        # Claude Code calls itself busy until the last of its hooks is done.
+        sign = Signs(project.data_dir).get(session.id)
+        has_stopped = session.state in (IDLE, ENDED) or (sign and sign.state == IDLE)
+        if reason in _REASONS and has_stopped:
             place = {"cwd": session.cwd, "root": session.root}
             notes.put(Sign(session=session.id, state=reason, time=session.ended, **place), name)
         else:

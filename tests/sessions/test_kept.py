@@ -52,7 +52,7 @@ def test_talk_commands_and_verdicts_are_kept_and_outputs_are_not(kept, project):
     assert (edit.diff, command.text, command.verdict, "test_a" in command.output) == (
         "",
         "pytest",
-        "failed",
+        "fail",
         False,
     )
 

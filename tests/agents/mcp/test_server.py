@@ -34,7 +34,7 @@ async def test_the_sdks_client_sees_short_tools(root, home):
     async with sdk_client(root) as client:
         tools = (await client.list_tools()).tools
         assert "what the code and git do not show" in client.instructions
-    names = "remember search confirm invalidate add_lesson use_lesson suggest tried reflect propose"
+    names = "remember search confirm invalidate add_lesson use_lesson suggest tried handoff reflect propose"
     assert [tool.name for tool in tools] == names.split()
     assert [tool.name for tool in tools if tool.annotations.read_only_hint] == ["search", "tried", "reflect"]
     assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 6500
