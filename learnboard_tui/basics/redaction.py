@@ -32,7 +32,7 @@ def without_secrets_of(command: str, output: str) -> str:
     """A command's output may repeat its password, with nothing there to give it away."""
     from learnboard_tui.secrets import secrets_in
 
-    return _without(secrets_in(command), output)
+    return without(secrets_in(command), output)
 
 
 def _masked_together(texts: Iterable[str]) -> dict[str, str]:
@@ -40,10 +40,11 @@ def _masked_together(texts: Iterable[str]) -> dict[str, str]:
 
     masked = {text: redact(text) for text in texts}
     found = {secret for text in masked if masked[text] != text for secret in secrets_in(text)}
-    return {text: _without(found, each) for text, each in masked.items()} if found else masked
+    return {text: without(found, each) for text, each in masked.items()} if found else masked
 
 
-def _without(secrets: Iterable[str], text: str) -> str:
+def without(secrets: Iterable[str], text: str) -> str:
+    """The text with these secrets masked wherever they stand."""
     from learnboard_tui.secrets import MASK
 
     for secret in sorted([each for each in secrets if each in text], key=len, reverse=True):

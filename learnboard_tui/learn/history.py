@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 import itertools
-import os
 import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.learner import Learner
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.places import checkout_of
 from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
 from learnboard_tui.sessions.store import Sessions
@@ -108,15 +108,7 @@ def _in_order_of_time(
         yield from until(session.started)
         store.let_others_write()
         # A subagent's calls reach the hook under its parent's id too.
-        learner = Learner(project, session.id, store=store, root=_root_of(project, session))
+        learner = Learner(project, session.id, store=store, root=checkout_of(session) or project.root)
         for part in [session, *(index.list(session.id) if session.subagents else [])]:
             line_up(learner, index.steps(part, [COMMAND, READ, EDIT]))
     yield from until(float("inf"))
-
-
-def _root_of(project: Project, session: Session) -> str:
-    """A worktree that is gone is taken to have begun where the session did."""
-    if os.path.isdir(session.cwd):
-        return Project.find(session.cwd).root
-    is_below = session.cwd.startswith(project.root + os.sep) and "worktrees" not in session.cwd
-    return project.root if is_below or not session.cwd else session.cwd

@@ -160,16 +160,12 @@ class PastWork:
 
 def load_history(project: Project, sessions: Sessions | None = None, *, diffs: bool = True) -> PastWork:
     """A project's past work, from the store as it is. Only a trigger with `adds` needs the `diffs`."""
+    from learnboard_tui.sessions.places import checkout_of
     from learnboard_tui.sessions.store import Sessions
 
-    @cache
-    def root_of(cwd: str) -> str:
-        if os.path.isdir(cwd):
-            return Project.find(cwd).root
-        # A folder that is gone was in the project, or was the top of a worktree.
-        is_inside = cwd.startswith(os.path.join(project.root, "")) and "worktrees" not in cwd
-        return project.root if is_inside or not cwd else cwd
-
     actions = (sessions or Sessions(project)).actions(diffs=diffs)
-    past = [PastAction(session.parent or session.id, root_of(session.cwd), step) for session, step in actions]
+    past = [
+        PastAction(session.parent or session.id, checkout_of(session) or project.root, step)
+        for session, step in actions
+    ]
     return PastWork(past, project.settings.checks)

@@ -9,7 +9,9 @@ from dataclasses import replace
 from hashlib import blake2b
 from typing import NamedTuple
 
+from learnboard_tui.basics.redaction import without
 from learnboard_tui.basics.text import one_line
+from learnboard_tui.secrets import MASK, secrets_in
 from learnboard_tui.sessions import words
 from learnboard_tui.sessions.database import READING, SHIFT, span, writing
 from learnboard_tui.sessions.excerpts import error_lines, secrets_of, start_of
@@ -86,14 +88,27 @@ def read_on(
         if each.step.kind == COMMAND:
             _note_git_work(each.step, about)
     with secrets_of(about.cwd):
-        steps = [(key, *_columns(each, about.started)) for key, each in found]
-        name = one_line(start_of(about.name, _TITLE))
+        texts = [_texts(each.step) for _, each in found]
+        # A reply, an error or a title may repeat a password, with nothing there to give it away.
+        secrets = {
+            secret
+            for (_, each), (_, text, _) in zip(found, texts, strict=True)
+            if MASK in text
+            for secret in secrets_in(each.step.text[: KEPT[PROMPT]])
+        }
+        if secrets:
+            texts = [tuple(without(secrets, text) for text in each) for each in texts]
+        name = one_line(without(secrets, start_of(about.name, _TITLE)))
         columns: dict[str, object] = {
             "branch": start_of(about.branch, _TITLE),
-            "asked": start_of(about.title, _TITLE),
+            "asked": without(secrets, start_of(about.title, _TITLE)),
             "pull_request": start_of(about.pull_request, _TITLE),
-            "question": start_of(about.question, _OTHER),
+            "question": without(secrets, start_of(about.question, _OTHER)),
         }
+    steps = [
+        (key, *_columns(each, about.started), *masked)
+        for (key, each), masked in zip(found, texts, strict=True)
+    ]
     columns |= {each: getattr(about, each) for each in ("scripted", "is_renamed", "ending", "ending_at")}
     columns |= {
         "position": rows.position,
@@ -208,19 +223,22 @@ def _columns(found: Found, started: float) -> tuple[object, ...]:
     step = found.step
     counts = found.counts and not (step.kind == EDIT and (step.error or step.pending))
     return (
-        *(
-            step.kind,
-            step.time or started,
-            step.id,
-            step.agent,
-            step.cwd,
-            step.exit_code,
-            step.pending,
-            counts,
-        ),
+        step.kind,
+        step.time or started,
+        step.id,
+        step.agent,
+        step.cwd,
+        step.exit_code,
+        step.pending,
+        counts,
         " ".join(map(str, found.places)),
         None if step.kind == COMMAND else "",
         step.commits,
+    )
+
+
+def _texts(step: Step) -> tuple[str, ...]:
+    return (
         start_of(step.error, _ERROR),
         start_of(step.text or step.path, KEPT.get(step.kind, _OTHER)),
         error_lines(step) if step.output and step.kind == COMMAND else "",

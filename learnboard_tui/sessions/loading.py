@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from learnboard_tui.basics.redaction import without_secrets_of
 from learnboard_tui.sessions.database import SHIFT
-from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
+from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, TALK, Step
 
 PAGE = 200
 _SHOWN = 20_000
@@ -43,7 +43,9 @@ def whole_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[St
     steps = []
     for key, _, kept in rows:
         step = made.get(key, kept)
-        step.time, step.verdict, step.commits = kept.time, kept.verdict, kept.commits
+        step.kind, step.time, step.verdict, step.commits = kept.kind, kept.time, kept.verdict, kept.commits
+        if step.kind in TALK and not kept.text.endswith("…"):
+            step.text = kept.text  # It lacks even the secrets that only other steps give away.
         if step is kept and step.kind == COMMAND:
             step.output = step.output or _NOT_KEPT
         steps.append(step)
@@ -86,6 +88,8 @@ def masked(step: Step) -> Step:
 
     if step.output:
         step.output = without_secrets_of(step.text, step.output)
+    if step.error:
+        step.error = without_secrets_of(step.text, step.error)
     for name in ("text", "path", "diff", "output", "error"):
         setattr(step, name, both_ends(getattr(step, name), _SHOWN))
     return step

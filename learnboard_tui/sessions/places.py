@@ -12,6 +12,7 @@ from learnboard_tui.basics import registry
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.folders import birth_of
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.scope import UNPLACED, Consent
 
 
@@ -80,6 +81,15 @@ class Places:
             address = dict(read_config(git_dir) or ()).get("remote.origin.url", "")
             self._remotes[git_dir] = _without_login(address)
         return self._remotes[git_dir]
+
+
+def checkout_of(session: Session) -> str:
+    """The folder that its steps' paths are under, wherever the project is today.
+
+    A worktree that was gone when it was first seen is taken to have begun where the session did.
+    """
+    is_lost = "worktrees" in session.cwd.removeprefix(session.tree) and not os.path.isdir(session.cwd)
+    return session.cwd if is_lost else session.tree
 
 
 def _without_login(address: str) -> str:

@@ -21,6 +21,7 @@ Progress = Callable[[int, int], object]
 
 _GROUP = 64
 """Transcripts that share a commit, which waits for the disk."""
+_GROUP_BYTES = 32 << 20
 
 
 class Refresh:
@@ -114,14 +115,14 @@ class Refresh:
         return self._scope.consent.forgotten.steps()
 
     def _read(self, transcript: Transcript) -> None:
-        from learnboard_tui.sessions.indexer import STRETCH, read_on
+        from learnboard_tui.sessions.indexer import read_on
 
         while not self._cancelled() and self._scope.holds(*self._identity(transcript)):
             if not (stretch := read_on(self._database, transcript, self._forgotten_steps)):
                 return
             self.changed = True
             self._unsaved.append(stretch)
-            if not stretch.finished or sum(each.size for each in self._unsaved) > STRETCH:
+            if not stretch.finished or sum(each.size for each in self._unsaved) > _GROUP_BYTES:
                 self._save()
             if stretch.finished:
                 return

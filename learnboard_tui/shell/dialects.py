@@ -19,8 +19,10 @@ _VERBS = (
 )
 _OPENINGS = ("$env:", "$Env:", "@'\n", '@"\n', "@'\r\n", '@"\r\n', "[System.IO.", "[IO.")
 _VARIABLES = ("$LASTEXITCODE", "$null")
-_HINTS = ("\\", *_OPENINGS, *_VARIABLES, *_VERBS)
-_SHELLS = ("cmd", "pwsh", "powershell")
+_HINTS = (*_OPENINGS, *_VARIABLES)
+_CASES = bytes(65 if 65 <= code <= 90 else 97 if 97 <= code <= 122 else code for code in range(256))
+_CMD_FLAGS = ("/c", "//c", "/k")
+_WORD_ENDS = bytes.maketrans(b"\"'`;|&()<>{}", b" " * 12)
 _IN_PATHS = frozenset("._-*@+~")
 
 
@@ -55,12 +57,27 @@ def may_involve_windows(command: str) -> bool:
     """A quick test, without parsing. If False, no part of the line is for PowerShell or cmd."""
     if isinstance(command, PowerShellLine | CmdLine) or _has_hint(command):
         return True
-    lowered = command.lower()
-    return any(shell in lowered for shell in _SHELLS)
+    lowered = command.lower().replace("\\", "")
+    if "cmd" in lowered and not set(_rough_words(lowered)).isdisjoint(_CMD_FLAGS):
+        return True
+    return "pwsh" in lowered or "powershell" in lowered
 
 
 def _has_hint(command: str) -> bool:
-    return any(map(command.__contains__, _HINTS))
+    if "\\" in command:
+        # Within `bash -c "…"`, a backslash may be doubled.
+        words = {word.replace("\\\\", "\\") for word in _rough_words(command) if "\\" in word}
+        if any(map(_is_windows_path, words)):
+            return True
+    has_cmdlets_shape = b"a-A" in command.encode("ascii", "replace").translate(_CASES)
+    if has_cmdlets_shape and any(map(command.__contains__, _VERBS)):
+        return True
+    return ("$" in command or "@" in command or "[" in command) and any(map(command.__contains__, _HINTS))
+
+
+def _rough_words(command: str) -> list[str]:
+    """Also those inside quotes, which may hold a line for another shell."""
+    return command.replace("\\\n", "").encode(errors="replace").translate(_WORD_ENDS).decode().split()
 
 
 def _is_powershell(steps: list[SimpleCommand]) -> bool:

@@ -12,7 +12,11 @@ from pathlib import Path
 import pytest
 
 from learnboard_tui.basics.files import write_atomic
+from learnboard_tui.learn.history import learn_history
+from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.project import Project
+from learnboard_tui.rules.model import Trigger
+from learnboard_tui.rules.trial import load_history
 from learnboard_tui.sessions import database, excerpts
 from learnboard_tui.sessions.accounts import note_folder
 from learnboard_tui.sessions.clean_up import DAY
@@ -178,3 +182,16 @@ def test_a_newer_format_is_left_alone(kept, project, cli):
     before = store_of(project).read_bytes()
     assert "upgrade" in cli("session", "list").err
     assert store_of(project).read_bytes() == before
+
+
+def test_rules_and_pitfalls_read_a_moved_projects_paths_from_its_old_root(home, root, project):
+    (root / "web").mkdir()
+    for name in ("s1", "s2"):
+        session = Claude(home, root / "web", name, time.time() - 99).edit(f"{root}/gen/api.py", "a", "b")
+        session.call("Read", file_path=f"{root}/web/gone.py").result("File does not exist.", True)
+    fresh(project)
+    moved = Project(root.rename(root.with_name("renamed")))
+    fresh(moved)
+    assert len(load_history(moved).trial(Trigger(path="gen/**")).hits) == 2
+    learn_history(moved)
+    assert [each.subject for each in Pitfalls(moved).all()] == ["web/gone.py"]

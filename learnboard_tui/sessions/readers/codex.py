@@ -232,7 +232,9 @@ class CodexReader(Reader):
             if settled:
                 step.output = step.output or (body if step.kind == COMMAND and not scripted else "")
             elif step.kind == QUESTION:
-                answers = table((parsed(said) or {}).get("answers")).values()
+                result = parsed(said)
+                step.error = error_of(said) if result is None else ""
+                answers = table((result or {}).get("answers")).values()
                 given = [answer.removeprefix("user_note: ") for each in answers for answer in each["answers"]]
                 self.answers(found.key, step, time, given)
             elif step.kind == EDIT:

@@ -19,13 +19,16 @@ from learnboard_tui.sessions.readers.base import (
 from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, replaced, written
 from learnboard_tui.sessions.readers.lines import Row
 from learnboard_tui.sessions.records import ASKING, BROKEN, INTERRUPTED, LIMITED, OVER, WORKING
-from learnboard_tui.sessions.steps import COMMAND, EDIT, PLAN, QUESTION, READ, TOOL, Step
+from learnboard_tui.sessions.steps import COMMAND, EDIT, PLAN, PROMPT, QUESTION, READ, SCRIPT, TOOL, Step
 
 _FOOTER = re.compile(r"<(?:shellId: (\S+) completed|exited) with exit code (-?\d{1,10})>\s*$")
 _RUNNING = re.compile(r"<command (?:started in background )?with shellId: ([^\s>]+)[^<>]*>\s*$")
 _STOPPED = re.compile(r"<command with id: (\S+) stopped>")
 _NAME = re.compile(r"(?m)^(?:name|summary): *([^|>\s].*)")
 _ANSWER = re.compile(r"^User (?:selected|responded): *")
+_HOOKS_WORDS = re.compile(r'\n\nTool "[^"\n]+" \w+\. Additional guidance from ')
+_HEADLESS = "You are running in non-interactive mode"
+_LAST_PROMPT = "last prompt"
 _USAGE = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens")
 
 
@@ -52,7 +55,15 @@ class CopilotReader(Reader):
         elif kind == "user.message":
             typed = not agent and data.get("source") in (None, "user")
             self.prompt(key, time, string(data.get("content")), typed)
+            if key in self.found and self.found[key].step.kind != PLAN:
+                self.wait(_LAST_PROMPT, [self.found[key]])
+        elif kind == "system.message" and not agent and data.get("role") == "system":
+            # It is written when it changes, and after the first prompt that it holds for.
+            self.about.scripted = _HEADLESS in string(data.get("content"))[:300]
+            for step in self.end(_LAST_PROMPT):
+                step.kind = SCRIPT if self.about.scripted else PROMPT
         elif kind == "assistant.message":
+            self.calls.pop(_LAST_PROMPT, None)
             self.reply(key, time, string(data.get("content")), agent)
             self.stands(WORKING if data.get("toolRequests") else OVER, time, agent)
         elif kind == "tool.execution_start":
@@ -95,7 +106,7 @@ class CopilotReader(Reader):
 
     def _complete(self, data: Row, key: str, time: float) -> None:
         """A command that runs on is ended by a later call, whose result names its shell."""
-        call, said = data["toolCallId"], string(table(data.get("result")).get("content"))
+        call, said = data["toolCallId"], _said(data)
         waiting = self.calls.get(call)
         if not waiting and (stopped := _STOPPED.match(said)):
             for step in self.end(_shell(stopped[1])):
@@ -110,6 +121,11 @@ class CopilotReader(Reader):
                 _finish(step, data, alone=len(steps) == 1)
                 if step.kind == QUESTION and _ANSWER.match(said):
                     self.answers(key, step, time, [_ANSWER.sub("", said)])
+
+
+def _said(data: Row) -> str:
+    """A call's result, without what hooks added to it."""
+    return _HOOKS_WORDS.split(string(table(data.get("result")).get("content")), 1)[0]
 
 
 def _shell(name: object) -> str:
@@ -140,13 +156,13 @@ def _finish(step: Step, data: Row, *, alone: bool) -> None:
     if data.get("success") is False:
         step.error = error_of(string(table(data.get("error")).get("message")))
     elif step.kind == COMMAND:
-        step.output = string(result.get("content"))
+        step.output = _said(data)
         step.exit_code = number(table(data.get("shellExecution")).get("exitCode"))
         if footer := _FOOTER.search(step.output):
             step.output, step.exit_code = step.output[: footer.start()], int(footer[2])
         step.pending = step.exit_code is None
     elif step.kind == TOOL:
-        step.output = string(result.get("content"))
+        step.output = _said(data)
     elif step.kind == EDIT and alone:
         step.diff = hunks(string(result.get("detailedContent"))) or step.diff
 

@@ -127,22 +127,28 @@ class GeminiReader(Reader):
         elif call.get("status") != "success":
             step.pending = True
         elif step.kind == COMMAND:
-            _finish(step, string(response.get("output")))
+            _finish(step, _said(response))
         elif step.kind in (TOOL, QUESTION):
-            step.output = string(response.get("output"))
+            step.output = _said(response)
         return step
+
+
+def _said(response: Row) -> str:
+    """A call's result, without its wrapping and what hooks added to it."""
+    said = string(response.get("output")).partition("\n\n<hook_context>")[0]
+    return re.sub(r"\A<untrusted_context[^>\n]*>\n", "", said).removesuffix("\n</untrusted_context>")
 
 
 def _finish(step: Step, said: str) -> None:
     """Only a command that ran to its end has the footer, which names no exit code of 0."""
-    said = re.sub(r"\A<untrusted_context[^>\n]*>\n", "", said).removeprefix("Output: ")
+    said = said.removeprefix("Output: ")
     footers = list(_FOOTER.finditer(said))
     if older := _OLDER_RESULT.match(said):
         step.output, step.exit_code = older[1], int(older[2]) if older[2] else None
     elif footers:
         step.output, step.exit_code = said[: footers[-1].start()], int(footers[-1][1] or 0)
     else:
-        step.output = said.removesuffix("\n</untrusted_context>")
+        step.output = said
     step.output = "" if step.output == "(empty)" else step.output
 
 

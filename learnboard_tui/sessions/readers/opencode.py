@@ -21,6 +21,8 @@ FROM part JOIN message ON message.id = message_id WHERE part.rowid = ?
 """
 _FROM_MESSAGE = ("at", "role", "began", "fault", "fault_code", "is_summary")
 _FEEDBACK = "with the following feedback: "
+_HEADLESS = '{"permission":"question","pattern":"*","action":"deny"}'
+"""`opencode run` puts this among its session's rules."""
 
 
 class Parts(Lines):
@@ -66,23 +68,16 @@ class OpenCodeReader(Reader):
 
     @classmethod
     def about_path(cls, path: str) -> About:
-        file, _, session = path.rpartition("#")
-        about = About(session)
-        with opened(file) as database:
-            query = (
-                "SELECT directory, coalesce(parent_id, ''), time_created / 1000.0 FROM session WHERE id = ?"
-            )
-            for about.cwd, about.parent, about.started in database.execute(query, (session,)):
-                about.agent = session if about.parent else ""
+        row = _session_row(path)
+        about = About(path.rpartition("#")[2], string(row.get("directory")))
+        about.parent, about.started = string(row.get("parent_id")), row.get("time_created", 0) / 1000
+        about.agent = about.id if about.parent else ""
+        about.scripted = not about.parent and _HEADLESS in string(row.get("permission"))
         return about
 
     @classmethod
     def name_beside(cls, path: str) -> str:
-        file, _, session = path.rpartition("#")
-        with opened(file) as database:
-            found = database.execute("SELECT * FROM session WHERE id = ?", (session,))
-            columns = [column[0] for column in found.description]
-            name = string(dict(zip(columns, found.fetchone() or (), strict=False)).get("title"))
+        name = string(_session_row(path).get("title"))
         return "" if name.startswith(("New session - ", "Child session - ")) else name
 
     def read(self, row: Row) -> None:
@@ -134,6 +129,14 @@ class OpenCodeReader(Reader):
             own.output = string(state.get("output"))
             return [own]
         return patch_steps(string(given.get("patchText")), time) if name == "apply_patch" else []
+
+
+def _session_row(path: str) -> Row:
+    """Versions differ in their columns."""
+    file, _, session = path.rpartition("#")
+    with opened(file) as database:
+        found = database.execute("SELECT * FROM session WHERE id = ?", (session,))
+        return dict(zip([column[0] for column in found.description], found.fetchone() or (), strict=False))
 
 
 READER = OpenCodeReader
