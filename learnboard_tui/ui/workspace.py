@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ui.dialogs.base import Dialog
     from learnboard_tui.ui.panes.base import Pane
     from learnboard_tui.ui.panes.projects import ProjectsPane
+    from learnboard_tui.ui.panes.suggestions import SuggestionsPane
     from learnboard_tui.ui.state.project_state import ProjectState
     from learnboard_tui.ui.state.undo_stack import UndoSteps
 
@@ -72,12 +73,12 @@ class Workspace:
         self.pane_name = self.last_tab = tab or (last_tab if last_tab in usable else "lessons")
         self.panes: dict[str, Pane] = {}
         self.attention = Attention(memories, seen_until)
-        self.review = ReviewCounter(memories, self.refresh_bars)
+        self.review = ReviewCounter(memories, self._review_counted)
         self.live = Live(self)
         self.closed = False
         self._came_from: dict[str, str] = {}
         """Where going back leads, from the panes that do not lead to the last tab."""
-        self._advice = "", False
+        self._advice: object = None
         self._workers: weakref.WeakSet[Worker[None]] = weakref.WeakSet()
 
     @property
@@ -237,13 +238,19 @@ class Workspace:
             return inline("No hook has run here yet; `learnboard doctor` says why.", "muted")
         return inline("Start your agent; `learnboard doctor` checks the setup.", "muted")
 
+    def reflection_advice(self) -> list[Text]:
+        """The offer to reflect, if any prompt is new."""
+        if (backlog := self.memories.backlog) and backlog.prompts:
+            return [self.advice("reflect", f"has your agent find what you keep saying, in {backlog}")]
+        return []
+
     # For the reloader.
 
     def changed(self, topic: str) -> None:
         if topic == "config":
             self.keymap = Keymap(self.memories.project.settings.keys)
-        if topic in ("config", "hook", "sessions"):
-            advice = self.setup_advice().plain, self.memories.history.learning
+        if topic in ("config", "hook", "sessions", "backlog"):
+            advice = self.setup_advice().plain, self.memories.history.learning, self.memories.backlog
             if self._advice != advice:
                 self._advice = advice
                 for name, pane in self.panes.items():
@@ -259,9 +266,12 @@ class Workspace:
             jump = "" if in_dialog else f" Press {self.keymap.shown('pitfalls')} to see it."
             self.toast(pitfall.text + jump, title="A pitfall was noticed", severity="warning")
 
-    def reloaded(self, name: str) -> None:
-        if name == "review" and isinstance(pane := self.panes[name], ListPane):
-            self.review.count = len(pane.rows)
+    def _review_counted(self, is_news: bool) -> None:
+        if is_news:
+            self.attention.panes.add("suggestions")
+        if isinstance(pane := self.panes.get("lessons"), ListPane) and not pane.rows:
+            self.spawn(pane.annotate)
+        self.refresh_bars()
 
     # Going from pane to pane.
 
@@ -282,6 +292,11 @@ class Workspace:
         await overview.reveal(self.root)
         self._came_from["projects"] = self.pane_name
         await self.show_pane("projects")
+
+    async def show_review(self) -> None:
+        key = self.pane.notebook_key()
+        await self.show_pane("suggestions")
+        await cast("SuggestionsPane", self.pane).reveal_waiting(key)
 
     async def leave_pane(self) -> None:
         """Return to the project's pane that led to this one."""

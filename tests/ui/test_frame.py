@@ -27,7 +27,7 @@ async def test_a_denial_stays_until_it_is_seen_even_over_a_restart(board, root, 
         assert "A rule denied this" not in user.screen
         deny(root, "git push")
         await user.sees("A rule denied this: git push")
-        await user.press("j", "3", "/", "escape", "r", "escape")
+        await user.press("j", "3", "/", "escape", "b", "escape")
         assert "A rule denied this: git push" in user.screen
     deny(root, "npm publish")
     async with board() as user:
@@ -80,7 +80,7 @@ async def test_what_waits_for_review_is_counted_on_every_tab(project, file, monk
         await user.sees("r review  1")
         await user.press("7")
         assert "r review  1" in user.screen
-        await user.press("r", "B")
+        await user.press("r", "B", "7")
         assert "r review  1" not in user.screen
 
 
@@ -133,9 +133,16 @@ async def test_a_dot_lights_only_where_rows_changed(board, root, file):
         assert "•" not in user.screen.split("\n")[0]
 
 
+async def test_without_git_the_notebook_is_still_followed(board, file, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    async with board() as user:
+        file.write_text(NOTEBOOK.replace("payment", "billing"), encoding="utf-8")
+        await user.sees("The billing sandbox", "install git")
+
+
 async def test_the_board_reopens_on_the_last_tab(board, file):
     async with board() as user:
-        await user.press("3", "r")
+        await user.press("3", "b")
     async with board() as user:
         assert (user.board.pane_name, len(user.rows)) == ("suggestions", 2)
 

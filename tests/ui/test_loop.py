@@ -47,7 +47,7 @@ async def test_review_settles_with_one_key_and_undoes(sample):
         await user.press("<")
         assert "will fail around midnight" not in user.board.memories.snapshot.text
         await user.press("c")
-        assert user.rows == []
+        assert {row.kind for row in user.rows} == {"suggestion"}
         await user.press(*"uuu")
         assert [row.key for row in user.rows] == before
 

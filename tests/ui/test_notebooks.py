@@ -8,7 +8,7 @@ from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import Trigger
 from learnboard_tui.ui.keymap import PANE
-from learnboard_tui.ui.panes.review import _choices
+from learnboard_tui.ui.panes.review_text import offers
 
 BOLT = (
     "## 2026-05-01 - Cache the price list\n**Learning:** It is read on each request.\n**Action:** Keep it.\n"
@@ -85,6 +85,6 @@ def test_every_choice_of_a_review_has_a_key():
     choices = tuple(each for each in vars(review).values() if isinstance(each, review.Choice))
     assert (
         {"confirm", "delete", "keep_first"}
-        <= set(_choices(review.Item("", "", "", (), choices)))
+        <= set(offers(review.Item("", "", "", (), choices)))
         <= set(PANE)
     )

@@ -65,7 +65,9 @@ async def test_a_pitfall_is_dismissed_or_made_a_lesson_and_undone(sample):
         await user.sees("pytest: command not found", "Sightings", "The kiosk crashes")
         await user.press("X")
         assert user.rows == []
-        await user.press("v", "c", "v", "p", "enter")
+        await user.press("v", "c")
+        await user.click("Pitfalls ·")
+        await user.press("p", "enter")
         assert (user.rows, "pytest" in user.board.memories.snapshot.lessons[-1].text) == ([], True)
         await user.press("u")
         assert (len(user.rows), len(user.board.memories.snapshot.lessons)) == (1, 34)

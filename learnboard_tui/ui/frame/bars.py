@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _FLASH_SECONDS = 4
 _ROOMY = 110
+_NO_REVIEW_HINT = ("projects", "suggestions")
 
 
 class Bars:
@@ -150,11 +151,15 @@ class Bars:
             typing = [hint("enter", board.pane.ENTER_IN_SEARCH), hint("↑↓", "move"), hint("esc", "clear")]
             return [spread(Text("  ").join(typing), Text("  ").join(self._to_review()), width)]
         always = {"palette": "palette"} if width >= _ROOMY else {}
-        if not overview and (width >= _ROOMY or (width >= 76 and board.pane_name == "lessons")):
+        if board.pane_name not in _NO_REVIEW_HINT and (
+            width >= _ROOMY or (width >= 76 and board.pane_name == "lessons")
+        ):
             always = {"review": "review", "briefing": "briefing", **always}
         if count := self._to_review():
             always.pop("review", None)
-        right = Text("  ").join([*count, *hints({**always, "help": "help", "quit": "quit"})])
+        if to_reflect := self._to_reflect(width):
+            always.pop("briefing", None)
+        right = Text("  ").join([*to_reflect, *count, *hints({**always, "help": "help", "quit": "quit"})])
         reading = progress_line(overview.history, width - right.cell_len) if overview else None
         left = self._flash or reading or Text()
         for each in () if left else hints(board.pane.actions()):
@@ -163,9 +168,21 @@ class Bars:
             left = Text.assemble(left, each, "  ")
         return [spread(left, right if left.cell_len + right.cell_len <= width else Text(), width)]
 
+    def _to_reflect(self, width: int) -> list[Text]:
+        """The offer, once enough new prompts have gathered. In a narrow footer, what waits comes first."""
+        workspace = self._board.workspace
+        backlog = workspace.memories.backlog
+        if workspace.overview or not (backlog and backlog.is_enough):
+            return []
+        if width < _ROOMY and workspace.review.count:
+            return []
+        size = f" {backlog.prompts:,} new prompts " if width >= _ROOMY else f" {backlog.prompts:,} "
+        key = (workspace.keymap.shown("reflect"), "key")
+        return [clickable(Text.assemble(key, (" reflect ", "muted"), (size, "chip")), "reflect")]
+
     def _to_review(self) -> list[Text]:
         workspace = self._board.workspace
-        if workspace.overview or not (count := workspace.review.count):
+        if workspace.pane_name in _NO_REVIEW_HINT or not (count := workspace.review.count):
             return []
         key = (workspace.keymap.shown("review"), "key")
         return [clickable(Text.assemble(key, (" review ", "muted"), (f" {count:,} ", "chip")), "review")]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ui.workspace import Workspace
 
 _RECENT_SECONDS = 600
-_WIDEST_NAME = 20
+_WIDEST_NAME, _NARROWEST_NAME = 20, 11
 _ROOM_FOR_MODE = 96
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ROOMY, _PACKED, _KEYS_ONLY = range(3)
@@ -29,7 +29,9 @@ def header_line(board: Workspace, width: int) -> tuple[Text, Text]:
     name = _project(board)
     hook = board.overview.totals() if board.overview else _status(board)
     for tabs, has_name, has_status in _layouts(board):
-        left = Text.assemble(" ", name, " ", tabs) if has_name else tabs
+        room = max(width - tabs.cell_len - 2, _NARROWEST_NAME)
+        shown = fitted(name, min(name.cell_len, room))
+        left = Text.assemble(" ", shown, " ", tabs) if has_name else tabs
         right = Text.assemble(" ", hook) if has_status else Text()
         if left.cell_len + right.cell_len <= width:
             break

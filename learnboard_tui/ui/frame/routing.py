@@ -10,7 +10,7 @@ from learnboard_tui.ui.panes.registry import PANES, PLACES, TABS, VIEW_OF
 if TYPE_CHECKING:
     from learnboard_tui.ui.app import Board
 
-_INTO_A_PROJECT = {*PANES, "live"} - {"projects"}
+_INTO_A_PROJECT = {*PANES, "live", "review", "reflect"} - {"projects"}
 _TAB_STEPS = {"next_tab": 1, "previous_tab": -1}
 
 
@@ -63,6 +63,14 @@ class Router:
             await workspace.open_session(latest[0].id)
         else:
             workspace.flash("No session is running.")
+
+    async def do_review(self) -> None:
+        await self._app.workspace.show_review()
+
+    async def do_reflect(self) -> None:
+        from learnboard_tui.ui.dialogs.reflection import offer_reflection
+
+        await offer_reflection(self._app.workspace)
 
     async def do_strip(self) -> None:
         self._app.bars.fold_strip()

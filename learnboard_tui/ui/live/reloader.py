@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 FIRST_FRAME_WAIT = 0.5
 _SERVER_POLL_SECONDS = 2
+# Settings can name another notebook, or other headings in it, or turn history off.
+_FOLLOWED_BY = {"config": ("notebook", "sessions", "backlog"), "sessions": ("backlog",), "loop": ("backlog",)}
 
 
 class _Coalesced:
@@ -103,9 +105,7 @@ class Live:
 
     def _update_later(self, topic: str) -> None:
         if self._workspace.app.is_running:
-            # Settings can name another notebook, or other headings in it, or turn history off.
-            topics = (topic, "notebook", "sessions") if topic == "config" else (topic,)
-            self._workspace.spawn(partial(self.update, *topics))
+            self._workspace.spawn(partial(self.update, topic, *_FOLLOWED_BY.get(topic, ())))
 
     async def _refresh(self, topic: str) -> None:
         workspace = self._workspace
@@ -113,7 +113,7 @@ class Live:
         if await run(partial(workspace.memories.refresh, topic)):
             for pane in workspace.panes.values():
                 pane.stale |= topic in pane.TOPICS
-            self._unannotated.update(workspace.panes if topic not in ("hook", "sessions") else ())
+            self._unannotated.update(workspace.panes if topic not in ("hook", "sessions", "backlog") else ())
             workspace.changed(topic)
 
     def _annotate_later(self) -> None:
@@ -128,4 +128,3 @@ class Live:
         if (pane := workspace.panes[name]).stale and not workspace.closed:
             pane.stale = False
             await workspace.app.guarded(pane.reload)
-            workspace.reloaded(name)

@@ -22,7 +22,8 @@ _RECHECK_SECONDS = 600
 class ReviewCounter:
     """One project's count, for the footer."""
 
-    def __init__(self, memories: ProjectState, changed: Callable[[], None]) -> None:
+    def __init__(self, memories: ProjectState, changed: Callable[[bool], None]) -> None:
+        """`changed` is told whether the new count is news, which the one from the last launch is not."""
         self._memories = memories
         self._changed = changed
         self._doubted = asyncio.Event()
@@ -41,7 +42,7 @@ class ReviewCounter:
             return (tally.items, tally.cost) if tally and tally.holds(self._memories.facts_version) else None
 
         last = await asyncio.to_thread(last_tally, project)
-        self._show(last.items if last else 0)
+        self._show(last.items if last else 0, is_news=False)
         while True:
             self._doubted.clear()
             found = await asyncio.to_thread(current)
@@ -49,7 +50,7 @@ class ReviewCounter:
                 await count_apart(project)
                 found = await asyncio.to_thread(current)
             if found:
-                self._show(found[0])
+                self._show(found[0], is_news=True)
             if counted:
                 await asyncio.sleep(REST_FOR_WORK * (found[1] if found else 0.5))
             # A cancelled timer stays queued with its context, and this one would hold the whole project.
@@ -59,14 +60,14 @@ class ReviewCounter:
             finally:
                 timer.cancel()
 
-    def _show(self, count: int) -> None:
+    def _show(self, count: int, *, is_news: bool) -> None:
         if count != self.count:
             self.count = count
-            self._changed()
+            self._changed(is_news)
 
 
 async def count_apart(project: Project) -> None:
-    """Have a child process renew the project's tally. If it fails, the Review pane names the cause."""
+    """Have a child process renew the project's tally. If it fails, the Suggestions tab names the cause."""
     from learnboard_tui.ui.live.child import run_in_child
 
     stopping = threading.Event()

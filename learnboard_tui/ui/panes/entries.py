@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, cast
 
 from rich.text import Text
 
@@ -32,12 +32,14 @@ if TYPE_CHECKING:
     from learnboard_tui.rules.model import Rule
 
 Values = dict[str, str]
+Other = TypeVar("Other")
+_Value = TypeVar("_Value")
 
 _WIDEST_OWN_ID = 6
 
 
-class EntryPane(ListPane[Entry]):
-    """A list of notebook entries, with the actions that all their kinds share."""
+class EntryPane(ListPane[Entry | Other], Generic[Other]):
+    """Notebook entries, with the actions that all their kinds share. `Other` rows may stand beside them."""
 
     TOPICS: ClassVar[tuple[str, ...]] = ("notebook",)
     KINDS: ClassVar[dict[str, str]] = {}
@@ -47,36 +49,51 @@ class EntryPane(ListPane[Entry]):
     def kind(self) -> str:
         return self.KINDS[self.view]
 
+    @property
+    def entries(self) -> Sequence[Entry]:
+        return self.memories.snapshot.entries(self.kind)
+
+    @property
+    def entry(self) -> Entry:
+        """The selected row, for the actions that only an entry offers."""
+        return cast("Entry", self.selected)
+
     def views(self) -> list[str]:
         first, *others = self.KINDS
         return [first, *(view for view in others if self.memories.snapshot.entries(self.KINDS[view]))]
 
-    def fetch(self) -> Sequence[Entry]:
+    def fetch(self) -> Sequence[Entry | Other]:
         snapshot = self.memories.snapshot
         if snapshot.problem and not (snapshot.text or snapshot.entries(self.kind)):
             raise LearnboardError(snapshot.problem)
         return snapshot.entries(self.kind)
 
-    def key(self, row: Entry) -> str:
-        return row.key
+    def key(self, row: Entry | Other) -> str:
+        return cast("Entry", row).key
 
-    def signature(self, row: Entry) -> object:
-        return row.source
+    def signature(self, row: Entry | Other) -> object:
+        return row.source if isinstance(row, Entry) else self.key(row)
 
-    def search_text(self, row: Entry) -> str:
-        return row.search_text
+    def search_text(self, row: Entry | Other) -> str:
+        return row.search_text if isinstance(row, Entry) else self.other_text(row)
 
-    def copy_text(self, row: Entry) -> str:
+    def other_text(self, row: Other) -> str:
+        """What is searched and copied of a row that is no entry. Like an entry, such a row has a `key`."""
+        raise NotImplementedError
+
+    def copy_text(self, row: Entry | Other) -> str:
+        if not isinstance(row, Entry):
+            return self.other_text(row)
         return "\n".join(filter(None, (row.text, *(value for _, value in row.extras), row.body)))
 
-    def row_actions(self, row: Entry) -> dict[str, str]:
-        return {"add": "add", "edit": "edit", "delete": "delete"}
+    def row_actions(self, row: Entry | Other) -> dict[str, str]:
+        return {"add": "add", "edit": "edit", "delete": "delete"} if isinstance(row, Entry) else {}
 
     def list_actions(self) -> dict[str, str]:
         return {"add": "add"}
 
     def actions(self) -> dict[str, str]:
-        return super().actions() | ({} if self.table.selected is None else {"editor": "$EDITOR"})
+        return super().actions() | ({"editor": "$EDITOR"} if isinstance(self.table.selected, Entry) else {})
 
     async def reveal(self, key: str) -> None:
         for view, kind in self.KINDS.items():
@@ -85,47 +102,49 @@ class EntryPane(ListPane[Entry]):
         await super().reveal(key)
 
     def notebook_key(self) -> str:
-        return self.table.selected.key if self.table.selected else ""
+        return self.table.selected.key if isinstance(self.table.selected, Entry) else ""
 
-    def facets(self) -> Mapping[str, Callable[[Entry], str]]:
-        return {"source": lambda row: row.notebook or MAIN} if self.has_sources else {}
+    def facets(self) -> Mapping[str, Callable[[Entry | Other], str]]:
+        return {"source": of_entries(lambda row: row.notebook or MAIN, "")} if self.has_sources else {}
 
     @property
     def has_sources(self) -> bool:
         """Whether any row is from another notebook. Those come after the main one's."""
-        return bool(self.rows and self.rows[-1].notebook)
+        return bool(self.entries and self.entries[-1].notebook)
 
-    def id_column(self) -> list[Column[Entry]]:
+    def id_column(self) -> list[Column[Entry | Other]]:
         """The column of ids, if the file has short ones of its own."""
 
         def shown(row: Entry) -> str:
             return name if len(name := own_id(row)) <= _WIDEST_OWN_ID and row.value("id") else ""
 
         width = max((len(shown(row)) for row in self._sample), default=0)
-        column: Column[Entry] = Column(
-            "#", lambda row: plain(shown(row), "muted"), max(width, len(str(len(self.rows)))), 64, True
-        )
-        return [column] if width else []
+        cell = of_entries(lambda row: plain(shown(row), "muted"), Text())
+        return [Column("#", cell, max(width, len(str(len(self.entries)))), 64, True)] if width else []
 
-    def source_column(self) -> list[Column[Entry]]:
+    def source_column(self) -> list[Column[Entry | Other]]:
         def cell(row: Entry) -> Text:
             return plain(short_source(row), "secondary" if row.notebook else "muted")
 
         if not self.has_sources:
             return []
         widest = max(cell(row).cell_len for row in self._sample)
-        return [Column("Source", cell, min(max(widest, 6), 13))]
+        return [Column("Source", of_entries(cell, Text()), min(max(widest, 6), 13))]
 
     @property
     def _sample(self) -> Sequence[Entry]:
-        return self.rows[:: -1 - len(self.rows) // 200]
+        return self.entries[:: -1 - len(self.entries) // 200]
 
     def column_if_used(
         self, title: str, cell: Callable[[Entry], Text], widest: int, needs: int
-    ) -> list[Column[Entry]]:
+    ) -> list[Column[Entry | Other]]:
         """A column as wide as its contents, judged by a sample of the rows; none if they are all blank."""
         width = max((cell(row).cell_len for row in self._sample), default=0)
-        return [Column(title, cell, min(max(width, len(title)), widest), needs)] if width else []
+        return (
+            [Column(title, of_entries(cell, Text()), min(max(width, len(title)), widest), needs)]
+            if width
+            else []
+        )
 
     def rules_of(self, row: Entry) -> list[Rule]:
         return [rule for rule in self.memories.rules_in_force if enforces(rule, row)]
@@ -173,8 +192,8 @@ class EntryPane(ListPane[Entry]):
     async def do_edit(self) -> None:
         from learnboard_tui.ui.dialogs.form import Form
 
-        require_writable(self.memories, self.selected.notebook)
-        notebook, entry = self.memories.notebook, self.selected
+        require_writable(self.memories, self.entry.notebook)
+        notebook, entry = self.memories.notebook, self.entry
         fields = await asyncio.to_thread(notebook.form, entry.kind, entry)
         editing = _Editing(self, entry)
 
@@ -189,8 +208,8 @@ class EntryPane(ListPane[Entry]):
         from learnboard_tui.ui.dialogs.form import Form
         from learnboard_tui.ui.system.editor import edit_text
 
-        require_writable(self.memories, self.selected.notebook)
-        entry = self.selected
+        require_writable(self.memories, self.entry.notebook)
+        entry = self.entry
         typed, status = edit_text(self.app, self.memories.project.settings.editor, entry.source)
         editing = _Editing(self, entry)
 
@@ -214,25 +233,30 @@ class EntryPane(ListPane[Entry]):
     async def do_delete(self) -> None:
         from learnboard_tui.ui.dialogs.base import Confirm
 
-        entry = self.selected
+        entry = self.entry
         remove = partial(self.apply, partial(self.memories.notebook.remove, entry))
         await self.board.open(
             Confirm(f"Delete {entry.kind} {entry.id}?", markdown(entry.text), "delete", remove)
         )
 
     async def do_session(self) -> None:
-        await open_origin(self.board, self.selected)
+        await open_origin(self.board, self.entry)
 
     async def do_to_rule(self) -> None:
         from learnboard_tui.ui.panes.rule_editing import enforce_entry
 
-        await enforce_entry(self.board, self.selected)
+        await enforce_entry(self.board, self.entry)
+
+
+def of_entries(value: Callable[[Entry], _Value], otherwise: _Value) -> Callable[[object], _Value]:
+    """For a column, a filter or an order that only entries have."""
+    return lambda row: value(row) if isinstance(row, Entry) else otherwise
 
 
 class _Editing:
     """An edit in progress. After a conflict has been shown, saving again overrules it."""
 
-    def __init__(self, pane: EntryPane, entry: Entry) -> None:
+    def __init__(self, pane: EntryPane[Other], entry: Entry) -> None:
         self._pane = pane
         self._kind, self._notebook = entry.kind, entry.notebook
         self._entry: Entry | None = entry

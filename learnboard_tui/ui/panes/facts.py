@@ -257,7 +257,9 @@ class FactsPane(ListPane[Fact]):
                 use_model=False,
             ).change
 
-        await self.board.open(Form(title, fields, lambda values: self._apply(partial(remember, values))))
+        intro = markdown("Something true that the code does not show. Your agent can look it up.", "muted")
+        form = Form(title, fields, lambda values: self._apply(partial(remember, values)), intro=intro)
+        await self.board.open(form)
 
     async def _search_meaning(self, query: str) -> None:
         result = await self.board.detached(partial(self.memories.facts.search, query, limit=_MEANING_LIMIT))

@@ -5,29 +5,32 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Never
 
 from rich.text import Text
 
 from learnboard_tui.basics.text import counted
 from learnboard_tui.notebook.model import CONFIDENCES, MAIN, USER, Entry
 from learnboard_tui.ui.panes.entries import EntryPane
+from learnboard_tui.ui.panes.moments import open_quote, quote_lines
 from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.text.prose import Paragraph, age_lead, heading, inline, joined, meter, plain
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
+    from learnboard_tui.learn.reflect.store import Instruction
     from learnboard_tui.loop.evidence import Evidence
     from learnboard_tui.loop.tracking.lesson_uses import Use
     from learnboard_tui.ui.workspace import Workspace
 
 LEVEL_TONES = {"low": "muted", "medium": "warn", "high": "primary", "confirmed": "good"}
 _BELOW_CUT = "▾"
+_SAID_AGAIN = "↻"
 _SESSIONS_LISTED = 20
 
 
-class LessonsPane(EntryPane):
+class LessonsPane(EntryPane[Never]):
     """The tab of lessons, user requests and AI observations."""
 
     KINDS: ClassVar[dict[str, str]] = {
@@ -40,6 +43,7 @@ class LessonsPane(EntryPane):
         super().__init__(board)
         self._evidence: dict[str, Evidence] = {}
         self._uses: dict[str, list[Use]] = {}
+        self._said: dict[str, Instruction] = {}
         self._below_cut: frozenset[str] = frozenset()
 
     def row_actions(self, row: Entry) -> dict[str, str]:
@@ -100,6 +104,7 @@ class LessonsPane(EntryPane):
     def facets(self) -> Mapping[str, Callable[[Entry], str]]:
         return {
             **super().facets(),
+            "said": lambda row: "said again" if self._is_said_again(row) else "",
             "rule": lambda row: "enforced" if self.rules_of(row) else "",
             "confidence": lambda row: row.confidence or "",
             "category": lambda row: row.category,
@@ -114,6 +119,12 @@ class LessonsPane(EntryPane):
             "file order": Sort(column="#"),
         }
 
+    async def do_session(self) -> None:
+        if (said := self._said_of(self.entry)) and said.sessions:
+            await open_quote(self.board, said.quotes)
+        else:
+            await super().do_session()
+
     async def do_move(self) -> None:
         from learnboard_tui.loop.decisions.moving import move_lesson
 
@@ -126,6 +137,10 @@ class LessonsPane(EntryPane):
 
     def _from_history(self) -> list[Text]:
         advice, lesson_key = self.board.advice, self.board.keymap.shown("to_lesson")
+        if waiting := self.board.review.count:
+            return [advice("review", f"shows the {waiting:,} waiting for your decision")]
+        if offer := self.board.reflection_advice():
+            return offer
         if pitfalls := len(self.memories.active_pitfalls):
             found = f"shows {counted(pitfalls, 'pitfall')} from past sessions"
             return [advice("pitfalls", f"{found}; {lesson_key} there makes a lesson")]
@@ -135,17 +150,36 @@ class LessonsPane(EntryPane):
 
     def _text(self, row: Entry) -> Text:
         below_cut = row.kind == "lesson" and row.id in self._below_cut
+        again = (f"{_SAID_AGAIN} ", "warn") if self._is_said_again(row) else ""
         return self.marked(
-            row, Text.assemble((f"{_BELOW_CUT} ", "muted") if below_cut else "", inline(row.text))
+            row, Text.assemble(again, (f"{_BELOW_CUT} ", "muted") if below_cut else "", inline(row.text))
         )
 
+    def _said_of(self, row: Entry) -> Instruction | None:
+        return self._said.get(row.id) if row.kind == "lesson" else None
+
+    def _is_said_again(self, row: Entry) -> bool:
+        return bool((said := self._said_of(row)) and said.said_again)
+
+    def _quoted(self, row: Entry) -> list[Paragraph]:
+        if (said := self._said_of(row)) is None:
+            return []
+        lines = [*heading("In your words", tight=self.is_low), *quote_lines(said.quotes)]
+        if not said.said_again:
+            return lines
+        offer = self.board.advice("review", "offers to tell it at its moment")
+        again = Text.assemble(("You had to say this again. ", "warn"), offer)
+        return [*self.gap, Paragraph(again, f"{_SAID_AGAIN} ", "warn"), *lines]
+
     def _measure(self) -> None:
+        from learnboard_tui.learn.reflect.lessons import by_lesson, shown_instructions
         from learnboard_tui.loop.briefing import below_cut
         from learnboard_tui.loop.evidence import lesson_evidence
         from learnboard_tui.loop.tracking.lesson_uses import read_uses, uses_by_lesson
 
         project, snapshot = self.memories.project, self.memories.snapshot
         self._uses = uses_by_lesson(project, snapshot.lessons, read_uses(project))
+        self._said = by_lesson(shown_instructions(project), snapshot.lessons)
         self._evidence = lesson_evidence(project, snapshot)
         self._below_cut = below_cut(project, snapshot)
 
@@ -162,7 +196,7 @@ class LessonsPane(EntryPane):
             notes += [*self.gap, Paragraph(_used(evidence), tone="good")]
             if evidence.with_outcome:
                 notes.append(Paragraph(CAVEAT, tone="muted"))
-        return [*notes, *self._sessions_that_used(row)]
+        return [*notes, *self._quoted(row), *self._sessions_that_used(row)]
 
     def _sessions_that_used(self, row: Entry) -> list[Paragraph]:
         known = self.memories.history.by_id

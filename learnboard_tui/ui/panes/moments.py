@@ -12,6 +12,7 @@ from rich.text import Text
 from learnboard_tui.ui.text.prose import Paragraph, age_lead, plain
 
 if TYPE_CHECKING:
+    from learnboard_tui.learn.reflect.store import Quote
     from learnboard_tui.notebook.model import Entry
     from learnboard_tui.ui.workspace import Workspace
 
@@ -36,6 +37,19 @@ def moment_lines(board: Workspace, moments: Sequence[Moment]) -> list[Paragraph]
         lines.append(Paragraph(moment.what, age_lead(moment.time, 5), wraps=False))
     more = len(moments) - _LISTED
     return [*lines, *([Paragraph(f"and {more:,} more", tone="muted")] if more > 0 else [])]
+
+
+def quote_lines(quotes: Sequence[Quote]) -> list[Paragraph]:
+    """The person's own words, the latest first, each beside its day or its file."""
+    return [
+        Paragraph(plain(f"“{quote.text}”"), plain(quote.day or quote.file, "muted") + Text("  "))
+        for quote in reversed(quotes)
+    ]
+
+
+async def open_quote(board: Workspace, quotes: Sequence[Quote]) -> None:
+    typed = [Moment(each.session, each.time, plain(each.text)) for each in reversed(quotes) if each.session]
+    await open_moment(board, "Open the session in which you said it", typed)
 
 
 async def open_moment(board: Workspace, title: str, moments: Sequence[Moment]) -> None:

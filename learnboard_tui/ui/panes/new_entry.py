@@ -12,12 +12,20 @@ from textual import events
 from learnboard_tui.notebook.model import USER, Change, Field
 from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.panes.sources import long_source, require_writable
+from learnboard_tui.ui.text.prose import markdown
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.tracking.origins import Origin
     from learnboard_tui.ui.workspace import Workspace
 
 _NEXT_NOTEBOOK = "ctrl+n"
+_WHAT_BELONGS = {
+    "lesson": "Something that your agent should do, or avoid, in every session.",
+    "request": "Something that you have asked for, and want remembered.",
+    "observation": "Something that was noticed about the project, and is no instruction.",
+    "tool": "A program, library or service that your agent should know of.",
+    "suggestion": "An idea to decide on later. Your agent is told it once it is accepted.",
+}
 
 Apply = Callable[[Callable[[], Change]], Awaitable[object]]
 """Runs the operation that adds the entry, and shows what came of it."""
@@ -62,7 +70,9 @@ class NewEntryForm(Form):
         async def save(values: Values) -> None:
             await apply(partial(memories.notebook.add, kind, values, notebook=notebook))
 
-        super().__init__(title, fields, save, unsaved=bool(carried))
+        super().__init__(
+            title, fields, save, intro=markdown(_WHAT_BELONGS[kind], "muted"), unsaved=bool(carried)
+        )
         self._board, self._kind, self._apply, self._carried = board, kind, apply, carried or {}
         others = [
             each.name

@@ -33,7 +33,6 @@ PANES = {
     **TABS,
     "pitfalls": PaneSpec("Pitfalls", "pitfalls", "PitfallsPane"),
     "rules": PaneSpec("Rules", "rules", "RulesPane"),
-    "review": PaneSpec("Review", "review", "ReviewPane"),
     "briefing": PaneSpec("Briefing", "briefing", "BriefingPane"),
     "file": PaneSpec("File", "whole_file", "FilePane"),
     "timeline": PaneSpec("Timeline", "timeline", "TimelinePane"),

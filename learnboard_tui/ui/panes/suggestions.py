@@ -1,21 +1,39 @@
-"""The Suggestions tab."""
+"""The Suggestions tab: all that waits for the user's decision, each settled with one key."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
+from textual.containers import Horizontal
+from textual.widget import Widget
 
 from learnboard_tui.basics.text import counted
-from learnboard_tui.notebook.model import STATUSES, Entry
+from learnboard_tui.learn.reflect.store import Instruction
+from learnboard_tui.loop import settling
+from learnboard_tui.loop.decisions.proposals import PROPOSAL
+from learnboard_tui.loop.review import Choice, Item, review_items
+from learnboard_tui.notebook.model import STATUSES, Entry, Field
 from learnboard_tui.notebook.stats import vote_label
-from learnboard_tui.ui.panes.entries import EntryPane
+from learnboard_tui.rules.book import Proposal
+from learnboard_tui.ui.dialogs.form import Form, Values
+from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
+from learnboard_tui.ui.panes import review_text
+from learnboard_tui.ui.panes.entries import EntryPane, of_entries
+from learnboard_tui.ui.panes.moments import open_origin, open_quote, quote_lines
+from learnboard_tui.ui.panes.rule_editing import SCAN_ADVICE, accept_proposal, scan_instructions
 from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.text.prose import Paragraph, inline, meter, plain
+from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.workspace import Workspace
+
+Row = Entry | Item
 
 # A mark and a word as well as a colour.
 _LOOKS = {
@@ -27,23 +45,74 @@ _LOOKS = {
 _DOTS = 5
 
 
-class SuggestionsPane(EntryPane):
-    """The tab of suggestions and their votes."""
+class SuggestionsPane(EntryPane[Item]):
+    """The tab of the matters for review, and under them the notebook's suggestions with their votes."""
 
-    TOPICS = ("notebook", "config")
+    TOPICS = ("notebook", "config", "facts", "loop", "rules")
     KINDS: ClassVar[dict[str, str]] = {"Suggestions": "suggestion"}
 
-    def columns(self) -> list[Column[Entry]]:
+    def __init__(self, board: Workspace) -> None:
+        self._other = Reader(id="other")
+        self._reason = Reader(id="reason")
+        self._reason.can_focus = False
+        super().__init__(board)
+
+    def fetch(self) -> Sequence[Row]:
+        memories = self.memories
+        items = review_items(memories.project, memories.snapshot, memories.facts).items
+        drafts = [item.sides[0].subject for item in items if item.kind == "draft"]
+        entries = self.entries if items else super().fetch()
+        return [*items, *(entry for entry in entries if entry not in drafts)]
+
+    async def reload(self) -> None:
+        await super().reload()
+        self.board.review.count = sum(isinstance(row, Item) for row in self.rows)
+
+    async def reveal_waiting(self, key: str) -> None:
+        """Select what waits about that notebook entry, or else the first row."""
+        about = (
+            row.key
+            for row in self.rows
+            if isinstance(row, Item) and any(f"{side.kind}:{side.id}" == key for side in row.sides)
+        )
+        if found := next(about, ""):
+            await self.reveal(found)
+        else:
+            self.table.go(0)
+
+    def other_text(self, row: Item) -> str:
+        return "\n".join(side.text for side in row.sides)
+
+    def columns(self) -> list[Column[Row]]:
         return [
             *self.id_column(),
             *self.source_column(),
-            Column("Status", _status, 11),
-            Column("Votes", self._votes, 9),
-            Column("Suggestion", lambda row: self.marked(row, _text(row)), searched=True, lines=4),
+            Column("Status", _status, 12),
+            Column("Based on", self._basis, 11, needs=64),
+            Column("Suggestion", self._text, searched=True, lines=3),
             *self.column_if_used("Date", lambda row: Text(row.date or "", "muted"), 10, 96),
         ]
 
-    def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
+    def has_brief_details(self) -> bool:
+        return False
+
+    def detail_widgets(self) -> list[Widget]:
+        return [self._reason, Horizontal(self.reader, self._other, id="sides")]
+
+    def show_details(self) -> None:
+        super().show_details()
+        item = self._item
+        reason = item.reason if item and review_text.has_reason_above(item) else ""
+        self._reason.display = bool(reason)
+        self._reason.show([Paragraph(plain(reason, "warn"))])
+        self._reason.refresh(layout=True)
+        second = review_text.side_lines(self.board, item, 1) if item and len(item.sides) > 1 else []
+        self._other.display = bool(second)
+        self._other.show(second)
+
+    def describe(self, row: Row) -> tuple[str, list[Paragraph]]:
+        if isinstance(row, Item):
+            return review_text.describe(self.board, row, self.gap)
         votes = vote_label(row.votes, row.vote_form)
         facts = {
             "Status": _status(row),
@@ -56,25 +125,32 @@ class SuggestionsPane(EntryPane):
         return f"Suggestion {row.id}", [*self.whole_entry(row, facts), Paragraph(), outlook, *rules]
 
     def nothing_yet(self) -> list[Text]:
-        votes = counted(self.memories.project.settings.accept_at, "vote")
         return [
-            Text("No suggestions yet.", "bold"),
-            Text(f"Your agent proposes them, and at {votes} one becomes a guideline.", "muted"),
+            Text("Nothing waits for you.", "bold"),
+            Text("What your agent proposes shows here, as do conflicts and stale facts.", "muted"),
             Text(),
-            self.board.advice("add", "adds one of your own"),
+            *self.board.reflection_advice(),
+            self.board.advice("scan", SCAN_ADVICE),
+            self.board.advice("add", "adds a suggestion of your own"),
         ]
 
-    def facets(self) -> Mapping[str, Callable[[Entry], str]]:
-        return {"status": lambda row: row.status, **super().facets()}
+    def facets(self) -> Mapping[str, Callable[[Row], str]]:
+        return {"status": lambda row: _status(row).plain[2:], **super().facets()}
 
-    def sorts(self) -> Mapping[str, Sort[Entry]]:
+    def sorts(self) -> Mapping[str, Sort[Row]]:
+        by_status = of_entries(lambda row: (STATUSES.index(row.status), -row.line), (-1, 0))
         return {
-            "status": Sort(lambda row: (STATUSES.index(row.status), -row.line), column="Status"),
-            "votes": Sort(lambda row: row.votes or 0, descending=True, column="Votes"),
+            "status": Sort(by_status, column="Status"),
+            "votes": Sort(of_entries(lambda row: row.votes or 0, 0), descending=True, column="Based on"),
             "file order": Sort(column="#"),
         }
 
-    def row_actions(self, row: Entry) -> dict[str, str]:
+    def actions(self) -> dict[str, str]:
+        return super().actions() | {"scan": "propose"}
+
+    def row_actions(self, row: Row) -> dict[str, str]:
+        if isinstance(row, Item):
+            return self._item_actions(row)
         return {
             "to_rule": "enforce" if row.status == "accepted" else "",
             "vote_up": "up",
@@ -87,30 +163,104 @@ class SuggestionsPane(EntryPane):
             "session": "session",
         }
 
+    async def perform(self, action: str) -> None:
+        item = self._item
+        if item is None or action not in (offers := review_text.offers(item)):
+            await super().perform(action)
+        elif len(choices := offers[action][1]) == 1:
+            await self._settle(item, choices[0])
+        else:
+            moments = [
+                PickerChoice(Text(each.label.removeprefix("Remind ")), partial(self._settle, item, each))
+                for each in choices
+            ]
+            await self.board.open(Picker("Remind the agent", moments))
+
+    async def do_accept_all(self) -> None:
+        memories = self.memories
+        accept = partial(settling.accept_all, memories.project, self._listed_proposals, memories.facts)
+        await self.board.changes.settle(accept)
+
+    async def do_edit(self) -> None:
+        if (item := self._item) is None:
+            await super().do_edit()
+        elif isinstance(proposal := item.sides[0].subject, Proposal):
+            await accept_proposal(self.board, proposal)
+        else:
+            side = item.sides[0]
+
+            async def accept(values: Values) -> None:
+                await self._settle(item, "accept", values["text"])
+
+            fields = [Field("text", side.kind.capitalize(), side.text)]
+            await self.board.open(
+                Form("Edit, then accept", fields, accept, intro=quote_lines(side.quotes[-3:]))
+            )
+
+    async def do_session(self) -> None:
+        if (item := self._item) is None:
+            await super().do_session()
+        elif isinstance(entry := item.sides[0].subject, Entry):
+            await open_origin(self.board, entry)
+        elif isinstance(said := item.sides[0].subject, Instruction):
+            await open_quote(self.board, said.quotes)
+
+    async def do_scan(self) -> None:
+        await scan_instructions(self.board)
+
     async def do_vote_up(self) -> None:
-        await self.apply(partial(self.memories.notebook.vote, self.selected, 1))
+        await self.apply(partial(self.memories.notebook.vote, self.entry, 1))
 
     async def do_vote_down(self) -> None:
-        await self.apply(partial(self.memories.notebook.vote, self.selected, -1))
+        await self.apply(partial(self.memories.notebook.vote, self.entry, -1))
 
     async def do_accept(self) -> None:
-        await self.apply(partial(self.memories.notebook.accept, self.selected))
+        await self.apply(partial(self.memories.notebook.accept, self.entry))
 
     async def do_reject(self) -> None:
-        await self.apply(partial(self.memories.notebook.reject, self.selected))
+        await self.apply(partial(self.memories.notebook.reject, self.entry))
 
     async def do_to_lesson(self) -> None:
-        from learnboard_tui.loop.settling import suggestion_to_lesson
-
-        await self.board.changes.settle(partial(suggestion_to_lesson, self.memories.project, self.selected))
+        await self.board.changes.settle(
+            partial(settling.suggestion_to_lesson, self.memories.project, self.entry)
+        )
 
     async def do_to_fact(self) -> None:
-        from learnboard_tui.loop.settling import suggestion_to_fact
-
         project, facts = self.memories.project, self.memories.facts
-        await self.board.changes.settle(partial(suggestion_to_fact, project, self.selected, facts))
+        await self.board.changes.settle(partial(settling.suggestion_to_fact, project, self.entry, facts))
 
-    def _votes(self, row: Entry) -> Text:
+    @property
+    def _item(self) -> Item | None:
+        return row if isinstance(row := self.table.selected, Item) else None
+
+    @property
+    def _listed_proposals(self) -> list[Item]:
+        return [row for row in self.table.rows if isinstance(row, Item) and row.kind == PROPOSAL]
+
+    def _item_actions(self, item: Item) -> dict[str, str]:
+        offered = {action: label for action, (label, _) in review_text.offers(item).items()}
+        first = item.sides[0]
+        if item.kind == PROPOSAL:
+            # In the order in which a narrow footer should show them.
+            usual = {"accept": "", "edit": "edit", "reject": "", "move": ""}
+            offered = usual | {"accept_all": "accept all"} | offered
+        elif isinstance(first.subject, Proposal):
+            offered["edit"] = "edit"
+        has_session = isinstance(first.subject, Entry) or any(quote.session for quote in first.quotes)
+        return offered | {"session": "session" if has_session else ""}
+
+    async def _settle(self, item: Item, choice: Choice | str, text: str | None = None) -> None:
+        project, facts = self.memories.project, self.memories.facts
+        await self.board.changes.settle(partial(settling.settle, project, item, choice, facts, text=text))
+
+    def _text(self, row: Row) -> Text:
+        if isinstance(row, Item):
+            return inline(row.sides[-1].text)
+        return self.marked(row, inline(row.text, "muted" if row.status == "rejected" else ""))
+
+    def _basis(self, row: Row) -> Text:
+        if isinstance(row, Item):
+            return review_text.basis(row)
         label = f"{vote_label(row.votes, row.vote_form):>3} "
         if row.votes is None:
             return Text(label, "muted")
@@ -130,10 +280,8 @@ class SuggestionsPane(EntryPane):
         return f"With {counted(lacking, 'more vote')} it becomes a guideline."
 
 
-def _status(row: Entry) -> Text:
+def _status(row: Row) -> Text:
+    if isinstance(row, Item):
+        return review_text.badge(row)
     mark, tone = _LOOKS[row.status]
     return Text(f"{mark} {row.status}", tone)
-
-
-def _text(row: Entry) -> Text:
-    return inline(row.text, "muted" if row.status == "rejected" else "")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Never
 
 from rich.text import Text
 from textual.widget import Widget
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ui.workspace import Workspace
 
 
-class ToolsPane(EntryPane):
+class ToolsPane(EntryPane[Never]):
     """The tab of the notebook's tools, and of the commands that work here."""
 
     KINDS: ClassVar[dict[str, str]] = {"Tools": "tool"}

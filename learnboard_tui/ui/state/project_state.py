@@ -17,6 +17,7 @@ from learnboard_tui.project import Project
 from learnboard_tui.ui.state.history_state import HistoryState
 
 if TYPE_CHECKING:
+    from learnboard_tui.learn.reflect.reading import Backlog
     from learnboard_tui.ledger.reader import Ledger
     from learnboard_tui.ledger.records import Fault
     from learnboard_tui.ledger.views.tail import Tail, TailLine
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from learnboard_tui.rules.firings import Firing
     from learnboard_tui.rules.model import Rule
 
-TOPICS = ("config", "notebook", "ledger", "hook", "loop", "rules", "pitfalls", "sessions", "facts")
+TOPICS = ("config", "notebook", "ledger", "hook", "loop", "rules", "pitfalls", "sessions", "backlog", "facts")
 _EVENTS_KEPT = 20
 _EVENTS_SEARCHED = 1000
 """For denials that came while the board was closed."""
@@ -55,11 +56,14 @@ class ProjectState:
         """Newest first."""
         self.active_pitfalls: list[Pitfall] = []
         self.working_commands: list[WorkingCommand] = []
+        self.backlog: Backlog | None = None
+        """The prompts that no agent has reflected on."""
         self.last_fired: float | None = None
         self.last_fault: Fault | None = None
         self.unavailable: dict[str, str] = {}
         """Why a memory cannot be read."""
         self._use_model = use_model
+        self._backlog_from: object = None
         self._versions: dict[str, object] = {}
 
     @cached_property
@@ -115,15 +119,18 @@ class ProjectState:
 
     def watched_files(self) -> dict[str, list[str]]:
         from learnboard_tui.ledger.storage.hook_faults import FIRED_NAME, fault_files
-        from learnboard_tui.loop.journal import state_files
 
-        database = "" if self.project.settings.database_url else self.facts.location
+        try:
+            database = "" if self.project.settings.database_url else self.facts.location
+        except LearnboardError:
+            # Reading the facts names the cause, and the other memories must still be followed.
+            database = ""
         return {
             "config": [*self.project.config_files, user_config_file()],
             "notebook": self.notebook.watched_paths(),
             "ledger": self.ledger.watched_files,
             "hook": [os.path.join(self.project.shared_dir, FIRED_NAME), *fault_files(self.project)],
-            "loop": state_files(self.project),
+            "loop": self._loop_files,
             "rules": self.rules.watched_files(),
             "pitfalls": self.pitfalls.watched_files,
             "facts": [database, f"{database}-wal"] if database else [],
@@ -179,9 +186,17 @@ class ProjectState:
         return self.last_fault, self.last_fired is None
 
     def _read_loop(self) -> object:
-        from learnboard_tui.loop.journal import state_files
+        return [stamp(path) for path in self._loop_files]
 
-        return [stamp(path) for path in state_files(self.project)]
+    def _read_backlog(self) -> object:
+        """It takes all the prompts, so it is counted only when they or a reflection have changed it."""
+        from learnboard_tui.learn.reflect.reading import backlog
+
+        prompts = sum(session.prompts for session in self.history.by_id.values())
+        sources = prompts, self._versions.get("loop")
+        if sources != self._backlog_from and self.history.progress is None:
+            self.backlog, self._backlog_from = backlog(self.project) if prompts else None, sources
+        return self.backlog
 
     def _read_rules(self) -> object:
         version = [stamp(path) for path in self.rules.watched_files()]
@@ -198,6 +213,14 @@ class ProjectState:
 
     def _read_facts(self) -> object:
         return self.facts.version()
+
+    @cached_property
+    def _loop_files(self) -> list[str]:
+        from learnboard_tui.learn.reflect.reading import Progress
+        from learnboard_tui.learn.reflect.store import Instructions
+        from learnboard_tui.loop.journal import state_files
+
+        return [*state_files(self.project), Instructions.of(self.project).path, Progress(self.project).path]
 
     @cached_property
     def _tail(self) -> Tail:

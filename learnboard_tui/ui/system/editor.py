@@ -1,4 +1,4 @@
-"""Handing text to the user's own editor."""
+"""Handing text to the user's own editor, and the terminal to any program."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from textual.app import App, SuspendNotSupported
@@ -37,11 +38,16 @@ def edit_file(app: App[None], configured: str, path: str, *, line: int = 0) -> i
     """Give the terminal to the editor until it exits, and return its exit code."""
     command = _command(configured)
     command += _place(command[0], path, line) if line else [path]
+    return with_terminal(app, lambda: subprocess.run(command, check=False).returncode)
+
+
+def with_terminal(app: App[None], run: Callable[[], int]) -> int:
+    """Leave the screen to the program that `run` starts, and return its exit code."""
     try:
         with app.suspend():
-            return _run(command)
+            return _status_of(run)
     except SuspendNotSupported:
-        return _run(command)
+        return _status_of(run)
 
 
 def _place(program: str, path: str, line: int) -> list[str]:
@@ -50,11 +56,11 @@ def _place(program: str, path: str, line: int) -> list[str]:
     return [word.format(path=path, line=line) for word in form]
 
 
-def _run(command: list[str]) -> int:
+def _status_of(run: Callable[[], int]) -> int:
     # An exception that passed through suspend() would leave the board without its screen.
     try:
-        return subprocess.run(command, check=False).returncode
-    except OSError:
+        return run()
+    except (LearnboardError, OSError):
         return _CANNOT_RUN
 
 
