@@ -297,6 +297,16 @@ class Sessions:
                 step.pending = step.pending or step.background
                 yield step
 
+    def kept_steps(self, session: Session) -> builtins.list[Step]:
+        """Its own steps as the store has them: masked, with error lines for an output, and no diffs."""
+        from learnboard_tui.sessions.loading import indexed_steps
+
+        def read(database: sqlite3.Connection) -> list[Step]:
+            numbers = _own_steps(database, _number(database, session), "")
+            return [step for _, _, step in indexed_steps(database, numbers)]
+
+        return self._using(read, [])
+
     def actions(self, *, diffs: bool = True) -> builtins.list[tuple[Session, Step]]:
         """All commands and edits, oldest first, to try a rule on. Commands have error lines for an output.
 

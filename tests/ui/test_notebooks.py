@@ -84,7 +84,5 @@ async def test_a_main_file_in_conflict_names_the_remedy_and_leaves_the_others_ed
 def test_every_choice_of_a_review_has_a_key():
     choices = tuple(each for each in vars(review).values() if isinstance(each, review.Choice))
     assert (
-        {"confirm", "delete", "keep_first"}
-        <= set(offers(review.Item("", "", "", (), choices)))
-        <= set(PANE)
+        {"confirm", "delete", "keep_first"} <= set(offers(review.Item("", "", "", (), choices))) <= set(PANE)
     )

@@ -71,8 +71,6 @@ async def test_a_pitfall_is_dismissed_or_made_a_lesson_and_undone(sample):
         assert (user.rows, "pytest" in user.board.memories.snapshot.lessons[-1].text) == ([], True)
         await user.press("u")
         assert (len(user.rows), len(user.board.memories.snapshot.lessons)) == (1, 34)
-        await user.press("2")
-        await user.sees("Commands that work here", "python -m unittest")
 
 
 @pytest.mark.slow

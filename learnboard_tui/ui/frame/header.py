@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ui.workspace import Workspace
 
 _RECENT_SECONDS = 600
-_WIDEST_NAME, _NARROWEST_NAME = 20, 11
+_WIDEST_NAME, _NARROWEST_NAME = 20, 8
 _ROOM_FOR_MODE = 96
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ROOMY, _PACKED, _KEYS_ONLY = range(3)

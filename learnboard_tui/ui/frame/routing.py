@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from typing import TYPE_CHECKING
 
 from learnboard_tui.ui.keymap import ACTIONS, MOVES
@@ -63,6 +64,15 @@ class Router:
             await workspace.open_session(latest[0].id)
         else:
             workspace.flash("No session is running.")
+
+    async def do_ledger(self) -> None:
+        """Until a fix is recorded, the tab opens on past sessions' edits."""
+        workspace = self._app.workspace
+        memories = workspace.memories
+        has_past = any(session.edits for session in memories.history.by_id.values())
+        is_bare = has_past and not (memories.last_fault or "ledger" in memories.unavailable)
+        is_bare = is_bare and not await asyncio.to_thread(memories.ledger.attempts, limit=1)
+        await workspace.show_pane("past_edits" if is_bare else "ledger")
 
     async def do_review(self) -> None:
         await self._app.workspace.show_review()

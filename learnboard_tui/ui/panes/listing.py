@@ -235,7 +235,7 @@ class ListPane(Pane, Generic[Row]):
         if (name := self.tab_views().get(view, self.place)) != self.place:
             await self.board.show_pane(name)
             if isinstance(pane := self.board.pane, ListPane):
-                await pane.switch_view(view)
+                await pane.switch_view(pane.views()[0])
         elif view != self.view:
             async with self._turn:
                 self._enter_view(view)

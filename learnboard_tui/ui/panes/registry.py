@@ -33,11 +33,12 @@ PANES = {
     **TABS,
     "pitfalls": PaneSpec("Pitfalls", "pitfalls", "PitfallsPane"),
     "rules": PaneSpec("Rules", "rules", "RulesPane"),
+    "past_edits": PaneSpec("Past edits", "past_edits", "PastEditsPane"),
     "briefing": PaneSpec("Briefing", "briefing", "BriefingPane"),
     "file": PaneSpec("File", "whole_file", "FilePane"),
     "timeline": PaneSpec("Timeline", "timeline", "TimelinePane"),
 }
-VIEW_OF = {"pitfalls": "lessons", "rules": "lessons"}
+VIEW_OF = {"pitfalls": "lessons", "rules": "lessons", "past_edits": "ledger"}
 """The panes that are views of a tab."""
 PLACES = {*TABS, *VIEW_OF} - {"projects"}
 """Where one stays in a project. Going back from any other pane leads to the last of these."""

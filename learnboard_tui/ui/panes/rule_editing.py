@@ -47,6 +47,10 @@ _EXAMPLES = {
     "path": "such as: migrations/**",
     "adds": "any text",
 }
+_WHAT_BELONGS = (
+    "A rule reminds or stops the agent at a command, a moment or an edit.",
+    "Fill in one, and it is tried on past sessions here.",
+)
 _PAUSE_SECONDS = 0.08
 _HITS_SHOWN = 8
 
@@ -159,9 +163,7 @@ class RuleForm(Form):
             # A long history takes seconds, which pass while the text is typed.
             self._past = self._begin(memories.history.for_trials)
         if not any(trigger.values):
-            self._show(
-                [Text("Type a command or a file pattern, and it is tried on past sessions here.", "muted")]
-            )
+            self._show([Text(line, "muted") for line in _WHAT_BELONGS])
             return
         try:
             require_usable(trigger)

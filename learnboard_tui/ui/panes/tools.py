@@ -3,88 +3,136 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, Never
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
-from textual.widget import Widget
 
 from learnboard_tui.basics.text import counted
+from learnboard_tui.learn.programs import Program, programs_of, uses_in
 from learnboard_tui.notebook.model import Entry, FoundTool
-from learnboard_tui.ui.panes.entries import EntryPane
+from learnboard_tui.ui.panes.entries import EntryPane, of_entries
+from learnboard_tui.ui.panes.moments import Moment, open_moment
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.text.prose import Paragraph, inline, plain
-from learnboard_tui.ui.widgets.drawing import spread
-from learnboard_tui.ui.widgets.frame import set_titles
-from learnboard_tui.ui.widgets.line import Lines
+from learnboard_tui.ui.state.gleaning import Gleaning
+from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, plain
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.workspace import Workspace
 
+Row = Entry | Program
 
-class ToolsPane(EntryPane[Never]):
-    """The tab of the notebook's tools, and of the commands that work here."""
+_RUN_HERE = "run here"
+
+
+class ToolsPane(EntryPane[Program]):
+    """The tab of the notebook's tools, and under them the other programs that agents run here."""
 
     KINDS: ClassVar[dict[str, str]] = {"Tools": "tool"}
 
-    TOPICS = ("notebook", "pitfalls")
-
     def __init__(self, board: Workspace) -> None:
-        self._working = Lines(self._draw_working, id="working")
         super().__init__(board)
+        self._uses = Gleaning(self.memories.history, uses_in)
+        self._programs: dict[str, Program] = {}
 
-    def list_widgets(self) -> list[Widget]:
-        return [self.table, self._working]
+    async def follow(self) -> None:
+        await self._uses.follow(self.reload)
 
-    async def reload(self) -> None:
-        await super().reload()
-        set_titles(self._working, "Commands that work here")
-        self._working.display = bool(self.memories.working_commands)
-        self._working.refresh(layout=True)
+    def fetch(self) -> Sequence[Row]:
+        self._programs = {each.name.casefold(): each for each in programs_of(self._uses.all())}
+        listed = set(map(_name, self.entries))
+        return [*super().fetch(), *(each for name, each in self._programs.items() if name not in listed)]
 
-    def columns(self) -> list[Column[Entry]]:
+    def signatures(self, rows: Sequence[Row]) -> dict[str, object]:
+        """The past is no news."""
+        return super().signatures(self.entries)
+
+    def is_filling(self) -> bool:
+        return not (self.entries or self._uses.is_whole)
+
+    def narrowed_to(self) -> str:
+        return self._uses.extent
+
+    def has_brief_details(self) -> bool:
+        return super().has_brief_details() and not self._programs
+
+    def other_text(self, row: Program) -> str:
+        return "\n".join([row.name, *(each.last.command for each in row.commands)])
+
+    def copy_text(self, row: Row) -> str:
+        if isinstance(row, Program) and row.commands:
+            return row.commands[0].last.command
+        return super().copy_text(row)
+
+    def columns(self) -> list[Column[Row]]:
+        def sized(title: str, cell: Callable[[Row], Text], widest: int, needs: int = 0) -> list[Column[Row]]:
+            width = max((cell(row).cell_len for row in self.rows), default=0)
+            return [Column(title, cell, min(max(width, len(title)), widest), needs)] if width else []
+
         rest = [
             *self.source_column(),
             *self.column_if_used("Version", lambda row: plain(row.value("version"), "code"), 12, 0),
-            *self.column_if_used("Kind", lambda row: plain(row.category, "primary"), 15, 70),
+            *sized("Kind", _kind, 15, 70),
         ]
-        if not any(map(_notes, self.rows)):
-            return [Column("Tool", lambda row: inline(row.text), searched=True), *rest]
-        names = self.column_if_used("Tool", lambda row: inline(row.text, "bold"), 22, 0)
-        notes: Column[Entry] = Column(
-            "Notes", lambda row: inline(_notes(row), "muted"), searched=True, lines=3
-        )
-        return [*(column._replace(searched=True) for column in names), *rest, notes]
+        sessions = [column._replace(right=True) for column in sized("Sess", self._sessions, 5)]
+        if not any(map(self._notes, self.rows)):
+            return [Column("Tool", _title, searched=True), *rest, *sessions]
+        names = [
+            column._replace(searched=True) for column in sized("Tool", _title, 22 if self.entries else 14)
+        ]
+        return [*names, *rest, Column("Notes", self._notes, searched=True, lines=3), *sessions]
 
-    def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
-        return "Tool", self.whole_entry(row, {"Kind": plain(row.category, "primary")})
+    def describe(self, row: Row) -> tuple[str, list[Paragraph]]:
+        if isinstance(row, Program):
+            return "Program", [Paragraph(joined([_title(row), _usage(row)])), *self._working(row)]
+        text = self.whole_entry(row, {"Kind": plain(row.category, "primary")})
+        if program := self._program(row):
+            text += [*self.gap, Paragraph(_usage(program), tone="muted"), *self._working(program)]
+        return "Tool", text
 
     def nothing_yet(self) -> list[Text]:
+        if self.memories.history.by_id and not self._uses.is_whole:
+            return [Text("Reading…", "muted")]
         return [
             Text("No tools are listed yet.", "bold"),
-            Text("The agent is told what this project is built with.", "muted"),
+            Text("The programs that your agents run show here, with the commands that work.", "muted"),
             Text(),
             self.board.advice("scan", "scans the project and lets you tick what to keep"),
             self.board.advice("add", "adds one by hand"),
         ]
 
-    def facets(self) -> Mapping[str, Callable[[Entry], str]]:
-        return {"kind": lambda row: row.category, **super().facets()}
+    def facets(self) -> Mapping[str, Callable[[Row], str]]:
+        return {"kind": of_entries(lambda row: row.category, _RUN_HERE), **super().facets()}
 
-    def sorts(self) -> Mapping[str, Sort[Entry]]:
+    def sorts(self) -> Mapping[str, Sort[Row]]:
         return {
             "file order": Sort(),
-            "name": Sort(lambda row: row.text.strip("`*").casefold(), column="Tool"),
-            "kind": Sort(lambda row: row.category.casefold(), column="Kind"),
+            "name": Sort(_name, column="Tool"),
+            "kind": Sort(lambda row: _kind(row).plain.casefold(), column="Kind"),
         }
 
-    def row_actions(self, row: Entry) -> dict[str, str]:
-        return {"scan": "scan", **super().row_actions(row)}
+    def row_actions(self, row: Row) -> dict[str, str]:
+        program = self._program(row)
+        session = {"session": "session" if program and program.commands else ""}
+        if isinstance(row, Program):
+            return {"accept": "to notebook", **session, "copy": "copy"}
+        return {"scan": "scan", **super().row_actions(row), **session}
 
     def list_actions(self) -> dict[str, str]:
         return {"scan": "scan", **super().list_actions()}
+
+    async def do_accept(self) -> None:
+        from learnboard_tui.ui.panes.new_entry import offer_entry
+
+        await offer_entry(self.board, "tool", self.apply, text=_title(self.selected).plain)
+
+    async def do_session(self) -> None:
+        if program := self._program(self.selected):
+            uses = [each.last for each in program.commands]
+            moments = [Moment(use.transcript, use.time, plain(use.command, "code")) for use in uses]
+            await open_moment(self.board, "Open the session in which it last worked", moments)
 
     async def do_scan(self) -> None:
         from learnboard_tui.notebook.scan import scan_tools
@@ -101,21 +149,44 @@ class ToolsPane(EntryPane[Never]):
         else:
             self.board.flash("All that the scan found is listed." if found else "The scan found no manifest.")
 
-    def _draw_working(self, width: int) -> list[Text]:
-        return [
-            spread(
-                Text.assemble((f"{each.kind:<7}", "primary"), plain(each.command, "code")),
-                Text(f"  passed in {counted(each.sessions, 'session')}", "muted"),
-                width,
-            )
-            for each in self.memories.working_commands
+    def _program(self, row: Row) -> Program | None:
+        return row if isinstance(row, Program) else self._programs.get(_name(row))
+
+    def _sessions(self, row: Row) -> Text:
+        return Text(f"{program.sessions:,}", "muted") if (program := self._program(row)) else Text()
+
+    def _notes(self, row: Row) -> Text:
+        """The notebook's notes, or else the command that worked most often."""
+        if isinstance(row, Entry):
+            version = row.value("version")
+            if notes := " · ".join(value for _, value in row.extras if value != version) or row.body:
+                return inline(notes, "muted")
+        program = self._program(row)
+        return plain(program.commands[0].last.command, "code") if program and program.commands else Text()
+
+    def _working(self, program: Program) -> list[Paragraph]:
+        lines = [
+            Paragraph(plain(each.last.command, "code"), Text(f"{each.sessions:>3}  ", "muted"))
+            for each in program.commands
         ]
+        return [*heading("Commands that work, by sessions", tight=self.is_low), *lines] if lines else []
 
     async def _keep(self, tools: list[FoundTool]) -> None:
         if tools:
             await self.apply(partial(self.memories.notebook.add_tools, tools))
 
 
-def _notes(row: Entry) -> str:
-    version = row.value("version")
-    return " · ".join(value for _, value in row.extras if value != version) or row.body
+def _title(row: Row) -> Text:
+    return plain(row.name, "bold") if isinstance(row, Program) else inline(row.text, "bold")
+
+
+def _name(row: Row) -> str:
+    return _title(row).plain.casefold()
+
+
+def _kind(row: Row) -> Text:
+    return Text(_RUN_HERE, "muted") if isinstance(row, Program) else plain(row.category, "primary")
+
+
+def _usage(program: Program) -> str:
+    return f"Agents ran it {counted(program.runs, 'time')}, in {counted(program.sessions, 'session')}"

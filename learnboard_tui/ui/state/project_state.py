@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.views.tail import Tail, TailLine
     from learnboard_tui.memory.facts import Facts
     from learnboard_tui.pitfalls.catalog import Pitfalls
-    from learnboard_tui.pitfalls.records import Pitfall, WorkingCommand
+    from learnboard_tui.pitfalls.records import Pitfall
     from learnboard_tui.rules.book import Rules
     from learnboard_tui.rules.firings import Firing
     from learnboard_tui.rules.model import Rule
@@ -55,7 +55,6 @@ class ProjectState:
         self.firings: list[Firing] = []
         """Newest first."""
         self.active_pitfalls: list[Pitfall] = []
-        self.working_commands: list[WorkingCommand] = []
         self.backlog: Backlog | None = None
         """The prompts that no agent has reflected on."""
         self.last_fired: float | None = None
@@ -205,8 +204,8 @@ class ProjectState:
         return version
 
     def _read_pitfalls(self) -> object:
-        self.active_pitfalls, self.working_commands = self.pitfalls.all(), self.pitfalls.working_commands()
-        return [each.to_json() for each in self.active_pitfalls], list(map(vars, self.working_commands))
+        self.active_pitfalls = self.pitfalls.all()
+        return [each.to_json() for each in self.active_pitfalls]
 
     def _read_sessions(self) -> object:
         return self.history.read()

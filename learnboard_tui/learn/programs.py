@@ -1,0 +1,110 @@
+"""The programs that agents run in a project, with the commands that worked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from learnboard_tui.pitfalls.calls import Call, calls_of, within
+from learnboard_tui.sessions.records import FAILED, PASSED, Session
+from learnboard_tui.sessions.steps import COMMAND, Step
+from learnboard_tui.shell.wrappers import program_name
+
+_NAME = re.compile(r"[A-Za-z][\w.+-]{0,40}")
+# These say nothing of a project, though they do more than look.
+_SHELL_WORK = frozenset(
+    {"cat", "echo", "printf", "tee", "sed", "awk", "find", "grep", "xargs", "head", "tail", "sort", "diff"}
+    | {"mkdir", "rm", "rmdir", "cp", "mv", "ln", "touch", "chmod", "mktemp", "ls", "sleep", "wait", "kill"}
+    | {"export", "unset", "source", "read", "exit", "return", "break", "continue", "case", "esac", "local"}
+    | {"trap", "eval", "type", "command", "env", "false", "seq", "comm", "paste", "bash", "sh", "zsh"}
+)
+_LONGEST_COMMAND = 80
+_COMMANDS_KEPT = 10
+
+
+class Use(NamedTuple):
+    """One time that a program was run."""
+
+    program: str
+    session: str
+    """For a subagent, the one that started it."""
+    transcript: str
+    """The id of the session or subagent that holds the step."""
+    time: float
+    worked: bool
+    command: str
+    """As it was typed, to be run at the project's top. Empty if it cannot be repeated like that."""
+
+
+class Command(NamedTuple):
+    """A command that worked when it was last run."""
+
+    sessions: int
+    last: Use
+
+
+class Program(NamedTuple):
+    """A program that has worked here."""
+
+    name: str
+    sessions: int
+    runs: int
+    commands: tuple[Command, ...]
+    """Those of the most sessions first."""
+
+    @property
+    def key(self) -> str:
+        return f"program:{self.name}"
+
+
+def uses_in(session: Session, steps: Iterable[Step]) -> Iterator[Use]:
+    for step in steps:
+        if step.kind != COMMAND or step.pending or step.error:
+            continue
+        # A pipe hides the exit code, so an error in the output counts too.
+        worked = step.verdict == PASSED or not (step.verdict == FAILED or step.exit_code or step.output)
+        for call in calls_of(step.text, step.cwd or session.cwd):
+            if name := _program_of(call):
+                command = _repeatable(call, session) if not step.text.endswith("…") else ""
+                owner = session.parent or session.id
+                yield Use(name, owner, session.id, step.time, worked and call.is_certain, command)
+
+
+def programs_of(uses: Iterable[Use]) -> list[Program]:
+    """Those of the most sessions first."""
+    by_name: dict[str, list[Use]] = {}
+    for use in sorted(uses, key=lambda each: each.time):
+        by_name.setdefault(use.program, []).append(use)
+    programs = [
+        Program(name, len({use.session for use in own}), len(own), _commands(own))
+        for name, own in by_name.items()
+        if any(use.worked for use in own)
+    ]
+    return sorted(programs, key=lambda each: (-each.sessions, -each.runs))
+
+
+def _program_of(call: Call) -> str:
+    if call.only_looks or not call.programs:
+        return ""
+    name = program_name(call.programs[-1])
+    return name if _NAME.fullmatch(name) and name not in _SHELL_WORK else ""
+
+
+def _repeatable(call: Call, session: Session) -> str:
+    top = session.tree or session.cwd
+    folder, typed = within(top, call.directory), " ".join(call.step.spellings)
+    if folder is None or call.step.here is not None or call.step.joiner == "|" or re.search(r"[$`\n]", typed):
+        return ""
+    command = typed if folder in ("", ".") else f"cd {folder} && {typed}"
+    return command if len(command) <= _LONGEST_COMMAND else ""
+
+
+def _commands(uses: Sequence[Use]) -> tuple[Command, ...]:
+    last = {use.command: use for use in uses if use.command}
+    sessions: dict[str, set[str]] = {}
+    for use in uses:
+        if use.worked:
+            sessions.setdefault(use.command, set()).add(use.session)
+    working = [Command(len(sessions[command]), use) for command, use in last.items() if use.worked]
+    return tuple(sorted(working, key=lambda each: (-each.sessions, -each.last.time))[:_COMMANDS_KEPT])

@@ -1,0 +1,60 @@
+"""What a pane gathers from the steps of the kept sessions, behind its first frame."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from learnboard_tui.sessions.records import Session
+    from learnboard_tui.sessions.steps import Step
+    from learnboard_tui.ui.state.history_state import HistoryState
+
+Found = TypeVar("Found")
+
+LATEST_SESSIONS = 500
+_AT_ONCE = 50
+_POLL_SECONDS = 1.0
+
+
+class Gleaning(Generic[Found]):
+    """What `find` makes of each of the latest sessions. A session is read again only when it has changed."""
+
+    def __init__(self, history: HistoryState, find: Callable[[Session, list[Step]], Iterable[Found]]) -> None:
+        self._history = history
+        self._find = find
+        self._found: dict[Session, list[Found]] = {}
+        self.is_whole = False
+        """Whether it has caught up with the sessions once."""
+
+    def all(self) -> Iterable[Found]:
+        return chain.from_iterable(self._found.values())
+
+    @property
+    def extent(self) -> str:
+        """Says so if older sessions are left out."""
+        return f"latest {LATEST_SESSIONS} sessions" if len(self._history.by_id) > LATEST_SESSIONS else ""
+
+    async def follow(self, changed: Callable[[], Awaitable[object]]) -> None:
+        """Keep up until cancelled. The newest sessions are shown while older ones are still read."""
+        history = self._history
+        while True:
+            latest = list(islice(history.by_id.values(), LATEST_SESSIONS))
+            found = {session: self._found[session] for session in latest if session in self._found}
+            due = [session for session in latest if session not in found]
+            if due:
+                found |= await asyncio.to_thread(self._read, due[:_AT_ONCE])
+            is_whole = self.is_whole or (len(due) <= _AT_ONCE and history.generation > 0)
+            if due or len(found) != len(self._found) or is_whole != self.is_whole:
+                self._found = found
+                await changed()
+                if is_whole != self.is_whole:
+                    self.is_whole = is_whole
+                    await changed()
+            if len(due) <= _AT_ONCE:
+                await asyncio.sleep(_POLL_SECONDS)
+
+    def _read(self, sessions: list[Session]) -> dict[Session, list[Found]]:
+        return {each: list(self._find(each, self._history.sessions.kept_steps(each))) for each in sessions}
