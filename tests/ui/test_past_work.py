@@ -53,7 +53,7 @@ async def test_the_ledger_opens_on_past_edits_which_lead_to_their_prompts(board,
         await user.sees("cart.py")
         assert {row.file: [(each.edits, each.verdict) for each in row.edits] for row in user.rows} == {
             "README.md": [(1, "")],
-            "cart.py": [(1, "passed"), (2, "failed")],
+            "cart.py": [(1, "pass"), (2, "fail")],
         }
         await user.press("j", "enter", "j")
         await user.sees("✗ failed", "Fix the cart total", "pytest -q")

@@ -39,21 +39,23 @@ class Gleaning(Generic[Found]):
 
     async def follow(self, changed: Callable[[], Awaitable[object]]) -> None:
         """Keep up until cancelled. The newest sessions are shown while older ones are still read."""
-        history = self._history
+        history, shown = self._history, None
         while True:
+            is_listed = history.generation > 0
             latest = list(islice(history.by_id.values(), LATEST_SESSIONS))
             found = {session: self._found[session] for session in latest if session in self._found}
             due = [session for session in latest if session not in found]
             if due:
                 found |= await asyncio.to_thread(self._read, due[:_AT_ONCE])
-            is_whole = self.is_whole or (len(due) <= _AT_ONCE and history.generation > 0)
-            if due or len(found) != len(self._found) or is_whole != self.is_whole:
-                self._found = found
+            self._found, is_done = found, len(due) <= _AT_ONCE
+            if due or shown != (len(found), is_listed):
+                shown = len(found), is_listed
                 await changed()
-                if is_whole != self.is_whole:
-                    self.is_whole = is_whole
-                    await changed()
-            if len(due) <= _AT_ONCE:
+            if is_done and is_listed and not self.is_whole:
+                # Only now, so that a cursor at the top has stayed there through the last rows.
+                self.is_whole = True
+                await changed()
+            if is_done:
                 await asyncio.sleep(_POLL_SECONDS)
 
     def _read(self, sessions: list[Session]) -> dict[Session, list[Found]]:
