@@ -90,8 +90,7 @@ def _note_ask(project: Project, event: Event) -> None:
         ask.command = digest(command)
     if os.path.isfile(event.transcript):
         ask.transcript, ask.position = event.transcript, os.path.getsize(event.transcript)
-    if not ask.process:
-        _find_client(ask)
+    _find_client(ask)
     Signs.asks(project.data_dir).put(ask)
 
 
@@ -122,11 +121,12 @@ def _find_client(ask: Sign) -> None:
 
     try:
         hook = psutil.Process()
-        for process in hook.parents():
+        ask.hook_start = hook.create_time()
+        for process in () if ask.process else hook.parents():
             name = process.name().lower().removesuffix(".exe")
             if name not in _SHELLS and not name.startswith(("python", "learnboard")):
                 if ask.client in " ".join(process.cmdline()[:4]).lower():
-                    ask.process, ask.hook_start = process.pid, hook.create_time()
+                    ask.process = process.pid
                 return
     except psutil.Error:
         return

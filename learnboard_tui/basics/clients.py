@@ -136,7 +136,7 @@ class _Gemini(Profile):
         "AfterAgent",
         "Notification",
         "SessionEnd",
-        BeforeTool="replace|write_file|run_shell_command",
+        BeforeTool="replace|write_file|run_shell_command|ask_user",
         # It has no event for failures alone, so every read starts the hook.
         AfterTool="replace|write_file|run_shell_command|read_file|mcp_learnboard_.*",
     )

@@ -7,6 +7,7 @@ weighed against the transcript, the client's process, and Claude Code's own word
 from __future__ import annotations
 
 import os
+import re
 import time
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ _UNCLEAR_SECONDS = 120
 _LAG_SECONDS = 1
 _FAREWELL_SECONDS = 5
 _TAIL_BYTES = 1 << 20
+_TELL_OF_GRANTS = ("copilot", "opencode")
 _STATUSES = {"busy": WORKING, "waiting": ASKING, "idle": IDLE}
 
 
@@ -142,7 +144,7 @@ def _state_after(ask: Sign) -> str:
         return ""
     if not _can_see_process(ask):
         return ASKING if waited < _QUIET_SECONDS[ASKING] else ""
-    return WORKING if ask.command and _began_a_command(ask) else ASKING
+    return WORKING if ask.client not in _TELL_OF_GRANTS and _began_its_command(ask) else ASKING
 
 
 def _transcript_went_on(ask: Sign) -> bool:
@@ -160,16 +162,22 @@ def _transcript_went_on(ask: Sign) -> bool:
     ending, when = reader.about.ending, reader.about.ending_at
     if ending in (INTERRUPTED, LIMITED, BROKEN):
         return True
-    # Gemini CLI writes a call only once it is over, under the time of the reply that made it.
-    return ending not in ("", ASKING) and (when > ask.time or ask.client == "gemini")
+    if ending in ("", ASKING):
+        return False
+    if ask.client == "gemini":  # It writes its calls again as they end, under the time when they were made.
+        return when > ask.time or not any(each.step.pending for each in reader.found.values())
+    return when > ask.time
 
 
-def _began_a_command(ask: Sign) -> bool:
-    """Whether the client has since started a process that lasts, unlike a hook or a status line."""
+def _began_its_command(ask: Sign) -> bool:
+    """Whether the client has since started a lasting process, with a word of the command in its line."""
     import psutil
 
+    words = re.findall(r"\w{2,}", ask.question.partition("? ")[2]) if ask.command else []
+    earliest, latest = ask.hook_start + _LAG_SECONDS / 2, time.time() - _LAG_SECONDS
     try:
-        starts = [child.create_time() for child in psutil.Process(ask.process).children()]
+        children = psutil.Process(ask.process).children() if words else []
+        lines = [" ".join(each.cmdline()) for each in children if earliest < each.create_time() < latest]
     except psutil.Error:
         return False
-    return any(ask.hook_start + _LAG_SECONDS / 2 < start < time.time() - _LAG_SECONDS for start in starts)
+    return any(word in line for word in words for line in lines)

@@ -123,16 +123,18 @@ def test_a_command_that_the_client_starts_tells_of_a_grant(project, root, tmp_pa
     program.write_text(f"""#!{sys.executable}
 import subprocess, sys
 subprocess.run([sys.executable, "-m", "learnboard_tui.agents.hook", "codex"], input=input().encode())
+import time; time.sleep(0.6)
+subprocess.Popen([sys.executable, "-c", "import time; time.sleep(4)"])
 print(flush=True)
 input()
-subprocess.run([sys.executable, "-c", "import sys; sys.stdin.read()"])
+subprocess.run([sys.executable, "-c", "import sys; sys.stdin.read()", "migrate"])
 """)
     program.chmod(0o755)
     payload = {"session_id": "s1", "cwd": str(root), "hook_event_name": "PermissionRequest", **MIGRATE}
     with subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
         print(json.dumps(payload), file=client.stdin, flush=True)
         client.stdout.readline()
-        time.sleep(0.6)
+        time.sleep(1.5)
         assert questions(project) == ["Run this? make migrate"]
         print(file=client.stdin, flush=True)
         deadline = time.monotonic() + 20

@@ -36,7 +36,12 @@ async def test_the_sdks_client_sees_short_tools(root, home):
         assert "what the code and git do not show" in client.instructions
     names = "remember search confirm invalidate add_lesson use_lesson suggest tried handoff reflect propose"
     assert [tool.name for tool in tools] == names.split()
-    assert [tool.name for tool in tools if tool.annotations.read_only_hint] == ["search", "tried", "reflect"]
+    assert [tool.name for tool in tools if tool.annotations.read_only_hint] == [
+        "search",
+        "tried",
+        "handoff",
+        "reflect",
+    ]
     assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 6500
     assert ([path.name for path in root.iterdir()], list(home.iterdir())) == ([".git"], [])
 

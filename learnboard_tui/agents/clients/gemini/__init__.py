@@ -37,7 +37,11 @@ def parse(payload: base.Json) -> Event | None:
         base.asked(event, payload)
         event.arguments = details = table_of(payload, "details")
         event.tool = text_of(details, "toolName") or text_of(details, "title")
-        return event if payload.get("notification_type") == "ToolPermission" else None
+        # A question's notice lacks its words, so the call before it is used.
+        is_request = payload.get("notification_type") == "ToolPermission"
+        return event if is_request and details.get("type") != "ask_user" else None
+    if event.name == "BeforeTool" and payload.get("tool_name") == "ask_user":
+        return base.asked(event, payload)
     # The first prompt arrives with our own briefing before it.
     event.text = event.text.rpartition("</hook_context>")[2].lstrip()
     return event if event.kind else _tool_event(event, payload)
