@@ -168,6 +168,18 @@ def test_each_clients_request_is_worded(project, fire, home):
     assert sorted(questions(project)) == sorted(worded)
     fire("session.answered", "opencode", session_id="s5")
     assert len(questions(project)) == 4
+    call = {"toolName": "ask_user", "arguments": {"message": "Red or blue?"}}
+    append(home / ".copilot/session-state/s4/events.jsonl", {"type": "tool.execution_start", "data": call})
+    fire("Notification", "copilot", session_id="s4", notification_type="elicitation_dialog", message="Info")
+    fire("BeforeTool", "gemini", session_id="s3", tool_name="ask_user", tool_input=choice)
+    fire(
+        "Notification",
+        "gemini",
+        session_id="s3",
+        notification_type="ToolPermission",
+        details={"type": "ask_user"},
+    )
+    assert questions(project)[-2:] == ["Red or blue?", worded[0]]
 
 
 def test_a_request_that_a_model_reviews_is_not_the_users(project, fire, transcript):

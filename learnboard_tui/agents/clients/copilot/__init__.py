@@ -12,6 +12,7 @@ from learnboard_tui.agents.clients.base import Event, Reply, table_of, text_of, 
 from learnboard_tui.basics import codec
 from learnboard_tui.basics.clients import transcripts_folder
 from learnboard_tui.basics.folders import user_dir
+from learnboard_tui.basics.jsonl import last_bytes
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
 NOTES_BEFORE_EDIT = True
@@ -20,6 +21,7 @@ _OWN_TOOLS = "learnboard-"
 _KINDS = {**base.USUAL_KINDS, "PostToolUseFailure": "", "PreCompact": "", "Notification": base.ASK}
 _UNUSED_EVENTS = ("ErrorOccurred", "PermissionRequest", "SubagentStop")
 _DIALOGS = ("permission_prompt", "elicitation_dialog")
+_TAIL_BYTES = 1 << 16
 _ENDED = " completed with exit code "
 
 
@@ -57,8 +59,20 @@ def _dialog(event: Event, payload: base.Json) -> Event | None:
     """Its `PermissionRequest` also fires for calls that are allowed unasked, so the notice is used."""
     event.session, event.text = event.session or text_of(payload, "sessionId"), text_of(payload, "message")
     event.transcript = os.path.join(transcripts_folder("copilot"), event.session, "events.jsonl")
+    if payload.get("notification_type") == "elicitation_dialog":
+        event.text = _last_question(event.transcript) or event.text
     is_dialog = text_of(payload, "notification_type") in _DIALOGS
     return event if is_dialog and os.path.isfile(event.transcript) else None
+
+
+def _last_question(transcript: str) -> str:
+    """The notice says only that there is one."""
+    for line in reversed(last_bytes(transcript, _TAIL_BYTES).split(b"\n")):
+        if b'"tool.execution_start"' in line:
+            call = table_of(base.table_in(line), "data")
+            given = table_of(call, "arguments") if call.get("toolName") == "ask_user" else {}
+            return text_of(given, "question") or text_of(given, "message")
+    return ""
 
 
 def _tool_event(event: Event, payload: base.Json) -> Event | None:
