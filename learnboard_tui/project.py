@@ -10,7 +10,8 @@ import os
 import time
 from _weakref import ref
 
-from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.cache import cached
+from learnboard_tui.basics.codec import checksum, digest
 from learnboard_tui.basics.folders import STATE_FOLDER as STATE_FOLDER
 from learnboard_tui.basics.folders import find_git, first_line, upward, user_dir
 from learnboard_tui.basics.path_names import real_path
@@ -51,6 +52,7 @@ class Project:
         """Whether it must leave the user's own data and history alone, as the demo's project does."""
         self._keeps_state_away = False
         self._own_folders: dict[str, tuple[float, str]] = {}
+        self._keys: tuple[str, str] | None = None
         key, alive = id(self), Project._alive
         alive[key] = ref(self, lambda _: alive.pop(key, None))
         Project.made += 1
@@ -97,6 +99,24 @@ class Project:
     def main_root(self) -> str:
         """This project's root in the repository's main worktree; in its git folder, if it has none."""
         return self._main_root
+
+    @property
+    def shared_key(self) -> str:
+        """What names the folders that all worktrees share, among the user's data."""
+        return self._digests()[0]
+
+    @property
+    def worktree_key(self) -> str:
+        """The same for this worktree's own files."""
+        return self._digests()[1]
+
+    def _digests(self) -> tuple[str, str]:
+        """Reading them back is much quicker than importing `hashlib`."""
+        if self._keys is None:
+            main, root = os.path.normcase(self.main_root), self.root
+            slot = os.path.join(self.cache_dir, "keys", checksum(root))
+            self._keys = cached(slot, (main, root), lambda: (digest(main), digest(root)))
+        return self._keys
 
     @property
     def is_marked(self) -> bool:

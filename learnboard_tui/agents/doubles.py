@@ -37,7 +37,7 @@ def expect() -> None:
 
 def once(payload: dict[str, object], sender: str, act: Callable[[], tuple[bytes, bool]]) -> bytes:
     """The answer of `act`, which also tells whether it denies; nothing for a double. In doubt, it acts."""
-    key = codec.digest(repr([item for item in payload.items() if item[0] != "timestamp"]))
+    key = codec.checksum(repr([item for item in payload.items() if item[0] != "timestamp"]))
     # A fixed set of files needs no sweeping, and unrelated calls seldom wait for each other.
     slot = os.path.join(user_dir("cache"), os.path.dirname(DOUBLES_MARK), key[:2])
     lock = FileLock(f"{slot}.lock", _WAIT_SECONDS)

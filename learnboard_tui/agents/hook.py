@@ -49,7 +49,7 @@ HANDLERS = {
     base.BEFORE_EDIT: ("rules", "ledger"),
     base.AFTER_EDIT: ("ledger", "rules", "pitfalls", "session"),
     base.BEFORE_RUN: ("rules", "ledger", "pitfalls"),
-    base.AFTER_RUN: ("ledger", "rules", "pitfalls", "session"),
+    base.AFTER_RUN: ("ledger", "rules", "pitfalls"),
 }
 
 
@@ -197,6 +197,8 @@ def _replies(own: Project, event: Event, for_user: bool) -> Iterator[Reply]:
 
             remember(project)
         handlers = HANDLERS[part.kind]
+        if part.kind == base.AFTER_RUN and "learnboard" in part.command:
+            handlers = (*handlers, "session")
         if "git" in part.command and ("clean" in part.command or "stash" in part.command):
             handlers = (*handlers, "cleaning")
         yield handle(project, part, handlers)

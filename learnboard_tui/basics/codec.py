@@ -1,7 +1,7 @@
 """The JSON and the digests that every store and the hook share."""
 
 import json
-from hashlib import blake2b
+import zlib
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,4 +31,16 @@ def encode(value: object) -> bytes:
 
 
 def digest(*parts: str, size: int = 8) -> str:
-    return blake2b("\0".join(parts).encode("utf-8", "surrogatepass"), digest_size=size).hexdigest()
+    import hashlib  # It loads OpenSSL, an eighth of a hook call, and most calls need no digest.
+
+    return hashlib.blake2b(_joined(parts), digest_size=size).hexdigest()
+
+
+def checksum(*parts: str) -> str:
+    """Tells texts apart in a cache. What is stored for good, or must withstand a forger, takes a `digest`."""
+    data = _joined(parts)
+    return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
+
+
+def _joined(parts: tuple[str, ...]) -> bytes:
+    return "\0".join(parts).encode("utf-8", "surrogatepass")

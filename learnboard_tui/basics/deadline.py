@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import _thread
 import faulthandler
 import os
 import signal
-import threading
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def exit_after(seconds: float, last_words: Callable[[], object]) -> None:
     A thread ends a query, a read or a wait. A regular expression lets no thread run, but heeds a signal.
     What is left, as Windows has no such signal, is ended later by the interpreter's watchdog, with exit 1.
     """
-    once = threading.Lock()
+    once = _thread.allocate_lock()
 
     def expire(*_: object) -> None:
         once.acquire()
@@ -29,12 +30,14 @@ def exit_after(seconds: float, last_words: Callable[[], object]) -> None:
         finally:
             os._exit(0)
 
+    def wait() -> None:
+        time.sleep(seconds)
+        expire()
+
     faulthandler.dump_traceback_later(
         seconds + _GRACE_SECONDS, file=os.open(os.devnull, os.O_WRONLY), exit=True
     )
-    timer = threading.Timer(seconds, expire)
-    timer.daemon = True
-    timer.start()
+    _thread.start_new_thread(wait, ())  # `threading` would wait for it to start.
     if hasattr(signal, "setitimer"):
         signal.signal(signal.SIGALRM, expire)
         signal.setitimer(signal.ITIMER_REAL, seconds + _GRACE_SECONDS / 4)

@@ -14,7 +14,6 @@ from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.ledger.storage.events import new_event
 from learnboard_tui.ledger.storage.history import LedgerHistory
-from learnboard_tui.ledger.storage.index import Index, IndexBusyError
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.ledger.storage.session_files import SessionFiles
 
@@ -206,6 +205,8 @@ class Recorder:
         self.broke_through = any(event["type"] == "breakthrough" for event in result.events)
         from contextlib import suppress
 
+        from learnboard_tui.ledger.storage.index import IndexBusyError
+
         # The verdict is in the log. Indexing it now only spares the next edit the wait.
         with suppress(IndexBusyError):
             self._read(lambda db: LedgerHistory(db).mark_examined("at_pass", result.examined))
@@ -268,6 +269,8 @@ class Recorder:
         )
 
     def _read(self, query: Callable[[Connection], T], budget: float = _TIMEOUT_SECONDS) -> T:
+        from learnboard_tui.ledger.storage.index import Index
+
         index = Index(self.log, budget)
         try:
             return index.read(query)

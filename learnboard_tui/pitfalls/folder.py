@@ -14,7 +14,7 @@ class Folder:
 
     def __init__(self, project: Project, name: str = "") -> None:
         """With a `name`, it is that of another project."""
-        self.name = name or codec.digest(os.path.normcase(project.main_root))
+        self.name = name or project.shared_key
         self.path = os.path.join(project.data_dir, "pitfalls", self.name)
         self.database = os.path.join(self.path, "pitfalls.db")
         self._watch_file = os.path.join(self.path, "watch-1.tsv")

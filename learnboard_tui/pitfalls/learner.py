@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import time
 
-from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.codec import checksum, digest
 from learnboard_tui.basics.redaction import masked_record
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.pitfalls.folder import Folder, place_of
@@ -226,7 +226,7 @@ class Learner:
     def _count_repeat(self, step: steps.Step, calls: list[Call], changes: bool) -> str:
         """A note at the third identical failure. Looking around between them changes nothing."""
         last, count, call = self.trail.get("repeat", ("", 0, ""))
-        command = digest(step.agent, step.cwd, step.text)
+        command = checksum(step.agent, step.cwd, step.text)
         if (
             not step.exit_code
             or not step.output.strip()
@@ -240,7 +240,7 @@ class Learner:
         steady = [
             line.rpartition(" in ")[0] or line for line in lines if not line.endswith(("ms", "s)", "s]"))
         ]
-        failure = command + digest(str(step.exit_code), *steady)
+        failure = command + checksum(str(step.exit_code), *steady)
         if failure == last and call == _call_of(step):
             return ""
         count = count + 1 if failure == last else 1

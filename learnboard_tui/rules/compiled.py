@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.basics.cache import cached
-from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.project import Project
 
@@ -45,11 +44,11 @@ def rule_files(project: Project) -> dict[str, str]:
 
 def private_folder(project: Project) -> str:
     """For what is private about the rules. All worktrees share it."""
-    return os.path.join(project.data_dir, "rules", digest(os.path.normcase(project.main_root)))
+    return os.path.join(project.data_dir, "rules", project.shared_key)
 
 
 def last_good_file(project: Project) -> str:
-    return os.path.join(private_folder(project), f"last-good-{digest(project.root)}.json")
+    return os.path.join(private_folder(project), f"last-good-{project.worktree_key}.json")
 
 
 def cached_rows(project: Project, compile_rows: Callable[[Project], list[Row]]) -> list[Row]:
@@ -57,7 +56,7 @@ def cached_rows(project: Project, compile_rows: Callable[[Project], list[Row]]) 
     stamps = [_stamp(path) for path in (*rule_files(project).values(), last_good_file(project))]
     if not any(stamps):
         return []
-    slot = os.path.join(project.cache_dir, "rules", f"compiled-{digest(project.root, size=1)}")
+    slot = os.path.join(project.cache_dir, "rules", f"compiled-{project.worktree_key[:2]}")
     return cached(slot, (stamps, _stamp(__file__)), lambda: compile_rows(project))
 
 

@@ -114,22 +114,27 @@ def test_odd_fields_are_no_surprise(project, event, tool, fields):
     assert [each for each in Ledger(project).faults() if "Unexpected" in each.message] == []
 
 
-def test_the_common_path_imports_nothing_heavy(agent):
-    given = {"file_path": "b.py", "content": START}
+@pytest.mark.parametrize(
+    ("tool", "given", "also_spared"),
+    [
+        ("Write", {"file_path": "b.py", "content": START}, set()),
+        ("Bash", {"command": "git log -5 && grep -rn total . | head"}, {"hashlib", "sqlite3"}),
+    ],
+)
+def test_the_common_path_imports_nothing_heavy(agent, tool, given, also_spared):
+    heavy = {"typing", "pathlib", "dataclasses", "subprocess", "threading", "learnboard_tui.secrets"}
+    heavy |= {"learnboard_tui.ledger.verdicts.before_edit", *also_spared}
     for event in ("PreToolUse", "PostToolUse"):
-        payload = agent.payload(event, tool_name="Write", tool_input=given)
+        payload = agent.payload(event, tool_name=tool, tool_input=given, tool_response={"stdout": "fine"})
+        hook.respond("claude", payload)  # A session's first call has more to do.
         script = (
             f"import sys; sys.path.append({os.path.dirname(hook.__file__) + '/../..'!r})\n"
             f"from learnboard_tui.agents import hook\n"
             f"hook.respond('claude', {payload!r}); print(*sys.modules)"
         )
         loaded = subprocess.check_output([sys.executable, "-S", "-c", script], text=True).split()
-        assert "learnboard_tui.ledger.storage.index" in loaded
-        assert not {
-            "typing",
-            "pathlib",
-            "learnboard_tui.ledger.verdicts.before_edit",
-        } & set(loaded)
+        assert "learnboard_tui.agents.handlers.ledger" in loaded
+        assert not heavy & set(loaded)
 
 
 @pytest.mark.parametrize("damage", ["deleted", "garbage", "cut", "emptied"])

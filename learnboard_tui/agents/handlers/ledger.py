@@ -6,7 +6,6 @@ import os
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
-from learnboard_tui.agents.steps import whole_output
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
@@ -71,6 +70,8 @@ def _command(project: Project, event: Event) -> Reply:
 
 
 def _record_run(recorder: Recorder, event: Event) -> str:
+    from learnboard_tui.agents.steps import whole_output
+
     if not event.steps or not (step := event.steps[0]).text:
         return ""
     told = recorder.after_run(step.text, step.exit_code, whole_output(event), event.call_id, run=step.run)

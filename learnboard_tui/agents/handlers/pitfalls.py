@@ -5,11 +5,15 @@ from __future__ import annotations
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.loop.tracking.hook_state import HookState
-from learnboard_tui.pitfalls.learner import Learner
+from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.project import Project
 
 
 def handle(project: Project, event: Event) -> Reply:
+    if event.kind == base.BEFORE_RUN and not Folder(project).watched(event.command):
+        return Reply()
+    from learnboard_tui.pitfalls.learner import Learner
+
     learner = Learner(project, event.session)
     if event.kind == base.BEFORE_RUN:
         return Reply(context=learner.foresee(event.command, event.cwd) if event.notes_before_edit else "")

@@ -9,7 +9,7 @@ import time
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
-from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.codec import checksum, digest
 from learnboard_tui.loop.tracking.hook_state import HookState
 from learnboard_tui.project import Project
 from learnboard_tui.rules import compiled
@@ -182,7 +182,7 @@ def _note_programs(project: Project, event: Event) -> None:
     from learnboard_tui.shell.programs import programs_run
 
     programs = programs_run(event.command)[:20]
-    marks = {digest(*words[:size], size=4) for words in programs for size in (1, 2)}
+    marks = {checksum(*words[:size])[:8] for words in programs for size in (1, 2)}
     with HookState(project, event.session) as state:
         state.ran = [*state.ran, marks][-_COMMANDS_KEPT:]
         state.save()
@@ -194,4 +194,4 @@ def _ran_lately(project: Project, session: str, pattern: str) -> bool:
 
     with HookState(project, session) as state:
         ran = set[str]().union(*state.ran)
-    return any(digest(*words[:2], size=4) in ran for words in programs_run(pattern)[:1])
+    return any(checksum(*words[:2])[:8] in ran for words in programs_run(pattern)[:1])

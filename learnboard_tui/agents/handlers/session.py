@@ -37,8 +37,6 @@ def handle(project: Project, event: Event) -> Reply:
     """At STOP, text makes the agent go on."""
     if event.kind == base.AFTER_EDIT:
         return Reply(context=_file_notes(project, event))
-    if event.kind == base.AFTER_RUN and "learnboard" not in event.command:
-        return Reply()
     answers = {
         base.SESSION_START: _start,
         base.SUBAGENT_START: _brief,

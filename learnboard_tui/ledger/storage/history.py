@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from learnboard_tui.ledger.storage.index import stored_attempt, stored_breakthrough
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -198,6 +196,8 @@ class LedgerHistory:
 
     def breakthrough_at(self, wall: str, error: str) -> BreakthroughEvent | None:
         """The newest with a known fix. Version 0.1 knew a wall by its error."""
+        from learnboard_tui.ledger.storage.index import stored_breakthrough
+
         query = (
             "SELECT body FROM breakthroughs WHERE wall IN (?, ?) AND worked != '' ORDER BY ts DESC LIMIT 1"
         )
@@ -219,5 +219,7 @@ class LedgerHistory:
         return self._db.execute(f"SELECT 1 FROM {rows} LIMIT 1", values).fetchone() is not None
 
     def _attempts(self, where: str, *values: object, limit: int = 20) -> list[AttemptEvent]:
+        from learnboard_tui.ledger.storage.index import stored_attempt
+
         query = f"SELECT body FROM attempts a JOIN bodies USING (seq) WHERE {where} ORDER BY a.seq DESC"
         return [stored_attempt(body) for (body,) in self._db.execute(f"{query} LIMIT {limit}", values)]

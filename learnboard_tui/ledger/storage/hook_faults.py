@@ -5,11 +5,15 @@ from __future__ import annotations
 import os
 import time
 
-from learnboard_tui.basics import codec, jsonl
+from learnboard_tui.basics import codec
 from learnboard_tui.basics.files import PRIVATE_FLAGS, write_atomic
 from learnboard_tui.basics.trust.state import is_apart
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learnboard_tui.basics.jsonl import Journal
 
 FIRED_NAME = "hook-fired"
 FAULTS_NAME = "hook-faults.jsonl"
@@ -91,12 +95,16 @@ def read_faults(project: Project) -> list[tuple[float, str, str]]:
     return sorted(faults, key=lambda fault: -fault[0])
 
 
-def _journal(path: str) -> jsonl.Journal:
-    return jsonl.Journal(path, 2 * _MAX_FAULT_BYTES, version=None)
+def _journal(path: str) -> Journal:
+    from learnboard_tui.basics.jsonl import Journal
+
+    return Journal(path, 2 * _MAX_FAULT_BYTES, version=None)
 
 
 def _append(path: str, fault: dict[str, object]) -> None:
     _journal(path).append([fault])
     if os.path.getsize(path) > _MAX_FAULT_BYTES:
-        newer_half = jsonl.last_bytes(path, _MAX_FAULT_BYTES // 2).partition(b"\n")[2]
+        from learnboard_tui.basics.jsonl import last_bytes
+
+        newer_half = last_bytes(path, _MAX_FAULT_BYTES // 2).partition(b"\n")[2]
         write_atomic(path, newer_half, private=True, durable=False)

@@ -38,7 +38,8 @@ class MemoryMap:
         settings = project.settings
         notebooks = settings.file, settings.notebooks, settings.sections, settings.columns
         # The database's address may hold a password.
-        inputs = stamp(__file__), notebooks, digest(settings.database_url), settings.author
+        address = digest(settings.database_url) if settings.database_url else ""
+        inputs = stamp(__file__), notebooks, address, settings.author
         slot = os.path.join(cache_folder(project), "map")
         self._keys, self._names, self._entries = cached(slot, inputs, self._draw, files=self._memory_files)
 

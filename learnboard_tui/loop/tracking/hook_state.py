@@ -7,7 +7,7 @@ import os
 import time
 
 from learnboard_tui.basics import redaction
-from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.codec import checksum
 from learnboard_tui.basics.files import PRIVATE_FLAGS, FileLock, discard, write_atomic
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
@@ -52,7 +52,7 @@ class HookState:
         """Whether a rule stopped it from finishing, the last time that it tried."""
         self.rules_before_git: list[bytes] = []
         """The packed rules that held before a git command that is under way."""
-        name = f"{digest(self.id)}-{digest(agent)}-{digest(project.main_root)}"
+        name = f"{checksum(self.id)}-{checksum(agent)}-{project.shared_key}"
         self._path = os.path.join(state_folder(project), name)
         self._lock: FileLock | None = None
 
@@ -86,7 +86,7 @@ class HookState:
 
 
 def cache_folder(project: Project) -> str:
-    return os.path.join(project.cache_dir, "loop", digest(project.root))
+    return os.path.join(project.cache_dir, "loop", project.worktree_key)
 
 
 def wordings_file(project: Project) -> str:
@@ -101,7 +101,7 @@ def state_folder(project: Project) -> str:
 
 def latest_session(project: Project, since: float) -> str:
     """The id of the session that was last heard in this worktree, if that was after `since`."""
-    own = digest(project.main_root)
+    own = project.shared_key
     records = [load_record(path) for saved, path in _saved(project) if saved > since and path.endswith(own)]
     heard = [(each.get("heard", {}).get(project.root, 0.0), str(each.get("id", ""))) for each in records]
     when, session = max(heard, default=(0.0, ""))
@@ -117,7 +117,7 @@ def forget_old_sessions(project: Project) -> None:
 def forget_state(project: Project, session_id: str) -> None:
     """Delete a session's records, in every project."""
     for _, path in _saved(project):
-        if os.path.basename(path).startswith(digest(session_id[:200])):
+        if os.path.basename(path).startswith(checksum(session_id[:200])):
             discard(path)
 
 

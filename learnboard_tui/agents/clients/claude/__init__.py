@@ -7,8 +7,10 @@ import os
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, PayloadError, Reply, table_of, text_of, texts_of
-from learnboard_tui.basics.jsonl import last_bytes
-from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learnboard_tui.ledger.edits import FileEdit
 
 NOTES_BEFORE_EDIT = True
 
@@ -93,6 +95,8 @@ def _tool_event(event: Event, payload: base.Json) -> Event | None:
 
 
 def _edits(tool: str, given: base.Json, cwd: str) -> list[FileEdit]:
+    from learnboard_tui.ledger.edits import FileEdit
+
     if tool == "NotebookEdit":
         return [_cell_edit(os.path.join(cwd, *texts_of(given, tool, "notebook_path")), given)]
     path = os.path.join(cwd, *texts_of(given, tool, "file_path"))
@@ -126,6 +130,7 @@ def _read_result(event: Event, payload: base.Json) -> bool:
 
 def _cell_edit(path: str, given: base.Json) -> FileEdit:
     """What `NotebookEdit` makes of a Jupyter notebook."""
+    from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit
 
     def apply(text: str | None) -> str:
         try:
@@ -187,6 +192,8 @@ def _ended_run(call: Event, notice: str) -> Event | None:
 def _ended_runs(call: Event, session_transcript: str) -> list[Event]:
     """A subagent's background runs, whose notices reach only its transcript. The ledger judges each once."""
     name = f"agent-{os.path.basename(call.agent)}.jsonl"
+    from learnboard_tui.basics.jsonl import last_bytes
+
     tail = last_bytes(os.path.join(session_transcript.removesuffix(".jsonl"), "subagents", name), _TAIL_BYTES)
     mark = _TAG.encode()
     notices = [_notice_in(line) for line in tail.split(b"\n") if mark in line] if mark in tail else []
