@@ -45,7 +45,7 @@ class ClaudeReader(Reader):
     idle = re.compile(
         rb'\{(?:"type":"(?:file-history-snapshot|last-prompt|permission-mode|api-request-blob)"'
         rb'|"parentUuid":[^,]*+,"isSidechain":\w++,"attachment":\{"type":"(?!queued_command)'
-        rb'|"parentUuid":.{0,400}?,"type":"progress","data":\{"type":"(?:hook|bash)_progress")'
+        rb'|"parentUuid":[^{]*+(?<=,"type":"progress","data":)\{"type":"(?:hook|bash)_progress")'
     )
 
     @classmethod
