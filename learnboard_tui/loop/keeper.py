@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 from learnboard_tui.basics.files import FileLock, LockTimeoutError
 from learnboard_tui.errors import LearnboardError
@@ -55,6 +56,7 @@ def keep_sessions(project: Project) -> None:
 def _read(project: Project) -> None:
     """The user may opt out while this waits or reads."""
     from learnboard_tui.masking.remasking import remask_once
+    from learnboard_tui.sessions.signs import KEPT_SECONDS
     from learnboard_tui.sessions.store import Sessions
     from learnboard_tui.sessions.unfinished import note_unfinished
 
@@ -62,7 +64,7 @@ def _read(project: Project) -> None:
     if os.path.isdir(project.root) and sessions.enabled:
         remask_once(project)
         sessions.refresh(cancelled=lambda: not sessions.enabled, seconds=_READING_SECONDS)
-        note_unfinished(project, sessions.list())
+        note_unfinished(project, sessions.active_since(time.time() - KEPT_SECONDS))
 
 
 def main() -> None:

@@ -90,7 +90,10 @@ class Sessions:
             self.complete = refresh.complete
             if not self._verdicts:
                 return refresh.changed
-            transcripts = self._catalog(database).sessions
+            scope = Scope(self.project, self.all_projects)
+            due = "SELECT number, id, parent, cwd, root FROM transcripts WHERE steps AND NOT judged"
+            rows = database.execute(f"{due} ORDER BY started DESC").fetchall()
+            transcripts = [number for number, *identity in rows if scope.holds(*identity)]
             return judge_all(database, transcripts, self.project.settings.checks, stop) or refresh.changed
 
         self.problems, self.complete = [], not self.enabled
@@ -152,6 +155,18 @@ class Sessions:
         """People's sessions, newest first, or also the `automated`; with a `parent`, its subagents."""
         found = self._using(lambda database: self._catalog(database).under(parent), [])
         return [each for each in found if automated or parent or not each.automated]
+
+    def active_since(self, moment: float) -> builtins.list[Session]:
+        """As `list`, but quick however many older ones are kept."""
+
+        def find(database: sqlite3.Connection) -> list[Session]:
+            query = (
+                "SELECT iif(parent = '', id, parent) FROM transcripts WHERE ended >= ? ORDER BY ended DESC"
+            )
+            ids = [each for (each,) in database.execute(f"{query} LIMIT 10000", (moment,))]
+            return Catalog(database, Scope(self.project, self.all_projects), ids).under("")
+
+        return [each for each in self._using(find, []) if not each.automated]
 
     def said(self) -> dict[Session, builtins.list[Said]]:
         """What people typed, and nothing that a client, a script or a model wrote; the oldest session first.

@@ -31,6 +31,7 @@ from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
     from textual.driver import Driver
+    from textual.widget import Widget
     from textual.worker import Worker, WorkType
 
     from learnboard_tui.project import Project
@@ -196,7 +197,7 @@ class Board(App[None], inherit_bindings=False):
         await self.push_screen(dialog)
         dialog.opened()
 
-    async def mount_pane(self, pane: Pane) -> None:
+    async def mount_pane(self, pane: Widget) -> None:
         pane.display = False
         await self.screen_stack[0].mount(pane, before=self.bars.below[0])
 

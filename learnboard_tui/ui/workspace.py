@@ -29,11 +29,11 @@ if TYPE_CHECKING:
     from textual.notifications import SeverityLevel
     from textual.worker import Worker
 
-    from learnboard_tui.ui.app import Board
     from learnboard_tui.ui.dialogs.base import Dialog
     from learnboard_tui.ui.panes.base import Pane
     from learnboard_tui.ui.panes.projects import ProjectsPane
     from learnboard_tui.ui.panes.suggestions import SuggestionsPane
+    from learnboard_tui.ui.roles import Frame
     from learnboard_tui.ui.state.project_state import ProjectState
     from learnboard_tui.ui.state.undo_stack import UndoSteps
 
@@ -56,7 +56,7 @@ class Workspace:
     Only one is open at a time. A pane knows only its own, so what it still does after a switch stays there.
     """
 
-    def __init__(self, app: Board, memories: ProjectState, steps: UndoSteps, tab: str, since: float) -> None:
+    def __init__(self, app: Frame, memories: ProjectState, steps: UndoSteps, tab: str, since: float) -> None:
         """It opens on `tab`, or else on the one last used. The first time, denials before `since` are old."""
         project = memories.project
         self.app = app

@@ -18,10 +18,10 @@ from learnboard_tui.ui.text.prose import Paragraph, heading
 from learnboard_tui.ui.text.themes import NAMES
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.frame.controls import Controls
 
 
-def help_dialog(board: Board) -> Notice:
+def help_dialog(board: Controls) -> Notice:
     labels = board.pane.actions()
 
     def section(title: str, actions: Iterable[str]) -> list[Paragraph]:
@@ -41,7 +41,7 @@ def help_dialog(board: Board) -> Notice:
     return Notice("Keys", paragraphs[1:])
 
 
-def theme_picker(board: Board) -> Picker:
+def theme_picker(board: Controls) -> Picker:
     """The choice of theme. Each is shown as the cursor comes to it; only the chosen one is saved."""
     if board.colourless:
         raise LearnboardError("NO_COLOR is set, so themes do not apply.")

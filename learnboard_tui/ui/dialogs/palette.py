@@ -15,8 +15,8 @@ from learnboard_tui.ui.keymap import BOARD, PANE, purpose_of
 from learnboard_tui.ui.text.prose import inline
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.frame.controls import Controls
+    from learnboard_tui.ui.roles import Host
 
 _ACTIONS_ABOVE_HITS = 4
 
@@ -24,7 +24,7 @@ _ACTIONS_ABOVE_HITS = 4
 class Palette(Picker):
     """A picker over every action that applies, and everything in the memory of the project in view."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Controls) -> None:
         project = self._project = None if board.workspace.overview else board.workspace
         labels = board.pane.actions()
         names = [*(name for name in labels if name in PANE), *BOARD]
@@ -63,7 +63,7 @@ class Palette(Picker):
         return [*first, *hits, *(each for each in actions if each not in first)]
 
 
-def _choice(project: Workspace, hit: Hit, query: str) -> PickerChoice:
+def _choice(project: Host, hit: Hit, query: str) -> PickerChoice:
     return PickerChoice(
         inline(hit.text), partial(_open, project, hit.kind, hit.id, query), shown_kind(hit.kind)
     )
@@ -73,7 +73,7 @@ def shown_kind(kind: str) -> str:
     return "ledger" if kind == "attempt" else kind
 
 
-async def _open(project: Workspace, kind: str, entry_id: str, query: str) -> None:
+async def _open(project: Host, kind: str, entry_id: str, query: str) -> None:
     if kind != "session":
         await project.jump_to(shown_kind(kind), entry_id)
         return

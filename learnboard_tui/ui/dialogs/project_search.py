@@ -19,7 +19,7 @@ from learnboard_tui.ui.text.prose import inline, plain
 from learnboard_tui.ui.widgets.drawing import fitted
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 _MOST_HITS = 30
 
@@ -27,7 +27,7 @@ _MOST_HITS = 30
 class ProjectSearch(Picker):
     """Typing goes on while the projects are read, and the hits come when that is done."""
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         prompt = "Search the notebooks, facts, ledgers and sessions of every project"
         super().__init__("All projects", [], placeholder=prompt, note_width=10)
         self.add_class("-broad")

@@ -21,7 +21,7 @@ from learnboard_tui.ui.widgets.reader import Reader
 if TYPE_CHECKING:
     from textual.timer import Timer
 
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.frame.controls import Controls
 
 _FLASH_SECONDS = 4
 _ROOMY = 110
@@ -31,7 +31,7 @@ _NO_REVIEW_HINT = ("projects", "suggestions")
 class Bars:
     """The lines around the pane in view."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Controls) -> None:
         self._board = board
         self._draws: dict[Lines, Callable[[int], list[Text]]] = {}
         self._drawn: dict[Lines, list[Text]] = {}

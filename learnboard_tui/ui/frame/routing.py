@@ -9,7 +9,7 @@ from learnboard_tui.ui.keymap import ACTIONS, MOVES
 from learnboard_tui.ui.panes.registry import PANES, PLACES, TABS, VIEW_OF
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.frame.controls import Controls
 
 _INTO_A_PROJECT = {*PANES, "live", "review", "reflect"} - {"projects"}
 _TAB_STEPS = {"next_tab": 1, "previous_tab": -1}
@@ -18,7 +18,7 @@ _TAB_STEPS = {"next_tab": 1, "previous_tab": -1}
 class Router:
     """Carries out actions. It has a `do_<action>` method for each that belongs to no pane."""
 
-    def __init__(self, app: Board) -> None:
+    def __init__(self, app: Controls) -> None:
         self._app = app
         self._switcher = app.switcher
 

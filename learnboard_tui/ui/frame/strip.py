@@ -15,8 +15,8 @@ from learnboard_tui.ui.widgets.line import clickable
 if TYPE_CHECKING:
     from learnboard_tui.ledger.views.tail import TailLine
     from learnboard_tui.rules.firings import Firing
+    from learnboard_tui.ui.roles import Host
     from learnboard_tui.ui.state.history_state import HistoryState
-    from learnboard_tui.ui.workspace import Workspace
 
 _EVENT_MARKS = {"good": ("✓", "good"), "bad": ("✗", "bad"), "alert": ("■", "warn"), "plain": ("·", "muted")}
 _FIRED = {"denied": "a rule denied", "reminded": "a rule reminded at", "went-ahead": "went ahead with"}
@@ -24,7 +24,7 @@ _BAR = 24
 LEARNING = "Looking for pitfalls in past sessions…"
 
 
-def strip_lines(board: Workspace, height: int, width: int) -> list[Text]:
+def strip_lines(board: Host, height: int, width: int) -> list[Text]:
     """The strip's lines, at least one. What goes on now comes last, so that the lowest strip shows it."""
     memories = board.memories
     lines = past_lines(list(memories.events), memories.firings, height)
@@ -53,7 +53,7 @@ def clock(moment: float) -> str:
     return time.strftime("%H:%M:%S", time.localtime(moment)) if abs(elapsed) < 43200 else ago(elapsed)
 
 
-def _latest_step(board: Workspace, width: int) -> Text | None:
+def _latest_step(board: Host, width: int) -> Text | None:
     if (latest := board.memories.history.latest) is None or not latest[0].running:
         return None
     from learnboard_tui.ui.text.step_text import result, step_line

@@ -20,7 +20,7 @@ from learnboard_tui.ui.system.leftovers import release_drawings
 from learnboard_tui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.app import Board
+    from learnboard_tui.ui.roles import Frame
     from learnboard_tui.ui.state.attention import Denial
     from learnboard_tui.ui.state.lookout import Lookout
 
@@ -31,7 +31,7 @@ _POLLS_PER_LISTING = 10
 class Switcher:
     """Keeps one workspace open, and looks out for denials in the other projects."""
 
-    def __init__(self, app: Board, project: Project, *, use_model: bool, on_overview: bool) -> None:
+    def __init__(self, app: Frame, project: Project, *, use_model: bool, on_overview: bool) -> None:
         self._app = app
         self._use_model = use_model
         self._since = time.time()

@@ -13,9 +13,22 @@ from typing import TYPE_CHECKING
 from learnboard_tui.ui.state.project_state import TOPICS
 
 if TYPE_CHECKING:
+    from typing import Protocol
+
     from learnboard_tui.ui.live.follower import Follower
     from learnboard_tui.ui.live.watcher import FileWatcher
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.panes.base import Pane
+    from learnboard_tui.ui.roles import Host
+
+    class _Owner(Host, Protocol):
+        panes: dict[str, Pane]
+        pane_name: str
+        closed: bool
+
+        @property
+        def pane(self) -> Pane: ...
+        def changed(self, topic: str) -> None: ...
+
 
 FIRST_FRAME_WAIT = 0.5
 _SERVER_POLL_SECONDS = 2
@@ -42,7 +55,7 @@ class _Coalesced:
 class Live:
     """The reloader, which reads a memory again when its files change and redraws what shows it."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: _Owner) -> None:
         self._workspace = workspace
         self._jobs: defaultdict[str, _Coalesced] = defaultdict(_Coalesced)
         self._watcher: FileWatcher | None = None

@@ -12,7 +12,7 @@ from learnboard_tui.ui.widgets.table import RowTable
 
 if TYPE_CHECKING:
     from learnboard_tui.sessions.records import Session
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 
 class Pane(Vertical):
@@ -24,7 +24,7 @@ class Pane(Vertical):
     TOPICS: ClassVar[tuple[str, ...]] = ()
     """The memories it shows. When one changes it is reloaded: at once if in view, else when next opened."""
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__()
         self.board = board
         self.memories = board.memories
@@ -74,7 +74,7 @@ class Pane(Vertical):
 class TextPane(Pane):
     """A pane of one text, to read and to copy."""
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self.reader = Reader()
         self.frame = Vertical(self.reader, classes="frame")

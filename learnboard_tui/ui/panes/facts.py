@@ -26,7 +26,7 @@ from learnboard_tui.ui.widgets.line import hint
 from learnboard_tui.ui.widgets.table import Column, RowTable
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 _MEANING_LIMIT = 20
 
@@ -37,7 +37,7 @@ class FactsPane(ListPane[Fact]):
     TOPICS = ("facts",)
     ENTER_IN_SEARCH = "search by meaning"
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         self.tree_table: RowTable[Branch] = RowTable(
             [Column("Neighbours", branch_text)], lambda row: row.fact.id, id="tree"
         )

@@ -23,7 +23,7 @@ from learnboard_tui.ui.text.step_text import when
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 # The newest are listed. A search, or opening a file or a wall, reaches the older ones.
 _LISTED = 2000
@@ -39,7 +39,7 @@ class LedgerPane(ListPane[Row]):
 
     TOPICS = ("ledger", "config", "hook")
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         self._troubles: list[Trouble] = []
         super().__init__(board)
         self._recent: Sequence[Attempt] = ()

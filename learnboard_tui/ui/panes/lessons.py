@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from learnboard_tui.learn.reflect.store import Instruction
     from learnboard_tui.loop.evidence import Evidence
     from learnboard_tui.loop.tracking.lesson_uses import Use
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 LEVEL_TONES = {"low": "muted", "medium": "warn", "high": "primary", "confirmed": "good"}
 _BELOW_CUT = "▾"
@@ -39,7 +39,7 @@ class LessonsPane(EntryPane[Never]):
         "Observations": "observation",
     }
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self._evidence: dict[str, Evidence] = {}
         self._uses: dict[str, list[Use]] = {}

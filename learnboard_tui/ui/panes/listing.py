@@ -27,7 +27,7 @@ from learnboard_tui.ui.widgets.table import Column, RowTable
 from learnboard_tui.ui.widgets.text_box import LineBox, type_into
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 Row = TypeVar("Row")
 
@@ -39,7 +39,7 @@ class ListPane(Pane, Generic[Row]):
 
     ENTER_IN_SEARCH = "keep the matches"
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self.view = self.views()[0]
         self.arrangement = Arrangement(self)

@@ -14,7 +14,7 @@ from learnboard_tui.ui.text.prose import Paragraph, age_lead, plain
 if TYPE_CHECKING:
     from learnboard_tui.learn.reflect.store import Quote
     from learnboard_tui.notebook.model import Entry
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 _LISTED = 40
 
@@ -27,7 +27,7 @@ class Moment(NamedTuple):
     what: Text
 
 
-def moment_lines(board: Workspace, moments: Sequence[Moment]) -> list[Paragraph]:
+def moment_lines(board: Host, moments: Sequence[Moment]) -> list[Paragraph]:
     """The moments as lines, each run of them under its session's first prompt."""
     lines, session = [], None
     for moment in moments[:_LISTED]:
@@ -47,12 +47,12 @@ def quote_lines(quotes: Sequence[Quote]) -> list[Paragraph]:
     ]
 
 
-async def open_quote(board: Workspace, quotes: Sequence[Quote]) -> None:
+async def open_quote(board: Host, quotes: Sequence[Quote]) -> None:
     typed = [Moment(each.session, each.time, plain(each.text)) for each in reversed(quotes) if each.session]
     await open_moment(board, "Open the session in which you said it", typed)
 
 
-async def open_moment(board: Workspace, title: str, moments: Sequence[Moment]) -> None:
+async def open_moment(board: Host, title: str, moments: Sequence[Moment]) -> None:
     """Open the session at a moment. Of several, the user picks one."""
     from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
     from learnboard_tui.ui.text.step_text import when
@@ -64,7 +64,7 @@ async def open_moment(board: Workspace, title: str, moments: Sequence[Moment]) -
     await (choices[0].choose() if len(choices) == 1 else board.open(Picker(title, choices)))
 
 
-async def open_origin(board: Workspace, entry: Entry) -> None:
+async def open_origin(board: Host, entry: Entry) -> None:
     from learnboard_tui.loop.tracking.origins import origin_of
 
     memories = board.memories

@@ -16,7 +16,7 @@ from learnboard_tui.ui.text.prose import markdown
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.tracking.origins import Origin
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 _NEXT_NOTEBOOK = "ctrl+n"
 _WHAT_BELONGS = {
@@ -31,15 +31,13 @@ Apply = Callable[[Callable[[], Change]], Awaitable[object]]
 """Runs the operation that adds the entry, and shows what came of it."""
 
 
-async def offer_entry(
-    board: Workspace, kind: str, apply: Apply, *, notebook: str = "", text: str = ""
-) -> None:
+async def offer_entry(board: Host, kind: str, apply: Apply, *, notebook: str = "", text: str = "") -> None:
     require_writable(board.memories, notebook)
     first, *others = await asyncio.to_thread(board.memories.notebook.form, kind, notebook=notebook)
     await board.open(NewEntryForm(board, kind, notebook, [first._replace(value=text), *others], apply))
 
 
-async def offer_lesson(board: Workspace, text: str, origin: Origin, pitfall: str = "") -> None:
+async def offer_lesson(board: Host, text: str, origin: Origin, pitfall: str = "") -> None:
     """A lesson that starts from something else on the board: a step, an attempt or a pitfall."""
     from learnboard_tui.loop.tracking.origins import record_origin
 
@@ -57,7 +55,7 @@ class NewEntryForm(Form):
 
     def __init__(
         self,
-        board: Workspace,
+        board: Host,
         kind: str,
         notebook: str,
         fields: list[Field],

@@ -30,7 +30,7 @@ from learnboard_tui.ui.text.step_text import short_command, when
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 Row = EditedFile | PastEdit
 
@@ -41,7 +41,7 @@ _LISTED_IN_DETAIL = 40
 class PastEditsPane(ListPane[Row]):
     """The files that past sessions edited, with what the next check said."""
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self._edits = Gleaning(self.memories.history, edits_in)
         self._file = ""

@@ -27,7 +27,7 @@ from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
     from learnboard_tui.sessions.records import Session
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 POLL_SECONDS = 1.0
 RECOUNT_SECONDS = 5.0
@@ -39,7 +39,7 @@ class ProjectsPane(ListPane[ProjectRow]):
 
     ENTER_IN_SEARCH = "open"
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         self._all = ProjectRows(board.memories.project)
         self.history = self._all.history
         """The sessions of every project."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from learnboard_tui.ui.panes.base import Pane
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 
 class PaneSpec(NamedTuple):
@@ -62,7 +62,7 @@ def panes_of(tab: str) -> list[str]:
     return [tab, *(name for name, home in VIEW_OF.items() if home == tab)]
 
 
-def build_pane(name: str, board: Workspace) -> Pane:
+def build_pane(name: str, board: Host) -> Pane:
     spec = PANES[name]
     module = importlib.import_module(f"learnboard_tui.ui.panes.{spec.module}")
     pane: Pane = getattr(module, spec.class_name)(board)

@@ -16,7 +16,7 @@ from learnboard_tui.ui.panes.rule_text import trigger_text
 from learnboard_tui.ui.text.prose import Paragraph, joined, markdown, plain
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 _LOOKS = {
     "proposal": ("+ proposal", "good"),
@@ -78,7 +78,7 @@ def has_reason_above(item: Item) -> bool:
     return not isinstance(item.sides[0].subject, Proposal | Instruction)
 
 
-def describe(board: Workspace, item: Item, gap: Sequence[Paragraph]) -> tuple[str, list[Paragraph]]:
+def describe(board: Host, item: Item, gap: Sequence[Paragraph]) -> tuple[str, list[Paragraph]]:
     first = item.sides[0]
     if has_reason_above(item):
         return item.kind.capitalize(), side_lines(board, item, 0)
@@ -92,7 +92,7 @@ def describe(board: Workspace, item: Item, gap: Sequence[Paragraph]) -> tuple[st
     return title, [*markdown(first.text), *terms, *gap, reason, *quote_lines(first.quotes)]
 
 
-def side_lines(board: Workspace, item: Item, place: int) -> list[Paragraph]:
+def side_lines(board: Host, item: Item, place: int) -> list[Paragraph]:
     side: Side = item.sides[place]
     keep = ("keep_first", "keep_second")[place]
     name = plain(f"{side.kind.capitalize()} {side.id}", "heading")
@@ -100,7 +100,7 @@ def side_lines(board: Workspace, item: Item, place: int) -> list[Paragraph]:
     return [Paragraph(title), *markdown(side.text), Paragraph(joined(side.details))]
 
 
-def _hit(board: Workspace, hit: str) -> Paragraph:
+def _hit(board: Host, hit: str) -> Paragraph:
     """A line for a past hit, which names its session by the first prompt."""
     subject, _, session = hit.rpartition(" in session ")
     titles = [each.title for each in board.memories.history.by_id.values() if each.id.startswith(session)]

@@ -25,7 +25,7 @@ from learnboard_tui.ui.widgets.line import Lines
 if TYPE_CHECKING:
     from learnboard_tui.rules.book import Change, Proposal
     from learnboard_tui.rules.trial import PastWork, Trial
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 SCAN_ADVICE = "proposes rules from CLAUDE.md, AGENTS.md and your lessons"
 
@@ -60,7 +60,7 @@ Save = Callable[[str, Trigger, bool, bool], "Change"]
 """Gets the text, the trigger, whether it denies, and whether it is for all projects."""
 
 
-async def enforce_entry(board: Workspace, entry: Entry) -> None:
+async def enforce_entry(board: Host, entry: Entry) -> None:
     """Open the rule of a lesson or a guideline; if it has none, a new one from its words."""
     lesson, text = entry.id if entry.kind == "lesson" else "", one_line(entry.text, MAX_TEXT)
     for rule in board.memories.rules_in_force:
@@ -71,7 +71,7 @@ async def enforce_entry(board: Workspace, entry: Entry) -> None:
 
 
 async def add_rule(
-    board: Workspace, text: str, trigger: Trigger | None = None, lesson: str = "", pitfall: str = ""
+    board: Host, text: str, trigger: Trigger | None = None, lesson: str = "", pitfall: str = ""
 ) -> None:
     is_users = lesson.startswith(f"{USER}:")
 
@@ -84,14 +84,14 @@ async def add_rule(
     await board.open(RuleForm(board, "New rule", rule, save, pitfall))
 
 
-async def edit_rule(board: Workspace, rule: Rule) -> None:
+async def edit_rule(board: Host, rule: Rule) -> None:
     def save(text: str, trigger: Trigger, deny: bool, _user: bool) -> Change:
         return board.memories.rules.edit(rule.id, text=text, trigger=trigger, deny=deny)
 
     await board.open(RuleForm(board, f"Edit rule {rule.id}", rule, save))
 
 
-async def accept_proposal(board: Workspace, proposal: Proposal) -> None:
+async def accept_proposal(board: Host, proposal: Proposal) -> None:
     def save(text: str, trigger: Trigger, deny: bool, _user: bool) -> Change:
         return board.memories.rules.accept(proposal.id, deny=deny, text=text, trigger=trigger)
 
@@ -100,7 +100,7 @@ async def accept_proposal(board: Workspace, proposal: Proposal) -> None:
     )
 
 
-async def scan_instructions(board: Workspace) -> None:
+async def scan_instructions(board: Host) -> None:
     from learnboard_tui.learn.instructions import propose_rules
 
     files, proposed, problems = await asyncio.to_thread(propose_rules, board.memories.project)
@@ -117,7 +117,7 @@ async def scan_instructions(board: Workspace) -> None:
 class RuleForm(Form):
     """A form for a rule's text and trigger, with the trial on history below it."""
 
-    def __init__(self, board: Workspace, title: str, rule: Rule, save: Save, pitfall: str = "") -> None:
+    def __init__(self, board: Host, title: str, rule: Rule, save: Save, pitfall: str = "") -> None:
         parts = rule.trigger.to_json()
         fields = [
             Field("text", "Tell the agent", rule.text),

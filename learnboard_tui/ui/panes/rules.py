@@ -23,7 +23,7 @@ from learnboard_tui.ui.text.prose import Paragraph, age_cell, figure, heading, i
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 _OUTCOMES = {
     DENIED: ("■ denied", "warn"),
@@ -37,7 +37,7 @@ class RulesPane(ListPane[Rule]):
 
     TOPICS = ("rules", "hook")
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self._counts: dict[str, Counts] = {}
         self._proposed = 0

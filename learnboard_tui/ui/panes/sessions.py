@@ -24,7 +24,7 @@ from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 _MOST_MATCHES = 200
 _FOLDED, _UNFOLDED = "Sessions", "With every subagent"
@@ -36,7 +36,7 @@ class SessionsPane(ListPane[Session]):
 
     TOPICS = ("sessions", "config")
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self._matches: dict[str, Match] = {}
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from rich.text import Text
 
@@ -13,7 +13,6 @@ from learnboard_tui.ui.text.prose import plain
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.dialogs.picker import Picker
-    from learnboard_tui.ui.panes.listing import ListPane
 
 Row = TypeVar("Row")
 
@@ -28,10 +27,18 @@ class Sort(NamedTuple, Generic[Row]):
     """Clicking this column's title chooses it."""
 
 
+class _List(Protocol[Row]):
+    @property
+    def rows(self) -> Sequence[Row]: ...
+    def facets(self) -> Mapping[str, Callable[[Row], str]]: ...
+    def sorts(self) -> Mapping[str, Sort[Row]]: ...
+    async def relist(self, *, keep: bool = True) -> None: ...
+
+
 class Arrangement(Generic[Row]):
     """The filters and the order that the user has chosen for a list."""
 
-    def __init__(self, pane: ListPane[Row]) -> None:
+    def __init__(self, pane: _List[Row]) -> None:
         self._pane = pane
         self.filters: dict[str, str] = {}
         self._sort = ""

@@ -28,7 +28,7 @@ from learnboard_tui.ui.widgets.frame import set_titles, view_switch
 from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 _MAX_ROWS = 8
 
@@ -38,7 +38,7 @@ class StatsPane(Pane):
 
     TOPICS = ("config", "notebook", "ledger", "loop", "facts", "rules", "pitfalls", "sessions")
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self.period = "week"
         self._stats: Stats | None = None

@@ -31,7 +31,7 @@ from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 Row = Entry | Item
 
@@ -51,7 +51,7 @@ class SuggestionsPane(EntryPane[Item]):
     TOPICS = ("notebook", "config", "facts", "loop", "rules")
     KINDS: ClassVar[dict[str, str]] = {"Suggestions": "suggestion"}
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         self._other = Reader(id="other")
         self._reason = Reader(id="reason")
         self._reason.can_focus = False

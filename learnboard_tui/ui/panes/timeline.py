@@ -26,7 +26,7 @@ from learnboard_tui.ui.widgets.table import Column
 if TYPE_CHECKING:
     from learnboard_tui.ledger.records import Attempt
     from learnboard_tui.sessions.records import Session
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 _TITLES = {
     PROMPT: "Prompt",
@@ -52,7 +52,7 @@ class TimelinePane(ListPane[int]):
 
     TOPICS = ("sessions", "ledger")
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self._wanted = ""
         self._start = 0

@@ -20,7 +20,7 @@ from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, pla
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 Row = Entry | Program
 
@@ -32,7 +32,7 @@ class ToolsPane(EntryPane[Program]):
 
     KINDS: ClassVar[dict[str, str]] = {"Tools": "tool"}
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self._uses = Gleaning(self.memories.history, uses_in)
         self._programs: dict[str, Program] = {}

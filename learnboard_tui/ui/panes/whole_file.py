@@ -17,7 +17,7 @@ from learnboard_tui.ui.text.prose import Paragraph
 from learnboard_tui.ui.widgets.frame import set_titles
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 _TONES = (
     ("#", "heading"),
@@ -31,7 +31,7 @@ class FilePane(TextPane):
 
     TOPICS = ("notebook",)
 
-    def __init__(self, board: Workspace) -> None:
+    def __init__(self, board: Host) -> None:
         super().__init__(board)
         self._other = ""
         """The file of the entry that it was opened on, if that is not the main notebook."""

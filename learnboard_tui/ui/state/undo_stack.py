@@ -12,7 +12,7 @@ from learnboard_tui.errors import LearnboardError, explain
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.settling import Outcome
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.state.project_state import ProjectState
 
 _UNDO_DEPTH = 200
 
@@ -47,10 +47,17 @@ class UndoSteps(deque[_Step]):
         super().__init__(maxlen=_UNDO_DEPTH)
 
 
+class _Host(Protocol):
+    memories: ProjectState
+
+    def flash(self, message: str, *, undoable: bool = False) -> None: ...
+    async def update(self, *topics: str) -> None: ...
+
+
 class Changes:
     """The undo stack, through which every change on the board is made."""
 
-    def __init__(self, board: Workspace, steps: UndoSteps) -> None:
+    def __init__(self, board: _Host, steps: UndoSteps) -> None:
         self._board = board
         self._steps = steps
 
