@@ -6,7 +6,6 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
 
 from learnboard_tui.basics.files import erase, stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError
@@ -31,11 +30,13 @@ from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.ledger.storage.queries import Filter
 from learnboard_tui.project import Project, keep
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
+    from typing import Any, TypeVar
 
-T = TypeVar("T")
-_Timed = TypeVar("_Timed", Attempt, Hit, Wall, FileSummary)
+    T = TypeVar("T")
+    _Timed = TypeVar("_Timed", Attempt, Hit, Wall, FileSummary)
 
 
 class Ledger:

@@ -3,9 +3,12 @@ came from outside: pass it through `one_line` or `printable` before showing it."
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
-
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.ledger.storage.events import name_places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class Receipt(NamedTuple):

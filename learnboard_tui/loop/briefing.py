@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import time
-from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics.cache import cached
 from learnboard_tui.basics.text import counted
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.ledger.storage.log import LOG_NAME
 from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.budget import BriefingSection, Room, fit, size_of
@@ -20,6 +20,7 @@ from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
     from learnboard_tui.memory.stores.hook_reader import HookFactReader, QuickFact

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import Any
 
 from learnboard_tui.basics.files import FileLock
 from learnboard_tui.basics.jsonl import Journal
 from learnboard_tui.project import Project, keep, make_private_dir
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 USES = "uses.jsonl"
 """Each lesson that a session cited or was reminded of."""
@@ -19,7 +22,7 @@ ORIGINS = "origins.jsonl"
 
 _MAX_BYTES = 64 << 20
 
-Row = dict[str, Any]
+Row = dict[str, "Any"]
 
 
 def state_files(project: Project) -> list[str]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import marshal
 import re
 from collections.abc import Container, Mapping
-from typing import NamedTuple
 
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.keywords.terms import terms
 from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.lines import lesson_key

@@ -1,7 +1,8 @@
 """What a notebook holds. The prompt hook imports this, so it stays light."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.errors import LearnboardError, NotFoundError
 
 KINDS = ("lesson", "suggestion", "tool", "request", "observation")

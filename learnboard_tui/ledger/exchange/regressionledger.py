@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
 
 from learnboard_tui.basics import codec
 from learnboard_tui.basics.decoding import text_of
@@ -14,7 +13,10 @@ from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.ledger.storage.events import checked, new_event
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from learnboard_tui.ledger.storage.event_types import LogEvent
     from learnboard_tui.ledger.storage.events import NewEvent
 

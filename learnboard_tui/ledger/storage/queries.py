@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics import codec
 from learnboard_tui.basics.text import encodable
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.ledger.exchange.regressionledger import ID_PREFIX
 from learnboard_tui.ledger.records import (
     Attempt,
@@ -22,6 +22,7 @@ from learnboard_tui.ledger.records import (
 from learnboard_tui.ledger.storage.events import WALL_TRIES, fixed_places
 from learnboard_tui.ledger.storage.index import stored_attempt, stored_breakthrough, stored_hit
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 

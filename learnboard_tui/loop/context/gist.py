@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple
 
 from learnboard_tui.basics.text import one_line
+from learnboard_tui.basics.tuples import NamedTuple
 
 _LEAST_ROOM = 40
 _CODE = r"(?<!`)(`{1,4})(?!`).+?(?<!`)\1(?!`)"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import os
 import re
-from typing import TYPE_CHECKING
 
 from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.files import stamp
@@ -14,6 +13,7 @@ from learnboard_tui.config import CLAUDE_MEMORY
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX, claude_memory_folder
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
 

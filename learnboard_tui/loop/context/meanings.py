@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from learnboard_tui.keywords.siblings import are_siblings
 from learnboard_tui.loop.context.lines import is_retired, lesson_key
@@ -15,6 +14,7 @@ from learnboard_tui.memory.search.duplicates import ALIKE_MEANING, SAME_MEANING
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.memory.embedding.embedder import Embedder, Vector
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
-
 from learnboard_tui.basics.files import stamp
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.budget import up_to
@@ -13,7 +12,10 @@ from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.loop.tracking.hook_state import load_record, wordings_file
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from learnboard_tui.notebook.model import Entry, Snapshot
 
 _SHORTEST_LABEL = len("\n- [1] ")
@@ -79,7 +81,8 @@ def notebook_lines(
             book.is_excerpt,
         )
         # The cache holds only plain tuples.
-        return tuple(part._replace(lessons=list[Any](map(tuple, part.lessons))))
+        lessons: list[Any] = [tuple(lesson) for lesson in part.lessons]
+        return tuple(part._replace(lessons=lessons))
 
     if snapshot is not None:
         part = NotebookLines(*derive(gaps.notebook(project, snapshot, skim=True)))

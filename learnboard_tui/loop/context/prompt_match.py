@@ -10,13 +10,16 @@ import functools
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
 
 from learnboard_tui.keywords.terms import script, terms
 from learnboard_tui.memory.search.synonyms import Wording, synonyms
 from learnboard_tui.memory.stores.sqlite_common import rarity
 
-T = TypeVar("T")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 # Words that any prompt or lesson may hold, whatever it is about.
 _EVERYDAY_TEXT = """

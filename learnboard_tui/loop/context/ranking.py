@@ -6,12 +6,12 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from learnboard_tui.loop.context.lines import is_retired
 from learnboard_tui.loop.tracking.lesson_uses import read_uses, uses_by_lesson
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
 

@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from learnboard_tui.basics.cache import cached, code_stamp
 from learnboard_tui.basics.text import one_line
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.errors import explain
 from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import TypeVar
+
     from learnboard_tui.memory.facts import Facts
     from learnboard_tui.notebook.model import Snapshot
 
-T = TypeVar("T")
+    T = TypeVar("T")
 
 CODE = code_stamp("loop", "notebook", "keywords", "memory/search", "memory/stores")
 LEDGER_SECONDS = 1.5

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from learnboard_tui.keywords.overlap import WordSets
 from learnboard_tui.keywords.terms import terms
 from learnboard_tui.loop.context.lines import entry_text, lesson_key
 from learnboard_tui.memory.search.duplicates import adds_specifics, corrects, seem_to_conflict
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.loop import journal
 from learnboard_tui.notebook.entry_identity import EntryRef, locate, mark_of
 from learnboard_tui.notebook.location import main_path, name_of, paths_named
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
 

@@ -1,0 +1,24 @@
+"""`NamedTuple` for modules that the hook imports. That of `typing` would be a tenth of a briefing's time."""
+
+from collections import namedtuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NamedTuple as NamedTuple
+else:
+
+    class _FromAnnotations(type):
+        """Needs `from __future__ import annotations` in the class's module."""
+
+        def __new__(cls, name, bases, body):
+            if not bases:
+                return super().__new__(cls, name, bases, body)
+            fields = body["__annotations__"]
+            defaults = [body.pop(field) for field in fields if field in body]
+            made = namedtuple(name, fields, defaults=defaults)
+            for attribute, value in body.items():
+                setattr(made, attribute, value)
+            return made
+
+    class NamedTuple(metaclass=_FromAnnotations):
+        """Subclass it as that of `typing`."""
