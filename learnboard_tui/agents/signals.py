@@ -88,8 +88,9 @@ def _note_ask(project: Project, event: Event) -> None:
     ask.agent, ask.question = event.agent, printable(start_of(_question(event), _MAX_QUESTION))
     if command := _command(event):
         ask.command = digest(command)
+    ask.transcript = event.transcript
     if os.path.isfile(event.transcript):
-        ask.transcript, ask.position = event.transcript, os.path.getsize(event.transcript)
+        ask.position = os.path.getsize(event.transcript)
     _find_client(ask)
     Signs.asks(project.data_dir).put(ask)
 

@@ -159,7 +159,7 @@ class _Copilot(Profile):
         *_SESSION_EVENTS,
         "PreCompact",
         "Notification",
-        PreToolUse="Edit|Write|Bash|powershell",
+        PreToolUse="Edit|Write|Bash|powershell|AskUserQuestion|ask_user",
         PostToolUse="Edit|Write|Bash|powershell|read_bash|read_powershell|learnboard-.*",
         PostToolUseFailure="Read",
     )

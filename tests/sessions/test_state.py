@@ -69,7 +69,9 @@ def test_a_session_goes_through_all_four_states(project, fire, cli):
     assert (state(project), os.listdir(asks_folder(project))) == ("working", [])
     fire("Stop")
     assert state(project) == "idle"
-    fire("SessionStart", source="compact")
+    fire("UserPromptSubmit", prompt="And the rest")
+    fire("StopFailure", error="rate_limit")
+    assert state(project) == "idle"
     fire("SessionEnd")
     assert state(project) == "ended"
 
@@ -168,9 +170,9 @@ def test_each_clients_request_is_worded(project, fire, home):
     assert sorted(questions(project)) == sorted(worded)
     fire("session.answered", "opencode", session_id="s5")
     assert len(questions(project)) == 4
-    call = {"toolName": "ask_user", "arguments": {"message": "Red or blue?"}}
-    append(home / ".copilot/session-state/s4/events.jsonl", {"type": "tool.execution_start", "data": call})
-    fire("Notification", "copilot", session_id="s4", notification_type="elicitation_dialog", message="Info")
+    fire(
+        "PreToolUse", "copilot", session_id="s4", tool_name="ask_user", tool_input={"message": "Red or blue?"}
+    )
     fire("BeforeTool", "gemini", session_id="s3", tool_name="ask_user", tool_input=choice)
     fire(
         "Notification",

@@ -21,13 +21,15 @@ CAPTURED = [
     if "transcript" not in path.name
 ]
 IGNORED = {
-    "codex": "interrupt mcp.pre post-compact pre-compact session-end subagent-stop",
-    "gemini": "edit-not-found.post mcp.pre pre-compress read.pre read.post session-end shell-timeout.post",
+    "codex": "mcp.pre post-compact pre-compact subagent-stop",
+    "gemini": "edit-not-found.post mcp.pre pre-compress read.pre read.post shell-timeout.post",
 }
 SESSION_KINDS = {
     **dict.fromkeys(("user-prompt", "before-agent"), base.PROMPT),
     **dict.fromkeys(("stop", "after-agent"), base.STOP),
     "subagent-start": base.SUBAGENT_START,
+    "interrupt": base.HALT,
+    "session-end": base.SESSION_END,
     "mcp.post": base.OWN_TOOL,
 }
 

@@ -12,7 +12,6 @@ from learnboard_tui.agents.clients.base import Event, Reply, table_of, text_of, 
 from learnboard_tui.basics import codec
 from learnboard_tui.basics.clients import transcripts_folder
 from learnboard_tui.basics.folders import user_dir
-from learnboard_tui.basics.jsonl import last_bytes
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
 
 NOTES_BEFORE_EDIT = True
@@ -20,8 +19,6 @@ NOTES_BEFORE_EDIT = True
 _OWN_TOOLS = "learnboard-"
 _KINDS = {**base.USUAL_KINDS, "PostToolUseFailure": "", "PreCompact": "", "Notification": base.ASK}
 _UNUSED_EVENTS = ("ErrorOccurred", "PermissionRequest", "SubagentStop")
-_DIALOGS = ("permission_prompt", "elicitation_dialog")
-_TAIL_BYTES = 1 << 16
 _ENDED = " completed with exit code "
 
 
@@ -37,7 +34,12 @@ def parse(payload: base.Json) -> Event | None:
     if event.agent and event.kind in (base.PROMPT, base.STOP, base.SESSION_END):
         return None
     if event.kind == base.ASK:
-        return _dialog(event, payload)
+        # Its `PermissionRequest` also fires for calls that are allowed unasked, so the notice is used.
+        event.session = event.session or text_of(payload, "sessionId")
+        _dialog(event, text_of(payload, "message"))
+        # A subagent's id has no folder, and nothing would tell of its answer.
+        is_known = os.path.isdir(os.path.dirname(event.transcript))
+        return event if is_known and payload.get("notification_type") == "permission_prompt" else None
     if event.name == "PreCompact":
         _note_compaction(event)
         return None
@@ -55,24 +57,10 @@ def render(event: Event, reply: Reply) -> base.Json | None:
     return {"additionalContext": reply.context}
 
 
-def _dialog(event: Event, payload: base.Json) -> Event | None:
-    """Its `PermissionRequest` also fires for calls that are allowed unasked, so the notice is used."""
-    event.session, event.text = event.session or text_of(payload, "sessionId"), text_of(payload, "message")
+def _dialog(event: Event, question: str) -> Event:
+    event.kind, event.text = base.ASK, question
     event.transcript = os.path.join(transcripts_folder("copilot"), event.session, "events.jsonl")
-    if payload.get("notification_type") == "elicitation_dialog":
-        event.text = _last_question(event.transcript) or event.text
-    is_dialog = text_of(payload, "notification_type") in _DIALOGS
-    return event if is_dialog and os.path.isfile(event.transcript) else None
-
-
-def _last_question(transcript: str) -> str:
-    """The notice says only that there is one."""
-    for line in reversed(last_bytes(transcript, _TAIL_BYTES).split(b"\n")):
-        if b'"tool.execution_start"' in line:
-            call = table_of(base.table_in(line), "data")
-            given = table_of(call, "arguments") if call.get("toolName") == "ask_user" else {}
-            return text_of(given, "question") or text_of(given, "message")
-    return ""
+    return event
 
 
 def _tool_event(event: Event, payload: base.Json) -> Event | None:
@@ -82,6 +70,8 @@ def _tool_event(event: Event, payload: base.Json) -> Event | None:
         event.kind, event.output = base.AFTER_READ, text_of(payload, "error")
         event.path = os.path.join(event.cwd, text_of(given, "path"))
         return event if tool == "Read" and text_of(given, "path") else None
+    if before and tool in ("AskUserQuestion", "ask_user"):
+        return _dialog(event, text_of(given, "question") or text_of(given, "message"))
     if not before and result.get("result_type") != "success":
         return None
     said = text_of(result, "text_result_for_llm")
