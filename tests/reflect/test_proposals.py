@@ -100,6 +100,16 @@ def test_twice_adds_nothing_and_a_rejection_holds_in_other_words(cli, propose, p
     assert propose(proposal, reworded).out.count("rejected this before") == 2 and waiting() == []
 
 
+def test_a_wish_that_only_resembles_an_earlier_one_is_not_merged_into_it(propose, proposal, waiting):
+    propose(proposal)
+    (before,) = waiting()
+    other = {**proposal, "text": proposal["text"].rstrip(".") + ", and publish it."}
+    assert '"distinct": true' in propose(other).out
+    assert waiting() == [before]
+    propose({**other, "distinct": True})
+    assert {item["text"] for item in waiting()} == {proposal["text"], other["text"]}
+
+
 def test_a_trigger_comes_back_with_its_trial_and_can_be_mended(cli, propose, proposal, waiting):
     assert "trigger was dropped" in propose(proposal | {"trigger": {"command": "^git.+"}}).out
     assert "would not have fired" in propose(proposal | {"trigger": {"command": "hg commit"}}).out

@@ -166,8 +166,12 @@ class _Intake:
                 known = self._known(offered, str(fields.get("lesson") or "").strip("[] "), stored)
             except LearnboardError as error:
                 return Answer(name, REFUSED, f"refused. {error}", dropped, [])
-            if known and known.decision.status == REJECTED:
+            alike = None if known else self._alike(offered, stored)
+            if (earlier := known or alike) and earlier.decision.status == REJECTED:
                 return Answer(name, REJECTED, "the person rejected this before.", [], [])
+            if alike and fields.get("distinct") is not True:
+                note = words("alike", id=alike.id, text=one_line(alike.text, 120))
+                return Answer(name, "known", note, [], [])
             merged = _merged(known or offered._replace(quotes=()), offered, fields.get("trigger") == {})
             self._store.save(merged, stored.get(merged.id))
         return Answer(name, "known" if known else "new", _note(merged, known), dropped, trial)
@@ -222,8 +226,12 @@ class _Intake:
         lessons = lessons or [each for each in self._lessons if _plain(each.text) == _plain(offered.text)]
         if lessons:
             return by_lesson(stored.values(), self._lessons).get(lessons[0].id) or self._record_of(lessons[0])
+        return stored.get(offered.id)
+
+    def _alike(self, offered: Instruction, stored: dict[str, Instruction]) -> Instruction | None:
+        """An earlier proposal that it seems to reword. Only the agent can tell, so nothing is merged."""
         earlier = (each for each in stored.values() if each.id in self._earlier)
-        return stored.get(offered.id) or next((each for each in earlier if _rewords(offered, each)), None)
+        return next((each for each in earlier if _rewords(offered, each)), None)
 
     def _record_of(self, lesson: Entry) -> Instruction:
         """For a lesson that did not come from a proposal. It counts from when it was surely there."""
