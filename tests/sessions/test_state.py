@@ -209,3 +209,10 @@ def test_odd_ids_and_damaged_signs_are_ignored(project, root, fire):
     for name, text in {"a": "[1]", "b": "{", "s1": '{"session": "s1", "time": "x", "process": []}'}.items():
         Path(asks_folder(project), name).write_text(text)
     assert (questions(Project(root)), state(project)) == ([], "working")
+
+
+def test_codex_gets_no_timeout_that_it_would_warn_of(root, cli):
+    cli("init", "--agent", "codex")
+    events = json.loads((root / ".codex/hooks.json").read_text())["hooks"]
+    seconds = [events[name][0]["hooks"][0]["timeout"] for name in ("Interrupt", "SessionEnd", "Stop")]
+    assert seconds == [3, 3, 10]

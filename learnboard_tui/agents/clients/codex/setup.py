@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from learnboard_tui.agents.install import lookup
 from learnboard_tui.agents.install.clients import Client, ClientFiles, main_checkout
 from learnboard_tui.agents.install.report import Finding
-from learnboard_tui.agents.install.settings_file import SERVER, TomlFile
+from learnboard_tui.agents.install.settings_file import SERVER, JsonFile, TomlFile
 from learnboard_tui.config import OPTIONS
 from learnboard_tui.project import Project
 
@@ -26,9 +26,21 @@ _POSTGRES = (
 )
 
 
+class CodexHooksFile(JsonFile):
+    """Codex warns at every start of a longer timeout for the two events that it hurries."""
+
+    def add_hooks(self, events: Mapping[str, str], command: str, timeout: int) -> None:
+        before = self.text
+        super().add_hooks(events, command, timeout)
+        for event, group, position in self.positions() if self.text != before else ():
+            if event in ("Interrupt", "SessionEnd"):
+                self.document.set(("hooks", event, group, "hooks", position, "timeout"), 3)
+
+
 class Codex(Client):
     """In a worktree it reads only the main checkout's hooks, and the worktree's own `config.toml`."""
 
+    hooks_format = CodexHooksFile
     servers_format = TomlFile
 
     def hook_roots(self, project: Project) -> list[str]:
