@@ -52,7 +52,7 @@ class Project:
         """Whether it must leave the user's own data and history alone, as the demo's project does."""
         self._keeps_state_away = False
         self._own_folders: dict[str, tuple[float, str]] = {}
-        self._keys: tuple[str, str] | None = None
+        self._keys: dict[tuple[str, ...], str] = {}
         key, alive = id(self), Project._alive
         alive[key] = ref(self, lambda _: alive.pop(key, None))
         Project.made += 1
@@ -103,20 +103,20 @@ class Project:
     @property
     def shared_key(self) -> str:
         """What names the folders that all worktrees share, among the user's data."""
-        return self._digests()[0]
+        return self.key_of(os.path.normcase(self.main_root))
 
     @property
     def worktree_key(self) -> str:
         """The same for this worktree's own files."""
-        return self._digests()[1]
+        return self.key_of(self.root)
 
-    def _digests(self) -> tuple[str, str]:
-        """Reading them back is much quicker than importing `hashlib`."""
-        if self._keys is None:
-            main, root = os.path.normcase(self.main_root), self.root
-            slot = os.path.join(self.cache_dir, "keys", checksum(root))
-            self._keys = cached(slot, (main, root), lambda: (digest(main), digest(root)))
-        return self._keys
+    def key_of(self, *parts: str) -> str:
+        """A digest that most hook calls need. Reading it back is much quicker than importing `hashlib`."""
+        if parts not in self._keys:
+            # A fixed set of files needs no sweeping.
+            slot = os.path.join(self.cache_dir, "keys", checksum(*parts)[:3])
+            self._keys[parts] = cached(slot, parts, lambda: digest(*parts))
+        return self._keys[parts]
 
     @property
     def is_marked(self) -> bool:

@@ -46,7 +46,7 @@ else:
 
 def remember(project: Project, *, seen: float | None = None) -> None:
     """Note activity now, or at the past time `seen` unless it was forgotten since. Never raises."""
-    path = _entry(project.main_root)
+    path = _own_entry(project)
     if seen is None or seen > max(_time(path), _time(path + _FORGOTTEN)):
         _write_entry(project, seen)
 
@@ -113,7 +113,7 @@ def _write_entry(project: Project, active: float | None) -> None:
     if project.is_sandbox:
         return
     root = project.main_root
-    path = _entry(root)
+    path = _own_entry(project)
     try:
         record = codec.encode({"root": os.fsencode(root).decode("latin-1"), "birth": birth_of(root)})
         if read_small(path) != record:
@@ -143,6 +143,10 @@ def _inherit(project: Project) -> None:
 
 def _entry(root: str) -> str:
     return os.path.join(registry_folder(), _key(root))
+
+
+def _own_entry(project: Project) -> str:
+    return os.path.join(registry_folder(), project.shared_key)
 
 
 def _key(root: str) -> str:

@@ -115,26 +115,39 @@ def test_odd_fields_are_no_surprise(project, event, tool, fields):
 
 
 @pytest.mark.parametrize(
-    ("tool", "given", "also_spared"),
+    ("event", "tool", "given", "also_spared"),
     [
-        ("Write", {"file_path": "b.py", "content": START}, set()),
-        ("Bash", {"command": "git log -5 && grep -rn total . | head"}, {"hashlib", "sqlite3"}),
+        ("PreToolUse", "Write", {"file_path": "b.py", "content": START}, {"hashlib"}),
+        ("PostToolUse", "Write", {"file_path": "b.py", "content": START}, set()),
+        ("PreToolUse", "Bash", {"command": "pytest -q"}, {"hashlib", "sqlite3"}),
+        ("PreToolUse", "Bash", {"command": "git log -5 && grep -rn x . | head"}, {"hashlib", "sqlite3"}),
+        ("PostToolUse", "Bash", {"command": "git log -5 && grep -rn x . | head"}, {"hashlib", "sqlite3"}),
     ],
 )
-def test_the_common_path_imports_nothing_heavy(agent, tool, given, also_spared):
+def test_the_common_path_imports_nothing_heavy(agent, event, tool, given, also_spared):
     heavy = {"typing", "pathlib", "dataclasses", "subprocess", "threading", "learnboard_tui.secrets"}
     heavy |= {"learnboard_tui.ledger.verdicts.before_edit", *also_spared}
-    for event in ("PreToolUse", "PostToolUse"):
-        payload = agent.payload(event, tool_name=tool, tool_input=given, tool_response={"stdout": "fine"})
-        hook.respond("claude", payload)  # A session's first call has more to do.
-        script = (
-            f"import sys; sys.path.append({os.path.dirname(hook.__file__) + '/../..'!r})\n"
-            f"from learnboard_tui.agents import hook\n"
-            f"hook.respond('claude', {payload!r}); print(*sys.modules)"
-        )
-        loaded = subprocess.check_output([sys.executable, "-S", "-c", script], text=True).split()
-        assert "learnboard_tui.agents.handlers.ledger" in loaded
-        assert not heavy & set(loaded)
+    payload = agent.payload(event, tool_name=tool, tool_input=given, tool_response={"stdout": "fine"})
+    loaded = loaded_by(payload)
+    assert "learnboard_tui.agents.handlers.ledger" in loaded
+    assert not heavy & loaded
+
+
+def test_a_briefing_that_is_cached_imports_no_typing(agent):
+    loaded = loaded_by(agent.payload("SubagentStart", agent_id="helper"))
+    assert "learnboard_tui.ledger.records" in loaded
+    assert not {"typing", "pathlib", "dataclasses"} & loaded
+
+
+def loaded_by(payload):
+    """The modules that a call imports, once an earlier one has filled the caches."""
+    hook.respond("claude", payload)
+    script = (
+        f"import sys; sys.path.append({os.path.dirname(hook.__file__) + '/../..'!r})\n"
+        f"from learnboard_tui.agents import hook\n"
+        f"hook.respond('claude', {payload!r}); print(*sys.modules)"
+    )
+    return set(subprocess.check_output([sys.executable, "-S", "-c", script], text=True).split())
 
 
 @pytest.mark.parametrize("damage", ["deleted", "garbage", "cut", "emptied"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+from collections.abc import Iterator
 
 from learnboard_tui.ledger.source.tracked_files import holds_secrets
 from learnboard_tui.secrets import MASK, mask_line, redact
@@ -27,20 +28,30 @@ def file_diff(file: str, before: str | None, after: str | None) -> str:
     end = max(_shared_start(old[start:][::-1], new[start:][::-1]) - _CONTEXT, 0)
     top = old[start - 1] if start else ""
     old, new = (lines[start : len(lines) - end][:_MAX_LINES] for lines in (old, new))
+    diff = "\n".join(head)
+    for line in _hunks(old, new, start, top):
+        diff += f"\n{line}"
+        if len(diff) > MAX_DIFF_CHARS:
+            break  # The rest would be masked only to be cut.
+    return bounded(diff)
+
+
+def _hunks(old: list[str], new: list[str], start: int, top: str) -> Iterator[str]:
+    """The masked lines of the diff between two parts that begin at line `start`, below the line `top`."""
     above_old, above_new = [top, *old], [top, *new]
-    body = []
+    count = 0
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
         (_, old_from, _, new_from, _), (_, _, old_to, _, new_to) = group[0], group[-1]
-        body.append(
-            f"@@ -{start + old_from + 1},{old_to - old_from} +{start + new_from + 1},{new_to - new_from} @@"
-        )
+        yield f"@@ -{start + old_from + 1},{old_to - old_from} +{start + new_from + 1},{new_to - new_from} @@"
+        count += 1
         for tag, old_start, old_end, new_start, new_end in group:
-            mark, added = (" ", range(0)) if tag == "equal" else ("-", range(new_start, new_end))
-            body += [mark + _shown(old[row], above_old[row]) for row in range(old_start, old_end)[:100]]
-            body += ["+" + _shown(new[row], above_new[row]) for row in added[:100]]
-        if len(body) > 200:
-            break
-    return bounded("\n".join([*head, *body]))
+            mark, added = (" ", range(0)) if tag == "equal" else ("-", range(new_start, new_end)[:100])
+            kept = range(old_start, old_end)[:100]
+            yield from (mark + _shown(old[row], above_old[row]) for row in kept)
+            yield from ("+" + _shown(new[row], above_new[row]) for row in added)
+            count += len(kept) + len(added)
+        if count > 200:
+            return
 
 
 def bounded(diff: str) -> str:

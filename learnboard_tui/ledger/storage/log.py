@@ -67,4 +67,4 @@ def bookmark(file: BinaryIO, offset: int) -> str:
     head = file.read(min(offset, 128))
     file.seek(max(offset - 128, 0))
     tail = file.read(min(offset, 128))
-    return codec.digest(str(os.fstat(file.fileno()).st_ino), head.hex(), tail.hex())
+    return codec.checksum(str(os.fstat(file.fileno()).st_ino), head.hex(), tail.hex())

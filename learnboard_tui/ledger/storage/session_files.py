@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 SCRATCH_NAME = "scratch"
 _KEEP_SECONDS = 3 * 86400
 _MAX_TEXTS = 16
+_FOR_ONE_CALL = ("staged", "watch", "run")
+"""The kinds of file that last from before a tool until after it."""
 
 
 class EditedFile:
@@ -63,7 +65,7 @@ class SessionFiles:
         self._agent = agent
         self._base = os.path.join(project.shared_dir, SCRATCH_NAME)
         worktree = "" if project.root == project.main_root else project.root
-        self._folder = os.path.join(self._base, codec.digest(session, worktree))
+        self._folder = os.path.join(self._base, project.key_of(session, worktree))
 
     def lock(self) -> FileLock:
         """Keeps out the session's subagents and parallel commands."""
@@ -181,8 +183,8 @@ class SessionFiles:
         """Hashes of the session's files on disk, and of its edits to them."""
         entries = self._mine("edited", texts=False) + self._mine("judged", texts=False)
         files = sorted({header["file"] for header, _ in entries})
-        code = codec.digest(*(f"{file}{stamp(os.path.join(self._project.root, file))}" for file in files))
-        return code, codec.digest(*sorted({str(header.get("nonce")) for header, _ in entries}))
+        code = codec.checksum(*(f"{file}{stamp(os.path.join(self._project.root, file))}" for file in files))
+        return code, codec.checksum(*sorted({str(header.get("nonce")) for header, _ in entries}))
 
     def _mine(self, kind: str, *, texts: bool = True) -> list[_Stored]:
         entries = [self._read(os.path.join(self._folder, name), texts) for name in self._names(kind)]
@@ -201,7 +203,8 @@ class SessionFiles:
             return []
 
     def _path(self, kind: str, key: str) -> str:
-        return os.path.join(self._folder, f"{kind}-{codec.digest(key)}")
+        name = codec.checksum(key) if kind in _FOR_ONE_CALL else codec.digest(key)
+        return os.path.join(self._folder, f"{kind}-{name}")
 
     def _is_linked(self) -> bool:
         return any(map(os.path.islink, (os.path.dirname(self._base), self._base, self._folder)))
