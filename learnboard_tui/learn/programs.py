@@ -18,6 +18,7 @@ _SHELL_WORK = frozenset(
     | {"mkdir", "rm", "rmdir", "cp", "mv", "ln", "touch", "chmod", "mktemp", "ls", "sleep", "wait", "kill"}
     | {"export", "unset", "source", "read", "exit", "return", "break", "continue", "case", "esac", "local"}
     | {"trap", "eval", "type", "command", "env", "false", "seq", "comm", "paste", "bash", "sh", "zsh"}
+    | {"if", "fi", "for", "while", "until", "done"}
 )
 _LONGEST_COMMAND = 80
 _COMMANDS_KEPT = 10
@@ -32,13 +33,14 @@ class Use(NamedTuple):
     transcript: str
     """The id of the session or subagent that holds the step."""
     time: float
-    worked: bool
+    worked: bool | None
+    """None where the rest of the line hides its result."""
     command: str
     """As it was typed, to be run at the project's top. Empty if it cannot be repeated like that."""
 
 
 class Command(NamedTuple):
-    """A command that worked when it was last run."""
+    """A command that works, with its latest success."""
 
     sessions: int
     last: Use
@@ -62,13 +64,12 @@ def uses_in(session: Session, steps: Iterable[Step]) -> Iterator[Use]:
     for step in steps:
         if step.kind != COMMAND or step.pending or step.error:
             continue
-        # A pipe hides the exit code, so an error in the output counts too.
-        worked = step.verdict == PASSED or not (step.verdict == FAILED or step.exit_code or step.output)
-        for call in calls_of(step.text, step.cwd or session.cwd):
+        calls = calls_of(step.text, step.cwd or session.cwd)
+        for place, call in enumerate(calls):
             if name := _program_of(call):
-                command = _repeatable(call, session) if not step.text.endswith("…") else ""
-                owner = session.parent or session.id
-                yield Use(name, owner, session.id, step.time, worked and call.is_certain, command)
+                command = "" if step.text.endswith("…") else _repeatable(call, session)
+                worked = _result(step, calls[place:])
+                yield Use(name, session.parent or session.id, session.id, step.time, worked, command)
 
 
 def programs_of(uses: Iterable[Use]) -> list[Program]:
@@ -84,8 +85,18 @@ def programs_of(uses: Iterable[Use]) -> list[Program]:
     return sorted(programs, key=lambda each: (-each.sessions, -each.runs))
 
 
+def _result(step: Step, calls: Sequence[Call]) -> bool | None:
+    """Of the first of these calls, which end the line. A check's verdict sees through a pipe."""
+    if step.verdict == FAILED or step.exit_code:
+        return False
+    telling = {"&&", "|"} if step.verdict == PASSED else {"&&"}
+    is_told = calls[0].is_certain and telling.issuperset(call.step.joiner for call in calls[1:])
+    return True if is_told else None
+
+
 def _program_of(call: Call) -> str:
-    if call.only_looks or not call.programs:
+    """Empty for the shell's own work, and for a throwaway build."""
+    if call.only_looks or not call.programs or call.programs[-1].startswith("/tmp/"):
         return ""
     name = program_name(call.programs[-1])
     return name if _NAME.fullmatch(name) and name not in _SHELL_WORK else ""
@@ -101,10 +112,15 @@ def _repeatable(call: Call, session: Session) -> str:
 
 
 def _commands(uses: Sequence[Use]) -> tuple[Command, ...]:
-    last = {use.command: use for use in uses if use.command}
-    sessions: dict[str, set[str]] = {}
+    """Those that worked last time or in several sessions, since a red test is no fault of its command."""
+    by_command: dict[str, list[Use]] = {}
     for use in uses:
-        if use.worked:
-            sessions.setdefault(use.command, set()).add(use.session)
-    working = [Command(len(sessions[command]), use) for command, use in last.items() if use.worked]
+        if use.command and use.worked is not None:
+            by_command.setdefault(use.command, []).append(use)
+    working = []
+    for runs in by_command.values():
+        successes = [use for use in runs if use.worked]
+        sessions = len({use.session for use in successes})
+        if runs[-1].worked or sessions > 1:
+            working.append(Command(sessions, successes[-1]))
     return tuple(sorted(working, key=lambda each: (-each.sessions, -each.last.time))[:_COMMANDS_KEPT])

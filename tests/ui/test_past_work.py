@@ -20,6 +20,7 @@ def past(home, root, file):
     first.edit(str(root / "README.md"), "x", "y").edit(str(home / "plan.md"), "x", "y")
     second = Claude(home, root, "second", START + 86400).prompt("Ship it")
     second.run("ls | grep x && mkdir out").run("yarn build", "yarn: command not found", 127)
+    second.run("npm --bogus 2>&1 | head").run("npm fooble; echo $?").run("/tmp/try --version")
     second.run("ruff check .").run("cd web && npm run build").run(f"vault login {TOKEN}")
     second.run("pytest -q | tail -3", GREEN).run("pytest -x", GREEN).run("pytest -x", RED, 1)
     return second
@@ -36,6 +37,7 @@ async def test_tools_lists_what_agents_ran_with_only_the_commands_that_work(boar
             ["npm", "pytest", "vault"],
             ["pytest -q"],
         )
+        assert working["npm"] == ["cd web && npm run build"]
         assert TOKEN not in user.screen
         past.run("make docs")
         await user.sees("make docs")

@@ -54,13 +54,22 @@ async def test_accepting_all_takes_only_what_a_search_lists(board, proposed):
         assert list(lessons(user)) == [NO_PUSH["text"]]
 
 
-async def test_a_lessons_quote_leads_to_its_session(board, proposed):
+@pytest.mark.parametrize("accept", "AO")
+async def test_a_lessons_quote_leads_to_its_session(board, proposed, accept):
     async with board() as user:
-        await user.press(*"rA1g")
+        await user.press("r", accept, "1", "g")
         await user.sees("In your words", "변경 기록도 꼭 적어줘")
         await user.press("o", *"forgot", "enter")
         await user.sees("you forgot the changelog again")
         assert user.board.pane_name == "timeline"
+
+
+async def test_quotes_show_when_the_board_opened_on_another_tab(board, proposed):
+    async with board() as user:
+        await user.press(*"rA")
+    async with board() as user:
+        await user.press("1")
+        await user.sees("In your words")
 
 
 async def test_a_lesson_said_again_is_marked_and_offered_its_moment(board, home, root, proposed, propose):

@@ -60,7 +60,7 @@ class Live:
         self._jobs: defaultdict[str, _Coalesced] = defaultdict(_Coalesced)
         self._watcher: FileWatcher | None = None
         self.follower: Follower | None = None
-        self._unannotated: set[str] = set()
+        self._annotated: set[str] = set()
         self.ready = asyncio.Event()
         """Set once every memory has been read and is being watched."""
 
@@ -126,13 +126,14 @@ class Live:
         if await run(partial(workspace.memories.refresh, topic)):
             for pane in workspace.panes.values():
                 pane.stale |= topic in pane.TOPICS
-            self._unannotated.update(workspace.panes if topic not in ("hook", "sessions", "backlog") else ())
+            if topic not in ("hook", "sessions", "backlog"):
+                self._annotated.clear()
             workspace.changed(topic)
 
     def _annotate_later(self) -> None:
         workspace, name = self._workspace, self._workspace.pane_name
-        if self.ready.is_set() and name in self._unannotated:
-            self._unannotated.discard(name)
+        if self.ready.is_set() and name not in self._annotated:
+            self._annotated.add(name)
             annotate = partial(self._jobs[f"notes {name}"].run, workspace.panes[name].annotate)
             workspace.app.call_after_refresh(workspace.spawn, annotate)
 

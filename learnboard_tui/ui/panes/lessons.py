@@ -55,7 +55,11 @@ class LessonsPane(EntryPane[Never]):
 
     async def annotate(self) -> None:
         await asyncio.to_thread(self._measure)
+        self.set_class(self.has_brief_details(), "-brief")
         await super().annotate()
+
+    def has_brief_details(self) -> bool:
+        return super().has_brief_details() and not self._said
 
     def columns(self) -> list[Column[Entry]]:
         text: Column[Entry] = Column(self.view.removesuffix("s"), self._text, searched=True, lines=4)

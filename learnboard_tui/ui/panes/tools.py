@@ -16,7 +16,7 @@ from learnboard_tui.ui.panes.entries import EntryPane, of_entries
 from learnboard_tui.ui.panes.moments import Moment, open_moment
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.gleaning import Gleaning
-from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, plain
+from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, plain, stacked
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -162,7 +162,11 @@ class ToolsPane(EntryPane[Program]):
             if notes := " · ".join(value for _, value in row.extras if value != version) or row.body:
                 return inline(notes, "muted")
         program = self._program(row)
-        return plain(program.commands[0].last.command, "code") if program and program.commands else Text()
+        return (
+            stacked(*(plain(each.last.command, "code") for each in program.commands[:1]))
+            if program
+            else Text()
+        )
 
     def _working(self, program: Program) -> list[Paragraph]:
         lines = [
