@@ -6,8 +6,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from learnboard_tui.agents.demo.agent import run_tests
 from learnboard_tui.agents.demo.scratch import SAMPLE_TODAY
-from learnboard_tui.agents.demo.story import ScriptedAgent
+from learnboard_tui.ledger.edits import FileEdit
+from learnboard_tui.ledger.recorder import Recorder
 from learnboard_tui.project import Project, make_private_dir
 
 SAMPLE = Path(__file__).parent.parent / "sample"
@@ -102,14 +104,22 @@ def play(project, number, days_ago, client, line, fault, fixes):
     # The ledger denies only what it can follow, and it asks git for that.
     git(project.root, "add", "-A")
     git(project.root, "commit", "--allow-empty", "-m", f"Before session {number}")
-    agent = ScriptedAgent(project, f"s{number}", client, clock)
-    agent.start()
-    agent.test(tests)
+    recorder = Recorder(project, f"s{number}", client, clock=clock)
+
+    def test():
+        recorder.before_run(f"python -m unittest {tests}")
+        recorder.after_run(f"python -m unittest {tests}", *run_tests(project, tests))
+
+    recorder.start_session("startup")
+    test()
     present = fault
     for fix in (fix or right for fix in fixes):
-        if agent.edit(file, present, fix):
+        edits = [FileEdit.replace(file, present, fix)]
+        if not recorder.before_edit(edits).deny:
+            path.write_text(path.read_text().replace(present, fix, 1))
+            recorder.after_edit(edits)
             present = fix
-            agent.test(tests)
+            test()
     path.write_text(correct)
 
 

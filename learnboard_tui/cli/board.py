@@ -31,14 +31,17 @@ def demo() -> int:
     The sample is a scratch copy with its own facts, and is deleted when you quit.
     """
     import tempfile
+    import time
     from pathlib import Path
 
     from learnboard_tui.agents.demo.scratch import copy_sample
     from learnboard_tui.agents.demo.story import Playback
     from learnboard_tui.ui.launch import run_board
+    from learnboard_tui.ui.state.bookmark import Bookmark, write_bookmark
 
     with tempfile.TemporaryDirectory(prefix="learnboard-demo-", ignore_cleanup_errors=True) as folder:
         project = copy_sample(Path(folder))
+        write_bookmark(project, Bookmark("suggestions", time.time()))
         playback = Playback(project)
         try:
             return run_board(project, when_ready=playback.start, named=True)

@@ -29,7 +29,7 @@ _MAX_BAR = 40
 @click.option("--write", is_flag=True, help="Refresh the notebook's own Stats section.")
 @json_option
 def stats(period: str, write: bool, as_json: bool) -> None:
-    """Show how fast the project learns, and how its sessions and fixes went."""
+    """Show lessons learned, repeats, sessions and tokens over time."""
     from learnboard_tui.loop.stats import collect_stats, write_stats
 
     project = current_project()
@@ -57,6 +57,7 @@ def stats(period: str, write: bool, as_json: bool) -> None:
         say()
         rows = map(_activity_row, [*figures.activity[period][-_PERIODS_SHOWN:], figures.total])
         print_table((period, "sessions", "denials", "fixes that passed"), rows, empty="")
+    _print_tokens(figures, period)
 
 
 def _print_counts(figures: Stats) -> None:
@@ -91,6 +92,20 @@ def _print_velocity(figures: Stats, period: str) -> None:
             say(f"{label}  {count:>5,}  {bar}".rstrip())
     if velocity.undated:
         say(f"Undated: {counted(velocity.undated, 'lesson')}")
+
+
+def _print_tokens(figures: Stats, period: str) -> None:
+    from learnboard_tui.sessions.usage import total_of
+
+    if tokens := figures.tokens[period]:
+        say()
+        shown = [*list(tokens.items())[-_PERIODS_SHOWN:], ("all", total_of([*tokens.values()]))]
+        rows = ((label, *(f"{count:,}" for count in each)) for label, each in shown)
+        print_table((period, "input tokens", "cache read", "cache write", "output"), rows, empty="")
+    if (added := figures.added).kinds:
+        kinds = ", ".join(f"{kind} {size:,}" for kind, size in added.kinds)
+        sessions = counted(added.sessions, "session")
+        say(f"\nlearnboard added {added.characters:,} characters to {sessions}: {kinds}")
 
 
 def _activity_row(activity: Activity) -> tuple[object, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,7 +23,9 @@ from learnboard_tui.pitfalls.records import Pitfall
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.firings import Counts
+from learnboard_tui.sessions.records import Session, Tokens
 from learnboard_tui.sessions.store import Sessions
+from learnboard_tui.sessions.usage import Added, added_to, tokens_by_day, total_of
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
@@ -98,6 +101,10 @@ class Stats(NamedTuple):
     """Those that an agent has been told of, each with its rate `before` and `after`."""
     repeats: Mapping[str, Sequence[Repeats]] = dict.fromkeys(PERIODS, ())
     """For each of `day`, `week` and `month`, oldest first. A period with no such prompt is left out."""
+    tokens: Mapping[str, Mapping[str, Tokens]] = {period: {} for period in PERIODS}
+    """For each of `day`, `week` and `month`, by label, oldest first. A session counts where it started."""
+    added: Added = Added()
+    """What learnboard itself put in the agents' context."""
 
     def to_json(self, period: str = "week") -> dict[str, object]:
         velocity = self.velocity[period]
@@ -112,6 +119,8 @@ class Stats(NamedTuple):
             "rules": self.rules.to_json() if self.rules else None,
             "pitfalls": [each.to_json() for each in self.pitfalls],
             "repeats": [each.to_json() for each in self.repeats[period]],
+            "tokens": [{"label": label, **each._asdict()} for label, each in self.tokens[period].items()],
+            "added": self.added.to_json(),
             "missing": [gap._asdict() for gap in self.missing],
         }
 
@@ -129,7 +138,9 @@ def collect_stats(
     with opened(project, facts) as store:
         fact_count = gaps.read("facts", lambda: store.counts()["active"])
     days = gaps.read("ledger", lambda: _days(project)) or []
-    days = gaps.read("sessions", lambda: _with_past_sessions(project, days, gaps, refresh)) or days
+    sessions = gaps.read("sessions", lambda: _sessions(project, refresh)) or []
+    days = _with_past_sessions(project, days, sessions, gaps)
+    tokens = tokens_by_day(sessions)
     fired = gaps.read("rules", Rules(project).totals)
     pitfalls = gaps.read("pitfalls", lambda: Pitfalls(project).all(everything=True)) or []
     repeats = gaps.read("proposals", lambda: _repeats(project)) or {period: [] for period in PERIODS}
@@ -154,6 +165,8 @@ def collect_stats(
         fired,
         tuple(each for each in pitfalls if each.first_told),
         repeats,
+        {period: _tokens_by(period, tokens) for period in PERIODS},
+        gaps.read("sessions", lambda: added_to(project, sessions)) or Added(),
     )
 
 
@@ -168,8 +181,9 @@ def write_stats(project: Project) -> Change:
 
 
 def _repeats(project: Project) -> dict[str, list[Repeats]]:
-    reflected = Progress(project).reflected
-    prompts = [each for each in typed_prompts(project) if each.key in reflected] if reflected else []
+    if not (reflected := Progress(project).reflected):
+        return {period: [] for period in PERIODS}
+    prompts = [each for each in typed_prompts(project) if each.key in reflected]
     repeated = repeated_prompts(shown_instructions(project))
     days = [(time.strftime("%Y-%m-%d", time.localtime(each.time)), each.key in repeated) for each in prompts]
     series = {}
@@ -185,26 +199,40 @@ def _days(project: Project) -> list[Day]:
         return ledger.days()
 
 
-def _with_past_sessions(
-    project: Project, days: list[Day], gaps: UnavailableSources, refresh: bool
-) -> list[Day]:
-    """Adds the sessions on disk that the hook never saw."""
+def _sessions(project: Project, refresh: bool) -> list[Session]:
+    """With subagents and scripts' sessions, whose tokens count too."""
     sessions = Sessions(project)
     if refresh:
         sessions.refresh(seconds=_INDEXING_SECONDS)
+    return [session for session, _ in sessions.history()]
+
+
+def _tokens_by(period: str, days: Mapping[str, Tokens]) -> dict[str, Tokens]:
+    grouped: dict[str, list[Tokens]] = {}
+    for day in sorted(days):
+        grouped.setdefault(counts.period_of(day, period), []).append(days[day])
+    return {label: total_of(tokens) for label, tokens in grouped.items()}
+
+
+def _with_past_sessions(
+    project: Project, days: list[Day], sessions: list[Session], gaps: UnavailableSources
+) -> list[Day]:
+    """Adds people's sessions that the hook never saw."""
     with Ledger(project) as ledger:
         seen = gaps.read("ledger", ledger.sessions) or {} if days else {}
     by_date = {day.date: day for day in days}
-    for date in (session.day for session in sessions.list() if session.id not in seen):
+    ids = {session.id for session in sessions}
+    unseen = (each for each in sessions if not (each.automated or each.parent in ids or each.id in seen))
+    for date, count in Counter(session.day for session in unseen).items():
         day = by_date.get(date) or Day(date, 0, 0, 0, 0, 0, 0, 0)
-        by_date[date] = day._replace(sessions=day.sessions + 1)
+        by_date[date] = day._replace(sessions=day.sessions + count)
     return sorted(by_date.values())
 
 
 def _series(days: list[Day], period: str) -> list[Activity]:
     grouped: dict[str, list[Day]] = {}
     for day in days:
-        grouped.setdefault(counts.velocity([day.date], period).buckets[0][0], []).append(day)
+        grouped.setdefault(counts.period_of(day.date, period), []).append(day)
     buckets = counts.velocity((day.date for day in days), period).buckets
     return [_sum(label, grouped.get(label, [])) for label, _ in buckets]
 

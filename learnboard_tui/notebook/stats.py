@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from learnboard_tui.notebook.model import CONFIDENCES, STATUSES, Entry
@@ -36,6 +37,12 @@ def velocity(dates: Iterable[str | None], period: str = "week", limit: int = 120
     shown = range(max(min(counts), max(counts) - limit + 1), max(counts) + 1)
     earlier = sum(count for bucket, count in counts.items() if bucket < shown.start)
     return Velocity([(_label(bucket, period), counts[bucket]) for bucket in shown], undated, earlier)
+
+
+@lru_cache(maxsize=4096)
+def period_of(day: str, period: str) -> str:
+    """The label of the bucket that holds this ISO date."""
+    return _label(_bucket(datetime.date.fromisoformat(day), period), period)
 
 
 def confidence_spread(lessons: Iterable[Entry]) -> Spread:

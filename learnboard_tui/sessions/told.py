@@ -14,6 +14,9 @@ from learnboard_tui.sessions.steps import TOLD, Step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
     from learnboard_tui.project import Project
 
 MAX_TEXT = 12_000
@@ -63,12 +66,24 @@ def steps(project: Project, session: str) -> list[Step]:
     found = []
     path = _path(project, session)
     for each in (f"{path}.1", path):
-        for told in Journal(each, 2 * MAX_FILE).rows(_SHAPE):
+        for told in rows_in(each):
             step = Step(TOLD, told["time"], id=str(told.get("call") or ""), text=told["text"])
             step.event = told["event"]
             step.error = "Denied" if told["denied"] else ""
             found.append(step)
     return found
+
+
+def rows_in(path: str) -> list[dict[str, Any]]:
+    return Journal(path, 2 * MAX_FILE).rows(_SHAPE)
+
+
+def files_of(project: Project, sessions: Iterable[str]) -> list[list[str]]:
+    """For each of these sessions that was told anything, its files."""
+    folder = folder_of(project)
+    stored = set(os.listdir(folder)) if os.path.isdir(folder) else set()
+    names = stored.intersection(map(_name, sessions)) if stored else ()
+    return [[os.path.join(folder, each) for each in (f"{name}.1", name) if each in stored] for name in names]
 
 
 def has(project: Project, session: str) -> bool:
@@ -87,8 +102,11 @@ def folder_of(project: Project) -> str:
 
 
 def _path(project: Project, session: str) -> str:
-    name = "".join(char if char.isascii() and char.isalnum() else "-" for char in session[:120])
-    return os.path.join(folder_of(project), f"{name}.jsonl")
+    return os.path.join(folder_of(project), _name(session))
+
+
+def _name(session: str) -> str:
+    return "".join(char if char.isascii() and char.isalnum() else "-" for char in session[:120]) + ".jsonl"
 
 
 def _make_room(folder: str) -> None:

@@ -27,6 +27,7 @@ from learnboard_tui.project import Project, make_private_dir
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.firings import DENIED, REMINDED, WENT_AHEAD, Firing, record_firings
 from learnboard_tui.rules.model import Trigger
+from learnboard_tui.sessions.signs import ASKING, Sign, Signs
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, REPLY, Step
 from learnboard_tui.sessions.store import Sessions
 
@@ -129,6 +130,25 @@ def write_past(project: Project, events: list[Event]) -> None:
         transcript = Transcript(project, session, own[0]["client"])
         for step in (Step(PROMPT, own[0]["ts"], text=about["prompt"]), *steps, *_work(project, own, events)):
             transcript.add(step)
+        for turn, prompt in enumerate(past["later"].get(session, ()), 1):
+            transcript.add(Step(PROMPT, own[-1]["ts"] + 60 * turn, text=prompt))
+            transcript.add(Step(REPLY, own[-1]["ts"] + 60 * turn + 20, text="Done."))
+
+
+def write_other_agents(project: Project) -> None:
+    """For the Now tab: one agent that stopped on a failing check, and one that waits for an answer."""
+    hours_ago, now = time.time() - 3 * 3600, time.time()
+    stopped = Transcript(project, "stopped", "claude")
+    stopped.add(Step(PROMPT, hours_ago, text="Show the late fee on the kiosk's pickup screen"))
+    stopped.add(made_up_command("types", hours_ago + 200))
+    stopped.add(Step(REPLY, hours_ago + 230, text="The fee shows, but the type check still fails."))
+    asks = Transcript(project, "asks", "codex")
+    asks.add(Step(PROMPT, now - 90, text="만료 알림 문자를 하루 전에도 보내 주세요"))
+    ask = Sign(
+        session="asks", client="codex", cwd=project.root, root=project.main_root, state=ASKING, time=now
+    )
+    ask.question = "Run this? python -m lockers.migrate --database staging"
+    Signs.asks(project.data_dir).put(ask)
 
 
 def learn_past(project: Project) -> None:

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.records import Tokens
 from learnboard_tui.sessions.steps import COMMAND, PROMPT, REPLY, Step
 
 Row = dict[str, Any]
+_CLAUDE_USAGE = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
 
 
 class Transcript:
@@ -43,10 +45,17 @@ class Transcript:
         with self._path.open("a", encoding="utf-8") as file:
             file.write("".join(json.dumps(stamp | row, separators=(",", ":")) + "\n" for row in rows))
 
+    def _tokens(self) -> Tokens:
+        """Made up, in the usual proportions: each call reads all the talk before it from the cache."""
+        return Tokens(40, 18_000 + 2500 * self._steps, 2500, 350)
+
     def _claude(self, step: Step) -> Iterator[Row]:
         def row(role: str, content: object, **more: object) -> Row:
             about = {"sessionId": self._session, "cwd": self._root, "gitBranch": "main"}
             message = {"role": role, "content": content}
+            if role == "assistant":
+                message["usage"] = dict(zip(_CLAUDE_USAGE, self._tokens(), strict=True))
+                message["stop_reason"] = "end_turn" if step.kind == REPLY else "tool_use"
             return {"type": role, "uuid": f"{step.id}-{role}", "message": message, **about, **more}
 
         if step.kind == PROMPT:
@@ -78,12 +87,19 @@ class Transcript:
         if self._steps == 1:
             about = {"id": self._session, "cwd": self._root, "source": "cli", "git": {"branch": "main"}}
             yield {"type": "session_meta", "payload": about}
+        if step.kind != PROMPT:
+            new, cached, _, output = self._tokens()
+            last = {"input_tokens": new + cached, "cached_input_tokens": cached, "output_tokens": output}
+            yield row(
+                "event_msg", "token_count", info={"last_token_usage": last, "total_token_usage": step.id}
+            )
         if step.kind == PROMPT:
             yield row("event_msg", "user_message", message=step.text)
         elif step.kind == REPLY:
             yield row("event_msg", "agent_message", message=step.text)
             content = [{"type": "output_text", "text": step.text}]
             yield row("response_item", "message", role="assistant", content=content)
+            yield row("event_msg", "task_complete")
         elif step.kind == COMMAND:
             given = json.dumps({"cmd": step.text})
             said = step.error or f"Process exited with code {step.exit_code}\nOutput:\n{step.output}"
