@@ -55,5 +55,7 @@ def test_it_installs_and_runs_elsewhere(source, tmp_path, root):
     assert str(ROOT) not in json.dumps(hooks)
     run(program, "doctor")
     with Terminal(program, "demo") as terminal:
-        terminal.sees("╭─ Lessons")
+        terminal.sees("You said this in 5 sessions")
+        terminal.sees("is accepted for you")
         terminal.sees("A repeated fix was denied")
+        terminal.sees("My commit was held")

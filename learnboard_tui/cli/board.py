@@ -36,6 +36,7 @@ def demo() -> int:
 
     from learnboard_tui.agents.demo.scratch import copy_sample
     from learnboard_tui.agents.demo.story import Playback
+    from learnboard_tui.ui.captions import captions
     from learnboard_tui.ui.launch import run_board
     from learnboard_tui.ui.state.bookmark import Bookmark, write_bookmark
 
@@ -44,7 +45,7 @@ def demo() -> int:
         write_bookmark(project, Bookmark("suggestions", time.time()))
         playback = Playback(project)
         try:
-            return run_board(project, when_ready=playback.start, named=True)
+            return run_board(project, when_ready=lambda: playback.play(captions()), named=True)
         finally:
             playback.stop()
 

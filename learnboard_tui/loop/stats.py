@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.learn.reflect.lessons import repeated_prompts, shown_instructions
@@ -101,7 +102,7 @@ class Stats(NamedTuple):
     """Those that an agent has been told of, each with its rate `before` and `after`."""
     repeats: Mapping[str, Sequence[Repeats]] = dict.fromkeys(PERIODS, ())
     """For each of `day`, `week` and `month`, oldest first. A period with no such prompt is left out."""
-    tokens: Mapping[str, Mapping[str, Tokens]] = {period: {} for period in PERIODS}
+    tokens: Mapping[str, Mapping[str, Tokens]] = MappingProxyType({"day": {}, "week": {}, "month": {}})
     """For each of `day`, `week` and `month`, by label, oldest first. A session counts where it started."""
     added: Added = Added()
     """What learnboard itself put in the agents' context."""

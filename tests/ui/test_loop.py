@@ -13,7 +13,7 @@ WIDE = (150, 44)
 async def test_the_demo_goes_from_a_wall_to_a_guideline(sample):
     list(story(sample))
     async with open_board(sample, WIDE) as user:
-        await user.sees("full-width digits")
+        await user.sees("Add a line to CHANGELOG.md")
         await user.press("r", *"/door_for", "enter")
         assert "door_for" in user.selected.sides[0].text
         await user.press(*"Ab")

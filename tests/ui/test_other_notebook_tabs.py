@@ -66,7 +66,7 @@ async def test_a_scan_keeps_what_is_ticked_and_offers_hosts_unticked(board, file
 async def test_stats_by_period_and_writing_them(board, file):
     async with board((130, 44)) as user:
         await user.press("4")
-        await user.sees("█", "Mar 30", "3 lessons", "confirmed", "No session yet")
+        await user.sees("█", "Mar 30", "3 lessons", "Tokens: none yet")
         await user.press("v")
         await user.sees("2026-03", "2026-04")
         await user.press("W")

@@ -1,9 +1,8 @@
-from itertools import islice
 from pathlib import Path
 
 import pytest
 
-from learnboard_tui.agents.demo.story import encore, story
+from learnboard_tui.agents.demo.agent import ScriptedAgent
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import Trigger
@@ -74,22 +73,16 @@ async def test_a_pitfall_is_dismissed_or_made_a_lesson_and_undone(sample):
 
 
 @pytest.mark.slow
-async def test_the_demo_goes_from_a_pitfall_to_a_counted_denial(sample):
+async def test_a_proposed_rule_is_tried_accepted_and_denies_the_next_agent(sample):
+    Rules(sample).propose("There is no lint script", Trigger("npm run lint"), "a pitfall")
     async with open_board(sample, WIDE) as user:
-        list(story(sample))
-        await user.until(lambda: len(user.board.memories.active_pitfalls) == 2)
         await user.press(*"r/lint", "enter")
-        await user.sees("would have fired 2 times in 2 sessions")
+        await user.sees("would have fired 1 time in 1 session")
         await user.press("D")
-        list(islice(encore(sample), 9))
+        assert not ScriptedAgent(sample, "next").pretend("lint")
         await user.sees("a rule denied npm run lint", "A rule denied this")
         await user.press("!")
         assert user.selected.trigger == Trigger("npm run lint")
-        await user.press("4")
-        await user.sees("Since told", "3 / 3")
-        await user.until(
-            lambda: any("Denied by a rule" in line and " 4 " in line for line in user.screen.split("\n"))
-        )
 
 
 @pytest.mark.slow

@@ -32,6 +32,7 @@ def test_the_main_job_in_a_real_terminal(file, root, editor):
 def test_the_demo_shows_a_denial_and_leaves_nothing_behind(home, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     with Terminal("learnboard", "demo") as terminal:
+        terminal.sees("is accepted for you")
         terminal.sees("A repeated fix was denied")
         terminal.press("q")
         terminal.sees("exited with 0")

@@ -130,9 +130,12 @@ def write_past(project: Project, events: list[Event]) -> None:
         transcript = Transcript(project, session, own[0]["client"])
         for step in (Step(PROMPT, own[0]["ts"], text=about["prompt"]), *steps, *_work(project, own, events)):
             transcript.add(step)
-        for turn, prompt in enumerate(past["later"].get(session, ()), 1):
-            transcript.add(Step(PROMPT, own[-1]["ts"] + 60 * turn, text=prompt))
-            transcript.add(Step(REPLY, own[-1]["ts"] + 60 * turn + 20, text="Done."))
+        for turn, said in enumerate(past["later"].get(session, ()), 1):
+            at = own[-1]["ts"] + 60 * turn
+            transcript.add(Step(PROMPT, at, text=said))
+            if said.startswith("Commit"):
+                transcript.add(made_up_command("earlier-commit", at + 10))
+            transcript.add(Step(REPLY, at + 20, text="Done."))
 
 
 def write_other_agents(project: Project) -> None:

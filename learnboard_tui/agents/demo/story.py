@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from learnboard_tui.agents.demo.agent import ScriptedAgent
 from learnboard_tui.agents.demo.scratch import learn_past, read_past, write_other_agents
@@ -24,20 +24,24 @@ _CASEFOLD = 'key = str(code).casefold().replace("-", "")'
 _FIX = 'key = "".join(str(int(char)) for char in code if char.isdigit())'
 
 
-def story(project: Project) -> Iterator[float]:
+def story(project: Project, caption: Callable[[str], object] = str) -> Iterator[float]:
     """Takes one step at a time, and yields the seconds to pause after it."""
     proposals = read_past()["proposal"]
     yield from _reflect(project, json.dumps(proposals))
+    caption("An agent read your prompts, and found what you keep saying.")
     yield 7
     # The script stands in for the person, unless the one who watches was quicker.
     for item in list(proposal_items(project, Library(project).read())):
         if item.sides[0].text == proposals[0]["text"] and ACCEPT in item.choices:
             settle(project, item, ACCEPT)
+            caption("The first is accepted for you. The next agent starts.")
     yield 1
     agent = ScriptedAgent(project, "demo")
     yield from _fix(agent)
     if not agent.pretend("commit"):
-        yield 4
+        agent.say(f"My commit was held: “{proposals[0]['text']}”. I will do that first.")
+        caption("Told before the commit: you did not have to say it again.")
+        yield 5
         agent.edit("CHANGELOG.md", "\n- ", "\n- A pickup code may be typed in full-width digits.\n- ")
         yield 1
         agent.pretend("commit")
@@ -83,10 +87,15 @@ class Playback(threading.Thread):
         super().__init__(name="demo", daemon=True)
         self._project = project
         self._stopping = threading.Event()
+        self._caption: Callable[[str], object] = str
+
+    def play(self, caption: Callable[[str], object]) -> None:
+        self._caption = caption
+        self.start()
 
     def run(self) -> None:
         try:
-            for pause in story(self._project):
+            for pause in story(self._project, self._caption):
                 if self._stopping.wait(pause):
                     return
         except (LearnboardError, OSError):

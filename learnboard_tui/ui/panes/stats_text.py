@@ -131,7 +131,7 @@ def _added(stats: Stats) -> Box:
             *briefing,
         ]
 
-    return Box("learnboard added to the context", "in characters", draw)
+    return Box("Added to the context", "by learnboard, in characters", draw)
 
 
 def _prevented(stats: Stats, pitfalls: Sequence[Pitfall]) -> Box | None:
@@ -140,10 +140,10 @@ def _prevented(stats: Stats, pitfalls: Sequence[Pitfall]) -> Box | None:
         "Repeated fixes denied": stats.total.denials if stats.total else 0,
         "Denied by a rule": fired.denied,
         "Reminded by a rule": fired.reminded,
-        "Went ahead anyway": fired.went_ahead,
+        "  and then went ahead": fired.went_ahead,
     }
     sessions = stats.total.sessions if stats.total else 0
-    rates = [(each.subject, f"{_rate(each.before)} → {_rate(each.after)}") for each in stats.pitfalls]
+    rates = [(each.subject, f"{_rate(each.before)} → told → {_rate(each.after)}") for each in stats.pitfalls]
     rates += [
         (each.subject, f"{_rate(Rate(each.count, max(sessions, len(each.sessions))))}, not told yet")
         for each in pitfalls
@@ -153,7 +153,7 @@ def _prevented(stats: Stats, pitfalls: Sequence[Pitfall]) -> Box | None:
     def draw(width: int, height: int) -> Sequence[Text]:
         lines = [spread(Text(name), Text(f" {count:,}"), width) for name, count in counts.items() if count]
         if rates:
-            lines.append(Text("Sightings/sessions, before → since", "muted"))
+            lines.append(Text("Pitfalls: times met/sessions", "muted"))
         return [
             *lines,
             *(spread(plain(name, "code"), Text(f" {rate}"), width) for name, rate in rates[:height]),

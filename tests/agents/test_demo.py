@@ -1,0 +1,53 @@
+"""The demo's story, played without its pauses."""
+
+from pathlib import Path
+
+import pytest
+
+from learnboard_tui.agents.demo.scratch import copy_sample
+from learnboard_tui.agents.demo.story import story
+from learnboard_tui.ledger.storage.hook_faults import read_faults
+from learnboard_tui.loop.decisions.proposals import REJECT, proposal_items
+from learnboard_tui.loop.settling import settle
+from learnboard_tui.notebook.library import Library
+from learnboard_tui.sessions.records import FAILED
+from learnboard_tui.sessions.state import asking
+from learnboard_tui.sessions.store import Sessions
+
+pytestmark = pytest.mark.slow
+
+
+def waiting(project):
+    return list(proposal_items(project, Library(project).read()))
+
+
+def commits(project):
+    sessions = Sessions(project, verdicts=True)
+    sessions.refresh()
+    return [step for step in sessions.steps(sessions.get("demo")) if step.text.startswith("git commit")]
+
+
+def test_what_was_said_before_holds_the_next_agents_commit(tmp_path, home):
+    before = set(home.rglob("*"))
+    project = copy_sample(tmp_path / "demo")
+    assert sum(story(project)) < 30
+    held, made = commits(project)
+    assert "Add a line to CHANGELOG.md" in held.error
+    assert (made.error, made.exit_code) == ("", 0)
+    assert "full-width" in Path(project.root, "CHANGELOG.md").read_text()
+    assert [len(item.sides[0].quotes) for item in waiting(project)] == [3, 2]
+    sessions = Sessions(project)
+    assert [ask.session for ask in asking(project)] == ["asks"]
+    assert (sessions.get("demo").state, sessions.get("stopped").outcome) == ("working", FAILED)
+    assert not read_faults(project)
+    assert set(home.rglob("*")) == before
+
+
+def test_a_proposal_that_the_watcher_rejects_holds_nothing(tmp_path):
+    project = copy_sample(tmp_path / "demo")
+    steps = story(project)
+    while not waiting(project):
+        next(steps)
+    settle(project, waiting(project)[0], REJECT)
+    list(steps)
+    assert [step.error for step in commits(project)] == [""]
