@@ -10,8 +10,8 @@ import os
 import time
 from _weakref import ref
 
-from learnboard_tui.basics.cache import cached
-from learnboard_tui.basics.codec import checksum, digest
+from learnboard_tui.basics.cache import cached_digest
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.folders import STATE_FOLDER as STATE_FOLDER
 from learnboard_tui.basics.folders import find_git, first_line, upward, user_dir
 from learnboard_tui.basics.path_names import real_path
@@ -23,7 +23,7 @@ _VERDICT_SECONDS = 1.0
 
 
 class Project:
-    """Making one reads little and writes nothing."""
+    """Making one reads little and writes nothing in the project."""
 
     made = 0
     """How many this process has made."""
@@ -52,7 +52,6 @@ class Project:
         """Whether it must leave the user's own data and history alone, as the demo's project does."""
         self._keeps_state_away = False
         self._own_folders: dict[str, tuple[float, str]] = {}
-        self._keys: dict[tuple[str, ...], str] = {}
         key, alive = id(self), Project._alive
         alive[key] = ref(self, lambda _: alive.pop(key, None))
         Project.made += 1
@@ -111,12 +110,8 @@ class Project:
         return self.key_of(self.root)
 
     def key_of(self, *parts: str) -> str:
-        """A digest that most hook calls need. Reading it back is much quicker than importing `hashlib`."""
-        if parts not in self._keys:
-            # A fixed set of files needs no sweeping.
-            slot = os.path.join(self.cache_dir, "keys", checksum(*parts)[:3])
-            self._keys[parts] = cached(slot, parts, lambda: digest(*parts))
-        return self._keys[parts]
+        """The digest that names a stored file which most hook calls need."""
+        return cached_digest(self.cache_dir, *parts)
 
     @property
     def is_marked(self) -> bool:

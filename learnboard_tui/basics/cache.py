@@ -10,7 +10,9 @@ import marshal
 import os
 import time
 import zlib
+from functools import lru_cache
 
+from learnboard_tui.basics.codec import checksum, digest
 from learnboard_tui.basics.files import stamp, write_atomic
 
 TYPE_CHECKING = False
@@ -48,6 +50,14 @@ def cached(
     return value
 
 
+@lru_cache(256)
+def cached_digest(cache_dir: str, *parts: str) -> str:
+    """`codec.digest`, read back from a fixed set of files. That is much quicker than importing `hashlib`."""
+    slot = os.path.join(cache_dir, "keys", checksum(*parts)[:3])
+    # Merely looking at a project leaves no folder behind.
+    return cached(slot, parts, lambda: digest(*parts), keep_if=lambda _: os.path.isdir(cache_dir))
+
+
 def load(name: str, inputs: object) -> Any:
     """The value that was saved for these inputs; None if there is none, or it is outdated or damaged."""
     heading = _heading(inputs)
@@ -55,8 +65,8 @@ def load(name: str, inputs: object) -> Any:
         with open(name, "rb") as file:
             if file.read(len(heading)) != heading:
                 return None
-            checksum, record = file.read(4), file.read()
-        if checksum != _checksum(record):
+            written, record = file.read(4), file.read()
+        if written != _checksum(record):
             return None
         stamps, value = marshal.loads(record)
     except (OSError, EOFError, ValueError):

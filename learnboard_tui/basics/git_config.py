@@ -6,7 +6,7 @@ import os
 import re
 
 from learnboard_tui.basics.cache import cached
-from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.codec import checksum
 from learnboard_tui.basics.folders import user_dir
 
 CONFIG_UNREADABLE = "Git could not read its settings; install git, or mend what `git config --list` reports."
@@ -38,8 +38,8 @@ def read_config(git_dir: str) -> list[tuple[str, str]] | None:
         return not any(re.search(_LOGIN, " ".join(each)) for each in settings)
 
     variables = sorted(f"{name}={os.environ[name]}" for name in os.environ if name.startswith(_VARIABLES))
-    slot = os.path.join(user_dir("cache"), "git-config", digest(git_dir))
-    return cached(slot, digest(*variables), wanted, files=files, keep_if=may_keep)
+    slot = os.path.join(user_dir("cache"), "git-config", checksum(git_dir))
+    return cached(slot, checksum(*variables), wanted, files=files, keep_if=may_keep)
 
 
 def _listing(git_dir: str) -> list[tuple[str, str, str]] | None:

@@ -19,7 +19,7 @@ _HURRIED_BYTES = 1 << 20
 def remask_once(project: Project, *, hurried: bool = False) -> None:
     """Mask the records, once for each detector. A `hurried` call leaves slow work to a later one."""
     folder = os.path.join(project.cache_dir, f"masked-{redaction.GENERATION}")
-    mark = os.path.join(folder, codec.digest(project.main_root))
+    mark = os.path.join(folder, project.key_of(project.main_root))
     if os.path.exists(mark) or not any(map(os.path.isdir, (project.data_dir, project.shared_dir))):
         return
     try:

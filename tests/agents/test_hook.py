@@ -141,13 +141,13 @@ def test_a_briefing_that_is_cached_imports_no_typing(agent):
 
 def loaded_by(payload):
     """The modules that a call imports, once an earlier one has filled the caches."""
-    hook.respond("claude", payload)
     script = (
         f"import sys; sys.path.append({os.path.dirname(hook.__file__) + '/../..'!r})\n"
         f"from learnboard_tui.agents import hook\n"
         f"hook.respond('claude', {payload!r}); print(*sys.modules)"
     )
-    return set(subprocess.check_output([sys.executable, "-S", "-c", script], text=True).split())
+    runs = [subprocess.check_output([sys.executable, "-S", "-c", script], text=True) for _ in range(2)]
+    return set(runs[-1].split())
 
 
 @pytest.mark.parametrize("damage", ["deleted", "garbage", "cut", "emptied"])

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.cache import cached_digest
 from learnboard_tui.basics.folders import user_dir
 
 MARK = "owner-"
@@ -48,7 +48,8 @@ def spare_folder(folder: str, top: str, git_dir: str | None) -> str:
     """Where `keeping.py` keeps the private files of the `.learnboard` at `folder`; empty without git."""
     if git_dir is None:
         return ""
-    return os.path.join(git_dir, f"learnboard-spare-{digest(folder.removeprefix(top).replace(os.sep, '/'))}")
+    key = cached_digest(user_dir("cache"), folder.removeprefix(top).replace(os.sep, "/"))
+    return os.path.join(git_dir, f"learnboard-spare-{key}")
 
 
 def mark_text(folder: str, git_dir: str | None) -> bytes:

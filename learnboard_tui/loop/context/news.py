@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container
 
-from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.codec import checksum
 
 # These change from one briefing to the next, and are no news.
 _COUNT_OR_AGE = r"[\d,]+ (?:sessions?|times?)\b|\([^()]{0,20}(?:ago|just now)\b"
@@ -29,4 +29,4 @@ def what_is_new(briefing: str, told: Container[str]) -> str:
 
 
 def _key(line: str) -> str:
-    return digest("line", " ".join(re.findall(r"[^\s(),]+", re.sub(_COUNT_OR_AGE, "", line))))
+    return checksum("line", " ".join(re.findall(r"[^\s(),]+", re.sub(_COUNT_OR_AGE, "", line))))
