@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
+from learnboard_tui.basics.cache import cached
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.learn.reflect.lessons import repeated_prompts, shown_instructions
 from learnboard_tui.learn.reflect.reading import Progress, typed_prompts
+from learnboard_tui.learn.reflect.store import Instructions
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Day
 from learnboard_tui.loop.briefing import build_briefing
@@ -144,7 +148,9 @@ def collect_stats(
     tokens = tokens_by_day(sessions)
     fired = gaps.read("rules", Rules(project).totals)
     pitfalls = gaps.read("pitfalls", lambda: Pitfalls(project).all(everything=True)) or []
-    repeats = gaps.read("proposals", lambda: _repeats(project)) or {period: [] for period in PERIODS}
+    repeats = gaps.read("proposals", lambda: _repeats(project, sessions)) or {
+        period: [] for period in PERIODS
+    }
     briefing = build_briefing(project, book)
     return Stats(
         len(book.lessons),
@@ -181,18 +187,35 @@ def write_stats(project: Project) -> Change:
     return change
 
 
-def _repeats(project: Project) -> dict[str, list[Repeats]]:
-    if not (reflected := Progress(project).reflected):
-        return {period: [] for period in PERIODS}
-    prompts = [each for each in typed_prompts(project) if each.key in reflected]
-    repeated = repeated_prompts(shown_instructions(project))
-    days = [(time.strftime("%Y-%m-%d", time.localtime(each.time)), each.key in repeated) for each in prompts]
+def _repeats(project: Project, sessions: list[Session]) -> dict[str, list[Repeats]]:
+    folder = Instructions.of(project).folder
+    files = [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
+    written = max(map(os.path.getmtime, files), default=0)
+    # A later session cannot have been reflected on, but an earlier one may be forgotten.
+    inputs = (sum(session.started <= written for session in sessions), len(files), time.tzname)
+    slot = os.path.join(project.cache_dir, "repeats", digest(project.main_root))
+    days = cached(slot, inputs, lambda: _repeats_by_day(project), files=lambda: files) if files else {}
     series = {}
     for period in PERIODS:
-        read = counts.velocity([day for day, _ in days], period).buckets
-        again = dict(counts.velocity([day for day, is_repeat in days if is_repeat], period).buckets)
-        series[period] = [Repeats(label, count, again.get(label, 0)) for label, count in read if count]
+        prompts, repeats = Counter[str](), Counter[str]()
+        for day, (read, again) in sorted(days.items()):
+            prompts[counts.period_of(day, period)] += read
+            repeats[counts.period_of(day, period)] += again
+        series[period] = [Repeats(label, read, repeats[label]) for label, read in prompts.items()]
     return series
+
+
+def _repeats_by_day(project: Project) -> dict[str, tuple[int, int]]:
+    """How many prompts were reflected on, and how many of those were repeats."""
+    reflected = Progress(project).reflected
+    repeated = repeated_prompts(shown_instructions(project))
+    days: dict[str, tuple[int, int]] = {}
+    for prompt in typed_prompts(project):
+        if prompt.key in reflected:
+            day = time.strftime("%Y-%m-%d", time.localtime(prompt.time))
+            read, again = days.get(day, (0, 0))
+            days[day] = read + 1, again + 1 if prompt.key in repeated else again
+    return days
 
 
 def _days(project: Project) -> list[Day]:

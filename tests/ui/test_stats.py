@@ -1,12 +1,17 @@
+import os
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
 from learnboard_tui.agents.demo.story import story
+from learnboard_tui.learn.reflect.store import Instructions
 from learnboard_tui.loop.stats import collect_stats
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import told
 from learnboard_tui.sessions.records import Session, Tokens
+from learnboard_tui.sessions.store import Sessions
 from learnboard_tui.sessions.usage import added_to, tokens_by_day
 from learnboard_tui.ui.text.charts import histogram, short
 from tests.ui.driver import open_board
@@ -37,6 +42,20 @@ def test_only_what_this_projects_sessions_were_told_counts(root):
     assert added_to(project, [session("ours"), session("untold")]) == (1, (("briefings", 4),))
     told.record(project, "ours", "claude", "1", "before-run", "held once", True)
     assert added_to(project, [session("ours")]).kinds == (("at calls", 9), ("briefings", 4))
+
+
+@pytest.mark.slow
+def test_a_forgotten_session_leaves_the_cached_repeats(sample):
+    def counted():
+        return [sum(week[index] for week in collect_stats(sample).repeats["week"]) for index in (1, 2)]
+
+    list(story(sample))
+    for path in Path(Instructions.of(sample).folder).iterdir():
+        os.utime(path, (time.time() - 10,) * 2)
+    assert counted() == counted() == [38, 7]
+    sessions = Sessions(sample)
+    sessions.forget(sessions.get("s12"))
+    assert counted() == [35, 6]
 
 
 def test_large_numbers_are_short():
