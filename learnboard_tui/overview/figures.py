@@ -9,9 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from learnboard_tui.basics import registry
-from learnboard_tui.config import user_config_file
-from learnboard_tui.ledger.storage.hook_faults import FIRED_NAME, last_fired
-from learnboard_tui.ledger.storage.log import LOG_NAME
+from learnboard_tui.ledger.storage.hook_faults import last_fired
 from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.project import Project
 
@@ -97,13 +95,6 @@ class Overview:
             if os.path.isdir(folder) and (project := Project.find(folder)).is_marked:
                 registry.remember(project, seen=used)
         return Counter(Project.find(each.cwd).main_root for each in sessions.list() if each.running)
-
-
-def watched_files(root: str) -> list[str]:
-    """Those whose change outdates a project's last activity, its denials or whether it is off."""
-    project = Project(root)
-    own = [os.path.join(project.shared_dir, name) for name in (FIRED_NAME, LOG_NAME)]
-    return [*own, project.config_file, user_config_file()]
 
 
 def _denials(project: Project) -> int:

@@ -25,12 +25,9 @@ _REASONS = {
 def note_unfinished(project: Project, sessions: list[Session]) -> None:
     """Of these, all the project's, note each branch's last if it is unfinished."""
     notes = Signs.unfinished(project.data_dir)
-    last: dict[str, Session] = {}
-    for session in sorted(sessions, key=lambda each: each.ended):
-        if time.time() - session.ended < KEPT_SECONDS and is_plain(session.id):
-            last[_name(project, session.branch or Project.find(session.cwd).branch)] = session
-    for name, session in last.items():
-        reason = session.ending if session.ending in _REASONS else session.outcome
+    recent = [each for each in sessions if time.time() - each.ended < KEPT_SECONDS and is_plain(each.id)]
+    for branch, session in last_of_each_branch(recent).items():
+        name, reason = _name(project, branch), _reason(session)
         # Claude Code calls itself busy until the last of its hooks is done.
         sign = Signs(project.data_dir).get(session.id)
         has_stopped = session.state in (IDLE, ENDED) or (sign and sign.state == IDLE)
@@ -39,6 +36,17 @@ def note_unfinished(project: Project, sessions: list[Session]) -> None:
             notes.put(Sign(session=session.id, state=reason, time=session.ended, **place), name)
         else:
             notes.drop(name)
+
+
+def last_of_each_branch(sessions: list[Session]) -> dict[str, Session]:
+    """Of one project's. A session that records no branch counts for the one that its folder is on."""
+    by_age = sorted(sessions, key=lambda each: each.ended)
+    return {each.branch or Project.find(each.cwd).branch: each for each in by_age}
+
+
+def why_unfinished(session: Session) -> str:
+    """Such as `was interrupted`; empty if it stopped in good order."""
+    return _REASONS.get(_reason(session), "")
 
 
 def pointer(project: Project, own_session: str) -> str:
@@ -54,6 +62,10 @@ def pointer(project: Project, own_session: str) -> str:
         f"The last session on this branch {_REASONS[note.state]}. If you are asked to go on with it,"
         f" read `learnboard session handoff {note.session}`, or call `handoff` with that id."
     )
+
+
+def _reason(session: Session) -> str:
+    return session.ending if session.ending in _REASONS else session.outcome
 
 
 def _name(project: Project, branch: str) -> str:

@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 
     from learnboard_tui.project import Project
     from learnboard_tui.ui.dialogs.base import Dialog
-    from learnboard_tui.ui.state.attention import Denial
     from learnboard_tui.ui.state.project_state import ProjectState
     from learnboard_tui.ui.workspace import Workspace
 
@@ -64,7 +63,8 @@ class Board(App[None], inherit_bindings=False):
         *,
         use_model: bool = True,
         when_ready: Callable[[], object] | None = None,
-        on_overview: bool = False,
+        outside: bool = False,
+        now_if_empty: bool = False,
         counts_review: bool = True,
     ) -> None:
         self.colourless = bool(os.environ.get("NO_COLOR"))
@@ -74,12 +74,13 @@ class Board(App[None], inherit_bindings=False):
         super().__init__(ansi_color=self.colourless or None)
         self.animation_level = "none"
         self.counts_review = counts_review
-        self.switcher = Switcher(self, project, use_model=use_model, on_overview=on_overview)
+        self.switcher = Switcher(self, project, use_model=use_model, outside=outside)
         self.bars = Bars(self)
         self._router = Router(self)
-        self._when_ready = when_ready
+        self._when_ready, self._now_if_empty = when_ready, now_if_empty
         self._last_dialog: Dialog | None = None
-        self._toasted_at = self._alerted_until = 0.0
+        self._toasted_at = 0.0
+        self._alerted: dict[str, float] = {}
         for theme in themes.THEMES:
             self.register_theme(theme)
         self.console.push_theme(RichTheme())
@@ -132,10 +133,12 @@ class Board(App[None], inherit_bindings=False):
         return Screen(id="_default", classes=f"{wide} {tall}")
 
     async def on_load(self) -> None:
-        if self.pane_name != "lessons":
+        if self.pane_name not in ("lessons", "projects"):
             self._read_other_styles()
         self.workspace.build()
         await self.workspace.live.load()
+        if self._now_if_empty:
+            await self.workspace.start_on_now_if_empty()
 
     def compose(self) -> ComposeResult:
         yield from self.bars.above
@@ -229,16 +232,16 @@ class Board(App[None], inherit_bindings=False):
             one_line(message, 400), title=one_line(title, 80), severity=severity, timeout=7, markup=False
         )
 
-    def alert(self, denial: Denial, root: str) -> None:
-        """Ring or notify for a denial: once, however often it is met while it waits."""
-        if denial.time <= self._alerted_until:
+    def alert(self, at: float, title: str, subject: str, root: str) -> None:
+        """Ring or notify for a denial or a question: once, however often it is met while it waits."""
+        if at <= self._alerted.get(title, 0):
             return
-        self._alerted_until = denial.time
+        self._alerted[title] = at
         from learnboard_tui.basics.registry import name_of
         from learnboard_tui.ui.system.alerts import alert_codes
 
-        title = f"{denial.title} in {name_of(root)}"
-        codes = alert_codes(self.memories.project.settings.alert, title, denial.subject, os.environ)
+        title = f"{title} in {name_of(root)}"
+        codes = alert_codes(self.memories.project.settings.alert, title, subject, os.environ)
         if codes and self._driver:
             self._driver.write(codes)
 

@@ -29,7 +29,7 @@ MOVES = {
     "back": Action(("escape",), "Go back, or clear the search and filters"),
 }
 BOARD = {
-    "projects": Action(("0",), "Go to Now, which shows all your projects"),
+    "projects": Action(("0",), "Go to Now: who needs you, in any project"),
     "lessons": Action(("1",), "Go to Lessons"),
     "tools": Action(("2",), "Go to Tools"),
     "suggestions": Action(("3",), "Go to Suggestions"),
@@ -67,6 +67,7 @@ PANE = {
     "editor": Action(("E",), "Open it, or the file that it changed, in your own editor"),
     "delete": Action(("d",), "Delete the entry, or forget the session or project"),
     "session": Action(("o",), "Open the session that it came from"),
+    "hand_over": Action(("H",), "Hand the session's work over to a client"),
     "attempts": Action(("T",), "List the fixes that the session tried"),
     "to_rule": Action(("R",), "Enforce it with a rule"),
     "move": Action(("O",), "Move the lesson to your own notebook or back; accept a proposal there"),
@@ -94,6 +95,9 @@ PANE = {
 ACTIONS = {**MOVES, **BOARD, **PANE}
 _PURPOSES_BY_LABEL = {
     ("open", "enlarge"): "Enlarge its details",
+    ("open", "follow"): "Follow it in its timeline",
+    ("open", "open"): "Switch to its project",
+    ("view", "days"): "Show the sessions and tokens of each day, then of each week",
     ("open", "timeline"): "Open its timeline",
     ("open", "attempts"): "List its attempts",
     ("copy", "copy"): "Copy it",

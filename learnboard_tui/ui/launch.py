@@ -17,7 +17,7 @@ from learnboard_tui.ui.system.lean_import import import_textual
 def run_board(
     project: Project, *, when_ready: Callable[[], object] | None = None, named: bool = False
 ) -> int:
-    """Run the board, and give its exit code. Outside a project it shows the overview, unless `named`."""
+    """Run the board, and give its exit code. Unless `named`, it opens on Now with no notebook to show."""
     # Textual draws on stderr.
     if not (is_terminal(sys.stdin) and is_terminal(sys.stdout) and is_terminal(sys.stderr)):
         raise LearnboardError("The board needs a terminal. For a script, see `learnboard --help`.")
@@ -29,7 +29,8 @@ def run_board(
     import_textual()
     from learnboard_tui.ui.app import Board
 
-    board = Board(project, when_ready=when_ready, on_overview=not (named or _is_project(project)))
+    outside = not (named or _is_project(project))
+    board = Board(project, when_ready=when_ready, outside=outside, now_if_empty=not named)
     try:
         board.run()
     finally:

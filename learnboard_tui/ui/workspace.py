@@ -18,7 +18,7 @@ from learnboard_tui.ui.keymap import Keymap
 from learnboard_tui.ui.live.reloader import Live
 from learnboard_tui.ui.live.review_counter import SOURCES, ReviewCounter
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.registry import HOME_OF, PLACES, VIEW_OF, build_pane
+from learnboard_tui.ui.panes.registry import HOME_OF, PLACES, TABS, VIEW_OF, build_pane
 from learnboard_tui.ui.state.attention import Attention
 from learnboard_tui.ui.state.bookmark import Bookmark, read_bookmark, write_bookmark
 from learnboard_tui.ui.state.undo_stack import Changes
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
     from learnboard_tui.ui.dialogs.base import Dialog
     from learnboard_tui.ui.panes.base import Pane
-    from learnboard_tui.ui.panes.projects import ProjectsPane
     from learnboard_tui.ui.panes.suggestions import SuggestionsPane
     from learnboard_tui.ui.roles import Frame
     from learnboard_tui.ui.state.project_state import ProjectState
@@ -56,21 +55,27 @@ class Workspace:
     Only one is open at a time. A pane knows only its own, so what it still does after a switch stays there.
     """
 
-    def __init__(self, app: Frame, memories: ProjectState, steps: UndoSteps, tab: str, since: float) -> None:
-        """It opens on `tab`, or else on the one last used. The first time, denials before `since` are old."""
+    def __init__(
+        self, app: Frame, memories: ProjectState, steps: UndoSteps, tab: str | None, since: float
+    ) -> None:
+        """It opens on `tab`, or if that is empty on the one last used. None is for outside any project.
+
+        The first time, denials before `since` are old.
+        """
         project = memories.project
         self.app = app
         self.memories = memories
         self.keymap = Keymap(project.settings.keys)
         self.changes = Changes(self, steps)
-        self.root = "" if tab == "projects" else project.main_root
-        """As the registry knows it. It is empty outside any project, where there is only the overview."""
+        self.root = "" if tab is None else project.main_root
+        """As the registry knows it. It is empty outside any project, where there is only Now."""
         self._bookmark = read_bookmark(project)
         last_tab, seen_until = self._bookmark or ("", since)
         # Whoever names a file wants to see that file.
         is_named = project.settings.file and project.settings.sources["file"] == "flag"
         usable = _NOTEBOOK_TABS if is_named else PLACES
-        self.pane_name = self.last_tab = tab or (last_tab if last_tab in usable else "lessons")
+        self.last_tab = tab if tab and tab in PLACES else last_tab if last_tab in usable else "lessons"
+        self.pane_name = "projects" if tab is None else tab or self.last_tab
         self.panes: dict[str, Pane] = {}
         self.attention = Attention(memories, seen_until)
         self.review = ReviewCounter(memories, self._review_counted)
@@ -86,25 +91,31 @@ class Workspace:
         return self.panes[self.pane_name]
 
     @property
-    def overview(self) -> ProjectsPane | None:
-        """The pane in view, if it is the one of all projects."""
-        return cast("ProjectsPane", self.pane) if self.pane_name == "projects" else None
-
-    @property
     def open_tab(self) -> str:
         return "sessions" if self.pane_name == "timeline" else VIEW_OF.get(self.pane_name, self.pane_name)
 
     @property
     def place(self) -> tuple[str, str]:
         """The last tab, and the key of its selected row."""
-        pane = self.panes[self.last_tab]
-        return self.last_tab, pane.key(pane.selected) if isinstance(
-            pane, ListPane
-        ) and pane.table.rows else ""
+        pane = self.panes.get(self.last_tab)
+        if isinstance(pane, ListPane) and pane.table.rows:
+            return self.last_tab, pane.key(pane.selected)
+        return self.last_tab, ""
 
     def build(self) -> None:
         """Make the first pane."""
         self.panes[self.pane_name] = build_pane(self.pane_name, self)
+
+    async def start_on_now_if_empty(self) -> None:
+        """Before the first frame: an empty notebook is nothing to open on."""
+        snapshot = self.memories.snapshot
+        is_empty = not (
+            snapshot.lessons or snapshot.suggestions or snapshot.requests or snapshot.observations
+        )
+        if self.memories.has_read("notebook") and is_empty and not snapshot.problem:
+            self.pane_name, self.panes = "projects", {}
+            self.build()
+            await self.live.load()
 
     def start(self, when_ready: Callable[[], object] | None = None) -> None:
         """Begin all that can wait until the first frame is drawn."""
@@ -136,8 +147,8 @@ class Workspace:
     def problems(self) -> list[str]:
         """What cannot be used, and why."""
         memories, project = self.memories, self.memories.project
-        if self.overview:
-            return [*project.settings.problems, *self.overview.history.problems, *self.keymap.problems]
+        if not self.root:
+            return [*project.settings.problems, *self.pane.problems(), *self.keymap.problems]
         if not os.path.isdir(project.root):
             key = self.keymap.shown("projects")
             return [f"{project.root} has moved or gone. Press {key} for your projects."]
@@ -146,7 +157,7 @@ class Workspace:
             *(f"{_UNAVAILABLE.get(topic, topic)}: {why}" for topic, why in [*memories.unavailable.items()]),
             *project.settings.problems,
             *memories.rule_problems,
-            *memories.history.problems,
+            *dict.fromkeys([*memories.history.problems, *self.pane.problems()]),
             *self.keymap.problems,
         ]
         return [problem.replace(os.path.join(project.root, ""), "") for problem in found]
@@ -235,7 +246,7 @@ class Workspace:
         if not any(map(os.path.exists, memories.project.config_files)):
             return inline("`learnboard init` connects your agent.", "muted")
         if memories.history.by_id:
-            return inline("No hook has run here yet; `learnboard doctor` says why.", "muted")
+            return inline("`learnboard doctor` checks that your agent is connected.", "muted")
         return inline("Start your agent; `learnboard doctor` checks the setup.", "muted")
 
     def reflection_advice(self) -> list[Text]:
@@ -259,12 +270,19 @@ class Workspace:
             self.review.doubt()
         self.attention.note_change(topic, is_news=self.live.ready.is_set())
         if topic in ("ledger", "rules") and (denials := self.attention.take_denials()):
-            self.app.alert(denials[-1], self.root)
+            self.app.alert(denials[-1].time, denials[-1].title, denials[-1].subject, self.root)
         for pitfall in self.attention.take_pitfalls() if topic == "pitfalls" else ():
             # In a dialog, that key would be typed.
             in_dialog = len(self.app.screen_stack) > 1
             jump = "" if in_dialog else f" Press {self.keymap.shown('pitfalls')} to see it."
             self.toast(pitfall.text + jump, title="A pitfall was noticed", severity="warning")
+
+    def asks_changed(self) -> None:
+        if now := self.panes.get("projects"):
+            now.stale = True
+        self.spawn(self.update)
+        if self.live.ready.is_set():
+            self.spawn(partial(self.update, "sessions"))
 
     def _review_counted(self, is_news: bool) -> None:
         if is_news:
@@ -286,13 +304,6 @@ class Workspace:
         self._follow_pane()
         self._keep_place()
 
-    async def show_overview(self) -> None:
-        overview = cast("ProjectsPane", await self._built("projects"))
-        await overview.start_over()
-        await overview.reveal(self.root)
-        self._came_from["projects"] = self.pane_name
-        await self.show_pane("projects")
-
     async def show_review(self) -> None:
         key = self.pane.notebook_key()
         await self.show_pane("suggestions")
@@ -313,7 +324,7 @@ class Workspace:
         """Leave one layer. False if there was none."""
         if await self.pane.back():
             return True
-        if self.pane_name in PLACES or not self.root:
+        if self.pane_name in (*TABS, *PLACES):
             return False
         await self.leave_pane()
         return True

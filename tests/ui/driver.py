@@ -107,11 +107,11 @@ class User:
 
 @contextlib.asynccontextmanager
 async def open_board(
-    project, size=(100, 30), *, use_model=False, counts_review=False, on_overview=False, notifications=False
+    project, size=(100, 30), *, use_model=False, counts_review=False, outside=False, notifications=False
 ):
     """Counting what waits for review starts a process, which few tests need."""
-    board = Board(project, use_model=use_model, counts_review=counts_review, on_overview=on_overview)
+    board = Board(project, use_model=use_model, counts_review=counts_review, outside=outside)
     async with board.run_test(size=size, notifications=notifications) as pilot:
         user = User(board, pilot)
-        await (user.settle() if on_overview else user.caught_up())
+        await (user.settle() if outside else user.caught_up())
         yield user

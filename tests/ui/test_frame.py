@@ -167,7 +167,8 @@ async def test_nobody_who_has_sessions_is_told_to_start_an_agent(board, root, ho
     cli("config", "set", "accept_at", "4")
     session(root, home)
     async with board() as user:
-        await user.sees("No hook has run here yet")
+        await user.sees("learnboard doctor checks")
+        assert user.screen.lower().count("no hook") == 1
         assert "Start your agent" not in user.screen
 
 

@@ -1,4 +1,4 @@
-"""Switching between projects, the overview, and the search across them."""
+"""Switching between projects, the projects on Now, and the search across them."""
 
 import gc
 import os
@@ -20,7 +20,8 @@ from learnboard_tui.rules.model import Trigger
 from learnboard_tui.sessions.steps import COMMAND, PROMPT, Step
 from learnboard_tui.ui import launch
 from learnboard_tui.ui.frame import switcher
-from learnboard_tui.ui.panes import projects
+from learnboard_tui.ui.panes import now
+from learnboard_tui.ui.state import project_rows
 from tests.ui.driver import NOTEBOOK, open_board
 
 OTHER = NOTEBOOK.replace("The payment sandbox rejects", "창고 printer jams at")
@@ -28,9 +29,10 @@ OTHER = NOTEBOOK.replace("The payment sandbox rejects", "창고 printer jams at"
 
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
-    monkeypatch.setattr(projects, "POLL_SECONDS", 0.1)
-    monkeypatch.setattr(projects, "RECOUNT_SECONDS", 0.1)
-    monkeypatch.setattr(projects, "REST_FOR_WORK", 0)
+    monkeypatch.setattr(now, "POLL_SECONDS", 0.1)
+    monkeypatch.setattr(now, "RECOUNT_SECONDS", 0.1)
+    monkeypatch.setattr(project_rows, "SWEEP_SECONDS", 0.1)
+    monkeypatch.setattr(now, "REST_FOR_WORK", 0)
     monkeypatch.setattr(switcher, "POLL_SECONDS", 0.1)
 
 
@@ -62,12 +64,6 @@ def deny(root, command):
     Rules(project).add(f"Never {command}", Trigger(command), deny=True)
     rule = next(each for each in Rules(project).read()[0] if each.text.endswith(command))
     record_firings(project, [Firing(rule.id, DENIED, time.time(), "s", "claude", command, True)])
-
-
-def cells(user, name):
-    """Of a project's row, from Running to To review."""
-    line = next((line for line in user.screen.split("\n") if f" {name} " in line and "│" in line), "")
-    return " ".join(line.strip("│▌• ").split()[1:])
 
 
 async def test_a_first_look_lists_the_project_and_is_no_activity(board, file):
@@ -121,7 +117,7 @@ async def test_switching_leaves_no_thread_file_or_state_behind(board, depot):
 
     others, watched, left, drawn = set(threading.enumerate()), watches(), [], []
     async with board() as user:
-        for keys in (["6", "]", "[", "]"], ["0", "escape", "["], [":", "escape", "]"], ["["]):
+        for keys in (["6", "]", "[", "]"], ["0", "1", "["], [":", "escape", "]"], ["["]):
             left.append(weakref.ref(user.board.memories))
             drawn.append(weakref.ref(user.board.pane.table._styles_cache))
             await user.press(*keys)
@@ -134,32 +130,33 @@ async def test_switching_leaves_no_thread_file_or_state_behind(board, depot):
 
 
 @pytest.mark.slow
-async def test_the_overview_is_live(home, depot, root):
-    async with open_board(Project(home), (119, 30), on_overview=True, counts_review=True) as user:
-        await user.until(lambda: cells(user, "depot") == "0 0 2h ago 0 0")
+async def test_a_projects_row_is_live(home, depot, root):
+    async with open_board(Project(home), (119, 30), outside=True, counts_review=True) as user:
+        await user.sees("project    depot")
         session(root, home)
         deny(depot, "git push")
         with (depot / "LEARNING.md").open("a", encoding="utf-8") as file:
             file.write("\n## Lessons\n\n- Freeze the clock in checkout tests\n")
-        await user.until(lambda: cells(user, "shop").startswith("● 1 1 just now 0"))
-        await user.until(lambda: cells(user, "depot").endswith("■ 1 1"))
-        await user.sees("1 running · 1 to review")
+        await user.sees("1 session in 7 days", "1 prompt to reflect on", "■ 1 new denial · 1 to review")
         await user.press("g", "7")
         await user.sees(" shop  ", "Tidy the shop")
+        await user.press("0")
+        assert user.board.pane.table.select(str(depot))
+        await user.press("r")
+        assert (user.board.memories.project.name, user.board.pane_name) == ("depot", "suggestions")
 
 
 @pytest.mark.slow
-async def test_the_overview_works_only_while_in_view_and_leads_back_to_the_pane_it_covered(board, depot):
+async def test_now_reads_all_projects_only_while_in_view(board, depot):
     def followers():
         return sum(each.name == "follower" for each in threading.enumerate())
 
     async with board() as user:
         before = followers()
-        await user.press("w", "0", "0")
-        await user.until(lambda: cells(user, "depot").startswith("0 0 2h ago"))
-        assert (user.selected.summary.name, followers()) == ("shop", before + 1)
-        await user.press("escape")
-        assert user.board.pane_name == "file"
+        await user.press("0", "0", "escape")
+        await user.until(lambda: followers() == before + 1)
+        await user.press("right")
+        assert user.board.pane_name == "lessons"
         await user.until(lambda: followers() == before)
 
 
@@ -167,8 +164,8 @@ async def test_the_overview_works_only_while_in_view_and_leads_back_to_the_pane_
 async def test_projects_that_moved_or_went(home, depot, root):
     shutil.rmtree(make_project(root.with_name("kiosk")))
     depot.rename(root.with_name("storehouse"))
-    async with open_board(Project(home), on_overview=True) as user:
-        await user.sees("depot  moved", "kiosk  gone")
+    async with open_board(Project(home), outside=True) as user:
+        await user.sees("moved      depot", "gone       kiosk")
         await user.press(*"/kiosk", "enter")
         assert "is gone" in user.toasts
         await user.press("d")
@@ -192,7 +189,7 @@ async def test_the_open_project_goes(board, depot):
 
 @pytest.mark.slow
 async def test_with_no_project_known_the_folder_can_be_opened(tmp_path):
-    async with open_board(Project(tmp_path), on_overview=True) as user:
+    async with open_board(Project(tmp_path), outside=True) as user:
         await user.sees("No project is known yet", "init --user")
         await user.press("u", "]", "!", "escape", "0", ":", "escape", "?", "escape", "enter")
         await user.sees("There is no LEARNING.md here yet")
@@ -237,5 +234,8 @@ async def test_a_denial_in_another_project_is_announced_and_leads_there(board, d
 @pytest.mark.slow
 async def test_the_demo_leads_to_no_real_project(sample, depot):
     async with open_board(sample) as user:
-        await user.press("0", "]", "ctrl+f")
+        await user.press("0")
+        await user.sees("to reflect on")
+        assert "depot" not in user.screen
+        await user.press("]", "ctrl+f")
         assert (user.board.memories.project, "only its sample" in user.toasts) == (sample, True)

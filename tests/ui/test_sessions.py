@@ -44,7 +44,7 @@ async def test_the_list_its_search_resuming_and_forgetting(shop):
     async with open_board(shop, (80, 24)) as user:
         await user.press("7")
         assert user.ids == ["new", "old"]
-        await user.sees("¹Lessons", "⁹Rules", "결제 오류를")
+        await user.sees("¹Lessons", "결제 오류를")
         await user.press(*"/quota", "enter", "y")
         assert user.board.clipboard.endswith("claude --resume old")
         await user.press("enter")
@@ -60,7 +60,7 @@ async def test_a_session_that_starts_later_is_followed_in_the_strip_and_the_time
         await user.sees("● claude ❯ Ship it")
         await user.press("F")
         transcript.add(ran("make one"))
-        await user.sees("● running", "2/2")
+        await user.sees("● working", "2/2")
         await user.press("k")
         transcript.add(ran("make two"))
         await user.sees("1/3", "● claude $ make two")

@@ -25,7 +25,7 @@ class Palette(Picker):
     """A picker over every action that applies, and everything in the memory of the project in view."""
 
     def __init__(self, board: Controls) -> None:
-        project = self._project = None if board.workspace.overview else board.workspace
+        project = self._project = board.workspace if board.workspace.root else None
         labels = board.pane.actions()
         names = [*(name for name in labels if name in PANE), *BOARD]
         actions = [

@@ -19,12 +19,12 @@ from learnboard_tui.ui.system.editor import with_terminal
 from learnboard_tui.ui.text.prose import Paragraph, markdown
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.workspace import Workspace
+    from learnboard_tui.ui.roles import Host
 
 _AFTERWARDS = "It proposes what you keep saying as lessons. Leave it to come back here and decide."
 
 
-async def offer_reflection(board: Workspace) -> None:
+async def offer_reflection(board: Host) -> None:
     project = board.memories.project
     if project.is_sandbox:
         raise LearnboardError("The demo opens no real client.")
@@ -45,7 +45,7 @@ async def offer_reflection(board: Workspace) -> None:
     await board.open(Picker("Reflect with", choices, start=clients.index(last_used)))
 
 
-async def _ask(board: Workspace, client: str, *, everything: bool) -> None:
+async def _ask(board: Host, client: str, *, everything: bool) -> None:
     project, name = board.memories.project, PROFILES[client].title
 
     async def reflect() -> None:

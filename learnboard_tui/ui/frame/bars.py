@@ -9,7 +9,7 @@ from rich.text import Text
 
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.ui.frame.header import header_line
-from learnboard_tui.ui.frame.strip import clock, progress_line, strip_lines
+from learnboard_tui.ui.frame.strip import clock, is_busy, strip_lines
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.registry import PLACES
 from learnboard_tui.ui.text.prose import Paragraph, plain
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 _FLASH_SECONDS = 4
 _ROOMY = 110
-_NO_REVIEW_HINT = ("projects", "suggestions")
 
 
 class Bars:
@@ -41,7 +40,6 @@ class Bars:
         self._strip = self._bar("strip", self._draw_strip)
         self._footer = self._bar("footer", self._draw_footer)
         self._notice.can_focus = self._notice.display = self._denial.display = False
-        self._strip.display = board.pane_name != "projects"
         self.above = (self._header, self._notice, self._denial)
         self.below = (self._strip, self._footer)
         self._folded = self._is_due = False
@@ -53,7 +51,8 @@ class Bars:
         workspace = self._board.workspace
         workspace.attention.panes.discard(workspace.pane_name)
         self._denial.display = bool(self._board.switcher.denials)
-        self._strip.display = not (workspace.overview or self._folded)
+        self._strip.display = not self._folded
+        self._strip.set_class(is_busy(workspace), "-busy")
         if self._header.size and not self._is_due:
             self._is_due = self._header.call_later(self._redraw)
         if (problems := self._problems()) != list(self._notice.paragraphs):
@@ -115,7 +114,7 @@ class Bars:
         from learnboard_tui.basics.registry import name_of
 
         (denial, root), keymap = waiting[-1], self._board.keymap
-        here = root == self._board.workspace.root and not self._board.workspace.overview
+        here = root == self._board.workspace.root
         outermost = (
             self._board.pane_name in (*PLACES, "projects") and "back" not in self._board.pane.actions()
         )
@@ -133,15 +132,14 @@ class Bars:
 
     def _draw_strip(self, width: int) -> list[Text]:
         workspace = self._board.workspace
-        if workspace.overview:
-            return []
-        left_out = header_line(workspace, self._header.size.width)[1]
+        # A question needs all the room.
+        left_out = Text() if self._board.switcher.asks else header_line(workspace, self._header.size.width)[1]
         right = Text.assemble("  ", left_out) if left_out else left_out
         *lines, last = strip_lines(workspace, max(self._strip.size.height, 1), width - right.cell_len)
         return [*lines, spread(last, right, width)]
 
     def _draw_footer(self, width: int) -> list[Text]:
-        board, overview = self._board, self._board.workspace.overview
+        board = self._board
 
         def hints(labels: dict[str, str]) -> list[Text]:
             keys = {action: board.keymap.shown(action) for action in labels}
@@ -151,17 +149,14 @@ class Bars:
             typing = [hint("enter", board.pane.ENTER_IN_SEARCH), hint("↑↓", "move"), hint("esc", "clear")]
             return [spread(Text("  ").join(typing), Text("  ").join(self._to_review()), width)]
         always = {"palette": "palette"} if width >= _ROOMY else {}
-        if board.pane_name not in _NO_REVIEW_HINT and (
-            width >= _ROOMY or (width >= 76 and board.pane_name == "lessons")
-        ):
+        if self._offers_review() and (width >= _ROOMY or (width >= 76 and board.pane_name == "lessons")):
             always = {"review": "review", "briefing": "briefing", **always}
         if count := self._to_review():
             always.pop("review", None)
         if to_reflect := self._to_reflect(width):
             always.pop("briefing", None)
         right = Text("  ").join([*to_reflect, *count, *hints({**always, "help": "help", "quit": "quit"})])
-        reading = progress_line(overview.history, width - right.cell_len) if overview else None
-        left = self._flash or reading or Text()
+        left = self._flash or Text()
         for each in () if left else hints(board.pane.actions()):
             if left.cell_len + each.cell_len + right.cell_len + 2 > width:
                 break
@@ -172,7 +167,7 @@ class Bars:
         """The offer, once enough new prompts have gathered. In a narrow footer, what waits comes first."""
         workspace = self._board.workspace
         backlog = workspace.memories.backlog
-        if workspace.overview or not (backlog and backlog.is_enough):
+        if workspace.pane.takes_over("reflect") or not (backlog and backlog.is_enough):
             return []
         if width < _ROOMY and workspace.review.count:
             return []
@@ -180,9 +175,12 @@ class Bars:
         key = (workspace.keymap.shown("reflect"), "key")
         return [clickable(Text.assemble(key, (" reflect ", "muted"), (size, "chip")), "reflect")]
 
+    def _offers_review(self) -> bool:
+        return self._board.pane_name != "suggestions" and not self._board.pane.takes_over("review")
+
     def _to_review(self) -> list[Text]:
         workspace = self._board.workspace
-        if workspace.pane_name in _NO_REVIEW_HINT or not (count := workspace.review.count):
+        if not self._offers_review() or not (count := workspace.review.count):
             return []
         key = (workspace.keymap.shown("review"), "key")
         return [clickable(Text.assemble(key, (" review ", "muted"), (f" {count:,} ", "chip")), "review")]

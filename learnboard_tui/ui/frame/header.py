@@ -27,7 +27,7 @@ _ROOMY, _PACKED, _KEYS_ONLY = range(3)
 def header_line(board: Workspace, width: int) -> tuple[Text, Text]:
     """The line, and what it had no room for."""
     name = _project(board)
-    hook = board.overview.totals() if board.overview else _status(board)
+    hook = _status(board)
     for tabs, has_name, has_status in _layouts(board):
         room = max(width - tabs.cell_len - 2, _NARROWEST_NAME)
         shown = fitted(name, min(name.cell_len, room))
@@ -50,6 +50,8 @@ def _status(board: Workspace, *, brief: bool = False) -> Text:
     memories = board.memories
     mode, fired, fault = memories.project.settings.mode, memories.last_fired, memories.last_fault
     now = time.time()
+    if not board.root:
+        return Text()
     if memories.project.opted_out:
         return Text("opted out", "warn")
     if fault and now - fault.time < _RECENT_SECONDS:
@@ -58,7 +60,10 @@ def _status(board: Workspace, *, brief: bool = False) -> Text:
         hook = Text("no hook yet", "muted")
     else:
         hook = Text(f"hook {ago(now - fired)}", "good" if now - fired < _RECENT_SECONDS else "muted")
-    shown = Text(mode, "warn") if mode != "block" else None if brief else Text(mode, "good")
+    if mode != "block":
+        shown = Text("only warns of repeats", "warn")
+    else:
+        shown = Text("" if brief or fired is None else "blocks repeats", "good")
     return clickable(joined([shown, hook]), "ledger")
 
 
@@ -85,9 +90,12 @@ def _layouts(board: Workspace) -> Iterator[tuple[Text, bool, bool]]:
 def _tab(board: Workspace, name: str, fit: int) -> Text:
     key, title = board.keymap.shown(name), PANES[name].title
     lead = key.translate(_RAISED) if fit == _PACKED else f" {key} "
-    dot = ("•", "good") if board.attention.panes.intersection(panes_of(name)) else " "
+    dot = Text("•", "good") if board.attention.panes.intersection(panes_of(name)) else Text(" ")
+    asks = len(board.app.switcher.asks) if name == "projects" else 0
+    count = Text(f"?{asks} " if asks else "", "warn")
+    dot = Text.assemble(" ", count) if asks else dot
     if name == board.open_tab:
-        tab = Text.assemble((f"{lead}{title} ", "chip"))
+        tab = Text.assemble((f"{lead}{title} ", "chip"), count)
     elif fit == _KEYS_ONLY:
         tab = Text.assemble((lead.rstrip(), "primary"), dot)
     else:

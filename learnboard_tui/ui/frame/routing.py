@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import asyncio
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from learnboard_tui.ui.keymap import ACTIONS, MOVES
+from learnboard_tui.ui.keymap import ACTIONS, BOARD, MOVES
 from learnboard_tui.ui.panes.registry import PANES, PLACES, TABS, VIEW_OF
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.frame.controls import Controls
+    from learnboard_tui.ui.panes.now import NowPane
 
-_INTO_A_PROJECT = {*PANES, "live", "review", "reflect"} - {"projects"}
+_IN_A_PROJECT = set(PANES) - {"projects"}
 _TAB_STEPS = {"next_tab": 1, "previous_tab": -1}
 
 
@@ -24,8 +25,10 @@ class Router:
 
     async def do(self, action: str) -> None:
         workspace = self._app.workspace
-        if workspace.overview and action in _INTO_A_PROJECT:
-            await workspace.overview.do_open(action if action in PLACES else "")
+        if action in BOARD and workspace.pane.takes_over(action):
+            await workspace.pane.perform(action)
+        elif not workspace.root and action in _IN_A_PROJECT:
+            await cast("NowPane", workspace.pane).open_project(action if action in PLACES else "")
             if action not in PLACES:
                 await self.do(action)
         elif handler := getattr(self, f"do_{action}", None):
@@ -33,8 +36,9 @@ class Router:
         elif action in PANES:
             await workspace.toggle_pane(action)
         elif action in _TAB_STEPS:
-            tabs = [tab for tab in TABS if tab in PLACES or not self._switcher.home.is_sandbox]
-            here = "projects" if workspace.overview else VIEW_OF.get(workspace.last_tab, workspace.last_tab)
+            tabs = list(TABS)
+            here = workspace.open_tab if workspace.open_tab in TABS else workspace.last_tab
+            here = VIEW_OF.get(here, here)
             await self.do(tabs[(tabs.index(here) + _TAB_STEPS[action]) % len(tabs)])
         elif action in MOVES:
             workspace.pane.move(action)
@@ -89,9 +93,9 @@ class Router:
         await self._switcher.show_denial()
 
     async def do_projects(self) -> None:
-        if not self._app.workspace.overview:
-            self._switcher.require_real()
-            await self._app.workspace.show_overview()
+        await self._app.workspace.show_pane("projects")
+        if self._switcher.asks:
+            self._app.pane.move("top")
 
     async def do_next_project(self) -> None:
         await self._switcher.step(1)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _EVENT_MARKS = {"good": ("✓", "good"), "bad": ("✗", "bad"), "alert": ("■", "warn"), "plain": ("·", "muted")}
 _FIRED = {"denied": "a rule denied", "reminded": "a rule reminded at", "went-ahead": "went ahead with"}
 _BAR = 24
+_BUSY_SECONDS = 600
 LEARNING = "Looking for pitfalls in past sessions…"
 
 
@@ -28,14 +29,21 @@ def strip_lines(board: Host, height: int, width: int) -> list[Text]:
     """The strip's lines, at least one. What goes on now comes last, so that the lowest strip shows it."""
     memories = board.memories
     lines = past_lines(list(memories.events), memories.firings, height)
-    lines += filter(None, (_latest_step(board, width), progress_line(memories.history, width)))
+    lines += filter(None, (_latest_step(board, width), _progress_line(memories.history, width), _ask(board)))
     if lines:
         return lines[-height:]
+    if not board.root:
+        return [Text("You are outside any project. A tab opens the one that is selected.", "muted")]
     if not memories.has_read("ledger", "rules", "sessions"):
         return [Text()]
-    quiet = "No session is running. " if memories.history.by_id else "No agent activity yet. "
-    advice = board.setup_advice()
-    return [advice if len(quiet) + advice.cell_len > width else Text.assemble((quiet, "muted"), advice)]
+    return [Text("No session is running here.", "muted")]
+
+
+def is_busy(board: Host) -> bool:
+    """Whether the strip has more to show than its one line: the hook has just judged or denied something."""
+    memories = board.memories
+    times = [each.time for each in list(memories.events)[-1:]] + [each.time for each in memories.firings[:1]]
+    return any(time.time() - each < _BUSY_SECONDS for each in times)
 
 
 def past_lines(events: list[TailLine], firings: list[Firing], count: int) -> list[Text]:
@@ -53,6 +61,16 @@ def clock(moment: float) -> str:
     return time.strftime("%H:%M:%S", time.localtime(moment)) if abs(elapsed) < 43200 else ago(elapsed)
 
 
+def _ask(board: Host) -> Text | None:
+    """The agent that has waited longest, in any project."""
+    if not (asks := board.app.switcher.asks):
+        return None
+    from learnboard_tui.basics.registry import name_of
+
+    who = plain(f"? {asks[0].client} asks in {name_of(asks[0].root)}:", "warn")
+    return clickable(Text.assemble(who, " ", plain(asks[0].question)), "projects")
+
+
 def _latest_step(board: Host, width: int) -> Text | None:
     if (latest := board.memories.history.latest) is None or not latest[0].running:
         return None
@@ -65,7 +83,7 @@ def _latest_step(board: Host, width: int) -> Text | None:
     return clickable(Text.assemble(lead, fitted(what, room), "  ", end), "live")
 
 
-def progress_line(history: HistoryState, width: int) -> Text | None:
+def _progress_line(history: HistoryState, width: int) -> Text | None:
     if (share := history.progress) is None:
         return clickable(Text(LEARNING, "muted"), "pitfalls") if history.learning else None
     lead, figure = "Reading past sessions ", f" {share:.0%}"

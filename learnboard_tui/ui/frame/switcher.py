@@ -12,26 +12,32 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from learnboard_tui.basics.files import stamp
+from learnboard_tui.basics.folders import ASKS_FOLDER
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
+from learnboard_tui.ui.panes.registry import PLACES
 from learnboard_tui.ui.state.project_state import ProjectState
 from learnboard_tui.ui.state.undo_stack import UndoSteps
 from learnboard_tui.ui.system.leftovers import release_drawings
 from learnboard_tui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
+    from learnboard_tui.sessions.state import Ask
     from learnboard_tui.ui.roles import Frame
     from learnboard_tui.ui.state.attention import Denial
     from learnboard_tui.ui.state.lookout import Lookout
+    from learnboard_tui.ui.state.project_rows import ProjectRows
 
 POLL_SECONDS = 2.0
 _POLLS_PER_LISTING = 10
+_ASK_POLL_SECONDS = 0.5
 
 
 class Switcher:
-    """Keeps one workspace open, and looks out for denials in the other projects."""
+    """Keeps one workspace open, and looks out for denials and questions in the other projects."""
 
-    def __init__(self, app: Frame, project: Project, *, use_model: bool, on_overview: bool) -> None:
+    def __init__(self, app: Frame, project: Project, *, use_model: bool, outside: bool) -> None:
         self._app = app
         self._use_model = use_model
         self._since = time.time()
@@ -42,7 +48,11 @@ class Switcher:
         self._elsewhere: list[tuple[Denial, str]] = []
         self.home = project
         """Where the board was started: maybe a worktree, a named file, or no project at all."""
-        self.workspace = self._new_workspace(project, "projects" if on_overview else "")
+        self.asks: list[Ask] = []
+        """The agents that wait for an answer, in any project, the longest waiting first."""
+        self.project_rows: ProjectRows | None = None
+        """What Now has worked out, which outlasts a switch. None until it is first shown."""
+        self.workspace = self._new_workspace(project, None if outside else "")
 
     @cached_property
     def lookout(self) -> Lookout:
@@ -60,10 +70,17 @@ class Switcher:
         others = [each for each in self._elsewhere if each[1] != self.root]
         return [*others, *((denial, self.root) for denial in self.workspace.attention.denials)]
 
+    def all_rows(self) -> ProjectRows:
+        from learnboard_tui.ui.state.project_rows import ProjectRows
+
+        self.project_rows = self.project_rows or ProjectRows(self.home, self.lookout)
+        return self.project_rows
+
     def start(self, when_ready: Callable[[], object] | None) -> None:
         """Begin the background work, after the first frame."""
         if not self.home.is_sandbox:
             self._app.spawn(self._keep_lookout)
+        self._app.spawn(self._listen_for_asks)
         self.workspace.start(when_ready)
 
     async def stop(self) -> None:
@@ -76,7 +93,7 @@ class Switcher:
         if old.root and root in (old.root, old.memories.project.root):
             if tab:
                 await old.show_pane(tab)
-            elif old.overview:
+            elif old.pane_name not in PLACES:
                 await old.leave_pane()
             return old
         if not os.path.isdir(root):
@@ -122,7 +139,7 @@ class Switcher:
             denial, root = waiting[-1]
             self._elsewhere = [each for each in self._elsewhere if each[1] != root]
             await (await self.switch_to(root)).show_denial((denial.kind, denial.id))
-        elif self.workspace.overview:
+        elif not self.root:
             self.workspace.flash("No denial waits to be seen.")
         else:
             await self.workspace.show_denial(None)
@@ -145,7 +162,7 @@ class Switcher:
         checkouts = project.worktrees()
         return project if project.root in checkouts or not checkouts else Project(checkouts[0])
 
-    def _new_workspace(self, project: Project, tab: str) -> Workspace:
+    def _new_workspace(self, project: Project, tab: str | None) -> Workspace:
         memories = ProjectState(project, use_model=self._use_model)
         return Workspace(self._app, memories, self._steps[project.root], tab, self._since)
 
@@ -170,4 +187,25 @@ class Switcher:
                 self._elsewhere = lookout.denials
                 self._app.bars.refresh()
             if self._elsewhere:
-                self._app.alert(*self._elsewhere[-1])
+                denial, root = self._elsewhere[-1]
+                self._app.alert(denial.time, denial.title, denial.subject, root)
+
+    async def _listen_for_asks(self) -> None:
+        """While nobody asks, it costs one `stat` a turn."""
+        folder, seen = os.path.join(self.home.data_dir, ASKS_FOLDER), None
+        while True:
+            before, seen = seen, stamp(folder)
+            if seen != before or self.asks:
+                asks = await asyncio.to_thread(_asking, self.home)
+                if asks != self.asks:
+                    self.asks = asks
+                    for ask in asks:
+                        self._app.alert(ask.time, f"{ask.client} asks", ask.question, ask.root)
+                    self.workspace.asks_changed()
+            await asyncio.sleep(_ASK_POLL_SECONDS)
+
+
+def _asking(home: Project) -> list[Ask]:
+    from learnboard_tui.sessions.state import asking
+
+    return asking(home)

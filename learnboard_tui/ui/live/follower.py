@@ -24,6 +24,7 @@ _NEWEST_CHECKED = 5
 _SHARE_OF_A_CORE = 0.003
 _BURST_SECONDS = 1.0
 _LONGEST_REST_SECONDS = 300
+_THRIFTY_REST_FOR_WORK, _LONGEST_THRIFTY_REST_SECONDS = 800, 15
 
 
 class Follower(Watcher):
@@ -38,8 +39,13 @@ class Follower(Watcher):
     RECHECK_MS = 700
     REST_FOR_LOOK = 0
 
-    def __init__(self, history: HistoryState, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, history: HistoryState, changed: Callable[[], None], *, is_thrifty: bool = False
+    ) -> None:
+        """One that `is_thrifty` rests after each reading, and so may be some seconds late."""
         super().__init__("follower")
+        self._is_thrifty = is_thrifty
+        self._stored: object = None
         self._history = history
         self._changed = changed
         self._reported = 0.0
@@ -66,7 +72,11 @@ class Follower(Watcher):
     def look(self, paths: list[str], *, missed: bool) -> None:
         newest = [session.path for session in self._history.latest_active(_NEWEST_CHECKED)]
         if self._differ([*paths, *newest]) or missed:
+            started = time.thread_time()
             self._catch_up(told=any(map(self._history.is_told_file, paths)))
+            if self._is_thrifty and not missed:
+                rest = _THRIFTY_REST_FOR_WORK * (time.thread_time() - started)
+                self._stopping.wait(min(rest, _LONGEST_THRIFTY_REST_SECONDS))
 
     def _differ(self, paths: list[str]) -> bool:
         """Whether any has changed. A database's side files are left out, as reading it touches them."""
@@ -89,6 +99,9 @@ class Follower(Watcher):
                 met = history.problems
                 history.index(self._progress, self._stopping.is_set)
                 history.problems = history.problems or met
+            # A hook's keeper, or another board, may have read it first.
+            before, self._stored = self._stored, history.store_stamp()
+            changed = changed or before != self._stored
             if changed or told or history.progress is not None or not self._indexed:
                 self._report(None)
         except (LearnboardError, OSError) as error:

@@ -46,6 +46,14 @@ class Pane(Vertical):
         """What applies right now, with short labels. The footer shows the first few."""
         return {}
 
+    def problems(self) -> list[str]:
+        """What it cannot use, beyond the project's own memories."""
+        return []
+
+    def takes_over(self, action: str) -> bool:
+        """Whether it does one of the board's actions in its own way, such as for the selected row."""
+        return hasattr(self, f"do_{action}")
+
     async def perform(self, action: str) -> None:
         await getattr(self, f"do_{action}")()
 

@@ -25,9 +25,9 @@ from learnboard_tui.ui.widgets.table import Column
 if TYPE_CHECKING:
     from learnboard_tui.ui.roles import Host
 
-# The newest are listed. A search, or opening a file or a wall, reaches the older ones.
+# The newest are listed. A search, or opening a file or an error, reaches the older ones.
 _LISTED = 2000
-_ATTEMPTS, _BLOCKED, _FILES, _WALLS, _FAULTS = "Attempts", "Blocked", "By file", "By wall", "Faults"
+_ATTEMPTS, _BLOCKED, _FILES, _WALLS, _FAULTS = "Attempts", "Blocked", "By file", "By error", "Faults"
 
 
 class _InSession(NamedTuple):
@@ -234,9 +234,11 @@ class LedgerPane(ListPane[Row]):
         if project.settings.sources.get("mode") == "environment":
             raise LearnboardError("LEARNBOARD_MODE sets the mode; unset it first.")
 
+        effect = "denied" if mode == "block" else "let through"
+
         def switch() -> Done:
             save_setting(project, "mode", mode)
-            return Done(f"The ledger is in {mode} mode.")
+            return Done(f"The ledger is in {mode} mode: a fix that already failed is {effect}.")
 
         agreed = partial(self.board.changes.make, switch, None, "config")
         if mode == "block":

@@ -147,7 +147,7 @@ _COLUMNS: dict[type, list[Column[Any]]] = {
         _AGE,
     ],
     Wall: [
-        Column("", lambda row: Text("■ wall" if row.standing else "", "warn"), 6),
+        Column("", lambda row: Text("■ stuck" if row.standing else "", "warn"), 7),
         Column("Fixes", lambda row: figure(row.tries, "bad"), 5, right=True),
         Column("Error", lambda row: _error(row.signature, ""), searched=True, lines=3),
         _AGE,

@@ -77,7 +77,7 @@ def describe(row: Row, recent: Sequence[Attempt], mode: str, *, low: bool) -> tu
         remedy = inline("No edit was held up. `learnboard doctor` names the remedy.", "muted")
         return row.source.capitalize(), [*verbatim(row.message), Paragraph(), Paragraph(remedy)]
     if isinstance(row, Wall):
-        state = Text("a wall: the agent is told to rethink", "warn") if row.standing else None
+        state = Text("still unsolved, so the agent is told to rethink", "warn") if row.standing else None
         tries = counted(row.tries, "fix", "different fixes")
         top = [*verbatim(row.signature, "bad"), Paragraph(joined([f"{tries} failed this way", state]))]
         members = [attempt for attempt in recent if attempt.wall == row.wall]

@@ -20,7 +20,7 @@ class PaneSpec(NamedTuple):
 
 
 TABS = {
-    "projects": PaneSpec("Now", "projects", "ProjectsPane"),
+    "projects": PaneSpec("Now", "now", "NowPane"),
     "lessons": PaneSpec("Lessons", "lessons", "LessonsPane"),
     "tools": PaneSpec("Tools", "tools", "ToolsPane"),
     "suggestions": PaneSpec("Suggestions", "suggestions", "SuggestionsPane"),
@@ -34,14 +34,15 @@ PANES = {
     "pitfalls": PaneSpec("Pitfalls", "pitfalls", "PitfallsPane"),
     "rules": PaneSpec("Rules", "rules", "RulesPane"),
     "past_edits": PaneSpec("Past edits", "past_edits", "PastEditsPane"),
+    "typed": PaneSpec("What I typed", "typed", "TypedPane"),
     "briefing": PaneSpec("Briefing", "briefing", "BriefingPane"),
     "file": PaneSpec("File", "whole_file", "FilePane"),
     "timeline": PaneSpec("Timeline", "timeline", "TimelinePane"),
 }
-VIEW_OF = {"pitfalls": "lessons", "rules": "lessons", "past_edits": "ledger"}
+VIEW_OF = {"pitfalls": "lessons", "rules": "lessons", "past_edits": "ledger", "typed": "sessions"}
 """The panes that are views of a tab."""
 PLACES = {*TABS, *VIEW_OF} - {"projects"}
-"""Where one stays in a project. Going back from any other pane leads to the last of these."""
+"""Where one stays in a project. Opening it from Now, or closing another pane, leads to the last of these."""
 HOME_OF = {
     "lesson": "lessons",
     "request": "lessons",

@@ -3,31 +3,47 @@
 from __future__ import annotations
 
 import asyncio
+import datetime
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from learnboard_tui.basics.text import age, counted
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.sessions.records import VERDICT_WORDS, Match, Session
+from learnboard_tui.sessions.records import Match, Session
+from learnboard_tui.sessions.signs import ASKING, ENDED, WORKING
 from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.undo_stack import Done
-from learnboard_tui.ui.text.prose import Paragraph, figure, heading, inline, joined, labelled, plain
-from learnboard_tui.ui.text.step_text import day_name, outcome, result, step_line, when
+from learnboard_tui.ui.text import session_text
+from learnboard_tui.ui.text.prose import (
+    Paragraph,
+    figure,
+    heading,
+    inline,
+    joined,
+    labelled,
+    plain,
+    verbatim,
+    week_name,
+)
+from learnboard_tui.ui.text.step_text import day_name, local_time, result, step_line, when
 from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
     from learnboard_tui.ui.roles import Host
 
+Row = TypeVar("Row")
+
 _MOST_MATCHES = 200
-_FOLDED, _UNFOLDED = "Sessions", "With every subagent"
+_FOLDED, _UNFOLDED, _SCRIPTS = "Sessions", "With every subagent", "By scripts"
+_STATE_SECONDS = 10
 _SUBAGENTS_SHOWN = 2
 
 
@@ -41,8 +57,20 @@ class SessionsPane(ListPane[Session]):
         self._matches: dict[str, Match] = {}
 
     def views(self) -> list[str]:
-        crowded = any(each.subagents > _SUBAGENTS_SHOWN for each in self.memories.history.by_id.values())
-        return [_FOLDED, _UNFOLDED] if crowded else [_FOLDED]
+        every = self.memories.history.by_id.values()
+        offered = {
+            _FOLDED: True,
+            _UNFOLDED: any(each.subagents > _SUBAGENTS_SHOWN for each in every),
+            _SCRIPTS: any(each.automated and not each.parent for each in every),
+        }
+        return [view for view, has_rows in offered.items() if has_rows]
+
+    async def follow(self) -> None:
+        """Read the states again now and then, since a client that is closed or killed changes no file."""
+        while True:
+            await asyncio.sleep(_STATE_SECONDS)
+            if any(each.state != ENDED for each in self.rows):
+                await self.board.update("sessions")
 
     def fetch(self) -> Sequence[Session]:
         every = self.memories.history.by_id
@@ -56,7 +84,8 @@ class SessionsPane(ListPane[Session]):
             for subagent in reversed(newest):
                 yield from family(subagent)
 
-        running_first = sorted(under.pop("", []), key=lambda session: not session.running)
+        listed = [each for each in under.pop("", []) if each.automated == (self.view == _SCRIPTS)]
+        running_first = sorted(listed, key=lambda each: (each.state != ASKING, each.state == ENDED))
         return [each for session in running_first for each in family(session)]
 
     def key(self, row: Session) -> str:
@@ -71,7 +100,7 @@ class SessionsPane(ListPane[Session]):
 
     def narrowed_to(self) -> str:
         """What the number of rows is made of."""
-        if not (every := sum(bool(each.parent) for each in self.memories.history.by_id.values())):
+        if not (every := sum(row.subagents for row in self.rows)):
             return ""
         listed = sum(bool(row.parent) for row in self.rows)
         some = f"{listed:,} of " if listed < every else ""
@@ -84,9 +113,10 @@ class SessionsPane(ListPane[Session]):
         return row.resume_command
 
     def columns(self) -> list[Column[Session]]:
-        """The columns. What all rows share gives way to the prompt, and nearly all gives way to a search."""
-        clients, branches = {row.client for row in self.rows}, {row.branch for row in self.rows}
-        widest = min(max([6, *map(cell_len, branches)]), 14)
+        """The columns. One that is the same in every row is left out, and the title gets the room."""
+        main = [row for row in self.rows if not row.parent]
+        clients, branches = {row.client for row in main}, {row.branch for row in main}
+        widest = min(max([6, *map(cell_len, branches)]), 16)
 
         def own(text: Callable[[Session], str], tone: str) -> Callable[[Session], Text]:
             return lambda row: plain("" if row.parent else text(row), tone)
@@ -94,26 +124,22 @@ class SessionsPane(ListPane[Session]):
         started: Column[Session] = Column(
             "Started", lambda row: Text(when(row.started), "faint" if row.parent else "muted"), 16
         )
+        state: Column[Session] = Column("State", session_text.state, 9)
+        # A state matters even if all share it, while a session is open.
+        is_telling = len({session_text.state(row).plain for row in self.rows}) > 1
+        states = [state] if is_telling or any(row.state != ENDED for row in main) else []
         if self._matches:
-            return [
-                started,
-                Column("Match", self._title, searched=True, lines=3),
-                Column("Outcome", outcome, 9, 92),
-            ]
+            return [started, Column("Match", self._title, searched=True, lines=3), state._replace(needs=92)]
+        client = Column("Client", own(lambda row: row.client, "primary"), max([6, *map(len, clients)]), 90)
+        branch = Column("Branch", own(lambda row: row.branch, "code"), widest, 120, searched=True)
+        edits: Column[Session] = Column("Edits", lambda row: figure(row.edits), 5, 90, right=True)
+        extras = [(client, len(clients)), (branch, len(branches)), (edits, len({row.edits for row in main}))]
         return [
             started,
-            Column(
-                "Client",
-                own(lambda row: row.client, "primary"),
-                max([6, *map(len, clients)]),
-                66 if len(clients) > 1 else 92,
-            ),
-            Column("Branch", own(lambda row: row.branch, "code"), widest, 92, searched=True),
-            Column("First prompt", self._title, searched=True, lines=2, tall=True),
-            Column("First prompt", self._title, searched=True, tall=False),
-            Column("Edits", lambda row: _count(row.edits), 5, 56, right=True),
-            Column("Checks", lambda row: _count(row.checks), 6, 72 if len(clients) < 2 else 84, right=True),
-            Column("Outcome", outcome, 9),
+            Column("Title", self._title, searched=True, lines=2, tall=True),
+            Column("Title", self._title, searched=True, tall=False),
+            *(column for column, values in extras if values > 1),
+            *states,
         ]
 
     def describe(self, row: Session) -> tuple[str, list[Paragraph]]:
@@ -126,19 +152,23 @@ class SessionsPane(ListPane[Session]):
         skipped = Text(f"{counted(row.skipped, 'line')} skipped", "warn") if row.skipped else None
         client, branch = plain(row.client, "primary"), plain(row.branch, "code")
         if self.is_low:
-            top = [Paragraph(joined([client, branch, *counts[:2], f"for {lasted}", skipped]), wraps=False)]
+            top = [
+                Paragraph(
+                    joined([client, branch, *counts[:2], f"for {lasted}", skipped]),
+                    wraps=False,
+                )
+            ]
         else:
             if row.subagents:
                 counts.append(counted(row.subagents, "subagent"))
-            basis = "" if row.running else "by its last check"
             fields = [
                 ("Started", plain(f"{when(row.started)}, for {lasted}")),
                 ("Client", joined([client, skipped])),
                 ("Branch", branch),
                 ("Did", joined(counts)),
-                ("Outcome", joined([outcome(row), basis]) if outcome(row) else None),
+                ("State", joined([session_text.state(row), session_text.how_it_ended(row)])),
             ]
-            top = [Paragraph(inline(row.title, "bold")), Paragraph(), *labelled(fields), *heading("Timeline")]
+            top = [Paragraph(inline(row.title, "bold")), Paragraph(), *labelled(fields)]
         return f"{'Subagent' if row.parent else 'Session'} {row.id}", [*top, *self._preview(row, top)]
 
     def nothing_yet(self) -> list[Text]:
@@ -160,25 +190,28 @@ class SessionsPane(ListPane[Session]):
     def facets(self) -> Mapping[str, Callable[[Session], str]]:
         return {
             "by": lambda row: "subagents" if row.parent else "main agents",
-            "outcome": lambda row: "running" if row.running else VERDICT_WORDS.get(row.outcome, ""),
+            "state": lambda row: session_text.state(row).plain[2:],
             "client": lambda row: row.client,
+            **date_facets(lambda row: row.started),
             "branch": lambda row: row.branch,
-            "day": lambda row: day_name(row.started),
         }
 
     def sorts(self) -> Mapping[str, Sort[Session]]:
         return {
             "newest": Sort(column="Started"),
             "edits": Sort(lambda row: row.edits, descending=True, column="Edits"),
-            "checks": Sort(lambda row: row.checks or 0, descending=True, column="Checks"),
+            "checks": Sort(lambda row: row.checks or 0, descending=True),
             "steps": Sort(lambda row: row.steps, descending=True),
         }
 
     def row_actions(self, row: Session) -> dict[str, str]:
         return {
             "open": "timeline",
-            "copy": "copy resume",
+            "hand_over": "hand over",
             "search": "search",
+            "filter": "filter",
+            "view": "view",
+            "copy": "copy resume",
             "attempts": "fixes",
             "delete": "forget",
         }
@@ -187,12 +220,13 @@ class SessionsPane(ListPane[Session]):
         """Those whose row matches, then those with the words anywhere in their steps."""
         found = await super().matching(query)
         sessions = self.memories.history.sessions
-        matches = await asyncio.to_thread(sessions.search, query, _MOST_MATCHES) if query.strip() else []
+        search = partial(sessions.search, query, _MOST_MATCHES, automated=self.view == _SCRIPTS)
+        matches = await asyncio.to_thread(search) if query.strip() else []
         self._matches = {match.session.id: match for match in matches}
         self.table.columns = self.columns()
         if not matches:
             return found
-        filtered = self.arrangement.filters
+        filtered = self.arrangement.filters or self.view == _SCRIPTS
         listed = (
             {row.id: row for row in self.arrangement.apply()} if filtered else self.memories.history.by_id
         )
@@ -202,6 +236,11 @@ class SessionsPane(ListPane[Session]):
     async def do_open(self) -> None:
         match = self._matches.get(self.selected.id)
         await self.board.open_session(self.selected.id, step=match.step if match else 0)
+
+    async def do_hand_over(self) -> None:
+        from learnboard_tui.ui.dialogs.handing_over import offer_handoff
+
+        await offer_handoff(self.board, self.selected)
 
     async def do_attempts(self) -> None:
         await self.board.jump_to("tried in", self.selected.id)
@@ -229,21 +268,32 @@ class SessionsPane(ListPane[Session]):
         return Text.assemble(("└ ", "faint"), title) if row.parent else title
 
     def _preview(self, row: Session, above: list[Paragraph]) -> list[Paragraph]:
-        """As many steps as fit: the last of a running session, those from a match on, or else the first."""
+        """How it ended. Of one that works, its last steps instead; of a match, those from there on."""
         sessions, area = self.memories.history.sessions, self.reader.scrollable_content_region
         width = max(area.width, 20)
         room = max(area.height - sum(len(str(line.body)) // (width - 9) + 1 for line in above), 3)
         match = self._matches.get(row.id)
         try:
-            start = sessions.position(row, step=match.step) if match else -room if row.running else 0
-            steps = sessions.timeline(row, start, room)
+            if not match and row.state != WORKING:
+                asks = verbatim(row.question, "warn") if row.state == ASKING else []
+                return [*asks, *session_text.ending(sessions.summary(row), low=self.is_low)]
+            title = [] if self.is_low else heading("Timeline")
+            room = max(room - len(title), 3)
+            steps = sessions.timeline(row, sessions.position(row, step=match.step) if match else -room, room)
         except (LearnboardError, OSError):
             return []
-        return [
-            Paragraph(spread(step_line(step, row.cwd), Text.assemble(" ", result(step)), width))
-            for step in steps
-        ]
+        lines = (spread(step_line(step, row.cwd), Text.assemble(" ", result(step)), width) for step in steps)
+        return [*title, *map(Paragraph, lines)]
 
 
-def _count(number: int | None) -> Text:
-    return Text() if number is None else figure(number)
+def date_facets(moment: Callable[[Row], float]) -> dict[str, Callable[[Row], str]]:
+    """The filters by date, for any list."""
+
+    def day(row: Row) -> datetime.date:
+        return datetime.date(*local_time(moment(row))[:3])
+
+    return {
+        "week": lambda row: week_name(day(row)),
+        "month": lambda row: f"{day(row):%B %Y}",
+        "day": lambda row: day_name(moment(row)),
+    }

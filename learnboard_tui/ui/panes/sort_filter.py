@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 Row = TypeVar("Row")
 
+_DATES = ("day", "week", "month")
+"""The filters whose values keep the order of the rows."""
+
 
 class Sort(NamedTuple, Generic[Row]):
     """One order in which a list can be shown."""
@@ -65,7 +68,8 @@ class Arrangement(Generic[Row]):
 
         choices = [PickerChoice(Text("Show all"), partial(self._filter_by, "", ""))] if self.filters else []
         for name, facet in self._pane.facets().items():
-            for value, count in Counter(filter(None, map(facet, self._pane.rows))).most_common():
+            counts = Counter(filter(None, map(facet, self._pane.rows)))
+            for value, count in counts.items() if name in _DATES else counts.most_common():
                 tick = ("  ✓", "good") if self.filters.get(name) == value else ""
                 label = Text.assemble((f"{name}  ", "muted"), plain(value), tick)
                 choices.append(PickerChoice(label, partial(self._filter_by, name, value), f"{count:,}"))

@@ -17,7 +17,7 @@ from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TA
 from learnboard_tui.ui.panes import ledger_text
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.step_pages import StepPages
-from learnboard_tui.ui.text import step_text
+from learnboard_tui.ui.text import session_text, step_text
 from learnboard_tui.ui.text.prose import Paragraph, heading, joined
 from learnboard_tui.ui.widgets.drawing import fitted
 from learnboard_tui.ui.widgets.frame import view_switch
@@ -84,7 +84,7 @@ class TimelinePane(ListPane[int]):
         lead = ""
         if self._pages:
             session = self._pages.session
-            name = joined([step_text.outcome(session), session.client, session.title])
+            name = joined([session_text.state(session), session.client, session.title])
             room = self.table.size.width - len(" · ".join(self.views())) - 10
             lead = f"{fitted(name, room).plain.rstrip()} ─ " if room > 8 else ""
         return view_switch(self.views(), self.view, lead)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError
 
 if TYPE_CHECKING:
@@ -57,6 +58,11 @@ class HistoryState:
         changed = self.sessions.refresh(progress, cancelled)
         self.problems = self.sessions.problems[:1]
         return changed
+
+    def store_stamp(self) -> object:
+        from learnboard_tui.sessions.database import FILE, folder_in
+
+        return stamp(os.path.join(folder_in(self._project.data_dir), FILE))
 
     def learn(self, progress: Progress, cancelled: Callable[[], bool]) -> None:
         """Let the pitfalls learn from the steps that are new to them."""

@@ -59,7 +59,7 @@ class Lookout:
             self.known = registry.known_projects()
             before, self._posts = self._posts, {}
             for each in self.known:
-                # The overview names what is wrong with a project that cannot be read.
+                # Now names what is wrong with a project that cannot be read.
                 with contextlib.suppress(LearnboardError, OSError):
                     if each.state == registry.HERE:
                         self._posts[each.root] = before.get(each.root) or _Post(each.root)

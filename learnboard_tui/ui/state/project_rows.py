@@ -1,43 +1,46 @@
-"""The figures of all the projects, for the overview. It blocks, so it is called from threads."""
+"""Works out the rows of Now, for all projects. It blocks, so it is called from threads."""
 
 from __future__ import annotations
 
+import contextlib
+import datetime
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics import registry
 from learnboard_tui.basics.files import stamp
+from learnboard_tui.config import user_config_file
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.loop.decisions.review_count import last_tally
-from learnboard_tui.overview.figures import Overview, Summary, watched_files
+from learnboard_tui.learn.reflect.reading import Progress as Reflected
+from learnboard_tui.learn.reflect.reading import backlog
+from learnboard_tui.loop.decisions.review_count import Tally, last_tally
+from learnboard_tui.overview.figures import Overview
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.signs import ASKING, ENDED, IDLE, WORKING
+from learnboard_tui.sessions.state import Ask, States
+from learnboard_tui.sessions.store import Sessions
+from learnboard_tui.sessions.unfinished import last_of_each_branch, why_unfinished
 from learnboard_tui.ui.state.history_state import HistoryState
+from learnboard_tui.ui.state.now_rows import AgentRow, ProjectRow, Usage, listed_projects
 
 if TYPE_CHECKING:
-    from learnboard_tui.loop.decisions.review_count import Tally
     from learnboard_tui.sessions.records import Session
-    from learnboard_tui.sessions.store import Sessions
+    from learnboard_tui.sessions.summary import Summary
     from learnboard_tui.ui.live.child import Progress
-    from learnboard_tui.ui.state.lookout import Glance, Lookout
+    from learnboard_tui.ui.state.lookout import Lookout
 
-_SESSIONS_KEPT = 16
+SWEEP_SECONDS = 10.0
 _SLICE_SECONDS = 0.25
-_SWEEP_SECONDS = 5
 _RECOUNT_AFTER_WORK = 120
-
-
-class ProjectRow(NamedTuple):
-    """All that the overview shows of one project."""
-
-    summary: Summary
-    glance: Glance | None = None
-    sessions: tuple[Session, ...] = ()
-    """Those that run, then the latest."""
-    session_count: int | None = None
+_LATEST_KEPT = 6
+_UNFINISHED_SHOWN, _UNFINISHED_TRIED = 5, 30
+_UNFINISHED_SECONDS = 7 * 86400
+"""Work that a project has gone on without for this long was given up."""
+_URGENCY = (ASKING, WORKING, IDLE, ENDED)
 
 
 class _AllHistory(HistoryState):
@@ -45,9 +48,10 @@ class _AllHistory(HistoryState):
 
     @cached_property
     def sessions(self) -> Sessions:
-        from learnboard_tui.sessions.store import Sessions
-
         return Sessions(self._project, all_projects=True)
+
+    def read(self) -> None:
+        self.by_id = {session.id: session for session, _ in self.sessions.history()}
 
     def learn(self, progress: Progress, cancelled: Callable[[], bool]) -> None:
         """Learn nothing, since a project learns its pitfalls when it is opened."""
@@ -56,62 +60,73 @@ class _AllHistory(HistoryState):
 class _Measured(NamedTuple):
     project: Project
     files: list[str]
-    stamps: list[object]
-    glance: Glance | None
-    summary: Summary
+    made_from: list[object]
+    off: bool
+    problem: str
+    unreflected: int
 
 
 class ProjectRows:
-    """Every project's row. `project` is wherever the user stands, and gives only the settings."""
+    """The agents and the projects. `home` is wherever the user stands."""
 
-    def __init__(self, project: Project) -> None:
-        self.history = _AllHistory(project)
-        self.rows: list[ProjectRow] = []
+    def __init__(self, home: Project, lookout: Lookout) -> None:
+        self.history = _AllHistory(home)
+        self.agents: list[AgentRow] = []
+        self.projects: list[ProjectRow] = []
+        self._home, self._lookout = home, lookout
         self._lock = threading.Lock()
-        self._overview = Overview(project)
-        self._known: list[registry.KnownProject] = []
+        self._known = listed_projects(home)
         self._measured: dict[str, _Measured] = {}
+        self._unswept: list[str] = []
         self._tallies: dict[str, Tally | None] = {}
-        self._roots: dict[str, str] = {}
-        """By working directory."""
-        self._sessions: dict[str, list[Session]] = {}
+        self._summaries: dict[str, tuple[object, Summary | None]] = {}
+        self._peoples: dict[str, list[Session]] = {}
+        """By root, the last active first."""
+        self._days: dict[str, tuple[tuple[datetime.date, Usage], ...]] = {}
+        self._followed: list[Session] = []
+        """Those that are open, or may be unfinished."""
         self._generation = 0
-        self._listed: object = None
-        self._swept = 0.0
+        self._sweep_at = 0.0
 
-    def list_again(self) -> list[ProjectRow]:
-        """The rows, with the figures that are known so far. It is quick enough for the first frame."""
-        with self._lock:
-            self._known = registry.known_projects()
-            self._make_rows()
-            return self.rows
+    def look_again(self) -> None:
+        self._sweep_at = 0
 
-    def measure(self, lookout: Lookout) -> bool:
-        """Renew the figures whose files changed. It stops after a moment; True if some were left."""
+    def measure(self) -> bool:
+        """Renew what has changed. It stops after a moment; True if some was left."""
         with self._lock:
             deadline = time.monotonic() + _SLICE_SECONDS
-            self._group_sessions()
-            listed = stamp(registry.registry_folder())
-            if listed != self._listed or time.monotonic() > self._swept + _SWEEP_SECONDS:
-                lookout.list_again()
-                self._known, self._listed, self._swept = lookout.known, listed, time.monotonic()
-            lookout.poll()
-            left = False
-            for known in self._known:
-                if known.state == registry.HERE and not (left := time.monotonic() > deadline):
-                    self._measure(known, lookout.glance(known.root))
-            self._make_rows()
-            return left
+            if self.history.generation != self._generation:
+                self._read_sessions()
+            if not self._unswept and time.monotonic() > self._sweep_at:
+                self._sweep_at = time.monotonic() + SWEEP_SECONDS
+                self._known = self._list_again()
+                self._unswept = [each.root for each in reversed(self._known) if each.state == registry.HERE]
+            is_left = any(time.monotonic() > deadline for _ in self._steps())
+            self._list_agents()
+            self.projects = sorted(map(self._project_row, self._known), key=lambda row: -row.time)
+            return is_left
+
+    def with_asks(self, asks: Sequence[Ask]) -> list[AgentRow]:
+        """The agents, after those that ask. A hook tells of these before any transcript does."""
+        rows = {row.id: row for row in self.agents}
+        asking = []
+        for ask in asks:
+            summary = row.summary if (row := rows.pop(ask.session, None)) else None
+            session = self.history.by_id.get(ask.session)
+            asking.append(
+                AgentRow(ask.session, ask.client, ask.root, ASKING, ask.time, ask.question, session, summary)
+            )
+        return [*asking, *rows.values()]
 
     def uncounted(self) -> list[Project]:
         """The projects whose items to review need counting, the most recently active first."""
         due = []
-        for row in self.rows:
-            if (measured := self._measured.get(row.summary.root)) and row.summary.state == registry.HERE:
-                tally = self._tallies[row.summary.root] = last_tally(measured.project)
+        for row in self.projects:
+            if (measured := self._measured.get(row.root)) and row.known.state == registry.HERE:
+                tally = self._tallies[row.root] = last_tally(measured.project)
                 # Facts have no file in the project, so work there since the count stands for their change.
-                worked = tally and tally.time < min(row.summary.active, time.time() - _RECOUNT_AFTER_WORK)
-                if not row.summary.off and (worked or not (tally and tally.holds())):
+                worked = tally and tally.time < min(row.time, time.time() - _RECOUNT_AFTER_WORK)
+                if not row.off and (worked or not (tally and tally.holds())):
                     due.append(measured.project)
         return due
 
@@ -120,55 +135,126 @@ class ProjectRows:
         tally = self._tallies[project.root] = last_tally(project)
         return tally.cost if tally else 60
 
-    def _measure(self, known: registry.KnownProject, glance: Glance | None) -> None:
-        last = self._measured.get(known.root)
-        if last and last.glance is glance and last.stamps == [stamp(path) for path in last.files]:
-            return
-        project, files, summary = Project(known.root), [], Summary(*known)
-        try:
-            files = watched_files(known.root)
-            stamps: list[object] = [stamp(path) for path in files]
-            summary = self._overview.figures(summary, review=False)
-        except (LearnboardError, OSError) as error:
-            stamps, summary = [stamp(path) for path in files], summary._replace(problem=explain(error))
-        self._measured[known.root] = _Measured(project, files, stamps, glance, summary)
-        self._tallies[known.root] = last_tally(project)
+    def _list_again(self) -> list[registry.KnownProject]:
+        if self._home.is_sandbox:
+            return self._known
+        self._lookout.list_again()
+        self._lookout.poll()
+        return self._lookout.known
 
-    def _group_sessions(self) -> None:
-        if self.history.generation == self._generation:
+    def _steps(self) -> Iterator[None]:
+        """The slow work, a piece at a time."""
+        for session in self._followed:
+            made_from = session.steps, session.ended, session.waiting
+            if self._summaries.get(session.id, (None,))[0] != made_from:
+                self._summaries[session.id] = made_from, self._summary(session)
+                yield
+        while self._unswept:
+            self._measure(self._unswept.pop())
+            yield
+
+    def _project_at(self, root: str) -> Project:
+        return self._home if self._home.is_sandbox else Project(root)
+
+    def _summary(self, session: Session) -> Summary | None:
+        # Its own project's settings say which commands are checks.
+        with contextlib.suppress(LearnboardError, OSError):
+            return Sessions(self._project_at(session.root)).summary(session)
+        return None
+
+    def _prompts(self, root: str) -> int:
+        return sum(each.prompts for each in self._peoples.get(root, ()))
+
+    def _measure(self, root: str) -> None:
+        self._lookout.glance(root)
+        prompts, last = self._prompts(root), self._measured.get(root)
+        if last and last.made_from == [prompts, *map(stamp, last.files)]:
             return
-        self._generation = self.history.generation
+        project, off, problem, unreflected = self._project_at(root), False, "", 0
+        files = [project.config_file, user_config_file()]
+        try:
+            files.append(Reflected(project).path)
+            off, unreflected = bool(project.opted_out), backlog(project).prompts if prompts else 0
+        except (LearnboardError, OSError) as error:
+            problem = explain(error)
+        made_from: list[object] = [prompts, *map(stamp, files)]
+        self._measured[root] = _Measured(project, files, made_from, off, problem, unreflected)
+        self._tallies[root] = last_tally(project)
+
+    def _read_sessions(self) -> None:
+        self._generation, before = self.history.generation, self.history.by_id
         try:
             self.history.read()
         except (LearnboardError, OSError) as error:
             self.history.problems = [explain(error)]
         every = self.history.by_id
-        main = [each for each in every.values() if each.parent not in every]
-        if folders := {each.cwd for each in main} - self._roots.keys():
-            from learnboard_tui.sessions.scope import root_of
-
-            self._roots |= {folder: root_of(folder) for folder in folders}
+        if {each.root for each in every.values()} - {each.root for each in before.values()}:
             # It registers the projects that the sessions name.
-            self._overview.refresh(seconds=0)
-        by_root = defaultdict(list)
-        for session in sorted(main, key=lambda each: -each.ended):
-            by_root[self._roots[session.cwd]].append(session)
-        self._sessions = by_root
+            Overview(self._home).refresh(seconds=0)
+            self._unswept, self._sweep_at = [], 0
+        peoples: defaultdict[str, list[Session]] = defaultdict(list)
+        days: defaultdict[str, defaultdict[str, list[Usage]]] = defaultdict(lambda: defaultdict(list))
+        for session in sorted(every.values(), key=lambda each: -each.ended):
+            if not (session.parent or session.automated):
+                peoples[session.root].append(session)
+            if session.parent not in every or session.client == "codex":
+                days[session.root][session.day].append(Usage.of(session))
+        self._peoples = peoples
+        self._unswept += [
+            root
+            for root, measured in self._measured.items()
+            if measured.made_from[0] != self._prompts(root) and root not in self._unswept
+        ]
+        self._days = {root: _by_day(used) for root, used in days.items()}
+        self._followed = self._worth_following()
+        self._summaries = {each.id: kept for each in self._followed if (kept := self._summaries.get(each.id))}
 
-    def _make_rows(self) -> None:
-        rows = []
-        for known in self._known:
-            measured = self._measured.get(known.root) if known.state == registry.HERE else None
-            summary = measured.summary if measured else Summary(*known)
-            sessions = [] if summary.off else self._sessions.get(known.root, [])
-            running = [each for each in sessions if each.running]
-            tally = self._tallies.get(known.root) if measured and not summary.off else None
-            summary = summary._replace(
-                active=max(known.active, summary.active, *(each.ended for each in sessions[:1])),
-                running=len(running) if self._generation else None,
-                review=tally.items if tally else None,
-            )
-            latest = tuple(dict.fromkeys([*running, *sessions[:_SESSIONS_KEPT]]))[:_SESSIONS_KEPT]
-            count = len(sessions) if self._generation else None
-            rows.append(ProjectRow(summary, measured.glance if measured else None, latest, count))
-        self.rows = sorted(rows, key=lambda row: (not row.summary.running, -row.summary.active))
+    def _worth_following(self) -> list[Session]:
+        live: list[Session] = []
+        last: list[Session] = []
+        for sessions in self._peoples.values():
+            live += [each for each in sessions if each.state != ENDED]
+            recent = [each for each in sessions if each.ended > sessions[0].ended - _UNFINISHED_SECONDS]
+            last += last_of_each_branch(recent).values()
+        # Checks that were never judged may have failed.
+        doubtful = [each for each in last if each.checks is None or why_unfinished(each)]
+        latest = sorted(doubtful, key=lambda each: -each.ended)[:_UNFINISHED_TRIED]
+        return list(dict.fromkeys([*live, *latest]))
+
+    def _list_agents(self) -> None:
+        states, rows, unfinished = States(self._home.data_dir), [], []
+        here = {each.root for each in self._known if each.state == registry.HERE}
+        for each in self._followed:
+            summary = self._summaries.get(each.id, (None, None))[1]
+            state, question = states.of(each)
+            session = each._replace(state=state, outcome=(summary.session if summary else each).outcome)
+            row = AgentRow(each.id, each.client, each.root, state, each.ended, question, session, summary)
+            if state != ENDED:
+                rows.append(row)
+            elif why_unfinished(session) and session.root in here:
+                unfinished.append(row)
+        # Those that work keep their places, however their steps come.
+        rows.sort(key=lambda row: (_URGENCY.index(row.state), -row.session.started if row.session else 0))
+        self.agents = [*rows, *sorted(unfinished, key=lambda row: -row.time)[:_UNFINISHED_SHOWN]]
+
+    def _project_row(self, known: registry.KnownProject) -> ProjectRow:
+        sessions = self._peoples.get(known.root, [])
+        known = known._replace(active=max(known.active, sessions[0].ended if sessions else 0))
+        days = self._days.get(known.root, ()) if self._generation else None
+        row = ProjectRow(known, sessions=tuple(sessions[:_LATEST_KEPT]), days=days)
+        if not (measured := self._measured.get(known.root)) or known.state != registry.HERE:
+            return row
+        if measured.off:
+            return ProjectRow(known, off=True)
+        tally = self._tallies.get(known.root)
+        return row._replace(
+            problem=measured.problem,
+            review=tally.items if tally else 0,
+            unreflected=measured.unreflected,
+            glance=self._lookout.glance(known.root),
+        )
+
+
+def _by_day(used: dict[str, list[Usage]]) -> tuple[tuple[datetime.date, Usage], ...]:
+    latest_first = sorted(used, reverse=True)
+    return tuple((datetime.date.fromisoformat(day), Usage.total(used[day])) for day in latest_first)

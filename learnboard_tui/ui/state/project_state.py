@@ -103,7 +103,7 @@ class ProjectState:
         return os.path.relpath(path, root) if is_inside(path, root) else path
 
     def register(self) -> None:
-        """Put the project on the overview. Looking at it is no activity in it."""
+        """Put the project on the list in Now. Looking at it is no activity in it."""
         from learnboard_tui.basics import registry
 
         if self.project.is_marked or self.snapshot.exists:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import re
 import time
 from collections.abc import Iterable, Iterator
@@ -88,6 +89,13 @@ def age_cell(moment: float | None) -> Text:
 def age_lead(moment: float, width: int = 4) -> Text:
     """How long ago it was, to hang to the left of a line."""
     return Text(f"{age(time.time() - moment):>{width}}  ", "muted")
+
+
+def week_name(day: datetime.date) -> str:
+    """Of the week that holds it, from Monday."""
+    monday = day - datetime.timedelta(day.weekday())
+    back = (datetime.date.today() - monday).days // 7
+    return {0: "This week", 1: "Last week"}.get(back) or f"From {monday:%d %b %Y}"
 
 
 def labelled(pairs: Iterable[tuple[str, Text | str | None]]) -> list[Paragraph]:

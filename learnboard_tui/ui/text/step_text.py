@@ -6,7 +6,6 @@ import os
 import re
 import time
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -26,9 +25,6 @@ from learnboard_tui.ui.text.prose import (
     verbatim,
 )
 
-if TYPE_CHECKING:
-    from learnboard_tui.sessions.records import Session
-
 _PLACE = re.compile(
     r'File "([^"\n]{1,300})", line (\d{1,7})|(?<![\w./@-])([\w./@-]{1,300}\.\w{1,8})[:(](\d{1,7})'
 )
@@ -46,24 +42,18 @@ _LOOKS = {
 
 def when(moment: float) -> str:
     """`Tue 22 Dec 14:05`, or with the year in place of the hour once it is long ago."""
-    local = _local(moment)
+    local = local_time(moment)
     end = "%H:%M" if abs(time.time() - moment) < 330 * 86400 else " %Y"
     return time.strftime(f"%a %d %b {end}", local)
 
 
 def day_name(moment: float) -> str:
     """`Tuesday 22 December 2026`."""
-    return time.strftime("%A %d %B %Y", _local(moment))
+    return time.strftime("%A %d %B %Y", local_time(moment))
 
 
 def clock(moment: float) -> str:
-    return time.strftime("%H:%M:%S", _local(moment))
-
-
-def outcome(session: Session) -> Text:
-    if session.running:
-        return Text("● running", "heading")
-    return {PASSED: Text("✓ passed", "good"), FAILED: Text("✗ failed", "bad")}.get(session.outcome, Text())
+    return time.strftime("%H:%M:%S", local_time(moment))
 
 
 def mark(step: Step) -> Text:
@@ -178,6 +168,6 @@ def _uncoloured(output: str) -> str:
     return re.sub(r"\x1b\[[\d;]*[mK]", "", output)
 
 
-def _local(moment: float) -> time.struct_time:
+def local_time(moment: float) -> time.struct_time:
     """A transcript can hold any number."""
     return time.localtime(min(max(moment, 0), 2**35))

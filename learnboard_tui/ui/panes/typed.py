@@ -1,0 +1,69 @@
+"""The view of Sessions that lists only what the user typed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+from rich.text import Text
+
+from learnboard_tui.learn.reflect.reading import Prompt, typed_prompts
+from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.sessions import date_facets
+from learnboard_tui.ui.text.prose import Paragraph, inline, joined, markdown
+from learnboard_tui.ui.text.step_text import day_name, when
+from learnboard_tui.ui.widgets.table import Column
+
+
+class TypedPane(ListPane[Prompt]):
+    """The prompts of all this project's sessions, newest first."""
+
+    TOPICS = ("sessions", "config")
+
+    def views(self) -> list[str]:
+        return ["What I typed"]
+
+    def fetch(self) -> Sequence[Prompt]:
+        return typed_prompts(self.memories.project)[::-1]
+
+    def key(self, row: Prompt) -> str:
+        return row.key
+
+    def signatures(self, rows: Sequence[Prompt]) -> dict[str, object]:
+        """None is marked, since the user knows what they typed."""
+        return {}
+
+    def search_text(self, row: Prompt) -> str:
+        return f"{row.clipped} {day_name(row.time)}"
+
+    def copy_text(self, row: Prompt) -> str:
+        return row.text
+
+    def columns(self) -> list[Column[Prompt]]:
+        return [
+            Column("When", lambda row: Text(when(row.time), "muted"), 16, 60),
+            Column("Prompt", lambda row: inline(row.text), searched=True, lines=2, tall=True),
+            Column("Prompt", lambda row: inline(row.text), searched=True, tall=False),
+        ]
+
+    def describe(self, row: Prompt) -> tuple[str, list[Paragraph]]:
+        source = Paragraph(joined([row.session.client, row.session.title]), wraps=False)
+        return when(row.time), [*markdown(row.text), *self.gap, source]
+
+    def nothing_yet(self) -> list[Text]:
+        return [Text("Your prompts show here once a session of this project has been read.", "muted")]
+
+    def facets(self) -> Mapping[str, Callable[[Prompt], str]]:
+        return date_facets(lambda row: row.time)
+
+    def row_actions(self, row: Prompt) -> dict[str, str]:
+        return {"open": "timeline", "search": "search", "filter": "filter", "to_lesson": "to lesson"}
+
+    async def do_open(self) -> None:
+        await self.board.open_session(self.selected.session.id, at=self.selected.time)
+
+    async def do_to_lesson(self) -> None:
+        from learnboard_tui.loop.tracking.origins import Origin
+        from learnboard_tui.ui.panes.new_entry import offer_lesson
+
+        row = self.selected
+        await offer_lesson(self.board, row.clipped, Origin(row.session.id, row.time))
