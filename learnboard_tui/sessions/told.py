@@ -6,7 +6,7 @@ import os
 import time
 
 from learnboard_tui.basics.cache import cached
-from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics.codec import checksum
 from learnboard_tui.basics.jsonl import Journal
 from learnboard_tui.basics.redaction import GENERATION, IDS, masked_record
 from learnboard_tui.errors import LearnboardError
@@ -56,8 +56,8 @@ def _needs_no_mask(project: Project, client: str, text: str) -> bool:
     from learnboard_tui.secrets import by_pattern
     from learnboard_tui.secrets.known import by_value
 
-    slot = os.path.join(project.cache_dir, "told", digest(project.root, client))
-    is_plain = cached(slot, (GENERATION, digest(text, size=16)), lambda: not by_pattern(text))
+    slot = os.path.join(project.cache_dir, "told", checksum(project.root, client))
+    is_plain = cached(slot, (GENERATION, checksum(text)), lambda: not by_pattern(text))
     return is_plain and not by_value(text)
 
 

@@ -129,7 +129,7 @@ def measure() -> list[Figure]:
             detail = f"{best[key]:.1f} ms against {best[baseline]:.1f} ms"
             return Figure(work, best[key] / best[baseline], "x", at_most=at_most, detail=detail)
 
-        targets = {"denial": 2.3, "failed check": None, "passed check": None}
+        targets = {"after a command": 1.0, "denial": 2.3, "failed check": None, "passed check": None}
         return [
             *(
                 ratio(f"Hook, {work}", (work, small), "node", targets.get(work, 1.3))
