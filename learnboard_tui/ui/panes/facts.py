@@ -96,7 +96,7 @@ class FactsPane(ListPane[Fact]):
     def nothing_yet(self) -> list[Text]:
         return [
             Text("No facts yet.", "bold"),
-            Text("Your agent remembers them over MCP.", "muted"),
+            Text("Tell your agent to remember something, and it is listed here.", "muted"),
             self.board.setup_advice(),
             Text(),
             self.board.advice("add", "adds one yourself"),

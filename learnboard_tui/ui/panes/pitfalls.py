@@ -1,4 +1,4 @@
-"""The Pitfalls tab."""
+"""The Pitfalls view of the Lessons tab."""
 
 from __future__ import annotations
 
