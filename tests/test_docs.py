@@ -13,7 +13,7 @@ from learnboard_tui.config import OPTIONS, Settings
 from learnboard_tui.ui import keymap
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 UPDATE = os.environ.get("LEARNBOARD_UPDATE_SNAPSHOTS")
 MARK = "<!-- Below here, tests/test_docs.py makes this page from the code. -->\n"
 
@@ -89,13 +89,29 @@ def test_every_command_and_option_has_help():
     assert lacking == []
 
 
+def leads_somewhere(link, page):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    if not (anchor and target.exists()):
+        return target.exists()
+    headings = re.findall(r"(?m)^#+ (.+)", target.read_text(encoding="utf-8"))
+    return anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_pages_that_the_code_names_exist():
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("learnboard_tui/**/*.py"))
+    links = set(re.findall(r"\bdocs/[\w-]+\.md(?:#[\w-]+)?", source))
+    assert links
+    assert [link for link in links if not leads_somewhere(link, ROOT / "README.md")] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_named_commands_exist(page):
     text = page.read_text(encoding="utf-8")
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text)
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)]+)\)", prose)
+    assert [link for link in links if not leads_somewhere(link, page)] == []
     paths = {context.command_path for context in commands()}
     groups = {context.command_path for context in commands() if isinstance(context.command, click.Group)}
-    for first, second in re.findall(r"`(learnboard [a-z]+)( [a-z]+)?", text):
+    for first, second in re.findall(r"`(learnboard [a-z]+)( [a-z][a-z-]*)?", text):
         assert (first + second if first in groups else first) in paths
