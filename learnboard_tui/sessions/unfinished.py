@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import time
 
-from learnboard_tui.basics.codec import digest
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.signs import ENDED, IDLE, KEPT_SECONDS, WORKING, Sign, Signs, is_plain
 
@@ -69,4 +68,4 @@ def _reason(session: Session) -> str:
 
 
 def _name(project: Project, branch: str) -> str:
-    return digest(project.main_root, branch)
+    return project.key_of(project.main_root, branch)
