@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import sqlite3
 import time
+from collections.abc import Callable
 
 from learnboard_tui.sessions import words
 from learnboard_tui.sessions.catalog import Catalog
@@ -29,6 +31,7 @@ def search(
     asking = _asking(database, [term for (term,) in terms])
     ids: dict[int, str] = {}
 
+    @functools.cache
     def is_shown(number: int) -> bool:
         session, parent, cwd, root, is_automated = database.execute(
             "SELECT id, parent, cwd, root, automated"
@@ -41,12 +44,8 @@ def search(
         return is_wanted and scope.holds(session, parent, cwd, root)
 
     steps = words.best_steps(database, terms, is_shown, min(limit, _MOST))
-    if not steps:
-        for spellings in terms:
-            if len(terms) == 1 or not words.best_steps(database, [spellings], is_shown, 1):
-                spellings += words.spellings_of(database, spellings[0])
-        if any(len(spellings) > 1 for spellings in terms):
-            steps = words.best_steps(database, terms, is_shown, min(limit, _MOST))
+    if not steps and _mend(database, terms, is_shown):
+        steps = words.best_steps(database, terms, is_shown, min(limit, _MOST))
     sessions = Catalog(database, scope, [ids[step >> SHIFT] for step in steps]).sessions
     every_spelling = [each for spellings in terms for each in spellings]
     matches = []
@@ -59,6 +58,16 @@ def search(
             passage = words.passage(" → ".join(filter(None, texts)), every_spelling)
             matches.append(Match(session, kind, passage, step, _stale(database, session, step, passage)))
     return matches
+
+
+def _mend(database: sqlite3.Connection, terms: list[list[str]], is_shown: Callable[[int], bool]) -> bool:
+    """Add other spellings to each term that no session has. True if another search could find more."""
+    for spellings in terms:
+        if not words.occurs(database, spellings, is_shown):
+            spellings += words.spellings_of(database, spellings[0])
+            if len(spellings) == 1:
+                return False
+    return any(len(spellings) > 1 for spellings in terms)
 
 
 def _stale(database: sqlite3.Connection, session: Session, step: int, passage: str) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sqlite3
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable
 
 from learnboard_tui.basics.text import one_line
@@ -70,6 +71,8 @@ def best_steps(
     Together in a prompt beats together in another step, which beats spread over the session. Whole words
     beat beginnings, then more hits beat fewer, and newer beats older.
     """
+    if not all(occurs(database, spellings, is_shown) for spellings in terms):
+        return []
 
     def hits(match: str) -> dict[int, tuple[int, int]]:
         rows = database.execute(
@@ -109,8 +112,29 @@ def spellings_of(database: sqlite3.Connection, term: str) -> list[str]:
         start + letter + end[skip:] for start, end in cuts for letter in ("", *_LETTERS) for skip in (0, 1)
     }
     near |= {start + end[1::-1] + end[2:] for start, end in cuts}
-    query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
-    return [word for word in sorted(near) if database.execute(query, (_any_of([word]),)).fetchone()]
+    return _stored_among(database, sorted(near))
+
+
+def _stored_among(database: sqlite3.Connection, candidates: list[str]) -> list[str]:
+    """The index is sorted too, so each look into it rules out all the candidates before its next word."""
+    database.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab (main, words, instance)")
+    stored, at = [], 0
+    while at < len(candidates):
+        row = database.execute("SELECT term FROM terms WHERE term >= ? LIMIT 1", (candidates[at],)).fetchone()
+        if not row:
+            break
+        at = bisect_left(candidates, row[0], at)
+        if row[0] in candidates[at : at + 1]:
+            stored.append(row[0])
+            at += 1
+    return stored
+
+
+def occurs(database: sqlite3.Connection, spellings: list[str], is_shown: Callable[[int], bool]) -> bool:
+    """Whole words are tried first, since a beginning has the index gather every word that it starts."""
+    query = f"SELECT DISTINCT rowid >> {SHIFT} FROM words WHERE words MATCH ?"
+    matches = (_any_of(spellings), _any_of(spellings, "*"))
+    return any(is_shown(number) for match in matches for (number,) in database.execute(query, (match,)))
 
 
 def _any_of(spellings: list[str], end: str = "") -> str:

@@ -37,6 +37,7 @@ def synonyms(query: str) -> dict[str, list[Wording]]:
     return found
 
 
+@functools.lru_cache(1024)
 def _beside(stemmed: str) -> list[str]:
     """The words on each line that has an English word with this stem."""
     traces = tuple(traces_of(stemmed))
@@ -71,6 +72,7 @@ def _is_listed(word: str) -> bool:
     return len(word) > 1 and word in _meanings()
 
 
+@functools.lru_cache(4096)
 def _wording(word: str) -> Wording:
     # `terms` also reads 회의 as 회 with a particle, which a text with 회의는 does not hold.
     return tuple(term for term in terms(word) if len(term) > 1 or len(word) == 1)
