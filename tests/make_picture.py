@@ -18,7 +18,7 @@ from rich.text import Text
 from tests.terminal import Terminal
 
 PICTURE = Path(__file__).parent.parent / "docs/board.png"
-COLUMNS, ROWS = 130, 32
+COLUMNS, ROWS = 130, 21
 CELL_WIDTH, CELL_HEIGHT = 15, 29
 
 
@@ -29,7 +29,7 @@ def capture():
         command = ("env", "COLORTERM=truecolor", Path(sys.executable).with_name("learnboard"), "demo")
         with Terminal(*command, size=(COLUMNS, ROWS), cwd=home, env=scratch) as terminal:
             terminal.sees("A repeated fix was denied")
-            terminal.press("Escape")
+            terminal.press("z", "Escape")
             terminal.sees("My commit was held")
             time.sleep(2)
             return terminal.tmux("capture-pane", "-p", "-e", "-N")

@@ -83,5 +83,5 @@ async def test_the_first_screen_has_the_charts_with_the_commands_figures(sample,
     tokens = sum(week[name] for week in figures["tokens"] for name in Tokens._fields)
     async with open_board(sample, size) as user:
         await user.press("4")
-        await user.sees("Repeats per 100", "7 of 38 reflected on", "35 lessons", f"{short(tokens)}:")
+        await user.sees("Repeats per 100", "7 of 38 reflected on", "35 lessons", f"{short(tokens)} in all")
         await user.sees("In 2 sessions", f"{figures['added']['characters']:,}", "Mean per session")

@@ -97,14 +97,14 @@ def _lessons(stats: Stats, period: str) -> Box | None:
 def _tokens(stats: Stats, period: str) -> Box | None:
     periods = stats.tokens[period]
     total = total_of([*periods.values()])
-    summary = f"{short(sum(total))}: {short(total.cache_read)} cached, {short(total.output)} output"
+    summary = f"{short(sum(total))} in all, {total.cache_read / max(sum(total), 1):.0%} from the cache"
     return _chart("Tokens", summary, {label: sum(each) for label, each in periods.items()}, period, "primary")
 
 
 def _sessions(stats: Stats, period: str) -> Box | None:
     if not (total := stats.total):
         return None
-    summary = counted(total.sessions, "session")
+    summary = f"{counted(total.sessions, 'session')} in all"
     if judged := total.fixes_passed + total.fixes_failed:
         summary += f", {total.fixes_passed:,} of {counted(judged, 'fix', 'fixes')} passed"
     counts = {each.label: each.sessions for each in stats.activity[period]}
