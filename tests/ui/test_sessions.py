@@ -234,5 +234,5 @@ async def test_stats_tells_what_the_transcripts_show_before_any_hook_has_run(sho
     )
     async with open_board(shop, WIDE) as user:
         await user.press("4")
-        await user.sees("Last check passed", "1/2", "2 / 2    not told yet")
-        assert "Repeats denied" not in user.screen
+        await user.sees("2 sessions", "Tokens by day", "2/2, not told yet")
+        assert "fixes denied" not in user.screen
