@@ -13,7 +13,7 @@ import learnboard_tui
 TOPICS = (
     "board",
     "idle",
-    "overview",
+    "now",
     "hook",
     "large_project",
     "loop",

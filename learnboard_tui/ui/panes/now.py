@@ -18,10 +18,11 @@ from learnboard_tui.project import Project
 from learnboard_tui.ui.live.review_counter import REST_FOR_WORK, count_apart
 from learnboard_tui.ui.panes import now_text
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.now_text import rounded, short_path
+from learnboard_tui.ui.panes.now_text import short_path
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.now_rows import AgentRow, PeriodRow, ProjectRow, Usage, listed_projects, periods
 from learnboard_tui.ui.state.undo_stack import Done
+from learnboard_tui.ui.text.charts import short
 from learnboard_tui.ui.text.prose import (
     Paragraph,
     age_cell,
@@ -151,8 +152,8 @@ class NowPane(ListPane[Row]):
                 Column(self.view[:-1], of_period(lambda row: Text(self._period(row))), 16, searched=True),
                 Column("Sessions", of_period(lambda row: figure(row.usage.sessions)), 8, right=True),
                 Column("Prompts", of_period(lambda row: figure(row.usage.prompts)), 7, 70, right=True),
-                Column("Tokens", of_period(lambda row: Text(rounded(row.usage.tokens))), 6, right=True),
-                Column("Written", of_period(lambda row: Text(rounded(row.usage.written))), 7, 60, right=True),
+                Column("Tokens", of_period(lambda row: Text(short(row.usage.tokens))), 6, right=True),
+                Column("Written", of_period(lambda row: Text(short(row.usage.written))), 7, 60, right=True),
                 Column(
                     "Projects",
                     of_period(lambda row: plain(now_text.project_names(row), "muted")),

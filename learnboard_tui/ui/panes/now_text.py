@@ -15,6 +15,7 @@ from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.text import ago, counted
 from learnboard_tui.ui.frame.strip import past_lines
 from learnboard_tui.ui.state.now_rows import AgentRow, PeriodRow, ProjectRow, Usage
+from learnboard_tui.ui.text.charts import short
 from learnboard_tui.ui.text.prose import (
     Paragraph,
     age_lead,
@@ -37,16 +38,8 @@ def short_path(path: str) -> str:
     return f"~{path.removeprefix(home)}" if f"{path}{os.sep}".startswith(f"{home}{os.sep}") else path
 
 
-def rounded(number: int) -> str:
-    """`950`, `12k`, `3.4M`."""
-    for size, unit in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
-        if number >= size * 0.9995:
-            return f"{number / size:.{1 if number < 9.95 * size else 0}f}{unit}"
-    return str(number)
-
-
 def used(usage: Usage) -> Text:
-    tokens = f"{rounded(usage.tokens)} tokens" if usage.tokens else ""
+    tokens = f"{short(usage.tokens)} tokens" if usage.tokens else ""
     return joined([counted(usage.sessions, "session"), tokens])
 
 
@@ -155,11 +148,11 @@ def project_details(row: ProjectRow, *, low: bool) -> list[Paragraph]:
 def period_details(row: PeriodRow, *, low: bool) -> list[Paragraph]:
     usage = row.usage
     fresh = usage.tokens - usage.cached - usage.written
-    kinds = f"{rounded(usage.cached)} read from the cache, {rounded(fresh)} read anew"
+    kinds = f"{short(usage.cached)} read from the cache, {short(fresh)} read anew"
     return [
         *_usage_lines([(registry.name_of(root), each) for root, each in row.projects]),
         *([] if low else [Paragraph()]),
-        Paragraph(f"Tokens: {kinds}, {rounded(usage.written)} written.", tone="muted"),
+        Paragraph(f"Tokens: {kinds}, {short(usage.written)} written.", tone="muted"),
         Paragraph("A session counts on the day that it started.", tone="muted"),
     ]
 
@@ -187,7 +180,7 @@ def _usage_lines(named: Sequence[tuple[str, Usage]]) -> list[Paragraph]:
     width = min(max((plain(name).cell_len for name, _ in named), default=0), 18)
     return [
         Paragraph(
-            f"{rounded(usage.tokens):>5} tokens in {counted(usage.sessions, 'session')}",
+            f"{short(usage.tokens):>5} tokens in {counted(usage.sessions, 'session')}",
             Text.assemble(fitted(plain(name, "muted"), width), " "),
             wraps=False,
         )

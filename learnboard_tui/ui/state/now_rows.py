@@ -26,11 +26,6 @@ class Usage(NamedTuple):
     written: int = 0
 
     @classmethod
-    def of(cls, session: Session) -> Usage:
-        tokens = session.tokens
-        return cls(int(not session.parent), session.prompts, sum(tokens), tokens.cache_read, tokens.output)
-
-    @classmethod
     def total(cls, parts: Iterable[Usage]) -> Usage:
         return cls(*map(sum, zip(*parts, strict=True)))
 

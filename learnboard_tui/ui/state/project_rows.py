@@ -20,15 +20,16 @@ from learnboard_tui.learn.reflect.reading import backlog
 from learnboard_tui.loop.decisions.review_count import Tally, last_tally
 from learnboard_tui.overview.figures import Overview
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.records import Session, Tokens
 from learnboard_tui.sessions.signs import ASKING, ENDED, IDLE, WORKING
 from learnboard_tui.sessions.state import Ask, States
 from learnboard_tui.sessions.store import Sessions
 from learnboard_tui.sessions.unfinished import last_of_each_branch, why_unfinished
+from learnboard_tui.sessions.usage import tokens_by_day
 from learnboard_tui.ui.state.history_state import HistoryState
 from learnboard_tui.ui.state.now_rows import AgentRow, ProjectRow, Usage, listed_projects
 
 if TYPE_CHECKING:
-    from learnboard_tui.sessions.records import Session
     from learnboard_tui.sessions.summary import Summary
     from learnboard_tui.ui.live.child import Progress
     from learnboard_tui.ui.state.lookout import Lookout
@@ -192,20 +193,19 @@ class ProjectRows:
             # It registers the projects that the sessions name.
             Overview(self._home).refresh(seconds=0)
             self._unswept, self._sweep_at = [], 0
-        peoples: defaultdict[str, list[Session]] = defaultdict(list)
-        days: defaultdict[str, defaultdict[str, list[Usage]]] = defaultdict(lambda: defaultdict(list))
+        by_root: defaultdict[str, list[Session]] = defaultdict(list)
         for session in sorted(every.values(), key=lambda each: -each.ended):
-            if not (session.parent or session.automated):
-                peoples[session.root].append(session)
-            if session.parent not in every or session.client == "codex":
-                days[session.root][session.day].append(Usage.of(session))
-        self._peoples = peoples
+            by_root[session.root].append(session)
+        self._peoples = {
+            root: [each for each in sessions if not (each.parent or each.automated)]
+            for root, sessions in by_root.items()
+        }
         self._unswept += [
             root
             for root, measured in self._measured.items()
             if measured.made_from[0] != self._prompts(root) and root not in self._unswept
         ]
-        self._days = {root: _by_day(used) for root, used in days.items()}
+        self._days = {root: _by_day(sessions) for root, sessions in by_root.items()}
         self._followed = self._worth_following()
         self._summaries = {each.id: kept for each in self._followed if (kept := self._summaries.get(each.id))}
 
@@ -255,6 +255,14 @@ class ProjectRows:
         )
 
 
-def _by_day(used: dict[str, list[Usage]]) -> tuple[tuple[datetime.date, Usage], ...]:
-    latest_first = sorted(used, reverse=True)
-    return tuple((datetime.date.fromisoformat(day), Usage.total(used[day])) for day in latest_first)
+def _by_day(sessions: list[Session]) -> tuple[tuple[datetime.date, Usage], ...]:
+    prompts: defaultdict[str, list[int]] = defaultdict(list)
+    for session in sessions:
+        if not session.parent:
+            prompts[session.day].append(session.prompts)
+    tokens, days = tokens_by_day(sessions), []
+    for day in sorted({*prompts, *tokens}, reverse=True):
+        spent = tokens.get(day, Tokens())
+        usage = Usage(len(prompts[day]), sum(prompts[day]), sum(spent), spent.cache_read, spent.output)
+        days.append((datetime.date.fromisoformat(day), usage))
+    return tuple(days)

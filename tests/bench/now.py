@@ -1,4 +1,4 @@
-"""The board with 50 projects: its launch on the overview, its idling there, and switching. Linux only."""
+"""The board with 50 projects: its launch on Now, its idling there, and switching. Linux only."""
 
 import os
 import statistics
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from learnboard_tui.basics import registry
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.steps import COMMAND, Step
 from tests.bench.board import (
     BASELINE,
     LEARNBOARD,
@@ -21,10 +22,11 @@ from tests.bench.board import (
     write_session,
 )
 from tests.bench.figure import Figure, ratio
-from tests.bench.idle import processor_share
+from tests.bench.idle import STEP_SECONDS, processor_share
 from tests.terminal import Terminal
 
 PROJECTS = 50
+RUNNING = 5
 
 
 def make_projects(folder):
@@ -46,16 +48,29 @@ def wait_for_counts(terminal):
         time.sleep(6)
 
 
+def idling(terminal, folder):
+    """The share of a core while the sessions wait, and while each of them works."""
+    roots = sorted(folder.glob("project-*"))[:RUNNING]
+    sessions = [write_session(root, f"running-{root.name}", 20, time.time() - 20) for root in roots]
+
+    def step():
+        for each in sessions:
+            each.add(Step(COMMAND, time.time(), text=f"cat {each.next_id}", output="a line", exit_code=0))
+
+    terminal.until(lambda: terminal.tmux("capture-pane", "-p").count("● working") == RUNNING, 60)
+    return processor_share(terminal), processor_share(terminal, step)
+
+
 def switching(terminal):
     """Seconds for a switch; megabytes and threads after one round of the projects, and after three."""
     times, held = [], []
-    terminal.press("g", "Enter")
+    terminal.press("]")
     terminal.sees("first row")
     for _ in range(3):
         for number in range(1, PROJECTS + 1):
             started = time.perf_counter()
             terminal.press("]")
-            terminal.sees(f"0 project-{number % PROJECTS:02}")
+            terminal.sees(f" project-{number % PROJECTS:02} ")
             times.append(time.perf_counter() - started)
             time.sleep(0.3)
         time.sleep(3)
@@ -71,20 +86,22 @@ def measure():
         command = ["env", f"HOME={home}", LEARNBOARD]
         with Terminal(*command, size=SIZE, cwd=home) as terminal:
             terminal.sees("project-00")
-            terminal.press("G")
-            terminal.sees(f"{PROJECTS}/{PROJECTS}")
-            terminal.until(lambda: "  … " not in terminal.tmux("capture-pane", "-p"), 600)
+            terminal.sees("to reflect on")
             wait_for_counts(terminal)
-            memory, share = megabytes(terminal), processor_share(terminal)
+            waiting, working = idling(terminal, folder)
+            memory = megabytes(terminal)
             switch, first, last = switching(terminal)
         kinds = ((BASELINE,), (command, home, "project-00"), (command, folder / "project-00"))
         rounds = [[launch(*kind)[0] for kind in kinds] for _ in range(ROUNDS)]
-        bare, overview, inside = map(min, zip(*rounds, strict=True))
+        bare, now, inside = map(min, zip(*rounds, strict=True))
+        first_row = min(launch(*kinds[1])[1] for _ in range(ROUNDS))
     return [
-        ratio(f"Launch on the overview of {PROJECTS} projects", overview, bare, 1.5),
+        ratio(f"Launch on Now with {PROJECTS} projects", now, bare, 1.2),
+        Figure("Memory at its first row", first_row, "MB", 50),
         ratio("Launch in one of them", inside, bare, 1.5),
-        Figure("Memory on the overview, with every figure read", memory, "MB"),
-        Figure("Idle on the overview, share of a core", share, "%", 1),
+        Figure("Memory on Now, with every figure read", memory, "MB"),
+        Figure(f"Idle on Now with {RUNNING} sessions running; share of a core", waiting, "%", 1),
+        Figure(f"The same, with a step in each every {STEP_SECONDS} s", working, "%"),
         ratio("A switch of project, against a bare launch", switch, bare, 1),
         Figure(
             "Growth over 100 switches",
