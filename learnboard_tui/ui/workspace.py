@@ -82,7 +82,7 @@ class Workspace:
         self.live = Live(self)
         self.closed = False
         self._came_from: dict[str, str] = {}
-        """Where going back leads, from the panes that do not lead to the last tab."""
+        """Where going back leads, from the panes outside the tabs."""
         self._advice: object = None
         self._workers: weakref.WeakSet[Worker[None]] = weakref.WeakSet()
 
@@ -316,7 +316,11 @@ class Workspace:
     async def toggle_pane(self, name: str) -> None:
         """Show that pane. If it is outside the tabs and already in view, close it."""
         previous = self.pane
-        await self.show_pane(self.last_tab if name == self.pane_name else name)
+        if name != self.pane_name:
+            self._came_from[name] = self.pane_name if self.pane_name in TABS else self.last_tab
+            await self.show_pane(name)
+        elif name not in PLACES:
+            await self.leave_pane()
         if self.pane_name == "file" and (key := previous.notebook_key()):
             await self.pane.reveal(key)
 

@@ -72,7 +72,7 @@ async def test_a_question_shows_from_every_tab_rings_once_and_comes_first(board,
         assert user.selected.id == "asker"
         await user.press("enter")
         assert (user.board.memories.project.name, user.board.pane_name) == ("depot", "timeline")
-        await user.press("escape")
+        await user.press("escape", "b", "escape")
         assert user.board.pane_name == "projects"
         fire(depot, asker, "asker", "Stop")
         await user.until(lambda: agents(user) == [("busy", "working"), ("asker", "idle")])
@@ -95,6 +95,16 @@ async def test_only_the_last_session_of_a_branch_is_unfinished_and_it_is_handed_
         assert "Split the newer invoice" in codex.read_text()
         await user.press("7", "H", *"clip", "enter")
         assert "Split the newer invoice" in user.board.clipboard
+
+
+async def test_a_hook_that_has_written_nothing_in_the_project_still_counts(board, home, root):
+    transcript = talk(home, root, "one", "Rename the cart", 10)
+    async with board((160, 45)) as user:
+        assert user.screen.count("no hook") == 1
+        fire(root, transcript, "one", "UserPromptSubmit", prompt="Go on")
+        transcript.prompt("Go on")
+        await user.sees("blocks repeats · hook just now")
+        assert "Live" not in user.screen
 
 
 async def test_a_reflection_starts_in_the_selected_project(board, home, depot, codex):

@@ -33,7 +33,11 @@ if TYPE_CHECKING:
 FIRST_FRAME_WAIT = 0.5
 _SERVER_POLL_SECONDS = 2
 # Settings can name another notebook, or other headings in it, or turn history off.
-_FOLLOWED_BY = {"config": ("notebook", "sessions", "backlog"), "sessions": ("backlog",), "loop": ("backlog",)}
+_FOLLOWED_BY = {
+    "config": ("notebook", "sessions", "backlog"),
+    "sessions": ("backlog", "hook"),
+    "loop": ("backlog",),
+}
 
 
 class _Coalesced:

@@ -180,9 +180,16 @@ class ProjectState:
         return version
 
     def _read_hook(self) -> object:
-        self.last_fired = self.ledger.last_fired()
+        self.last_fired = self.ledger.last_fired() or self._last_sign()
         self.last_fault = next(iter(self.ledger.faults(1)), None)
         return self.last_fault, self.last_fired is None
+
+    def _last_sign(self) -> float | None:
+        """Hooks that serve every project write nothing in one before its first edit."""
+        from learnboard_tui.sessions.signs import Signs
+
+        root = self.project.main_root
+        return max((sign.time for sign in Signs(self.project.data_dir) if sign.root == root), default=None)
 
     def _read_loop(self) -> object:
         return [stamp(path) for path in self._loop_files]
