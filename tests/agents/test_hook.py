@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import given
@@ -20,9 +20,12 @@ from learnboard_tui.agents.clients import base
 from learnboard_tui.basics.files import FileLock
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.storage.log import Log
+from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.store import Sessions
 from tests.ledger.agent import HOOK, Agent, read_answer
+from tests.sessions.transcripts import Claude
 
 KILLS = 200 if os.environ.get("LEARNBOARD_LONG_TESTS") else 6
 START, FIX = "def f():\n    return 1\n", "def f():\n    return g()\n"
@@ -160,11 +163,37 @@ def test_a_damaged_index_is_rebuilt(root, agent, damage):
     assert call(repeat(agent)).denied
 
 
-def test_a_locked_index_or_log(project, root, agent):
+@pytest.mark.slow
+@pytest.mark.parametrize("hold", ["BEGIN; SELECT * FROM sqlite_master", "BEGIN IMMEDIATE", "BEGIN EXCLUSIVE"])
+def test_a_held_index_costs_no_verdict_and_no_denial(project, root, agent, hold):
     with closing(sqlite3.connect(root / ".learnboard/ledger-index.db")) as holder:
-        holder.execute("BEGIN EXCLUSIVE")
-        assert call(repeat(agent)).told == ""
-    assert "locked" in last_fault(project)
+        holder.executescript(hold)
+        assert call(repeat(agent)).denied
+        agent.outside("b.py", START)
+        agent.tries("b.py", FIX)
+        agent.outside("b.py", START)
+        assert agent.write("b.py", FIX).denied
+    ledger = Ledger(project)
+    assert (ledger.faults(), len(ledger.attempts()), len(ledger.hits(kinds=["deny"]))) == ([], 2, 2)
+
+
+@pytest.mark.slow
+def test_the_other_databases_held_cost_no_verdict_and_no_denial(project, home, agent):
+    Facts(project).remember("b.py is generated from the schema")
+    Claude(home, project.root).prompt("Make the cart round its totals")
+    Sessions(project).refresh()
+    paths = list(home.rglob("*.db"))
+    assert len(paths) == 3
+    with ExitStack() as stack:
+        for path in paths:
+            stack.enter_context(closing(sqlite3.connect(path))).execute("BEGIN EXCLUSIVE")
+        other = Agent(project.root, {"b.py": START}, session="other", processes=True)
+        other.tries("b.py", FIX)
+        other.outside("b.py", START)
+        assert other.write("b.py", FIX).denied
+
+
+def test_a_locked_log(project, root, agent):
     with FileLock(root / ".learnboard/ledger.lock"):
         assert call(repeat(agent)).told == ""
     assert "has held" in last_fault(project)

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 INDEX_NAME = "ledger-index.db"
 _LINES_PER_COMMIT = 2000
 _PATIENCE_SECONDS = 5.0
+# Short, since a commit that waits for one reader shuts all the others out.
+_LOCK_SECONDS = 0.05
+_COPY_SECONDS = 1.0
 _MISPLACED = "an event in it is of the wrong kind"
 _BUSY, _LOCKED, _READ_ONLY, _IO_ERROR, _FULL, _CANNOT_OPEN = 5, 6, 8, 10, 13, 14
 
@@ -34,7 +37,10 @@ class IndexBusyError(LearnboardError):
 
 
 class Index:
-    """For one thread at a time. With a `budget` in seconds, it gives up rather than wait any longer."""
+    """For one thread at a time. With a `budget` in seconds, it gives up on a rebuild that takes longer.
+
+    While another process holds the file, it answers from a copy in memory, brought up to the log's end.
+    """
 
     def __init__(self, log: Log, budget: float | None = None) -> None:
         self.log = log
@@ -44,9 +50,17 @@ class Index:
         self._budget = budget
         self._db: Connection | None = None
         self._inode: int | None = None
+        self._is_copy = False
 
     def read(self, query: Callable[[Connection], T]) -> T:
-        """Run `query` on one snapshot of the index, as of the log's end."""
+        """Run `query` on one snapshot of the index, as of the log's end. What it writes may be dropped."""
+        try:
+            return self._read(query)
+        finally:
+            if self._is_copy:
+                self.close()
+
+    def _read(self, query: Callable[[Connection], T]) -> T:
         for last_try in (False, False, True):
             try:
                 db = self._current()
@@ -63,13 +77,17 @@ class Index:
         if self._db is not None:
             self._db.close()
         self._db = self._inode = None
+        self._is_copy = False
 
     def _recover(self, error: sqlite3.DatabaseError, last_try: bool) -> None:
         self.close()
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if last_try or (code in (_BUSY, _LOCKED) and self._budget is not None):
+        if last_try:
             raise IndexBusyError(f"{self.path} cannot be used ({error}); it is safe to delete.") from None
-        if code in (_BUSY, _LOCKED, _READ_ONLY, _IO_ERROR, _FULL, _CANNOT_OPEN):
+        if code in (_BUSY, _LOCKED):
+            self._db, self._is_copy = _copy_of(self.path), True
+            return
+        if code in (_READ_ONLY, _IO_ERROR, _FULL, _CANNOT_OPEN):
             self._db = in_memory()
             return
         self.damage = f"{self.path} was damaged ({error}), and was rebuilt."
@@ -116,11 +134,10 @@ class Index:
             return self._db
 
     def _connect(self) -> Connection:
-        patience = _PATIENCE_SECONDS if self._budget is None else min(self._budget, 0.5)
         try:
             if any(os.path.islink(path) for path in database.files_of(self.path)):
                 self.delete()
-            self._db = db = database.connect(self.path, patience, durable=False)
+            self._db = db = database.connect(self.path, _LOCK_SECONDS, durable=False)
         except OSError:
             return in_memory()
         self._inode = _inode_of(self.path)
@@ -157,6 +174,24 @@ def in_memory(given: Iterable[LogEvent] = ()) -> Connection:
     for event in given:
         schema.apply(db, event, codec.encode(event).decode())
     return db
+
+
+def _copy_of(path: str) -> Connection:
+    """In memory. If the file cannot even be read, an empty index, for the log to fill."""
+    from contextlib import closing, suppress
+
+    with (
+        suppress(sqlite3.DatabaseError),
+        closing(database.connect(path, _COPY_SECONDS, create=False)) as source,
+    ):
+        # Reading takes the lock, for which a backup would wait without end.
+        source.execute("BEGIN")
+        if _version(source) == schema.SCHEMA_VERSION:
+            copy = in_memory()
+            copy.execute("PRAGMA trusted_schema = OFF")
+            source.backup(copy)
+            return copy
+    return in_memory()
 
 
 def _inode_of(path: str) -> int:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.source.working_tree import WorkingTree
     from learnboard_tui.project import Project
 
+_MOST_SLOWDOWN = 3
 _MAX_FILES = 150
 _STANDS_FOR_FOLDER = ("index", "__init__", "mod", "lib", "main")
 _DEFINITION = r"\b(?:func?|def|defp|class|struct|object|enum|sub|function|defmodule|val|var|let|const) +(\w+)"
@@ -81,7 +82,9 @@ class Search:
 
     def __init__(self, project: Project, tree: WorkingTree, target: Target, seconds: float) -> None:
         self._project, self._tree, self._target = project, tree, target
-        self._deadline = time.monotonic() + seconds
+        # The seconds are of its own work, so that a busy machine gives the same answer, only later.
+        self._work_limit = time.thread_time() + seconds
+        self._deadline = time.monotonic() + _MOST_SLOWDOWN * seconds
         self._names: set[str] = set()
         self._modules: set[str] = set()
         self._seen: set[tuple[str, str]] = set()
@@ -149,7 +152,7 @@ class Search:
             for file in files:
                 if self._has_arrived:
                     return True
-                if time.monotonic() > self._deadline:
+                if time.thread_time() > self._work_limit or time.monotonic() > self._deadline:
                     return False
                 self._look_in(file)
         return True
