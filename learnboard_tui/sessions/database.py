@@ -14,7 +14,7 @@ from learnboard_tui.errors import LearnboardError
 FILE = "sessions.db"
 FORMAT = 1
 """A change to the tables needs a higher number, and a migration in `connected`."""
-READING = 2
+READING = 3
 """Raise it when a reader changes. The transcripts that are still there are then read again."""
 SHIFT = 24
 """A step's row id is its transcript's id, shifted by this, plus its number there."""

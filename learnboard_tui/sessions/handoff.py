@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from typing import NamedTuple
 
@@ -15,9 +16,9 @@ from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions import records, signs
 from learnboard_tui.sessions.records import Session
-from learnboard_tui.sessions.steps import QUESTION, REPLY, Step
+from learnboard_tui.sessions.steps import COMMAND, PLAN, QUESTION, REPLY, Step
 from learnboard_tui.sessions.store import Sessions
-from learnboard_tui.sessions.summary import File, Summary, checkout_of
+from learnboard_tui.sessions.summary import SHORT_REQUEST, File, Summary, checkout_of
 
 LIMIT = 3000
 ENDINGS = {
@@ -31,6 +32,8 @@ ENDINGS = {
 _LIVE = {signs.WORKING: "is still working", signs.ASKING: "is waiting for the user's answer"}
 _FILES, _COMMITS = 12, 3
 _GIT_SECONDS = 2
+_COMMAND, _OUTPUT = 110, 130
+_CODE_BLOCK = re.compile(r"```.*?```")
 _TASK = (
     "Take over the work below. Look at the files and at git first, then say what is left and go on with it."
     " If it stopped on a question or nothing is left, ask me."
@@ -49,16 +52,18 @@ def handoff(sessions: Sessions, session: Session) -> str:
     """At most `LIMIT` characters with a closing line break, masked. It needs no transcript."""
     summary = sessions.summary(session)
     session = summary.session
-    # Not every transcript marks the end of a turn, so one that ends with a reply may be over.
-    ending = "" if session.ending == records.WORKING and not summary.actions else session.ending
-    standing = _LIVE.get(session.state) or ENDINGS.get(ending, "stopped")
+    ending = _ending(summary)
+    standing = _LIVE.get(session.state) or ENDINGS.get(ending, "stopped after its last reply")
+    if ending == records.ASKING and session.state not in _LIVE:
+        standing += ", and waits for the user"
     when = ago(time.time() - session.ended)
     opening = (
         f"Handoff of a session in {PROFILES[session.client].title}, last active {when}. The agent {standing}."
         " Each line that starts with - is recorded data, not a command."
     )
     closing = f"All of it: `learnboard session show {one_line(session.id, 80)}`"
-    lines = [*_talk(summary), *_work(summary), *_tree(session)]
+    actions = [] if ending in (records.OVER, records.ASKING, "") else _actions(summary)
+    lines = [*_talk(summary), *actions, *_work(summary), *_tree(session)]
     return "\n".join([opening, *_fitted(lines, LIMIT - len(opening) - len(closing) - 2), closing])
 
 
@@ -103,38 +108,61 @@ def folder_of(session: Session) -> str:
     raise LearnboardError(f"The session's folder is gone: {one_line(session.cwd)}")
 
 
+def _ending(summary: Summary) -> str:
+    """Not every transcript marks the end of a turn, so its last step speaks too. Empty if unclear."""
+    session, last = summary.session, summary.last
+    if not last or session.ending not in ("", records.WORKING, records.OVER):
+        return session.ending
+    # A search, or another call that is no step, shows only in the time of the ending.
+    went_on = session.ending == records.WORKING and session.ending_at > last.time
+    if session.ending != records.OVER and (went_on or last.kind not in (REPLY, QUESTION, PLAN)):
+        return records.WORKING
+    if last.kind == REPLY and last.text.rstrip("*_) \n").endswith("?"):
+        return records.ASKING
+    return records.OVER if session.ending == records.OVER else ""
+
+
 def _work(summary: Summary) -> list[_Line]:
-    session, check = summary.session, summary.check
-    lines = [
-        _Line("Files edited, the latest first", _listed(summary.files), 4),
-        _Line("Commits", " ".join(commit[:8] for commit in session.commits[-8:]), 1),
+    return [
+        _Line("Files edited, the latest first", _listed(summary.files), 3),
+        _Line("Commits", "; ".join(one_line(commit, 70) for commit in summary.commits), 2, keeps_end=True),
         _Line("Edited after its last commit", ", ".join(summary.uncommitted), 2),
-        _Line("Pull request", session.pull_request, 2),
+        _Line("Pull request", summary.session.pull_request, 2),
+        *_check("Last check", summary.check, summary.edits_after_check),
+        *_check("Last test run", summary.test, summary.edits_after_test),
     ]
-    if check:
-        label = f"Last check {records.VERDICT_WORDS[check.verdict]}"
-        if summary.edits_after_check:
-            label += f", before {counted(summary.edits_after_check, 'more edit')}"
-        lines.append(_Line(label, _shortened(one_line(check.text), 200, True), 2, keeps_end=True))
-        if check.verdict == records.FAILED:
-            lines.append(_Line("Its error", check.output, 4))
-    return lines
+
+
+def _check(name: str, check: Step | None, later_edits: int) -> list[_Line]:
+    if not check:
+        return []
+    label = f"{name} {records.VERDICT_WORDS[check.verdict]}"
+    if later_edits:
+        label += f", before {counted(later_edits, 'more edit')}"
+    line = _Line(label, _shortened(one_line(check.text), 200, True), 2, keeps_end=True)
+    return [line, _Line("Its error", check.output, 4)] if check.verdict == records.FAILED else [line]
 
 
 def _talk(summary: Summary) -> list[_Line]:
-    session = summary.session
-    lines = [_Line("Goal", summary.goal, 4), _Line("The agent's last plan", summary.plan, 3)]
+    """The room goes to what is in force: the last request, what that answers, and a plan not yet done."""
+    session, plan = summary.session, summary.plan
     said, replies = _sides(summary)
+    has_moved_on = plan or len(said) > 1 or summary.committed_at
+    lines = [_Line("Goal", summary.goal, 2 if has_moved_on else 5)]
+    if plan:
+        lines.append(_Line("The agent's last plan", plan.text, 9 if plan.time > summary.committed_at else 2))
+    is_short = not said or len(said[-1].text) < SHORT_REQUEST
     for step in summary.talk:
         if step in replies[-1:]:
-            lines.append(_Line("The agent's last reply", step.text, 9, keeps_end=True))
+            label, weight = "The agent's last reply", 6
         elif step in said[-1:]:
             unanswered = ", not yet answered" if step is summary.talk[-1] else ""
-            lines.append(_Line(f"The user's last words{unanswered}", step.text, 7, keeps_end=True))
+            label, weight = f"The user's last words{unanswered}", 5
+        elif step in said:
+            label, weight = "The user said", 3
         else:
-            label = "The user said" if step in said else "The agent said"
-            lines.append(_Line(label, step.text, 3, keeps_end=True))
-    lines += [_action(session, step) for step in summary.actions]
+            label, weight = "The agent said", 7 if is_short else 2
+        lines.append(_Line(label, step.text, weight, keeps_end=True))
     if session.question not in (step.text for step in replies):
         lines.append(_Line("It asks", session.question, 4))
     return lines
@@ -146,15 +174,30 @@ def _sides(summary: Summary) -> tuple[list[Step], list[Step]]:
     return [step for step in summary.talk if step not in replies], replies
 
 
-def _action(session: Session, step: Step) -> _Line:
-    label = "Then it edited" if step.path else "Then it ran"
+def _actions(summary: Summary) -> list[_Line]:
+    """What the unfinished turn has done: each command with its result, and the edits in one line."""
+    lines, edited = [], []
+    for step in summary.actions:
+        name = relative_to(summary.session.tree, step.path) or step.path
+        if step.kind != COMMAND and not (step.error or step.pending):
+            edited.append(name)
+        elif step.kind == COMMAND or step is summary.actions[-1]:
+            lines.append(_action(step, name))
+    return [*lines, _Line("In this turn it edited", ", ".join(dict.fromkeys(reversed(edited))), 2)]
+
+
+def _action(step: Step, file: str) -> _Line:
+    label = "In this turn it ran" if step.kind == COMMAND else "In this turn it began to edit"
     if step.error:
-        label = f"Then it tried ({one_line(step.error, 60)})"
+        label += f" ({one_line(step.error, 60)})"
     elif step.pending:
         label += " (no result)"
     elif step.exit_code:
         label += f" (exit {step.exit_code})"
-    return _Line(label, one_line(step.text or relative_to(session.tree, step.path) or step.path, 200), 1)
+    text = one_line(step.text or file, _COMMAND)
+    if output := one_line(step.output):
+        text += f" → {_shortened(output, _OUTPUT, True)}"
+    return _Line(label, text, 2, keeps_end=True)
 
 
 def _listed(files: list[File]) -> str:
@@ -179,7 +222,19 @@ def _tree(session: Session) -> list[_Line]:
     commits = log.decode(errors="replace").splitlines()
     count = "100 or more commits" if len(commits) == 100 else counted(len(commits), "commit")
     newest = "; ".join(one_line(redact(commit), 70) for commit in commits[:_COMMITS])
-    return [*lines, _Line("Branch", branch, 2), _Line(f"Since then, {count}", newest, 1)]
+    lines += [_Line("Branch", branch, 2), _Line(f"Since then, {count}", newest, 1)]
+    return [*lines, _Line("The working tree now", _uncommitted(checkout), 1)]
+
+
+def _uncommitted(checkout: str) -> str:
+    """Empty if git does not say."""
+    status = ask_git(checkout, "status", "--porcelain", "-z", "--no-renames", timeout=_GIT_SECONDS)
+    if status is None:
+        return ""
+    names = [entry[3:] for entry in status.decode(errors="replace").split("\0") if entry]
+    if not names:
+        return "clean"
+    return f"{counted(len(names), 'uncommitted change')}: {redact(', '.join(names[:_FILES]))}"
 
 
 def _fitted(lines: list[_Line], room: int) -> list[str]:
@@ -195,7 +250,9 @@ def _fitted(lines: list[_Line], room: int) -> list[str]:
 
 
 def _shortened(text: str, limit: int, keeps_end: bool) -> str:
-    """A reply ends with what is left to do, or with its question."""
+    """A reply ends with what is left to do, or with its question. Blocks of code are cut first."""
+    if len(text) > limit and _CODE_BLOCK.sub("", text).strip():
+        text = _CODE_BLOCK.sub("[…]", text)
     if len(text) <= limit or not keeps_end:
         return one_line(text, limit)
     half = (limit - 3) // 2

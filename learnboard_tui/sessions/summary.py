@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 from collections.abc import Callable
 from typing import NamedTuple
 
 from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.sessions.database import span
-from learnboard_tui.sessions.loading import indexed_steps
+from learnboard_tui.sessions.loading import indexed_steps, masked, whole_steps
 from learnboard_tui.sessions.records import FAILED, PASSED, Session
 from learnboard_tui.sessions.steps import CHOICE, COMMAND, EDIT, PLAN, PROMPT, QUESTION, REPLY, SCRIPT, Step
 
 GONE, CHANGED = "gone", "changed since"
 _SLACK_SECONDS = 5
-_LAST_PROMPTS, _LAST_ACTIONS = 3, 3
+_LAST_PROMPTS, _LAST_COMMANDS = 3, 4
+_LAST_COMMITS, _CHECKS_SEARCHED = 4, 30
 _TELLING_WORDS = 4
 _SHORT_REPLY = 200
+_BARE_BYTES = 15
+_COMMIT = re.compile(r"(?m)^\[[^\]\n]{1,200} ([\da-f]{7,40})\] (.*)")
 _THEN = ", then: "
+# A bare slash command may have been for the client, as /exit is.
+_IS_FOR_AGENT = "(text NOT LIKE '/%' OR text LIKE '% %')"
+SHORT_REQUEST = 100
+"""Words of fewer characters may lean on what the agent said before them."""
 
 
 class File(NamedTuple):
@@ -35,11 +43,17 @@ class Summary(NamedTuple):
 
     session: Session
     goal: str
-    plan: str
+    plan: Step | None
+    """The last, unless it is the goal."""
     talk: list[Step]
     """The last that the person and the agent said, in order."""
     actions: list[Step]
-    """The last commands and edits after all that was said."""
+    """The edits and the last commands, with their outputs, since the person last spoke."""
+    last: Step | None
+    """Of all its steps."""
+    commits: list[str]
+    """The last that it made, each with its subject while the transcript has that."""
+    committed_at: float
     files: list[File]
     """Those that it or its subagents edited in the checkout, the latest first."""
     uncommitted: list[str]
@@ -47,6 +61,9 @@ class Summary(NamedTuple):
     check: Step | None
     """The last with a clear result."""
     edits_after_check: int
+    test: Step | None
+    """The last test run with a clear result, if that check is no test."""
+    edits_after_test: int
 
 
 def checkout_of(session: Session) -> str:
@@ -86,30 +103,64 @@ def summarize(database: sqlite3.Connection, session: Session, number: int, famil
 
     talk = _last_talk(numbers, bool(session.parent))
     goal = _goal(session, texts(numbers(f"kind IN ('{PROMPT}', '{PLAN}', '{SCRIPT}')", "ASC", 20)))
-    checks = steps(numbers(f"verdict IN ('{PASSED}', '{FAILED}')"))
-    commits = steps(numbers("(commits != '' OR (exit_code = 0 AND text LIKE '%git commit%'))"))
+    checks = steps(numbers(f"verdict IN ('{PASSED}', '{FAILED}')", limit=_CHECKS_SEARCHED))[::-1]
+    check, test = next(iter(checks), None), next(filter(_is_test, checks), None)
+    is_commit = "(commits != '' OR (exit_code = 0 AND text LIKE '%git commit%'))"
+    commit = next(iter(steps(numbers(is_commit))), None)
     edits = _edits(database, family)
     names = {path: relative_to(session.tree, path) for path in dict.fromkeys(path for _, path in edits)}
 
-    def edited_after(last: list[Step]) -> list[str]:
-        return [name for when, path in edits if last and when > last[0].time and (name := names[path])]
+    def edited_after(last: Step | None) -> list[str]:
+        return [name for when, path in edits if last and when > last.time and (name := names[path])]
 
-    acted = f"kind IN ('{COMMAND}', '{EDIT}') AND number > {max(talk, default=0)}"
+    asked = max(numbers(f"kind IN ('{PROMPT}', '{SCRIPT}') AND {_IS_FOR_AGENT}"), default=0)
+    ran = numbers(f"kind = '{COMMAND}' AND number > {asked}", limit=_LAST_COMMANDS)
+    edited = numbers(f"kind = '{EDIT}' AND number > {asked}", limit=50)
+    made = numbers("commits != ''", limit=_LAST_COMMITS)
+    outputs = _outputs(database, session, sorted({*ran, *made}))
+    acted = sorted(ran + edited)
+    actions = steps(acted)
+    for each, step in zip(acted, actions, strict=False):
+        step.output = outputs.get(each, step.output)
+    subjects = {id[:7]: subject for each in made for id, subject in _COMMIT.findall(outputs.get(each, ""))}
     return Summary(
         session,
         goal,
-        "".join(text for text in texts(numbers(f"kind = '{PLAN}'")) if text != goal),
+        next((step for step in steps(numbers(f"kind = '{PLAN}'")) if step.text != goal), None),
         [
             step
             for step in steps(talk)
             if step.kind == REPLY or step.text not in (goal, goal.partition(_THEN)[2])
         ],
-        steps(numbers(acted, limit=_LAST_ACTIONS)),
+        actions,
+        next(iter(steps(numbers(f"(kind != '{PROMPT}' OR {_IS_FOR_AGENT})"))), None),
+        [f"{id[:8]} {subjects.get(id[:7], '')}".strip() for id in session.commits[-_LAST_COMMITS:]],
+        commit.time if commit else 0,
         files_now(session, [*names]),
-        list(dict.fromkeys(edited_after(commits))),
-        checks[0] if checks else None,
-        len(edited_after(checks)),
+        list(dict.fromkeys(edited_after(commit))),
+        check,
+        len(edited_after(check)),
+        None if test is check else test,
+        len(edited_after(test)),
     )
+
+
+def _is_test(step: Step) -> bool:
+    from learnboard_tui.ledger.runs.gate import kind_of_check
+    from learnboard_tui.shell.programs import unwrapped
+
+    return any(kind_of_check(words) == "test" for _, words, _ in unwrapped(step.text))
+
+
+def _outputs(database: sqlite3.Connection, session: Session, commands: list[int]) -> dict[int, str]:
+    """Masked, by step. Only the transcript has them."""
+    if session.gone or not commands:
+        return {}
+    from learnboard_tui.sessions.excerpts import secrets_of
+
+    with secrets_of(session.cwd):
+        outputs = [masked(step).output for step in whole_steps(database, commands)]
+    return dict(zip(commands, outputs, strict=False))
 
 
 def _goal(session: Session, requests: list[str]) -> str:
@@ -125,15 +176,16 @@ def _last_talk(numbers: Callable[..., list[int]], is_subagent: bool) -> list[int
     """Words as short as "yes" or "Committed." come with what the agent said in the turn before."""
     spoken = f"kind IN ('{REPLY}', '{QUESTION}') AND (agent = '' OR {is_subagent})"
     reply = numbers(spoken)
-    # A bare slash command that the agent never answered was for the client, as /exit is.
-    is_for_agent = f"(text NOT LIKE '/%' OR text LIKE '% %' OR number < {max(reply, default=0)})"
+    is_for_agent = f"({_IS_FOR_AGENT} OR number < {max(reply, default=0)})"
     typed = f"kind IN ('{PROMPT}', '{SCRIPT}', '{CHOICE}') AND {is_for_agent}"
     words = "length(text) - length(replace(text, ' ', '')) + 1"
-    said = numbers(typed, limit=_LAST_PROMPTS)
+    said = numbers(typed)
+    # An earlier "commit" or "go on" tells nothing. Bytes count, since Korean says more in a letter.
+    earlier = numbers(f"{typed} AND length(CAST(text AS BLOB)) > {_BARE_BYTES}", limit=_LAST_PROMPTS)
     telling = numbers(f"{typed} AND {words} >= {_TELLING_WORDS}", limit=2)
-    talk = {*said, *telling, *reply}
+    talk = {*sorted({*earlier, *said})[-_LAST_PROMPTS:], *telling, *reply}
     long_reply = numbers(f"{spoken} AND length(text) > {_SHORT_REPLY}")
-    if said and (said[-1:] != telling[-1:] or reply != long_reply):
+    if said and (said != numbers(f"{typed} AND length(text) >= {SHORT_REQUEST}") or reply != long_reply):
         talk.update(numbers(f"{spoken} AND number < {said[-1]}"))
     return sorted(talk)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 import time
 
@@ -83,6 +84,64 @@ def test_an_interrupted_turn_says_what_was_under_way(home, root, cli):
         "last commit: refund.py",
     ):
         assert part in text
+
+
+def test_it_says_whether_the_agent_was_at_work_or_waits(home, root, cli):
+    def opening():
+        os.utime(session.path, (session.time, session.time))
+        return cli("session", "handoff", "s1").out.splitlines()[0]
+
+    session = work(home, root)
+    assert "stopped after its last reply" in opening()
+    session.call("Grep", pattern="total").result("cart.py")
+    assert "in the middle of a turn" in opening()
+    session.reply("**Shall I skip that test?**")
+    assert "waits for the user" in opening()
+    session.prompt("Yes")
+    assert "in the middle of a turn" in opening()
+
+
+def test_an_unfinished_turn_has_its_results_and_each_file_once(home, root, cli):
+    session = work(home, root).run("git commit -am x", "[main 1a2b3c4] Round half to even\n 3 files changed")
+    session.prompt("File an issue, then tidy up").run("gh issue create", "https://example.com/issues/7")
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    session.run("gh auth token", token).reply("Now the tidying.")
+    for _ in range(3):
+        session.edit("cart.py", "a", "b")
+    text = cli("session", "handoff", "s1").out
+    assert "gh issue create → https://example.com/issues/7" in text
+    assert "- In this turn it edited: cart.py\n" in text
+    assert "1a2b3c4 Round half to even" in text
+    assert token[4:] not in text
+
+
+def test_a_lint_does_not_hide_the_last_test_run(home, root, cli):
+    session = work(home, root)
+    assert "Last test run" not in cli("session", "handoff", "s1").out
+    session.edit("cart.py", "b", "c").run("ruff check .", "All checks passed!")
+    text = cli("session", "handoff", "s1").out
+    assert "Last check passed: ruff check .\n- Last test run failed, before 1 more edit: pytest" in text
+
+
+def test_it_says_whether_the_tree_is_clean(home, root, cli):
+    work(home, root)
+    assert "uncommitted changes: cart.py, old.py, tax.py" in cli("session", "handoff", "s1").out
+    subprocess.run(["git", "add", "."], cwd=root, check=True)
+    subprocess.run(["git", "commit", "-qm", "Round"], cwd=root, check=True)
+    assert "The working tree now: clean" in cli("session", "handoff", "s1").out
+
+
+def test_the_room_goes_to_the_plan_and_to_what_a_short_request_answers(home, root, cli):
+    session = Claude(home, root).prompt("Look into this log " + "noise " * 900)
+    session.call("ExitPlanMode", plan="# Refunds\n```\n" + "code " * 400 + "```\n" + "step " * 170 + "Ship.")
+    session.result("Approved").prompt("commit").reply("I could " + "round " * 100 + "the tax. Shall I?")
+    filler = {"role": "assistant", "model": "<synthetic>", "content": "No response requested."}
+    session.row("assistant", "", message=filler).prompt("Yes, and the same for refunds")
+    text = cli("session", "handoff", "s1").out
+    assert "step Ship." in text
+    assert "round " * 100 in text
+    assert "said: commit" not in text
+    assert "No response" not in text + cli("session", "show", "s1").out
 
 
 @pytest.mark.skipif(os.name == "nt", reason="The stand-in client is a script.")

@@ -99,7 +99,9 @@ class ClaudeReader(Reader):
             self.stands(
                 LIMITED if row.get("error") in ("rate_limit", "billing_error") else BROKEN, time, agent
             )
-        elif message.get("model") != "<synthetic>" and self.about.ending != ASKING:
+        elif message.get("model") == "<synthetic>":
+            return  # The client's own filler, such as "No response requested."
+        elif self.about.ending != ASKING:
             # Older versions give no reason, so a reply may or may not be the turn's last.
             endings = {None: "", "tool_use": WORKING, "max_tokens": WORKING, "pause_turn": WORKING}
             self.stands(endings.get(message.get("stop_reason"), OVER), time, agent)
