@@ -91,7 +91,9 @@ class Overview:
         sessions = Sessions(self._project, all_projects=True)
         sessions.refresh(cancelled=cancelled, seconds=seconds)
         self.complete = sessions.complete
-        for folder, used in sorted(sessions.starts(cancelled or bool).items(), key=lambda each: -each[1]):
+        # The list of projects is the user's own, so a sandbox adds nothing to it.
+        starts = {} if self._project.is_sandbox else sessions.starts(cancelled or bool)
+        for folder, used in sorted(starts.items(), key=lambda each: -each[1]):
             if os.path.isdir(folder) and (project := Project.find(folder)).is_marked:
                 registry.remember(project, seen=used)
         return Counter(Project.find(each.cwd).main_root for each in sessions.list() if each.running)

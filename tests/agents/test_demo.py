@@ -6,6 +6,7 @@ import pytest
 
 from learnboard_tui.agents.demo.scratch import copy_sample
 from learnboard_tui.agents.demo.story import story
+from learnboard_tui.basics.registry import known_projects
 from learnboard_tui.ledger.storage.hook_faults import read_faults
 from learnboard_tui.loop.decisions.proposals import REJECT, proposal_items
 from learnboard_tui.loop.settling import settle
@@ -13,6 +14,7 @@ from learnboard_tui.notebook.library import Library
 from learnboard_tui.sessions.records import FAILED
 from learnboard_tui.sessions.state import asking
 from learnboard_tui.sessions.store import Sessions
+from tests.ui.driver import open_board
 
 pytestmark = pytest.mark.slow
 
@@ -41,6 +43,15 @@ def test_what_was_said_before_holds_the_next_agents_commit(tmp_path, home):
     assert (sessions.get("demo").state, sessions.get("stopped").outcome) == ("working", FAILED)
     assert not read_faults(project)
     assert set(home.rglob("*")) == before
+
+
+async def test_now_shows_the_demos_agents_and_lists_no_project_for_the_user(tmp_path):
+    project = copy_sample(tmp_path / "demo")
+    list(story(project))
+    async with open_board(project, (160, 45)) as user:
+        await user.press("0")
+        await user.sees("? asking", "working", "Show the late fee", "tokens")
+    assert known_projects() == []
 
 
 def test_a_proposal_that_the_watcher_rejects_holds_nothing(tmp_path):

@@ -141,11 +141,11 @@ def write_past(project: Project, events: list[Event]) -> None:
 def write_other_agents(project: Project) -> None:
     """For the Now tab: one agent that stopped on a failing check, and one that waits for an answer."""
     hours_ago, now = time.time() - 3 * 3600, time.time()
-    stopped = Transcript(project, "stopped", "claude")
+    stopped = Transcript(project, "stopped", "claude", "fee-on-screen")
     stopped.add(Step(PROMPT, hours_ago, text="Show the late fee on the kiosk's pickup screen"))
     stopped.add(made_up_command("types", hours_ago + 200))
     stopped.add(Step(REPLY, hours_ago + 230, text="The fee shows, but the type check still fails."))
-    asks = Transcript(project, "asks", "codex")
+    asks = Transcript(project, "asks", "codex", "early-reminder")
     asks.add(Step(PROMPT, now - 90, text="만료 알림 문자를 하루 전에도 보내 주세요"))
     ask = Sign(
         session="asks", client="codex", cwd=project.root, root=project.main_root, state=ASKING, time=now

@@ -20,9 +20,10 @@ _CLAUDE_USAGE = ("input_tokens", "cache_read_input_tokens", "cache_creation_inpu
 class Transcript:
     """One session's file in the home folder of a project's sandbox."""
 
-    def __init__(self, project: Project, session: str, client: str) -> None:
+    def __init__(self, project: Project, session: str, client: str, branch: str = "main") -> None:
         home, root = Path(project.cache_dir).with_name("home"), project.root
         self._root, self._session, self._client = root, session, client
+        self._branch = branch
         folder = (
             Path(home, ".codex/sessions/2026/01/01")
             if client == "codex"
@@ -51,7 +52,7 @@ class Transcript:
 
     def _claude(self, step: Step) -> Iterator[Row]:
         def row(role: str, content: object, **more: object) -> Row:
-            about = {"sessionId": self._session, "cwd": self._root, "gitBranch": "main"}
+            about = {"sessionId": self._session, "cwd": self._root, "gitBranch": self._branch}
             message = {"role": role, "content": content}
             if role == "assistant":
                 message["usage"] = dict(zip(_CLAUDE_USAGE, self._tokens(), strict=True))
@@ -85,7 +86,7 @@ class Transcript:
             return {"type": outer, "payload": {"type": kind, **payload}}
 
         if self._steps == 1:
-            about = {"id": self._session, "cwd": self._root, "source": "cli", "git": {"branch": "main"}}
+            about = {"id": self._session, "cwd": self._root, "source": "cli", "git": {"branch": self._branch}}
             yield {"type": "session_meta", "payload": about}
         if step.kind != PROMPT:
             new, cached, _, output = self._tokens()
