@@ -136,10 +136,10 @@ def test_the_common_path_imports_nothing_heavy(agent, event, tool, given, also_s
     assert not heavy & loaded
 
 
-def test_a_briefing_that_is_cached_imports_no_typing(agent):
+def test_a_cached_briefing_imports_nothing_heavy(agent):
     loaded = loaded_by(agent.payload("SubagentStart", agent_id="helper"))
     assert "learnboard_tui.ledger.records" in loaded
-    assert not {"typing", "pathlib", "dataclasses"} & loaded
+    assert not {"typing", "pathlib", "dataclasses", "hashlib"} & loaded
 
 
 def loaded_by(payload):
