@@ -15,6 +15,7 @@ _SUBJECT = r"^(?:the|our) (?:\w+ )?X (?!(?:is|are|was|were|has|have)\b)\w|^X (?:
 _SCOPE = (
     r"\b(?:in|on|of|from|inside|under|within) (?:the|our) X \w|\b(?:for|when|during) (?:the |an? |our )?X"
     r"|^(?:in|on) X|^X \w+(?:은|는|의|에서)\b|X \w+에서는?\b"
+    r"|\w (?:before|after|when|while|if) (?:\w+ ){0,3}X|X (?:\w+ ){0,2}(?:전|후|때|경우)(?:에|에는|는)?\b"
 )
 _KOREAN_TOPIC = r"\w(?:은|는|의|에서)$"
 _WEEKDAY = r"\wdays?\b|요일"
@@ -32,7 +33,7 @@ def are_siblings(first: str, second: str) -> bool:
     if len(differences) > 2:
         return False
     tells_of_change = re.search(_CHANGE, f"{first} {second}") is not None
-    both_forbid = all(re.search(_PROHIBITION, text[:1000]) for text in (first, second))
+    forbids = [re.search(_PROHIBITION, text[:1000]) is not None for text in (first, second)]
     for _, start, end, other_start, other_end in differences:
         one, other = " ".join(ours[start:end]), " ".join(theirs[other_start:other_end])
         if max(end - start, other_end - other_start) > _MAX_SWAPPED or not _name_two_things(one, other):
@@ -41,7 +42,9 @@ def are_siblings(first: str, second: str) -> bool:
         is_topic = start == 0 and all(re.search(_KOREAN_TOPIC, each) for each in (one, other))
         if is_topic or re.search(_SUBJECT, frame):
             return True
-        if not tells_of_change and (re.search(_SCOPE, frame) or (both_forbid and len(differences) == 1)):
+        # To ask for one thing and forbid another is no conflict either.
+        forbids_another = all(forbids) if len(differences) == 1 else forbids[0] != forbids[1] and start > 0
+        if not tells_of_change and (re.search(_SCOPE, frame) or forbids_another):
             return True
     return False
 

@@ -17,6 +17,12 @@ _NOT_PROSE = re.compile(
 )
 # As Cursor, Claude Code and Copilot name the files that a set of instructions is for.
 _GLOBS = re.compile(r"^(?:globs|paths|applyTo):(.*(?:\n[ \t-].*)*)", re.MULTILINE)
+# A system, a stage or a side of the project, or advice that is not today's.
+_SETTING = (
+    r"\b(?:windows|mac(?:os)?|os ?x|linux|ubuntu|wsl2?|powershell|ios|android|ci|prod(?:uction)?|staging"
+    r"|(?:front|back)[- ]?end|mobile|legacy|deprecated|obsolete|only)\b"
+    r"|윈도우|리눅스|안드로이드|운영 (?:환경|서버)|프로덕션|스테이징|프[론런]트엔드|백엔드|레거시|전용"
+)
 
 
 def statements_in(markdown: str, packages: Collection[str] = ()) -> list[str]:
@@ -43,7 +49,11 @@ def statements_in(markdown: str, packages: Collection[str] = ()) -> list[str]:
         is_narrowed = any(narrows for _, narrows in above) or text.partition(":")[0].lower() in packages
         if not is_heading and not is_narrowed and len(text) <= _LONGEST_STATEMENT:
             found.append(text)
-        above.append((depth, _narrows(text, packages, is_title=is_heading or text.endswith(":"))))
+        is_title = is_heading or text.endswith(":")
+        # A file's title may name the whole project, as "Shop backend" does.
+        find = re.match if depth == 1 else re.search
+        is_setting = (is_title or len(text.split()) <= 2) and bool(find(_SETTING, text.lower()))
+        above.append((depth, is_setting or _narrows(text, packages, is_title=is_title)))
     return found
 
 

@@ -11,7 +11,7 @@ from learnboard_tui.basics import codec
 from learnboard_tui.basics.folders import find_git
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.pitfalls.calls import Call, calls_of, within
-from learnboard_tui.pitfalls.mistake import PROGRAM, SCRIPT, Mistake, shapes_of
+from learnboard_tui.pitfalls.mistake import MODULE, PROGRAM, SCRIPT, Mistake, shapes_of
 from learnboard_tui.shell.wrappers import program_name
 
 _MOST_BYTES = 1 << 20
@@ -62,6 +62,9 @@ class Tree:
         """Whether the missing program or script is there now, or its folder is gone."""
         if mistake.form == PROGRAM:
             return "/" in mistake.word and self.has(mistake.word)
+        if mistake.form == MODULE:
+            path = mistake.word.replace(".", "/")
+            return self.has(f"{path}.py") or self.has(f"{path}/__main__.py")
         if mistake.form != SCRIPT:
             return False
         runner, *rest = mistake.caller.split()
@@ -115,6 +118,10 @@ class Tree:
         text = self._manifest(folder, runner)
         if _MANIFESTS.get(runner) == ("package.json",):
             return name in _scripts_in(text)
+        for included in re.findall(r"(?m)^(?:-?include|import\??) +(.+)", text):
+            for pattern in included.split():
+                found = glob.iglob(pattern.strip("'\""), root_dir=os.path.join(self._root, folder))
+                text += "".join(f"\n{self._text(folder, path)}" for path in found)
         name = re.escape(name)
         # A target, a recipe or a key, at the start of a line; a quoted key; or a task that is declared.
         key = rf"^(?:[\w./-]+ )*@?{name}(?: [^:=\n]*)?:(?!=)|^\s*(?:\[tasks\.)?[\"']?{name}[\"']?\s*[:=\](]"
@@ -134,12 +141,15 @@ class Tree:
         return found
 
     def _manifest(self, folder: str, runner: str) -> str:
-        for name in _MANIFESTS.get(program_name(runner), ()):
-            path = os.path.join(self._root, folder, name)
-            if os.path.isfile(path) and os.access(path, os.R_OK):
-                with open(path, "rb") as file:
-                    return file.read(_MOST_BYTES).decode("utf-8-sig", "replace")
-        return ""
+        texts = (self._text(folder, name) for name in _MANIFESTS.get(program_name(runner), ()))
+        return next(filter(None, texts), "")
+
+    def _text(self, folder: str, name: str) -> str:
+        path = os.path.join(self._root, folder, name)
+        if not os.path.isfile(path) or not os.access(path, os.R_OK):
+            return ""
+        with open(path, "rb") as file:
+            return file.read(_MOST_BYTES).decode("utf-8-sig", "replace")
 
     def _files(self) -> list[str]:
         if self._listed is None:

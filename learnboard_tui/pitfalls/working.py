@@ -27,11 +27,8 @@ def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str
         if index in prepared or _is_part(check) or "$" in command or "/tmp/" in command:
             continue
         # Behind a name such as `check` may be only a linter. Of two such, either may have printed.
-        if (
-            check in tests
-            and check.toolchain.drives == ANY
-            and (tests[1:] or not _shows_tests(check, output))
-        ):
+        is_in_doubt = check.toolchain.drives == ANY and len(tests) > 1
+        if check in tests and (is_in_doubt or not _shows_tests(check, output)):
             continue
         if check.directory:
             command = f"cd {check.directory} && {command}"
@@ -49,5 +46,6 @@ def _is_part(check: Check) -> bool:
 
 def _shows_tests(check: Check, output: str) -> bool:
     text = plain(output)
-    runners = (each for each in heard_in(text, check.toolchain) if each.kind == "test" and each.drives != ANY)
+    heard = (check.toolchain, *heard_in(text, check.toolchain))
+    runners = (each for each in heard if each.kind == "test" and each.drives != ANY)
     return any(ParsedOutput(each, text).shows_success for each in runners)

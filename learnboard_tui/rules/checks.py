@@ -57,6 +57,13 @@ class Checks:
             self._patterns[check] = CommandPattern(check)
         return bool(self._patterns[check].matching(call))
 
+    def is_elsewhere(self, line: Calls, call: Call, cwd: str) -> bool:
+        if cwd == self.tree.root and not any(move in line.text for move in ("cd ", "pushd ", " -C")):
+            return False
+        from learnboard_tui.rules.elsewhere import is_elsewhere
+
+        return is_elsewhere(line, call, cwd, self.tree.root)
+
     def note_edits(self, names: Iterable[str]) -> None:
         for name in names:
             for _, since in self.passed.values():
@@ -78,6 +85,8 @@ class Checks:
         for call, names in zip(line.all, self.edits_in(line, cwd, wanted), strict=True):
             self.note_edits(names)
             for check in [check for check in wanted if self.runs(check, call)]:
+                if self._kind(call) and self.is_elsewhere(line, call, cwd):
+                    continue
                 if step.pending:
                     self.passed[running] = step.time, []
                     continue

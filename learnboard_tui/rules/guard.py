@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.basics.clients import PROFILES
+from learnboard_tui.basics.decoding import read_text
+from learnboard_tui.basics.files import is_inside
 from learnboard_tui.config import OPT_OUTS, OPTIONS, user_config_file
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.rules.compiled import FILE_NAME, rule_files
@@ -70,6 +73,8 @@ def turns_off(project: Project, line: Calls, rewrites: list[tuple[str, Rewrite |
     """Whether a call removes the hooks, or gives a config an opt-out. `rewrites` are by path."""
     if any(CommandPattern(f"{name} uninstall").matching(call) for name in _PROGRAMS for call in line.all):
         return True
+    if _takes_hooks(project, line, rewrites):
+        return True
     configs = {os.path.realpath(path) for path in (*project.config_files, user_config_file())}
     for config in configs:
         changes = [rewrite for path, rewrite in rewrites if os.path.realpath(path) == config]
@@ -78,9 +83,27 @@ def turns_off(project: Project, line: Calls, rewrites: list[tuple[str, Rewrite |
     return False
 
 
-def _may_opt_out(config: str, changes: list[Rewrite | None]) -> bool:
-    from learnboard_tui.basics.decoding import read_text
+def _takes_hooks(project: Project, line: Calls, rewrites: list[tuple[str, Rewrite | None]]) -> bool:
+    """Whether it deletes a client's file of hooks, or is seen to take ours from it or to disable all."""
+    deletes = any(CommandPattern("rm").matching(call) for call in line.all)
+    for file in {os.path.join(project.root, profile.hooks_file) for profile in PROFILES.values()}:
+        for path, rewrite in rewrites:
+            if not (is_inside(file, path) or fits(path, file)) or not _has_hooks(before := read_text(file)):
+                continue
+            try:
+                after = rewrite(before) if rewrite else before
+            except LearnboardError:
+                continue
+            if (deletes and not rewrite) or not _has_hooks(after or ""):
+                return True
+    return False
 
+
+def _has_hooks(settings: str) -> bool:
+    return "learnboard-hook" in settings and '"disableAllHooks":true' not in "".join(settings.split())
+
+
+def _may_opt_out(config: str, changes: list[Rewrite | None]) -> bool:
     before = read_text(config)
     after: str | None = before
     for rewrite in changes:

@@ -10,6 +10,7 @@ from learnboard_tui.rules.patterns import CommandPattern, PathGlob, holds_word
 from learnboard_tui.rules.work import ANY_FILE
 from learnboard_tui.shell.calls import Calls, succeeded_before
 from learnboard_tui.shell.posix import quote
+from learnboard_tui.shell.wrappers import program_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,8 +36,10 @@ class Target:
 class Matcher:
     """One trigger, ready to be tried."""
 
-    def __init__(self, trigger: Trigger) -> None:
+    def __init__(self, trigger: Trigger, *, is_users: bool = False) -> None:
         self._trigger = trigger
+        # What was edited and checked is known only of this project.
+        self._holds_elsewhere = is_users and not (trigger.checks or trigger.edited)
         self._patterns = [CommandPattern(each) for each in trigger.commands]
         self._glob = PathGlob(trigger.path or trigger.edited)
 
@@ -51,7 +54,12 @@ class Matcher:
         """The part of the line that sets it off; "" if none does. `work` gives the files changed so far."""
         for position, call in enumerate(line.all):
             words = next(filter(None, (pattern.matching(call) for pattern in self._patterns)), None)
-            if words and self._is_due(line, position, cwd, checks, work):
+            if not words:
+                continue
+            may_be_spared = not self._holds_elsewhere and _acts_on_a_repository(words)
+            if may_be_spared and checks.is_elsewhere(line, call, cwd):
+                continue
+            if self._is_due(line, position, cwd, checks, work):
                 return " ".join(map(quote, words))
         return ""
 
@@ -89,6 +97,11 @@ class Matcher:
 
     def _matters(self, name: str) -> bool:
         return not self._trigger.edited or name == ANY_FILE or self._glob.matches(name)
+
+
+def _acts_on_a_repository(words: list[str]) -> bool:
+    """Another program, such as `kubectl`, may do the same from any folder."""
+    return program_name(words[0]) in ("git", "jj", "hg") and "--global" not in words
 
 
 def names_of(path: str, root: str) -> list[str]:

@@ -12,6 +12,8 @@ MOMENTS: dict[str, tuple[str, ...]] = {
     "pull-request": ("gh pr create", "gh pr new", "glab mr create", "glab mr new", "az repos pr create"),
     "release": (
         *("gh release create", "glab release create", "git tag -a", "git tag -s", "git push --tags"),
+        *("git push --follow-tags", "git push v*.*.*", "git push refs/tags/*"),
+        *("changeset publish", "lerna publish", "pdm publish", "flit publish"),
         *("npm publish", "pnpm publish", "yarn publish", "yarn npm publish", "bun publish"),
         *("uv publish", "poetry publish", "hatch publish", "twine upload"),
         *("cargo publish", "gem push", "mvn deploy", "dotnet nuget push", "goreleaser release"),

@@ -20,6 +20,8 @@ _VALUED = ("-C", "--git-dir", "--work-tree", "--prefix", "--cwd", "--dir", "--fi
 _PASS_FLAGS_ON = ("npm", "pnpm", "yarn", "bun", "cargo")
 # After one of these, the rest of a group is its value: `-uno` holds no `-n`.
 _VALUED_IN_A_COMMIT = "mucCFSt"
+# Theirs are a noun and a verb, so `gh pr list --search create` is no `gh pr create`.
+_SUBCOMMAND_DEPTHS = {"gh": 2, "glab": 2}
 _MAX_ALTERNATIVES = 32
 _PARTICLES = (*"은는이가을를의에도만와과로", "로는", "에는", "에도", "이다", "이나")
 _ENDINGS = (*"하한할함합해했되된될됨됩", "에서", "으로", "입니", "부터", "까지")
@@ -192,23 +194,24 @@ class CommandPattern:
         if (given.only_looks or given.is_listing) and not wanted.only_looks and not is_about_wrapper:
             return False
         has_flags = all(any(fits(flag, each) for each in given.flags_meant) for flag in wanted.flags)
-        return has_flags and any(_in_order(wanted.operands, reading) for reading in given.readings())
+        depth = _SUBCOMMAND_DEPTHS.get(name, 1)
+        return has_flags and any(_in_order(wanted.operands, each, depth) for each in given.readings())
 
 
-def _in_order(wanted: list[tuple[str, int]], given: list[tuple[str, int]]) -> bool:
-    """The first subcommand must come first, so that `git stash push` is no `git push`."""
+def _in_order(wanted: list[tuple[str, int]], given: list[tuple[str, int]], depth: int) -> bool:
+    """The first `depth` subcommands must come first, so that `git stash push` is no `git push`."""
     values = [word for word, role in given if role in (_EITHER, _VALUE, _PROSE)]
-    position, is_first = 0, True
+    position = 0
     for word, role in wanted:
         # A flag's value may stand anywhere, as its flag may.
         if role in (_EITHER, _VALUE, _PROSE) and any(fits(word, value) for value in values):
             continue
         if word != "*":
             is_subcommand = role != _TRAILING and word.replace("-", "").replace(":", "").isalnum()
-            position = _after(word, given, position, is_subcommand, is_first and is_subcommand)
+            position = _after(word, given, position, is_subcommand, depth > 0 and is_subcommand)
             if not position:
                 return False
-        is_first = False
+        depth = 0 if word == "*" else depth - 1
     return True
 
 

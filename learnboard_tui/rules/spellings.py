@@ -52,6 +52,7 @@ _HARMLESS = (
     *("git stash list", "git stash show", "git worktree list", "git tag --list", "git branch --list"),
     *("git config --list", "git config -l", "git config --get", "git config --get-all", "git config get"),
     *("git config --get-regexp", "git config list", "git rebase --abort", "git merge --abort"),
+    "goreleaser release --snapshot",
 )
 # With at most so many operands, and no flags but those below, these only print.
 _LISTINGS = {"git tag": 0, "git branch": 0, "git remote": 0, "git config": 1}

@@ -31,8 +31,10 @@ class Tree:
         """The tracked files that differ from the last commit; None if git cannot say."""
         return self._differing("HEAD")
 
-    def untracked(self) -> list[str]:
-        return list(filter(self._is_work, self._ask("ls-files", "-z", "-o", "--exclude-standard") or []))
+    def untracked(self, paths: Iterable[str] = ()) -> list[str]:
+        """Those at or under the paths, if any are given."""
+        names = self._ask("ls-files", "-z", "-o", "--exclude-standard", "--", *paths)
+        return list(filter(self._is_work, names or []))
 
     def on_branch(self) -> list[str]:
         """The files that this branch's commits change, against the remote's main branch."""

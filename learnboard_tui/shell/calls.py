@@ -38,7 +38,7 @@ class Calls:
     """A command line's calls, through wrappers, pipes, loops, subshells and substitutions."""
 
     def __init__(self, command: str) -> None:
-        self._command = command
+        self.text = command
         self._writes: dict[str, Writes] = {}
         self.is_whole = len(command) <= MAX_COMMAND
         """False if the line is too long, or nested too deeply, for all of it to be read."""
@@ -57,7 +57,7 @@ class Calls:
 
     def _writes_from(self, directory: str) -> Writes:
         if directory not in self._writes:
-            self._writes[directory] = Writes(self._command, directory)
+            self._writes[directory] = Writes(self.text, directory)
         return self._writes[directory]
 
     def _add_line(self, command: str, base: Call | None, depth: int) -> Call | None:

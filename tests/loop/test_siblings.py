@@ -9,6 +9,9 @@ from learnboard_tui.memory.search.duplicates import corrects, seem_to_conflict
 from learnboard_tui.notebook.library import Library
 
 SIBLINGS = [
+    ("Flush the cache before rolling out to canary", "Flush the cache before rolling out to production"),
+    ("Always retry the read calls after a timeout", "Never retry the payment calls after a timeout"),
+    ("설정 파일을 운영에 배포하기 전에 꼭 백업한다", "설정 파일을 개발에 배포하기 전에 꼭 백업한다"),
     (
         "Always retry failed calls twice in the billing worker",
         "Always retry failed calls twice in the search worker",

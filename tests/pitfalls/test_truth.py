@@ -224,6 +224,8 @@ def test_an_eslint_rule_is_a_habit(session, pitfalls, root, command):
         ("make check", PASSED, True),
         ("mise run test", "ok  \tshop/cart\t0.2s\n", True),
         ("pytest tests", PASSED, True),
+        ("cargo test --no-run", "    Finished `test` profile target(s) in 1.2s\n", False),
+        ("cargo test", "test result: ok. 2 passed; 0 failed; 0 ignored\n", True),
         ("pytest tests/test_tax.py", PASSED, False),
         ("go test ./cart", "ok  \tshop/cart\t0.2s\n", False),
         ("docker exec api sh -c pytest", PASSED, False),
@@ -262,3 +264,19 @@ def test_a_guess_is_briefed_only_while_new_sessions_make_it(project, session, pi
     for number in range(20):
         Learner(project, f"new-{number}").take(Step(READ, time.time()))
     assert pitfalls.briefing_lines() == [] and session("last").before("git log --brief")
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "file"),
+    [
+        ("make seed", "make: *** No rule to make target 'seed'.  Stop.", "tasks/db.mk"),
+        ("python3 -m seeder", "/usr/bin/python3: No module named seeder", "seeder/__main__.py"),
+    ],
+)
+def test_an_included_target_and_a_new_module_are_no_longer_missing(twice, session, command, error, file):
+    agent = session("three")
+    agent.outside("Makefile", "include tasks/*.mk\n")
+    twice(command, error)
+    assert agent.before(command)
+    agent.outside(file, "seed:\n\tdb\n")
+    assert not agent.before(command)

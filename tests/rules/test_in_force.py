@@ -102,3 +102,15 @@ def test_an_agent_cannot_turn_the_rules_off(rule, agent):
 
 def test_without_rules_there_is_nothing_to_guard(agent):
     assert not agent.asks("learnboard uninstall").deny
+
+
+def test_an_agent_may_change_a_clients_settings_but_not_take_the_hooks(rules, agent, root):
+    name, hooks = ".claude/settings.local.json", '"hooks": {"Stop": "learnboard-hook claude"}'
+    (root / ".claude").mkdir()
+    (root / name).write_text(f"{{{hooks}}}")
+    rules.add("No", Trigger("pip install"), deny=True)
+    for text in ("{}", f'{{"disableAllHooks": true, {hooks}}}'):
+        assert agent.writes(name, text).deny, text
+    assert agent.asks(f"rm {name}").deny and agent.asks("rm -rf .claude").deny
+    assert not agent.writes(name, f'{{"model": "a", {hooks}}}').deny
+    assert not agent.asks(f"cat {name}; rm .claude/notes.md").deny

@@ -194,3 +194,54 @@ def test_a_rule_that_repeats_its_lesson_follows_it(cli, agent, root):
         "Go through poetry",
         "My own words",
     ]
+
+
+def test_a_projects_rule_spares_git_in_another_repository(rules, agent, shell, root, tmp_path_factory):
+    away = tmp_path_factory.mktemp("away").as_posix()
+    shell(f"git commit --allow-empty -m a && git worktree add {away}/tree && git clone . {away}/copy")
+    shell(f"git init {away}/other")
+    rules.add("No", Trigger(at="push"), deny=True)
+    rules.add("No", Trigger("kubectl delete"), deny=True)
+    for command in (
+        f"git -C {away}/other push",
+        f"cd {away}/other && git push",
+        f"mkdir {away}/new && cd {away}/new && git init && git push",
+        'D=$(mktemp -d); git -C "$D" push',
+        "git -C $TMPDIR/a push",
+    ):
+        assert not agent.asks(command).deny, command
+    for command in (
+        f"git -C {away}/tree push",
+        f"git -C {away}/copy push",
+        f"git clone . {away}/new && cd {away}/new && git push",
+        f"(cd {away}/other && git push); git push",
+        f"cd {away}/other && cd - && git push",
+        "cd $SOMEWHERE && git push",
+        f"TMP={root.as_posix()}; git -C $TMP push",
+        f"cd {away}/other && kubectl delete pod a",
+    ):
+        assert agent.asks(command).deny, command
+    rules.add("Nowhere", Trigger("git push --force"), deny=True, user=True)
+    assert agent.asks(f"git -C {away}/other push --force").deny
+
+
+def test_tests_that_passed_in_another_project_do_not_count(rules, agent, tmp_path_factory):
+    rules.add("Test first", Trigger("git commit", "pytest"), deny=True)
+    agent.ran(f"cd {tmp_path_factory.mktemp('away').as_posix()} && pytest", output=PASSED)
+    assert agent.asks("git commit -m a").deny
+    agent.ran("cd . && pytest", output=PASSED)
+    assert not agent.asks("git commit -m a").deny
+
+
+def test_an_untracked_file_is_work_only_if_it_is_added(rules, agent, shell):
+    shell("git commit --allow-empty -m a && touch try.py notes.md")
+    rules.add("Test first", Trigger("git commit", "pytest", edited="*.py"), deny=True)
+    assert not agent.asks("git add notes.md && git commit -m 'To add notes'").deny
+    for added in ("try.py", ".", "-A", "'*.py'"):
+        assert agent.asks(f"git add {added} && git commit -m a").deny, added
+
+
+def test_a_flags_value_is_no_verb_of_gh(rules, agent):
+    rules.add("No", Trigger(at="pull-request"), deny=True)
+    assert not agent.asks("gh pr list --search create").deny
+    assert agent.asks("gh pr -R shop/web create").deny

@@ -9,6 +9,7 @@ BAN = "Never use npm."
     "above",
     [
         "# Shop\n## Package managers\n",
+        "# Shop backend\n",
         "## When releasing\n- Tag it.\n## Tools\n",
         "If in doubt, ask.\n\nThe rules:\n",
         "- When releasing:\n  - Tag it.\n",
@@ -30,6 +31,10 @@ def test_a_statement_for_the_whole_project_is_read(above):
         "---\ndescription: For releases\nglobs:\nalwaysApply: false\n---\n",
         "## When releasing\n### Tools\n",
         "## Site\n",
+        "# Windows\n",
+        "## Notes for macOS users\n### Tools\n",
+        "**CI**\n",
+        "## 프론트엔드 규칙\n",
         "## The shop (`apps/shop/`)\n",
         "## ~~Old rules~~\n",
         "## 배포할 때\n",

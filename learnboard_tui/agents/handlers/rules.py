@@ -26,6 +26,8 @@ _ASK = (
     "(or `learnboard lesson add`), with the command or path that it is about."
 )
 _COMMANDS_KEPT = 20
+_HOOK_FOLDERS = (".claude", ".codex", ".gemini")
+_HOOK_FILES = ("settings.local.json", "hooks.json", ".gemini")
 # Not `pull` or `merge`: what those remove, a person removed.
 _TAKING_FILES = (" stash", " clean", " checkout", " switch", " restore", " reset")
 
@@ -67,6 +69,9 @@ def handle(project: Project, event: Event) -> Reply:
 def _before(project: Project, event: Event, rows: list[compiled.Row], line: str) -> Reply:
     named = " ".join([line, *(edit.path + edit.moved_to for edit in event.edits)])
     may_touch_rules = "learnboard" in named or compiled.FILE_NAME in named or "config.toml" in named
+    if rows and not may_touch_rules:
+        signs = _HOOK_FOLDERS if "rm " in line else _HOOK_FILES
+        may_touch_rules = any(sign in named for sign in signs)
     concerned = _concerned(event, rows, line, {compiled.COMMAND, compiled.PATH})
     if not concerned and not may_touch_rules:
         return Reply()

@@ -17,8 +17,9 @@ from learnboard_tui.project import Project
 from learnboard_tui.rules import compiled, enforcer, guard, limits
 from learnboard_tui.rules.checks import LiveChecks
 from learnboard_tui.rules.matcher import Matcher, Target, added_lines, names_of, shell_targets
-from learnboard_tui.rules.model import Rule, Trigger
+from learnboard_tui.rules.model import USER, Rule, Trigger
 from learnboard_tui.rules.moments import FINISH
+from learnboard_tui.rules.patterns import CommandPattern
 from learnboard_tui.rules.work import Tree
 from learnboard_tui.shell.calls import Calls
 
@@ -49,7 +50,8 @@ def before(project: Project, event: Event, rows: list[compiled.Row], *, has_rule
     checks = _checks(project)
     hits = []
     for rule in _rules([row[3] for row in rows if row[0] == compiled.COMMAND or row[1] in names]):
-        matcher, work = Matcher(rule.trigger), _work(project, event, checks.tree, rule.trigger)
+        matcher = Matcher(rule.trigger, is_users=rule.scope == USER)
+        work = _work(project, event, checks.tree, rule.trigger, line)
         if subject := matcher.at_command(line, event.cwd, checks, work) or matcher.at_edit(targets):
             hits.append((rule, subject))
     return _answer(project, event, hits) if hits else Reply()
@@ -140,7 +142,9 @@ def _checks(project: Project) -> LiveChecks:
     return LiveChecks(project, Tree(project.root, main_candidates(project)))
 
 
-def _work(project: Project, event: Event, tree: Tree, trigger: Trigger) -> Callable[[], list[str]]:
+def _work(
+    project: Project, event: Event, tree: Tree, trigger: Trigger, line: Calls
+) -> Callable[[], list[str]]:
     """Gives the files that a commit would hold, or for another command, those of the session and branch."""
 
     def changed() -> list[str]:
@@ -149,10 +153,18 @@ def _work(project: Project, event: Event, tree: Tree, trigger: Trigger) -> Calla
         uncommitted = tree.uncommitted()
         if not trigger.is_commit:
             return [*edited, *(uncommitted or []), *tree.on_branch()]
-        new = tree.untracked() if " add " in event.command else []
+        adds = [words for call in line.all if (words := CommandPattern("git add").matching(call))]
+        new = [name for words in adds for name in tree.untracked(_paths_added(words, event.cwd, line))]
         return [*(edited if uncommitted is None else uncommitted), *new]
 
     return changed
+
+
+def _paths_added(words: list[str], cwd: str, line: Calls) -> list[str]:
+    """What a `git add` names; none, which stands for all, unless each is plainly there."""
+    paths = [os.path.join(cwd, word) for word in words[2:] if not word.startswith("-")]
+    is_plain = "cd " not in line.text and all(map(os.path.lexists, paths))
+    return paths if is_plain else []
 
 
 def _mark_shown(state: HookState, hits: list[Hit]) -> list[Hit]:
