@@ -24,11 +24,11 @@ def play_to_the_denial(sample):
 
 async def test_a_denial_is_announced_explained_and_can_be_lifted(sample):
     async with open_board(sample, WIDE) as user:
-        await user.sees("block · no hook yet")
+        await user.sees("no hook yet")
         assert user.toasts == ""
         play_to_the_denial(sample)
         await user.sees("A repeated fix was denied: lockers/pickup.py")
-        await user.sees("denied lockers/pickup.py: door_for", "hook just now")
+        await user.sees("denied lockers/pickup.py: door_for", "blocks repeats · hook just now")
         await user.press("!")
         await user.sees("The earlier attempt", "None != 'B-07'", "+   key = code.strip()")
         await user.press("U", "U", "escape")
@@ -49,7 +49,7 @@ async def test_views_search_and_opening_a_file(sample):
         )
         await user.press("escape")
         assert user.selected.file == "lockers/fees.py"
-        await user.click("By wall")
+        await user.click("By error")
         await user.sees("Fixes  Error")
 
 
@@ -59,7 +59,7 @@ async def test_weakening_the_mode_asks_first(sample):
         await user.press("6", "m")
         assert sample.settings.mode == "block"
         await user.press("y")
-        await user.sees("warn · no hook yet")
+        await user.sees("only warns of repeats · no hook yet")
         await user.press("m")
         assert 'mode = "block"' in Path(sample.config_file).read_text()
 
@@ -69,11 +69,12 @@ async def test_the_strip_follows_a_replaced_log_and_folds(sample):
     log = Path(sample.state_dir, "ledger.jsonl")
     first = log.read_bytes().splitlines(True)[0]
     async with open_board(sample, WIDE) as user:
-        await user.sees("─ Live ─", "passed: python")
+        await user.sees("passed: python")
+        assert "─ Live ─" not in user.screen
         log.write_bytes(b"")
         await user.until(lambda: "passed: python" not in user.screen)
         log.write_bytes(json.dumps(json.loads(first) | {"ts": time.time()}).encode() + b"\n")
-        await user.sees("claude session: startup")
+        await user.sees("─ Live ─", "claude session: startup")
         await user.press("z")
         assert "─ Live ─" not in user.screen
 
