@@ -69,10 +69,10 @@ async def test_the_strip_follows_a_replaced_log_and_folds(sample):
     log = Path(sample.state_dir, "ledger.jsonl")
     first = log.read_bytes().splitlines(True)[0]
     async with open_board(sample, WIDE) as user:
-        await user.sees("passed: python")
+        await user.sees("fix passed in")
         assert "─ Live ─" not in user.screen
         log.write_bytes(b"")
-        await user.until(lambda: "passed: python" not in user.screen)
+        await user.until(lambda: "fix passed in" not in user.screen)
         log.write_bytes(json.dumps(json.loads(first) | {"ts": time.time()}).encode() + b"\n")
         await user.sees("─ Live ─", "claude session: startup")
         await user.press("z")
