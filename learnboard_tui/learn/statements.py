@@ -20,7 +20,7 @@ _GLOBS = re.compile(r"^(?:globs|paths|applyTo):(.*(?:\n[ \t-].*)*)", re.MULTILIN
 # A system, a stage or a side of the project, or advice that is not today's.
 _SETTING = (
     r"\b(?:windows|mac(?:os)?|os ?x|linux|ubuntu|wsl2?|powershell|ios|android|ci|prod(?:uction)?|staging"
-    r"|(?:front|back)[- ]?end|mobile|legacy|deprecated|obsolete|only)\b"
+    r"|(?:front|back)[- ]?end|mobile|legacy|deprecated|obsolete|no longer|only)\b"
     r"|윈도우|리눅스|안드로이드|운영 (?:환경|서버)|프로덕션|스테이징|프[론런]트엔드|백엔드|레거시|전용"
 )
 

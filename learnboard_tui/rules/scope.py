@@ -6,7 +6,7 @@ import re
 
 CODE = r"`[^`\n]{1,120}`"
 _CONDITION = re.compile(
-    r"\b(?:if|when|whenever|while|unless|except|until|during)\b"
+    r"\b(?:if|when|whenever|while|unless|except|until|during|appl(?:y|ies) (?:only|to|in|on))\b"
     r"|^\W*(?:in|inside|on|for) (?!this |agents|ai |claude|all )|경우|때(?:[는에 :]|$)|중에"
 )
 _STRUCK_OUT = re.compile(r"~~|<(?:del|s|strike)>")

@@ -1,6 +1,8 @@
 import pytest
 
-from learnboard_tui.memory.operations.evidence import observe
+from learnboard_tui.memory.model import Evidence
+from learnboard_tui.memory.operations.evidence import observe, renewed
+from learnboard_tui.memory.operations.staleness import changes
 from learnboard_tui.memory.scopes import Scopes
 
 
@@ -29,3 +31,18 @@ def test_a_command_or_a_link_watches_nothing(project, root, text):
     (root / "db.py").write_text("x = 1\n")
     (root / "test").mkdir()
     assert not observe(text, project.root, Scopes(project)).path
+
+
+@pytest.mark.parametrize("text", ["line 3 of db.py", "`connect` in `db.py`", "db.py, function connect"])
+def test_a_file_is_found_in_a_phrase(project, root, text):
+    (root / "db.py").write_text("x = 1\n")
+    assert observe(text, project.root, Scopes(project)).path == "db.py"
+
+
+def test_evidence_that_was_stored_with_no_path_is_watched_too(project, root):
+    (root / "src").mkdir()
+    scopes, old = Scopes(project), (Evidence("src/db.py:connect"), Evidence("curl https://a.example/b.js"))
+    assert changes(project.root, scopes.own, scopes.own[0], "It pools", old) == ("src/db.py is gone",)
+    (root / "src/db.py").write_text("x = 1\n")
+    assert changes(project.root, scopes.own, scopes.own[0], "It pools", old) == ()
+    assert [item.path for item in renewed(old, project.root, scopes)] == ["src/db.py", ""]

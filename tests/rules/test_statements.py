@@ -32,6 +32,8 @@ def test_a_statement_for_the_whole_project_is_read(above):
         "## When releasing\n### Tools\n",
         "## Site\n",
         "# Windows\n",
+        "## No longer in force\n",
+        "## These apply to the old app\n",
         "## Notes for macOS users\n### Tools\n",
         "**CI**\n",
         "## 프론트엔드 규칙\n",

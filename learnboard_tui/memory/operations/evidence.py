@@ -14,13 +14,16 @@ from learnboard_tui.memory.scopes import Scopes
 
 # What may follow a path: a symbol, an anchor, a bracket, or lines in any words. A drive's colon is none.
 _PLACE_IN_FILE = r"(?<=..):(?!//)|#|\s*\(.*\)$|,?\s+(?:[^\W\d]++\s*){0,2}\d[\d\s,–~-]*[^\W\d]*(?: 줄)?$"
+# First, or after a word that places it. Elsewhere it is a command's argument.
+_FILE_IN_PROSE = r"(?i)(?:^|\b(?:in|of|see) )`?([\w./@-]*\.\w+)"
 
 
 def observe(text: str, root: str, scopes: Scopes) -> Evidence:
     """Evidence for a command, a link, a file, or a place in one, such as `src/db.py:connect`."""
     place = re.search(_PLACE_IN_FILE, text[:1000])
     path_part = text[: place.start()] if place else text
-    for name in filter(None, (text, path_part.strip("`\"' "))):
+    in_prose = re.search(_FILE_IN_PROSE, path_part[:1000])
+    for name in filter(None, (text, path_part.strip("`\"' "), in_prose and in_prose[1])):
         file = os.path.realpath(name) if os.path.isabs(name) else os.path.normpath(os.path.join(root, name))
         if file.startswith(os.path.join(root, "")):
             path = os.path.relpath(file, root).replace(os.sep, "/")
@@ -30,10 +33,11 @@ def observe(text: str, root: str, scopes: Scopes) -> Evidence:
 
 
 def renewed(items: tuple[Evidence, ...], root: str, scopes: Scopes) -> tuple[Evidence, ...]:
-    """The evidence with its files as they are now."""
+    """The evidence with its files as they are now, also those that were not known when it was stored."""
+    known = (item if item.path else observe(item.text, root, scopes) for item in items)
     return tuple(
         item._replace(digest=file_digest(root, item.path)) if item.realm in scopes.own else item
-        for item in items
+        for item in known
     )
 
 

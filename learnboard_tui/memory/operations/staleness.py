@@ -34,7 +34,10 @@ def changes(
             phrases[path] = "is gone"
     if realm in own:
         noted = {item[1] for item in evidence}
-        phrases |= dict.fromkeys(gone_without_note(root, text, noted), "is gone")
+        # Version 0.1 found no file in evidence such as `src/db.py:connect`.
+        places = [item[0].partition(":")[0] for item in evidence if not item[1]]
+        for each in (text, *(place for place in places if " " not in place)):
+            phrases |= dict.fromkeys(gone_without_note(root, each, noted), "is gone")
     return tuple(f"{path} {phrase}" for path, phrase in phrases.items())
 
 
