@@ -6,6 +6,8 @@ import os
 import sys
 import sysconfig
 import tempfile
+import time
+import traceback
 from pathlib import Path
 
 import learnboard_tui
@@ -36,15 +38,26 @@ def main(topics):
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for folder in (Path(learnboard_tui.__file__).parent, sysconfig.get_path("purelib")):
         compileall.compile_dir(folder, quiet=2)
-    missed = 0
     print("| Work | Measured | Target | Behind it |\n|---|---|---|---|")
-    for topic in topics or TOPICS:
-        with tempfile.TemporaryDirectory() as home:
-            os.environ["LEARNBOARD_HOME"] = home
+    held = [run(topic) for topic in topics or TOPICS]
+    sys.exit(0 if all(held) else 1)
+
+
+def run(topic):
+    """Whether all of its targets hold. A topic that breaks leaves the others to run."""
+    started, holds = time.monotonic(), True
+    with tempfile.TemporaryDirectory() as home:
+        # The sessions of whoever runs this would be read, and timed.
+        os.environ.update(HOME=home, LEARNBOARD_HOME=home)
+        try:
             for figure in importlib.import_module(f"tests.bench.{topic}").measure():
-                missed += not figure.holds
+                holds = holds and figure.holds
                 print(figure.row, flush=True)
-    sys.exit(1 if missed else 0)
+        except Exception:
+            traceback.print_exc()
+            holds = False
+    print(f"{topic} took {time.monotonic() - started:.0f} s", file=sys.stderr)
+    return holds
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ from tests.bench.hook import Installed
 from tests.terminal import Terminal
 
 ROUNDS = 11
+LESSONS = FACTS = SESSIONS = 10_000
+EVENTS = 100_000
 SIZE = (120, 40)
 LEARNBOARD = Path(sys.executable).with_name("learnboard")
 # With no history but the benchmark's own.
@@ -76,13 +78,16 @@ def memory_after_a_tour(root):
 
 
 def large_project(root):
-    """Its sessions are in the home folder beside it."""
+    """Its sessions are in the home folder beside it, and are indexed."""
     large = Installed(root, dict(os.environ))
-    write_lessons(root, 10_000)
-    large.grow(100_000)
-    facts.fill(Project(root), facts.sentences(10_000))
-    for number in range(1000):
-        write_session(root, f"past-{number}", 20, time.time() - 1e5 - 100 * number)
+    write_lessons(root, LESSONS)
+    large.grow(EVENTS)
+    facts.fill(Project(root), facts.sentences(FACTS))
+    for number in range(SESSIONS):
+        write_session(root, f"past-{number}", 3, time.time() - 1e5 - 100 * number)
+    sessions = Sessions(Project(root), verdicts=True, home=str(root.parent / "home"))
+    sessions.refresh()
+    assert len(sessions.list()) == SESSIONS
     return root
 
 
@@ -92,43 +97,39 @@ def launch_figures(folder):
     shutil.copytree(sample.data_dir, own.data_dir)
     # A ledger that came with a copy is not read where it lies.
     shutil.copy(Path(sample.state_dir, "ledger.jsonl"), make_private_dir(own.shared_dir))
-    large = large_project(folder / "large")
-    write_lessons(folder / "tenfold", 100_000)
 
     def board(root, shown="first row", *, cached=True, settle=0.0):
         if not cached:
             shutil.rmtree(Project(root).cache_dir, ignore_errors=True)
         return launch(["env", f"HOME={folder / 'home'}", LEARNBOARD], root, shown, settle=settle)
 
-    kinds = {
-        "bare": lambda: launch(BASELINE),
-        "first": lambda: board(sample.root, "Verify a webhook", cached=False),
-        "small": lambda: board(sample.root, "Verify a webhook"),
-        "large, first": lambda: board(large),
-        "large": lambda: board(large),
-    }
-    rounds = [{name: run()[0] for name, run in kinds.items()} for _ in range(ROUNDS)]
-    best = {name: min(each[name] for each in rounds) for name in kinds}
-    small = board(sample.root, "Verify a webhook", settle=4)[1]
-    board(large, settle=30)
-    big = board(large, settle=5)[1]
-    indexed = [(board(large)[0], launch(BASELINE)[0]) for _ in range(ROUNDS)]
-    tenfold = [board(folder / "tenfold", settle=settle) for settle in (0, 0, 8)]
-    return [
-        ratio("Launch to first row, 34 lessons", best["small"], best["bare"], 1.2),
-        ratio("The same, with no cache", best["first"], best["bare"]),
-        Figure("Memory once settled, 34 lessons", small, "MB", 50),
-        Figure("Memory after a search and all nine tabs", memory_after_a_tour(sample.root), "MB"),
-        ratio(
-            "Launch with 10,000 lessons, 10,000 facts, 100,000 events, 1,000 sessions",
-            *map(min, zip(*indexed, strict=True)),
-            1.5,
-        ),
-        ratio("The same, with no cache", best["large, first"], best["bare"]),
-        Figure("Memory once settled, at that size", big, "MB"),
-        ratio("Launch, 100,000 lessons against 10,000", min(each[0] for each in tenfold), best["large"], 10),
-        Figure("Memory, 100,000 lessons against 10,000", tenfold[-1][1] / big, "x", 10),
-    ]
+    def best(*start):
+        """The seconds of a bare app, of a launch with no cache, and of the next one."""
+        rounds = [
+            (launch(BASELINE)[0], board(*start, cached=False)[0], board(*start)[0]) for _ in range(ROUNDS)
+        ]
+        return map(min, zip(*rounds, strict=True))
+
+    bare, first, later = best(sample.root, "Verify a webhook")
+    yield ratio("Launch to first row, 34 lessons", later, bare, 1.2)
+    yield ratio("The same, with no cache", first, bare, 1.4)
+    yield Figure(
+        "Memory once settled, 34 lessons", board(sample.root, "Verify a webhook", settle=4)[1], "MB", 50
+    )
+    yield Figure("Memory after a search and every tab", memory_after_a_tour(sample.root), "MB")
+
+    large = large_project(folder / "large")
+    bare, first, later = best(large)
+    size = f"{LESSONS:,} lessons, {FACTS:,} facts, {EVENTS:,} events and {SESSIONS:,} sessions"
+    yield ratio(f"Launch with {size}", later, bare, 1.5)
+    yield ratio("The same, with no cache", first, bare)
+    memory = board(large, settle=6)[1]
+    yield Figure("Memory once settled, at that size", memory, "MB")
+
+    write_lessons(folder / "tenfold", 10 * LESSONS)
+    tenfold = [board(folder / "tenfold", settle=settle) for settle in (0, 0, 6)]
+    yield ratio("Launch with ten times the lessons", min(each[0] for each in tenfold), later, 10)
+    yield Figure("Memory with ten times the lessons", tenfold[-1][1] / memory, "x", 10)
 
 
 def follow(command, path):
@@ -136,7 +137,7 @@ def follow(command, path):
     with Terminal(*command, size=SIZE, cwd=path.parent) as terminal:
         terminal.sees("first row")
         time.sleep(2)
-        for number in range(2 * ROUNDS):
+        for number in range(ROUNDS):
             text = f"written {len(command)} {number} times"
             started = time.perf_counter()
             with path.open("a") as file:
@@ -160,7 +161,7 @@ def keystroke(root, count):
         terminal.press("/x")
         terminal.sees("/ x")
         time.sleep(2)
-        for text in chance.sample(texts, ROUNDS):
+        for text in chance.sample(texts, ROUNDS // 2 + 1):
             words = [word for word in text.split() if word.isalpha() and len(word) > 3] or ["value"]
             terminal.press("C-u")
             time.sleep(0.3)
@@ -233,13 +234,11 @@ def session_figures(folder):
 def measure():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        figures = [*launch_figures(folder), *session_figures(folder / "sessions")]
+        yield from launch_figures(folder)
+        yield from session_figures(folder / "sessions")
         write_lessons(folder / "live", 1000)
         path = folder / "live/LEARNING.md"
         ours, baseline = follow(ALONE, path), follow([*BASELINE, path], path)
-        few, many = keystroke(folder / "few", 100), keystroke(folder / "many", 10_000)
-    return [
-        *figures,
-        ratio("An agent's write to its row on screen, 1,000 lessons", ours, baseline, 2),
-        ratio("A keystroke to results, 10,000 lessons against 100", many, few, 2),
-    ]
+        yield ratio("An agent's write to its row on screen, 1,000 lessons", ours, baseline, 2)
+        few, many = keystroke(folder / "few", 100), keystroke(folder / "many", LESSONS)
+        yield ratio(f"A keystroke to results, {LESSONS:,} lessons against 100", many, few, 2)

@@ -1,7 +1,8 @@
 """Searching facts through MCP: against a peer, and at 10,000 and 100,000 facts.
 
 LEARNBOARD_BENCH_PEER names the `memory` program of mcp-memory-service, installed in an environment of
-its own with onnxruntime and tokenizers. Without it the baseline is embedding the query alone.
+its own with onnxruntime and `tokenizers<1`, on a Python that can load SQLite extensions. Without it the
+baseline is embedding the query alone.
 """
 
 import itertools

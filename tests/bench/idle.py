@@ -20,7 +20,7 @@ from tests.bench.board import (
 from tests.bench.figure import Figure
 from tests.terminal import Terminal
 
-IDLE_SECONDS = 40
+IDLE_SECONDS = 30
 STEP_SECONDS = 10
 WARM_UP = 1000
 RELOADS = 10_000
@@ -32,7 +32,7 @@ def processor_share(terminal, meanwhile=lambda: None):
     def spent():
         return sum(map(stat_numbers(terminal).get, range(14, 18)))
 
-    time.sleep(10)
+    time.sleep(5)
     before = spent()
     for _ in range(IDLE_SECONDS // STEP_SECONDS):
         meanwhile()

@@ -72,7 +72,7 @@ def switching(terminal):
             terminal.press("]")
             terminal.sees(f" project-{number % PROJECTS:02} ")
             times.append(time.perf_counter() - started)
-            time.sleep(0.3)
+            time.sleep(0.15)
         time.sleep(3)
         held.append((megabytes(terminal), stat_numbers(terminal)[20]))
     return statistics.median(times), held[0], held[-1]
@@ -94,12 +94,12 @@ def measure():
         kinds = ((BASELINE,), (command, home, "project-00"), (command, folder / "project-00"))
         rounds = [[launch(*kind)[0] for kind in kinds] for _ in range(ROUNDS)]
         bare, now, inside = map(min, zip(*rounds, strict=True))
-        first_row = min(launch(*kinds[1])[1] for _ in range(ROUNDS))
+        settled = launch(*kinds[1], settle=4)[1]
     return [
         ratio(f"Launch on Now with {PROJECTS} projects", now, bare, 1.2),
-        Figure("Memory at its first row", first_row, "MB", 50),
-        ratio("Launch in one of them", inside, bare, 1.5),
-        Figure("Memory on Now, with every figure read", memory, "MB"),
+        Figure("Memory once settled there", settled, "MB", 50),
+        ratio("Launch on Lessons in one of them", inside, bare, 1.2),
+        Figure(f"Memory on Now after following {RUNNING} sessions", memory, "MB"),
         Figure(f"Idle on Now with {RUNNING} sessions running; share of a core", waiting, "%", 1),
         Figure(f"The same, with a step in each every {STEP_SECONDS} s", working, "%"),
         ratio("A switch of project, against a bare launch", switch, bare, 1),
