@@ -22,7 +22,7 @@ _FOLDER = "projects-1"
 """The number is the format's version. A file's time is the project's last activity."""
 _FORGOTTEN = ".forgotten"
 _MAX_NEIGHBOURS = 300
-_KEPT_BY_ROOT = ("pitfalls", "rules")
+_KEPT_BY_ROOT = ("pitfalls", "reflect", "rules")
 """Folders of the user's data that have a folder for each project."""
 
 TYPE_CHECKING = False
@@ -118,7 +118,7 @@ def _write_entry(project: Project, active: float | None) -> None:
         record = codec.encode({"root": os.fsencode(root).decode("latin-1"), "birth": birth_of(root)})
         if read_small(path) != record:
             os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-            _inherit(project)
+            inherit(project)
             write_atomic(path, record, private=True, durable=False)
         when = min(active or time.time(), time.time())
         os.utime(path, (when, when))
@@ -127,7 +127,7 @@ def _write_entry(project: Project, active: float | None) -> None:
         pass
 
 
-def _inherit(project: Project) -> None:
+def inherit(project: Project) -> None:
     """Take over what the user's data holds under this project's earlier root."""
     root, birth = project.main_root, birth_of(project.main_root)
     for earlier, earlier_birth, _ in _entries():

@@ -98,7 +98,7 @@ def _save(key: str, value: object, user: bool) -> None:
     if key in OPT_OUTS:
         from learnboard_tui.masking.purge import purge
 
-        purge(project, chosen=value is False)
+        purge(project, chosen=value is False and not user)
     source = project.settings.sources.get(key)
     if source == "environment" or (user and source == "project" and key != "notebooks"):
         warn(f"The {source} also sets {key}, and wins here.")

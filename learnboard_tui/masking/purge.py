@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import functools
+import os
+from collections.abc import Container
+
 from learnboard_tui.basics import registry
 from learnboard_tui.basics.skipping import skipped_path
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.learn.reflect.store import Instructions
+from learnboard_tui.learn.reflect.store import Instructions, Quote
 from learnboard_tui.loop.tracking.hook_state import forget_state
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
@@ -25,13 +29,14 @@ def purge(project: Project, *, quick: bool = False, chosen: bool = False) -> Non
     roots.update(map(skipped_path, project.settings.skip))
     refused = {Folder(Project(root)).name for root in roots if consent.refuses("", "", root, root)}
     if consent.met_new_opt_out and not quick:
+        registry.inherit(project)
         sessions.place_all()
     sessions.purge(consent)
     for folder in Folder.of_all_projects(project):
         if consent.refuses_all or folder.name in refused:
             with Store(folder) as store:
                 store.forget_history()
-    _forget_quotes(consent)
+    _forget_quotes(consent, refused)
 
 
 def follow_settings(project: Project) -> str:
@@ -55,8 +60,17 @@ def forget_session(sessions: Sessions, session: Session) -> None:
     _forget_quotes(Consent(project))
 
 
-def _forget_quotes(consent: Consent) -> None:
+def _forget_quotes(consent: Consent, refused: Container[str] = ()) -> None:
+    """Quotes go when their session does. `refused` has the keys of the projects that are off."""
+    kept_ids = functools.cache(Sessions(consent.project).kept_ids)
+
+    def is_erased(quote: Quote, is_off: bool) -> bool:
+        if not quote.session:
+            return False
+        is_refused = is_off or consent.refuses(quote.session, "", quote.cwd, quote.root)
+        return is_refused and quote.session not in kept_ids()
+
     for store in Instructions.of_all_projects(consent.project):
-        store.forget(
-            lambda each: bool(each.session) and consent.refuses(each.session, "", each.cwd, each.root)
-        )
+        is_off = consent.refuses_all or os.path.basename(store.folder) in refused
+        if store.forget(functools.partial(is_erased, is_off=is_off)) and is_off:
+            store.forget_progress()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import time
 
 from learnboard_tui.basics.folders import upward
 from learnboard_tui.basics.jsonl import last_bytes
@@ -19,30 +18,34 @@ _GEMINI_AGE = r'"maxAge"\s*:\s*"(\d{1,9})([hdwm])"'
 _MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode")
 
 
-def due_at(client: str, home: str, root: str, changed: float) -> float:
-    """The earliest time at which the client may delete a transcript by itself."""
-    own = os.path.join(os.path.dirname(home), "settings.json")
+def due_at(days: float, changed: float) -> float:
+    """The earliest time at which a client that keeps a transcript for `days` may delete it by itself."""
+    return changed + days * DAY - _SLACK
+
+
+def days_kept(client: str, home: str, *roots: str) -> float:
+    """The shortest period that the user's settings name, or those of these projects."""
+    paths = [os.path.join(os.path.dirname(home), "settings.json")]
+    for root in roots:
+        paths += [os.path.join(root, f".{client}", name) for name in ("settings.json", "settings.local.json")]
     if client == "claude":
-        in_project = (
-            os.path.join(root, ".claude", name) for name in ("settings.json", "settings.local.json")
-        )
-        managed = (os.path.join(folder, "managed-settings.json") for folder in _MANAGED)
-        days = [float(each) for each in re.findall(_CLAUDE_DAYS, _text(own, *in_project, *managed))]
+        paths += [os.path.join(folder, "managed-settings.json") for folder in _MANAGED]
+        days = [float(each) for each in re.findall(_CLAUDE_DAYS, _text(*paths))]
     elif client == "gemini":
-        settings = _text(own, os.path.join(root, ".gemini", "settings.json"))
+        settings = _text(*paths)
         days = [int(count) * _UNITS[unit] for count, unit in re.findall(_GEMINI_AGE, settings)]
         if '"maxCount"' in settings:
             days.append(1)
     else:
         return float("inf")
-    return changed + min(days, default=_DEFAULT_DAYS) * DAY - _SLACK
+    return min(days, default=_DEFAULT_DAYS)
 
 
 def went_before(transcript: str, moment: float) -> bool:
     """Whether a missing transcript surely did. Its folder's time is no earlier than the deletion."""
     folder = next(filter(os.path.lexists, upward(transcript.partition("\n")[0])), "")
     try:
-        return min(os.stat(folder).st_mtime, time.time()) < moment
+        return os.stat(folder).st_mtime < moment
     except OSError:
         return False  # A link to a disk that is not there.
 

@@ -14,6 +14,7 @@ from learnboard_tui.sessions.steps import Step
 
 # Masking looks this far past a cut, so that it sees a secret whole.
 _MARGIN = 600
+_LEFT_OUT = "\n… the middle is left out …\n"
 _SCANNED = 3000
 _ERROR_LINES, _ERROR_TEXT = 6, 600
 _ERROR_LINE = re.compile(
@@ -43,7 +44,11 @@ def both_ends(text: str, limit: int) -> str:
     masked = redact(text)
     if len(masked) <= limit:
         return masked
-    return f"{masked[: limit // 2]}\n… the middle is left out …\n{masked[-limit // 2 :]}"
+    return masked[: limit // 2] + _LEFT_OUT + masked[-limit // 2 :]
+
+
+def is_shortened(text: str) -> bool:
+    return text.endswith("…") or _LEFT_OUT in text
 
 
 def error_lines(step: Step) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from learnboard_tui.basics.clients import PROFILES, transcripts_folder
 from learnboard_tui.errors import explain
 from learnboard_tui.sessions.accounts import noted_folders
+from learnboard_tui.sessions.clean_up import days_kept
 from learnboard_tui.sessions.opencode_database import listing
 
 _HASH_LENGTH = 64
@@ -42,7 +43,8 @@ class Homes:
         self._is_users = home is None
         self.folders = {client: transcripts_folder(client, home) for client in PROFILES}
         self.marks: dict[str, str] = {}
-        """For each home that was last listed, what tells it from an empty mount point or a new disk."""
+        """For each home that was last listed, what tells it from an empty mount point or a new disk, and its
+        clean-up period. What went missing while that changed may not have been deleted on purpose."""
 
     def every_folder(self) -> list[tuple[str, str]]:
         """Each with its client. Those that hooks noted may be the same ones, by other names."""
@@ -57,7 +59,7 @@ class Homes:
         for client, folder in self.every_folder():
             for home in self._databases(folder) if client == "opencode" else [folder]:
                 try:
-                    mark = str(os.stat(home).st_ino)
+                    mark = f"{os.stat(home).st_ino} {days_kept(client, home)}"
                     found += [each._replace(home=home) for each in listers.get(client, _opencode)(home)]
                     marks[home] = mark
                 except OSError as error:

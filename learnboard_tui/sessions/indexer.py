@@ -13,8 +13,9 @@ from learnboard_tui.basics.redaction import without
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.secrets import MASK, secrets_in
 from learnboard_tui.sessions import words
+from learnboard_tui.sessions.clean_up import days_kept, due_at
 from learnboard_tui.sessions.database import READING, SHIFT, span, writing
-from learnboard_tui.sessions.excerpts import error_lines, secrets_of, start_of
+from learnboard_tui.sessions.excerpts import both_ends, error_lines, secrets_of, start_of
 from learnboard_tui.sessions.homes import Transcript
 from learnboard_tui.sessions.readers import reader_class
 from learnboard_tui.sessions.readers.base import About, Found
@@ -25,6 +26,7 @@ STRETCH = 8 << 20
 KEPT = {PROMPT: 20_000, PLAN: 20_000, REPLY: 4000, COMMAND: 8000}
 """Characters of a step's text. Other kinds keep `_OTHER`."""
 _OTHER, _TITLE, _ERROR = 2000, 200, 300
+_HEAD = 32 << 20
 _WITHIN = "number BETWEEN ? AND ?"
 _OWN = f"FROM steps WHERE {_WITHIN} AND NOT copied_from"
 _ABOUT = (
@@ -58,6 +60,19 @@ def about_of(database: sqlite3.Connection, number: int) -> About:
     )
 
 
+def peek(transcript: Transcript) -> About:
+    """Reads only as far as it takes to learn whose session this is."""
+    kind = reader_class(transcript.client)
+    reader = kind(kind.about_path(transcript.path), diffs=False)
+    reader.about.cwd = reader.about.cwd or transcript.cwd
+    rows = kind.rows(transcript.path)
+    while not ((reader.about.cwd and reader.about.started) or rows.finished or rows.position > _HEAD):
+        reader.feed(rows.read(1))
+    if not (rows.position or reader.about.started):
+        reader.about.cwd = ""  # Its first row, which may name it, is still being written.
+    return reader.about
+
+
 def read_on(
     database: sqlite3.Connection, transcript: Transcript, forgotten: Container[int]
 ) -> Stretch | None:
@@ -70,8 +85,13 @@ def read_on(
     kind = reader_class(transcript.client)
     rows = kind.rows(transcript.path, position)
     if (position and rows.seal() != seal) or reading != READING:
+        is_new_file = _has_lost_its_past(transcript, ended)
         with writing(database):
-            empty(database, number)
+            if is_new_file:
+                keep(database, number)
+                start_over(database, number, transcript.path)
+            else:
+                empty(database, number)
         return read_on(database, transcript, forgotten)
     about = about_of(database, number)
     reader = kind(replace(about), diffs=False)
@@ -123,6 +143,12 @@ def read_on(
     return Stretch(number, position, rows.position - position, rows.finished, steps, usage, name, columns)
 
 
+def _has_lost_its_past(transcript: Transcript, ended: float) -> bool:
+    """A crash can leave it blank, and a client that goes on after its clean-up begins a new file."""
+    started = peek(transcript).started
+    return not started or started > due_at(days_kept(transcript.client, transcript.home), ended)
+
+
 def save(database: sqlite3.Connection, stretch: Stretch) -> None:
     """Unless another process was first."""
     number, assigned = stretch.number, ", ".join(f"{column} = ?" for column in stretch.columns)
@@ -159,6 +185,29 @@ def empty(database: sqlite3.Connection, number: int) -> None:
     for transcript in {step >> SHIFT for (step,) in heirs}:
         _mark_copies(database, span(transcript))
         _recount(database, transcript)
+
+
+def keep(database: sqlite3.Connection, number: int) -> None:
+    """Of the outputs, not even the error lines outlast the transcript."""
+    with_errors = "number BETWEEN ? AND ? AND error_lines != ''"
+    steps = database.execute(f"SELECT number FROM steps WHERE {with_errors}", span(number)).fetchall()
+    for step in steps:
+        words.update(database, "number = ?", step, remove=True)
+    database.execute(
+        "UPDATE steps SET places = '', error_lines = '' WHERE number BETWEEN ? AND ?", span(number)
+    )
+    for step in steps:
+        words.update(database, "number = ?", step, remove=False)
+    database.execute("UPDATE transcripts SET gone = 1, open_places = '' WHERE number = ?", (number,))
+
+
+def start_over(database: sqlite3.Connection, number: int, path: str) -> None:
+    """Have it read from the start of `path`, on top of the steps that it has."""
+    database.execute(
+        "UPDATE transcripts SET path = ?, gone = 0, size = 0, position = 0, open_places = '', skipped = 0,"
+        " reading = ? WHERE number = ?",
+        (path, READING, number),
+    )
 
 
 def drop_steps(database: sqlite3.Connection, keys: Iterable[int]) -> None:
@@ -238,9 +287,11 @@ def _columns(found: Found, started: float) -> tuple[object, ...]:
 
 
 def _texts(step: Step) -> tuple[str, ...]:
+    # What the person wants often stands after what they pasted.
+    shorten = both_ends if step.kind == PROMPT else start_of
     return (
         start_of(step.error, _ERROR),
-        start_of(step.text or step.path, KEPT.get(step.kind, _OTHER)),
+        shorten(step.text or step.path, KEPT.get(step.kind, _OTHER)),
         error_lines(step) if step.output and step.kind == COMMAND else "",
     )
 

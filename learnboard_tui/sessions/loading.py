@@ -22,6 +22,7 @@ def whole_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[St
     rows = indexed_steps(database, numbers) if numbers else []
     if not rows:
         return []
+    from learnboard_tui.sessions.excerpts import is_shortened
     from learnboard_tui.sessions.indexer import about_of, key_of
     from learnboard_tui.sessions.readers import reader_class
 
@@ -44,7 +45,7 @@ def whole_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[St
     for key, _, kept in rows:
         step = made.get(key, kept)
         step.kind, step.time, step.verdict, step.commits = kept.kind, kept.time, kept.verdict, kept.commits
-        if step.kind in TALK and not kept.text.endswith("…"):
+        if step.kind in TALK and not is_shortened(kept.text):
             step.text = kept.text  # It lacks even the secrets that only other steps give away.
         if step is kept and step.kind == COMMAND:
             step.output = step.output or _NOT_KEPT

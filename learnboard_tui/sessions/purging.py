@@ -11,7 +11,7 @@ from contextlib import suppress
 from learnboard_tui.basics.files import erase
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import told
-from learnboard_tui.sessions.clean_up import DAY, due_at
+from learnboard_tui.sessions.clean_up import DAY, days_kept, due_at
 from learnboard_tui.sessions.database import folder_in, set_aside, writing
 from learnboard_tui.sessions.homes import is_there
 from learnboard_tui.sessions.scope import Consent
@@ -83,7 +83,7 @@ def _refused(database: sqlite3.Connection, consent: Consent) -> list[sqlite3.Row
 def _can_be_read_again(client: str, path: str, home: str, root: str, changed: float) -> bool:
     """Not if its client is about to clean it up."""
     is_present = is_there(home if client == "opencode" else path)
-    return is_present and due_at(client, home, root, changed) > time.time() + _SOON
+    return is_present and due_at(days_kept(client, home, root), changed) > time.time() + _SOON
 
 
 def _erase_files(folder: str) -> None:

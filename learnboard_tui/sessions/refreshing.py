@@ -84,7 +84,8 @@ class Refresh:
         return True
 
     def _place(self, group: list[Transcript]) -> None:
-        from learnboard_tui.sessions.placing import enter, peek
+        from learnboard_tui.sessions.indexer import peek
+        from learnboard_tui.sessions.placing import enter
 
         new = []
         for transcript in group:

@@ -46,9 +46,7 @@ class Consent:
         self.chosen = chosen
         self.forgotten = Forgotten(project.data_dir)
         self._user = load_settings(project.root, [], {})
-        self.refuses_all = any(
-            not getattr(self._user, name) and name not in self._user.doubts for name in ("history", "enabled")
-        )
+        self.refuses_all = not self._user.history and "history" not in self._user.doubts
         self.met_new_opt_out = False
         self._answers: dict[tuple[str, str], str] = {}
 

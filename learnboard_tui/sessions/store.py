@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import purging, signs, told
@@ -130,6 +131,11 @@ class Sessions:
         query = "SELECT DISTINCT root FROM transcripts WHERE root NOT IN ('', ?)"
         return self._if_stored(lambda database: [row[0] for row in database.execute(query, (UNPLACED,))], [])
 
+    def kept_ids(self) -> set[str]:
+        """Of all the sessions whose text the store holds, also those that a setting hides."""
+        query = "SELECT id FROM transcripts WHERE steps"
+        return self._if_stored(lambda database: {each for (each,) in database.execute(query)}, set())
+
     def starts(self, cancelled: Callable[[], bool] = bool) -> dict[str, float]:
         """Each folder that a session started in, with when it was last used. It reads only first lines."""
 
@@ -213,7 +219,7 @@ class Sessions:
 
         def find(database: sqlite3.Connection) -> list[Session]:
             query = "SELECT DISTINCT id FROM transcripts WHERE instr(id, ?) LIMIT 10000"
-            ids = [each for (each,) in database.execute(query, (session,))]
+            ids = [each for (each,) in database.execute(query, (one_line(session),))]
             return Catalog(database, Scope(self.project, self.all_projects), ids).named(session)
 
         found = self._using(find, [])

@@ -1,8 +1,10 @@
+import os
 import subprocess
 import time
 
 import pytest
 
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.cli.review import _step_through
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.reading import backlog
@@ -178,6 +180,26 @@ def test_a_lesson_that_is_said_again_is_marked_and_offered_its_moment(
     assert cli("rule", "list", "--json").json[0]["lesson"] == "1" and waiting() == []
 
 
+def test_a_lesson_that_is_gone_is_proposed_anew_once_it_is_said_again(
+    cli, home, root, propose, proposal, waiting
+):
+    propose(proposal)
+    cli("review", "accept-all")
+    cli("lesson", "rm", "1")
+    propose(proposal)
+    assert waiting() == []
+    Claude(home, root, "later", time.time() + 5).prompt("the changelog, please!")
+    propose({**proposal, "quotes": [{"session": "later", "text": "the changelog, please"}]})
+    assert [(item["kind"], item["sessions"]) for item in waiting()] == [("proposal", 4)]
+
+
+def test_half_a_character_in_a_name_is_only_not_found(cli, propose):
+    assert (
+        "no such file" in propose({"text": "Ask", "quotes": [{"file": "\ud83d.md", "text": "ask first"}]}).out
+    )
+    assert "no session" in cli("session", "handoff", "\udcff").err
+
+
 def test_stats_count_repeats_among_the_prompts_that_were_reflected_on(cli, said, propose, proposal):
     assert cli("stats", "--json").json["repeats"] == []
     cli("reflect")
@@ -205,6 +227,39 @@ def test_an_opt_out_takes_all(cli, home, propose, proposal, opt_out):
     propose(proposal)
     assert on_disk(home, proposal["text"]) and cli(*opt_out.split()).code == 0
     assert not on_disk(home, "changelog") and "changelog" not in cli("reflect", "--all").out
+
+
+@pytest.mark.parametrize("looks_first", [False, True])
+def test_proposals_follow_a_move_and_go_with_an_opt_out(
+    looks_first, cli, home, root, monkeypatch, propose, proposal, waiting
+):
+    propose(proposal)
+    monkeypatch.chdir(root.rename(root.with_name("renamed")))
+    if looks_first:
+        cli("session", "list")
+        assert len(waiting()) == 1
+    cli("project", "off")
+    assert not on_disk(home, "changelog")
+
+
+def test_quotes_last_as_long_as_their_session_under_a_pulled_setting(
+    cli, said, project, propose, proposal, waiting
+):
+    for each in said:
+        os.utime(each.path, (time.time() - 29 * 86400,) * 2)
+    propose(proposal)
+    write_atomic(project.config_file, b"history = false")
+    assert waiting() == []
+    os.remove(project.config_file)
+    assert [item["sessions"] for item in waiting()] == [3]
+
+
+def test_what_an_opt_out_erased_is_reflected_on_again(cli, propose, proposal):
+    cli("reflect")
+    propose(proposal)
+    cli("project", "off")
+    cli("project", "on")
+    assert "forgot the changelog again" in cli("reflect").out
 
 
 def test_worktrees_share_the_proposals(root, monkeypatch, propose, proposal, waiting):

@@ -34,6 +34,12 @@ def test_a_page_has_the_persons_words_masked_and_both_ends_of_a_long_prompt(cli,
     assert "Agent's words" not in page and "learnboard reflect propose" in page.splitlines()[-1]
 
 
+def test_what_follows_a_huge_paste_is_read_and_found(cli, home, root):
+    Claude(home, root).prompt("a line of a log\n" * 9000 + "Never retry the migration")
+    assert texts(cli)[0].endswith("Never retry the migration")
+    assert len(cli("session", "search", "migration", "--json").json) == 1
+
+
 def test_korean_pages_fit_beside_a_large_notebook_and_each_leads_to_the_next(cli, root, long_history):
     rows = "".join(f"- {number} {'교훈을 적는다 ' * 30}\n" for number in range(300))
     (root / "LEARNING.md").write_text(f"## Lessons\n\n{rows}", encoding="utf-8")

@@ -70,6 +70,53 @@ def test_a_transcript_that_goes_early_was_deleted_on_purpose(days, period, is_ke
     assert bool(ids(project)) == (b"persimmon" in stored(home).lower()) == is_kept
 
 
+@pytest.mark.parametrize(("days", "before", "after"), [(31, None, 9999), (8, 7, None)])
+def test_a_period_that_is_raised_after_the_clean_up_erases_nothing(days, before, after, home, root, project):
+    path = aged(Claude(home, root).prompt("Persimmon").path, days)
+    (home / ".claude/settings.json").write_text(json.dumps({"cleanupPeriodDays": before}))
+    fresh(project)
+    path.unlink()
+    (home / ".claude/settings.json").write_text(json.dumps({"cleanupPeriodDays": after}))
+    assert ids(project) == ["s1"]
+
+
+def test_another_projects_period_cleans_up_this_one_too(home, root, project):
+    other = root.with_name("other")
+    write_atomic(other / ".claude/settings.json", b'{"cleanupPeriodDays": 7}')
+    Claude(home, other, "s2").prompt("Quince")
+    path = aged(Claude(home, root).prompt("Persimmon").path, 8)
+    fresh(project)
+    path.unlink()
+    assert ids(project) == ["s1"]
+
+
+def test_a_clean_up_under_a_clock_that_ran_ahead_erases_nothing(home, root, project):
+    path = Claude(home, root).prompt("Persimmon").path
+    fresh(project)
+    path.unlink()
+    aged(path.parent, -365)
+    assert ids(project) == ["s1"]
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_a_new_file_in_a_transcripts_place_adds_to_what_is_kept(goes_on, home, root, project):
+    path = Claude(home, root, time=time.time() - 31 * DAY).prompt("Persimmon").path
+    fresh(project)
+    path.write_text('{"type": "last-prompt", "sessionId": "s1"}\n')
+    if goes_on:
+        Claude(home, root, time=time.time()).prompt("Quince", uuid="later")
+    sessions = fresh(project)
+    texts = [step.text for step in sessions.timeline(sessions.get("s1"))]
+    assert texts == (["Persimmon", "Quince"] if goes_on else ["Persimmon"])
+
+
+def test_pausing_learnboard_everywhere_erases_no_only_copy(kept, root, cli):
+    cli("config", "set", "--user", "enabled", "false")
+    assert cli("session", "list", "--json").json == []
+    cli("config", "set", "--user", "enabled", "true")
+    assert ids(Project(root)) == ["s1"]
+
+
 def test_codex_and_opencode_never_clean_up(home, root, project):
     path, shared = aged(codex(home, root), 400), opencode(home, root)
     assert len(ids(project)) == 2

@@ -150,7 +150,7 @@ def test_a_command_leaves_no_text(words, learned, home, project, other, cli):
 
 
 @pytest.mark.parametrize("next_use", ["command", "hook"])
-@pytest.mark.parametrize("text", ["history = false", "enabled = false", "skip = ['ROOT']\ntheme = nord"])
+@pytest.mark.parametrize("text", ["history = false", "skip = ['ROOT']\ntheme = nord"])
 def test_an_edit_by_hand_leaves_no_text_and_can_be_undone(text, next_use, learned, home, root, cli):
     users(text.replace("ROOT", str(root)))
     if next_use == "hook":

@@ -11,14 +11,14 @@ from learnboard_tui.errors import LearnboardError, UsageError, explain
 from learnboard_tui.learn.reflect.files import instruction_files
 from learnboard_tui.learn.reflect.lessons import by_lesson, shown_instructions
 from learnboard_tui.learn.reflect.reading import Backlog, Progress, Prompt, typed_prompts
-from learnboard_tui.learn.reflect.store import REJECTED, WAITING, Instructions, Quote
+from learnboard_tui.learn.reflect.store import REJECTED, WAITING, Instructions
 from learnboard_tui.learn.reflect.wording import words
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions.records import Session
-from learnboard_tui.sessions.scope import Consent, why_unread
+from learnboard_tui.sessions.scope import why_unread
 from learnboard_tui.sessions.store import Sessions
 
 PAGE_BYTES = 20_000
@@ -104,21 +104,11 @@ def _catch_up(project: Project) -> tuple[list[Prompt], list[str]]:
     typed = typed_prompts(project)
     if not sessions.complete:
         return typed, ["The oldest sessions are not read yet, and wait for next time."]
-    if not sessions.problems:
+    if sessions.enabled and not sessions.problems:
         with suppress(LearnboardError, OSError):
-            _forget_deleted(project, {each.session.id for each in typed})
+            kept = sessions.kept_ids()  # The rest had their transcripts deleted on purpose.
+            Instructions.of(project).forget(lambda quote: bool(quote.session) and quote.session not in kept)
     return typed, []
-
-
-def _forget_deleted(project: Project, kept: set[str]) -> None:
-    """A session that may be read and yet is gone had its transcript deleted on purpose."""
-
-    def is_deleted(quote: Quote) -> bool:
-        is_missing = bool(quote.session) and quote.session not in kept
-        return is_missing and Consent(project).allows(quote.session, "", quote.cwd, quote.root)
-
-    if not why_unread(project):
-        Instructions.of(project).forget(is_deleted)
 
 
 def _task(project: Project, prompts: Sequence[Prompt], files: list[str], notes: list[str]) -> str:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from learnboard_tui.basics import registry
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.errors import LearnboardError, explain
@@ -114,6 +115,7 @@ def propose(project: Project, listing: str, receipts: str = "") -> Report:
     report = Report(list(map(_Intake(project, prompts).take, given)), 0)
     if not report.is_all_refused:
         progress.finish(read)
+        registry.remember(project)  # By which its proposals follow it through a move.
     return report._replace(unread=len(progress.unread(prompts)))
 
 
@@ -173,6 +175,9 @@ class _Intake:
                 note = words("alike", id=alike.id, text=one_line(alike.text, 120))
                 return Answer(name, "known", note, [], [])
             merged = _merged(known or offered._replace(quotes=()), offered, fields.get("trigger") == {})
+            if merged.said_again and merged.decision.lesson and not by_lesson([merged], self._lessons):
+                # Its lesson is gone, as with a branch that was dropped, and is still wanted.
+                merged = merged._replace(decision=Decision())
             self._store.save(merged, stored.get(merged.id))
         return Answer(name, "known" if known else "new", _note(merged, known), dropped, trial)
 

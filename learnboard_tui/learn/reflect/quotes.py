@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from learnboard_tui.basics.text import one_line
+from learnboard_tui.basics.text import encodable, one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.files import read_instructions
 from learnboard_tui.learn.reflect.reading import Prompt
@@ -45,7 +45,8 @@ class QuoteChecker:
             raise LearnboardError("it is too long; quote only the sentence that carries the instruction")
         if kind := find_secret(text):
             raise LearnboardError(f"it seems to hold {kind}; quote the words around that")
-        return self._in_session(str(session).strip(), text) if session else self._in_file(str(file), text)
+        name = encodable(str(session or file).strip())
+        return self._in_session(name, text) if session else self._in_file(name, text)
 
     def _in_session(self, name: str, text: str) -> Quote:
         named = [name] if name in self._sessions else []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.basics.text import counted, one_line
-from learnboard_tui.learn.reflect.store import FORMAT, Instructions
+from learnboard_tui.learn.reflect.store import Instructions
 from learnboard_tui.learn.reflect.wording import words
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.records import Session
@@ -86,7 +85,7 @@ class Progress:
 
     def __init__(self, project: Project) -> None:
         self._store = Instructions.of(project)
-        self.path = os.path.join(self._store.folder, f"progress-{FORMAT}.json")
+        self.path = self._store.progress_path
         self.reflected: set[str] = set()
         self._shown: dict[str, float] = {}
         self._load()

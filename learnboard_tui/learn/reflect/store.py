@@ -7,9 +7,10 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from learnboard_tui.basics.codec import digest
+from learnboard_tui.basics import registry
 from learnboard_tui.basics.files import FileLock, erase, write_atomic
 from learnboard_tui.basics.jsonl import Journal
 from learnboard_tui.basics.redaction import IDS
@@ -101,11 +102,16 @@ class Instructions:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.path = os.path.join(folder, _FILE)
+        self.progress_path = os.path.join(folder, f"progress-{FORMAT}.json")
         self._journal = Journal(self.path, _MAX_BYTES, FORMAT)
 
     @classmethod
     def of(cls, project: Project) -> Instructions:
-        return cls(os.path.join(project.data_dir, "reflect", digest(os.path.normcase(project.main_root))))
+        folder = os.path.join(project.data_dir, "reflect", project.shared_key)
+        if not os.path.isdir(folder) and os.path.isdir(os.path.dirname(folder)):
+            with suppress(OSError):
+                registry.inherit(project)
+        return cls(folder)
 
     @classmethod
     def of_all_projects(cls, project: Project) -> list[Instructions]:
@@ -151,14 +157,14 @@ class Instructions:
     def decide(self, instruction_id: str, decision: Decision) -> None:
         self._journal.append([_decided(instruction_id, decision)], _EXACT)
 
-    def forget(self, is_refused: Callable[[Quote], bool]) -> None:
-        """Take those quotes off the disk, and with its last quote an instruction."""
+    def forget(self, is_refused: Callable[[Quote], bool]) -> bool:
+        """Take those quotes off the disk, and with its last quote an instruction. True if there were any."""
 
         def refused(instructions: Iterable[Instruction]) -> set[Quote]:
             return {quote for each in instructions for quote in each.quotes if is_refused(quote)}
 
         if not refused(self.read().values()):
-            return
+            return False
         with self.lock():
             instructions = self.read().values()
             gone = refused(instructions)
@@ -171,6 +177,12 @@ class Instructions:
                 )
             else:
                 erase(self.path)
+        return True
+
+    def forget_progress(self) -> None:
+        """So that the prompts are reflected on anew, if history is turned on again."""
+        with suppress(FileNotFoundError):
+            erase(self.progress_path)
 
 
 def _quote(row: dict[str, Any]) -> Quote:
