@@ -62,8 +62,8 @@ class Overview:
             for known in registry.known_projects()
         ]
 
-    def figures(self, summary: Summary, *, review: bool = True) -> Summary:
-        """The same with its denials, and with `review` its items to review, which may load the model."""
+    def figures(self, summary: Summary) -> Summary:
+        """The same with its denials and its items to review, which may load the model."""
         if summary.state != registry.HERE:
             return summary
         from learnboard_tui.loop.review import review_items
@@ -74,7 +74,7 @@ class Overview:
         gaps = UnavailableSources()
         fired = gaps.read("ledger", lambda: last_fired(project))
         denials = gaps.read("ledger", lambda: _denials(project))
-        waiting = gaps.read("review", lambda: review_items(project)) if review else None
+        waiting = gaps.read("review", lambda: review_items(project))
         missing = (*gaps.missing, *(waiting.missing if waiting else ()))
         return summary._replace(
             active=max(summary.active, fired or 0),
