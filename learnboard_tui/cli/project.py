@@ -60,6 +60,8 @@ def off(path: str, shared: bool) -> None:
     from learnboard_tui.masking.purge import purge
 
     found = _with_clear_skip(path)
+    if found.is_marked and os.path.realpath(path) not in (found.root, os.path.realpath(".")):
+        raise LearnboardError(f"{path} is part of {found.root}, which can only be turned off as a whole.")
     if shared:
         say(f"learnboard is off in {found.root}; commit {save_setting(found, 'enabled', False)}.")
     else:
@@ -67,6 +69,7 @@ def off(path: str, shared: bool) -> None:
         save_setting(found, "skip", list(dict.fromkeys([*found.settings.skip, folder])), user=True)
         say(f"learnboard is off for you in {folder}; `learnboard project on` there undoes it.")
     purge(found, chosen=True)
+    say("What was kept of its sessions is erased.")
 
 
 @project.command()

@@ -117,6 +117,12 @@ def test_pausing_learnboard_everywhere_erases_no_only_copy(kept, root, cli):
     assert ids(Project(root)) == ["s1"]
 
 
+def test_naming_a_subfolder_does_not_turn_off_its_whole_project(kept, root, cli):
+    (root / "vendor").mkdir()
+    assert "as a whole" in cli("project", "off", "vendor").err
+    assert ids(Project(root)) == ["s1"]
+
+
 def test_codex_and_opencode_never_clean_up(home, root, project):
     path, shared = aged(codex(home, root), 400), opencode(home, root)
     assert len(ids(project)) == 2
