@@ -8,13 +8,13 @@ import posixpath
 import re
 
 from learnboard_tui.basics import codec
+from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.folders import find_git
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.pitfalls.calls import Call, calls_of, within
 from learnboard_tui.pitfalls.mistake import MODULE, PROGRAM, SCRIPT, Mistake, shapes_of
 from learnboard_tui.shell.wrappers import program_name
 
-_MOST_BYTES = 1 << 20
 _MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
 # The files in which each runner's scripts are defined.
 _MANIFESTS = {
@@ -145,11 +145,7 @@ class Tree:
         return next(filter(None, texts), "")
 
     def _text(self, folder: str, name: str) -> str:
-        path = os.path.join(self._root, folder, name)
-        if not os.path.isfile(path) or not os.access(path, os.R_OK):
-            return ""
-        with open(path, "rb") as file:
-            return file.read(_MOST_BYTES).decode("utf-8-sig", "replace")
+        return read_text(os.path.join(self._root, folder, name))
 
     def _files(self) -> list[str]:
         if self._listed is None:

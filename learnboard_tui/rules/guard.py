@@ -50,8 +50,8 @@ def is_rule_file(project: Project, path: str) -> bool:
     return is_a_projects or real == os.path.realpath(rule_files(project)["user"])
 
 
-def changes_rules(project: Project, command: str, cwd: str) -> bool:
-    calls, writes = Calls(command).all, Writes(command, cwd)
+def changes_rules(project: Project, line: Calls, cwd: str) -> bool:
+    calls, writes = line.all, Writes(line.text, cwd)
     if any(_runs_persons_command(call) for call in calls):
         return True
     folders = [os.path.dirname(path) for path in rule_files(project).values() if os.path.lexists(path)]

@@ -31,11 +31,11 @@ if TYPE_CHECKING:
 
 
 def before(project: Project, event: Event, rows: list[compiled.Row], *, has_rules: bool) -> Reply:
+    line = Calls(event.command)
     if any(guard.is_rule_file(project, path) for path in _paths(project, event)) or (
-        event.command and guard.changes_rules(project, event.command, event.cwd)
+        event.command and guard.changes_rules(project, line, event.cwd)
     ):
         return Reply(deny=guard.REFUSAL)
-    line = Calls(event.command)
     if limits.is_past_limits(line, event.cwd):
         text = f"{event.cwd} {event.command}"
         named = _rules([row[3] for row in rows if row[0] == compiled.COMMAND or row[1] in text])

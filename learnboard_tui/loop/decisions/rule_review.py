@@ -10,7 +10,6 @@ from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Change, Proposal, Rules
 from learnboard_tui.rules.trial import PastWork, Trial, load_history
 
-KIND = "rule"
 # The id, key and label of each `review.Choice`. The hook refuses these ids to an agent.
 CHOICES = (
     ("remind", "a", "Accept as a reminder"),
