@@ -53,7 +53,7 @@ def test_sixteen_writers_with_the_board_open(project, root):
     writers = [by_hook] * 6 + [by_command] * 5 + [by_mcp] * 5
     assert learnboard("init", "--agent", "claude").returncode == 0
     with Terminal("learnboard", cwd=root) as terminal, ThreadPoolExecutor(16) as pool:
-        terminal.sees("No lessons")
+        terminal.sees("Now · Days")
         terminal.press("56")
         for running in [pool.submit(write, number) for number, write in enumerate(writers)]:
             running.result()
