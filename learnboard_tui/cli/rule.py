@@ -197,7 +197,7 @@ def _history(project: Project, triggers: list[Trigger]) -> PastWork:
     sessions.refresh(seconds=_REFRESH_SECONDS)
     if not sessions.complete:
         warn("The oldest sessions are not read yet; `learnboard rule test` goes on from here.")
-    return load_history(project, sessions, diffs=any(each.adds for each in triggers))
+    return load_history(project, sessions)
 
 
 def _report(rules: Rules, changed: Rule, summary: str, as_json: bool, *, with_trial: bool = True) -> None:

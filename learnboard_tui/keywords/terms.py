@@ -85,6 +85,8 @@ def terms(text: str) -> list[str]:
 
 def stem(word: str) -> str:
     """One form for `deploy`, `deploys`, `deployed` and `deployment`. It need not be a word."""
+    if word.isdigit():
+        return word
     if (known := _stems.get(word)) is None:
         if len(_stems) > 50_000:
             _stems.clear()

@@ -130,10 +130,10 @@ def added_lines(before: str | None, after: str | None) -> str:
     return "\n".join(added)
 
 
-def shell_targets(line: Calls, cwd: str, root: str, read: Callable[[str], str | None]) -> list[Target]:
+def shell_targets(writes: list[Write], root: str, read: Callable[[str], str | None]) -> list[Target]:
     """The files that a command line names as its targets. `read` gives a file's present text."""
     by_path: dict[str, list[Write]] = {}
-    for write in line.targets(cwd)[:MAX_TARGETS]:
+    for write in writes[:MAX_TARGETS]:
         for path in _expanded(write.path):
             by_path.setdefault(path, []).append(write)
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics.text import counted, one_line
@@ -19,12 +19,15 @@ from learnboard_tui.rules.work import Tree
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions.steps import EDIT, Step
 from learnboard_tui.shell.calls import Calls
+from learnboard_tui.shell.writes import Writes
 
 if TYPE_CHECKING:
+    from learnboard_tui.sessions.records import Session
     from learnboard_tui.sessions.store import Sessions
 
 
 _tree = cache(Tree)
+_names_of = cache(names_of)
 
 
 class TrialHit(NamedTuple):
@@ -74,13 +77,17 @@ class Trial(NamedTuple):
 class PastAction:
     """A command or an edit. What is worked out about it is kept for the next trigger."""
 
-    def __init__(self, session: str, root: str, step: Step) -> None:
+    def __init__(
+        self, session: str, root: str, step: Step, diff_of: Callable[[Step], str] | None = None
+    ) -> None:
+        """`diff_of` fetches an edit's diff, if the step came without it."""
         self.session = session
         self.root = root
         """Of the working tree that the session was in."""
         self.step = step
         self.cwd = step.cwd or root
         self.text = unquoted(step.text)
+        self._diff_of = diff_of
 
     @cached_property
     def line(self) -> Calls:
@@ -89,8 +96,8 @@ class PastAction:
     @cached_property
     def targets(self) -> list[Target]:
         if self.step.kind != EDIT:
-            return shell_targets(self.line, self.cwd, self.root, lambda _: None)
-        return [Target(names_of(self.step.path, self.root), lambda: self._added)]
+            return shell_targets(self._writes.targets, self.root, lambda _: None)
+        return [Target(_names_of(self.step.path, self.root), lambda: self._added)]
 
     @cached_property
     def edited(self) -> list[str]:
@@ -99,15 +106,19 @@ class PastAction:
             return []
         if self.step.kind == EDIT:
             return _tree(self.root).names([os.path.join(self.root, self.step.path)])
-        return _tree(self.root).names(write.path for write in self.line.writes(self.cwd))
+        return _tree(self.root).names(write.path for write in self._writes.named)
 
     def holds(self, needles: list[tuple[str, str]]) -> bool:
         """Whether it is a command that could match; far quicker than matching."""
         return self.step.kind != EDIT and any(one in self.text and two in self.text for one, two in needles)
 
     @cached_property
+    def _writes(self) -> Writes:
+        return Writes(self.step.text, self.cwd)
+
+    @cached_property
     def _added(self) -> str:
-        lines = self.step.diff.split("\n")
+        lines = (self._diff_of(self.step) if self._diff_of else self.step.diff).split("\n")
         return added_lines(*("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "-+"))
 
 
@@ -158,14 +169,22 @@ class PastWork:
                 yield action, matcher.at_finish(checks, work)
 
 
-def load_history(project: Project, sessions: Sessions | None = None, *, diffs: bool = True) -> PastWork:
-    """A project's past work, from the store as it is. Only a trigger with `adds` needs the `diffs`."""
+def load_history(project: Project, sessions: Sessions | None = None) -> PastWork:
+    """A project's past work, from the store as it is. A transcript is read only if an `adds` asks for it."""
     from learnboard_tui.sessions.places import checkout_of
     from learnboard_tui.sessions.store import Sessions
 
-    actions = (sessions or Sessions(project)).actions(diffs=diffs)
-    past = [
-        PastAction(session.parent or session.id, checkout_of(session) or project.root, step)
-        for session, step in actions
-    ]
+    store = sessions or Sessions(project)
+
+    @cache
+    def diffs(session: Session) -> dict[tuple[str, float, str], str]:
+        return {(edit.id, edit.time, edit.path): edit.diff for edit in store.steps(session, [EDIT])}
+
+    def diff_of(session: Session, edit: Step) -> str:
+        return diffs(session).get((edit.id, edit.time, edit.path), "")
+
+    past = []
+    for session, steps in store.actions().items():
+        root, fetch = checkout_of(session) or project.root, partial(diff_of, session)
+        past += [PastAction(session.parent or session.id, root, step, fetch) for step in steps]
     return PastWork(past, project.settings.checks)

@@ -101,4 +101,4 @@ def by_pattern(text: str) -> list[Span]:
     ]
 
 
-_remembered = lru_cache(4096)(by_pattern)
+_remembered = lru_cache(2048)(by_pattern)

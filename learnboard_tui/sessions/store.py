@@ -328,26 +328,26 @@ class Sessions:
 
         return self._using(read, [])
 
-    def actions(self, *, diffs: bool = True) -> builtins.list[tuple[Session, Step]]:
-        """All commands and edits, oldest first, to try a rule on. Commands have error lines for an output.
+    def actions(self) -> dict[Session, builtins.list[Step]]:
+        """All commands and edits as `kept_steps` has them, oldest first, to try a rule on.
 
-        Only `diffs`, and the rare command that was too long to keep whole, come from transcripts, NOT masked.
+        The rare command that was too long to keep whole comes from its transcript, NOT masked.
         """
         from learnboard_tui.sessions.loading import indexed_steps, whole_steps
 
-        def collect(database: sqlite3.Connection) -> list[tuple[Session, Step]]:
-            found = []
+        def collect(database: sqlite3.Connection) -> dict[Session, list[Step]]:
+            found = {}
             for number, session in reversed(self._catalog(database).sessions.items()):
                 numbers = _own_steps(database, number, "AND kind IN (?, ?)", [COMMAND, EDIT])
                 steps = {
                     each: row[2] for each, row in zip(numbers, indexed_steps(database, numbers), strict=False)
                 }
-                partial = [n for n, step in steps.items() if step.text.endswith("…") or (diffs and step.path)]
-                steps.update(zip(partial, whole_steps(database, partial), strict=False))
-                found += [(session, step) for step in steps.values()]
+                cut = [each for each, step in steps.items() if step.text.endswith("…")]
+                steps.update(zip(cut, whole_steps(database, cut), strict=False))
+                found[session] = [*steps.values()]
             return found
 
-        return self._using(collect, [])
+        return self._using(collect, {})
 
     def forget(self, session: Session) -> builtins.list[str]:
         """For good, with its subagents and what it was told. Gives their ids."""

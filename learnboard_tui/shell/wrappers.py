@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 _CONTAINER_FLAGS = "-e --env -w --workdir -u --user -v --volume --name --env-file --network -f --file"
 # A wrapper's words: its flags that take a value, and how many arguments of its own follow them.
 _WRAPPERS = {
@@ -54,6 +56,7 @@ _INLINE_FLAGS = ("-c", "-e", "-E", "--eval", "-", "-lc", "-ec", "-pi", "-pe", "-
 _LAUNCHERS = ("pnpm", "yarn", "bun", "pdm", "hatch", "pixi")
 
 
+@lru_cache(1024)
 def program_name(word: str) -> str:
     """`python` for `.venv/bin/python3.12`, `gradlew` for `.\\gradlew.bat`."""
     name = word.replace("\\", "/").rpartition("/")[2]

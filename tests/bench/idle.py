@@ -22,7 +22,8 @@ from tests.terminal import Terminal
 
 IDLE_SECONDS = 30
 STEP_SECONDS = 10
-WARM_UP = 1000
+WARM_UP = 2500
+"""Enough new texts to fill the caches of bounded size, which are Rich's and the masking's."""
 RELOADS = 10_000
 
 

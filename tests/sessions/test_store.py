@@ -246,7 +246,8 @@ def test_what_was_told_is_bounded(project, monkeypatch):
 def test_actions_are_whole_and_stats_count_past_sessions(home, root, project, cli):
     long = "echo " + "x " * 3000 + "end"
     Claude(home, root).prompt("Go").run("ls").edit("a.py", "a", "b").run(long)
-    assert [step.text or step.diff for _, step in fresh(project).actions()] == ["ls", "@@\n-a\n+b\n", long]
+    (steps,) = fresh(project).actions().values()
+    assert [step.text or step.path for step in steps] == ["ls", str(root / "a.py"), long]
     assert cli("stats", "--json").json["total"]["sessions"] == 1
 
 

@@ -45,7 +45,7 @@ def before(project: Project, event: Event, rows: list[compiled.Row], *, has_rule
         return Reply(deny=guard.STAYS_ON)
     targets = [target for edit in event.edits for target in _targets(project, edit)]
     if any(row[0] == compiled.PATH for row in rows):
-        targets += shell_targets(line, event.cwd, project.root, _text_of)
+        targets += shell_targets(line.targets(event.cwd), project.root, _text_of)
     names = "\n".join(name for target in targets for name in target.names)
     checks = _checks(project)
     hits = []

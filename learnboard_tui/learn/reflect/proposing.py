@@ -8,6 +8,7 @@ import re
 import time
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from learnboard_tui.basics import registry
@@ -145,7 +146,6 @@ class _Intake:
         self._library = Library(project)
         self._lessons = self._library.read().lessons
         self._earlier = set(self._store.read())
-        self._histories: dict[bool, PastWork] = {}
 
     def take(self, given: object) -> Answer:
         fields = given if isinstance(given, dict) else {}
@@ -204,7 +204,7 @@ class _Intake:
         if offered.kind == "fact":
             raise LearnboardError("A fact has none.")
         trigger = trigger_from(fields)
-        trial = self._history(diffs=bool(trigger.adds)).trial(trigger)
+        trial = self._history.trial(trigger)
         doubt = doubt_about(trigger, self._project.root)
         lines = [f"Trial: {trigger} {trial.summary}{f'; {doubt}' if doubt else ''}."]
         subjects = list(dict.fromkeys(hit.subject for hit in trial.hits[:200]))
@@ -214,12 +214,11 @@ class _Intake:
         kept = {key: value for key, value in trigger.to_json().items() if value}
         return offered._replace(trigger=kept, trial=trial.summary), lines
 
-    def _history(self, *, diffs: bool) -> PastWork:
+    @cached_property
+    def _history(self) -> PastWork:
         from learnboard_tui.rules.trial import load_history
 
-        if diffs not in self._histories:
-            self._histories[diffs] = load_history(self._project, diffs=diffs)
-        return self._histories[diffs]
+        return load_history(self._project)
 
     def _known(self, offered: Instruction, named: str, stored: dict[str, Instruction]) -> Instruction | None:
         """The lesson or the earlier proposal that it repeats."""
