@@ -36,7 +36,7 @@ STAYS_ON = (
 _CHANGES = ("add", "edit", "rm")
 # The choices of review that only tidy what is stored. Any other, or one in a variable, is the person's.
 _TIDYING = ("keep-first", "keep-second", "keep-both", "merge", "confirm", "invalidate", "remove")
-_OPTING_OUT = (("config", "set", "enabled"), ("config", "set", "skip"))
+_OPTING_OUT = (("config", "set", "enabled"), ("config", "set", "skip"), ("config", "set", "history"))
 _PROGRAMS = ("learnboard", "learnboard_tui")
 _GIT_CHANGES = ("git rm", "git mv", "git checkout", "git restore")
 
@@ -143,6 +143,6 @@ def _runs_persons_command(call: Call) -> bool:
     settles = group == "review" and action not in ("", "list") and not is_tidying
     # It would send the person's words to another provider.
     opens_client = group == "reflect" and any(word.startswith("--with") for word in words)
-    # Where learnboard is off, no rule holds.
+    # Where learnboard is off, no rule holds. Without history, the kept sessions are erased.
     opts_out = (group, action) == ("project", "off") or (group, action, *rest[:1]) in _OPTING_OUT
     return settles or opens_client or opts_out or (group == "rule" and action in _CHANGES)

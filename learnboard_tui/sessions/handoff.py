@@ -15,6 +15,7 @@ from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions import records, signs
+from learnboard_tui.sessions.excerpts import secrets_of
 from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.steps import COMMAND, PLAN, QUESTION, REPLY, Step
 from learnboard_tui.sessions.store import Sessions
@@ -64,7 +65,7 @@ def handoff(sessions: Sessions, session: Session) -> str:
     closing = f"All of it: `learnboard session show {one_line(session.id, 80)}`"
     actions = [] if ending in (records.OVER, records.ASKING, "") else _actions(summary)
     lines = [*_talk(summary), *actions, *_work(summary), *_tree(session)]
-    return "\n".join([opening, *_fitted(lines, LIMIT - len(opening) - len(closing) - 2), closing])
+    return "\n".join([opening, *_fitted(session, lines, LIMIT - len(opening) - len(closing) - 2), closing])
 
 
 def last_stopped(sessions: Sessions, own_session: str | None) -> Session:
@@ -85,7 +86,7 @@ def overview(summary: Summary) -> list[str]:
         *(_Line("Last words", step.text, 2) for step in said[-1:]),
         *(_Line("Last reply", step.text, 2, keeps_end=True) for step in replies[-1:]),
     ]
-    return [line.removeprefix("- ") for line in _fitted(lines, LIMIT // 2)]
+    return [line.removeprefix("- ") for line in _fitted(summary.session, lines, LIMIT // 2)]
 
 
 def opening_prompt(text: str) -> str:
@@ -237,9 +238,11 @@ def _uncommitted(checkout: str) -> str:
     return f"{counted(len(names), 'uncommitted change')}: {redact(', '.join(names[:_FILES]))}"
 
 
-def _fitted(lines: list[_Line], room: int) -> list[str]:
+def _fitted(session: Session, lines: list[_Line], room: int) -> list[str]:
     """Each on one line. The room that a short one leaves goes to the longer."""
-    lines = [line._replace(text=one_line(line.text)) for line in lines if line.text.strip()]
+    # Masked again, since a value may have reached `.env` after the session was kept.
+    with secrets_of(session.cwd):
+        lines = [line._replace(text=one_line(redact(line.text))) for line in lines if line.text.strip()]
     room -= sum(len(f"- {line.label}: \n") for line in lines)
     weight = sum(line.weight for line in lines)
     texts = {}

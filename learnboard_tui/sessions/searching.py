@@ -9,6 +9,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 
+from learnboard_tui.secrets import redact
 from learnboard_tui.sessions import words
 from learnboard_tui.sessions.catalog import Catalog
 from learnboard_tui.sessions.database import SHIFT, span
@@ -55,7 +56,7 @@ def search(
                 "SELECT kind, text, error, error_lines FROM steps WHERE number = ?", (step,)
             )
             kind, *texts = found.fetchone() or (_NAME, session.title)
-            passage = words.passage(" → ".join(filter(None, texts)), every_spelling)
+            passage = redact(words.passage(" → ".join(filter(None, texts)), every_spelling))
             matches.append(Match(session, kind, passage, step, _stale(database, session, step, passage)))
     return matches
 

@@ -116,7 +116,10 @@ def test_a_project_that_opted_out_is_left_alone(root, tmp_path_factory, cli, no_
     assert Installed(task).fire("PreToolUse", **PIP).denied
 
 
-@pytest.mark.parametrize("words", ["project off", "config set enabled false", "config set --user skip ."])
+@pytest.mark.parametrize(
+    "words",
+    ["project off", "config set enabled false", "config set --user skip .", "config set history false"],
+)
 def test_an_agent_cannot_opt_out_of_the_rules(root, words):
     assert Installed(root).sh(f"learnboard {words}").denied
 

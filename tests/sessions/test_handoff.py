@@ -203,3 +203,12 @@ def test_the_briefing_points_only_to_this_branchs_last_unfinished_session(
     assert is_pointed_to("s3")
     cli("session", "forget", "s3")
     assert not is_pointed_to("s3")
+
+
+@pytest.mark.parametrize("command", [("handoff", "s1"), ("search", "staging")])
+def test_a_value_that_reached_the_env_file_later_is_not_passed_on(home, root, cli, command):
+    Claude(home, root).prompt("Try marmalade on the staging box").reply("Done.")
+    assert "marmalade" in cli("session", *command).out
+    (root / ".env").write_text("DB_PASSWORD=marmalade\n")
+    done = subprocess.run(["learnboard", "session", *command], capture_output=True, text=True, check=True)
+    assert "Try [redacted] on the staging box" in done.stdout
