@@ -275,18 +275,13 @@ class Sessions:
 
         return self._using(find, 0)
 
-    def latest(self) -> tuple[Session, Step] | None:
-        """The running session that last did something, and that step, as far as the store has it."""
+    def last_step(self, session: Session) -> Step | None:
+        """As far as the store has it."""
+        from learnboard_tui.sessions.loading import indexed_steps
 
-        def find(database: sqlite3.Connection) -> tuple[Session, Step] | None:
-            running = [item for item in self._catalog(database).sessions.items() if item[1].running]
-            if not running:
-                return None
-            from learnboard_tui.sessions.loading import indexed_steps
-
-            number, session = max(running, key=lambda item: item[1].ended)
-            steps = indexed_steps(database, _own_steps(database, number, "ORDER BY number DESC LIMIT 1"))
-            return (session, steps[0][2]) if steps else None
+        def find(database: sqlite3.Connection) -> Step | None:
+            numbers = _own_steps(database, _number(database, session), "ORDER BY number DESC LIMIT 1")
+            return next((step for _, _, step in indexed_steps(database, numbers)), None)
 
         return self._using(find, None)
 

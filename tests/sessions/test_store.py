@@ -212,7 +212,8 @@ def test_a_running_session_is_followed_and_judged(home, root, project):
     session = Claude(home, root, time=time.time() - 9).prompt("Go").call("Bash", command="pytest")
     sessions = Sessions(project, verdicts=True)
     sessions.refresh()
-    found, step = sessions.latest()
+    (found,) = sessions.list()
+    step = sessions.last_step(found)
     assert (found.running, found.outcome, step.text, step.pending) == (True, "", "pytest", True)
     session.result("Exit code 1\nFAILED t.py::test_a - assert 1 == 2\n=== 1 failed in 0.1s ===", True).run(
         "ls"

@@ -50,7 +50,10 @@ class HistoryState:
         """Read the list of sessions anew. Gives a value that differs whenever it may have changed."""
         generation = self.generation
         self.by_id = {session.id: session for session, _ in reversed(list(self.sessions.history()))}
-        self.latest = self.sessions.latest()
+        running = (session for session in self.by_id.values() if session.running)
+        last = max(running, key=lambda session: session.ended, default=None)
+        step = self.sessions.last_step(last) if last else None
+        self.latest = (last, step) if last and step else None
         return generation, self.by_id
 
     def index(self, progress: Progress, cancelled: Callable[[], bool]) -> bool:
