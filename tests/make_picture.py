@@ -28,9 +28,8 @@ def capture():
         scratch = {**os.environ, "HOME": home, "LEARNBOARD_HOME": home, "TMPDIR": home}
         command = ("env", "COLORTERM=truecolor", Path(sys.executable).with_name("learnboard"), "demo")
         with Terminal(*command, size=(COLUMNS, ROWS), cwd=home, env=scratch) as terminal:
-            terminal.sees("A repeated fix was denied")
-            terminal.press("z", "Escape")
             terminal.sees("My commit was held")
+            terminal.press("Escape")  # Dismisses the line about the denied repeat.
             time.sleep(2)
             return terminal.tmux("capture-pane", "-p", "-e", "-N")
 
