@@ -10,12 +10,13 @@ from learnboard_tui.basics.text import ago
 from learnboard_tui.cli.common import answer, json_option, print_json, print_table
 from learnboard_tui.cli.entries import completing_library, current_library, notebook_option
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.notebook.backups import find_backup, list_backups
 
 _notebook_option = notebook_option("Those of another notebook, or of a lesson in a folder.", default="")
 
 
 def _complete(context: click.Context, _: click.Parameter, start: str) -> list[str]:
+    from learnboard_tui.notebook.backups import list_backups
+
     try:
         notebook = completing_library(context).file(context.params.get("notebook") or "")
         return [each.id for each in list_backups(notebook) if each.id.startswith(start)]
@@ -33,6 +34,8 @@ def backup() -> None:
 @json_option
 def list_(notebook: str, as_json: bool) -> None:
     """List the backups, the newest first."""
+    from learnboard_tui.notebook.backups import list_backups
+
     backups = list_backups(current_library().file(notebook))
     if as_json:
         spelt = (time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(each.time)) for each in backups)
@@ -53,6 +56,8 @@ def restore(backup_id: str | None, notebook: str, as_json: bool) -> None:
 
     The present file is backed up first, so restoring again takes it back.
     """
+    from learnboard_tui.notebook.backups import find_backup
+
     library = current_library()
     chosen = find_backup(library.file(notebook), backup_id)
     change = library.restore(notebook, chosen)

@@ -12,16 +12,14 @@ from learnboard_tui.basics.text import ago
 from learnboard_tui.cli.common import answer, current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.cli.entries import find_entry
 from learnboard_tui.errors import LearnboardError, UsageError, explain
-from learnboard_tui.merging.links import linked_rules
 from learnboard_tui.project import Project
-from learnboard_tui.rules.book import Rules
-from learnboard_tui.rules.firings import Counts, Firing
 from learnboard_tui.rules.model import Rule, Trigger
 from learnboard_tui.rules.moments import MOMENTS
 from learnboard_tui.rules.validation import doubt_about, require_usable
-from learnboard_tui.rules.wording import triggers_in
 
 if TYPE_CHECKING:
+    from learnboard_tui.rules.book import Rules
+    from learnboard_tui.rules.firings import Counts, Firing
     from learnboard_tui.rules.trial import PastWork, Trial
 
 _HITS_SHOWN = 5
@@ -165,12 +163,16 @@ def test(rule_id: str | None, as_json: bool, **given: Given) -> None:
 
 
 def _rules() -> Rules:
+    from learnboard_tui.merging.links import linked_rules
+
     return linked_rules(current_project())
 
 
 def _trigger(given: dict[str, Given], text: str = "") -> Trigger:
     if given["command"] or given["at"] or given["path"]:
         return Trigger.of(given)
+    from learnboard_tui.rules.wording import triggers_in
+
     hint = next((f", such as {each}" for each in triggers_in(text)), "")
     raise UsageError(f"A rule needs --at, --command or --path{hint}.")
 

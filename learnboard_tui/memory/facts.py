@@ -106,6 +106,10 @@ class Facts:
         """Facts of any status one edge away: successions, then conflicts, then the closest."""
         return queries.neighbours(self._graph, fact_id)
 
+    def corrections(self, fact_ids: Sequence[str]) -> dict[str, Fact]:
+        """For each of these whole ids that has one, the latest active fact that came later and conflicts."""
+        return queries.corrections(self._graph, fact_ids)
+
     def search(
         self, query: str, *, scope: str | None = None, limit: int = 5, use_model: bool | None = None
     ) -> SearchResult:

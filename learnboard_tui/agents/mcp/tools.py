@@ -168,17 +168,13 @@ class Tools:
 
     def _with_corrections(self, facts: list[Fact], limit: int) -> list[tuple[Fact, str]]:
         """Each with the id of a later fact that seems to disagree. One that was not found comes last."""
-        newer = {}
-        for fact in facts:
-            rivals = (each.fact for each in self._facts.neighbours(fact.id) if each.kind == "conflicts")
-            later = [each for each in rivals if each.status == "active" and each.created > fact.created]
-            newer[fact.id] = max(later, key=lambda each: each.created, default=None)
+        newer = self._facts.corrections([fact.id for fact in facts])
         told: dict[str, tuple[Fact, str]] = {}
         owed: dict[str, tuple[Fact, str]] = {}
         for fact in facts:
             if not owed.pop(fact.id, None) and len(told) + len(owed) >= limit:
                 continue
-            correction = newer[fact.id]
+            correction = newer.get(fact.id)
             told[fact.id] = fact, correction.id if correction else ""
             if correction and correction.id not in told:
                 owed[correction.id] = correction, ""

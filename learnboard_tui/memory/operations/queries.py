@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from learnboard_tui.memory.model import DECAYED_BELOW, STATUSES, Event, Fact, Neighbour, Pair, Record, Status
 from learnboard_tui.memory.operations.context import FactContext
@@ -67,6 +68,26 @@ def neighbours_in(graph: FactContext, session: StoreTransaction, centre: Record)
         for edge in edges
         if (record := records.get(edge.other(fact_id))) and record.realm in realms
     ]
+
+
+def corrections(graph: FactContext, fact_ids: Sequence[str]) -> dict[str, Fact]:
+    if not fact_ids:
+        return {}
+    found = {}
+    with graph.store.reading() as session:
+        for record in session.by_ids(fact_ids).values():
+            rivals = [
+                edge.other(record.id) for edge in session.edges_of(record.id) if edge.kind == "conflicts"
+            ]
+            realms = record.realm, *graph.scopes.realms
+            later = [
+                each
+                for each in session.by_ids(rivals).values()
+                if each.status == "active" and each.created > record.created and each.realm in realms
+            ]
+            if later:
+                found[record.id] = max(later, key=lambda each: each.created)
+    return {fact_id: graph.present(record) for fact_id, record in found.items()}
 
 
 def pairs(graph: FactContext, limit: int | None) -> list[Pair]:
