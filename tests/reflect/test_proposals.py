@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import time
 
@@ -8,8 +9,10 @@ from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.cli.review import _step_through
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.reading import backlog
+from learnboard_tui.loop.decisions.review_count import count_again
 from learnboard_tui.loop.review import review_items
 from learnboard_tui.loop.settling import accept_all, settle, undo
+from learnboard_tui.sessions.database import folder_in
 from tests.sessions.transcripts import Claude
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -298,3 +301,15 @@ def test_a_transcript_that_was_deleted_on_purpose_takes_its_quotes(cli, home, ro
     assert propose(quoting("keep the surprise quiet", "private-1")).code == 0
     session.path.unlink()
     assert "About" not in cli("reflect").out and not on_disk(home, "surprise")
+
+
+def test_a_count_that_missed_a_hidden_proposal_ends_when_its_sessions_are_back(
+    cli, project, propose, proposal
+):
+    propose(proposal)
+    shutil.rmtree(folder_in(project.data_dir))
+    tally = count_again(project)
+    assert (tally.items, tally.holds()) == (0, True)
+    cli("session", "list")
+    assert not tally.holds()
+    assert count_again(project).items == 1

@@ -115,9 +115,11 @@ def _repeat(instruction: Instruction, lesson: Entry, is_told: bool) -> Item:
 
 def _moment(instruction: Instruction) -> str:
     try:
-        return f"a reminder on {trigger_from(instruction.trigger)}, which {instruction.trial}"
+        trigger = trigger_from(instruction.trigger)
     except LearnboardError as error:
         return f"its trigger is no longer usable: {error}"
+    when = str(trigger).removeprefix("--") if trigger.at else f"on {trigger}"
+    return f"a reminder {when}, which {instruction.trial}"
 
 
 def _is_rule_alone(instruction: Instruction) -> bool:

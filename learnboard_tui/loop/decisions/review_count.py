@@ -46,15 +46,23 @@ def last_tally(project: Project) -> Tally | None:
 
 def count_again(project: Project) -> Tally:
     from learnboard_tui.errors import LearnboardError
+    from learnboard_tui.learn.reflect.store import WAITING, Instructions
     from learnboard_tui.loop.review import review_items
     from learnboard_tui.memory.facts import Facts
+    from learnboard_tui.sessions.database import FILE, folder_in
 
     # Taken first, so that a write during the count calls for another.
     stamps, version = {path: str(stamp(path)) for path in _sources(project)}, ""
+    kept_sessions = os.path.join(folder_in(project.data_dir), FILE)
+    sessions_stamp = str(stamp(kept_sessions))
     with Facts(project, use_model=False) as facts:
         with contextlib.suppress(LearnboardError, OSError):
             version = facts.version()
         items = review_items(project, facts=facts).items
+    proposed = [each for each in Instructions.of(project).read().values() if each.decision.status == WAITING]
+    if len(proposed) > sum(item.kind == "proposal" for item in items):
+        # A proposal is hidden while its sessions are being read again, and comes back with them.
+        stamps[kept_sessions] = sessions_stamp
     tally = Tally(len(items), time.time(), time.process_time(), version, stamps)
     cache.save(_file(project), Tally._fields, tuple(tally))
     return tally
