@@ -308,6 +308,7 @@ def test_a_count_that_missed_a_hidden_proposal_ends_when_its_sessions_are_back(
 ):
     propose(proposal)
     shutil.rmtree(folder_in(project.data_dir))
+    count_again(project)  # Makes an empty store.
     tally = count_again(project)
     assert (tally.items, tally.holds()) == (0, True)
     cli("session", "list")
