@@ -216,7 +216,7 @@ def session_figures(folder):
                 terminal.sees(shown)
                 opened[shown].append(time.perf_counter() - started)
                 terminal.press("7")
-                terminal.sees("First prompt")
+                terminal.sees("What I typed")
         for number in range(ROUNDS):
             started = time.perf_counter()
             short.add(Step(COMMAND, time.time(), text=f"echo live {number}", exit_code=0))
