@@ -50,3 +50,8 @@ def ago(seconds: float) -> str:
     """`5m ago`, or `just now`."""
     span = age(seconds)
     return "just now" if span == "now" else f"{span} ago"
+
+
+def short_id(session: str) -> str:
+    """The end of a session's id, since Codex's ids begin with the time."""
+    return session[-8:]

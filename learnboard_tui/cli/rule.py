@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from learnboard_tui.basics.text import ago
+from learnboard_tui.basics.text import ago, short_id
 from learnboard_tui.cli.common import answer, current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.cli.entries import find_entry
 from learnboard_tui.errors import LearnboardError, UsageError, explain
@@ -222,6 +222,6 @@ def _show(name: str, trial: Trial, limit: int | None) -> None:
     shown = trial.hits[:limit]
     say(f"{name} {trial.summary}{':' if shown else '.'}")
     for hit in shown:
-        say(f"  {hit.session[:8]}  {ago(time.time() - hit.time):>8}  {hit.subject}")
+        say(f"  {short_id(hit.session)}  {ago(time.time() - hit.time):>8}  {hit.subject}")
     if len(shown) < len(trial.hits):
         say(f"  and {len(trial.hits) - len(shown):,} more, which `learnboard rule test ID` shows.")

@@ -11,7 +11,7 @@ import click
 
 from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.streams import is_terminal
-from learnboard_tui.basics.text import counted, one_line
+from learnboard_tui.basics.text import counted, one_line, short_id
 from learnboard_tui.cli.common import (
     answer,
     current_project,
@@ -34,7 +34,6 @@ _all_projects = click.option(
 )
 _automated = click.option("--automated", is_flag=True, help="Also those that a script or a reviewer ran.")
 _SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
-_SHORT_ID = 8
 _LINES_SHOWN = 12
 _SEARCH_WAIT_SECONDS = 10
 
@@ -214,8 +213,7 @@ def _named(session_id: str) -> tuple[Sessions, Session]:
 
 
 def _names(found: Session) -> tuple[str, str, str]:
-    # The end, because ids that hold a time all begin alike.
-    return found.id[-_SHORT_ID:], time.strftime("%Y-%m-%d %H:%M", time.localtime(found.started)), found.client
+    return short_id(found.id), time.strftime("%Y-%m-%d %H:%M", time.localtime(found.started)), found.client
 
 
 def _title(found: Session) -> str:

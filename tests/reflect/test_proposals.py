@@ -44,7 +44,7 @@ def test_a_proposal_waits_privately_with_the_persons_own_words(cli, root, propos
         3,
         "bbbbbbbb-2",
     )
-    assert f'{item["quotes"][1]["date"]}, session bbbbbbbb: "forgot' in cli("review", "list").out
+    assert f'{item["quotes"][1]["date"]}, session bbbbbb-2: "forgot' in cli("review", "list").out
     assert not (root / "LEARNING.md").exists()
     cli("review", "settle", item["key"], "accept")
     [lesson] = cli("lesson", "list", "--json").json

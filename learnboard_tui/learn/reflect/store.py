@@ -14,6 +14,7 @@ from learnboard_tui.basics import registry
 from learnboard_tui.basics.files import FileLock, erase, write_atomic
 from learnboard_tui.basics.jsonl import Journal
 from learnboard_tui.basics.redaction import IDS
+from learnboard_tui.basics.text import short_id
 from learnboard_tui.notebook.entry_identity import EntryRef
 from learnboard_tui.project import Project
 
@@ -47,7 +48,7 @@ class Quote(NamedTuple):
 
     @property
     def source(self) -> str:
-        return self.file or f"{self.day}, session {self.session[:8]}"
+        return self.file or f"{self.day}, session {short_id(self.session)}"
 
     def to_json(self) -> dict[str, object]:
         if self.file:

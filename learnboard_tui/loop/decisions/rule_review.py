@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from learnboard_tui.basics.text import short_id
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.merging.links import linked_rules
 from learnboard_tui.project import Project
@@ -51,7 +52,7 @@ def settle_rule(project: Project, proposal: Proposal, choice: str) -> Change:
 def _shown(proposal: Proposal, trial: Trial | None) -> ProposedRule:
     outcome = trial.summary if trial else "could not be tried on history"
     hits = trial.hits[:_EXAMPLES] if trial else []
-    details = (str(proposal.trigger), *(f"{hit.subject} in session {hit.session[:8]}" for hit in hits))
+    details = (str(proposal.trigger), *(f"{hit.subject} in session {short_id(hit.session)}" for hit in hits))
     return ProposedRule(proposal, f"Proposed from {proposal.source}. It {outcome}.", details)
 
 

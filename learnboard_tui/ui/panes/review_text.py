@@ -103,6 +103,6 @@ def side_lines(board: Host, item: Item, place: int) -> list[Paragraph]:
 def _hit(board: Host, hit: str) -> Paragraph:
     """A line for a past hit, which names its session by the first prompt."""
     subject, _, session = hit.rpartition(" in session ")
-    titles = [each.title for each in board.memories.history.by_id.values() if each.id.startswith(session)]
+    titles = [each.title for each in board.memories.history.by_id.values() if each.id.endswith(session)]
     title = titles[0] if len(titles) == 1 else f"session {session}"
     return Paragraph(joined([plain(subject, "code"), title]), Text("• ", "muted"), wraps=False)
