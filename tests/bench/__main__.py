@@ -7,7 +7,7 @@ import sys
 import sysconfig
 import tempfile
 import time
-import traceback
+from multiprocessing import get_context
 from pathlib import Path
 
 import learnboard_tui
@@ -38,26 +38,27 @@ def main(topics):
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for folder in (Path(learnboard_tui.__file__).parent, sysconfig.get_path("purelib")):
         compileall.compile_dir(folder, quiet=2)
-    print("| Work | Measured | Target | Behind it |\n|---|---|---|---|")
-    held = [run(topic) for topic in topics or TOPICS]
-    sys.exit(0 if all(held) else 1)
+    print("| Work | Measured | Target | Behind it |\n|---|---|---|---|", flush=True)
+    missed = False
+    for topic in topics or TOPICS:
+        # In a process of its own, since a child's peak memory starts from its parent's.
+        started, process = time.monotonic(), get_context("fork").Process(target=run, args=[topic])
+        process.start()
+        process.join()
+        missed = missed or process.exitcode != 0
+        print(f"{topic} took {time.monotonic() - started:.0f} s", file=sys.stderr)
+    sys.exit(1 if missed else 0)
 
 
 def run(topic):
-    """Whether all of its targets hold. A topic that breaks leaves the others to run."""
-    started, holds = time.monotonic(), True
+    missed = False
     with tempfile.TemporaryDirectory() as home:
         # The sessions of whoever runs this would be read, and timed.
         os.environ.update(HOME=home, LEARNBOARD_HOME=home)
-        try:
-            for figure in importlib.import_module(f"tests.bench.{topic}").measure():
-                holds = holds and figure.holds
-                print(figure.row, flush=True)
-        except Exception:
-            traceback.print_exc()
-            holds = False
-    print(f"{topic} took {time.monotonic() - started:.0f} s", file=sys.stderr)
-    return holds
+        for figure in importlib.import_module(f"tests.bench.{topic}").measure():
+            missed = missed or not figure.holds
+            print(figure.row, flush=True)
+    sys.exit(1 if missed else 0)
 
 
 if __name__ == "__main__":
