@@ -17,6 +17,17 @@ _SCOPE = (
     r"|^(?:in|on) X|^X \w+(?:은|는|의|에서)\b|X \w+에서는?\b"
     r"|\w (?:before|after|when|while|if) (?:\w+ ){0,3}X|X (?:\w+ ){0,2}(?:전|후|때|경우)(?:에|에는|는)?\b"
 )
+# At the start of a sentence: "worker 2", "on Python 3.12", "node-2", "2번".
+_NUMBERED = (
+    r"(?:(?:in|on|for|with|under) )?(?:the |our )?((?:[^\W\d]{1,30}+[ #-]{0,2}){0,2})"
+    r"(\d+(?:\.\d+)*)(번\w*|은|는|이|가|의|에서는?|['’]s)? \w"
+)
+# What stands before a value, where a name would stand before its number.
+_BEFORE_VALUE = (
+    r"\b(?:use|keep|run|wait|retry|allow|set|pin|install|need|require|target"
+    r"|is|are|has|to|at|with|after|every)s? "
+    r"|\w(?:은|는|을|를) "
+)
 _KOREAN_TOPIC = r"\w(?:은|는|의|에서)$"
 _WEEKDAY = r"\wdays?\b|요일"
 _CHANGE = r"(?i)\b(?:now|no longer|any ?more|instead|moved|switched)\b|이제|더 이상|대신"
@@ -28,6 +39,8 @@ def are_siblings(first: str, second: str) -> bool:
     That is so if they differ in whom or where they are about, or if each forbids another thing.
     """
     ours, theirs = (_words(text) for text in (first, second))
+    if _number_two_subjects(ours, theirs):
+        return True
     opcodes = difflib.SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
     differences = [each for each in opcodes if each[0] != "equal"]
     if len(differences) > 2:
@@ -47,6 +60,17 @@ def are_siblings(first: str, second: str) -> bool:
         if not tells_of_change and (re.search(_SCOPE, frame) or forbids_another):
             return True
     return False
+
+
+def _number_two_subjects(*texts: list[str]) -> bool:
+    """Whether both open with one name, and each with a number of its own."""
+    first, second = (re.match(_NUMBERED, " ".join(words)) for words in texts)
+    if not first or not second or first[1] != second[1] or first[2] == second[2]:
+        return False
+    is_named = bool(first[1]) or (first[3] or "").startswith("번")
+    is_replaced = re.search(r"replace|supersede|instead|대신", f"{first.string} {second.string}")
+    is_compared = is_replaced and (first[2] in texts[1] or second[2] in texts[0])
+    return is_named and not is_compared and not re.search(_BEFORE_VALUE, first[1])
 
 
 def _words(text: str) -> list[str]:

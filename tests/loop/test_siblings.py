@@ -9,6 +9,11 @@ from learnboard_tui.memory.search.duplicates import corrects, seem_to_conflict
 from learnboard_tui.notebook.library import Library
 
 SIBLINGS = [
+    ("Worker 1 needs a restart after each deploy", "Worker 2 needs a restart after each deploy"),
+    ("Worker 1 reads the mail queue on port 8001", "Worker 2 now reads the audit queue on port 8002"),
+    ("Python 3.11 needs the tomli shim for the linter", "Python 3.12 needs the tomli shim for the linter"),
+    ("On node-1, clear the build cache every week", "On node-2, clear the build cache every week"),
+    ("1번 워커는 배포 뒤에 꼭 다시 시작한다", "2번 워커는 배포 뒤에 꼭 다시 시작한다"),
     ("Flush the cache before rolling out to canary", "Flush the cache before rolling out to production"),
     ("Always retry the read calls after a timeout", "Never retry the payment calls after a timeout"),
     ("설정 파일을 운영에 배포하기 전에 꼭 백업한다", "설정 파일을 개발에 배포하기 전에 꼭 백업한다"),
@@ -50,6 +55,13 @@ def test_so_are_sibling_facts(project, texts):
     [
         ("Install the packages with npm in the web app", "Install the packages with pnpm in the web app"),
         ("The billing worker listens on port 8001", "The billing worker listens on port 8002"),
+        ("Staging uses port 5432", "Staging uses port 5433"),
+        ("Staging uses 5432 for the database", "Staging uses 5433 for the database"),
+        ("Worker 1 listens on port 8001", "Worker 1 listens on port 8002"),
+        ("Use Python 3.11 for the build", "Use Python 3.12 for the build"),
+        ("Python 3.11 runs the build", "Python 3.12 runs the build instead of 3.11"),
+        ("Retry 3 times on a timeout", "Retry 5 times on a timeout"),
+        ("타임아웃은 30 초로 둔다", "타임아웃은 60 초로 둔다"),
         ("Store all timestamps in UTC", "Store all timestamps in KST"),
         ("Use the staging database for tests", "Use the local database for tests"),
         ("Log bodies in the mail service", "Never log bodies in the mail service"),
