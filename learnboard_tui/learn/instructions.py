@@ -57,7 +57,10 @@ def propose_rules(project: Project) -> InstructionsRead:
             problems.append(f"{name} was skipped: {explain(error)}")
             continue
         files.append(name)
-        statements += [(each, name, "") for each in statements_in(text, packages)]
+        is_general = path.stem.lower().startswith(
+            ("agents", "claude", "gemini", "copilot", "memory", ".cursor")
+        )
+        statements += [(each, name, "") for each in statements_in(text, packages, is_general=is_general)]
     rules, proposed = Rules(project), 0
     for text, source, lesson in statements:
         for trigger in triggers_in(text):

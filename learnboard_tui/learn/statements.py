@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from markdown_it import MarkdownIt
 
-from learnboard_tui.rules.scope import has_condition, is_struck_out
+from learnboard_tui.rules.scope import has_condition, is_neutral, is_struck_out
 
 _LONGEST_STATEMENT = 600
 _FRONT_MATTER = re.compile(r"\A---\n(.*?\n)---\n", re.DOTALL)
@@ -17,18 +17,13 @@ _NOT_PROSE = re.compile(
 )
 # As Cursor, Claude Code and Copilot name the files that a set of instructions is for.
 _GLOBS = re.compile(r"^(?:globs|paths|applyTo):(.*(?:\n[ \t-].*)*)", re.MULTILINE)
-# A system, a stage or a side of the project, or advice that is not today's.
-_SETTING = (
-    r"\b(?:windows|mac(?:os)?|os ?x|linux|ubuntu|wsl2?|powershell|ios|android|ci|prod(?:uction)?|staging"
-    r"|(?:front|back)[- ]?end|mobile|legacy|deprecated|obsolete|no longer|only)\b"
-    r"|윈도우|리눅스|안드로이드|운영 (?:환경|서버)|프로덕션|스테이징|프[론런]트엔드|백엔드|레거시|전용"
-)
 
 
-def statements_in(markdown: str, packages: Collection[str] = ()) -> list[str]:
+def statements_in(markdown: str, packages: Collection[str] = (), *, is_general: bool = True) -> list[str]:
     """Its list items and paragraphs, each on one line, but for those that something above them narrows.
 
-    `packages` are the names of the project's parts, in lower case.
+    `packages` are the names of the project's parts, in lower case. A title narrows unless it is plainly
+    neutral, or is the one title of a file that `is_general`, and so names the project.
     """
     markdown = markdown.replace("\r\n", "\n")
     if front := _FRONT_MATTER.match(markdown):
@@ -37,6 +32,7 @@ def statements_in(markdown: str, packages: Collection[str] = ()) -> list[str]:
         markdown = markdown[front.end() :]
     tokens = MarkdownIt().disable("inline").enable("table").parse(_NOT_PROSE.sub("\n\n", markdown))
     found = []
+    has_title = is_general and sum(each.type == "heading_open" and each.tag == "h1" for each in tokens) == 1
     # The headings, the paragraph and the items that lead to here: how deep each is, and whether it narrows.
     above: list[tuple[int, bool]] = []
     for opening, token in zip(tokens, tokens[1:], strict=False):  # noqa: RUF007
@@ -50,9 +46,8 @@ def statements_in(markdown: str, packages: Collection[str] = ()) -> list[str]:
         if not is_heading and not is_narrowed and len(text) <= _LONGEST_STATEMENT:
             found.append(text)
         is_title = is_heading or text.endswith(":")
-        # A file's title may name the whole project, as "Shop backend" does.
-        find = re.match if depth == 1 else re.search
-        is_setting = (is_title or len(text.split()) <= 2) and bool(find(_SETTING, text.lower()))
+        is_label = is_title or (len(text.split()) <= 2 and not text.endswith("."))
+        is_setting = is_label and not is_neutral(text) and not (has_title and depth == 1 and not found)
         above.append((depth, is_setting or _narrows(text, packages, is_title=is_title)))
     return found
 

@@ -13,10 +13,12 @@ _STRUCK_OUT = re.compile(r"~~|<(?:del|s|strike)>")
 # The words that may stand before a ban without saying where or when it holds.
 _NEUTRAL = re.compile(
     r"\b(?:please|you|we|agents?|and|but|so|also|no|always|important|critical|note|warning|rules?|remember|git"
+    r"|the|these|follow|general|project|tool(?:s|ing)|commands|conventions|guidelines|instructions|workflow"
+    r"|dependencies|notes"
     r"|package manage\w+|from now on|going forward|here|at all|ok|okay|hey|wait|actually|just|again"
     r"|(?:in |for )?this (?:repo\w*|project|codebase))\b"
     r"|(?:이|우리) (?:프로젝트|저장소|레포)\w*|여기서?는?|절대로?"
-    r"|항상|반드시|앞으로는?|아니[요야]?|그냥|그리고|중요|주의|패키지 (?:매니저|관리)\w*"
+    r"|항상|반드시|앞으로는?|아니[요야]?|그냥|그리고|중요|주의|규칙|도구|명령어|패키지 (?:매니저|관리)\w*"
 )
 _LABEL = re.compile(r"\w+(?: \w+)?: ")
 _ADVICE = re.compile(r"\W*(?:uses?|run|prefer|never|do not|don't)\b")
@@ -32,6 +34,11 @@ def has_condition(text: str) -> bool:
 
 def is_struck_out(text: str) -> bool:
     return bool(_STRUCK_OUT.search(_prose(text)))
+
+
+def is_neutral(title: str) -> bool:
+    """Whether it says only that instructions or bans follow."""
+    return not _ADVICE.sub("", _plain(title)).strip()
 
 
 def stands_alone(found: re.Match[str], *, after_any_label: bool = False) -> bool:

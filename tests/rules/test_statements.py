@@ -10,6 +10,7 @@ BAN = "Never use npm."
     [
         "# Shop\n## Package managers\n",
         "# Shop backend\n",
+        "## Important rules\n### Do not\n",
         "## When releasing\n- Tag it.\n## Tools\n",
         "If in doubt, ask.\n\nThe rules:\n",
         "- When releasing:\n  - Tag it.\n",
@@ -31,7 +32,11 @@ def test_a_statement_for_the_whole_project_is_read(above):
         "---\ndescription: For releases\nglobs:\nalwaysApply: false\n---\n",
         "## When releasing\n### Tools\n",
         "## Site\n",
-        "# Windows\n",
+        "# Shop\n# Windows\n",
+        "## Python\n",
+        "# Shop\n## Bad examples\n",
+        "What the old team did:\n",
+        "## 나쁜 예\n",
         "## No longer in force\n",
         "## These apply to the old app\n",
         "## Notes for macOS users\n### Tools\n",
@@ -47,6 +52,13 @@ def test_a_statement_for_the_whole_project_is_read(above):
 )
 def test_a_statement_under_a_scope_is_not(above):
     assert BAN not in statements_in(f"{above}- {BAN}\n", {"site"})
+
+
+def test_the_title_of_a_file_on_one_topic_is_a_scope(cli, root):
+    (root / ".claude/rules").mkdir(parents=True)
+    (root / ".claude/rules/python.md").write_text(f"# Python\n- {BAN}\n")
+    (root / "AGENTS.md").write_text("# Shop\n- Never use yarn.\n")
+    assert cli("learn", "--json").json["new_proposals"] == 1
 
 
 def test_a_label_that_names_a_package_is_a_scope():
