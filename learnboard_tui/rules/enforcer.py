@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     Hit = tuple[Rule, str]
     """A rule that fired, with the command or the file."""
 
+HELD = "learnboard held this call once"
 # Clients cut a hook's answer at about 10,000 characters.
 _MOST_CHARACTERS = 7000
 
@@ -34,8 +35,7 @@ def denial(hits: list[Hit]) -> str:
 
 def hold(hits: list[Hit]) -> str:
     return _message(
-        "learnboard held this call once, so that you read the user's rules for this moment in time. "
-        "No part of the call was run.",
+        f"{HELD}, so that you read the user's rules for this moment in time. No part of the call was run.",
         hits,
         "Check your work against each rule, and first do what is still missing. Then make the call again, "
         "changed if a rule asks for that. It goes through if you make it again, and these rules are not "

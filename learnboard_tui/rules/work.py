@@ -50,6 +50,16 @@ class Tree:
             if os.path.isfile(path) and start < os.path.getmtime(path) <= end
         ]
 
+    def digest(self, name: str) -> str:
+        """Of a file's bytes; empty if it cannot be read."""
+        import hashlib
+
+        try:
+            with open(os.path.join(self.root, name), "rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError:
+            return ""
+
     def _differing(self, revisions: str) -> list[str] | None:
         # Unlike `--name-only`, this leaves out a file that was only touched.
         rows = self._ask("diff", "--numstat", "--no-renames", "--relative", "-z", revisions, "--")

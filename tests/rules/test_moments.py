@@ -1,10 +1,12 @@
 """Rules that come in time: holding a call once, moments, alternative checks and edited files."""
 
+import json
 import os
 
 import pytest
 
 from learnboard_tui.agents.clients import base
+from learnboard_tui.agents.hook import respond
 from learnboard_tui.loop.tracking.hook_state import state_folder
 from learnboard_tui.rules.model import Trigger
 from learnboard_tui.rules.moments import MOMENTS
@@ -245,3 +247,35 @@ def test_a_flags_value_is_no_verb_of_gh(rules, agent):
     rules.add("No", Trigger(at="pull-request"), deny=True)
     assert not agent.asks("gh pr list --search create").deny
     assert agent.asks("gh pr -R shop/web create").deny
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_work"),
+    [("true", "true", False), ("echo c > a.py", "true", True), ("true", "echo c > a.py", True)],
+)
+def test_a_stash_and_its_pop_are_no_work_to_finish(rules, agent, shell, before, after, is_work):
+    rules.add("Update the manual", Trigger(at="finish"))
+    shell("echo a > a.py && git add . && git commit -qm a && echo b > a.py && touch -d '1 minute ago' a.py")
+    agent.send(base.PROMPT, text="go")
+    shell(f"sleep 0.02; {before}")
+    agent.runs("git stash")
+    agent.runs("git stash pop")
+    shell(after)
+    assert bool(agent.stops()) == is_work
+
+
+def test_calls_made_side_by_side_are_all_held(rules, root, tmp_path_factory):
+    rules.add("Dump first", Trigger("alembic upgrade"))
+    transcript = tmp_path_factory.mktemp("client") / "session.jsonl"
+    transcript.write_text('{"id": "first"}\n{"id": "second"}\n')
+
+    def asks(call):
+        payload = {"session_id": "one", "cwd": str(root), "transcript_path": str(transcript)}
+        payload |= {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_use_id": call}
+        payload |= {"tool_input": {"command": f"alembic upgrade {call}"}}
+        return respond("claude", json.dumps(payload).encode()).decode()
+
+    answers = [asks("first"), asks("second")]
+    assert all("deny" in each and "Dump first" in each for each in answers)
+    transcript.write_text(transcript.read_text() + "\n".join([*answers, '{"id": "retry"}\n']))
+    assert asks("retry") == asks("unrecorded") == ""

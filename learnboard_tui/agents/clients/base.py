@@ -133,7 +133,7 @@ class Event:
         self.task_id = ""
         """AFTER_RUN in the background: the `call_id` of its end, if the client names it only now."""
         self.transcript = ""
-        """ASK: the file that will tell of the answer."""
+        """ASK: the file that will tell of the answer. BEFORE_RUN: the session's, set by the hook."""
         self.missed: Sequence[Event] = ()
         """What has happened since the last call, and the client tells to no hook. It is handled first."""
         self.prompts_per_briefing = 0

@@ -46,6 +46,10 @@ def handle(project: Project, event: Event) -> Reply:
         if may_take_rules and not reply.deny:
             with HookState(project, event.session) as state:
                 state.rules_before_git = _packed(rows)
+                if " stash" in line and state.turn_began:
+                    from learnboard_tui.agents.handlers.rules_in_force import note_stash
+
+                    note_stash(project, state)
                 state.save()
         return reply
     if event.kind == base.STOP:
@@ -57,7 +61,7 @@ def handle(project: Project, event: Event) -> Reply:
         told = _notice_correction(project, event)
         if any(row[0] == compiled.FINISH for row in rows):
             with HookState(project, event.session) as state:
-                state.turn_began = time.time()
+                state.turn_began, state.before_stash = time.time(), {}
                 state.save()
     elif event.agent and event.source == "compact":
         with HookState(project, event.session, agent=event.agent) as state:

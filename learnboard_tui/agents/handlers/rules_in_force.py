@@ -7,6 +7,7 @@ import os
 import time
 
 from learnboard_tui.agents.clients.base import Event, Reply
+from learnboard_tui.basics import jsonl
 from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.errors import LearnboardError
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from learnboard_tui.rules.enforcer import Hit
+
+_TRANSCRIPT_BYTES = 256 << 10
 
 
 def before(project: Project, event: Event, rows: list[compiled.Row], *, has_rules: bool) -> Reply:
@@ -65,12 +68,25 @@ def _answer(project: Project, event: Event, hits: list[Hit]) -> Reply:
         return Reply(deny=enforcer.denial(denying))
     with HookState(project, event.session, agent=event.agent) as state:
         new = _mark_shown(state, hits)
+        state.holds |= {_key(rule): event.call_id for rule, _ in new if rule.trigger.commands}
+        new += [
+            hit for hit in hits if hit not in new and _is_unread(event, state.holds.get(_key(hit[0]), ""))
+        ]
         # A hold that cannot be recorded would come at every try.
         may_hold = state.save()
     enforcer.record(project, event.session, event.agent, hits, new)
     if may_hold and any(rule.trigger.commands for rule, _ in new):
         return Reply(deny=enforcer.hold(new))
     return Reply(context=enforcer.reminder(new) if new else "")
+
+
+def _is_unread(event: Event, held: str) -> bool:
+    """Whether the transcript shows this call to have been made beside the `held` one, before its answer."""
+    if not held or event.call_id in ("", held) or not os.path.isfile(event.transcript):
+        return False
+    tail = jsonl.last_bytes(event.transcript, _TRANSCRIPT_BYTES)
+    between, found, _ = tail.partition(f'"{held}"'.encode())[2].partition(f'"{event.call_id}"'.encode())
+    return bool(found) and enforcer.HELD.encode() not in between
 
 
 def finish(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
@@ -81,7 +97,10 @@ def finish(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
         if not (state.was_sent_back or event.continued):
             edited = set(state.turn_edits)
             if state.turn_began:
-                edited.update(checks.tree.saved_between(state.turn_began, time.time()))
+                saved, before = checks.tree.saved_between(state.turn_began, time.time()), state.before_stash
+                edited.update(
+                    name for name in saved if name not in before or before[name] != checks.tree.digest(name)
+                )
             hits = _at_finish(project, rows, checks, edited)
         told = [hit for hit in hits if hit[0].deny]
         told += _mark_shown(state, [hit for hit in hits if not hit[0].deny])
@@ -90,6 +109,11 @@ def finish(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
             return Reply()
     enforcer.record(project, event.session, event.agent, hits, told)
     return Reply(context=enforcer.before_finishing(told) if told else "")
+
+
+def note_stash(project: Project, state: HookState) -> None:
+    tree = Tree(project.root, main_candidates(project))
+    state.before_stash |= {name: tree.digest(name) for name in tree.saved_between(0, state.turn_began)}
 
 
 def _at_finish(project: Project, rows: list[compiled.Row], checks: LiveChecks, edited: set[str]) -> list[Hit]:
@@ -169,10 +193,14 @@ def _paths_added(words: list[str], cwd: str, line: Calls) -> list[str]:
 
 def _mark_shown(state: HookState, hits: list[Hit]) -> list[Hit]:
     """Returns those that were not in the agent's context. A reworded rule is new."""
-    keys = {hit: compiled.SHOWN + digest(hit[0].id, hit[0].text) for hit in hits}
+    keys = {hit: _key(hit[0]) for hit in hits}
     new = [hit for hit, key in keys.items() if key not in state.shown]
     state.shown.update(keys.values())
     return new
+
+
+def _key(rule: Rule) -> str:
+    return compiled.SHOWN + digest(rule.id, rule.text)
 
 
 def _follow_lessons(project: Project, hits: list[Hit]) -> None:

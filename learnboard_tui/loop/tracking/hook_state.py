@@ -48,6 +48,10 @@ class HookState:
         """The files that it edited, if a rule needs to know. So are the next two, for the present turn."""
         self.turn_edits: set[str] = set()
         self.turn_began = 0.0
+        self.before_stash: dict[str, str] = {}
+        """Digests of the files that the turn had not edited when it stashed, since a pop writes them anew."""
+        self.holds: dict[str, str] = {}
+        """By a reminder's key, the id of the call that was held for it."""
         self.was_sent_back = False
         """Whether a rule stopped it from finishing, the last time that it tried."""
         self.rules_before_git: list[bytes] = []
