@@ -33,6 +33,7 @@ _BEFORE = (base.BEFORE_EDIT, base.BEFORE_RUN)
 _AFTER = (base.AFTER_EDIT, base.AFTER_RUN, base.AFTER_READ)
 _SIGNALS = (*_ARRIVALS, base.STOP, base.ASK, base.ANSWERED, base.HALT, base.SESSION_END)
 _CALLS_HELD = 20
+_ERASING_SECONDS = 2.0
 # Modules in `handlers/`, one for each memory, each with `handle(project, event) -> Reply`.
 # They are names, so that a call imports only those it needs.
 HANDLERS = {
@@ -98,6 +99,8 @@ def _answer(client: str, payload: dict[str, object], for_user: bool) -> tuple[by
         event = adapter.parse(payload)
         if event is None:
             return b"", False
+        if event.kind == base.BEFORE_RUN:
+            event.transcript = str(payload.get("transcript_path") or "")
         project = _find_project(event)
         notice = {}
         if event.kind == base.SESSION_START and project.settings.has_opt_outs:
@@ -134,9 +137,14 @@ def _has_asked(project: Project, event: Event) -> bool:
 
 def _follow_opt_outs(project: Project, client: str) -> dict[str, str]:
     """Gives a line that the client shows to the user, if a config's mistake has turned something off."""
+    import threading
+
     from learnboard_tui.masking.purge import follow_settings
 
-    follow_settings(project)
+    # A locked store must not cost the briefing. What is cut short, the next command or session does.
+    erasing = threading.Thread(target=follow_settings, args=(project,), daemon=True)
+    erasing.start()
+    erasing.join(_ERASING_SECONDS)
     if not project.settings.doubts or client not in ("claude", "codex", "gemini"):
         return {}
     return {

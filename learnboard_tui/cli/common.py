@@ -13,7 +13,7 @@ import click
 from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import encodable, one_line, printable
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.loop.tracking.cleaning import take_news
+from learnboard_tui.loop.tracking.cleaning import lost_hooks, take_news
 from learnboard_tui.masking.remasking import remask_once
 from learnboard_tui.project import Project
 
@@ -32,7 +32,7 @@ def given_file() -> str | None:
 def current_project(start: str = ".", file: str | None = None) -> Project:
     """The project that the command runs in. Problems in its settings go to stderr."""
     project = Project.find(start, file=file or given_file())
-    for problem in (*project.settings.problems, *take_news(project)):
+    for problem in filter(None, (*project.settings.problems, *take_news(project), lost_hooks(project))):
         warn(problem)
     if project.settings.has_opt_outs:
         from learnboard_tui.masking.purge import follow_settings

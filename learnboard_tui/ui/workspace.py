@@ -128,6 +128,7 @@ class Workspace:
                 when_ready()
             if self.app.counts_review:
                 self.spawn(self.review.follow)
+            self.spawn(partial(self.detached, self.memories.remask))
             await self.live.poll_server()
 
         self._follow_pane()
@@ -154,6 +155,7 @@ class Workspace:
             return [f"{project.root} has moved or gone. Press {key} for your projects."]
         found = [
             memories.snapshot.problem,
+            memories.lost_hooks,
             *(f"{_UNAVAILABLE.get(topic, topic)}: {why}" for topic, why in [*memories.unavailable.items()]),
             *project.settings.problems,
             *memories.rule_problems,

@@ -17,6 +17,7 @@ from learnboard_tui.basics.text import ago, counted
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.storage import hook_faults
+from learnboard_tui.loop.tracking.cleaning import lost_hooks
 from learnboard_tui.memory.embedding import download, runtime
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.merging.install import examine_driver
@@ -169,6 +170,8 @@ def _model(project: Project) -> Iterator[Finding]:
 def _clients(project: Project, *, user_only: bool = False) -> Iterator[Finding]:
     tried: dict[tuple[str, ...], Finding] = {}
     absent, by_project = [], False
+    if not user_only and (lost := lost_hooks(project)):
+        yield _from_message("Agents", lost)
     for client in all_clients().values():
         users = client.for_user()
         # In the home folder, a project's files can be the user's.

@@ -15,6 +15,7 @@ from learnboard_tui.basics.config_edit import save_setting
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.basics.trust.keeping import let_go
 from learnboard_tui.config import OPTIONS, Settings
+from learnboard_tui.loop.tracking.cleaning import forget_hooks
 from learnboard_tui.merging.install import install_driver, remove_driver
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.project import Project, make_private_dir
@@ -36,6 +37,7 @@ def install(
         for checkout in _other_checkouts(project):
             client_files.add_unseen(checkout, done, report)
         registry.remember(project)
+        forget_hooks(project)
     report.notes += filter(None, [project.opted_out])
     return report
 
@@ -63,6 +65,7 @@ def install_in_worktree(project: Project) -> Report:
 def uninstall(project: Project, clients: Sequence[Client]) -> Report:
     """Remove our hooks and our MCP server. The notebook, the ledger and the facts stay."""
     report, others = Report(), _other_checkouts(project)
+    forget_hooks(project)
     for client in clients:
         with report.attempt():
             client_files.remove(project, client, report, others)

@@ -23,6 +23,7 @@ from learnboard_tui.agents.mcp.greeting import HANDSHAKE_VERSIONS, REPLAY_ID
 from learnboard_tui.agents.mcp.tools import ToolReply, Tools
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.loop.tracking.cleaning import lost_hooks
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
 
@@ -100,7 +101,7 @@ async def _call_tool(
             return question
         folder = await worktrees.folder(context, params)
         reply: ToolReply = await anyio.to_thread.run_sync(
-            lambda: getattr(worktrees.tools(folder), params.name)(**arguments), abandon_on_cancel=True
+            lambda: _run_tool(worktrees, folder, params.name, arguments), abandon_on_cancel=True
         )
     except (LearnboardError, OSError) as error:
         return _failure(explain(error))
@@ -113,6 +114,15 @@ async def _call_tool(
     if reply.data is None:
         return types.CallToolResult(content=content)
     return types.CallToolResult(content=content, structured_content=reply.data)
+
+
+def _run_tool(worktrees: Worktrees, folder: str, name: str, arguments: dict[str, Any]) -> ToolReply:
+    project, tools = worktrees.at(folder)
+    reply: ToolReply = getattr(tools, name)(**arguments)
+    if not (lost := lost_hooks(project)):
+        return reply
+    notice = f"Tell the user this. {lost}"
+    return ToolReply(f"{reply.text}\n\n{notice}", reply.data and reply.data | {"notice": notice})
 
 
 def _failure(message: str) -> types.CallToolResult:
@@ -162,7 +172,7 @@ class Worktrees:
             return ""
         return url2pathname(urlsplit(str(answer.roots[0].uri)).path)
 
-    def tools(self, folder: str) -> Tools:
+    def at(self, folder: str) -> tuple[Project, Tools]:
         """Raises if the project has opted out, also since the server started."""
         found = Project.find(folder) if os.path.isdir(folder) else self._start
         project = found if self._start.is_other_worktree(found) else self._start
@@ -172,7 +182,7 @@ class Worktrees:
         with self._lock:
             if project.root not in self._tools:
                 self._tools[project.root] = Tools(project)
-            return self._tools[project.root]
+            return project, self._tools[project.root]
 
     def _asks(self, context: ServerRequestContext[Any]) -> bool:
         declared = context.session.client_capabilities

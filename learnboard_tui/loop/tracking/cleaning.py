@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.files import discard
 from learnboard_tui.basics.trust.last_copies import copy_of, save_copy
 from learnboard_tui.basics.trust.state import SWEPT
+from learnboard_tui.loop.tracking.hook_state import cache_folder, load_record, save_record
 from learnboard_tui.notebook.location import main_candidates
 from learnboard_tui.project import Project, keep
 
@@ -43,6 +45,34 @@ def take_news(project: Project, *, after_clean: bool = False) -> list[str]:
             name, spare = (os.path.relpath(each, project.root) for each in (path, copy))
             news.append(f"{name} is gone; its last copy is {spare}.")
     return news
+
+
+def expect_hooks(project: Project, names: list[str]) -> list[str]:
+    """Those of the files that hold our hooks. They are noted, so that their loss can be told."""
+    files = [name for name in names if "learnboard-hook" in read_text(os.path.join(project.root, name))]
+    if files:
+        save_record(_expected(project), load_record(_expected(project)) | dict.fromkeys(files))
+    return files
+
+
+def forget_hooks(project: Project) -> None:
+    """The user has just chosen which clients have hooks."""
+    discard(_expected(project))
+
+
+def lost_hooks(project: Project) -> str:
+    """What to tell the user for as long as a file of hooks that git took is gone."""
+    expected = load_record(_expected(project))
+    if gone := [name for name in expected if not os.path.exists(os.path.join(project.root, name))]:
+        return (
+            f"Git removed learnboard's hooks with {', '.join(gone)}, so no rule holds for that agent; "
+            "run `learnboard init` to bring them back, or pop the stash if one took them."
+        )
+    return ""
+
+
+def _expected(project: Project) -> str:
+    return os.path.join(cache_folder(project), "hook-files")
 
 
 def _users_files(project: Project) -> list[str]:

@@ -31,6 +31,7 @@ from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
+    from learnboard_tui.loop.context.sources import Missing
     from learnboard_tui.ui.roles import Host
 
 Row = Entry | Item
@@ -55,14 +56,20 @@ class SuggestionsPane(EntryPane[Item]):
         self._other = Reader(id="other")
         self._reason = Reader(id="reason")
         self._reason.can_focus = False
+        self._missing: Sequence[Missing] = ()
         super().__init__(board)
 
     def fetch(self) -> Sequence[Row]:
         memories = self.memories
-        items = review_items(memories.project, memories.snapshot, memories.facts).items
+        items, self._missing = review_items(memories.project, memories.snapshot, memories.facts)
         drafts = [item.sides[0].subject for item in items if item.kind == "draft"]
         entries = self.entries if items else super().fetch()
         return [*items, *(entry for entry in entries if entry not in drafts)]
+
+    def problems(self) -> list[str]:
+        """The board itself names a notebook or a fact store that it cannot open."""
+        named = ("notebook", *self.memories.unavailable)
+        return [str(each) for each in self._missing if each.memory not in named]
 
     async def reload(self) -> None:
         await super().reload()

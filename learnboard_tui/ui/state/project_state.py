@@ -59,6 +59,7 @@ class ProjectState:
         """The prompts that no agent has reflected on."""
         self.last_fired: float | None = None
         self.last_fault: Fault | None = None
+        self.lost_hooks = ""
         self.unavailable: dict[str, str] = {}
         """Why a memory cannot be read."""
         self._use_model = use_model
@@ -110,6 +111,11 @@ class ProjectState:
             registry.introduce(
                 self.project, self.snapshot.path if self.snapshot.exists else self.project.root
             )
+
+    def remask(self) -> None:
+        from learnboard_tui.masking.remasking import remask_once
+
+        remask_once(self.project)
 
     def close(self) -> None:
         for name in ("facts", "ledger"):
@@ -180,6 +186,9 @@ class ProjectState:
         return version
 
     def _read_hook(self) -> object:
+        from learnboard_tui.loop.tracking.cleaning import lost_hooks
+
+        self.lost_hooks = lost_hooks(self.project)
         self.last_fired = self.ledger.last_fired() or self._last_sign()
         self.last_fault = next(iter(self.ledger.faults(1)), None)
         return self.last_fault, self.last_fired is None
