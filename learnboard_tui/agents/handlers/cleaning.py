@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.loop.tracking.cleaning import expect_hooks, secure, take_news
 from learnboard_tui.loop.tracking.hook_state import HookState
 from learnboard_tui.project import Project
-
-_HELD = "hooks-at-risk"
 
 
 def handle(project: Project, event: Event) -> Reply:
@@ -29,8 +28,9 @@ def _hold(project: Project, event: Event) -> Reply:
     if not (files := expect_hooks(project, taken)):
         return Reply()
     with HookState(project, event.session, agent=event.agent) as state:
-        is_new = _HELD not in state.shown
-        state.shown.add(_HELD)
+        key = f"sweep {digest(event.command)}"
+        is_new = key not in state.shown
+        state.shown.add(key)
         if not is_new or not state.save():
             return Reply()
     return Reply(
