@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 
 from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.model import Backup, Change, Entry, Field, FoundTool, Snapshot
-from learnboard_tui.notebook.parsing.cache import read_snapshot
 
 
 class Notebook(NotebookFile):
@@ -18,7 +17,7 @@ class Notebook(NotebookFile):
 
     def skim(self) -> Snapshot:
         """`read`, in bounded time, for a hook: of a very long file, only the entries at its two ends."""
-        return self.citations.counted_in(read_snapshot(self.keeper, self.path, skim=True))
+        return self._read(skim=True)
 
     def form(self, kind: str, entry: Entry | None = None) -> list[Field]:
         """The inputs for editing `entry`, or for adding one of `kind` in this file's shape. Text is first."""

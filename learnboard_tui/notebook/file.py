@@ -42,7 +42,14 @@ class NotebookFile:
 
     def read(self) -> Snapshot:
         """Never raises: what is wrong with the file is in `Snapshot.problem`."""
-        return self.citations.counted_in(read_snapshot(self.keeper, self.path))
+        return self._read(skim=False)
+
+    def _read(self, *, skim: bool) -> Snapshot:
+        path = self.path  # Finding it may list several folders.
+        keeper = keeper_of(self.project, path)
+        return UnwrittenCitations(keeper, self.folder or path).counted_in(
+            read_snapshot(keeper, path, skim=skim)
+        )
 
     @property
     def citations(self) -> UnwrittenCitations:

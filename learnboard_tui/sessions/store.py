@@ -97,8 +97,9 @@ class Sessions:
             transcripts = [number for number, *identity in rows if scope.holds(*identity)]
             return judge_all(database, transcripts, self.project.settings.checks, stop) or refresh.changed
 
-        self.problems, self.complete = [], not self.enabled
-        changed = self._using(run, False)
+        enabled = self.enabled
+        self.problems, self.complete = [], not enabled
+        changed = enabled and self._in_store(run)
         consent = Consent(self.project)
         self.problems += filter(None, [consent.forgotten.problem])
         self.problems += [
