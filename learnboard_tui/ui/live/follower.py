@@ -17,7 +17,8 @@ from learnboard_tui.ui.live.watcher import PATIENCE_SECONDS, Watcher
 if TYPE_CHECKING:
     from learnboard_tui.ui.state.history_state import HistoryState
 
-_REPORT_SECONDS = 0.3
+# After each report the board lists every session anew, which must not take a core of its own.
+_REPORT_SECONDS, _REPORT_SECONDS_A_SESSION = 0.3, 0.002
 _WORTH_A_BAR_BYTES = 20 << 20
 _NEWEST_CHECKED = 5
 # Learning reads a running session again from its start, so past a first second it is held to this share.
@@ -135,7 +136,8 @@ class Follower(Watcher):
 
     def _progress(self, done: int, total: int) -> None:
         is_long = not self._indexed or total > _WORTH_A_BAR_BYTES
-        if is_long and time.monotonic() - self._reported > _REPORT_SECONDS:
+        rest = _REPORT_SECONDS + _REPORT_SECONDS_A_SESSION * len(self._history.by_id)
+        if is_long and time.monotonic() - self._reported > rest:
             self._history.learning |= not self._indexed
             # The checks are judged after the last byte.
             self._report(min(done / max(total, 1), 0.99))

@@ -171,6 +171,8 @@ class ProjectRows:
         prompts, last = self._prompts(root), self._measured.get(root)
         if last and last.made_from == [prompts, *map(stamp, last.files)]:
             return
+        if last and self.history.progress is not None:
+            return  # Counting takes all the prompts, and more are coming.
         project, off, problem, unreflected = self._project_at(root), False, "", 0
         files = [project.config_file, user_config_file()]
         try:
