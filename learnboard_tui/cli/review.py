@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
+import textwrap
 from typing import TYPE_CHECKING
 
 import click
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from learnboard_tui.loop.settling import Outcome
 
 _QUOTES_SHOWN = 6
+_JOINER = "\N{NO-BREAK SPACE}"
 
 
 @click.group(invoke_without_command=True)
@@ -118,12 +121,19 @@ def _show(item: Item) -> None:
     for number, side in enumerate(item.sides, 1):
         place = f"{number}. " if len(item.sides) > 1 else ""
         details = f" ({', '.join(side.details)})" if side.details else ""
-        say("  " + one_line(f"{place}{side.kind} {side.id}{details}"))
-        say(f"     {one_line(side.text, 2000)}")
+        _say_wrapped(one_line(f"{place}{side.kind} {side.id}{details}"), indent=2)
+        _say_wrapped(one_line(side.text, 2000), indent=5)
         for quote in side.quotes[-_QUOTES_SHOWN:]:
-            say(f'       {one_line(quote.source)}: "{one_line(quote.text)}"')
+            _say_wrapped(f'{one_line(quote.source)}: "{one_line(quote.text)}"', indent=7)
         if more := len(side.quotes[:-_QUOTES_SHOWN]):
             say(f"       and {more} earlier")
+
+
+def _say_wrapped(text: str, indent: int = 0) -> None:
+    """Breaks lines between words for a person; a script gets one line."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    for line in textwrap.wrap(text, max(width - indent, 20), break_on_hyphens=False):
+        say(" " * indent + line.replace(_JOINER, " "))
 
 
 def _settle_by_key(project: Project, item: Item, key: str) -> str:
@@ -151,8 +161,8 @@ def _step_through(project: Project) -> None:
         labels = {choice.key: choice.label for choice in item.choices}
         if item.kind == "proposal":
             labels["e"] = "Edit, then accept"
-        offered = "  ".join(f"[{key}] {label}" for key, label in labels.items())
-        say(f"{offered}  [s] Skip  [u] Undo  [q] Quit")
+        offered = {**labels, "s": "Skip", "u": "Undo", "q": "Quit"}
+        _say_wrapped("  ".join(f"[{key}] {label}".replace(" ", _JOINER) for key, label in offered.items()))
         while (key := click.getchar().lower()) not in (*labels, "s", "u", "q", "\x1b"):
             pass
         if key in ("q", "\x1b"):

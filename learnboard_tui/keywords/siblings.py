@@ -29,7 +29,7 @@ _BEFORE_VALUE = (
     r"|\w(?:은|는|을|를) "
 )
 _KOREAN_TOPIC = r"\w(?:은|는|의|에서)$"
-_WEEKDAY = r"\wdays?\b|요일"
+_WHEN = r"\wdays?\b|요일|^(?:always|never|항상|언제나|반드시|꼭|절대로?|결코)$"
 _CHANGE = r"(?i)\b(?:now|no longer|any ?more|instead|moved|switched)\b|이제|더 이상|대신"
 
 
@@ -78,8 +78,8 @@ def _words(text: str) -> list[str]:
 
 
 def _name_two_things(one: str, other: str) -> bool:
-    """Another number or weekday is another value, and another form of a word is the same word."""
-    if re.search(_WEEKDAY, one):
+    """Another number, weekday or "never" is another value, and a word's other form is the same word."""
+    if re.search(_WHEN, one):
         return False
     ours, theirs = ({term for term in terms(each) if not term[0].isdigit()} for each in (one, other))
     return bool(ours - theirs and theirs - ours)

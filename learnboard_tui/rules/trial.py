@@ -67,7 +67,7 @@ class Trial(NamedTuple):
             )
         if self.sessions_read:
             return f"would not have fired in {counted(self.sessions_read, 'past session')}"
-        return "has no past sessions to be tried on"
+        return "has no past commands or edits to be tried on"
 
     def to_json(self) -> dict[str, object]:
         counts = {"fired": len(self.hits), "sessions": self.sessions, "sessions_read": self.sessions_read}

@@ -154,8 +154,12 @@ def _add_clients(project: Project | None, clients: Sequence[Client], report: Rep
 
 
 def _prepare_worktrees(project: Project, clients: Sequence[Client], report: Report, preview: bool) -> None:
-    for written in git.set_hook(project, True, preview=preview):
-        report.add(project, *written)
+    for path, action in git.set_hook(project, True, preview=preview):
+        report.add(project, path, action)
+        if action == "created":
+            report.notes.append(
+                "In .git, a merge driver merges the notebook by entry, and a hook sets up new worktrees."
+            )
     if project.git_common_dir and not git.can_hook(project):
         report.notes.append(
             "Another tool manages git's hooks here. In a new worktree, run "
