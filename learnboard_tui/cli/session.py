@@ -225,8 +225,8 @@ def _print_with_timeline(about: dict[str, object], steps: Iterable[Step]) -> Non
     start, _, end = json_bytes({**about, "timeline": []}).rpartition(b"]")
     click.echo(start, nl=False)
     for number, step in enumerate(steps):
-        indented = (b"\n" + json_bytes(_step_json(step))).replace(b"\n", b"\n    ")
-        click.echo(b"," * bool(number) + indented, nl=False)
+        separator = b",\n" if number else b"\n"
+        click.echo((separator + json_bytes(_step_json(step))).replace(b"\n", b"\n    "), nl=False)
     click.echo(b"\n  ]" + end)
 
 
