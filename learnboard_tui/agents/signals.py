@@ -80,7 +80,7 @@ def _note_call_over(project: Project, event: Event) -> None:
 def _note_ask(project: Project, event: Event) -> None:
     from learnboard_tui.basics.text import printable
     from learnboard_tui.sessions.excerpts import start_of
-    from learnboard_tui.sessions.forgotten import Forgotten
+    from learnboard_tui.sessions.keeping.forgotten import Forgotten
 
     if event.session in Forgotten(project.data_dir).ids:
         return

@@ -151,7 +151,7 @@ def _in_worktree(project: Project) -> Report:
 
 
 def _history_notice(project: Project) -> list[str]:
-    from learnboard_tui.sessions.homes import Homes
+    from learnboard_tui.sessions.keeping.homes import Homes
     from learnboard_tui.sessions.scope import reads_history
 
     if not reads_history(project):

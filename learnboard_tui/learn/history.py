@@ -14,7 +14,7 @@ from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.learner import Learner
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
-from learnboard_tui.sessions.places import checkout_of
+from learnboard_tui.sessions.keeping.places import checkout_of
 from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
 from learnboard_tui.sessions.store import Sessions

@@ -12,7 +12,7 @@ import time
 from learnboard_tui.basics.files import FileLock, LockTimeoutError
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
-from learnboard_tui.sessions.accounts import note_folder
+from learnboard_tui.sessions.keeping.accounts import note_folder
 
 _NICENESS = 10
 _READING_SECONDS = 120

@@ -171,7 +171,7 @@ class PastWork:
 
 def load_history(project: Project, sessions: Sessions | None = None) -> PastWork:
     """A project's past work, from the store as it is. A transcript is read only if an `adds` asks for it."""
-    from learnboard_tui.sessions.places import checkout_of
+    from learnboard_tui.sessions.keeping.places import checkout_of
     from learnboard_tui.sessions.store import Sessions
 
     store = sessions or Sessions(project)

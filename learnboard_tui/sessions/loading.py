@@ -23,7 +23,7 @@ def whole_steps(database: sqlite3.Connection, numbers: Sequence[int]) -> list[St
     if not rows:
         return []
     from learnboard_tui.sessions.excerpts import is_shortened
-    from learnboard_tui.sessions.indexer import about_of, key_of
+    from learnboard_tui.sessions.keeping.indexer import about_of, key_of
     from learnboard_tui.sessions.readers import reader_class
 
     transcript = numbers[0] >> SHIFT

@@ -9,7 +9,7 @@ from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.skipping import skipped_as
 from learnboard_tui.config import load_settings
 from learnboard_tui.project import Project
-from learnboard_tui.sessions.forgotten import Forgotten
+from learnboard_tui.sessions.keeping.forgotten import Forgotten
 
 UNPLACED = "?"
 """The root of a session whose folder was gone when it was first seen."""

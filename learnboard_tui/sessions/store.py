@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
-from learnboard_tui.sessions import purging, signs, told
+from learnboard_tui.sessions import signs, told
 from learnboard_tui.sessions.catalog import Catalog
 from learnboard_tui.sessions.database import FILE, SHIFT, connected, folder_in, is_damage, set_aside, span
-from learnboard_tui.sessions.forgotten import Forgotten
-from learnboard_tui.sessions.homes import Homes
-from learnboard_tui.sessions.judging import judge_all
+from learnboard_tui.sessions.keeping import purging
+from learnboard_tui.sessions.keeping.forgotten import Forgotten
+from learnboard_tui.sessions.keeping.homes import Homes
+from learnboard_tui.sessions.keeping.judging import judge_all
+from learnboard_tui.sessions.keeping.refreshing import Progress, Refresh
 from learnboard_tui.sessions.records import Match, Said, Session
-from learnboard_tui.sessions.refreshing import Progress, Refresh
 from learnboard_tui.sessions.scope import UNPLACED, Consent, NoSessions, Scope, reads_history
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, Step
 
@@ -118,7 +119,7 @@ class Sessions:
 
     def remask(self, apply: bool, *, only_if_older: bool = False) -> bool:
         """Mask all projects' sessions with today's detector. True if it finds a secret."""
-        from learnboard_tui.sessions.remasking import remask
+        from learnboard_tui.sessions.keeping.remasking import remask
 
         purging.erase_old_index(self.project)
         return self._if_stored(lambda database: remask(database, self.project, apply, only_if_older), False)
@@ -387,7 +388,7 @@ class Sessions:
             except sqlite3.DatabaseError as error:
                 if not is_damage(error):
                     raise
-            from learnboard_tui.sessions.salvage import salvage
+            from learnboard_tui.sessions.keeping.salvage import salvage
 
             salvage(self._folder)
             with connected(self._folder) as database:

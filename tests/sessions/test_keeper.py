@@ -10,7 +10,8 @@ import pytest
 
 from learnboard_tui.basics.files import FileLock, LockTimeoutError
 from learnboard_tui.loop.keeper import keep_sessions
-from learnboard_tui.sessions import database, indexer
+from learnboard_tui.sessions import database
+from learnboard_tui.sessions.keeping import indexer
 from learnboard_tui.sessions.store import Sessions
 from tests.sessions.test_store import stored
 from tests.sessions.transcripts import Claude

@@ -18,8 +18,8 @@ from learnboard_tui.project import Project
 from learnboard_tui.rules.model import Trigger
 from learnboard_tui.rules.trial import load_history
 from learnboard_tui.sessions import database, excerpts
-from learnboard_tui.sessions.accounts import note_folder
-from learnboard_tui.sessions.clean_up import DAY
+from learnboard_tui.sessions.keeping.accounts import note_folder
+from learnboard_tui.sessions.keeping.clean_up import DAY
 from learnboard_tui.sessions.store import Sessions
 from tests.sessions.test_opt_outs import git
 from tests.sessions.test_readers import codex, opencode, write_codex

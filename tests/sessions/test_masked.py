@@ -4,7 +4,7 @@ import pytest
 
 from learnboard_tui.basics import redaction
 from learnboard_tui.sessions import database
-from learnboard_tui.sessions.salvage import salvage
+from learnboard_tui.sessions.keeping.salvage import salvage
 from learnboard_tui.sessions.store import Sessions
 from tests.sessions.test_store import fresh
 from tests.sessions.transcripts import Claude

@@ -11,7 +11,8 @@ from learnboard_tui.agents.hook import respond
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.config import user_config_file
 from learnboard_tui.project import Project
-from learnboard_tui.sessions import database, purging, told
+from learnboard_tui.sessions import database, told
+from learnboard_tui.sessions.keeping import purging
 from tests.sessions.test_store import ids, stored
 from tests.sessions.transcripts import Claude
 

@@ -11,7 +11,8 @@ import pytest
 from learnboard_tui.loop.search import Finder
 from learnboard_tui.project import Project
 from learnboard_tui.secrets.known import look_again
-from learnboard_tui.sessions import indexer, loading, told
+from learnboard_tui.sessions import loading, told
+from learnboard_tui.sessions.keeping import indexer
 from learnboard_tui.sessions.readers import lines
 from learnboard_tui.sessions.store import Sessions
 from tests.sessions.transcripts import START, Claude, append

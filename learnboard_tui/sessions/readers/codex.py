@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.basics.folders import upward
 from learnboard_tui.basics.jsonl import last_bytes
-from learnboard_tui.sessions.homes import codex_thread
+from learnboard_tui.sessions.keeping.homes import codex_thread
 from learnboard_tui.sessions.readers.base import (
     About,
     Found,

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from learnboard_tui.sessions.opencode_database import opened
 from learnboard_tui.sessions.readers.base import About, Reader, error_of, number, own_call, string, table
 from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, replaced, written
 from learnboard_tui.sessions.readers.lines import MAX_LINE, Lines, Row, parsed
+from learnboard_tui.sessions.readers.opencode_database import opened
 from learnboard_tui.sessions.records import BROKEN, INTERRUPTED, LIMITED, OVER, WORKING
 from learnboard_tui.sessions.steps import COMMAND, EDIT, QUESTION, READ, Step
 

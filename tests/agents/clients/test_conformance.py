@@ -15,7 +15,7 @@ from learnboard_tui.agents.install.clients import ClientFiles, all_clients
 from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import Trigger
-from learnboard_tui.sessions.homes import Homes
+from learnboard_tui.sessions.keeping.homes import Homes
 from learnboard_tui.sessions.readers import reader_class
 
 PAYLOADS = Path(__file__).parents[1] / "payloads"

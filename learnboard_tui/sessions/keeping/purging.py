@@ -11,9 +11,9 @@ from contextlib import suppress
 from learnboard_tui.basics.files import erase
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import told
-from learnboard_tui.sessions.clean_up import DAY, days_kept, due_at
 from learnboard_tui.sessions.database import folder_in, set_aside, writing
-from learnboard_tui.sessions.homes import is_there
+from learnboard_tui.sessions.keeping.clean_up import DAY, days_kept, due_at
+from learnboard_tui.sessions.keeping.homes import is_there
 from learnboard_tui.sessions.scope import Consent
 
 _SOON = 7 * DAY
@@ -43,7 +43,7 @@ def purge(database: sqlite3.Connection, consent: Consent) -> bool:
         if has_text:
             numbers.append(number)
     if numbers or consent.met_new_opt_out:
-        from learnboard_tui.sessions.indexer import drop_steps, empty
+        from learnboard_tui.sessions.keeping.indexer import drop_steps, empty
 
         with writing(database):
             database.execute("UPDATE upkeep SET has_remains = 1")

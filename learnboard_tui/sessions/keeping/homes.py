@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from learnboard_tui.basics.clients import PROFILES, transcripts_folder
 from learnboard_tui.errors import explain
-from learnboard_tui.sessions.accounts import noted_folders
-from learnboard_tui.sessions.clean_up import days_kept
-from learnboard_tui.sessions.opencode_database import listing
+from learnboard_tui.sessions.keeping.accounts import noted_folders
+from learnboard_tui.sessions.keeping.clean_up import days_kept
+from learnboard_tui.sessions.readers.opencode_database import listing
 
 _HASH_LENGTH = 64
 _ROLLOUT = r"^rollout-[\d-]{10}T[\d-]{8}-|(?:_[\da-f-]{36})?\.jsonl(?:\.zst)?$"

@@ -9,11 +9,11 @@ from collections.abc import Container, Iterable
 
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import told
-from learnboard_tui.sessions.clean_up import days_kept, due_at, went_before
 from learnboard_tui.sessions.database import READING, writing
-from learnboard_tui.sessions.homes import Transcript
-from learnboard_tui.sessions.indexer import empty, keep, start_over
-from learnboard_tui.sessions.places import Place
+from learnboard_tui.sessions.keeping.clean_up import days_kept, due_at, went_before
+from learnboard_tui.sessions.keeping.homes import Transcript
+from learnboard_tui.sessions.keeping.indexer import empty, keep, start_over
+from learnboard_tui.sessions.keeping.places import Place
 from learnboard_tui.sessions.readers.base import About
 
 

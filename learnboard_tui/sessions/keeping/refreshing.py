@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from learnboard_tui.errors import explain
 from learnboard_tui.sessions.database import READING, writing
-from learnboard_tui.sessions.homes import Homes, Transcript, is_there
-from learnboard_tui.sessions.places import Places
+from learnboard_tui.sessions.keeping.homes import Homes, Transcript, is_there
+from learnboard_tui.sessions.keeping.places import Places
 from learnboard_tui.sessions.scope import Scope
 
 if TYPE_CHECKING:
-    from learnboard_tui.sessions.indexer import Stretch
+    from learnboard_tui.sessions.keeping.indexer import Stretch
 
 Progress = Callable[[int, int], object]
 """Called with the bytes done and their total."""
@@ -84,8 +84,8 @@ class Refresh:
         return True
 
     def _place(self, group: list[Transcript]) -> None:
-        from learnboard_tui.sessions.indexer import peek
-        from learnboard_tui.sessions.placing import enter
+        from learnboard_tui.sessions.keeping.indexer import peek
+        from learnboard_tui.sessions.keeping.placing import enter
 
         new = []
         for transcript in group:
@@ -116,7 +116,7 @@ class Refresh:
         return self._scope.consent.forgotten.steps()
 
     def _read(self, transcript: Transcript) -> None:
-        from learnboard_tui.sessions.indexer import read_on
+        from learnboard_tui.sessions.keeping.indexer import read_on
 
         while not self._cancelled() and self._scope.holds(*self._identity(transcript)):
             if not (stretch := read_on(self._database, transcript, self._forgotten_steps)):
@@ -130,7 +130,7 @@ class Refresh:
 
     def _save(self) -> None:
         """Reading and masking take no lock, so others wait only for this."""
-        from learnboard_tui.sessions.indexer import save
+        from learnboard_tui.sessions.keeping.indexer import save
 
         with writing(self._database):
             for stretch in self._unsaved:
@@ -139,6 +139,6 @@ class Refresh:
 
     def _let_go(self, unlisted: set[str]) -> None:
         if missing := [path for path in unlisted if not is_there(path)]:
-            from learnboard_tui.sessions.placing import let_go
+            from learnboard_tui.sessions.keeping.placing import let_go
 
             self.changed |= let_go(self._database, missing, self._marks, self._scope.consent.project)

@@ -13,10 +13,10 @@ from learnboard_tui.basics.redaction import without
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.secrets import MASK, secrets_in
 from learnboard_tui.sessions import words
-from learnboard_tui.sessions.clean_up import days_kept, due_at
 from learnboard_tui.sessions.database import READING, SHIFT, span, writing
 from learnboard_tui.sessions.excerpts import both_ends, error_lines, secrets_of, start_of
-from learnboard_tui.sessions.homes import Transcript
+from learnboard_tui.sessions.keeping.clean_up import days_kept, due_at
+from learnboard_tui.sessions.keeping.homes import Transcript
 from learnboard_tui.sessions.readers import reader_class
 from learnboard_tui.sessions.readers.base import About, Found
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PLAN, PROMPT, REPLY, SCRIPT, Step

@@ -9,7 +9,7 @@ from learnboard_tui.project import Project
 from learnboard_tui.sessions import words
 from learnboard_tui.sessions.database import span, writing
 from learnboard_tui.sessions.excerpts import secrets_of
-from learnboard_tui.sessions.purging import scrub
+from learnboard_tui.sessions.keeping.purging import scrub
 
 _TEXTS = {
     "steps": ("text", "error", "error_lines"),

@@ -1,0 +1,1 @@
+"""Finding transcripts, reading them into the store, and taking them out again."""
