@@ -13,7 +13,7 @@ from learnboard_tui.keywords.siblings import are_siblings
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.gone_files import GoneFiles, review_key
 from learnboard_tui.loop.context.lines import about_this_project, is_retired
-from learnboard_tui.loop.context.meanings import LessonMeanings
+from learnboard_tui.loop.context.meanings import CompareApart, meaning_pairs
 from learnboard_tui.loop.context.sources import Missing, UnavailableSources, opened
 from learnboard_tui.loop.decisions import rule_review
 from learnboard_tui.loop.decisions.items import Choice, Item, Side
@@ -93,6 +93,7 @@ def review_items(
     facts: Facts | None = None,
     *,
     now: float | None = None,
+    compare_apart: CompareApart | None = None,
 ) -> Review:
     """What waits for a decision. It compares all lessons and facts, so keep it off the UI thread."""
     now = time.time() if now is None else now
@@ -103,7 +104,9 @@ def review_items(
         active = gaps.read("facts", store.list) if book.lessons and not gaps.missing else None
     disputes = open_disputes(project, book)
     disputed = [set(each.entries) for each in disputes]
-    pairs = gaps.read("notebook", lambda: list(_lesson_pairs(project, book, active or (), now))) or ()
+    pairs = gaps.read(
+        "notebook", lambda: list(_lesson_pairs(project, book, active or (), now, compare_apart))
+    )
     items = [
         *(gaps.read("proposals", lambda: list(proposal_items(project, book))) or ()),
         *map(_rule, gaps.read("rules", lambda: rule_review.proposed_rules(project)) or ()),
@@ -111,7 +114,7 @@ def review_items(
         *(_dispute(each, now) for each in disputes),
         *(
             pair
-            for pair in pairs
+            for pair in pairs or ()
             if {each.subject for each in pair.sides if each.kind != "fact"} not in disputed
         ),
         *_stale_lessons(project, book, now),
@@ -176,11 +179,13 @@ def _fact_items(store: Facts, now: float) -> Iterator[Item]:
             )
 
 
-def _lesson_pairs(project: Project, book: Snapshot, facts: Sequence[Fact], now: float) -> Iterator[Item]:
+def _lesson_pairs(
+    project: Project, book: Snapshot, facts: Sequence[Fact], now: float, compare_apart: CompareApart | None
+) -> Iterator[Item]:
     kept = _kept(project)
     subjects: list[Entry | Fact] = [*(lesson for lesson in book.lessons if not is_retired(lesson)), *facts]
     seen: set[str] = set()
-    for first, second, conflict in _alike(project, book, subjects):
+    for first, second, conflict in _alike(project, book, subjects, compare_apart):
         key = _key("lessons", first.text, second.text)
         if kept.get(key) or key in seen:
             continue
@@ -191,7 +196,7 @@ def _lesson_pairs(project: Project, book: Snapshot, facts: Sequence[Fact], now: 
 
 
 def _alike(
-    project: Project, book: Snapshot, subjects: list[Entry | Fact]
+    project: Project, book: Snapshot, subjects: list[Entry | Fact], compare_apart: CompareApart | None
 ) -> Iterator[tuple[Entry, Entry | Fact, bool]]:
     """Pairs that are close in their words, then in meaning; each with whether they seem to disagree."""
     for one, other in _pairing.pairs([subject.text for subject in subjects]):
@@ -201,7 +206,7 @@ def _alike(
         ):
             yield first, second, seem_to_conflict(first.text, second.text)
     if len(book.lessons) > 1:
-        for first, second in LessonMeanings(project, book.lessons).pairs():
+        for first, second in meaning_pairs(project, book.lessons, compare_apart):
             # In other words, a negation shows nothing: "never delete" is "always keep".
             if not _differ_below(first, second):
                 yield first, second, differ_in_numbers(first.text, second.text)

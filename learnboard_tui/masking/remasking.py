@@ -16,18 +16,20 @@ _HURRIED_SECONDS = 1.0
 _HURRIED_BYTES = 1 << 20
 
 
-def remask_once(project: Project, *, hurried: bool = False) -> None:
-    """Mask the records, once for each detector. A `hurried` call leaves slow work to a later one."""
+def remask_once(project: Project, *, hurried: bool = False) -> bool:
+    """Mask the records, once for each detector. True if work is left, as a `hurried` call leaves the slow."""
     folder = os.path.join(project.cache_dir, f"masked-{redaction.GENERATION}")
     mark = os.path.join(folder, project.key_of(project.main_root))
     if os.path.exists(mark) or not any(map(os.path.isdir, (project.data_dir, project.shared_dir))):
-        return
+        return False
     try:
         os.makedirs(folder, mode=0o700, exist_ok=True)
-        if _mask_the_rest(project, os.path.join(folder, "stores"), hurried):
-            jsonl.append_lines(mark, b"")
+        if not _mask_the_rest(project, os.path.join(folder, "stores"), hurried):
+            return True
+        jsonl.append_lines(mark, b"")
     except (LearnboardError, OSError):
-        return  # In a sandbox or on a full disk. The next call tries again.
+        pass  # In a sandbox or on a full disk. The next call tries again.
+    return False
 
 
 def _mask_the_rest(project: Project, done_file: str, hurried: bool) -> bool:

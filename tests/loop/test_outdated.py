@@ -12,6 +12,7 @@ from learnboard_tui.loop.review import review_items
 from learnboard_tui.loop.settling import settle, undo
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.library import Library
+from learnboard_tui.ui.state.project_state import ProjectState
 from tests.loop.books import filler, lessons_of, write_book
 from tests.memory.fixtures import database_url, store  # noqa: F401
 
@@ -74,6 +75,23 @@ def test_one_rule_in_many_wordings_reaches_review_and_is_briefed_twice(project, 
     assert {item.kind for item in items} == {"duplicate"}
     text = build_briefing(project).text
     assert sum(wording in text for wording in WORDINGS) == 2 and "integer cents" in text
+
+
+def test_the_board_finds_the_same_wordings_and_has_only_new_lessons_compared(project, root):
+    with Facts(project) as facts:
+        facts.load_model()
+    compared = []
+
+    def apart(lessons):
+        compared.append(len(lessons))
+        ProjectState(project, use_model=True).compare_lessons(lessons)
+
+    for texts in (WORDINGS[:-1], WORDINGS, WORDINGS[1:], WORDINGS[:2]):
+        write_book(root, texts)
+        found = [item.key for item in review_items(project, compare_apart=apart).items]
+        assert found == [item.key for item in review_items(project).items]
+        assert found or texts != WORDINGS
+    assert compared == [len(WORDINGS) - 1, len(WORDINGS), 2]
 
 
 def test_a_fact_in_many_wordings_reaches_review_too(project):

@@ -1,5 +1,6 @@
 """Passwords on command lines: none is recorded, and those of an older detector are masked unasked."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -15,6 +16,7 @@ from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.project import Project
 from learnboard_tui.rules import records
+from learnboard_tui.ui.state.project_state import ProjectState
 from tests.agents.mcp.wire import Wire
 from tests.ledger.agent import Agent, failed
 from tests.sessions.transcripts import Claude
@@ -145,6 +147,17 @@ def test_a_better_detector_cleans_the_records_unasked(cli, root, home, recorded_
     assert "publish" in [each.subject for each in Pitfalls(Project(root)).all()]
     with Ledger(Project(root)) as ledger:
         assert ledger.counts().failed == 1
+
+
+def test_the_board_has_a_child_mask_long_records(root, home, recorded_in_clear, monkeypatch):
+    # Only this process is told that there is time for nothing.
+    monkeypatch.setattr(remasking, "_HURRIED_SECONDS", -1)
+    monkeypatch.setattr(redaction, "GENERATION", redaction.GENERATION - 1)
+    project = Project(root)
+    shutil.rmtree(Path(project.cache_dir, f"masked-{redaction.GENERATION}"))
+    assert remasking.remask_once(project, hurried=True) and holders(root) != {}
+    ProjectState(project, use_model=False).remask()
+    assert holders(root) == {} and not remasking.remask_once(project, hurried=True)
 
 
 def test_what_the_hook_has_no_time_for_is_left_to_a_command(cli, root, home, recorded_in_clear, monkeypatch):

@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 Progress = Callable[[int, int], None]
 Job = Callable[[Progress, Callable[[], bool]], object]
@@ -57,6 +58,15 @@ def run_in_child(job: Job, progress: Progress, stopping: threading.Event) -> Non
                 return
             if len(figures := line.split()) == 2:
                 progress(*map(int, figures))
+
+
+def call_in_child(function: Callable[..., object], *arguments: object) -> None:
+    """Wait for a call whose memory the board would never give back. It leaves its results in files."""
+    run_in_child(partial(_call, partial(function, *arguments)), lambda _done, _total: None, threading.Event())
+
+
+def _call(call: Callable[[], object], *_: object) -> None:
+    call()
 
 
 def _serve() -> None:

@@ -61,7 +61,9 @@ class SuggestionsPane(EntryPane[Item]):
 
     def fetch(self) -> Sequence[Row]:
         memories = self.memories
-        items, self._missing = review_items(memories.project, memories.snapshot, memories.facts)
+        items, self._missing = review_items(
+            memories.project, memories.snapshot, memories.facts, compare_apart=memories.compare_lessons
+        )
         drafts = [item.sides[0].subject for item in items if item.kind == "draft"]
         entries = self.entries if items else super().fetch()
         return [*items, *(entry for entry in entries if entry not in drafts)]

@@ -69,9 +69,9 @@ class HistoryState:
 
     def learn(self, progress: Progress, cancelled: Callable[[], bool]) -> None:
         """Let the pitfalls learn from the steps that are new to them."""
-        from learnboard_tui.learn.history import learn_history
-
         if self.sessions.list():
+            from learnboard_tui.learn.history import learn_history
+
             learn_history(self._project, cancelled=cancelled)
 
     def locate(self, session: str, step: int, at: float) -> tuple[Session, int]:

@@ -12,7 +12,7 @@ from learnboard_tui.basics.files import is_inside, stamp
 from learnboard_tui.config import user_config_file
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.library import Library
-from learnboard_tui.notebook.model import Snapshot
+from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
 from learnboard_tui.ui.state.history_state import HistoryState
 
@@ -114,8 +114,19 @@ class ProjectState:
 
     def remask(self) -> None:
         from learnboard_tui.masking.remasking import remask_once
+        from learnboard_tui.ui.live.child import call_in_child
 
-        remask_once(self.project)
+        # A long log is masked whole, in many times its size of memory.
+        if remask_once(self.project, hurried=True):
+            call_in_child(remask_once, self.project)
+
+    def compare_lessons(self, lessons: list[Entry]) -> None:
+        """Renew the kept comparison of lessons by meaning, without loading the model here."""
+        from learnboard_tui.loop.context.meanings import compare
+        from learnboard_tui.ui.live.child import call_in_child
+
+        if self._use_model:
+            call_in_child(compare, self.project, lessons)
 
     def close(self) -> None:
         for name in ("facts", "ledger"):
