@@ -113,7 +113,7 @@ OPTIONS = {
     "theme": Option("The board's colours", variable="LEARNBOARD_THEME"),
     "editor": Option("Editor command; by default $VISUAL or $EDITOR", user_only=True),
     "alert": Option(
-        "When an agent asks or is denied, the board rings the bell, sends a notification, or both",
+        "At a denial, the board rings the terminal's bell, sends its notification, or both",
         choices=("off", "bell", "notify", "both"),
         user_only=True,
     ),
