@@ -14,7 +14,7 @@ from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.learner import Learner
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
-from learnboard_tui.sessions.keeping.places import checkout_of
+from learnboard_tui.sessions.keeping.places import original_checkout
 from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
 from learnboard_tui.sessions.store import Sessions
@@ -108,7 +108,7 @@ def _in_order_of_time(
         yield from until(session.started)
         store.let_others_write()
         # A subagent's calls reach the hook under its parent's id too.
-        learner = Learner(project, session.id, store=store, root=checkout_of(session) or project.root)
+        learner = Learner(project, session.id, store=store, root=original_checkout(session) or project.root)
         for part in [session, *(index.list(session.id) if session.subagents else [])]:
             line_up(learner, index.steps(part, [COMMAND, READ, EDIT]))
     yield from until(float("inf"))

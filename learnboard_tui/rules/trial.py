@@ -171,7 +171,7 @@ class PastWork:
 
 def load_history(project: Project, sessions: Sessions | None = None) -> PastWork:
     """A project's past work, from the store as it is. A transcript is read only if an `adds` asks for it."""
-    from learnboard_tui.sessions.keeping.places import checkout_of
+    from learnboard_tui.sessions.keeping.places import original_checkout
     from learnboard_tui.sessions.store import Sessions
 
     store = sessions or Sessions(project)
@@ -185,6 +185,6 @@ def load_history(project: Project, sessions: Sessions | None = None) -> PastWork
 
     past = []
     for session, steps in store.actions().items():
-        root, fetch = checkout_of(session) or project.root, partial(diff_of, session)
+        root, fetch = original_checkout(session) or project.root, partial(diff_of, session)
         past += [PastAction(session.parent or session.id, root, step, fetch) for step in steps]
     return PastWork(past, project.settings.checks)

@@ -29,14 +29,6 @@ def reads_history(project: Project) -> bool:
     return not why_unread(project)
 
 
-def root_of(cwd: str) -> str:
-    """The main root of the project that a session started in."""
-    if not os.path.isabs(cwd) or "\0" in cwd:
-        return ""
-    project = Project.find(cwd)
-    return project.main_root if project.is_marked or os.path.isdir(cwd) else UNPLACED
-
-
 class Consent:
     """What the user's settings and list of forgotten sessions allow, as they are now."""
 
@@ -51,7 +43,7 @@ class Consent:
         self._answers: dict[tuple[str, str], str] = {}
 
     def allows(self, session: str, parent: str, cwd: str, root: str) -> bool:
-        """Whether it may be read and shown. `root` is what `root_of` said when it was first seen."""
+        """Whether it may be read and shown. `root` is its project's, as `Places` noted it."""
         return self._answer(session, parent, cwd, root) == "yes"
 
     def refuses(self, session: str, parent: str, cwd: str, root: str) -> bool:
@@ -116,7 +108,7 @@ class Scope:
         self._answers: dict[tuple[str, str], bool] = {}
 
     def holds(self, session: str, parent: str, cwd: str, root: str) -> bool:
-        """`root` is what `root_of` said when the transcript was first seen."""
+        """`root` is the session's project's, as `Places` noted it."""
         if (cwd, root) not in self._answers:
             is_held = not self.consent.may_be_opted_out(cwd, root) if self._all else self._owns(cwd, root)
             self._answers[cwd, root] = is_held

@@ -83,7 +83,7 @@ class Places:
         return self._remotes[git_dir]
 
 
-def checkout_of(session: Session) -> str:
+def original_checkout(session: Session) -> str:
     """The folder that its steps' paths are under, wherever the project is today.
 
     A worktree that was gone when it was first seen is taken to have begun where the session did.
