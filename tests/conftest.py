@@ -118,6 +118,14 @@ def project(root):
     return Project.find(root)
 
 
+@pytest.fixture
+def no_client_around(monkeypatch):
+    """For hooks that run in this process: they find no client above it, and start no reader."""
+    monkeypatch.delenv("CLAUDE_PID", raising=False)
+    monkeypatch.setattr("learnboard_tui.agents.handlers.keeping.start_keeper", lambda *_: None)
+    monkeypatch.setattr("psutil.Process.parents", lambda _: [])
+
+
 class Outcome(NamedTuple):
     code: int
     out: str

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from learnboard_tui.agents import hook
-from learnboard_tui.agents.handlers import keeping
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.signs import Signs
 from learnboard_tui.sessions.state import asking, asks_folder
@@ -22,11 +21,7 @@ MIGRATE = {"tool_name": "Bash", "tool_input": {"command": "make migrate"}}
 DONE = {"tool_response": {"stdout": ""}}
 
 
-@pytest.fixture(autouse=True)
-def no_client_around(monkeypatch):
-    monkeypatch.delenv("CLAUDE_PID", raising=False)
-    monkeypatch.setattr(keeping, "start_keeper", lambda *_: None)
-    monkeypatch.setattr("psutil.Process.parents", lambda _: [])
+pytestmark = pytest.mark.usefixtures("no_client_around")
 
 
 @pytest.fixture

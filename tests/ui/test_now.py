@@ -7,7 +7,6 @@ import time
 import pytest
 
 from learnboard_tui.agents import hook
-from learnboard_tui.agents.handlers import keeping
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.config import user_config_file
 from learnboard_tui.project import Project
@@ -20,15 +19,8 @@ from tests.ui.test_projects import brisk, depot
 
 __all__ = ["brisk", "depot"]
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_client_around")]
 MIGRATE = {"tool_name": "Bash", "tool_input": {"command": "make migrate [now]"}}
-
-
-@pytest.fixture(autouse=True)
-def no_client_around(monkeypatch):
-    monkeypatch.delenv("CLAUDE_PID", raising=False)
-    monkeypatch.setattr(keeping, "start_keeper", lambda *_: None)
-    monkeypatch.setattr("psutil.Process.parents", lambda _: [])
 
 
 @pytest.fixture
