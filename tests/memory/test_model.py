@@ -1,3 +1,4 @@
+import hashlib
 import http.server
 import json
 import os
@@ -20,6 +21,8 @@ from learnboard_tui.memory.facts import Facts
 from learnboard_tui.project import Project
 from tests.memory.fixtures import add, found, only_sqlite
 
+PINNED_COMMIT = "751bff37182d3f1213fa05d7196b954e230abad9"
+
 
 @pytest.fixture
 def model_folder(tmp_path):
@@ -35,20 +38,38 @@ def model_folder(tmp_path):
 @pytest.fixture
 def hub(model_folder, monkeypatch, tmp_path):
     """A hub on loopback that serves the real model, and an empty cache, for child processes."""
-    state = SimpleNamespace(agents=[], status=200, only_main=False, open=threading.Event())
+    state = SimpleNamespace(agents=[], paths=[], status=200, only_main=False, open=threading.Event())
+    names = ["tokenizer.json", "onnx/model.onnx", "onnx/model_quantized.onnx"]
+
+    def commit():
+        return "a" * 40 if state.only_main else PINNED_COMMIT
+
+    def content(name):
+        return (model_folder / ("model.onnx" if name.endswith(".onnx") else "tokenizer.json")).read_bytes()
+
+    def answer(path):
+        if "/revision/" in path:
+            data = {"id": Settings.model, "sha": commit(), "siblings": [{"rfilename": n} for n in names]}
+        elif "/tree/" in path:
+            data = [{"type": "file", "path": n, "oid": n, "size": len(content(n))} for n in names]
+        else:
+            return content(path)
+        return json.dumps(data).encode()
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_HEAD(self):
             state.open.wait(60)
             state.agents.append(self.headers["User-Agent"])
-            file = model_folder / ("model.onnx" if self.path.endswith(".onnx") else "tokenizer.json")
-            self.send_response(404 if state.only_main and "/main/" not in self.path else state.status)
-            self.send_header("X-Repo-Commit", "a" * 40)
-            self.send_header("ETag", f'"{file.stem}"')
-            self.send_header("Content-Length", str(file.stat().st_size))
+            state.paths.append(self.path)
+            body = answer(self.path)
+            is_known = not state.only_main or PINNED_COMMIT not in self.path
+            self.send_response(state.status if is_known else 404)
+            self.send_header("X-Repo-Commit", commit())
+            self.send_header("ETag", f'"{hashlib.sha1(body).hexdigest()}"')
+            self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             if self.command == "GET":
-                self.wfile.write(file.read_bytes())
+                self.wfile.write(body)
 
         do_GET = do_HEAD
 
@@ -129,6 +150,16 @@ def test_a_mirror_of_main_serves_only_if_its_files_are_the_pinned_ones(root, hub
     assert not cached_weights()
     tokenizer.write_bytes(genuine)
     assert python(remember) == "" and cached_weights()
+    hub.agents.clear()
+    assert (python(remember), hub.agents) == ("", [])
+
+
+@pytest.mark.slow
+def test_of_another_models_weights_only_the_smallest_are_fetched(root, hub, monkeypatch):
+    monkeypatch.setenv("LEARNBOARD_MODEL", "someone/another-model")
+    hub.open.set()
+    python("Facts(Project('.')).load_model()")
+    assert {path.rpartition("/")[2] for path in hub.paths if ".onnx" in path} == {"model_quantized.onnx"}
 
 
 @pytest.fixture
