@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from learnboard_tui.basics.files import stamp
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.project import Project
@@ -16,7 +17,7 @@ from learnboard_tui.sessions import signs, told
 from learnboard_tui.sessions.catalog import Catalog
 from learnboard_tui.sessions.database import FILE, SHIFT, connected, folder_in, is_damage, set_aside, span
 from learnboard_tui.sessions.keeping import purging
-from learnboard_tui.sessions.keeping.forgotten import Forgotten
+from learnboard_tui.sessions.keeping.forgotten import Forgotten, list_path
 from learnboard_tui.sessions.keeping.homes import Homes
 from learnboard_tui.sessions.keeping.judging import judge_all
 from learnboard_tui.sessions.keeping.refreshing import Progress, Refresh
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from learnboard_tui.sessions.summary import Summary
 
 _Result = TypeVar("_Result")
+_SETTLED_SECONDS = 30
+"""How long a change to another project's settings can go unseen by a board or a server."""
 
 
 class Sessions:
@@ -62,6 +65,8 @@ class Sessions:
             home, lambda: [project.root, project.main_root, *project.worktrees()], project.data_dir
         )
         self._folder = folder_in(project.data_dir)
+        self._settled: object = None
+        self._settled_until = 0.0
 
     @property
     def enabled(self) -> bool:
@@ -99,6 +104,9 @@ class Sessions:
             return judge_all(database, transcripts, self.project.settings.checks, stop) or refresh.changed
 
         enabled = self.enabled
+        if enabled and time.monotonic() < self._settled_until and self._settled == self._on_disk():
+            return False
+        self._settled_until = 0
         self.problems, self.complete = [], not enabled
         changed = enabled and self._in_store(run)
         consent = Consent(self.project)
@@ -107,7 +115,17 @@ class Sessions:
             f"The kept sessions were damaged, and some may be missing. Delete {path} to end this message."
             for path in set_aside(self._folder)
         ]
-        return self.purge(consent) or changed
+        changed = self.purge(consent) or changed
+        if enabled and self.complete and not self.problems and not stop():
+            self._settled = (self._homes.listed, self._own_stamps())
+            self._settled_until = time.monotonic() + _SETTLED_SECONDS
+        return changed
+
+    def _on_disk(self) -> object:
+        return self._homes.transcripts([]), self._own_stamps()
+
+    def _own_stamps(self) -> object:
+        return stamp(os.path.join(self._folder, FILE)), stamp(list_path(self.project.data_dir))
 
     def purge(self, consent: Consent) -> bool:
         """Erase, for all projects, what `consent` refuses. True if there was any."""

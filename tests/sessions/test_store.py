@@ -272,3 +272,14 @@ def test_a_long_text_that_is_told_again_is_masked_by_what_is_known_then(project,
     monkeypatch.delenv("DATABASE_PASSWORD")
     look_again()
     assert ends == [value, "[redacted]", "[redacted]", value, "[redacted]"]
+
+
+def test_a_refresh_opens_the_store_only_when_something_changed(home, root, project, monkeypatch):
+    session = Claude(home, root).prompt("Fix the cart")
+    sessions = fresh(project)
+    with monkeypatch.context() as patch:
+        patch.setattr("sqlite3.connect", lambda *_, **__: pytest.fail("It opened the store."))
+        assert not sessions.refresh()
+    session.prompt("And the till")
+    assert sessions.refresh()
+    assert sessions.get("s1").prompts == 2

@@ -10,11 +10,15 @@ from learnboard_tui.basics.files import FileLock, write_atomic
 from learnboard_tui.errors import LearnboardError
 
 
+def list_path(data_dir: str) -> Path:
+    return Path(data_dir, "forgotten-sessions-1.txt")
+
+
 class Forgotten:
     """Each session also has a file of its steps' keys, which stands in for a damaged list."""
 
     def __init__(self, data_dir: str) -> None:
-        self._list = Path(data_dir, "forgotten-sessions-1.txt")
+        self._list = list_path(data_dir)
         self._folder = Path(data_dir, "forgotten-steps-1")
         self.problem = ""
         self.ids = self._read()

@@ -42,6 +42,7 @@ class Homes:
         self._data_dir = data_dir
         self._is_users = home is None
         self.folders = {client: transcripts_folder(client, home) for client in PROFILES}
+        self.listed: list[Transcript] = []
         self.marks: dict[str, str] = {}
         """For each home that was last listed, what tells it from an empty mount point or a new disk, and its
         clean-up period. What went missing while that changed may not have been deleted on purpose."""
@@ -65,7 +66,7 @@ class Homes:
                 except OSError as error:
                     if client == "opencode" and os.path.exists(home):
                         problems.append(f"Skipped OpenCode's sessions. {explain(error)}")
-        self.marks = marks
+        self.listed, self.marks = found, marks
         return found
 
     def _databases(self, folder: str) -> set[str]:
