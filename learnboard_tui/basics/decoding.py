@@ -3,7 +3,6 @@
 import codecs
 import os
 import re
-from itertools import islice
 
 BOM = "\ufeff"
 UNKNOWN = "is not text in a known encoding"
@@ -13,32 +12,22 @@ GUESSED = {"cp949": "CP949", "cp932": "Shift-JIS", "gb2312": "GB2312", "cp1252":
 _WIDE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 # The second byte of a Korean or Japanese character can be any from 0x40 on.
 _FOREIGN_WORD = rb"[A-Za-z]{0,8}+[\x80-\xff][\x40-\xff]*+"
-_SAMPLE_WORDS = 10_000
 
 
 def encoding_of(data: bytes) -> str | None:
     """The codec of these bytes, which may be damaged; None if it is no known one. It keeps a BOM."""
     # UTF-16 has a zero beside each space and ASCII letter. A few, or a run at the end, are damage.
     has_zeros = data.rstrip(b"\0").count(0) > 2 + len(data) / 10
-    if has_zeros or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return _best_of(_WIDE, data)
-    if data.startswith(codecs.BOM_UTF8) or _is_utf8(data):
+    is_wide = has_zeros or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not is_wide and _is_mostly_utf8(data):
         return "utf-8"
-    # The library looks at a few stretches only, and would miss one Korean word in a long English file.
-    words = [word[0] + b" " for word in islice(re.finditer(_FOREIGN_WORD, data), _SAMPLE_WORDS)]
-    # It would also take UTF-8 with a broken character for Windows-1252.
-    if 2 * sum(map(_is_utf8, words)) >= len(words):
-        return "utf-8"
-    return _best_of(list(GUESSED), b"".join(words))
-
-
-def _best_of(known: list[str], data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    found = from_bytes(data, cp_isolation=known, threshold=0.5, preemptive_behaviour=False).best()
-    if found is None:
-        return None
-    name = codecs.lookup(found.encoding).name
+    # Among pages of English, one Korean word would weigh nothing, so only such words are judged.
+    sample = data if is_wide else b" ".join(re.findall(_FOREIGN_WORD, data)) + b" "
+    known = _WIDE if is_wide else list(GUESSED)
+    found = from_bytes(sample, cp_isolation=known, threshold=0.5, preemptive_behaviour=False).best()
+    name = codecs.lookup(found.encoding).name if found else None
     if name in ("utf-16", "utf-32"):
         return f"{name}-le" if data.startswith(codecs.BOM_UTF16_LE) else f"{name}-be"
     return name
@@ -64,10 +53,8 @@ def read_text(path: str, limit: int = 1 << 20) -> str:
     return text_of(data).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _is_utf8(data: bytes) -> bool:
-    """It may end in mid-character, as the start of a file does."""
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(data)
-    except UnicodeDecodeError:
-        return False
-    return True
+def _is_mostly_utf8(data: bytes) -> bool:
+    """The library would take UTF-8 with one broken character for Windows-1252."""
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(data)
+    broken = text.count("\ufffd") - data.count("\ufffd".encode())
+    return not broken or text.startswith(BOM) or 2 * broken <= len(text) - len(text.encode("ascii", "ignore"))

@@ -40,6 +40,11 @@ class _Step(NamedTuple):
     weight: int
     """A hash of the change, such that those of several changes add up."""
 
+    @property
+    def mark(self) -> object:
+        """What a cherry-pick keeps, which tells it from other commits that did the same."""
+        return self.commit.author, self.commit.time, self.commit.subject, self.change
+
 
 def with_shared_changes(
     texts: Versions, history: FileHistory, tips: Sequence[str], is_replay: bool
@@ -84,12 +89,8 @@ def with_shared_changes(
 def _on_both_sides(ours: list[_Step], theirs: list[_Step]) -> list[_Step]:
     """Their steps that we have too. Each commit is the copy or the original of one other at most."""
     every = list(theirs)
-    # A cherry-pick keeps its author's stamp, which tells it from other commits that did the same.
     for step in every:
-        twins = (
-            each for each in ours if (each.commit.stamp, each.change) == (step.commit.stamp, step.change)
-        )
-        if twin := next(twins, None):
+        if twin := next((each for each in ours if each.mark == step.mark), None):
             ours.remove(twin)
             theirs.remove(step)
     for copies, originals in ((ours, theirs), (theirs, ours)):
@@ -115,8 +116,12 @@ def _is_squash(copy: _Step, run: list[_Step]) -> bool:
         return False
     if len(commit.files) > 1 or any(kind == _WORDING for kind, _ in copy.change):
         return True
+    if len(run) == 1 and all(abs(size) == 1 for size in copy.change.values()):
+        # One person may well vote once on each branch. Git and the forges quote the subject in a squash.
+        subject = re.escape(run[0].commit.subject)
+        return re.search(rf"(?m)^[ *]+{subject}$|^{subject} \([#!]\d+\)", commit.message) is not None
     is_bare = all(step.commit.files == commit.files for step in run)
-    return is_bare and any(f"<{step.commit.author}>" in commit.credits for step in run)
+    return is_bare and any(f"<{step.commit.author}>" in f"<{commit.author}> {commit.message}" for step in run)
 
 
 def _named(document: ParsedNotebook, base: ParsedNotebook) -> Iterator[tuple[tuple[str, str], Entry]]:

@@ -42,10 +42,9 @@ class Commit(NamedTuple):
     """A commit that changed the file."""
 
     author: str
-    stamp: str
-    """Its author, their time and its subject, all of which a cherry-pick keeps."""
-    credits: str
-    """Its author and its message, which may name others."""
+    time: str
+    subject: str
+    message: str
     files: frozenset[str]
     files_of_side: frozenset[str]
     """All that its side of the merge changed."""
@@ -97,16 +96,16 @@ class FileHistory:
             # It is stored as a merge, though it is one change.
             walk = ("-m", "--first-parent", f"{tips[0]}^..{tips[0]}")
         log = ("--literal-pathspecs", "log", "--ignore-missing", "--name-only", "--no-renames", *walk)
-        wanted = ("--format=%x00%H%x00%ae%x00%ae %at %s%x00<%ae> %B%x00", "--full-diff", "--full-history")
+        wanted = ("--format=%x00%H%x00%ae%x00%at%x00%s%x00%B%x00", "--full-diff", "--full-history")
         fields = self.ask(*log, *wanted, "--reverse", f"-{_MAX_COMMITS}", "--", self._name).split("\0")
-        rows = [fields[at : at + 5] for at in range(1, len(fields), 5)]
+        rows = [fields[at : at + 6] for at in range(1, len(fields), 6)]
         changed = frozenset(self.ask(*log, "--format=", "--").splitlines()) if rows else frozenset()
         blobs = iter(self._blobs([f"{row[0]}{parent}:{self._name}" for row in rows for parent in ("^", "")]))
         commits = []
-        for _, author, stamp, credits, names in rows:
+        for _, author, time, subject, message, names in rows:
             files = frozenset(names.strip().splitlines())
             before, after = next(blobs) or b"", next(blobs) or b""
-            commits.append(Commit(author, stamp, credits, files, changed, before, after))
+            commits.append(Commit(author, time, subject, message, files, changed, before, after))
         return commits
 
     @functools.cached_property

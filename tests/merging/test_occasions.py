@@ -78,7 +78,7 @@ def test_a_stash_that_was_applied_and_committed_adds_nothing_again(repository):
     assert repository.text() == book(2, row(2, "Gzip"))
 
 
-@pytest.mark.parametrize("difference", ["author", "work", "work on topic"])
+@pytest.mark.parametrize("difference", ["author", "work", "work on topic", "nothing"])
 def test_like_votes_that_are_no_copies_add_up(repository, difference):
     repository.commit(book())
     for branch in ("topic", "other"):
@@ -91,6 +91,15 @@ def test_like_votes_that_are_no_copies_add_up(repository, difference):
     repository.commit(book(1, row(2, "Gzip")))
     run(repository, "merge topic")
     assert repository.text() == book(2, row(2, "Gzip"))
+
+
+@pytest.mark.parametrize("message", [["--no-edit"], ["-m", "work (#12)"], ["-m", "Ideas\n\n* work"]])
+def test_one_vote_counts_once_if_its_squash_quotes_it(repository, message):
+    repository.diverge(book(), book(rows=row(2, "Gzip")), book(1))
+    run(repository, "merge --squash topic")
+    repository.git("commit", *message)
+    run(repository, "merge topic")
+    assert repository.text() == book(1, row(2, "Gzip"))
 
 
 def test_each_of_several_like_commits_is_replayed(repository):
