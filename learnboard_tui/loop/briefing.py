@@ -235,7 +235,7 @@ def _is_repeat(store: HookFactReader, fact: QuickFact, told: dict[str, QuickFact
     wordings = [other.text for other in store.look_alikes(fact.id) if other.id in told]
     if len(wordings) < _MAX_WORDINGS:
         return False
-    from learnboard_tui.memory.search.duplicates import adds_specifics
+    from learnboard_tui.keywords.conflicts import adds_specifics
 
     return not adds_specifics(fact.text, " ".join(wordings))
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.text import ago, counted
+from learnboard_tui.keywords.conflicts import differ_in_numbers, seem_to_conflict
+from learnboard_tui.keywords.likeness import likeness
 from learnboard_tui.keywords.siblings import are_siblings
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.gone_files import GoneFiles, review_key
@@ -20,7 +22,6 @@ from learnboard_tui.loop.decisions.items import Choice, Item, Side
 from learnboard_tui.loop.decisions.proposals import proposal_items
 from learnboard_tui.loop.drafts import all_drafts, is_private
 from learnboard_tui.memory.model import Fact
-from learnboard_tui.memory.search.duplicates import differ_in_numbers, overlap, seem_to_conflict
 from learnboard_tui.merging.disputes import Dispute, open_disputes
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.notebook.similar import close_pairs
@@ -232,7 +233,7 @@ def _differ_below(first: Entry, second: Entry | Fact) -> bool:
     """Whether two lessons are unlike under their headings, which may be as alike as `Fix 3` and `Fix 4`."""
     if isinstance(second, Fact) or not (first.body and second.body):
         return False
-    return overlap(first.search_text, second.search_text) < 0.5
+    return likeness(first.search_text, second.search_text) < 0.5
 
 
 def _pair(key: str, first: Side, second: Side, conflict: bool) -> Item:

@@ -5,10 +5,10 @@ An id is not enough: many are made from the text, and a deleted row's number is 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from learnboard_tui.keywords.likeness import telling_words
 from learnboard_tui.keywords.overlap import WordSets, overlap
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 _KEPT_CHARACTERS = 400
-_WORD = re.compile(r"\w+")
 _LIKENESS_WITH_ID = 0.4
 _LIKENESS_ALONE = 0.65
 
@@ -92,4 +91,4 @@ def _closest(marks: set[EntryRef], entries: list[Entry]) -> dict[EntryRef, Entry
 
 
 def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text[:_KEPT_CHARACTERS].casefold()))
+    return telling_words(text[:_KEPT_CHARACTERS])

@@ -5,45 +5,38 @@ A lesson and its contradiction share their words too, so a person decides; nothi
 
 from __future__ import annotations
 
-import functools
 import math
 import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, combinations_with_replacement
 
-from learnboard_tui.keywords.folding import fold_text, is_cjk, pairs_of, words_of
+from learnboard_tui.keywords.folding import fold_text
+from learnboard_tui.keywords.likeness import COMPARED_CHARACTERS, telling_words
 from learnboard_tui.keywords.overlap import overlap
 from learnboard_tui.keywords.siblings import are_siblings
-from learnboard_tui.keywords.terms import stem, traces_of
+from learnboard_tui.keywords.terms import traces_of
 
 THRESHOLD = 0.65
 
-_FILLERS = frozenset(
-    """a an the and or but of to in on at by for from with as is are was were be been it its this that these
-    those you your we our i do does so if when then always must should need needs please s t""".split()  # noqa: SIM905
-)
 # These bound the work for words that most texts share, as in a file of near copies, and for long texts.
 _RIVALS_PER_KEY = 4
 _MAX_RIVALS = 20
 _MAX_RAREST = 12
-_MAX_TEXT = 2000
 
 
 def similar_to(text: str, texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[tuple[int, float]]:
     """The positions of the texts close to `text`, each with its likeness from 0 to 1, the closest first."""
-    wanted = _features(text)
-    # A feature leaves a trace in the folded text, so most texts are ruled out without being split into words.
-    needed = sorted(wanted, key=len, reverse=True)[: _enough_to_meet(wanted, threshold)]
-    holds_one = re.compile(
-        "|".join(re.escape(trace) for feature in needed for trace in traces_of(feature))
-    ).search
-    traces = list(map(traces_of, wanted))
+    wanted = telling_words(text)
+    # A word leaves a trace in the folded text, so most texts are ruled out without being split into words.
+    traces = [list(map(fold_text, traces_of(word))) for word in sorted(wanted, key=len, reverse=True)]
+    enough = _enough_to_meet(wanted, threshold)
+    holds_one = re.compile("|".join(re.escape(trace) for each in traces[:enough] for trace in each)).search
     scored = (
-        (position, overlap(wanted, _features(other)))
+        (position, overlap(wanted, telling_words(other)))
         for position, other in enumerate(texts)
-        if holds_one(folded := fold_text(other[:_MAX_TEXT]))
-        and sum(not any(map(folded.__contains__, each)) for each in traces) < len(needed)
+        if holds_one(folded := fold_text(other[:COMPARED_CHARACTERS]))
+        and sum(not any(map(folded.__contains__, each)) for each in traces) < enough
     )
     return sorted((pair for pair in scored if pair[1] >= threshold), key=lambda pair: -pair[1])
 
@@ -60,13 +53,13 @@ def close_pairs(texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[t
     Two close texts must share two of their rarest words, so only those are compared. A text gets its
     three closest earlier ones at most, which keeps the result linear.
     """
-    features = [_features(text) for text in texts]
-    frequency = Counter(feature for each in features for feature in each)
-    ranks = {feature: rank for rank, feature in enumerate(sorted(frequency, key=lambda f: (frequency[f], f)))}
+    words = [telling_words(text) for text in texts]
+    frequency = Counter(word for each in words for word in each)
+    ranks = {word: rank for rank, word in enumerate(sorted(frequency, key=lambda w: (frequency[w], w)))}
     unshared = sum(count == 1 for count in frequency.values())
     holders: dict[int, tuple[int, ...]] = {}
     pairs = []
-    for position, own in enumerate(features):
+    for position, own in enumerate(words):
         enough = _enough_to_meet(own, threshold)
         rarest = sorted(map(ranks.__getitem__, own))[: enough + 1]
         shared = [rank for rank in rarest if rank >= unshared][:_MAX_RAREST]
@@ -78,26 +71,13 @@ def close_pairs(texts: Sequence[str], *, threshold: float = THRESHOLD) -> list[t
             earlier = holders.get(key, ())
             rivals.update(earlier)
             holders[key] = (position, *earlier)[:_RIVALS_PER_KEY]
-        scored = ((overlap(own, features[rival]), rival) for rival in rivals)
+        scored = ((overlap(own, words[rival]), rival) for rival in rivals)
         closest = sorted((pair for pair in scored if pair[0] >= threshold), reverse=True)[:3]
         pairs += [(rival, position, likeness) for likeness, rival in closest]
     return sorted(pairs, key=lambda pair: (-pair[2], pair))
 
 
-def _enough_to_meet(features: set[str], threshold: float) -> int:
-    """Among any so many of these features, a close text has at least one."""
-    least_shared = math.ceil(threshold / (2 - threshold) * len(features) - 1e-9)
-    return len(features) - least_shared + 1
-
-
-def _features(text: str) -> set[str]:
-    return set().union(*map(_word_features, words_of(text[:_MAX_TEXT])))
-
-
-@functools.lru_cache(maxsize=1 << 14)
-def _word_features(word: str) -> tuple[str, ...]:
-    """An English word's stem; a Korean word's first two syllables; else character pairs."""
-    if is_cjk(word):
-        pairs = pairs_of(word) or [word]
-        return tuple(pairs[:1] if word[0] <= "\u11ff" else pairs)
-    return () if word in _FILLERS else (stem(word),)
+def _enough_to_meet(words: set[str], threshold: float) -> int:
+    """Among any so many of these words, a close text has at least one."""
+    least_shared = math.ceil(threshold / (2 - threshold) * len(words) - 1e-9)
+    return len(words) - least_shared + 1

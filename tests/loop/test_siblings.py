@@ -2,13 +2,19 @@
 
 import pytest
 
+from learnboard_tui.keywords.conflicts import corrects, seem_to_conflict
 from learnboard_tui.loop.briefing import build_briefing
 from learnboard_tui.loop.review import review_items
 from learnboard_tui.memory.facts import Facts
-from learnboard_tui.memory.search.duplicates import corrects, seem_to_conflict
 from learnboard_tui.notebook.library import Library
 
 SIBLINGS = [
+    ("The linter needs the tomli shim on Python 3.11", "The linter needs the tomli shim on Python 3.12"),
+    ("Skip the flaky upload test under Node 18.", "Skip the flaky upload test under Node 20."),
+    ("Skip the flaky upload test on Windows", "Skip the flaky upload test on macOS"),
+    ("Turn off the request tracing in production", "Turn off the request tracing in staging"),
+    ("린터는 파이썬 3.11에서 tomli 심이 필요하다", "린터는 파이썬 3.12에서 tomli 심이 필요하다"),
+    ("불안정한 업로드 테스트는 윈도우에서 건너뛴다", "불안정한 업로드 테스트는 리눅스에서 건너뛴다"),
     ("Worker 1 needs a restart after each deploy", "Worker 2 needs a restart after each deploy"),
     ("Worker 1 reads the mail queue on port 8001", "Worker 2 now reads the audit queue on port 8002"),
     ("Python 3.11 needs the tomli shim for the linter", "Python 3.12 needs the tomli shim for the linter"),
@@ -51,8 +57,52 @@ def test_so_are_sibling_facts(project, texts):
 
 
 @pytest.mark.parametrize(
+    ("sentence", "one", "other"),
+    [
+        ("The wheel build crashes on {}", "3.11", "3.12"),
+        ("The wheel build crashes on Ubuntu {} runners", "22.04", "24.04"),
+        ("The wheel build crashes with NumPy {}", "1.26", "2.0"),
+        ("The export endpoint pages its results in v{}", "1", "2"),
+        ("Pass the legacy flag for Node.js {}", "18", "20"),
+        ("Clear the build cache when you use Java {}", "17", "21"),
+        ("Retry the upload if the status is {}", "502", "503"),
+        ("Clear the build cache every week on node-{}", "1", "2"),
+        ("Parse the settings with {}", "tomli on Python 3.10", "tomllib on Python 3.11"),
+        ("The date picker loses its focus in {}", "Safari", "Firefox"),
+        ("휠 빌드는 Node {} 환경에서는 실패한다", "18", "20"),
+        ("빌드 캐시는 자바 {}일 때 지운다", "17", "21"),
+        ("빌드 캐시는 자바 {}을 쓸 때 지운다", "17", "21"),
+        ("날짜 선택기는 {}에서만 포커스를 잃는다", "Safari", "Firefox"),
+    ],
+)
+def test_another_place_or_version_is_another_matter(sentence, one, other):
+    earlier, later = sentence.format(one), sentence.format(other)
+    assert not seem_to_conflict(earlier, later) and not corrects(later, earlier)
+
+
+@pytest.mark.parametrize(
     ("earlier", "later"),
     [
+        ("Use Python 3.11", "Use Python 3.12"),
+        ("For the build use Python 3.11", "For the build use Python 3.12"),
+        ("When building, use Python 3.11", "When building, use Python 3.12"),
+        ("For builds use Python 3.11", "For builds use Python 3.12"),
+        ("이 도구는 파이썬 3.11을 빌드에서 쓴다", "이 도구는 파이썬 3.12를 빌드에서 쓴다"),
+        ("On Windows, use Python 3.11", "On Windows, use Python 3.12"),
+        ("When you build the wheels, use Python 3.11", "When you build the wheels, use Python 3.12"),
+        ("Use Node 18 on Ubuntu 22.04", "Use Node 20 on Ubuntu 22.04"),
+        ("The nightly job runs on Python 3.11", "The nightly job now runs on Python 3.12"),
+        ("Keep the audit logs for 30 days", "Keep the audit logs for 90 days"),
+        ("Keep the audit logs for the last 30 days", "Keep the audit logs for the last 90 days"),
+        ("Send the rows in batches of 100", "Send the rows in batches of 500"),
+        ("Run the tests with 4 workers", "Run the tests with 8 workers"),
+        ("If the upload fails, retry 3 times", "If the upload fails, retry 5 times"),
+        ("Write the commit messages in English", "Write the commit messages in Korean"),
+        ("빌드에는 파이썬 3.11을 쓴다", "빌드에는 파이썬 3.12를 쓴다"),
+        ("빌드에는 파이썬 3.11 버전을 사용한다", "빌드에는 파이썬 3.12 버전을 사용한다"),
+        ("파이썬 3.11을 사용한다", "파이썬 3.12를 사용한다"),
+        ("개발 서버는 8001 포트에서 돈다", "개발 서버는 8002 포트에서 돈다"),
+        ("윈도우에서는 파이썬 3.11을 쓴다", "윈도우에서는 파이썬 3.12를 쓴다"),
         ("Install the packages with npm in the web app", "Install the packages with pnpm in the web app"),
         ("The billing worker listens on port 8001", "The billing worker listens on port 8002"),
         ("Staging uses port 5432", "Staging uses port 5433"),

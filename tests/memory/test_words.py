@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnboard_tui.keywords.terms import terms
-from learnboard_tui.memory.search.duplicates import fingerprint
+from learnboard_tui.memory.stores.base import fingerprint
 
 
 @pytest.mark.parametrize(

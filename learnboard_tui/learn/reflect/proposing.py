@@ -15,6 +15,8 @@ from learnboard_tui.basics import registry
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.keywords.conflicts import seem_to_conflict
+from learnboard_tui.keywords.likeness import likeness
 from learnboard_tui.learn.reflect.lessons import by_lesson
 from learnboard_tui.learn.reflect.quotes import QuoteChecker, is_same_sighting
 from learnboard_tui.learn.reflect.reading import Progress, Prompt, typed_prompts
@@ -29,7 +31,6 @@ from learnboard_tui.learn.reflect.store import (
 )
 from learnboard_tui.learn.reflect.triggers import trigger_from
 from learnboard_tui.learn.reflect.wording import words
-from learnboard_tui.memory.search.duplicates import overlap, seem_to_conflict
 from learnboard_tui.notebook.entry_identity import mark_of
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Entry
@@ -294,7 +295,7 @@ def _rewords(offered: Instruction, earlier: Instruction) -> bool:
     shared = sum(any(is_same_sighting(one, other) for other in earlier.quotes) for one in offered.quotes)
     return (
         2 * shared >= len(offered.quotes)
-        and overlap(offered.text, earlier.text) >= _REWORDED
+        and likeness(offered.text, earlier.text) >= _REWORDED
         and not seem_to_conflict(offered.text, earlier.text)
     )
 

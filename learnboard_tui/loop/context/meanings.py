@@ -9,8 +9,7 @@ from learnboard_tui.keywords.siblings import are_siblings
 from learnboard_tui.loop.context.lines import is_retired, lesson_key
 from learnboard_tui.loop.tracking.hook_state import cache_folder, load_record, save_record, wordings_file
 from learnboard_tui.memory.embedding import download
-from learnboard_tui.memory.embedding.loader import ModelLoader
-from learnboard_tui.memory.search.duplicates import ALIKE_MEANING, SAME_MEANING
+from learnboard_tui.memory.embedding.loader import ALIKE_MEANING, SAME_MEANING, ModelLoader
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.project import Project
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from learnboard_tui.keywords.conflicts import adds_specifics, corrects, seem_to_conflict
+from learnboard_tui.keywords.likeness import telling_words
 from learnboard_tui.keywords.overlap import WordSets
-from learnboard_tui.keywords.terms import terms
 from learnboard_tui.loop.context.lines import entry_text, lesson_key
-from learnboard_tui.memory.search.duplicates import adds_specifics, corrects, seem_to_conflict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Succession:
         self._lessons = newest[:_MAX_COMPARED]
         self._wordings = wordings
         self._by_key = {lesson_key(lesson): lesson for lesson in self._lessons} if wordings else {}
-        self._terms = WordSets(map(_terms_of, self._lessons))
+        self._matters = WordSets(map(_matter_of, self._lessons))
         self._replaced_by: dict[str, Entry] = {}
         for lesson in self._lessons:
             for named in re.findall(_NAMES_ONE, lesson.search_text[: 5 * _MAX_TEXT]):
@@ -71,7 +71,7 @@ class Succession:
         return self._age[lesson.id]
 
     def _close_to(self, lesson: Entry) -> list[tuple[Entry, float]]:
-        closest = self._terms.closest(_terms_of(lesson), 4 * _MAX_VERSIONS, least_shared=2)
+        closest = self._matters.closest(_matter_of(lesson), 4 * _MAX_VERSIONS, least_shared=2)
         return [
             (self._lessons[age], likeness)
             for age, likeness in closest
@@ -107,7 +107,7 @@ class Succession:
         said = _said(lesson)
         if any(seem_to_conflict(said, _said(other)) for other in alike):
             return False
-        if len(said) < _MAX_TEXT and any(set(terms(said)) == set(terms(_said(other))) for other in alike):
+        if len(said) < _MAX_TEXT and telling_words(said) in (telling_words(_said(each)) for each in alike):
             return True
         wordings = [other.search_text for other in reworded if other.id in told]
         return len(wordings) >= 2 and not lesson.body and not adds_specifics(said, " ".join(wordings))
@@ -118,7 +118,7 @@ def _said(lesson: Entry) -> str:
     return entry_text(lesson) if lesson.body or lesson.extras else lesson.text
 
 
-def _terms_of(lesson: Entry) -> set[str]:
+def _matter_of(lesson: Entry) -> set[str]:
     """What it is about. A heading such as `Fix 3` does not say."""
-    found = set(terms(lesson.text[:_MAX_TEXT]))
-    return found if len(found) >= 3 or not lesson.body else set(terms(_said(lesson)))
+    found = telling_words(lesson.text[:_MAX_TEXT])
+    return found if len(found) >= 3 or not lesson.body else telling_words(_said(lesson))

@@ -16,6 +16,9 @@ from learnboard_tui.memory.model import Progress
 if TYPE_CHECKING:
     from learnboard_tui.memory.embedding.embedder import Embedder
 
+SAME_MEANING, ALIKE_MEANING = 0.7, 0.6
+"""The similarity of vectors at which two texts seem to be wordings of one rule, and at which three do."""
+
 _RETRY_AFTER = 120.0
 
 

@@ -16,8 +16,7 @@ from learnboard_tui.memory.model import ImportReport, Record
 from learnboard_tui.memory.operations import lifecycle, remember
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.operations.transaction import Edit
-from learnboard_tui.memory.search.duplicates import fingerprint
-from learnboard_tui.memory.stores.base import ScopeFilter, StoreTransaction
+from learnboard_tui.memory.stores.base import ScopeFilter, StoreTransaction, fingerprint
 from learnboard_tui.secrets import find_secret
 
 MAX_IMPORT_BYTES = 500 * 1024 * 1024

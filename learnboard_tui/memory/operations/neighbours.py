@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from learnboard_tui.keywords.conflicts import adds_specifics, corrects, seem_to_conflict
+from learnboard_tui.keywords.likeness import likeness
 from learnboard_tui.keywords.siblings import are_siblings
+from learnboard_tui.memory.embedding.loader import ALIKE_MEANING
 from learnboard_tui.memory.model import Edge, Record
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.scopes import paths_upward
-from learnboard_tui.memory.search.duplicates import (
-    ALIKE_MEANING,
-    adds_specifics,
-    corrects,
-    overlap,
-    seem_to_conflict,
-)
 from learnboard_tui.memory.search.keywords import Keywords
 from learnboard_tui.memory.stores.base import StoreTransaction
 
@@ -68,7 +64,7 @@ def _with_wordings(
 
 
 def _edge(record: Record, other: Record, meaning: float | None) -> Edge | None:
-    words = overlap(record.text, other.text)
+    words = likeness(record.text, other.text)
     if other.status != "active" or (words < _RELATED_WORDS and (meaning or 0) < _RELATED_MEANING):
         return None
     # Shared words make up for a little distance in meaning.

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import math
+import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -11,7 +14,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from learnboard_tui.keywords.terms import terms
 from learnboard_tui.memory.model import Edge, Evidence, Note, Record
-from learnboard_tui.memory.search.duplicates import fingerprint
 from learnboard_tui.memory.stores.sqlite_common import marks
 
 if TYPE_CHECKING:
@@ -234,6 +236,19 @@ class StoreTransaction(ABC):
 
 
 _BETWEEN = "(source = ? AND target = ?) OR (source = ? AND target = ?)"
+
+
+def fingerprint(text: str) -> str:
+    """A digest that is equal for texts that differ only in spacing, a last full stop or plain words' case."""
+    words = unicodedata.normalize("NFC", text).split()
+    if words and len(words[-1]) > 1 and not words[-1].endswith(".."):
+        words[-1] = words[-1].rstrip(".。!")
+    # Case can be the whole point of a flag, a path or a variable: -v is not -V.
+    folded = (
+        word.casefold() if re.fullmatch(r"[^\W\d_][^\W_]*(?:['’][^\W_]+)?[,.:;]?", word) else word
+        for word in words
+    )
+    return hashlib.sha256(" ".join(folded).encode()).hexdigest()[:24]
 
 
 def batches(ids: Sequence[str], size: int = _BATCH) -> Iterator[list[str]]:

@@ -1,21 +1,14 @@
-"""How two texts stand to each other: the same, close, or at odds.
+"""Whether two like texts are at odds, and whether the later one corrects the earlier.
 
-Embeddings put "port 5432" nearer to "port 5433" than to its own paraphrase, so closeness never
-merges facts; it only proposes pairs to a person.
+A model puts "port 5432" nearer to "port 5433" than to its own paraphrase, so this goes by the words.
 """
 
 from __future__ import annotations
 
-import hashlib
 import re
-import unicodedata
 
-from learnboard_tui.keywords.overlap import overlap as overlap_of_sets
-from learnboard_tui.keywords.siblings import are_siblings
-from learnboard_tui.keywords.terms import terms
-
-SAME_MEANING, ALIKE_MEANING = 0.7, 0.6
-"""The similarity of vectors at which two texts seem to be wordings of one rule, and at which three do."""
+from learnboard_tui.keywords.likeness import spaced_words, telling_words
+from learnboard_tui.keywords.siblings import are_siblings, each_has_its_own
 
 _NEGATION = (
     r"(?i)\b(?:not|no|never|cannot|without|avoid|forbidden)\b|n['’]t\b"
@@ -37,24 +30,6 @@ _ARTICLES = {"a", "an", "the", "this", "that", "our"}
 _NUMBER = r"\d+(?:\.\d+)*"
 
 
-def fingerprint(text: str) -> str:
-    """A digest that is equal for texts that differ only in spacing, a last full stop or plain words' case."""
-    words = unicodedata.normalize("NFC", text).split()
-    if words and len(words[-1]) > 1 and not words[-1].endswith(".."):
-        words[-1] = words[-1].rstrip(".。!")
-    # Case can be the whole point of a flag, a path or a variable: -v is not -V.
-    folded = (
-        word.casefold() if re.fullmatch(r"[^\W\d_][^\W_]*(?:['’][^\W_]+)?[,.:;]?", word) else word
-        for word in words
-    )
-    return hashlib.sha256(" ".join(folded).encode()).hexdigest()[:24]
-
-
-def overlap(first: str, second: str) -> float:
-    """The share of their terms that two texts have in common, from 0 to 1."""
-    return overlap_of_sets(set(terms(first)), set(terms(second)))
-
-
 def adds_specifics(text: str, told: str) -> bool:
     """Whether a text has a number, a name or code that `told` lacks."""
     specific = r"`[^`]+`|\S*(?:\d|\w[_./]\w)[\w./-]*|(?<=[a-z,] )[A-Z]\w+"
@@ -65,19 +40,18 @@ def corrects(later: str, earlier: str) -> bool:
     """Whether the later of two close texts says that it corrects, or turns down what the other is for."""
     if re.search(_CORRECTS, later):
         return not are_siblings(later, earlier)
-    unwanted = _turned_down(later)
-    return bool(unwanted and unwanted <= set(terms(earlier)) - _turned_down(earlier)) and not (
-        _is_negative(earlier) or set(terms(later)) <= set(terms(earlier))
-    )
+    unwanted, said_before = _turned_down(later), telling_words(earlier)
+    if not unwanted or _is_negative(earlier) or telling_words(later) <= said_before:
+        return False
+    return unwanted <= said_before - _turned_down(earlier)
 
 
 def _turned_down(text: str) -> set[str]:
-    return {term for pair in re.findall(_TURNS_DOWN, text) for term in terms("".join(pair))}
+    return telling_words(" ".join("".join(pair) for pair in re.findall(_TURNS_DOWN, text)))
 
 
 def differ_in_numbers(first: str, second: str) -> bool:
-    ours, theirs = (set(re.findall(_NUMBER, text)) for text in (first, second))
-    return bool(ours - theirs and theirs - ours)
+    return each_has_its_own(set(re.findall(_NUMBER, first)), set(re.findall(_NUMBER, second)))
 
 
 def _is_negative(text: str) -> bool:
@@ -91,11 +65,9 @@ def seem_to_conflict(first: str, second: str) -> bool:
 
 
 def _differ(first: str, second: str) -> bool:
-    if differ_in_numbers(first, second):
+    if differ_in_numbers(first, second) or _is_negative(first) != _is_negative(second):
         return True
-    if _is_negative(first) != _is_negative(second):
-        return True
-    ours, theirs = ([word.strip(".,;:!。") for word in text.split()] for text in (first, second))
+    ours, theirs = spaced_words(first), spaced_words(second)
     if len(ours) != len(theirs):
         return False
     changed = [
@@ -105,5 +77,5 @@ def _differ(first: str, second: str) -> bool:
     ]
     if len(changed) == 2:
         (one, other), (third, fourth) = changed
-        return terms(one) == terms(fourth) and terms(other) == terms(third)
+        return telling_words(one) == telling_words(fourth) and telling_words(other) == telling_words(third)
     return len(changed) == 1
