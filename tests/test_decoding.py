@@ -22,6 +22,7 @@ UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
         ("\ufeff" + KOREAN, "utf-16-be"),
         (KOREAN, "cp949"),
         ("- 백업", "cp949"),
+        ("- 체크를 first\n", "cp949"),
         (f"{ENGLISH}- 배포 first\n{ENGLISH}", "cp949"),
     ],
     ids=lambda value: str(len(value)) if "\n" in value else value,

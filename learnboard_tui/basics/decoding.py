@@ -19,12 +19,18 @@ def encoding_of(data: bytes) -> str | None:
     # UTF-16 has a zero beside each space and ASCII letter. A few, or a run at the end, are damage.
     has_zeros = data.rstrip(b"\0").count(0) > 2 + len(data) / 10
     is_wide = has_zeros or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not is_wide and _is_mostly_utf8(data):
-        return "utf-8"
+    sample = data
+    if not is_wide:
+        if data.startswith(codecs.BOM_UTF8) or _is_utf8(data):
+            return "utf-8"
+        # Among pages of English, one Korean word would weigh nothing, so only such words are judged.
+        words = [word + b" " for word in re.findall(_FOREIGN_WORD, data)]
+        # UTF-8 with a broken character would be taken for Windows-1252.
+        if 2 * sum(map(_is_utf8, words)) >= len(words):
+            return "utf-8"
+        sample = b"".join(words)
     from charset_normalizer import from_bytes
 
-    # Among pages of English, one Korean word would weigh nothing, so only such words are judged.
-    sample = data if is_wide else b" ".join(re.findall(_FOREIGN_WORD, data)) + b" "
     known = _WIDE if is_wide else list(GUESSED)
     found = from_bytes(sample, cp_isolation=known, threshold=0.5, preemptive_behaviour=False).best()
     name = codecs.lookup(found.encoding).name if found else None
@@ -53,8 +59,10 @@ def read_text(path: str, limit: int = 1 << 20) -> str:
     return text_of(data).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _is_mostly_utf8(data: bytes) -> bool:
-    """The library would take UTF-8 with one broken character for Windows-1252."""
-    text = codecs.getincrementaldecoder("utf-8")("replace").decode(data)
-    broken = text.count("\ufffd") - data.count("\ufffd".encode())
-    return not broken or text.startswith(BOM) or 2 * broken <= len(text) - len(text.encode("ascii", "ignore"))
+def _is_utf8(data: bytes) -> bool:
+    """It may end in mid-character, as the start of a file does."""
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(data)
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -189,3 +189,11 @@ def stamp(path: str | os.PathLike[str]) -> tuple[int, int, int] | None:
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` lies in `folder` once links are followed."""
     return relative_to(os.path.realpath(folder), os.path.realpath(path)) is not None
+
+
+def is_read_only(path: str) -> bool:
+    try:
+        # The mode is asked too, as root may write anything.
+        return not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
+    except OSError:
+        return False

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from learnboard_tui.basics import codec
-from learnboard_tui.basics.files import remove, write_atomic
+from learnboard_tui.basics.files import is_read_only, remove, write_atomic
 from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.errors import ConfigError
 
@@ -19,7 +19,7 @@ _FORMAT = 1
 
 def require_writable(path: str) -> None:
     """Replacing a file needs only its folder's permission, so its own is checked here."""
-    if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
+    if is_read_only(path):
         raise ConfigError(f"{path} is read-only, so it was left as it is; make it writable, then try again.")
 
 

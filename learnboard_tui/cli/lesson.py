@@ -27,7 +27,6 @@ from learnboard_tui.cli.entries import (
 )
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.keywords.file_names import names_in
-from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import USER, Change, Entry
@@ -288,7 +287,7 @@ def _print(entries: Sequence[Entry], as_json: bool, empty: str, *, is_ranked: bo
     print_table(columns, ([getattr(entry, name) for name in columns] for entry in entries), empty=empty)
 
 
-def edit_in_editor(notebook: Notebook | Library, entry: Entry) -> Change:
+def edit_in_editor(notebook: Library, entry: Entry) -> Change:
     """Hand an entry to the user's editor. If the result cannot be saved, the error names a kept copy."""
     if not is_terminal(sys.stdin):
         raise LearnboardError(

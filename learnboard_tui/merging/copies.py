@@ -17,11 +17,10 @@ from learnboard_tui.merging.history import Commit, FileHistory
 from learnboard_tui.merging.notebook.merge import Versions, merge_notebook
 from learnboard_tui.merging.notebook.text_file import ending_like, read_lines
 from learnboard_tui.notebook.editing.set_fields import revised
-from learnboard_tui.notebook.editing.tools_and_stats import own_counts, usual_name
 from learnboard_tui.notebook.entry_identity import EntryRef, locate
 from learnboard_tui.notebook.model import KINDS, Entry
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
-from learnboard_tui.notebook.parsing.stats_section import with_value
+from learnboard_tui.notebook.parsing.stats_section import own_counts, usual_name, with_value
 from learnboard_tui.notebook.parsing.values import SCALE_NEUTRAL, with_count
 from learnboard_tui.notebook.stats import vote_label
 

@@ -23,7 +23,8 @@ from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, Unmergeabl
 from learnboard_tui.merging.notebook.text_file import merged_file, read_lines
 from learnboard_tui.merging.outcome import Resolution, conclude, merge_file
 from learnboard_tui.notebook.backups import list_backups
-from learnboard_tui.notebook.file import NotebookFile, read_bytes
+from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.markdown.encoding import read_bytes
 from learnboard_tui.notebook.places import is_markdown
 from learnboard_tui.project import Project
 

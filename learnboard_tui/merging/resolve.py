@@ -22,8 +22,8 @@ from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS
 from learnboard_tui.merging.notebook.text_file import merged_file, read_lines
 from learnboard_tui.merging.outcome import Resolution, conclude, merge_file
 from learnboard_tui.notebook.editing.safe_write import rewrite
-from learnboard_tui.notebook.file import read_bytes
 from learnboard_tui.notebook.markdown.blocks import find_blocks
+from learnboard_tui.notebook.markdown.encoding import read_bytes
 from learnboard_tui.notebook.places import is_markdown
 from learnboard_tui.project import Project
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import os
 
+from learnboard_tui.basics.decoding import BOM, text_of
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.git import ask_git
 from learnboard_tui.notebook.model import Entry, Snapshot
@@ -41,17 +42,15 @@ def _opening(lesson: Entry) -> str:
 def _added_lines(path: str, *, is_folder: bool = False) -> dict[str, str]:
     """Each line that the file has had, with the day of the first commit that added it."""
     folder, name = (path, ".") if is_folder else os.path.split(path)
-    # Nothing that a repository's own config names is run: no diff driver, converter or signature check.
-    safely = ("--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-color")
     follow = [] if is_folder else ["--follow"]
     wanted = (*follow, "-p", "-U0", "--format=@%at", "--", name)
-    log = ask_git(folder, "--literal-pathspecs", "log", *safely, *wanted, timeout=_TIMEOUT) or b""
+    log = ask_git(folder, "--literal-pathspecs", "log", "--no-color", *wanted, timeout=_TIMEOUT) or b""
     added: dict[str, str] = {}
     day = ""
-    for line in log.decode("utf-8", "replace").split("\n"):
+    for line in map(text_of, log.split(b"\n")):
         if line.startswith("@") and line[1:].isdigit() and len(line) < 13:
             day = datetime.date.fromtimestamp(int(line[1:])).isoformat()
         elif line.startswith("+"):
-            text = line[1:].strip().removeprefix("\ufeff")
+            text = line[1:].strip().removeprefix(BOM)
             added[text] = min(day, added.get(text, day))
     return added

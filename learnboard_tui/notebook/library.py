@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError
-from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.citations import by_lesson, citations_file, counted
+from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.location import paths_named
 from learnboard_tui.notebook.model import (
     KINDS,
@@ -30,6 +30,7 @@ from learnboard_tui.notebook.places import MEMORY_NOTES, Place, Places
 from learnboard_tui.project import Project
 
 if TYPE_CHECKING:
+    from learnboard_tui.notebook.book import Notebook
     from learnboard_tui.notebook.documents.folder import DocumentFolder
     from learnboard_tui.notebook.documents.reading import FolderFiles
 
@@ -48,29 +49,32 @@ class Library:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.main = Notebook(project)
+        self._main = NotebookFile(project)
+
+    @property
+    def main(self) -> Notebook:
+        return _file(self._open(None))
 
     @property
     def path(self) -> str:
         """The main notebook's."""
-        return self.main.path
+        return self._main.path
 
     def read(self) -> Snapshot:
         """The main notebook's snapshot, with the others' entries after its own. It never raises."""
-        return self._joined(self.main.read(), skim=False)
+        return self._joined(self._main.read(), skim=False)
 
     def read_committed(self) -> Snapshot:
         """`read`, less what is the user's alone: for a text that goes into the repository."""
-        return self._joined(self.main.read(), skim=False, with_users=False)
+        return self._joined(self._main.read(), skim=False, with_users=False)
 
     def skim(self) -> Snapshot:
         """`read`, in bounded time, for a hook."""
-        return self._joined(self.main.skim(), skim=True)
+        return self._joined(self._main.skim(), skim=True)
 
     def book(self, name: str) -> Book:
         """One notebook by its name or path. Its own ids are bare."""
-        place = self._place(name)
-        return self._open(place) if place else self.main
+        return self._open(self._place(name))
 
     def name_for(self, wanted: str) -> str:
         """What `Entry.notebook` holds for the notebook that a person calls so."""
@@ -79,15 +83,14 @@ class Library:
 
     def path_of(self, entry: Entry) -> str:
         """The file that holds it."""
-        place = self._place(entry.notebook)
-        book = self._files(place) if place else self.main
-        return book.path if isinstance(book, Notebook) else book.path_of(_bare(entry).id)
+        book = self._files(self._place(entry.notebook))
+        return book.path if isinstance(book, NotebookFile) else book.path_of(_bare(entry).id)
 
     def file(self, name: str) -> Notebook:
         """A notebook that is a file, or the document of a lesson in a folder, even one that was removed."""
         notebook, lesson_id = _split(name)
         book = self.book(notebook)
-        if isinstance(book, Notebook):
+        if isinstance(book, NotebookFile):
             return book
         if not lesson_id:
             raise NotFoundError(f"{name} is a folder; name one of its lessons, as in {book.name}:ID.")
@@ -95,9 +98,9 @@ class Library:
 
     def watched_paths(self) -> list[str]:
         """The files and folders whose change or appearance can change `read`. They may not exist yet."""
-        path = self.main.path
+        path = self._main.path
         citations = citations_file(self.project)
-        rivals = [] if os.path.exists(path) and path == self.main.candidates[0] else self.main.candidates
+        rivals = [] if os.path.exists(path) and path == self._main.candidates[0] else self._main.candidates
         spellings = (
             os.path.join(folder, spelling)
             for folder, name in map(os.path.split, rivals)
@@ -132,7 +135,7 @@ class Library:
         if place and place.is_users:
             self.edit(lesson, {"sessions": counted(lesson, [step]).value("sessions")})
             return
-        citations = (self._files(place) if place else self.main).citations
+        citations = self._files(place).citations
         with citations.lock():
             citations.add(_bare(lesson), step)
 
@@ -140,13 +143,13 @@ class Library:
         """Write the counts that wait into their notebooks. Returns whether there were any."""
         from learnboard_tui.notebook.editing.transaction import write_citations
 
-        books = [self.main]
+        books = [self._main]
         for place in Places(self.project, self.path).found.values():
-            files = self._files(place)
-            if isinstance(files, Notebook):
-                books.append(files)
-            elif steps := files.citations.steps():
-                books += map(files.document, by_lesson(steps, files.read().lessons))
+            book = self._open(place)
+            if isinstance(book, NotebookFile):
+                books.append(book)
+            elif steps := book.citations.steps():
+                books += map(book.document, by_lesson(steps, book.read().lessons))
         written = [write_citations(book) for book in books]
         return any(written)
 
@@ -165,12 +168,11 @@ class Library:
     def restore(self, name: str, backup: Backup) -> Change:
         """Put a backup in the place of the `file` with that name."""
         notebook, lesson_id = _split(name)
-        return self._change(
-            notebook,
-            lambda book: (
-                book.restore(backup) if isinstance(book, Notebook) else book.restore(lesson_id, backup)
-            ),
-        )
+
+        def restore(book: Book) -> Change:
+            return book.restore(backup) if isinstance(book, NotebookFile) else book.restore(lesson_id, backup)
+
+        return self._change(notebook, restore)
 
     def undo(self, change: Change) -> Change:
         entry, before = (each and _bare(each) for each in (change.entry, change.before))
@@ -211,7 +213,7 @@ class Library:
         """None for the main notebook."""
         if wanted in ("", MAIN):
             return None
-        main, places = self.main.path, Places(self.project, self.main.path).found
+        main, places = self._main.path, Places(self.project, self._main.path).found
         if wanted in places:
             return places[wanted]
         paths = {os.path.realpath(os.path.join(top, wanted)) for top in (self.project.root, ".")}
@@ -223,25 +225,29 @@ class Library:
             raise NotFoundError(f"No notebook is called {wanted!r}; there are {', '.join([MAIN, *places])}.")
         return named[0]
 
-    def _open(self, place: Place) -> Book:
+    def _open(self, place: Place | None) -> Book:
         """For editing."""
+        from learnboard_tui.notebook.book import Notebook
+
         files = self._files(place)
-        if isinstance(files, Notebook):
-            return files
+        if isinstance(files, NotebookFile):
+            return Notebook(files.project, path=files.given_path)
         from learnboard_tui.notebook.documents.folder import DocumentFolder
 
-        return DocumentFolder(files.project, place._replace(path=files.path))
+        return DocumentFolder(files.project, files.place)
 
-    def _files(self, place: Place) -> Notebook | FolderFiles:
+    def _files(self, place: Place | None) -> NotebookFile | FolderFiles:
         """For reading, which imports nothing that edits."""
+        if place is None:
+            return self._main
         project = self.project
         if place.is_users:
             if place.documents is None:
-                return Notebook(UserSpace(project, os.path.dirname(place.path), file=place.path))
+                return NotebookFile(UserSpace(project, os.path.dirname(place.path), file=place.path))
             project = UserSpace(project, place.path)
             place = place._replace(path=project.root)
         if place.documents is None:
-            return Notebook(project, path=place.path)
+            return NotebookFile(project, path=place.path)
         from learnboard_tui.notebook.documents.reading import FolderFiles
 
         return FolderFiles(project, place)
@@ -266,21 +272,11 @@ class Library:
             notebooks.append(_info(place, part))
             warnings += [f"{place.name}: {each}" for each in (part.problem, *part.warnings) if each]
             parts.append(part)
-        lessons, suggestions, tools, requests, observations = (
-            main.entries(kind)
-            + tuple(
-                _qualified(entry, notebook.name)
-                for notebook, part in zip(notebooks[1:], parts[1:], strict=True)
-                for entry in part.entries(kind)
-            )
-            for kind in KINDS
-        )
-        return main._replace(
-            lessons=lessons,
-            suggestions=suggestions,
-            tools=tools,
-            requests=requests,
-            observations=observations,
+        groups = {kind: list(main.entries(kind)) for kind in KINDS}
+        for notebook, part in zip(notebooks[1:], parts[1:], strict=True):
+            for entry in part.every_entry:
+                groups[entry.kind].append(_qualified(entry, notebook.name))
+        return main.with_entries(groups.values())._replace(
             warnings=tuple(warnings),
             digest=main.digest + "".join(f" {each.path} {each.digest}" for each in parts[1:] if each.digest),
             is_excerpt=any(part.is_excerpt for part in parts),
@@ -308,7 +304,7 @@ def _split(name: str) -> tuple[str, str]:
 
 
 def _file(book: Book) -> Notebook:
-    if not isinstance(book, Notebook):
+    if not isinstance(book, NotebookFile):
         raise LearnboardError("A folder of documents holds only lessons, which take no votes.")
     return book
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
+
+from learnboard_tui.basics.toml_text import parse_toml
 
 
 class Dependency(NamedTuple):
@@ -67,7 +68,7 @@ def _package_json(text: str) -> Iterator[Dependency]:
 
 
 def _pyproject(text: str) -> Iterator[Dependency]:
-    data = tomllib.loads(text)
+    data = parse_toml(text)
     project, poetry = _table(data, "project"), _table(data, "tool", "poetry")
     dependencies = dict(_table(poetry, "dependencies"))
     python = dependencies.pop("python", None)
@@ -105,7 +106,7 @@ def _go_mod(text: str) -> Iterator[Dependency]:
 
 
 def _cargo(text: str) -> Iterator[Dependency]:
-    data = tomllib.loads(text)
+    data = parse_toml(text)
     package = {**_table(data, "package"), **_table(data, "workspace", "package")}
     yield Dependency("Rust", _version(package.get("rust-version")), "language")
     yield from _dependencies(_table(data, "workspace", "dependencies"), "library")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.errors import LearnboardError, NotFoundError
 
@@ -153,6 +155,21 @@ class Snapshot(NamedTuple):
     def guidelines(self) -> list[Entry]:
         return [entry for entry in self.suggestions if entry.status == "accepted"]
 
+    @property
+    def every_entry(self) -> tuple[Entry, ...]:
+        return self.lessons + self.suggestions + self.tools + self.requests + self.observations
+
+    def with_entries(self, groups: Iterable[Iterable[Entry]]) -> Snapshot:
+        """This snapshot with other entries: a group for each of KINDS."""
+        lessons, suggestions, tools, requests, observations = map(tuple, groups)
+        return self._replace(
+            lessons=lessons,
+            suggestions=suggestions,
+            tools=tools,
+            requests=requests,
+            observations=observations,
+        )
+
     def entries(self, kind: str) -> tuple[Entry, ...]:
         entries: tuple[Entry, ...] = getattr(self, kind + "s")
         return entries
@@ -223,9 +240,7 @@ class Change(NamedTuple):
 
 
 class ConflictError(LearnboardError):
-    """A refused edit.
-
-    Someone else changed the very entry being edited. Nothing was written.
+    """An edit that was not written, since someone else changed that very entry.
 
     To overrule them, repeat the edit on `current`.
     """

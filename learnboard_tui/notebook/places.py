@@ -7,13 +7,12 @@ import re
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.folders import user_dir
 from learnboard_tui.config import CLAUDE_MEMORY
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.notebook.borrowing import in_main_checkout, keeper_of
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX, claude_memory_folder
-from learnboard_tui.notebook.location import name_of
-from learnboard_tui.notebook.markdown.encoding import open_notebook
+from learnboard_tui.notebook.location import in_main_checkout, keeper_of, name_of
 from learnboard_tui.notebook.model import USER
 from learnboard_tui.project import Project
 
@@ -25,8 +24,8 @@ _MAX_NAMES_SEEN = 30_000
 _ENDINGS = (".md", ".markdown")
 _NEVER_ENTERED = (".git", ".learnboard", "node_modules")
 _NOT_A_DOCUMENT = r"(?i)(?:readme|index|memory|template)\.\w+$|[_.]"
-_FRONT_MATTER = rb"(?:\xef\xbb\xbf)?\s*---\s*\n(?:.*\n){0,30}?(?:title|problem_type|type):"
-_LOG_OR_TABLE = rb"(?im)^#{2,3} \W{0,2}20\d\d-\d\d-\d\d|^\|.*\| *(?:lesson|learning)s? *\|"
+_FRONT_MATTER = r"\s*---\s*\n(?:.*\n){0,30}?(?:title|problem_type|type):"
+_LOG_OR_TABLE = r"(?im)^#{2,3} \W{0,2}20\d\d-\d\d-\d\d|^\|.*\| *(?:lesson|learning)s? *\|"
 _SAMPLED_FILES = 5
 
 
@@ -192,17 +191,9 @@ def _hold_one_lesson_each(folder: str, files: list[str], *, otherwise: bool) -> 
     """By the first few: front matter marks a document, and dated headings or a table of lessons a list."""
     balance = 0
     for file in list(filter(is_document_name, files))[:_SAMPLED_FILES]:
-        head = _head(os.path.join(folder, file), 4096)
+        head = read_text(os.path.join(folder, file), 4096)
         if re.match(_FRONT_MATTER, head):
             balance += 1
         elif re.search(_LOG_OR_TABLE, head):
             balance -= 1
     return balance > 0 if balance else otherwise
-
-
-def _head(path: str, size: int) -> bytes:
-    try:
-        with open(open_notebook(path), "rb") as file:
-            return file.read(size)
-    except (OSError, LearnboardError):
-        return b""

@@ -10,10 +10,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.files import is_inside, write_atomic
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.manifests import LOCK_FILES, READERS, Dependency
-from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import Entry, FoundTool
 from learnboard_tui.project import STATE_FOLDER, make_private_dir
 
@@ -31,7 +31,6 @@ _KNOWN = {
 _CATEGORY = {name: category for category, names in _KNOWN.items() for name in names.split()}
 _ORDER = ("language", "runtime", "package manager", "framework", "testing", "tooling", "library", "host")
 _TICKED_LIBRARIES = 12
-_MAX_BYTES = 1 << 20
 _MAX_FOLDERS = 40
 _MAX_INCLUDES = 16
 _INCLUDE = re.compile(r"(?m)^(?:-r|--requirement)[ =]{0,4}([\w./-]{1,200}\.txt)\b")
@@ -85,7 +84,7 @@ def ssh_hosts() -> list[str]:
         if path in seen or is_key:
             continue
         seen.add(path)
-        for line in (_read(path) or "").splitlines():
+        for line in read_text(path).splitlines():
             keyword, *names = re.split(r"[\s=]+", line.partition("#")[0].replace('"', "").strip())
             if keyword.lower() == "host":
                 aliases |= dict.fromkeys(name for name in names if re.fullmatch(r"\w[\w.@-]{0,80}", name))
@@ -110,7 +109,7 @@ def remember_scan(root: str, tools: Iterable[FoundTool]) -> None:
 
 def _earlier_scan(root: str) -> dict[str, object]:
     try:
-        record = json.loads(_read(os.path.join(root, STATE_FOLDER, _RECORD)) or "{}")
+        record = json.loads(read_text(os.path.join(root, STATE_FOLDER, _RECORD)) or "{}")
     except (ValueError, RecursionError):
         return {}
     return record if isinstance(record, dict) else {}
@@ -143,7 +142,8 @@ def _manifests(first: str, root: str) -> Iterator[tuple[str, str]]:
     """A manifest's path and text, then those of the requirements files that it includes."""
     paths = [first]
     for path in itertools.islice(paths, _MAX_INCLUDES):
-        if os.path.exists(path) and is_inside(path, root) and (text := _read(path)) is not None:
+        if os.path.isfile(path) and is_inside(path, root):
+            text = read_text(path)
             yield path, text
             names = _INCLUDE.findall(text) if path.endswith(".txt") else ()
             included = (os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in names)
@@ -156,16 +156,6 @@ def _folders(root: str) -> list[str]:
     parts = [part for pattern in patterns for part in sorted(glob.glob(pattern + "/", root_dir=root))]
     wanted = [part for part in parts if part.rstrip("/\\") not in _NOT_PARTS]
     return [root, *(os.path.join(root, part) for part in wanted[:_MAX_FOLDERS])]
-
-
-def _read(path: str) -> str | None:
-    try:
-        if not os.path.isfile(path) or os.path.getsize(path) > _MAX_BYTES:
-            return None
-        with open(path, "rb") as file:
-            return decode(file.read(), path).text
-    except OSError:
-        return None
 
 
 def _first_word(text: str) -> str:

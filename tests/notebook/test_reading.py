@@ -224,9 +224,9 @@ def test_a_link_to_something_that_is_not_markdown_is_not_followed(root, home):
 def test_a_cached_read_loads_no_parser_and_a_broken_cache_is_ignored(root, home):
     first = notebook_with(root, BOARD).read()
     script = (
-        "import sys; from learnboard_tui.notebook.book import Notebook;"
+        "import sys; from learnboard_tui.notebook.library import Library;"
         "from learnboard_tui.project import Project;"
-        "assert len(Notebook(Project.find()).read().lessons) == 2; print(*sys.modules)"
+        "assert len(Library(Project.find()).read().lessons) == 2; print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"learnboard_tui.notebook.parsing.document", "rapidfuzz", "dataclasses", "click"}.isdisjoint(

@@ -11,8 +11,7 @@ from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, Clash, cha
 from learnboard_tui.merging.notebook.text_file import ending_like
 from learnboard_tui.merging.notebook.version import Version
 from learnboard_tui.merging.notebook.weave import Content
-from learnboard_tui.notebook.editing.tools_and_stats import own_counts, usual_name
-from learnboard_tui.notebook.parsing.stats_section import Figure, with_value
+from learnboard_tui.notebook.parsing.stats_section import Figure, own_counts, usual_name, with_value
 from learnboard_tui.notebook.parsing.values import parse_count, parse_date, with_count
 
 _COUNT = re.compile(r"\W{0,3}\d[\d,]*(?![.\d])[^\d%]*")

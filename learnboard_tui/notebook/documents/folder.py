@@ -12,23 +12,20 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from learnboard_tui.basics import files
-from learnboard_tui.basics.files import FileLock
-from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.backups import take_backup
-from learnboard_tui.notebook.borrowing import require_of_this_branch
+from learnboard_tui.notebook.book import Notebook, undo_summary
 from learnboard_tui.notebook.documents import memory_index
 from learnboard_tui.notebook.documents.reading import FolderFiles, read_document
 from learnboard_tui.notebook.editing import forms
-from learnboard_tui.notebook.editing.operations import new_values, undo_summary
-from learnboard_tui.notebook.editing.safe_write import rewrite
+from learnboard_tui.notebook.editing.safe_write import locked, rewrite
 from learnboard_tui.notebook.editing.set_fields import ROLES, yaml_scalar
 from learnboard_tui.notebook.editing.transaction import Transaction
+from learnboard_tui.notebook.location import require_of_this_branch
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.model import Backup, Change, ConflictError, Entry, Field, Splice
-from learnboard_tui.notebook.parsing.cache import require_trusted, why_read_only
 from learnboard_tui.notebook.places import is_document_name
 from learnboard_tui.notebook.similar import repeats_of
-from learnboard_tui.project import make_private_dir
 
 # Any bytes pass through this encoding unchanged, and a Change holds only text.
 _AS_TEXT = "latin-1"
@@ -41,6 +38,12 @@ _OWN_KEYS = ("title", "description", "name", "type", "metadata")
 
 class DocumentFolder(FolderFiles):
     """A folder with the edits of a notebook. Each method does what that of `Notebook` does."""
+
+    def document(self, lesson_id: str) -> Notebook:
+        """The file of one lesson, as a notebook of its own."""
+        book = Notebook(self.project, path=self.path_of(lesson_id))
+        book.lesson_id, book.folder = lesson_id, self.path
+        return book
 
     def form(self, kind: str, entry: Entry | None = None) -> list[Field]:
         self._require_lesson(kind)
@@ -64,7 +67,7 @@ class DocumentFolder(FolderFiles):
 
     def add(self, kind: str, values: Mapping[str, str]) -> Change:
         self._require_lesson(kind)
-        given = new_values(kind, values)
+        given = forms.new_values(kind, values)
         others = self.read().lessons
         stem = _new_id(given, others)
         ids = (f"{stem}-{number}" if number > 1 else stem for number in itertools.count(1))
@@ -144,28 +147,21 @@ class DocumentFolder(FolderFiles):
         require_of_this_branch(self.project, self.path)
         rewrite(self.keeper, self.path_of(lesson_id), fill)
         entry = self._parsed(lesson_id, data)
-        return Change(
-            summary, entry, splices=(Splice(0, (), tuple(entry.source.split("\n")) if entry else ()),)
-        )
+        lines = tuple(entry.source.split("\n")) if entry else ()
+        return Change(summary, entry, splices=(Splice(0, (), lines),))
 
     def _delete(self, seen: Entry, summary: str) -> Change:
         project, path = self.keeper, self.path_of(seen.id)
         require_of_this_branch(self.project, path)
-        require_trusted(project, path)
-        if problem := why_read_only(path):
-            raise LearnboardError(problem)
-        try:
-            with FileLock(os.path.join(make_private_dir(project.private_dir), "notebook.lock")):
-                data = read_document(path) if os.path.lexists(path) else b""
-                entry = self._transaction(seen.id, data).find(seen)
-                take_backup(project, path, data)
-                if read_document(path) != data:
-                    raise ConflictError(
-                        f"Not removed: lesson {seen.id} is being written; try again.", seen, entry
-                    )
-                files.remove(path)
-        except OSError as error:
-            raise LearnboardError(f"Not removed: {explain(error)}; fix that and try again.") from error
+        with locked(project, path, "Not removed"):
+            data = read_document(path) if os.path.lexists(path) else b""
+            entry = self._transaction(seen.id, data).find(seen)
+            take_backup(project, path, data)
+            if read_document(path) != data:
+                raise ConflictError(
+                    f"Not removed: lesson {seen.id} is being written; try again.", seen, entry
+                )
+            files.remove(path)
         if "/" in seen.id:
             with contextlib.suppress(OSError):
                 os.rmdir(os.path.dirname(path))

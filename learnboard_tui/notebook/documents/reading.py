@@ -10,12 +10,10 @@ from typing import Any
 from learnboard_tui.basics import cache
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError, explain
-from learnboard_tui.notebook.book import Notebook
-from learnboard_tui.notebook.borrowing import keeper_of
 from learnboard_tui.notebook.citations import UnwrittenCitations
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX
-from learnboard_tui.notebook.location import without_ending
-from learnboard_tui.notebook.markdown.encoding import decode, open_notebook, read_all
+from learnboard_tui.notebook.location import keeper_of
+from learnboard_tui.notebook.markdown.encoding import decode, read_bytes
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.notebook.parsing.cache import digest_of, slot_for
 from learnboard_tui.notebook.places import Place, is_markdown
@@ -36,6 +34,7 @@ class FolderFiles:
         self.project = project
         self.keeper = keeper_of(project, place.path)
         self.citations = UnwrittenCitations(self.keeper, place.path)
+        self.place = place
         self.name = place.name
         self.path = place.path
         self.files = place.documents or ()
@@ -49,12 +48,6 @@ class FolderFiles:
             raise NotFoundError(f"{lesson_id!r} names no document in {self.name}.")
         return path
 
-    def document(self, lesson_id: str) -> Notebook:
-        """The file of one lesson, as a notebook of its own."""
-        book = Notebook(self.project, path=self.path_of(lesson_id))
-        book.lesson_id, book.folder = lesson_id, self.path
-        return book
-
     def read(self) -> Snapshot:
         return self._read(self.files)
 
@@ -67,8 +60,9 @@ class FolderFiles:
         return self._read([file for file in self.files if file in chosen])
 
     def placed(self, entry: Entry) -> Entry:
-        """Without a category of its own, a lesson has that of its sub-folder."""
-        return entry._replace(category=entry.category or entry.id.rpartition("/")[0] or _type_of(entry))
+        """Without a category of its own, a lesson has its sub-folder's, or its type of memory."""
+        category = entry.category or entry.id.rpartition("/")[0] or dict(entry.fields).get("type", "")
+        return entry._replace(category=category)
 
     def _read(self, files: Sequence[str]) -> Snapshot:
         is_excerpt = len(files) < len(self.files)
@@ -103,22 +97,13 @@ class FolderFiles:
         from learnboard_tui.notebook.parsing.document import ParsedNotebook
 
         decoded = decode(data, file)
-        settings, lesson_id = self.project.settings, without_ending(file)
+        settings, lesson_id = self.project.settings, file.removesuffix(".md")
         snapshot = ParsedNotebook(decoded.text, settings, file, lesson_id=lesson_id).snapshot
         entry = tuple(self.placed(snapshot.lessons[0])) if snapshot.lessons else ()
         return digest, entry, decoded.problem or snapshot.problem
 
 
 def read_document(path: str) -> bytes:
-    descriptor = open_notebook(path)
-    try:
-        if os.fstat(descriptor).st_size > _MAX_DOCUMENT_BYTES:
-            raise LearnboardError(f"{path}, which is over 500 KB and so no single lesson; split it.")
-        return read_all(descriptor, path)
-    finally:
-        os.close(descriptor)
-
-
-def _type_of(entry: Entry) -> str:
-    """What kind of memory it is, for Claude Code."""
-    return dict(entry.fields).get("type", "")
+    if os.path.getsize(path) > _MAX_DOCUMENT_BYTES:
+        raise LearnboardError(f"{path}, which is over 500 KB and so no single lesson; split it.")
+    return read_bytes(path)

@@ -1,28 +1,21 @@
-"""The inputs that a dialog offers for an entry, in the shape of the file at hand."""
+"""The inputs for an entry, in the shape of the file at hand, and checking what is typed."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 
+from learnboard_tui.basics.text import encodable
+from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.editing.new_entry import home_table, model_entry, new_table
 from learnboard_tui.notebook.editing.set_fields import field_keys
-from learnboard_tui.notebook.file import NotebookFile
-from learnboard_tui.notebook.model import CONFIDENCES, STATUSES, Entry, Field
+from learnboard_tui.notebook.model import CONFIDENCES, MAX_ENTRY_BYTES, STATUSES, Entry, Field
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
+from learnboard_tui.notebook.parsing.values import is_placeholder
+from learnboard_tui.secrets import refuse_secrets
 
 AUTOMATIC = ("id", "date", "sessions", "status", "votes")
 _PROSE_ROLES = {"lesson": ("category", "confidence", "sessions", "date"), "suggestion": ("status", "votes")}
-
-
-def form(notebook: NotebookFile, kind: str, entry: Entry | None) -> list[Field]:
-    snapshot = notebook.read()
-    entries = snapshot.entries(kind)
-    if entry:
-        fields = entry_fields(entry)
-    else:
-        document = ParsedNotebook(snapshot.text, notebook.project.settings, snapshot.path)
-        fields = [field for field in _blank_fields(document, kind) if field.key not in AUTOMATIC]
-    return with_choices(fields, kind, entries)
 
 
 def with_choices(fields: list[Field], kind: str, entries: tuple[Entry, ...]) -> list[Field]:
@@ -53,12 +46,15 @@ def entry_fields(entry: Entry) -> list[Field]:
     ]
 
 
-def _blank_fields(document: ParsedNotebook, kind: str) -> list[Field]:
+def blank_fields(document: ParsedNotebook, kind: str) -> list[Field]:
+    """Those for a new entry."""
     table = home_table(document, kind)
     if table is None and model_entry(document, kind):
-        return entry_fields(Entry(kind, "", "", shape="bullet"))
-    table = table or new_table(document, kind)
-    return _columns(table.names, table.roles, ("",) * len(table.names))
+        fields = entry_fields(Entry(kind, "", "", shape="bullet"))
+    else:
+        table = table or new_table(document, kind)
+        fields = _columns(table.names, table.roles, ("",) * len(table.names))
+    return [field for field in fields if field.key not in AUTOMATIC]
 
 
 def _columns(names: tuple[str, ...], roles: tuple[str, ...], values: tuple[str, ...]) -> list[Field]:
@@ -69,3 +65,35 @@ def _columns(names: tuple[str, ...], roles: tuple[str, ...], values: tuple[str, 
         if role != "id"
     ]
     return sorted(fields, key=lambda field: field.key != "text")
+
+
+def checked(values: Mapping[str, str], known: str = "") -> dict[str, str]:
+    """The values, tidied. Lines that are `known`, being in the file already, are not refused."""
+    tidy = {}
+    for key, value in values.items():
+        value = encodable(value).replace("\r\n", "\n").replace("\r", "\n")
+        tidy[key] = value.strip("\n").rstrip() if key == "body" else value.strip()
+    old = {line.strip() for line in known.split("\n")}
+    new = "\n".join(
+        line for value in tidy.values() for line in value.split("\n") if line.strip() not in old or not line
+    )
+    if len(new.encode()) > MAX_ENTRY_BYTES:
+        raise LearnboardError("Not saved: an entry may take 16 KB at most; shorten it, or link to a file.")
+    if "\0" in new:
+        raise LearnboardError("Not saved: the text holds a NUL character, which would make the file binary.")
+    refuse_secrets(
+        new, *(f"{key}: {value}" for key, value in tidy.items() if key not in known and value in new)
+    )
+    return tidy
+
+
+def new_values(kind: str, values: Mapping[str, str]) -> dict[str, str]:
+    """Those that a new entry is given, checked and without the empty ones."""
+    given = {key: value for key, value in checked(values).items() if value}
+    require_text(kind, given.get("text", ""))
+    return given
+
+
+def require_text(kind: str, text: str) -> None:
+    if is_placeholder(text):
+        raise LearnboardError(f"Not saved: a {kind} needs some text, and {text!r} reads as a blank.")

@@ -10,9 +10,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.editing import template
 from learnboard_tui.notebook.editing.set_fields import ROLES, column_of, in_house_style, label_line
+from learnboard_tui.notebook.editing.transaction import Transaction, readings
 from learnboard_tui.notebook.markdown.cells import join_row
+from learnboard_tui.notebook.markdown.hints import hint_in
 from learnboard_tui.notebook.markdown.literal import as_literal
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import Entry
@@ -80,8 +83,45 @@ def new_table(document: ParsedNotebook, kind: str) -> MarkdownTable:
     return table
 
 
-def insertions(document: ParsedNotebook, kind: str, values: Values) -> Iterator[Insertion]:
-    """Ways to add the entry, the best first. The caller takes the first that reads back."""
+def insert(transaction: Transaction, kind: str, values: Values) -> tuple[Entry, tuple[str, ...]]:
+    """Add an entry in the first way that leaves the others alone. Returns it, and the fields dropped."""
+    document, start = transaction.reread(), transaction.draft
+    if any(entry.shape == "file" for entry in document.snapshot.lessons):
+        raise LearnboardError(
+            "This file is a single lesson with front matter; name another with --file to add to."
+        )
+    before = readings(document.snapshot)
+    for insertion in _insertions(document, kind, values):
+        transaction.draft = start.copy()
+        at = insertion.at
+        # A hint stays on the line above its heading.
+        if 0 < at < len(document.lines) and document.lines[at] and hint_in(document.lines[at - 1]):
+            at -= 1
+        transaction.draft.splice(at, at, insertion.scaffold, scaffold=True)
+        at += len(insertion.scaffold)
+        transaction.draft.splice(at, at, insertion.lines)
+        entry = transaction.entry_within(kind, at, at + len(insertion.lines))
+        # An entry that took in a line of the user's would take it along when it is removed.
+        if entry is None or entry.last_line > at + len(insertion.lines):
+            continue
+        if _is_as_typed(entry, values) and readings(transaction.reread().snapshot, entry) == before:
+            return entry, insertion.dropped
+    raise LearnboardError(
+        f"Not saved: that would not read back as one {kind}; reword it, or edit the file itself."
+    )
+
+
+def _is_as_typed(entry: Entry, values: Values) -> bool:
+    """What follows a blank line may stand below the text. A row's text takes fields that have no column."""
+    typed = values["text"]
+    if entry.shape == "row":
+        return entry.text.startswith(typed)
+    first, _, rest = typed.partition("\n\n")
+    return entry.text == typed or (entry.text == first and rest in entry.body)
+
+
+def _insertions(document: ParsedNotebook, kind: str, values: Values) -> Iterator[Insertion]:
+    """Ways to add the entry, the best first."""
     table = home_table(document, kind, values.get("category", ""))
     model = model_entry(document, kind)
     if table:

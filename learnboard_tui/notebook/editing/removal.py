@@ -1,27 +1,32 @@
-"""Taking an entry out, so that nothing made for it stays and the others read as they did."""
+"""Taking an entry out: nothing made for it stays, the others read as they did, and its id is not reused."""
 
 from __future__ import annotations
 
 import contextlib
-import marshal
-import operator
+import os
+import re
 from collections.abc import Iterable, Sequence
 
+from learnboard_tui.basics import cache
 from learnboard_tui.basics.files import write_atomic
-from learnboard_tui.notebook.editing.transaction import Transaction
+from learnboard_tui.basics.git import ask_git, read_blobs
+from learnboard_tui.notebook.editing.transaction import Transaction, readings
 from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.ids import id_after, own_id
 from learnboard_tui.notebook.markdown import hints
+from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
 from learnboard_tui.notebook.markdown.outline import Section
-from learnboard_tui.notebook.model import KINDS, Entry, Snapshot, Splice
+from learnboard_tui.notebook.model import Entry, Splice
 from learnboard_tui.notebook.parsing.cache import slot_for
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 
 _ROUNDS = 4
 _EMPTY: tuple[str, list[str]] = (hints.NONE, [])
-_READING = operator.attrgetter("kind", "source", "text")
-_ADDITIONS_FORMAT = 1
 _ADDITIONS_KEPT = 60
+_COMMITS = 20
+_IDS_KEPT = 200
+_TIMEOUT_SECONDS = 5
 
 
 def take_out(transaction: Transaction, entry: Entry, additions: Sequence[Splice]) -> bool:
@@ -36,11 +41,6 @@ def take_out(transaction: Transaction, entry: Entry, additions: Sequence[Splice]
             return True
         _hint(transaction.document, transaction.reread(), draft, entry)
     return readings(transaction.reread().snapshot) == wanted
-
-
-def readings(snapshot: Snapshot, less: Entry | None = None) -> list[tuple[str, ...]]:
-    """What an edit to one entry must not change in the others."""
-    return [_READING(entry) for kind in KINDS for entry in snapshot.entries(kind) if entry is not less]
 
 
 def _span(lines: list[str], entry: Entry, additions: Sequence[Splice]) -> tuple[int, int]:
@@ -147,16 +147,56 @@ def _start_before(line: int, draft: LineBuffer) -> int:
 
 def recent_additions(notebook: NotebookFile) -> list[Splice]:
     """What they wrote, which tells our headings and gaps from the user's. Without it, every heading stays."""
-    try:
-        with open(slot_for(notebook.project, notebook.path, "additions"), "rb") as file:
-            version, splices = marshal.loads(file.read())
-        return list(map(Splice._make, splices)) if version == _ADDITIONS_FORMAT else []
-    except (OSError, EOFError, ValueError, TypeError):
-        return []
+    return list(map(Splice._make, cache.load(_slot(notebook, "additions"), None) or ()))
 
 
 def note_additions(notebook: NotebookFile, splices: Iterable[Splice]) -> None:
     kept = [tuple(splice) for splice in (*recent_additions(notebook), *splices)][-_ADDITIONS_KEPT:]
-    slot = slot_for(notebook.project, notebook.path, "additions")
-    with contextlib.suppress(OSError):
-        write_atomic(slot, marshal.dumps((_ADDITIONS_FORMAT, kept)), private=True, durable=False)
+    cache.save(_slot(notebook, "additions"), None, kept)
+
+
+def retire_id(notebook: NotebookFile, entry: Entry) -> None:
+    """Note a removed entry's id. Other branches and records still mean that entry by it."""
+    if own_id(entry):
+        text = "\n".join([*_noted(notebook, entry.kind), own_id(entry)][-_IDS_KEPT:])
+        with contextlib.suppress(OSError):
+            write_atomic(
+                _slot(notebook, f"retired-{entry.kind}s-1"), text.encode(), private=True, durable=False
+            )
+
+
+def unused_id(notebook: NotebookFile, document: ParsedNotebook, new: Entry) -> str | None:
+    """The id to give in place of the one that `new` has; None if no entry has had that."""
+    if not (wanted := own_id(new)):
+        return None
+    taken = set(_noted(notebook, new.kind))
+    present = set(document.lines)
+    opening = re.compile(rf".{{0,40}}(?<![\w-]){re.escape(wanted)}(?![\w-])")
+    for text in _committed(notebook):
+        if any(map(opening.match, set(text.split("\n")) - present)):
+            earlier = ParsedNotebook(text, notebook.project.settings, notebook.path)
+            taken.update(map(own_id, earlier.snapshot.entries(new.kind)))
+    return id_after(wanted, taken) if wanted in taken else None
+
+
+def _committed(notebook: NotebookFile) -> list[str]:
+    """The file's latest versions, which show what was removed by hand or by a teammate."""
+    if notebook.project.git_common_dir is None:
+        return []
+    folder, name = os.path.split(os.path.realpath(notebook.path))
+    asked = ("--literal-pathspecs", "rev-list", f"-{_COMMITS}", "HEAD", "--", name)
+    commits = (ask_git(folder, *asked, timeout=_TIMEOUT_SECONDS) or b"").decode().split()
+    blobs = read_blobs(folder, [f"{commit}:./{name}" for commit in commits], timeout=_TIMEOUT_SECONDS)
+    return [decode(data, name).text for data in blobs if data]
+
+
+def _noted(notebook: NotebookFile, kind: str) -> list[str]:
+    try:
+        with open(_slot(notebook, f"retired-{kind}s-1"), encoding="utf-8", errors="replace") as file:
+            return file.read().split("\n")
+    except OSError:
+        return []
+
+
+def _slot(notebook: NotebookFile, purpose: str) -> str:
+    return slot_for(notebook.project, notebook.path, purpose)

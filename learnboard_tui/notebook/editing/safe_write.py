@@ -8,7 +8,7 @@ import glob
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from learnboard_tui.basics.files import (
     OPEN_FILES_STAY,
@@ -36,22 +36,29 @@ _BLIND_GRACE = 0.05
 Revision = Callable[[bytes], bytes]
 
 
-def rewrite(project: Project, path: str, revise: Revision) -> None:
-    """Replace the file with `revise` of its present bytes. It is called again if they change meanwhile."""
+@contextlib.contextmanager
+def locked(project: Project, path: str, failure: str = "Not saved") -> Iterator[None]:
+    """The turn to change a notebook. A fault of the disk is raised in words that open with `failure`."""
     require_trusted(project, path)
     if problem := why_read_only(path):
         raise LearnboardError(problem)
     try:
         with FileLock(os.path.join(make_private_dir(project.private_dir), "notebook.lock")):
-            for _ in range(_ATTEMPTS):
-                if when_free(path, lambda: _attempt(project, path, revise)):
-                    if path == main_path(project):
-                        save_copy(project, path)
-                    return
+            yield
     except OSError as error:
         remedy = "free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "fix that"
-        raise LearnboardError(f"Not saved: {explain(error)}; {remedy} and try again.") from error
-    raise LearnboardError(f"Not saved: something keeps rewriting {os.path.basename(path)}; try again.")
+        raise LearnboardError(f"{failure}: {explain(error)}; {remedy} and try again.") from error
+
+
+def rewrite(project: Project, path: str, revise: Revision) -> None:
+    """Replace the file with `revise` of its present bytes. It is called again if they change meanwhile."""
+    with locked(project, path):
+        if not any(when_free(path, lambda: _attempt(project, path, revise)) for _ in range(_ATTEMPTS)):
+            raise LearnboardError(
+                f"Not saved: something keeps rewriting {os.path.basename(path)}; try again."
+            )
+        if path == main_path(project):
+            save_copy(project, path)
 
 
 def _attempt(project: Project, path: str, revise: Revision) -> bool:
@@ -239,7 +246,5 @@ def _has_writer(descriptor: int) -> bool | None:
 def _sweep(target: str) -> None:
     """Remove the temporary files of writers that were killed."""
     folder, name = os.path.split(target)
-    for leftover in glob.glob(
-        os.path.join(glob.escape(folder), f".{glob.escape(name)}.{'[0-9a-f]' * 8}.tmp")
-    ):
-        discard(leftover)
+    for leftover in glob.glob(f".{glob.escape(name)}.{'[0-9a-f]' * 8}.tmp", root_dir=folder):
+        discard(os.path.join(folder, leftover))

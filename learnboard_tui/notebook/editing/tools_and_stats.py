@@ -6,18 +6,17 @@ import datetime
 from collections.abc import Mapping
 
 from learnboard_tui.basics.text import counted, one_line
-from learnboard_tui.notebook.editing.new_entry import place_for_table
-from learnboard_tui.notebook.editing.operations import checked, insert
+from learnboard_tui.notebook.editing.forms import checked
+from learnboard_tui.notebook.editing.new_entry import insert, place_for_table
 from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.editing.transaction import Transaction, transact
 from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.markdown.cells import join_row
-from learnboard_tui.notebook.model import Change, FoundTool, Snapshot
-from learnboard_tui.notebook.parsing import vocabulary
-from learnboard_tui.notebook.parsing.aliases import fold, index_of
+from learnboard_tui.notebook.model import Change, FoundTool
+from learnboard_tui.notebook.parsing.aliases import fold
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entry_parts import marker_end
-from learnboard_tui.notebook.parsing.stats_section import with_value
+from learnboard_tui.notebook.parsing.stats_section import own_counts, usual_name, with_value
 from learnboard_tui.notebook.parsing.values import spell_date, with_count
 from learnboard_tui.notebook.scan import listed_tool, remember_scan
 
@@ -63,22 +62,6 @@ def write_stats(notebook: NotebookFile, extra: Mapping[str, str]) -> Change:
         return Change("Refreshed the Stats section")
 
     return transact(notebook, work, starts_file=True)
-
-
-def own_counts(snapshot: Snapshot) -> dict[str, str]:
-    counts = {
-        "Total lessons": len(snapshot.lessons),
-        "Confirmed lessons": sum(lesson.confidence == "confirmed" for lesson in snapshot.lessons),
-        "Pending suggestions": sum(each.status in ("pending", "in-review") for each in snapshot.suggestions),
-        "Accepted suggestions": len(snapshot.guidelines),
-        "Tools": len(snapshot.tools),
-    }
-    return {name: str(count) for name, count in counts.items()}
-
-
-def usual_name(figure: str) -> str:
-    """What `own_counts` calls a figure, whatever the file does."""
-    return index_of(vocabulary.FIGURES).get(fold(figure), figure)
 
 
 def _set(transaction: Transaction, name: str, value: str) -> None:

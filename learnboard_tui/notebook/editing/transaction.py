@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import operator
 import os
 from collections.abc import Callable, Mapping
 from typing import Literal
@@ -9,21 +11,23 @@ from typing import Literal
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.config import Settings
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.notebook.borrowing import is_of_another_branch, require_of_this_branch
 from learnboard_tui.notebook.citations import by_lesson, counted
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.editing.template import TEMPLATE
 from learnboard_tui.notebook.entry_identity import EntryRef
 from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.location import is_of_another_branch, require_of_this_branch
 from learnboard_tui.notebook.markdown.encoding import Decoded, decode
 from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
-from learnboard_tui.notebook.model import Change, ConflictError, Entry
+from learnboard_tui.notebook.model import Change, ConflictError, Entry, Snapshot
 from learnboard_tui.notebook.parsing import cache
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entries import RowMemo
 from learnboard_tui.notebook.similar import similar_to
 from learnboard_tui.notebook.upgrade import WasAdded, added_lines
+
+_READING = operator.attrgetter("kind", "source", "text")
 
 
 class Transaction:
@@ -128,41 +132,11 @@ def transact(
 
     `citations` says when the unwritten ones go into the file too.
     """
-    unwritten = notebook.citations
-    if citations == "never" or not unwritten.steps():
-        return _transact(notebook, work, starts_file, {}, always=False)[0]
-    # Another worktree must not write the same ones meanwhile.
-    with unwritten.lock():
-        change, cited = _transact(
-            notebook, work, starts_file, unwritten.steps(), always=citations == "always"
-        )
-        if cited:
-            unwritten.strike_out(cited)
-    return change
-
-
-def write_citations(notebook: NotebookFile) -> bool:
-    """Write the notebook's unwritten citations, and return whether there were any."""
-    steps = notebook.citations.steps()
-    if steps and os.path.isfile(notebook.path) and not is_of_another_branch(notebook.project, notebook.path):
-        transact(notebook, lambda _: Change(""), citations="always")
-    return notebook.citations.steps() != steps
-
-
-def _transact(
-    notebook: NotebookFile,
-    work: Callable[[Transaction], Change],
-    starts_file: bool,
-    steps: Mapping[EntryRef, int],
-    *,
-    always: bool,
-) -> tuple[Change, dict[EntryRef, int]]:
-    """The change, and the citations that were written with it."""
     if starts_file and is_of_another_branch(notebook.project, notebook.path):
         _copy_to_this_branch(notebook)
     require_of_this_branch(notebook.project, notebook.path)
-    project, path = notebook.keeper, notebook.path
-    outcomes: list[tuple[Change, Transaction, bytes, bool]] = []
+    project, path, unwritten = notebook.keeper, notebook.path, notebook.citations
+    outcomes: list[tuple[Change, Transaction, bytes | None]] = []
 
     def revise(data: bytes) -> bytes:
         decoded = decode(data, os.path.basename(path))
@@ -184,19 +158,31 @@ def _transact(
             change = change._replace(twins=count_alike(transaction.reread(), gone))
         if transaction.reread().snapshot.problem:
             raise LearnboardError("Not saved: the text holds merge markers; put them in a code fence.")
-        writes = bool(change.splices or is_started or (always and transaction.cited))
-        written = decoded.encode(transaction.draft.raw) if writes else data
-        outcomes[:] = [(change, transaction, written, writes)]
-        return written
+        writes = change.splices or is_started or (citations == "always" and transaction.cited)
+        written = decoded.encode(transaction.draft.raw) if writes else None
+        outcomes[:] = [(change, transaction, written)]
+        return data if written is None else written
 
-    rewrite(project, path, revise)
-    change, transaction, written, writes = outcomes[0]
-    if not writes:
-        return change, {}
-    if not notebook.lesson_id:
+    counts = citations != "never" and unwritten.steps()
+    # Another worktree must not write the same citations meanwhile.
+    with unwritten.lock() if counts else contextlib.nullcontext():
+        steps = unwritten.steps() if counts else {}
+        rewrite(project, path, revise)
+        change, transaction, written = outcomes[0]
+        if written is not None and transaction.cited:
+            unwritten.strike_out(transaction.cited)
+    if written is not None and not notebook.lesson_id:
         # The board and the hook read next, and need not parse it again.
         cache.keep(project, transaction.reread().snapshot, cache.digest_of(written))
-    return change, transaction.cited
+    return change
+
+
+def write_citations(notebook: NotebookFile) -> bool:
+    """Write the notebook's unwritten citations, and return whether there were any."""
+    steps = notebook.citations.steps()
+    if steps and os.path.isfile(notebook.path) and not is_of_another_branch(notebook.project, notebook.path):
+        transact(notebook, lambda _: Change(""), citations="always")
+    return notebook.citations.steps() != steps
 
 
 def _copy_to_this_branch(notebook: NotebookFile) -> None:
@@ -205,6 +191,11 @@ def _copy_to_this_branch(notebook: NotebookFile) -> None:
     own = os.path.join(project.root, os.path.relpath(borrowed.path, project.main_root))
     if own.casefold() in map(str.casefold, notebook.candidates) and not borrowed.problem:
         rewrite(project, own, lambda present: present or borrowed.text.encode())
+
+
+def readings(snapshot: Snapshot, less: Entry | None = None) -> list[tuple[str, ...]]:
+    """What an edit to one entry must not change in the others."""
+    return [_READING(entry) for entry in snapshot.every_entry if entry is not less]
 
 
 def count_alike(document: ParsedNotebook, entry: Entry) -> int:

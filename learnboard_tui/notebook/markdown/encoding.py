@@ -44,6 +44,14 @@ def open_notebook(path: str) -> int:
     return descriptor
 
 
+def read_bytes(path: str) -> bytes:
+    descriptor = open_notebook(path)
+    try:
+        return read_all(descriptor, path)
+    finally:
+        os.close(descriptor)
+
+
 def read_all(descriptor: int, path: str) -> bytes:
     require_size(os.fstat(descriptor).st_size, path)
     with open(descriptor, "rb", closefd=False) as file:

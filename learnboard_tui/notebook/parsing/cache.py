@@ -6,8 +6,9 @@ import hashlib
 import os
 
 from learnboard_tui.basics import cache
+from learnboard_tui.basics.files import is_read_only
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.notebook.markdown.encoding import decode, open_notebook, read_all
+from learnboard_tui.notebook.markdown.encoding import decode, read_bytes
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.notebook.parsing.excerpt import excerpt_of
 from learnboard_tui.project import Project
@@ -20,11 +21,7 @@ _MAX_CACHE_BYTES = 256 * 1024 * 1024
 def read_snapshot(project: Project, path: str, *, skim: bool = False) -> Snapshot:
     try:
         require_trusted(project, path)
-        descriptor = open_notebook(path)
-        try:
-            data = read_all(descriptor, path)
-        finally:
-            os.close(descriptor)
+        data = read_bytes(path)
     except (FileNotFoundError, NotADirectoryError):
         return Snapshot(path)
     except OSError as error:
@@ -68,19 +65,11 @@ def require_trusted(project: Project, path: str) -> None:
 
 def why_read_only(path: str) -> str:
     target, name = os.path.realpath(path), os.path.basename(path)
-    if _is_read_only(target):
+    if is_read_only(target):
         return f"{name} is read-only; make it writable to edit it."
-    if _is_read_only(os.path.dirname(target)):
+    if is_read_only(os.path.dirname(target)):
         return f"The folder of {name} is read-only; make it writable to edit the file."
     return ""
-
-
-def _is_read_only(path: str) -> bool:
-    try:
-        # The mode is asked too, as root may write anything.
-        return not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
-    except OSError:
-        return False
 
 
 def digest_of(data: bytes) -> str:
@@ -116,10 +105,8 @@ def _recall(project: Project, path: str, digest: str, purpose: str) -> Snapshot 
     if record is None:
         return None
     groups, stats, problem, warnings = record
-    lessons, suggestions, tools, requests, observations = (tuple(map(Entry._make, rows)) for rows in groups)
-    return Snapshot(
-        path, True, "", lessons, suggestions, tools, requests, observations, stats, problem, warnings
-    )
+    snapshot = Snapshot(path, True, stats=stats, problem=problem, warnings=warnings)
+    return snapshot.with_entries(map(Entry._make, rows) for rows in groups)
 
 
 def _inputs(project: Project, path: str, digest: str) -> object:

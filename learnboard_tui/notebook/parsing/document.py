@@ -389,7 +389,6 @@ class ParsedNotebook:
         by_kind: dict[str, list[Entry]] = {kind: [] for kind in KINDS}
         for kind, run in itertools.groupby(sorted(entries, key=_LINE_OF), _KIND_OF):
             by_kind[kind] += run
-        lessons, suggestions, tools, requests, observations = map(with_ids, by_kind.values())
         stats = tuple((figure.name, figure.value) for figure in sorted(self.figures) if figure.name)
         name, marker = os.path.basename(path), self._layout.merge_marker
         problem = ""
@@ -402,19 +401,8 @@ class ParsedNotebook:
             for line in self._layout.unclosed
         ]
         warnings += [f"Line {row + 1} is a table row that fits no table." for row in homeless[:5]]
-        return Snapshot(
-            path,
-            True,
-            "",
-            lessons,
-            suggestions,
-            tools,
-            requests,
-            observations,
-            stats,
-            problem,
-            tuple(warnings),
-        )
+        snapshot = Snapshot(path, True, stats=stats, problem=problem, warnings=tuple(warnings))
+        return snapshot.with_entries(map(with_ids, by_kind.values()))
 
 
 def _names_a_tool(line: str) -> bool:

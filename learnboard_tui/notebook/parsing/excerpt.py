@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from learnboard_tui.notebook.model import KINDS, Snapshot
+from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 
 # Reading takes time for each character, and more for each line.
 _WHOLE_CHARACTERS, _WHOLE_LINES = 3_000_000, 25_000
@@ -25,22 +25,12 @@ class Excerpt(NamedTuple):
 
     def placed(self, snapshot: Snapshot, name: str) -> Snapshot:
         """The excerpt's entries at their lines in the whole file."""
-        lessons, suggestions, tools, requests, observations = (
-            tuple(
-                entry._replace(line=entry.line + self.skipped) if entry.line > self.seam else entry
-                for entry in snapshot.entries(kind)
-            )
-            for kind in KINDS
-        )
-        return snapshot._replace(
-            lessons=lessons,
-            suggestions=suggestions,
-            tools=tools,
-            requests=requests,
-            observations=observations,
-            warnings=(f"{name} is very long, so only its start and end were read; search finds the rest.",),
-            is_excerpt=True,
-        )
+        placed = snapshot.with_entries(map(self._in_place, snapshot.entries(kind)) for kind in KINDS)
+        warning = f"{name} is very long, so only its start and end were read; search finds the rest."
+        return placed._replace(warnings=(warning,), is_excerpt=True)
+
+    def _in_place(self, entry: Entry) -> Entry:
+        return entry._replace(line=entry.line + self.skipped) if entry.line > self.seam else entry
 
 
 def excerpt_of(text: str) -> Excerpt | None:

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from learnboard_tui.notebook.markdown.cells import cell_spans, with_cell
 from learnboard_tui.notebook.markdown.outline import Section
+from learnboard_tui.notebook.model import Snapshot
+from learnboard_tui.notebook.parsing import vocabulary
+from learnboard_tui.notebook.parsing.aliases import fold, index_of
 from learnboard_tui.notebook.parsing.entry_parts import marker_end
 from learnboard_tui.notebook.parsing.tables import MarkdownTable
 
@@ -54,3 +57,20 @@ def with_value(line: str, figure: Figure, change: Callable[[str], str]) -> str:
     spans = cell_spans(line)
     old = line[slice(*spans[figure.column])].strip() if figure.column < len(spans) else ""
     return with_cell(line, spans, figure.column, change(old))
+
+
+def own_counts(snapshot: Snapshot) -> dict[str, str]:
+    """The figures that can be worked out from the notebook itself."""
+    counts = {
+        "Total lessons": len(snapshot.lessons),
+        "Confirmed lessons": sum(lesson.confidence == "confirmed" for lesson in snapshot.lessons),
+        "Pending suggestions": sum(each.status in ("pending", "in-review") for each in snapshot.suggestions),
+        "Accepted suggestions": len(snapshot.guidelines),
+        "Tools": len(snapshot.tools),
+    }
+    return {name: str(count) for name, count in counts.items()}
+
+
+def usual_name(figure: str) -> str:
+    """What `own_counts` calls a figure, whatever the file does."""
+    return index_of(vocabulary.FIGURES).get(fold(figure), figure)
