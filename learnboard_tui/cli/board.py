@@ -36,7 +36,6 @@ def demo() -> int:
 
     from learnboard_tui.agents.demo.scratch import copy_sample
     from learnboard_tui.agents.demo.story import Playback
-    from learnboard_tui.ui.captions import captions
     from learnboard_tui.ui.launch import run_board
     from learnboard_tui.ui.state.bookmark import Bookmark, write_bookmark
 
@@ -45,7 +44,7 @@ def demo() -> int:
         write_bookmark(project, Bookmark("suggestions", time.time()))
         playback = Playback(project)
         try:
-            return run_board(project, when_ready=lambda: playback.play(captions()), named=True)
+            return run_board(project, play=playback.play, named=True)
         finally:
             playback.stop()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import printable
@@ -13,10 +13,11 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 from learnboard_tui.ui.system.lean_import import import_textual
 
+if TYPE_CHECKING:
+    from learnboard_tui.ui.app import Play
 
-def run_board(
-    project: Project, *, when_ready: Callable[[], object] | None = None, named: bool = False
-) -> int:
+
+def run_board(project: Project, *, play: Play | None = None, named: bool = False) -> int:
     """Run the board, and give its exit code. Unless `named`, it opens on Now with no notebook to show."""
     # Textual draws on stderr.
     if not (is_terminal(sys.stdin) and is_terminal(sys.stdout) and is_terminal(sys.stderr)):
@@ -30,12 +31,12 @@ def run_board(
     from learnboard_tui.ui.app import Board
 
     outside = not (named or _is_project(project))
-    board = Board(project, when_ready=when_ready, outside=outside, now_if_empty=not named)
+    board = Board(project, play=play, outside=outside, now_if_empty=not named)
     try:
         board.run()
     finally:
         if typed := board.unsaved_text():
-            _hand_back(board.memories.project, typed)
+            _hand_back(board.workspace.memories.project, typed)
     return board.return_code or 0
 
 

@@ -1,42 +1,23 @@
-"""One project on the board, which is all that its panes see of the board."""
+"""One project on the board: its panes, and going from one to another."""
 
 from __future__ import annotations
 
 import asyncio
 import os
-import threading
-import weakref
-from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar, cast
 
-from rich.text import Text
-
-from learnboard_tui.basics.text import one_line
+from learnboard_tui.ui.host import Host, Switch
 from learnboard_tui.ui.keymap import Keymap
 from learnboard_tui.ui.live.reloader import Live
 from learnboard_tui.ui.live.review_counter import SOURCES, ReviewCounter
+from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.registry import HOME_OF, PLACES, TABS, VIEW_OF, build_pane
 from learnboard_tui.ui.state.attention import Attention
 from learnboard_tui.ui.state.bookmark import Bookmark, read_bookmark, write_bookmark
-from learnboard_tui.ui.state.undo_stack import Changes
-from learnboard_tui.ui.text.prose import inline
-from learnboard_tui.ui.widgets.line import hint
-
-if TYPE_CHECKING:
-    from textual.notifications import SeverityLevel
-    from textual.worker import Worker
-
-    from learnboard_tui.ui.dialogs.base import Dialog
-    from learnboard_tui.ui.panes.base import Pane
-    from learnboard_tui.ui.panes.suggestions import SuggestionsPane
-    from learnboard_tui.ui.roles import Frame
-    from learnboard_tui.ui.state.project_state import ProjectState
-    from learnboard_tui.ui.state.undo_stack import UndoSteps
-
-T = TypeVar("T")
+from learnboard_tui.ui.state.project_state import ProjectState
+from learnboard_tui.ui.state.undo_stack import Steps
+from learnboard_tui.ui.window import Window
 
 _NOTEBOOK_TABS = ("lessons", "tools", "suggestions")
 _UNAVAILABLE = {
@@ -49,28 +30,18 @@ _UNAVAILABLE = {
 }
 
 
-class Workspace:
-    """The host of every pane: a project's state, its undo stack and its background work.
-
-    Only one is open at a time. A pane knows only its own, so what it still does after a switch stays there.
-    """
+class Workspace(Host):
+    """A project's panes, with the reloader that keeps them up to date. Only one is open at a time."""
 
     def __init__(
-        self, app: Frame, memories: ProjectState, steps: UndoSteps, tab: str | None, since: float
+        self, app: Window, memories: ProjectState, steps: Steps, switch_to: Switch, tab: str | None
     ) -> None:
-        """It opens on `tab`, or if that is empty on the one last used. None is for outside any project.
-
-        The first time, denials before `since` are old.
-        """
+        """It opens on `tab`, or if that is empty on the one last used. None is for outside any project."""
         project = memories.project
-        self.app = app
-        self.memories = memories
-        self.keymap = Keymap(project.settings.keys)
-        self.changes = Changes(self, steps)
+        super().__init__(app, memories, steps, switch_to)
         self.root = "" if tab is None else project.main_root
-        """As the registry knows it. It is empty outside any project, where there is only Now."""
         self._bookmark = read_bookmark(project)
-        last_tab, seen_until = self._bookmark or ("", since)
+        last_tab, seen_until = self._bookmark or ("", app.opened_at)
         # Whoever names a file wants to see that file.
         is_named = project.settings.file and project.settings.sources["file"] == "flag"
         usable = _NOTEBOOK_TABS if is_named else PLACES
@@ -79,12 +50,10 @@ class Workspace:
         self.panes: dict[str, Pane] = {}
         self.attention = Attention(memories, seen_until)
         self.review = ReviewCounter(memories, self._review_counted)
-        self.live = Live(self)
-        self.closed = False
+        self.live = Live(self, self.panes, self._changed)
         self._came_from: dict[str, str] = {}
         """Where going back leads, from the panes outside the tabs."""
         self._advice: object = None
-        self._workers: weakref.WeakSet[Worker[None]] = weakref.WeakSet()
 
     @property
     def pane(self) -> Pane:
@@ -113,19 +82,18 @@ class Workspace:
             snapshot.lessons or snapshot.suggestions or snapshot.requests or snapshot.observations
         )
         if self.memories.has_read("notebook") and is_empty and not snapshot.problem:
-            self.pane_name, self.panes = "projects", {}
+            self.pane_name = "projects"
+            self.panes.clear()
             self.build()
             await self.live.load()
 
-    def start(self, when_ready: Callable[[], object] | None = None) -> None:
+    def start(self) -> None:
         """Begin all that can wait until the first frame is drawn."""
 
         async def follow() -> None:
             await self.live.watch()
             await asyncio.to_thread(self.memories.register)
             self._keep_place()
-            if when_ready:
-                when_ready()
             if self.app.counts_review:
                 self.spawn(self.review.follow)
             self.spawn(partial(self.detached, self.memories.remask))
@@ -164,64 +132,6 @@ class Workspace:
         ]
         return [problem.replace(os.path.join(project.root, ""), "") for problem in found]
 
-    # For panes.
-
-    @property
-    def is_wide(self) -> bool:
-        return self.app.is_wide
-
-    def spawn(self, work: Callable[[], Awaitable[object]], *, replacing: str = "") -> Worker[None]:
-        async def unless_closed() -> None:
-            if not self.closed:
-                await work()
-
-        worker = self.app.spawn(unless_closed, replacing=replacing)
-        self._workers.add(worker)
-        return worker
-
-    def detached(self, call: Callable[[], T]) -> Awaitable[T]:
-        """Run what may wait on the network, on a thread that will not hold up quitting."""
-        future: Future[T] = Future()
-
-        def run() -> None:
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(call())
-                except Exception as error:
-                    future.set_exception(error)
-
-        threading.Thread(target=run, daemon=True).start()
-        return asyncio.wrap_future(future)
-
-    def request(self, action: str) -> None:
-        if not self.closed:
-            self.app.request(action)
-
-    async def open(self, dialog: Dialog) -> None:
-        await self.app.open(dialog)
-
-    def refresh_bars(self) -> None:
-        self.app.bars.refresh()
-
-    def flash(self, message: str, *, undoable: bool = False) -> None:
-        if not self.closed:
-            self.app.bars.flash(message, undoable=undoable)
-
-    def toast(self, message: str, *, title: str = "", severity: SeverityLevel = "information") -> None:
-        if not self.closed:
-            self.app.toast(message, title=title, severity=severity)
-
-    def advice(self, action: str, effect: str) -> Text:
-        return hint(self.keymap.shown(action), effect)
-
-    def copy(self, text: str) -> None:
-        from learnboard_tui.ui.system.clipboard import copy_natively
-
-        self.app.copy_to_clipboard(text)
-        if not self.app.is_headless:
-            self.app.run_worker(partial(copy_natively, text), thread=True)
-        self.flash(f"Copied: {one_line(text, 60)}")
-
     async def update(self, *topics: str) -> None:
         await self.live.update(*topics)
 
@@ -230,7 +140,6 @@ class Workspace:
         await self.pane.reveal(f"{kind}:{entry_id}")
 
     async def open_session(self, session: str, *, step: int = 0, at: float = 0) -> None:
-        """Show its timeline, at a step that a search found or at a time."""
         found, position = await asyncio.to_thread(self.memories.history.locate, session, step, at)
         await self.update("sessions")
         if self.pane_name != "timeline":
@@ -238,28 +147,7 @@ class Workspace:
         await (await self._built("timeline")).enter(found, position)
         await self.show_pane("timeline")
 
-    def setup_advice(self) -> Text:
-        """What to do next, where a list waits for an agent's work."""
-        memories = self.memories
-        if not memories.has_read("hook", "sessions"):
-            return Text()
-        if memories.last_fired is not None:
-            return Text("Your agent is connected.", "muted")
-        if not any(map(os.path.exists, memories.project.config_files)):
-            return inline("`learnboard init` connects your agent.", "muted")
-        if memories.history.by_id:
-            return inline("`learnboard doctor` checks that your agent is connected.", "muted")
-        return inline("Start your agent; `learnboard doctor` checks the setup.", "muted")
-
-    def reflection_advice(self) -> list[Text]:
-        """The offer to reflect, if any prompt is new."""
-        if (backlog := self.memories.backlog) and backlog.prompts:
-            return [self.advice("reflect", f"has your agent find what you keep saying, in {backlog}")]
-        return []
-
-    # For the reloader.
-
-    def changed(self, topic: str) -> None:
+    def _changed(self, topic: str) -> None:
         if topic == "config":
             self.keymap = Keymap(self.memories.project.settings.keys)
         if topic in ("config", "hook", "sessions", "backlog"):
@@ -272,11 +160,10 @@ class Workspace:
             self.review.doubt()
         self.attention.note_change(topic, is_news=self.live.ready.is_set())
         if topic in ("ledger", "rules") and (denials := self.attention.take_denials()):
-            self.app.alert(denials[-1].time, denials[-1].title, denials[-1].subject, self.root)
+            self.alert(denials[-1].time, denials[-1].title, denials[-1].subject, self.root)
         for pitfall in self.attention.take_pitfalls() if topic == "pitfalls" else ():
             # In a dialog, that key would be typed.
-            in_dialog = len(self.app.screen_stack) > 1
-            jump = "" if in_dialog else f" Press {self.keymap.shown('pitfalls')} to see it."
+            jump = "" if self.app.in_dialog else f" Press {self.keymap.shown('pitfalls')} to see it."
             self.toast(pitfall.text + jump, title="A pitfall was noticed", severity="warning")
 
     def asks_changed(self) -> None:
@@ -291,7 +178,7 @@ class Workspace:
             self.attention.panes.add("suggestions")
         if isinstance(pane := self.panes.get("lessons"), ListPane) and not pane.rows:
             self.spawn(pane.annotate)
-        self.refresh_bars()
+        self.app.refresh_bars()
 
     # Going from pane to pane.
 
@@ -299,17 +186,12 @@ class Workspace:
         await self._built(name)
         self.pane_name = name
         self.last_tab = name if name in PLACES else self.last_tab
-        self.app.reveal_pane()
+        self.bring_to_front()
         # The header and the keys must not wait for a pane that is slow to read.
-        self.refresh_bars()
+        self.app.refresh_bars()
         await self.live.show_pane()
         self._follow_pane()
         self._keep_place()
-
-    async def show_review(self) -> None:
-        key = self.pane.notebook_key()
-        await self.show_pane("suggestions")
-        await cast("SuggestionsPane", self.pane).reveal_waiting(key)
 
     async def leave_pane(self) -> None:
         """Return to the project's pane that led to this one."""
@@ -348,10 +230,20 @@ class Workspace:
         self.attention.see()
         self._keep_place()
 
+    async def mount(self, pane: Pane) -> None:
+        """Put a pane between the bars, hidden."""
+        pane.display = False
+        await self.app.screen_stack[0].mount(pane, before="#strip")
+
+    def bring_to_front(self) -> None:
+        for pane in self.app.screen_stack[0].query_children(Pane):
+            pane.display = pane is self.pane
+        self.pane.take_focus()
+
     async def _built(self, name: str) -> Pane:
         if name not in self.panes:
             pane = build_pane(name, self)
-            await self.app.mount_pane(pane)
+            await self.mount(pane)
             self.panes[name] = pane
         return self.panes[name]
 

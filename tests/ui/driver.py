@@ -42,12 +42,16 @@ class User:
         self.pilot = pilot
 
     @property
+    def workspace(self):
+        return self.board.workspace
+
+    @property
     def screen(self):
         return "\n".join(strip.text.rstrip() for strip in self.board.screen._compositor.render_strips())
 
     @property
     def rows(self):
-        return list(self.board.pane.table.rows)
+        return list(self.workspace.pane.table.rows)
 
     @property
     def ids(self):
@@ -55,7 +59,7 @@ class User:
 
     @property
     def selected(self):
-        return self.board.pane.table.selected
+        return self.workspace.pane.table.selected
 
     @property
     def toasts(self):
@@ -86,7 +90,7 @@ class User:
 
     async def caught_up(self):
         """Returns when the open project has been read, with its history."""
-        workspace = self.board.workspace
+        workspace = self.workspace
         await self.until(workspace.live.ready.is_set)
         await self.until(workspace.live.follower.caught_up.is_set)
         await workspace.update("sessions", "pitfalls")

@@ -39,7 +39,7 @@ async def test_a_refused_write_keeps_the_form_and_the_file(board, file):
         file.write_text(CONFLICTED)
         await user.press("enter")
         await user.sees("Keep me", "merge markers")
-        await user.until(lambda: user.board.memories.snapshot.problem)
+        await user.until(lambda: user.workspace.memories.snapshot.problem)
         await user.press("escape", "y", "e")
         assert "merge markers" in user.toasts
     assert file.read_text() == CONFLICTED
@@ -105,7 +105,7 @@ async def test_random_keys_while_files_change(sample, seed, size, monkeypatch):
     keys += [*["enter", "escape", "y"] * 5, "backspace", "ctrl+s", "한", " "]
     agent = story(sample)
     async with open_board(sample, size) as user:
-        notebook = user.board.memories.notebook.path
+        notebook = user.workspace.memories.notebook.path
         for _ in range(40):
             await user.press(*chance.choices(keys, k=10))
             next(agent, None)

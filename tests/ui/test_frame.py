@@ -49,7 +49,7 @@ async def test_the_bell_rings_once_for_a_denial_and_only_if_asked_for(board, roo
         deny(root, "git push")
         await user.sees("A rule denied this: git push")
         write_atomic(user_config_file(), b'alert = "bell"')
-        await user.until(lambda: user.board.memories.project.settings.alert == "bell")
+        await user.until(lambda: user.workspace.memories.project.settings.alert == "bell")
         deny(root, "npm publish")
         await user.sees("+1 more")
         assert written == ["\a"]
@@ -105,14 +105,14 @@ async def test_eight_tabs_fit_and_lessons_has_pitfalls_and_rules_as_views(board,
             names = []
             for key in keys:
                 await user.press(key)
-                names.append(user.board.pane_name)
+                names.append(user.workspace.pane_name)
             return " ".join(names)
 
         assert "⁰Now ¹Lessons ²Tools ³Suggestions ⁴Stats ⁵Facts ⁶Ledger ⁷Sessions" in user.screen
         assert await visited("vvvv98") == "pitfalls pitfalls rules lessons rules pitfalls"
         assert await visited("lhhhll") == "tools lessons projects sessions projects lessons"
         await user.click("Rules ─")
-        assert (user.board.pane_name, user.board.workspace.open_tab) == ("rules", "lessons")
+        assert (user.workspace.pane_name, user.workspace.open_tab) == ("rules", "lessons")
 
 
 @pytest.mark.slow
@@ -121,9 +121,9 @@ async def test_a_dot_lights_only_where_rows_changed(board, root, file):
     async with board() as user:
         await user.press("4")
         file.write_text(NOTEBOOK.replace("no edit", "nothing"), encoding="utf-8")
-        for path in filter(os.path.isfile, user.board.memories.rules.watched_files()):
+        for path in filter(os.path.isfile, user.workspace.memories.rules.watched_files()):
             os.utime(path, (1e9, 1e9))
-        await user.board.workspace.update("notebook", "rules", "ledger", "sessions", "facts")
+        await user.workspace.update("notebook", "rules", "ledger", "sessions", "facts")
         assert "•" not in user.screen.split("\n")[0]
         deny(root, "npm publish")
         await user.sees("Lessons•")
@@ -144,7 +144,7 @@ async def test_the_board_reopens_on_the_last_tab(board, file):
     async with board() as user:
         await user.press("3", "b")
     async with board() as user:
-        assert (user.board.pane_name, len(user.rows)) == ("suggestions", 2)
+        assert (user.workspace.pane_name, len(user.rows)) == ("suggestions", 2)
 
 
 @pytest.mark.parametrize("tab", ["stats", "facts", "ledger", "sessions", "pitfalls", "rules"])
@@ -152,7 +152,7 @@ async def test_the_board_reopens_on_the_last_tab(board, file):
 async def test_any_tab_can_be_the_first(sample, tab):
     write_bookmark(sample, Bookmark(tab, 2e9))
     async with open_board(sample) as user:
-        assert (user.board.pane_name, "Reading…" in user.screen, user.toasts) == (tab, False, "")
+        assert (user.workspace.pane_name, "Reading…" in user.screen, user.toasts) == (tab, False, "")
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ async def test_views_search_and_opening_a_file(sample):
         await user.press(*"6/reversed", "enter")
         assert {row.files for row in user.rows} == {("lockers/sizes.py",)}
         await user.press(*"vv/fees", "enter", "enter")
-        assert (user.board.pane.view, {row.files for row in user.rows}) == (
+        assert (user.workspace.pane.view, {row.files for row in user.rows}) == (
             "Attempts",
             {("lockers/fees.py",)},
         )
@@ -103,7 +103,7 @@ async def test_regressionledger_is_shown_live_and_read_only(board, root):
         (root / ".regressionledger").mkdir()
         (root / ".regressionledger/ledger.json").write_text(json.dumps({"version": 1, "attempts": [attempt]}))
         await user.sees("imported boom", "RegressionLedger")
-        assert "unblock" not in user.board.pane.actions()
+        assert "unblock" not in user.workspace.pane.actions()
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 45)])
@@ -124,7 +124,7 @@ async def test_attempts_show_their_code_and_lead_to_their_file_and_a_lesson(samp
         assert user.selected.text.startswith("In `door_for` of `lockers/pickup.py`, `key = str(code)")
         assert user.selected.text.endswith("fails with `None != 'B-07'`; use digits")
         await user.press("o")
-        assert user.board.pane.steps.session.id == "demo"
+        assert user.workspace.pane.steps.session.id == "demo"
 
 
 def test_a_retired_attempt_gives_its_true_reason(sample):

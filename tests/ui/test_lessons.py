@@ -38,7 +38,7 @@ async def test_search_as_you_type(board, file, query, found):
 async def test_a_match_is_highlighted(board, file):
     async with board() as user:
         await user.type("/clcok")
-        row = user.board.pane.table.render_line(1)
+        row = user.workspace.pane.table.render_line(1)
         assert [segment.text for segment in row if segment.style.underline] == ["clock"]
 
 
@@ -185,7 +185,7 @@ async def test_the_whole_file(board, file):
         await user.press("w")
         await user.sees("3  Notes that no edit may touch.")
         await user.press("escape")
-        assert user.board.pane_name == "lessons"
+        assert user.workspace.pane_name == "lessons"
 
 
 async def test_copy(board, file):

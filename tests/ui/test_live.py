@@ -45,8 +45,8 @@ async def test_a_changed_row_is_marked_briefly(board, file, monkeypatch):
     monkeypatch.setattr(listing, "MARK_SECONDS", 1)
     async with board() as user:
         rename(file)
-        await user.until(lambda: set(user.board.pane.table.marked) == {"lesson:9"})
-        await user.until(lambda: not user.board.pane.table.marked)
+        await user.until(lambda: set(user.workspace.pane.table.marked) == {"lesson:9"})
+        await user.until(lambda: not user.workspace.pane.table.marked)
 
 
 async def test_a_change_out_of_sight_dots_its_tab(board, file):
@@ -62,7 +62,7 @@ async def test_selection_scroll_filter_and_search_survive(board, file):
     file.write_text(many(200))
     async with board() as user:
         await user.press(*"fc1", "enter", *"/number", "enter", "pagedown", "pagedown", "k", "k")
-        table = user.board.pane.table
+        table = user.workspace.pane.table
         before = user.selected.id, table.cursor - table.scroll_y
         file.write_text(many(210))
         await user.until(lambda: len(user.rows) == 105)

@@ -41,11 +41,11 @@ async def test_review_settles_with_one_key_and_undoes(sample):
         before = [row.key for row in user.rows]
         assert any("5432" in line and "5433" in line for line in user.screen.split("\n"))
         await user.press(">")
-        assert [hit.fact.text[-4:] for hit in user.board.memories.facts.search("staging port").hits] == [
+        assert [hit.fact.text[-4:] for hit in user.workspace.memories.facts.search("staging port").hits] == [
             "5433"
         ]
         await user.press("<")
-        assert "will fail around midnight" not in user.board.memories.snapshot.text
+        assert "will fail around midnight" not in user.workspace.memories.snapshot.text
         await user.press("c")
         assert {row.kind for row in user.rows} == {"suggestion"}
         await user.press(*"uuu")
@@ -67,5 +67,5 @@ async def test_review_settles_with_one_key_and_undoes(sample):
 async def test_the_palette_reaches_every_memory_and_action(sample, query, pane, shown):
     async with open_board(sample, WIDE) as user:
         await user.press("ctrl+p", *query, "enter")
-        assert user.board.pane_name == pane
+        assert user.workspace.pane_name == pane
         await user.sees(shown)

@@ -63,9 +63,9 @@ async def test_a_question_shows_from_every_tab_rings_once_and_comes_first(board,
         await user.sees("▌", "Move the orders", "Answer in its own window")
         assert user.selected.id == "asker"
         await user.press("enter")
-        assert (user.board.memories.project.name, user.board.pane_name) == ("depot", "timeline")
+        assert (user.workspace.memories.project.name, user.workspace.pane_name) == ("depot", "timeline")
         await user.press("escape", "b", "escape")
-        assert user.board.pane_name == "projects"
+        assert user.workspace.pane_name == "projects"
         fire(depot, asker, "asker", "Stop")
         await user.until(lambda: agents(user) == [("busy", "working"), ("asker", "idle")])
         await user.until(lambda: "?1" not in user.screen)
@@ -104,7 +104,7 @@ async def test_a_reflection_starts_in_the_selected_project(board, home, depot, c
     async with board() as user:
         await user.press("0")
         await user.sees("1 prompt to reflect on")
-        assert user.board.pane.table.select(str(depot))
+        assert user.workspace.pane.table.select(str(depot))
         await user.press("ctrl+r", "y")
         assert codex.read_text().startswith(f"{depot}\n")
 
@@ -124,7 +124,7 @@ async def test_days_and_weeks_add_up_the_projects_tokens(home, root, depot):
 async def test_steps_that_another_process_stored_first_are_shown(board, home, root, file):
     transcript = talk(home, root, "one", "Rename the cart", 10)
     async with board() as user:
-        history = user.board.memories.history
+        history = user.workspace.memories.history
         own_reading = history.index
 
         def beaten(*arguments):
@@ -143,10 +143,10 @@ async def test_the_board_opens_on_now_while_the_notebook_is_empty(root, notebook
     async with board.run_test() as pilot:
         user = User(board, pilot)
         await user.caught_up()
-        assert board.pane_name == pane
+        assert user.workspace.pane_name == pane
         await user.sees("shop")
         await user.press("1")
-        assert board.pane_name == "lessons"
+        assert user.workspace.pane_name == "lessons"
 
 
 async def test_sessions_say_how_they_ended_and_are_filtered_by_date_and_by_what_was_typed(board, home, root):
@@ -162,7 +162,7 @@ async def test_sessions_say_how_they_ended_and_are_filtered_by_date_and_by_what_
         await user.press("v", *"/zebra", "enter")
         assert [row.text for row in user.rows] == ["Draw a zebra"]
         await user.press("escape", *"/kindly", "enter", "enter")
-        assert (user.board.pane_name, user.selected) == ("timeline", 2)
+        assert (user.workspace.pane_name, user.selected) == ("timeline", 2)
 
 
 async def test_a_scripts_session_is_listed_only_in_its_own_view(board, home, root):

@@ -46,7 +46,7 @@ async def test_tools_lists_what_agents_ran_with_only_the_commands_that_work(boar
         await user.press("enter")
         assert (user.board.clipboard, "| pytest |" in file.read_text(encoding="utf-8")) == ("pytest -q", True)
         await user.press("o")
-        assert user.board.pane.steps[user.selected].text == "pytest -q | tail -3"
+        assert user.workspace.pane.steps[user.selected].text == "pytest -q | tail -3"
 
 
 async def test_the_ledger_opens_on_past_edits_which_lead_to_their_prompts(board, past):
@@ -60,7 +60,7 @@ async def test_the_ledger_opens_on_past_edits_which_lead_to_their_prompts(board,
         await user.press("j", "enter", "j")
         await user.sees("✗ failed", "Fix the cart total", "pytest -q")
         await user.press("k", "o")
-        assert user.board.pane.steps[user.selected].text == "Round it instead"
+        assert user.workspace.pane.steps[user.selected].text == "Round it instead"
         await user.press("escape", "escape")
         assert user.selected.file == "cart.py"
         await user.press("v")

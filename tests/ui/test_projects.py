@@ -96,14 +96,14 @@ async def test_edits_and_undos_stay_in_their_own_project(board, file, depot):
 async def test_a_switch_keeps_the_tab_and_row_and_follows_only_the_new_project(board, file, depot):
     async with board() as user:
         await user.press("3", "j", "]")
-        assert user.board.pane_name == "suggestions"
+        assert user.workspace.pane_name == "suggestions"
         await user.caught_up()
         file.write_text(NOTEBOOK.replace("Squash", "Flatten"), encoding="utf-8")
         (depot / "LEARNING.md").write_text(OTHER.replace("Squash", "Rebuild"), encoding="utf-8")
         await user.sees("Rebuild migrations")
         await user.press(*"1", "0", *"/shop", "enter")
         await user.sees("Flatten migrations")
-        assert (user.board.pane_name, user.board.pane.table.cursor) == ("suggestions", 1)
+        assert (user.workspace.pane_name, user.workspace.pane.table.cursor) == ("suggestions", 1)
 
 
 @pytest.mark.slow
@@ -118,8 +118,8 @@ async def test_switching_leaves_no_thread_file_or_state_behind(board, depot):
     others, watched, left, drawn = set(threading.enumerate()), watches(), [], []
     async with board() as user:
         for keys in (["6", "]", "[", "]"], ["0", "1", "["], [":", "escape", "]"], ["["]):
-            left.append(weakref.ref(user.board.memories))
-            drawn.append(weakref.ref(user.board.pane.table._styles_cache))
+            left.append(weakref.ref(user.workspace.memories))
+            drawn.append(weakref.ref(user.workspace.pane.table._styles_cache))
             await user.press(*keys)
             await user.caught_up()
         await user.until(lambda: threads() == ["follower", "learner", "watcher"] and watches() <= watched + 1)
@@ -141,9 +141,9 @@ async def test_a_projects_row_is_live(home, depot, root):
         await user.press("g", "7")
         await user.sees(" shop  ", "Tidy the shop")
         await user.press("0")
-        assert user.board.pane.table.select(str(depot))
+        assert user.workspace.pane.table.select(str(depot))
         await user.press("r")
-        assert (user.board.memories.project.name, user.board.pane_name) == ("depot", "suggestions")
+        assert (user.workspace.memories.project.name, user.workspace.pane_name) == ("depot", "suggestions")
 
 
 @pytest.mark.slow
@@ -156,7 +156,7 @@ async def test_now_reads_all_projects_only_while_in_view(board, depot):
         await user.press("0", "0", "escape")
         await user.until(lambda: followers() == before + 1)
         await user.press("right")
-        assert user.board.pane_name == "lessons"
+        assert user.workspace.pane_name == "lessons"
         await user.until(lambda: followers() == before)
 
 
@@ -207,9 +207,9 @@ async def test_a_search_across_projects_leads_to_the_hit(board, home, depot, roo
     session(root, home, Step(COMMAND, time.time(), text="make zeppelin", exit_code=0))
     async with board() as user:
         await user.press("6", "ctrl+f", *"창고", "enter")
-        assert (user.board.memories.project.name, user.selected.id) == ("depot", "3")
+        assert (user.workspace.memories.project.name, user.selected.id) == ("depot", "3")
         await user.press("0", "ctrl+f", *"zeppelin", "enter")
-        assert (user.board.memories.project.name, user.board.pane_name, user.selected) == (
+        assert (user.workspace.memories.project.name, user.workspace.pane_name, user.selected) == (
             "shop",
             "timeline",
             1,
@@ -222,7 +222,7 @@ async def test_a_denial_in_another_project_is_announced_and_leads_there(board, d
         deny(depot, "git push")
         await user.sees("depot: A rule denied this: git push")
         await user.press("!")
-        assert (user.board.memories.project.name, user.selected.text) == ("depot", "Never git push")
+        assert (user.workspace.memories.project.name, user.selected.text) == ("depot", "Never git push")
         await user.press("[")
         deny(depot, "npm publish")
         await user.sees("depot: A rule denied this: npm publish")
@@ -238,4 +238,4 @@ async def test_the_demo_leads_to_no_real_project(sample, depot):
         await user.sees("to reflect on")
         assert "depot" not in user.screen
         await user.press("]", "ctrl+f")
-        assert (user.board.memories.project, "only its sample" in user.toasts) == (sample, True)
+        assert (user.workspace.memories.project, "only its sample" in user.toasts) == (sample, True)

@@ -47,7 +47,7 @@ async def test_a_rule_shows_its_firings_and_is_edited_and_removed_with_undo(samp
         await user.press("u", "G")
         assert user.selected.trigger.command == "git push origin"
         await user.press("o", "enter")
-        assert user.board.pane.steps[user.selected].text == "git push origin main"
+        assert user.workspace.pane.steps[user.selected].text == "git push origin main"
 
 
 @pytest.mark.slow
@@ -67,9 +67,9 @@ async def test_a_pitfall_is_dismissed_or_made_a_lesson_and_undone(sample):
         await user.press("v", "c")
         await user.click("Pitfalls ·")
         await user.press("p", "enter")
-        assert (user.rows, "pytest" in user.board.memories.snapshot.lessons[-1].text) == ([], True)
+        assert (user.rows, "pytest" in user.workspace.memories.snapshot.lessons[-1].text) == ([], True)
         await user.press("u")
-        assert (len(user.rows), len(user.board.memories.snapshot.lessons)) == (1, 34)
+        assert (len(user.rows), len(user.workspace.memories.snapshot.lessons)) == (1, 34)
 
 
 @pytest.mark.slow

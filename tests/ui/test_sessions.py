@@ -77,9 +77,9 @@ async def test_a_step_opens_its_file_and_becomes_a_lesson_that_leads_back(shop, 
         await user.press("p", *"tidy imports", "enter", *"1/tidy", "enter")
         assert user.selected.text.startswith("`ruff check` fails")
         await user.press("o")
-        assert (user.board.pane_name, user.selected) == ("timeline", 2)
+        assert (user.workspace.pane_name, user.selected) == ("timeline", 2)
         await user.press("escape")
-        assert user.board.pane_name == "lessons"
+        assert user.workspace.pane_name == "lessons"
 
 
 async def test_a_lesson_that_an_agent_wrote_into_the_file_leads_to_that_edit(shop, file):
@@ -89,7 +89,7 @@ async def test_a_lesson_that_an_agent_wrote_into_the_file_leads_to_that_edit(sho
         await user.press("j", "o")
         await user.sees("No session on this machine")
         await user.press("k", "o")
-        assert (user.board.pane_name, user.selected) == ("timeline", 1)
+        assert (user.workspace.pane_name, user.selected) == ("timeline", 1)
 
 
 @pytest.mark.slow
@@ -133,9 +133,9 @@ async def test_the_ledger_and_the_sessions_lead_to_each_other(sample):
         await user.press("o")
         await user.sees("The ledger's verdict", "✓ pass · lockers/pickup.py")
         await user.press("r", "/", *"did not help", "enter", "o")
-        assert user.board.pane.steps.session.id == "demo"
+        assert user.workspace.pane.steps.session.id == "demo"
         await user.press("ctrl+p", *"연체료가", "enter")
-        assert user.board.pane.steps.session.id == "s7"
+        assert user.workspace.pane.steps.session.id == "s7"
 
 
 @pytest.mark.slow
@@ -202,10 +202,10 @@ async def test_a_long_history_is_read_and_learned_from_in_child_processes(shop, 
 
 async def test_no_pitfalls_is_not_claimed_while_they_are_being_looked_for(shop):
     async with open_board(shop) as user:
-        history = user.board.memories.history
+        history = user.workspace.memories.history
         await user.press("8")
         for history.learning, said in ((True, "Looking for pitfalls"), (False, "No pitfalls here")):
-            user.board.workspace.live.follower._announce()
+            user.workspace.live.follower._announce()
             await user.sees(said)
             assert ("No pitfalls here" in user.screen) != history.learning
 
@@ -221,7 +221,7 @@ def test_a_refused_or_outdated_edit_is_found_by_the_lines_around_it(tmp_path):
 async def test_the_demos_past_sessions_agree_with_its_ledger(sample):
     async with open_board(sample) as user:
         await user.press("7")
-        tried = user.board.memories.ledger.attempts(limit=None)
+        tried = user.workspace.memories.ledger.attempts(limit=None)
         assert {row.id: row.edits for row in user.rows} == Counter(each.session for each in tried)
 
 

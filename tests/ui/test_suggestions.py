@@ -25,7 +25,7 @@ def proposed(file, said, propose, proposal):
 
 
 def lessons(user):
-    return {each.text: each.notebook for each in user.board.memories.snapshot.lessons[3:]}
+    return {each.text: each.notebook for each in user.workspace.memories.snapshot.lessons[3:]}
 
 
 async def test_a_proposal_shows_its_quotes_and_each_key_settles_and_undoes(board, file, proposed, proposal):
@@ -61,7 +61,7 @@ async def test_a_lessons_quote_leads_to_its_session(board, proposed, accept):
         await user.sees("In your words", "변경 기록도 꼭 적어줘")
         await user.press("o", *"forgot", "enter")
         await user.sees("you forgot the changelog again")
-        assert user.board.pane_name == "timeline"
+        assert user.workspace.pane_name == "timeline"
 
 
 async def test_quotes_show_when_the_board_opened_on_another_tab(board, proposed):
@@ -80,7 +80,7 @@ async def test_a_lesson_said_again_is_marked_and_offered_its_moment(board, home,
         propose({"text": "Changelog", "lesson": "4", "quotes": quotes})
         await user.sees("↻ Add a changelog", "You had to say this again")
         await user.press("r", "A", *"push", "enter")
-        (rule,) = user.board.memories.rules_in_force
+        (rule,) = user.workspace.memories.rules_in_force
         assert (rule.lesson, rule.trigger.at) == ("4", "push")
         await user.press("1")
         await user.until(lambda: "↻" not in user.screen)
@@ -110,7 +110,7 @@ async def test_a_reflection_is_offered_and_starts_only_once_agreed(
         assert not started.exists()
         await user.press("ctrl+r", "y")
         assert "learnboard reflect" in started.read_text()
-        assert (user.board.pane_name, user.selected.sides[0].text) == ("suggestions", proposal["text"])
+        assert (user.workspace.pane_name, user.selected.sides[0].text) == ("suggestions", proposal["text"])
         assert "^r reflect" not in user.screen
         client.unlink()
         await user.press("ctrl+r")

@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from learnboard_tui.basics.config_edit import save_setting
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ui.dialogs.base import Notice
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
@@ -16,12 +16,10 @@ from learnboard_tui.ui.keymap import BOARD, MOVES, PANE, purpose_of, show_key
 from learnboard_tui.ui.panes.registry import PANES
 from learnboard_tui.ui.text.prose import Paragraph, heading
 from learnboard_tui.ui.text.themes import NAMES
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.frame.controls import Controls
+from learnboard_tui.ui.workspace import Workspace
 
 
-def help_dialog(board: Controls) -> Notice:
+def help_dialog(board: Workspace) -> Notice:
     labels = board.pane.actions()
 
     def section(title: str, actions: Iterable[str]) -> list[Paragraph]:
@@ -41,21 +39,19 @@ def help_dialog(board: Controls) -> Notice:
     return Notice("Keys", paragraphs[1:])
 
 
-def theme_picker(board: Controls) -> Picker:
+def theme_picker(board: Workspace) -> Picker:
     """The choice of theme. Each is shown as the cursor comes to it; only the chosen one is saved."""
-    if board.colourless:
+    if board.app.colourless:
         raise LearnboardError("NO_COLOR is set, so themes do not apply.")
-    current, available = board.current_theme.name, board.available_themes
+    current, available = board.app.current_theme.name, board.app.available_themes
 
     async def keep(name: str) -> None:
-        from learnboard_tui.basics.config_edit import save_setting
-
         project = board.memories.project
-        board.use_theme(name)
+        board.app.use_theme(name)
         # Saved where it is set, or the project's choice would hide the user's at the next start.
         in_project = project.settings.sources.get("theme") == "project"
         await asyncio.to_thread(save_setting, project, "theme", name, user=not in_project)
-        board.workspace.flash(f"Saved the theme {name}.")
+        board.flash(f"Saved the theme {name}.")
 
     def note(name: str) -> str:
         if available[name].ansi:
@@ -63,7 +59,9 @@ def theme_picker(board: Controls) -> Picker:
         return "dark" if available[name].dark else "light"
 
     choices = [
-        PickerChoice(Text(name), partial(keep, name), note(name), partial(board.use_theme, name))
+        PickerChoice(Text(name), partial(keep, name), note(name), partial(board.app.use_theme, name))
         for name in NAMES
     ]
-    return Picker("Theme", choices, start=NAMES.index(current), cancelled=partial(board.use_theme, current))
+    return Picker(
+        "Theme", choices, start=NAMES.index(current), cancelled=partial(board.app.use_theme, current)
+    )

@@ -5,18 +5,15 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from learnboard_tui.loop.search import Finder, Hit
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.keymap import BOARD, PANE, purpose_of
 from learnboard_tui.ui.text.prose import inline
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.frame.controls import Controls
-    from learnboard_tui.ui.roles import Host
+from learnboard_tui.ui.workspace import Workspace
 
 _ACTIONS_ABOVE_HITS = 4
 
@@ -24,14 +21,14 @@ _ACTIONS_ABOVE_HITS = 4
 class Palette(Picker):
     """A picker over every action that applies, and everything in the memory of the project in view."""
 
-    def __init__(self, board: Controls) -> None:
-        project = self._project = board.workspace if board.workspace.root else None
+    def __init__(self, board: Workspace) -> None:
+        project = self._project = board if board.root else None
         labels = board.pane.actions()
         names = [*(name for name in labels if name in PANE), *BOARD]
         actions = [
             PickerChoice(
                 Text(purpose_of(name, labels.get(name, ""))),
-                partial(board.do, name),
+                partial(board.app.do, name),
                 board.keymap.shown(name),
             )
             for name in names

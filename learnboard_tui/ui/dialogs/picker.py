@@ -10,6 +10,7 @@ from textual import events
 from textual.widget import Widget
 
 from learnboard_tui.ui.dialogs.base import SCROLL_KEYS, Dialog
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.state.searching import Searcher, highlighter
 from learnboard_tui.ui.widgets.table import Column, RowTable
 from learnboard_tui.ui.widgets.text_box import LineBox, type_into
@@ -98,3 +99,11 @@ class Picker(Dialog):
     def on_table_clicked(self, event: RowTable.Clicked) -> None:
         event.stop()
         self.send_key("enter")
+
+
+async def pick(board: Host, title: str, choices: Sequence[PickerChoice], *, start: int = 0) -> None:
+    """Let the user choose. If there is only one choice, it is taken at once."""
+    if len(choices) == 1:
+        await choices[0].choose()
+    else:
+        await board.open(Picker(title, choices, start=start))

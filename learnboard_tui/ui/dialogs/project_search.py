@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events
@@ -14,12 +13,10 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.overview.search import AllProjects, ProjectHit
 from learnboard_tui.ui.dialogs.palette import shown_kind
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.state.searching import highlighter
 from learnboard_tui.ui.text.prose import inline, plain
 from learnboard_tui.ui.widgets.drawing import fitted
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 _MOST_HITS = 30
 
@@ -76,7 +73,7 @@ class ProjectSearch(Picker):
                 self.table.show(hits, keep=False)
 
     async def _open(self, hit: ProjectHit) -> None:
-        project = await self._board.app.switcher.switch_to(hit.root)
+        project = await self._board.switch_to(hit.root, "")
         if hit.kind == "session":
             await project.open_session(hit.id, step=hit.step)
         else:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.ui.frame.header import header_line
 from learnboard_tui.ui.frame.strip import clock, is_busy, strip_lines
+from learnboard_tui.ui.frame.switcher import Switcher
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.registry import PLACES
 from learnboard_tui.ui.text.prose import Paragraph, plain
@@ -17,21 +17,16 @@ from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.frame import set_titles
 from learnboard_tui.ui.widgets.line import Lines, clickable, hint
 from learnboard_tui.ui.widgets.reader import Reader
+from learnboard_tui.ui.workspace import Workspace
 
-if TYPE_CHECKING:
-    from textual.timer import Timer
-
-    from learnboard_tui.ui.frame.controls import Controls
-
-_FLASH_SECONDS = 4
 _ROOMY = 110
 
 
 class Bars:
     """The lines around the pane in view."""
 
-    def __init__(self, board: Controls) -> None:
-        self._board = board
+    def __init__(self, switcher: Switcher) -> None:
+        self._switcher = switcher
         self._draws: dict[Lines, Callable[[int], list[Text]]] = {}
         self._drawn: dict[Lines, list[Text]] = {}
         self._header = self._bar("header", self._draw_header)
@@ -42,17 +37,17 @@ class Bars:
         self._notice.can_focus = self._notice.display = self._denial.display = False
         self.above = (self._header, self._notice, self._denial)
         self.below = (self._strip, self._footer)
-        self._folded = self._is_due = False
-        self._flash: Text | None = None
-        self._flash_timer: Timer | None = None
+        self._is_due = False
         set_titles(self._strip, "Live")
 
+    @property
+    def _board(self) -> Workspace:
+        return self._switcher.workspace
+
     def refresh(self) -> None:
-        workspace = self._board.workspace
-        workspace.attention.panes.discard(workspace.pane_name)
-        self._denial.display = bool(self._board.switcher.denials)
-        self._strip.display = not self._folded
-        self._strip.set_class(is_busy(workspace), "-busy")
+        self._board.attention.panes.discard(self._board.pane_name)
+        self._denial.display = bool(self._switcher.denials)
+        self._strip.set_class(is_busy(self._board), "-busy")
         if self._header.size and not self._is_due:
             self._is_due = self._header.call_later(self._redraw)
         if (problems := self._problems()) != list(self._notice.paragraphs):
@@ -66,22 +61,6 @@ class Bars:
         self.refresh()
         for widget in self._board.pane.query("#rows"):
             widget.refresh()
-
-    def fold_strip(self) -> None:
-        self._folded = not self._folded
-
-    def flash(self, message: str, *, undoable: bool) -> None:
-        undo = hint(self._board.keymap.shown("undo"), "undo", "undo") if undoable else ""
-        self._flash = Text.assemble(plain(message, "good" if undoable else ""), "  ", undo)
-        if self._flash_timer:
-            self._flash_timer.stop()
-        self._flash_timer = self._board.set_timer(_FLASH_SECONDS, self.end_flash)
-        self.refresh()
-
-    def end_flash(self) -> None:
-        if self._flash:
-            self._flash = None
-            self.refresh()
 
     def _bar(self, name: str, draw: Callable[[int], list[Text]]) -> Lines:
         bar = Lines(draw, id=name)
@@ -99,22 +78,22 @@ class Bars:
                     bar.refresh()
 
     def _problems(self) -> list[Paragraph]:
-        problems = self._board.workspace.problems()
+        problems = self._board.problems()
         theme = self._board.memories.project.settings.theme
-        if theme not in self._board.available_themes:
+        if theme not in self._board.app.available_themes:
             problems.append(f"There is no theme called {theme!r}; choose another.")
         return [Paragraph(one_line(problem, 400), "! ", "warn") for problem in problems if problem]
 
     def _draw_header(self, width: int) -> list[Text]:
-        return [header_line(self._board.workspace, width)[0]]
+        return [header_line(self._board, width)[0]]
 
     def _draw_denial(self, width: int) -> list[Text]:
-        if not (waiting := self._board.switcher.denials):
+        if not (waiting := self._switcher.denials):
             return []
         from learnboard_tui.basics.registry import name_of
 
         (denial, root), keymap = waiting[-1], self._board.keymap
-        here = root == self._board.workspace.root
+        here = root == self._board.root
         outermost = (
             self._board.pane_name in (*PLACES, "projects") and "back" not in self._board.pane.actions()
         )
@@ -131,11 +110,10 @@ class Bars:
         return [spread(clickable(left, "denial"), right, width)]
 
     def _draw_strip(self, width: int) -> list[Text]:
-        workspace = self._board.workspace
         # A question needs all the room.
-        left_out = Text() if self._board.switcher.asks else header_line(workspace, self._header.size.width)[1]
+        left_out = Text() if self._board.app.asks else header_line(self._board, self._header.size.width)[1]
         right = Text.assemble("  ", left_out) if left_out else left_out
-        *lines, last = strip_lines(workspace, max(self._strip.size.height, 1), width - right.cell_len)
+        *lines, last = strip_lines(self._board, max(self._strip.size.height, 1), width - right.cell_len)
         return [*lines, spread(last, right, width)]
 
     def _draw_footer(self, width: int) -> list[Text]:
@@ -156,7 +134,7 @@ class Bars:
         if to_reflect := self._to_reflect(width):
             always.pop("briefing", None)
         right = Text("  ").join([*to_reflect, *count, *hints({**always, "help": "help", "quit": "quit"})])
-        left = self._flash or Text()
+        left = board.app.flashed
         for each in () if left else hints(board.pane.actions()):
             if left.cell_len + each.cell_len + right.cell_len + 2 > width:
                 break
@@ -165,22 +143,20 @@ class Bars:
 
     def _to_reflect(self, width: int) -> list[Text]:
         """The offer, once enough new prompts have gathered. In a narrow footer, what waits comes first."""
-        workspace = self._board.workspace
-        backlog = workspace.memories.backlog
-        if workspace.pane.takes_over("reflect") or not (backlog and backlog.is_enough):
+        backlog = self._board.memories.backlog
+        if self._board.pane.takes_over("reflect") or not (backlog and backlog.is_enough):
             return []
-        if width < _ROOMY and workspace.review.count:
+        if width < _ROOMY and self._board.review.count:
             return []
         size = f" {backlog.prompts:,} new prompts " if width >= _ROOMY else f" {backlog.prompts:,} "
-        key = (workspace.keymap.shown("reflect"), "key")
+        key = (self._board.keymap.shown("reflect"), "key")
         return [clickable(Text.assemble(key, (" reflect ", "muted"), (size, "chip")), "reflect")]
 
     def _offers_review(self) -> bool:
         return self._board.pane_name != "suggestions" and not self._board.pane.takes_over("review")
 
     def _to_review(self) -> list[Text]:
-        workspace = self._board.workspace
-        if not self._offers_review() or not (count := workspace.review.count):
+        if not self._offers_review() or not (count := self._board.review.count):
             return []
-        key = (workspace.keymap.shown("review"), "key")
+        key = (self._board.keymap.shown("review"), "key")
         return [clickable(Text.assemble(key, (" review ", "muted"), (f" {count:,} ", "chip")), "review")]

@@ -91,7 +91,7 @@ def _tab(board: Workspace, name: str, fit: int) -> Text:
     key, title = board.keymap.shown(name), PANES[name].title
     lead = key.translate(_RAISED) if fit == _PACKED else f" {key} "
     dot = Text("•", "good") if board.attention.panes.intersection(panes_of(name)) else Text(" ")
-    asks = len(board.app.switcher.asks) if name == "projects" else 0
+    asks = len(board.app.asks) if name == "projects" else 0
     count = Text(f"?{asks} " if asks else "", "warn")
     dot = Text.assemble(" ", count) if asks else dot
     if name == board.open_tab:

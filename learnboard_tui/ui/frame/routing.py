@@ -5,11 +5,11 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING, cast
 
+from learnboard_tui.ui.frame.switcher import Switcher
 from learnboard_tui.ui.keymap import ACTIONS, BOARD, MOVES
 from learnboard_tui.ui.panes.registry import PANES, PLACES, TABS, VIEW_OF
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.frame.controls import Controls
     from learnboard_tui.ui.panes.now import NowPane
 
 _IN_A_PROJECT = set(PANES) - {"projects"}
@@ -19,12 +19,12 @@ _TAB_STEPS = {"next_tab": 1, "previous_tab": -1}
 class Router:
     """Carries out actions. It has a `do_<action>` method for each that belongs to no pane."""
 
-    def __init__(self, app: Controls) -> None:
-        self._app = app
-        self._switcher = app.switcher
+    def __init__(self, switcher: Switcher) -> None:
+        self._app = switcher.app
+        self._switcher = switcher
 
     async def do(self, action: str) -> None:
-        workspace = self._app.workspace
+        workspace = self._switcher.workspace
         if action in BOARD and workspace.pane.takes_over(action):
             await workspace.pane.perform(action)
         elif not workspace.root and action in _IN_A_PROJECT:
@@ -51,7 +51,7 @@ class Router:
         self._app.exit()
 
     async def do_undo(self) -> None:
-        await self._app.workspace.changes.undo()
+        await self._switcher.workspace.changes.undo()
 
     async def do_focus(self) -> None:
         self._app.screen_stack[0].focus_next()
@@ -59,11 +59,11 @@ class Router:
     async def do_back(self) -> None:
         """Leave one layer. With none to leave, put away the denials."""
         self._app.clear_notifications()
-        if not await self._app.workspace.back():
+        if not await self._switcher.workspace.back():
             await self._switcher.see_denials()
 
     async def do_live(self) -> None:
-        workspace = self._app.workspace
+        workspace = self._switcher.workspace
         if (latest := workspace.memories.history.latest) and latest[0].running:
             await workspace.open_session(latest[0].id)
         else:
@@ -71,7 +71,7 @@ class Router:
 
     async def do_ledger(self) -> None:
         """Until a fix is recorded, the tab opens on past sessions' edits."""
-        workspace = self._app.workspace
+        workspace = self._switcher.workspace
         memories = workspace.memories
         has_past = any(session.edits for session in memories.history.by_id.values())
         is_bare = has_past and not (memories.last_fault or "ledger" in memories.unavailable)
@@ -79,23 +79,23 @@ class Router:
         await workspace.show_pane("past_edits" if is_bare else "ledger")
 
     async def do_review(self) -> None:
-        await self._app.workspace.show_review()
+        await self._switcher.workspace.jump_to("waiting", self._switcher.workspace.pane.notebook_key())
 
     async def do_reflect(self) -> None:
-        from learnboard_tui.ui.dialogs.reflection import offer_reflection
+        from learnboard_tui.ui.dialogs.clients import offer_reflection
 
-        await offer_reflection(self._app.workspace)
+        await offer_reflection(self._switcher.workspace)
 
     async def do_strip(self) -> None:
-        self._app.bars.fold_strip()
+        self._app.screen_stack[0].query_one("#strip").toggle_class("-folded")
 
     async def do_denial(self) -> None:
         await self._switcher.show_denial()
 
     async def do_projects(self) -> None:
-        await self._app.workspace.show_pane("projects")
-        if self._switcher.asks:
-            self._app.pane.move("top")
+        await self._switcher.workspace.show_pane("projects")
+        if self._app.asks:
+            self._switcher.workspace.pane.move("top")
 
     async def do_next_project(self) -> None:
         await self._switcher.step(1)
@@ -106,20 +106,20 @@ class Router:
     async def do_help(self) -> None:
         from learnboard_tui.ui.dialogs.menus import help_dialog
 
-        await self._app.open(help_dialog(self._app))
+        await self._app.open(help_dialog(self._switcher.workspace))
 
     async def do_theme(self) -> None:
         from learnboard_tui.ui.dialogs.menus import theme_picker
 
-        await self._app.open(theme_picker(self._app))
+        await self._app.open(theme_picker(self._switcher.workspace))
 
     async def do_palette(self) -> None:
         from learnboard_tui.ui.dialogs.palette import Palette
 
-        await self._app.open(Palette(self._app))
+        await self._app.open(Palette(self._switcher.workspace))
 
     async def do_search_projects(self) -> None:
         from learnboard_tui.ui.dialogs.project_search import ProjectSearch
 
         self._switcher.require_real()
-        await self._app.open(ProjectSearch(self._app.workspace))
+        await self._app.open(ProjectSearch(self._switcher.workspace))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from learnboard_tui.basics.text import ago
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.text.prose import plain
 from learnboard_tui.ui.widgets.drawing import fitted
 from learnboard_tui.ui.widgets.line import clickable
@@ -15,7 +16,6 @@ from learnboard_tui.ui.widgets.line import clickable
 if TYPE_CHECKING:
     from learnboard_tui.ledger.views.tail import TailLine
     from learnboard_tui.rules.firings import Firing
-    from learnboard_tui.ui.roles import Host
     from learnboard_tui.ui.state.history_state import HistoryState
 
 _EVENT_MARKS = {"good": ("✓", "good"), "bad": ("✗", "bad"), "alert": ("■", "warn"), "plain": ("·", "muted")}
@@ -63,7 +63,7 @@ def clock(moment: float) -> str:
 
 def _ask(board: Host) -> Text | None:
     """The agent that has waited longest, in any project."""
-    if not (asks := board.app.switcher.asks):
+    if not (asks := board.app.asks):
         return None
     from learnboard_tui.basics.registry import name_of
 

@@ -6,10 +6,7 @@ import asyncio
 import gc
 import itertools
 import os
-import time
-from collections import defaultdict
-from collections.abc import Callable
-from functools import cached_property
+from collections import defaultdict, deque
 from typing import TYPE_CHECKING
 
 from learnboard_tui.basics.files import stamp
@@ -18,16 +15,13 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 from learnboard_tui.ui.panes.registry import PLACES
 from learnboard_tui.ui.state.project_state import ProjectState
-from learnboard_tui.ui.state.undo_stack import UndoSteps
-from learnboard_tui.ui.system.leftovers import release_drawings
+from learnboard_tui.ui.state.undo_stack import UNDO_DEPTH, Steps
+from learnboard_tui.ui.window import Window, release_drawings
 from learnboard_tui.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from learnboard_tui.sessions.state import Ask
-    from learnboard_tui.ui.roles import Frame
     from learnboard_tui.ui.state.attention import Denial
-    from learnboard_tui.ui.state.lookout import Lookout
-    from learnboard_tui.ui.state.project_rows import ProjectRows
 
 POLL_SECONDS = 2.0
 _POLLS_PER_LISTING = 10
@@ -37,28 +31,15 @@ _ASK_POLL_SECONDS = 0.5
 class Switcher:
     """Keeps one workspace open, and looks out for denials and questions in the other projects."""
 
-    def __init__(self, app: Frame, project: Project, *, use_model: bool, outside: bool) -> None:
-        self._app = app
+    def __init__(self, app: Window, *, use_model: bool, outside: bool) -> None:
+        self.app = app
         self._use_model = use_model
-        self._since = time.time()
-        self._steps: defaultdict[str, UndoSteps] = defaultdict(UndoSteps)
+        self._steps: defaultdict[str, Steps] = defaultdict(lambda: deque(maxlen=UNDO_DEPTH))
         self._places: dict[str, tuple[str, str]] = {}
         """The tab and the row at which each project was left."""
         self._stopping: set[asyncio.Task[None]] = set()
         self._elsewhere: list[tuple[Denial, str]] = []
-        self.home = project
-        """Where the board was started: maybe a worktree, a named file, or no project at all."""
-        self.asks: list[Ask] = []
-        """The agents that wait for an answer, in any project, the longest waiting first."""
-        self.project_rows: ProjectRows | None = None
-        """What Now has worked out, which outlasts a switch. None until it is first shown."""
-        self.workspace = self._new_workspace(project, None if outside else "")
-
-    @cached_property
-    def lookout(self) -> Lookout:
-        from learnboard_tui.ui.state.lookout import Lookout
-
-        return Lookout(self._since)
+        self.workspace = self._new_workspace(app.home, None if outside else "")
 
     @property
     def root(self) -> str:
@@ -70,18 +51,12 @@ class Switcher:
         others = [each for each in self._elsewhere if each[1] != self.root]
         return [*others, *((denial, self.root) for denial in self.workspace.attention.denials)]
 
-    def all_rows(self) -> ProjectRows:
-        from learnboard_tui.ui.state.project_rows import ProjectRows
-
-        self.project_rows = self.project_rows or ProjectRows(self.home, self.lookout)
-        return self.project_rows
-
-    def start(self, when_ready: Callable[[], object] | None) -> None:
+    def start(self) -> None:
         """Begin the background work, after the first frame."""
-        if not self.home.is_sandbox:
-            self._app.spawn(self._keep_lookout)
-        self._app.spawn(self._listen_for_asks)
-        self.workspace.start(when_ready)
+        if not self.app.home.is_sandbox:
+            self.app.spawn(self._keep_lookout)
+        self.app.spawn(self._listen_for_asks)
+        self.workspace.start()
 
     async def stop(self) -> None:
         await self._retire(self.workspace)
@@ -102,17 +77,17 @@ class Switcher:
         # Its rows are read behind the old screen, so that no empty frame is drawn.
         new = self._new_workspace(self._project_at(root), tab)
         new.build()
-        await self._app.mount_pane(new.pane)
+        await new.mount(new.pane)
         await new.live.load()
         self.workspace = new
-        self._app.reveal_pane()
+        new.bring_to_front()
         left_tab, row = self._places.pop(new.root, ("", ""))
         if row and left_tab == new.pane_name:
             await new.pane.reveal(row)
-        if (theme := new.memories.project.settings.theme) != self._app.current_theme.name:
-            self._app.use_theme(theme)
+        if (theme := new.memories.project.settings.theme) != self.app.current_theme.name:
+            self.app.use_theme(theme)
         await self._retire(old)
-        self._app.call_after_refresh(new.start)
+        self.app.call_after_refresh(new.start)
         return new
 
     async def step(self, step: int) -> None:
@@ -148,15 +123,15 @@ class Switcher:
         self.workspace.see_denials()
         if self._elsewhere:
             self._elsewhere = []
-            await asyncio.to_thread(self.lookout.see_all)
+            await asyncio.to_thread(self.app.lookout.see_all)
 
     def require_real(self) -> None:
-        if self.home.is_sandbox:
+        if self.app.home.is_sandbox:
             raise LearnboardError("The demo has only its sample project.")
 
     def _project_at(self, root: str) -> Project:
-        if root in (self.home.root, self.home.main_root):
-            return self.home
+        if root in (self.app.home.root, self.app.home.main_root):
+            return self.app.home
         project = Project(root)
         # A bare repository has its files in a worktree.
         checkouts = project.worktrees()
@@ -164,7 +139,7 @@ class Switcher:
 
     def _new_workspace(self, project: Project, tab: str | None) -> Workspace:
         memories = ProjectState(project, use_model=self._use_model)
-        return Workspace(self._app, memories, self._steps[project.root], tab, self._since)
+        return Workspace(self.app, memories, self._steps[project.root], self.switch_to, tab)
 
     async def _retire(self, workspace: Workspace) -> None:
         """Close it. Its threads take a moment to end, which the next key need not wait for."""
@@ -179,28 +154,28 @@ class Switcher:
     async def _keep_lookout(self) -> None:
         for turn in itertools.count():
             await asyncio.sleep(POLL_SECONDS)
-            lookout = self.lookout
+            lookout = self.app.lookout
             if turn % _POLLS_PER_LISTING == 0:
                 await asyncio.to_thread(lookout.list_again)
             await asyncio.to_thread(lookout.poll, self.root)
             if lookout.denials != self._elsewhere:
                 self._elsewhere = lookout.denials
-                self._app.bars.refresh()
+                self.app.refresh_bars()
             if self._elsewhere:
                 denial, root = self._elsewhere[-1]
-                self._app.alert(denial.time, denial.title, denial.subject, root)
+                self.workspace.alert(denial.time, denial.title, denial.subject, root)
 
     async def _listen_for_asks(self) -> None:
         """While nobody asks, it costs one `stat` a turn."""
-        folder, seen = os.path.join(self.home.data_dir, ASKS_FOLDER), None
+        folder, seen = os.path.join(self.app.home.data_dir, ASKS_FOLDER), None
         while True:
             before, seen = seen, stamp(folder)
-            if seen != before or self.asks:
-                asks = await asyncio.to_thread(_asking, self.home)
-                if asks != self.asks:
-                    self.asks = asks
+            if seen != before or self.app.asks:
+                asks = await asyncio.to_thread(_asking, self.app.home)
+                if asks != self.app.asks:
+                    self.app.asks = asks
                     for ask in asks:
-                        self._app.alert(ask.time, f"{ask.client} asks", ask.question, ask.root)
+                        self.workspace.alert(ask.time, f"{ask.client} asks", ask.question, ask.root)
                     self.workspace.asks_changed()
             await asyncio.sleep(_ASK_POLL_SECONDS)
 

@@ -10,24 +10,13 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.state.project_state import TOPICS
 
 if TYPE_CHECKING:
-    from typing import Protocol
-
     from learnboard_tui.ui.live.follower import Follower
     from learnboard_tui.ui.live.watcher import FileWatcher
     from learnboard_tui.ui.panes.base import Pane
-    from learnboard_tui.ui.roles import Host
-
-    class _Owner(Host, Protocol):
-        panes: dict[str, Pane]
-        pane_name: str
-        closed: bool
-
-        @property
-        def pane(self) -> Pane: ...
-        def changed(self, topic: str) -> None: ...
 
 
 FIRST_FRAME_WAIT = 0.5
@@ -59,8 +48,10 @@ class _Coalesced:
 class Live:
     """The reloader, which reads a memory again when its files change and redraws what shows it."""
 
-    def __init__(self, workspace: _Owner) -> None:
-        self._workspace = workspace
+    def __init__(self, board: Host, panes: dict[str, Pane], changed: Callable[[str], None]) -> None:
+        self._board = board
+        self._panes = panes
+        self._changed = changed
         self._jobs: defaultdict[str, _Coalesced] = defaultdict(_Coalesced)
         self._watcher: FileWatcher | None = None
         self.follower: Follower | None = None
@@ -70,9 +61,9 @@ class Live:
 
     async def load(self) -> None:
         """Read the first pane's rows. The first frame waits a moment for them, so that it is drawn once."""
-        workspace = self._workspace
-        shown = ("notebook", *workspace.pane.TOPICS) if workspace.root else ()
-        first = workspace.spawn(partial(self.update, *(topic for topic in TOPICS if topic in shown)))
+        board = self._board
+        shown = ("notebook", *self._panes[board.pane_name].TOPICS) if board.root else ()
+        first = board.spawn(partial(self.update, *(topic for topic in TOPICS if topic in shown)))
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(asyncio.shield(first.wait()), FIRST_FRAME_WAIT)
 
@@ -81,7 +72,7 @@ class Live:
         from learnboard_tui.ui.live.follower import Follower
         from learnboard_tui.ui.live.watcher import FileWatcher
 
-        memories, loop = self._workspace.memories, asyncio.get_running_loop()
+        memories, loop = self._board.memories, asyncio.get_running_loop()
 
         def changed(topic: str) -> None:
             # A thread that was busy may outlive the board.
@@ -99,50 +90,49 @@ class Live:
 
     async def poll_server(self) -> None:
         """Follow facts that are on a server, and so have no file to watch."""
-        while self._workspace.memories.facts.is_remote:
+        while self._board.memories.facts.is_remote:
             await asyncio.sleep(_SERVER_POLL_SECONDS)
             await self.update("facts")
 
     async def stop(self) -> None:
         await asyncio.gather(*(each.stop() for each in (self._watcher, self.follower) if each))
         # A query to a server that is unavailable must not hold up quitting.
-        threading.Thread(target=self._workspace.memories.close, daemon=True).start()
+        threading.Thread(target=self._board.memories.close, daemon=True).start()
 
     async def update(self, *topics: str) -> None:
-        """Read those memories anew, and return when what changed is shown."""
         for topic in topics:
             await self._jobs[topic].run(partial(self._refresh, topic))
         await self.show_pane()
 
     async def show_pane(self) -> None:
-        name = self._workspace.pane_name
+        name = self._board.pane_name
         await self._jobs[f"pane {name}"].run(partial(self._reload_pane, name))
-        self._workspace.refresh_bars()
+        self._board.app.refresh_bars()
         self._annotate_later()
 
     def _update_later(self, topic: str) -> None:
-        if self._workspace.app.is_running:
-            self._workspace.spawn(partial(self.update, topic, *_FOLLOWED_BY.get(topic, ())))
+        if self._board.app.is_running:
+            self._board.spawn(partial(self.update, topic, *_FOLLOWED_BY.get(topic, ())))
 
     async def _refresh(self, topic: str) -> None:
-        workspace = self._workspace
-        run = workspace.detached if topic == "facts" else asyncio.to_thread
-        if await run(partial(workspace.memories.refresh, topic)):
-            for pane in workspace.panes.values():
+        board = self._board
+        run = board.detached if topic == "facts" else asyncio.to_thread
+        if await run(partial(board.memories.refresh, topic)):
+            for pane in self._panes.values():
                 pane.stale |= topic in pane.TOPICS
             if topic not in ("hook", "sessions", "backlog"):
                 self._annotated.clear()
-            workspace.changed(topic)
+            self._changed(topic)
 
     def _annotate_later(self) -> None:
-        workspace, name = self._workspace, self._workspace.pane_name
+        board, name = self._board, self._board.pane_name
         if self.ready.is_set() and name not in self._annotated:
             self._annotated.add(name)
-            annotate = partial(self._jobs[f"notes {name}"].run, workspace.panes[name].annotate)
-            workspace.app.call_after_refresh(workspace.spawn, annotate)
+            annotate = partial(self._jobs[f"notes {name}"].run, self._panes[name].annotate)
+            board.app.call_after_refresh(board.spawn, annotate)
 
     async def _reload_pane(self, name: str) -> None:
-        workspace = self._workspace
-        if (pane := workspace.panes[name]).stale and not workspace.closed:
+        board = self._board
+        if (pane := self._panes[name]).stale and not board.closed:
             pane.stale = False
-            await workspace.app.guarded(pane.reload)
+            await board.app.guarded(pane.reload)

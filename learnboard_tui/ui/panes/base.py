@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import RowTable
 
 if TYPE_CHECKING:
     from learnboard_tui.sessions.records import Session
-    from learnboard_tui.ui.roles import Host
 
 
 class Pane(Vertical):

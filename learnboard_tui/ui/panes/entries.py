@@ -231,13 +231,9 @@ class EntryPane(ListPane[Entry | Other], Generic[Other]):
             form.complain(error)
 
     async def do_delete(self) -> None:
-        from learnboard_tui.ui.dialogs.base import Confirm
-
         entry = self.entry
         remove = partial(self.apply, partial(self.memories.notebook.remove, entry))
-        await self.board.open(
-            Confirm(f"Delete {entry.kind} {entry.id}?", markdown(entry.text), "delete", remove)
-        )
+        await self.board.confirm(f"Delete {entry.kind} {entry.id}?", markdown(entry.text), "delete", remove)
 
     async def do_session(self) -> None:
         await open_origin(self.board, self.entry)

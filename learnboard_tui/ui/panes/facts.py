@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.widget import Widget
@@ -14,9 +13,9 @@ from learnboard_tui.basics.text import counted
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.memory.model import Change, Event, Fact
 from learnboard_tui.notebook.model import Field
-from learnboard_tui.ui.dialogs.base import Confirm
 from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes import fact_text
 from learnboard_tui.ui.panes.fact_text import Branch, branch_text, grow
 from learnboard_tui.ui.panes.listing import ListPane
@@ -24,9 +23,6 @@ from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.text.prose import Paragraph, age_cell, markdown, plain
 from learnboard_tui.ui.widgets.line import hint
 from learnboard_tui.ui.widgets.table import Column, RowTable
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 _MEANING_LIMIT = 20
 
@@ -225,7 +221,7 @@ class FactsPane(ListPane[Fact]):
         warning = Paragraph("Its history goes too. To keep that, invalidate it instead.", tone="muted")
         forget = partial(self._apply, partial(facts.forget, fact.id))
         text = [*markdown(fact.text), Paragraph(), warning]
-        await self.board.open(Confirm(f"Forget {fact.id}?", text, "forget", forget))
+        await self.board.confirm(f"Forget {fact.id}?", text, "forget", forget)
 
     async def _apply(self, operation: Callable[[], Change]) -> None:
         change = await self.board.changes.make(operation, self.memories.facts.undo, "facts")

@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from rich.text import Text
 
 from learnboard_tui.basics.config_edit import save_setting
+from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.records import Attempt, FileSummary, Hit, Wall
-from learnboard_tui.ui.dialogs.base import Confirm
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes import ledger_text
 from learnboard_tui.ui.panes.ledger_columns import HIT_WORDS, Row, Trouble, columns_for
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.state.undo_stack import Done
-from learnboard_tui.ui.text.prose import Paragraph, markdown
+from learnboard_tui.ui.text.diff_text import changed_line
+from learnboard_tui.ui.text.prose import Paragraph, markdown, plain
 from learnboard_tui.ui.text.step_text import when
 from learnboard_tui.ui.widgets.table import Column
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 # The newest are listed. A search, or opening a file or an error, reaches the older ones.
 _LISTED = 2000
@@ -199,10 +199,20 @@ class LedgerPane(ListPane[Row]):
             await self.board.open_session(row.session, at=row.time)
 
     async def do_editor(self) -> None:
-        from learnboard_tui.ui.panes.source_files import open_changed
+        """Open a file where the attempt changed it. Of several, the user picks one."""
+        from learnboard_tui.ui.dialogs.picker import PickerChoice, pick
 
-        attempt = _attempt_of(self.selected)
-        await open_changed(self, _files_of(self.selected), attempt.diff if attempt else "")
+        root, attempt = self.memories.project.root, _attempt_of(self.selected)
+
+        async def open_file(file: str) -> None:
+            # An imported attempt can name any path.
+            if not is_inside(path := os.path.normpath(os.path.join(root, file)), root):
+                raise LearnboardError(f"{file} is outside this project.")
+            line = await asyncio.to_thread(changed_line, attempt.diff if attempt else "", path, file)
+            self.board.edit_file(path, line)
+
+        files = [PickerChoice(plain(file), partial(open_file, file)) for file in _files_of(self.selected)]
+        await pick(self.board, "Open a file", files)
 
     async def do_to_lesson(self) -> None:
         from learnboard_tui.loop.tracking.origins import Origin
@@ -225,9 +235,7 @@ class LedgerPane(ListPane[Row]):
             Paragraph("The agent may then make these edits again. This cannot be undone.", tone="muted"),
         ]
         agreed = partial(self.board.changes.make, unblock, None, "ledger")
-        await self.board.open(
-            Confirm(f"Unblock {counted(len(lifted), 'fix', 'fixes')}?", text, "unblock", agreed)
-        )
+        await self.board.confirm(f"Unblock {counted(len(lifted), 'fix', 'fixes')}?", text, "unblock", agreed)
 
     async def do_mode(self) -> None:
         project, mode = self.memories.project, self._other_mode
@@ -245,7 +253,7 @@ class LedgerPane(ListPane[Row]):
             await agreed()
         else:
             text = markdown("A fix that already failed will be let through with a warning, and listed here.")
-            await self.board.open(Confirm("Switch to warn mode?", text, "switch", agreed))
+            await self.board.confirm("Switch to warn mode?", text, "switch", agreed)
 
     @property
     def _other_mode(self) -> str:

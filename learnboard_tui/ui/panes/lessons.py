@@ -11,6 +11,7 @@ from rich.text import Text
 
 from learnboard_tui.basics.text import counted
 from learnboard_tui.notebook.model import CONFIDENCES, MAIN, USER, Entry
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.entries import EntryPane
 from learnboard_tui.ui.panes.moments import open_quote, quote_lines
 from learnboard_tui.ui.panes.rule_text import rule_line
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from learnboard_tui.learn.reflect.store import Instruction
     from learnboard_tui.loop.evidence import Evidence
     from learnboard_tui.loop.tracking.lesson_uses import Use
-    from learnboard_tui.ui.roles import Host
 
 LEVEL_TONES = {"low": "muted", "medium": "warn", "high": "primary", "confirmed": "good"}
 _BELOW_CUT = "▾"

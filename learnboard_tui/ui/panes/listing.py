@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -16,6 +16,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.registry import PANES, VIEW_OF, panes_of
 from learnboard_tui.ui.panes.sort_filter import Arrangement, Sort
@@ -25,9 +26,6 @@ from learnboard_tui.ui.widgets.frame import set_titles, view_switch
 from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column, RowTable
 from learnboard_tui.ui.widgets.text_box import LineBox, type_into
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 Row = TypeVar("Row")
 
@@ -157,7 +155,7 @@ class ListPane(Pane, Generic[Row]):
     @property
     def is_low(self) -> bool:
         """Whether the details have only a few lines, under the list."""
-        return not (self.board.is_wide or self.has_class("-zoomed"))
+        return not (self.board.app.is_wide or self.has_class("-zoomed"))
 
     @property
     def gap(self) -> list[Paragraph]:
@@ -305,7 +303,7 @@ class ListPane(Pane, Generic[Row]):
         self._shown_key = key
         set_titles(self.detail_frame, title)
         set_titles(self._list_frame, self.list_title(), self._status())
-        self.board.refresh_bars()
+        self.board.app.refresh_bars()
 
     def on_table_moved(self, event: RowTable.Moved) -> None:
         if event.table is self.table:
@@ -330,7 +328,7 @@ class ListPane(Pane, Generic[Row]):
     def on_descendant_focus(self) -> None:
         self.table.driven = self.searching
         self.table.refresh()
-        self.board.refresh_bars()
+        self.board.app.refresh_bars()
 
     def _fetch_with_signatures(self) -> tuple[Sequence[Row], dict[str, object]]:
         rows = self.fetch()

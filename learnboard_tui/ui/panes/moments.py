@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.text.prose import Paragraph, age_lead, plain
 
 if TYPE_CHECKING:
     from learnboard_tui.learn.reflect.store import Quote
     from learnboard_tui.notebook.model import Entry
-    from learnboard_tui.ui.roles import Host
 
 _LISTED = 40
 
@@ -54,14 +54,14 @@ async def open_quote(board: Host, quotes: Sequence[Quote]) -> None:
 
 async def open_moment(board: Host, title: str, moments: Sequence[Moment]) -> None:
     """Open the session at a moment. Of several, the user picks one."""
-    from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
+    from learnboard_tui.ui.dialogs.picker import PickerChoice, pick
     from learnboard_tui.ui.text.step_text import when
 
     choices = [
         PickerChoice(each.what, partial(board.open_session, each.session, at=each.time), when(each.time))
         for each in moments
     ]
-    await (choices[0].choose() if len(choices) == 1 else board.open(Picker(title, choices)))
+    await pick(board, title, choices)
 
 
 async def open_origin(board: Host, entry: Entry) -> None:

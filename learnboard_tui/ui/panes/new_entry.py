@@ -11,12 +11,12 @@ from textual import events
 
 from learnboard_tui.notebook.model import USER, Change, Field
 from learnboard_tui.ui.dialogs.form import Form, Values
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.sources import long_source, require_writable
 from learnboard_tui.ui.text.prose import markdown
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.tracking.origins import Origin
-    from learnboard_tui.ui.roles import Host
 
 _NEXT_NOTEBOOK = "ctrl+n"
 _WHAT_BELONGS = {

@@ -15,6 +15,7 @@ from rich.text import Text
 from learnboard_tui.basics import registry
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.live.review_counter import REST_FOR_WORK, count_apart
 from learnboard_tui.ui.panes import now_text
 from learnboard_tui.ui.panes.listing import ListPane
@@ -35,7 +36,6 @@ from learnboard_tui.ui.text.prose import (
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
     from learnboard_tui.ui.state.project_rows import ProjectRows
 
 Row = AgentRow | ProjectRow | PeriodRow
@@ -53,20 +53,19 @@ class NowPane(ListPane[Row]):
     ENTER_IN_SEARCH = "open"
 
     def __init__(self, board: Host) -> None:
-        self._switcher = board.app.switcher
         self._projects: list[ProjectRow] = []
         self._namesakes: set[str] = set()
         super().__init__(board)
 
     @property
     def _all(self) -> ProjectRows | None:
-        return self._switcher.project_rows
+        return self.board.app.project_rows
 
     async def follow(self) -> None:
         """Fill in the rows behind the first frame, and keep them up to date."""
         from learnboard_tui.ui.live.follower import Follower
 
-        every = await asyncio.to_thread(self._switcher.all_rows)
+        every = await asyncio.to_thread(self._make_rows)
         history = every.history
         every.look_again()
         follower = Follower(history, lambda: None, is_thrifty=True)
@@ -100,12 +99,12 @@ class NowPane(ListPane[Row]):
 
     def fetch(self) -> Sequence[Row]:
         measured = self._all.projects if self._all else []
-        self._projects = measured or [*map(ProjectRow, listed_projects(self._switcher.home))]
+        self._projects = measured or [*map(ProjectRow, listed_projects(self.board.app.home))]
         names = Counter(row.known.name for row in self._projects)
         self._namesakes = {name for name, count in names.items() if count > 1}
         if self.view != _NOW:
             return periods(self._projects, weekly=self.view == _WEEKS)
-        agents = self._all.with_asks(self._switcher.asks) if self._all else []
+        agents = self._all.with_asks(self.board.app.asks) if self._all else []
         return [*agents, *self._projects, *periods(self._projects, weekly=False)[:_DAYS_LISTED]]
 
     def key(self, row: Row) -> str:
@@ -220,7 +219,7 @@ class NowPane(ListPane[Row]):
             "review": "review" if row.review else "",
             "view": "days",
             "search": "search",
-            "delete": "" if self._switcher.home.is_sandbox else "forget",
+            "delete": "" if self.board.app.home.is_sandbox else "forget",
             "copy": "copy path",
         }
 
@@ -241,7 +240,7 @@ class NowPane(ListPane[Row]):
             forget = self.board.keymap.shown("delete")
             raise LearnboardError(f"{short_path(root)} is gone. Press {forget} to forget it.")
         moved_to = known.moved_to if known else ""
-        workspace = await self._switcher.switch_to(moved_to or root, tab)
+        workspace = await self.board.switch_to(moved_to or root, tab)
         if moved_to:
             registry.remember(Project(moved_to))
             registry.forget(root)
@@ -268,18 +267,18 @@ class NowPane(ListPane[Row]):
             await self.do_open()
 
     async def do_hand_over(self) -> None:
-        from learnboard_tui.ui.dialogs.handing_over import offer_handoff
+        from learnboard_tui.ui.dialogs.clients import offer_handoff
 
         if isinstance(row := self.selected, AgentRow) and row.session:
             await offer_handoff(self.board, row.session)
 
     async def do_reflect(self) -> None:
-        from learnboard_tui.ui.dialogs.reflection import offer_reflection
+        from learnboard_tui.ui.dialogs.clients import offer_reflection
 
         await offer_reflection(await self.open_project(self.place))
 
     async def do_review(self) -> None:
-        await (await self.open_project("suggestions")).show_review()
+        await (await self.open_project("suggestions")).jump_to("waiting", "")
 
     async def do_delete(self) -> None:
         """Forget the project. It asks nothing, since only the row goes, and undo brings that back."""
@@ -301,6 +300,13 @@ class NowPane(ListPane[Row]):
             list_again()
 
         await self.board.changes.make(forget, restore)
+
+    def _make_rows(self) -> ProjectRows:
+        from learnboard_tui.ui.state.project_rows import ProjectRows
+
+        app = self.board.app
+        app.project_rows = app.project_rows or ProjectRows(app.home, app.lookout)
+        return app.project_rows
 
     async def _count_reviews(self, every: ProjectRows) -> None:
         """Count what waits for review, one project at a time, each with a rest before its next turn."""

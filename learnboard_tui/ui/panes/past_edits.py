@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.text import Text
 
 from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.learn.past_edits import EditedFile, PastEdit, by_file, edits_in
 from learnboard_tui.sessions.records import FAILED, PASSED
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.gleaning import Gleaning
@@ -28,9 +29,6 @@ from learnboard_tui.ui.text.prose import (
 )
 from learnboard_tui.ui.text.step_text import short_command, when
 from learnboard_tui.ui.widgets.table import Column
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 Row = EditedFile | PastEdit
 

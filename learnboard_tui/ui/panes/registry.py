@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import importlib
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.base import Pane
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 
 class PaneSpec(NamedTuple):
@@ -49,6 +47,7 @@ HOME_OF = {
     "observation": "lessons",
     "tool": "tools",
     "suggestion": "suggestions",
+    "waiting": "suggestions",
     "fact": "facts",
     "ledger": "ledger",
     "tried in": "ledger",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -11,12 +10,10 @@ from learnboard_tui.basics.text import counted
 from learnboard_tui.learn.reflect.store import Instruction
 from learnboard_tui.loop.review import Choice, Item, Side
 from learnboard_tui.rules.book import Proposal
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.moments import quote_lines
 from learnboard_tui.ui.panes.rule_text import trigger_text
 from learnboard_tui.ui.text.prose import Paragraph, joined, markdown, plain
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 _LOOKS = {
     "proposal": ("+ proposal", "good"),

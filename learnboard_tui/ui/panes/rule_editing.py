@@ -18,6 +18,7 @@ from learnboard_tui.rules.moments import MOMENTS
 from learnboard_tui.rules.validation import MAX_TEXT, doubt_about, require_usable
 from learnboard_tui.rules.wording import triggers_in
 from learnboard_tui.ui.dialogs.form import Form, Values
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.rule_text import enforces
 from learnboard_tui.ui.text.prose import age_lead, inline, plain
 from learnboard_tui.ui.widgets.line import Lines
@@ -25,7 +26,6 @@ from learnboard_tui.ui.widgets.line import Lines
 if TYPE_CHECKING:
     from learnboard_tui.rules.book import Change, Proposal
     from learnboard_tui.rules.trial import PastWork, Trial
-    from learnboard_tui.ui.roles import Host
 
 SCAN_ADVICE = "proposes rules from CLAUDE.md, AGENTS.md and your lessons"
 

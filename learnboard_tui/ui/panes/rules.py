@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -12,18 +11,14 @@ from learnboard_tui.rules.compiled import rule_files
 from learnboard_tui.rules.firings import DENIED, REMINDED, WENT_AHEAD, Counts, Firing
 from learnboard_tui.rules.model import PROJECT, USER, Rule
 from learnboard_tui.rules.validation import doubt_about
-from learnboard_tui.ui.dialogs.base import Confirm
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
 from learnboard_tui.ui.panes.rule_editing import SCAN_ADVICE, add_rule, edit_rule, scan_instructions
 from learnboard_tui.ui.panes.rule_text import effect, rule_line, trigger_text
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.panes.source_files import open_at
 from learnboard_tui.ui.text.prose import Paragraph, age_cell, figure, heading, inline, joined, markdown, plain
 from learnboard_tui.ui.widgets.table import Column
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 _OUTCOMES = {
     DENIED: ("■ denied", "warn"),
@@ -160,14 +155,14 @@ class RulesPane(ListPane[Rule]):
         broken = [
             path for path in files.values() if any(path in each for each in self.memories.rule_problems)
         ]
-        open_at(self, broken[0] if broken else files[row.scope if row else PROJECT], 0)
+        self.board.edit_file(broken[0] if broken else files[row.scope if row else PROJECT])
         await self.board.update("rules")
 
     async def do_delete(self) -> None:
         rule, rules = self.selected, self.memories.rules
         remove = partial(self.board.changes.make, partial(rules.remove, rule.id), rules.undo, "rules")
         text = [*markdown(rule.text), rule_line(rule)]
-        await self.board.open(Confirm(f"Delete rule {rule.id}?", text, "delete", remove))
+        await self.board.confirm(f"Delete rule {rule.id}?", text, "delete", remove)
 
     async def do_session(self) -> None:
         await open_moment(self.board, "Open the session in which it fired", self._moments(self.selected))

@@ -7,7 +7,7 @@ import datetime
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -16,7 +16,7 @@ from learnboard_tui.basics.text import age, counted
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.sessions.records import Match, Session
 from learnboard_tui.sessions.signs import ASKING, ENDED, WORKING
-from learnboard_tui.ui.dialogs.base import Confirm
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.undo_stack import Done
@@ -35,9 +35,6 @@ from learnboard_tui.ui.text.prose import (
 from learnboard_tui.ui.text.step_text import day_name, local_time, result, step_line, when
 from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.table import Column
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 Row = TypeVar("Row")
 
@@ -238,7 +235,7 @@ class SessionsPane(ListPane[Session]):
         await self.board.open_session(self.selected.id, step=match.step if match else 0)
 
     async def do_hand_over(self) -> None:
-        from learnboard_tui.ui.dialogs.handing_over import offer_handoff
+        from learnboard_tui.ui.dialogs.clients import offer_handoff
 
         await offer_handoff(self.board, self.selected)
 
@@ -255,9 +252,7 @@ class SessionsPane(ListPane[Session]):
         warning = "It leaves the index for good, with its subagents. The client's own file stays."
         text = [Paragraph(inline(session.title)), Paragraph(), Paragraph(warning, tone="muted")]
         agreed = partial(self.board.changes.make, forget, None, "sessions", "pitfalls")
-        await self.board.open(
-            Confirm(f"Forget the session of {when(session.started)}?", text, "forget", agreed)
-        )
+        await self.board.confirm(f"Forget the session of {when(session.started)}?", text, "forget", agreed)
 
     def _title(self, row: Session) -> Text:
         match = self._matches.get(row.id)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events
@@ -14,14 +13,12 @@ from textual.containers import Container, VerticalScroll
 
 from learnboard_tui.loop.stats import Stats, collect_stats, write_stats
 from learnboard_tui.notebook.stats import PERIODS
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.stats_text import CHARTS, PANELS, Box, boxes, unfilled
 from learnboard_tui.ui.text.charts import load_plotext
 from learnboard_tui.ui.widgets.frame import set_titles, view_switch
 from learnboard_tui.ui.widgets.line import Lines
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 _GRID_COLUMNS = 12
 _ROW_HEIGHT = 9
@@ -119,7 +116,7 @@ class StatsPane(Pane):
             frame.display = name in spans
             if name in spans:
                 frame.styles.column_span = spans[name]
-                self._title(name, has_switch=self.board.is_wide or spans[name] == _GRID_COLUMNS)
+                self._title(name, has_switch=self.board.app.is_wide or spans[name] == _GRID_COLUMNS)
                 frame.refresh()
         # The charts share the height that the rows of figures leave.
         heights = ("1fr" if row[0] in CHARTS else str(_ROW_HEIGHT + 1) for row in rows)
@@ -139,7 +136,7 @@ class StatsPane(Pane):
     def _rows(self) -> list[list[str]]:
         charts = [name for name in CHARTS if name in self._boxes]
         panels = [name for name in PANELS if name in self._boxes]
-        if self.board.is_wide:
+        if self.board.app.is_wide:
             return [*_pairs(charts), panels]
         # The three main charts and what learnboard added take the first screen.
         return _pairs([*charts[:3], *panels])

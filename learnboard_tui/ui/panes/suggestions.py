@@ -19,7 +19,8 @@ from learnboard_tui.notebook.model import STATUSES, Entry, Field
 from learnboard_tui.notebook.stats import vote_label
 from learnboard_tui.rules.book import Proposal
 from learnboard_tui.ui.dialogs.form import Form, Values
-from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
+from learnboard_tui.ui.dialogs.picker import PickerChoice, pick
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes import review_text
 from learnboard_tui.ui.panes.entries import EntryPane, of_entries
 from learnboard_tui.ui.panes.moments import open_origin, open_quote, quote_lines
@@ -32,7 +33,6 @@ from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
     from learnboard_tui.loop.context.sources import Missing
-    from learnboard_tui.ui.roles import Host
 
 Row = Entry | Item
 
@@ -77,17 +77,16 @@ class SuggestionsPane(EntryPane[Item]):
         await super().reload()
         self.board.review.count = sum(isinstance(row, Item) for row in self.rows)
 
-    async def reveal_waiting(self, key: str) -> None:
-        """Select what waits about that notebook entry, or else the first row."""
-        about = (
-            row.key
-            for row in self.rows
-            if isinstance(row, Item) and any(f"{side.kind}:{side.id}" == key for side in row.sides)
-        )
-        if found := next(about, ""):
-            await self.reveal(found)
-        else:
-            self.table.go(0)
+    async def reveal(self, key: str) -> None:
+        """`waiting:KEY` selects what waits about the notebook entry with that key, or else the first row."""
+        if not key.startswith("waiting:"):
+            await super().reveal(key)
+            return
+        for row in self.rows:
+            if isinstance(row, Item) and any(f"waiting:{side.kind}:{side.id}" == key for side in row.sides):
+                await super().reveal(row.key)
+                return
+        self.table.go(0)
 
     def other_text(self, row: Item) -> str:
         return "\n".join(side.text for side in row.sides)
@@ -176,14 +175,12 @@ class SuggestionsPane(EntryPane[Item]):
         item = self._item
         if item is None or action not in (offers := review_text.offers(item)):
             await super().perform(action)
-        elif len(choices := offers[action][1]) == 1:
-            await self._settle(item, choices[0])
-        else:
-            moments = [
-                PickerChoice(Text(each.label.removeprefix("Remind ")), partial(self._settle, item, each))
-                for each in choices
-            ]
-            await self.board.open(Picker("Remind the agent", moments))
+            return
+        choices = [
+            PickerChoice(Text(each.label.removeprefix("Remind ")), partial(self._settle, item, each))
+            for each in offers[action][1]
+        ]
+        await pick(self.board, "Remind the agent", choices)
 
     async def do_accept_all(self) -> None:
         memories = self.memories

@@ -14,6 +14,7 @@ from textual.content import Content
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TALK, TOLD, Step
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes import ledger_text
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.step_pages import StepPages
@@ -26,7 +27,6 @@ from learnboard_tui.ui.widgets.table import Column
 if TYPE_CHECKING:
     from learnboard_tui.ledger.records import Attempt
     from learnboard_tui.sessions.records import Session
-    from learnboard_tui.ui.roles import Host
 
 _TITLES = {
     PROMPT: "Prompt",
@@ -183,14 +183,12 @@ class TimelinePane(ListPane[int]):
         await self.board.jump_to("tried in", session.parent or session.id)
 
     async def do_editor(self) -> None:
-        from learnboard_tui.ui.panes.source_files import open_at
-
         root = self.memories.project.root
         place = await asyncio.to_thread(step_text.place_of, self.steps[self.selected], root)
         if place is None:
             self.board.flash("Its output names no line of this project's files.")
         else:
-            open_at(self, *place)
+            self.board.edit_file(*place)
 
     async def do_to_lesson(self) -> None:
         from learnboard_tui.loop.tracking.origins import Origin

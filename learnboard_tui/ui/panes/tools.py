@@ -5,22 +5,20 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 
 from learnboard_tui.basics.text import counted
 from learnboard_tui.learn.programs import Program, programs_of, uses_in
 from learnboard_tui.notebook.model import Entry, FoundTool
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.entries import EntryPane, of_entries
 from learnboard_tui.ui.panes.moments import Moment, open_moment
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.gleaning import Gleaning
 from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, plain, stacked
 from learnboard_tui.ui.widgets.table import Column
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 Row = Entry | Program
 

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import os
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.text import counted, printable
 from learnboard_tui.notebook.model import MAX_FILE_BYTES
+from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.base import TextPane
-from learnboard_tui.ui.system.editor import edit_file
 from learnboard_tui.ui.text.prose import Paragraph
 from learnboard_tui.ui.widgets.frame import set_titles
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Host
 
 _TONES = (
     ("#", "heading"),
@@ -64,9 +60,7 @@ class FilePane(TextPane):
         self._other = ""
 
     async def do_editor(self) -> None:
-        path = self._other or self.memories.snapshot.path
-        if status := edit_file(self.app, self.memories.project.settings.editor, path):
-            self.board.flash(f"The editor exited with {status}.")
+        self.board.edit_file(self._other or self.memories.snapshot.path)
         await self.board.update("notebook")
 
 

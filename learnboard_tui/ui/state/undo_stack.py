@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from learnboard_tui.loop.settling import Outcome
     from learnboard_tui.ui.state.project_state import ProjectState
 
-_UNDO_DEPTH = 200
+UNDO_DEPTH = 200
 
 
 class Summarised(Protocol):
@@ -40,11 +40,8 @@ class _Step(NamedTuple):
     failed: bool = False
 
 
-class UndoSteps(deque[_Step]):
-    """One project's changes. They outlast its workspace, so that a switch and back loses no undo."""
-
-    def __init__(self) -> None:
-        super().__init__(maxlen=_UNDO_DEPTH)
+Steps = deque[_Step]
+"""One project's changes. They outlast its workspace, so that a switch and back loses no undo."""
 
 
 class _Host(Protocol):
@@ -57,7 +54,7 @@ class _Host(Protocol):
 class Changes:
     """The undo stack, through which every change on the board is made."""
 
-    def __init__(self, board: _Host, steps: UndoSteps) -> None:
+    def __init__(self, board: _Host, steps: Steps) -> None:
         self._board = board
         self._steps = steps
 
@@ -67,11 +64,12 @@ class Changes:
         """Run an operation that changes those memories. The next key waits until its result is shown."""
         made = await asyncio.to_thread(operation)
         # A notebook edit that found nothing to change has no splices, and should not use up an undo.
-        undoable = undo is not None and getattr(made, "splices", None) != ()
-        if undo is not None and undoable:
+        if getattr(made, "splices", None) == ():
+            undo = None
+        if undo:
             self._steps.append(_Step(made.summary, partial(undo, made), topics))
         await self._board.update(*topics)
-        self._board.flash(made.summary, undoable=undoable)
+        self._board.flash(made.summary, undoable=undo is not None)
         return made
 
     async def promote(

@@ -9,15 +9,11 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.app import App, SuspendNotSupported
 
 from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.errors import LearnboardError
-
-if TYPE_CHECKING:
-    from learnboard_tui.ui.roles import Frame
 
 _CANNOT_RUN = 126
 # How an editor is told the line. Those that are not here take vi's `+LINE`.
@@ -45,7 +41,7 @@ def edit_file(app: App[None], configured: str, path: str, *, line: int = 0) -> i
     return with_terminal(app, lambda: subprocess.run(command, check=False).returncode)
 
 
-def with_terminal(app: App[None] | Frame, run: Callable[[], int]) -> int:
+def with_terminal(app: App[None], run: Callable[[], int]) -> int:
     """Leave the screen to the program that `run` starts, and return its exit code."""
     try:
         with app.suspend():
