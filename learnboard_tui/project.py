@@ -109,6 +109,11 @@ class Project:
         """The same for this worktree's own files."""
         return self.key_of(self.root)
 
+    @property
+    def worktree_cache(self) -> str:
+        """The folder for what is worked out from this worktree's memories."""
+        return os.path.join(self.cache_dir, "loop", self.worktree_key)
+
     def key_of(self, *parts: str) -> str:
         """The digest that names a stored file which most hook calls need."""
         return cached_digest(self.cache_dir, *parts)

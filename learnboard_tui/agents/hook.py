@@ -12,10 +12,9 @@ import sys
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, PayloadError, Reply
-from learnboard_tui.basics import codec
+from learnboard_tui.basics import codec, hook_faults
 from learnboard_tui.basics.deadline import exit_after
 from learnboard_tui.basics.folders import ASKS_FOLDER, DOUBLES_MARK, user_dir
-from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
@@ -256,7 +255,7 @@ def handle(project: Project, event: Event, handlers: tuple[str, ...]) -> Reply:
 
 def _with_notes_held(project: Project, event: Event, replies: dict[str, Reply]) -> Reply:
     """For a client that drops what is said before a tool: keep it, and say it when the call is over."""
-    from learnboard_tui.loop.tracking.hook_state import HookState
+    from learnboard_tui.sessions.hook_state import HookState
 
     call = codec.digest(event.command, *(edit.path for edit in event.edits))
     with HookState(project, event.session) as state:

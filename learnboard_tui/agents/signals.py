@@ -9,7 +9,7 @@ from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply, text_of
 from learnboard_tui.basics.clients import client_home
 from learnboard_tui.basics.codec import digest
-from learnboard_tui.ledger.storage.hook_faults import log_fault
+from learnboard_tui.basics.hook_faults import log_fault
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.signs import ASKING, ENDED, IDLE, WORKING, Sign, Signs, is_plain, this_machine
 

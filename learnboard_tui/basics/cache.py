@@ -83,6 +83,15 @@ def save(name: str, inputs: object, value: Any, stamps: Iterable[Any] = ()) -> N
         return
 
 
+def load_record(name: str) -> dict[str, Any]:
+    """A record that depends on no inputs; empty if none is kept."""
+    return load(name, ()) or {}
+
+
+def save_record(name: str, record: dict[str, Any]) -> None:
+    save(name, (), record)
+
+
 def _heading(inputs: object) -> bytes:
     return f"{_INSTALLED} {inputs!r}\n".encode()
 

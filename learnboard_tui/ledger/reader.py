@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 
+from learnboard_tui.basics import hook_faults
 from learnboard_tui.basics.files import erase, stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError
 from learnboard_tui.ledger.exchange import regressionledger
@@ -23,7 +24,7 @@ from learnboard_tui.ledger.records import (
     Wall,
 )
 from learnboard_tui.ledger.source import tracked_files
-from learnboard_tui.ledger.storage import hook_faults, queries
+from learnboard_tui.ledger.storage import queries
 from learnboard_tui.ledger.storage.events import new_event
 from learnboard_tui.ledger.storage.index import Index, in_memory
 from learnboard_tui.ledger.storage.log import Log

@@ -8,10 +8,10 @@ from __future__ import annotations
 import os
 import time
 
+from learnboard_tui.basics import hook_faults
 from learnboard_tui.basics.redaction import without_secrets_of
 from learnboard_tui.ledger.edits import DoesNotApplyError, NotSourceError, plain, read_source, require_source
 from learnboard_tui.ledger.source import tracked_files
-from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.ledger.storage.events import new_event
 from learnboard_tui.ledger.storage.history import LedgerHistory
 from learnboard_tui.ledger.storage.log import Log

@@ -14,7 +14,6 @@ from learnboard_tui.loop.context.budget import BriefingSection, Room, fit, size_
 from learnboard_tui.loop.context.loaded_text import LoadedText
 from learnboard_tui.loop.context.notebook_lines import lesson_lines, notebook_lines
 from learnboard_tui.loop.context.sources import CODE, LEDGER_SECONDS, Missing, UnavailableSources
-from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.memory.errors import StoreError
 from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.pitfalls.catalog import Pitfalls
@@ -203,7 +202,7 @@ def _read_facts(
         return [], 0, 0
     from learnboard_tui.memory.stores.hook_reader import HookFactReader
 
-    slot = os.path.join(cache_folder(project), f"briefing-facts{loaded.client}")
+    slot = os.path.join(project.worktree_cache, f"briefing-facts{loaded.client}")
     with HookFactReader(project, now, only_own=only_own) as store:
         # All facts decay alike, so time does not change the choice. Their files are looked at each time.
         newer, count, size = cached(

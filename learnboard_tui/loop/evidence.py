@@ -11,7 +11,6 @@ from learnboard_tui.basics.text import counted
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.sources import UnavailableSources
-from learnboard_tui.loop.tracking.hook_state import latest_session
 from learnboard_tui.loop.tracking.lesson_uses import (
     CITED,
     RECALLED,
@@ -23,6 +22,7 @@ from learnboard_tui.loop.tracking.lesson_uses import (
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.hook_state import latest_session
 
 CAVEAT = "An association, not proof that the lesson helped."
 

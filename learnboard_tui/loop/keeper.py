@@ -69,7 +69,7 @@ def _read(project: Project) -> None:
 
 def main() -> None:
     from learnboard_tui.basics.deadline import exit_after
-    from learnboard_tui.ledger.storage.hook_faults import log_fault
+    from learnboard_tui.basics.hook_faults import log_fault
 
     exit_after(_LIFE_SECONDS, lambda: log_fault(None, "sessions", TimeoutError("Reading them got stuck.")))
     if sys.platform != "win32":

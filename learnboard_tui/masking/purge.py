@@ -10,10 +10,10 @@ from learnboard_tui.basics import registry
 from learnboard_tui.basics.skipping import skipped_path
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.learn.reflect.store import Instructions, Quote
-from learnboard_tui.loop.tracking.hook_state import forget_state
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.hook_state import forget_state
 from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.scope import Consent
 from learnboard_tui.sessions.store import Sessions

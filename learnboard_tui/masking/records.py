@@ -9,14 +9,13 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from learnboard_tui.basics.hook_faults import fault_files
 from learnboard_tui.basics.jsonl import last_bytes
 from learnboard_tui.learn.reflect.store import Instructions
-from learnboard_tui.ledger.storage.hook_faults import fault_files
 from learnboard_tui.ledger.storage.index import Index
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.ledger.storage.session_files import SCRATCH_NAME
 from learnboard_tui.loop import journal
-from learnboard_tui.loop.tracking.hook_state import state_folder
 from learnboard_tui.masking.files import Job, masked_lines, masked_text, replace
 from learnboard_tui.notebook import citations
 from learnboard_tui.pitfalls.folder import Folder
@@ -25,6 +24,7 @@ from learnboard_tui.project import Project
 from learnboard_tui.rules.compiled import private_folder
 from learnboard_tui.sessions import database as kept
 from learnboard_tui.sessions import told
+from learnboard_tui.sessions.hook_state import state_folder
 
 _LOCK_SECONDS = 3.0
 _LARGEST_WORKING_FILE = 64 << 20

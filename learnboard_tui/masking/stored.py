@@ -20,7 +20,6 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ledger.storage.index import Index
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.loop.block import BEGIN, END, write_block
-from learnboard_tui.loop.tracking.hook_state import cache_folder, state_folder
 from learnboard_tui.masking.files import Job, masked_text, replace
 from learnboard_tui.masking.records import record_jobs, working_file_jobs
 from learnboard_tui.memory.facts import Facts
@@ -34,6 +33,7 @@ from learnboard_tui.notebook.parsing.cache import require_trusted
 from learnboard_tui.project import Project
 from learnboard_tui.rules.compiled import rule_files
 from learnboard_tui.secrets import find_secret, redact
+from learnboard_tui.sessions.hook_state import state_folder
 
 _UNREACHED = (
     "git's history, and every clone and fork",
@@ -92,7 +92,7 @@ def _delete_caches(project: Project) -> bool:
     """Delete the caches whatever was found, as they may hold text that has since left its store."""
     cache = Path(project.cache_dir)
     for folder in (
-        Path(cache_folder(project)),
+        Path(project.worktree_cache),
         Path(state_folder(project)),
         cache / "notebook",
         cache / "rules",

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from learnboard_tui.basics import registry
-from learnboard_tui.ledger.storage.hook_faults import last_fired
+from learnboard_tui.basics.hook_faults import last_fired
 from learnboard_tui.loop.context.sources import UnavailableSources
 from learnboard_tui.project import Project
 

@@ -6,8 +6,8 @@ import pytest
 
 from learnboard_tui.agents.demo.scratch import copy_sample
 from learnboard_tui.agents.demo.story import story
+from learnboard_tui.basics.hook_faults import read_faults
 from learnboard_tui.basics.registry import known_projects
-from learnboard_tui.ledger.storage.hook_faults import read_faults
 from learnboard_tui.loop.decisions.proposals import REJECT, proposal_items
 from learnboard_tui.loop.settling import settle
 from learnboard_tui.notebook.library import Library

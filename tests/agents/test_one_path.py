@@ -15,11 +15,11 @@ from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.runs.command_line import CommandLine
 from learnboard_tui.ledger.runs.scripts import script_path
-from learnboard_tui.loop.tracking.hook_state import HookState, forget_state
 from learnboard_tui.pitfalls.calls import calls_of
 from learnboard_tui.project import Project, make_private_dir
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import Trigger
+from learnboard_tui.sessions.hook_state import HookState, forget_state
 from learnboard_tui.shell import dialects, programs
 from learnboard_tui.shell.writes import Writes
 from tests.ledger.agent import Agent

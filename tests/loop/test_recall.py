@@ -8,7 +8,6 @@ import pytest
 from learnboard_tui.agents import hook
 from learnboard_tui.loop.briefing import build_briefing
 from learnboard_tui.loop.recall import recall
-from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.memory.facts import Facts
 from tests.loop.books import CASES, Talker, filler, write_book
 
@@ -98,7 +97,7 @@ def test_what_is_kept_of_a_notebook_lasts_only_until_it_changes(project, root):
         os.utime(write_book(root, [LESSONS["cors"].replace("before", word)]), (second, second))
         for _ in range(2):
             assert word in recall(project, ASKS).text and f"come {word}" in build_briefing(project).text
-    kept = [path for path in Path(cache_folder(project)).iterdir() if path.is_file()]
+    kept = [path for path in Path(project.worktree_cache).iterdir() if path.is_file()]
     assert len(kept) == 2
     for path in kept:
         path.write_bytes(path.read_bytes()[:40])

@@ -7,10 +7,10 @@ import pytest
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.hook import respond
-from learnboard_tui.loop.tracking.hook_state import state_folder
 from learnboard_tui.rules.model import Trigger
 from learnboard_tui.rules.moments import MOMENTS
 from learnboard_tui.rules.trial import PastAction, PastWork
+from learnboard_tui.sessions.hook_state import state_folder
 from learnboard_tui.sessions.steps import COMMAND, EDIT, Step
 
 PASSED = "=== 3 passed in 0.01s ===\n"

@@ -11,8 +11,8 @@ from unittest import mock
 import pytest
 
 from learnboard_tui import secrets
+from learnboard_tui.basics.hook_faults import log_fault
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.ledger.storage.hook_faults import log_fault
 from learnboard_tui.masking.files import masked_lines, replace
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.project import Project

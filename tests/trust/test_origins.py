@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from learnboard_tui.basics import hook_faults
 from learnboard_tui.basics.git import ask_git
 from learnboard_tui.basics.trust.links import require_own_links
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.block import write_block
 from learnboard_tui.project import Project, make_private_dir

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from learnboard_tui.agents.demo.story import story
+from learnboard_tui.basics.hook_faults import log_fault
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Receipt
-from learnboard_tui.ledger.storage.hook_faults import log_fault
 from learnboard_tui.ui.panes.ledger_text import describe
 from tests.ui.driver import open_board
 

@@ -13,10 +13,10 @@ from learnboard_tui.agents.install import client_files, commands, git
 from learnboard_tui.agents.install.clients import Client, ClientFiles, all_clients
 from learnboard_tui.agents.install.report import Finding
 from learnboard_tui.agents.install.settings_file import SettingsFile
+from learnboard_tui.basics import hook_faults
 from learnboard_tui.basics.text import ago, counted
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.loop.tracking.cleaning import lost_hooks
 from learnboard_tui.memory.embedding import download, runtime
 from learnboard_tui.memory.facts import Facts

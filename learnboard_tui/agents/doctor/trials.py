@@ -16,8 +16,8 @@ from typing import Any
 from learnboard_tui.agents.doctor import payloads
 from learnboard_tui.agents.doctor.payloads import Payload
 from learnboard_tui.agents.install.clients import all_clients
+from learnboard_tui.basics import hook_faults
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.ledger.storage import hook_faults
 from learnboard_tui.project import STATE_FOLDER, Project, make_private_dir
 
 _HOOK_SECONDS = 30

@@ -6,8 +6,8 @@ from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.loop.tracking.cleaning import expect_hooks, secure, take_news
-from learnboard_tui.loop.tracking.hook_state import HookState
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.hook_state import HookState
 
 
 def handle(project: Project, event: Event) -> Reply:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
-from learnboard_tui.loop.tracking.hook_state import HookState
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.hook_state import HookState
 
 
 def handle(project: Project, event: Event) -> Reply:

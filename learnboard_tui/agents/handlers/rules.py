@@ -10,9 +10,9 @@ import time
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.basics.codec import checksum, digest
-from learnboard_tui.loop.tracking.hook_state import HookState
 from learnboard_tui.project import Project
 from learnboard_tui.rules import compiled
+from learnboard_tui.sessions.hook_state import HookState
 
 _SWAP_CUES = (" not ", "(not ", "never", "instead of", "rather than", "말고", "대신", "아니라")
 _CUES = (

@@ -12,7 +12,6 @@ from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.edits import FileEdit, read_source
-from learnboard_tui.loop.tracking.hook_state import HookState
 from learnboard_tui.notebook.location import main_candidates
 from learnboard_tui.project import Project
 from learnboard_tui.rules import compiled, enforcer, guard, limits
@@ -22,6 +21,7 @@ from learnboard_tui.rules.model import USER, Rule, Trigger
 from learnboard_tui.rules.moments import FINISH
 from learnboard_tui.rules.patterns import CommandPattern
 from learnboard_tui.rules.work import Tree
+from learnboard_tui.sessions.hook_state import HookState
 from learnboard_tui.shell.calls import Calls
 
 TYPE_CHECKING = False

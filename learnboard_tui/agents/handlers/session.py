@@ -10,11 +10,11 @@ import time
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
+from learnboard_tui.basics import hook_faults
 from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.errors import LearnboardError, NotFoundError
-from learnboard_tui.ledger.storage import hook_faults
-from learnboard_tui.loop.tracking.hook_state import HookState, forget_old_sessions
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.hook_state import HookState, forget_old_sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

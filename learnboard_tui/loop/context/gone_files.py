@@ -7,11 +7,11 @@ import os
 import posixpath
 from collections.abc import Iterable
 
+from learnboard_tui.basics.cache import load_record, save_record
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.keywords.file_names import expected, is_there, names_in, seem_gone
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.lines import data_line
-from learnboard_tui.loop.tracking.hook_state import cache_folder, load_record, save_record
 from learnboard_tui.project import Project
 
 _SEEN, _IN_HISTORY, _UNKNOWN = True, "git", False
@@ -24,7 +24,7 @@ class GoneFiles:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._path = os.path.join(cache_folder(project), "files-seen")
+        self._path = os.path.join(project.worktree_cache, "files-seen")
         self._seen = load_record(self._path)
         self._known = dict(self._seen)
         self._kept: dict[str, bool] | None = None

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Sequence
 
+from learnboard_tui.basics.cache import load_record, save_record
 from learnboard_tui.keywords.siblings import are_siblings
 from learnboard_tui.loop.context.lines import is_retired, lesson_key
-from learnboard_tui.loop.tracking.hook_state import cache_folder, load_record, save_record, wordings_file
+from learnboard_tui.loop.context.notebook_lines import wordings_file
 from learnboard_tui.memory.embedding import download
 from learnboard_tui.memory.embedding.loader import ALIKE_MEANING, SAME_MEANING, ModelLoader
 from learnboard_tui.notebook.model import Entry
@@ -83,7 +84,7 @@ class LessonMeanings:
         return found
 
     def _load(self) -> None:
-        path = os.path.join(cache_folder(self._project), "lesson-vectors")
+        path = os.path.join(self._project.worktree_cache, "lesson-vectors")
         record = load_record(path)
         known = record["vectors"] if record.get("model") == self._model.key else {}
         keys = {lesson: lesson_key(lesson) for lesson in self._lessons}
@@ -142,7 +143,7 @@ def compare(project: Project, lessons: list[Entry]) -> Neighbours:
 
 
 def _comparison_file(project: Project) -> str:
-    return os.path.join(cache_folder(project), "lesson-neighbours")
+    return os.path.join(project.worktree_cache, "lesson-neighbours")
 
 
 def _latest(lessons: Iterable[Entry]) -> list[Entry]:

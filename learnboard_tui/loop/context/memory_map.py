@@ -11,7 +11,6 @@ import os
 from learnboard_tui.basics.cache import cached
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.files import stamp
-from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
@@ -40,7 +39,7 @@ class MemoryMap:
         # The database's address may hold a password.
         address = digest(settings.database_url) if settings.database_url else ""
         inputs = stamp(__file__), notebooks, address, settings.author
-        slot = os.path.join(cache_folder(project), "map")
+        slot = os.path.join(project.worktree_cache, "map")
         self._keys, self._names, self._entries = cached(slot, inputs, self._draw, files=self._memory_files)
 
     def has_more_than(self, shown: set[str]) -> bool:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+
+from learnboard_tui.basics.cache import load_record
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.loop import journal
@@ -9,7 +12,6 @@ from learnboard_tui.loop.context import lines
 from learnboard_tui.loop.context.budget import up_to
 from learnboard_tui.loop.context.loaded_text import LoadedText
 from learnboard_tui.loop.context.sources import UnavailableSources
-from learnboard_tui.loop.tracking.hook_state import load_record, wordings_file
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
@@ -91,6 +93,11 @@ def notebook_lines(
         also = budget, _citations_version(project), stamp(wordings_file(project)), loaded.version
         part = NotebookLines(*gaps.from_notebook(project, f"briefing{loaded.client}", derive, also))
     return part._replace(lessons=list(map(BriefedLesson._make, part.lessons)))
+
+
+def wordings_file(project: Project) -> str:
+    """Each lesson's other wordings, as the last review or `add_lesson` found them."""
+    return os.path.join(project.worktree_cache, "wordings")
 
 
 def _citations_version(project: Project) -> tuple[int, int]:

@@ -10,7 +10,6 @@ from learnboard_tui.basics.cache import cached, code_stamp
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.errors import explain
-from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
@@ -93,7 +92,7 @@ class UnavailableSources:
 
         settings = project.settings
         shape = settings.file, settings.notebooks, settings.accept_at, settings.sections, settings.columns
-        slot = os.path.join(cache_folder(project), name)
+        slot = os.path.join(project.worktree_cache, name)
         return cached(slot, (CODE, shape, also), compute, files=files, keep_if=was_read)
 
 

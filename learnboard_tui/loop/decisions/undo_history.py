@@ -12,7 +12,6 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.store import Decision
 from learnboard_tui.loop.decisions.steps import Decided, Kept, Merged, Outcome
 from learnboard_tui.loop.settling import undo
-from learnboard_tui.loop.tracking.hook_state import cache_folder
 from learnboard_tui.memory import model as facts
 from learnboard_tui.notebook import model as notebook
 from learnboard_tui.notebook.entry_identity import EntryRef
@@ -55,7 +54,7 @@ def undo_last(project: Project) -> Outcome:
 
 
 def _path(project: Project) -> str:
-    return os.path.join(cache_folder(project), "review-undo.json")
+    return os.path.join(project.worktree_cache, "review-undo.json")
 
 
 def _store(project: Project, outcomes: list[Outcome]) -> None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.basics.cache import load_record, save_record
 from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.files import discard
 from learnboard_tui.basics.trust.last_copies import copy_of, save_copy
 from learnboard_tui.basics.trust.state import SWEPT
-from learnboard_tui.loop.tracking.hook_state import cache_folder, load_record, save_record
 from learnboard_tui.notebook.location import main_candidates
 from learnboard_tui.project import Project, keep
 
@@ -72,7 +72,7 @@ def lost_hooks(project: Project) -> str:
 
 
 def _expected(project: Project) -> str:
-    return os.path.join(cache_folder(project), "hook-files")
+    return os.path.join(project.worktree_cache, "hook-files")
 
 
 def _users_files(project: Project) -> list[str]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from learnboard_tui.basics.cache import load_record, save_record
 from learnboard_tui.ledger.storage.log import Log, bookmark
-from learnboard_tui.loop.tracking.hook_state import cache_folder, load_record, save_record
 from learnboard_tui.project import Project
 
 _MAX_SCANNED = 8 << 20
@@ -16,7 +16,7 @@ class LogWatch:
 
     def __init__(self, project: Project) -> None:
         self._log = Log(project.shared_dir)
-        self._path = os.path.join(cache_folder(project), "log-seen")
+        self._path = os.path.join(project.worktree_cache, "log-seen")
         self._reached: dict[str, object] = {}
 
     def saw_breakthrough(self) -> bool:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.loop import journal
-from learnboard_tui.loop.tracking.hook_state import latest_session
 from learnboard_tui.notebook.entry_identity import EntryRef, locate, mark_of
 from learnboard_tui.notebook.library import Library
+from learnboard_tui.sessions.hook_state import latest_session
 
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry, Snapshot

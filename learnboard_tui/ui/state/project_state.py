@@ -134,7 +134,7 @@ class ProjectState:
                 getattr(self, name).close()
 
     def watched_files(self) -> dict[str, list[str]]:
-        from learnboard_tui.ledger.storage.hook_faults import FIRED_NAME, fault_files
+        from learnboard_tui.basics.hook_faults import FIRED_NAME, fault_files
 
         try:
             database = "" if self.project.settings.database_url else self.facts.location

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from learnboard_tui.agents.clients import base, codex, gemini
 from learnboard_tui.agents.hook import respond
-from learnboard_tui.ledger.storage import hook_faults
+from learnboard_tui.basics import hook_faults
 from learnboard_tui.project import make_private_dir
 
 PAYLOADS = Path(__file__).parents[1] / "payloads"

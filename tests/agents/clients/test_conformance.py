@@ -12,7 +12,7 @@ from learnboard_tui.agents import hook
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.doctor import payloads
 from learnboard_tui.agents.install.clients import ClientFiles, all_clients
-from learnboard_tui.ledger.storage import hook_faults
+from learnboard_tui.basics import hook_faults
 from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import Trigger
 from learnboard_tui.sessions.keeping.homes import Homes

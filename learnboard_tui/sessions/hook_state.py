@@ -8,7 +8,7 @@ import time
 
 from learnboard_tui.basics import redaction
 from learnboard_tui.basics.codec import checksum
-from learnboard_tui.basics.files import PRIVATE_FLAGS, FileLock, discard, write_atomic
+from learnboard_tui.basics.files import PRIVATE_FLAGS, FileLock, discard
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 
@@ -66,7 +66,7 @@ class HookState:
             self._lock = FileLock(f"{self._path}.lock", _WAIT_SECONDS).__enter__()
         except (OSError, LearnboardError):
             self._lock = None  # The call goes on, and cannot save.
-        vars(self).update(load_record(self._path))
+        vars(self).update(_fields_in(self._path))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -89,15 +89,6 @@ class HookState:
         return True
 
 
-def cache_folder(project: Project) -> str:
-    return os.path.join(project.cache_dir, "loop", project.worktree_key)
-
-
-def wordings_file(project: Project) -> str:
-    """Each lesson's other wordings, as the last review or `add_lesson` found them."""
-    return os.path.join(cache_folder(project), "wordings")
-
-
 def state_folder(project: Project) -> str:
     """Named by the format and the detector of secrets: records are not masked again, but begun anew."""
     return os.path.join(project.cache_dir, "hook-state", f"1-{redaction.GENERATION}")
@@ -106,7 +97,7 @@ def state_folder(project: Project) -> str:
 def latest_session(project: Project, since: float) -> str:
     """The id of the session that was last heard in this worktree, if that was after `since`."""
     own = project.shared_key
-    records = [load_record(path) for saved, path in _saved(project) if saved > since and path.endswith(own)]
+    records = [_fields_in(path) for saved, path in _saved(project) if saved > since and path.endswith(own)]
     heard = [(each.get("heard", {}).get(project.root, 0.0), str(each.get("id", ""))) for each in records]
     when, session = max(heard, default=(0.0, ""))
     return session if when > since else ""
@@ -133,16 +124,7 @@ def _saved(project: Project) -> list[tuple[float, str]]:
         return []
 
 
-def save_record(path: str, record: dict[str, Any]) -> bool:
-    """Returns whether it could."""
-    try:
-        write_atomic(path, marshal.dumps(record), private=True, durable=False)
-    except OSError:
-        return False
-    return True
-
-
-def load_record(path: str) -> dict[str, Any]:
+def _fields_in(path: str) -> dict[str, Any]:
     """Empty if the file is missing or damaged."""
     try:
         with open(path, "rb") as file:
