@@ -37,7 +37,7 @@ def demo() -> int:
     from learnboard_tui.agents.demo.scratch import copy_sample
     from learnboard_tui.agents.demo.story import Playback
     from learnboard_tui.ui.launch import run_board
-    from learnboard_tui.ui.state.bookmark import Bookmark, write_bookmark
+    from learnboard_tui.ui.state.attention import Bookmark, write_bookmark
 
     with tempfile.TemporaryDirectory(prefix="learnboard-demo-", ignore_cleanup_errors=True) as folder:
         project = copy_sample(Path(folder))

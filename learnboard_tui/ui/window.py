@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
@@ -155,7 +155,6 @@ class Window(App[None], inherit_bindings=False):
             return
         self._alerted[title] = at
         from learnboard_tui.basics.registry import name_of
-        from learnboard_tui.ui.system.alerts import alert_codes
 
         title = f"{title} in {name_of(root)}"
         codes = alert_codes(setting, title, subject, os.environ)
@@ -180,3 +179,22 @@ def release_drawings() -> None:
         from textual._styles_cache import StylesCache
 
         StylesCache.get_inner_outer.cache_clear()
+
+
+def alert_codes(setting: str, title: str, body: str, environment: Mapping[str, str]) -> str:
+    """What to write to the terminal under the setting `alert`."""
+    bell = "\a" if setting in ("bell", "both") else ""
+    if setting not in ("notify", "both"):
+        return bell
+    # A semicolon would end the field.
+    title, body = (one_line(each, 200).replace(";", ",") for each in (f"learnboard: {title}", body))
+    names = " ".join(environment.get(name, "") for name in ("TERM", "TERM_PROGRAM", "LC_TERMINAL"))
+    if "kitty" in names or "KITTY_WINDOW_ID" in environment:
+        code = f"\x1b]99;;{title}: {body}\x1b\\"
+    elif "iTerm" in names:
+        code = f"\x1b]9;{title}: {body}\x1b\\"
+    else:
+        code = f"\x1b]777;notify;{title};{body}\x1b\\"
+    if "TMUX" in environment:
+        code = "\x1bPtmux;" + code.replace("\x1b", "\x1b\x1b") + "\x1b\\"
+    return bell + code

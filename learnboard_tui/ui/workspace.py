@@ -13,8 +13,7 @@ from learnboard_tui.ui.live.review_counter import SOURCES, ReviewCounter
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.registry import HOME_OF, PLACES, TABS, VIEW_OF, build_pane
-from learnboard_tui.ui.state.attention import Attention
-from learnboard_tui.ui.state.bookmark import Bookmark, read_bookmark, write_bookmark
+from learnboard_tui.ui.state.attention import Attention, Bookmark, read_bookmark, write_bookmark
 from learnboard_tui.ui.state.project_state import ProjectState
 from learnboard_tui.ui.state.undo_stack import Steps
 from learnboard_tui.ui.window import Window

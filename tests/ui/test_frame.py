@@ -11,8 +11,8 @@ from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.config import user_config_file
 from learnboard_tui.loop.decisions.review_count import count_again, last_tally
 from learnboard_tui.ui.live import review_counter
-from learnboard_tui.ui.state.bookmark import Bookmark, bookmark_file, read_bookmark, write_bookmark
-from learnboard_tui.ui.system.alerts import alert_codes
+from learnboard_tui.ui.state.attention import Bookmark, bookmark_file, read_bookmark, write_bookmark
+from learnboard_tui.ui.window import alert_codes
 from tests.ui.driver import NOTEBOOK, open_board
 from tests.ui.test_projects import deny, session
 

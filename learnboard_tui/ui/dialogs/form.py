@@ -157,15 +157,16 @@ class Form(Dialog):
         """A field's value has changed."""
 
     def unsaved_text(self) -> str:
-        values = {} if self.closed else self.values
-        typed = [
-            field for field in self._fields if values and (self._unsaved or values[field.key] != field.value)
-        ]
+        if self.closed:
+            return ""
+        values = self.values
+        typed = [field for field in self._fields if self._unsaved or values[field.key] != field.value]
         return "\n".join(f"{field.label}: {values[field.key]}" for field in typed if values[field.key])
 
     def complain(self, error: Exception) -> None:
         details = error.details if isinstance(error, RetryError) else ()
-        self._say([*verbatim(explain(error), "bad", Text("! ", "bad")), *details])
+        self.add_class("-with-message")
+        self._message.announce([*verbatim(explain(error), "bad", Text("! ", "bad")), *details])
 
     def on_descendant_focus(self) -> None:
         self.hint_line.refresh()
@@ -197,12 +198,6 @@ class Form(Dialog):
             self._discarding = True
         else:
             self.close()
-
-    def _say(self, paragraphs: Sequence[Paragraph]) -> None:
-        self._message.display = True
-        self.add_class("-with-message")
-        self._message.show(paragraphs)
-        self._message.refresh(layout=True)
 
     async def _submit(self) -> None:
         try:

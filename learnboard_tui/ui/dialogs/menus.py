@@ -14,7 +14,7 @@ from learnboard_tui.ui.dialogs.base import Notice
 from learnboard_tui.ui.dialogs.picker import Picker, PickerChoice
 from learnboard_tui.ui.keymap import BOARD, MOVES, PANE, purpose_of, show_key
 from learnboard_tui.ui.panes.registry import PANES
-from learnboard_tui.ui.text.prose import Paragraph, heading
+from learnboard_tui.ui.text.prose import Paragraph, section
 from learnboard_tui.ui.text.themes import NAMES
 from learnboard_tui.ui.workspace import Workspace
 
@@ -22,19 +22,19 @@ from learnboard_tui.ui.workspace import Workspace
 def help_dialog(board: Workspace) -> Notice:
     labels = board.pane.actions()
 
-    def section(title: str, actions: Iterable[str]) -> list[Paragraph]:
+    def keys_of(title: str, actions: Iterable[str]) -> list[Paragraph]:
         keys = {action: " ".join(map(show_key, board.keymap.keys(action))) for action in actions}
         rows = [
             Paragraph(purpose_of(action, labels.get(action, "")), Text(f"{shown:<14} ", "key"))
             for action, shown in keys.items()
         ]
-        return [*heading(title), *rows] if rows else []
+        return section(title, rows)
 
     here = [action for action in labels if action in PANE]
     paragraphs = [
-        *section(f"In {PANES[board.pane_name].title}", here),
-        *section("Everywhere", BOARD),
-        *section("Moving", MOVES),
+        *keys_of(f"In {PANES[board.pane_name].title}", here),
+        *keys_of("Everywhere", BOARD),
+        *keys_of("Moving", MOVES),
     ]
     return Notice("Keys", paragraphs[1:])
 

@@ -119,7 +119,7 @@ class Router:
         await self._app.open(Palette(self._switcher.workspace))
 
     async def do_search_projects(self) -> None:
-        from learnboard_tui.ui.dialogs.project_search import ProjectSearch
+        from learnboard_tui.ui.dialogs.palette import ProjectSearch
 
         self._switcher.require_real()
         await self._app.open(ProjectSearch(self._switcher.workspace))

@@ -55,7 +55,7 @@ def past_lines(events: list[TailLine], firings: list[Firing], count: int) -> lis
     return [line for _, line in sorted(past, key=lambda each: each[0])][-count:]
 
 
-def clock(moment: float) -> str:
+def time_or_age(moment: float) -> str:
     """The time of day; past half a day, when that would mislead, how long ago it was."""
     elapsed = time.time() - moment
     return time.strftime("%H:%M:%S", time.localtime(moment)) if abs(elapsed) < 43200 else ago(elapsed)
@@ -106,4 +106,4 @@ def _firing_line(firing: Firing) -> Text:
 def _line(moment: float, look: str, summary: str) -> Text:
     mark, tone = _EVENT_MARKS[look]
     text = plain(summary, {"alert": "warn", "plain": "muted"}.get(look, ""))
-    return Text.assemble((f"{clock(moment):>8} ", "muted"), (f"{mark} ", tone), text)
+    return Text.assemble((f"{time_or_age(moment):>8} ", "muted"), (f"{mark} ", tone), text)

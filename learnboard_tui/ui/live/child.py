@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from subprocess import DEVNULL, PIPE, Popen
 
 Progress = Callable[[int, int], None]
 Job = Callable[[Progress, Callable[[], bool]], object]
@@ -45,8 +46,6 @@ def work_off(job: Job, progress: Progress, stopping: threading.Event) -> bool:
 
 def run_in_child(job: Job, progress: Progress, stopping: threading.Event) -> None:
     """Run a job in a child, until it ends or `stopping` is set. The child's faults are not reported."""
-    from subprocess import DEVNULL, PIPE, Popen
-
     with contextlib.suppress(OSError), Popen(_CHILD, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as child:
         assert child.stdin and child.stdout
         pickle.dump(job, child.stdin)
@@ -60,9 +59,12 @@ def run_in_child(job: Job, progress: Progress, stopping: threading.Event) -> Non
                 progress(*map(int, figures))
 
 
-def call_in_child(function: Callable[..., object], *arguments: object) -> None:
+def call_in_child(
+    function: Callable[..., object], *arguments: object, stopping: threading.Event | None = None
+) -> None:
     """Wait for a call whose memory the board would never give back. It leaves its results in files."""
-    run_in_child(partial(_call, partial(function, *arguments)), lambda _done, _total: None, threading.Event())
+    job = partial(_call, partial(function, *arguments))
+    run_in_child(job, lambda _done, _total: None, stopping or threading.Event())
 
 
 def _call(call: Callable[[], object], *_: object) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import heapq
 import os
 import threading
 import time
@@ -11,6 +12,8 @@ from typing import TYPE_CHECKING
 
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.sessions.database import FILE, folder_in
+from learnboard_tui.sessions.told import folder_of
 from learnboard_tui.ui.live.child import work_off
 from learnboard_tui.ui.live.watcher import PATIENCE_SECONDS, Watcher
 
@@ -71,21 +74,19 @@ class Follower(Watcher):
         return self._history.sessions.watch_paths()
 
     def look(self, paths: list[str], *, missed: bool) -> None:
-        newest = [session.path for session in self._history.latest_active(_NEWEST_CHECKED)]
-        if self._differ([*paths, *newest]) or missed:
+        newest = heapq.nlargest(_NEWEST_CHECKED, self._history.by_id.values(), key=lambda each: each.ended)
+        if self._differ([*paths, *(session.path for session in newest)]) or missed:
             started = time.thread_time()
-            self._catch_up(told=any(map(self._history.is_told_file, paths)))
+            told = os.path.basename(folder_of(self._history.project))
+            self._catch_up(told=any(os.path.basename(os.path.dirname(path)) == told for path in paths))
             if self._is_thrifty and not missed:
                 rest = _THRIFTY_REST_FOR_WORK * (time.thread_time() - started)
                 self._stopping.wait(min(rest, _LONGEST_THRIFTY_REST_SECONDS))
 
     def _differ(self, paths: list[str]) -> bool:
         """Whether any has changed. A database's side files are left out, as reading it touches them."""
-        now = {
-            path: stamp(path)
-            for path in paths
-            if not path.endswith("-shm") and (not path.endswith("-wal") or _size(path))
-        }
+        now = {path: stamp(path) for path in paths if not path.endswith("-shm")}
+        now = {path: each for path, each in now.items() if not path.endswith("-wal") or (each and each[1])}
         differ = any(path not in self._stamps or self._stamps[path] != each for path, each in now.items())
         self._stamps = self._stamps | now if len(self._stamps) < 1000 else dict(now)
         return differ
@@ -101,7 +102,10 @@ class Follower(Watcher):
                 history.index(self._progress, self._stopping.is_set)
                 history.problems = history.problems or met
             # A hook's keeper, or another board, may have read it first.
-            before, self._stored = self._stored, history.store_stamp()
+            before, self._stored = (
+                self._stored,
+                stamp(os.path.join(folder_in(history.project.data_dir), FILE)),
+            )
             changed = changed or before != self._stored
             if changed or told or history.progress is not None or not self._indexed:
                 self._report(None)
@@ -154,10 +158,3 @@ class Follower(Watcher):
     def _announce(self) -> None:
         self._history.generation += 1
         self._changed()
-
-
-def _size(path: str) -> int:
-    try:
-        return os.path.getsize(path)
-    except OSError:
-        return 0

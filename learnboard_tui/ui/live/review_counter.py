@@ -6,7 +6,6 @@ import asyncio
 import threading
 from collections.abc import Callable
 from contextvars import Context
-from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -68,16 +67,11 @@ class ReviewCounter:
 
 async def count_apart(project: Project) -> None:
     """Have a child process renew the project's tally. If it fails, the Suggestions tab names the cause."""
-    from learnboard_tui.ui.live.child import run_in_child
+    from learnboard_tui.loop.decisions.review_count import count_again
+    from learnboard_tui.ui.live.child import call_in_child
 
     stopping = threading.Event()
     try:
-        await asyncio.to_thread(run_in_child, partial(_count, project), lambda _done, _total: None, stopping)
+        await asyncio.to_thread(call_in_child, count_again, project, stopping=stopping)
     finally:
         stopping.set()
-
-
-def _count(project: Project, *_: object) -> None:
-    from learnboard_tui.loop.decisions.review_count import count_again
-
-    count_again(project)

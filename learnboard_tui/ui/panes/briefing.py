@@ -10,7 +10,7 @@ from learnboard_tui.basics.text import counted, printable
 from learnboard_tui.loop.briefing import build_briefing
 from learnboard_tui.ui.panes.base import TextPane
 from learnboard_tui.ui.text.prose import Paragraph
-from learnboard_tui.ui.widgets.frame import set_titles
+from learnboard_tui.ui.widgets.drawing import set_titles
 
 
 class BriefingPane(TextPane):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
 from rich.text import Text
 
@@ -15,18 +15,17 @@ from learnboard_tui.notebook.model import MAIN, Change, ConflictError, Entry, Fi
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.moments import open_origin
 from learnboard_tui.ui.panes.rule_text import enforces, rule_mark
-from learnboard_tui.ui.panes.sources import long_source, own_id, require_writable, short_source
 from learnboard_tui.ui.text.prose import (
     Paragraph,
-    heading,
     joined,
     labelled,
     markdown,
     plain,
+    section,
     spaced,
     verbatim,
 )
-from learnboard_tui.ui.widgets.table import Column
+from learnboard_tui.ui.widgets.table import Column, sample_of
 
 if TYPE_CHECKING:
     from learnboard_tui.rules.model import Rule
@@ -112,39 +111,24 @@ class EntryPane(ListPane[Entry | Other], Generic[Other]):
         """Whether any row is from another notebook. Those come after the main one's."""
         return bool(self.entries and self.entries[-1].notebook)
 
-    def id_column(self) -> list[Column[Entry | Other]]:
-        """The column of ids, if the file has short ones of its own."""
+    def id_column(self) -> Column[Entry | Other]:
+        """The ids, if the file has short ones of its own."""
 
-        def shown(row: Entry) -> str:
-            return name if len(name := own_id(row)) <= _WIDEST_OWN_ID and row.value("id") else ""
-
-        width = max((len(shown(row)) for row in self._sample), default=0)
-        cell = of_entries(lambda row: plain(shown(row), "muted"), Text())
-        return [Column("#", cell, max(width, len(str(len(self.entries)))), 64, True)] if width else []
-
-    def source_column(self) -> list[Column[Entry | Other]]:
         def cell(row: Entry) -> Text:
-            return plain(short_source(row), "secondary" if row.notebook else "muted")
+            own = row.id.removeprefix(f"{row.notebook}:")
+            return plain(own if len(own) <= _WIDEST_OWN_ID and row.value("id") else "", "muted")
 
-        if not self.has_sources:
-            return []
-        widest = max(cell(row).cell_len for row in self._sample)
-        return [Column("Source", of_entries(cell, Text()), min(max(widest, 6), 13))]
+        return entry_column("#", cell, _WIDEST_OWN_ID, 64, right=True)
 
-    @property
-    def _sample(self) -> Sequence[Entry]:
-        return self.entries[:: -1 - len(self.entries) // 200]
+    def source_column(self) -> Column[Entry | Other]:
+        """The last part of the notebook's name, if there are several."""
+        has_sources = self.has_sources
 
-    def column_if_used(
-        self, title: str, cell: Callable[[Entry], Text], widest: int, needs: int
-    ) -> list[Column[Entry | Other]]:
-        """A column as wide as its contents, judged by a sample of the rows; none if they are all blank."""
-        width = max((cell(row).cell_len for row in self._sample), default=0)
-        return (
-            [Column(title, of_entries(cell, Text()), min(max(width, len(title)), widest), needs)]
-            if width
-            else []
-        )
+        def cell(row: Entry) -> Text:
+            name = row.notebook.rpartition("/")[2] or MAIN
+            return plain(name if has_sources else "", "secondary" if row.notebook else "muted")
+
+        return entry_column("Source", cell, 13)
 
     def rules_of(self, row: Entry) -> list[Rule]:
         return [rule for rule in self.memories.rules_in_force if enforces(rule, row)]
@@ -155,7 +139,7 @@ class EntryPane(ListPane[Entry | Other], Generic[Other]):
         return Text.assemble(rule_mark(max(rules, key=lambda rule: rule.deny)), " ", text) if rules else text
 
     def has_brief_details(self) -> bool:
-        return not any(row.body or row.extras for row in self._sample)
+        return not any(row.body or row.extras for row in sample_of(self.entries))
 
     async def annotate(self) -> None:
         await super().annotate()
@@ -165,7 +149,7 @@ class EntryPane(ListPane[Entry | Other], Generic[Other]):
         """Everything that the file says of an entry. Its `facts` take one line where the area is low."""
         text = markdown(row.text)
         if self.has_sources:
-            facts = {**facts, "Source": plain(long_source(self.memories, row.notebook), "secondary")}
+            facts = {**facts, "Source": plain(self.memories.notebook_name(row.notebook), "secondary")}
         if not self.is_low:
             parts = [text, labelled([*facts.items(), *row.extras])]
         else:
@@ -178,9 +162,8 @@ class EntryPane(ListPane[Entry | Other], Generic[Other]):
             await self.reveal(change.entry.key)
         if change.similar:
             twin = change.similar[0]
-            self.board.toast(
-                one_line(twin.text, 160), title=f"Much like {twin.kind} {twin.id}", severity="warning"
-            )
+            title = f"Much like {twin.kind} {twin.id}"
+            self.board.toast(one_line(twin.text, 160), title=title, severity="warning")
         return change
 
     async def do_add(self) -> None:
@@ -192,7 +175,7 @@ class EntryPane(ListPane[Entry | Other], Generic[Other]):
     async def do_edit(self) -> None:
         from learnboard_tui.ui.dialogs.form import Form
 
-        require_writable(self.memories, self.entry.notebook)
+        self.memories.require_writable(self.entry.notebook)
         notebook, entry = self.memories.notebook, self.entry
         fields = await asyncio.to_thread(notebook.form, entry.kind, entry)
         editing = _Editing(self, entry)
@@ -208,7 +191,7 @@ class EntryPane(ListPane[Entry | Other], Generic[Other]):
         from learnboard_tui.ui.dialogs.form import Form
         from learnboard_tui.ui.system.editor import edit_text
 
-        require_writable(self.memories, self.entry.notebook)
+        self.memories.require_writable(self.entry.notebook)
         entry = self.entry
         typed, status = edit_text(self.app, self.memories.project.settings.editor, entry.source)
         editing = _Editing(self, entry)
@@ -249,6 +232,13 @@ def of_entries(value: Callable[[Entry], _Value], otherwise: _Value) -> Callable[
     return lambda row: value(row) if isinstance(row, Entry) else otherwise
 
 
+def entry_column(
+    title: str, cell: Callable[[Entry], Text], widest: int, needs: int = 0, **looks: Any
+) -> Column[Any]:
+    """A column that only entries fill. It is as wide as its contents, and left out if they are blank."""
+    return Column(title, of_entries(cell, Text()), widest, needs, fit=True, **looks)
+
+
 class _Editing:
     """An edit in progress. After a conflict has been shown, saving again overrules it."""
 
@@ -272,10 +262,8 @@ class _Editing:
             if conflict.current is None:
                 raise RetryError(f"{explain(conflict)} Save again to add yours as new.", []) from None
             versions = [
-                *heading("When you began", tight=True),
-                *verbatim(seen.source, "muted"),
-                *heading("In the file now", tight=True),
-                *verbatim(conflict.current.source),
+                *section("When you began", verbatim(seen.source, "muted"), tight=True),
+                *section("In the file now", verbatim(conflict.current.source), tight=True),
             ]
             message = f"This {self._kind} was changed meanwhile. Save again to apply your changes over it."
             raise RetryError(message, versions) from None

@@ -14,13 +14,13 @@ from learnboard_tui.memory.model import Event, Fact, Neighbour
 from learnboard_tui.ui.text.prose import (
     Paragraph,
     age_lead,
-    heading,
     inline,
     joined,
     labelled,
     markdown,
     meter,
     plain,
+    section,
 )
 
 _STATES = {
@@ -82,7 +82,7 @@ def details(fact: Fact, history: Sequence[Event]) -> list[Paragraph]:
         *markdown(fact.text),
         Paragraph(summary),
         *([Paragraph(), *fields] if fields else []),
-        *([*heading("History"), *events] if events else []),
+        *section("History", events),
     ]
 
 

@@ -20,17 +20,19 @@ from learnboard_tui.ui.panes import fact_text
 from learnboard_tui.ui.panes.fact_text import Branch, branch_text, grow
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.text.prose import Paragraph, age_cell, markdown, plain
+from learnboard_tui.ui.text.prose import Paragraph, age_cell, guidance, markdown, plain
 from learnboard_tui.ui.widgets.line import hint
 from learnboard_tui.ui.widgets.table import Column, RowTable
 
 _MEANING_LIMIT = 20
+_LINKS = {"related": "is related to it", "conflicts": "conflicts with it", "supersedes": "supersedes it"}
 
 
 class FactsPane(ListPane[Fact]):
     """The tab of facts, with the selected one's neighbours."""
 
     TOPICS = ("facts",)
+    VIEWS = ("Facts",)
     ENTER_IN_SEARCH = "search by meaning"
 
     def __init__(self, board: Host) -> None:
@@ -44,9 +46,6 @@ class FactsPane(ListPane[Fact]):
         self._meaning: tuple[str, list[str]] = ("", [])
         """The last search by meaning, and the ids that it found."""
         self._trail: list[str] = []
-
-    def views(self) -> list[str]:
-        return ["Facts"]
 
     def fetch(self) -> Sequence[Fact]:
         if why := self.memories.unavailable.get("facts"):
@@ -90,18 +89,15 @@ class FactsPane(ListPane[Fact]):
         }
 
     def nothing_yet(self) -> list[Text]:
-        return [
-            Text("No facts yet.", "bold"),
-            Text("Tell your agent to remember something, and it is listed here.", "muted"),
-            self.board.setup_advice(),
-            Text(),
-            self.board.advice("add", "adds one yourself"),
-        ]
+        why = "Tell your agent to remember something, and it is listed here."
+        return guidance(
+            "No facts yet.", why, self.board.advice("add", "adds one yourself"), self.board.setup_advice()
+        )
 
     def nothing_matches(self) -> list[Text]:
         if self._meaning[0] == self.search_box.value or not self.search_box.value:
             return super().nothing_matches()
-        return [Text("No fact has those words.", "bold"), Text(), hint("enter", "searches by meaning")]
+        return guidance("No fact has those words.", "", hint("enter", "searches by meaning"))
 
     def detail_widgets(self) -> list[Widget]:
         return [self.reader, self.tree_table]
@@ -193,20 +189,13 @@ class FactsPane(ListPane[Fact]):
         fact = self.selected
 
         async def choose_kind(other: Fact) -> None:
-            kinds = {
-                "related": "is related to it",
-                "conflicts": "conflicts with it",
-                "supersedes": "supersedes it",
-            }
-            choices = [
-                PickerChoice(
-                    Text(f"{fact.id} {phrase}"), partial(self._apply, partial(link, fact.id, other.id, kind))
-                )
-                for kind, phrase in kinds.items()
+            link = partial(self.memories.facts.link, fact.id, other.id)
+            kinds = [
+                PickerChoice(Text(f"{fact.id} {phrase}"), partial(self._apply, partial(link, kind)))
+                for kind, phrase in _LINKS.items()
             ]
-            await self.board.open(Picker(other.text, choices))
+            await self.board.open(Picker(other.text, kinds))
 
-        link: Callable[..., Change] = self.memories.facts.link
         others = [row for row in self.rows if row.status == "active" and row.id != fact.id]
         choices = [PickerChoice(plain(row.text), partial(choose_kind, row), row.id) for row in others]
         await self.board.open(Picker(f"Link {fact.id} to", choices))
@@ -230,16 +219,12 @@ class FactsPane(ListPane[Fact]):
 
     async def _ask_for_fact(self, title: str, old: Fact | None) -> None:
         scopes = tuple(dict.fromkeys(("project", "user", "global", *(row.scope for row in self.rows))))
+        evidence = "\n".join(item.text for item in old.evidence) if old else ""
         fields = [
             Field("text", "Fact", old.text if old else ""),
             Field("scope", "Scope", old.scope if old else "project", scopes),
             Field("tags", "Tags", ", ".join(old.tags) if old else ""),
-            Field(
-                "evidence",
-                "Evidence",
-                "\n".join(item.text for item in old.evidence) if old else "",
-                multiline=True,
-            ),
+            Field("evidence", "Evidence", evidence, multiline=True),
         ]
 
         def remember(values: Values) -> Change:

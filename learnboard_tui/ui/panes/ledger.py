@@ -21,7 +21,7 @@ from learnboard_tui.ui.panes.ledger_columns import HIT_WORDS, Row, Trouble, colu
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.state.undo_stack import Done
 from learnboard_tui.ui.text.diff_text import changed_line
-from learnboard_tui.ui.text.prose import Paragraph, markdown, plain
+from learnboard_tui.ui.text.prose import Paragraph, guidance, markdown, plain
 from learnboard_tui.ui.text.step_text import when
 from learnboard_tui.ui.widgets.table import Column
 
@@ -30,8 +30,11 @@ _LISTED = 2000
 _ATTEMPTS, _BLOCKED, _FILES, _WALLS, _FAULTS = "Attempts", "Blocked", "By file", "By error", "Faults"
 
 
-class _InSession(NamedTuple):
-    session: str
+class _Within(NamedTuple):
+    """What the attempts are limited to: one file, error or session."""
+
+    field: str
+    value: str
 
 
 class LedgerPane(ListPane[Row]):
@@ -43,7 +46,7 @@ class LedgerPane(ListPane[Row]):
         self._troubles: list[Trouble] = []
         super().__init__(board)
         self._recent: Sequence[Attempt] = ()
-        self._within: FileSummary | Wall | _InSession | None = None
+        self._within: _Within | None = None
 
     def views(self) -> list[str]:
         return [_ATTEMPTS, _BLOCKED, _FILES, _WALLS, *([_FAULTS] if self._troubles else [])]
@@ -91,32 +94,26 @@ class LedgerPane(ListPane[Row]):
         if self.view == _BLOCKED:
             by_rules = any(each.outcome == "denied" for each in self.memories.firings)
             fate = "denied" if self._other_mode == "warn" else "warned of"
-            return [
-                Text("No failed fix has been tried again.", "bold"),
-                Text(f"One that is will be {fate}, and listed here.", "muted"),
-                Text(),
+            return guidance(
+                "No failed fix has been tried again.",
+                f"One that is will be {fate}, and listed here.",
                 self.board.advice("rules", "shows what rules denied")
                 if by_rules
                 else self.board.setup_advice(),
-            ]
+            )
         if self.view == _WALLS and self._recent:
-            return [
-                Text("No failed fix stands.", "bold"),
-                Text("Those that do are grouped here by error.", "muted"),
-            ]
-        if isinstance(self._within, _InSession):
-            return [
-                Text("The ledger has no fix from this session.", "bold"),
-                Text("It records them while the hooks are installed.", "muted"),
-                Text(),
+            return guidance("No failed fix stands.", "Those that do are grouped here by error.")
+        if "session" in self._narrowing():
+            return guidance(
+                "The ledger has no fix from this session.",
+                "It records them while the hooks are installed.",
                 self.board.advice("back", "goes back"),
-            ]
-        return [
-            Text("No fix has been recorded yet.", "bold"),
-            Text("One shows here when a connected agent edits code and then runs a check.", "muted"),
-            Text(),
+            )
+        return guidance(
+            "No fix has been recorded yet.",
+            "One shows here when a connected agent edits code and then runs a check.",
             self.board.setup_advice(),
-        ]
+        )
 
     def row_actions(self, row: Row) -> dict[str, str]:
         offered = {"open": "attempts"} if isinstance(row, FileSummary | Wall) else {}
@@ -128,11 +125,12 @@ class LedgerPane(ListPane[Row]):
         }
 
     def narrowed_to(self) -> str:
-        if isinstance(group := self._within, _InSession):
-            return f"in “{one_line(self.memories.history.title_of(group.session), 40)}”"
-        if isinstance(group, Wall):
-            return "with this error"
-        return f"in {one_line(group.file, 48)}" if group else ""
+        match self._within:
+            case ("session", session):
+                return f"in “{one_line(self.memories.history.title_of(session), 40)}”"
+            case ("file", file):
+                return f"in {one_line(file, 48)}"
+        return "with this error" if self._within else ""
 
     def list_actions(self) -> dict[str, str]:
         back = {"back": "back"} if self._within else {}
@@ -140,12 +138,8 @@ class LedgerPane(ListPane[Row]):
 
     async def matching(self, query: str) -> Sequence[Row]:
         found = await super().matching(query)
-        if (
-            not query.strip()
-            or len(self.rows) < _LISTED
-            or self.arrangement.filters
-            or self.view not in (_ATTEMPTS, _BLOCKED)
-        ):
+        has_older = len(self.rows) >= _LISTED and self.view in (_ATTEMPTS, _BLOCKED)
+        if not (has_older and query.strip()) or self.arrangement.filters:
             return found
         ledger, oldest = self.memories.ledger, self.rows[-1].time
         search: Callable[..., Sequence[Row]] = (
@@ -162,7 +156,7 @@ class LedgerPane(ListPane[Row]):
 
     async def reveal(self, key: str) -> None:
         if key.startswith("tried in:"):
-            self._within, self.view = _InSession(key.partition(":")[2]), _ATTEMPTS
+            self._within, self.view = _Within("session", key.partition(":")[2]), _ATTEMPTS
             await self.start_over()
             return
         for view in (_BLOCKED, _ATTEMPTS):
@@ -170,26 +164,27 @@ class LedgerPane(ListPane[Row]):
             if any(self.key(row) == key for row in self.rows):
                 break
         else:
-            self.rows = [
-                *self.rows,
-                await asyncio.to_thread(self.memories.ledger.attempt, key.partition(":")[2]),
-            ]
+            older = await asyncio.to_thread(self.memories.ledger.attempt, key.partition(":")[2])
+            self.rows = [*self.rows, older]
         await super().reveal(key)
 
     async def back(self) -> bool:
         if await super().back():
             return True
-        if isinstance(group := self._within, _InSession):
-            await self.switch_view(_ATTEMPTS)
-            await self.board.jump_to("session", group.session)
-        elif group:
-            await self.switch_view(_FILES if isinstance(group, FileSummary) else _WALLS)
-            self.table.select(self.key(group))
-        return group is not None
+        if (within := self._within) is None:
+            return False
+        await self.switch_view({"file": _FILES, "wall": _WALLS}.get(within.field, _ATTEMPTS))
+        if within.field == "session":
+            await self.board.jump_to("session", within.value)
+        else:
+            self.table.select(f"ledger:{within.value}")
+        return True
 
     async def do_open(self) -> None:
         if isinstance(group := self.selected, FileSummary | Wall):
-            self._within = group
+            self._within = (
+                _Within("wall", group.wall) if isinstance(group, Wall) else _Within("file", group.file)
+            )
             await super().switch_view(_ATTEMPTS)
         else:
             await super().do_open()
@@ -215,12 +210,10 @@ class LedgerPane(ListPane[Row]):
         await pick(self.board, "Open a file", files)
 
     async def do_to_lesson(self) -> None:
-        from learnboard_tui.loop.tracking.origins import Origin
         from learnboard_tui.ui.panes.new_entry import offer_lesson
 
         if attempt := _attempt_of(self.selected):
-            origin = Origin(attempt.session, attempt.time)
-            await offer_lesson(self.board, ledger_text.lesson_from(attempt), origin)
+            await offer_lesson(self.board, ledger_text.lesson_from(attempt), attempt.session, attempt.time)
 
     async def do_unblock(self) -> None:
         ledger, target = self.memories.ledger, _unblock_target(self.selected)
@@ -265,11 +258,7 @@ class LedgerPane(ListPane[Row]):
         return f"{when(known.started)}  {one_line(known.title, 40)}" if known else session
 
     def _narrowing(self) -> dict[str, Any]:
-        if isinstance(group := self._within, Wall):
-            return {"wall": group.wall}
-        if isinstance(group, _InSession):
-            return {"session": group.session}
-        return {"file": group.file} if group else {}
+        return dict([self._within] if self._within else [])
 
 
 def _attempt_of(row: Row) -> Attempt | None:

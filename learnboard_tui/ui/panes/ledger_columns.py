@@ -108,23 +108,19 @@ def _attempts(first: str, last: str, rows: Sequence[Any]) -> list[Column[Any]]:
 
     def widest(title: str, most: int, *cells: Callable[[Any], Text]) -> int:
         """The width that the newest rows fill, so that the code gets the rest."""
-        return min(
-            max([len(title), *(cell(row).cell_len for row in rows[:_MEASURED] for cell in cells)]), most
-        )
+        used = (cell(row).cell_len for row in rows[:_MEASURED] for cell in cells)
+        return min(max([len(title), *used]), most)
 
     def verdict(row: Attempt | Hit) -> Text:
         return badge(_word(row))
 
-    where, file = (
-        widest("Where", 18, lambda row: _file(row, 18), _place),
-        widest("File", 12, lambda row: _file(row, 12)),
-    )
+    where = widest("Where", 18, lambda row: _file(row, 18), _place)
     return [
         pair(first, verdict, _size, max(widest(first, 12, verdict), len("  +10 -10"))),
         pair("Where", lambda row: _file(row, where), _place, where),
         pair(f"Change, and {last.lower()}", lambda row: _change(row, 44), result, 0),
         Column("", lambda row: Text(*LOOKS[_word(row)]), 1, tall=False),
-        Column("File", lambda row: _file(row, file), file, needs=64, searched=True, tall=False),
+        Column("File", lambda row: _file(row, 12), 12, 64, searched=True, tall=False, fit=True),
         Column("Change", lambda row: _change(row, 23), searched=True, tall=False),
         Column(last, result, searched=True, tall=False),
         _AGE,

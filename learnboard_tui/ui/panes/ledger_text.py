@@ -10,24 +10,16 @@ from rich.text import Text
 from learnboard_tui.basics.text import ago, counted, one_line
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Attempt, Hit, Wall
-from learnboard_tui.ui.panes.ledger_columns import (
-    HIT_WORDS,
-    LOOKS,
-    Row,
-    Trouble,
-    badge,
-    error_parts,
-    result,
-)
+from learnboard_tui.ui.panes.ledger_columns import HIT_WORDS, LOOKS, Row, Trouble, badge, error_parts, result
 from learnboard_tui.ui.text import diff_text
 from learnboard_tui.ui.text.prose import (
     Paragraph,
     age_lead,
-    heading,
     inline,
     joined,
     labelled,
     plain,
+    section,
     spaced,
     verbatim,
 )
@@ -86,11 +78,8 @@ def describe(row: Row, recent: Sequence[Attempt], mode: str, *, low: bool) -> tu
         top = [*verbatim(row.file, "bold"), Paragraph(joined(counts))]
         members = [attempt for attempt in recent if row.file in attempt.files]
     lines = [attempt_line(attempt) for attempt in members[:_LISTED_IN_DETAIL]]
-    return "Error" if isinstance(row, Wall) else "File", [
-        *top,
-        *(heading("Attempts") if lines and not low else []),
-        *lines,
-    ]
+    title = "Error" if isinstance(row, Wall) else "File"
+    return title, top + (lines if low else section("Attempts", lines))
 
 
 def attempt_line(attempt: Attempt) -> Paragraph:
@@ -165,7 +154,7 @@ def _hit(hit: Hit, mode: str, low: bool) -> list[Paragraph]:
     if hit.cause is None:
         unknown = Paragraph("Its cause is not in this ledger.", tone="muted")
         return [*verbatim(hit.where, "bold"), *top, unknown]
-    return [*top, *heading("The earlier attempt", tight=low), *_attempt(hit.cause, mode, low)]
+    return [*top, *section("The earlier attempt", _attempt(hit.cause, mode, low), tight=low)]
 
 
 def _origin(row: Attempt | Hit) -> list[Text | str]:

@@ -12,11 +12,12 @@ from rich.text import Text
 from learnboard_tui.basics.text import counted
 from learnboard_tui.notebook.model import CONFIDENCES, MAIN, USER, Entry
 from learnboard_tui.ui.host import Host
-from learnboard_tui.ui.panes.entries import EntryPane
+from learnboard_tui.ui.panes.entries import EntryPane, entry_column
+from learnboard_tui.ui.panes.listing import READING
 from learnboard_tui.ui.panes.moments import open_quote, quote_lines
 from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.text.prose import Paragraph, age_lead, heading, inline, joined, meter, plain
+from learnboard_tui.ui.text.prose import Paragraph, age_lead, guidance, inline, joined, meter, plain, section
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -62,20 +63,14 @@ class LessonsPane(EntryPane[Never]):
         return super().has_brief_details() and not self._said
 
     def columns(self) -> list[Column[Entry]]:
-        text: Column[Entry] = Column(self.view.removesuffix("s"), self._text, searched=True, lines=4)
-        source = self.source_column()
-        category = self.column_if_used(
-            "Category", lambda row: plain(row.category, "primary"), 14, 92 if source else 52
-        )
-        sessions = self.column_if_used("Sess", _sessions, 5, 0)
         return [
-            *self.id_column(),
-            *self.column_if_used("Conf", _confidence, 4, 0),
-            *source,
-            *(column._replace(searched=True) for column in category),
-            text,
-            *(column._replace(right=True) for column in sessions),
-            *self.column_if_used("Date", lambda row: Text(row.date or "", "muted"), 10, 112),
+            self.id_column(),
+            entry_column("Conf", _confidence, 4),
+            self.source_column(),
+            entry_column("Category", _category, 14, 92 if self.has_sources else 52, searched=True),
+            Column(self.view.removesuffix("s"), self._text, searched=True, lines=4),
+            entry_column("Sess", _sessions, 5, right=True),
+            entry_column("Date", lambda row: Text(row.date or "", "muted"), 10, 112),
         ]
 
     def describe(self, row: Entry) -> tuple[str, list[Paragraph]]:
@@ -83,7 +78,7 @@ class LessonsPane(EntryPane[Never]):
         sessions = "" if row.sessions is None else counted(row.sessions, "session")
         facts = {
             "Confidence": joined([_confidence(row), level], " "),
-            "Category": plain(row.category, "primary"),
+            "Category": _category(row),
             "File says": plain(f"{sessions} in the file" if sessions and self.is_low else sessions, "muted"),
             "Date": plain(row.date or "", "muted"),
             "Status": plain(row.status, "muted"),
@@ -91,19 +86,16 @@ class LessonsPane(EntryPane[Never]):
         return f"{row.kind.capitalize()} {row.id}", [*self.whole_entry(row, facts), *self._measured(row)]
 
     def nothing_yet(self) -> list[Text]:
-        snapshot, name = self.memories.snapshot, self.memories.notebook_name
+        snapshot, name = self.memories.snapshot, self.memories.notebook_name()
         if not snapshot.digest and snapshot.exists:
-            return [Text("Reading…", "muted")]
-        return [
-            plain(
-                f"No lessons in {name} yet." if snapshot.exists else f"There is no {name} here yet.", "bold"
-            ),
-            Text("Lessons appear here as your agent writes them.", "muted"),
-            Text(),
+            return READING
+        return guidance(
+            f"No lessons in {name} yet." if snapshot.exists else f"There is no {name} here yet.",
+            "Lessons appear here as your agent writes them.",
             *self._from_history(),
             self.board.advice("add", "adds the first one"),
             self.board.setup_advice(),
-        ]
+        )
 
     def facets(self) -> Mapping[str, Callable[[Entry], str]]:
         return {
@@ -153,11 +145,9 @@ class LessonsPane(EntryPane[Never]):
         return []
 
     def _text(self, row: Entry) -> Text:
-        below_cut = row.kind == "lesson" and row.id in self._below_cut
         again = (f"{_SAID_AGAIN} ", "warn") if self._is_said_again(row) else ""
-        return self.marked(
-            row, Text.assemble(again, (f"{_BELOW_CUT} ", "muted") if below_cut else "", inline(row.text))
-        )
+        cut = (f"{_BELOW_CUT} ", "muted") if row.kind == "lesson" and row.id in self._below_cut else ""
+        return self.marked(row, Text.assemble(again, cut, inline(row.text)))
 
     def _said_of(self, row: Entry) -> Instruction | None:
         return self._said.get(row.id) if row.kind == "lesson" else None
@@ -168,7 +158,7 @@ class LessonsPane(EntryPane[Never]):
     def _quoted(self, row: Entry) -> list[Paragraph]:
         if (said := self._said_of(row)) is None:
             return []
-        lines = [*heading("In your words", tight=self.is_low), *quote_lines(said.quotes)]
+        lines = section("In your words", quote_lines(said.quotes), tight=self.is_low)
         if not said.said_again:
             return lines
         offer = self.board.advice("review", "offers to tell it at its moment")
@@ -210,7 +200,7 @@ class LessonsPane(EntryPane[Never]):
             Paragraph(inline(known[session].title), age_lead(at), wraps=False)
             for session, at in sorted(latest.items(), key=lambda item: -item[1])[:_SESSIONS_LISTED]
         ]
-        return [*heading("Used in"), *lines] if lines else []
+        return section("Used in", lines)
 
 
 def _used(evidence: Evidence) -> str:
@@ -232,3 +222,7 @@ def _confidence(row: Entry) -> Text:
 
 def _sessions(row: Entry) -> Text:
     return Text("" if row.sessions is None else str(row.sessions), "muted")
+
+
+def _category(row: Entry) -> Text:
+    return plain(row.category, "primary")

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -21,20 +22,22 @@ from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.registry import PANES, VIEW_OF, panes_of
 from learnboard_tui.ui.panes.sort_filter import Arrangement, Sort
 from learnboard_tui.ui.state.searching import Searcher, highlighter
-from learnboard_tui.ui.text.prose import Paragraph, joined, plain
-from learnboard_tui.ui.widgets.frame import set_titles, view_switch
+from learnboard_tui.ui.text.prose import Paragraph, guidance, joined, plain
+from learnboard_tui.ui.widgets.drawing import set_titles, view_switch
 from learnboard_tui.ui.widgets.reader import Reader
-from learnboard_tui.ui.widgets.table import Column, RowTable
+from learnboard_tui.ui.widgets.table import Column, RowTable, fit_columns
 from learnboard_tui.ui.widgets.text_box import LineBox, type_into
 
 Row = TypeVar("Row")
 
 MARK_SECONDS = 4.0
+READING = [Text("Reading…", "muted")]
 
 
 class ListPane(Pane, Generic[Row]):
     """A pane of rows that can be searched, filtered and sorted, with the selected row's details."""
 
+    VIEWS: ClassVar[tuple[str, ...]] = ()
     ENTER_IN_SEARCH = "keep the matches"
 
     def __init__(self, board: Host) -> None:
@@ -48,19 +51,20 @@ class ListPane(Pane, Generic[Row]):
         self._listed: Searcher[Row] = Searcher((), self.search_text)
         self._seen: dict[str, object] | None = None
         """Each row's signature at the last look. None before the first, at which nothing is news."""
-        self._marks: dict[str, object] = {}
+        self._marks = Counter[str]()
+        """For each marked row, how many of its changes are recent."""
         self._error = ""
         self._shown_key: str | None = None
         self._turn = asyncio.Lock()
         self._list_frame = Vertical(*self.list_widgets(), id="list", classes="frame")
         self.detail_frame = Vertical(*self.detail_widgets(), id="detail", classes="frame")
         self.table.marked = self._marks
-        self.table.empty = [Text("Reading…", "muted")]
+        self.table.empty = READING
 
     # What each list says about itself.
 
     def views(self) -> list[str]:
-        raise NotImplementedError
+        return list(self.VIEWS)
 
     def fetch(self) -> Sequence[Row]:
         """The present view's rows. Runs on a thread."""
@@ -84,7 +88,7 @@ class ListPane(Pane, Generic[Row]):
         raise NotImplementedError
 
     def nothing_matches(self) -> list[Text]:
-        return [Text("Nothing matches.", "bold"), Text(), self.board.advice("back", "shows everything again")]
+        return guidance("Nothing matches.", "", self.board.advice("back", "shows everything again"))
 
     def facets(self) -> Mapping[str, Callable[[Row], str]]:
         return {}
@@ -217,7 +221,8 @@ class ListPane(Pane, Generic[Row]):
 
     async def reveal(self, key: str) -> None:
         if not self.table.select(key):
-            self._clear_narrowing()
+            self.arrangement.filters.clear()
+            self._close_search()
             await self.relist()
             self.table.select(key)
 
@@ -339,25 +344,19 @@ class ListPane(Pane, Generic[Row]):
         before, self._seen = self._seen, seen
         changed = [] if before is None else [key for key, now in seen.items() if before.get(key) != now]
         if changed:
-            batch = object()
-            self._marks.update(dict.fromkeys(changed, batch))
-            self.table.set_timer(MARK_SECONDS, partial(self._unmark, batch))
+            self._marks.update(changed)
+            self.table.set_timer(MARK_SECONDS, partial(self._unmark, changed))
 
-    def _unmark(self, batch: object) -> None:
-        for key in [key for key, mark in self._marks.items() if mark is batch]:
-            del self._marks[key]
+    def _unmark(self, keys: list[str]) -> None:
+        self._marks -= Counter(keys)
         self.table.refresh()
 
     def _enter_view(self, view: str) -> None:
         self.view, self._seen, self.arrangement = view, None, Arrangement(self)
         self.rows = ()
-        self._clear_narrowing()
-        self.table.empty = [Text("Reading…", "muted")]
-        self.table.show(())
-
-    def _clear_narrowing(self) -> None:
-        self.arrangement.filters.clear()
         self._close_search()
+        self.table.empty = READING
+        self.table.show(())
 
     def _close_search(self) -> None:
         self.search_box.value = ""
@@ -367,7 +366,7 @@ class ListPane(Pane, Generic[Row]):
 
     async def _list(self, *, keep: bool) -> None:
         self._listed = Searcher(await asyncio.to_thread(self.arrangement.apply), self.search_text)
-        self.table.columns = self.columns()
+        self.table.columns = fit_columns(self.columns(), self.rows)
         self.set_class(self.has_brief_details(), "-brief")
         await self._show_matches(keep=keep)
 

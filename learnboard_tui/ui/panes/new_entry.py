@@ -5,18 +5,13 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual import events
 
 from learnboard_tui.notebook.model import USER, Change, Field
 from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.host import Host
-from learnboard_tui.ui.panes.sources import long_source, require_writable
 from learnboard_tui.ui.text.prose import markdown
-
-if TYPE_CHECKING:
-    from learnboard_tui.loop.tracking.origins import Origin
 
 _NEXT_NOTEBOOK = "ctrl+n"
 _WHAT_BELONGS = {
@@ -32,20 +27,20 @@ Apply = Callable[[Callable[[], Change]], Awaitable[object]]
 
 
 async def offer_entry(board: Host, kind: str, apply: Apply, *, notebook: str = "", text: str = "") -> None:
-    require_writable(board.memories, notebook)
+    board.memories.require_writable(notebook)
     first, *others = await asyncio.to_thread(board.memories.notebook.form, kind, notebook=notebook)
     await board.open(NewEntryForm(board, kind, notebook, [first._replace(value=text), *others], apply))
 
 
-async def offer_lesson(board: Host, text: str, origin: Origin, pitfall: str = "") -> None:
+async def offer_lesson(board: Host, text: str, session: str, at: float, pitfall: str = "") -> None:
     """A lesson that starts from something else on the board: a step, an attempt or a pitfall."""
-    from learnboard_tui.loop.tracking.origins import record_origin
+    from learnboard_tui.loop.tracking.origins import Origin, record_origin
 
     memories = board.memories
 
     async def apply(add: Callable[[], Change]) -> None:
         if entry := (await board.changes.promote(pitfall, add, memories.notebook.undo, "notebook")).entry:
-            await asyncio.to_thread(record_origin, memories.project, entry, origin)
+            await asyncio.to_thread(record_origin, memories.project, entry, Origin(session, at))
 
     await offer_entry(board, "lesson", apply, text=text)
 
@@ -63,7 +58,7 @@ class NewEntryForm(Form):
         carried: Values | None = None,
     ) -> None:
         memories = board.memories
-        title = f"New {kind} in {long_source(memories, notebook)}"
+        title = f"New {kind} in {memories.notebook_name(notebook)}"
 
         async def save(values: Values) -> None:
             await apply(partial(memories.notebook.add, kind, values, notebook=notebook))

@@ -7,7 +7,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -19,7 +19,7 @@ from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.live.review_counter import REST_FOR_WORK, count_apart
 from learnboard_tui.ui.panes import now_text
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.now_text import short_path
+from learnboard_tui.ui.panes.now_text import from_home
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.now_rows import AgentRow, PeriodRow, ProjectRow, Usage, listed_projects, periods
 from learnboard_tui.ui.state.undo_stack import Done
@@ -28,6 +28,7 @@ from learnboard_tui.ui.text.prose import (
     Paragraph,
     age_cell,
     figure,
+    guidance,
     inline,
     plain,
     stacked,
@@ -51,6 +52,7 @@ class NowPane(ListPane[Row]):
     """The agents of all projects, the most urgent first, and under them the projects and the last days."""
 
     ENTER_IN_SEARCH = "open"
+    VIEWS = (_NOW, _DAYS, _WEEKS)
 
     def __init__(self, board: Host) -> None:
         self._projects: list[ProjectRow] = []
@@ -94,9 +96,6 @@ class NowPane(ListPane[Row]):
     def problems(self) -> list[str]:
         return self._all.history.problems if self._all else []
 
-    def views(self) -> list[str]:
-        return [_NOW, _DAYS, _WEEKS]
-
     def fetch(self) -> Sequence[Row]:
         measured = self._all.projects if self._all else []
         self._projects = measured or [*map(ProjectRow, listed_projects(self.board.app.home))]
@@ -133,7 +132,7 @@ class NowPane(ListPane[Row]):
             return f"{self._period(row)} {row.first_day:%A %B} {now_text.project_names(row)}"
         if isinstance(row, AgentRow):
             return f"{registry.name_of(row.root)} {row.client} {now_text.latest(row)}"
-        return f"{row.known.name} {short_path(row.root)}"
+        return f"{row.known.name} {from_home(row.root)}"
 
     def copy_text(self, row: Row) -> str:
         if isinstance(row, PeriodRow):
@@ -142,22 +141,15 @@ class NowPane(ListPane[Row]):
             return row.session.resume_command if row.session else row.id
         return row.known.moved_to or row.root
 
-    def columns(self) -> list[Column[Row]]:
-        def of_period(cell: Callable[[PeriodRow], Text]) -> Callable[[Row], Text]:
-            return lambda row: cell(row) if isinstance(row, PeriodRow) else Text()
-
+    def columns(self) -> list[Column[Any]]:
         if self.view != _NOW:
             return [
-                Column(self.view[:-1], of_period(lambda row: Text(self._period(row))), 16, searched=True),
-                Column("Sessions", of_period(lambda row: figure(row.usage.sessions)), 8, right=True),
-                Column("Prompts", of_period(lambda row: figure(row.usage.prompts)), 7, 70, right=True),
-                Column("Tokens", of_period(lambda row: Text(short(row.usage.tokens))), 6, right=True),
-                Column("Written", of_period(lambda row: Text(short(row.usage.written))), 7, 60, right=True),
-                Column(
-                    "Projects",
-                    of_period(lambda row: plain(now_text.project_names(row), "muted")),
-                    searched=True,
-                ),
+                Column(self.view[:-1], lambda row: Text(self._period(row)), 16, searched=True),
+                Column("Sessions", lambda row: figure(row.usage.sessions), 8, right=True),
+                Column("Prompts", lambda row: figure(row.usage.prompts), 7, 70, right=True),
+                Column("Tokens", lambda row: Text(short(row.usage.tokens)), 6, right=True),
+                Column("Written", lambda row: Text(short(row.usage.written)), 7, 60, right=True),
+                Column("Projects", lambda row: plain(now_text.project_names(row), "muted"), searched=True),
             ]
         widest = max([8, *(cell_len(row.known.name) for row in self._projects)])
         width = min(widest, _WIDEST_NAME, self.app.size.width // 4)
@@ -165,13 +157,7 @@ class NowPane(ListPane[Row]):
             Column("State", now_text.state, 9),
             Column("Where", self._place_name, width, searched=True, lines=2),
             Column("Latest", now_text.latest, searched=True, lines=2),
-            Column(
-                "Age",
-                lambda row: age_cell(None if isinstance(row, PeriodRow) else row.time),
-                4,
-                60,
-                right=True,
-            ),
+            Column("Age", _age, 4, 60, right=True),
         ]
 
     def facets(self) -> Mapping[str, Callable[[Row], str]]:
@@ -199,13 +185,12 @@ class NowPane(ListPane[Row]):
             return [Text("Looking for projects in past sessions…", "muted")]
         if self.view != _NOW:
             return [Text("No session yet. Each day's sessions and tokens will show here.", "muted")]
-        return [
-            Text("No project is known yet.", "bold"),
-            Text("A project shows here once an agent or the board has been in it.", "muted"),
-            Text(),
+        return guidance(
+            "No project is known yet.",
+            "A project shows here once an agent or the board has been in it.",
             inline("`learnboard init --user` connects your agents in every project.", "muted"),
-            self.board.advice("open", f"opens this folder, {plain(short_path(self.memories.project.root))}"),
-        ]
+            self.board.advice("open", f"opens this folder, {plain(from_home(self.memories.project.root))}"),
+        )
 
     def row_actions(self, row: Row) -> dict[str, str]:
         if isinstance(row, PeriodRow):
@@ -238,7 +223,7 @@ class NowPane(ListPane[Row]):
         known = row.known if isinstance(row, ProjectRow) else None
         if known and known.state == registry.GONE:
             forget = self.board.keymap.shown("delete")
-            raise LearnboardError(f"{short_path(root)} is gone. Press {forget} to forget it.")
+            raise LearnboardError(f"{from_home(root)} is gone. Press {forget} to forget it.")
         moved_to = known.moved_to if known else ""
         workspace = await self.board.switch_to(moved_to or root, tab)
         if moved_to:
@@ -259,12 +244,12 @@ class NowPane(ListPane[Row]):
     async def do_live(self) -> None:
         """Follow the selected agent, or else the most urgent."""
         agents = [row for row in self.table.rows if isinstance(row, AgentRow) and row.state != "ended"]
-        if not isinstance(self.table.selected, AgentRow) and not (
-            agents and self.table.select(self.key(agents[0]))
-        ):
-            self.board.flash("No session is running.")
-        else:
+        if agents and not isinstance(self.table.selected, AgentRow):
+            self.table.select(self.key(agents[0]))
+        if isinstance(self.table.selected, AgentRow):
             await self.do_open()
+        else:
+            self.board.flash("No session is running.")
 
     async def do_hand_over(self) -> None:
         from learnboard_tui.ui.dialogs.clients import offer_handoff
@@ -332,9 +317,13 @@ class NowPane(ListPane[Row]):
         return stacked(shown)
 
     def _period(self, row: PeriodRow) -> str:
-        return (week_name if self.view == _WEEKS else now_text.day_name)(row.first_day)
+        return (week_name if self.view == _WEEKS else now_text.short_day)(row.first_day)
 
 
 def _root_of(row: Row) -> str:
     """A day leads to the project that used the most."""
     return row.projects[0][0] if isinstance(row, PeriodRow) else row.root
+
+
+def _age(row: Row) -> Text:
+    return Text() if isinstance(row, PeriodRow) else age_cell(row.time)

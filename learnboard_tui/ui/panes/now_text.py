@@ -19,10 +19,10 @@ from learnboard_tui.ui.text.charts import short
 from learnboard_tui.ui.text.prose import (
     Paragraph,
     age_lead,
-    heading,
     inline,
     joined,
     plain,
+    section,
     stacked,
     verbatim,
 )
@@ -33,7 +33,7 @@ _LEVELS = "·▁▂▃▄▅▆▇"
 _DAYS_SHOWN = 7
 
 
-def short_path(path: str) -> str:
+def from_home(path: str) -> str:
     home = os.path.expanduser("~")
     return f"~{path.removeprefix(home)}" if f"{path}{os.sep}".startswith(f"{home}{os.sep}") else path
 
@@ -89,7 +89,7 @@ def _project_cell(row: ProjectRow) -> Text:
     elif row.days:
         first = Text.assemble(used(Usage.total(usage for _, usage in row.days)), (" in all", "muted"))
     else:
-        first = plain(short_path(row.root), "muted")
+        first = plain(from_home(row.root), "muted")
     return stacked(first, waiting) if (waiting := _waiting(row)) else stacked(first)
 
 
@@ -110,19 +110,17 @@ def agent_details(row: AgentRow, *, low: bool) -> list[Paragraph]:
     title = [Paragraph(inline(session.title, "bold")), Paragraph()] if session and not low else []
     text = [*title, Paragraph(about, wraps=not low)]
     if row.state == "asking":
-        text += [] if low else heading("It asks")
-        text += verbatim(row.question, "warn") if row.question else []
-        text.append(Paragraph("Answer in its own window.", tone="muted"))
+        asks = verbatim(row.question, "warn") if row.question else []
+        asks.append(Paragraph("Answer in its own window.", tone="muted"))
+        text += asks if low else section("It asks", asks)
     return [*text, *(ending(row.summary, low=low) if row.summary else [])]
 
 
 def project_details(row: ProjectRow, *, low: bool) -> list[Paragraph]:
-    text = [Paragraph(plain(short_path(row.root), "code"))]
+    text = [Paragraph(plain(from_home(row.root), "code"))]
     if moved_to := row.known.moved_to:
-        return [
-            *text,
-            Paragraph(Text.assemble(("It has moved to ", "warn"), plain(short_path(moved_to), "code"))),
-        ]
+        moved = Text.assemble(("It has moved to ", "warn"), plain(from_home(moved_to), "code"))
+        return [*text, Paragraph(moved)]
     if row.known.state == registry.GONE:
         why = "This folder is gone, or its disk is not mounted. If you moved it, start learnboard in it."
         return [*text, Paragraph(why, tone="warn")]
@@ -131,18 +129,17 @@ def project_details(row: ProjectRow, *, low: bool) -> list[Paragraph]:
     if row.problem:
         text.append(Paragraph(plain(row.problem), "! ", "warn"))
     events = past_lines(row.glance.events, row.glance.firings, 6) if row.glance else []
-    days = [(day_name(day), usage) for day, usage in (row.days or ())[:_DAYS_SHOWN]]
-    parts = {
-        "Last days": _usage_lines(days),
-        "Latest sessions": [
-            Paragraph(inline(each.title or "(no prompt)"), age_lead(each.ended), wraps=False)
-            for each in row.sessions
-        ],
-        "Ledger and rules": [Paragraph(line, wraps=False) for line in reversed(events)],
-    }
-    for title, lines in parts.items():
-        text += [*heading(title, tight=low), *lines] if lines else []
-    return text
+    days = [(short_day(day), usage) for day, usage in (row.days or ())[:_DAYS_SHOWN]]
+    sessions = [
+        Paragraph(inline(each.title or "(no prompt)"), age_lead(each.ended), wraps=False)
+        for each in row.sessions
+    ]
+    return [
+        *text,
+        *section("Last days", _usage_lines(days), tight=low),
+        *section("Latest sessions", sessions, tight=low),
+        *section("Ledger and rules", (Paragraph(line, wraps=False) for line in reversed(events)), tight=low),
+    ]
 
 
 def period_details(row: PeriodRow, *, low: bool) -> list[Paragraph]:
@@ -157,11 +154,10 @@ def period_details(row: PeriodRow, *, low: bool) -> list[Paragraph]:
     ]
 
 
-def day_name(day: datetime.date) -> str:
+def short_day(day: datetime.date) -> str:
     back = (datetime.date.today() - day).days
-    return {0: "Today", 1: "Yesterday"}.get(back) or f"{day:%a %d %b}" + (
-        f" {day.year}" if back > 330 else ""
-    )
+    form = "%a %d %b %Y" if back > 330 else "%a %d %b"
+    return {0: "Today", 1: "Yesterday"}.get(back) or day.strftime(form)
 
 
 def _waiting(row: ProjectRow) -> Text:

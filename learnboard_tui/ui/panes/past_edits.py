@@ -11,7 +11,7 @@ from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.learn.past_edits import EditedFile, PastEdit, by_file, edits_in
 from learnboard_tui.sessions.records import FAILED, PASSED
 from learnboard_tui.ui.host import Host
-from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.listing import READING, ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.gleaning import Gleaning
 from learnboard_tui.ui.text.prose import (
@@ -19,12 +19,13 @@ from learnboard_tui.ui.text.prose import (
     age_cell,
     age_lead,
     figure,
-    heading,
+    guidance,
     inline,
     joined,
     labelled,
     markdown,
     plain,
+    section,
     verbatim,
 )
 from learnboard_tui.ui.text.step_text import short_command, when
@@ -39,6 +40,8 @@ _LISTED_IN_DETAIL = 40
 class PastEditsPane(ListPane[Row]):
     """The files that past sessions edited, with what the next check said."""
 
+    VIEWS = ("Past edits",)
+
     def __init__(self, board: Host) -> None:
         super().__init__(board)
         self._edits = Gleaning(self.memories.history, edits_in)
@@ -46,9 +49,6 @@ class PastEditsPane(ListPane[Row]):
 
     async def follow(self) -> None:
         await self._edits.follow(self.reload)
-
-    def views(self) -> list[str]:
-        return ["Past edits"]
 
     def fetch(self) -> Sequence[Row]:
         files = by_file(self._edits.all())
@@ -107,25 +107,22 @@ class PastEditsPane(ListPane[Row]):
             about = joined([sessions, "✓ ✗ is what the next check said", "these never deny"])
             lines = map(_line, row.edits[:_LISTED_IN_DETAIL])
             return "File", [*verbatim(row.file, "bold"), Paragraph(about), *self.gap, *lines]
-        check = row.check
-        fields = [
-            ("Check", plain(one_line(short_command(check.text, check.cwd), 120), "code") if check else None),
-            (
-                "Error",
-                plain(one_line(check.output, 120), "bad") if check and check.verdict == FAILED else None,
-            ),
-            ("Session", plain(self.memories.history.title_of(row.session), "muted")),
-        ]
+        fields = []
+        if check := row.check:
+            fields.append(("Check", plain(one_line(short_command(check.text, check.cwd), 120), "code")))
+            if check.verdict == FAILED:
+                fields.append(("Error", plain(one_line(check.output, 120), "bad")))
+        fields.append(("Session", plain(self.memories.history.title_of(row.session), "muted")))
         about = joined([_verdict(row), counted(row.edits, "edit"), when(row.time)])
-        return "Change", [Paragraph(about), *labelled(fields), *heading("Prompt"), *markdown(_asked(row))]
+        return "Change", [Paragraph(about), *labelled(fields), *section("Prompt", markdown(_asked(row)))]
 
     def nothing_yet(self) -> list[Text]:
         if not self._edits.is_whole:
-            return [Text("Reading…", "muted")]
-        return [
-            Text("No past session edited a file here.", "bold"),
-            Text("Your agents' edits show here, with what the next check said.", "muted"),
-        ]
+            return READING
+        return guidance(
+            "No past session edited a file here.",
+            "Your agents' edits show here, with what the next check said.",
+        )
 
     def row_actions(self, row: Row) -> dict[str, str]:
         return {"open": "changes" if isinstance(row, EditedFile) else "the edit", "session": "its prompt"}

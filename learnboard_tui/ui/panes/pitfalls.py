@@ -19,12 +19,13 @@ from learnboard_tui.ui.state.undo_stack import Done
 from learnboard_tui.ui.text.prose import (
     Paragraph,
     age_cell,
-    heading,
+    guidance,
     inline,
     joined,
     labelled,
     markdown,
     plain,
+    section,
 )
 from learnboard_tui.ui.text.step_text import short_command
 from learnboard_tui.ui.widgets.table import Column
@@ -37,12 +38,10 @@ _LEAD = 12
 
 
 class PitfallsPane(ListPane[Pitfall]):
-    """The tab of what agents get wrong here again and again."""
+    """What agents get wrong here again and again."""
 
     TOPICS = ("pitfalls", "rules")
-
-    def views(self) -> list[str]:
-        return [_ACTIVE, _PAST]
+    VIEWS = (_ACTIVE, _PAST)
 
     def fetch(self) -> Sequence[Pitfall]:
         if self.view == _ACTIVE:
@@ -78,8 +77,7 @@ class PitfallsPane(ListPane[Pitfall]):
             *self.gap,
             *labelled([("Seen", plain(row.tally)), *_rates(row)]),
             *map(rule_line, self._rules_of(row)),
-            *heading("Sightings", tight=self.is_low),
-            *moment_lines(self.board, self._moments(row)),
+            *section("Sightings", moment_lines(self.board, self._moments(row)), tight=self.is_low),
         ]
 
     def narrowed_to(self) -> str:
@@ -91,10 +89,7 @@ class PitfallsPane(ListPane[Pitfall]):
 
     def nothing_yet(self) -> list[Text]:
         if self.view == _PAST:
-            return [
-                Text("None yet.", "bold"),
-                Text("One success retires a pitfall, and old ones fade.", "muted"),
-            ]
+            return guidance("None yet.", "One success retires a pitfall, and old ones fade.")
         history = self.memories.history
         if history.learning or history.progress is not None:
             return [Text(LEARNING, "muted")]
@@ -102,7 +97,7 @@ class PitfallsPane(ListPane[Pitfall]):
             why = f"Nothing is known to fail again and again in {counted(past, 'session')}."
         else:
             why = "What trips your agents again and again shows here."
-        return [Text("No pitfalls here.", "bold"), Text(why, "muted"), Text(), self.board.setup_advice()]
+        return guidance("No pitfalls here.", why, self.board.setup_advice())
 
     def facets(self) -> Mapping[str, Callable[[Pitfall], str]]:
         return {"kind": lambda row: row.kind}
@@ -129,13 +124,10 @@ class PitfallsPane(ListPane[Pitfall]):
             await add_rule(self.board, row.text, Trigger(command=row.trigger), pitfall=row.id)
 
     async def do_to_lesson(self) -> None:
-        from learnboard_tui.loop.tracking.origins import Origin
         from learnboard_tui.ui.panes.new_entry import offer_lesson
 
         latest = self.selected.sightings[-1]
-        await offer_lesson(
-            self.board, self.selected.text, Origin(latest.session, latest.time), self.selected.id
-        )
+        await offer_lesson(self.board, self.selected.text, latest.session, latest.time, self.selected.id)
 
     async def do_reject(self) -> None:
         await self._set_aside("Dismissed", self.memories.pitfalls.dismiss, self.memories.pitfalls.restore)
@@ -171,11 +163,8 @@ class PitfallsPane(ListPane[Pitfall]):
         ]
 
     def _rules_of(self, row: Pitfall) -> list[Rule]:
-        return [
-            rule
-            for rule in self.memories.rules_in_force
-            if row.trigger and rule.trigger.command == row.trigger
-        ]
+        rules = self.memories.rules_in_force
+        return [rule for rule in rules if row.trigger and rule.trigger.command == row.trigger]
 
     def _text(self, row: Pitfall) -> Text:
         marks = [Text.assemble(rule_mark(rule), " ") for rule in self._rules_of(row)[:1]]

@@ -158,10 +158,12 @@ class RuleForm(Form):
         await self._board.changes.promote(self._pitfall, change, self._board.memories.rules.undo, "rules")
 
     async def _try(self, trigger: Trigger) -> None:
+        from learnboard_tui.rules.trial import load_history
+
         memories = self._board.memories
         if self._past is None:
             # A long history takes seconds, which pass while the text is typed.
-            self._past = self._begin(memories.history.for_trials)
+            self._past = self._begin(lambda: load_history(memories.project, memories.history.sessions))
         if not any(trigger.values):
             self._show([Text(line, "muted") for line in _WHAT_BELONGS])
             return

@@ -1,4 +1,4 @@
-"""The Rules tab."""
+"""The Rules view of the Lessons tab."""
 
 from __future__ import annotations
 
@@ -17,7 +17,17 @@ from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
 from learnboard_tui.ui.panes.rule_editing import SCAN_ADVICE, add_rule, edit_rule, scan_instructions
 from learnboard_tui.ui.panes.rule_text import effect, rule_line, trigger_text
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.text.prose import Paragraph, age_cell, figure, heading, inline, joined, markdown, plain
+from learnboard_tui.ui.text.prose import (
+    Paragraph,
+    age_cell,
+    figure,
+    guidance,
+    inline,
+    joined,
+    markdown,
+    plain,
+    section,
+)
 from learnboard_tui.ui.widgets.table import Column
 
 _OUTCOMES = {
@@ -28,17 +38,15 @@ _OUTCOMES = {
 
 
 class RulesPane(ListPane[Rule]):
-    """The tab of the rules in force, and of when they fired."""
+    """The rules in force, and when they fired."""
 
     TOPICS = ("rules", "hook")
+    VIEWS = ("Rules",)
 
     def __init__(self, board: Host) -> None:
         super().__init__(board)
         self._counts: dict[str, Counts] = {}
         self._proposed = 0
-
-    def views(self) -> list[str]:
-        return ["Rules"]
 
     def fetch(self) -> Sequence[Rule]:
         self._counts = self.memories.rules.counts()
@@ -62,10 +70,9 @@ class RulesPane(ListPane[Rule]):
         return f"{self._proposed} proposed: {key} to review" if self._proposed else ""
 
     def columns(self) -> list[Column[Rule]]:
-        widest = min(max([4, *(trigger_text(row.trigger).cell_len for row in self.rows)]), 20)
         return [
             Column("Effect", effect, 9),
-            Column("When", lambda row: trigger_text(row.trigger), widest, searched=True, lines=3),
+            Column("When", lambda row: trigger_text(row.trigger), 20, searched=True, lines=3, fit=True),
             Column("Rule", lambda row: inline(row.text), searched=True, lines=3),
             Column("Fired", lambda row: figure(self._count(row).fired), 5, right=True),
             Column("Ignored", lambda row: figure(self._count(row).went_ahead, "bad"), 7, 88, right=True),
@@ -95,28 +102,22 @@ class RulesPane(ListPane[Rule]):
             text.append(
                 Paragraph(Text.assemble("It needs the hooks. ", self.board.setup_advice()), "! ", "warn")
             )
-        if fired := moment_lines(self.board, self._moments(row)):
-            text += [*heading("When it fired", tight=self.is_low), *fired]
+        text += section("When it fired", moment_lines(self.board, self._moments(row)), tight=self.is_low)
         return f"Rule {row.id}", text
 
     def nothing_yet(self) -> list[Text]:
+        advice = self.board.advice
         if self.memories.rule_problems:
-            return [
-                Text("No rule is in force, as the file cannot be used.", "bold"),
-                Text(),
-                self.board.advice("editor", "opens it in your editor"),
-            ]
-        lines = [
-            Text("No rules yet.", "bold"),
-            Text("A rule reminds or stops the agent at the moment of a command or an edit.", "muted"),
-            Text(),
-            self.board.advice("to_rule", "on a lesson or a pitfall enforces it"),
-            self.board.advice("scan", SCAN_ADVICE),
-            self.board.advice("add", "adds one here"),
-        ]
-        if self._proposed:
-            lines.append(self.board.advice("review", f"shows the {self._proposed} proposed"))
-        return lines
+            title = "No rule is in force, as the file cannot be used."
+            return guidance(title, "", advice("editor", "opens it in your editor"))
+        return guidance(
+            "No rules yet.",
+            "A rule reminds or stops the agent at the moment of a command or an edit.",
+            advice("to_rule", "on a lesson or a pitfall enforces it"),
+            advice("scan", SCAN_ADVICE),
+            advice("add", "adds one here"),
+            *([advice("review", f"shows the {self._proposed} proposed")] if self._proposed else []),
+        )
 
     def facets(self) -> Mapping[str, Callable[[Rule], str]]:
         return {"effect": lambda row: "denies" if row.deny else "reminds", "scope": lambda row: row.scope}

@@ -17,18 +17,19 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.sessions.records import Match, Session
 from learnboard_tui.sessions.signs import ASKING, ENDED, WORKING
 from learnboard_tui.ui.host import Host
-from learnboard_tui.ui.panes.listing import ListPane
+from learnboard_tui.ui.panes.listing import READING, ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.undo_stack import Done
 from learnboard_tui.ui.text import session_text
 from learnboard_tui.ui.text.prose import (
     Paragraph,
     figure,
-    heading,
+    guidance,
     inline,
     joined,
     labelled,
     plain,
+    section,
     verbatim,
     week_name,
 )
@@ -149,12 +150,7 @@ class SessionsPane(ListPane[Session]):
         skipped = Text(f"{counted(row.skipped, 'line')} skipped", "warn") if row.skipped else None
         client, branch = plain(row.client, "primary"), plain(row.branch, "code")
         if self.is_low:
-            top = [
-                Paragraph(
-                    joined([client, branch, *counts[:2], f"for {lasted}", skipped]),
-                    wraps=False,
-                )
-            ]
+            top = [Paragraph(joined([client, branch, *counts[:2], f"for {lasted}", skipped]), wraps=False)]
         else:
             if row.subagents:
                 counts.append(counted(row.subagents, "subagent"))
@@ -171,18 +167,18 @@ class SessionsPane(ListPane[Session]):
     def nothing_yet(self) -> list[Text]:
         history = self.memories.history
         if not history.sessions.enabled:
-            return [
-                Text("History is off.", "bold"),
-                inline("With `history = false` or `project off`, no transcript is read.", "muted"),
-                inline("`learnboard config` shows where that is set.", "muted"),
-            ]
+            return guidance(
+                "History is off.",
+                "With `history = false` or `project off`, no transcript is read.\n"
+                "`learnboard config` shows where that is set.",
+            )
         if not history.generation or history.progress is not None:
-            return [Text("Reading…", "muted")]
-        return [
-            Text("No session of this project is on this machine yet.", "bold"),
-            Text("Start Claude Code, Codex, Gemini CLI, Copilot CLI or OpenCode here.", "muted"),
-            Text("Its steps show as they happen, with no set-up.", "muted"),
-        ]
+            return READING
+        return guidance(
+            "No session of this project is on this machine yet.",
+            "Start Claude Code, Codex, Gemini CLI, Copilot CLI or OpenCode here.\n"
+            "Its steps show as they happen, with no set-up.",
+        )
 
     def facets(self) -> Mapping[str, Callable[[Session], str]]:
         return {
@@ -243,10 +239,12 @@ class SessionsPane(ListPane[Session]):
         await self.board.jump_to("tried in", self.selected.id)
 
     async def do_delete(self) -> None:
+        from learnboard_tui.masking.purge import forget_session
+
         session = self.selected
 
         def forget() -> Done:
-            self.memories.history.forget(session)
+            forget_session(self.memories.history.sessions, session)
             return Done("Forgot the session.")
 
         warning = "It leaves the index for good, with its subagents. The client's own file stays."
@@ -266,19 +264,18 @@ class SessionsPane(ListPane[Session]):
         """How it ended. Of one that works, its last steps instead; of a match, those from there on."""
         sessions, area = self.memories.history.sessions, self.reader.scrollable_content_region
         width = max(area.width, 20)
-        room = max(area.height - sum(len(str(line.body)) // (width - 9) + 1 for line in above), 3)
+        room = area.height - sum(len(str(line.body)) // (width - 9) + 1 for line in above)
         match = self._matches.get(row.id)
         try:
             if not match and row.state != WORKING:
                 asks = verbatim(row.question, "warn") if row.state == ASKING else []
                 return [*asks, *session_text.ending(sessions.summary(row), low=self.is_low)]
-            title = [] if self.is_low else heading("Timeline")
-            room = max(room - len(title), 3)
+            room = max(room if self.is_low else room - 2, 3)
             steps = sessions.timeline(row, sessions.position(row, step=match.step) if match else -room, room)
         except (LearnboardError, OSError):
             return []
         lines = (spread(step_line(step, row.cwd), Text.assemble(" ", result(step)), width) for step in steps)
-        return [*title, *map(Paragraph, lines)]
+        return [*map(Paragraph, lines)] if self.is_low else section("Timeline", map(Paragraph, lines))
 
 
 def date_facets(moment: Callable[[Row], float]) -> dict[str, Callable[[Row], str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import json
 from collections.abc import Sequence
 from functools import partial
 
@@ -17,7 +18,7 @@ from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.stats_text import CHARTS, PANELS, Box, boxes, unfilled
 from learnboard_tui.ui.text.charts import load_plotext
-from learnboard_tui.ui.widgets.frame import set_titles, view_switch
+from learnboard_tui.ui.widgets.drawing import moved, set_titles, view_switch
 from learnboard_tui.ui.widgets.line import Lines
 
 _GRID_COLUMNS = 12
@@ -69,11 +70,9 @@ class StatsPane(Pane):
         return {"view": "day, week, month", "write_stats": "write to the file", "copy": "copy"}
 
     def move(self, action: str) -> None:
-        page = self._scroller.size.height
-        steps = {"up": -2, "down": 2, "page_up": -page, "page_down": page}
-        ends = {"top": 0, "bottom": self._scroller.max_scroll_y}
-        target = ends[action] if action in ends else self._scroller.scroll_y + steps[action]
-        self._scroller.scroll_to(y=target, animate=False, immediate=True)
+        view = self._scroller
+        target = moved(action, view.scroll_y, page=view.size.height, end=view.max_scroll_y, step=2)
+        view.scroll_to(y=target, animate=False, immediate=True)
 
     async def do_view(self) -> None:
         self._chosen_period = PERIODS[(PERIODS.index(self.period) + 1) % len(PERIODS)]
@@ -84,8 +83,6 @@ class StatsPane(Pane):
         await self.board.changes.make(write, self.memories.notebook.undo, "notebook")
 
     async def do_copy(self) -> None:
-        import json
-
         if self._stats:
             self.board.copy(json.dumps(self._stats.to_json(self.period), ensure_ascii=False, indent=2))
 
@@ -98,10 +95,8 @@ class StatsPane(Pane):
         self._redraw()
 
     def _draw(self, name: str, width: int) -> Sequence[Text]:
-        height = self._frames[name].size.height
-        return (
-            self._boxes[name].draw(width, height) if name in self._boxes and width > 10 and height > 3 else []
-        )
+        box, height = self._boxes.get(name), self._frames[name].size.height
+        return box.draw(width, height) if box and width > 10 and height > 3 else []
 
     def _redraw(self) -> None:
         if (stats := self._stats) is None:

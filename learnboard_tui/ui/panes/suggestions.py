@@ -22,12 +22,12 @@ from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.dialogs.picker import PickerChoice, pick
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes import review_text
-from learnboard_tui.ui.panes.entries import EntryPane, of_entries
+from learnboard_tui.ui.panes.entries import EntryPane, entry_column, of_entries
 from learnboard_tui.ui.panes.moments import open_origin, open_quote, quote_lines
 from learnboard_tui.ui.panes.rule_editing import SCAN_ADVICE, accept_proposal, scan_instructions
 from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.text.prose import Paragraph, inline, meter, plain
+from learnboard_tui.ui.text.prose import Paragraph, guidance, inline, meter, plain
 from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column
 
@@ -93,12 +93,12 @@ class SuggestionsPane(EntryPane[Item]):
 
     def columns(self) -> list[Column[Row]]:
         return [
-            *self.id_column(),
-            *self.source_column(),
+            self.id_column(),
+            self.source_column(),
             Column("Status", _status, 12),
             Column("Based on", self._basis, 11, needs=64),
             Column("Suggestion", self._text, searched=True, lines=3),
-            *self.column_if_used("Date", lambda row: Text(row.date or "", "muted"), 10, 96),
+            entry_column("Date", lambda row: Text(row.date or "", "muted"), 10, 96),
         ]
 
     def has_brief_details(self) -> bool:
@@ -111,9 +111,7 @@ class SuggestionsPane(EntryPane[Item]):
         super().show_details()
         item = self._item
         reason = item.reason if item and review_text.has_reason_above(item) else ""
-        self._reason.display = bool(reason)
-        self._reason.show([Paragraph(plain(reason, "warn"))])
-        self._reason.refresh(layout=True)
+        self._reason.announce([Paragraph(plain(reason, "warn"))] if reason else [])
         second = review_text.side_lines(self.board, item, 1) if item and len(item.sides) > 1 else []
         self._other.display = bool(second)
         self._other.show(second)
@@ -133,14 +131,13 @@ class SuggestionsPane(EntryPane[Item]):
         return f"Suggestion {row.id}", [*self.whole_entry(row, facts), Paragraph(), outlook, *rules]
 
     def nothing_yet(self) -> list[Text]:
-        return [
-            Text("Nothing waits for you.", "bold"),
-            Text("What your agent proposes shows here, as do conflicts and stale facts.", "muted"),
-            Text(),
+        return guidance(
+            "Nothing waits for you.",
+            "What your agent proposes shows here, as do conflicts and stale facts.",
             *self.board.reflection_advice(),
             self.board.advice("scan", SCAN_ADVICE),
             self.board.advice("add", "adds a suggestion of your own"),
-        ]
+        )
 
     def facets(self) -> Mapping[str, Callable[[Row], str]]:
         return {"status": lambda row: _status(row).plain[2:], **super().facets()}

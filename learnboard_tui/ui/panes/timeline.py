@@ -6,27 +6,27 @@ import asyncio
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 from textual.content import Content
 
 from learnboard_tui.basics.text import one_line
-from learnboard_tui.errors import LearnboardError
+from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TALK, TOLD, Step
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes import ledger_text
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.step_pages import StepPages
 from learnboard_tui.ui.text import session_text, step_text
-from learnboard_tui.ui.text.prose import Paragraph, heading, joined
-from learnboard_tui.ui.widgets.drawing import fitted
-from learnboard_tui.ui.widgets.frame import view_switch
+from learnboard_tui.ui.text.prose import Paragraph, guidance, joined
+from learnboard_tui.ui.widgets.drawing import fitted, view_switch
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
     from learnboard_tui.ledger.records import Attempt
     from learnboard_tui.sessions.records import Session
+    from learnboard_tui.sessions.store import Sessions
 
 _TITLES = {
     PROMPT: "Prompt",
@@ -45,12 +45,72 @@ _PARTS: dict[str, Callable[[str, bool], bool]] = {
 """The other views, each with whether it holds a step of that kind that went wrong or not."""
 # The hook and the client read the clock at slightly different moments.
 _SLACK_SECONDS = 0.05
+_PAGE = 24
+_PAGES_KEPT = 12
+_SWEPT_AT_ONCE = 400
+_SEARCHED = 600
+# Results, verdicts and what was told still come to the last steps of a running session.
+_UNSETTLED = 40
+
+
+class Outlined(NamedTuple):
+    """What a search and a filter need of a step."""
+
+    kind: str
+    words: str
+    went_wrong: bool
+
+
+class StepPages:
+    """One session's steps by their positions, as they were when this was made."""
+
+    def __init__(self, sessions: Sessions, session: Session, earlier: StepPages | None = None) -> None:
+        self.session = session
+        self.length = sessions.length(session)
+        self._sessions = sessions
+        self._page = lru_cache(_PAGES_KEPT)(self._read_page)
+        grew = earlier is not None and earlier.session.id == session.id and earlier.length <= self.length
+        self._outline: list[Outlined] = earlier._outline[:-_UNSETTLED] if earlier and grew else []
+
+    def __getitem__(self, position: int) -> Step:
+        page = self._page(position // _PAGE)
+        return page[min(position % _PAGE, len(page) - 1)]
+
+    def warm(self, around: int, reach: int) -> None:
+        """Read on a thread what is about to be drawn."""
+        for position in range(max(around - reach, 0), min(around + reach, self.length), _PAGE // 2):
+            self[position]
+
+    def outline(self) -> list[Outlined]:
+        """Every step in outline. The first call reads the whole session."""
+        outline = self._outline
+        while len(outline) < self.length:
+            steps = self._sessions.timeline(self.session, len(outline), _SWEPT_AT_ONCE)
+            # If the rest is gone, blanks stand in for it.
+            outline = outline + ([*map(_outlined, steps)] or [Outlined("", "", False)] * self.length)
+        self._outline = outline
+        return outline
+
+    def _read_page(self, number: int) -> list[Step]:
+        """A page of steps. It is called while drawing, so it never raises and is never empty."""
+        try:
+            steps = self._sessions.timeline(self.session, number * _PAGE, _PAGE)
+            problem = "This step is gone."
+        except (LearnboardError, OSError) as error:
+            steps, problem = [], explain(error)
+        return steps or [Step(REPLY, self.session.ended, text=problem)]
+
+
+def _outlined(step: Step) -> Outlined:
+    words = " ".join((step.text[:_SEARCHED], step.path, step.error[:_SEARCHED], step.output[-_SEARCHED:]))
+    return Outlined(step.kind, words, bool(step.error or step.exit_code or step.verdict == "fail"))
 
 
 class TimelinePane(ListPane[int]):
     """The pane of one session's steps. Its rows are their positions."""
 
     TOPICS = ("sessions", "ledger")
+    VIEWS = (_ALL, *_PARTS)
 
     def __init__(self, board: Host) -> None:
         super().__init__(board)
@@ -76,9 +136,6 @@ class TimelinePane(ListPane[int]):
         if self._pages is None:
             raise LearnboardError("No session is open.")
         return self._pages
-
-    def views(self) -> list[str]:
-        return [_ALL, *_PARTS]
 
     def list_title(self) -> Content:
         lead = ""
@@ -143,15 +200,13 @@ class TimelinePane(ListPane[int]):
     def describe(self, row: int) -> tuple[str, list[Paragraph]]:
         step = self.steps[row]
         verdicts = [line for each in self._judged_by(row) for line in ledger_text.verdict_lines(each)]
-        verdicts = [*heading("The ledger's verdict"), *verdicts] if verdicts else []
-        return _TITLES.get(step.kind, step.kind.capitalize()), step_text.whole_step(
-            step, self._root, verdicts
-        )
+        title = _TITLES.get(step.kind, step.kind.capitalize())
+        return title, step_text.whole_step(step, self._root, verdicts)
 
     def nothing_yet(self) -> list[Text]:
         gone = self._wanted not in self.memories.history.by_id
         said = "This session is gone." if gone else "This session has no such step."
-        return [Text(said, "bold"), Text(), self.board.advice("back", "goes back")]
+        return guidance(said, "", self.board.advice("back", "goes back"))
 
     def facets(self) -> Mapping[str, Callable[[int], str]]:
         return {
@@ -164,11 +219,9 @@ class TimelinePane(ListPane[int]):
         return {"back": "back", "to_lesson": "to lesson", "editor": "open file" if has_file else ""}
 
     def list_actions(self) -> dict[str, str]:
-        return (
-            {"back": "back", "view": "view", "search": "search", "filter": "filter", "attempts": "fixes"}
-            if self.rows
-            else {"back": "back"}
-        )
+        if not self.rows:
+            return {"back": "back"}
+        return {"back": "back", "view": "view", "search": "search", "filter": "filter", "attempts": "fixes"}
 
     async def matching(self, query: str) -> Sequence[int]:
         found = await super().matching(query)
@@ -191,12 +244,11 @@ class TimelinePane(ListPane[int]):
             self.board.edit_file(*place)
 
     async def do_to_lesson(self) -> None:
-        from learnboard_tui.loop.tracking.origins import Origin
         from learnboard_tui.ui.panes.new_entry import offer_lesson
 
         step = self.steps[self.selected]
         text = step_text.lesson_from(step, self._root)
-        await offer_lesson(self.board, text, Origin(self.steps.session.id, step.time))
+        await offer_lesson(self.board, text, self.steps.session.id, step.time)
 
     @property
     def _root(self) -> str:

@@ -13,11 +13,12 @@ from learnboard_tui.basics.text import counted
 from learnboard_tui.learn.programs import Program, programs_of, uses_in
 from learnboard_tui.notebook.model import Entry, FoundTool
 from learnboard_tui.ui.host import Host
-from learnboard_tui.ui.panes.entries import EntryPane, of_entries
+from learnboard_tui.ui.panes.entries import EntryPane, entry_column, of_entries
+from learnboard_tui.ui.panes.listing import READING
 from learnboard_tui.ui.panes.moments import Moment, open_moment
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.gleaning import Gleaning
-from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, plain, stacked
+from learnboard_tui.ui.text.prose import Paragraph, guidance, inline, joined, plain, section, stacked
 from learnboard_tui.ui.widgets.table import Column
 
 Row = Entry | Program
@@ -65,22 +66,16 @@ class ToolsPane(EntryPane[Program]):
         return super().copy_text(row)
 
     def columns(self) -> list[Column[Row]]:
-        def sized(title: str, cell: Callable[[Row], Text], widest: int, needs: int = 0) -> list[Column[Row]]:
-            width = max((cell(row).cell_len for row in self.rows), default=0)
-            return [Column(title, cell, min(max(width, len(title)), widest), needs)] if width else []
-
-        rest = [
-            *self.source_column(),
-            *self.column_if_used("Version", lambda row: plain(row.value("version"), "code"), 12, 0),
-            *sized("Kind", _kind, 15, 70),
+        has_notes = any(map(self._notes, self.rows))
+        name_width = 22 if self.entries else 14
+        return [
+            Column("Tool", _title, name_width if has_notes else 0, searched=True, fit=has_notes),
+            self.source_column(),
+            entry_column("Version", lambda row: plain(row.value("version"), "code"), 12),
+            Column("Kind", _kind, 15, 70, fit=True),
+            *([Column("Notes", self._notes, searched=True, lines=3)] if has_notes else []),
+            Column("Sess", self._sessions, 5, right=True, fit=True),
         ]
-        sessions = [column._replace(right=True) for column in sized("Sess", self._sessions, 5)]
-        if not any(map(self._notes, self.rows)):
-            return [Column("Tool", _title, searched=True), *rest, *sessions]
-        names = [
-            column._replace(searched=True) for column in sized("Tool", _title, 22 if self.entries else 14)
-        ]
-        return [*names, *rest, Column("Notes", self._notes, searched=True, lines=3), *sessions]
 
     def describe(self, row: Row) -> tuple[str, list[Paragraph]]:
         if isinstance(row, Program):
@@ -92,14 +87,13 @@ class ToolsPane(EntryPane[Program]):
 
     def nothing_yet(self) -> list[Text]:
         if self.memories.history.by_id and not self._uses.is_whole:
-            return [Text("Reading…", "muted")]
-        return [
-            Text("No tools are listed yet.", "bold"),
-            Text("The programs that your agents run show here, with the commands that work.", "muted"),
-            Text(),
+            return READING
+        return guidance(
+            "No tools are listed yet.",
+            "The programs that your agents run show here, with the commands that work.",
             self.board.advice("scan", "scans the project and lets you tick what to keep"),
             self.board.advice("add", "adds one by hand"),
-        ]
+        )
 
     def facets(self) -> Mapping[str, Callable[[Row], str]]:
         return {"kind": of_entries(lambda row: row.category, _RUN_HERE), **super().facets()}
@@ -159,19 +153,16 @@ class ToolsPane(EntryPane[Program]):
             version = row.value("version")
             if notes := " · ".join(value for _, value in row.extras if value != version) or row.body:
                 return inline(notes, "muted")
-        program = self._program(row)
-        return (
-            stacked(*(plain(each.last.command, "code") for each in program.commands[:1]))
-            if program
-            else Text()
-        )
+        if (program := self._program(row)) and program.commands:
+            return stacked(plain(program.commands[0].last.command, "code"))
+        return Text()
 
     def _working(self, program: Program) -> list[Paragraph]:
         lines = [
             Paragraph(plain(each.last.command, "code"), Text(f"{each.sessions:>3}  ", "muted"))
             for each in program.commands
         ]
-        return [*heading("Commands that work, by sessions", tight=self.is_low), *lines] if lines else []
+        return section("Commands that work, by sessions", lines, tight=self.is_low)
 
     async def _keep(self, tools: list[FoundTool]) -> None:
         if tools:

@@ -18,9 +18,7 @@ class TypedPane(ListPane[Prompt]):
     """The prompts of all this project's sessions, newest first."""
 
     TOPICS = ("sessions", "config")
-
-    def views(self) -> list[str]:
-        return ["What I typed"]
+    VIEWS = ("What I typed",)
 
     def fetch(self) -> Sequence[Prompt]:
         return typed_prompts(self.memories.project)[::-1]
@@ -62,8 +60,7 @@ class TypedPane(ListPane[Prompt]):
         await self.board.open_session(self.selected.session.id, at=self.selected.time)
 
     async def do_to_lesson(self) -> None:
-        from learnboard_tui.loop.tracking.origins import Origin
         from learnboard_tui.ui.panes.new_entry import offer_lesson
 
         row = self.selected
-        await offer_lesson(self.board, row.clipped, Origin(row.session.id, row.time))
+        await offer_lesson(self.board, row.clipped, row.session.id, row.time)

@@ -13,7 +13,7 @@ from learnboard_tui.notebook.model import MAX_FILE_BYTES
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.base import TextPane
 from learnboard_tui.ui.text.prose import Paragraph
-from learnboard_tui.ui.widgets.frame import set_titles
+from learnboard_tui.ui.widgets.drawing import set_titles
 
 _TONES = (
     ("#", "heading"),
@@ -41,7 +41,7 @@ class FilePane(TextPane):
         lines = await asyncio.to_thread(_numbered, self.text)
         nothing = snapshot.problem or "There is nothing here yet. Adding a lesson creates the file."
         self.reader.show(lines or [Paragraph(printable(nothing), tone="muted")], keep=True)
-        name = self._other.removeprefix(self.memories.project.root + os.sep) or self.memories.notebook_name
+        name = self._other.removeprefix(self.memories.project.root + os.sep) or self.memories.notebook_name()
         set_titles(self.frame, name, counted(len(lines), "line"))
 
     def actions(self) -> dict[str, str]:

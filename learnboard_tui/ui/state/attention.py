@@ -1,17 +1,54 @@
-"""What has happened in a project that the user has not looked at yet."""
+"""What has happened in a project that the user has not looked at yet, and where they left off."""
 
 from __future__ import annotations
 
+import contextlib
+import os
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
+from learnboard_tui.basics import codec
+from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.basics.text import one_line
 
 if TYPE_CHECKING:
     from learnboard_tui.pitfalls.records import Pitfall
+    from learnboard_tui.project import Project
     from learnboard_tui.ui.state.project_state import ProjectState
 
+_FORMAT = 1
 _LEDGER_TITLES = {"deny": "A repeated fix was denied", "warn": "A repeated fix was let through"}
+
+
+class Bookmark(NamedTuple):
+    """What the board remembers of one project between launches."""
+
+    tab: str
+    seen_until: float
+    """Denials up to this time need no more attention."""
+
+
+def read_bookmark(project: Project) -> Bookmark | None:
+    try:
+        with open(bookmark_file(project), "rb") as file:
+            kept = codec.decode(file.read())
+        return Bookmark(str(kept["tab"]), float(kept["seen_until"])) if kept["v"] == _FORMAT else None
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+def write_bookmark(project: Project, bookmark: Bookmark) -> None:
+    """Keep the bookmark, if that is possible. The board works as well without it."""
+    if kept := read_bookmark(project):
+        # Another board may have shown later denials.
+        bookmark = bookmark._replace(seen_until=max(kept.seen_until, bookmark.seen_until))
+    with contextlib.suppress(OSError):
+        data = codec.encode({"v": _FORMAT, **bookmark._asdict()})
+        write_atomic(bookmark_file(project), data, private=True, durable=False)
+
+
+def bookmark_file(project: Project) -> str:
+    return os.path.join(project.cache_dir, "board", f"{codec.digest(project.main_root)}.json")
 
 
 class Denial(NamedTuple):

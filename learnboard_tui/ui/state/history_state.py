@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import heapq
-import os
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError
 
 if TYPE_CHECKING:
     from learnboard_tui.project import Project
-    from learnboard_tui.rules import trial
     from learnboard_tui.sessions.records import Session
     from learnboard_tui.sessions.steps import Step
     from learnboard_tui.sessions.store import Sessions
@@ -24,7 +20,7 @@ class HistoryState:
     """One project's sessions as the board last read them, and how far their indexing has come."""
 
     def __init__(self, project: Project) -> None:
-        self._project = project
+        self.project = project
         self.by_id: dict[str, Session] = {}
         """With subagents, newest first."""
         self.latest: tuple[Session, Step] | None = None
@@ -38,13 +34,13 @@ class HistoryState:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle only the project, so that a child process starts from the files."""
-        return type(self), (self._project,)
+        return type(self), (self.project,)
 
     @cached_property
     def sessions(self) -> Sessions:
         from learnboard_tui.sessions.store import Sessions
 
-        return Sessions(self._project, verdicts=True)
+        return Sessions(self.project, verdicts=True)
 
     def read(self) -> object:
         """Read the list of sessions anew. Gives a value that differs whenever it may have changed."""
@@ -62,17 +58,12 @@ class HistoryState:
         self.problems = self.sessions.problems[:1]
         return changed
 
-    def store_stamp(self) -> object:
-        from learnboard_tui.sessions.database import FILE, folder_in
-
-        return stamp(os.path.join(folder_in(self._project.data_dir), FILE))
-
     def learn(self, progress: Progress, cancelled: Callable[[], bool]) -> None:
         """Let the pitfalls learn from the steps that are new to them."""
         if self.sessions.list():
             from learnboard_tui.learn.history import learn_history
 
-            learn_history(self._project, cancelled=cancelled)
+            learn_history(self.project, cancelled=cancelled)
 
     def locate(self, session: str, step: int, at: float) -> tuple[Session, int]:
         """The session and a position in it; by default its start, or its end if it is running."""
@@ -87,24 +78,6 @@ class HistoryState:
         if step or at:
             return found, sessions.position(found, step=step, time=at)
         return found, max(sessions.length(found) - 1, 0) if found.running else 0
-
-    def forget(self, session: Session) -> None:
-        from learnboard_tui.masking.purge import forget_session
-
-        forget_session(self.sessions, session)
-
-    def for_trials(self) -> trial.PastWork:
-        from learnboard_tui.rules.trial import load_history
-
-        return load_history(self._project, self.sessions)
-
-    def latest_active(self, count: int) -> list[Session]:
-        return heapq.nlargest(count, self.by_id.values(), key=lambda session: session.ended)
-
-    def is_told_file(self, path: str) -> bool:
-        from learnboard_tui.sessions.told import folder_of
-
-        return os.path.basename(os.path.dirname(path)) == os.path.basename(folder_of(self._project))
 
     def title_of(self, session: str) -> str:
         """Its first prompt, or else its id."""

@@ -11,8 +11,14 @@ from learnboard_tui.basics import registry
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
-from learnboard_tui.ui.state.attention import Attention, Denial
-from learnboard_tui.ui.state.bookmark import Bookmark, bookmark_file, read_bookmark, write_bookmark
+from learnboard_tui.ui.state.attention import (
+    Attention,
+    Bookmark,
+    Denial,
+    bookmark_file,
+    read_bookmark,
+    write_bookmark,
+)
 from learnboard_tui.ui.state.project_state import ProjectState
 
 if TYPE_CHECKING:

@@ -49,7 +49,7 @@ class _AllHistory(HistoryState):
 
     @cached_property
     def sessions(self) -> Sessions:
-        return Sessions(self._project, all_projects=True)
+        return Sessions(self.project, all_projects=True)
 
     def read(self) -> None:
         self.by_id = {session.id: session for session, _ in self.sessions.history()}

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from learnboard_tui.basics.files import is_inside, stamp
+from learnboard_tui.basics.files import stamp
 from learnboard_tui.config import user_config_file
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.library import Library
-from learnboard_tui.notebook.model import Entry, Snapshot
+from learnboard_tui.notebook.model import MAIN, USER, Entry, NotebookInfo, Snapshot
 from learnboard_tui.project import Project
 from learnboard_tui.ui.state.history_state import HistoryState
 
@@ -98,19 +98,27 @@ class ProjectState:
     def facts_version(self) -> str:
         return "" if "facts" in self.unavailable else str(self._versions.get("facts", ""))
 
-    @property
-    def notebook_name(self) -> str:
-        path, root = self.snapshot.path, self.project.root
-        return os.path.relpath(path, root) if is_inside(path, root) else path
+    def notebook_name(self, name: str = "") -> str:
+        """A notebook's name, in words that can follow "in"; by default the main one's."""
+        if name == USER:
+            return "your own notebook, for all projects"
+        info, inside = self._notebook_info(name), self.project.root + os.sep
+        if not info.path.startswith(inside):
+            return info.path if info.name == MAIN else info.name
+        return info.path.removeprefix(inside) + (os.sep if info.is_folder else "")
+
+    def require_writable(self, name: str) -> None:
+        """Refuse a notebook that cannot be written, before the user has typed anything."""
+        if problem := self._notebook_info(name).problem:
+            raise LearnboardError(problem)
 
     def register(self) -> None:
         """Put the project on the list in Now. Looking at it is no activity in it."""
         from learnboard_tui.basics import registry
 
         if self.project.is_marked or self.snapshot.exists:
-            registry.introduce(
-                self.project, self.snapshot.path if self.snapshot.exists else self.project.root
-            )
+            path = self.snapshot.path if self.snapshot.exists else self.project.root
+            registry.introduce(self.project, path)
 
     def remask(self) -> None:
         from learnboard_tui.masking.remasking import remask_once
@@ -174,6 +182,11 @@ class ProjectState:
             *((each.time, "rule", each.rule) for each in self.firings if each.outcome == "denied"),
         ]
         return max(denials)[1:] if denials else None
+
+    def _notebook_info(self, name: str) -> NotebookInfo:
+        snapshot = self.snapshot
+        main = NotebookInfo(MAIN, snapshot.path, False, snapshot.exists, snapshot.problem)
+        return next((each for each in snapshot.notebooks[1:] if each.name == name), main)
 
     def _read_config(self) -> object:
         if (settings := self.project.reload_settings()).has_opt_outs:

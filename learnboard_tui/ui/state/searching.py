@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from learnboard_tui.ui.widgets.drawing import Highlighter
 
@@ -30,7 +30,9 @@ class Searcher(Generic[Row]):
 
     async def search(self, query: str) -> Sequence[Row]:
         """The best first; every row if there is no query."""
-        return _Picked(self.rows, (await self.prepare()).search(query)) if query.strip() else self.rows
+        if not query.strip():
+            return self.rows
+        return [self.rows[position] for position in (await self.prepare()).search(query)]
 
     def _build(self) -> SearchIndex:
         from learnboard_tui.notebook.search import SearchIndex
@@ -44,23 +46,3 @@ def highlighter(query: str) -> Highlighter | None:
     from learnboard_tui.notebook.search import highlight_spans
 
     return partial(highlight_spans, query)
-
-
-class _Picked(Sequence[Row]):
-    """Rows by their positions, so that a keystroke does not copy thousands of matches."""
-
-    def __init__(self, rows: Sequence[Row], positions: Sequence[int]) -> None:
-        self._rows = rows
-        self._positions = positions
-
-    def __len__(self) -> int:
-        return len(self._positions)
-
-    @overload
-    def __getitem__(self, index: int) -> Row: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Row]: ...
-    def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
-        if isinstance(index, slice):
-            return _Picked(self._rows, self._positions[index])
-        return self._rows[self._positions[index]]

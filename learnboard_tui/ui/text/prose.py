@@ -66,10 +66,18 @@ def verbatim(text: str, tone: str = "", lead: Text | str = "") -> list[Paragraph
     return [Paragraph(line, lead, tone) for line in printable(text).rstrip("\n").split("\n")]
 
 
-def heading(title: str, *, tight: bool = False) -> list[Paragraph]:
-    """A title, under a blank line unless it is `tight`."""
-    line = Paragraph(plain(title, "heading"))
-    return [line] if tight else [Paragraph(), line]
+def section(title: str, lines: Iterable[Paragraph], *, tight: bool = False) -> list[Paragraph]:
+    """The lines under a title, after a blank line unless it is `tight`. Without lines, nothing."""
+    if not (lines := list(lines)):
+        return []
+    heading = Paragraph(plain(title, "heading"))
+    return [heading, *lines] if tight else [Paragraph(), heading, *lines]
+
+
+def guidance(title: str, why: str = "", *advice: Text) -> list[Text]:
+    """For an empty list: what is so, why, and what to do about it."""
+    lines = [plain(title, "bold"), *(inline(line, "muted") for line in why.splitlines())]
+    return [*lines, Text(), *advice] if advice else lines
 
 
 def spaced(parts: Iterable[list[Paragraph]]) -> list[Paragraph]:

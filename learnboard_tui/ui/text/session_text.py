@@ -10,7 +10,7 @@ from learnboard_tui.sessions import records, signs
 from learnboard_tui.sessions.handoff import ENDINGS
 from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.steps import QUESTION, REPLY
-from learnboard_tui.ui.text.prose import Paragraph, heading, inline, joined, markdown, plain, verbatim
+from learnboard_tui.ui.text.prose import Paragraph, inline, joined, markdown, plain, section, verbatim
 from learnboard_tui.ui.text.step_text import result, step_line
 
 if TYPE_CHECKING:
@@ -70,5 +70,8 @@ def ending(summary: Summary, *, low: bool) -> list[Paragraph]:
     if check and check.verdict == records.FAILED and check.output:
         checked += verbatim(check.output, "bad")[:4]
     files = [Paragraph(joined([plain(file.name, "code"), file.since])) for file in summary.files[:8]]
-    parts = {"Last check": checked, "Last words": [*talk, *steps], "Files edited": files}
-    return [line for title, lines in parts.items() if lines for line in (*heading(title), *lines)]
+    return [
+        *section("Last check", checked),
+        *section("Last words", talk + steps),
+        *section("Files edited", files),
+    ]

@@ -16,11 +16,11 @@ from learnboard_tui.sessions.steps import COMMAND, EDIT, PROMPT, READ, REPLY, TA
 from learnboard_tui.ui.text import diff_text
 from learnboard_tui.ui.text.prose import (
     Paragraph,
-    heading,
     inline,
     joined,
     markdown,
     plain,
+    section,
     stacked,
     verbatim,
 )
@@ -110,18 +110,17 @@ def whole_step(step: Step, root: str, verdicts: list[Paragraph]) -> list[Paragra
         return [facts, Paragraph(), *verbatim(step.text)]
     if step.kind in TALK:
         return [*markdown(step.text), Paragraph(), facts]
-    what = (
-        verbatim(step.text, "code")
-        if step.kind in (COMMAND, TOOL)
-        else verbatim(short_path(step.path, root), "bold")
-    )
+    if step.kind in (COMMAND, TOOL):
+        what = verbatim(step.text, "code")
+    else:
+        what = verbatim(short_path(step.path, root), "bold")
     return [
         *what,
         facts,
         *(verbatim(step.error, "bad") if step.error else []),
-        *verdicts,
+        *section("The ledger's verdict", verdicts),
         *([Paragraph(), *diff_text.diff(step.diff)] if step.diff else []),
-        *([*heading("Output"), *verbatim(_uncoloured(step.output))] if step.output.strip() else []),
+        *section("Output", verbatim(_uncoloured(step.output)) if step.output.strip() else []),
     ]
 
 

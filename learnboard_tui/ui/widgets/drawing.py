@@ -1,15 +1,19 @@
-"""What the widgets that draw their own lines share."""
+"""What the widgets share: painting lines, titling frames and moving by keys."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
+from textual.content import Content
 from textual.strip import Strip
+from textual.style import Style as ContentStyle
 from textual.widget import Widget
+
+from learnboard_tui.basics.text import one_line
 
 Highlighter = Callable[[str], Iterable[tuple[int, int]]]
 """Gives the spans of a shown text that match the search."""
@@ -66,3 +70,29 @@ def fitted(text: Text, width: int) -> Text:
 def spread(left: Text, right: Text, width: int) -> Text:
     """Two texts at the two ends of a line; the left one gives way."""
     return Text.assemble(fitted(left, width - right.cell_len), right)
+
+
+def set_titles(frame: Widget, title: str | Content, subtitle: str = "") -> None:
+    """Title a frame. They are set as Content, since a plain string would be read as markup."""
+    frame.border_title = Content(one_line(title)) if isinstance(title, str) else title
+    frame.border_subtitle = Content(one_line(subtitle))
+
+
+def view_switch(views: Sequence[str], current: str, lead: str = "", changed: Sequence[str] = ()) -> Content:
+    """The names of a pane's views, each of which can be clicked. Those that `changed` have a dot."""
+    names = [
+        Content(f"{view}•" if view in changed else view)
+        .stylize("bold" if view == current else "not bold $frame-title")
+        .stylize(
+            ContentStyle(underline=view == current and len(views) > 1)
+            + ContentStyle.from_meta({"view": view})
+        )
+        for view in views
+    ]
+    return Content(lead) + Content.styled(" · ", "not bold $frame").join(names)
+
+
+def moved(action: str, here: float, *, page: int, end: int, step: int = 1) -> int:
+    """Where one of the keymap's moves leads."""
+    steps = {"up": -step, "down": step, "page_up": -page, "page_down": page}
+    return round(here) + steps[action] if action in steps else {"top": 0, "bottom": end}[action]

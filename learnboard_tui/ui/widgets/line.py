@@ -40,6 +40,12 @@ class Lines(Widget):
         super().__init__(id=id)
         self._draw = draw
         self._lines: Sequence[Text] = ()
+        self._last_seen: Sequence[Text] = ()
+
+    def refresh_if_changed(self) -> None:
+        before, self._last_seen = self._last_seen, self._draw(self.size.width) if self.size else ()
+        if self.display and (before != self._last_seen or not before):
+            self.refresh()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._draw(width))

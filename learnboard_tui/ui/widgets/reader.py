@@ -13,7 +13,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from learnboard_tui.ui.text.prose import Paragraph
-from learnboard_tui.ui.widgets.drawing import Highlighter, highlighted, paint
+from learnboard_tui.ui.widgets.drawing import Highlighter, highlighted, moved, paint
 
 _WORD = re.compile(r"\s*\S+\s*")
 
@@ -70,11 +70,15 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         if not keep:
             self.scroll_to(y=0, animate=False, force=True)
 
+    def announce(self, paragraphs: Sequence[Paragraph]) -> None:
+        """Show these in an area as high as they are, or with none, hide it."""
+        self.display = bool(paragraphs)
+        self.show(paragraphs)
+        self.refresh(layout=True)
+
     def move(self, action: str) -> None:
-        page = max(1, self.size.height - 1)
-        steps = {"up": -1, "down": 1, "page_up": -page, "page_down": page}
-        ends = {"top": 0, "bottom": len(self._rows)}
-        self.scroll_to(y=ends[action] if action in ends else self.scroll_y + steps[action], animate=False)
+        row = moved(action, self.scroll_y, page=max(1, self.size.height - 1), end=len(self._rows))
+        self.scroll_to(y=row, animate=False)
 
     def reveal(self, paragraph: int) -> None:
         row = next((row for row, (index, _, _) in enumerate(self._rows) if index >= paragraph), 0)

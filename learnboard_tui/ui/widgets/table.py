@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from learnboard_tui.ui.widgets.drawing import Highlighter, highlighted, paint, paint_cells
+from learnboard_tui.ui.widgets.drawing import Highlighter, highlighted, moved, paint, paint_cells
 from learnboard_tui.ui.widgets.reader import breaks
 
 Row = TypeVar("Row")
@@ -24,6 +24,7 @@ _GUTTER = 2
 _MARGIN = 2
 _TALL = 18
 _LINES_WHEN_LOW = 2
+_SAMPLED = 100
 _BLANK = Text()
 
 
@@ -42,6 +43,23 @@ class Column(NamedTuple, Generic[Row]):
     """Over how many lines a cell may wrap. One with `no_wrap` breaks only at its own line ends."""
     tall: bool | None = None
     """True for a column that shows only in a tall table, False for one that stands in for it."""
+    fit: bool = False
+    """Whether it shrinks from `width` to its contents. If they are all blank, it is left out."""
+
+
+def sample_of(rows: Sequence[Row]) -> Sequence[Row]:
+    """Enough rows to judge a long list by: the first, and a spread of the rest."""
+    return rows if len(rows) <= 2 * _SAMPLED else [*rows[:_SAMPLED], *rows[:: -len(rows) // _SAMPLED]]
+
+
+def fit_columns(columns: Sequence[Column[Row]], rows: Sequence[Row]) -> list[Column[Row]]:
+    fitted, sample = [], sample_of(rows)
+    for column in columns:
+        if not column.fit:
+            fitted.append(column)
+        elif used := max((column.cell(row).cell_len for row in sample), default=0):
+            fitted.append(column._replace(width=min(max(used, len(column.title)), column.width)))
+    return fitted
 
 
 class _Line(NamedTuple):
@@ -140,9 +158,7 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
 
     def move(self, action: str) -> None:
         page = len({line.row for line in self._lines_in_view()}) if action.startswith("page") else 0
-        steps = {"up": -1, "down": 1, "page_up": -page, "page_down": page}
-        ends = {"top": 0, "bottom": len(self.rows)}
-        self.go(ends[action] if action in ends else self.cursor + steps[action])
+        self.go(moved(action, self.cursor, page=page, end=len(self.rows)))
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._visible, self._drawn_columns = self._lines_in_view(), self._layout_columns()
