@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import BinaryIO
 
 from learnboard_tui.memory.embedding import backfill
 from learnboard_tui.memory.model import (
+    DECAYED_BELOW,
+    STATUSES,
     Change,
     EdgeKind,
     Event,
@@ -20,11 +23,14 @@ from learnboard_tui.memory.model import (
     SearchResult,
     Status,
 )
-from learnboard_tui.memory.operations import lifecycle, queries
-from learnboard_tui.memory.operations import remember as remembering
+from learnboard_tui.memory.operations import lifecycle
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.operations.masking import mask_secrets
+from learnboard_tui.memory.operations.neighbours import correction_of, neighbours_in, undecided_pairs
+from learnboard_tui.memory.operations.remember import remember, unsaved
+from learnboard_tui.memory.operations.transaction import find
 from learnboard_tui.memory.search import ranking
+from learnboard_tui.memory.stores.base import ScopeFilter
 from learnboard_tui.project import Project
 
 
@@ -80,7 +86,8 @@ class Facts:
         return "{}:{}".format(*self._graph.version())
 
     def get(self, fact_id: str) -> Fact:
-        return queries.get(self._graph, fact_id)
+        with self._graph.store.reading() as session:
+            return self._graph.present(find(session, fact_id))
 
     def list(
         self,
@@ -92,23 +99,45 @@ class Facts:
         limit: int | None = None,
     ) -> Sequence[Fact]:
         """Facts, the last confirmed first. A `status` of None means any; a `scope` takes in its paths."""
-        return queries.listing(self._graph, status, scope, tag, all_projects, limit)
+        graph = self._graph
+        realm, path = ("", "") if scope is None else graph.scopes.resolve(scope)
+        reach = ScopeFilter(graph.scopes.same(realm)) if realm else graph.visible
+        with graph.store.reading() as session:
+            condition, values = ("1 = 1", []) if all_projects and not realm else session.within(reach)
+            if status:
+                condition, values = f"status = ? AND {condition}", [status, *values]
+            if path:
+                condition += " AND substr(path || '/', 1, ?) = ?"
+                values += [len(path) + 1, f"{path}/"]
+            cut = "" if limit is None or tag else f"LIMIT {min(max(limit, 0), 1 << 62):d}"
+            records = session.records(condition, values, f"ORDER BY confirmed DESC, number DESC {cut}")
+        if tag:
+            records = [each for each in records if tag.casefold() in map(str.casefold, each.tags)][:limit]
+        return [graph.present(record) for record in records]
 
     def counts(self) -> dict[Status, int]:
         """How many facts of each status this project sees."""
-        return queries.counts(self._graph)
+        with self._graph.store.reading() as session:
+            return {status: session.count(self._graph.visible, status) for status in STATUSES}
 
     def history(self, fact_id: str) -> Sequence[Event]:
         """Oldest first."""
-        return queries.history(self._graph, fact_id)
+        with self._graph.store.reading() as session:
+            return [Event(*note[1:]) for note in session.notes([find(session, fact_id).id])]
 
     def neighbours(self, fact_id: str) -> Sequence[Neighbour]:
         """Facts of any status one edge away: successions, then conflicts, then the closest."""
-        return queries.neighbours(self._graph, fact_id)
+        with self._graph.store.reading() as session:
+            return neighbours_in(self._graph, session, find(session, fact_id))
 
     def corrections(self, fact_ids: Sequence[str]) -> dict[str, Fact]:
         """For each of these whole ids that has one, the latest active fact that came later and conflicts."""
-        return queries.corrections(self._graph, fact_ids)
+        if not fact_ids:
+            return {}
+        with self._graph.store.reading() as session:
+            records = session.by_ids(fact_ids).values()
+            found = {each.id: correction_of(self._graph, session, each) for each in records}
+        return {fact_id: self._graph.present(later) for fact_id, later in found.items() if later}
 
     def search(
         self, query: str, *, scope: str | None = None, limit: int = 5, use_model: bool | None = None
@@ -118,15 +147,19 @@ class Facts:
 
     def pairs(self, limit: int | None = None) -> Sequence[Pair]:
         """For review: conflicting pairs, then close ones. `merge`, `supersede` or `keep_both` settles one."""
-        return queries.pairs(self._graph, limit)
+        return undecided_pairs(self._graph, limit)
 
     def stale(self) -> Sequence[Fact]:
         """For review: active facts whose evidence file has changed or gone. `confirm` clears the mark."""
-        return queries.stale(self._graph)
+        about_files = self._active("(evidence <> '' OR text LIKE ?)", ["%/%"], "confirmed DESC")
+        return [fact for fact in about_files if fact.stale]
 
     def decayed(self) -> Sequence[Fact]:
         """For review: active facts that have gone unconfirmed for long, the weakest first."""
-        return queries.decayed(self._graph)
+        half_life = self._graph.half_life_days * 86400.0
+        below = self._graph.clock(), half_life, math.log2(DECAYED_BELOW)
+        found = self._active("log_confidence - (? - confirmed) / ? < ?", below, "number")
+        return sorted(found, key=lambda fact: fact.confidence)
 
     def remember(
         self,
@@ -143,8 +176,14 @@ class Facts:
         `supersedes` retires that fact in the same transaction, and lends its scope and tags if none
         are given. Otherwise the scope is `project`. Evidence is commands, or paths from the root.
         """
-        draft = remembering.NewFact(text, scope, tuple(tags), tuple(evidence))
-        return remembering.remember(self._graph, draft, supersedes, self._wants_model(use_model))
+        record = unsaved(self._graph, text, scope, tags, evidence)
+        if supersedes is not None:
+            with self._graph.store.reading() as session:
+                old = find(session, supersedes)
+            record = record._replace(tags=record.tags or old.tags)
+            if scope is None:
+                record = record._replace(realm=old.realm, path=old.path)
+        return remember(self._graph, record, supersedes, self._wants_model(use_model))
 
     def confirm(self, fact_id: str) -> Change:
         """Raise the confidence, renew the time, and accept the evidence files as they now are."""
@@ -215,6 +254,13 @@ class Facts:
     def mask_secrets(self, *, apply: bool) -> bool:
         """Whether a fact or its history holds a secret. With `apply` it is masked, which cannot be undone."""
         return mask_secrets(self._graph, apply)
+
+    def _active(self, condition: str, values: Sequence[object], order: str) -> Sequence[Fact]:
+        with self._graph.store.reading() as session:
+            visible, realms = session.within(self._graph.visible)
+            where = f"status = 'active' AND {visible} AND {condition}"
+            records = session.records(where, [*realms, *values], f"ORDER BY {order}")
+        return [self._graph.present(record) for record in records]
 
     def _wants_model(self, use_model: bool | None) -> bool:
         return self._use_model if use_model is None else use_model

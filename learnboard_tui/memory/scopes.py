@@ -22,7 +22,7 @@ class Scopes:
     """The scopes as one project sees them."""
 
     def __init__(self, project: Project) -> None:
-        self._project = project
+        self.root = project.root
         self._pin_folder, self._names, spellings = _identify(project)
         below = _path_in_repository(project.root)
         self.own = tuple(f"project:{name}{below}" for name in dict.fromkeys([*self._names, *spellings]))
@@ -40,7 +40,7 @@ class Scopes:
             return scope.lower(), ""
         if scope.lower() == "project":
             return self.own[0], ""
-        root = self._project.root
+        root = self.root
         spelled_out = scope.startswith(("project/", "project:"))
         if 0 < len(scope) <= _MAX_PATH and scope.isprintable():
             place = os.path.normpath(os.path.join(root, scope[8:] if spelled_out else scope))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -77,7 +77,7 @@ class Tools:
             project, author=f"{author_name(project)}'s agent", model_patience=_MODEL_TIMEOUT_SECONDS
         )
         self._history = SessionFinder(project)
-        self._embedding = threading.Lock()
+        self._embedder = ThreadPoolExecutor(1)
         if self._facts.is_remote:
             threading.Thread(target=self._keep_mirror_fresh, daemon=True).start()
 
@@ -105,24 +105,29 @@ class Tools:
         return ToolReply("\n".join([note, *lines]), data)
 
     def search(self, query: str, scope: str | None = None, limit: int = 5) -> ToolReply:
-        self._history.catch_up()
         failure: StoreError | None = None
         try:
             result = self._facts.search(query, scope=scope, limit=limit)
         except StoreError as error:
             result, failure = SearchResult((), True, f"Without the facts: {redact(str(error))}"), error
         if result.notice and not result.keyword_only:
-            threading.Thread(target=self._embed_backlog, daemon=True).start()
+            # If this fails, the next search says what is still missing, and tries again.
+            self._embedder.submit(self._facts.reembed)
         facts = self._with_corrections([hit.fact for hit in result.hits], limit)
-        found = Findings(self._project, query, limit, self._history)
-        is_empty = not (facts or found.lessons or found.sessions)
+        gaps = UnavailableSources()
+        lessons = gaps.read("notebook", lambda: _lessons(self._project, gaps, query, limit)) or []
+        sessions = gaps.read("sessions", lambda: self._history.search(query, min(limit, _MAX_SESSIONS))) or []
+        is_empty = not (facts or lessons or sessions)
         if is_empty and failure:
             raise failure
-        note = " ".join(filter(None, (_NOTHING if is_empty else _DATA, result.notice, *found.notices)))
+        notices = [_NOTHING if is_empty else _DATA, result.notice, *(data_line(str(g)) for g in gaps.missing)]
+        if not self._history.is_complete:
+            notices.append("Older sessions are still being indexed.")
+        note = " ".join(filter(None, notices))
         lines = [f"- {_line(fact, _MAX_TEXT, newer)}" for fact, newer in facts]
-        text = "\n".join([note, *lines, *found.lines()])
+        text = "\n".join([note, *lines, *_lesson_and_session_lines(lessons, sessions)])
         rows = [_found(fact) | ({"newer": newer} if newer else {}) for fact, newer in facts]
-        return ToolReply(text, {"note": note, "facts": rows, **found.to_json()})
+        return ToolReply(text, {"note": note, "facts": rows, "lessons": lessons, "sessions": sessions})
 
     def confirm(self, id: str) -> ToolReply:
         return ToolReply(f"{self._facts.confirm(id).summary}.")
@@ -220,15 +225,6 @@ class Tools:
             return "Its trigger is a rule already, or was proposed before."
         return "Its trigger waits in review, and does nothing until the user accepts it."
 
-    def _embed_backlog(self) -> None:
-        if self._embedding.acquire(blocking=False):
-            # The next search says what is still missing, and tries again.
-            try:
-                with suppress(LearnboardError):
-                    self._facts.reembed()
-            finally:
-                self._embedding.release()
-
     def _keep_mirror_fresh(self) -> None:
         while True:
             with suppress(LearnboardError):
@@ -271,26 +267,22 @@ class SessionFinder:
         self._project = project
         self._sessions = Sessions(project)
         self._lock = threading.Lock()
-        self._indexing: threading.Thread | None = None
+        self._indexer = ThreadPoolExecutor(1)
+        self._indexing: Future[bool] | None = None
         self._wait_until = 0.0
 
     @property
     def is_complete(self) -> bool:
-        return not (self._indexing and self._indexing.is_alive())
-
-    def catch_up(self) -> None:
-        with self._lock:
-            if self.is_complete:
-                # If it fails, so will the search, which names the cause.
-                refresh = functools.partial(UnavailableSources().read, "sessions", self._sessions.refresh)
-                self._indexing = threading.Thread(target=refresh, daemon=True)
-                self._indexing.start()
-                self._wait_until = time.monotonic() + _PATIENCE_SECONDS
+        return self._indexing is None or self._indexing.done()
 
     def search(self, query: str, limit: int) -> list[dict[str, str]]:
         """The best passages. The session that asks comes last, as it mostly holds just the question."""
-        if self._indexing:
-            self._indexing.join(max(self._wait_until - time.monotonic(), 0))
+        with self._lock:
+            if self._indexing is None or self._indexing.done():
+                # If it fails, so will the search, which names the cause.
+                self._indexing = self._indexer.submit(self._sessions.refresh)
+                self._wait_until = time.monotonic() + _PATIENCE_SECONDS
+        wait([self._indexing], max(self._wait_until - time.monotonic(), 0))
         asking = latest_session(self._project, since=time.time() - _ASKING_SECONDS)
         matches = self._sessions.search(query, limit + 1)
         matches.sort(key=lambda match: match.session.id == asking)
@@ -305,32 +297,15 @@ class SessionFinder:
         ]
 
 
-class Findings:
-    """The lessons and sessions that one query finds, masked. A memory that is broken is named, not raised."""
-
-    def __init__(self, project: Project, query: str, limit: int, history: SessionFinder) -> None:
-        gaps = UnavailableSources()
-        self.lessons = gaps.read("notebook", lambda: _lessons(project, gaps, query, limit)) or []
-        self.sessions = gaps.read("sessions", lambda: history.search(query, min(limit, _MAX_SESSIONS))) or []
-        self.notices = [data_line(str(gap)) for gap in gaps.missing]
-        if not history.is_complete:
-            self.notices.append("Older sessions are still being indexed.")
-
-    def lines(self) -> list[str]:
-        lessons = [
-            labelled(each["id"], [each[key] for key in ("kind", "stale") if key in each], each["text"])
-            for each in self.lessons
-        ]
-        sessions = [
-            labelled(each["id"], [each["date"], each["kind"]], each["passage"]) for each in self.sessions
-        ]
-        return [
-            *(["Lessons (cite one that you rely on with `use_lesson`):", *lessons] if lessons else []),
-            *(["Past sessions (`learnboard session show ID` has the rest):", *sessions] if sessions else []),
-        ]
-
-    def to_json(self) -> dict[str, object]:
-        return {"lessons": self.lessons, "sessions": self.sessions}
+def _lesson_and_session_lines(lessons: list[dict[str, str]], sessions: list[dict[str, str]]) -> Iterator[str]:
+    if lessons:
+        yield "Lessons (cite one that you rely on with `use_lesson`):"
+    for each in lessons:
+        yield labelled(each["id"], [each[key] for key in ("kind", "stale") if key in each], each["text"])
+    if sessions:
+        yield "Past sessions (`learnboard session show ID` has the rest):"
+    for each in sessions:
+        yield labelled(each["id"], [each["date"], each["kind"]], each["passage"])
 
 
 def _lessons(project: Project, gaps: UnavailableSources, query: str, limit: int) -> list[dict[str, str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import threading
 import time
 from concurrent.futures import Future
@@ -20,10 +21,6 @@ SAME_MEANING, ALIKE_MEANING = 0.7, 0.6
 """The similarity of vectors at which two texts seem to be wordings of one rule, and at which three do."""
 
 _RETRY_AFTER = 120.0
-
-
-class _RuntimeBrokenError(ModelError):
-    """Fetching the model again would not help."""
 
 
 class ModelLoader:
@@ -76,6 +73,11 @@ class ModelLoader:
     def _open(self) -> Embedder:
         if not runtime.is_installed():
             raise ModelError(runtime.MISSING)
+        try:
+            importlib.import_module("learnboard_tui.memory.embedding.embedder")
+        except ImportError as error:
+            cause = one_line(str(error), 100)
+            raise ModelError(f"Search by meaning cannot start ({cause}); install learnboard again.") from None
         files = download.on_disk(self._name)
         if download.is_folder(self._name):
             if files is None:
@@ -85,8 +87,6 @@ class ModelLoader:
         if files:
             try:
                 return _embedder(self._name, *files)
-            except _RuntimeBrokenError:
-                raise
             except ModelError as error:
                 damage = error
         try:
@@ -98,13 +98,8 @@ class ModelLoader:
 
 @functools.lru_cache(maxsize=1)
 def _embedder(name: str, tokenizer: str, weights: str) -> Embedder:
-    try:
-        from learnboard_tui.memory.embedding.embedder import Embedder
-    except ImportError as error:
-        cause = one_line(str(error), 100)
-        raise _RuntimeBrokenError(
-            f"Search by meaning cannot start ({cause}); install learnboard again."
-        ) from None
+    from learnboard_tui.memory.embedding.embedder import Embedder
+
     try:
         return Embedder(name, tokenizer, weights)
     except Exception as error:

@@ -120,7 +120,8 @@ def _storable(
             continue
         items = tuple(item._replace(realm=own) if item.realm in adopted else item for item in record.evidence)
         record = record._replace(realm=own if record.realm in adopted else record.realm, evidence=items)
-        report.elsewhere += record.realm not in graph.scopes.realms
+        if record.realm not in graph.scopes.realms:
+            report.elsewhere += 1
         yield entry._replace(record=record)
 
 
@@ -148,10 +149,12 @@ def _merge(
         if record == ours and not unheard:
             report.known += 1
             continue
-        report.new += ours is None
-        report.updated += ours is not None
-        if ours is None and len(report.texts) < _TEXTS_SHOWN:
-            report.texts.append(record.text)
+        if ours:
+            report.updated += 1
+        else:
+            report.new += 1
+            if len(report.texts) < _TEXTS_SHOWN:
+                report.texts.append(record.text)
         if not preview:
             _write(session, ExportedFact(record, unheard, edges if is_later else []))
 

@@ -84,7 +84,7 @@ def _checked(
         problem = found.problem
         if not problem:
             try:
-                record = remember.unsaved(graph, remember.NewFact(found.text, scope, found.tags))
+                record = remember.unsaved(graph, found.text, scope, found.tags)
                 accepted.setdefault(fingerprint(record.text), (found, record))
             except SecretError:
                 problem = f"it seems to hold {find_secret(found.text) or 'a secret'}"
@@ -112,8 +112,10 @@ def _unknown(
             report.known += 1
             continue
         earlier = origins.get(_origin(found)) if found.whole_file else None
-        report.new += earlier is None
-        report.updated += earlier is not None
+        if earlier:
+            report.updated += 1
+        else:
+            report.new += 1
         report.texts.append(record.text)
         news.append((found, record, earlier))
     return news

@@ -56,7 +56,7 @@ def read_file(path: str) -> Iterator[FoundFact]:
     fields, skipped = _front_matter(path)
     body = itertools.islice(_lines(path), skipped, None)
     if "type" in fields and ("name" in fields or "description" in fields):
-        text = "\n".join(itertools.takewhile(_Budget(2 * MAX_BYTES).allows, body)).strip()
+        text = _start_of(body)
         summary = fields.get("description", "")
         text = text if summary.rstrip(".").casefold() in text.casefold() else f"{summary}\n\n{text}"
         yield FoundFact(name, text, (fields["type"][:50],), whole_file=True)
@@ -65,13 +65,14 @@ def read_file(path: str) -> Iterator[FoundFact]:
         yield FoundFact(f"{name}:{statement.line + skipped}", statement.text, (statement.heading[:50],))
 
 
-class _Budget:
-    def __init__(self, characters: int) -> None:
-        self._left = characters
-
-    def allows(self, line: str) -> bool:
-        had_room, self._left = self._left > 0, self._left - len(line) - 1
-        return had_room
+def _start_of(lines: Iterator[str]) -> str:
+    """As much as shows whether the text is too long for a fact."""
+    text = ""
+    for line in lines:
+        text += f"{line}\n"
+        if len(text) > 2 * MAX_BYTES:
+            break
+    return text.strip()
 
 
 def _front_matter(path: str) -> tuple[dict[str, str], int]:

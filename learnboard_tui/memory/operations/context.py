@@ -44,7 +44,7 @@ class FactContext:
         self._totals: dict[tuple[str, ...], tuple[int, int]] = {}
         self._author = author
         self._url = project.settings.database_url
-        self._half_life_days = project.settings.half_life_days
+        self.half_life_days = project.settings.half_life_days
         self._file = facts_file(project)
         self.mirror = Mirror(self._file) if self._url else None
 
@@ -83,7 +83,7 @@ class FactContext:
     def editing(self) -> Iterator[Edit]:
         author = self.author
         with self.store.writing() as session:
-            yield Edit(session, self.project.root, self.scopes, author, self.clock(), self._half_life_days)
+            yield Edit(session, self.scopes, author, self.clock(), self.half_life_days)
         self.written()
 
     def written(self) -> None:
@@ -106,10 +106,10 @@ class FactContext:
         return total
 
     def confidence(self, record: Record) -> float:
-        return sqlite_common.decayed(record.confidence, self.clock() - record.confirmed, self._half_life_days)
+        return sqlite_common.decayed(record.confidence, self.clock() - record.confirmed, self.half_life_days)
 
     def present(self, record: Record) -> Fact:
-        root, is_active = self.project.root, record.status == "active"
+        is_active = record.status == "active"
         return Fact(
             record.id,
             record.text,
@@ -122,7 +122,7 @@ class FactContext:
             record.tags,
             record.evidence and tuple(item for item in record.evidence if item.text),
             record.reason,
-            changes(root, self.scopes.own, record.realm, record.text, record.evidence) if is_active else (),
+            changes(self.scopes, record.realm, record.text, record.evidence) if is_active else (),
         )
 
 

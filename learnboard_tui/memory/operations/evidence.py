@@ -18,8 +18,9 @@ _PLACE_IN_FILE = r"(?<=..):(?!//)|#|\s*\(.*\)$|,?\s+(?:[^\W\d]++\s*){0,2}\d[\d\s
 _FILE_IN_PROSE = r"(?i)(?:^|\b(?:in|of|see) )`?([\w./@-]*\.\w+)"
 
 
-def observe(text: str, root: str, scopes: Scopes) -> Evidence:
+def observe(text: str, scopes: Scopes) -> Evidence:
     """Evidence for a command, a link, a file, or a place in one, such as `src/db.py:connect`."""
+    root = scopes.root
     place = re.search(_PLACE_IN_FILE, text[:1000])
     path_part = text[: place.start()] if place else text
     in_prose = re.search(_FILE_IN_PROSE, path_part[:1000])
@@ -32,20 +33,20 @@ def observe(text: str, root: str, scopes: Scopes) -> Evidence:
     return Evidence(text)
 
 
-def renewed(items: tuple[Evidence, ...], root: str, scopes: Scopes) -> tuple[Evidence, ...]:
+def renewed(items: tuple[Evidence, ...], scopes: Scopes) -> tuple[Evidence, ...]:
     """The evidence with its files as they are now, also those that were not known when it was stored."""
-    known = (item if item.path else observe(item.text, root, scopes) for item in items)
+    known = (item if item.path else observe(item.text, scopes) for item in items)
     return tuple(
-        item._replace(digest=file_digest(root, item.path)) if item.realm in scopes.own else item
+        item._replace(digest=file_digest(scopes.root, item.path)) if item.realm in scopes.own else item
         for item in known
     )
 
 
-def with_named_files(record: Record, root: str, scopes: Scopes) -> Record:
+def with_named_files(record: Record, scopes: Scopes) -> Record:
     """The record with a note of whether each file that its text names is there, so that its going shows."""
     if record.realm not in scopes.own:
         return record
-    folders = dict.fromkeys((record.path, ""))
+    root, folders = scopes.root, dict.fromkeys((record.path, ""))
     places = (posixpath.join(folder, name) for name in names_in(record.text, root) for folder in folders)
     paths = [*(path for path in places if is_there(root, path)), *seem_gone(root, record.text)]
     noted = {item.path for item in record.evidence}

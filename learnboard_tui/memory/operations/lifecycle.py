@@ -25,8 +25,8 @@ def reinforce(edit: Edit, record: Record, detail: str = "") -> None:
     today = sqlite_common.decayed(record.confidence, edit.now - record.confirmed, edit.half_life_days)
     # However far it had decayed, a fact that was just checked is no worse than a new one.
     confidence = max(FIRST_CONFIDENCE, min(0.99, today + (1 - today) * _DOUBT_REMOVED), today)
-    record = evidence.with_named_files(record, edit.root, edit.scopes)
-    files = evidence.renewed(record.evidence, edit.root, edit.scopes)
+    record = evidence.with_named_files(record, edit.scopes)
+    files = evidence.renewed(record.evidence, edit.scopes)
     edit.put(record._replace(confidence=confidence, confirmed=edit.now, evidence=files))
     edit.note(record.id, "confirmed", detail)
 
@@ -48,7 +48,9 @@ def restore(edit: Edit, fact_id: str) -> Change:
     record = edit.find(fact_id)
     if record.status == "active":
         raise FactError(f"{record.id} is active, so there is nothing to restore.")
-    _require_no_active_twin(edit, record)
+    for twin in edit.twins(record):
+        if twin.status == "active":
+            raise FactError(f"{twin.id} already says the same and is active; confirm that one instead.")
     edit.put(record._replace(status="active", reason=""))
     for edge in edit.session.edges_of(record.id):
         if edge.kind == "supersedes" and edge.target == record.id:
@@ -183,12 +185,6 @@ def _reaches(scopes: Scopes, lower: Record, upper: Record) -> bool:
     if upper.realm in scopes.same(lower.realm):
         return upper.path in paths_upward(lower.path)
     return upper.realm == "global" and lower.realm != "user"
-
-
-def _require_no_active_twin(edit: Edit, record: Record) -> None:
-    for twin in edit.twins(record):
-        if twin.status == "active":
-            raise FactError(f"{twin.id} already says the same and is active; confirm that one instead.")
 
 
 def _ends(edit: Edit, first_id: str, second_id: str) -> tuple[str, str, Edge | None]:

@@ -8,7 +8,7 @@ from learnboard_tui.keywords.conflicts import adds_specifics, corrects, seem_to_
 from learnboard_tui.keywords.likeness import likeness
 from learnboard_tui.keywords.siblings import are_siblings
 from learnboard_tui.memory.embedding.loader import ALIKE_MEANING
-from learnboard_tui.memory.model import Edge, Record
+from learnboard_tui.memory.model import Edge, Neighbour, Pair, Record
 from learnboard_tui.memory.operations.context import FactContext
 from learnboard_tui.memory.scopes import paths_upward
 from learnboard_tui.memory.search.keywords import Keywords
@@ -17,12 +17,58 @@ from learnboard_tui.memory.stores.base import StoreTransaction
 if TYPE_CHECKING:
     from learnboard_tui.memory.embedding.embedder import Embedder, Vector
 
+_EDGE_ORDER = ("supersedes", "conflicts", "related")
 _MAX_NEIGHBOURS = 5
 _CANDIDATES = 12
 _POSTINGS_BUDGET = 2000
 # For the similarity of vectors, and for the overlap of terms where there is no vector.
 _RELATED_MEANING, _CLOSE_MEANING = 0.55, 0.9
 _RELATED_WORDS, _CLOSE_WORDS = 0.4, 0.6
+
+
+def neighbours_in(graph: FactContext, session: StoreTransaction, centre: Record) -> list[Neighbour]:
+    """A fact's neighbours that this project sees. A global fact may have some in many projects."""
+    fact_id, realms = centre.id, (centre.realm, *graph.scopes.realms)
+    edges = session.edges_of(fact_id)
+    edges.sort(key=lambda edge: (_EDGE_ORDER.index(edge.kind), -edge.similarity, edge.other(fact_id)))
+    records = session.by_ids([edge.other(fact_id) for edge in edges])
+    return [
+        Neighbour(graph.present(record), edge.kind, edge.source == fact_id, edge.similarity)
+        for edge in edges
+        if (record := records.get(edge.other(fact_id))) and record.realm in realms
+    ]
+
+
+def correction_of(graph: FactContext, session: StoreTransaction, record: Record) -> Record | None:
+    """The latest active fact that came after this one and conflicts with it."""
+    rivals = [edge.other(record.id) for edge in session.edges_of(record.id) if edge.kind == "conflicts"]
+    realms = record.realm, *graph.scopes.realms
+    later = [
+        each
+        for each in session.by_ids(rivals).values()
+        if each.status == "active" and each.created > record.created and each.realm in realms
+    ]
+    return max(later, key=lambda each: each.created, default=None)
+
+
+def undecided_pairs(graph: FactContext, limit: int | None) -> list[Pair]:
+    with graph.store.reading() as session:
+        condition, values = session.within(graph.visible)
+        in_sight = " AND ".join(
+            f"EXISTS (SELECT 1 FROM facts WHERE id = {end} AND status = 'active' AND {condition})"
+            for end in ("source", "target")
+        )
+        order = "ORDER BY kind, similarity DESC, source, target"
+        if limit is not None:
+            order += f" LIMIT {limit:d}"
+        edges = session.edges(f"undecided = 1 AND {in_sight}", values * 2, order)
+        records = session.by_ids(list({end for edge in edges for end in edge.ends}))
+    facts = {fact_id: graph.present(record) for fact_id, record in records.items()}
+    found = []
+    for edge in edges:
+        older, newer = sorted((facts[edge.target], facts[edge.source]), key=lambda fact: fact.created)
+        found.append(Pair(older, newer, edge.kind == "conflicts", edge.similarity))
+    return found
 
 
 def proposed_edges(

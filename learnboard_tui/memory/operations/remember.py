@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import hashlib
 import itertools
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from learnboard_tui.memory.model import Edge, Record, Remembered
 from learnboard_tui.memory.operations import evidence, lifecycle
 from learnboard_tui.memory.operations.context import FactContext
-from learnboard_tui.memory.operations.neighbours import proposed_edges
-from learnboard_tui.memory.operations.queries import neighbours_in
-from learnboard_tui.memory.operations.transaction import Edit, find
-from learnboard_tui.memory.operations.validation import clean_list, clean_tags, clean_text
+from learnboard_tui.memory.operations.neighbours import neighbours_in, proposed_edges
+from learnboard_tui.memory.operations.transaction import Edit
+from learnboard_tui.memory.operations.validation import clean_list, clean_text
 from learnboard_tui.secrets import refuse_secrets
 
 if TYPE_CHECKING:
@@ -23,22 +23,7 @@ _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 _ID_CHARACTERS = _ID_LETTERS + "0123456789"
 
 
-class NewFact(NamedTuple):
-    """A fact as it was given, before it is stored."""
-
-    text: str
-    scope: str | None = None
-    tags: tuple[str, ...] = ()
-    evidence: tuple[str, ...] = ()
-
-
-def remember(graph: FactContext, draft: NewFact, supersedes: str | None, use_model: bool) -> Remembered:
-    record = unsaved(graph, draft)
-    if supersedes is not None:
-        with graph.store.reading() as session:
-            old = find(session, supersedes)
-        record = record._replace(tags=record.tags or old.tags)
-        record = record._replace(realm=old.realm, path=old.path) if draft.scope is None else record
+def remember(graph: FactContext, record: Record, supersedes: str | None, use_model: bool) -> Remembered:
     # The model runs before the lock is taken, so that other writers do not wait for it.
     embedder, notice = graph.model.available() if use_model else (None, "")
     vector = embedder.fact(record.text) if embedder else None
@@ -61,15 +46,14 @@ def remember(graph: FactContext, draft: NewFact, supersedes: str | None, use_mod
         return Remembered(graph.present(stored), not known, related, edit.done(summary, fact_id), notice)
 
 
-def unsaved(graph: FactContext, draft: NewFact) -> Record:
-    """The draft as a checked record that has no id or times yet."""
-    text, tags = clean_text(draft.text), clean_tags(draft.tags)
-    items = tuple(
-        evidence.observe(item, graph.project.root, graph.scopes)
-        for item in clean_list(draft.evidence, "evidence", 1000)
-    )
-    refuse_secrets(draft.scope or "")
-    realm, path = graph.scopes.resolve("project" if draft.scope is None else draft.scope)
+def unsaved(
+    graph: FactContext, text: str, scope: str | None, tags: Iterable[str], sources: Iterable[str] = ()
+) -> Record:
+    """A checked record that has no id or times yet."""
+    text, tags = clean_text(text), clean_list(tags, "tag", 200)
+    items = tuple(evidence.observe(item, graph.scopes) for item in clean_list(sources, "evidence", 1000))
+    refuse_secrets(scope or "")
+    realm, path = graph.scopes.resolve("project" if scope is None else scope)
     return Record("", realm, path, text, "active", "", lifecycle.FIRST_CONFIDENCE, 0, 0, 0, "", tags, items)
 
 
@@ -82,7 +66,7 @@ def add(
     source: str = "",
 ) -> str:
     """Store a new fact with its vector and edges, and return its id."""
-    record = evidence.with_named_files(record, edit.root, edit.scopes)._replace(
+    record = evidence.with_named_files(record, edit.scopes)._replace(
         id=_new_id(edit, record), created=edit.now, confirmed=edit.now, author=edit.author
     )
     edges = proposed_edges(graph, edit.session, record, embedder, vector)

@@ -4,27 +4,23 @@ from __future__ import annotations
 
 import os
 import zlib
+from collections.abc import Sequence
 
 from learnboard_tui.basics.files import is_inside, stamp
 from learnboard_tui.keywords.file_names import is_there
+from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.upgrade import gone_without_note
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Sequence
 
 _MAX_BYTES = 2 << 20
 _known: dict[str, tuple[object, str]] = {}
 
 
-def changes(
-    root: str, own: Container[str], realm: str, text: str, evidence: Sequence[Sequence[str]]
-) -> tuple[str, ...]:
-    """A phrase for each file that is no longer as it was. Only the files of the `own` realms can be judged.
+def changes(scopes: Scopes, realm: str, text: str, evidence: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """A phrase for each file that is no longer as it was. Only this project's files can be judged.
 
     A file that the text merely names may change, but not go.
     """
-    phrases = {}
+    root, own, phrases = scopes.root, scopes.own, {}
     for given, path, digest, holder in evidence:
         if not path or holder not in own:
             continue
@@ -33,11 +29,7 @@ def changes(
         elif not given and digest and not is_there(root, path):
             phrases[path] = "is gone"
     if realm in own:
-        noted = {item[1] for item in evidence}
-        # Version 0.1 found no file in evidence such as `src/db.py:connect`.
-        places = [item[0].partition(":")[0] for item in evidence if not item[1]]
-        for each in (text, *(place for place in places if " " not in place)):
-            phrases |= dict.fromkeys(gone_without_note(root, each, noted), "is gone")
+        phrases |= dict.fromkeys(gone_without_note(root, text, evidence), "is gone")
     return tuple(f"{path} {phrase}" for path, phrase in phrases.items())
 
 

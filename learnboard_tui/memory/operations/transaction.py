@@ -32,16 +32,9 @@ class Edit:
     """One write to the facts, which tracks what it changes so that it can be undone."""
 
     def __init__(
-        self,
-        session: StoreTransaction,
-        root: str,
-        scopes: Scopes,
-        author: str,
-        now: float,
-        half_life_days: int,
+        self, session: StoreTransaction, scopes: Scopes, author: str, now: float, half_life_days: int
     ) -> None:
         self.session = session
-        self.root = root
         self.scopes = scopes
         self.author = author
         self.now = now

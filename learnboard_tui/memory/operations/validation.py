@@ -28,7 +28,3 @@ def clean_list(items: Iterable[str], what: str, most_bytes: int) -> tuple[str, .
     if len(given) > MAX_ITEMS:
         raise FactError(f"The {what} list has more than {MAX_ITEMS} entries; give fewer.")
     return tuple(dict.fromkeys(clean_text(item, what, most_bytes) for item in given))
-
-
-def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
-    return clean_list(tags, "tag", 200)

@@ -67,17 +67,12 @@ class Keywords:
 
     def coverage(self, held: list[str]) -> float:
         """The share of the query that a fact holds, by rarity. In one sentence, repeats add nothing."""
-        shared = sum(weight for term, weight in self.weights.items() if term in held)
-        partly = {
-            stub: _PARTLY * self.weights[stub]
-            for stub in self._stubs
-            if any(term.startswith(stub) for term in held)
-        }
-        for term, wordings in self._stand_ins.items():
-            for wording, weight in wordings.items():
-                if term not in held and all(part in held for part in wording):
-                    partly[term] = max(weight, partly.get(term, 0))
-        shared += sum(partly.values())
+        shared = 0.0
+        for term, weight in self.weights.items():
+            if term in held:
+                shared += weight
+            elif term in self._stand_ins or term in self._stubs:
+                shared += self._partly_held(term, held)
         return shared / sum(self.weights.values()) if shared else 0.0
 
     def is_stray_translation(self, held: list[str], coverage: float) -> bool:
@@ -89,6 +84,14 @@ class Keywords:
     def adjacency(self, held: list[str]) -> float:
         """The share of the query's neighbouring terms that are neighbours in the fact too."""
         return len(self._pairs.intersection(pairwise(held))) / len(self._pairs) if self._pairs else 0.0
+
+    def _partly_held(self, term: str, held: list[str]) -> float:
+        """What a term counts for in a fact that has only a synonym of it, or a word that starts with it."""
+        wordings = self._stand_ins.get(term, {})
+        weights = [weight for wording, weight in wordings.items() if all(part in held for part in wording)]
+        if term in self._stubs and any(each.startswith(term) for each in held):
+            weights.append(_PARTLY * self.weights[term])
+        return max(weights, default=0.0)
 
 
 def _may_be_cut_short(term: str) -> bool:

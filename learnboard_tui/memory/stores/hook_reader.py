@@ -17,6 +17,10 @@ from learnboard_tui.memory.stores import sqlite_common
 from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.project import Project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _COLUMNS = "id, text, realm, path, confidence, confirmed, evidence"
 _PATIENCE_SECONDS = 1.0
 _MAX_TERMS = 48
@@ -27,18 +31,14 @@ _POSTINGS_BUDGET = 500
 class QuickFact:
     """The little that a hook needs of a fact."""
 
-    __slots__ = ("changes", "confidence", "id", "matched", "newer", "scope", "stale", "term_count", "text")
-
-    def __init__(self, fact_id: str, text: str, scope: str, confidence: float, stale: bool) -> None:
+    def __init__(self, fact_id: str, text: str, scope: str, confidence: float) -> None:
         self.id = fact_id
         self.text = text
         """As stored: pass it through `redact` and `one_line` before an agent sees it."""
         self.scope = scope
         self.confidence = confidence
-        self.stale = stale
-        """A file that it rests on, or names, has changed or gone."""
         self.changes: tuple[str, ...] = ()
-        """A phrase for each such file."""
+        """A phrase for each file that it rests on, or names, and that has changed or gone."""
         self.newer = ""
         """From `with_corrections`: the id of a later fact that seems to disagree."""
         self.matched: dict[str, int] = {}
@@ -46,23 +46,26 @@ class QuickFact:
         self.term_count = 0
         """From `candidates`: how many different terms the fact has."""
 
+    @property
+    def stale(self) -> bool:
+        return bool(self.changes)
+
 
 class HookFactReader:
     """The active facts that a project sees. With no database there are none; a bad one is a `StoreError`."""
 
     def __init__(self, project: Project, now: float | None = None, *, only_own: bool = False) -> None:
         """`only_own` leaves out the `user` and `global` facts."""
-        self._project = project
+        self._half_life_days = project.settings.half_life_days
         self._now = time.time() if now is None else now
         self._path = facts_file(project)
         self._db: sqlite3.Connection | None = None
-        self._totals: tuple[int, int] | None = None
+        self._totals: tuple[int, int] = 0, 0
+        self._realms: tuple[str, ...] = ()
         if not os.path.exists(self._path):
             return
         self._scopes = Scopes(project)
-        if only_own:
-            self._scopes.realms = self._scopes.own
-        self._visible = f"status = 'active' AND realm IN {sqlite_common.marks(self._scopes.realms)}"
+        self._realms = self._scopes.own if only_own else self._scopes.realms
         try:
             db = database.connect(self._path, _PATIENCE_SECONDS, create=False)
             found = db.execute("PRAGMA user_version").fetchone()[0]
@@ -86,35 +89,28 @@ class HookFactReader:
     @property
     def view(self) -> object:
         """All that its choice of facts depends on, besides what the database holds."""
-        return self._path, self._scopes.realms, self._project.settings.half_life_days
+        return self._path, self._realms, self._half_life_days
 
     def totals(self) -> tuple[int, int]:
         """How many facts there are, and how many characters they hold."""
-        if self._db is None:
-            return 0, 0
-        if self._totals is None:
+        if self._db and not self._totals[0]:
             query = f"SELECT count(*), coalesce(sum(size), 0) FROM facts WHERE {self._visible}"
-            self._totals = self._db.execute(query, self._scopes.realms).fetchone()
+            self._totals = self._db.execute(query, self._realms).fetchone()
         return self._totals
 
     def trusted(self, limit: int) -> list[QuickFact]:
         """The facts with the highest confidence today."""
-        if self._db is None:
-            return []
         # The logarithm of the decayed confidence, less a constant; SQLite may lack pow().
-        trust = f"log_confidence + confirmed / {self._project.settings.half_life_days * 86400.0}"
+        trust = f"log_confidence + confirmed / {self._half_life_days * 86400.0}"
         order = f"ORDER BY {trust} DESC, number DESC"
         # Any `limit` facts set a floor for the best; the newest set one that spares most of the sorting.
         newest = f"SELECT {trust} FROM facts WHERE status = 'active' AND realm = ?"
         newest += " ORDER BY confirmed DESC LIMIT ?"
-        realms = self._scopes.realms
-        sample = [row[0] for row in self._db.execute(newest, (realms[0], limit))]
+        sample = [row[0] for realm in self._realms[:1] for row in self._rows(newest, realm, limit)]
         floor = min(sample) if sample and len(sample) == limit else float("-inf")
         best = f"SELECT number FROM facts WHERE {self._visible} AND {trust} >= ? {order} LIMIT ?"
-        rows = self._db.execute(
-            f"SELECT {_COLUMNS} FROM facts WHERE number IN ({best}) {order}", (*realms, floor, limit)
-        )
-        return [self._fact(*row) for row in rows]
+        query = f"SELECT {_COLUMNS} FROM facts WHERE number IN ({best}) {order}"
+        return [self._fact(*row) for row in self._rows(query, *self._realms, floor, limit)]
 
     def candidates(
         self, prompt_terms: list[str], limit: int = 10, *, synonyms: list[str] | None = None
@@ -130,22 +126,19 @@ class HookFactReader:
         if len(wanted) > _MAX_TERMS:
             wanted = wanted[: _MAX_TERMS // 2] + wanted[-_MAX_TERMS // 2 :]
         wanted += [term for term in synonyms or () if term not in wanted][: 2 * _MAX_TERMS]
-        realms = self._scopes.realms
-        counts = sqlite_common.frequencies(self._db, wanted, realms)
+        counts = sqlite_common.frequencies(self._db, wanted, self._realms)
         if not (chosen := sqlite_common.most_selective(counts, _POSTINGS_BUDGET)):
             return []
         newest = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
-        rows = self._db.execute(
-            f"SELECT number, terms FROM facts WHERE number IN ({newest})",
-            (sqlite_common.match_expression(chosen, realms), _POSTINGS_BUDGET),
-        ).fetchall()
+        query = f"SELECT number, terms FROM facts WHERE number IN ({newest})"
+        rows = self._rows(query, sqlite_common.match_expression(chosen, self._realms), _POSTINGS_BUDGET)
         total = self.totals()[0]
         weights = {term: sqlite_common.rarity(count, total) for term, count in counts.items()}
         shared = set(weights).intersection
         rows.sort(key=lambda row: (-sum(map(weights.__getitem__, shared(row[1].split()))), len(row[1])))
         found = []
         for number, held in rows[:limit]:
-            for row in self._db.execute(f"SELECT {_COLUMNS} FROM facts WHERE number = ?", (number,)):
+            for row in self._rows(f"SELECT {_COLUMNS} FROM facts WHERE number = ?", number):
                 fact = self._fact(*row)
                 fact.matched = {term: counts[term] for term in sorted(shared(held.split()))}
                 fact.term_count = len(set(held.split()))
@@ -172,15 +165,14 @@ class HookFactReader:
 
     def about_files(self, limit: int) -> list[tuple[str, str, list[str]]]:
         """The id, text and paths (scope and evidence) of the newest facts that could concern a file."""
-        if self._db is None:
-            return []
         query = (
             f"SELECT id, text, realm, path, evidence FROM facts WHERE {self._visible} AND (path <> ''"
             " OR evidence <> '' OR text GLOB '*[./][A-Za-z]*' OR text GLOB '*[A-Z][a-z]*file*')"
             " ORDER BY confirmed DESC LIMIT ?"
         )
-        found, own = [], self._scopes.own
-        for fact_id, text, realm, path, evidence in self._db.execute(query, (*self._scopes.realms, limit)):
+        found = []
+        for fact_id, text, realm, path, evidence in self._rows(query, *self._realms, limit):
+            own = self._scopes.own
             files = [item[1] for item in decode(evidence or "[]") if item[0] and item[3] in own]
             if path and realm in own:
                 files.insert(0, path)
@@ -188,44 +180,35 @@ class HookFactReader:
         return found
 
     def ids(self) -> list[str]:
-        if self._db is None:
-            return []
-        return [
-            row[0]
-            for row in self._db.execute(f"SELECT id FROM facts WHERE {self._visible}", self._scopes.realms)
-        ]
+        return [row[0] for row in self._rows(f"SELECT id FROM facts WHERE {self._visible}", *self._realms)]
 
     def by_ids(self, ids: list[str]) -> list[QuickFact]:
-        if self._db is None:
-            return []
         query = f"SELECT {_COLUMNS} FROM facts WHERE id = ? AND status = 'active'"
-        return [self._fact(*row) for each in ids for row in self._db.execute(query, (each,))]
+        return [self._fact(*row) for each in ids for row in self._rows(query, each)]
+
+    @property
+    def _visible(self) -> str:
+        return f"status = 'active' AND realm IN {sqlite_common.marks(self._realms)}"
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        return self._db.execute(query, values).fetchall() if self._db else []
 
     def _rivals(self, fact_id: str, kind: str, condition: str, limit: int) -> list[QuickFact]:
-        if self._db is None:
-            return []
         query = (
             f"SELECT {_COLUMNS} FROM (SELECT id AS given, created AS given_created FROM facts WHERE id = ?)"
             " CROSS JOIN edges ON source = given OR target = given"
             " CROSS JOIN facts ON id = CASE source WHEN given THEN target ELSE source END"
             f" WHERE +undecided AND +kind = ? AND {self._visible} {condition} ORDER BY created DESC LIMIT ?"
         )
-        return [
-            self._fact(*row) for row in self._db.execute(query, (fact_id, kind, *self._scopes.realms, limit))
-        ]
+        return [self._fact(*row) for row in self._rows(query, fact_id, kind, *self._realms, limit)]
 
     def _fact(
         self, fact_id: str, text: str, realm: str, path: str, stored: float, confirmed: float, evidence: str
     ) -> QuickFact:
-        confidence = sqlite_common.decayed(
-            stored, self._now - confirmed, self._project.settings.half_life_days
-        )
-        fact = QuickFact(fact_id, text, self._scopes.label(realm, path), confidence, False)
+        confidence = sqlite_common.decayed(stored, self._now - confirmed, self._half_life_days)
+        fact = QuickFact(fact_id, text, self._scopes.label(realm, path), confidence)
         if evidence or "/" in text:
             from learnboard_tui.memory.operations.staleness import changes
 
-            fact.changes = changes(
-                self._project.root, self._scopes.own, realm, text, decode(evidence or "[]")
-            )
-            fact.stale = bool(fact.changes)
+            fact.changes = changes(self._scopes, realm, text, decode(evidence or "[]"))
         return fact

@@ -47,8 +47,12 @@ def match_expression(wanted: list[str], realms: tuple[str, ...]) -> str:
 
 def frequencies(db: sqlite3.Connection, wanted: list[str], realms: tuple[str, ...]) -> dict[str, int]:
     """In how many active facts each term stands. For a common term, other projects' facts count too."""
-    counts = {}
+    counts = dict.fromkeys(wanted, 0)
     query = f"SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT {_COMMON})"
+    # A query brings its words in both languages, and most stores have one: a single look rules the other out.
+    foreign = " OR ".join(f'"{term}"' for term in wanted if not term.isascii())
+    if foreign and not db.execute("SELECT 1 FROM words WHERE words MATCH ? LIMIT 1", (foreign,)).fetchall():
+        wanted = [term for term in wanted if term.isascii()]
     for term in wanted:
         counts[term] = db.execute(query, (match_expression([term], realms),)).fetchone()[0]
         if counts[term] == _COMMON:
