@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
+PATIENT_SECONDS = 20
 _SETTINGS = {
     "core.fsmonitor": "",
     "core.hooksPath": os.devnull,
@@ -63,6 +64,12 @@ def ask_git(
         settings |= dict.fromkeys(filters, "")
     words = [*arguments[: at + 1], *_FLAGS.get(command, ()), *arguments[at + 1 :]]
     return _run(folder, words, settings, timeout, given, also_fine)
+
+
+def git_says(folder: str, *arguments: str) -> str | None:
+    """`ask_git` for what can wait: the answer as text, without its last line end."""
+    answer = ask_git(folder, *arguments, timeout=PATIENT_SECONDS)
+    return None if answer is None else os.fsdecode(answer).removesuffix("\n")
 
 
 def read_blobs(folder: str, names: Sequence[str], *, timeout: float) -> list[bytes | None]:

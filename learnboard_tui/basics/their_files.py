@@ -18,13 +18,13 @@ _FORMAT = 1
 
 
 def require_writable(path: str) -> None:
-    """Replacing a file needs only its folder's permission, so its own is checked here."""
+    """Refuse a read-only file, which its folder's permission alone would let us replace."""
     if is_read_only(path):
         raise ConfigError(f"{path} is read-only, so it was left as it is; make it writable, then try again.")
 
 
 def rewrite(path: str, data: bytes) -> None:
-    """The file keeps its mode and its links."""
+    """Replace the content. The file keeps its mode and its links."""
     require_writable(path)
     if os.path.exists(path) and os.stat(path).st_nlink > 1:
         Path(path).write_bytes(data)
@@ -32,10 +32,15 @@ def rewrite(path: str, data: bytes) -> None:
         write_atomic(path, data)
 
 
+def read_exactly(path: str) -> str:
+    """Text that gives the same bytes back, in any encoding; empty if there is no such file."""
+    return os.fsdecode(Path(path).read_bytes()) if os.path.isfile(path) else ""
+
+
 def edit_lines(path: str, change: Callable[[str], str], *, preview: bool = False) -> str:
     """Apply `change`, which gets the text with every line ended. Returns what became of the file."""
     existed = os.path.isfile(path)
-    before = os.fsdecode(Path(path).read_bytes()) if existed else ""
+    before = read_exactly(path)
     if before and not before.endswith("\n"):
         after = change(before + "\n").removesuffix("\n")
     else:

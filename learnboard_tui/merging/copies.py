@@ -14,13 +14,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from learnboard_tui.merging.history import Commit, FileHistory
+from learnboard_tui.merging.notebook.figures import with_figure
 from learnboard_tui.merging.notebook.merge import Versions, merge_notebook
-from learnboard_tui.merging.notebook.text_file import ending_like, read_lines
+from learnboard_tui.merging.notebook.sides import ending_like, read_lines
 from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.entry_identity import EntryRef, locate
 from learnboard_tui.notebook.model import KINDS, Entry
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
-from learnboard_tui.notebook.parsing.stats_section import own_counts, usual_name, with_value
+from learnboard_tui.notebook.parsing.stats_section import own_counts, usual_name
 from learnboard_tui.notebook.parsing.values import SCALE_NEUTRAL, with_count
 from learnboard_tui.notebook.stats import vote_label
 
@@ -53,9 +54,6 @@ def with_shared_changes(
         return texts
     base = history.parse(texts.base)
     start = _tally(base, base)
-    picked = _less(
-        _tally(history.parse(texts.committed[1] if texts.committed else texts.theirs), base), start
-    )
     commits = history.own_commits(tips)
     if not all(commits):
         return texts
@@ -73,6 +71,8 @@ def with_shared_changes(
     shared = _on_both_sides(*map(steps, commits))
     if is_replay:
         # It brings one commit at a time, and the others are not in this merge.
+        theirs = history.parse(texts.committed[1] if texts.committed else texts.theirs)
+        picked = _less(_tally(theirs, base), start)
         shared = [step for step in shared if (step.before, step.change) == (start, picked)][:1]
     if not shared:
         return texts
@@ -156,18 +156,14 @@ def _counted_on(lines: list[str], document: ParsedNotebook, steps: Tally) -> lis
         role = "votes" if entry.kind == "suggestion" else "sessions"
         if role in entry.roles and (step := steps.pop((entry.kind, entry.text), 0)):
             count = _count(entry) + step
-            spelt = (
-                vote_label(count, "tally") if role == "votes" and entry.vote_form == "tally" else str(count)
-            )
+            spelt = vote_label(count, "tally") if entry.vote_form == "tally" else str(count)
             source = revised(document, entry, {role: with_count(entry.value(role), spelt)})
             span = slice(entry.line - 1, entry.last_line)
             lines[span] = map(ending_like, lines[span], source.split("\n"))
     for figure in document.figures:
         if figure.value.isdecimal() and (step := steps.get((_FIGURE, figure.name), 0)):
-            counted = functools.partial(with_count, spelt=str(int(figure.value) + step))
-            lines[figure.line] = ending_like(
-                lines[figure.line], with_value(lines[figure.line], figure, counted)
-            )
+            total = str(int(figure.value) + step)
+            lines[figure.line] = with_figure(lines[figure.line], figure, total, is_count=True)
     return lines
 
 

@@ -6,21 +6,27 @@ import contextlib
 import os
 import re
 import shlex
-from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
+from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.files import write_atomic
-from learnboard_tui.basics.git import ask_git
+from learnboard_tui.basics.git import git_says
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.merging.disputes import witness_now
-from learnboard_tui.merging.files import is_document, is_rules_file, notebook_files
+from learnboard_tui.merging.files import is_rules_file, notebook_files
 from learnboard_tui.merging.history import FileHistory
 from learnboard_tui.merging.notebook.markers import Style
 from learnboard_tui.merging.notebook.merge import Versions
-from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, UnmergeableError
-from learnboard_tui.merging.notebook.text_file import merged_file, read_lines
+from learnboard_tui.merging.notebook.sides import (
+    BASE,
+    OURS,
+    THEIRS,
+    UnmergeableError,
+    merged_file,
+    read_lines,
+)
 from learnboard_tui.merging.outcome import Resolution, conclude, merge_file
 from learnboard_tui.notebook.backups import list_backups
 from learnboard_tui.notebook.file import NotebookFile
@@ -31,7 +37,6 @@ from learnboard_tui.project import Project
 _SIDES = {"ours": OURS, "theirs": THEIRS}
 _TAKES_A_VALUE = ("-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _STRATEGY_OPTION = re.compile(r"\0(?:-[efinqsvx]*X\0?|--strategy-option[=\0])([^\0]+)")
-_TIMEOUT_SECONDS = 20
 
 
 class Occasion(NamedTuple):
@@ -63,17 +68,17 @@ def present_occasion(history: FileHistory, branch: str) -> Occasion:
         words[:0] = shlex.split(history.ask("config", "--get", f"branch.{branch}.mergeOptions"))
     options = _STRATEGY_OPTION.findall("\0".join(["", *words]))
     named = [word for word in words if not word.startswith("-")]
-    folder = Path(history.ask("rev-parse", "--absolute-git-dir").removesuffix("\n"))
+    folder = history.ask("rev-parse", "--absolute-git-dir")
     tips = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     is_replay = not tips
     # After `--continue`, only git's files know how the command began.
     if command == "rebase":
-        options += re.findall(r"--([^\s'\"]+)", _read(folder / "rebase-merge/strategy_opts"))
-        tips = _read(folder / "rebase-merge/orig-head").split()
+        options += re.findall(r"--([^\s'\"]+)", read_text(f"{folder}/rebase-merge/strategy_opts"))
+        tips = read_text(f"{folder}/rebase-merge/orig-head").split()
     elif command in ("cherry-pick", "revert"):
-        options += re.findall(r"strategy-option = (\S+)", _read(folder / "sequencer/opts"))
+        options += re.findall(r"strategy-option = (\S+)", read_text(f"{folder}/sequencer/opts"))
         if command == "cherry-pick":
-            tips = re.findall(r"(?m)^pick (\w+)", _read(folder / "sequencer/todo")) or named
+            tips = re.findall(r"(?m)^pick (\w+)", read_text(f"{folder}/sequencer/todo")) or named
     elif command == "stash":
         tips = [f"stash@{{{word}}}" if word.isdigit() else word for word in named[1:]] or ["refs/stash"]
     return Occasion(command, tuple(options), ("HEAD", *tips), is_replay, "--squash" in words)
@@ -91,10 +96,6 @@ def _git_arguments() -> list[str]:
     return []
 
 
-def _read(path: Path) -> str:
-    return path.read_text("utf-8", "replace") if path.is_file() else ""
-
-
 def drive(base: str, ours: str, theirs: str, marker_size: int, name: str) -> Resolution:
     """Merge git's three temporary files into `ours`. `name` is its path from the working directory."""
     path = os.path.abspath(name)
@@ -104,25 +105,23 @@ def drive(base: str, ours: str, theirs: str, marker_size: int, name: str) -> Res
     shows_base = "diff3" in history.ask("config", "--get", "merge.conflictStyle")
     style = Style(marker_size, shows_base=shows_base, favoured=occasion.favoured)
     try:
-        done = _by_entry(project, path, (base, ours, theirs), style, occasion)
+        done = _by_entry(history, (base, ours, theirs), style, occasion)
     except LearnboardError:
         if not style.favoured:
             raise
         # The merge that git falls back on would not know of the option.
         side = "--ours" if style.favoured == OURS else "--theirs"
-        if ask_git(".", "merge-file", side, "--", ours, base, theirs, timeout=_TIMEOUT_SECONDS) is None:
+        if git_says(".", "merge-file", side, "--", ours, base, theirs) is None:
             raise
         return Resolution(path, changed=True)
     if done.conflicts and occasion.options:
-        return done._replace(
-            notes=(*done.notes, "Of the -X options, only ours and theirs apply to this file.")
-        )
+        note = "Of the -X options, only ours and theirs apply to this file."
+        return done._replace(notes=(*done.notes, note))
     return done
 
 
-def _by_entry(
-    project: Project, path: str, sides: tuple[str, str, str], style: Style, occasion: Occasion
-) -> Resolution:
+def _by_entry(history: FileHistory, sides: tuple[str, ...], style: Style, occasion: Occasion) -> Resolution:
+    project, path = history.project, history.path
     # A clone's .gitattributes can name this driver for any file.
     if not (is_markdown(path) or is_rules_file(path)):
         raise UnmergeableError("It is no notebook.")
@@ -133,7 +132,7 @@ def _by_entry(
     merged = merge_file(project, path, texts, style, is_replay=occasion.is_replay, tips=occasion.tips)
     # The user's driver meets every repository. In an agent's folder, it still joins what needs no review.
     is_doubtful = merged.disputes or os.path.dirname(path) == project.root
-    if is_doubtful and not is_document(project, path) and not _is_known_notebook(project, path, texts.ours):
+    if is_doubtful and not history.is_document and not _is_known_notebook(history, texts.ours):
         raise UnmergeableError("If it is a notebook, `learnboard resolve` merges it by entry.")
     write_atomic(sides[OURS], merged_file(merged.lines, files).encode(), durable=False)
     if occasion.is_trial:
@@ -142,14 +141,12 @@ def _by_entry(
     return conclude(project, path, merged, witness_now(project, other_parent) if merged.disputes else None)
 
 
-def _is_known_notebook(project: Project, path: str, lines: list[str]) -> bool:
+def _is_known_notebook(history: FileHistory, lines: list[str]) -> bool:
     """Whether it is surely one: `init` took it up, we have edited it, or it counts sessions or votes."""
+    project, path = history.project, history.path
     if project.is_set_up and path in map(os.path.realpath, notebook_files(project)):
         return True
-    snapshot = FileHistory(project, path).parse(lines).snapshot
+    snapshot = history.parse(lines).snapshot
     roles = {role for entry in (*snapshot.lessons, *snapshot.suggestions) for role in entry.roles}
-    return (
-        {"confidence", "sessions"} <= roles
-        or {"status", "votes"} <= roles
-        or bool(list_backups(NotebookFile(project, path=path)))
-    )
+    has_counts = {"confidence", "sessions"} <= roles or {"status", "votes"} <= roles
+    return has_counts or bool(list_backups(NotebookFile(project, path=path)))

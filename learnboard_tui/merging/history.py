@@ -8,20 +8,18 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from learnboard_tui.basics.git import ask_git, read_blobs
+from learnboard_tui.basics.git import PATIENT_SECONDS, ask_git, git_says, read_blobs
 from learnboard_tui.merging.files import is_document
 from learnboard_tui.merging.notebook.markers import Style
 from learnboard_tui.merging.notebook.numbering import Seniority
-from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS
-from learnboard_tui.merging.notebook.text_file import TextFile, read_lines
+from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, TextFile, read_lines
 from learnboard_tui.notebook.ids import own_id
 from learnboard_tui.notebook.markdown.encoding import decode
-from learnboard_tui.notebook.model import KINDS, Entry
+from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entries import RowMemo
 from learnboard_tui.project import Project
 
-_TIMEOUT_SECONDS = 20
 _MAX_COMMITS = 200
 
 
@@ -36,6 +34,9 @@ class Commits(NamedTuple):
 
     def files(self) -> list[TextFile]:
         return [read_lines(each) for each in (self.base, self.ours, self.theirs)]
+
+    def lines(self) -> list[list[str]]:
+        return [each.lines for each in self.files()]
 
 
 class Commit(NamedTuple):
@@ -78,13 +79,13 @@ class FileHistory:
         """The merge that is under way, or that the last commit made."""
         return self._between("HEAD", "MERGE_HEAD") or self._between("HEAD^1", "HEAD^2")
 
-    def earlier_merges(self) -> Iterator[Commits]:
+    def recent_merges(self) -> Iterator[Commits | None]:
         """The merges that may have left markers, which were then added or committed."""
-        yield from filter(None, [self._listed("--resolve-undo")])
-        last = self.ask(
-            "--literal-pathspecs", "log", "-1", "--merges", "--format=%P", "--", self._name
-        ).split()
-        yield from filter(None, [self._between(*last[:2])] if last else [])
+        yield self.latest_merge()
+        yield self._listed("--resolve-undo")
+        parents = self.ask("--literal-pathspecs", "log", "-1", "--merges", "--format=%P", "--", self._name)
+        if parents:
+            yield self._between(*parents.split()[:2])
 
     def own_commits(self, tips: Sequence[str]) -> tuple[list[Commit], list[Commit]]:
         """The commits that only the first tip has, and those that only the others have, oldest first."""
@@ -130,15 +131,14 @@ class FileHistory:
             return [self._marks(data) for data in dict.fromkeys(found) if data]
 
         def rank(entry: Entry) -> int:
-            return next(
-                (at for at, marks in enumerate(published()) if _mark(entry) in marks), len(published())
-            )
+            ranks = (at for at, marks in enumerate(published()) if _mark(entry) in marks)
+            return next(ranks, len(published()))
 
         return rank
 
     def _marks(self, data: bytes) -> set[tuple[str, str, str]]:
         snapshot = ParsedNotebook(decode(data, "").text, self.project.settings, self.path).snapshot
-        return {_mark(entry) for kind in KINDS for entry in snapshot.entries(kind)}
+        return {_mark(entry) for entry in snapshot.every_entry}
 
     def _listed(self, which: str) -> Commits | None:
         rows = self.ask("--literal-pathspecs", "ls-files", which, "-z", "--", self._name).split("\0")
@@ -146,7 +146,7 @@ class FileHistory:
         return self._commits([stages.get(stage, "") for stage in "123"]) if stages else None
 
     def _between(self, ours: str, theirs: str) -> Commits | None:
-        base = self.ask("merge-base", ours, theirs).strip()
+        base = self.ask("merge-base", ours, theirs)
         found = self._commits([f"{each}:{self._name}" for each in (base, ours, theirs)]) if base else None
         return found and found._replace(tips=(ours, theirs))
 
@@ -155,10 +155,10 @@ class FileHistory:
         return None if ours is None or theirs is None else Commits(base or b"", ours, theirs)
 
     def _blobs(self, names: Sequence[str]) -> list[bytes | None]:
-        return read_blobs(self.project.root, names, timeout=_TIMEOUT_SECONDS)
+        return read_blobs(self.project.root, names, timeout=PATIENT_SECONDS)
 
     def ask(self, *arguments: str) -> str:
-        return os.fsdecode(ask_git(self.project.root, *arguments, timeout=_TIMEOUT_SECONDS) or b"")
+        return git_says(self.project.root, *arguments) or ""
 
 
 def merged_by_line(versions: Sequence[list[str]], style: Style, conflicts: int = 0) -> bytes | None:
@@ -176,7 +176,7 @@ def merged_by_line(versions: Sequence[list[str]], style: Style, conflicts: int =
             f"--marker-size={style.size}",
             *(word for side in order for word in ("-L", style.labels[side])),
             *map(str, order),
-            timeout=_TIMEOUT_SECONDS,
+            timeout=PATIENT_SECONDS,
             also_fine=conflicts,
         )
 

@@ -12,8 +12,8 @@ import sys
 from typing import Literal, NamedTuple
 
 from learnboard_tui.basics.files import is_inside
-from learnboard_tui.basics.git import ask_git
-from learnboard_tui.basics.their_files import edit_lines, require_writable
+from learnboard_tui.basics.git import git_says
+from learnboard_tui.basics.their_files import edit_lines, read_exactly, require_writable
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.merging.files import RULES_FILE, document_folders, notebook_files
 from learnboard_tui.notebook.location import NAMES
@@ -23,9 +23,9 @@ MERGED, CONFLICT = "merged", "conflict"
 """What the driver prints once it has written its result."""
 
 _SECTION = "merge.learnboard"
+_DRIVER = f"{_SECTION}.driver"
 _ATTRIBUTE = "merge=learnboard"
 _JULES = ".[Jj]ules/*.md"
-_TIMEOUT_SECONDS = 20
 
 
 class Written(NamedTuple):
@@ -43,7 +43,7 @@ class DriverState(NamedTuple):
     remedy: str = ""
 
 
-class _Place(NamedTuple):
+class _GitFiles(NamedTuple):
     folder: str
     scope: str
     config: str
@@ -65,33 +65,35 @@ def driver_command() -> str:
 
 def install_driver(project: Project | None, *, preview: bool = False) -> list[Written]:
     """Register the driver. It is safe to repeat, and does nothing without git or a repository."""
-    place = _place(project)
-    if place is None:
+    files = _files(project)
+    if files is None:
         return []
     if project is None:
         patterns = [*(_in_any_case(name) for name in NAMES), _JULES, RULES_FILE]
     else:
-        patterns = [_escaped(place.prefix + name) for name in (*_notebooks(project), RULES_FILE)]
-        patterns += [f"{_escaped(place.prefix + folder)}*.md" for folder in _folders(project)]
-    lines = [_remark(place), *(f"{_quoted('/' + pattern)} {_ATTRIBUTE}" for pattern in patterns)]
+        patterns = [_escaped(files.prefix + name) for name in (*_notebooks(project), RULES_FILE)]
+        patterns += [f"{_escaped(files.prefix + folder)}*.md" for folder in _folders(project)]
+    lines = [_remark(files), *(f"{_quoted('/' + pattern)} {_ATTRIBUTE}" for pattern in patterns)]
     action = "unchanged"
-    if _config(place, "--get", f"{_SECTION}.driver") != driver_command():
-        action = "updated" if os.path.exists(place.config) else "created"
-        if not preview and not _change_config(place, "--replace-all", f"{_SECTION}.driver", driver_command()):
-            raise LearnboardError(f"Git could not write {place.config}; make it writable, and try again.")
-    return [Written(place.config, action), _set_lines(place, lines, preview)]
+    if git_says(files.folder, "config", files.scope, "--get", _DRIVER) != driver_command():
+        action = "updated" if os.path.exists(files.config) else "created"
+        if not preview and not _change_config(files, "--replace-all", _DRIVER, driver_command()):
+            raise LearnboardError(f"Git could not write {files.config}; make it writable, and try again.")
+    return [Written(files.config, action), _set_lines(files, lines, preview)]
 
 
 def remove_driver(project: Project | None) -> list[Written]:
     """Unregister the driver, and list the files that changed."""
-    place = _place(project)
-    if place is None:
+    files = _files(project)
+    if files is None:
         return []
-    written = [_set_lines(place, [], preview=False)]
+    written = [_set_lines(files, [], preview=False)]
     # Another project in this repository may still use it.
-    is_unused = "learnboard" in _read(place.config) and _ATTRIBUTE not in _read(place.attributes)
-    if is_unused and _change_config(place, "--remove-section", _SECTION):
-        written.append(Written(place.config, "updated"))
+    is_unused = "learnboard" in read_exactly(files.config) and _ATTRIBUTE not in read_exactly(
+        files.attributes
+    )
+    if is_unused and _change_config(files, "--remove-section", _SECTION):
+        written.append(Written(files.config, "updated"))
     return [each for each in written if each.action != "unchanged"]
 
 
@@ -102,8 +104,8 @@ def examine_driver(project: Project) -> DriverState | None:
     if project.git_common_dir is None or not names:
         return None
     remedy = "Run `learnboard init`. Until then, `learnboard resolve` settles a conflict."
-    command = _ask(project.root, "config", "--get", f"{_SECTION}.driver")
-    answers = (_ask(project.root, "check-attr", "-z", "merge", "--", *names) or "").split("\0")
+    command = git_says(project.root, "config", "--get", _DRIVER)
+    answers = (git_says(project.root, "check-attr", "-z", "merge", "--", *names) or "").split("\0")
     others = [name for name, value in zip(answers[::3], answers[2::3], strict=False) if value != "learnboard"]
     if command is None or others:
         return DriverState("warning", f"Git merges {(others or names)[0]} by line, not by entry.", remedy)
@@ -126,57 +128,57 @@ def _within(project: Project, paths: list[str]) -> list[str]:
     return [os.path.relpath(path, project.root).replace(os.sep, "/") for path in inside]
 
 
-def _place(project: Project | None) -> _Place | None:
+def _files(project: Project | None) -> _GitFiles | None:
     if project is None:
-        return _user_place()
+        return _user_files()
     common = project.git_common_dir
-    prefix = common and _ask(project.root, "rev-parse", "--show-prefix")
+    prefix = common and git_says(project.root, "rev-parse", "--show-prefix")
     if common is None or prefix is None:
         return None
     config, attributes = os.path.join(common, "config"), os.path.join(common, "info", "attributes")
     for path in (config, attributes):
         if not is_inside(path, common):
             raise LearnboardError(f"{path} links out of the repository; make it a plain file.")
-    return _Place(project.root, "--local", config, attributes, prefix)
+    return _GitFiles(project.root, "--local", config, attributes, prefix)
 
 
-def _user_place() -> _Place | None:
+def _user_files() -> _GitFiles | None:
     home = os.path.expanduser("~")
-    if _ask(home, "version") is None:
+    if git_says(home, "version") is None:
         return None
     folder = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.join(home, ".config"), "git")
     configs = (os.path.join(home, ".gitconfig"), os.path.join(folder, "config"))
     config = os.environ.get("GIT_CONFIG_GLOBAL") or next(filter(os.path.exists, configs), configs[0])
-    named = _ask(home, "config", "--global", "--includes", "--path", "--get", "core.attributesFile")
-    return _Place(
-        home, "--global", config, os.path.join(home, named or os.path.join(folder, "attributes")), ""
-    )
+    named = git_says(home, "config", "--global", "--includes", "--path", "--get", "core.attributesFile")
+    attributes = os.path.join(home, named or os.path.join(folder, "attributes"))
+    return _GitFiles(home, "--global", config, attributes, "")
 
 
-def _set_lines(place: _Place, lines: list[str], preview: bool) -> Written:
+def _set_lines(files: _GitFiles, lines: list[str], preview: bool) -> Written:
     """Put these in the place of the lines that were written for this project before."""
     block = "".join(line + "\n" for line in lines)
 
     def change(text: str) -> str:
-        earlier = re.search(rf"(?m)^{re.escape(_remark(place))}\r?\n(?:.* {_ATTRIBUTE}\r?\n)*", text)
+        earlier = re.search(rf"(?m)^{re.escape(_remark(files))}\r?\n(?:.* {_ATTRIBUTE}\r?\n)*", text)
         return text[: earlier.start()] + block + text[earlier.end() :] if earlier else text + block
 
-    return Written(place.attributes, edit_lines(place.attributes, change, preview=preview))
+    return Written(files.attributes, edit_lines(files.attributes, change, preview=preview))
 
 
-def _change_config(place: _Place, *arguments: str) -> bool:
+def _change_config(files: _GitFiles, *arguments: str) -> bool:
     """Run `git config`, sparing a read-only file and an open last line, and leaving no emptied file."""
-    require_writable(place.config)
+    require_writable(files.config)
 
     def change(text: str) -> str:
-        return text if _config(place, *arguments) is None else _read(place.config)
+        has_failed = git_says(files.folder, "config", files.scope, *arguments) is None
+        return text if has_failed else read_exactly(files.config)
 
-    return edit_lines(place.config, change) != "unchanged"
+    return edit_lines(files.config, change) != "unchanged"
 
 
-def _remark(place: _Place) -> str:
+def _remark(files: _GitFiles) -> str:
     remark = "# learnboard merges these by entry"
-    return f"{remark} in {_escaped(place.prefix)}" if place.prefix else remark
+    return f"{remark} in {_escaped(files.prefix)}" if files.prefix else remark
 
 
 def _in_any_case(name: str) -> str:
@@ -192,19 +194,3 @@ def _escaped(name: str) -> str:
 
 def _quoted(pattern: str) -> str:
     return '"' + re.sub(r'["\\]', r"\\\g<0>", pattern) + '"' if " " in pattern else pattern
-
-
-def _read(path: str) -> str:
-    if not os.path.isfile(path):
-        return ""
-    with open(path, "rb") as file:
-        return os.fsdecode(file.read())
-
-
-def _config(place: _Place, *arguments: str) -> str | None:
-    return _ask(place.folder, "config", place.scope, *arguments)
-
-
-def _ask(folder: str, *arguments: str) -> str | None:
-    answer = ask_git(folder, *arguments, timeout=_TIMEOUT_SECONDS)
-    return None if answer is None else os.fsdecode(answer).removesuffix("\n")

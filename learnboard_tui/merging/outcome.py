@@ -15,7 +15,7 @@ from learnboard_tui.merging.history import FileHistory, merged_by_line
 from learnboard_tui.merging.notebook.markers import Style
 from learnboard_tui.merging.notebook.merge import Merged, Versions, merge_notebook
 from learnboard_tui.merging.notebook.one_lesson import merge_document
-from learnboard_tui.merging.notebook.text_file import read_lines
+from learnboard_tui.merging.notebook.sides import read_lines
 from learnboard_tui.merging.notebook.version import Version
 from learnboard_tui.merging.rules_file import merge_rules
 from learnboard_tui.notebook.library import Library

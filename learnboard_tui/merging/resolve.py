@@ -6,7 +6,6 @@ into another. Once someone has typed in it, its own two sides are merged, so tha
 
 from __future__ import annotations
 
-import itertools
 import os
 from collections.abc import Sequence
 
@@ -18,8 +17,7 @@ from learnboard_tui.merging.files import RULES_FILE, document_files, is_rules_fi
 from learnboard_tui.merging.history import Commits, FileHistory, merged_by_line
 from learnboard_tui.merging.notebook.markers import Conflict, Style, find_conflicts, side_of
 from learnboard_tui.merging.notebook.merge import Merged, Versions
-from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS
-from learnboard_tui.merging.notebook.text_file import merged_file, read_lines
+from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, merged_file, read_lines
 from learnboard_tui.merging.outcome import Resolution, conclude, merge_file
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.markdown.blocks import find_blocks
@@ -47,11 +45,12 @@ def resolve_file(project: Project, path: str) -> Resolution:
         raise LearnboardError("It is neither a notebook nor a file of rules; merge it by hand.")
     history = FileHistory(project, os.path.realpath(path))
     unmerged = history.unmerged()
-    results: list[tuple[Merged, bool]] = []
+    merged, is_changed = Merged([]), False
 
     def revise(data: bytes) -> bytes:
+        nonlocal merged, is_changed
         merged, revised = _resolved(project, path, data, history, unmerged)
-        results[:] = [(merged, revised != data)]
+        is_changed = revised != data
         return revised
 
     if not is_rules_file(path):
@@ -62,13 +61,11 @@ def resolve_file(project: Project, path: str) -> Resolution:
         )
     elif (revised := revise(data := read_bytes(path))) != data:
         write_atomic(path, revised)
-    merged, is_changed = results[0]
     witness = None
     if unmerged and merged.disputes:
-        witness = witness_now(project, history.ask("rev-parse", "-q", "--verify", "MERGE_HEAD").strip())
-    return conclude(project, path, merged, witness)._replace(
-        changed=is_changed, is_unmerged=unmerged is not None
-    )
+        witness = witness_now(project, history.ask("rev-parse", "-q", "--verify", "MERGE_HEAD"))
+    done = conclude(project, path, merged, witness)
+    return done._replace(changed=is_changed, is_unmerged=unmerged is not None)
 
 
 def _resolved(
@@ -85,13 +82,13 @@ def _resolved(
     file = read_lines(data, name)
     lines = file.lines
     merge = unmerged
-    conflicts = _conflicts(lines, name, _lines_of(merge))
+    conflicts = _conflicts(lines, name, merge.lines() if merge else [])
     if conflicts and not merge:
-        found = itertools.chain(filter(None, [history.latest_merge()]), history.earlier_merges())
-        merge = next((each for each in found if _led_to(_lines_of(each), lines, conflicts)), None)
+        found = filter(None, history.recent_merges())
+        merge = next((each for each in found if _led_to(each.lines(), lines, conflicts)), None)
     elif not merge:
         merge = history.latest_merge()
-    commits, tips = _lines_of(merge), merge.tips if merge else ()
+    commits, tips = (merge.lines(), merge.tips) if merge else ([], ())
     ours, theirs = (side_of(lines, conflicts, side) for side in (OURS, THEIRS))
     if commits and _is_as_git_left_it(lines, conflicts, commits, history, is_open=unmerged is not None):
         texts = Versions(commits[BASE], commits[OURS], commits[THEIRS])
@@ -119,23 +116,16 @@ def _is_as_git_left_it(
     return again is not None and read_lines(again).lines == lines
 
 
-def _lines_of(commits: Commits | None) -> list[Lines]:
-    return [each.lines for each in commits.files()] if commits else []
-
-
 def _conflicts(lines: Lines, name: str, commits: Sequence[Lines]) -> list[Conflict]:
     """The conflicts, less markers that a side committed or, with no sides to ask, that are in a fence."""
-    if commits:
-        texts = ["\n".join(["", *each, ""]) for each in commits[OURS:]]
-        return find_conflicts(
-            lines,
-            name,
-            lambda start, end: any("\n".join(["", *lines[start:end], ""]) in each for each in texts),
-        )
-    fences = [block for block in find_blocks(lines).blocks if block.kind == "code"]
-    return find_conflicts(
-        lines, name, lambda start, end: any(each.start < start < end < each.end for each in fences)
-    )
+    texts = ["\n".join(["", *each, ""]) for each in commits[OURS:]]
+    fences = [] if commits else [block for block in find_blocks(lines).blocks if block.kind == "code"]
+
+    def is_example(start: int, end: int) -> bool:
+        is_committed = any("\n".join(["", *lines[start:end], ""]) in each for each in texts)
+        return is_committed or any(each.start < start < end < each.end for each in fences)
+
+    return find_conflicts(lines, name, is_example)
 
 
 def _led_to(commits: Sequence[Lines], lines: Lines, conflicts: list[Conflict]) -> bool:

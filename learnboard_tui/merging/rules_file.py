@@ -11,12 +11,11 @@ import tomlkit
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.toml_text import parse_toml
-from learnboard_tui.merging.notebook.layout import lay_out
 from learnboard_tui.merging.notebook.markers import Style
 from learnboard_tui.merging.notebook.merge import Merged, Versions
 from learnboard_tui.merging.notebook.pieces import TEXT, Piece, TreeBuilder
 from learnboard_tui.merging.notebook.sides import OURS, THEIRS, UnmergeableError, changed, is_contested
-from learnboard_tui.merging.notebook.weave import Content, Variants, weave
+from learnboard_tui.merging.notebook.weave import Content, Variants, lay_out, weave
 from learnboard_tui.rules.file import Fields
 from learnboard_tui.rules.model import TRIGGER_KEYS, Trigger
 

@@ -45,7 +45,7 @@ from learnboard_tui.notebook.parsing.values import (
 from learnboard_tui.notebook.similar import repeats_of
 from learnboard_tui.notebook.stats import vote_label
 
-Revision = tuple[dict[str, str], str]
+Update = tuple[dict[str, str], str]
 """The fields to set in an entry, and what to say of that."""
 
 
@@ -191,7 +191,7 @@ class Notebook(NotebookFile):
         return transact(self, work, citations="never") if change.splices else Change("Nothing to undo")
 
     def _update(
-        self, seen: Entry, revise: Callable[[Entry], Revision], *, exact: bool = False, counts: bool = True
+        self, seen: Entry, revise: Callable[[Entry], Update], *, exact: bool = False, counts: bool = True
     ) -> Change:
         """Set fields of the entry as it now is. Unless `exact`, any version with its text will do."""
 
@@ -213,7 +213,7 @@ class Notebook(NotebookFile):
         return transact(self, work, citations="with a change" if counts else "never")
 
 
-def _voted(entry: Entry, step: int, accept_at: int) -> Revision:
+def _voted(entry: Entry, step: int, accept_at: int) -> Update:
     if entry.vote_form == "own":
         raise LearnboardError(f"Suggestion {entry.id} is the user's own idea, which takes no votes.")
     if entry.status == "rejected":
@@ -233,7 +233,7 @@ def _voted(entry: Entry, step: int, accept_at: int) -> Revision:
     return values, summary
 
 
-def _decided(entry: Entry, status: str, accept_at: int) -> Revision:
+def _decided(entry: Entry, status: str, accept_at: int) -> Update:
     summary, has_status = f"{status.capitalize()} {_name(entry)}", _has_status(entry)
     if entry.status == status and (not has_status or parse_status(entry.value("status")[:60]) == status):
         return {}, summary
@@ -251,7 +251,7 @@ def _decided(entry: Entry, status: str, accept_at: int) -> Revision:
     return values, summary
 
 
-def _cited(entry: Entry) -> Revision:
+def _cited(entry: Entry) -> Update:
     count = str((entry.sessions or 0) + 1)
     return {"sessions": with_count(entry.value("sessions"), count)}, f"Lesson {entry.id}: session {count}"
 

@@ -53,7 +53,8 @@ class UnwrittenCitations:
             return snapshot
         due = by_lesson(steps, snapshot.lessons)
         lessons = tuple(
-            counted(each, due[each.id].values()) if each.id in due else each for each in snapshot.lessons
+            with_citations(each, due[each.id].values()) if each.id in due else each
+            for each in snapshot.lessons
         )
         return snapshot._replace(lessons=lessons, digest=f"{snapshot.digest} {hash(tuple(steps.items()))}")
 
@@ -83,7 +84,7 @@ def by_lesson(steps: Mapping[EntryRef, int], lessons: Sequence[Entry]) -> dict[s
     return due
 
 
-def counted(lesson: Entry, steps: Iterable[int]) -> Entry:
+def with_citations(lesson: Entry, steps: Iterable[int]) -> Entry:
     from learnboard_tui.notebook.parsing.values import with_count
 
     sessions, values = max((lesson.sessions or 0) + sum(steps), 0), list(lesson.values)

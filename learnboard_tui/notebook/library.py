@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError
-from learnboard_tui.notebook.citations import by_lesson, citations_file, counted
+from learnboard_tui.notebook.citations import by_lesson, citations_file, with_citations
 from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.location import paths_named
 from learnboard_tui.notebook.model import (
@@ -133,7 +133,7 @@ class Library:
             return
         place = self._place(lesson.notebook)
         if place and place.is_users:
-            self.edit(lesson, {"sessions": counted(lesson, [step]).value("sessions")})
+            self.edit(lesson, {"sessions": with_citations(lesson, [step]).value("sessions")})
             return
         citations = self._files(place).citations
         with citations.lock():

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from learnboard_tui.agents.doctor.instructions import unloaded_instructions
+from learnboard_tui.agents.doctor.examine import unloaded_instructions
 from learnboard_tui.loop.briefing import build_briefing
 from learnboard_tui.loop.context.news import line_keys, what_is_new
 from learnboard_tui.loop.evidence import cite_lesson

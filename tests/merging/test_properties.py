@@ -12,7 +12,7 @@ from learnboard_tui.merging.history import merged_by_line
 from learnboard_tui.merging.install import install_driver
 from learnboard_tui.merging.notebook.markers import Style
 from learnboard_tui.merging.notebook.merge import Versions
-from learnboard_tui.merging.notebook.text_file import read_lines
+from learnboard_tui.merging.notebook.sides import read_lines
 from learnboard_tui.merging.outcome import merge_file
 from learnboard_tui.merging.resolve import resolve_file
 from learnboard_tui.notebook.editing.template import TEMPLATE

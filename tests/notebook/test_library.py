@@ -220,6 +220,11 @@ def test_the_contents_decide_between_documents_and_lists(root):
     assert (found[0], found[1].partition(":")[0]) == (STREAM, ".jules/bolt")
 
 
+def test_a_folder_of_lists_is_known_in_utf16_too(root):
+    write(root, {".jules/bolt.md": JOURNAL.encode("utf-16")})
+    assert ids(library_of(root, ".jules"))[0].startswith(".jules/bolt:")
+
+
 def test_ids_do_not_depend_on_the_order_and_no_file_counts_twice(root):
     table = "| # | Lesson |\n|---|---|\n| 1 | Be brief |\n"
     write(root, dict.fromkeys(("LEARNING.md", "user.md", "a/LEARNING.md", "b/LEARNING.md"), table))

@@ -88,3 +88,10 @@ def test_included_requirements_are_followed_only_inside_the_project(root):
     (root / "requirements/base.txt").write_text("-r prod.txt\nDjango~=5.0\n")
     found = {tool.name: tool.origin for tool in scan_tools(str(root))}
     assert found == {"Python": "requirements.txt", "Django": "requirements/base.txt"}
+
+
+def test_a_manifest_with_an_endless_key_is_skipped(root):
+    (root / "Cargo.toml").write_text("a" + ".a" * 100 + " = 1\n")
+    problems = []
+    assert scan_tools(str(root), problems=problems) == []
+    assert "a key is too long" in problems[0]

@@ -1,6 +1,7 @@
 import subprocess
 
 from learnboard_tui.notebook import stats
+from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.history import lesson_dates
 from tests.notebook.support import BOARD, notebook_with, parsed, today
 
@@ -41,3 +42,10 @@ def test_writing_stats_keeps_the_files_own_names_and_form(root):
     notebook.write_stats()
     assert "- **Lessons**: 2 (so far)\n- **Mood**: good\n- **Confirmed lessons**: 0\n" in notebook.read().text
     assert notebook.read().stats[-1] == ("Last updated", today())
+
+
+def test_git_dates_a_lesson_of_a_cp949_notebook(root, project):
+    (root / "LEARNING.md").write_text("# 교훈\n\n- 배포는 금요일에 하지 않는다\n", encoding="cp949")
+    subprocess.run(["git", "add", "LEARNING.md"], check=True)
+    subprocess.run(["git", "commit", "-qm", "Learn", "--date=2025-03-04T12:00"], check=True)
+    assert lesson_dates(project, Notebook(project).read()) == ["2025-03-04"]

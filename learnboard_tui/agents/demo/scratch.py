@@ -34,7 +34,7 @@ from learnboard_tui.sessions.store import Sessions
 SAMPLE_TODAY = datetime.date(2026, 12, 19)
 """The sample's dates all lie before this day."""
 _DAY = 86400
-Event = dict[str, Any]
+LedgerRow = dict[str, Any]
 
 
 def copy_sample(folder: Path, today: datetime.date | None = None) -> Project:
@@ -112,7 +112,7 @@ def made_up_command(name: str, at: float) -> Step:
     return Step(COMMAND, at, text=command["line"], output=command["output"], exit_code=command["exit_code"])
 
 
-def write_past(project: Project, events: list[Event]) -> None:
+def write_past(project: Project, events: list[LedgerRow]) -> None:
     """The earlier sessions and the rules. The sessions are told from the ledger, so that the two agree."""
     past, rules = read_past(), Rules(project)
     made = {
@@ -172,8 +172,8 @@ def _firings(rule_id: str, rule: dict[str, Any], session: str, steps: list[Step]
         yield Firing(rule_id, outcome, float(step.time), session, "", step.text, outcome != WENT_AHEAD)
 
 
-def _work(project: Project, own: list[Event], every: list[Event]) -> Iterator[Step]:
-    def edit(at: float, attempt: Event, error: str = "") -> Step:
+def _work(project: Project, own: list[LedgerRow], every: list[LedgerRow]) -> Iterator[Step]:
+    def edit(at: float, attempt: LedgerRow, error: str = "") -> Step:
         _, name, hunks = attempt["diff"].split("\n", 2)
         path = os.path.join(project.root, *name.removeprefix("+++ b/").split("/"))
         return Step(EDIT, at, path=path, diff=hunks, error=error)
@@ -197,7 +197,7 @@ def _work(project: Project, own: list[Event], every: list[Event]) -> Iterator[St
     yield Step(REPLY, own[-1]["ts"] + 5, text=reply)
 
 
-def _output(check: Event) -> str:
+def _output(check: LedgerRow) -> str:
     ran = f"{'-' * 70}\nRan {check['tests_run']} tests in 0.001s\n\n"
     if check["verdict"] == "pass":
         return f"{ran}OK\n"

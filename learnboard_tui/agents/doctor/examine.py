@@ -7,16 +7,18 @@ import re
 import time
 from collections.abc import Callable, Iterator
 
-from learnboard_tui.agents.doctor.instructions import unloaded_instructions
 from learnboard_tui.agents.doctor.trials import TrialError, try_hook, try_server
 from learnboard_tui.agents.install import client_files, commands, git
 from learnboard_tui.agents.install.clients import Client, ClientFiles, all_clients
 from learnboard_tui.agents.install.report import Finding
 from learnboard_tui.agents.install.settings_file import SettingsFile
 from learnboard_tui.basics import hook_faults
+from learnboard_tui.basics.clients import PROFILES
+from learnboard_tui.basics.instruction_files import limit_of, loaded_by, read_start, settings_text
 from learnboard_tui.basics.text import ago, counted
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ledger.reader import Ledger
+from learnboard_tui.loop.block import past_the_limit
 from learnboard_tui.loop.tracking.cleaning import lost_hooks
 from learnboard_tui.memory.embedding import download, runtime
 from learnboard_tui.memory.facts import Facts
@@ -31,6 +33,13 @@ _RECENT = 7 * 86400
 _FAULTS_SHOWN = 3
 _REINSTALL = "Install learnboard again, then run `learnboard init`."
 _PROGRAM = re.compile(r"""([^'";]+)['"]?,? "?-I\b""")
+
+_Levels = list[tuple[Client, ClientFiles]]
+_Trials = dict[tuple[str, ...], Finding]
+_SHARED = "AGENTS.md"
+_FOR_ONE_CLIENT = ("CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
+# With this setting, Claude Code loads AGENTS.md without naming it.
+_CHOOSES_FILES = "instructionFiles"
 
 
 def examine(project: Project, *, user_only: bool = False) -> list[Finding]:
@@ -167,8 +176,8 @@ def _model(project: Project) -> Iterator[Finding]:
         yield Finding("Model", "warning", f"{name} is not on this machine, so search is by keyword.", remedy)
 
 
-def _clients(project: Project, *, user_only: bool = False) -> Iterator[Finding]:
-    tried: dict[tuple[str, ...], Finding] = {}
+def _clients(project: Project, *, user_only: bool) -> Iterator[Finding]:
+    tried: _Trials = {}
     absent, by_project = [], False
     if not user_only and (lost := lost_hooks(project)):
         yield _from_message("Agents", lost)
@@ -200,9 +209,7 @@ def _clients(project: Project, *, user_only: bool = False) -> Iterator[Finding]:
         yield Finding("Worktrees", "warning", "A new worktree would not be set up.", "Run `learnboard init`.")
 
 
-def _installed(
-    project: Project, levels: list[Client]
-) -> tuple[list[tuple[Client, ClientFiles]], list[Finding]]:
+def _installed(project: Project, levels: list[Client]) -> tuple[_Levels, list[Finding]]:
     """The levels that have our hooks, each with its files, and those that cannot be read."""
     found, faults = [], []
     for client in levels:
@@ -216,9 +223,7 @@ def _installed(
     return found, faults
 
 
-def _examine_client(
-    project: Project, found: list[tuple[Client, ClientFiles]], tried: dict[tuple[str, ...], Finding]
-) -> Iterator[Finding]:
+def _examine_client(project: Project, found: _Levels, tried: _Trials) -> Iterator[Finding]:
     """The hooks at each level, and the server, which at either level serves both."""
     for client, files in found:
         yield _hooks(client, files.hooks.hooks())
@@ -249,7 +254,7 @@ def _hooks(client: Client, hooks: list[tuple[str, str, str]]) -> Finding:
     )
 
 
-def _server(client: Client, file: SettingsFile, tried: dict[tuple[str, ...], Finding]) -> Finding:
+def _server(client: Client, file: SettingsFile, tried: _Trials) -> Finding:
     subject = _subject(client, "MCP")
     command = file.server()
     if command is None:
@@ -281,3 +286,28 @@ def _switches(project: Project, client: Client, files: ClientFiles) -> Iterator[
 
 def _subject(client: Client, part: str) -> str:
     return f"{client.title} {part}{' (user)' if client.is_user else ''}"
+
+
+def unloaded_instructions(root: str, client: str) -> Iterator[Finding]:
+    """The instruction files that a client will not load, or not to their end.
+
+    One client's own file is missed by another only where that has nothing else to read.
+    """
+    profile, loaded = PROFILES[client], loaded_by(client, root)
+    subject, settings = f"{profile.title} instructions", settings_text(client, root)
+    known = {"", *"\n".join(loaded.values()).split("\n")}
+    for name in (_SHARED,) if loaded else (_SHARED, *_FOR_ONE_CLIENT):
+        path = os.path.realpath(os.path.join(root, name))
+        is_copy = known.issuperset(read_start(path).split("\n"))
+        if path in loaded or is_copy or name in settings or _CHOOSES_FILES in settings:
+            continue
+        own = os.path.relpath(next(iter(loaded)), root) if loaded else profile.instructions[0].split("|")[-1]
+        if profile.follows_imports:
+            remedy = f"Add the line `@{os.path.relpath(name, os.path.dirname(own) or '.')}` to {own}."
+        else:
+            remedy = f"Put what it should know in {own}."
+        yield Finding(subject, "warning", f"It does not load {name}.", remedy)
+        break
+    for path in loaded:
+        if 0 < limit_of(client, root) < os.path.getsize(path):
+            yield Finding(subject, "warning", *past_the_limit(root, client, path))

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from learnboard_tui.agents.clients import base
-
 Payload = dict[str, Any]
 
 _USUAL_EVENTS = ("PreToolUse", "PostToolUse")
@@ -38,10 +36,8 @@ def failing_run(client: str, command: str, output: str) -> tuple[Payload, Payloa
     return _tool_call(client, tool, {"command": command}, result)
 
 
-def denial_in(reply: Payload, *, client: str = "") -> str:
-    """The reason, if this client, or else any, takes the reply for a denial."""
-    if not client:
-        return max(denial_in(reply, client=name) for name in base.CLIENTS)
+def denial_in(reply: Payload, *, client: str) -> str:
+    """The reason, if this client takes the reply for a denial."""
     if client == "opencode":
         return str(reply.get("deny", ""))
     if client == "gemini":

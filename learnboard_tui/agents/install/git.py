@@ -9,11 +9,10 @@ import os
 import re
 import shlex
 import sys
-from pathlib import Path
 
 from learnboard_tui.basics.files import is_inside
-from learnboard_tui.basics.git import ask_git
-from learnboard_tui.basics.their_files import edit_lines
+from learnboard_tui.basics.git import git_says
+from learnboard_tui.basics.their_files import edit_lines, read_exactly
 from learnboard_tui.project import Project
 
 _EXCLUDE_REMARK = "# learnboard: this file names a path on this machine\n"
@@ -42,24 +41,12 @@ def could_be_committed(project: Project, name: str) -> bool:
     return project.git_common_dir is not None and _git(project, "check-ignore", "--", name) is None
 
 
-def prefix_of(project: Project) -> bytes | None:
-    """The way from the top of the repository to the project; None outside one."""
-    prefix = _git(project, "rev-parse", "--show-prefix")
-    return prefix and prefix.rstrip(b"\n")
-
-
-def has_hooks_path(project: Project) -> bool:
-    """Whether a setting sends git elsewhere for its hooks. `ask_git` adds one of its own."""
-    values = _git(project, "config", "--show-scope", "--get-all", "core.hooksPath") or b""
-    return any(not line.startswith(b"command") for line in values.splitlines())
-
-
 def set_excluded(project: Project, name: str, excluded: bool) -> None:
     """Add the file to this clone's own ignore list, or take out the entry that we added."""
-    prefix = prefix_of(project)
+    prefix = _prefix(project)
     if prefix is None or project.git_common_dir is None:
         return
-    pattern = re.sub(r"[\\*?\[]", r"\\\g<0>", os.fsdecode(prefix) + name)
+    pattern = re.sub(r"[\\*?\[]", r"\\\g<0>", prefix + name)
     entry = f"{_EXCLUDE_REMARK}/{pattern}\n"
 
     def change(text: str) -> str:
@@ -69,33 +56,38 @@ def set_excluded(project: Project, name: str, excluded: bool) -> None:
     edit_lines(os.path.join(project.git_common_dir, "info", "exclude"), change)
 
 
-def _git(project: Project, *arguments: str) -> bytes | None:
-    if project.git_common_dir is None:
-        return None
-    return ask_git(project.root, *arguments, timeout=20)
+def _git(project: Project, *arguments: str) -> str | None:
+    return git_says(project.root, *arguments) if project.git_common_dir else None
+
+
+def _prefix(project: Project) -> str | None:
+    """The way from the top of the repository to the project; None outside one."""
+    return _git(project, "rev-parse", "--show-prefix")
 
 
 def can_hook(project: Project) -> bool:
     """Whether git would run our hook, and no other tool has its place."""
     path = _path(project)
-    if not path or has_hooks_path(project):
+    # A setting may send git elsewhere for its hooks. `ask_git` adds one of its own, on the command line.
+    scopes = _git(project, "config", "--show-scope", "--get-all", "core.hooksPath") or ""
+    if not path or any(not line.startswith("command") for line in scopes.splitlines()):
         return False
-    return not os.path.lexists(path) or _read(path).startswith(_HEAD)
+    return not os.path.lexists(path) or read_exactly(path).startswith(_HEAD)
 
 
 def is_hooked(project: Project) -> bool:
-    return _line(project) in _read(_path(project))
+    return _line(project) in read_exactly(_path(project))
 
 
 def has_first_hook(project: Project) -> bool:
-    return _REMARK in _read(_path(project, _FIRST_NAMES[0]))
+    return _REMARK in read_exactly(_path(project, _FIRST_NAMES[0]))
 
 
 def set_hook(project: Project, wanted: bool, *, preview: bool = False) -> list[tuple[str, str]]:
     """Add or take out this project's line. Returns the files, each with what became of it."""
     path, start, can_add = _path(project), _start(project), can_hook(project)
-    firsts = [each for name in _FIRST_NAMES if _REMARK in _read(each := _path(project, name))]
-    inherited = [line for each in firsts for line in _LINE.findall(_read(each))]
+    firsts = [each for name in _FIRST_NAMES if _REMARK in read_exactly(each := _path(project, name))]
+    inherited = [line for each in firsts for line in _LINE.findall(read_exactly(each))]
 
     def change(text: str) -> str:
         lines = list(dict.fromkeys([*_LINE.findall(text), *inherited]))
@@ -107,7 +99,7 @@ def set_hook(project: Project, wanted: bool, *, preview: bool = False) -> list[t
         return "".join([_HEAD, *lines, theirs]) if lines or theirs else ""
 
     written = []
-    if can_add or _read(path).startswith(_HEAD):
+    if can_add or read_exactly(path).startswith(_HEAD):
         written.append((path, edit_lines(path, change, preview=preview)))
         if written[0][1] == "created" and not preview:
             os.chmod(path, 0o755)
@@ -121,7 +113,7 @@ def _without_first_hook(text: str) -> str:
 
 def _path(project: Project, name: str = "post-index-change") -> str:
     """Empty outside a repository, and where a link leads out of it."""
-    if project.git_common_dir is None or prefix_of(project) is None:
+    if project.git_common_dir is None or _prefix(project) is None:
         return ""
     path = os.path.join(project.git_common_dir, "hooks", name)
     return path if is_inside(path, project.git_common_dir) else ""
@@ -129,14 +121,10 @@ def _path(project: Project, name: str = "post-index-change") -> str:
 
 def _start(project: Project) -> str:
     """A repository can hold several projects, each with a line."""
-    return f"(cd {shlex.quote('./' + os.fsdecode(prefix_of(project) or b''))} && "
+    return f"(cd {shlex.quote('./' + (_prefix(project) or ''))} && "
 
 
 def _line(project: Project) -> str:
     """Git runs it with `sh`, on Windows too. It must never fail a checkout."""
     init = shlex.join([sys.executable.replace(os.sep, "/"), "-E", "-P", "-m", "learnboard_tui", "init"])
     return f"{_start(project)}{init} --worktree) </dev/null >/dev/null 2>&1 || true\n"
-
-
-def _read(path: str) -> str:
-    return os.fsdecode(Path(path).read_bytes()) if os.path.isfile(path) else ""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-Path = Sequence[str | int]
+Keys = Sequence[str | int]
 
 # An unclosed string or comment is taken whole too, or the search would be quadratic.
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
@@ -40,25 +40,21 @@ class JsoncDocument:
         self._indent = indented[1] if indented else "  "
 
     @property
-    def has_comments(self) -> bool:
-        return bool(self.comments)
-
-    @property
     def comments(self) -> list[str]:
         return _comments(self.text)
 
-    def blank_at(self, path: Path) -> str | None:
+    def blank_at(self, path: Keys) -> str | None:
         """The spacing inside the object or list at `path`, if it is there and holds not even a comment."""
         node, depth = self._descend(path)
         inside = self.text[node.start + 1 : node.end - 1]
         is_blank = depth == len(path) and self.text[node.start] in "{[" and not inside.strip()
         return inside if is_blank else None
 
-    def set_blank(self, path: Path, spacing: str) -> None:
+    def set_blank(self, path: Keys, spacing: str) -> None:
         node = self._descend(path)[0]
         self._splice(node.start + 1, node.end - 1, spacing)
 
-    def set(self, path: Path, value: object) -> None:
+    def set(self, path: Keys, value: object) -> None:
         """Replace or add the value at `path`. Missing objects on the way are made; a list grows by one."""
         node, depth = self._descend(path)
         if depth == len(path):
@@ -80,7 +76,7 @@ class JsoncDocument:
         else:
             self._splice(end, end, item + self._newline + outer)
 
-    def remove(self, path: Path) -> None:
+    def remove(self, path: Keys) -> None:
         """Comments inside it stay."""
         parent = self._descend(path[:-1])[0]
         position = max(index for index, child in enumerate(parent.children) if child.key == path[-1])
@@ -119,7 +115,7 @@ class JsoncDocument:
     def _splice(self, start: int, end: int, replacement: str) -> None:
         self._load(self.text[:start] + replacement + self.text[end:])
 
-    def _descend(self, path: Path) -> tuple[_Node, int]:
+    def _descend(self, path: Keys) -> tuple[_Node, int]:
         """The deepest node on the path, and how many keys lead to it. Of two equal keys the last counts."""
         node = _tree(self._bare)
         for depth, key in enumerate(path):

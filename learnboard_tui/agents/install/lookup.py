@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Iterable
 from typing import Any
 
 from learnboard_tui.agents.install.jsonc import JsoncDocument
+from learnboard_tui.agents.install.toml_document import TomlDocument
 from learnboard_tui.basics.decoding import read_text
 
 _MAX_BYTES = 256 << 20
@@ -16,8 +16,8 @@ def setting(path: str, *keys: str) -> Any:
     """The value under these keys in a JSON or TOML file, or None."""
     try:
         text = read_text(path, _MAX_BYTES)
-        value = tomllib.loads(text) if path.endswith(".toml") else JsoncDocument(text).value
-    except (ValueError, RecursionError):
+        value = (TomlDocument if path.endswith(".toml") else JsoncDocument)(text).value
+    except ValueError:
         return None
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None

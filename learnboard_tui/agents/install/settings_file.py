@@ -53,12 +53,8 @@ class SettingsFile(ABC):
     def text(self) -> str: ...
 
     @property
-    def is_empty(self) -> bool:
-        return _is_empty(self.text)
-
-    @property
     def is_changed(self) -> bool:
-        return self.text != self._original and not (self.is_empty and _is_empty(self._original))
+        return self.text != self._original and not (_is_empty(self.text) and _is_empty(self._original))
 
     @abstractmethod
     def server(self) -> list[str] | None:
@@ -82,13 +78,13 @@ class SettingsFile(ABC):
         self.check()
         if self._read() != self._original:
             raise ConfigError(f"{self.name} changed meanwhile, so it was left as it is; try again.")
-        text = self._blanks.get(WHOLE_FILE, self.text) if self.is_empty else self.text
+        text = self._blanks.get(WHOLE_FILE, self.text) if _is_empty(self.text) else self.text
         their_files.keep_blanks(self.path, self._blanks if SERVER in text else {})
         if self._is_users and not os.path.lexists(self.path):
             # A client goes on to keep its keys in a file of the user's.
             write_atomic(self.path, text.encode(), private=True)
             return
-        if not self.is_empty or WHOLE_FILE in self._blanks or os.path.islink(self.path):
+        if not _is_empty(self.text) or WHOLE_FILE in self._blanks or os.path.islink(self.path):
             their_files.rewrite(self.path, text.encode())
             return
         remove(self.path)
@@ -150,7 +146,7 @@ class JsonFile(HooksFile):
         except ValueError as error:
             raise self.refusal(f"is not valid JSON ({error})") from None
         self._at(dict)
-        if not self.is_empty:
+        if not _is_empty(self.text):
             self._note_blank()
 
     @property
@@ -159,7 +155,7 @@ class JsonFile(HooksFile):
 
     @property
     def has_comments(self) -> bool:
-        return self.document.has_comments
+        return bool(self.document.comments)
 
     def hooks(self) -> list[tuple[str, str, str]]:
         found = []
@@ -275,9 +271,9 @@ class TomlFile(SettingsFile):
 
     def __init__(self, root: str, name: str) -> None:
         super().__init__(root, name)
-        self._document = TomlDocument(self._original)
+        self.document = TomlDocument(self._original)
         try:
-            servers = self._document.value.get("mcp_servers", {})
+            servers = self.document.value.get("mcp_servers", {})
         except ValueError as error:
             raise self.refusal(f"is not valid TOML ({error})") from None
         if not isinstance(servers, dict) or not isinstance(servers.get(SERVER, {}), dict):
@@ -285,7 +281,7 @@ class TomlFile(SettingsFile):
 
     @property
     def text(self) -> str:
-        return self._document.text
+        return self.document.text
 
     def server(self) -> list[str] | None:
         return _command_of(self._entry)
@@ -297,19 +293,19 @@ class TomlFile(SettingsFile):
             raise self.refusal(f"has no list at mcp_servers.{SERVER}.env_vars")
         missing = [name for name in variables if name not in named]
         if self.server() != command:
-            self._document.set((*_TOML_ENTRY, "command"), command[0])
-            self._document.set((*_TOML_ENTRY, "args"), command[1:])
+            self.document.set((*_TOML_ENTRY, "command"), command[0])
+            self.document.set((*_TOML_ENTRY, "args"), command[1:])
         if "env_vars" in entry:
-            self._document.prepend((*_TOML_ENTRY, "env_vars"), missing)
+            self.document.prepend((*_TOML_ENTRY, "env_vars"), missing)
         else:
-            self._document.set((*_TOML_ENTRY, "env_vars"), missing)
+            self.document.set((*_TOML_ENTRY, "env_vars"), missing)
 
     def remove_server(self) -> None:
-        self._document.remove(_TOML_ENTRY)
+        self.document.remove(_TOML_ENTRY)
 
     @property
     def _entry(self) -> dict[str, Any]:
-        return dict(self._document.value.get("mcp_servers", {}).get(SERVER, {}))
+        return dict(self.document.value.get("mcp_servers", {}).get(SERVER, {}))
 
     def _harms_nothing(self) -> bool:
         before, after = TomlDocument(self._original), TomlDocument(self.text)

@@ -11,7 +11,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-Path = tuple[str, ...]
+Keys = tuple[str, ...]
 
 _STRING = r'''"""(?:[^\\]|\\.)*?"{3,5}|\'\'\'.*?'{3,5}|"(?:[^"\\]|\\.)*+"|'[^']*+\''''
 _TOKEN = re.compile(rf"""{_STRING}|#[^\r\n]*|[\[\]{{}}=,\n]|[^\s\ufeff"'#\[\]{{}}=,]+""", re.DOTALL)
@@ -21,8 +21,8 @@ _TOKEN = re.compile(rf"""{_STRING}|#[^\r\n]*|[\[\]{{}}=,\n]|[^\s\ufeff"'#\[\]{{}
 class _Entry:
     """A key with its value, or a table's header."""
 
-    path: Path
-    table: Path
+    path: Keys
+    table: Keys
     """The table in which it stands. A header stands in its own."""
     start: int
     value_start: int
@@ -49,7 +49,7 @@ class TomlDocument:
     def comments(self) -> list[str]:
         return _comments(self.text)
 
-    def set(self, path: Path, value: str | list[str]) -> None:
+    def set(self, path: Keys, value: str | list[str]) -> None:
         """Replace or add the value at `path`, in the spelling that its table has."""
         entries, parent = _entries(self.text), path[:-1]
         written = tomlkit.item(value).as_string()
@@ -73,12 +73,12 @@ class TomlDocument:
         else:
             self._append(f"[{'.'.join(parent)}]{self._newline}{path[-1]} = {written}")
 
-    def prepend(self, path: Path, items: Sequence[str]) -> None:
+    def prepend(self, path: Keys, items: Sequence[str]) -> None:
         """Add to the list at `path`."""
         inside = next(each for each in _entries(self.text) if each.path == path).value_start + 1
         self._splice(inside, inside, "".join(f"{tomlkit.item(item).as_string()}, " for item in items))
 
-    def remove(self, path: Path) -> None:
+    def remove(self, path: Keys) -> None:
         """Take out all that is at or below `path`, but for the comments."""
         while found := [
             each
@@ -154,7 +154,7 @@ def _entries(text: str) -> list[_Entry]:
             at += 1
         return at
 
-    def read(at: int, stop: int, table: Path, is_inline: bool) -> None:
+    def read(at: int, stop: int, table: Keys, is_inline: bool) -> None:
         while at < stop:
             if tokens[at][0] in ("\n", ","):
                 at += 1
@@ -177,6 +177,6 @@ def _entries(text: str) -> list[_Entry]:
 
 
 @functools.cache
-def _key(written: str) -> Path:
+def _key(written: str) -> Keys:
     parts = re.findall(rf"{_STRING}|[^\s.]+", written)
     return tuple(str(tomlkit.value(part)) if part[0] in "\"'" else part for part in parts)

@@ -2,18 +2,39 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 
-from learnboard_tui.merging.notebook.fields import COUNTS, added_up, merged_value
 from learnboard_tui.merging.notebook.numbering import with_id
-from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, hunks
-from learnboard_tui.merging.notebook.text_file import ending_like
+from learnboard_tui.merging.notebook.sides import (
+    BASE,
+    OURS,
+    THEIRS,
+    changed,
+    ending_like,
+    hunks,
+    is_contested,
+)
 from learnboard_tui.merging.notebook.version import Version
 from learnboard_tui.notebook.editing.set_fields import field_keys
 from learnboard_tui.notebook.ids import own_id
 from learnboard_tui.notebook.markdown.cells import with_cell
+from learnboard_tui.notebook.model import CONFIDENCES
 from learnboard_tui.notebook.parsing.entry_parts import label_of
-from learnboard_tui.notebook.parsing.values import parse_count, parse_status, spell
+from learnboard_tui.notebook.parsing.values import (
+    SCALE_NEUTRAL,
+    parse_confidence,
+    parse_count,
+    parse_date,
+    parse_status,
+    spell,
+    with_count,
+)
+from learnboard_tui.notebook.stats import vote_label
+
+_COUNTS = ("sessions", "votes")
+
+_PROGRESS = {"pending": 0, "in-review": 1, "accepted": 2, "rejected": 2}
 
 
 class EntryMerge:
@@ -59,28 +80,17 @@ class EntryMerge:
     def _values(self, favoured: int) -> dict[str, str]:
         ours, theirs = self._fields[OURS], self._fields[THEIRS]
         is_row = self._entries[OURS].shape == "row"
+        is_rated = self._entries[OURS].vote_form == self._entries[THEIRS].vote_form == "scale"
         values = {}
         for role in ours.keys() | theirs.keys() if is_row else ours.keys() & theirs.keys():
             base = self._fields[BASE].get(role, "") if BASE in self._fields else None
             first, second = ours.get(role, ""), theirs.get(role, "")
-            if base is not None and self._adds_up(role, base, first, second):
-                value = added_up(role, base, first, second, on_scale=role == "votes" and self._is_on_scale())
-            else:
-                value = merged_value(role, base, first, second)
+            is_twice = all(each and each.value(role) == first for each in self._committed)
+            value = settled(
+                role, base, first, second, is_twice=is_twice, on_scale=is_rated and role == "votes"
+            )
             values[role] = self._fields[favoured].get(role, "") if value is None else value
         return values | self._acceptance(values)
-
-    def _adds_up(self, role: str, base: str, ours: str, theirs: str) -> bool:
-        """Whether each side changed this count. A conflicted file also shows one side's change on both."""
-        if role not in COUNTS or base in (ours, theirs):
-            return False
-        return ours != theirs or (
-            parse_count(ours) is not None
-            and all(each and each.value(role) == ours for each in self._committed)
-        )
-
-    def _is_on_scale(self) -> bool:
-        return self._entries[OURS].vote_form == self._entries[THEIRS].vote_form == "scale"
 
     def _acceptance(self, values: dict[str, str]) -> dict[str, str]:
         """Votes that only together reach the threshold accept a suggestion, as one more vote would."""
@@ -97,7 +107,7 @@ class EntryMerge:
         """That side's lines, with those values."""
         version, entry, own = self._versions[side], self._entries[side], self._fields[side]
         source = entry.source
-        if table := version.table_of(entry):
+        if table := version.document.table_of(entry):
             for column, (role, value) in enumerate(own.items()):
                 if values.get(role, value) != value:
                     source = with_cell(source, table.spans(source), column, values[role])
@@ -114,7 +124,7 @@ class EntryMerge:
         return bool(label and aliases.role(label[0]))
 
 
-def merged_lines(lines: dict[int, list[str]], favoured: int, is_field: Callable[[str], bool]) -> list[str]:
+def merged_lines(lines: dict[int, list[str]], favoured: int, is_field: Callable[[str], object]) -> list[str]:
     """A merge by line in which neither changes to neighbouring lines nor additions at one place clash."""
     base = lines[BASE]
     found = sorted((hunk, side) for side in (OURS, THEIRS) for hunk in hunks(base, lines[side]))
@@ -146,3 +156,65 @@ def merged_lines(lines: dict[int, list[str]], favoured: int, is_field: Callable[
 def _holds(whole: list[str], part: list[str]) -> bool:
     rest = iter(whole)
     return all(line in rest for line in part)
+
+
+def settled(
+    role: str, base: str | None, ours: str, theirs: str, *, is_twice: bool, on_scale: bool = False
+) -> str | None:
+    """A field's merged value; None if only a person can choose.
+
+    `is_twice` says that each side committed a like change. A conflicted file also shows one side's on both.
+    """
+    is_two_changes = ours != theirs or (is_twice and parse_count(ours) is not None)
+    if role in _COUNTS and base is not None and base not in (ours, theirs) and is_two_changes:
+        return added_up(role, base, ours, theirs, on_scale=on_scale)
+    return merged_value(role, base, ours, theirs)
+
+
+def merged_value(role: str, base: str | None, ours: str, theirs: str) -> str | None:
+    """The value to keep; None if only a person can choose. `base` is None if unknown or absent."""
+    if not is_contested(base or "", ours, theirs):
+        return changed(base or "", ours, theirs)
+    if role in ("id", "number"):
+        return ours
+    was, first, second = (_rank(role, each) for each in (base or "", ours, theirs))
+    if first is None or second is None:
+        return None
+    if role == "status" and first == second and parse_status(ours) != parse_status(theirs):
+        return None
+    if role == "confidence" and was is not None and min(first, second) < was:
+        return min((first, ours), (second, theirs))[1] if max(first, second) < was else None
+    takes_theirs = second < first if role == "date" and base is None else second > first
+    return theirs if takes_theirs else ours
+
+
+def added_up(role: str, base: str, ours: str, theirs: str, *, on_scale: bool = False) -> str | None:
+    """The base's count with each side's steps. None if a side has no number, or their remarks differ."""
+    was, first, second = map(parse_count, (base, ours, theirs))
+    remarks = (re.sub(r"[-+−]?[\d,]+", "", each).strip() for each in (base, ours, theirs))
+    if first is None or second is None or is_contested(*remarks):
+        return None
+    if was is None:
+        was = SCALE_NEUTRAL if on_scale else 0
+    total = first + second - was
+    like = theirs if with_count(ours, "0") == with_count(base, "0") else ours
+    if on_scale:
+        return with_count(like, str(min(5, max(1, total))))
+    if role == "votes" and (total < 0 or re.search(r"[-+−]\d", ours + theirs)):
+        return with_count(like, vote_label(total, "tally"))
+    total = max(0, total)
+    return with_count(like, f"{total:,}" if re.search(r"[0-9],[0-9]", like) else str(total))
+
+
+def _rank(role: str, value: str) -> tuple[int, ...] | None:
+    if role == "confidence" and (level := parse_confidence(value[:60])):
+        return (CONFIDENCES.index(level),)
+    if role == "status" and (status := parse_status(value[:60])):
+        return (_PROGRESS[status],)
+    if role == "date" and (date := parse_date(value[:200])):
+        return tuple(map(int, date.split("-")))
+    if role in _COUNTS and re.fullmatch(r"[-+−]?\d{1,9}(?:/5)?", value):
+        return (parse_count(value) or 0,)
+    if role == "version" and re.fullmatch(r"\W{0,3}v?\d{1,9}(?:\.\d{1,9})*", value):
+        return tuple(map(int, re.findall(r"\d+", value)))
+    return None

@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Sequence
-from functools import partial
+from collections.abc import Hashable, Sequence
 
-from learnboard_tui.merging.notebook.fields import added_up, merged_value
-from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, Clash, changed, is_contested
-from learnboard_tui.merging.notebook.text_file import ending_like
+from learnboard_tui.merging.notebook.entries import added_up, merged_value
+from learnboard_tui.merging.notebook.sides import (
+    BASE,
+    OURS,
+    THEIRS,
+    Clash,
+    changed,
+    ending_like,
+    is_contested,
+)
 from learnboard_tui.merging.notebook.version import Version
 from learnboard_tui.merging.notebook.weave import Content
 from learnboard_tui.notebook.parsing.stats_section import Figure, own_counts, usual_name, with_value
@@ -21,9 +27,7 @@ _NO_SUM = re.compile(r"(?i)\b(?:av(?:era)?ge?|mean|median|rate|per|max\w*|longes
 def merged_figures(key: Hashable, versions: Sequence[Version], commits: Sequence[Version]) -> list[Content]:
     """One line of the Stats section, merged."""
     figures = [version.figures.get(key, []) for version in versions]
-    lines = [
-        [version.lines[own[0].line]] if own else [] for version, own in zip(versions, figures, strict=True)
-    ]
+    lines = [[each.lines[own[0].line]] if own else [] for each, own in zip(versions, figures, strict=True)]
     if not (lines[OURS] and lines[THEIRS]):
         kept = lines[OURS] or lines[THEIRS]
         return [kept] if kept not in ([], lines[BASE]) else []
@@ -38,7 +42,7 @@ def merged_figures(key: Hashable, versions: Sequence[Version], commits: Sequence
         if value is None or (is_wide and is_contested(*lines)):
             return [Clash(*lines)]
         if value != figure.value and not is_wide:
-            line = _with(line, figure, partial(_instead, value))
+            line = with_figure(line, figure, value)
     return [[line]]
 
 
@@ -54,9 +58,7 @@ def recounted(merged: Version, versions: Sequence[Version], commits: Sequence[Ve
             truths = (int(own_counts(commit.document.snapshot)[name]) for commit in commits[OURS:])
             is_kept_up = any(was != count == truth for count, truth in zip(committed, truths, strict=True))
             if is_kept_up and all(_count(version, key, at) in committed for version in versions[OURS:]):
-                lines[figure.line] = _with(
-                    lines[figure.line], figure, partial(with_count, spelt=counts[name])
-                )
+                lines[figure.line] = with_figure(lines[figure.line], figure, counts[name], is_count=True)
     return lines
 
 
@@ -77,9 +79,8 @@ def _count(version: Version, key: Hashable, at: int) -> int | None:
     return parse_count(version.figures[key][at].value) if key in version.figures else None
 
 
-def _with(line: str, figure: Figure, change: Callable[[str], str]) -> str:
-    return ending_like(line, with_value(line, figure, change))
-
-
-def _instead(value: str, _old: str) -> str:
-    return value
+def with_figure(line: str, figure: Figure, value: str, *, is_count: bool = False) -> str:
+    """The line with that value. A count keeps the words around it."""
+    return ending_like(
+        line, with_value(line, figure, lambda old: with_count(old, value) if is_count else value)
+    )

@@ -6,9 +6,10 @@ import operator
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 
-from learnboard_tui.merging.notebook.layout import LIST_NUMBER
+from learnboard_tui.merging.notebook.numbering import with_references
 from learnboard_tui.merging.notebook.version import Version
-from learnboard_tui.notebook.ids import own_id, with_references
+from learnboard_tui.merging.notebook.weave import LIST_NUMBER
+from learnboard_tui.notebook.ids import own_id
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.similar import THRESHOLD, similar_to
 

@@ -7,17 +7,15 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from learnboard_tui.config import Settings
-from learnboard_tui.merging.notebook.columns import with_same_columns
 from learnboard_tui.merging.notebook.entries import EntryMerge
 from learnboard_tui.merging.notebook.figures import merged_figures, recounted
 from learnboard_tui.merging.notebook.identity import Identities
-from learnboard_tui.merging.notebook.layout import Layout, lay_out
 from learnboard_tui.merging.notebook.markers import Style
 from learnboard_tui.merging.notebook.numbering import Numbering, Seniority
 from learnboard_tui.merging.notebook.pieces import name_holders
 from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, changed, hunks
-from learnboard_tui.merging.notebook.version import Version, direction_of
-from learnboard_tui.merging.notebook.weave import Content, Variants, weave
+from learnboard_tui.merging.notebook.version import Version, direction_of, with_same_columns
+from learnboard_tui.merging.notebook.weave import Content, Layout, Variants, lay_out, weave
 from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.model import Entry
 
@@ -177,9 +175,8 @@ def _read_back(
         key: [at + bisect.bisect_left(places, at) for at in layout.starts.get(key, ())] for key in meant
     }
     better = _found(hinted, starts)
-    return (
-        (hinted, better) if sum(map(len, better.values())) > sum(map(len, found.values())) else (plain, found)
-    )
+    has_more = sum(map(len, better.values())) > sum(map(len, found.values()))
+    return (hinted, better) if has_more else (plain, found)
 
 
 def _found(version: Version, starts: Mapping[Hashable, list[int]]) -> dict[Hashable, tuple[Entry, ...]]:

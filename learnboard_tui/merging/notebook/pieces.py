@@ -92,11 +92,7 @@ def _name_by_path(parent: Piece, owners: dict[Hashable, list[Piece]], taken: set
     paths = {holder.key for holder in holders}
     for holder in holders:
         former = _former(holder, owners)
-        if (
-            former is not None
-            and former.key not in taken
-            and (former.key not in paths or _is_namesake(former, holder))
-        ):
+        if former and former.key not in taken and (former.key not in paths or _is_namesake(former, holder)):
             holder.key = former.key
         while holder.key in taken:
             holder.key = (holder.key, None, 0)

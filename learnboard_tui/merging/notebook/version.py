@@ -7,10 +7,12 @@ import itertools
 from collections.abc import Hashable, Iterator, Sequence
 
 from learnboard_tui.config import Settings
-from learnboard_tui.merging.notebook.layout import LIST_NUMBER
 from learnboard_tui.merging.notebook.pieces import HEADING, NO_LEVEL, TABLE, TEXT, Piece, TreeBuilder
+from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, UnmergeableError, is_contested
+from learnboard_tui.merging.notebook.weave import LIST_NUMBER
 from learnboard_tui.notebook.ids import number_in
 from learnboard_tui.notebook.markdown.blocks import is_delimiter_row
+from learnboard_tui.notebook.markdown.cells import Span, join_row
 from learnboard_tui.notebook.markdown.hints import hint_in
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import KINDS, Entry
@@ -20,8 +22,6 @@ from learnboard_tui.notebook.parsing.entries import leading_parts
 from learnboard_tui.notebook.parsing.entry_parts import dissect, split_closing
 from learnboard_tui.notebook.parsing.stats_section import Figure
 from learnboard_tui.notebook.parsing.tables import MarkdownTable
-
-Span = tuple[int, int]
 
 
 class Version:
@@ -38,8 +38,8 @@ class Version:
     @functools.cached_property
     def readings(self) -> list[Entry]:
         """Its entries in order. A file that is one lesson has none, and is merged as text."""
-        found = (each for kind in KINDS for each in self.document.snapshot.entries(kind))
-        return sorted((each for each in found if each.shape != "file"), key=lambda entry: entry.line)
+        found = (each for each in self.document.snapshot.every_entry if each.shape != "file")
+        return sorted(found, key=lambda entry: entry.line)
 
     @functools.cached_property
     def line_set(self) -> frozenset[str]:
@@ -68,17 +68,13 @@ class Version:
     def lines_of(self, entry: Entry) -> list[str]:
         return self.lines[entry.line - 1 : entry.last_line]
 
-    def table_of(self, entry: Entry) -> MarkdownTable | None:
-        home = self.document.homes[entry.line]
-        return home if isinstance(home, MarkdownTable) else None
-
     def place_of(self, entry: Entry) -> tuple[str, ...]:
         """The headings above it."""
         return tuple(each.heading for each in self.document.section_of(entry).lineage())
 
     def spans(self, entry: Entry) -> dict[str, Span]:
         """Where the fields that have a role stand in its source. `number` is its number in a list."""
-        if table := self.table_of(entry):
+        if table := self.document.table_of(entry):
             cells = zip(entry.roles, table.spans(entry.source), strict=False)
             return {role: span for role, span in cells if role}
         anatomy = dissect(entry.shape, split_closing(entry.source)[0], self.document.aliases)
@@ -141,12 +137,66 @@ def direction_of(versions: Sequence[Version]) -> int:
     for rank in (lambda entry: entry.date, lambda entry: number_in(entry.value("id"))):
         steps = 0
         for version in versions:
-            values = [
-                each for entry in version.document.snapshot.lessons if (each := rank(entry)) is not None
-            ]
+            values = [each for each in map(rank, version.document.snapshot.lessons) if each is not None]
             for earlier, later in itertools.pairwise(values):
                 if later != earlier:
                     steps += 1 if later > earlier else -1
         if steps:
             return 1 if steps > 0 else -1
     return 1
+
+
+def with_same_columns(versions: Sequence[Version]) -> list[Version]:
+    """Where one side changed a table's columns, the rows of the other versions are laid out in those too."""
+    lines = [list(version.lines) for version in versions]
+    for old in versions[BASE].document.tables:
+        ours, theirs = (_counterpart(old, versions[BASE], side) for side in versions[OURS:])
+        if old.kind not in KINDS or ours is None or theirs is None or ours.names == theirs.names:
+            continue
+        if is_contested(old.names, ours.names, theirs.names):
+            raise UnmergeableError("Each side changed the columns of one table; merge them by hand.")
+        tables = (old, ours, theirs)
+        leader, follower = (THEIRS, OURS) if ours.names == old.names else (OURS, THEIRS)
+        new, header = tables[leader], versions[leader].lines[tables[leader].line :][:2]
+        columns = _former_columns(old, new)
+        counted = {at for at, role in enumerate(old.roles) if role not in ("", "text")}
+        known = {cell for row in old.rows for cell in old.cells(versions[BASE].lines[row])}
+        for side in (BASE, follower):
+            table, own = tables[side], lines[side]
+            second_lines = (*own[table.line + 1 : table.line + 2], header[-1])
+            size = 2 if all(map(is_delimiter_row, second_lines)) else 1
+            own[table.line : table.line + size] = header[:size]
+            for row in table.rows:
+                cells = table.cells(own[row])
+                dropped = (cell for at, cell in enumerate(cells) if at not in columns and at not in counted)
+                if row in table.wrapped or any(cell and cell not in known for cell in dropped):
+                    raise UnmergeableError(
+                        "One side wrote in a column that the other changed; merge them by hand."
+                    )
+                own[row] = join_row(["" if at is None else cells[at] for at in columns], header[0])
+    return [version.rewritten(own) for version, own in zip(versions, lines, strict=True)]
+
+
+def _counterpart(table: MarkdownTable, base: Version, side: Version) -> MarkdownTable | None:
+    """The only table of its kind under its heading."""
+
+    def is_alike(other: MarkdownTable) -> bool:
+        return other.kind == table.kind and other.section.heading == table.section.heading
+
+    old, new = (list(filter(is_alike, version.document.tables)) for version in (base, side))
+    return new[0] if len(old) == len(new) == 1 else None
+
+
+def _former_columns(old: MarkdownTable, new: MarkdownTable) -> list[int | None]:
+    """For each new column, the old one with its name, or else its role, or else its place."""
+    columns: list[int | None] = []
+    for at, (name, role) in enumerate(zip(new.names, new.roles, strict=True)):
+        if name in old.names:
+            columns.append(old.names.index(name))
+        elif role and role in old.roles and old.names[old.roles.index(role)] not in new.names:
+            columns.append(old.roles.index(role))
+        elif len(old.names) == len(new.names) and old.names[at] not in new.names:
+            columns.append(at)
+        else:
+            columns.append(None)
+    return columns

@@ -1,12 +1,14 @@
-"""One tree from three. Items never conflict over their place; text does where git's would."""
+"""One tree from three, and its lines. Items never conflict over their place; text does where git's would."""
 
 from __future__ import annotations
 
 import itertools
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
+from learnboard_tui.merging.notebook.markers import Style, marked
 from learnboard_tui.merging.notebook.pieces import END, NO_LEVEL, TEXT, Piece
 from learnboard_tui.merging.notebook.sides import (
     BASE,
@@ -16,6 +18,7 @@ from learnboard_tui.merging.notebook.sides import (
     Hunk,
     UnmergeableError,
     changed,
+    ending_like,
     hunks,
     is_contested,
 )
@@ -28,6 +31,11 @@ Settle = Callable[[Variants], list[Content]]
 
 # At one place, items come first, then a change to the text, then the items that followed that text.
 _BEFORE, _TEXT, _AFTER = range(3)
+_Additions = dict[int, dict[tuple[int, int], list[Piece]]]
+"""By their place in the base, and then by phase and side."""
+LIST_NUMBER = re.compile(r" {0,12}(\d{1,9})(?=[.)] |、)")
+
+_TIGHT = {("row", "row"), ("table", "row"), ("bullet", "bullet"), ("figure", "figure")}
 
 
 class Woven(NamedTuple):
@@ -87,7 +95,7 @@ class _Loom:
         ]
         base = lists[BASE]
         kept: list[list[Piece | None]] = [[each, None, None] for each in base]
-        added: dict[int, dict[tuple[int, int], list[Piece]]] = defaultdict(dict)
+        added: _Additions = defaultdict(dict)
         edits: list[_Edit] = []
         for side in (OURS, THEIRS):
             found = hunks([each.key for each in base], [each.key for each in lists[side]])
@@ -107,12 +115,7 @@ class _Loom:
         return woven
 
     def _place(
-        self,
-        base: list[Piece],
-        side: int,
-        hunk: Hunk,
-        run: list[Piece],
-        added: dict[int, dict[tuple[int, int], list[Piece]]],
+        self, base: list[Piece], side: int, hunk: Hunk, run: list[Piece], added: _Additions
     ) -> list[_Edit]:
         removed = tuple(index for index in range(hunk.start, hunk.end) if base[index].form == TEXT)
         prose = [index for index, each in enumerate(run) if self._is_prose(each)]
@@ -134,11 +137,7 @@ class _Loom:
         return is_new and not (piece.is_item or piece.form == END or piece.key in self._holds_items)
 
     def _clashes(
-        self,
-        base: list[Piece],
-        kept: list[list[Piece | None]],
-        edits: list[_Edit],
-        added: dict[int, dict[tuple[int, int], list[Piece]]],
+        self, base: list[Piece], kept: list[list[Piece | None]], edits: list[_Edit], added: _Additions
     ) -> dict[int, Woven]:
         """Takes the text that both sides changed out of `kept` and `added`. A like change is made once."""
         clashes = {}
@@ -267,3 +266,86 @@ def _in_order(ranked: list[tuple[int, int, Piece]]) -> list[tuple[int, int, Piec
         by = next((at for at in (0, 1) if all(each.ranks[at] is not None for *_, each in run)), None)
         ordered += run if by is None else sorted(run, key=lambda each: each[2].ranks[by] or 0)
     return ordered
+
+
+class Layout(NamedTuple):
+    """The merged file."""
+
+    lines: list[str]
+    starts: dict[Hashable, list[int]]
+    """By an item's key, the first line of each item that it became, from 1."""
+    conflicts: int
+
+
+def lay_out(woven: list[Woven], roots: Sequence[Piece], style: Style) -> Layout:
+    usual = _usual_gaps(roots)
+    lines: list[str] = []
+    starts: dict[Hashable, list[int]] = defaultdict(list)
+    previous, number, conflicts = roots[OURS], None, 0
+    for piece, variants, content in woven:
+        if isinstance(content, Clash) and style.favoured and not content[style.favoured]:
+            continue
+        lines += _gap(previous, piece, variants, usual)
+        if isinstance(content, Clash):
+            lines += [*(piece.lead if piece.is_item else ()), *marked(content, style)]
+            conflicts, number = conflicts + 1, None
+        else:
+            lines += _lead(variants)
+            starts[piece.key].append(len(lines) + 1)
+            content = _counted_on(piece, content, number, previous)
+            number = _number(content) if piece.form == "bullet" else None
+            lines += content
+        previous = piece
+    return Layout(lines, starts, 0 if style.favoured else conflicts)
+
+
+def _usual_gaps(roots: Sequence[Piece]) -> dict[tuple[str, str], Sequence[str]]:
+    seen: dict[tuple[str, str], Counter[tuple[str, ...]]] = defaultdict(Counter)
+    for root in roots[OURS:]:
+        for piece in root.walk():
+            if piece.previous:
+                seen[piece.previous.form, piece.form][tuple(piece.gap)] += 1
+    return {forms: gaps.most_common(1)[0][0] for forms, gaps in seen.items()}
+
+
+def _gap(
+    previous: Piece, piece: Piece, variants: Variants, usual: dict[tuple[str, str], Sequence[str]]
+) -> Sequence[str]:
+    """The gap above a piece: the one it had below this very piece, or below one like it, or the usual."""
+    above = [each.previous if each else None for each in variants]
+    for fits in (
+        [each is not None and each.key == previous.key for each in above],
+        [each is not None and each.form == previous.form for each in above],
+        [piece.form in (TEXT, END) and not previous.is_item] * 3,
+    ):
+        gaps = [each.gap if each and fit else None for each, fit in zip(variants, fits, strict=True)]
+        base = gaps[BASE]
+        gap = changed(base, *(base if each is None else each for each in gaps[OURS:]))
+        if gap is not None:
+            return gap
+    forms = previous.form, piece.form
+    return usual.get(forms, () if forms in _TIGHT or piece.form == END or not previous.lines else ("",))
+
+
+def _lead(variants: Variants) -> Sequence[str]:
+    base = was.lead if (was := variants[BASE]) else ()
+    ours, theirs = (each.lead if each else base for each in (variants[OURS], variants[THEIRS]))
+    if is_contested(base, ours, theirs):
+        return [*ours, *(line for line in theirs if line not in ours and line not in base)]
+    return changed(base, ours, theirs)
+
+
+def _counted_on(piece: Piece, lines: Sequence[str], above: int | None, previous: Piece) -> Sequence[str]:
+    """In a numbered list to which both sides added, the numbers go on rising."""
+    number = _number(lines) if piece.form == "bullet" else None
+    if number is None or above is None or number > above:
+        return lines
+    formerly = _number(piece.previous.lines) if piece.previous and piece.previous.form == "bullet" else None
+    if previous is not piece and formerly is not None and formerly >= (_number(piece.lines) or 0):
+        return lines
+    return [ending_like(lines[0], lines[0].replace(str(number), str(above + 1), 1)), *lines[1:]]
+
+
+def _number(lines: Sequence[str]) -> int | None:
+    found = LIST_NUMBER.match(lines[0]) if lines else None
+    return int(found[1]) if found else None

@@ -159,9 +159,8 @@ def _prose(document: ParsedNotebook, model: Entry, values: Values) -> Iterator[I
     yield _bullet(document, model, {"date": _today(), **values})
     yield _dated_paragraph(document, model, values)
     # Where a new heading would not be read as a category, as in a guide.
-    yield _beside(
-        document, model, _item(document, model, values, set()), is_spaced=_is_loose(document, model)
-    )
+    item = _item(document, model, values, set())
+    yield _beside(document, model, item, is_spaced=_is_loose(document, model))
 
 
 def _unmarked(document: ParsedNotebook, model: Entry, values: Values) -> list[str]:
@@ -169,7 +168,7 @@ def _unmarked(document: ParsedNotebook, model: Entry, values: Values) -> list[st
     if model.shape != "paragraph":
         return []
     labels = _labels(document, model._replace(source=values["text"]), values, set())
-    body = ["", *values["body"].split("\n")] if values["body"] else []
+    body = _body(values)
     if summary_span(model.source):
         inside = [*_blank_if(labels), *labels, *body]
         return ["<details>", f"<summary>{values['text']}</summary>", *inside, "", "</details>"]
@@ -196,7 +195,7 @@ def place_for_table(document: ParsedNotebook, kind: str) -> tuple[int, tuple[str
 
 
 def _row(document: ParsedNotebook, table: MarkdownTable, values: Values) -> Insertion:
-    own = [entry for entry in document.snapshot.entries(table.kind) if document.homes[entry.line] is table]
+    own = _held_by(document, table, table.kind)
     cells = [_first_value(document, table.kind, role, own) for role in table.roles]
     if "votes" in table.roles and vote_form(table, document.lines) == "scale":
         cells[table.roles.index("votes")] = ""
@@ -224,9 +223,7 @@ def _first_value(document: ParsedNotebook, kind: str, role: str, neighbours: lis
     if role == "status" and kind not in ("suggestion", "lesson"):
         return ""
     if role == "status" and kind == "lesson":
-        return next(
-            (entry.status for entry in neighbours if entry.status.lower() in ("pending", "active")), ""
-        )
+        return next((each.status for each in neighbours if each.status.lower() in ("pending", "active")), "")
     return in_house_style(document, kind, role, _today() if role == "date" else _FIRST_VALUES.get(role, ""))
 
 
@@ -260,7 +257,7 @@ def _heading(
         text = model.source[start : holder.start] + values["text"]
         labels += [*_blank_if(labels and text.startswith("#")), *text.split("\n")]
     is_tight = is_atx and any(model.source.split("\n")[1:2])
-    for block in filter(None, (labels, values["body"].split("\n") if values["body"] else [])):
+    for block in filter(None, (labels, _body(values)[1:])):
         lines += block if is_tight and len(lines) == 1 else ["", *block]
     return _beside(document, model, lines, is_spaced=True)
 
@@ -286,27 +283,20 @@ def _dated_paragraph(document: ParsedNotebook, model: Entry, values: Values) -> 
     """For where a bullet would read as a part of the paragraph above it."""
     first = f"[{values.get('date', _today())}] {values['text']}"
     labels = _labels(document, model._replace(source=first, shape="paragraph"), values, {"date"})
-    body = ["", *values["body"].split("\n")] if values["body"] else []
+    body = _body(values)
     return _beside(document, model, [first, *labels, *body], is_spaced=True)
 
 
 def _bullet_in_category(document: ParsedNotebook, model: Entry, beside: Section, values: Values) -> Insertion:
     name = unwrap(values.get("category") or _general(beside.title))
+    first = _item(document, model, values, {"category"}, restart=True)
     for section in document.root.walk():
         if not section.is_title and not section.kind and fold(inherited(section)[0]) == fold(name):
-            own = [
-                entry
-                for entry in document.snapshot.entries(model.kind)
-                if document.homes[entry.line] is section
-            ]
-            if own:
+            if own := _held_by(document, section, model.kind):
                 lines = _item(document, own[-1], values, {"category"})
                 return _beside(document, own[-1], lines, is_spaced=_is_loose(document, own[-1]), at_end=True)
-            return Insertion(
-                _own_end(section), ["", *_item(document, model, values, {"category"}, restart=True)]
-            )
-    lines = _item(document, model, values, {"category"}, restart=True)
-    return _under_new_heading(document, beside, f"{'#' * beside.level} {name}", lines, before=False)
+            return Insertion(_own_end(section), ["", *first])
+    return _under_new_heading(document, beside, f"{'#' * beside.level} {name}", first, before=False)
 
 
 def _general(beside: str) -> str:
@@ -342,11 +332,11 @@ def _item(
     if "category" not in shown and re.fullmatch(r"[^\[\]\n]{2,40}", values.get("category", "")):
         opening, shown = f"{opening}[{values['category']}] ", shown | {"category"}
     indent = " " * item_indent(marker)
-    body = [indent + line if line else "" for line in values["body"].split("\n")] if values["body"] else []
+    body = [indent + line if line else "" for line in _body(values)]
     line = marker + opening + values["text"]
     like = model._replace(source=line, shape="bullet" if marker else "paragraph")
     labels = _labels(document, like, values, shown | {"date"})
-    return [line, *labels, *_blank_if(body), *body]
+    return [line, *labels, *body]
 
 
 def _labels(document: ParsedNotebook, model: Entry, values: Values, shown: set[str]) -> list[str]:
@@ -408,6 +398,10 @@ def _is_newest_first(entries: list[Entry]) -> bool:
     return 2 * sum(steps) > len(steps)
 
 
+def _held_by(document: ParsedNotebook, home: Section | MarkdownTable, kind: str) -> list[Entry]:
+    return [entry for entry in document.snapshot.entries(kind) if document.homes[entry.line] is home]
+
+
 def _own_end(section: Section) -> int:
     """After what stands between its heading and its first sub-section."""
     ends = [block.end for block in section.blocks if block.kind != "rule"]
@@ -418,6 +412,11 @@ def _substituted(line: str, spans: list[tuple[int, int, str]]) -> str:
     for start, end, value in sorted(spans, reverse=True):
         line = line[:start] + value + line[end:]
     return line
+
+
+def _body(values: Values) -> list[str]:
+    """Its lines, below a blank one."""
+    return ["", *values["body"].split("\n")] if values["body"] else []
 
 
 def _blank_if(is_needed: object) -> list[str]:

@@ -48,13 +48,12 @@ def in_house_style(document: ParsedNotebook, kind: str, role: str, value: str) -
 
 
 def revised(document: ParsedNotebook, entry: Entry, values: Mapping[str, str]) -> str:
-    home = document.homes[entry.line]
     source, closing = split_closing(entry.source)
     # The body goes first, as it may hold the lines of the other fields.
     for key in sorted(values, key=lambda key: key != "body"):
         value = in_house_style(document, entry.kind, key, values[key])
-        if isinstance(home, MarkdownTable):
-            source = _with_column(home, entry, source, key, value)
+        if table := document.table_of(entry):
+            source = _with_column(table, entry, source, key, value)
         elif key == "body":
             source = _with_body(document, entry.shape, source, value)
         else:

@@ -11,7 +11,7 @@ from typing import Literal
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.config import Settings
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.notebook.citations import by_lesson, counted
+from learnboard_tui.notebook.citations import by_lesson, with_citations
 from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.editing.template import TEMPLATE
@@ -59,7 +59,7 @@ class Transaction:
         lessons = self.document.snapshot.lessons
         due, start = by_lesson(steps, lessons), self.draft.copy()
         for lesson in reversed([each for each in lessons if each.id in due]):
-            sessions = counted(lesson, due[lesson.id].values()).value("sessions")
+            sessions = with_citations(lesson, due[lesson.id].values()).value("sessions")
             source = revised(self.document, lesson, {"sessions": sessions})
             self.draft.splice(lesson.line - 1, lesson.last_line, source.split("\n"))
         now = self.reread().snapshot.lessons

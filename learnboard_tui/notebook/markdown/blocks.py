@@ -31,7 +31,7 @@ class Block(NamedTuple):
     level: int = 0
 
 
-class Layout(NamedTuple):
+class Blocks(NamedTuple):
     """A file's blocks, and what is unresolved or unclosed in it."""
 
     blocks: list[Block]
@@ -45,7 +45,7 @@ def is_delimiter_row(line: str) -> bool:
     return not line.strip("|-:—– \t") and "|" in line and bool(line.strip("|: \t"))
 
 
-def find_blocks(lines: list[str], start: int = 0) -> Layout:
+def find_blocks(lines: list[str], start: int = 0) -> Blocks:
     outline = ["|\n" if line[:2] == "| " and line[2:3].isalnum() else _outline(line) for line in lines]
     for index in range(1, len(lines)):
         if outline[index] == "|-|\n" and "|" in lines[index - 1] and outline[index - 1][:1] not in " \t|":
@@ -58,7 +58,7 @@ def find_blocks(lines: list[str], start: int = 0) -> Layout:
         blocks, unclosed = _walk(outline, start)
     quoted = {index for block in blocks if block.kind == "code" for index in range(block.start, block.end)}
     # A whole conflict inside one fence is an example of a conflict.
-    return Layout(blocks, next((index for index in markers if index not in quoted), None), unclosed)
+    return Blocks(blocks, next((index for index in markers if index not in quoted), None), unclosed)
 
 
 def _outline(line: str) -> str:

@@ -19,11 +19,8 @@ class Decoded:
         self.mark = mark
         self.problem = problem
         self.separator = "\r" if "\n" not in raw and "\r" in raw else "\n"
-
-    @property
-    def text(self) -> str:
+        self.text = raw.replace("\r\n", "\n").replace(self.separator, "\n")
         """With LF line ends."""
-        return self.raw.replace("\r\n", "\n").replace(self.separator, "\n")
 
     def encode(self, raw: str) -> bytes:
         try:

@@ -76,7 +76,7 @@ class LineBuffer:
 
     def _put_back(self, splice: Splice, start: int) -> None:
         # An unfinished last line gets back the end that it had before it came last.
-        first = start - (self._ends_open and start == len(self.lines))
+        first = start - 1 if self._ends_open and start == len(self.lines) else start
         self.splice(start, start + len(splice.new), splice.old, scaffold=splice.scaffold)
         indexes = reversed(range(first, start + len(splice.old)))
         for index, end in zip(indexes, reversed(splice.old_ends), strict=False):
@@ -100,10 +100,10 @@ class LineBuffer:
             if (
                 below
                 and line == below[1]
-                and index >= below[0]
-                and self._blanks_from(index - below[0]) >= below[0]
+                and (gap := index - below[0]) >= 0
+                and self._blanks_from(gap) >= below[0]
             ):
-                gaps.append(index - below[0])
+                gaps.append(gap)
         if tuple(self.lines[max(0, splice.line - _CONTEXT) : splice.line]) == splice.above:
             gaps.append(splice.line)
         return gaps or [len(self.lines)]
@@ -114,8 +114,6 @@ class LineBuffer:
 
     def _agreement(self, splice: Splice, start: int) -> int:
         end = start + len(splice.new)
-        above = zip(
-            reversed(self.lines[max(0, start - _CONTEXT) : start]), reversed(splice.above), strict=False
-        )
+        above = zip(self.lines[max(0, start - _CONTEXT) : start][::-1], splice.above[::-1], strict=False)
         below = zip(self.lines[end : end + _CONTEXT], splice.below, strict=False)
         return sum(now == then for now, then in (*above, *below))

@@ -14,15 +14,13 @@ from learnboard_tui.notebook.markdown.outline import Section, build_outline
 from learnboard_tui.notebook.model import KINDS, Entry, Snapshot
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.entries import ProseEntries, RowMemo, row_entries, with_ids
-from learnboard_tui.notebook.parsing.entry_parts import leading_code, marker_end
+from learnboard_tui.notebook.parsing.entry_parts import id_prefixes, leading_code, marker_end
 from learnboard_tui.notebook.parsing.file_kinds import front_matter, is_guide, is_one_lesson
-from learnboard_tui.notebook.parsing.id_series import id_prefixes
 from learnboard_tui.notebook.parsing.prose_lessons import ProseReader
-from learnboard_tui.notebook.parsing.section_content import FoundEntry
+from learnboard_tui.notebook.parsing.section_content import FoundEntry, bare
 from learnboard_tui.notebook.parsing.stats_section import Figure, line_figures, table_figures
 from learnboard_tui.notebook.parsing.tables import MarkdownTable, find_tables, rehome_rows
 from learnboard_tui.notebook.parsing.title_patterns import is_statement
-from learnboard_tui.notebook.parsing.unmarked import bare
 from learnboard_tui.notebook.parsing.vocabulary import GENERAL
 from learnboard_tui.notebook.upgrade import AddedLessons, WasAdded
 
@@ -72,6 +70,10 @@ class ParsedNotebook:
     def sections(self, kind: str) -> list[Section]:
         """Those that were read as holding that kind."""
         return [section for section in self.root.walk() if section.kind == kind]
+
+    def table_of(self, entry: Entry) -> MarkdownTable | None:
+        home = self.homes[entry.line]
+        return home if isinstance(home, MarkdownTable) else None
 
     def section_of(self, entry: Entry) -> Section:
         home = self.homes[entry.line]

@@ -41,9 +41,8 @@ def row_entries(table: MarkdownTable, lines: list[str], accept_at: int, memo: Ro
     around = inherited(table.section)
     known = memo.setdefault((table.kind, table.names, table.roles, around), {})
     sources = [table.wrapped.get(row) or lines[row] for row in table.rows]
-    known |= _plain_rows(
-        table, {s: row for s, row in zip(sources, table.rows, strict=True) if s not in known}
-    )
+    unread = {source: row for source, row in zip(sources, table.rows, strict=True) if source not in known}
+    known |= _plain_rows(table, unread)
     entries = []
     for row, source in zip(table.rows, sources, strict=True):
         if entry := known.get(source) or _row_entry(table, source, row, *around):
@@ -130,7 +129,8 @@ def _row_entry(table: MarkdownTable, source: str, row: int, category: str, date:
     text = cells[roles.index("text")]
     if not text.strip("-—– "):
         text = max((cell for role, cell in zip(roles, cells, strict=True) if not role), key=len, default=text)
-    return _entry(table.kind, text, names, roles, tuple(cells), category, date, "", source, row, "row")
+    entry = Entry(table.kind, "", text, category, date=date, source=source, line=row + 1)
+    return _with_fields(entry._replace(names=names, roles=roles, values=tuple(cells)))
 
 
 class ProseEntries:
@@ -145,17 +145,18 @@ class ProseEntries:
         category = category or around
         known = self._memo.setdefault((kind, shape, category, date, self._aliases.id_prefixes), {})
         if source not in known:
-            known[source] = _prose_entry(kind, shape, source, line, category, date, self._aliases)
+            entry = Entry(
+                kind, "", source[2:], category, date=date, source=source, line=line + 1, shape=shape
+            )
+            is_bare = shape == "bullet" and _BARE_BULLET.fullmatch(source)
+            known[source] = entry if is_bare else _dissected(entry, self._aliases)
         entry = known[source]
         entry = entry if entry.line == line + 1 else _moved(entry, line)
         return _judged(entry, "tally", self._accept_at, section) if kind == "suggestion" else entry
 
 
-def _prose_entry(
-    kind: str, shape: str, source: str, line: int, category: str, date: str | None, aliases: Aliases
-) -> Entry:
-    if shape == "bullet" and _BARE_BULLET.fullmatch(source):
-        return _entry(kind, source[2:], (), (), (), category, date, "", source, line, shape)
+def _dissected(entry: Entry, aliases: Aliases) -> Entry:
+    shape, source = entry.shape, entry.source
     inside, _ = split_closing(source)
     anatomy = dissect(shape, inside, aliases)
     parts = leading_parts(anatomy.parts)
@@ -163,19 +164,14 @@ def _prose_entry(
     start, end = anatomy.text
     is_quoted = shape == "file" and source[start - 1] == source[end : end + 1] == "'"
     text = source[start:end].replace("\n>", "\n") if source.startswith(">") else source[start:end]
-    return _entry(
-        kind,
-        from_literal(text.replace("''", "'") if is_quoted else unwrap(text)),
-        tuple(part.name for part in parts),
-        tuple(part.role for part in parts),
-        tuple(unwrap(source[part.start : part.end]) for part in parts),
-        category,
-        date,
-        body,
-        source,
-        line,
-        shape,
+    entry = entry._replace(
+        text=from_literal(text.replace("''", "'") if is_quoted else unwrap(text)),
+        names=tuple(part.name for part in parts),
+        roles=tuple(part.role for part in parts),
+        values=tuple(unwrap(source[part.start : part.end]) for part in parts),
+        body=body,
     )
+    return _with_fields(entry)
 
 
 def leading_parts(parts: list[Part]) -> list[Part]:
@@ -236,39 +232,16 @@ def with_ids(entries: Iterable[Entry]) -> tuple[Entry, ...]:
     return tuple(result)
 
 
-def _entry(
-    kind: str,
-    text: str,
-    names: tuple[str, ...],
-    roles: tuple[str, ...],
-    values: tuple[str, ...],
-    category: str,
-    date: str | None,
-    body: str,
-    source: str,
-    line: int,
-    shape: str,
-) -> Entry:
-    field = dict(zip(roles, values, strict=True)).get
-    return Entry(
-        kind,
-        _own_id(field("id", "")),
-        text,
-        _category(field("category", "")) or category,
-        _confidence(field("confidence", "")),
-        field("confidence", ""),
-        _sessions(field("sessions", "")),
-        _date(field("date", "")) or date,
-        field("status", ""),
-        None,
-        "",
-        names,
-        roles,
-        values,
-        body,
-        source,
-        line + 1,
-        shape,
+def _with_fields(entry: Entry) -> Entry:
+    """The entry with what its fields say. Their category and date go before those of the headings."""
+    return entry._replace(
+        id=_own_id(entry.value("id")),
+        category=_category(entry.value("category")) or entry.category,
+        confidence=_confidence(entry.value("confidence")),
+        confidence_raw=entry.value("confidence"),
+        sessions=_sessions(entry.value("sessions")),
+        date=_date(entry.value("date")) or entry.date,
+        status=entry.value("status"),
     )
 
 

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import functools
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from learnboard_tui.notebook.markdown.literal import is_literal
 from learnboard_tui.notebook.parsing.aliases import Aliases
-from learnboard_tui.notebook.parsing.id_series import prefix_of
 from learnboard_tui.notebook.parsing.values import DATE, find_date
 
 _NUMBERED = "(?i:lesson|learning|rule|entry|gotcha|pitfall|pattern|mistake|issue|bug)|교훈|教訓|教训|经验"
@@ -41,6 +42,10 @@ _SUMMARY = (
 _DIGIT = re.compile(r"\d")
 _FENCES = ("```", "~~~")
 _ROLE_NAMES = {"id": "ID", "date": "Date", "category": "Category"}
+_CODE_PARTS = re.compile(r"([A-Z]+(?:-[A-Z]+)?-?)(\d+)(?:-(\d+))?(.*)")
+_LESSON_PREFIXES = frozenset(("L", "LL", "LRN", "LSN", "LES", "LESSON", "LEARN", "RULE"))
+_CATALOGUES = r"(?:CVE|CWE|GHSA|RFC|PEP|ISO|IEEE|ORA|SHA|MD|UTF|HTTP|TLS|SSL|IPV|ES|TS|CS|SC|GPT)-?"
+_MAX_STEP = 2
 
 
 class Part(NamedTuple):
@@ -207,8 +212,8 @@ def dissect(shape: str, source: str, aliases: Aliases) -> Anatomy:
 
 def _dissect_heading(source: str, first: str, aliases: Aliases) -> Anatomy:
     title = split_title(source, *heading_span(first), heading=True, id_prefixes=aliases.id_prefixes)
-    underlined = not first.lstrip().startswith("#")
-    body = _next_content(source, _line_end(source, len(first) + underlined))
+    is_underlined = not first.lstrip().startswith("#")
+    body = _next_content(source, _line_end(source, len(first) + 1) if is_underlined else len(first))
     parts = title.marks + _labelled(source, body, aliases)
     words = source[title.start : title.end]
     named = _best_text(parts, aliases)
@@ -310,3 +315,42 @@ def _paragraph_end(source: str, start: int, aliases: Aliases) -> int:
             break
         end += 1 + len(line)
     return start + len(source[start:end].rstrip())
+
+
+def prefix_of(code: str) -> str:
+    found = _CODE_PARTS.match(code)
+    return found[1] if found else ""
+
+
+def id_prefixes(codes: Iterable[tuple[str, bool]]) -> frozenset[str]:
+    """The prefixes that count lessons (`L-007`, not `E501`): they say so, or run on from one to the next.
+
+    Each comes with whether it is set off from the text. The subject of a sentence proves nothing alone.
+    """
+    numbers = defaultdict(set)
+    plain = set()
+    for code, is_set_off in codes:
+        if not (found := _CODE_PARTS.match(code)):
+            continue
+        prefix, number, serial, rest = found.groups()
+        numbers[prefix].add(int(serial or number))
+        is_padded = prefix.endswith("-") and number[0] == "0" and len(number) <= 4
+        is_stamped = len(number) == 8 and number.startswith("20")
+        is_first = int(number) == 1 and not serial and not rest and (prefix.endswith("-") or len(number) < 3)
+        if ((is_padded or is_first) and is_set_off) or is_stamped or prefix.rstrip("-") in _LESSON_PREFIXES:
+            plain.add(prefix)
+    series = {prefix for prefix, own in numbers.items() if prefix in plain or _run_on(prefix, own)}
+    # TS-001 and SC-002 may well count a team's own lessons.
+    return frozenset(each for each in series if not re.fullmatch(_CATALOGUES, each) or _starts(numbers[each]))
+
+
+def _starts(numbers: set[int]) -> bool:
+    return len(numbers) > 1 and min(numbers) + 1 in numbers and min(numbers) < 100
+
+
+def _run_on(prefix: str, numbers: set[int]) -> bool:
+    steps = [step for size in range(1, _MAX_STEP + 1) for step in (-size, size)]
+    close = sum(any(number + step in numbers for step in steps) for number in numbers)
+    # Error codes have neighbours too, such as E711, E712 and E713, but start in the hundreds.
+    least = 2 if prefix.endswith("-") or min(numbers) < 100 else 10
+    return close >= least and 2 * close >= len(numbers)

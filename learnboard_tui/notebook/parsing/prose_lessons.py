@@ -11,14 +11,13 @@ from learnboard_tui.notebook.markdown.blocks import Block
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.parsing.aliases import Aliases, fold
 from learnboard_tui.notebook.parsing.entry_parts import label_of, marker_end, split_title, summary_span
-from learnboard_tui.notebook.parsing.section_content import BOLD_LEAD, FoundEntry, SectionContent
+from learnboard_tui.notebook.parsing.section_content import BOLD_LEAD, FoundEntry, SectionContent, folded
 from learnboard_tui.notebook.parsing.title_patterns import (
     ADVICE,
     INSTRUCTS,
     NAMES_THE_FILE,
     is_statement,
 )
-from learnboard_tui.notebook.parsing.unmarked import folded
 from learnboard_tui.notebook.parsing.values import (
     find_date,
     is_blank_to_fill,
