@@ -54,8 +54,8 @@ def keep_sessions(project: Project) -> None:
 
 
 def _read(project: Project) -> None:
-    """The user may opt out while this waits or reads."""
-    from learnboard_tui.masking.remasking import remask_once
+    """Read and judge what is new. The user may opt out meanwhile."""
+    from learnboard_tui.masking.remasking import remask_for_env_files, remask_once
     from learnboard_tui.sessions.signs import KEPT_SECONDS
     from learnboard_tui.sessions.store import Sessions
     from learnboard_tui.sessions.unfinished import note_unfinished
@@ -65,6 +65,7 @@ def _read(project: Project) -> None:
         remask_once(project)
         sessions.refresh(cancelled=lambda: not sessions.enabled, seconds=_READING_SECONDS)
         note_unfinished(project, sessions.active_since(time.time() - KEPT_SECONDS))
+        remask_for_env_files(project)
 
 
 def main() -> None:

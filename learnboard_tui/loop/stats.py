@@ -228,7 +228,7 @@ def _sessions(project: Project, refresh: bool) -> list[Session]:
     sessions = Sessions(project)
     if refresh:
         sessions.refresh(seconds=_INDEXING_SECONDS)
-    return [session for session, _ in sessions.history()]
+    return sessions.every()[::-1]
 
 
 def _tokens_by(period: str, days: Mapping[str, Tokens]) -> dict[str, Tokens]:

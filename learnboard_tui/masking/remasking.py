@@ -9,6 +9,7 @@ import os
 import time
 
 from learnboard_tui.basics import codec, jsonl, redaction
+from learnboard_tui.basics.cache import cached
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 
@@ -30,6 +31,18 @@ def remask_once(project: Project, *, hurried: bool = False) -> bool:
     except (LearnboardError, OSError):
         pass  # In a sandbox or on a full disk. The next call tries again.
     return False
+
+
+def remask_for_env_files(project: Project) -> None:
+    """Mask the records again if a `.env` file has changed, since they may hold a value that it gained."""
+    from learnboard_tui.masking.records import record_jobs
+    from learnboard_tui.secrets.known import env_stamps
+
+    if stamps := env_stamps(project):
+        slot = os.path.join(project.cache_dir, "env-masked", f"records-{project.worktree_key}")
+        cached(
+            slot, stamps, lambda: [mask(True) for path, mask in record_jobs(project) if os.path.exists(path)]
+        )
 
 
 def _mask_the_rest(project: Project, done_file: str, hurried: bool) -> bool:

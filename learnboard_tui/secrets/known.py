@@ -26,22 +26,22 @@ class _Checkout:
 
     def __init__(self, root: str, is_project: bool) -> None:
         self._root, self._is_project = root, is_project
-        self._files: list[str] = []
+        self.files: list[str] = []
         self._stamps: list[object] = []
         self._search_at = 0.0
         self._held = Held([], [], root)
 
     def held(self) -> Held:
         if time.monotonic() >= self._search_at or self._stamps != self._stamps_now():
-            began, files = time.monotonic(), self._files
-            self._files = self._search()
+            began, files = time.monotonic(), self.files
+            self.files = self._search()
             self._search_at = began + max(_SEARCH_SECONDS, _REST * (time.monotonic() - began))
-            if (stamps := self._stamps_now()) != self._stamps or files != self._files:
-                self._stamps, self._held = stamps, Held.in_files(self._root, self._files)
+            if (stamps := self._stamps_now()) != self._stamps or files != self.files:
+                self._stamps, self._held = stamps, Held.in_files(self._root, self.files)
         return self._held
 
     def _stamps_now(self) -> list[object]:
-        return [stamp(path) for path in (self._root, *self._files)]
+        return [stamp(path) for path in (self._root, *self.files)]
 
     def _search(self) -> list[str]:
         """A project inside a repository also runs with the files above it."""
@@ -80,6 +80,13 @@ def look_again() -> None:
             _checkouts[root] = _Checkout(*root)
         _known.held = [*(_checkouts[root].held() for root in sorted(roots)), _held_by_environment()]
         _known.look_at = time.monotonic() + min(_REST * (time.thread_time() - began), _SEARCH_SECONDS)
+
+
+def env_stamps(project: Project) -> list[object]:
+    """A value that changes with the `.env` files of a project in use; empty if it has none."""
+    look_again()
+    checkouts = [_checkouts[root, project.is_marked] for root in (project.root, project.main_root)]
+    return [(path, stamp(path)) for checkout in checkouts for path in checkout.files]
 
 
 def _held_by_environment() -> Held:

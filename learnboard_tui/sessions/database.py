@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from typing import Any
 
 from learnboard_tui.basics.database import connect
 from learnboard_tui.basics.redaction import GENERATION
@@ -14,11 +15,15 @@ from learnboard_tui.errors import LearnboardError
 FILE = "sessions.db"
 FORMAT = 1
 """A change to the tables needs a higher number, and a migration in `connected`."""
-READING = 3
+READING = 4
 """Raise it when a reader changes. The transcripts that are still there are then read again."""
 SHIFT = 24
 """A step's row id is its transcript's id, shifted by this, plus its number there."""
 
+WITHIN = "number BETWEEN ? AND ?"
+"""Picks a transcript's steps, given its `span`."""
+OWN = f"{WITHIN} AND NOT copied_from"
+"""The same, without the history that it copied from another session."""
 _WAIT_SECONDS = 30
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -81,6 +86,13 @@ def connected(folder: str) -> Iterator[sqlite3.Connection]:
         database.close()
 
 
+def blank() -> closing[sqlite3.Connection]:
+    """A store with no sessions, in memory."""
+    database = sqlite3.connect(":memory:", isolation_level=None)
+    database.executescript(_SCHEMA)
+    return closing(database)
+
+
 @contextmanager
 def writing(database: sqlite3.Connection) -> Iterator[None]:
     database.execute("BEGIN IMMEDIATE")
@@ -88,8 +100,13 @@ def writing(database: sqlite3.Connection) -> Iterator[None]:
         yield
 
 
+def column(database: sqlite3.Connection, query: str, *values: object) -> list[Any]:
+    """The first value of each row."""
+    return [row[0] for row in database.execute(query, values)]
+
+
 def is_damage(error: sqlite3.Error) -> bool:
-    """As against a busy database, a full disk or a folder that may not be written."""
+    """Whether the file is damaged, as against a busy database, a full disk or a read-only folder."""
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 

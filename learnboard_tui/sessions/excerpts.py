@@ -10,7 +10,11 @@ from contextlib import contextmanager
 from learnboard_tui.basics.redaction import without_secrets_of
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import redact
-from learnboard_tui.sessions.steps import Step
+from learnboard_tui.sessions.steps import COMMAND, PLAN, PROMPT, REPLY, Step
+
+KEPT = {PROMPT: 20_000, PLAN: 20_000, REPLY: 4000, COMMAND: 8000}
+"""Characters of a step's text. Other kinds keep `OTHER`."""
+OTHER, TITLE, _ERROR = 2000, 200, 300
 
 # Masking looks this far past a cut, so that it sees a secret whole.
 _MARGIN = 600
@@ -30,6 +34,17 @@ def secrets_of(folder: str) -> Iterator[Project | None]:
     yield project
 
 
+def kept_texts(step: Step) -> list[str]:
+    """What the store keeps of a step's error, text and output."""
+    # What the person wants often stands after what they pasted.
+    shorten = both_ends if step.kind == PROMPT else start_of
+    return [
+        start_of(step.error, _ERROR),
+        shorten(step.text or step.path, KEPT.get(step.kind, OTHER)),
+        error_lines(step) if step.output and step.kind == COMMAND else "",
+    ]
+
+
 def start_of(text: str, limit: int) -> str:
     if not text:
         return ""
@@ -40,7 +55,7 @@ def start_of(text: str, limit: int) -> str:
 
 
 def both_ends(text: str, limit: int) -> str:
-    """All of it is masked first, since a key's block may begin in the part that is left out."""
+    """Its start and its end. All is masked first, since a key's block may begin in what is left out."""
     masked = redact(text)
     if len(masked) <= limit:
         return masked

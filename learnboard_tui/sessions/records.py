@@ -53,7 +53,7 @@ class Session(NamedTuple):
     cwd: str
     branch: str
     title: str
-    """The name that its owner or client gave it, or else its `goal`."""
+    """The name that its owner or client gave it, or else its `goal`; both, if the name is terse."""
     parent: str
     """A subagent's: the id of the session that started it."""
     prompts: int

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 
 from learnboard_tui.basics import opt_outs, registry
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.skipping import skipped_as
 from learnboard_tui.config import load_settings
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.database import column
 from learnboard_tui.sessions.keeping.forgotten import Forgotten
 
 UNPLACED = "?"
@@ -27,6 +29,11 @@ def why_unread(project: Project) -> str:
 
 def reads_history(project: Project) -> bool:
     return not why_unread(project)
+
+
+def stored_roots(database: sqlite3.Connection) -> list[str]:
+    """Those of all the projects that the store knows."""
+    return column(database, "SELECT DISTINCT root FROM transcripts WHERE root NOT IN ('', ?)", UNPLACED)
 
 
 class Consent:
@@ -52,7 +59,7 @@ class Consent:
 
     def is_users_own(self, session: str, parent: str, cwd: str, root: str) -> bool:
         """Whether a refusal is surely the user's wish. A project's config may have come with a pull."""
-        if self.refuses_all or session in self.forgotten.ids or parent in self.forgotten.ids:
+        if self._refuses_anywhere(session, parent):
             return True
         root = opt_outs.noted_root(self.project.data_dir, cwd) or root
         if self.chosen and root in (self.project.root, self.project.main_root):
@@ -60,8 +67,11 @@ class Consent:
         skipped = skipped_as(self._user.skip, cwd, cwd if root == UNPLACED else root, self.project.data_dir)
         return bool(skipped) and "skip" not in self._user.doubts
 
+    def _refuses_anywhere(self, session: str, parent: str) -> bool:
+        return self.refuses_all or session in self.forgotten.ids or parent in self.forgotten.ids
+
     def _answer(self, session: str, parent: str, cwd: str, root: str) -> str:
-        if self.refuses_all or session in self.forgotten.ids or parent in self.forgotten.ids:
+        if self._refuses_anywhere(session, parent):
             return "no"
         if (cwd, root) not in self._answers:
             self._answers[cwd, root] = self._answer_for_place(cwd, root) if root else "doubt"
@@ -113,6 +123,11 @@ class Scope:
             is_held = not self.consent.may_be_opted_out(cwd, root) if self._all else self._owns(cwd, root)
             self._answers[cwd, root] = is_held
         return self._answers[cwd, root] and self.consent.allows(session, parent, cwd, root)
+
+    def roots(self, database: sqlite3.Connection) -> list[str]:
+        """The checkouts whose `.env` files bear on its sessions."""
+        others = stored_roots(database) if self._all else []
+        return [root for root in {self.consent.project.root, *others} if os.path.isdir(root)]
 
     def _owns(self, cwd: str, root: str) -> bool:
         if not root:

@@ -12,22 +12,22 @@ from collections.abc import Callable
 from learnboard_tui.secrets import redact
 from learnboard_tui.sessions import words
 from learnboard_tui.sessions.catalog import Catalog
-from learnboard_tui.sessions.database import SHIFT, span
+from learnboard_tui.sessions.database import SHIFT, WITHIN, column, span
 from learnboard_tui.sessions.records import Match, Session
 from learnboard_tui.sessions.scope import Scope
 from learnboard_tui.sessions.steps import EDIT, READ
+from learnboard_tui.sessions.summary import files_now
 
 _NAME = "name"
 _ASKING_SECONDS = 900
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
-_MOST = 10_000
 _STALE_FILES = 3
 
 
 def search(
     database: sqlite3.Connection, scope: Scope, query: str, limit: int, automated: bool
 ) -> list[Match]:
-    """If nothing has the words as they are spelled, each that is nowhere is taken for a typo."""
+    """The sessions with all the words. If there is none, each word that is nowhere is taken for a typo."""
     terms = [[term] for term in words.terms_of(query)]
     asking = _asking(database, [term for (term,) in terms])
     ids: dict[int, str] = {}
@@ -44,9 +44,9 @@ def search(
         is_wanted = session not in asking and (automated or not is_automated)
         return is_wanted and scope.holds(session, parent, cwd, root)
 
-    steps = words.best_steps(database, terms, is_shown, min(limit, _MOST))
+    steps = words.best_steps(database, terms, is_shown, limit)
     if not steps and _mend(database, terms, is_shown):
-        steps = words.best_steps(database, terms, is_shown, min(limit, _MOST))
+        steps = words.best_steps(database, terms, is_shown, limit)
     sessions = Catalog(database, scope, [ids[step >> SHIFT] for step in steps]).sessions
     every_spelling = [each for spellings in terms for each in spellings]
     matches = []
@@ -72,17 +72,13 @@ def _mend(database: sqlite3.Connection, terms: list[list[str]], is_shown: Callab
 
 
 def _stale(database: sqlite3.Connection, session: Session, step: int, passage: str) -> tuple[str, ...]:
-    """Only a file that the session read or edited counts, so that no other word is taken for one."""
+    """What has become of the files in a passage. Only those that the session read or edited count."""
     named = {word.rstrip(".") for word in re.findall(r"[\w.@+-]+", passage, re.ASCII)} | {*passage.split()}
-    query = "SELECT DISTINCT text FROM steps WHERE number BETWEEN ? AND ? AND kind IN (?, ?) AND error = ''"
-    known = [path for (path,) in database.execute(query, (*span(step >> SHIFT), READ, EDIT))]
+    query = f"SELECT DISTINCT text FROM steps WHERE {WITHIN} AND kind IN (?, ?) AND error = ''"
+    known = column(database, query, *span(step >> SHIFT), READ, EDIT)
     paths = [path for path in known if path in passage]
     if not paths:
         paths = [path for path in known if "." in (name := os.path.basename(path)) and name in named]
-    if not paths:
-        return ()
-    from learnboard_tui.sessions.summary import files_now
-
     files = files_now(session, paths)
     files = [file for file in files if file.name in passage] or files
     return tuple(f"{file.name} {file.since}" for file in files if file.since)[:_STALE_FILES]
@@ -94,8 +90,8 @@ def _asking(database: sqlite3.Connection, terms: list[str]) -> set[str]:
     recent = time.time() - _ASKING_SECONDS
     waiting = "SELECT number, id, parent FROM transcripts WHERE gone = 0 AND waiting = 1 AND ended > ?"
     for number, *ids in database.execute(waiting, (recent,)).fetchall():
-        calls = "SELECT text FROM steps WHERE number BETWEEN ? AND ? AND pending AND time > ?"
-        for (text,) in database.execute(calls, (*span(number), recent)):
+        calls = f"SELECT text FROM steps WHERE {WITHIN} AND pending AND time > ?"
+        for text in column(database, calls, *span(number), recent):
             is_search = text.startswith("search ") or ("learnboard" in text and " search " in text)
             if is_search and all(term in text for term in terms):
                 asking.update(ids)

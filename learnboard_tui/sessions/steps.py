@@ -30,6 +30,8 @@ COMMAND = "command"
 TOLD = "told"
 """What learnboard said to the agent. Only a timeline has these."""
 TALK = (PROMPT, REPLY, PLAN, QUESTION, CHOICE, SCRIPT)
+COMMIT_LINE = r"(?m)^\[[^\]\n]{1,200} ([\da-f]{7,40})\] (.*)"
+"""In git's output: a new commit's id and subject."""
 
 
 class Step:

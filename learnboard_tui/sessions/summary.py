@@ -5,26 +5,38 @@ from __future__ import annotations
 import os
 import re
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from learnboard_tui.basics.path_names import relative_to
-from learnboard_tui.sessions.database import span
-from learnboard_tui.sessions.loading import indexed_steps, masked, whole_steps
+from learnboard_tui.errors import NotFoundError
+from learnboard_tui.sessions.catalog import Catalog, number_of
+from learnboard_tui.sessions.database import WITHIN, span
+from learnboard_tui.sessions.excerpts import secrets_of
 from learnboard_tui.sessions.records import FAILED, PASSED, Session
-from learnboard_tui.sessions.steps import CHOICE, COMMAND, EDIT, PLAN, PROMPT, QUESTION, REPLY, SCRIPT, Step
+from learnboard_tui.sessions.scope import Scope
+from learnboard_tui.sessions.steps import (
+    CHOICE,
+    COMMAND,
+    COMMIT_LINE,
+    EDIT,
+    PLAN,
+    PROMPT,
+    QUESTION,
+    REPLY,
+    SCRIPT,
+    Step,
+)
+from learnboard_tui.sessions.timeline import kept_steps, shown_steps
 
 GONE, CHANGED = "gone", "changed since"
 _SLACK_SECONDS = 5
-_LAST_PROMPTS, _LAST_COMMANDS = 3, 4
+_LAST_PROMPTS, _LAST_COMMANDS, _LAST_EDITS = 3, 4, 50
 _LAST_COMMITS, _CHECKS_SEARCHED = 4, 30
 _TELLING_WORDS = 4
 _SHORT_REPLY = 200
 _BARE_BYTES = 15
-_COMMIT = re.compile(r"(?m)^\[[^\]\n]{1,200} ([\da-f]{7,40})\] (.*)")
 _THEN = ", then: "
-# A bare slash command may have been for the client, as /exit is.
-_IS_FOR_AGENT = "(text NOT LIKE '/%' OR text LIKE '% %')"
 SHORT_REQUEST = 100
 """Words of fewer characters may lean on what the agent said before them."""
 
@@ -86,63 +98,56 @@ def files_now(session: Session, paths: list[str]) -> list[File]:
     return files
 
 
-def summarize(database: sqlite3.Connection, session: Session, number: int, family: list[int]) -> Summary:
-    """`number` is its transcript's, and `family` also has those of its subagents."""
-
-    def numbers(condition: str, order: str = "DESC", limit: int = 1) -> list[int]:
-        # What a fork copied counts too: it is the history that this session worked from.
-        query = f"SELECT number FROM steps WHERE number BETWEEN ? AND ? AND {condition}"
-        rows = database.execute(f"{query} ORDER BY number {order} LIMIT {limit}", span(number))
-        return sorted(step for (step,) in rows)
-
-    def steps(wanted: list[int]) -> list[Step]:
-        return [step for _, _, step in indexed_steps(database, wanted)]
-
-    def texts(wanted: list[int]) -> list[str]:
-        return [step.text for step in steps(wanted)]
-
-    talk = _last_talk(numbers, bool(session.parent))
-    goal = _goal(session, texts(numbers(f"kind IN ('{PROMPT}', '{PLAN}', '{SCRIPT}')", "ASC", 20)))
-    checks = steps(numbers(f"verdict IN ('{PASSED}', '{FAILED}')", limit=_CHECKS_SEARCHED))[::-1]
-    check, test = next(iter(checks), None), next(filter(_is_test, checks), None)
-    is_commit = "(commits != '' OR (exit_code = 0 AND text LIKE '%git commit%'))"
-    commit = next(iter(steps(numbers(is_commit))), None)
-    edits = _edits(database, family)
+def summarize(database: sqlite3.Connection, scope: Scope, session: Session) -> Summary:
+    family, number = Catalog(database, scope, [session.id]).sessions, number_of(database, session)
+    if number not in family:
+        raise NotFoundError(f"Session {session.id} is no longer kept.")
+    session = family[number]
+    # What a fork copied counts too: it is the history that this session worked from.
+    kept = kept_steps(database, WITHIN, *span(number))
+    steps = [*kept.values()]
+    goal = _goal(session, [step.text for step in steps if step.kind in (PROMPT, PLAN, SCRIPT)][:20])
+    plan = _last(step for step in steps if step.kind == PLAN)
+    talk = _last_talk(steps, bool(session.parent))
+    checks = [step for step in steps if step.verdict in (PASSED, FAILED)][-_CHECKS_SEARCHED:]
+    check, test = _last(checks), next(filter(_is_test, reversed(checks)), None)
+    commit = _last(
+        step for step in steps if step.commits or (step.exit_code == 0 and "git commit" in step.text)
+    )
+    edits = _edits(database, [*family])
     names = {path: relative_to(session.tree, path) for path in dict.fromkeys(path for _, path in edits)}
 
     def edited_after(last: Step | None) -> list[str]:
         return [name for when, path in edits if last and when > last.time and (name := names[path])]
 
-    asked = max(numbers(f"kind IN ('{PROMPT}', '{SCRIPT}') AND {_IS_FOR_AGENT}"), default=0)
-    ran = numbers(f"kind = '{COMMAND}' AND number > {asked}", limit=_LAST_COMMANDS)
-    edited = numbers(f"kind = '{EDIT}' AND number > {asked}", limit=50)
-    made = numbers("commits != ''", limit=_LAST_COMMITS)
-    outputs = _outputs(database, session, sorted({*ran, *made}))
-    acted = sorted(ran + edited)
-    actions = steps(acted)
-    for each, step in zip(acted, actions, strict=False):
-        step.output = outputs.get(each, step.output)
-    subjects = {id[:7]: subject for each in made for id, subject in _COMMIT.findall(outputs.get(each, ""))}
+    actions, commits = _actions_and_commits(database, session, kept)
     return Summary(
-        session,
-        goal,
-        next((step for step in steps(numbers(f"kind = '{PLAN}'")) if step.text != goal), None),
-        [
-            step
-            for step in steps(talk)
-            if step.kind == REPLY or step.text not in (goal, goal.partition(_THEN)[2])
+        session=session,
+        goal=goal,
+        plan=plan if plan and plan.text != goal else None,
+        talk=[
+            step for step in talk if step.kind == REPLY or step.text not in (goal, goal.partition(_THEN)[2])
         ],
-        actions,
-        next(iter(steps(numbers(f"(kind != '{PROMPT}' OR {_IS_FOR_AGENT})"))), None),
-        [f"{id[:8]} {subjects.get(id[:7], '')}".strip() for id in session.commits[-_LAST_COMMITS:]],
-        commit.time if commit else 0,
-        files_now(session, [*names]),
-        list(dict.fromkeys(edited_after(commit))),
-        check,
-        len(edited_after(check)),
-        None if test is check else test,
-        len(edited_after(test)),
+        actions=actions,
+        last=_last(step for step in steps if step.kind != PROMPT or _is_for_agent(step)),
+        commits=commits,
+        committed_at=commit.time if commit else 0,
+        files=files_now(session, [*names]),
+        uncommitted=list(dict.fromkeys(edited_after(commit))),
+        check=check,
+        edits_after_check=len(edited_after(check)),
+        test=None if test is check else test,
+        edits_after_test=len(edited_after(test)),
     )
+
+
+def _last(steps: Iterable[Step]) -> Step | None:
+    return [None, *steps][-1]
+
+
+def _is_for_agent(step: Step) -> bool:
+    """Whether it is more than a bare slash command, which may have been for the client, as /exit is."""
+    return not step.text.startswith("/") or " " in step.text
 
 
 def _is_test(step: Step) -> bool:
@@ -152,15 +157,24 @@ def _is_test(step: Step) -> bool:
     return any(kind_of_check(words) == "test" for _, words, _ in unwrapped(step.text))
 
 
-def _outputs(database: sqlite3.Connection, session: Session, commands: list[int]) -> dict[int, str]:
-    """Masked, by step. Only the transcript has them."""
-    if session.gone or not commands:
-        return {}
-    from learnboard_tui.sessions.excerpts import secrets_of
-
+def _actions_and_commits(
+    database: sqlite3.Connection, session: Session, kept: dict[int, Step]
+) -> tuple[list[Step], list[str]]:
+    """Those two parts of a summary. Only the transcript has the outputs and the commits' subjects."""
+    requests = [
+        number for number, step in kept.items() if step.kind in (PROMPT, SCRIPT) and _is_for_agent(step)
+    ]
+    asked = max(requests, default=0)
+    turn = [number for number in kept if number > asked]
+    ran = [number for number in turn if kept[number].kind == COMMAND][-_LAST_COMMANDS:]
+    edited = [number for number in turn if kept[number].kind == EDIT][-_LAST_EDITS:]
+    committed = [number for number, step in kept.items() if step.commits][-_LAST_COMMITS:]
     with secrets_of(session.cwd):
-        outputs = [masked(step).output for step in whole_steps(database, commands)]
-    return dict(zip(commands, outputs, strict=False))
+        shown = {} if session.gone else shown_steps(database, ran + committed)
+    outputs = "\n".join(shown[number].output for number in committed if number in shown)
+    subjects = {id[:7]: subject for id, subject in re.findall(COMMIT_LINE, outputs)}
+    commits = [f"{id[:8]} {subjects.get(id[:7], '')}".strip() for id in session.commits[-_LAST_COMMITS:]]
+    return [shown.get(number, kept[number]) for number in sorted(ran + edited)], commits
 
 
 def _goal(session: Session, requests: list[str]) -> str:
@@ -172,29 +186,28 @@ def _goal(session: Session, requests: list[str]) -> str:
     return goal
 
 
-def _last_talk(numbers: Callable[..., list[int]], is_subagent: bool) -> list[int]:
-    """Words as short as "yes" or "Committed." come with what the agent said in the turn before."""
-    spoken = f"kind IN ('{REPLY}', '{QUESTION}') AND (agent = '' OR {is_subagent})"
-    reply = numbers(spoken)
-    is_for_agent = f"({_IS_FOR_AGENT} OR number < {max(reply, default=0)})"
-    typed = f"kind IN ('{PROMPT}', '{SCRIPT}', '{CHOICE}') AND {is_for_agent}"
-    words = "length(text) - length(replace(text, ' ', '')) + 1"
-    said = numbers(typed)
+def _last_talk(steps: list[Step], is_subagent: bool) -> list[Step]:
+    """The last that each side said, and the last requests that tell what the work was."""
+    spoken = [step for step in steps if step.kind in (REPLY, QUESTION) and (is_subagent or not step.agent)]
+    place = {step: index for index, step in enumerate(steps)}
+    answered = place[spoken[-1]] if spoken else 0
+    said = [step for step in steps if step.kind in (PROMPT, SCRIPT, CHOICE)]
+    said = [step for step in said if _is_for_agent(step) or place[step] < answered]
     # An earlier "commit" or "go on" tells nothing. Bytes count, since Korean says more in a letter.
-    earlier = numbers(f"{typed} AND length(CAST(text AS BLOB)) > {_BARE_BYTES}", limit=_LAST_PROMPTS)
-    telling = numbers(f"{typed} AND {words} >= {_TELLING_WORDS}", limit=2)
-    talk = {*sorted({*earlier, *said})[-_LAST_PROMPTS:], *telling, *reply}
-    long_reply = numbers(f"{spoken} AND length(text) > {_SHORT_REPLY}")
-    if said and (said != numbers(f"{typed} AND length(text) >= {SHORT_REQUEST}") or reply != long_reply):
-        talk.update(numbers(f"{spoken} AND number < {said[-1]}"))
-    return sorted(talk)
+    latest = [step for step in said[:-1] if len(step.text.encode()) > _BARE_BYTES] + said[-1:]
+    # A picked option is not the person's own words, and what was pasted twice tells once.
+    telling = [step for step in said if step.kind != CHOICE and len(step.text.split()) >= _TELLING_WORDS]
+    telling = [*{step.text[:SHORT_REQUEST]: step for step in telling}.values()]
+    talk = {*latest[-_LAST_PROMPTS:], *sorted(telling, key=place.__getitem__)[-_LAST_PROMPTS:], *spoken[-1:]}
+    # Words as short as "yes" or "Committed." come with what the agent said in the turn before.
+    if said and spoken and (len(said[-1].text) < SHORT_REQUEST or len(spoken[-1].text) <= _SHORT_REPLY):
+        talk.update([step for step in spoken if place[step] < place[said[-1]]][-1:])
+    return [step for step in steps if step in talk]
 
 
 def _edits(database: sqlite3.Connection, transcripts: list[int]) -> list[tuple[float, str]]:
     """Time and path, the latest first."""
-    query = (
-        "SELECT time, text FROM steps WHERE number BETWEEN ? AND ? AND kind = ?"
-        " AND NOT pending AND error = '' ORDER BY number DESC"
-    )
+    went_through = "kind = ? AND NOT pending AND error = ''"
+    query = f"SELECT time, text FROM steps WHERE {WITHIN} AND {went_through} ORDER BY number DESC"
     found = [row for each in transcripts for row in database.execute(query, (*span(each), EDIT))]
     return sorted(found, key=lambda row: -row[0])

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 
 from learnboard_tui.basics.text import one_line
-from learnboard_tui.sessions.database import SHIFT, span
+from learnboard_tui.sessions.database import SHIFT, WITHIN, column, span
 from learnboard_tui.sessions.steps import PROMPT
 
 # Korean, Chinese and Japanese join words without spaces. Each syllable is indexed as a word, and a
@@ -40,7 +40,7 @@ def update(database: sqlite3.Connection, where: str, values: tuple[object, ...],
 
 def update_all(database: sqlite3.Connection, transcript: int, *, remove: bool) -> None:
     """As `update`, for a transcript's steps and its name, which stands in its last row id."""
-    update(database, "number BETWEEN ? AND ?", span(transcript), remove=remove)
+    update(database, WITHIN, span(transcript), remove=remove)
     if name := _name_of(database, transcript):
         database.execute(_REMOVE if remove else _ADD, (span(transcript)[1], _split(name), ""))
 
@@ -82,9 +82,8 @@ def best_steps(
         return {transcript: (count, step) for transcript, count, step in rows}
 
     best: dict[int, int] = {}
-
     by_age = "SELECT number FROM transcripts INDEXED BY transcripts_by_age ORDER BY started DESC"
-    newest_first = [number for (number,) in database.execute(by_age)]
+    newest_first = column(database, by_age)
 
     def take(found: dict[int, tuple[int, int]]) -> bool:
         for each in sorted(filter(found.__contains__, newest_first), key=lambda n: -found[n][0].bit_length()):
@@ -116,7 +115,7 @@ def spellings_of(database: sqlite3.Connection, term: str) -> list[str]:
 
 
 def _stored_among(database: sqlite3.Connection, candidates: list[str]) -> list[str]:
-    """The index is sorted too, so each look into it rules out all the candidates before its next word."""
+    """Those of the sorted candidates that are stored. Each look rules out all before the next word."""
     database.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab (main, words, instance)")
     stored, at = [], 0
     while at < len(candidates):
@@ -131,7 +130,7 @@ def _stored_among(database: sqlite3.Connection, candidates: list[str]) -> list[s
 
 
 def occurs(database: sqlite3.Connection, spellings: list[str], is_shown: Callable[[int], bool]) -> bool:
-    """Whole words are tried first, since a beginning has the index gather every word that it starts."""
+    """Whether a shown session has the term. Whole words are tried first, as a beginning is slow."""
     query = f"SELECT DISTINCT rowid >> {SHIFT} FROM words WHERE words MATCH ?"
     matches = (_any_of(spellings), _any_of(spellings, "*"))
     return any(is_shown(number) for match in matches for (number,) in database.execute(query, (match,)))

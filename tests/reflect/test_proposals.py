@@ -10,6 +10,7 @@ from learnboard_tui.cli.review import _step_through
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.reading import backlog
 from learnboard_tui.loop.decisions.review_count import count_again
+from learnboard_tui.loop.keeper import keep_sessions
 from learnboard_tui.loop.review import review_items
 from learnboard_tui.loop.settling import accept_all, settle, undo
 from learnboard_tui.sessions.database import folder_in
@@ -314,3 +315,14 @@ def test_a_count_that_missed_a_hidden_proposal_ends_when_its_sessions_are_back(
     cli("session", "list")
     assert not tally.holds()
     assert count_again(project).items == 1
+
+
+def test_a_value_that_reaches_an_env_file_later_leaves_the_quotes(cli, home, root, project, propose):
+    Claude(home, root, "eeeeeeee-5").prompt("Always unseal with plum7Tree41 first")
+    propose(quoting("unseal with plum7Tree41", "eeeeeeee-5") | {"text": "Unseal with plum7Tree41"})
+    assert "plum7Tree41" in cli("review", "list").out
+    (root / ".env").write_text("VAULT_PASSWORD=plum7Tree41\n")
+    shown = cli("review", "list").out
+    assert "unseal with [redacted]" in shown and "plum7Tree41" not in shown
+    keep_sessions(project)
+    assert on_disk(home, "plum7Tree41") == []

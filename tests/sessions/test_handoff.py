@@ -212,3 +212,15 @@ def test_a_value_that_reached_the_env_file_later_is_not_passed_on(home, root, cl
     (root / ".env").write_text("DB_PASSWORD=marmalade\n")
     done = subprocess.run(["learnboard", "session", *command], capture_output=True, text=True, check=True)
     assert "Try [redacted] on the staging box" in done.stdout
+
+
+def test_picked_options_and_repeated_pastes_do_not_crowd_out_the_request(home, root, cli):
+    session = Claude(home, root).prompt("Tidy up the cart module").prompt("Why does the till round twice?")
+    for _ in range(3):
+        session.reply("Run it").prompt("FAIL test_till expected 3 but got 4")
+    for label in ("Round once at the end", "Keep the old totals", "Add a test for it"):
+        session.call("AskUserQuestion", questions=[{"question": "How?", "options": [{"label": label}]}])
+        session.result("Answered", answers={"How?": label})
+    text = cli("session", "handoff", "s1").out
+    assert "Why does the till round twice?" in text
+    assert text.count("expected 3") == 1

@@ -1,5 +1,7 @@
 """No secret stays in the kept sessions."""
 
+import shutil
+
 import pytest
 
 from learnboard_tui.basics import redaction
@@ -42,3 +44,49 @@ def test_a_better_detector_masks_repeats_and_a_forks_copies(is_salvaged, home, r
         salvage(database.folder_in(project.data_dir))
     assert Sessions(project).remask(True, only_if_older=True)
     assert holders(home, but=[path, fork]) == {}
+
+
+def shown_of(sessions, name="s1"):
+    steps = sessions.timeline(sessions.get(name))
+    return " ".join(step.text + step.error + step.output for step in steps)
+
+
+@pytest.mark.parametrize("is_bare_first", [False, True])
+def test_a_password_is_masked_in_a_turn_that_is_read_apart(is_bare_first, home, root, project):
+    def name_it():
+        session.prompt(f"The password is {secret('a')}")
+
+    def repeat_it():
+        session.prompt(f"Try {secret('a')} again").run(f"unseal {secret('a')}", f"error: {secret('a')}", 1)
+
+    session = Claude(home, root)
+    for turn in (repeat_it, name_it) if is_bare_first else (name_it, repeat_it):
+        turn()
+        sessions = fresh(project)
+    assert holders(home, but=[session.path]) == {}
+    assert "again" in shown_of(sessions)
+    assert leaks(shown_of(sessions)) == []
+
+
+@pytest.mark.parametrize("is_read_apart", [False, True])
+def test_a_password_is_masked_where_a_subagent_repeats_it(is_read_apart, home, root, project):
+    session = Claude(home, root).prompt(f"The password is {secret('a')}")
+    if is_read_apart:
+        fresh(project)
+    helper = Claude(home, root, "agent-a1")
+    helper.path = session.path.parent / "s1/subagents/agent-a1.jsonl"
+    helper.prompt(f"Unseal it with {secret('a')}").run(f"unseal {secret('a')}")
+    assert fresh(project).get("s1").subagents == 1
+    assert holders(home, but=[session.path, helper.path]) == {}
+
+
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_a_value_that_reaches_an_env_file_later_is_masked_in_the_store(is_gone, home, root, project):
+    session = Claude(home, root).prompt(f"Unseal the vault with {secret('a')}")
+    (root / ".env").write_text("PORT=80\n")
+    assert leaks(fresh(project).get("s1").title) != []
+    if is_gone:
+        shutil.rmtree(home / ".claude")
+    (root / ".env").write_text(f"PORT=80\nVAULT_PASSWORD={secret('a')}\n")
+    assert fresh(project).get("s1").title == "Unseal the vault with [redacted]"
+    assert holders(home, but=[session.path, root / ".env"]) == {}

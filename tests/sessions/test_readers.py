@@ -198,8 +198,8 @@ def outline(project):
             (step.output or step.diff.partition("\n")[2]).strip(),
             step.exit_code,
         )
-        for _, steps in sessions.history()
-        for step in steps
+        for session in reversed(sessions.every())
+        for step in sessions.steps(session)
     ]
 
 

@@ -11,7 +11,7 @@ import pytest
 from learnboard_tui.loop.search import Finder
 from learnboard_tui.project import Project
 from learnboard_tui.secrets.known import look_again
-from learnboard_tui.sessions import loading, told
+from learnboard_tui.sessions import timeline, told
 from learnboard_tui.sessions.keeping import indexer
 from learnboard_tui.sessions.readers import lines
 from learnboard_tui.sessions.store import Sessions
@@ -184,7 +184,7 @@ def test_a_damaged_index_costs_a_message(damage, home, root, project, cli):
 
 
 def test_a_long_session_is_shown_a_page_at_a_time(home, root, cli, monkeypatch):
-    monkeypatch.setattr(loading, "PAGE", 2)
+    monkeypatch.setattr(timeline, "PAGE", 2)
     session = Claude(home, root)
     for number in range(5):
         session.run(f"echo {number}", "한]\n")
@@ -283,3 +283,16 @@ def test_a_refresh_opens_the_store_only_when_something_changed(home, root, proje
     session.prompt("And the till")
     assert sessions.refresh()
     assert sessions.get("s1").prompts == 2
+
+
+@pytest.mark.parametrize(
+    ("row", "title"),
+    [
+        ({"type": "ai-title", "aiTitle": "cart-fix"}, "cart-fix: Mend the cart's total"),
+        ({"type": "ai-title", "aiTitle": "Fix the total"}, "Fix the total"),
+        ({"type": "custom-title", "customTitle": "cart"}, "cart: Mend the cart's total"),
+    ],
+)
+def test_a_terse_name_comes_with_the_goal(row, title, home, root, project):
+    append(Claude(home, root).prompt("Mend the cart's total").path, row)
+    assert fresh(project).get("s1").title == title

@@ -91,7 +91,9 @@ def test_a_title_is_the_owners_name_the_clients_or_the_first_telling_prompt(home
         ({"type": "ai-title", "aiTitle": "Heron again"}, "egret"),
     ):
         append(session.path, row)
-        assert [each.session.title for each in fresh(project).search(title)] == [title]
+        assert [each.session.title for each in fresh(project).search(title)] == [
+            f"{title}: the cart total is wrong"
+        ]
     assert fresh(project).search("heron") == []
 
 
@@ -141,7 +143,7 @@ def test_opencode_has_names_and_other_databases(home, root, project):
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
         database.execute("ALTER TABLE session ADD title DEFAULT 'Sum repair'")
     path.rename(path.with_name("opencode-dev.db"))
-    assert [each.title for each in fresh(project).list()] == ["Sum repair"]
+    assert [each.title for each in fresh(project).list()] == ["Sum repair: Mend it"]
 
 
 def test_a_long_output_is_read_from_its_file(home, root, project):

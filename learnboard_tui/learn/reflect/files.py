@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import glob
 import os
-import re
 from contextlib import suppress
 
 from learnboard_tui.basics.decoding import text_of
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.git import ask_git
+from learnboard_tui.basics.instruction_files import imports_of
 from learnboard_tui.basics.trust.links import require_own_links
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
@@ -20,7 +20,6 @@ IN_THE_PROJECT = (
     ".cursor/rules/**/*.md*",
 )
 _NESTED = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
-_IMPORT = re.compile(r"(?<![^\s(])@([\w./-]*\w)")
 _PROSE = (".md", ".mdc", ".markdown", ".txt", ".rst", ".cursorrules")
 _MOST_BYTES = 256 << 10
 _MOST_FILES = 200
@@ -43,7 +42,7 @@ def instruction_files(project: Project) -> list[str]:
         with suppress(LearnboardError, OSError):
             text = read_instructions(project, name)
             found[path] = os.path.normpath(name).replace(os.sep, "/")
-            names += [os.path.join(os.path.dirname(name), each) for each in _IMPORT.findall(text)]
+            names += [os.path.relpath(each, project.root) for each in imports_of(path, text, project.root)]
     return list(found.values())
 
 

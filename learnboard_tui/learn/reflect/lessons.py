@@ -11,17 +11,21 @@ from learnboard_tui.project import Project
 
 
 def shown_instructions(project: Project) -> list[Instruction]:
-    """With only the quotes of sessions that may be shown. A setting in doubt hides, and erases nothing."""
+    """The instructions, with only the quotes that may be shown. A setting in doubt hides those."""
     instructions = Instructions.of(project).read().values()
     if not instructions:
         return []
+    from learnboard_tui.secrets import redact
     from learnboard_tui.sessions.store import Sessions
 
-    sessions = {session.id for session in Sessions(project).said()}
+    quoted = {quote.session for each in instructions for quote in each.quotes}
+    sessions = {session.id for session in Sessions(project).every(quoted)}
     shown = []
     for each in instructions:
-        if quotes := tuple(quote for quote in each.quotes if quote.file or quote.session in sessions):
-            shown.append(each._replace(quotes=quotes))
+        if quotes := [quote for quote in each.quotes if quote.file or quote.session in sessions]:
+            # Masked again, as a `.env` file may have gained a value since.
+            masked = tuple(quote._replace(text=redact(quote.text)) for quote in quotes)
+            shown.append(each._replace(text=redact(each.text), quotes=masked))
     return shown
 
 

@@ -3,57 +3,55 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
-from learnboard_tui.sessions.database import span, writing
+from learnboard_tui.ledger.runs.gate import may_be_check
+from learnboard_tui.sessions.database import OWN, column, span, writing
 from learnboard_tui.sessions.records import FAILED, PASSED, UNKNOWN
+from learnboard_tui.sessions.scope import Scope
 from learnboard_tui.sessions.steps import Step
+from learnboard_tui.sessions.timeline import PAGE, whole_steps
 
-_OWN = "FROM steps WHERE number BETWEEN ? AND ? AND NOT copied_from"
+
+def judge_all(database: sqlite3.Connection, scope: Scope, cancelled: Callable[[], bool]) -> bool:
+    """Judge the sessions in a scope, newest first. True if any was due."""
+    query = "SELECT number, id, parent, cwd, root FROM transcripts WHERE steps AND NOT judged"
+    rows = database.execute(f"{query} ORDER BY started DESC").fetchall()
+    due = [number for number, *identity in rows if scope.holds(*identity)]
+    for number in due:
+        judge(database, number, scope.consent.project.settings.checks, cancelled)
+    return bool(due)
 
 
-def judge_all(
+def judge(
     database: sqlite3.Connection,
-    transcripts: Iterable[int],
+    transcript: int,
     extra_checks: tuple[str, ...],
-    cancelled: Callable[[], bool],
-) -> bool:
-    """Judge the commands of these transcripts as the hook does live ones. True if any was due."""
-    due = {number for (number,) in database.execute("SELECT number FROM transcripts WHERE NOT judged")}
-    changed = False
-    for number in filter(due.__contains__, transcripts):
-        while not cancelled():
-            changed = True
-            if _judge_some(database, number, extra_checks):
-                break
-    return changed
-
-
-def _judge_some(database: sqlite3.Connection, transcript: int, extra_checks: tuple[str, ...]) -> bool:
-    """Judge a page of commands. True when none is left."""
-    from learnboard_tui.ledger.runs.gate import may_be_check
-    from learnboard_tui.sessions.loading import PAGE, whole_steps
-
-    query = f"SELECT number, places, text {_OWN} AND verdict IS NULL LIMIT {PAGE}"
-    rows = database.execute(query, span(transcript)).fetchall()
-    checks = [number for number, _, text in rows if may_be_check(text, extra_checks)]
-    steps = zip(checks, whole_steps(database, checks), strict=False)
-    verdicts = {number: _verdict(step, extra_checks) for number, step in steps}
-    with writing(database):
-        # A result that came meanwhile changed the places, and is judged in its turn.
-        database.executemany(
-            "UPDATE steps SET verdict = ? WHERE number = ? AND places = ?",
-            ((verdicts.get(number, ""), number, places) for number, places, _ in rows),
+    cancelled: Callable[[], bool] = bool,
+) -> None:
+    """Judge a transcript's commands as the hook does live ones, a page at a time."""
+    own = f"FROM steps WHERE {OWN}"
+    due = f"SELECT number, places, text {own} AND verdict IS NULL LIMIT {PAGE}"
+    last_result = f"SELECT verdict {own} AND verdict IN (?, ?) ORDER BY number DESC"
+    is_due = "SELECT 1 FROM transcripts WHERE number = ? AND NOT judged"
+    while not cancelled() and column(database, is_due, transcript):
+        rows = database.execute(due, span(transcript)).fetchall()
+        checks = whole_steps(
+            database, [number for number, _, text in rows if may_be_check(text, extra_checks)]
         )
-        if database.execute(query, span(transcript)).fetchone():
-            return False
-        database.execute(
-            f"UPDATE transcripts SET judged = 1, checks = (SELECT count(*) {_OWN} AND verdict != ''),"
-            f" outcome = coalesce((SELECT verdict {_OWN} AND verdict IN (?, ?) ORDER BY number DESC), '')"
-            " WHERE number = ?",
-            (*span(transcript), *span(transcript), PASSED, FAILED, transcript),
-        )
-    return True
+        verdicts = {number: _verdict(step, extra_checks) for number, step in checks.items()}
+        with writing(database):
+            # A result that came meanwhile changed the places, and is judged in its turn.
+            database.executemany(
+                "UPDATE steps SET verdict = ? WHERE number = ? AND places = ?",
+                ((verdicts.get(number, ""), number, places) for number, places, _ in rows),
+            )
+            if not column(database, due, *span(transcript)):
+                database.execute(
+                    f"UPDATE transcripts SET judged = 1, checks = (SELECT count(*) {own} AND verdict != ''),"
+                    f" outcome = coalesce(({last_result}), '') WHERE number = ?",
+                    (*span(transcript), *span(transcript), PASSED, FAILED, transcript),
+                )
 
 
 def _verdict(step: Step, extra_checks: tuple[str, ...]) -> str:

@@ -10,8 +10,8 @@ from contextlib import suppress
 
 from learnboard_tui.basics.files import erase
 from learnboard_tui.project import Project
-from learnboard_tui.sessions import told
-from learnboard_tui.sessions.database import folder_in, set_aside, writing
+from learnboard_tui.sessions import signs, told
+from learnboard_tui.sessions.database import column, folder_in, set_aside, writing
 from learnboard_tui.sessions.keeping.clean_up import DAY, days_kept, due_at
 from learnboard_tui.sessions.keeping.homes import is_there
 from learnboard_tui.sessions.scope import Consent
@@ -19,16 +19,20 @@ from learnboard_tui.sessions.scope import Consent
 _SOON = 7 * DAY
 
 
-def purge_all(project: Project) -> None:
-    """For a user who wants no history at all."""
-    _erase_files(folder_in(project.data_dir))
-    with suppress(FileNotFoundError):
-        shutil.rmtree(told.folder_of(project))
-
-
 def erase_old_index(project: Project) -> None:
-    """Earlier versions held the same text in the cache."""
+    """Erase the cache in which earlier versions held the same text."""
     _erase_files(os.path.join(project.cache_dir, "sessions"))
+
+
+def purge_files(consent: Consent) -> None:
+    """Erase what `consent` refuses beside the store, and the store itself if it refuses all history."""
+    project = consent.project
+    erase_old_index(project)
+    signs.sweep(project.data_dir, consent.refuses)
+    if consent.refuses_all:
+        _erase_files(folder_in(project.data_dir))
+        with suppress(FileNotFoundError):
+            shutil.rmtree(told.folder_of(project))
 
 
 def purge(database: sqlite3.Connection, consent: Consent) -> bool:
@@ -43,7 +47,7 @@ def purge(database: sqlite3.Connection, consent: Consent) -> bool:
         if has_text:
             numbers.append(number)
     if numbers or consent.met_new_opt_out:
-        from learnboard_tui.sessions.keeping.indexer import drop_steps, empty
+        from learnboard_tui.sessions.keeping.saving import drop_steps, empty
 
         with writing(database):
             database.execute("UPDATE upkeep SET has_remains = 1")
@@ -51,13 +55,14 @@ def purge(database: sqlite3.Connection, consent: Consent) -> bool:
             for number in numbers:
                 empty(database, number)
                 database.execute("DELETE FROM transcripts WHERE number = ? AND gone", (number,))
-    if database.execute("SELECT has_remains FROM upkeep").fetchone()[0]:
-        scrub(database, consent.project)
+    scrub(database, consent.project)
     return bool(numbers)
 
 
 def scrub(database: sqlite3.Connection, project: Project) -> None:
-    """Deleted text lingers in the full-text segments, in free pages and in files that were set aside."""
+    """Erase what deleted text has left: in full-text segments, free pages and files that were set aside."""
+    if not column(database, "SELECT has_remains FROM upkeep")[0]:
+        return
     for path in set_aside(folder_in(project.data_dir)):
         erase(path)
     database.execute("INSERT INTO words (words) VALUES ('optimize')")
@@ -81,7 +86,7 @@ def _refused(database: sqlite3.Connection, consent: Consent) -> list[sqlite3.Row
 
 
 def _can_be_read_again(client: str, path: str, home: str, root: str, changed: float) -> bool:
-    """Not if its client is about to clean it up."""
+    """Whether its transcript is there, and its client is not about to clean it up."""
     is_present = is_there(home if client == "opencode" else path)
     return is_present and due_at(days_kept(client, home, root), changed) > time.time() + _SOON
 

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import functools
+import os
 import sqlite3
 from collections.abc import Callable
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from learnboard_tui.basics import cache
 from learnboard_tui.errors import explain
-from learnboard_tui.sessions.database import READING, writing
+from learnboard_tui.project import Project
+from learnboard_tui.secrets.known import env_stamps
+from learnboard_tui.sessions import told
+from learnboard_tui.sessions.database import READING, column, writing
+from learnboard_tui.sessions.keeping.clean_up import days_kept, due_at, went_before
 from learnboard_tui.sessions.keeping.homes import Homes, Transcript, is_there
 from learnboard_tui.sessions.keeping.places import Places
 from learnboard_tui.sessions.scope import Scope
+from learnboard_tui.sessions.timeline import secrets_given_away
 
 if TYPE_CHECKING:
-    from learnboard_tui.sessions.keeping.indexer import Stretch
+    from learnboard_tui.sessions.keeping.saving import Stretch
 
 Progress = Callable[[int, int], object]
 """Called with the bytes done and their total."""
@@ -25,10 +32,14 @@ _GROUP_BYTES = 32 << 20
 
 
 class Refresh:
-    """One pass, newest first. Of other projects' transcripts only the first lines are read."""
+    """One pass, newest first. Of the transcripts outside its scope, only the first lines are read."""
 
     def __init__(
-        self, database: sqlite3.Connection, scope: Scope, progress: Progress, cancelled: Callable[[], bool]
+        self,
+        database: sqlite3.Connection,
+        scope: Scope,
+        cancelled: Callable[[], bool] = bool,
+        progress: Progress | None = None,
     ) -> None:
         self.changed = False
         self.complete = False
@@ -38,11 +49,15 @@ class Refresh:
         self._progress = progress
         self._cancelled = cancelled
         self._places = Places()
+        self._forgotten_steps = functools.cache(scope.consent.forgotten.steps)
+        self._secrets: dict[str, set[str]] = {}
+        """What each session, with its subagents, has given away."""
         self._unsaved: list[Stretch] = []
         self._done = 0
 
     def run(self, homes: Homes) -> None:
         self._places.take_in_strays(self._database, self._scope.consent)
+        self._follow_env_files()
         columns = "path, size, changed, reading, home, home_mark, id, parent, cwd, root"
         rows = self._database.execute(f"SELECT {columns} FROM transcripts WHERE gone = 0").fetchall()
         known = {row[0]: row[1:] for row in rows}
@@ -53,11 +68,25 @@ class Refresh:
         due.sort(key=lambda each: each.changed, reverse=True)
         total = sum(each.size for each in due)
         for start in range(0, len(due), _GROUP):
-            group = due[start : start + _GROUP]
-            if self._cancelled() or not self._read_group(group, total):
+            if self._cancelled():
                 return
-        self._let_go(known.keys() - self._listed)
+            self._read_group(due[start : start + _GROUP], total)
+        if self._done < total:
+            return
+        if missing := [path for path in known.keys() - self._listed if not is_there(path)]:
+            self._let_go(missing)
         self.complete = True
+
+    def _follow_env_files(self) -> None:
+        """Mask the kept sessions of each project whose `.env` files have changed."""
+        for root in self._scope.roots(self._database):
+            project = Project(root)
+            slot = os.path.join(project.cache_dir, "env-masked", project.worktree_key)
+            if (stamps := env_stamps(project)) and not cache.load(slot, stamps):
+                from learnboard_tui.sessions.keeping.remasking import mask_env_values
+
+                self.changed |= mask_env_values(self._database, project)
+                cache.save(slot, stamps, True)
 
     def _is_due(self, transcript: Transcript, *stored: Any) -> bool:
         size, changed, reading, home, mark, session, parent, cwd, root = stored
@@ -67,8 +96,7 @@ class Refresh:
             return False
         return not root or self._scope.holds(session, parent, cwd, root)
 
-    def _read_group(self, group: list[Transcript], total: int) -> bool:
-        """False if cancelled."""
+    def _read_group(self, group: list[Transcript], total: int) -> None:
         self._place(group)
         for transcript in group:
             try:
@@ -76,25 +104,26 @@ class Refresh:
             except OSError as error:
                 self.problems.append(f"Skipped a transcript. {explain(error)}")
             if self._cancelled():
-                self._save()
-                return False
+                break
             self._done += transcript.size
-            self._progress(self._done, total)
+            if self._progress:
+                self._progress(self._done, total)
         self._save()
-        return True
 
     def _place(self, group: list[Transcript]) -> None:
+        """Learn from their first lines where the new ones ran."""
         from learnboard_tui.sessions.keeping.indexer import peek
-        from learnboard_tui.sessions.keeping.placing import enter
+        from learnboard_tui.sessions.keeping.saving import enter
 
         new = []
         for transcript in group:
+            if self._placed(transcript):
+                continue
             try:
-                about = None if self._identity(transcript)[3] else peek(transcript)
+                about = peek(transcript)
             except OSError as error:
                 self.problems.append(f"Skipped a transcript. {explain(error)}")
-                continue
-            if about:
+            else:
                 new.append((transcript, about, self._places.of(about.cwd, about.remote)))
         with writing(self._database):
             for transcript, about, place in new:
@@ -107,19 +136,24 @@ class Refresh:
         if new:
             self._places.take_in_strays(self._database, self._scope.consent)
 
-    def _identity(self, transcript: Transcript) -> tuple[str, str, str, str]:
-        query = "SELECT id, parent, cwd, root FROM transcripts WHERE path = ? AND NOT gone"
-        return self._database.execute(query, (transcript.path,)).fetchone() or ("", "", "", "")
-
-    @cached_property
-    def _forgotten_steps(self) -> set[int]:
-        return self._scope.consent.forgotten.steps()
+    def _placed(self, transcript: Transcript) -> Any:
+        """Its number, id, parent, folder and root; None if the store does not know where it ran."""
+        query = (
+            "SELECT number, id, parent, cwd, root FROM transcripts WHERE path = ? AND root != '' AND NOT gone"
+        )
+        return self._database.execute(query, (transcript.path,)).fetchone()
 
     def _read(self, transcript: Transcript) -> None:
         from learnboard_tui.sessions.keeping.indexer import read_on
 
-        while not self._cancelled() and self._scope.holds(*self._identity(transcript)):
-            if not (stretch := read_on(self._database, transcript, self._forgotten_steps)):
+        while not self._cancelled() and (placed := self._placed(transcript)):
+            number, session, parent, cwd, root = placed
+            if not self._scope.holds(session, parent, cwd, root):
+                return
+            if (family := parent or session) not in self._secrets:
+                self._secrets[family] = secrets_given_away(self._database, number)
+            stretch = read_on(self._database, transcript, self._forgotten_steps(), self._secrets[family])
+            if not stretch:
                 return
             self.changed = True
             self._unsaved.append(stretch)
@@ -129,16 +163,42 @@ class Refresh:
                 return
 
     def _save(self) -> None:
-        """Reading and masking take no lock, so others wait only for this."""
-        from learnboard_tui.sessions.keeping.indexer import save
+        """Write what was read. Reading and masking take no lock, so others wait only for this."""
+        from learnboard_tui.sessions.keeping.saving import save
 
         with writing(self._database):
             for stretch in self._unsaved:
                 save(self._database, stretch)
         self._unsaved = []
 
-    def _let_go(self, unlisted: set[str]) -> None:
-        if missing := [path for path in unlisted if not is_there(path)]:
-            from learnboard_tui.sessions.keeping.placing import let_go
+    def _let_go(self, paths: list[str]) -> None:
+        """Keep the sessions of missing transcripts, unless they were deleted on purpose."""
+        from learnboard_tui.sessions.keeping.saving import empty, keep
 
-            self.changed |= let_go(self._database, missing, self._marks, self._scope.consent.project)
+        database = self._database
+
+        @functools.cache
+        def period(client: str, home: str) -> float:
+            """A client cleans up all of its folder by the settings of whichever project it starts in."""
+            roots = column(database, "SELECT DISTINCT root FROM transcripts WHERE home = ?", home)
+            return days_kept(client, home, *roots)
+
+        columns = "path, number, id, client, home, home_mark, steps, iif(changed, changed, ended)"
+        query = f"SELECT {columns} FROM transcripts WHERE path = ?"
+        with writing(database):
+            rows = [row for path in paths for row in database.execute(query, (path,))]
+            for path, number, session, client, home, mark, steps, time in rows:
+                if home not in self._marks and os.path.isfile(home):
+                    continue  # A database that was not read this time.
+                self.changed = True
+                was_meant = self._marks.get(home) == mark and went_before(
+                    path, due_at(period(client, home), time)
+                )
+                if steps and not was_meant:
+                    keep(database, number)
+                    continue
+                database.execute("UPDATE upkeep SET has_remains = has_remains OR ?", (steps,))
+                empty(database, number)
+                database.execute("DELETE FROM transcripts WHERE number = ?", (number,))
+                if was_meant and not column(database, "SELECT 1 FROM transcripts WHERE id = ?", session):
+                    told.erase(self._scope.consent.project, session)

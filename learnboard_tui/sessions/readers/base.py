@@ -12,6 +12,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import blake2b
 from typing import Any, ClassVar
 
 from learnboard_tui.sessions.readers.lines import Lines, Row
@@ -45,7 +46,7 @@ class About:
     agent: str = ""
     """Set if all of it is a subagent's work."""
     started: float = 0
-    title: str = ""
+    asked: str = ""
     """The first thing that it was asked, by anyone. It stands in when nobody typed."""
     scripted: bool = False
     """Whether a program, and no person, gives it its prompts."""
@@ -59,6 +60,13 @@ class About:
     ending: str = ""
     ending_at: float = 0
     question: str = ""
+
+
+STORED = (
+    "id, cwd, branch, parent, agent, started, asked, scripted, remote,"
+    " name, is_renamed, pull_request, ending, ending_at, question"
+)
+"""The store's columns for the fields of `About`."""
 
 
 class Found:
@@ -144,8 +152,8 @@ class Reader:
         """Text in the user's place, of which only some is a person's."""
         about = self.about
         text = (_WRAPPED.sub("", text) if "</" in text else text).strip()
-        if not about.title and not text.startswith(("<", "Caveat: ", "[Request interrupted")):
-            about.title = _PLAN.sub("", text, 1).lstrip("#\n ")
+        if not about.asked and not text.startswith(("<", "Caveat: ", "[Request interrupted")):
+            about.asked = _PLAN.sub("", text, 1).lstrip("#\n ")
         if not text or not typed or _INJECTED.match(text):
             return
         self.stands(WORKING, time)
@@ -225,6 +233,11 @@ class Reader:
         found.step.pending = False
         self.found[found.key] = found
         return found.step
+
+
+def key_of(key: str) -> int:
+    """A step's or a response's key, as the store has it."""
+    return int.from_bytes(blake2b(key.encode(), digest_size=8).digest(), signed=True)
 
 
 def own_call(name: str, arguments: Any, time: float) -> Step | None:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _REPORT_SECONDS, _REPORT_SECONDS_A_SESSION = 0.3, 0.002
 _WORTH_A_BAR_BYTES = 20 << 20
 _NEWEST_CHECKED = 5
+_TURN_SECONDS = 0.05
 # Learning reads a running session again from its start, so past a first second it is held to this share.
 _SHARE_OF_A_CORE = 0.003
 _BURST_SECONDS = 1.0
@@ -44,11 +45,20 @@ class Follower(Watcher):
     REST_FOR_LOOK = 0
 
     def __init__(
-        self, history: HistoryState, changed: Callable[[], None], *, is_thrifty: bool = False
+        self,
+        history: HistoryState,
+        changed: Callable[[], None],
+        *,
+        is_thrifty: bool = False,
+        after: HistoryState | None = None,
     ) -> None:
-        """One that `is_thrifty` rests after each reading, and so may be some seconds late."""
+        """One that `is_thrifty` rests after each reading, and so may be some seconds late.
+
+        It begins `after` that history's first reading, so that no transcript is read by both.
+        """
         super().__init__("follower")
         self._is_thrifty = is_thrifty
+        self._after = after
         self._stored: object = None
         self._history = history
         self._changed = changed
@@ -67,6 +77,10 @@ class Follower(Watcher):
 
     def run(self) -> None:
         self._learner.start()
+        while (first := self._after) and (not first.generation or first.progress is not None):
+            if self._stopping.wait(_TURN_SECONDS):
+                break
+            self._progress(0, 1)
         super().run()
         self._learner.join(PATIENCE_SECONDS)
 

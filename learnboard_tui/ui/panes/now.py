@@ -70,7 +70,8 @@ class NowPane(ListPane[Row]):
         every = await asyncio.to_thread(self._make_rows)
         history = every.history
         every.look_again()
-        follower = Follower(history, lambda: None, is_thrifty=True)
+        own = self.board.memories.history if self.board.root else None
+        follower = Follower(history, lambda: None, is_thrifty=True, after=own)
         follower.start()
         counter = self.board.spawn(lambda: self._count_reviews(every))
         shown: object = None

@@ -45,7 +45,7 @@ class HistoryState:
     def read(self) -> object:
         """Read the list of sessions anew. Gives a value that differs whenever it may have changed."""
         generation = self.generation
-        self.by_id = {session.id: session for session, _ in reversed(list(self.sessions.history()))}
+        self.by_id = {session.id: session for session in self.sessions.every()}
         running = (session for session in self.by_id.values() if session.running)
         last = max(running, key=lambda session: session.ended, default=None)
         step = self.sessions.last_step(last) if last else None

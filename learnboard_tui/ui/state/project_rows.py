@@ -52,7 +52,7 @@ class _AllHistory(HistoryState):
         return Sessions(self.project, all_projects=True)
 
     def read(self) -> None:
-        self.by_id = {session.id: session for session, _ in self.sessions.history()}
+        self.by_id = {session.id: session for session in reversed(self.sessions.every())}
 
     def learn(self, progress: Progress, cancelled: Callable[[], bool]) -> None:
         """Learn nothing, since a project learns its pitfalls when it is opened."""
