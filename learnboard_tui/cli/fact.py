@@ -6,8 +6,7 @@ import io
 import os
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Literal
@@ -16,21 +15,28 @@ import click
 
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.basics.streams import is_terminal
-from learnboard_tui.basics.text import age, ago, counted, one_line
+from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.cli.common import (
     answer,
     confirm_at_terminal,
     current_project,
     json_option,
     print_json,
-    print_table,
     say,
     warn,
 )
+from learnboard_tui.cli.fact_output import (
+    masked,
+    print_facts,
+    progress_bar,
+    say_details,
+    say_neighbours,
+    say_report,
+)
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.memory.model import Change, EdgeKind, Event, Fact, ImportReport, Neighbour, Status
+from learnboard_tui.memory.embedding.runtime import is_installed
+from learnboard_tui.memory.model import Change, EdgeKind, Status
 from learnboard_tui.project import Project
-from learnboard_tui.secrets import redact
 
 if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
@@ -39,7 +45,6 @@ _SCOPES = "global, user, project, or a path in the project"
 _id_argument = click.argument("fact_id", metavar="ID")
 _yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first at a terminal.")
 _offline_option = click.option("--no-model", is_flag=True, help="Go by keywords only, and load no model.")
-_BAR_CELLS = 30
 
 
 @click.group()
@@ -76,9 +81,9 @@ def remember(
         warn(_without_vectors("Its vector", done.notice))
     if as_json:
         print_json(done.to_json())
-        return
-    say(done.change.summary)
-    say_neighbours(done.related)
+    else:
+        say(done.change.summary)
+        say_neighbours(done.related)
 
 
 @fact.command()
@@ -234,14 +239,11 @@ def forget(fact_id: str, yes: bool, as_json: bool) -> None:
 @json_option
 def embed(as_json: bool) -> None:
     """Fetch the model, and give a vector to each fact that lacks one. Run it after changing `model`."""
-    with _open() as facts:
+    with _open() as facts, progress_bar("Embedding facts") as progress:
         facts.load_model()
-        count = facts.reembed(ProgressBar("Embedding facts"))
-    answer(
-        as_json,
-        {"embedded": count},
-        f"Embedded {counted(count, 'fact')}." if count else "Every fact has its vector.",
-    )
+        count = facts.reembed(progress)
+    summary = f"Embedded {counted(count, 'fact')}." if count else "Every fact has its vector."
+    answer(as_json, {"embedded": count}, summary)
 
 
 @fact.command()
@@ -296,9 +298,10 @@ def import_(path: str, scope: str | None, preview: bool, yes: bool, no_model: bo
 def _open(use_model: bool = True) -> Iterator[Facts]:
     from learnboard_tui.memory.facts import Facts
 
-    with Facts(
-        current_project(), use_model=use_model, on_download=ProgressBar("Fetching the model")
-    ) as facts:
+    with (
+        progress_bar("Fetching the model") as progress,
+        Facts(current_project(), use_model=use_model, on_download=progress) as facts,
+    ):
         yield facts
         if facts.is_remote:
             with suppress(LearnboardError):
@@ -316,7 +319,8 @@ def _change(operation: Callable[[Facts], Change], as_json: bool) -> None:
 
 def _embed_if_possible(facts: Facts) -> bool:
     try:
-        facts.reembed(ProgressBar("Embedding facts"))
+        with progress_bar("Embedding facts") as progress:
+            facts.reembed(progress)
     except LearnboardError as error:
         warn(_without_vectors("Vectors", str(error)))
         return False
@@ -324,8 +328,6 @@ def _embed_if_possible(facts: Facts) -> bool:
 
 
 def _without_vectors(what: str, reason: str) -> str:
-    from learnboard_tui.memory.embedding.runtime import is_installed
-
     promise = f"{what} will be added later." if is_installed() else "Saved for keyword search."
     return f"{promise} {reason}"
 
@@ -361,79 +363,3 @@ def _as_file(path: str) -> Iterator[str]:
                 require_importable(file.tell() + len(chunk))
                 file.write(chunk)
         yield file.name
-
-
-class ProgressBar:
-    """Shows long work on stderr, at a terminal. It appears with the first report, so idle work shows none."""
-
-    def __init__(self, label: str) -> None:
-        self._label = label
-        self._shown = -1
-
-    def __call__(self, done: int, total: int) -> None:
-        percent = min(100, 100 * done // total)
-        if percent != self._shown and is_terminal(sys.stderr):
-            self._shown = percent
-            bar = "#" * (percent * _BAR_CELLS // 100)
-            click.echo(f"\r{self._label} [{bar:-<{_BAR_CELLS}}] {percent}%", err=True, nl=percent == 100)
-
-
-def masked(fact: Fact) -> Fact:
-    """The fact without secrets that an earlier version stored, for the commands that agents run."""
-    evidence = tuple(item._replace(text=redact(item.text)) for item in fact.evidence)
-    tags = tuple(map(redact, fact.tags))
-    return replace(fact, text=redact(fact.text), reason=redact(fact.reason), tags=tags, evidence=evidence)
-
-
-def print_facts(facts: Sequence[Fact], empty: str) -> None:
-    now = time.time()
-    rows = (
-        (each.id, each.state, f"{each.confidence:.0%}", age(now - each.confirmed), each.scope, each.text)
-        for each in facts
-    )
-    print_table(("id", "status", "trust", "age", "scope", "fact"), rows, empty=empty)
-
-
-def say_details(found: Fact, neighbours: Sequence[Neighbour], history: Sequence[Event]) -> None:
-    now = time.time()
-    status = f"{found.status}: {found.reason}".removesuffix(": ")
-    say(f"{found.text}\n")
-    for name, value in (
-        ("id", found.id),
-        ("status", found.reason if found.status == "superseded" else status),
-        ("scope", found.scope),
-        ("confidence", f"{found.confidence:.0%}, confirmed {ago(now - found.confirmed)}"),
-        ("tags", ", ".join(found.tags)),
-        *(("evidence", item.text) for item in found.evidence),
-        *(("stale", phrase) for phrase in found.stale),
-    ):
-        if value:
-            say(f"{name:<11}{one_line(value)}")
-    say_neighbours(neighbours)
-    say()
-    rows = ((ago(now - event.at), event.author, f"{event.action} {event.detail}") for event in history)
-    print_table(("when", "who", "what"), rows, empty="")
-
-
-def say_neighbours(neighbours: Sequence[Neighbour]) -> None:
-    for each in neighbours:
-        state = "" if each.fact.status == "active" else f" ({each.fact.status})"
-        say(f"  {each.relation} {each.fact.id}{state}: {one_line(each.fact.text, 200)}")
-
-
-def say_report(report: ImportReport, *, preview: bool) -> None:
-    if preview:
-        for text in report.texts:
-            say(f"+ {one_line(text, 200)}")
-        if (more := report.new - len(report.texts)) > 0:
-            say(f"  and {more:,} more")
-    for line in report.skipped:
-        warn(f"Left out {line}")
-    verb = "Would import" if preview else "Imported"
-    rest = f"{report.updated:,} updated, {report.known:,} already known"
-    say(f"{verb} {counted(report.new, 'new fact')}; {rest}.")
-    if report.elsewhere:
-        say(
-            f"Of other projects: {report.elsewhere:,}. If the export was made in this one,"
-            " import it with `--scope project`."
-        )

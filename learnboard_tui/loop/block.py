@@ -113,7 +113,8 @@ def _markers(data: bytes, path: str) -> list[re.Match[bytes]]:
     markers, fence = [], b""
     for found in _MARKER_OR_FENCE.finditer(data):
         if found["marker"]:
-            markers += [] if fence else [found]
+            if not fence:
+                markers.append(found)
         elif not fence:
             fence = b"" if found["fence"][:1] == b"`" and b"`" in found["info"] else found["fence"]
         elif found["fence"].startswith(fence) and not found["info"].strip():

@@ -46,6 +46,12 @@ def read(project: Project, name: str, shape: Mapping[str, type], containing: byt
     return _journal(project, name).rows(shape, containing)
 
 
+def settled(project: Project) -> set[str]:
+    """The keys of the items that a person took off the review list."""
+    latest = {row["pair"]: row["kept"] for row in read(project, DECISIONS, {"pair": str, "kept": bool})}
+    return {key for key, is_kept in latest.items() if is_kept}
+
+
 def contents(project: Project, name: str) -> bytes:
     return _journal(project, name).contents()
 

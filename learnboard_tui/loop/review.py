@@ -17,9 +17,9 @@ from learnboard_tui.loop.context.gone_files import GoneFiles, review_key
 from learnboard_tui.loop.context.lines import about_this_project, is_retired
 from learnboard_tui.loop.context.meanings import CompareApart, meaning_pairs
 from learnboard_tui.loop.context.sources import Missing, UnavailableSources, opened
-from learnboard_tui.loop.decisions import rule_review
 from learnboard_tui.loop.decisions.items import Choice, Item, Side
 from learnboard_tui.loop.decisions.proposals import proposal_items
+from learnboard_tui.loop.decisions.rule_review import rule_items
 from learnboard_tui.loop.drafts import all_drafts, is_private
 from learnboard_tui.memory.model import Fact
 from learnboard_tui.merging.disputes import Dispute, open_disputes
@@ -35,7 +35,6 @@ __all__ = ["KINDS", "Choice", "Item", "Review", "Side", "review_items"]
 
 KINDS = ("proposal", "repeat", "rule", "draft", "conflict", "duplicate", "stale", "decayed")
 
-_KEPT = {"pair": str, "kept": bool}
 _MAX_PAIRS = 500
 
 
@@ -103,6 +102,7 @@ def review_items(
     with opened(project, facts) as store:
         fact_items = gaps.read("facts", lambda: list(_fact_items(store, now))) or []
         active = gaps.read("facts", store.list) if book.lessons and not gaps.missing else None
+    settled = journal.settled(project)
     disputes = open_disputes(project, book)
     disputed = [set(each.entries) for each in disputes]
     pairs = gaps.read(
@@ -110,8 +110,8 @@ def review_items(
     )
     items = [
         *(gaps.read("proposals", lambda: list(proposal_items(project, book))) or ()),
-        *map(_rule, gaps.read("rules", lambda: rule_review.proposed_rules(project)) or ()),
-        *_waiting_drafts(project, book),
+        *(gaps.read("rules", lambda: rule_items(project)) or ()),
+        *(_draft(each) for each in all_drafts(project, book) if draft_key(each) not in settled),
         *(_dispute(each, now) for each in disputes),
         *(
             pair
@@ -128,32 +128,10 @@ def draft_key(draft: Entry) -> str:
     return _key("draft", draft.id if is_private(draft) else draft.text)
 
 
-def is_kept(project: Project, key: str) -> bool:
-    """Whether the item was taken off the list."""
-    return _kept(project).get(key, False)
-
-
-def _rule(shown: rule_review.ProposedRule) -> Item:
-    proposal = shown.proposal
-    side = Side("rule", proposal.id, proposal.text, shown.details, proposal)
-    choices = tuple(Choice(*each) for each in rule_review.CHOICES)
-    return Item("rule", _key("rule", proposal.id), shown.reason, (side,), choices)
-
-
-def _kept(project: Project) -> dict[str, bool]:
-    return {row["pair"]: row["kept"] for row in journal.read(project, journal.DECISIONS, _KEPT)}
-
-
-def _waiting_drafts(project: Project, book: Snapshot) -> list[Item]:
-    settled = _kept(project)
-    return [item for item in map(_draft, all_drafts(project, book)) if not settled.get(item.key)]
-
-
 def _draft(entry: Entry) -> Item:
     vote = vote_label(entry.votes, entry.vote_form)
-    side = Side(
-        "suggestion", entry.id, entry.text, (entry.status, *([f"vote {vote}"] if vote else [])), entry
-    )
+    details = (entry.status, f"vote {vote}") if vote else (entry.status,)
+    side = Side("suggestion", entry.id, entry.text, details, entry)
     reason = "Drafted when a check passed after several failed fixes."
     return Item("draft", draft_key(entry), reason, (side,), (ACCEPT, TO_LESSON, TO_FACT, REJECT))
 
@@ -171,24 +149,22 @@ def _fact_items(store: Facts, now: float) -> Iterator[Item]:
     stale = {fact.id: fact for fact in store.stale()}
     for fact in stale.values():
         reason = f"Its evidence is not what it was: {'; '.join(fact.stale)}."
-        yield Item("stale", _key("stale", fact.id), reason, (_side(fact, now),), (CONFIRM, INVALIDATE))
+        yield _in_doubt("stale", _key("stale", fact.id), reason, _side(fact, now))
     for fact in store.decayed():
         if fact.id not in stale:
             reason = f"Its confidence has decayed to {fact.confidence:.0%} for want of confirmation."
-            yield Item(
-                "decayed", _key("decayed", fact.id), reason, (_side(fact, now),), (CONFIRM, INVALIDATE)
-            )
+            yield _in_doubt("decayed", _key("decayed", fact.id), reason, _side(fact, now))
 
 
 def _lesson_pairs(
     project: Project, book: Snapshot, facts: Sequence[Fact], now: float, compare_apart: CompareApart | None
 ) -> Iterator[Item]:
-    kept = _kept(project)
+    settled = journal.settled(project)
     subjects: list[Entry | Fact] = [*(lesson for lesson in book.lessons if not is_retired(lesson)), *facts]
     seen: set[str] = set()
     for first, second, conflict in _alike(project, book, subjects, compare_apart):
         key = _key("lessons", first.text, second.text)
-        if kept.get(key) or key in seen:
+        if key in settled or key in seen:
             continue
         seen.add(key)
         yield _pair(key, _side(first, now), _side(second, now), conflict)
@@ -213,20 +189,16 @@ def _alike(
                 yield first, second, differ_in_numbers(first.text, second.text)
 
 
-def _stale_lessons(project: Project, book: Snapshot, now: float) -> list[Item]:
+def _stale_lessons(project: Project, book: Snapshot, now: float) -> Iterator[Item]:
     with GoneFiles(project) as files:
-        found = [(each, files.of(about_this_project(each))) for each in book.lessons if not is_retired(each)]
-    return [
-        Item(
-            "stale",
-            review_key(lesson.search_text, gone),
-            f"It names a file that is gone: {', '.join(gone)}.",
-            (_side(lesson, now),),
-            (CONFIRM, INVALIDATE),
-        )
-        for lesson, gone in found
-        if gone
-    ]
+        for lesson in book.lessons:
+            if not is_retired(lesson) and (gone := files.of(about_this_project(lesson))):
+                reason = f"It names a file that is gone: {', '.join(gone)}."
+                yield _in_doubt("stale", review_key(lesson.search_text, gone), reason, _side(lesson, now))
+
+
+def _in_doubt(kind: str, key: str, reason: str, side: Side) -> Item:
+    return Item(kind, key, reason, (side,), (CONFIRM, INVALIDATE))
 
 
 def _differ_below(first: Entry, second: Entry | Fact) -> bool:
@@ -256,17 +228,11 @@ def _side(subject: Entry | Fact, now: float) -> Side:
         return Side("fact", subject.id, subject.text, tuple(filter(None, about)), subject)
     confidence = f"{subject.confidence} confidence" if subject.confidence else ""
     sessions = "" if subject.sessions is None else counted(subject.sessions, "session")
-    details: tuple[str, ...] = (
-        confidence,
-        sessions,
-        subject.value("version"),
-        subject.category,
-        subject.date or "",
-    )
+    details = [confidence, sessions, subject.value("version"), subject.category, subject.date]
     if subject.kind == "suggestion":
-        details += (subject.status,)
+        details.append(subject.status)
     if subject.is_personal:
-        details += ("in all your projects",)
+        details.append("in all your projects")
     text = "\n\n".join([subject.text, *(f"{name}: {value}" for name, value in subject.extras), subject.body])
     return Side(subject.kind, subject.id, text.strip(), tuple(filter(None, details)), subject)
 

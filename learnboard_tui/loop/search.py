@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sized
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics.text import one_line
@@ -11,6 +11,7 @@ from learnboard_tui.loop.context.sources import UnavailableSources, opened
 from learnboard_tui.notebook.model import Entry, Snapshot
 from learnboard_tui.notebook.search import SearchIndex
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.records import Match
 from learnboard_tui.sessions.store import Sessions
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ KINDS = ("lesson", "suggestion", "tool", "fact", "attempt", "session")
 _MAX_ATTEMPTS = 5000
 _MAX_LINE = 400
 _SEARCHED_DIFF = 600
-_INDEXING_SECONDS = 1.5
+INDEXING_SECONDS = 1.5
 
 
 class Hit(NamedTuple):
@@ -59,7 +60,7 @@ class Finder:
         rows += gaps.read("ledger", lambda: _attempt_rows(project)) or []
         self._sessions = Sessions(project)
         if refresh:
-            gaps.read("sessions", lambda: self._sessions.refresh(seconds=_INDEXING_SECONDS))
+            gaps.read("sessions", lambda: self._sessions.refresh(seconds=INDEXING_SECONDS))
         self.missing = gaps.missing
         self._hits = [hit for hit, _ in rows]
         self._index = SearchIndex([words for _, words in rows])
@@ -76,22 +77,19 @@ class Finder:
             hit = self._hits[position]
             if hit.kind in kinds:
                 found.append(hit._replace(text=one_line(hit.text, _MAX_LINE)))
-        if "session" not in kinds:
-            return found
-        # What was remembered on purpose comes first, but leaves sessions a third of the room.
-        sessions = self._session_hits(query, max(limit - len(found), limit // 3))
+        matches = sessions_beside(found, self._sessions, query, limit) if "session" in kinds else []
+        sessions = [Hit("session", each.session.id, session_line(each)) for each in matches]
         return found[: limit - len(sessions)] + sessions
 
-    def _session_hits(self, query: str, limit: int) -> list[Hit]:
-        matches = UnavailableSources().read("sessions", lambda: self._sessions.search(query, limit)) or []
-        return [
-            Hit(
-                "session",
-                each.session.id,
-                f"{each.session.day} {each.session.client}, {each.kind}: {each.remarked}",
-            )
-            for each in matches
-        ]
+
+def sessions_beside(found: Sized, sessions: Sessions, query: str, limit: int) -> list[Match]:
+    """The sessions that fit beside what was found. That comes first, but leaves them a third of the room."""
+    room = max(limit - len(found), limit // 3)
+    return UnavailableSources().read("sessions", lambda: sessions.search(query, room)) or []
+
+
+def session_line(match: Match) -> str:
+    return f"{match.session.day} {match.session.client}, {match.kind}: {match.remarked}"
 
 
 def _entry_row(entry: Entry) -> tuple[Hit, str]:

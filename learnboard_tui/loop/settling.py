@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, cast
 from learnboard_tui.basics.text import counted
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.store import Instruction
-from learnboard_tui.loop import review
+from learnboard_tui.loop import journal, review
 from learnboard_tui.loop.context.ranking import weight
-from learnboard_tui.loop.context.sources import opened
 from learnboard_tui.loop.decisions import proposals
 from learnboard_tui.loop.decisions.rule_review import settle_rule
 from learnboard_tui.loop.decisions.steps import Kept, Merged, Outcome, Steps, all_or_nothing
@@ -45,7 +44,7 @@ def settle(
     if chosen is None:
         allowed = ", ".join(each.id for each in item.choices)
         raise LearnboardError(f"That choice does not apply to this item; choose one of {allowed}.")
-    with opened(project, facts) as store, all_or_nothing(project, store) as steps:
+    with all_or_nothing(project, facts) as steps:
         subject = item.sides[0].subject
         if isinstance(subject, Instruction):
             with steps.instructions.lock():
@@ -57,9 +56,7 @@ def settle(
         if len(item.sides) == 2:
             return _settle_pair(steps, item, chosen)
         if isinstance(subject, Proposal):
-            change = settle_rule(project, subject, chosen.id)
-            steps.taken.append(change)
-            return steps.outcome(change.summary, "rule", change.id)
+            return settle_rule(steps, subject, chosen)
         if isinstance(subject, Fact):
             return _settle_fact(steps, subject, item.reason, chosen)
         if subject.kind == "lesson":
@@ -72,27 +69,27 @@ def accept_all(project: Project, items: Iterable[Item], facts: Facts | None = No
     waiting = [item for item in items if item.kind == proposals.PROPOSAL]
     if not waiting:
         raise LearnboardError("No proposal waits; `learnboard reflect` has an agent make some.")
-    with opened(project, facts) as store, all_or_nothing(project, store) as steps:
+    with all_or_nothing(project, facts) as steps:
         for item in waiting:
-            steps.taken += settle(project, item, proposals.ACCEPT, store).steps
+            steps.taken += settle(project, item, proposals.ACCEPT, steps.facts).steps
         return steps.outcome(f"Accepted {counted(len(waiting), 'proposal')}")
 
 
 def suggestion_to_lesson(project: Project, suggestion: Entry) -> Outcome:
     """Move any suggestion into the lessons."""
-    with opened(project, None) as store, all_or_nothing(project, store) as steps:
+    with all_or_nothing(project, None) as steps:
         return _settle_suggestion(steps, suggestion, review.TO_LESSON)
 
 
 def suggestion_to_fact(project: Project, suggestion: Entry, facts: Facts | None = None) -> Outcome:
     """Move any suggestion into the facts. No model is loaded; its vector is filled in later."""
-    with opened(project, facts) as store, all_or_nothing(project, store) as steps:
+    with all_or_nothing(project, facts) as steps:
         return _settle_suggestion(steps, suggestion, review.TO_FACT)
 
 
 def undo(project: Project, outcome: Outcome, facts: Facts | None = None) -> Outcome:
     """Take a decision back, keeping whatever else was written since. Undoing the result redoes it."""
-    with opened(project, facts) as store, all_or_nothing(project, store) as steps:
+    with all_or_nothing(project, facts) as steps:
         for step in reversed(outcome.steps):
             steps.invert(step)
         redone = outcome.summary.startswith(_UNDID)
@@ -102,15 +99,14 @@ def undo(project: Project, outcome: Outcome, facts: Facts | None = None) -> Outc
 def _settle_draft(steps: Steps, draft: Entry, choice: Choice) -> Outcome:
     """Accept or reject a draft. Only here does its text leave the private journal."""
     key = review.draft_key(draft)
-    if review.is_kept(steps.project, key):
+    if key in journal.settled(steps.project):
         raise LearnboardError("That draft was settled meanwhile.")
     if choice == review.REJECT:
         summary, kind, new_id = "Rejected the draft", "", ""
     elif choice == review.ACCEPT:
-        added = steps.notebook.add("suggestion", {"text": draft.text})
-        steps.taken.append(added)
+        added = steps.take(steps.notebook.add("suggestion", {"text": draft.text}))
         entry = cast("Entry", added.entry)
-        steps.taken.append(steps.notebook.accept(entry))
+        steps.take(steps.notebook.accept(entry))
         summary, kind, new_id = f"Accepted the draft as suggestion {entry.id}", "suggestion", entry.id
     else:
         kind, new_id = _copy(steps, draft, choice)
@@ -124,43 +120,32 @@ def _settle_suggestion(steps: Steps, entry: Entry, choice: Choice) -> Outcome:
         return _settle_draft(steps, entry, choice)
     notebook = steps.notebook
     if choice in (review.ACCEPT, review.REJECT):
-        change = notebook.accept(entry) if choice == review.ACCEPT else notebook.reject(entry)
-        steps.taken.append(change)
+        change = steps.take(notebook.accept(entry) if choice == review.ACCEPT else notebook.reject(entry))
         return steps.outcome(change.summary, "suggestion", entry.id)
     kind, new_id = _copy(steps, entry, choice)
-    steps.taken.append(notebook.remove(entry))
+    steps.take(notebook.remove(entry))
     return steps.outcome(f"Suggestion {entry.id} is now {kind} {new_id}", kind, new_id)
 
 
 def _copy(steps: Steps, entry: Entry, choice: Choice) -> tuple[str, str]:
     """Make a lesson or a fact of a suggestion's text. Returns the new one's kind and id."""
-    text = " — ".join([entry.text, *(value for _, value in entry.extras), *filter(None, [_prose(entry)])])
+    parts = [entry.text, *(value for _, value in entry.extras), " ".join(entry.body.split())]
+    text = " — ".join(filter(None, parts))
     if choice == review.TO_LESSON:
-        category = {"category": entry.category} if entry.category and _has_category(steps, entry) else {}
-        added = steps.notebook.add("lesson", {"text": text, **category}, notebook=entry.notebook)
-        steps.taken.append(added)
+        has_category = entry.category and steps.lessons_have("category", entry.notebook)
+        category = {"category": entry.category} if has_category else {}
+        added = steps.take(steps.notebook.add("lesson", {"text": text, **category}, notebook=entry.notebook))
         return "lesson", added.entry.id if added.entry else ""
     remembered = steps.facts.remember(text, use_model=False)
-    steps.taken.append(remembered.change)
+    steps.take(remembered.change)
     return "fact", remembered.fact.id
 
 
-def _prose(entry: Entry) -> str:
-    return " ".join(entry.body.split())
-
-
-def _has_category(steps: Steps, beside: Entry) -> bool:
-    return any(field.key == "category" for field in steps.notebook.form("lesson", notebook=beside.notebook))
-
-
 def _settle_fact(steps: Steps, fact: Fact, reason: str, choice: Choice) -> Outcome:
-    facts = steps.facts
-    change = (
-        facts.confirm(fact.id)
-        if choice == review.CONFIRM
-        else facts.invalidate(fact.id, f"In review. {reason}")
-    )
-    steps.taken.append(change)
+    if choice == review.CONFIRM:
+        change = steps.take(steps.facts.confirm(fact.id))
+    else:
+        change = steps.take(steps.facts.invalidate(fact.id, f"In review. {reason}"))
     return steps.outcome(change.summary, "fact", fact.id)
 
 
@@ -168,7 +153,7 @@ def _settle_lesson(steps: Steps, item: Item, lesson: Entry, choice: Choice) -> O
     if choice == review.CONFIRM:
         steps.record(Kept(item.key, True))
         return steps.outcome(f"Kept lesson {lesson.id}", "lesson", lesson.id)
-    steps.taken.append(steps.notebook.remove(lesson))
+    steps.take(steps.notebook.remove(lesson))
     return steps.outcome(f"Removed lesson {lesson.id}")
 
 
@@ -176,16 +161,15 @@ def _settle_pair(steps: Steps, item: Item, choice: Choice) -> Outcome:
     first, second = item.sides
     if choice == review.KEEP_BOTH:
         if first.kind == "fact":
-            steps.taken.append(steps.facts.keep_both(first.id, second.id))
+            steps.take(steps.facts.keep_both(first.id, second.id))
         else:
             steps.record(Kept(item.key, True))
         return steps.outcome(f"Kept both {first.kind} {first.id} and {second.kind} {second.id}")
     for side in item.sides:
         _require_unchanged(steps, side)
-    keeps_second = (
-        _standing(second) > _standing(first) if choice == review.MERGE else choice == review.KEEP_SECOND
-    )
-    kept, dropped = (second, first) if keeps_second else (first, second)
+    kept, dropped = first, second
+    if choice == review.KEEP_SECOND or (choice == review.MERGE and _standing(second) > _standing(first)):
+        kept, dropped = second, first
     if choice == review.MERGE:
         _merge(steps, _paired(kept), _paired(dropped))
         summary = f"Merged {dropped.kind} {dropped.id} into {kept.id}"
@@ -203,8 +187,8 @@ def _settle_dispute(steps: Steps, item: Item, choice: Choice) -> Outcome:
         return steps.outcome(f"Kept {kind} {' and '.join(each.id for each in entries)}", kind, entries[0].id)
     for side in item.sides:
         _require_unchanged(steps, side)
-    dropped = entries.pop(choice == review.KEEP_FIRST)
-    steps.taken.append(steps.notebook.remove(dropped))
+    dropped = entries.pop(1 if choice == review.KEEP_FIRST else 0)
+    steps.take(steps.notebook.remove(dropped))
     if not entries:
         return steps.outcome(f"Removed {kind} {dropped.id}")
     if kind == "lesson":
@@ -238,26 +222,24 @@ def _standing(side: Side) -> float:
 
 def _drop(steps: Steps, dropped: Side, kept: Side) -> str:
     if isinstance(dropped.subject, Entry):
-        steps.taken.append(steps.notebook.remove(dropped.subject))
+        steps.take(steps.notebook.remove(dropped.subject))
         return "removed"
     if kept.kind == "fact":
-        steps.taken.append(steps.facts.supersede(dropped.id, kept.id))
+        steps.take(steps.facts.supersede(dropped.id, kept.id))
         return "superseded"
-    steps.taken.append(steps.facts.invalidate(dropped.id, f"In review, lesson {kept.id} was kept instead."))
+    steps.take(steps.facts.invalidate(dropped.id, f"In review, lesson {kept.id} was kept instead."))
     return "invalidated"
 
 
 def _merge(steps: Steps, kept: Entry | Fact, dropped: Entry | Fact) -> None:
     if isinstance(kept, Fact) or isinstance(dropped, Fact):
-        steps.taken.append(steps.facts.merge(kept.id, dropped.id))
+        steps.take(steps.facts.merge(kept.id, dropped.id))
         return
     notebook = steps.notebook
-    values = _merged_values(
-        kept, dropped, {field.key: field.value for field in notebook.form("lesson", kept)}
-    )
-    if values:
-        steps.taken.append(notebook.edit(kept, values))
-    steps.taken.append(notebook.remove(dropped))
+    fields = {field.key: field.value for field in notebook.form("lesson", kept)}
+    if values := _merged_values(kept, dropped, fields):
+        steps.take(notebook.edit(kept, values))
+    steps.take(notebook.remove(dropped))
     steps.record(Merged(mark_of(dropped), mark_of(kept), True))
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from learnboard_tui.basics.cache import cached
 from learnboard_tui.basics.codec import digest
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from learnboard_tui.memory.facts import Facts
 
 _INDEXING_SECONDS = 5
+_Figures = TypeVar("_Figures")
 
 
 class Activity(NamedTuple):
@@ -142,15 +143,13 @@ def collect_stats(
     dates = list(lesson_dates(project, book))
     with opened(project, facts) as store:
         fact_count = gaps.read("facts", lambda: store.counts()["active"])
-    days = gaps.read("ledger", lambda: _days(project)) or []
+    hooked_days, seen = gaps.read("ledger", lambda: _from_ledger(project)) or ([], ())
     sessions = gaps.read("sessions", lambda: _sessions(project, refresh)) or []
-    days = _with_past_sessions(project, days, sessions, gaps)
+    days = _with_past_sessions(hooked_days, seen, sessions)
     tokens = tokens_by_day(sessions)
     fired = gaps.read("rules", Rules(project).totals)
     pitfalls = gaps.read("pitfalls", lambda: Pitfalls(project).all(everything=True)) or []
-    repeats = gaps.read("proposals", lambda: _repeats(project, sessions)) or {
-        period: [] for period in PERIODS
-    }
+    repeats = gaps.read("proposals", lambda: _repeats(project, sessions)) or {}
     briefing = build_briefing(project, book)
     return Stats(
         len(book.lessons),
@@ -163,7 +162,7 @@ def collect_stats(
         counts.vote_spread(book.suggestions),
         counts.status_spread(book.suggestions),
         {period: _series(days, period) for period in PERIODS},
-        _sum("all", days) if days else None,
+        _sum("all", days.values()) if days else None,
         briefing.size,
         briefing.budget,
         briefing.memory_size,
@@ -171,7 +170,7 @@ def collect_stats(
         gaps.missing,
         fired,
         tuple(each for each in pitfalls if each.first_told),
-        repeats,
+        {period: _repeats_by(period, repeats) for period in PERIODS},
         {period: _tokens_by(period, tokens) for period in PERIODS},
         gaps.read("sessions", lambda: added_to(project, sessions)) or Added(),
     )
@@ -187,40 +186,33 @@ def write_stats(project: Project) -> Change:
     return change
 
 
-def _repeats(project: Project, sessions: list[Session]) -> dict[str, list[Repeats]]:
+def _repeats(project: Project, sessions: list[Session]) -> dict[str, list[bool]]:
     folder = Instructions.of(project).folder
     files = [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
     written = max(map(os.path.getmtime, files), default=0)
     # A later session cannot have been reflected on, but an earlier one may be forgotten.
     inputs = (sum(session.started <= written for session in sessions), len(files), time.tzname)
-    slot = os.path.join(project.cache_dir, "repeats", digest(project.main_root))
-    days = cached(slot, inputs, lambda: _repeats_by_day(project), files=lambda: files) if files else {}
-    series = {}
-    for period in PERIODS:
-        prompts, repeats = Counter[str](), Counter[str]()
-        for day, (read, again) in sorted(days.items()):
-            prompts[counts.period_of(day, period)] += read
-            repeats[counts.period_of(day, period)] += again
-        series[period] = [Repeats(label, read, repeats[label]) for label, read in prompts.items()]
-    return series
+    slot = os.path.join(project.cache_dir, "repeated-prompts", digest(project.main_root))
+    return cached(slot, inputs, lambda: _repeats_by_day(project), files=lambda: files) if files else {}
 
 
-def _repeats_by_day(project: Project) -> dict[str, tuple[int, int]]:
-    """How many prompts were reflected on, and how many of those were repeats."""
+def _repeats_by_day(project: Project) -> dict[str, list[bool]]:
+    """For each prompt that was reflected on, whether it was a repeat."""
     reflected = Progress(project).reflected
     repeated = repeated_prompts(shown_instructions(project))
-    days: dict[str, tuple[int, int]] = {}
+    days: dict[str, list[bool]] = {}
     for prompt in typed_prompts(project):
         if prompt.key in reflected:
             day = time.strftime("%Y-%m-%d", time.localtime(prompt.time))
-            read, again = days.get(day, (0, 0))
-            days[day] = read + 1, again + 1 if prompt.key in repeated else again
+            days.setdefault(day, []).append(prompt.key in repeated)
     return days
 
 
-def _days(project: Project) -> list[Day]:
+def _from_ledger(project: Project) -> tuple[list[Day], Container[str]]:
+    """Its days, and the sessions that it saw."""
     with Ledger(project) as ledger:
-        return ledger.days()
+        days = ledger.days()
+        return days, ledger.sessions() if days else ()
 
 
 def _sessions(project: Project, refresh: bool) -> list[Session]:
@@ -231,35 +223,38 @@ def _sessions(project: Project, refresh: bool) -> list[Session]:
     return sessions.every()[::-1]
 
 
-def _tokens_by(period: str, days: Mapping[str, Tokens]) -> dict[str, Tokens]:
-    grouped: dict[str, list[Tokens]] = {}
+def _by_period(days: Mapping[str, _Figures], period: str) -> dict[str, list[_Figures]]:
+    """Each day's figures under the label of its period, oldest first."""
+    grouped: dict[str, list[_Figures]] = {}
     for day in sorted(days):
         grouped.setdefault(counts.period_of(day, period), []).append(days[day])
-    return {label: total_of(tokens) for label, tokens in grouped.items()}
+    return grouped
 
 
-def _with_past_sessions(
-    project: Project, days: list[Day], sessions: list[Session], gaps: UnavailableSources
-) -> list[Day]:
-    """Adds people's sessions that the hook never saw."""
-    with Ledger(project) as ledger:
-        seen = gaps.read("ledger", ledger.sessions) or {} if days else {}
+def _tokens_by(period: str, days: Mapping[str, Tokens]) -> dict[str, Tokens]:
+    return {label: total_of(tokens) for label, tokens in _by_period(days, period).items()}
+
+
+def _repeats_by(period: str, days: Mapping[str, list[bool]]) -> list[Repeats]:
+    grouped = _by_period(days, period).items()
+    return [Repeats(label, sum(map(len, each)), sum(map(sum, each))) for label, each in grouped]
+
+
+def _with_past_sessions(days: list[Day], seen: Container[str], sessions: list[Session]) -> dict[str, Day]:
+    """The ledger's days by date, with people's sessions that the hook never saw."""
     by_date = {day.date: day for day in days}
     ids = {session.id for session in sessions}
     unseen = (each for each in sessions if not (each.automated or each.parent in ids or each.id in seen))
     for date, count in Counter(session.day for session in unseen).items():
         day = by_date.get(date) or Day(date, 0, 0, 0, 0, 0, 0, 0)
         by_date[date] = day._replace(sessions=day.sessions + count)
-    return sorted(by_date.values())
+    return by_date
 
 
-def _series(days: list[Day], period: str) -> list[Activity]:
-    grouped: dict[str, list[Day]] = {}
-    for day in days:
-        grouped.setdefault(counts.period_of(day.date, period), []).append(day)
-    buckets = counts.velocity((day.date for day in days), period).buckets
-    return [_sum(label, grouped.get(label, [])) for label, _ in buckets]
+def _series(days: Mapping[str, Day], period: str) -> list[Activity]:
+    grouped = _by_period(days, period)
+    return [_sum(label, grouped.get(label, [])) for label, _ in counts.velocity(list(days), period).buckets]
 
 
-def _sum(label: str, days: list[Day]) -> Activity:
+def _sum(label: str, days: Collection[Day]) -> Activity:
     return Activity(label, *(sum(getattr(day, name) for day in days) for name in Activity._fields[1:]))

@@ -16,7 +16,6 @@ from learnboard_tui.project import Project
 
 _PREFIX = "merge-"
 _ROW = {"disputed": str, "kind": str, "id": str, "text": str}
-_KEPT = {"pair": str, "kept": bool}
 _WITNESS = {"head": str, "merged": str, "moves": int}
 _TIMEOUT_SECONDS = 5
 
@@ -71,7 +70,7 @@ def open_disputes(project: Project, snapshot: Snapshot) -> list[Dispute]:
     ]
     if not rows:
         return []
-    kept = {row["pair"]: row["kept"] for row in journal.read(project, journal.DECISIONS, _KEPT)}
+    settled = journal.settled(project)
     found = {
         kind: locate((_mark(row) for row in rows if row["kind"] == kind), snapshot.entries(kind))
         for kind in {row["kind"] for row in rows}
@@ -82,7 +81,7 @@ def open_disputes(project: Project, snapshot: Snapshot) -> list[Dispute]:
     disputes = {}
     for key, places in sides.items():
         entries = tuple(dict.fromkeys(filter(None, places.values())))
-        if len(entries) != len(places) or kept.get(key):
+        if len(entries) != len(places) or key in settled:
             continue
         # Two wordings show by themselves that the merge was made. One kept entry looks the same without it.
         if len(entries) > 1 or any(_was_made(project, row) for row in rows if row["disputed"] == key):

@@ -52,10 +52,7 @@ class SearchIndex:
         if not terms:
             return [position for position, text in enumerate(self._texts) if query.strip() in text]
         ranks = self._combine([self._tiers(term) for term in terms])
-        position_of = self._positions.__getitem__
-        return [
-            *map(position_of, itertools.chain.from_iterable(sorted(ranks[cost]) for cost in sorted(ranks)))
-        ]
+        return [self._positions[number] for cost in sorted(ranks) for number in sorted(ranks[cost])]
 
     @staticmethod
     def _combine(terms: list[Tiers]) -> Tiers:
@@ -159,7 +156,8 @@ def highlight_spans(query: str, text: str) -> list[tuple[int, int]]:
     for start, end in sorted(span for term in terms for span in _term_spans(term, words)):
         start, end = owners[start], owners[end - 1] + 1
         if spans and start <= spans[-1][1]:
-            start, end = spans[-1][0], max(end, spans.pop()[1])
+            start, earlier_end = spans.pop()
+            end = max(end, earlier_end)
         spans.append((start, end))
     return spans
 

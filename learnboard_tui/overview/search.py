@@ -7,14 +7,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from learnboard_tui.basics import registry
-from learnboard_tui.loop.context.sources import Missing, UnavailableSources
-from learnboard_tui.loop.search import KINDS, Finder
+from learnboard_tui.loop.context.sources import Missing
+from learnboard_tui.loop.search import INDEXING_SECONDS, KINDS, Finder, session_line, sessions_beside
 from learnboard_tui.notebook.search import SearchIndex
 from learnboard_tui.overview.figures import Overview
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.records import Match
 from learnboard_tui.sessions.store import Sessions
-
-_INDEXING_SECONDS = 1.5
 
 
 class ProjectHit(NamedTuple):
@@ -36,7 +35,7 @@ class AllProjects:
     def __init__(self, project: Project, *, refresh: bool = True) -> None:
         """What all projects share, such as a global fact, is found once: in `project` if that is one."""
         if refresh:
-            Overview(project).refresh(seconds=_INDEXING_SECONDS)
+            Overview(project).refresh(seconds=INDEXING_SECONDS)
         projects = [project] if project.is_marked else []
         projects += [
             Project(known.root)
@@ -56,9 +55,8 @@ class AllProjects:
     def search(self, query: str, limit: int = 30, kinds: Collection[str] = KINDS) -> list[ProjectHit]:
         """The best first, then sessions, which get at least a third of the room."""
         found = self._memory_hits(query, limit, set(kinds) - {"session"})
-        if "session" not in kinds:
-            return found
-        sessions = self._session_hits(query, max(limit - len(found), limit // 3))
+        matches = sessions_beside(found, self._sessions, query, limit) if "session" in kinds else []
+        sessions = list(map(_session_hit, matches))
         return found[: limit - len(sessions)] + sessions
 
     def _memory_hits(self, query: str, limit: int, kinds: Collection[str]) -> list[ProjectHit]:
@@ -73,10 +71,7 @@ class AllProjects:
         best = SearchIndex([hit.text for hit in hits]).search(query)
         return [hits[position] for position in dict.fromkeys([*best, *range(len(hits))])][:limit]
 
-    def _session_hits(self, query: str, limit: int) -> list[ProjectHit]:
-        hits = []
-        for match in UnavailableSources().read("sessions", lambda: self._sessions.search(query, limit)) or ():
-            session, root = match.session, Project.find(match.session.cwd).main_root
-            text = f"{session.day} {session.client}, {match.kind}: {match.remarked}"
-            hits.append(ProjectHit("session", session.id, text, root, registry.name_of(root), match.step))
-        return hits
+
+def _session_hit(match: Match) -> ProjectHit:
+    root, line = Project.find(match.session.cwd).main_root, session_line(match)
+    return ProjectHit("session", match.session.id, line, root, registry.name_of(root), match.step)

@@ -1,5 +1,9 @@
+import io
+import sys
+
 import pytest
 
+from learnboard_tui.cli.fact_output import progress_bar
 from tests.memory.fixtures import TOKEN, database_url, store
 
 __all__ = ["database_url", "store"]
@@ -88,3 +92,27 @@ def test_a_mistake_gets_one_line(fact, arguments):
     outcome = fact(*arguments)
     assert outcome.code and outcome.out == ""
     assert outcome.err.count("\n") == 1 and TOKEN not in outcome.err
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize(
+    ("stream", "reports", "last"),
+    [
+        (Terminal, [(1, 4), (4, 4), (4, 4)], "100%"),
+        (Terminal, [(1, 4)], "25%"),
+        (Terminal, [], ""),
+        (io.StringIO, [(1, 4), (4, 4)], ""),
+    ],
+)
+def test_progress_shows_at_a_terminal_and_gives_the_cursor_back(monkeypatch, stream, reports, last):
+    monkeypatch.setattr(sys, "stderr", stream())
+    with progress_bar("Working") as progress:
+        for report in reports:
+            progress(*report)
+    shown = sys.stderr.getvalue()
+    assert (last in shown, shown.count("\n")) == (True, 1) if last else shown == ""
+    assert shown.rfind("\x1b[?25h") >= shown.rfind("\x1b[?25l")

@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from learnboard_tui.loop.decisions.rule_review import proposed_rules, settle_rule
+from learnboard_tui.loop.review import review_items
+from learnboard_tui.loop.settling import settle
 from learnboard_tui.rules.book import Rules
 
 PASSED = "=== 3 passed in 0.01s ==="
@@ -87,9 +88,9 @@ def test_a_proposal_comes_to_review_with_its_trial(cli, project, past):
     cli("rule", "test")
     cli("rule", "propose", "No yarn", "--command", "yarn")
     cli("rule", "propose", "Use uv", "--command", "pip install")
-    first, second = proposed_rules(project)
+    first, second = review_items(project).items
     assert "would have fired 2 times in 2 sessions" in first.reason and "would not have" in second.reason
-    settle_rule(project, first.proposal, "deny")
-    settle_rule(project, second.proposal, "reject-rule")
+    settle(project, first, "deny")
+    settle(project, second, "reject-rule")
     assert [(rule.text, rule.deny) for rule in Rules(project).read().rules] == [("Use uv", True)]
-    assert proposed_rules(project) == []
+    assert not review_items(project).items

@@ -16,7 +16,6 @@ from learnboard_tui.project import Project
 
 _SEEN, _IN_HISTORY, _UNKNOWN = True, "git", False
 _MAX_COMMITS = 500
-_KEPT = {"pair": str, "kept": bool}
 
 
 class GoneFiles:
@@ -27,7 +26,6 @@ class GoneFiles:
         self._path = os.path.join(project.worktree_cache, "files-seen")
         self._seen = load_record(self._path)
         self._known = dict(self._seen)
-        self._kept: dict[str, bool] | None = None
 
     def __enter__(self) -> GoneFiles:
         return self
@@ -49,10 +47,11 @@ class GoneFiles:
         likely = seem_gone(root, text) if any("/" in name for name in missing) else []
         likely += expected(root, text, [name for name in missing if self._seen[name] == _IN_HISTORY])
         gone = [name for name in missing if self._seen[name] == _SEEN or name in likely]
-        if gone and self._kept is None:
-            rows = journal.read(self._project, journal.DECISIONS, _KEPT)
-            self._kept = {row["pair"]: row["kept"] for row in rows}
-        return [] if gone and self._kept and self._kept.get(review_key(text, gone)) else gone
+        return [] if gone and review_key(text, gone) in self._settled else gone
+
+    @functools.cached_property
+    def _settled(self) -> set[str]:
+        return journal.settled(self._project)
 
     @functools.cached_property
     def _removed(self) -> set[str]:

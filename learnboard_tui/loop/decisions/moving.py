@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from learnboard_tui.basics.text import counted
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.loop.context.sources import opened
 from learnboard_tui.loop.decisions.steps import Merged, Outcome, Steps, all_or_nothing
 from learnboard_tui.loop.tracking.lesson_uses import CITED, read_uses, uses_by_lesson
 from learnboard_tui.merging.links import linked_rules
@@ -25,7 +24,7 @@ def move_lesson(project: Project, lesson: Entry, notebook: str = USER, facts: Fa
 
     The project's rules that enforce it become the user's with it, so only a person may call this.
     """
-    with opened(project, facts) as store, all_or_nothing(project, store) as steps:
+    with all_or_nothing(project, facts) as steps:
         library = steps.notebook
         name = library.name_for(notebook)
         if name == lesson.notebook:
@@ -34,18 +33,17 @@ def move_lesson(project: Project, lesson: Entry, notebook: str = USER, facts: Fa
         values = carried_values(lesson, library.form("lesson", notebook=name))
         if lesson.sessions is None and "sessions" in values:
             values["sessions"] = str(len({use.session for use in uses if use.how == CITED}))
-        steps.taken.append(added := library.add("lesson", values, notebook=name))
+        added = steps.take(library.add("lesson", values, notebook=name))
         moved = added.entry
         if moved is None:
             raise LearnboardError(f"Not moved: {added.summary}.")
         tied = rules_of(project, lesson)
         for rule in tied:
             _move_rule(steps, rule, moved)
-        steps.taken.append(library.remove(lesson))
+        steps.take(library.remove(lesson))
         # Each wording under which it was used, as the records know no other.
-        for mark in dict.fromkeys(
-            each._replace(date="") for each in (mark_of(lesson), *(u.mark for u in uses))
-        ):
+        marks = mark_of(lesson), *(use.mark for use in uses)
+        for mark in dict.fromkeys(each._replace(date="") for each in marks):
             steps.record(Merged(mark, mark_of(moved), True))
         along = f", with {counted(len(tied), 'rule')}" if tied else ""
         where = " and holds in all your projects" if name == USER else ""
@@ -66,11 +64,11 @@ def _move_rule(steps: Steps, rule: rules.Rule, lesson: Entry) -> None:
     """A rule of the user's stays theirs when its lesson goes to a project."""
     book = linked_rules(steps.project)
     if lesson.notebook != USER or rule.scope == rules.USER:
-        steps.taken.append(book.edit(rule.id, lesson=lesson.id))
+        steps.take(book.edit(rule.id, lesson=lesson.id))
         return
     users = (each for each in book.read().rules if each.scope == rules.USER)
     if twin := next((each for each in users if (each.trigger, each.text) == (rule.trigger, rule.text)), None):
-        steps.taken.append(book.edit(twin.id, deny=rule.deny or twin.deny, lesson=lesson.id))
+        steps.take(book.edit(twin.id, deny=rule.deny or twin.deny, lesson=lesson.id))
     else:
-        steps.taken.append(book.add(rule.text, rule.trigger, deny=rule.deny, lesson=lesson.id, user=True))
-    steps.taken.append(book.remove(rule.id))
+        steps.take(book.add(rule.text, rule.trigger, deny=rule.deny, lesson=lesson.id, user=True))
+    steps.take(book.remove(rule.id))

@@ -70,7 +70,7 @@ def settle_proposal(steps: Steps, item: Item, seen: Instruction, choice: Choice,
     lesson, made = None, []
     if seen.kind == "fact":
         remembered = steps.facts.remember(text, scope=USER if is_users else None, use_model=False)
-        steps.taken.append(remembered.change)
+        steps.take(remembered.change)
         made.append(("fact", remembered.fact.id))
     elif not _is_rule_alone(seen) or choice == WITHOUT_RULE:
         lesson = _add_lesson(steps, text, seen.sessions, USER if is_users else "")
@@ -84,10 +84,11 @@ def settle_proposal(steps: Steps, item: Item, seen: Instruction, choice: Choice,
 
 def _proposal(instruction: Instruction) -> Item:
     files = dict.fromkeys(quote.file for quote in instruction.quotes if quote.file)
-    reasons = (
-        [f"You said this in {counted(instruction.sessions, 'session')}."] if instruction.sessions else []
-    )
-    reasons += [f"It stands in {', '.join(files)}."] if files else []
+    reasons = []
+    if instruction.sessions:
+        reasons.append(f"You said this in {counted(instruction.sessions, 'session')}.")
+    if files:
+        reasons.append(f"It stands in {', '.join(files)}.")
     kind = "rule" if _is_rule_alone(instruction) else instruction.kind
     details = ["for all your projects"] if instruction.scope == USER else []
     choices = [ACCEPT, ACCEPT_HERE if instruction.scope == USER else ACCEPT_EVERYWHERE]
@@ -146,26 +147,18 @@ def _settle_repeat(
 def _add_lesson(steps: Steps, text: str, sessions: int, notebook: str) -> Entry:
     confidence = next(name for name, fewest in _CONFIDENCES if sessions >= fewest)
     values = {"text": text, "sessions": str(sessions)} if sessions else {"text": text}
-    if sessions and any(
-        field.key == "confidence" for field in steps.notebook.form("lesson", notebook=notebook)
-    ):
+    if sessions and steps.lessons_have("confidence", notebook):
         values["confidence"] = confidence
-    steps.taken.append(added := steps.notebook.add("lesson", values, notebook=notebook))
+    added = steps.take(steps.notebook.add("lesson", values, notebook=notebook))
     if added.entry is None:
         raise LearnboardError(f"Not accepted: {added.summary}.")
     return added.entry
 
 
 def _add_rule(steps: Steps, text: str, trigger: object, lesson: Entry | None, deny: bool, user: bool) -> str:
-    added = linked_rules(steps.project).add(
-        one_line(text, MAX_TEXT),
-        trigger_from(trigger),
-        deny=deny,
-        lesson=lesson.id if lesson else "",
-        user=user,
-    )
-    steps.taken.append(added)
-    return added.id
+    rules, lesson_id = linked_rules(steps.project), lesson.id if lesson else ""
+    added = rules.add(one_line(text, MAX_TEXT), trigger_from(trigger), deny=deny, lesson=lesson_id, user=user)
+    return steps.take(added).id
 
 
 def _record_accepted(steps: Steps, seen: Instruction, lesson: Entry | None) -> None:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.store import Decision, Instructions
 from learnboard_tui.loop import journal
+from learnboard_tui.loop.context.sources import opened
 from learnboard_tui.loop.tracking.lesson_uses import record_merge
 from learnboard_tui.memory.model import Change as FactChange
 from learnboard_tui.notebook.entry_identity import EntryRef
@@ -46,6 +47,7 @@ class Decided(NamedTuple):
 
 
 Step = NotebookChange | FactChange | RuleChange | Kept | Merged | Decided
+_Change = TypeVar("_Change", bound=Step)
 
 
 class Outcome(NamedTuple):
@@ -69,6 +71,11 @@ class Steps:
         self.instructions = Instructions.of(project)
         self.taken: list[Step] = []
 
+    def take(self, change: _Change) -> _Change:
+        """Count a change that a memory has just made among the steps."""
+        self.taken.append(change)
+        return change
+
     def record(self, step: Kept | Merged | Decided) -> None:
         if isinstance(step, Kept):
             journal.append(self.project, journal.DECISIONS, [{"pair": step.key, "kept": step.kept}])
@@ -80,11 +87,11 @@ class Steps:
 
     def invert(self, step: Step) -> None:
         if isinstance(step, NotebookChange):
-            self.taken.append(self.notebook.undo(step))
+            self.take(self.notebook.undo(step))
         elif isinstance(step, FactChange):
-            self.taken.append(self.facts.undo(step))
+            self.take(self.facts.undo(step))
         elif isinstance(step, RuleChange):
-            self.taken.append(Rules(self.project).undo(step))
+            self.take(Rules(self.project).undo(step))
         elif isinstance(step, Kept):
             self.record(step._replace(kept=not step.kept))
         elif isinstance(step, Decided):
@@ -92,18 +99,22 @@ class Steps:
         else:
             self.record(step._replace(merged=not step.merged))
 
+    def lessons_have(self, field: str, notebook: str) -> bool:
+        return any(each.key == field for each in self.notebook.form("lesson", notebook=notebook))
+
     def outcome(self, summary: str, kind: str = "", entry_id: str = "") -> Outcome:
         return Outcome(summary, tuple(self.taken), kind, entry_id)
 
 
 @contextmanager
-def all_or_nothing(project: Project, facts: Facts) -> Iterator[Steps]:
+def all_or_nothing(project: Project, facts: Facts | None) -> Iterator[Steps]:
     """The steps of one decision. If one is refused, the earlier ones are taken back."""
-    steps = Steps(project, facts)
-    try:
-        yield steps
-    except (LearnboardError, OSError):
-        with suppress(LearnboardError, OSError):
-            for step in steps.taken[::-1]:
-                steps.invert(step)
-        raise
+    with opened(project, facts) as store:
+        steps = Steps(project, store)
+        try:
+            yield steps
+        except (LearnboardError, OSError):
+            with suppress(LearnboardError, OSError):
+                for step in steps.taken[::-1]:
+                    steps.invert(step)
+            raise
