@@ -60,7 +60,7 @@ def read_text(path: str, limit: int = 1 << 20) -> str:
 
 
 def _is_utf8(data: bytes) -> bool:
-    """It may end in mid-character, as the start of a file does."""
+    """Whether it is UTF-8, though it may end in mid-character, as the start of a file does."""
     try:
         codecs.getincrementaldecoder("utf-8")().decode(data)
     except UnicodeDecodeError:

@@ -52,13 +52,13 @@ def current_library() -> Library:
 
 
 def _resume_collecting() -> None:
-    """Without a look at all that was made meanwhile, which the process's end frees anyway."""
+    """Collect garbage again, but not what was made meanwhile, which the process's end frees anyway."""
     gc.freeze()
     gc.enable()
 
 
 def completing_library(context: click.Context) -> Library:
-    """No command has run during completion, so --file is taken from what was parsed."""
+    """The library during completion. No command has run, so --file is taken from what was parsed."""
     return Library(Project.find(file=context.find_root().params.get("file")))
 
 

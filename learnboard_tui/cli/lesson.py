@@ -28,8 +28,8 @@ from learnboard_tui.cli.entries import (
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.keywords.file_names import names_in
 from learnboard_tui.notebook.library import Library
-from learnboard_tui.notebook.markdown.encoding import decode
-from learnboard_tui.notebook.model import USER, Change, Entry
+from learnboard_tui.notebook.markdown.encoding import decode, read_bytes
+from learnboard_tui.notebook.model import CONFIDENCES, USER, Change, Entry
 from learnboard_tui.project import Project
 
 # A longer id, such as a document's, would leave a terminal no room for the texts.
@@ -42,7 +42,7 @@ _kind_option = click.option(
     default="lesson",
     help="Work on User Requests or AI Observations instead.",
 )
-_confidences = click.Choice(["low", "medium", "high", "confirmed"], case_sensitive=False)
+_confidences = click.Choice(CONFIDENCES, case_sensitive=False)
 _category_option = click.option("-c", "--category", help="Such as testing or deploy.")
 _confidence_option = click.option(
     "--confidence", type=_confidences, help="It is spelt as the file spells it."
@@ -176,10 +176,7 @@ def edit(
     """
     values = collect_values(fields, **(options | ({} if new_text is None else {"text": new_text})))
     notebook, entry = find_entry(kind, lesson_id)
-    if values:
-        report(notebook.edit(entry, values), as_json)
-        return
-    report(edit_in_editor(notebook, entry), as_json)
+    report(notebook.edit(entry, values) if values else edit_in_editor(notebook, entry), as_json)
 
 
 @lesson.command()
@@ -253,7 +250,7 @@ def used(lesson_id: str, as_json: bool) -> None:
 
 
 def _note_files(project: Project, entry: Entry) -> None:
-    """So that the briefing can tell when one of them has gone."""
+    """Note the files that a lesson names, so that the briefing can tell when one has gone."""
     if not entry.is_personal and names_in(entry.search_text, project.root):
         from learnboard_tui.loop.context.gone_files import GoneFiles
 
@@ -298,8 +295,7 @@ def edit_in_editor(notebook: Library, entry: Entry) -> Change:
         file.write(f"{entry.source}\n".encode())
     try:
         click.edit(filename=path, editor=notebook.project.settings.editor or None)
-        with open(path, "rb") as edited:
-            typed = decode(edited.read(), "The edited text")
+        typed = decode(read_bytes(path), "The edited text")
         if typed.problem:
             raise LearnboardError(typed.problem)
         change = notebook.replace_source(entry, typed.text)

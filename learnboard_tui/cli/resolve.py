@@ -50,7 +50,7 @@ def resolve(files: tuple[str, ...], as_json: bool) -> int:
 @click.argument("marker_size", type=click.IntRange(1, 1000))
 @click.argument("name")
 def merge_driver(base: str, ours: str, theirs: str, marker_size: int, name: str) -> None:
-    """Git's settings hold this command line, so it must never change."""
+    """Merge a file for git. Git's settings hold this command line, so it must never change."""
     from learnboard_tui.merging.driver import drive
     from learnboard_tui.merging.install import CONFLICT, MERGED
 

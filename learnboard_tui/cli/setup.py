@@ -40,12 +40,7 @@ _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 @click.option("--worktree", is_flag=True, help="Only give this worktree the agents that the others have.")
 @json_option
 def init(
-    agents: tuple[str, ...],
-    warn_only: bool,
-    preview: bool,
-    as_json: bool,
-    for_user: bool = False,
-    worktree: bool = False,
+    agents: tuple[str, ...], warn_only: bool, preview: bool, as_json: bool, for_user: bool, worktree: bool
 ) -> int:
     """Set this project up: the notebook, and your agents' hooks and MCP server.
 
@@ -96,7 +91,7 @@ def init(
 @_agent_option(help="Only this client; may be repeated.")
 @_user_option(help="Undo `init --user`, and leave the projects as they are.")
 @json_option
-def uninstall(agents: tuple[str, ...], as_json: bool, for_user: bool = False) -> int:
+def uninstall(agents: tuple[str, ...], as_json: bool, for_user: bool) -> int:
     """Take learnboard out of this project's agents. The notebook, ledger and facts stay."""
     from learnboard_tui.agents.install import setup
 
@@ -112,7 +107,7 @@ def uninstall(agents: tuple[str, ...], as_json: bool, for_user: bool = False) ->
 @click.command()
 @_user_option(help="Only what `init --user` set up, and nothing of this project.")
 @json_option
-def doctor(as_json: bool, for_user: bool = False) -> int:
+def doctor(as_json: bool, for_user: bool) -> int:
     """Try the installed hooks and MCP server, check the stores, and name a remedy for each fault.
 
     The trials run in a scratch project. The exit code is 1 if there is a problem.
@@ -165,7 +160,7 @@ def _history_notice(project: Project) -> list[str]:
 
 
 def _confirm_lifting_denials(project: Project) -> None:
-    """Else `init --warn` would be an agent's way around a denial."""
+    """Ask a person, or `init --warn` would be an agent's way around a denial."""
     with Ledger(project) as ledger:
         if project.settings.mode == "block" and ledger.dead_ends(1):
             confirm_at_terminal("In warn mode, a fix that already failed is no longer denied. Switch?")

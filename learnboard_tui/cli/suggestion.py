@@ -15,6 +15,7 @@ from learnboard_tui.cli.entries import (
     notebook_option,
     report,
 )
+from learnboard_tui.notebook.model import STATUSES
 from learnboard_tui.notebook.stats import vote_label
 
 _id_argument = click.argument("suggestion_id", metavar="ID", shell_complete=complete_ids("suggestion"))
@@ -26,9 +27,7 @@ def suggestion() -> None:
 
 
 @suggestion.command("list")
-@click.option(
-    "--status", type=click.Choice(["pending", "in-review", "accepted", "rejected"]), help="Only these."
-)
+@click.option("--status", type=click.Choice(STATUSES), help="Only these.")
 @notebook_option("Only this notebook.")
 @json_option
 def list_(status: str | None, notebook: str | None, as_json: bool) -> None:

@@ -120,10 +120,9 @@ def _ask(found: list[FoundTool]) -> list[FoundTool]:
         except ValueError:
             warn(f"{answer!r} is not a list of numbers.")
             continue
-        flips = (any(ends[0] <= number <= ends[-1] for ends in bounds) for number in range(1, len(found) + 1))
-        found = [
-            each._replace(ticked=each.ticked != flip) for each, flip in zip(found, list(flips), strict=True)
-        ]
+        for at, each in enumerate(found):
+            if any(ends[0] <= at + 1 <= ends[-1] for ends in bounds):
+                found[at] = each._replace(ticked=not each.ticked)
 
 
 def _show(found: list[FoundTool]) -> None:

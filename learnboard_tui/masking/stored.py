@@ -27,9 +27,9 @@ from learnboard_tui.memory.operations.masking import mask_local
 from learnboard_tui.memory.stores.sqlite import SqliteStore
 from learnboard_tui.notebook.book import Notebook
 from learnboard_tui.notebook.editing.safe_write import rewrite
+from learnboard_tui.notebook.file import require_trusted
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import MAX_FILE_BYTES
-from learnboard_tui.notebook.parsing.cache import require_trusted
 from learnboard_tui.project import Project
 from learnboard_tui.rules.compiled import rule_files
 from learnboard_tui.secrets import find_secret, redact

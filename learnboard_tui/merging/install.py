@@ -53,7 +53,7 @@ class _GitFiles(NamedTuple):
 
 
 def driver_command() -> str:
-    """Git runs it with `sh`, on Windows too. On any answer but the two known ones, git merges as usual.
+    """The line that git runs with `sh`, on Windows too. On any but two answers, git merges as usual.
 
     An exit code would not do: a damaged copy that ends with 0 would make git drop the other side.
     """

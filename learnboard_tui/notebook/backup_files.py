@@ -15,7 +15,7 @@ _NAME = re.compile(r"(\d{1,9})\.md")
 
 
 def backup_folder(project: Project, path: str) -> str:
-    """One for each notebook, named by its path in the project so that the project can move."""
+    """The folder of a notebook's backups, named by its path in the project so that the project can move."""
     inside = path.removeprefix(project.root)
     name = f"{os.path.basename(path)[:40]}-{zlib.crc32(os.fsencode(inside)):08x}"
     folder = os.path.join(project.private_dir, "backups", name)

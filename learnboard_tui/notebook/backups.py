@@ -10,6 +10,7 @@ from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import NotFoundError
 from learnboard_tui.notebook.backup_files import backup_folder, backups_in
 from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.markdown.encoding import read_bytes
 from learnboard_tui.notebook.model import Backup
 from learnboard_tui.notebook.upgrade import settle_before_backup
 from learnboard_tui.project import Project, keep, make_private_dir
@@ -37,10 +38,8 @@ def take_backup(project: Project, path: str, data: bytes) -> None:
     make_private_dir(project.private_dir)
     settle_before_backup(folder, data)
     backups = backups_in(folder)
-    if backups and backups[0].size == len(data):
-        with open(backups[0].path, "rb") as file:
-            if file.read() == data:
-                return
+    if backups and backups[0].size == len(data) and read_bytes(backups[0].path) == data:
+        return
     number = int(backups[0].id) + 1 if backups else 1
     write_atomic(os.path.join(folder, f"{number}.md"), data, private=True, durable=False)
     for backup in _expendable(backups, project.settings.backups - 1):

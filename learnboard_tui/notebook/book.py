@@ -22,7 +22,7 @@ from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.notebook.ids import own_id
 from learnboard_tui.notebook.location import require_of_this_branch
 from learnboard_tui.notebook.markdown.encoding import read_bytes
-from learnboard_tui.notebook.markdown.literal import as_literal
+from learnboard_tui.notebook.markdown.hints import as_literal
 from learnboard_tui.notebook.model import (
     Backup,
     Change,
@@ -273,7 +273,7 @@ def _unreadable(values: Mapping[str, str]) -> str:
 
 
 def _require_whole_rows(transaction: Transaction, before: Entry, entry: Entry, source: str) -> None:
-    """Text outside the cells would break the table, and be no part of any entry."""
+    """Refuse text outside the cells, which would break the table and be no part of any entry."""
     entries = transaction.reread().snapshot.entries(before.kind)
     read = {line.strip() for each in entries for line in each.source.split("\n")}
     if len(entry.names) > len(before.names) or not read.issuperset(map(str.strip, source.split("\n"))):
@@ -283,7 +283,7 @@ def _require_whole_rows(transaction: Transaction, before: Entry, entry: Entry, s
 
 
 def undo_summary(change: Change) -> str:
-    """Undoing an undo is told as the first edit was."""
+    """What to say of undoing a change. Undoing an undo is told as the first edit was."""
     if change.summary.startswith("Undid: "):
         return change.summary.removeprefix("Undid: ")
     return f"Undid: {change.summary}"

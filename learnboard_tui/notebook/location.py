@@ -38,7 +38,7 @@ def main_path(project: Project) -> str:
 
 
 def name_of(project: Project, path: str) -> str:
-    """A notebook is called by its path, so that no change of the settings renames it."""
+    """What a notebook is called: by its path, so that no change of the settings renames it."""
     from learnboard_tui.notebook.model import MAIN, USER
 
     for folder, short in ((project.root, ""), (project.main_root, ""), (os.path.expanduser("~"), "~/")):

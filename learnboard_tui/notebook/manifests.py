@@ -46,9 +46,9 @@ def _dependencies(table: dict[str, Any], category: str) -> Iterator[Dependency]:
 
 def _is_own(spec: object) -> bool:
     """Whether a dependency is another part of the same repository."""
-    return (
-        "path" in spec if isinstance(spec, dict) else str(spec).startswith(("workspace:", "file:", "link:"))
-    )
+    if isinstance(spec, dict):
+        return "path" in spec
+    return str(spec).startswith(("workspace:", "file:", "link:"))
 
 
 def _requirements(lines: object, category: str) -> Iterator[Dependency]:

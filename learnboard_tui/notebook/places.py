@@ -41,7 +41,7 @@ class Place(NamedTuple):
 
 
 def user_notebook_path(project: Project) -> str:
-    """Beside the user's settings and rules."""
+    """Where the user's own notebook is: beside their settings and rules."""
     return os.path.join(project.data_dir if project.is_sandbox else user_dir("config"), "LEARNING.md")
 
 
@@ -179,7 +179,7 @@ class Places:
 
 
 def is_document_name(file: str) -> bool:
-    """An index, a template or a read-me is about the folder, and is no lesson."""
+    """Whether it may be a lesson. An index, a template or a read-me is about the folder."""
     return not re.match(_NOT_A_DOCUMENT, file.rpartition("/")[2])
 
 

@@ -60,9 +60,8 @@ def scan_tools(
             if category == "library":
                 libraries += 1
             ticked = category != "development" and (category != "library" or libraries <= _TICKED_LIBRARIES)
-            found[key] = FoundTool(
-                use.name, use.version, category.replace("development", "library"), origin, ticked
-            )
+            shown = category.replace("development", "library")
+            found[key] = FoundTool(use.name, use.version, shown, origin, ticked)
     hosts = (FoundTool(alias, "", "host", "~/.ssh/config", False) for alias in ssh_hosts())
     tools = [*found.values(), *(host for host in hosts if _key(host.name) not in found)]
     earlier = _earlier_scan(root)
@@ -78,10 +77,8 @@ def ssh_hosts() -> list[str]:
     aliases: dict[str, None] = {}
     while waiting and len(seen) < 64:
         path = waiting.pop(0)
-        is_key = re.search(r"^id_|\.(?:pem|key|pub|ppk)$", os.path.basename(path)) or os.path.exists(
-            path + ".pub"
-        )
-        if path in seen or is_key:
+        is_key = re.search(r"^id_|\.(?:pem|key|pub|ppk)$", os.path.basename(path))
+        if path in seen or is_key or os.path.exists(path + ".pub"):
             continue
         seen.add(path)
         for line in read_text(path).splitlines():

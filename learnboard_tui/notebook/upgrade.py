@@ -18,8 +18,8 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.notebook.backup_files import backup_folder, backups_in
 from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import Block
-from learnboard_tui.notebook.markdown.encoding import decode
-from learnboard_tui.notebook.markdown.literal import holds_literal
+from learnboard_tui.notebook.markdown.encoding import decode, read_bytes
+from learnboard_tui.notebook.markdown.hints import holds_literal
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.entry_parts import marker_end
@@ -45,10 +45,6 @@ class AddedLessons:
         self._aliases = aliases
         self._was_added = was_added or (lambda _: False)
 
-    def marked_below(self, section: Section) -> bool:
-        """Whether a sub-section looks like no part of an account, but like a lesson added to it."""
-        return any(self._may_be_added(each) and self._is_marked(each) for each in section.children)
-
     def known_below(self, section: Section) -> bool:
         """Whether its last sub-section is known to be a later addition."""
         last = section.children[-1:]
@@ -56,7 +52,9 @@ class AddedLessons:
         return is_added and not self._was_added(self._lines[section.start])
 
     def below(self, section: Section) -> bool:
-        return self.marked_below(section) or self.known_below(section)
+        """Whether a sub-section is no part of an account, but a lesson that was added to it."""
+        is_marked = any(self._may_be_added(each) and self._is_marked(each) for each in section.children)
+        return is_marked or self.known_below(section)
 
     def outside(self, section: Section, taken: set[int]) -> Iterator[FoundEntry]:
         """Those in a section, at lines that no entry has."""
@@ -119,7 +117,7 @@ def _is_typed_category(section: Section) -> bool:
     return 2 * sum(each.heading[:1].isupper() for each in siblings) > len(siblings)
 
 
-def added_lines(project: Project, path: str, text: str) -> Callable[[str], bool]:
+def added_lines(project: Project, path: str, text: str) -> WasAdded:
     """A test of whether version 0.1 added a line. Nothing is read until it is first asked."""
 
     @functools.cache
@@ -139,8 +137,7 @@ def recorded(folder: str, text: str) -> frozenset[str]:
         return frozenset(file.read().split())
     if not (backups := backups_in(folder)):
         return frozenset()
-    with open(backups[-1].path, "rb") as oldest:
-        before = set(decode(oldest.read(), "").text.split("\n"))
+    before = set(decode(read_bytes(backups[-1].path), "").text.split("\n"))
     keys = frozenset(_key(line) for line in text.split("\n") if line not in before and line[:1] != "|")
     with contextlib.suppress(OSError):
         write_atomic(record, "\n".join(sorted(keys)).encode(), private=True, durable=False)

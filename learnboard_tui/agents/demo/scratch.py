@@ -38,7 +38,7 @@ LedgerRow = dict[str, Any]
 
 
 def copy_sample(folder: Path, today: datetime.date | None = None) -> Project:
-    """Nothing outside `folder` is read as the project's data, or written."""
+    """Make the sample project in `folder`. Nothing outside it is read as its data, or written."""
     root = folder / "parcelbox"
     shutil.copytree(shipped_dir("sample"), root, copy_function=shutil.copyfile, ignore=_unshipped)
     project = Project(root, sandbox=str(folder / "user"))
@@ -155,7 +155,7 @@ def write_other_agents(project: Project) -> None:
 
 
 def learn_past(project: Project) -> None:
-    """As if learnboard had been there all along, and had told each pitfall the day after it was last met."""
+    """Learn from the past sessions, as if each pitfall had been told the day after it was last met."""
     Sessions(project, verdicts=True).refresh()
     learn_history(project)
     active = Pitfalls(project).all()

@@ -112,7 +112,7 @@ def _without_first_hook(text: str) -> str:
 
 
 def _path(project: Project, name: str = "post-index-change") -> str:
-    """Empty outside a repository, and where a link leads out of it."""
+    """The hook's file. Empty outside a repository, and where a link leads out of it."""
     if project.git_common_dir is None or _prefix(project) is None:
         return ""
     path = os.path.join(project.git_common_dir, "hooks", name)
@@ -120,11 +120,11 @@ def _path(project: Project, name: str = "post-index-change") -> str:
 
 
 def _start(project: Project) -> str:
-    """A repository can hold several projects, each with a line."""
+    """How this project's line begins. A repository can hold several projects, each with a line."""
     return f"(cd {shlex.quote('./' + (_prefix(project) or ''))} && "
 
 
 def _line(project: Project) -> str:
-    """Git runs it with `sh`, on Windows too. It must never fail a checkout."""
+    """This project's line, which git runs with `sh`, on Windows too. It must never fail a checkout."""
     init = shlex.join([sys.executable.replace(os.sep, "/"), "-E", "-P", "-m", "learnboard_tui", "init"])
     return f"{_start(project)}{init} --worktree) </dev/null >/dev/null 2>&1 || true\n"

@@ -77,7 +77,7 @@ class JsoncDocument:
             self._splice(end, end, item + self._newline + outer)
 
     def remove(self, path: Keys) -> None:
-        """Comments inside it stay."""
+        """Take out the value at `path`. Comments inside it stay."""
         parent = self._descend(path[:-1])[0]
         position = max(index for index, child in enumerate(parent.children) if child.key == path[-1])
         node = parent.children[position]

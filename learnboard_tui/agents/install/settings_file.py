@@ -8,6 +8,7 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from learnboard_tui.agents.install.commands import is_hook_command
@@ -62,7 +63,7 @@ class SettingsFile(ABC):
 
     @abstractmethod
     def add_server(self, command: list[str], *, variables: Sequence[str] = ()) -> None:
-        """Whatever else the user gave our server, such as `env`, is kept. `variables` are to reach it."""
+        """Register our server, with `variables` to reach it. What else the user gave it is kept."""
 
     @abstractmethod
     def remove_server(self) -> None: ...
@@ -106,11 +107,10 @@ class SettingsFile(ABC):
         limit = _MAX_USER_BYTES if self._is_users else _MAX_BYTES
         if not os.path.isfile(self.path) or os.path.getsize(self.path) > limit:
             raise self.refusal(f"is not a regular file under {limit >> 20} MB")
-        with open(self.path, "rb") as file:
-            try:
-                return file.read().decode()
-            except UnicodeDecodeError:
-                raise self.refusal("is not UTF-8") from None
+        try:
+            return Path(self.path).read_bytes().decode()
+        except UnicodeDecodeError:
+            raise self.refusal("is not UTF-8") from None
 
 
 class HooksFile(SettingsFile):
@@ -212,7 +212,7 @@ class JsonFile(HooksFile):
         return [isinstance(hook, dict) and hook.get("command") for hook in hooks]
 
     def _remove_our_hooks(self) -> bool:
-        """Each goes with the group and the event that held nothing else."""
+        """Take them out, each with the group and the event that held nothing else."""
         ours = self.positions()
         for event, index, position in reversed(ours):
             groups = self._at(list, "hooks", event)

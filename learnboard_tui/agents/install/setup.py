@@ -53,10 +53,7 @@ def install_for_user(clients: Sequence[Client], *, preview: bool = False) -> Rep
 
 def install_in_worktree(project: Project) -> Report:
     """Give a checkout the clients that the repository's others have, in files that git does not show."""
-    report, others = Report(), _other_checkouts(project)
-    clients = [
-        each for each in all_clients().values() if any(client_files.is_in(other, each) for other in others)
-    ]
+    report, clients = Report(), _clients_in(_other_checkouts(project))
     client_files.add_unseen(project, clients, report)
     report.agents = [client.name for client in clients]
     return report
@@ -69,9 +66,7 @@ def uninstall(project: Project, clients: Sequence[Client]) -> Report:
     for client in clients:
         with report.attempt():
             client_files.remove(project, client, report, others)
-    if not any(
-        client_files.is_in(each, client) for each in (project, *others) for client in all_clients().values()
-    ):
+    if not _clients_in([project, *others]):
         with report.attempt():
             for path, action in git.set_hook(project, False):
                 if action != "unchanged":
@@ -89,7 +84,7 @@ def uninstall(project: Project, clients: Sequence[Client]) -> Report:
 
 
 def uninstall_for_user(clients: Sequence[Client]) -> Report:
-    """Projects that were set up by themselves stay so."""
+    """Undo `install_for_user`. Projects that were set up by themselves stay so."""
     report = Report()
     for client in clients:
         with report.attempt():
@@ -171,3 +166,7 @@ def _prepare_worktrees(project: Project, clients: Sequence[Client], report: Repo
 
 def _other_checkouts(project: Project) -> list[Project]:
     return [Project(root) for root in project.worktrees() if root != project.root]
+
+
+def _clients_in(checkouts: list[Project]) -> list[Client]:
+    return [each for each in all_clients().values() if any(client_files.is_in(at, each) for at in checkouts)]

@@ -139,7 +139,7 @@ class _Loom:
     def _clashes(
         self, base: list[Piece], kept: list[list[Piece | None]], edits: list[_Edit], added: _Additions
     ) -> dict[int, Woven]:
-        """Takes the text that both sides changed out of `kept` and `added`. A like change is made once."""
+        """Take the text that both sides changed out of `kept` and `added`. A like change is made once."""
         clashes = {}
         for group in _touching(base, edits):
             if len({edit.side for edit in group}) == 1:

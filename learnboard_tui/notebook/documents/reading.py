@@ -12,10 +12,10 @@ from learnboard_tui.basics.files import stamp
 from learnboard_tui.errors import LearnboardError, NotFoundError, explain
 from learnboard_tui.notebook.citations import UnwrittenCitations
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX
+from learnboard_tui.notebook.file import digest_of, slot_for
 from learnboard_tui.notebook.location import keeper_of
 from learnboard_tui.notebook.markdown.encoding import decode, read_bytes
 from learnboard_tui.notebook.model import Entry, Snapshot
-from learnboard_tui.notebook.parsing.cache import digest_of, slot_for
 from learnboard_tui.notebook.places import Place, is_markdown
 from learnboard_tui.project import Project
 

@@ -15,8 +15,7 @@ from learnboard_tui.notebook.editing import template
 from learnboard_tui.notebook.editing.set_fields import ROLES, column_of, in_house_style, label_line
 from learnboard_tui.notebook.editing.transaction import Transaction, readings
 from learnboard_tui.notebook.markdown.cells import join_row
-from learnboard_tui.notebook.markdown.hints import hint_in
-from learnboard_tui.notebook.markdown.literal import as_literal
+from learnboard_tui.notebook.markdown.hints import as_literal, hint_in
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.aliases import fold

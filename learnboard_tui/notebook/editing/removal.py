@@ -8,17 +8,17 @@ import re
 from collections.abc import Iterable, Sequence
 
 from learnboard_tui.basics import cache
+from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.basics.git import ask_git, read_blobs
 from learnboard_tui.notebook.editing.transaction import Transaction, readings
-from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.file import NotebookFile, slot_for
 from learnboard_tui.notebook.ids import id_after, own_id
 from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.encoding import decode
 from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import Entry, Splice
-from learnboard_tui.notebook.parsing.cache import slot_for
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 
 _ROUNDS = 4
@@ -191,11 +191,7 @@ def _committed(notebook: NotebookFile) -> list[str]:
 
 
 def _noted(notebook: NotebookFile, kind: str) -> list[str]:
-    try:
-        with open(_slot(notebook, f"retired-{kind}s-1"), encoding="utf-8", errors="replace") as file:
-            return file.read().split("\n")
-    except OSError:
-        return []
+    return read_text(_slot(notebook, f"retired-{kind}s-1")).splitlines()
 
 
 def _slot(notebook: NotebookFile, purpose: str) -> str:

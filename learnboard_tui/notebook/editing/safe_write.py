@@ -23,9 +23,9 @@ from learnboard_tui.basics.files import (
 from learnboard_tui.basics.trust.last_copies import save_copy
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.backups import take_backup
+from learnboard_tui.notebook.file import require_trusted, why_read_only
 from learnboard_tui.notebook.location import main_path
 from learnboard_tui.notebook.markdown.encoding import open_notebook, read_all, require_size
-from learnboard_tui.notebook.parsing.cache import require_trusted, why_read_only
 from learnboard_tui.project import Project, make_private_dir
 
 _ATTEMPTS = 25

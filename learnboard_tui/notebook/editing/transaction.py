@@ -16,12 +16,11 @@ from learnboard_tui.notebook.editing.safe_write import rewrite
 from learnboard_tui.notebook.editing.set_fields import revised
 from learnboard_tui.notebook.editing.template import TEMPLATE
 from learnboard_tui.notebook.entry_identity import EntryRef
-from learnboard_tui.notebook.file import NotebookFile
+from learnboard_tui.notebook.file import NotebookFile, digest_of, keep_entries
 from learnboard_tui.notebook.location import is_of_another_branch, require_of_this_branch
 from learnboard_tui.notebook.markdown.encoding import Decoded, decode
 from learnboard_tui.notebook.markdown.line_buffer import LineBuffer
 from learnboard_tui.notebook.model import Change, ConflictError, Entry, Snapshot
-from learnboard_tui.notebook.parsing import cache
 from learnboard_tui.notebook.parsing.document import ParsedNotebook
 from learnboard_tui.notebook.parsing.entries import RowMemo
 from learnboard_tui.notebook.similar import similar_to
@@ -173,7 +172,7 @@ def transact(
             unwritten.strike_out(transaction.cited)
     if written is not None and not notebook.lesson_id:
         # The board and the hook read next, and need not parse it again.
-        cache.keep(project, transaction.reread().snapshot, cache.digest_of(written))
+        keep_entries(project, transaction.reread().snapshot, digest_of(written))
     return change
 
 
@@ -186,7 +185,7 @@ def write_citations(notebook: NotebookFile) -> bool:
 
 
 def _copy_to_this_branch(notebook: NotebookFile) -> None:
-    """The worktree's own notebook starts from the one that it has been reading, so that no id changes."""
+    """Start the worktree's own notebook from the one that it has been reading, so that no id changes."""
     borrowed, project = notebook.read(), notebook.project
     own = os.path.join(project.root, os.path.relpath(borrowed.path, project.main_root))
     if own.casefold() in map(str.casefold, notebook.candidates) and not borrowed.problem:

@@ -84,7 +84,7 @@ class LineBuffer:
             self._ends_open |= not end and index == len(self.lines) - 1
 
     def _ends_to_remember(self, start: int, end: int, new: Sequence[str]) -> tuple[str, ...]:
-        """Only where the rest of the file could not tell them."""
+        """The line ends that an undo needs, where the rest of the file could not tell them."""
         if not new and end - start == len(self.lines):
             return (*self._ends[:-1], "" if self._ends_open else self._ends[-1])
         return tuple(self._ends[max(0, start - 1) : end]) if self._is_mixed else ()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import Block
-from learnboard_tui.notebook.markdown.literal import is_literal
+from learnboard_tui.notebook.markdown.hints import is_literal
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.entry_parts import heading_span, split_title
 from learnboard_tui.notebook.parsing.values import PERIOD, find_date, parse_date

@@ -115,7 +115,7 @@ class ParsedNotebook:
             self._find_added()
 
     def _find_added(self) -> None:
-        """Where there are rows, an addition is one."""
+        """Take in the lessons that version 0.1 wrote where no others stand."""
         taken = {line for _, found in self._found for line in range(found.start, found.end)}
         taken.update(table.line for table in self.tables if table.kind)
         added = self._added.outside(self.root, taken)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
 
 from learnboard_tui.notebook.markdown.cells import split_row
-from learnboard_tui.notebook.markdown.literal import from_literal
+from learnboard_tui.notebook.markdown.hints import from_literal
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.notebook.parsing.aliases import Aliases

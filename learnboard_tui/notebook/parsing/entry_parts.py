@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from learnboard_tui.notebook.markdown.literal import is_literal
+from learnboard_tui.notebook.markdown.hints import is_literal
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.values import DATE, find_date
 

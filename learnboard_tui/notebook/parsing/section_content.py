@@ -9,7 +9,7 @@ from typing import NamedTuple
 from learnboard_tui.notebook.markdown import hints
 from learnboard_tui.notebook.markdown.blocks import Block
 from learnboard_tui.notebook.markdown.cells import Span
-from learnboard_tui.notebook.markdown.literal import holds_literal, is_literal
+from learnboard_tui.notebook.markdown.hints import holds_literal, is_literal
 from learnboard_tui.notebook.markdown.outline import Section
 from learnboard_tui.notebook.parsing.aliases import Aliases
 from learnboard_tui.notebook.parsing.entry_parts import label_of, marker_end, split_title, summary_span

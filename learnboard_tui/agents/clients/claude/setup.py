@@ -16,7 +16,7 @@ from learnboard_tui.project import Project
 
 
 class ClaudeCode(Client):
-    """In a worktree it also reads the main checkout's `settings.local.json`."""
+    """Claude Code. In a worktree it also reads the main checkout's `settings.local.json`."""
 
     def user_files(self) -> tuple[str, str]:
         return "settings.json", ".claude.json" if os.environ.get("CLAUDE_CONFIG_DIR") else "../.claude.json"
@@ -25,7 +25,7 @@ class ClaudeCode(Client):
         return list(dict.fromkeys((main_checkout(project), project.root)))
 
     def server_root(self, project: Project) -> str:
-        """It also looks in the folders above, which serves the worktrees that it makes inside a project."""
+        """The nearest folder with our server. That serves the worktrees that it makes inside a project."""
         for folder in upward(project.root):
             if lookup.setting(os.path.join(folder, CLIENT.servers_file), "mcpServers", SERVER):
                 return folder
@@ -50,7 +50,7 @@ class ClaudeCode(Client):
 
 
 def git_bash() -> str:
-    """Git for Windows puts only `git` on PATH, from a folder beside or below the one with `bash`."""
+    """Git for Windows' `bash`, which is not on PATH but in a folder near `git`."""
     git = shutil.which("git")
     beside = [os.path.join(folder, "bin", "bash.exe") for folder in upward(git)[2:4]] if git else []
     return next(filter(os.path.isfile, (os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""), *beside)), "")

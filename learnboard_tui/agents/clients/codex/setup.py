@@ -27,7 +27,7 @@ _POSTGRES = (
 
 
 class CodexHooksFile(JsonFile):
-    """Codex warns at every start of a longer timeout for the two events that it hurries."""
+    """Its hooks, with the short timeout that it demands for the two events that it hurries."""
 
     def add_hooks(self, events: Mapping[str, str], command: str, timeout: int) -> None:
         before = self.text
@@ -38,7 +38,7 @@ class CodexHooksFile(JsonFile):
 
 
 class Codex(Client):
-    """In a worktree it reads only the main checkout's hooks, and the worktree's own `config.toml`."""
+    """Codex CLI. In a worktree it reads the main checkout's hooks, and the worktree's own `config.toml`."""
 
     hooks_format = CodexHooksFile
     servers_format = TomlFile

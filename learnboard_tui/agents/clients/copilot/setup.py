@@ -39,7 +39,7 @@ class FlatHooksFile(JsonFile):
 
 
 class CopilotCli(Client):
-    """It also runs Claude Code's hooks, whose adapter ignores its payloads."""
+    """Copilot CLI. It also runs Claude Code's hooks, whose adapter ignores its payloads."""
 
     hooks_format = FlatHooksFile
 

@@ -14,7 +14,7 @@ from learnboard_tui.project import Project
 
 
 class GeminiCli(Client):
-    """It reads a project's settings only in the folder where it starts."""
+    """Gemini CLI. It reads a project's settings only in the folder where it starts."""
 
     def switches(self, project: Project, files: ClientFiles) -> Iterator[Finding]:
         nearest_first = (os.path.join(project.root, CLIENT.hooks_file), CLIENT.for_user().hooks_file)
@@ -33,7 +33,7 @@ class GeminiCli(Client):
                 yield Finding(self.title, "warning", "The MCP server is excluded.", remedy)
 
     def _trusts(self, folder: str) -> bool:
-        """The user's own hooks need it too. Of the rules that cover the folder, the longest decides."""
+        """Whether it loads any hooks in the folder. Of the rules that cover it, the longest decides."""
         if os.environ.get("GEMINI_RESTRICTED_MODE") == "true":
             return False
         if (forced := os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")) in ("true", "false"):

@@ -53,8 +53,7 @@ class PluginFile(HooksFile):
     def add_server(self, command: list[str], *, variables: Sequence[str] = ()) -> None:
         self._fill("SERVER", json.dumps(command))
 
-    def remove_server(self) -> None:
-        self._text = ""
+    remove_server = remove_hooks
 
     def _harms_nothing(self) -> bool:
         """All of it is ours."""
@@ -79,7 +78,7 @@ def _template() -> str:
 
 
 class OpenCode(Client):
-    """Its hook command is a JSON list of programs to try, as the plugin needs no shell."""
+    """OpenCode. Its hook command is a JSON list of programs to try, as the plugin needs no shell."""
 
     hooks_format = PluginFile
 
