@@ -178,8 +178,11 @@ def test_what_the_launch_leaves_out_of_textual_can_still_be_imported():
         import sys
         from learnboard_tui.ui.system.lean_import import import_textual
         import_textual()
-        assert not {"ssl", "textual.types", "textual.widgets._tree"} & set(sys.modules)
+        import learnboard_tui.ui.app, learnboard_tui.ui.panes.lessons, learnboard_tui.ui.panes.now
+        assert not {"ssl", "textual.command", "textual.types", "textual.widgets._input"} & set(sys.modules)
         import ssl
+        from textual import app
+        assert app.CommandPalette.is_open.__module__ == "textual.command"
         from textual.types import DirEntry
     """
     subprocess.run([sys.executable, "-c", textwrap.dedent(code)], check=True)

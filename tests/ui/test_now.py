@@ -12,7 +12,7 @@ from learnboard_tui.config import user_config_file
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.store import Sessions
 from learnboard_tui.ui.app import Board
-from learnboard_tui.ui.state.now_rows import AgentRow
+from learnboard_tui.ui.state.now_rows import AgentRow, PeriodRow, ProjectRow
 from tests.sessions.transcripts import Claude
 from tests.ui.driver import User, open_board
 from tests.ui.test_projects import brisk, depot
@@ -87,6 +87,32 @@ async def test_only_the_last_session_of_a_branch_is_unfinished_and_it_is_handed_
         assert "Split the newer invoice" in codex.read_text()
         await user.press("7", "H", *"clip", "enter")
         assert "Split the newer invoice" in user.board.clipboard
+
+
+async def test_this_project_comes_before_work_that_was_given_up_long_ago(board, home, root, depot):
+    talk(home, root, "done", "Tune the cache", 90 * 86400).reply("Tuned.")
+    talk(home, depot, "left", "Split the invoice", 60 * 86400).prompt("[Request interrupted by user]")
+    async with board() as user:
+        await user.press("0")
+        await user.until(lambda: agents(user) == [("left", "ended")])
+        assert [(type(row), row.root) for row in user.rows[:3]] == [
+            (ProjectRow, str(root)),
+            (ProjectRow, str(depot)),
+            (AgentRow, str(depot)),
+        ]
+        await user.click("Where")
+        await user.sees("by project")
+
+
+async def test_now_counts_the_sessions_that_stats_counts(board, home, root, file):
+    talk(home, root, "mine", "Tune the cache", 9000)
+    Claude(home, root, "script", time.time() - 9000).prompt("Summarise the diff", entrypoint="sdk-cli")
+    async with board((160, 45)) as user:
+        await user.press("4")
+        await user.sees("1 session in all")
+        await user.press("0")
+        await user.until(lambda: isinstance(user.rows[-1], PeriodRow))
+        assert (user.rows[-1].usage.sessions, user.rows[-1].usage.prompts) == (1, 1)
 
 
 async def test_a_hook_that_has_written_nothing_in_the_project_still_counts(board, home, root):

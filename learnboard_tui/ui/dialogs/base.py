@@ -17,7 +17,7 @@ from learnboard_tui.ui.keymap import command_key, show_key
 from learnboard_tui.ui.text.prose import Paragraph, plain
 from learnboard_tui.ui.widgets.line import Lines, hint
 from learnboard_tui.ui.widgets.reader import Reader
-from learnboard_tui.ui.widgets.text_box import type_into
+from learnboard_tui.ui.widgets.text_box import TextBox
 
 SCROLL_KEYS = {"up": "up", "down": "down", "pageup": "page_up", "pagedown": "page_down"}
 LIST_KEYS = {**SCROLL_KEYS, "k": "up", "j": "down", "home": "top", "end": "bottom"}
@@ -69,7 +69,8 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
         self.hint_line.refresh()
 
     async def type(self, event: events.Key | events.Paste) -> None:
-        await type_into(self.focused, event)
+        if isinstance(self.focused, TextBox):
+            await self.focused.receive(event)
 
     def on_lines_clicked(self, event: Lines.Clicked) -> None:
         event.stop()

@@ -47,7 +47,7 @@ def editable(text: str) -> str:
     return "\t".join(map(printable, text.split("\t")))
 
 
-class WrappingBox(TextBox, TextArea):
+class WrappingBox(TextArea, TextBox):
     """A text box that wraps its text over several lines."""
 
     def __init__(self, text: str) -> None:

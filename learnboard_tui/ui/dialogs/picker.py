@@ -13,7 +13,7 @@ from learnboard_tui.ui.dialogs.base import SCROLL_KEYS, Dialog
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.state.searching import Searcher, highlighter
 from learnboard_tui.ui.widgets.table import Column, RowTable
-from learnboard_tui.ui.widgets.text_box import LineBox, type_into
+from learnboard_tui.ui.widgets.text_box import LineBox
 
 _WIDEST_NOTE = 24
 
@@ -86,7 +86,7 @@ class Picker(Dialog):
 
     async def type(self, event: events.Key | events.Paste) -> None:
         before = self.box.value
-        await type_into(self.box, event)
+        await self.box.receive(event)
         if self.box.value != before:
             self.table.highlighter = highlighter(self.box.value)
             self.table.show(await self.matching(self.box.value), keep=False)

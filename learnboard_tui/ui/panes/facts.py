@@ -33,6 +33,7 @@ class FactsPane(ListPane[Fact]):
 
     TOPICS = ("facts",)
     VIEWS = ("Facts",)
+    SEARCH_PROMPT = "Type to search; Enter searches by meaning"
     ENTER_IN_SEARCH = "search by meaning"
 
     def __init__(self, board: Host) -> None:
@@ -41,7 +42,6 @@ class FactsPane(ListPane[Fact]):
         )
         self.tree_table.display = False
         super().__init__(board)
-        self.search_box.placeholder = "Type to search; Enter searches by meaning"
         self._history: tuple[str, Sequence[Event]] = ("", ())
         self._meaning: tuple[str, list[str]] = ("", [])
         """The last search by meaning, and the ids that it found."""
@@ -95,7 +95,7 @@ class FactsPane(ListPane[Fact]):
         )
 
     def nothing_matches(self) -> list[Text]:
-        if self._meaning[0] == self.search_box.value or not self.search_box.value:
+        if self._meaning[0] == self.sought or not self.sought:
             return super().nothing_matches()
         return guidance("No fact has those words.", "", hint("enter", "searches by meaning"))
 
@@ -146,7 +146,7 @@ class FactsPane(ListPane[Fact]):
 
     async def finish_search(self) -> None:
         await super().finish_search()
-        if query := self.search_box.value:
+        if query := self.sought:
             self.board.flash("Searching by meaning…")
             self.board.spawn(partial(self._search_meaning, query), replacing="meaning")
 
@@ -244,7 +244,7 @@ class FactsPane(ListPane[Fact]):
 
     async def _search_meaning(self, query: str) -> None:
         result = await self.board.detached(partial(self.memories.facts.search, query, limit=_MEANING_LIMIT))
-        if query == self.search_box.value:
+        if query == self.sought:
             self._meaning = query, [hit.fact.id for hit in result.hits]
             await self.relist(keep=False)
             self.board.flash(

@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import ClassVar, Generic, TypeVar
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -26,7 +26,9 @@ from learnboard_tui.ui.text.prose import Paragraph, guidance, joined, plain
 from learnboard_tui.ui.widgets.drawing import set_titles, view_switch
 from learnboard_tui.ui.widgets.reader import Reader
 from learnboard_tui.ui.widgets.table import Column, RowTable, fit_columns
-from learnboard_tui.ui.widgets.text_box import LineBox, type_into
+
+if TYPE_CHECKING:
+    from learnboard_tui.ui.widgets.text_box import LineBox
 
 Row = TypeVar("Row")
 
@@ -38,6 +40,7 @@ class ListPane(Pane, Generic[Row]):
     """A pane of rows that can be searched, filtered and sorted, with the selected row's details."""
 
     VIEWS: ClassVar[tuple[str, ...]] = ()
+    SEARCH_PROMPT = "Type to search"
     ENTER_IN_SEARCH = "keep the matches"
 
     def __init__(self, board: Host) -> None:
@@ -47,7 +50,8 @@ class ListPane(Pane, Generic[Row]):
         self.rows: Sequence[Row] = ()
         self.table: RowTable[Row] = RowTable((), self.key, id="rows")
         self.reader = Reader(id="text")
-        self.search_box = LineBox(placeholder="Type to search")
+        self.sought = ""
+        """What is typed in the search box."""
         self._listed: Searcher[Row] = Searcher((), self.search_text)
         self._seen: dict[str, object] | None = None
         """Each row's signature at the last look. None before the first, at which nothing is news."""
@@ -166,13 +170,20 @@ class ListPane(Pane, Generic[Row]):
         """A blank line for the details, where they have room for one."""
         return [] if self.is_low else [Paragraph()]
 
+    @cached_property
+    def search_box(self) -> LineBox:
+        """It is made at the first search, since the launch is quicker without Textual's text boxes."""
+        from learnboard_tui.ui.widgets.text_box import LineBox
+
+        return LineBox(placeholder=self.SEARCH_PROMPT)
+
     @property
     def searching(self) -> bool:
-        return self.screen.focused is self.search_box
+        return self.has_class("-searching") and self.screen.focused is self.search_box
 
     def actions(self) -> dict[str, str]:
         row = self.table.selected
-        narrowed = self.search_box.value or self.arrangement.filters or self.has_class("-zoomed")
+        narrowed = self.sought or self.arrangement.filters or self.has_class("-zoomed")
         own = ({} if row is None else self.row_actions(row)) | self.list_actions()
         offered = {
             "back": "back" if narrowed else "",
@@ -248,7 +259,7 @@ class ListPane(Pane, Generic[Row]):
         if self.has_class("-zoomed") or not (self.screen.focused is self.table or self.searching):
             self.remove_class("-zoomed")
             self.show_details()
-        elif self.search_box.value or self.searching:
+        elif self.sought or self.searching:
             self._close_search()
             await self.relist()
         elif self.arrangement.filters:
@@ -260,15 +271,15 @@ class ListPane(Pane, Generic[Row]):
         return True
 
     async def type_in_search(self, event: events.Key | events.Paste) -> None:
-        before = self.search_box.value
-        await type_into(self.search_box, event)
-        if self.search_box.value != before:
+        await self.search_box.receive(event)
+        if self.search_box.value != self.sought:
+            self.sought = self.search_box.value
             async with self._turn:
                 await self._show_matches(keep=False)
 
     async def finish_search(self) -> None:
         """Enter in the search box: the matches stay, and keys act on them."""
-        if not self.search_box.value.strip():
+        if not self.sought.strip():
             self._close_search()
         self.take_focus()
 
@@ -359,7 +370,8 @@ class ListPane(Pane, Generic[Row]):
         self.table.show(())
 
     def _close_search(self) -> None:
-        self.search_box.value = ""
+        if self.sought:
+            self.sought = self.search_box.value = ""
         if self.searching:
             self.take_focus()
         self.remove_class("-searching")
@@ -371,7 +383,7 @@ class ListPane(Pane, Generic[Row]):
         await self._show_matches(keep=keep)
 
     async def _show_matches(self, *, keep: bool) -> None:
-        query = self.search_box.value
+        query = self.sought
         matches = await self.matching(query)
         self.table.highlighter = self.reader.highlighter = highlighter(query)
         self.table.empty = [] if matches else self._why_empty()

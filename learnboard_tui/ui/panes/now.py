@@ -105,7 +105,12 @@ class NowPane(ListPane[Row]):
         if self.view != _NOW:
             return periods(self._projects, weekly=self.view == _WEEKS)
         agents = self._all.with_asks(self.board.app.asks) if self._all else []
-        return [*agents, *self._projects, *periods(self._projects, weekly=False)[:_DAYS_LISTED]]
+        return [
+            *(row for row in agents if not row.is_given_up),
+            *sorted(self._projects, key=lambda row: row.root != self.board.app.home.main_root),
+            *(row for row in agents if row.is_given_up),
+            *periods(self._projects, weekly=False)[:_DAYS_LISTED],
+        ]
 
     def key(self, row: Row) -> str:
         if isinstance(row, PeriodRow):
@@ -171,7 +176,7 @@ class NowPane(ListPane[Row]):
             return {}
         return {
             "urgency": Sort(column="State"),
-            "project": Sort(lambda row: registry.name_of(_root_of(row)).casefold(), column="Project"),
+            "project": Sort(lambda row: registry.name_of(_root_of(row)).casefold(), column="Where"),
         }
 
     def describe(self, row: Row) -> tuple[str, list[Paragraph]]:
@@ -214,7 +219,7 @@ class NowPane(ListPane[Row]):
 
     async def finish_search(self) -> None:
         await super().finish_search()
-        if self.search_box.value and isinstance(self.table.selected, AgentRow | ProjectRow):
+        if self.sought and isinstance(self.table.selected, AgentRow | ProjectRow):
             await self.do_open()
 
     async def open_project(self, tab: str = "") -> Host:

@@ -128,7 +128,7 @@ class TimelinePane(ListPane[int]):
         """Read the steps again. With the cursor on the last, it follows those that come."""
         following = bool(self.rows) and self.table.selected == self.rows[-1]
         await super().reload()
-        if following and self.table.selected is not None and not self.search_box.value:
+        if following and self.table.selected is not None and not self.sought:
             self.table.move("bottom")
 
     @property

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from learnboard_tui.sessions.summary import Summary
     from learnboard_tui.ui.state.lookout import Glance
 
+GIVEN_UP_SECONDS = 7 * 86400
+"""Unfinished work that has lain for this long was most likely given up."""
+
 
 class Usage(NamedTuple):
     """What some sessions used. `tokens` has all that the model read and wrote."""
@@ -43,6 +46,10 @@ class AgentRow(NamedTuple):
     session: Session | None = None
     """None if it asks before its transcript has been read."""
     summary: Summary | None = None
+
+    @property
+    def is_given_up(self) -> bool:
+        return self.state == "ended" and time.time() - self.time > GIVEN_UP_SECONDS
 
 
 class ProjectRow(NamedTuple):

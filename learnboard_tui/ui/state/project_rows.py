@@ -27,7 +27,7 @@ from learnboard_tui.sessions.store import Sessions
 from learnboard_tui.sessions.unfinished import last_of_each_branch, why_unfinished
 from learnboard_tui.sessions.usage import tokens_by_day
 from learnboard_tui.ui.state.history_state import HistoryState
-from learnboard_tui.ui.state.now_rows import AgentRow, ProjectRow, Usage, listed_projects
+from learnboard_tui.ui.state.now_rows import GIVEN_UP_SECONDS, AgentRow, ProjectRow, Usage, listed_projects
 
 if TYPE_CHECKING:
     from learnboard_tui.sessions.summary import Summary
@@ -39,8 +39,6 @@ _SLICE_SECONDS = 0.25
 _RECOUNT_AFTER_WORK = 120
 _LATEST_KEPT = 6
 _UNFINISHED_SHOWN, _UNFINISHED_TRIED = 5, 30
-_UNFINISHED_SECONDS = 7 * 86400
-"""Work that a project has gone on without for this long was given up."""
 _URGENCY = (ASKING, WORKING, IDLE, ENDED)
 
 
@@ -216,7 +214,7 @@ class ProjectRows:
         last: list[Session] = []
         for sessions in self._peoples.values():
             live += [each for each in sessions if each.state != ENDED]
-            recent = [each for each in sessions if each.ended > sessions[0].ended - _UNFINISHED_SECONDS]
+            recent = [each for each in sessions if each.ended > sessions[0].ended - GIVEN_UP_SECONDS]
             last += last_of_each_branch(recent).values()
         # Checks that were never judged may have failed.
         doubtful = [each for each in last if each.checks is None or why_unfinished(each)]
@@ -258,9 +256,10 @@ class ProjectRows:
 
 
 def _by_day(sessions: list[Session]) -> tuple[tuple[datetime.date, Usage], ...]:
+    """As in Stats, only people's sessions are counted, and everyone's tokens."""
     prompts: defaultdict[str, list[int]] = defaultdict(list)
     for session in sessions:
-        if not session.parent:
+        if not (session.parent or session.automated):
             prompts[session.day].append(session.prompts)
     tokens, days = tokens_by_day(sessions), []
     for day in sorted({*prompts, *tokens}, reverse=True):

@@ -12,14 +12,22 @@ from textual.widgets import Input
 from textual.widgets.input import Selection
 
 
-class TextBox:
+class TextBox(Widget):
     """A widget that takes typing."""
 
     def put(self, text: str) -> None:
         raise NotImplementedError
 
+    async def receive(self, event: events.Key | events.Paste) -> None:
+        if isinstance(event, events.Paste):
+            self.put(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+        elif event.is_printable and event.character:
+            self.put(event.character)
+        elif (active := self.screen.active_bindings.get(event.key)) and active.node is self:
+            await self.app.run_action(active.binding.action, self)
 
-class LineBox(TextBox, Input):
+
+class LineBox(Input, TextBox):
     """A text box of one line."""
 
     def __init__(self, value: str = "", placeholder: str = "", *, id: str | None = None) -> None:
@@ -30,14 +38,3 @@ class LineBox(TextBox, Input):
 
     def put(self, text: str) -> None:
         self.replace(" ".join(text.splitlines()), *self.selection)
-
-
-async def type_into(widget: Widget | None, event: events.Key | events.Paste) -> None:
-    if not isinstance(widget, TextBox):
-        return
-    if isinstance(event, events.Paste):
-        widget.put(event.text.replace("\r\n", "\n").replace("\r", "\n"))
-    elif event.is_printable and event.character:
-        widget.put(event.character)
-    elif (active := widget.screen.active_bindings.get(event.key)) and active.node is widget:
-        await widget.app.run_action(active.binding.action, widget)
