@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from learnboard_tui.keywords.overlap import overlap
-from learnboard_tui.keywords.terms import terms
+from learnboard_tui.keywords.terms import script, terms
 
 COMPARED_CHARACTERS = 2000
 
 
 def telling_words(text: str) -> set[str]:
-    """The words that two texts are compared by: the same terms that search finds them by."""
-    return set(terms(text[:COMPARED_CHARACTERS]))
+    """The words that two texts are compared by."""
+    return set().union(*map(_terms_of, text[:COMPARED_CHARACTERS].split()))
 
 
 def likeness(first: str, second: str) -> float:
@@ -21,3 +23,11 @@ def likeness(first: str, second: str) -> float:
 def spaced_words(text: str) -> list[str]:
     """Every word in its order and without its punctuation, for finding where two like texts differ."""
     return [word.strip(".,;:!。`*") for word in text[:COMPARED_CHARACTERS].split()]
+
+
+@lru_cache(1 << 14)
+def _terms_of(word: str) -> frozenset[str]:
+    """Its search terms. Of a Korean word only the first, or a long one would outweigh several short ones."""
+    found = terms(word)
+    korean = [term for term in found if script(term[0]) == "hangul"]
+    return frozenset(found).difference(korean).union(korean[:1])

@@ -25,10 +25,11 @@ _DESTINATION = r"\b(?:store[sd]?|keeps?|kept|puts?|writes?|written|save[sd]?|liv
 _KOREAN_TOPIC, _KOREAN_PLACE = r"\w(?:은|는|의|에서)$", r"\w에서[는도만]?$"
 
 _NUMBER = r"(?<![\d.])(?P<number>\d++(?:\.\d++)*+)"
-_NAME = r"(?:the |our )?(?P<name>(?:[^\W\d]{1,30}+[ .+#-]{0,3}){0,2})"
+_NAME_PART = r"(?:[^\W\d]{1,30}+[ .+#<=>-]{0,4})"
 # "Worker 2 reads", "on node-2, clear", "2번 워커는".
 _NUMBERED_SUBJECT = (
-    rf"(?:(?:in|on|for|with|under) )?{_NAME}{_NUMBER}(?P<ending>번\w*|은|는|이|가|의|에서는?|['’]s)? \w"
+    rf"(?:(?:in|on|for|with|under) )?(?:the |our )?(?P<name>{_NAME_PART}{{0,2}})"
+    rf"{_NUMBER}(?P<ending>번\w*|은|는|이|가|의|에서는?|['’]s)? \w"
 )
 # What stands before a value, where a name would stand before its number.
 _BEFORE_VALUE = (
@@ -37,11 +38,12 @@ _BEFORE_VALUE = (
     r"|\w(?:은|는|을|를) "
 )
 _UNIT = r" ?(?:%|초|분|시간|일간|개|회|(?:m?s|[kmg]b|(?:second|minute|hour|day|week|month|year|time)s?)\b)"
-_KOREAN_SCOPE = r" ?용| ?\w{0,9}(?:에서|에는|의|부터|까지)|\w* (?:\w+ )?(?:때|경우)"
+_KOREAN_SCOPE = r" ?용| ?\w{0,9}(?:에서|에는|의|부터)|\w* (?:\w+ )?(?:때|경우)"
 # A number in a phrase that says where or when a rule holds: "on Python 3.12", "Node 18 환경에서는".
 _NUMBERED_SCOPES = (
-    rf"\b(?:on|in|under|for|with|from|since|before|until) (?!\w+ (?:{_BEFORE_VALUE}|of )){_NAME}{_NUMBER}",
-    rf"\b(?:when|while|if) (?P<name>(?:[^\s\d,]+ ){{0,4}}[^\s\d,]*){_NUMBER}",
+    rf"(?:\b(?:on|in|under|for|with|against|from|since|until) |\()"
+    rf"(?:the |our )?+(?!{_NAME_PART}{{1,2}}(?:{_BEFORE_VALUE}|of ))(?P<name>{_NAME_PART}{{0,3}}){_NUMBER}",
+    rf"\b(?:when|while|if|before|after) (?P<name>(?:[^\s\d,]+ ){{0,4}}[^\s\d,]*){_NUMBER}",
     rf"(?P<name>[^\s\d]{{1,30}} ?)?{_NUMBER}(?:{_KOREAN_SCOPE})",
 )
 # Even there, a port is a value.
