@@ -82,7 +82,7 @@ def _show(findings: Findings, most: int) -> None:
     if findings.commands:
         say("\nCommands that work here:")
     for command in findings.commands:
-        say(f"  {command.kind:<5}  {command.command}  (passed in {counted(command.sessions, 'session')})")
+        say(f"  {command.kind:<9}  {command.command}  (passed in {counted(command.sessions, 'session')})")
     if findings.proposals:
         say(f"\nProposed rules that wait for you in the board's review ({findings.proposed} new):")
     for proposal in findings.proposals[:most]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.learn.history import HistoryRead, learn_history
 from learnboard_tui.learn.instructions import propose_rules
-from learnboard_tui.pitfalls.catalog import Pitfalls
-from learnboard_tui.pitfalls.records import COMMAND, Pitfall, WorkingCommand
+from learnboard_tui.pitfalls.catalog import Pitfalls, WorkingCommand
+from learnboard_tui.pitfalls.records import Pitfall
 from learnboard_tui.project import Project
 from learnboard_tui.rules.book import Proposal, Rules
 from learnboard_tui.sessions.store import Sessions
@@ -41,7 +41,7 @@ class Findings:
             "new_sessions": self.history.new,
             "files": self.files,
             "pitfalls": [each.to_json() for each in self.pitfalls],
-            "commands": [each.to_json() for each in self.commands],
+            "commands": [each._asdict() for each in self.commands],
             "proposals": [each.to_json() for each in self.proposals],
             "new_proposals": self.proposed,
             "problems": self.problems,
@@ -57,7 +57,7 @@ def learn_project(project: Project, *, quick: bool = False) -> Findings:
         findings.problems += sessions.problems
         findings.history = learn_history(project, most_commands=_QUICK_COMMANDS if quick else None)
         findings.is_complete = sessions.complete and not findings.history.left
-        findings.pitfalls = [each for each in Pitfalls(project).all() if _is_worth_saying(each)]
+        findings.pitfalls = [each for each in Pitfalls(project).all() if each.is_current]
         findings.commands = [each for each in Pitfalls(project).working_commands() if each.sessions > 1]
     except (LearnboardError, OSError) as error:
         findings.problems.append(explain(error))
@@ -65,8 +65,3 @@ def learn_project(project: Project, *, quick: bool = False) -> Findings:
     findings.problems += problems
     findings.proposals = Rules(project).proposals()
     return findings
-
-
-def _is_worth_saying(pitfall: Pitfall) -> bool:
-    """One session is enough for a command, as that is told whenever it is typed."""
-    return pitfall.is_current if pitfall.kind == COMMAND else pitfall.is_likely_again

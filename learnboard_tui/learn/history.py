@@ -20,7 +20,7 @@ from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
 from learnboard_tui.sessions.store import Sessions
 
 # Hooks wait for the write lock, so it is given up this often.
-_SECONDS_A_COMMIT = 0.05
+_STEPS_A_COMMIT = 400
 
 
 class HistoryRead(NamedTuple):
@@ -49,19 +49,20 @@ def learn_history(
         chosen = _newest([each for each in everything if each.ended >= since], most_commands)
         if chosen:
             store.settle_clock(time.time())
-        committed = time.monotonic()
-        for learner, step in _in_order_of_time(project, index, store, chosen):
+            store.let_others_write()
+        steps = _in_order_of_time(project, index, store, chosen)
+        # Reading and judging take most of the time, and need no lock.
+        while batch := list(itertools.islice(steps, _STEPS_A_COMMIT)):
             if cancelled():
                 return HistoryRead(len(everything) - len(unread), 0, len(unread))
-            step.time = min(step.time, time.time())
-            _judge(step, project.settings.checks, learner.root)
-            learner.take(step)
-            if time.monotonic() - committed > _SECONDS_A_COMMIT:
-                store.let_others_write()
-                committed = time.monotonic()
+            for learner, step in batch:
+                _judge(step, project.settings.checks, learner.root)
+            for learner, step in batch:
+                step.time = min(step.time, time.time())
+                learner.take(step)
+            store.let_others_write()
         for each in chosen:
-            store.add_session(each.id, min(each.started, time.time()))
-            store.mark_learned(each.id, _stamp(each))
+            store.mark_learned(each.id, min(each.started, time.time()), _stamp(each))
         if chosen:
             store.prune(time.time())
     left = len({each.id for each in unread} - {each.id for each in chosen})
@@ -106,7 +107,6 @@ def _in_order_of_time(
 
     for session in sorted(sessions, key=lambda each: each.started):
         yield from until(session.started)
-        store.let_others_write()
         # A subagent's calls reach the hook under its parent's id too.
         learner = Learner(project, session.id, store=store, root=original_checkout(session) or project.root)
         for part in [session, *(index.list(session.id) if session.subagents else [])]:

@@ -10,10 +10,10 @@ from learnboard_tui.basics import registry
 from learnboard_tui.basics.skipping import skipped_path
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.learn.reflect.store import Instructions, Quote
+from learnboard_tui.pitfalls import erasing
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
-from learnboard_tui.sessions.hook_state import forget_state
 from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.scope import Consent
 from learnboard_tui.sessions.store import Sessions
@@ -35,7 +35,7 @@ def purge(project: Project, *, quick: bool = False, chosen: bool = False) -> Non
     for folder in Folder.of_all_projects(project):
         if consent.refuses_all or folder.name in refused:
             with Store(folder) as store:
-                store.forget_history()
+                erasing.forget_history(store)
     _forget_quotes(consent, refused)
 
 
@@ -54,7 +54,7 @@ def forget_session(sessions: Sessions, session: Session) -> None:
     for folder in Folder.of_all_projects(project):
         with Store(folder) as store:
             for each in ids:
-                store.forget_session(each)
+                erasing.forget_session(store, each)
     for each in ids:
         forget_state(project, each)
     _forget_quotes(Consent(project))

@@ -18,6 +18,7 @@ from learnboard_tui.ledger.storage.session_files import SCRATCH_NAME
 from learnboard_tui.loop import journal
 from learnboard_tui.masking.files import Job, masked_lines, masked_text, replace
 from learnboard_tui.notebook import citations
+from learnboard_tui.pitfalls import erasing
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
@@ -74,7 +75,7 @@ def _without_index(log: Log) -> Iterator[None]:
 
 def _pitfalls(folder: Folder, apply: bool) -> bool:
     with Store(folder, patience=_LOCK_SECONDS) as store:
-        return store.mask_again(apply=apply)
+        return erasing.mask_again(store, apply=apply)
 
 
 def _outdated_states(folder: Path, apply: bool) -> bool:

@@ -23,6 +23,7 @@ _WRITING_FLAGS = ("--in-place", "-delete", "-exec", "--write", "--update-snapsho
 _TRANSPARENT = ("time", "exec", "nohup", "timeout", "gtimeout", "env", "nice")
 _OTHER_MACHINES = ("ssh", "wsl")
 _CONTAINERS = ("docker", "docker-compose", "podman", "podman-compose", "nerdctl", "kubectl", "devcontainer")
+_SETS_OPTIONS = frozenset({"setopt", "unsetopt", "emulate", "noglob", "nonomatch", "nomatch"})
 _SETS_PATH = ("source", ".", "eval", "nvm", "conda", "alias")
 
 
@@ -37,6 +38,10 @@ class Call:
         """Absolute; "" when it cannot be known."""
         self.has_own_path = has_own_path
         """The line changes where programs are looked up."""
+        self.has_own_syntax = False
+        """The line has set the shell's options, or has begun arithmetic."""
+        self.runs_into_parenthesis = False
+        """Its last word goes on, unquoted, as in `app/(shop)`."""
         self.follows_work = False
         """Something other than `cd` comes before it."""
         self.shell = ""
@@ -100,12 +105,19 @@ class Call:
 
 def calls_of(command: str, cwd: str) -> list[Call]:
     calls: list[Call] = []
-    has_own_path = False
+    has_own_path = has_own_syntax = False
+    earlier: list[str] = ["", ""]
     for index, stop in enumerate(walk(command, cwd, resolved)):
-        words = stop.step.words
-        if words and words[0] not in ("", "(", ")", "popd"):
+        words = stop.step.words or [""]
+        is_arithmetic = words[0] == earlier[1] == "("
+        has_own_syntax = has_own_syntax or is_arithmetic or not _SETS_OPTIONS.isdisjoint(words[:3])
+        if calls and earlier[0].endswith("/") and earlier[1] == "(":
+            calls[-1].runs_into_parenthesis = f"{earlier[0]}({words[0]})" in command
+        earlier = [earlier[1], words[-1]]
+        if words[0] not in ("", "(", ")", "popd"):
             has_own_path = has_own_path or words[0] in _SETS_PATH or any(w[:5] == "PATH=" for w in words)
             call = Call(index, stop.step, stop.directory, has_own_path)
+            call.has_own_syntax = has_own_syntax
             call.follows_work = any(each.words[:1] != ["cd"] for each in calls[-3:])
             calls.append(call)
     if any(step.words == ["("] for step in flattened(command)):

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import time
 
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.folder import Folder, place_of
 from learnboard_tui.pitfalls.mistake import Mistake
-from learnboard_tui.pitfalls.records import Pitfall, WorkingCommand
+from learnboard_tui.pitfalls.records import Pitfall
 from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
@@ -18,6 +19,18 @@ if TYPE_CHECKING:
     from learnboard_tui.pitfalls.tree import Tree
 
 _MOST_BRIEFED = {records.COMMAND: 5, records.PATH: 3, records.LINT: 3}
+_KINDS_OF_CHECK = ("test", "lint", "typecheck", "build")
+# Any agent would try these first.
+_OBVIOUS = ("go test ./...", "go build ./...", "cargo test", "cargo build")
+
+
+class WorkingCommand(NamedTuple):
+    """A check that passes here, as agents typed it."""
+
+    kind: str
+    command: str
+    sessions: int
+    last_passed: float
 
 
 class Pitfalls:
@@ -58,21 +71,22 @@ class Pitfalls:
         return self._set_dismissed(id, False)
 
     def working_commands(self) -> list[WorkingCommand]:
-        """For test, lint and build, the command that lately passed in the most sessions."""
+        """For each kind of check, the command that lately passed in the most sessions."""
         if not os.path.exists(self._folder.database):
             return []
         with self._store() as store:
-            passes = store.passes()
+            passes = list(map(WorkingCommand._make, store.passes()))
         best: dict[str, WorkingCommand] = {}
         for each in passes:
-            if each.kind not in best and self._may_still_work(each.command):
+            if each.kind in _KINDS_OF_CHECK and each.kind not in best and self._may_still_work(each.command):
                 best[each.kind] = each
-        return [best[kind] for kind in ("test", "lint", "build") if kind in best]
+        return [best[kind] for kind in _KINDS_OF_CHECK if kind in best]
 
     def briefing_lines(self) -> list[str]:
         """Most useful first. Pass what was really sent to `mark_briefed`."""
         lines = [each.text for each in self._briefed()]
-        if working := [each for each in self.working_commands() if each.sessions > 1]:
+        proven = [each for each in self.working_commands() if each.sessions > 1]
+        if working := [each for each in proven if each.command not in _OBVIOUS]:
             commands = "; ".join(f"{each.kind} `{each.command}`" for each in working)
             lines.append(f"Commands that work here: {commands}.")
         return lines
@@ -125,7 +139,9 @@ class Pitfalls:
                 place != place_of(self._project, self._root) or tree.last_moved() > pitfall.last_seen
             )
             return is_other_code or (bool(file) and not tree.has_file_ending(file))
-        return False
+        from learnboard_tui.pitfalls.lint_settings import is_switched_off
+
+        return is_switched_off(self._root, pitfall.subject, "".join(pitfall.fields[1:]), pitfall.last_seen)
 
     def _set_dismissed(self, id: str, dismissed: bool) -> Pitfall:
         id = self.get(id).id

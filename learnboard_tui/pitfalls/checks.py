@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 import time
 from functools import lru_cache
@@ -17,6 +18,8 @@ from learnboard_tui.pitfalls.store import OpenFailure, Store
 from learnboard_tui.secrets import redact
 
 _MOST_NAMED = 3
+# Bun's words for any failure outside a test.
+_NO_NAME = ("", "(unnamed)", "Unhandled error between tests")
 # A compiler's codes name no habit: any type error is one of a few.
 _NO_HABIT = r"(?!TS6133)(?:TS|CS|E)\d{4}|typecheck|syntax-error|invalid-syntax|parse"
 
@@ -41,6 +44,7 @@ def learn_from_check(
     sightings, met_before = [], []
     for id, failure in failing.items():
         error = failure.message.removesuffix(f"({failure.rule})").removesuffix(f" {failure.rule}")
+        error = error.replace(f"{root}/", "")
         sighting = Sighting(seen.session, seen.time, seen.command, error, "", untouched)
         file = masked(_from_root(failure.file, root), 300)
         fields = [masked(_name_of(failure, root), 120), masked(run.check, 1000), file, place]
@@ -49,8 +53,12 @@ def learn_from_check(
             met_before.append(id)
         # A warning that nobody mends is one slip, however many sessions see it.
         elif failure.rule and not re.fullmatch(_NO_HABIT, failure.rule):
-            rule = masked(failure.rule, 80)
-            sightings.append((digest(records.LINT, rule, size=4), records.LINT, [rule], sighting))
+            # Go's linters are bundles, and put the rule's own name first.
+            own = re.match(r"([\w-]+): (.+)", error) if file.endswith(".go") else None
+            rule = masked(f"{failure.rule} {own[1]}" if own else failure.rule, 80)
+            slip = Sighting(seen.session, seen.time, seen.command, own[2] if own else error)
+            path = posixpath.join(masked(run.checks[0].directory), file)
+            sightings.append((digest(records.LINT, rule, size=4), records.LINT, [rule, path], slip))
     old = _proven_old(store, met_before, root, seen.session, before, untouched) if live else []
     # The writes come last, since other hooks wait from the first one on.
     for each in mended:
@@ -86,19 +94,19 @@ def masked(text: str, limit: int = 200) -> str:
 
 def _named_failures(run: Run, root: str, place: str) -> list[tuple[str, Failure]]:
     """Each failing test or diagnostic, after an id that is the same whenever it is printed."""
-    found = []
-    for failure in run.errors if run.verdict == "fail" else []:
-        # Bun calls any failure outside a test `(unnamed)`.
-        if (name := _name_of(failure, root)) not in ("", "(unnamed)"):
-            found.append(
-                (digest(records.STANDING, f"{name}\0{steady(failure.message)}{place}", size=4), failure)
-            )
-    return found
+    named = [(_name_of(each, root), each) for each in run.errors if run.verdict == "fail"]
+    return [
+        (digest(records.STANDING, f"{name}\0{steady(failure.message)}{place}", size=4), failure)
+        for name, failure in named
+        if name
+    ]
 
 
 def _name_of(failure: Failure, root: str) -> str:
     """A diagnostic goes by its file, which ESLint prints on a line above."""
-    name = _from_root(failure.name or (failure.file if failure.rule else ""), root)
+    if failure.name in _NO_NAME:
+        return _from_root(failure.file, root) if failure.rule or failure.name else ""
+    name = _from_root(failure.name, root)
     return name.rpartition(" [")[0] if name.endswith("s]") else name
 
 

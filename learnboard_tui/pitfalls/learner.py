@@ -1,7 +1,7 @@
 """Learning pitfalls from a session's steps, live or from history.
 
-The hook runs this after every command and edit. A step that teaches nothing reads one small file, and
-the database and `re` are imported only for one that does.
+The hook runs this after every command and edit. A step that teaches nothing reads one small file;
+the parser, the database and `re` are imported only for one that may.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ import time
 from learnboard_tui.basics.codec import checksum, digest
 from learnboard_tui.basics.redaction import masked_record
 from learnboard_tui.basics.text import one_line
+from learnboard_tui.pitfalls import forms
 from learnboard_tui.pitfalls.folder import Folder, place_of
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import steps
@@ -57,13 +58,13 @@ class Learner:
         made = [known for fields in told if (known := Mistake(*fields)).call_in(calls, self.root)]
         if not made:
             return ""
+        from learnboard_tui.pitfalls.records import ACTIVE
         from learnboard_tui.pitfalls.tree import Tree
 
         tree = Tree(self.root)
         ids = [each.id for each in made if not tree.has_mended(each) and not tree.may_match(each, calls)]
-        from learnboard_tui.pitfalls.records import ACTIVE
-
         with self._store() as store:
+            ids = [id for id in ids if self._session not in store.sessions_spared(id)]
             found = [each for id in ids for each in store.pitfalls(id=id) if each.state == ACTIVE][:3]
             for each in found:
                 if each.first_told is None:
@@ -111,20 +112,29 @@ class Learner:
         return ""
 
     def _take_command(self, step: steps.Step) -> str:
+        if "(eval):" in step.output or "zsh:" in step.output:
+            self.trail["zsh"] = True
+        errors = forms.errors_in(step.output)
+        if self._is_live:
+            possible = [fields for _, *fields in self._folder.watched(step.text)]
+        else:
+            possible = self._store().open_mistakes.possible_in(step.text)
+        is_waiting = self.trail.get("refused") or "repeat" in self.trail or not self.trail.get("changed")
+        if not (errors or possible or is_waiting or step.exit_code or step.run):
+            return ""
         from learnboard_tui.pitfalls.calls import calls_of
         from learnboard_tui.pitfalls.complaints import Complaints
 
         calls = calls_of(step.text, step.cwd or self.root)
         checks = step.run.line_checks if step.run else {}
         changes = any(call.writes if call.index in checks else not call.only_looks for call in calls)
-        complaints = Complaints(step.output, calls, self.root)
+        complaints = Complaints(step.output, errors, calls, self.root)
         # A lone command that was refused did nothing.
         if changes and not (complaints.mistakes and len(calls) == 1):
             self._mark_changed(step)
-        if complaints.is_from_zsh:
-            self.trail["zsh"] = True
         if not complaints.is_cut_short:
-            self._retire_mistakes(step, calls, complaints)
+            for fields in possible:
+                self._retire_if_worked(fields, step, calls, complaints)
         if self.trail.get("refused"):
             self._look_for_remedies(step, calls, has_worked=not (step.exit_code or complaints.mistakes))
         self._add_mistakes(step, calls, complaints)
@@ -192,21 +202,25 @@ class Learner:
         text = masked_record(step.text)
         return calls if text == step.text else calls_of(text, step.cwd or self.root)
 
-    def _retire_mistakes(self, step: steps.Step, calls: list[Call], complaints: Complaints) -> None:
-        if self._is_live:
-            possible = [fields for _, *fields in self._folder.watched(step.text)]
-        else:
-            possible = self._store().open_mistakes.possible_in(step.text)
-        for fields in possible:
-            from learnboard_tui.pitfalls.mistake import Mistake
+    def _retire_if_worked(
+        self, fields: list[str], step: steps.Step, calls: list[Call], complaints: Complaints
+    ) -> None:
+        from learnboard_tui.pitfalls.mistake import Mistake
 
-            mistake = Mistake(*fields)
-            call = mistake.call_in(calls, self.root)
-            if call is None or any(call is each[1] for each in complaints.mistakes.values()):
-                continue
-            if self._has_worked(mistake, call, step, calls):
-                self._store().retire_mistake(mistake, step.time)
-                self._save()
+        mistake = Mistake(*fields)
+        call = mistake.call_in(calls, self.root)
+        is_blamed = any(call is each[1] for each in complaints.mistakes.values())
+        if call is None or is_blamed or not self._has_worked(mistake, call, step, calls):
+            return
+        from learnboard_tui.pitfalls.records import SHELL
+
+        store = self._store()
+        if mistake.is_about_the_shell:
+            store.add_pass(SHELL, mistake.id, self._session, step.time)
+        # One session may be another client's, or lucky. Two in a row show that the shell has changed.
+        if not mistake.is_about_the_shell or len(store.sessions_spared(mistake.id)) > 1:
+            store.retire_mistake(mistake, step.time)
+        self._save()
 
     def _has_worked(self, mistake: Mistake, call: Call, step: steps.Step, calls: list[Call]) -> bool:
         """Silence proves nothing if the call may not have run, or its error was thrown away."""

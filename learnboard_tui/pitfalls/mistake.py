@@ -4,30 +4,23 @@ from __future__ import annotations
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.pitfalls.calls import Call, within
+from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, READ_ONLY, SCRIPT, SHAPE
 from learnboard_tui.shell.posix import outside_quotes
 from learnboard_tui.shell.wrappers import program_name
 
-PROGRAM, FLAG, SUBCOMMAND, SCRIPT, MODULE, SHAPE = (
-    "program",
-    "flag",
-    "subcommand",
-    "script",
-    "module",
-    "shape",
-)
 # Ways of writing that fail whatever the words are: how to name one, and what to do instead.
 SHAPES = {
     "pattern": ("An unquoted pattern such as `--include=*.ext`", "Quote it: `--include='*.ext'`."),
     "query": ("An unquoted `?` in a URL", "Quote the URL."),
-    "brackets": ("An unquoted word with brackets, such as `app/[id]`", "Quote it."),
+    "brackets": ("An unquoted word with brackets, such as `app/[id]`,", "Quote it."),
+    "group": ("An unquoted path with parentheses, such as `app/(shop)/a.ts`,", "Quote it."),
     "equals": ("An unquoted `===`, as in `echo ===`,", "Quote it: `echo '==='`."),
     "sed": ("`sed -i` with no suffix", "This sed needs `sed -i ''`."),
 }
-READ_ONLY = "variable"
 PIPS = ("pip", "pip3")
 _DECLARES = ("export", "local", "declare", "typeset", "readonly")
 _SOURCE = (["source"], ["."])
-_SHAPE_MARKS = {"pattern": "*", "query": "?", "brackets": "[", "equals": "==", "sed": "sed"}
+_SHAPE_MARKS = {"pattern": "*", "query": "?", "brackets": "[", "group": "/(", "equals": "==", "sed": "sed"}
 _PATTERN_FLAGS = ("-name", "-iname", "-path", "-g", "--glob", "--include", "--exclude")
 _RUNS_SCRIPTS = ("npm", "pnpm", "yarn", "bun", "mise", "deno", "composer", "pdm")
 _ONE_LEVEL = (
@@ -85,7 +78,9 @@ class Mistake:
         return next((call for call in calls if self._is_in(call, root)), None)
 
     def _is_in(self, call: Call, root: str) -> bool:
-        if call.is_guest or (self.is_about_the_shell and call.shell not in ("", "zsh")):
+        if call.is_guest or (
+            self.is_about_the_shell and (call.has_own_syntax or call.shell not in ("", "zsh"))
+        ):
             return False
         if self.form == SHAPE:
             return self.word in shapes_of(call) if self.caller != READ_ONLY else _assigns(call, self.word)
@@ -138,7 +133,7 @@ def shapes_of(call: Call) -> dict[str, str]:
     """Each way of writing in `SHAPES` that the call has, with its word."""
     found = {}
     words = call.step.words
-    if {"[[", "case", "noglob"} & set(words[:2]) or words[-1] == "]]" or call.step.typed:
+    if {"[[", "case"} & set(words[:2]) or words[-1] == "]]" or call.step.typed:
         return {}
     for at, spelling in enumerate(call.step.spellings):
         bare = outside_quotes(spelling)
@@ -151,10 +146,12 @@ def shapes_of(call: Call) -> dict[str, str]:
             found["pattern"] = words[at]
         elif "=" in bare.partition("?")[2]:
             found["query"] = words[at]
-        elif "]" in bare.partition("[")[2] and "*" not in bare:
+        elif "]" in bare.partition("[")[2] and (_is_route(bare) or not {"*", "/"} & set(bare)):
             found["brackets"] = words[at]
         elif spelling.startswith("=="):
             found["equals"] = words[at]
+    if call.runs_into_parenthesis:
+        found["group"] = f"{words[-1]}("
     if words[0] == "sed" and "-i" in words[:-1] and words[words.index("-i") + 1][:1] not in ("", "."):
         found["sed"] = "-i"
     return found
@@ -162,10 +159,14 @@ def shapes_of(call: Call) -> dict[str, str]:
 
 def is_no_glob(shape: str, word: str) -> bool:
     """Whether a word of this shape was never meant to match files, so that zsh is sure to refuse it."""
-    if shape == "brackets":
-        names = [part.strip("[].") for part in word.split("/") if part[:1] == "[" and part[-1] == "]"]
-        return "/" in word and any(name[1:] and name.isidentifier() for name in names)
-    return shape != "pattern" or word[0] == "-"
+    return _is_route(word) if shape == "brackets" else shape != "pattern" or word[0] == "-"
+
+
+def _is_route(word: str) -> bool:
+    """Whether it has a part such as `[id]` or `[...slug].tsx`, which `[a-z].log` and `[ab]*` are not."""
+    parts = [part for part in word.split("/") if part[:1] == "[" and "*" not in part]
+    names = [part.rpartition("]")[0].strip("[].") for part in parts]
+    return "/" in word and any(len(name) > 1 and name[:2].isalpha() for name in names)
 
 
 def _spells(arguments: list[str], word: str, form: str) -> bool:

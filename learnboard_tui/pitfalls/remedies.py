@@ -5,7 +5,8 @@ from __future__ import annotations
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.ledger.runs.names import kind_of_name
 from learnboard_tui.pitfalls.calls import Call, is_assignment, within
-from learnboard_tui.pitfalls.mistake import FLAG, MODULE, PROGRAM, SCRIPT, SHAPE, Mistake
+from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, SCRIPT, SHAPE
+from learnboard_tui.pitfalls.mistake import Mistake
 from learnboard_tui.shell.posix import quote
 from learnboard_tui.shell.wrappers import program_name
 

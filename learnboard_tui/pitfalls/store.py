@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from learnboard_tui.basics import codec, database
@@ -15,7 +14,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.mistake import Mistake
-from learnboard_tui.pitfalls.records import Pitfall, Rate, Sighting, WorkingCommand
+from learnboard_tui.pitfalls.records import FADE_AFTER, MATCHED_EXACTLY, OLDEST, Pitfall, Sighting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,20 +23,10 @@ if TYPE_CHECKING:
     from learnboard_tui.pitfalls.open_mistakes import OpenMistakes
 
 FORMAT = 1
-_DAY = 86400
-# A project that lies idle does not change, so fading takes both days and sessions. A year is enough alone.
-_FADE_DAYS, _FADE_SESSIONS, _OLDEST_DAYS = 60, 20, 365
 _MOST_SEARCHED = 4000
 # Every check is compared with the open failures, so the oldest of more than these are let go.
 _MOST_OPEN_FAILURES = 200
-_TIMES = {
-    "sightings": ("time",),
-    "pitfalls": ("worked_at",),
-    "sessions": ("started", "changed"),
-    "passes": ("time",),
-}
-# One of these that is known by a secret could never match once that is masked, so it is not kept.
-_MATCHED_EXACTLY = (records.COMMAND, records.PATH)
+_TIMES = "sightings.time passes.time pitfalls.worked_at sessions.started sessions.changed"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS pitfalls (
@@ -114,7 +103,7 @@ class Store:
         return found
 
     def _open_of_kind(self, kind: str) -> list[tuple[str, list[str], float]]:
-        rows = self._read(
+        rows = self.read(
             "SELECT id, fields, max(time) FROM pitfalls JOIN sightings ON pitfall = id"
             " WHERE kind = ? AND time > worked_at GROUP BY id ORDER BY 3",
             (kind,),
@@ -124,7 +113,7 @@ class Store:
     def was_seen_by_another(self, id: str, session: str, before: float) -> bool:
         """Since it last worked."""
         return id in self.open_failures and bool(
-            self._read(
+            self.read(
                 "SELECT 1 FROM pitfalls JOIN sightings ON pitfall = id"
                 " WHERE id = ? AND session != ? AND time > worked_at AND time < ? LIMIT 1",
                 (id, session, before),
@@ -132,7 +121,7 @@ class Store:
         )
 
     def has(self, id: str) -> bool:
-        return bool(self._read("SELECT 1 FROM pitfalls WHERE id = ?", (id,)))
+        return bool(self.read("SELECT 1 FROM pitfalls WHERE id = ?", (id,)))
 
     def commit(self) -> None:
         if self._is_watch_stale:
@@ -157,7 +146,7 @@ class Store:
                 "(SELECT count(*) FROM sightings WHERE pitfall = id) >= :least",
             ]
         )
-        rows = self._read(
+        rows = self.read(
             "SELECT id, kind, fields, worked_at, dismissed, (SELECT min(time) FROM told WHERE pitfall = id),"
             " live, session, time, command, error, worked, untouched"
             f" FROM (SELECT * FROM pitfalls WHERE {where}) JOIN sightings ON pitfall = id ORDER BY time",
@@ -166,30 +155,22 @@ class Store:
         grouped: dict[tuple[Any, ...], list[tuple[Any, ...]]] = {}
         for row in rows:
             grouped.setdefault(row[:6], []).append(row[6:])
-        starts = [row[0] for row in self._read("SELECT started FROM sessions ORDER BY 1")] if rows else []
-        return [_pitfall(head, _once_each(seen), starts) for head, seen in grouped.items()]
+        starts = [row[0] for row in self.read("SELECT started FROM sessions ORDER BY 1")] if rows else []
+        return [Pitfall(head, _once_each(seen), starts) for head, seen in grouped.items()]
 
     def add_sighting(
         self, id: str, kind: str, fields: list[str], seen: Sighting, call: str, live: bool
     ) -> None:
         texts = [fields, seen.command[:_MOST_SEARCHED], seen.error[:_MOST_SEARCHED]]
         masked_fields, command, error = masked_record(texts)
-        if masked_fields != fields and kind in _MATCHED_EXACTLY:
+        if masked_fields != fields and kind in MATCHED_EXACTLY:
             return
         encoded = codec.encode(masked_fields).decode()
-        self._write("INSERT OR IGNORE INTO pitfalls (id, kind, fields) VALUES (?, ?, ?)", id, kind, encoded)
-        self._write(
+        self.write("INSERT OR IGNORE INTO pitfalls (id, kind, fields) VALUES (?, ?, ?)", id, kind, encoded)
+        self.write(
             "INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, '', ?)",
-            *(
-                id,
-                seen.session,
-                live,
-                call,
-                seen.time,
-                one_line(command, 200),
-                one_line(error, 100),
-                seen.untouched,
-            ),
+            *(id, seen.session, live, call, seen.time),
+            *(one_line(command, 200), one_line(error, 100), seen.untouched),
         )
         if kind == records.COMMAND:
             self._is_watch_stale = True
@@ -207,17 +188,14 @@ class Store:
             self.retire(oldest.id, oldest.last_seen)
 
     def add_remedy(self, id: str, session: str, call: str, form: str) -> None:
-        self._write(
+        self.write(
             "UPDATE sightings SET worked = ? WHERE pitfall = ? AND session = ? AND call = ?",
-            masked_record(form),
-            id,
-            session,
-            call,
+            *(masked_record(form), id, session, call),
         )
 
     def retire(self, id: str, moment: float) -> None:
-        self._write("UPDATE pitfalls SET worked_at = max(worked_at, ?) WHERE id = ?", moment, id)
-        self._write("UPDATE sightings SET time = ? WHERE pitfall = ? AND time > ?", moment, id, time.time())
+        self.write("UPDATE pitfalls SET worked_at = max(worked_at, ?) WHERE id = ?", moment, id)
+        self.write("UPDATE sightings SET time = ? WHERE pitfall = ? AND time > ?", moment, id, time.time())
         vars(self).get("open_failures", {}).pop(id, None)
 
     def retire_mistake(self, mistake: Mistake, moment: float) -> None:
@@ -232,118 +210,78 @@ class Store:
         self._begin()
         now = time.time()
         earlier = min(before, now) - 0.001
-        for table, columns in _TIMES.items():
-            for column in columns:
-                self._write(f"UPDATE {table} SET {column} = ? WHERE {column} > ?", earlier, now)
+        for table, column in (each.split(".") for each in _TIMES.split()):
+            self.write(f"UPDATE {table} SET {column} = ? WHERE {column} > ?", earlier, now)
 
     def set_dismissed(self, id: str, dismissed: bool) -> None:
-        self._write("UPDATE pitfalls SET dismissed = ? WHERE id = ?", dismissed, id)
+        self.write("UPDATE pitfalls SET dismissed = ? WHERE id = ?", dismissed, id)
         self._is_watch_stale = True
 
     def mark_told(self, id: str, session: str, moment: float) -> bool:
         """False if this session was told before."""
-        return self._write("INSERT OR IGNORE INTO told VALUES (?, ?, ?)", id, session, moment) > 0
+        return self.write("INSERT OR IGNORE INTO told VALUES (?, ?, ?)", id, session, moment) > 0
 
     def add_session(self, session: str, moment: float) -> None:
-        self._write(
+        self.write(
             "INSERT INTO sessions (id, started) VALUES (?, ?)"
             " ON CONFLICT (id) DO UPDATE SET started = min(started, excluded.started)",
             *(session, moment),
         )
 
     def mark_changed(self, session: str, moment: float) -> None:
-        self._write(
+        self.write(
             "UPDATE sessions SET changed = min(coalesce(changed, ?), ?) WHERE id = ?", moment, moment, session
         )
 
     def first_change(self, session: str) -> float | None:
-        rows = self._read("SELECT changed FROM sessions WHERE id = ?", (session,))
+        rows = self.read("SELECT changed FROM sessions WHERE id = ?", (session,))
         return rows[0][0] if rows else None
 
     def learned(self) -> dict[str, str]:
         """For each session that was read from history, how far."""
-        return dict(self._read("SELECT id, learned FROM sessions WHERE learned IS NOT NULL"))
+        return dict(self.read("SELECT id, learned FROM sessions WHERE learned IS NOT NULL"))
 
-    def mark_learned(self, session: str, stamp: str) -> None:
-        self._write("UPDATE sessions SET learned = ? WHERE id = ?", stamp, session)
-
-    def forget_session(self, session: str) -> None:
-        where = {"sightings": "session = :id", "passes": "session = :id", "sessions": "id = :id"}
-        self._erase(where, session)
-
-    def forget_history(self) -> None:
-        """Drop what was learned from transcripts. What only the hooks saw stays."""
-        read = (
-            "SELECT id FROM sessions WHERE learned NOTNULL UNION SELECT session FROM sightings WHERE NOT live"
-        )
-        self._erase(
-            {"passes": f"session IN ({read})", "sightings": "NOT live", "sessions": "learned IS NOT NULL"}
-        )
-
-    def _erase(self, where: dict[str, str], id: str = "") -> None:
-        """From each table, the rows that its condition picks, with no trace in the file."""
-        if not any(self._read(f"SELECT 1 FROM {table} WHERE {where[table]}", {"id": id}) for table in where):
-            return
-        self._run("PRAGMA secure_delete = ON")
-        self._run("BEGIN IMMEDIATE")
-        for table in where:
-            self._run(f"DELETE FROM {table} WHERE {where[table]}", {"id": id})
-        self._write("DELETE FROM pitfalls WHERE NOT dismissed AND id NOT IN (SELECT pitfall FROM sightings)")
-        self._is_watch_stale = True
-        self.commit()
-        self._run("VACUUM")
+    def mark_learned(self, session: str, started: float, stamp: str) -> None:
+        self.add_session(session, started)
+        self.write("UPDATE sessions SET learned = ? WHERE id = ?", stamp, session)
 
     def add_pass(self, kind: str, command: str, session: str, moment: float) -> None:
         if masked_record(command) == command:  # With a mask in it, it would not work.
-            self._write("INSERT OR IGNORE INTO passes VALUES (?, ?, ?, ?)", kind, command, session, moment)
+            self.write("INSERT OR IGNORE INTO passes VALUES (?, ?, ?, ?)", kind, command, session, moment)
 
-    def passes(self) -> list[WorkingCommand]:
-        """Those that have not faded; first what passed in the most sessions."""
-        rows = self._read(
+    def passes(self) -> list[tuple[str, str, int, float]]:
+        """The kind, command, sessions and last time of each that has not faded, the most used first."""
+        return self.read(
             "SELECT kind, command, count(*), max(time) FROM passes"
             " WHERE time > (SELECT max(time) FROM passes) - ?"
             " GROUP BY 1, 2 ORDER BY 3 DESC, length(command), 4 DESC",
-            (_FADE_DAYS * _DAY,),
+            (FADE_AFTER,),
         )
-        return [WorkingCommand(*row) for row in rows]
+
+    def sessions_spared(self, id: str) -> list[str]:
+        """Those whose shell has let this mistake through since it was last refused."""
+        rows = self.read(
+            "SELECT session FROM passes WHERE kind = :kind AND command = :id"
+            " AND time > (SELECT max(time) FROM sightings WHERE pitfall = :id)",
+            {"kind": records.SHELL, "id": id},
+        )
+        return [row[0] for row in rows]
 
     def prune(self, now: float) -> None:
         """Drop what can no longer be told: failures that were mended, and all that is over a year old."""
-        oldest = now - _OLDEST_DAYS * _DAY
-        self._write(
+        self.write(
             "DELETE FROM sightings WHERE time < ? OR pitfall IN (SELECT id FROM pitfalls WHERE kind = ?"
             f" AND NOT {_IS_OPEN} AND worked_at < ? AND id NOT IN (SELECT pitfall FROM told))",
-            *(oldest, records.STANDING, now - _FADE_DAYS * _DAY),
+            *(now - OLDEST, records.STANDING, now - FADE_AFTER),
         )
-        self._write("DELETE FROM passes WHERE time < ?", oldest)
+        self.write("DELETE FROM passes WHERE time < ?", now - OLDEST)
         self._is_watch_stale = True
 
-    def mask_again(self, *, apply: bool) -> bool:
-        """Whether today's detector finds a secret here. `apply` masks it, and clears the free pages."""
-        heads = self._read("SELECT id, kind, fields FROM pitfalls")
-        fields = [codec.decode(head[2]) for head in heads]
-        sightings = [list(row) for row in self._read("SELECT DISTINCT command, error, worked FROM sightings")]
-        passes = [row[0] for row in self._read("SELECT DISTINCT command FROM passes")]
-        stored = [fields, sightings, passes]
-        masked = masked_record(stored)
-        if apply and self._connection:
-            for (id, kind, _), old, new in zip(heads, fields, masked[0], strict=True):
-                if new != old and kind in _MATCHED_EXACTLY:
-                    self._write("DELETE FROM pitfalls WHERE id = ?", id)
-                elif new != old:
-                    self._write("UPDATE pitfalls SET fields = ? WHERE id = ?", codec.encode(new).decode(), id)
-            texts = "(command, error, worked) = (?, ?, ?)"
-            for old, new in zip(sightings, masked[1], strict=True):
-                if new != old:
-                    self._write(f"UPDATE sightings SET {texts} WHERE {texts}", *new, *old)
-            for command in set(passes) - set(masked[2]):
-                self._write("DELETE FROM passes WHERE command = ?", command)
-            self._write("DELETE FROM sightings WHERE pitfall NOT IN (SELECT id FROM pitfalls)")
-            self._is_watch_stale = True
-            self.commit()
-            self._run("VACUUM")
-            self._run("PRAGMA wal_checkpoint(TRUNCATE)")
-        return bool(masked != stored)
+    def compact(self) -> None:
+        """Commit, and leave no trace in the file of what was deleted or replaced."""
+        self._is_watch_stale = True
+        self.commit()
+        self._run("VACUUM")
 
     def _write_watch_list(self) -> None:
         rows = []
@@ -354,12 +292,12 @@ class Store:
         self._folder.watch(rows)
         self._is_watch_stale = False
 
-    def _read(self, sql: str, values: Any = ()) -> list[Any]:
+    def read(self, sql: str, values: Any = ()) -> list[Any]:
         if self._connection is None and not os.path.exists(self._folder.database):
             return []
         return self._run(sql, values)[0]
 
-    def _write(self, sql: str, *values: object) -> int:
+    def write(self, sql: str, *values: object) -> int:
         self._begin()
         return self._run(sql, values)[1]
 
@@ -389,6 +327,7 @@ class Store:
                 raise LearnboardError(
                     f"{self._folder.database} is from a newer learnboard; upgrade this one."
                 )
+            connection.execute("PRAGMA secure_delete = ON")
             if not version:
                 connection.executescript(_SCHEMA)
         except BaseException:
@@ -403,40 +342,3 @@ def _once_each(rows: list[tuple[Any, ...]]) -> list[Sighting]:
     for live, session, *_ in rows:
         lead[session] = lead.get(session, 0) + (1 if live else -1)
     return [Sighting(*row[1:]) for row in rows if bool(row[0]) == (lead[row[1]] > 0)]
-
-
-def _pitfall(head: tuple[Any, ...], sightings: list[Sighting], starts: list[float]) -> Pitfall:
-    """`starts` has the start of every session, oldest first."""
-    id, kind, fields, worked_at, dismissed, told = head
-    since_it_worked = [each for each in sightings if each.time > worked_at]
-    pitfall = Pitfall(id, kind, codec.decode(fields), since_it_worked or sightings)
-    if pitfall.is_about_the_shell:
-        # One refusal shows that the old shell is back, or is a teammate's.
-        pitfall = Pitfall(id, kind, pitfall.fields, sightings)
-    last = pitfall.last_seen
-    pitfall.sessions_since = len(starts) - bisect_right(starts, last)
-    is_left_behind = pitfall.sessions_since >= _FADE_SESSIONS and starts[-1] - last > _FADE_DAYS * _DAY
-    if dismissed:
-        pitfall.state = records.DISMISSED
-    elif not pitfall.is_proven:
-        pitfall.state = records.UNPROVEN if since_it_worked else records.RETIRED
-    elif not since_it_worked:
-        pitfall.state = records.RETIRED
-    elif (is_left_behind and not pitfall.is_about_the_shell) or time.time() - last > _OLDEST_DAYS * _DAY:
-        pitfall.state = records.FADED
-    else:
-        pitfall.state = records.ACTIVE
-    pitfall.first_told = told
-    if told is not None:
-        pitfall.before = _rate(sightings, starts, sightings[0].time, told)
-        pitfall.after = _rate(sightings, starts, told, float("inf"))
-    return pitfall
-
-
-def _rate(sightings: list[Sighting], starts: list[float], start: float, end: float) -> Rate:
-    seen = [each for each in sightings if start <= each.time < end]
-    begun = max(bisect_left(starts, end) - bisect_right(starts, start), 0)
-    # The session of the first sighting began before it.
-    if start == sightings[0].time:
-        begun += 1
-    return Rate(len(seen), max(begun, len({each.session for each in seen})))

@@ -12,7 +12,8 @@ from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.folders import find_git
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.pitfalls.calls import Call, calls_of, within
-from learnboard_tui.pitfalls.mistake import MODULE, PROGRAM, SCRIPT, Mistake, shapes_of
+from learnboard_tui.pitfalls.forms import MODULE, PROGRAM, SCRIPT
+from learnboard_tui.pitfalls.mistake import Mistake, shapes_of
 from learnboard_tui.shell.wrappers import program_name
 
 _MAKEFILES = ("GNUmakefile", "Makefile", "makefile")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import posixpath
+import re
 
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.ledger.runs.check import Check
+from learnboard_tui.ledger.runs.names import kind_of_name
 from learnboard_tui.ledger.runs.output import plain
 from learnboard_tui.ledger.runs.parsed_output import ParsedOutput
 from learnboard_tui.ledger.runs.registry import heard_in
@@ -18,8 +20,8 @@ def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str
     """The kind and the typed words of each check that passed, as it is run from the root."""
     if run.verdict != "pass" or run.check.count("; ") + 1 != len(run.line_checks):
         return []
-    # Their own words are not all that made them work.
-    prepared = {call.index for call in calls if call.has_own_path or call.shell}
+    # Their own words are not all that made them work, or they change files as well.
+    prepared = {call.index for call in calls if call.has_own_path or call.shell or call.writes}
     tests = [check for _, check in run.line_checks.values() if check.kind == "test"]
     found = []
     for index, (step, check) in run.line_checks.items():
@@ -33,15 +35,29 @@ def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str
         if check.directory:
             command = f"cd {check.directory} && {command}"
         if one_line(command, 200) == command:
-            found.append((check.kind, command))
+            found.append(("typecheck" if _checks_types(check) else check.kind, command))
     return found
 
 
 def _is_part(check: Check) -> bool:
-    """Whether it picks tests by name, or single files, or one of Go's packages."""
+    """Whether it picks tests by name, single files, one of Go's packages, or one side of a build or lint."""
+    # `build:css` is not the build, and `go vet` is the least of a project's linters.
+    words = [word for task in check.tasks for word in re.findall(r"[A-Za-z][a-z]*", task)]
+    if (
+        check.filters
+        or check.name == "go vet"
+        or (check.kind != "test" and not all(map(kind_of_name, words)))
+    ):
+        return True
     if check.toolchain.languages == (".go",):
-        return bool(check.filters) or not all(each in ("./...", "...", ".") for each in check.targets)
-    return bool(check.filters) or any(posixpath.splitext(each)[1] for each in check.targets)
+        return not all(each in ("./...", "...", ".") for each in check.targets)
+    return any(posixpath.splitext(each)[1] for each in check.targets)
+
+
+def _checks_types(check: Check) -> bool:
+    """Such a check builds nothing, and finds nothing that a linter does."""
+    names = " ".join([check.name, *check.tasks]).lower()
+    return check.kind != "test" and bool(re.search(r"\b(?:typ(?:e|ing)|tsc\b|mypy|pyright)", names))
 
 
 def _shows_tests(check: Check, output: str) -> bool:

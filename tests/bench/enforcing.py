@@ -11,7 +11,8 @@ from unittest import mock
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.pitfalls.catalog import Pitfalls
 from learnboard_tui.pitfalls.folder import Folder
-from learnboard_tui.pitfalls.mistake import FLAG, Mistake
+from learnboard_tui.pitfalls.forms import FLAG
+from learnboard_tui.pitfalls.mistake import Mistake
 from learnboard_tui.pitfalls.records import COMMAND, Sighting
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project

@@ -4,12 +4,13 @@ import pytest
 
 from learnboard_tui.pitfalls.calls import calls_of
 from learnboard_tui.pitfalls.complaints import Complaints
+from learnboard_tui.pitfalls.forms import errors_in
 
 ROOT = os.path.abspath("/shop")
 
 
 def blamed(command, output):
-    found = Complaints(output, calls_of(command, ROOT), ROOT).mistakes.values()
+    found = Complaints(output, errors_in(output), calls_of(command, ROOT), ROOT).mistakes.values()
     return [mistake.pattern or mistake.word for mistake, _, _ in found]
 
 
@@ -106,7 +107,9 @@ def test_an_error_that_is_not_the_commands(command, output):
 
 def test_a_program_that_took_the_command_over_is_named():
     output = "error: unexpected argument '-n' found\n\nUsage: proxy find [OPTIONS]"
-    ((mistake, _, error),) = Complaints(output, calls_of("find . -name a", ROOT), ROOT).mistakes.values()
+    ((mistake, _, error),) = Complaints(
+        output, errors_in(output), calls_of("find . -name a", ROOT), ROOT
+    ).mistakes.values()
     assert (mistake.pattern, error) == (
         "find -name",
         "error: unexpected argument '-n' found (from proxy find)",

@@ -260,7 +260,7 @@ def test_a_kill_in_the_middle_of_a_write_loses_nothing_and_blocks_nobody(session
     writer = (
         "import os; from learnboard_tui.project import Project\n"
         "from learnboard_tui.pitfalls.store import Folder, Store\n"
-        "store = Store(Folder(Project.find())); store._write('DELETE FROM sightings'); os._exit(9)"
+        "store = Store(Folder(Project.find())); store.write('DELETE FROM sightings'); os._exit(9)"
     )
     assert subprocess.run([sys.executable, "-c", writer]).returncode == 9
     session("three").ran("cat -A a.txt", REFUSED, 1)

@@ -182,6 +182,10 @@ def test_what_was_dated_in_the_future_retires_and_comes_back(project, session):
         f"bash -c '{ROUTE}'",
         f"docker exec web zsh -c '{ROUTE}'",
         f"noglob {ROUTE}",
+        f"unsetopt nomatch; {ROUTE}",
+        f"set -o noglob; {ROUTE}",
+        "cat logs/[0-9].txt",
+        "if (( rows[1] > 2 )); then echo many; fi",
         "wc -l [ab]pp.py",
         "A=1 B=app/[slug] env",
         'git commit -m "$(cat <<\'EOF\'\nMove "app/[slug]/page.tsx"\nEOF\n)"',
@@ -201,9 +205,18 @@ def test_a_fact_about_the_shell_holds_until_the_shell_changes(twice, session):
     session("three").ran(f"{{ {ROUTE}; }} 2>/dev/null; echo end", "end")
     assert session("four").before(ROUTE)
     session("in bash").ran(ROUTE, "export {}")
-    assert not session("in bash").before(ROUTE)
+    assert not session("in bash").before(ROUTE) and session("four").before(ROUTE)
+    session("also in bash").ran(ROUTE, "export {}")
+    assert not session("four").before(ROUTE)
     session("in zsh").ran(ROUTE, NO_MATCH, 1)
     assert session("in zsh").before(ROUTE)
+
+
+def test_parentheses_in_a_path_are_told_from_a_subshell(twice, session):
+    twice("git add app/(shop)/[id]/a.ts", "(eval):1: no matches found: app/(shop)/[id]/a.ts")
+    agent = session("three")
+    assert "parentheses" in agent.before("cat src/(admin)/page.tsx | head")
+    assert not agent.before("ls src/ && (cat 'src/(admin)/page.tsx')")
 
 
 @pytest.mark.parametrize("command", ["npx eslint .", "npm run lint"])
@@ -213,6 +226,73 @@ def test_an_eslint_rule_is_a_habit(session, pitfalls, root, command):
         session(name).ran(command, f"{report}\n✖ 1 problem (1 error, 0 warnings)\n", 1)
         session(name).ran(command)
     assert pitfalls.briefing_lines()[0] == 'Lint rule `prefer-const` is often broken here, as in "Use const".'
+
+
+LINTS = {
+    "eslint": (
+        "npx eslint .",
+        "\nweb/{}.ts\n  2:5  error  Use const  prefer-const\n\n✖ 1 problem (1 error)\n",
+    ),
+    "ruff": ("ruff check .", "{}.py:3:1: B904 Raise with `from`\nFound 1 error.\n"),
+    "go": ("golangci-lint run", "{}.go:3:1: G304: Potential file inclusion (gosec)\n1 issues:\n"),
+}
+
+
+@pytest.mark.parametrize(
+    ("linter", "file", "on", "off"),
+    [
+        ("eslint", ".eslintrc.json", '{"x/prefer-const": 0}', '{"rules": {"prefer-const": ["off"]}}'),
+        ("eslint", "web/eslint.config.mjs", "// 'prefer-const': 'off'", "{ 'prefer-const': 'off' }"),
+        ("eslint", ".eslintrc.yml", "prefer-const: error\nb:\n  prefer-const: off", "prefer-const: 0"),
+        ("ruff", "ruff.toml", 'ignore = ["BLE", "B905"]', 'ignore = [\r\n  "E5",  # [x]\r\n  "B904",\r\n]'),
+        ("ruff", "pyproject.toml", 'select = ["E"]\nextend-select = ["B9"]', 'lint.select = ["E", "BLE"]'),
+        ("ruff", ".flake8", "per-file-ignores =\n  a.py: B904", "extend-ignore =\n  E1,\n  B904"),
+        ("go", ".golangci.yml", "linters:\n  enable:\n  - gosec", "linters:\n  enable:\n  - dupl\ngosec: {}"),
+        ("go", ".golangci.yml", "linters:\n  default: all", "linters:\n  default: all\n  disable: [gosec]"),
+        ("go", ".golangci.yml", "enable: [gosec]", "enable: [gosec]\ngosec:\n  excludes:\n    - G304"),
+    ],
+)
+def test_a_habit_ends_when_its_rule_is_switched_off(session, pitfalls, linter, file, on, off):
+    command, output = LINTS[linter]
+    for name in ("cart", "tax", "stock"):
+        session(name).ran(command, output.format(name), 1)
+    session("four").outside(file, on)
+    assert len(pitfalls.briefing_lines()) == 1
+    session("four").outside(file, off)
+    assert pitfalls.briefing_lines() == []
+
+
+def test_a_habit_is_one_rule_in_its_usual_words_and_is_frequent(project, session, pitfalls):
+    for name, other in (("cart", "G101"), ("tax", "G204"), ("stock", "G306")):
+        output = f"{name}.go:1:1: unused-parameter: parameter '{name}' is not used (revive)\n"
+        session(name).ran("golangci-lint run", f"{output}{name}.go:2:1: {other}: Unsafe (gosec)\n", 1)
+        assert bool(pitfalls.briefing_lines()) == (name == "stock")
+    habit = 'Lint rule `revive unused-parameter` is often broken here, as in "parameter … is not used".'
+    assert pitfalls.briefing_lines() == [habit]
+    for number in range(80):
+        Learner(project, f"new-{number}").take(Step(READ, time.time()))
+    session("last").ran("golangci-lint run", output.replace("stock", "last"), 1)
+    assert pitfalls.briefing_lines() == []
+
+
+@pytest.mark.parametrize(
+    ("command", "told"),
+    [
+        ("npx tsc --noEmit", "typecheck"),
+        ("pnpm check-types", "typecheck"),
+        ("yarn lint", "lint"),
+        ("yarn lint:fix", ""),
+        ("ruff check --fix .", ""),
+        ("npm run build", "build"),
+        ("npm run build:css", ""),
+        ("go vet ./...", ""),
+        ("go build ./...", ""),
+    ],
+)
+def test_a_briefed_check_is_whole_rightly_named_and_not_obvious(session, pitfalls, command, told):
+    for name in ("one", "two"):
+        session(name).ran(command)
+    assert pitfalls.briefing_lines() == ([f"Commands that work here: {told} `{command}`."] if told else [])
 
 
 @pytest.mark.parametrize(
