@@ -14,6 +14,7 @@ from learnboard_tui.pitfalls import erasing
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.pitfalls.store import Store
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.hook_state import forget_state
 from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.scope import Consent
 from learnboard_tui.sessions.store import Sessions

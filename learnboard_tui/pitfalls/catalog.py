@@ -110,10 +110,14 @@ class Pitfalls:
         from learnboard_tui.pitfalls.calls import calls_of
         from learnboard_tui.pitfalls.tree import Tree
 
-        calls, tree = calls_of(command, self._root), Tree(self._root)
-        told = [Mistake(*fields) for is_told, *fields in self._folder.watched(command) if is_told]
-        is_refused = any(each.call_in(calls, self._root) and not tree.has_mended(each) for each in told)
-        return not is_refused and not tree.has_lost(command)
+        calls = calls_of(command, self._root)
+        told = (
+            [each for each in self.all() if each.kind == records.COMMAND]
+            if self._folder.watched(command)
+            else []
+        )
+        is_refused = any(Mistake(*each.fields).call_in(calls, self._root) for each in told)
+        return not is_refused and not Tree(self._root).has_lost(command)
 
     def _check_against_tree(self, pitfalls: list[Pitfall]) -> None:
         """An agent that heeds a pitfall never tries it again, so only the files can show that it is over."""
@@ -132,7 +136,7 @@ class Pitfalls:
         if pitfall.kind == records.PATH:
             return tree.has(pitfall.subject)
         if pitfall.kind == records.COMMAND:
-            return tree.has_mended(Mistake(*pitfall.fields))
+            return tree.has_mended(pitfall)
         if pitfall.kind == records.STANDING:
             file, place = [*pitfall.fields, "", ""][2:4]
             is_other_code = (

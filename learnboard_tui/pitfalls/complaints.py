@@ -9,6 +9,7 @@ from learnboard_tui.pitfalls.mistake import PIPS, Mistake, caller_of, shapes_of
 from learnboard_tui.shell.wrappers import program_name
 
 _NOT_FOR_THE_AGENT = ("go run", "cargo run", "dotnet run")
+_SENDS_AWAY = frozenset({"exec", "shell", "ssh", "enter"})
 _MEANT_TO_FAIL = ("bogus", "nonexist", "no-such", "not-a-", "does-not-exist")
 
 
@@ -83,7 +84,8 @@ class Complaints:
     def _refusals(self, form: str, word: str, by: str) -> list[Mistake]:
         layers = [(call, words) for call in self._calls for words in reversed(call.layers)]
         # The program that signs the error may be behind a wrapper that we do not know.
-        named = [(call, words[words.index(by) :]) for call, words in layers if by in words]
+        wrapped = [(call, words, words.index(by)) for call, words in layers if by in words]
+        named = [(call, words[at:]) for call, words, at in wrapped if _SENDS_AWAY.isdisjoint(words[:at])]
         named += [(call, words) for call, words in layers if program_name(words[0]) == by]
         suspects: dict[int, Mistake] = {}
         for call, words in named or layers:

@@ -26,6 +26,7 @@ _COMPLAINTS = (
     (PROGRAM, ("command not found: ",), _ZSH + r"command not found: (?P<word>\S+)"),
     (PROGRAM, (": command not found", ": not found"), _SH + r"(?P<word>\S+): (?:command )?not found"),
     (PROGRAM, (": command not found",), r"(?:pyenv: |rbenv: )?(?P<word>\S+): command not found"),
+    (PROGRAM, ("찾을 수 없",), _SH + r"(?:[^:]*줄[^:]*: )?(?P<word>\S+): 명령어?[을를] 찾을"),
     (PROGRAM, ("is not recognized as",), rf"(?:.{{0,60}}The term )?{_WORD}' is not recognized"),
     (PROGRAM, ("fish: unknown",), rf"fish: Unknown command:? {_WORD}"),
     (PROGRAM, ("was not found; run",), r"(?P<word>Python) was not found"),

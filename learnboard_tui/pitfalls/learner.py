@@ -62,10 +62,11 @@ class Learner:
         from learnboard_tui.pitfalls.tree import Tree
 
         tree = Tree(self.root)
-        ids = [each.id for each in made if not tree.has_mended(each) and not tree.may_match(each, calls)]
+        ids = [each.id for each in made if not tree.may_match(each, calls)]
         with self._store() as store:
             ids = [id for id in ids if self._session not in store.sessions_spared(id)]
-            found = [each for id in ids for each in store.pitfalls(id=id) if each.state == ACTIVE][:3]
+            known = [each for id in ids for each in store.pitfalls(id=id) if each.state == ACTIVE]
+            found = [each for each in known if not tree.has_mended(each)][:3]
             for each in found:
                 if each.first_told is None:
                     store.mark_told(each.id, self._session, time.time())

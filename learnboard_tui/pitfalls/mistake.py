@@ -27,6 +27,7 @@ _ONE_LEVEL = (
     *_RUNS_SCRIPTS,
     *("git", "go", "cargo", "pip", "pip3", "brew", "ruff", "biome", "golangci-lint", "vitest", "playwright"),
 )
+_CHOOSE_A_PACKAGE = ("-w", "-ws", "--workspace", "--workspaces", "--prefix", "--filter", "-C", "-f")
 _SAME_SCRIPT = ("-s", "--silent", "-k", "-B", "--no-print-directory")
 _NO_SUBCOMMANDS = (
     "awk base64 cat cp curl cut date diff du echo eslint fd find grep head jest jq just ln ls make mkdir "
@@ -67,7 +68,9 @@ class Mistake:
         """The mistake as the words of a command; "" for a way of writing."""
         if self.form == SHAPE:
             return ""
-        return " ".join(filter(None, (self.caller, "-m" if self.form == MODULE else "", self.word)))
+        is_field = self.form == FLAG and self.word[0] != "-"
+        flag = "-m" if self.form == MODULE else "--json" if is_field else ""
+        return " ".join(filter(None, (self.caller, flag, self.word)))
 
     @property
     def is_about_the_shell(self) -> bool:
@@ -109,6 +112,8 @@ def caller_of(words: list[str], word: str, form: str) -> str | None:
         return None
     program, before = program_name(words[0]), words[1:place]
     if form != FLAG:
+        if form == SCRIPT and any(each.partition("=")[0] in _CHOOSE_A_PACKAGE for each in words[place:]):
+            return None
         # All that comes first counts, as `npm -w api run lint` may have the script that the root lacks.
         kept = [each for each in before if each not in _SAME_SCRIPT and not each.startswith("-j")]
         if form == SCRIPT and program in ("pnpm", "yarn") and kept == ["run"]:

@@ -46,7 +46,9 @@ def names_same_job(mistake: Mistake, word: str) -> bool:
     wanted, found = _parts(mistake.word), _parts(word)
     # A wider check does no harm, but `deploy` is not `deploy-staging`.
     is_wider = found == wanted[:1] and kind_of_name(word) in ("test", "lint")
-    return is_wider or sorted(found) == sorted(wanted) or "".join(found) == "".join(wanted)
+    # `migrate:db` is `db:migrate`, but `copy:a-b` is not `copy:b-a`.
+    is_turned = word.split(":")[::-1] == mistake.word.split(":")
+    return is_wider or is_turned or "".join(found) == "".join(wanted)
 
 
 def _other_start(mistake: Mistake, call: Call) -> list[str]:

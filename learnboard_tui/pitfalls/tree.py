@@ -7,29 +7,27 @@ import os
 import posixpath
 import re
 
-from learnboard_tui.basics import codec
 from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.folders import find_git
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.pitfalls.calls import Call, calls_of, within
-from learnboard_tui.pitfalls.forms import MODULE, PROGRAM, SCRIPT
+from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, SHAPE
 from learnboard_tui.pitfalls.mistake import Mistake, shapes_of
-from learnboard_tui.shell.wrappers import program_name
+from learnboard_tui.pitfalls.records import Pitfall
 
-_MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
-# The files in which each runner's scripts are defined.
+_JAVASCRIPT = ("npm", "pnpm", "yarn", "bun")
+# The ends of the paths of the files in which each runner's scripts are defined.
 _MANIFESTS = {
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("package.json",)),
-    **dict.fromkeys(("make", "gmake"), _MAKEFILES),
-    **dict.fromkeys(("uv", "poetry", "pdm", "hatch", "poe"), ("pyproject.toml",)),
-    "just": ("justfile", "Justfile", ".justfile"),
-    "mise": ("mise.toml", ".mise.toml", "mise.local.toml", ".config/mise.toml"),
-    "task": ("Taskfile.yml", "Taskfile.yaml"),
-    "deno": ("deno.json", "deno.jsonc", "package.json"),
-    "composer": ("composer.json",),
-    "bundle": ("Gemfile.lock",),
-    "rake": ("Rakefile",),
-    "gradlew": ("build.gradle", "build.gradle.kts"),
+    **dict.fromkeys(_JAVASCRIPT, r"package\.json"),
+    **dict.fromkeys(("make", "gmake"), r"[Mm]akefile|\.mk"),
+    **dict.fromkeys(("uv", "poetry", "pdm", "hatch", "poe"), r"pyproject\.toml"),
+    **dict.fromkeys(("bundle", "rake"), r"Gemfile|Rakefile|\.rake"),
+    **dict.fromkeys(("gradle", "gradlew"), r"\.gradle(?:\.kts)?"),
+    "just": r"[Jj]ustfile|\.just",
+    "mise": r"mise[\w./]*\.toml",
+    "task": r"\.ya?ml",
+    "deno": r"(?:deno|package)\.jsonc?",
+    "cargo": r"\.cargo/config(?:\.toml)?",
 }
 # A file here is a script of that name.
 _SCRIPT_FOLDERS = ("node_modules/.bin", ".venv/bin", "mise-tasks", ".mise/tasks")
@@ -59,20 +57,25 @@ class Tree:
         logs = [os.path.join(git_dir, name) for name in ("logs/HEAD", "reftable") if git_dir]
         return max((os.path.getmtime(log) for log in logs if os.path.exists(log)), default=0)
 
-    def has_mended(self, mistake: Mistake) -> bool:
-        """Whether the missing program or script is there now, or its folder is gone."""
+    def has_mended(self, pitfall: Pitfall) -> bool:
+        """Whether what a command lacked may be there now."""
+        mistake = Mistake(*pitfall.fields)
         if mistake.form == PROGRAM:
             return "/" in mistake.word and self.has(mistake.word)
         if mistake.form == MODULE:
             path = mistake.word.replace(".", "/")
             return self.has(f"{path}.py") or self.has(f"{path}/__main__.py")
-        if mistake.form != SCRIPT:
+        if mistake.form == SHAPE:
             return False
         runner, *rest = mistake.caller.split()
-        # A flag such as `--filter` may choose any package of the workspace.
-        is_redirected = any(word[:1] == "-" or word == "workspace" for word in rest)
-        folders = self._packages(runner, rest) if is_redirected else [mistake.directory]
-        return any(self._defines(folder, runner, mistake.word) for folder in folders)
+        # A program of the project's own may have gained the word.
+        own = [word for word in pitfall.sightings[-1].command.split() if word.rpartition("/")[2] == runner]
+        if any(not os.path.isabs(path) and self._is_newer(path, pitfall.last_seen) for path in own):
+            return True
+        if mistake.form == FLAG or runner not in _MANIFESTS:
+            return False
+        is_local = runner in _JAVASCRIPT and rest in ([], ["run"])
+        return self._defines(mistake.directory, runner, mistake.word, None if is_local else pitfall.last_seen)
 
     def may_match(self, mistake: Mistake, calls: list[Call]) -> bool:
         """Whether the word that zsh would refuse is a pattern that finds a file, and so goes through."""
@@ -92,16 +95,15 @@ class Tree:
         paths = [word for word in (runner, *rest) if re.fullmatch(r"[\w.][\w./-]*/[\w-]*(?:\.\w+)?", word)]
         if not all(self.has(posixpath.join(folder, path)) for path in paths):
             return True
-        names = [word for word in rest if word != "run"]
-        is_script = "run" in rest[:1] or runner in ("npm", "pnpm", "yarn", "make", "just")
-        if not is_script or not names or names[0][0] == "-" or names[0] in ("exec", "workspace", "t"):
+        name = next((word for word in rest if word not in ("run", "task")), "-")
+        is_script = "run" in rest[:1] or runner in ("npm", "pnpm", "yarn", "make", "just", "task")
+        if not is_script or name[0] == "-" or name in ("exec", "workspace", "t"):
             return False
-        # Only these files list all of a runner's scripts.
-        text = (
-            self._manifest(folder, runner) if runner in ("npm", "pnpm", "yarn", "bun", "make", "just") else ""
+        # The other runners also start whatever is installed.
+        is_listed = runner in (*_JAVASCRIPT, "make", "just", "mise") and self._nearest(folder, runner)
+        return bool(is_listed) and not self._defines(
+            folder, runner, name, None if runner in _JAVASCRIPT else 0
         )
-        is_complete = bool(text) and not re.search(r"(?m)^(?:-?include|import|mod) |^\S*[%$].*:(?!=)", text)
-        return is_complete and names[0] not in text and not self._defines(folder, runner, names[0])
 
     def place_of(self, path: str) -> str:
         """The project's one file that is most like a missing one, if one stands out."""
@@ -111,42 +113,40 @@ class Tree:
         stands_out = ranked and ranked[0][0] > (ranked[1][0] if ranked[1:] else 0)
         return one_line(ranked[0][1]) if stands_out else ""
 
-    def _defines(self, folder: str, runner: str, name: str) -> bool:
-        paths = (posixpath.join(folder, each, name.replace(":", "/")) for each in _SCRIPT_FOLDERS)
+    def _defines(self, folder: str, runner: str, name: str, since: float | None) -> bool:
+        """In the nearest manifest; and with `since`, in any that has changed, as it may be included."""
+        scripts = (posixpath.join(folder, each, name.replace(":", "/")) for each in _SCRIPT_FOLDERS)
         # `npm run` and `make` start no installed program.
-        if runner not in ("npm", "make", "gmake", "just") and any(map(self.has, paths)):
+        if runner not in ("npm", "make", "gmake", "just") and any(map(self.has, scripts)):
             return True
-        text = self._manifest(folder, runner)
-        if _MANIFESTS.get(runner) == ("package.json",):
-            return name in _scripts_in(text)
-        for included in re.findall(r"(?m)^(?:-?include|import\??) +(.+)", text):
-            for pattern in included.split():
-                found = glob.iglob(pattern.strip("'\""), root_dir=os.path.join(self._root, folder))
-                text += "".join(f"\n{self._text(folder, path)}" for path in found)
-        name = re.escape(name)
-        # A target, a recipe or a key, at the start of a line; a quoted key; or a task that is declared.
-        key = rf"^(?:[\w./-]+ )*@?{name}(?: [^:=\n]*)?:(?!=)|^\s*(?:\[tasks\.)?[\"']?{name}[\"']?\s*[:=\](]"
-        return bool(re.search(rf"(?m){key}|[\"']{name}[\"']\s*:|(?:task :?|register\([\"']){name}\b", text))
+        if any(self._names(file, runner, name) for file in self._nearest(folder, runner)):
+            return True
+        others = _manifests_in(self._files(), runner) if since is not None else []
+        return any(self._is_newer(file, since or 0) and self._names(file, runner, name) for file in others)
 
-    def _packages(self, runner: str, words: list[str]) -> list[str]:
-        """The folders whose path or package name is among these words."""
-        chosen = {word.rpartition("=")[2].removeprefix("./").rstrip("/") for word in words}
-        found = []
-        for file in self._files():
-            folder, name = posixpath.split(file)
-            if name in _MANIFESTS.get(runner, ()):
-                text = self._manifest(folder, runner)
-                names = re.findall(r'"name"\s*:\s*"(?:@[\w.-]+/)?([^"]+)"', text)[:1]
-                if {folder, *names} & (chosen | {each.rpartition("/")[2] for each in chosen}):
-                    found.append(folder)
-        return found
+    def _names(self, file: str, runner: str, name: str) -> bool:
+        text = read_text(os.path.join(self._root, file))
+        if runner in _JAVASCRIPT:
+            tables = "scripts" if runner == "npm" else r"scripts|\w*[dD]ependencies"
+            # Up to the table's end, which a brace within a script is not.
+            text = "".join(re.findall(rf'"(?:{tables})"\s*:\s*\{{((?:"(?:\\.|[^"\\])*"|[^"}}])*)', text))
+            return bool(re.search(rf'"{re.escape(name)}"\s*:', text))
+        # These two put a file's or a block's name before that of its tasks.
+        word = re.escape(name.rpartition(":")[2] if runner in ("task", "rake") else name)
+        target = rf"^(?:[\w./-]+ )*@?{word}(?: [^:=\n]*)?:(?!=)"
+        key = rf"^\s*(?:\[tasks\.)?{word}\s*[:=\](]|task :?{word}\b|[\"'.]{word}[\"'<>=~\[]"
+        stems = tuple(re.findall(r"(?m)^([\w-]+)%:", text))
+        return bool(re.search(f"(?m){target}|{key}", text)) or name.startswith(stems)
 
-    def _manifest(self, folder: str, runner: str) -> str:
-        texts = (self._text(folder, name) for name in _MANIFESTS.get(program_name(runner), ()))
-        return next(filter(None, texts), "")
+    def _nearest(self, folder: str, runner: str) -> list[str]:
+        """The runner's manifests in this folder, or else in the nearest above it."""
+        names = os.listdir(path) if os.path.isdir(path := os.path.join(self._root, folder)) else []
+        found = _manifests_in([posixpath.join(folder, name) for name in names], runner)
+        return found if found or not folder else self._nearest(posixpath.dirname(folder), runner)
 
-    def _text(self, folder: str, name: str) -> str:
-        return read_text(os.path.join(self._root, folder, name))
+    def _is_newer(self, file: str, moment: float) -> bool:
+        path = os.path.join(self._root, file)
+        return os.path.isfile(path) and os.path.getmtime(path) > moment
 
     def _files(self) -> list[str]:
         if self._listed is None:
@@ -157,11 +157,8 @@ class Tree:
         return self._listed
 
 
-def _scripts_in(package: str) -> list[str]:
-    try:
-        return list(codec.decode(package)["scripts"])
-    except (ValueError, KeyError, TypeError):
-        return []
+def _manifests_in(files: list[str], runner: str) -> list[str]:
+    return list(filter(re.compile(rf"(?:{_MANIFESTS[runner]})$").search, files))
 
 
 def _likeness(path: str, file: str) -> int:

@@ -33,7 +33,7 @@ def blamed(command, output):
         ("git -C a stash -z", "error: unknown switch `z'", "git stash -z"),
         ("git lfs pull", "git: 'lfs' is not a git command. See 'git --help'.", "git lfs"),
         ("gh pr diff 7 --stat", "unknown flag: --stat", "gh pr diff --stat"),
-        ("gh pr view --json id,merged", 'Unknown JSON field: "merged"', "gh pr view merged"),
+        ("gh pr view --json id,merged", 'Unknown JSON field: "merged"', "gh pr view --json merged"),
         ("go test -fast ./...", "flag provided but not defined: -fast", "go test -fast"),
         ("go lint", "go lint: unknown command", "go lint"),
         ("cargo nextest run", "error: no such command: `nextest`", "cargo nextest"),

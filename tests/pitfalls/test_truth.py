@@ -45,6 +45,8 @@ def twice(session):
             "npm run type-check",
             "npm run type-check",
         ),
+        ("npm run cp:a-b", 'npm error Missing script: "cp:a-b"', "npm run cp:b-a", ""),
+        ("python a.py", "bash: 줄 1: python: 명령어를 찾을 수 없음", "python3 a.py", "python3"),
         ("isort a.py", "bash: isort: command not found", "node a.py", ""),
         ("isort a.py", "bash: isort: command not found", "python3 -m isort a.py", "python3 -m isort"),
         ("isort a.py", "bash: isort: command not found", ". env/bin/activate; python -m isort a.py", ""),
@@ -76,6 +78,7 @@ def test_a_remedy_is_the_same_act_and_whole(twice, pitfalls, refused, error, the
         ("timeout 9 docker compose exec api jq . a", "sh: 1: jq: not found"),
         ("docker exec api grep -P a b", "grep: invalid option -- P"),
         ("kubectl exec api -- grep -P a b", "grep: invalid option -- P"),
+        ("multipass exec box -- grep -P a b", "grep: invalid option -- P"),
         ("ssh box 'jq . a' | jq .", "bash: jq: command not found"),
         ("docker exec api sh -c 'cat app.cfg'", "cat: app.cfg: No such file or directory"),
         ("docker exec api sh -c 'npm run seed'", 'npm error Missing script: "seed"'),
@@ -101,6 +104,10 @@ def test_the_hosts_pitfall_is_neither_told_nor_retired_in_a_container(twice, ses
         ("yarn seed", "package.json", '{"scripts": {"a": "db seed"}}', '\ufeff{"scripts": {"seed": "db"}}'),
         ("cd web && pnpm seed", "web/package.json", "{", '{"scripts": {"seed": "db"}}'),
         ("npm -w ui run seed", "a/package.json", "[]", '{"name": "@shop/ui", "scripts": {"seed": "db"}}'),
+        ("pnpm -r seed", "a/package.json", '{"seed": {}}', '{"scripts": {"a": "${B}", "seed": "db"}}'),
+        ("cd a/b && npm run seed", "a/package.json", "{}", '{"scripts": {"seed": "db"}}'),
+        ("uv run seed", "pyproject.toml", 'dev = ["seeder"]', 'dev = ["seed>=2"]'),
+        ("make -f ci.mk seed", "ci.mk", "%.o: %.c\n", "se%:\n\tdb\n"),
         ("make seed", "Makefile", "all: seed.sql\n\tdb seed\n", "all seed: a.sql\r\n\tdb\r\n"),
         ("just seed", "justfile", "all:\n  db seed\n", "seed rows:\n  db\n"),
         ("mise run seed", "mise.toml", '[tasks.a]\nrun = "db seed"\n', '[tasks.seed]\nrun = "db"\n'),
@@ -115,6 +122,14 @@ def test_a_script_that_was_added_is_no_longer_missing(
     assert agent.before(command) and pitfalls.briefing_lines()
     agent.outside(file, defined)
     assert not agent.before(command) and not pitfalls.briefing_lines()
+
+
+def test_a_script_that_the_root_lacks_says_nothing_of_a_workspace(twice, session):
+    twice("npm run seed --workspace=api", 'npm error Missing script: "seed"')
+    assert not session("three").before("npm run seed")
+    twice("npm run seed", 'npm error Missing script: "seed"')
+    session("three").outside("api/package.json", '{"scripts": {"seed": "db"}}')
+    assert session("three").before("npm run seed") and not session("three").before("npm run seed -w api")
 
 
 @pytest.mark.parametrize("change", ["file deleted", "commit"])
@@ -350,6 +365,8 @@ def test_a_guess_is_briefed_only_while_new_sessions_make_it(project, session, pi
     ("command", "error", "file"),
     [
         ("make seed", "make: *** No rule to make target 'seed'.  Stop.", "tasks/db.mk"),
+        ("python3 tasks/db.py --fast", "db.py: error: unrecognized arguments: --fast", "tasks/db.py"),
+        ("cargo seed", "error: no such command: `seed`", ".cargo/config.toml"),
         ("python3 -m seeder", "/usr/bin/python3: No module named seeder", "seeder/__main__.py"),
     ],
 )
@@ -358,5 +375,6 @@ def test_an_included_target_and_a_new_module_are_no_longer_missing(twice, sessio
     agent.outside("Makefile", "include tasks/*.mk\n")
     twice(command, error)
     assert agent.before(command)
+    time.sleep(0.02)  # A file's time is coarser than the clock.
     agent.outside(file, "seed:\n\tdb\n")
     assert not agent.before(command)
