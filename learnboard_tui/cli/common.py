@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import shutil
 import sys
@@ -27,6 +28,11 @@ def given_file() -> str | None:
     """The --file that stood before the subcommand."""
     file: str | None = click.get_current_context().find_root().params.get("file")
     return file
+
+
+def collect_seldom() -> None:
+    """For a command that reads a history. That is many small objects, and hardly any of them in a cycle."""
+    gc.set_threshold(100_000)
 
 
 def current_project(start: str = ".", file: str | None = None) -> Project:

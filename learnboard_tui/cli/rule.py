@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING
 import click
 
 from learnboard_tui.basics.text import ago, short_id
-from learnboard_tui.cli.common import answer, current_project, json_option, print_json, print_table, say, warn
+from learnboard_tui.cli.common import (
+    answer,
+    collect_seldom,
+    current_project,
+    json_option,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 from learnboard_tui.cli.entries import find_entry
 from learnboard_tui.errors import LearnboardError, UsageError, explain
 from learnboard_tui.project import Project
@@ -52,6 +61,7 @@ def _trigger_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.group()
 def rule() -> None:
     """Lessons with a trigger: they remind an agent, or refuse, at a command or an edit."""
+    collect_seldom()
 
 
 @rule.command()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Iterable
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
@@ -14,6 +15,7 @@ from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.basics.text import counted, one_line, short_id
 from learnboard_tui.cli.common import (
     answer,
+    collect_seldom,
     current_project,
     json_bytes,
     json_option,
@@ -23,10 +25,10 @@ from learnboard_tui.cli.common import (
     warn,
 )
 from learnboard_tui.errors import LearnboardError, NotFoundError, UsageError
+from learnboard_tui.sessions.records import VERDICT_WORDS, Session
+from learnboard_tui.sessions.steps import PROMPT, TOLD, Step
 
 if TYPE_CHECKING:
-    from learnboard_tui.sessions.records import Session
-    from learnboard_tui.sessions.steps import Step
     from learnboard_tui.sessions.store import Sessions
 
 _all_projects = click.option(
@@ -41,11 +43,10 @@ _SEARCH_WAIT_SECONDS = 10
 @click.group()
 def session() -> None:
     """Past and running agent sessions."""
+    collect_seldom()
 
 
 def _moment(_context: click.Context, _option: click.Parameter, text: str | None) -> float:
-    from datetime import datetime
-
     if text is None:
         return 0
     try:
@@ -103,11 +104,10 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
     say(" ".join([found.id, *_names(found)[1:], one_line(found.branch)]).rstrip())
     for line in overview(summary):
         say(line)
-    say(
-        "Its transcript is gone, with the outputs and diffs."
-        if found.gone
-        else f"Resume: {found.resume_command}"
-    )
+    if found.gone:
+        say("Its transcript is gone, with the outputs and diffs.")
+    else:
+        say(f"Resume: {found.resume_command}")
     for each in subagents:
         say(f"Subagent {each.id}: {one_line(each.title, 80)}")
     if found.skipped:
@@ -150,9 +150,8 @@ def handoff(context: click.Context, session_id: str, client: str | None, as_json
 @json_option
 def search(query: tuple[str, ...], all_projects: bool, automated: bool, limit: int, as_json: bool) -> None:
     """Find sessions by their names, prompts, replies, commands, paths and errors."""
-    matches = _refreshed(all_projects, _SEARCH_WAIT_SECONDS).search(
-        " ".join(query), limit, automated=automated
-    )
+    sessions = _refreshed(all_projects, _SEARCH_WAIT_SECONDS)
+    matches = sessions.search(" ".join(query), limit, automated=automated)
     if as_json:
         print_json([each.to_json() for each in matches])
         return
@@ -188,9 +187,8 @@ def _refreshed(all_projects: bool, seconds: float | None = None) -> Sessions:
 
     def progress(done: int, total: int) -> None:
         if time.monotonic() > shown_after:
-            click.echo(
-                f"Reading sessions: {done / total:4.0%}\r" if done < total else "\x1b[K", nl=False, err=True
-            )
+            line = f"Reading sessions: {done / total:4.0%}\r" if done < total else "\x1b[K"
+            click.echo(line, nl=False, err=True)
 
     sessions.refresh(progress if is_terminal(sys.stderr) else None, seconds=seconds)
     for problem in sessions.problems:
@@ -201,7 +199,7 @@ def _refreshed(all_projects: bool, seconds: float | None = None) -> Sessions:
 
 
 def _named(session_id: str) -> tuple[Sessions, Session]:
-    """In this project, or else in one that `--all-projects` has read."""
+    """The session with an id: in this project, or else in one that `--all-projects` has read."""
     from learnboard_tui.sessions.store import Sessions
 
     sessions = _refreshed(False)
@@ -221,7 +219,7 @@ def _title(found: Session) -> str:
 
 
 def _print_with_timeline(about: dict[str, object], steps: Iterable[Step]) -> None:
-    """As JSON, a step at a time, since a timeline may not fit in memory."""
+    """Print JSON a step at a time, since a timeline may not fit in memory."""
     start, _, end = json_bytes({**about, "timeline": []}).rpartition(b"]")
     click.echo(start, nl=False)
     for number, step in enumerate(steps):
@@ -231,15 +229,11 @@ def _print_with_timeline(about: dict[str, object], steps: Iterable[Step]) -> Non
 
 
 def _step_json(step: Step) -> dict[str, object]:
-    from learnboard_tui.sessions.records import VERDICT_WORDS
-
     fields = {name: value for name, value in vars(step).items() if name != "run"}
     return fields | {"verdict": VERDICT_WORDS.get(step.verdict, step.verdict)}
 
 
 def _print_step(step: Step, full: bool) -> None:
-    from learnboard_tui.sessions.records import VERDICT_WORDS
-
     notes = (
         step.agent and f"subagent {step.agent}",
         step.event,
@@ -251,7 +245,7 @@ def _print_step(step: Step, full: bool) -> None:
     say("\n" + "  ".join(map(str, filter(None, (clock, step.kind, step.path, *notes)))))
     for text, indent in ((step.text, "  "), (step.diff or step.output, "    "), (step.error, "  ! ")):
         lines = text.splitlines()
-        if not full and step.kind not in ("prompt", "told") and len(lines) > _LINES_SHOWN + 1:
+        if not full and step.kind not in (PROMPT, TOLD) and len(lines) > _LINES_SHOWN + 1:
             lines[_LINES_SHOWN // 2 : -_LINES_SHOWN // 2] = [f"… {len(lines) - _LINES_SHOWN:,} more lines"]
         if lines:
             say("\n".join(indent + line for line in lines))

@@ -86,7 +86,7 @@ def _outdated_states(folder: Path, apply: bool) -> bool:
 
 
 def _sessions(project: Project, thorough: bool, apply: bool) -> bool:
-    """They are many, so unasked they are gone through only for a better detector."""
+    """Mask the sessions. They are many, so unasked they are gone through only for a better detector."""
     from learnboard_tui.sessions.store import Sessions
 
     return Sessions(project).remask(apply, only_if_older=not thorough)

@@ -90,14 +90,8 @@ def _mask_server(project: Project, apply: bool) -> bool:
 
 def _delete_caches(project: Project) -> bool:
     """Delete the caches whatever was found, as they may hold text that has since left its store."""
-    cache = Path(project.cache_dir)
-    for folder in (
-        Path(project.worktree_cache),
-        Path(state_folder(project)),
-        cache / "notebook",
-        cache / "rules",
-        cache / "sessions",
-    ):
+    shared = [os.path.join(project.cache_dir, name) for name in ("notebook", "rules", "sessions")]
+    for folder in (project.worktree_cache, state_folder(project), *shared):
         shutil.rmtree(folder, ignore_errors=True)
     log = Log(project.shared_dir)
     if os.path.isfile(log.path):

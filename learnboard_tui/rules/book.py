@@ -7,9 +7,8 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from learnboard_tui.basics import files
 from learnboard_tui.basics.codec import digest
-from learnboard_tui.basics.files import FileLock, write_atomic
+from learnboard_tui.basics.files import FileLock, remove, write_atomic
 from learnboard_tui.basics.text import encodable, one_line
 from learnboard_tui.basics.trust.last_copies import save_copy
 from learnboard_tui.errors import NotFoundError
@@ -45,9 +44,9 @@ class Proposal(NamedTuple):
     status: str = WAITING
 
     def to_json(self) -> dict[str, object]:
-        return {
-            key: value for key, value in self._asdict().items() if key != "trigger"
-        } | self.trigger.to_json()
+        fields = self._asdict()
+        del fields["trigger"]
+        return fields | self.trigger.to_json()
 
 
 class Change(NamedTuple):
@@ -90,7 +89,7 @@ class Rules:
         self._links = links
 
     def read(self) -> RuleSet:
-        """Never raises."""
+        """The rules in force. It never raises."""
         in_force = InForce(self.project)
         return RuleSet(self._linked(in_force.rules), in_force.problems)
 
@@ -99,25 +98,24 @@ class Rules:
         return self._linked([rule_from(fields, rule_id, file.scope)])[0]
 
     def watched_files(self) -> list[str]:
-        """They may not exist yet."""
-        private = [
-            os.path.join(private_folder(self.project), name) for name in (records.PROPOSALS, records.FIRINGS)
-        ]
+        """The files that its answers depend on. They may not exist yet."""
+        folder = private_folder(self.project)
+        private = [os.path.join(folder, name) for name in (records.PROPOSALS, records.FIRINGS)]
         return [*rule_files(self.project).values(), last_good_file(self.project), *private]
 
     def firings(self, rule_id: str | None = None) -> list[Firing]:
-        """Newest first."""
+        """When rules fired, newest first."""
         return [firing for firing in read_firings(self.project)[::-1] if rule_id in (None, firing.rule)]
 
     def counts(self) -> dict[str, Counts]:
-        """By id, for each rule in use."""
+        """How often each rule in use fired, by id."""
         grouped: dict[str, list[Firing]] = {rule.id: [] for rule in self.read().rules}
         for firing in read_firings(self.project):
             grouped.get(firing.rule, []).append(firing)
         return {rule_id: Counts(firings) for rule_id, firings in grouped.items()}
 
     def totals(self) -> Counts:
-        """Of all rules, removed ones included."""
+        """How often all rules fired, removed ones included."""
         return Counts(read_firings(self.project))
 
     def add(
@@ -125,22 +123,25 @@ class Rules:
     ) -> Change:
         scope = USER if user else PROJECT
         with self._lock():
-            files = self._files()
-            file = next(file for file in files if file.scope == scope)
+            every = self._files()
+            file = every[scope]
             for rule in file.rules:
                 if rule.trigger == trigger and rule.text == one_line(text):
                     raise RuleError(
                         f"Rule {rule.id} says that already; `learnboard rule edit {rule.id}` changes it."
                     )
             rule_id = trigger.name_in(scope)
-            while any(each.fields(rule_id) is not None for each in files):
+            while any(each.fields(rule_id) is not None for each in every.values()):
                 rule_id = digest(rule_id, size=3)
-            fields = _checked(
-                {"id": rule_id, "text": text, **trigger.to_json(), "deny": deny, **self._link(lesson, scope)}
-            )
-            return self._write(
-                file, rule_id, fields, f"Added rule {rule_id}, which {'denies' if deny else 'reminds'}"
-            )
+            fields = {
+                "id": rule_id,
+                "text": text,
+                **trigger.to_json(),
+                "deny": deny,
+                **self._link(lesson, scope),
+            }
+            summary = f"Added rule {rule_id}, which {'denies' if deny else 'reminds'}"
+            return self._write(file, rule_id, _checked(fields), summary)
 
     def edit(
         self,
@@ -151,7 +152,7 @@ class Rules:
         deny: bool | None = None,
         lesson: str | None = None,
     ) -> Change:
-        """None keeps what is there."""
+        """Change a rule. None keeps what is there."""
         with self._lock():
             file, fields = self._find(rule_id)
             given = {"text": text, **(trigger.to_json() if trigger else {}), "deny": deny}
@@ -164,7 +165,7 @@ class Rules:
             return self._write(file, rule_id, _checked(fields | {"id": rule_id}), f"Changed rule {rule_id}")
 
     def written_trigger(self, rule_id: str) -> Trigger:
-        """As the file has it, even if it is unusable."""
+        """A rule's trigger as the file has it, even if it is unusable."""
         return Trigger.of(self._find(rule_id)[1])
 
     def remove(self, rule_id: str) -> Change:
@@ -172,13 +173,13 @@ class Rules:
             return self._write(self._find(rule_id)[0], rule_id, None, f"Removed rule {rule_id}")
 
     def undo(self, change: Change) -> Change:
-        """Keeps whatever else was changed since. Undoing the result redoes it."""
+        """Take a change back, and keep whatever else was changed since. Undoing the result redoes it."""
         summary = change.summary
         summary = summary.removeprefix(_UNDID) if summary.startswith(_UNDID) else _UNDID + summary
         undone = Change(summary)
         if change.id:
             with self._lock():
-                file = next(file for file in self._files() if file.scope == change.scope)
+                file = self._files()[change.scope]
                 if file.fields(change.id) != change.rule[1]:
                     raise RuleError(f"Rule {change.id} has changed since, so nothing was undone.")
                 exact = change.file[0] if file.text == change.file[1] != change.file[0] else None
@@ -223,23 +224,21 @@ class Rules:
         return self._settle(added, proposal_id, (WAITING, ACCEPTED))
 
     def reject(self, proposal_id: str) -> Change:
-        """It is never proposed again."""
+        """Reject a proposal, so that it is never made again."""
         summary = f"Rejected the proposed rule {self._waiting(proposal_id).trigger}"
         return self._settle(Change(summary), proposal_id, (WAITING, REJECTED))
 
     def _link(self, lesson: str, scope: str) -> dict[str, str]:
-        return {
-            "lesson": lesson,
-            "lesson_text": self._links.text_of(lesson, scope) if lesson and self._links else "",
-        }
+        text = self._links.text_of(lesson, scope) if lesson and self._links else ""
+        return {"lesson": lesson, "lesson_text": text}
 
     def _linked(self, rules: list[Rule]) -> list[Rule]:
         if self._links:
             self._links.follow(rules)
         return rules
 
-    def _files(self) -> list[RuleFile]:
-        return [RuleFile(path, scope) for scope, path in rule_files(self.project).items()]
+    def _files(self) -> dict[str, RuleFile]:
+        return {scope: RuleFile(path, scope) for scope, path in rule_files(self.project).items()}
 
     def _find(self, rule_id: str) -> tuple[RuleFile, Fields]:
         in_force = InForce(self.project)
@@ -254,7 +253,7 @@ class Rules:
         raise NotFoundError(f"There is no rule {one_line(rule_id, 40)}; `learnboard rule list` shows them.")
 
     def _lock(self) -> FileLock:
-        """One for all projects, since they share the user's file."""
+        """One lock for all projects, since they share the user's file."""
         return FileLock(os.path.join(os.path.dirname(records.make_folder(self.project)), "lock"), 5.0)
 
     def _write(
@@ -269,7 +268,7 @@ class Rules:
         if text:
             write_atomic(file.path, text.encode())
         elif os.path.lexists(file.path):
-            files.remove(file.path)
+            remove(file.path)
         if file.scope == PROJECT:
             save_copy(self.project, file.path)
         in_force = InForce(self.project)
@@ -278,18 +277,13 @@ class Rules:
         return Change(summary, rule_id, file.scope, (before, fields), (file.text, text))
 
     def _proposals(self) -> dict[str, Proposal]:
-        statuses = {
-            row["id"]: row["status"] for row in records.read(self.project, records.PROPOSALS, _SETTLED)
-        }
+        settled = records.read(self.project, records.PROPOSALS, _SETTLED)
+        statuses = {row["id"]: row["status"] for row in settled}
         return {
             row["id"]: Proposal(
-                row["id"],
-                row["text"],
-                Trigger.of(row),
-                row["source"],
-                row["lesson"],
-                row["time"],
-                statuses.get(row["id"], WAITING),
+                **{key: row[key] for key in _PROPOSED},
+                trigger=Trigger.of(row),
+                status=statuses.get(row["id"], WAITING),
             )
             for row in records.read(self.project, records.PROPOSALS, _PROPOSED)
         }
@@ -306,7 +300,7 @@ class Rules:
 
 
 def _checked(fields: Fields) -> Fields:
-    """Without the keys that say nothing."""
+    """A rule's fields without the empty ones. Raises if it is unusable."""
     fields = {
         key: encodable(value) if isinstance(value, str) else value for key, value in fields.items() if value
     }

@@ -22,7 +22,7 @@ _VARIABLE = r"\$\{?(\w+)(?::-[^}]*)?\}?"
 
 
 def is_elsewhere(line: Calls, call: Call, cwd: str, root: str) -> bool:
-    """A worktree or a clone of the project is not elsewhere."""
+    """Whether it runs outside the project, its worktrees and its clones."""
     known = dict.fromkeys(("TMP", "TMPDIR", "TEMP"), _SCRATCH) | {"HOME": os.path.expanduser("~")}
 
     def expanded(word: str) -> str:

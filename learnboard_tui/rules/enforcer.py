@@ -8,8 +8,10 @@ from learnboard_tui.basics import codec
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.rules.firings import DENIED, REMINDED, WENT_AHEAD, Firing, record_firings
+from learnboard_tui.rules.matcher import MAX_TARGETS
 from learnboard_tui.rules.model import ANY_TESTS, USER
 from learnboard_tui.rules.moments import FINISH
+from learnboard_tui.shell.programs import MAX_COMMAND
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +32,18 @@ def denial(hits: list[Hit]) -> str:
         "learnboard refused this on purpose, and nothing was run or changed.",
         hits,
         f"Do not work around it. If it is wrong here, say so: only the user can change it, with {ids}.",
+    )
+
+
+def too_large(rules: list[Rule], text: str) -> str:
+    """The denial of a command past the limits; "" if no rule that it seems to name could deny it."""
+    ids = [rule.id for rule in rules if rule.deny and rule.trigger.adds in text]
+    if not ids:
+        return ""
+    return (
+        f"learnboard refused this on purpose, and nothing was run or changed. Rule {ids[0]} may forbid it, "
+        f"and it is too large to check: the limits are {MAX_COMMAND:,} characters, {MAX_TARGETS:,} files and "
+        "five nested shells. Split it into shorter commands, or write the file with your edit tool."
     )
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import tomllib
 from typing import Any
 
 from learnboard_tui.basics.decoding import UNKNOWN, encoding_of
 from learnboard_tui.basics.text import one_line
-from learnboard_tui.errors import LearnboardError, explain
+from learnboard_tui.errors import LearnboardError
 from learnboard_tui.rules.model import PROJECT, TRIGGER_KEYS, Rule, RuleError, Trigger
 from learnboard_tui.rules.validation import MAX_TEXT, require_usable
 from learnboard_tui.secrets import redact
@@ -41,13 +42,11 @@ class RuleFile:
         try:
             self.text = self._read()
             tables = _tables(self.text)
-        except (RuleError, OSError) as error:
-            reason = (
-                explain(error)
-                if isinstance(error, RuleError)
-                else f"it cannot be read ({error.strerror}); fix that."
-            )
-            self.problems.append(one_line(redact(f"{path} is not in use: {reason}"), 500))
+        except RuleError as error:
+            self._note(f"{path} is not in use: {error}")
+            return
+        except OSError as error:
+            self._note(f"{path} is not in use: it cannot be read ({error.strerror}); fix that.")
             return
         self.is_readable = True
         for position, table in enumerate(tables[:MAX_RULES]):
@@ -56,7 +55,7 @@ class RuleFile:
             self.problems.append(f"{path} has over {MAX_RULES} rules, and the rest are skipped; remove some.")
 
     def fields(self, rule_id: str) -> Fields | None:
-        """Of a broken rule too, so that it can be mended or removed."""
+        """A rule as it is written, also a broken one, so that it can be mended or removed."""
         return dict(self._tables[rule_id][1]) if rule_id in self._tables else None
 
     def may_have_lost(self, rule: Rule) -> bool:
@@ -95,9 +94,7 @@ class RuleFile:
         return bom + (text.replace("\n", "\r\n") if "\r\n" in self.text else text)
 
     def _read(self) -> str:
-        if self.scope == PROJECT and (
-            os.path.islink(self.path) or os.path.islink(os.path.dirname(self.path))
-        ):
+        if self.scope == PROJECT and any(map(os.path.islink, (self.path, os.path.dirname(self.path)))):
             raise RuleError("it is behind a link, which could lead out of the project; make it a plain file.")
         if not os.path.exists(self.path):
             return ""
@@ -115,9 +112,7 @@ class RuleFile:
 
     def _add(self, position: int, table: Fields) -> None:
         given = table.get("id")
-        is_name = (
-            isinstance(given, str) and len(given) <= 40 and given.replace("-", "").replace("_", "").isalnum()
-        )
+        is_name = isinstance(given, str) and len(given) <= 40 and re.fullmatch(r"[_-]*[^\W_][\w-]*", given)
         rule_id = str(given) if is_name else Trigger.of(table).key
         while rule_id in self._tables:
             rule_id += "x"
@@ -125,15 +120,15 @@ class RuleFile:
         try:
             self.rules.append(rule_from(table, rule_id, self.scope, is_stored=True))
         except LearnboardError as error:
-            if len(self.problems) < _MAX_PROBLEMS:
-                reason = str(error).removeprefix("Not saved: ")
-                self.problems.append(
-                    one_line(redact(f"Rule {rule_id} in {self.path} is skipped. {reason}"), 600)
-                )
+            self._note(f"Rule {rule_id} in {self.path} is skipped. {str(error).removeprefix('Not saved: ')}")
+
+    def _note(self, problem: str) -> None:
+        if len(self.problems) < _MAX_PROBLEMS:
+            self.problems.append(one_line(redact(problem), 600))
 
 
 def rule_from(table: Fields, rule_id: str, scope: str, *, is_stored: bool = False) -> Rule:
-    """Its text is masked and printable."""
+    """The rule that a table gives, with its text masked and printable. Raises if it is unusable."""
     for key, value in table.items():
         if key not in (*_TEXT_KEYS, "deny"):
             raise RuleError(f"A rule has no key {key[:40]!r}; use {', '.join(_TEXT_KEYS)} or deny.")
@@ -150,6 +145,16 @@ def rule_from(table: Fields, rule_id: str, scope: str, *, is_stored: bool = Fals
     text, lesson = one_line(redact(table["text"]), MAX_TEXT), one_line(str(table.get("lesson", "")), 80)
     lesson_text = redact(table.get("lesson_text", ""))
     return Rule(rule_id, text, trigger, table.get("deny", False), lesson, scope, lesson_text)
+
+
+def trigger_from(fields: object) -> Trigger:
+    """The trigger that an agent proposed, read as a rule's is. Raises if it is unusable."""
+    if not isinstance(fields, dict):
+        raise RuleError(f"It must be an object with some of {', '.join(TRIGGER_KEYS)}.")
+    for key in fields.keys() - TRIGGER_KEYS:
+        raise RuleError(f"It has no `{one_line(redact(key), 40)}`; it takes {', '.join(TRIGGER_KEYS)}.")
+    given = {key: value for key, value in fields.items() if value}
+    return rule_from({**given, "text": "proposed"}, "", PROJECT).trigger
 
 
 def _tables(text: str) -> list[Fields]:

@@ -81,7 +81,7 @@ class InForce:
             del self._rules[PROJECT, rule_id]
 
     def save(self) -> None:
-        """Never raises: a full disk must not lift a rule."""
+        """Make these the last good copy. It never raises, since a full disk must not lift a rule."""
         rows = [
             {"scope": rule.scope, "fields": _fields(rule), "left": self._taken.get(rule.id)}
             for rule in self.rules

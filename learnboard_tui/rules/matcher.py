@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 
 from learnboard_tui.basics.path_names import relative_to
-from learnboard_tui.rules.limits import MAX_TARGETS
 from learnboard_tui.rules.patterns import CommandPattern, PathGlob, holds_word
 from learnboard_tui.rules.work import ANY_FILE
 from learnboard_tui.shell.calls import Calls, succeeded_before
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from learnboard_tui.rules.model import Trigger
     from learnboard_tui.shell.writes import Write
 
+MAX_TARGETS = 2000
 _MAX_FILES = 200
 
 
@@ -100,8 +101,13 @@ class Matcher:
 
 
 def _acts_on_a_repository(words: list[str]) -> bool:
-    """Another program, such as `kubectl`, may do the same from any folder."""
+    """Whether its folder matters. Another program, such as `kubectl`, may do the same from any."""
     return program_name(words[0]) in ("git", "jj", "hg") and "--global" not in words
+
+
+def is_past_limits(line: Calls, cwd: str) -> bool:
+    """Whether a command line is too large to be read whole."""
+    return not line.is_whole or len(line.targets(cwd)) > MAX_TARGETS
 
 
 def names_of(path: str, root: str) -> list[str]:
@@ -118,13 +124,11 @@ def names_of(path: str, root: str) -> list[str]:
 
 
 def added_lines(before: str | None, after: str | None) -> str:
-    """A line that only moves, or is indented anew, is not added."""
-    had: dict[str, int] = {}
-    for line in (before or "").split("\n"):
-        had[line.strip()] = had.get(line.strip(), 0) + 1
+    """The lines that a text gains. One that only moves, or is indented anew, is not added."""
+    had = Counter(map(str.strip, (before or "").split("\n")))
     added = []
     for line in (after or "").split("\n"):
-        had[line.strip()] = had.get(line.strip(), 0) - 1
+        had[line.strip()] -= 1
         if had[line.strip()] < 0:
             added.append(line)
     return "\n".join(added)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.rules.moments import COMMIT, MOMENTS
@@ -17,6 +19,7 @@ USER = "user"
 ANY_TESTS = "tests"
 """As the check that a rule requires: a run of any test runner that learnboard knows."""
 _CLIPPED_AT = 400
+_ALTERNATIVE = r"""(?s)((?:"[^"]*+"?|'[^']*+'?|(?!\|\|).)*+)(?:\|\||$)"""
 OR = " || "
 """Between alternative checks. Earlier versions skip such a rule, as they do one with `at` or `edited`."""
 
@@ -78,7 +81,7 @@ class Trigger:
         return self.name_in()
 
     def name_in(self, *scope: str) -> str:
-        """Names are stored and merged, so `at` and `edited` leave those of other triggers as they were."""
+        """A short name. Names are stored, so a trigger with no `at` or `edited` keeps its earlier one."""
         values = self.values if self.at or self.edited else self.values[:4]
         return digest(*scope, *values, size=3)
 
@@ -92,9 +95,6 @@ class Trigger:
         options += [("path", self.path), ("adds", self.adds)]
         return " ".join(f"--{key} {quote(value)}" for key, value in options if value)
 
-    def __repr__(self) -> str:
-        return f"Trigger({self})"
-
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Trigger) and self.values == other.values
 
@@ -104,17 +104,7 @@ class Trigger:
 
 def _alternatives(text: str) -> tuple[str, ...]:
     """The parts between each `||` that stands outside quotes."""
-    parts, open_quote = [""], ""
-    for position, piece in enumerate(text.split("||")):
-        if position and not open_quote:
-            parts.append(piece)
-        else:
-            parts[-1] += f"||{piece}" if position else piece
-        for character in piece:
-            if character == open_quote:
-                open_quote = ""
-            elif character in "'\"" and not open_quote:
-                open_quote = character
+    parts = re.findall(_ALTERNATIVE, text) if "||" in text else [text]
     return tuple(dict.fromkeys(filter(None, map(str.strip, parts))))
 
 

@@ -28,19 +28,7 @@ _SAME_SUBCOMMANDS = {
     "cargo": "build b, check c, test t, run r, remove rm",
 }
 # `pnpm dev` is `pnpm run dev`, but these are the manager's own commands, whatever the scripts are called.
-_NO_SCRIPTS = (
-    "install",
-    "i",
-    "add",
-    "remove",
-    "update",
-    "upgrade",
-    "publish",
-    "pack",
-    "link",
-    "audit",
-    "run",
-)
+_NO_SCRIPTS = "install i add remove update upgrade publish pack link audit run"
 _OWN_COMMANDS = {"pnpm": ("deploy", "setup"), "yarn": ("check",), "bun": ("test", "build")}
 _NPM_SCRIPTS = ("test", "start", "stop", "restart")
 NODE_MANAGERS = ("npm", *_OWN_COMMANDS)
@@ -57,6 +45,7 @@ _HARMLESS = (
 # With at most so many operands, and no flags but those below, these only print.
 _LISTINGS = {"git tag": 0, "git branch": 0, "git remote": 0, "git config": 1}
 _LISTING_FLAGS = "-C -a -r -v --all --sort --format --show-current --global --local --no-pager"
+_NO_DRY_RUN = ("--dry-run=false", "--dry-run=none", "--dry-run=0")
 # What follows the host or the image is another program's.
 _RUN_ELSEWHERE = ("ssh", "docker run", "podman run")
 
@@ -106,7 +95,7 @@ def subcommands_meant(program: str, operands: list[str]) -> list[tuple[list[str]
 
 def _needs_no_run(program: str, script: str) -> bool:
     if program in _OWN_COMMANDS:
-        return script not in (*_NO_SCRIPTS, *_OWN_COMMANDS[program])
+        return script not in (*_NO_SCRIPTS.split(), *_OWN_COMMANDS[program])
     return program == "npm" and script in _NPM_SCRIPTS
 
 
@@ -136,7 +125,5 @@ def only_looks(program: str, words: list[str], flags: set[str], operands: list[s
     if act == "npm run":  # npm keeps the flags before `--`, and runs the script in earnest.
         words = words[words.index("--") :] if "--" in words else []
         flags = flags.intersection(words)
-    is_turned_off = any(
-        word.lower() in ("--dry-run=false", "--dry-run=none", "--dry-run=0") for word in words
-    )
+    is_turned_off = any(word.lower() in _NO_DRY_RUN for word in words)
     return not flags.isdisjoint(("--dry-run", "--dryrun")) and not is_turned_off

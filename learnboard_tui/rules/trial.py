@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics.text import counted, one_line
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _tree = cache(Tree)
 _names_of = cache(names_of)
+_unquoted = lru_cache(10_000)(unquoted)
 
 
 class TrialHit(NamedTuple):
@@ -62,9 +63,8 @@ class Trial(NamedTuple):
     @property
     def summary(self) -> str:
         if self.hits:
-            return (
-                f"would have fired {counted(len(self.hits), 'time')} in {counted(self.sessions, 'session')}"
-            )
+            times = counted(len(self.hits), "time")
+            return f"would have fired {times} in {counted(self.sessions, 'session')}"
         if self.sessions_read:
             return f"would not have fired in {counted(self.sessions_read, 'past session')}"
         return "has no past commands or edits to be tried on"
@@ -86,7 +86,7 @@ class PastAction:
         """Of the working tree that the session was in."""
         self.step = step
         self.cwd = step.cwd or root
-        self.text = unquoted(step.text)
+        self.text = _unquoted(step.text)
         self._diff_of = diff_of
 
     @cached_property
@@ -139,7 +139,7 @@ class PastWork:
         return Trial(hits[::-1], self._sessions)
 
     def _fired(self, trigger: Trigger) -> Iterator[tuple[PastAction, str]]:
-        """A turn's end is not among the actions, so `finish` is tried at the end of each session."""
+        """Each action with what set the trigger off, if anything. `finish` is tried as each session ends."""
         matcher, commits = Matcher(trigger), Matcher(Trigger(at=COMMIT))
         needles, commit_needles = matcher.needles, commits.needles
         check_needles = [CommandPattern(check).needles for check in trigger.checks]

@@ -6,6 +6,7 @@ Most words come again and again, so those that can be part of no hint are rememb
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import filterfalse
 
 _LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(256))
 _MOST_WORDS, _LONGEST_WORD = 100_000, 40
@@ -24,10 +25,11 @@ class Hints:
                 self._by_core.setdefault(core, []).append(hint)
             else:
                 self._coreless.append(hint)
+        self._in_ascii = [hint for hint in self._coreless if hint.isascii()]
 
     def within(self, lowered: str) -> list[str]:
-        possible = self._coreless
-        if words := set(_words_of(lowered)) - self._plain:
+        possible = self._in_ascii if lowered.isascii() else self._coreless
+        if words := set(filterfalse(self._plain.__contains__, _words_of(lowered))):
             joined = " ".join(words)
             for core in [core for core in self._by_core if core in joined]:
                 possible = possible + self._by_core[core]

@@ -50,7 +50,7 @@ class _Line(NamedTuple):
 
 
 def handoff(sessions: Sessions, session: Session) -> str:
-    """At most `LIMIT` characters with a closing line break, masked. It needs no transcript."""
+    """The masked handoff: at most `LIMIT` characters with a closing line break. It needs no transcript."""
     summary = sessions.summary(session)
     session = summary.session
     ending = _ending(summary)
@@ -110,7 +110,7 @@ def folder_of(session: Session) -> str:
 
 
 def _ending(summary: Summary) -> str:
-    """Not every transcript marks the end of a turn, so its last step speaks too. Empty if unclear."""
+    """How it stopped; empty if unclear. Not every transcript marks a turn's end, so its last step counts."""
     session, last = summary.session, summary.last
     if not last or session.ending not in ("", records.WORKING, records.OVER):
         return session.ending
@@ -145,7 +145,7 @@ def _check(name: str, check: Step | None, later_edits: int) -> list[_Line]:
 
 
 def _talk(summary: Summary) -> list[_Line]:
-    """The room goes to what is in force: the last request, what that answers, and a plan not yet done."""
+    """What was said. Most room goes to the last request, what that answers, and a plan not yet done."""
     session, plan = summary.session, summary.plan
     said, replies = _sides(summary)
     has_moved_on = plan or len(said) > 1 or summary.committed_at
@@ -228,7 +228,7 @@ def _tree(session: Session) -> list[_Line]:
 
 
 def _uncommitted(checkout: str) -> str:
-    """Empty if git does not say."""
+    """What is not committed; empty if git does not say."""
     status = ask_git(checkout, "status", "--porcelain", "-z", "--no-renames", timeout=_GIT_SECONDS)
     if status is None:
         return ""
@@ -239,7 +239,7 @@ def _uncommitted(checkout: str) -> str:
 
 
 def _fitted(session: Session, lines: list[_Line], room: int) -> list[str]:
-    """Each on one line. The room that a short one leaves goes to the longer."""
+    """The lines as text that fits. The room that a short one leaves goes to the longer."""
     # Masked again, since a value may have reached `.env` after the session was kept.
     with secrets_of(session.cwd):
         lines = [line._replace(text=one_line(redact(line.text))) for line in lines if line.text.strip()]
@@ -253,7 +253,7 @@ def _fitted(session: Session, lines: list[_Line], room: int) -> list[str]:
 
 
 def _shortened(text: str, limit: int, keeps_end: bool) -> str:
-    """A reply ends with what is left to do, or with its question. Blocks of code are cut first."""
+    """The text within a limit. Blocks of code go first, and the end may stay, as a question stands there."""
     if len(text) > limit and _CODE_BLOCK.sub("", text).strip():
         text = _CODE_BLOCK.sub("[…]", text)
     if len(text) <= limit or not keeps_end:

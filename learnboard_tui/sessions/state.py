@@ -80,10 +80,9 @@ class States:
 
     def of(self, session: Session) -> tuple[str, str]:
         """Its state, and its question if it asks."""
-        if session.id not in self._signed:
-            state = _by_transcript(session, None)
-            return state, session.question if state == ASKING else ""
-        sign, ask = self._signs.get(session.id), self._asks.get(session.id)
+        sign = ask = None
+        if session.id in self._signed:
+            sign, ask = self._signs.get(session.id), self._asks.get(session.id)
         state = _state_after(ask) if ask else ""
         if ask and state == ASKING:
             return state, ask.question
@@ -94,7 +93,7 @@ class States:
 
 
 def _by_transcript(session: Session, sign: Sign | None) -> str:
-    """Or by the hook's sign, if that is newer."""
+    """Its state by the transcript, or by the hook's sign if that is newer."""
     quiet = abs(time.time() - max(session.ended, sign.time if sign else 0))
     if sign and sign.state == ENDED and session.ending_at < sign.time + _FAREWELL_SECONDS:
         return ENDED

@@ -30,7 +30,7 @@ _SHAPE = {"time": float, "event": str, "denied": bool, "text": str}
 def record(
     project: Project, session: str, client: str, call_id: str, event_kind: str, text: str, denied: bool
 ) -> None:
-    """Never raises: the agent's answer matters more than its copy."""
+    """Note what a session was told. It never raises: the agent's answer matters more than its copy."""
     if not (session and text and project.settings.history):
         return
     from contextlib import suppress
@@ -52,7 +52,7 @@ def record(
 
 
 def _needs_no_mask(project: Project, client: str, text: str) -> bool:
-    """A briefing is long and seldom changes, so the slow search by patterns is made once for each text."""
+    """Whether a text has no secret. A briefing seldom changes, so its slow search is made only once."""
     from learnboard_tui.secrets import by_pattern
     from learnboard_tui.secrets.known import by_value
 
@@ -62,7 +62,7 @@ def _needs_no_mask(project: Project, client: str, text: str) -> bool:
 
 
 def steps(project: Project, session: str) -> list[Step]:
-    """Oldest first. A step's `id` is that of the call that it was about."""
+    """What a session was told, oldest first. A step's `id` is that of the call that it was about."""
     found = []
     path = _path(project, session)
     for each in (f"{path}.1", path):
@@ -97,7 +97,7 @@ def erase(project: Project, session: str) -> None:
 
 
 def folder_of(project: Project) -> str:
-    """With the user's data, where no cloned repository can put words in our mouth."""
+    """The files' folder: with the user's data, where no cloned repository can put words in our mouth."""
     return os.path.join(project.data_dir, "told")
 
 

@@ -22,7 +22,7 @@ _REASONS = {
 
 
 def note_unfinished(project: Project, sessions: list[Session]) -> None:
-    """Of these, all the project's, note each branch's last if it is unfinished."""
+    """Given all of a project's recent sessions, note each branch's last if it is unfinished."""
     notes = Signs.unfinished(project.data_dir)
     recent = [each for each in sessions if time.time() - each.ended < KEPT_SECONDS and is_plain(each.id)]
     for branch, session in last_of_each_branch(recent).items():
@@ -38,7 +38,7 @@ def note_unfinished(project: Project, sessions: list[Session]) -> None:
 
 
 def last_of_each_branch(sessions: list[Session]) -> dict[str, Session]:
-    """Of one project's. A session that records no branch counts for the one that its folder is on."""
+    """The latest session by branch. One that records no branch counts for the one that its folder is on."""
     by_age = sorted(sessions, key=lambda each: each.ended)
     return {each.branch or Project.find(each.cwd).branch: each for each in by_age}
 
@@ -49,7 +49,7 @@ def why_unfinished(session: Session) -> str:
 
 
 def pointer(project: Project, own_session: str) -> str:
-    """Empty unless this branch's last session stopped unfinished within a day."""
+    """The briefing's line; empty unless this branch's last session stopped unfinished within a day."""
     note = Signs.unfinished(project.data_dir).get(_name(project, project.branch))
     if not note or note.session == own_session or note.state not in _REASONS or not project.settings.history:
         return ""

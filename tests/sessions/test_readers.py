@@ -9,6 +9,7 @@ from hashlib import sha256
 import pytest
 
 from learnboard_tui.project import Project
+from learnboard_tui.sessions.readers.gemini import GeminiReader
 from learnboard_tui.sessions.records import PASSED
 from learnboard_tui.sessions.store import Sessions
 from tests.sessions.transcripts import START, Claude, append, codex_rows, stamp
@@ -357,3 +358,10 @@ def test_subagents_are_under_their_session(home, root, project):
     }
     (child,) = sessions.list("s1")
     assert (child.title, [step.agent for step in sessions.steps(child)]) == ("Search", ["a1"])
+
+
+@pytest.mark.parametrize(("error", "ending"), [("Status 429", "limited"), ("Request 84290 failed", "broken")])
+def test_only_a_status_of_429_is_a_limit(error, ending):
+    reader = GeminiReader(GeminiReader.about_path("session.jsonl"))
+    reader.read({"type": "error", "content": error})
+    assert reader.about.ending == ending

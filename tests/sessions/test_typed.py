@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from learnboard_tui.sessions.readers.compressed import zstd
-from learnboard_tui.sessions.readers.lines import parsed
+from learnboard_tui.sessions.readers.fields import parsed
 from learnboard_tui.sessions.records import Tokens
 from tests.sessions.test_readers import gemini, opencode, output, request, write_codex, write_copilot
 from tests.sessions.test_store import fresh

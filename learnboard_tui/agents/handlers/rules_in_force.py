@@ -14,9 +14,9 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.edits import FileEdit, read_source
 from learnboard_tui.notebook.location import main_candidates
 from learnboard_tui.project import Project
-from learnboard_tui.rules import compiled, enforcer, guard, limits
+from learnboard_tui.rules import compiled, enforcer, guard
 from learnboard_tui.rules.checks import LiveChecks
-from learnboard_tui.rules.matcher import Matcher, Target, added_lines, names_of, shell_targets
+from learnboard_tui.rules.matcher import Matcher, Target, added_lines, is_past_limits, names_of, shell_targets
 from learnboard_tui.rules.model import USER, Rule, Trigger
 from learnboard_tui.rules.moments import FINISH
 from learnboard_tui.rules.patterns import CommandPattern
@@ -39,10 +39,10 @@ def before(project: Project, event: Event, rows: list[compiled.Row], *, has_rule
         event.command and guard.changes_rules(project, line, event.cwd)
     ):
         return Reply(deny=guard.REFUSAL)
-    if limits.is_past_limits(line, event.cwd):
+    if is_past_limits(line, event.cwd):
         text = f"{event.cwd} {event.command}"
         named = _rules([row[3] for row in rows if row[0] == compiled.COMMAND or row[1] in text])
-        if refusal := limits.refusal(named, text):
+        if refusal := enforcer.too_large(named, text):
             return Reply(deny=refusal)
     if has_rules and guard.turns_off(project, line, _rewrites(project, event, line)):
         return Reply(deny=guard.STAYS_ON)

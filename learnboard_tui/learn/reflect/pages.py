@@ -175,7 +175,7 @@ def _by_session(prompts: Sequence[Prompt]) -> tuple[list[str], list[tuple[str, s
     """A block of lines for each session, and the same as pairs."""
     grouped: dict[Session, list[str]] = {}
     for prompt in prompts:
-        # Masked again, as a `.env` file may have gained the value since.
+        # Masked again, as a sandbox may not have let the store follow a `.env` file.
         grouped.setdefault(prompt.session, []).append(redact(prompt.clipped))
     blocks = [
         "\n- ".join([f"### {one_line(session.id)} ({session.day})", *texts])

@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from learnboard_tui.basics import registry
 from learnboard_tui.basics.codec import digest
@@ -29,18 +29,16 @@ from learnboard_tui.learn.reflect.store import (
     Instructions,
     Quote,
 )
-from learnboard_tui.learn.reflect.triggers import trigger_from
 from learnboard_tui.learn.reflect.wording import words
 from learnboard_tui.notebook.entry_identity import mark_of
 from learnboard_tui.notebook.library import Library
 from learnboard_tui.notebook.model import Entry
 from learnboard_tui.project import Project
+from learnboard_tui.rules.file import trigger_from
+from learnboard_tui.rules.trial import PastWork, load_history
 from learnboard_tui.rules.validation import MAX_TEXT, doubt_about
 from learnboard_tui.secrets import redact, refuse_secrets
 from learnboard_tui.sessions.store import Sessions
-
-if TYPE_CHECKING:
-    from learnboard_tui.rules.trial import PastWork
 
 MAX_INPUT = 1 << 20
 REFUSED = "refused"
@@ -217,8 +215,6 @@ class _Intake:
 
     @cached_property
     def _history(self) -> PastWork:
-        from learnboard_tui.rules.trial import load_history
-
         return load_history(self._project)
 
     def _known(self, offered: Instruction, named: str, stored: dict[str, Instruction]) -> Instruction | None:
@@ -239,12 +235,11 @@ class _Intake:
         return next((each for each in earlier if _rewords(offered, each)), None)
 
     def _record_of(self, lesson: Entry) -> Instruction:
-        """For a lesson that did not come from a proposal. It counts from when it was surely there."""
+        """A record for a lesson that came from no proposal. It counts from when it was surely there."""
         since = os.path.getmtime(self._library.path_of(lesson))
         with suppress(ValueError, OverflowError):
-            since = min(
-                since, time.mktime((date.fromisoformat(lesson.date or "") + timedelta(1)).timetuple())
-            )
+            next_day = date.fromisoformat(lesson.date or "") + timedelta(1)
+            since = min(since, time.mktime(next_day.timetuple()))
         mark = mark_of(lesson)
         scope = "user" if lesson.is_personal else "project"
         record = Instruction(_id_of(f"{mark.id} {mark.text}"), mark.text, "lesson", scope, {}, "")
@@ -252,11 +247,8 @@ class _Intake:
 
 
 def _instruction_from(fields: dict[str, Any]) -> Instruction:
-    text, kind, scope = (
-        fields.get("text") or "",
-        fields.get("kind") or "lesson",
-        fields.get("scope") or "project",
-    )
+    text = fields.get("text") or ""
+    kind, scope = fields.get("kind") or "lesson", fields.get("scope") or "project"
     if not isinstance(text, str) or not (_plain(text) or fields.get("lesson")):
         raise LearnboardError("A proposal is an object with `text` and `quotes`.")
     if len(text) > MAX_TEXT:
@@ -291,7 +283,7 @@ def _note(merged: Instruction, known: Instruction | None) -> str:
 
 
 def _rewords(offered: Instruction, earlier: Instruction) -> bool:
-    """The same prompts are not enough, since one may hold several instructions."""
+    """Whether it says the same. Shared prompts are not enough, as one may hold several instructions."""
     shared = sum(any(is_same_sighting(one, other) for other in earlier.quotes) for one in offered.quotes)
     return (
         2 * shared >= len(offered.quotes)

@@ -64,7 +64,7 @@ class Backlog(NamedTuple):
 
 
 def typed_prompts(project: Project) -> list[Prompt]:
-    """From the sessions as they were last read. In order of time, so that a new one moves no other."""
+    """The prompts of the sessions as they were last read, in order of time, so a new one moves no other."""
     ours = {words("opening", flags=flags) for flags in ("", " --all")}
     prompts = [
         Prompt(each.time, session, each.text, digest(f"{session.id} {each.time} {each.text[:80]}", size=6))
@@ -123,7 +123,7 @@ class Progress:
         return next((run for run in runs if self.receipt(run) == receipt), [])
 
     def _load(self) -> None:
-        """Damage costs only a second reading."""
+        """Read the file. Damage costs only a second reading."""
         try:
             with open(self.path, "rb") as file:
                 kept = json.load(file)

@@ -181,7 +181,7 @@ class Instructions:
         return True
 
     def forget_progress(self) -> None:
-        """So that the prompts are reflected on anew, if history is turned on again."""
+        """Erase what was reflected on, so that the prompts are read anew if history is turned on again."""
         with suppress(FileNotFoundError):
             erase(self.progress_path)
 

@@ -10,13 +10,13 @@ from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.lessons import by_lesson, shown_instructions
 from learnboard_tui.learn.reflect.store import ACCEPTED, REJECTED, WAITING, Decision, Instruction
-from learnboard_tui.learn.reflect.triggers import trigger_from
 from learnboard_tui.loop.decisions.items import Choice, Item, Side
 from learnboard_tui.loop.decisions.steps import Decided, Outcome, Steps
 from learnboard_tui.merging.links import linked_rules
 from learnboard_tui.notebook.entry_identity import mark_of
 from learnboard_tui.notebook.model import USER, Entry, Snapshot
 from learnboard_tui.project import Project
+from learnboard_tui.rules.file import trigger_from
 from learnboard_tui.rules.validation import MAX_TEXT
 
 PROPOSAL, REPEAT = "proposal", "repeat"

@@ -28,7 +28,7 @@ def note_folder(data_dir: str, client: str) -> str:
 
 
 def noted_folders(data_dir: str) -> list[tuple[str, str]]:
-    """Each with its client."""
+    """The folders that hooks noted, each with its client."""
     folder = os.path.join(data_dir, _FOLDER)
     names = sorted(os.listdir(folder)) if data_dir and os.path.isdir(folder) else []
     noted = [(name.partition("-")[0], os.fsdecode(read_small(os.path.join(folder, name)))) for name in names]

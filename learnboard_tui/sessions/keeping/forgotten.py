@@ -15,7 +15,7 @@ def list_path(data_dir: str) -> Path:
 
 
 class Forgotten:
-    """Each session also has a file of its steps' keys, which stands in for a damaged list."""
+    """The list of ids, and a file of each session's steps' keys, which stands in for a damaged list."""
 
     def __init__(self, data_dir: str) -> None:
         self._list = list_path(data_dir)
@@ -39,7 +39,7 @@ class Forgotten:
                 self._file(session).unlink(missing_ok=True)
 
     def steps(self) -> set[int]:
-        """By these keys, a forgotten step is known in a session that copied it."""
+        """The keys of the forgotten steps, by which one is known in a session that copied it."""
         files = [self._file(each) for each in self.ids & self._backed_up()]
         words = (word for file in files for word in file.read_bytes().split())
         return {int(word) for word in words if word.removeprefix(b"-").isdigit()}

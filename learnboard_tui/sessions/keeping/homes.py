@@ -48,7 +48,7 @@ class Homes:
         clean-up period. What went missing while that changed may not have been deleted on purpose."""
 
     def every_folder(self) -> list[tuple[str, str]]:
-        """Each with its client. Those that hooks noted may be the same ones, by other names."""
+        """The folders, each with its client. Those that hooks noted may be the same, by other names."""
         found: dict[tuple[str, str], tuple[str, str]] = {}
         for client, folder in (*self.folders.items(), *noted_folders(self._data_dir)):
             found.setdefault((client, os.path.realpath(folder)), (client, folder))
@@ -70,7 +70,7 @@ class Homes:
         return found
 
     def _databases(self, folder: str) -> set[str]:
-        """OpenCode has one for each release channel, and a variable can name another."""
+        """OpenCode's databases. It has one for each release channel, and a variable can name another."""
         if os.path.isfile(folder):
             return {folder}
         names = {each.name for each in _entries(folder) if re.fullmatch(r"opencode.*\.db", each.name)}
@@ -80,7 +80,7 @@ class Homes:
         return {os.path.join(folder, name) for name in names} - noted
 
     def _gemini(self, folder: str) -> list[Transcript]:
-        """A newer version copies an older session to a named folder, and to `.jsonl` when it is resumed."""
+        """The fullest copy of each session. A newer version copies to a named folder, and to `.jsonl`."""
         projects = _entries(folder)
         roots = {}
         if any(len(each.name) == _HASH_LENGTH for each in projects):

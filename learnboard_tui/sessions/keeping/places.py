@@ -5,19 +5,20 @@ from __future__ import annotations
 import os
 import re
 import sqlite3
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from learnboard_tui.basics import registry
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.basics.folders import birth_of
+from learnboard_tui.basics.git_config import read_config
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.records import Session
 from learnboard_tui.sessions.scope import UNPLACED, Consent
 
 
 class Place(NamedTuple):
-    """All empty while a transcript names no folder."""
+    """Where a session ran. It is all empty while its transcript names no folder."""
 
     tree: str = ""
     root: str = ""
@@ -29,23 +30,15 @@ class Places:
     """Finds the project around each folder once."""
 
     def __init__(self) -> None:
-        self._found: dict[tuple[str, str], Place] = {}
-        self._remotes: dict[str, str] = {}
-
-    def of(self, cwd: str, address: str) -> Place:
-        """`address` is the repository's, if the transcript has it."""
-        if (cwd, address) not in self._found:
-            self._found[cwd, address] = self._find(cwd, address)
-        return self._found[cwd, address]
+        self.of = cache(self._find)
 
     def _find(self, cwd: str, address: str) -> Place:
+        """`address` is the repository's, if the transcript has it."""
         if not os.path.isabs(cwd) or "\0" in cwd:
             return Place()
         project = Project.find(cwd)
         if project.is_marked or os.path.isdir(cwd):
-            return Place(
-                project.root, project.main_root, birth_of(project.main_root), self._remote_of(project)
-            )
+            return Place(project.root, project.main_root, birth_of(project.main_root), _remote_of(project))
         for known in self._moved:
             if is_inside(cwd, known.root):
                 return Place(known.root, known.moved_to, birth_of(known.moved_to))
@@ -63,24 +56,20 @@ class Places:
             if not (birth or remote) or os.path.isdir(root) or os.path.isdir(cwd):
                 continue
             has_moved = birth and birth == birth_of(project.main_root)
-            is_same = has_moved or (remote and remote == self._remote_of(project))
+            is_same = has_moved or (remote and remote == _remote_of(project))
             if is_same and not consent.may_be_opted_out(cwd, root):
                 database.execute(
                     "UPDATE transcripts SET root = ? WHERE (cwd, root, birth, remote) = (?, ?, ?, ?)",
                     (project.main_root, cwd, root, birth, remote),
                 )
 
-    def _remote_of(self, project: Project) -> str:
-        """A project in a repository's subfolder has none, since it shares that with others."""
-        from learnboard_tui.basics.git_config import read_config
 
-        git_dir = project.git_common_dir
-        if not (git_dir and os.path.exists(os.path.join(project.root, ".git"))):
-            return ""
-        if git_dir not in self._remotes:
-            address = dict(read_config(git_dir) or ()).get("remote.origin.url", "")
-            self._remotes[git_dir] = _without_login(address)
-        return self._remotes[git_dir]
+def _remote_of(project: Project) -> str:
+    """Its repository's address. A project in a subfolder has none, since it shares that with others."""
+    git_dir = project.git_common_dir
+    if not (git_dir and os.path.exists(os.path.join(project.root, ".git"))):
+        return ""
+    return _without_login(dict(read_config(git_dir) or ()).get("remote.origin.url", ""))
 
 
 def original_checkout(session: Session) -> str:
@@ -93,5 +82,5 @@ def original_checkout(session: Session) -> str:
 
 
 def _without_login(address: str) -> str:
-    """The same over ssh and https."""
+    """An address in a form that is the same over ssh and https."""
     return re.sub(r"^(?:\w+://)?(?:[^/]*@)?|(?:\.git)?/*$", "", address).replace(":", "/").lower()

@@ -10,11 +10,11 @@ from contextlib import closing, suppress
 from learnboard_tui.basics.database import connect, delete
 from learnboard_tui.basics.files import replace
 from learnboard_tui.sessions import words
-from learnboard_tui.sessions.database import FILE, connected, span, writing
+from learnboard_tui.sessions.database import FILE, WITHIN, connected, span, writing
 
 
 def salvage(folder: str) -> None:
-    """The damaged file is set aside."""
+    """Set the damaged file aside, and copy each session that can be read from it."""
     path = os.path.join(folder, FILE)
     aside = f"{path}.damaged-{time.time_ns()}"
     replace(path, aside)
@@ -32,10 +32,10 @@ def salvage(folder: str) -> None:
 
 
 def _copy(old: sqlite3.Connection, new: sqlite3.Connection, number: int) -> None:
-    """All of a session is read before any is written, so that one with a torn page is read afresh."""
+    """Copy a session whole or not at all, so that one with a torn page is read afresh."""
     tables = {
         "transcripts": old.execute("SELECT * FROM transcripts WHERE number = ?", (number,)).fetchall(),
-        "steps": old.execute("SELECT * FROM steps WHERE number BETWEEN ? AND ?", span(number)).fetchall(),
+        "steps": old.execute(f"SELECT * FROM steps WHERE {WITHIN}", span(number)).fetchall(),
         "usage": old.execute("SELECT * FROM usage WHERE transcript = ?", (number,)).fetchall(),
     }
     for table, rows in tables.items():

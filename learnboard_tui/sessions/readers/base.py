@@ -11,13 +11,26 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from hashlib import blake2b
 from typing import Any, ClassVar
 
-from learnboard_tui.sessions.readers.lines import Lines, Row
-from learnboard_tui.sessions.records import ASKING, WORKING, Tokens
-from learnboard_tui.sessions.steps import CHOICE, PLAN, PROMPT, QUESTION, REPLY, SCRIPT, TOOL, Step
+from learnboard_tui.sessions.readers.diffs import edit_diff, patch_steps, written
+from learnboard_tui.sessions.readers.fields import Row, first_string, string, table
+from learnboard_tui.sessions.readers.lines import Lines
+from learnboard_tui.sessions.records import ASKING, BROKEN, LIMITED, WORKING, Tokens
+from learnboard_tui.sessions.steps import (
+    CHOICE,
+    COMMAND,
+    EDIT,
+    PLAN,
+    PROMPT,
+    QUESTION,
+    READ,
+    REPLY,
+    SCRIPT,
+    TOOL,
+    Step,
+)
 
 _MAX_OPEN_CALLS = 64
 _MAX_ERROR = 2000
@@ -32,6 +45,14 @@ _INJECTED = re.compile(
     r"|learnboard: this (?:turn|session) edited files"
 )
 _PLAN = re.compile(r"(?i)(?:please )?implement (?:the following|this) plan:")
+_LIMIT = re.compile(r"(?i)usage.?limit|rate.?limit|quota|\b429\b")
+# The clients' names for their tools and arguments.
+_SHELLS = ("Bash", "PowerShell", "bash", "powershell", "run_shell_command")
+_READS = ("Read", "read", "read_file", "view")
+_EDITS = ("Edit", "MultiEdit", "NotebookEdit", "edit", "replace")
+_WRITES = ("Write", "write", "write_file", "create")
+_QUESTIONS = ("AskUserQuestion", "ask_user", "question")
+_PATHS = ("file_path", "notebook_path", "absolute_path", "filePath", "path")
 _OWN_TOOL = re.compile(r"(?:mcp_+)?learnboard[_-]+(\w+)")
 
 
@@ -69,18 +90,16 @@ STORED = (
 """The store's columns for the fields of `About`."""
 
 
+@dataclass(slots=True, eq=False)
 class Found:
     """A step, and the rows that made it."""
 
-    __slots__ = ("counts", "key", "places", "step")
-
-    def __init__(self, key: str, step: Step, places: list[int], counts: bool = True) -> None:
-        self.key = key
-        """The same in a resumed or forked session's copy of the step, and for no other step."""
-        self.step = step
-        self.places = places
-        self.counts = counts
-        """False for a patch's later files, and for typed words that are no prompt of their own."""
+    key: str
+    """The same in a resumed or forked session's copy of the step, and for no other step."""
+    step: Step
+    places: list[int]
+    counts: bool
+    """False for a patch's later files, and for typed words that are no prompt of their own."""
 
 
 class Reader:
@@ -149,7 +168,7 @@ class Reader:
             about.ending, about.ending_at, about.question = ending, time, question
 
     def prompt(self, key: str, time: float, text: str, typed: bool = True, counts: bool = True) -> None:
-        """Text in the user's place, of which only some is a person's."""
+        """Add text that stands in the user's place, of which only some is a person's."""
         about = self.about
         text = (_WRAPPED.sub("", text) if "</" in text else text).strip()
         if not about.asked and not text.startswith(("<", "Caveat: ", "[Request interrupted")):
@@ -164,6 +183,32 @@ class Reader:
         else:
             self.add(key, Step(SCRIPT if about.scripted else PROMPT, time, text=text), counts)
 
+    def steps_of(self, tool: str, arguments: Any, time: float, agent: str = "") -> list[Step]:
+        """The steps of a call, without its result. A tool that is of no interest has none."""
+        given = table(arguments)
+        if tool in _SHELLS:
+            folder = first_string(given, "dir_path", "workdir")
+            cwd = os.path.normpath(os.path.join(self.about.cwd, folder)) if folder else ""
+            return [Step(COMMAND, time, text=string(given.get("command")), cwd=cwd)]
+        if tool in _READS:
+            return [Step(READ, time, path=first_string(given, *_PATHS))]
+        if tool in _EDITS or tool in _WRITES:
+            step = Step(EDIT, time, path=first_string(given, *_PATHS))
+            if self.diffs:
+                step.diff = (
+                    edit_diff(given)
+                    if tool in _EDITS
+                    else written(first_string(given, "content", "file_text"))
+                )
+            return [step]
+        if tool == "apply_patch":
+            return patch_steps(string(arguments) or first_string(given, "input", "patchText"), time)
+        if tool in _QUESTIONS:
+            return [self.question(given.get("questions") or [given], time, agent)]
+        if tool == "ExitPlanMode" or (tool == "exit_plan_mode" and "summary" in given):
+            return [Step(PLAN, time, text=first_string(given, "plan", "summary"))]
+        return [own] if (own := own_call(tool, given, time)) else []
+
     def question(self, questions: Any, time: float, agent: str = "") -> Step:
         """The step for a call that asks the person. Each question may offer options."""
         lines = []
@@ -175,7 +220,7 @@ class Reader:
         return Step(QUESTION, time, text="\n".join(lines))
 
     def answers(self, key: str, question: Step, time: float, given: Iterable[Any]) -> None:
-        """A model wrote the options, so an answer that picks some is not the person's words."""
+        """Add the person's answers. A model wrote the options, so one that picks some is not their words."""
         offered = [line[2:] for line in question.text.split("\n") if line.startswith("- ")]
         for index, answer in enumerate(filter(None, map(string, given))):
             rest = answer
@@ -188,20 +233,20 @@ class Reader:
         self.stands(WORKING, time)
 
     def spend(self, key: str, *counts: Any, input_has_cache: bool = False) -> None:
-        """One response's input, cache reads and cache writes, then each kind of its output."""
-        fresh, read, written, *output = [
+        """Note a response's input, cache reads and cache writes, then each kind of its output."""
+        fresh, read, wrote, *output = [
             each if type(each) is int and 0 < each < 1 << 40 else 0 for each in counts
         ]
         if input_has_cache:
-            fresh = max(fresh - read - written, 0)
-        self.usage[key] = Tokens(fresh, read, written, sum(output))
+            fresh = max(fresh - read - wrote, 0)
+        self.usage[key] = Tokens(fresh, read, wrote, sum(output))
 
     def reply(self, key: str, time: float, text: str, agent: str = "") -> None:
         if text := text.strip():
             self.add(key, Step(REPLY, time, text=text, agent=agent))
 
     def begin(self, call: str, key: str, steps: list[Step]) -> list[Found]:
-        """One call's steps: a command, a read, or an edit of each file."""
+        """Add a call's steps, to wait for its result."""
         made = []
         for number, step in enumerate(steps):
             step.id, step.pending = call, True
@@ -247,31 +292,10 @@ def own_call(name: str, arguments: Any, time: float) -> Step | None:
     return Step(TOOL, time, text=f"{tool[1]} {json.dumps(table(arguments), ensure_ascii=False)}")
 
 
-def table(value: Any) -> Row:
-    return value if type(value) is dict else {}
-
-
-def string(value: Any) -> str:
-    return value if type(value) is str else ""
-
-
-def number(value: Any) -> int | None:
-    return value if type(value) is int and abs(value) < 1 << 40 else None
-
-
-def text_of(content: Any) -> str:
-    """Of a string, or of a list of blocks."""
-    if type(content) is list:
-        return "\n".join([text for block in content if (text := string(table(block).get("text")))])
-    return string(content)
-
-
 def error_of(text: str) -> str:
     return text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")[:_MAX_ERROR] or "Failed"
 
 
-def seconds(stamp: Any) -> float:
-    try:
-        return max(datetime.fromisoformat(stamp).timestamp(), 0)
-    except (TypeError, ValueError, OverflowError, OSError):
-        return 0
+def ending_after(error: str) -> str:
+    """How a session stands after this error from the model's side."""
+    return LIMITED if _LIMIT.search(error) else BROKEN

@@ -6,20 +6,10 @@ import os
 import re
 
 from learnboard_tui.basics.jsonl import last_bytes
-from learnboard_tui.sessions.readers.base import (
-    About,
-    Reader,
-    error_of,
-    own_call,
-    seconds,
-    string,
-    table,
-    text_of,
-)
-from learnboard_tui.sessions.readers.diffs import replaced, written
-from learnboard_tui.sessions.readers.lines import Row
+from learnboard_tui.sessions.readers.base import About, Reader, error_of
+from learnboard_tui.sessions.readers.fields import Row, seconds, string, table, text_of
 from learnboard_tui.sessions.records import ASKING, BROKEN, INTERRUPTED, LIMITED, OVER, WORKING
-from learnboard_tui.sessions.steps import COMMAND, EDIT, PLAN, QUESTION, READ, TOOL, Step
+from learnboard_tui.sessions.steps import COMMAND, PLAN, QUESTION, TOOL, Step
 
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 _SENT_AWAY = re.compile(r"Command running in background with ID: (\w+)")
@@ -36,6 +26,8 @@ _REFUSAL_WORDS = re.compile(
     r"(.*?)(?:\n\nNote: The user's next message.*)?$"
 )
 _USAGE = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
+# Older versions give no reason for stopping, so a reply may or may not be the turn's last.
+_ENDINGS = {None: "", "tool_use": WORKING, "max_tokens": WORKING, "pause_turn": WORKING}
 _SAVED_OUTPUT = 1 << 20
 
 
@@ -96,52 +88,25 @@ class ClaudeReader(Reader):
         if usage := message.get("usage"):
             self.spend(f"{message.get('id') or stamp}", *map(usage.get, _USAGE))
         if row.get("isApiErrorMessage"):
-            self.stands(
-                LIMITED if row.get("error") in ("rate_limit", "billing_error") else BROKEN, time, agent
-            )
+            is_limit = row.get("error") in ("rate_limit", "billing_error")
+            self.stands(LIMITED if is_limit else BROKEN, time, agent)
         elif message.get("model") == "<synthetic>":
             return  # The client's own filler, such as "No response requested."
         elif self.about.ending != ASKING:
-            # Older versions give no reason, so a reply may or may not be the turn's last.
-            endings = {None: "", "tool_use": WORKING, "max_tokens": WORKING, "pause_turn": WORKING}
-            self.stands(endings.get(message.get("stop_reason"), OVER), time, agent)
+            self.stands(_ENDINGS.get(message.get("stop_reason"), OVER), time, agent)
         said = type(content) is not list
         for block in () if said else content:
             if block["type"] == "text":
                 said = True
             elif block["type"] == "tool_use":
                 self.stands(WORKING, time, agent)
-                if step := self._call(block, time):
+                for step in self.steps_of(block["name"], block.get("input"), time):
                     step.cwd, step.agent = cwd, agent
+                    if step.kind == PLAN:
+                        self.stands(ASKING, time, question="Go ahead with this plan?")
                     self.begin(string(block["id"]), f"{block['id']}{stamp}", [step])
         if said:
             self.reply(f"{row.get('uuid') or self.place}{stamp}", time, text_of(content), agent)
-
-    def _call(self, block: Row, time: float) -> Step | None:
-        name, given = block["name"], table(block.get("input"))
-        if name in ("Bash", "PowerShell"):
-            return Step(COMMAND, time, text=string(given.get("command")))
-        path = string(given.get("file_path") or given.get("notebook_path"))
-        if name == "Read":
-            return Step(READ, time, path=path)
-        if name == "AskUserQuestion":
-            return self.question(given.get("questions"), time)
-        if name == "ExitPlanMode":
-            self.stands(ASKING, time, question="Go ahead with this plan?")
-            return Step(PLAN, time, text=string(given.get("plan")))
-        if name not in ("Edit", "MultiEdit", "Write", "NotebookEdit"):
-            return own_call(name, given, time)
-        step = Step(EDIT, time, path=path)
-        if self.diffs and name == "Write":
-            step.diff = written(string(given.get("content")))
-        elif self.diffs:
-            step.diff = "".join(
-                replaced(
-                    string(edit.get("old_string")), string(edit.get("new_string", edit.get("new_source")))
-                )
-                for edit in given.get("edits") or [given]
-            )
-        return step
 
     def _user(self, row: Row, agent: str) -> None:
         content = row["message"]["content"]
@@ -207,17 +172,16 @@ class ClaudeReader(Reader):
             self.stands("", seconds(stamp), agent)  # The client may have answered that one itself.
 
     def _finish(self, step: Step, result: Row, details: Row) -> None:
+        said = text_of(result.get("content"))
         if result.get("is_error"):
-            said = text_of(result.get("content"))
             if step.kind == COMMAND and (code := _EXIT_CODE.match(said)):
                 step.exit_code, step.output = int(code[1]), said[code.end() :]
             else:
                 step.error = "Refused" if said.startswith(_REFUSAL) else error_of(said)
         elif step.kind == TOOL:
-            step.output = text_of(result.get("content"))
+            step.output = said
         elif step.kind == COMMAND:
             streams = string(details.get("stdout")), string(details.get("stderr"))
-            said = text_of(result.get("content"))
             step.output = "\n".join(filter(None, streams)) if "stdout" in details or step.pending else said
             step.output = _saved_output(string(details.get("persistedOutputPath"))) or step.output
             step.commits = string(table(table(details.get("gitOperation")).get("commit")).get("sha"))

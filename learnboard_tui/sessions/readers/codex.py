@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -15,28 +16,26 @@ from learnboard_tui.basics.files import stamp
 from learnboard_tui.basics.folders import upward
 from learnboard_tui.basics.jsonl import last_bytes
 from learnboard_tui.sessions.keeping.homes import codex_thread
-from learnboard_tui.sessions.readers.base import (
-    About,
-    Found,
-    Reader,
-    error_of,
+from learnboard_tui.sessions.readers.base import About, Found, Reader, ending_after, error_of, own_call
+from learnboard_tui.sessions.readers.codex_script import script_calls
+from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, written
+from learnboard_tui.sessions.readers.fields import (
+    Row,
+    first_string,
     number,
-    own_call,
+    parsed,
     seconds,
     string,
     table,
     text_of,
 )
-from learnboard_tui.sessions.readers.codex_script import script_calls
-from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, written
-from learnboard_tui.sessions.readers.lines import Chain, Lines, Row, parsed
+from learnboard_tui.sessions.readers.lines import Chain, Lines
 from learnboard_tui.sessions.records import BROKEN, INTERRUPTED, LIMITED, OVER, WORKING
 from learnboard_tui.sessions.steps import COMMAND, EDIT, PLAN, QUESTION, Step
 from learnboard_tui.shell.paths import has_drive
 
 _EXIT_CODE = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,10})")
 _RUNNING = re.compile(r"running with session ID (\d+)")
-_LIMIT = re.compile(r"(?i)usage.?limit|rate.?limit|quota|429")
 _USAGE = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
 _PROCESS = "process "
 
@@ -107,22 +106,12 @@ class CodexReader(Reader):
                 del self.usage[each]
 
     def _count(self, info: Row) -> None:
-        """Counts are repeated, and the running total tells a repeat."""
+        """Note an older version's tokens. Its counts are repeated, and the running total tells a repeat."""
         if "usage" not in self.context and (last := info.get("last_token_usage")):
             self.spend(f"{info.get('total_token_usage')}", *map(last.get, _USAGE), input_has_cache=True)
 
-    def _turn_event(self, kind: object, item: Row, time: float) -> None:
-        if kind == "turn_aborted":
-            self.stands(INTERRUPTED, time)
-        elif kind == "error" or (kind == "task_complete" and item.get("error")):
-            self.stands(LIMITED if _LIMIT.search(f"{item.get('error') or item}") else BROKEN, time)
-        elif kind == "task_complete" and self.about.ending not in (LIMITED, BROKEN):
-            self.stands(OVER, time)
-        elif kind == "thread_name_updated":
-            self.about.name = string(item.get("thread_name"))
-
     def _event(self, item: Row, time: float) -> None:
-        kind = item.get("type")
+        kind, call = item.get("type"), first_string(item, "call_id", "id")
         if kind == "task_started":
             self.turn, self.context["turn"] = string(item.get("turn_id")), self.place
             self.stands(WORKING, time)
@@ -134,20 +123,27 @@ class CodexReader(Reader):
             text = text_of(item.get("message") or item.get("content"))
             self.reply(f"{self.turn or time}<{text[:200]}", time, text)
         elif kind in ("exec_command_end", "CommandExecution"):
-            self._command_ended(item, string(item.get("call_id") or item.get("id")), time)
+            self._command_ended(item, call, time)
         elif kind in ("patch_apply_end", "FileChange"):
-            self._patch_ended(item, string(item.get("call_id") or item.get("id")), time)
+            self._patch_ended(item, call, time)
         elif kind == "Plan":
             self.add(f"{self.turn}{item.get('id')}", Step(PLAN, time, text=string(item.get("text"))))
         elif kind in ("mcp_tool_call_end", "McpToolCall"):
-            self._tool_ended(item, table(item.get("invocation")) or item, time)
-        else:
-            self._turn_event(kind, item, time)
+            self._tool_ended(item, call, time)
+        elif kind == "turn_aborted":
+            self.stands(INTERRUPTED, time)
+        elif kind == "error" or (kind == "task_complete" and item.get("error")):
+            self.stands(ending_after(f"{item.get('error') or item}"), time)
+        elif kind == "task_complete" and self.about.ending not in (LIMITED, BROKEN):
+            self.stands(OVER, time)
+        elif kind == "thread_name_updated":
+            self.about.name = string(item.get("thread_name"))
 
-    def _tool_ended(self, item: Row, asked: Row, time: float) -> None:
-        """The event comes whether the model made the call itself or in a script."""
+    def _tool_ended(self, item: Row, call: str, time: float) -> None:
+        """Add a call to our MCP server. Its event comes whether or not a script made the call."""
+        asked = table(item.get("invocation")) or item
         if step := own_call(f"{asked.get('server')}_{asked.get('tool')}", asked.get("arguments"), time):
-            step.id, result = string(item.get("call_id") or item.get("id")), table(item.get("result"))
+            step.id, result = call, table(item.get("result"))
             step.output = text_of(table(result.get("Ok", result)).get("content"))
             self.add(f"{self.turn}{step.id}", step)
 
@@ -240,8 +236,10 @@ class CodexReader(Reader):
             elif step.kind == EDIT:
                 failed = head.startswith("Script failed") if scripted else "Success" not in said
                 step.error = error_of(body.strip() or said) if failed else ""
+            elif not scripted and ran:
+                self._command_output(found, head, body)
             elif not scripted:
-                self._command_output(found, head, body) if ran else _old_output(step, said)
+                _old_output(step, said)
             elif alone:  # The outputs of a script's several commands cannot be told apart.
                 self._script_output(found, head, body.lstrip("\n"))
 
@@ -278,7 +276,7 @@ def _subjects(step: Step) -> tuple[str, str]:
 
 
 def _old_output(step: Step, said: str) -> None:
-    """Early versions wrap it in JSON. Anything else says why the command did not run."""
+    """Give a command an early version's result, which is JSON unless the command did not run."""
     result = (parsed(said) if said.startswith("{") else None) or {}
     if "output" in result:
         step.output = string(result["output"])
@@ -292,8 +290,6 @@ def _command_line(words: object) -> str:
         return string(words)
     if len(words) >= 3 and words[-2] in ("-c", "-lc", "-Command"):
         return string(words[-1])
-    import shlex
-
     return shlex.join(words)
 
 

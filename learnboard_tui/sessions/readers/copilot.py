@@ -6,20 +6,11 @@ import os
 import re
 
 from learnboard_tui.basics.jsonl import last_bytes
-from learnboard_tui.sessions.readers.base import (
-    About,
-    Reader,
-    error_of,
-    number,
-    own_call,
-    seconds,
-    string,
-    table,
-)
-from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, replaced, written
-from learnboard_tui.sessions.readers.lines import Row
+from learnboard_tui.sessions.readers.base import About, Reader, error_of
+from learnboard_tui.sessions.readers.diffs import hunks
+from learnboard_tui.sessions.readers.fields import Row, number, seconds, string, table
 from learnboard_tui.sessions.records import ASKING, BROKEN, INTERRUPTED, LIMITED, OVER, WORKING
-from learnboard_tui.sessions.steps import COMMAND, EDIT, PLAN, PROMPT, QUESTION, READ, SCRIPT, TOOL, Step
+from learnboard_tui.sessions.steps import COMMAND, EDIT, PLAN, PROMPT, QUESTION, SCRIPT, TOOL, Step
 
 _FOOTER = re.compile(r"<(?:shellId: (\S+) completed|exited) with exit code (-?\d{1,10})>\s*$")
 _RUNNING = re.compile(r"<command (?:started in background )?with shellId: ([^\s>]+)[^<>]*>\s*$")
@@ -68,10 +59,7 @@ class CopilotReader(Reader):
             self.stands(WORKING if data.get("toolRequests") else OVER, time, agent)
         elif kind == "tool.execution_start":
             self.stands(WORKING, time, agent)
-            if data["toolName"] == "ask_user":
-                steps = [self.question([data.get("arguments")], time, agent)]
-            else:
-                steps = _call(data["toolName"], data.get("arguments"), time)
+            steps = self.steps_of(data["toolName"], data.get("arguments"), time, agent)
             for step in steps:
                 step.agent = agent
             self.begin(string(data["toolCallId"]), key, steps)
@@ -93,10 +81,8 @@ class CopilotReader(Reader):
         elif kind == "abort":
             self.stands(INTERRUPTED, time, agent)
         elif kind == "session.error":
-            is_limit = data.get("errorType") in ("rate_limit", "quota") or data.get("statusCode") in (
-                402,
-                429,
-            )
+            kind_of_error, status = data.get("errorType"), data.get("statusCode")
+            is_limit = kind_of_error in ("rate_limit", "quota") or status in (402, 429)
             self.stands(LIMITED if is_limit else BROKEN, time, agent)
         elif kind == "permission.requested":
             self.stands(ASKING, time, question=string(table(data.get("permissionRequest")).get("intention")))
@@ -130,25 +116,6 @@ def _said(data: Row) -> str:
 
 def _shell(name: object) -> str:
     return f"shell {name}"
-
-
-def _call(name: str, arguments: object, time: float) -> list[Step]:
-    given = table(arguments)
-    path = string(given.get("path"))
-    if name in ("bash", "powershell"):
-        return [Step(COMMAND, time, text=string(given.get("command")))]
-    if name == "view":
-        return [Step(READ, time, path=path)]
-    if name == "edit":
-        diff = replaced(string(given.get("old_str")), string(given.get("new_str")))
-        return [Step(EDIT, time, path=path, diff=diff)]
-    if name == "create":
-        return [Step(EDIT, time, path=path, diff=written(string(given.get("file_text"))))]
-    if name == "exit_plan_mode":
-        return [Step(PLAN, time, text=string(given.get("summary")))]
-    if own := own_call(name, given, time):
-        return [own]
-    return patch_steps(string(arguments) or string(given.get("input")), time) if name == "apply_patch" else []
 
 
 def _finish(step: Step, data: Row, *, alone: bool) -> None:

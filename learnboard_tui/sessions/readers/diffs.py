@@ -4,14 +4,25 @@ from __future__ import annotations
 
 import re
 
+from learnboard_tui.sessions.readers.fields import Row, first_string
 from learnboard_tui.sessions.steps import EDIT, Step
 
+_OLD = ("old_string", "old_str", "oldString")
+_NEW = ("new_string", "new_str", "newString", "new_source")
 _FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)\n?", re.MULTILINE)
 _MARK = re.compile(r"^\*\*\* .*\n?", re.MULTILINE)
 
 
-def replaced(old: str, new: str) -> str:
-    """Where in the file is unknown, so the hunk has no line numbers."""
+def edit_diff(arguments: Row) -> str:
+    """That of a call that replaces some texts with others."""
+    return "".join(
+        _replaced(first_string(edit, *_OLD), first_string(edit, *_NEW))
+        for edit in arguments.get("edits") or [arguments]
+    )
+
+
+def _replaced(old: str, new: str) -> str:
+    """One hunk. It has no line numbers, since its place in the file is unknown."""
     before, after = old.splitlines(), new.splitlines()
     shared = min(len(before), len(after))
     start = next((n for n in range(shared) if before[n] != after[n]), shared)
@@ -31,7 +42,7 @@ def written(content: str) -> str:
 
 
 def hunks(diff: str) -> str:
-    """Without the file header."""
+    """A diff without its file header."""
     start = f"\n{diff}".find("\n@@")
     return diff[start:] if start >= 0 else ""
 

@@ -7,23 +7,16 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
 
 from learnboard_tui.basics.jsonl import last_bytes
-from learnboard_tui.sessions.readers.base import (
-    About,
-    Reader,
-    error_of,
-    own_call,
-    seconds,
-    string,
-    table,
-    text_of,
-)
-from learnboard_tui.sessions.readers.diffs import hunks, replaced, written
-from learnboard_tui.sessions.readers.documents import Document
-from learnboard_tui.sessions.readers.lines import Lines, Row, parsed
-from learnboard_tui.sessions.records import BROKEN, INTERRUPTED, LIMITED, WORKING
-from learnboard_tui.sessions.steps import COMMAND, EDIT, QUESTION, READ, TOOL, Step
+from learnboard_tui.sessions.readers.base import About, Reader, ending_after, error_of
+from learnboard_tui.sessions.readers.diffs import hunks
+from learnboard_tui.sessions.readers.fields import Row, parsed, seconds, string, table, text_of
+from learnboard_tui.sessions.readers.lines import MAX_LINE, Lines
+from learnboard_tui.sessions.records import INTERRUPTED, WORKING
+from learnboard_tui.sessions.steps import COMMAND, EDIT, QUESTION, TOOL, Step
 
 _FOOTER = re.compile(r"\n(?:Exit Code: (-?\d{1,10})\n)?(?:[A-Z][\w ]{1,20}: .*\n)??Process Group PGID: \d+")
 _OLDER_RESULT = re.compile(
@@ -31,8 +24,51 @@ _OLDER_RESULT = re.compile(
     r"\nError: [^\n]*\nExit Code: (?:(-?\d{1,10})|\(none\))\n"
 )
 _COPYING_SECONDS = 1
-_LIMIT = re.compile(r"(?i)quota|rate.?limit|usage limit|429")
 _USAGE = ("input", "cached", "cache_write", "output", "thoughts")
+# No string holds a line break, so a line's indent tells its depth.
+_LIST_START = b'  "messages": ['
+_LIST_END = b"\n  ]"
+_MESSAGE_END = b"    }"
+_TAIL = 1 << 16
+
+
+class _Document(Lines):
+    """An older session, which is one indented JSON document, as rows. It is never in memory whole.
+
+    The first row is all but the messages, and each message is a row. Laid out otherwise, it is one row.
+    """
+
+    def read(self, amount: int, idle: object = None) -> Iterator[tuple[int, Row | None]]:
+        stop = self.position + amount
+        with open(self.path, "rb") as file:
+            file.seek(self.position)
+            while self.position < stop:
+                place, (row, is_whole) = self.position, self._row(file)
+                if not is_whole:
+                    self.finished = True
+                    return
+                self.position = file.tell()
+                yield place, row
+
+    def at(self, places: Iterable[int]) -> Iterator[tuple[int, Row | None]]:
+        with open(self.path, "rb") as file:
+            for place in places:
+                file.seek(place)
+                yield place, self._row(file)[0]
+
+    def _row(self, file: BinaryIO) -> tuple[Row | None, bool]:
+        """The next row, and whether all of it is there."""
+        is_first, text = file.tell() == 0, bytearray()
+        while line := file.readline(MAX_LINE):
+            if len(text) < MAX_LINE:
+                text += line
+            if is_first and line.rstrip() == _LIST_START:
+                _, end, rest = last_bytes(self.path, _TAIL).rpartition(_LIST_END)
+                return (end and parsed(bytes(text) + end + rest)) or parsed(bytes(text) + b"]}"), True
+            if not is_first and line.startswith(_MESSAGE_END) and line.endswith(b"\n"):
+                return parsed(bytes(text.rstrip(b",\r\n"))) if len(text) < MAX_LINE else None, True
+        row = parsed(bytes(text)) if is_first and len(text) < MAX_LINE else None
+        return row, row is not None
 
 
 class GeminiReader(Reader):
@@ -42,7 +78,7 @@ class GeminiReader(Reader):
 
     @classmethod
     def rows(cls, path: str, position: int = 0) -> Lines:
-        return (Document if path.endswith(".json") else Lines)(path, position)
+        return (_Document if path.endswith(".json") else Lines)(path, position)
 
     @classmethod
     def about_path(cls, path: str) -> About:
@@ -87,50 +123,33 @@ class GeminiReader(Reader):
             # Its calls are added only later, so a reply may or may not be the turn's last.
             self.stands(WORKING if message.get("toolCalls") else "", time)
             for call in message.get("toolCalls") or ():
-                if step := self._call(call, time):
-                    self.add(f"{key}{step.id}", step)
-                    if step.kind == QUESTION and not step.pending:
-                        given = table((parsed(step.output) or {}).get("answers")).values()
-                        self.answers(f"{key}{step.id}", step, time, given)
-                if call.get("status") == "cancelled":
-                    self.stands(INTERRUPTED, time)
+                self._call(call, key, time)
         elif kind == "info" and text.startswith("Request cancelled"):
             self.stands(INTERRUPTED, time)
         elif kind == "error":
-            self.stands(LIMITED if _LIMIT.search(text) else BROKEN, time)
+            self.stands(ending_after(text), time)
 
-    def _call(self, call: Row, time: float) -> Step | None:
-        name, given = call["name"], table(call.get("args"))
-        path = string(given.get("file_path") or given.get("absolute_path"))
-        if name == "run_shell_command":
-            cwd = os.path.normpath(os.path.join(self.about.cwd, string(given.get("dir_path"))))
-            step = Step(COMMAND, time, text=string(given.get("command")), cwd=cwd)
-        elif name == "read_file":
-            step = Step(READ, time, path=path)
-        elif name in ("replace", "write_file"):
-            step = Step(
-                EDIT, time, path=path, diff=hunks(string(table(call.get("resultDisplay")).get("fileDiff")))
-            )
-            if not step.diff and name == "replace":
-                step.diff = replaced(string(given.get("old_string")), string(given.get("new_string")))
-            step.diff = step.diff or written(string(given.get("content")))
-        elif name == "ask_user":
-            step = self.question(given.get("questions"), time)
-        elif own := own_call(name, given, time):
-            step = own
-        else:
-            return None
-        step.id = string(call.get("id"))
+    def _call(self, call: Row, key: str, time: float) -> None:
         response = table(table((call.get("result") or [{}])[0].get("functionResponse")).get("response"))
-        if call.get("status") in ("error", "cancelled"):
-            step.error = error_of(string(response.get("error")) or call["status"].capitalize())
-        elif call.get("status") != "success":
-            step.pending = True
-        elif step.kind == COMMAND:
-            _finish(step, _said(response))
-        elif step.kind in (TOOL, QUESTION):
-            step.output = _said(response)
-        return step
+        status = call.get("status")
+        for step in self.steps_of(call["name"], call.get("args"), time):
+            step.id = string(call.get("id"))
+            self.add(f"{key}{step.id}", step)
+            if step.kind == EDIT:
+                step.diff = hunks(string(table(call.get("resultDisplay")).get("fileDiff"))) or step.diff
+            if status in ("error", "cancelled"):
+                step.error = error_of(string(response.get("error")) or status.capitalize())
+            elif status != "success":
+                step.pending = True
+            elif step.kind == COMMAND:
+                _finish(step, _said(response))
+            elif step.kind in (TOOL, QUESTION):
+                step.output = _said(response)
+            if step.kind == QUESTION and not step.pending:
+                given = table((parsed(step.output) or {}).get("answers")).values()
+                self.answers(f"{key}{step.id}", step, time, given)
+        if status == "cancelled":
+            self.stands(INTERRUPTED, time)
 
 
 def _said(response: Row) -> str:
@@ -140,7 +159,7 @@ def _said(response: Row) -> str:
 
 
 def _finish(step: Step, said: str) -> None:
-    """Only a command that ran to its end has the footer, which names no exit code of 0."""
+    """Give a command its result. Only one that ran to its end has the footer, which omits a code of 0."""
     said = said.removeprefix("Output: ")
     footers = list(_FOOTER.finditer(said))
     if older := _OLDER_RESULT.match(said):

@@ -7,32 +7,14 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from itertools import groupby
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from jiter import from_json
-
-Row = dict[str, Any]
+from learnboard_tui.sessions.readers.fields import Row, parsed
 
 MAX_LINE = 16 << 20
 _BUFFER = 1 << 16
 _PART_SHIFT = 40
 _SEAL = 256
-_ESCAPE = rb"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f].."
-
-
-def parsed(data: bytes | str) -> Row | None:
-    """None unless it is a JSON object."""
-    data = data.encode() if isinstance(data, str) else data
-    try:
-        row = from_json(data, cache_mode="keys")
-    except ValueError:
-        # Clients cut text in the middle of a character.
-        whole = data.decode("utf-8-sig", "replace").encode()
-        try:
-            row = from_json(re.sub(_ESCAPE, lambda escape: escape[1] or b"?", whole))
-        except ValueError:
-            return None
-    return row if type(row) is dict else None
 
 
 def _opened(path: str) -> AbstractContextManager[BinaryIO]:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 
-from learnboard_tui.sessions.readers.base import About, Reader, error_of, number, own_call, string, table
-from learnboard_tui.sessions.readers.diffs import hunks, patch_steps, replaced, written
-from learnboard_tui.sessions.readers.lines import MAX_LINE, Lines, Row, parsed
+from learnboard_tui.sessions.readers.base import About, Reader, error_of
+from learnboard_tui.sessions.readers.diffs import hunks
+from learnboard_tui.sessions.readers.fields import Row, number, parsed, string, table
+from learnboard_tui.sessions.readers.lines import MAX_LINE, Lines
 from learnboard_tui.sessions.readers.opencode_database import opened
 from learnboard_tui.sessions.records import BROKEN, INTERRUPTED, LIMITED, OVER, WORKING
-from learnboard_tui.sessions.steps import COMMAND, EDIT, QUESTION, READ, Step
+from learnboard_tui.sessions.steps import COMMAND, QUESTION, TOOL
 
 _PART = f"""
 SELECT iif(length(part.data) < {MAX_LINE}, part.data, ''), part.time_created,
@@ -87,16 +87,7 @@ class OpenCodeReader(Reader):
             text = string(row["text"])
             (self.prompt if row["role"] == "user" else self.reply)(f"{began}{text[:200]}", time, text)
         elif row["type"] == "tool" and (state := row["state"])["status"] != "pending":
-            self.stands(WORKING, time)
-            for index, step in enumerate(self._call(row["tool"], state, time)):
-                step.id, step.pending = string(row.get("callID")), state["status"] == "running"
-                step.error = error_of(string(state.get("error"))) if state["status"] == "error" else ""
-                self.add(f"{began}{step.id}/{index}", step, index == 0)
-                if step.kind == QUESTION and not step.pending:
-                    answers = table(state.get("metadata")).get("answers") or ()
-                    self.answers(f"{began}{step.id}", step, time, [one for each in answers for one in each])
-            if words := string(state.get("error")).partition(_FEEDBACK)[2]:
-                self.prompt(f"{began}{row.get('callID')}!", time, words, counts=False)
+            self._call(row, state, time)
         elif row["type"] == "step-finish":
             self.stands(OVER if row.get("reason") == "stop" else WORKING, time)
             tokens = table(row.get("tokens"))
@@ -108,31 +99,30 @@ class OpenCodeReader(Reader):
         elif row["fault"]:
             self.stands(LIMITED if row["fault_code"] == 429 else BROKEN, time)
 
-    def _call(self, name: str, state: Row, time: float) -> list[Step]:
-        given, details = table(state.get("input")), table(state.get("metadata"))
-        path = string(given.get("filePath"))
-        if name == "bash":
-            cwd = os.path.normpath(os.path.join(self.about.cwd, string(given.get("workdir"))))
-            step = Step(COMMAND, time, text=string(given.get("command")), cwd=cwd)
-            step.output, step.exit_code = string(state.get("output")), number(details.get("exit"))
-            return [step]
-        if name == "read":
-            return [Step(READ, time, path=path)]
-        if name == "edit":
-            asked = string(given.get("oldString")), string(given.get("newString"))
-            return [Step(EDIT, time, path=path, diff=hunks(string(details.get("diff"))) or replaced(*asked))]
-        if name == "write":
-            return [Step(EDIT, time, path=path, diff=written(string(given.get("content"))))]
-        if name == "question":
-            return [self.question(given.get("questions"), time)]
-        if own := own_call(name, given, time):
-            own.output = string(state.get("output"))
-            return [own]
-        return patch_steps(string(given.get("patchText")), time) if name == "apply_patch" else []
+    def _call(self, row: Row, state: Row, time: float) -> None:
+        self.stands(WORKING, time)
+        call, details, error = (
+            string(row.get("callID")),
+            table(state.get("metadata")),
+            string(state.get("error")),
+        )
+        key = f"{row['began']}{call}"
+        for index, step in enumerate(self.steps_of(row["tool"], state.get("input"), time)):
+            step.id, step.pending = call, state["status"] == "running"
+            step.error = error_of(error) if state["status"] == "error" else ""
+            self.add(f"{key}/{index}", step, index == 0)
+            if step.kind in (COMMAND, TOOL):
+                step.output, step.exit_code = string(state.get("output")), number(details.get("exit"))
+            elif row["tool"] == "edit":
+                step.diff = hunks(string(details.get("diff"))) or step.diff
+            elif step.kind == QUESTION and not step.pending:
+                self.answers(key, step, time, [one for each in details.get("answers") or () for one in each])
+        if words := error.partition(_FEEDBACK)[2]:
+            self.prompt(f"{key}!", time, words, counts=False)
 
 
 def _session_row(path: str) -> Row:
-    """Versions differ in their columns."""
+    """The session's row, with whichever columns this version has."""
     file, _, session = path.rpartition("#")
     with opened(file) as database:
         found = database.execute("SELECT * FROM session WHERE id = ?", (session,))

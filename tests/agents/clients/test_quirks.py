@@ -185,7 +185,9 @@ def test_geminis_output_of_a_line_that_reaches_the_network():
     event = gemini.parse(load("gemini", "test-fail.post", tool_response={"llmContent": said}))
     result = [{"functionResponse": {"response": {"output": said}}}]
     reader = GeminiReader(GeminiReader.about_path("session.jsonl"))
-    step = reader._call({"name": "run_shell_command", "status": "success", "result": result}, 0)
+    call = {"name": "run_shell_command", "status": "success", "result": result}
+    reader.read({"type": "gemini", "toolCalls": [call]})
+    [step] = [each.step for each in reader.found.values()]
     assert (event.exit_code, event.output) == (step.exit_code, step.output) == (1, FAILED)
 
 
