@@ -20,6 +20,7 @@ _SCOPE = (
     r"|\w (?:before|after|when|while|if) (?:\w+ ){0,3}X"
     r"|^X \w+(?:은|는|의)\b|X \w+에서[는도만]?\b|X (?:\w+ ){0,2}(?:전|후|때|경우)(?:에|에는|는)?\b"
 )
+_OWNS_A_NUMBER = r"\b(?:the|our) X \w.*\d"
 # After these verbs, "in X" is the very thing that is asked for.
 _DESTINATION = r"\b(?:store[sd]?|keeps?|kept|puts?|writes?|written|save[sd]?|lives?) (?:\w+ ){0,3}in X$"
 _KOREAN_TOPIC, _KOREAN_PLACE = r"\w(?:은|는|의|에서)$", r"\w에서[는도만]?$"
@@ -78,7 +79,8 @@ def are_siblings(first: str, second: str) -> bool:
         is_scope = is_place or (re.search(_SCOPE, frame) and not re.search(_DESTINATION, frame))
         # To ask for one thing and forbid another is no conflict either.
         forbids_another = all(forbids) if len(differences) == 1 else forbids[0] != forbids[1] and start > 0
-        if not tells_of_change and (is_scope or forbids_another):
+        has_own_value = len(differences) == 2 and re.search(_OWNS_A_NUMBER, frame)
+        if not tells_of_change and (is_scope or forbids_another or has_own_value):
             return True
     return False
 

@@ -1,1 +1,1 @@
-"""Learning from steps, history and rule files. The hook imports `steps`, so this file imports nothing."""
+"""Learning from past sessions and from instruction files."""

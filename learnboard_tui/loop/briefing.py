@@ -123,7 +123,7 @@ def build_briefing(
     stuck, pitfalls = _Warnings(), list[str]()
     if not committed:
         stuck = gaps.read("ledger", lambda: _warnings(project)) or stuck
-        pitfalls = gaps.read("pitfalls", Pitfalls(project).briefing_lines) or pitfalls
+        pitfalls = gaps.read("pitfalls", lambda: Pitfalls(project).briefing_lines(loaded.text)) or pitfalls
     offered = {
         "pitfall": (("- " + lines.data_line(text, longest) for text in pitfalls), len(pitfalls)),
         "guideline": (iter(book.guidelines), book.guideline_count),

@@ -9,7 +9,6 @@ from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.folder import Folder, place_of
-from learnboard_tui.pitfalls.mistake import Mistake
 from learnboard_tui.pitfalls.records import Pitfall
 from learnboard_tui.project import Project
 
@@ -82,11 +81,13 @@ class Pitfalls:
                 best[each.kind] = each
         return [best[kind] for kind in _KINDS_OF_CHECK if kind in best]
 
-    def briefing_lines(self) -> list[str]:
-        """Most useful first. Pass what was really sent to `mark_briefed`."""
+    def briefing_lines(self, loaded: str = "") -> list[str]:
+        """Best first, with no command that the `loaded` text names. Pass what was sent to `mark_briefed`."""
         lines = [each.text for each in self._briefed()]
-        proven = [each for each in self.working_commands() if each.sessions > 1]
-        if working := [each for each in proven if each.command not in _OBVIOUS]:
+        proven = [
+            each for each in self.working_commands() if each.sessions > 1 and each.command not in _OBVIOUS
+        ]
+        if working := [each for each in proven if each.command not in loaded]:
             commands = "; ".join(f"{each.kind} `{each.command}`" for each in working)
             lines.append(f"Commands that work here: {commands}.")
         return lines
@@ -111,12 +112,8 @@ class Pitfalls:
         from learnboard_tui.pitfalls.tree import Tree
 
         calls = calls_of(command, self._root)
-        told = (
-            [each for each in self.all() if each.kind == records.COMMAND]
-            if self._folder.watched(command)
-            else []
-        )
-        is_refused = any(Mistake(*each.fields).call_in(calls, self._root) for each in told)
+        told = [each.mistake for each in self.all()] if self._folder.watched(command) else []
+        is_refused = any(each.form and each.call_in(calls, self._root) for each in told)
         return not is_refused and not Tree(self._root).has_lost(command)
 
     def _check_against_tree(self, pitfalls: list[Pitfall]) -> None:

@@ -14,7 +14,7 @@ from learnboard_tui.ledger.runs.parsed_output import Failure
 from learnboard_tui.ledger.runs.run import Run
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.records import Pitfall, Sighting
-from learnboard_tui.pitfalls.store import OpenFailure, Store
+from learnboard_tui.pitfalls.store import Open, Store
 from learnboard_tui.secrets import redact
 
 _MOST_NAMED = 3
@@ -28,14 +28,13 @@ def learn_from_check(
     store: Store, run: Run, root: str, place: str, seen: Sighting, call: str, live: bool
 ) -> str:
     """Record the run, and return a note if it met failures that are older than the session's changes."""
-    standing = store.open_failures
+    standing = store.open_ones(records.STANDING)
     failures = _named_failures(run, root, place)
-    failing = dict(failures)
-    now = time.time()
+    failing, now = dict(failures), time.time()
     gone = [
         each
         for id, each in standing.items()
-        if id not in failing and each.place == place and not seen.time <= each.last_seen <= now
+        if id not in failing and "".join(each.fields[3:]) == place and not seen.time <= each.last_seen <= now
     ]
     mended = _mended(gone, run, seen.command, names_all=0 < (run.failures or 0) <= len(failures))
     changed = store.first_change(seen.session)
@@ -45,24 +44,24 @@ def learn_from_check(
     for id, failure in failing.items():
         error = failure.message.removesuffix(f"({failure.rule})").removesuffix(f" {failure.rule}")
         error = error.replace(f"{root}/", "")
-        sighting = Sighting(seen.session, seen.time, seen.command, error, "", untouched)
+        sighting = seen._replace(error=error, untouched=untouched)
         file = masked(_from_root(failure.file, root), 300)
         fields = [masked(_name_of(failure, root), 120), masked(run.check, 1000), file, place]
         sightings.append((id, records.STANDING, fields, sighting))
-        if store.was_seen_by_another(id, seen.session, before):
+        if id in standing and store.was_seen_by_another(id, seen.session, before):
             met_before.append(id)
         # A warning that nobody mends is one slip, however many sessions see it.
         elif failure.rule and not re.fullmatch(_NO_HABIT, failure.rule):
             # Go's linters are bundles, and put the rule's own name first.
             own = re.match(r"([\w-]+): (.+)", error) if file.endswith(".go") else None
             rule = masked(f"{failure.rule} {own[1]}" if own else failure.rule, 80)
-            slip = Sighting(seen.session, seen.time, seen.command, own[2] if own else error)
+            slip = seen._replace(error=own[2] if own else error)
             path = posixpath.join(masked(run.checks[0].directory), file)
             sightings.append((digest(records.LINT, rule, size=4), records.LINT, [rule, path], slip))
     old = _proven_old(store, met_before, root, seen.session, before, untouched) if live else []
     # The writes come last, since other hooks wait from the first one on.
     for each in mended:
-        store.retire(each.id, seen.time)
+        store.retire(each.id, records.STANDING, seen.time)
     for values in sightings:
         store.add_sighting(*values, call, live)
     return _note([known for known in old if store.mark_told(known.id, seen.session, seen.time)])
@@ -83,7 +82,8 @@ def _proven_old(
         others = [each for each in earlier if each.session != session]
         # A pull or a checkout may have mended it, and this session broken it again.
         is_same_code = untouched or any(each.time > moved for each in earlier)
-        if is_same_code and known.state != records.DISMISSED and records.stood_alone(others):
+        stood_alone = any(each.untouched for each in others) or len({each.session for each in others}) > 1
+        if is_same_code and stood_alone and known.state != records.DISMISSED:
             old.append(known)
     return old
 
@@ -114,7 +114,7 @@ def _from_root(path: str, root: str) -> str:
     return path.removeprefix(f"{root}/").removeprefix(f"{root}\\")
 
 
-def _mended(gone: list[OpenFailure], run: Run, command: str, *, names_all: bool) -> list[OpenFailure]:
+def _mended(gone: list[Open], run: Run, command: str, *, names_all: bool) -> list[Open]:
     """Of the failures that the run does not name, those that it would have met."""
     if not gone or not (run.verdict == "pass" or names_all):
         return []
@@ -127,13 +127,11 @@ def _mended(gone: list[OpenFailure], run: Run, command: str, *, names_all: bool)
     names = [
         target.rstrip("./").rpartition("/")[2] for check in run.checks for target in check.targets or [""]
     ]
-    near = {each.check for name in names or [""] for each in gone if name in each.check and not is_filtered}
+    checks = set() if is_filtered else {each.fields[1] for each in gone}
+    near = {check for name in names or [""] for check in checks if name in check}
     covered = {check for check in near if covers(own, _without_flags(check))} | {run.check}
-    return [
-        each
-        for each in gone
-        if each.check in covered or (run.verdict == "pass" and each.name.partition("::")[0] in command)
-    ]
+    named = command if run.verdict == "pass" else ""
+    return [each for each in gone if each.fields[1] in covered or each.fields[0].partition("::")[0] in named]
 
 
 @lru_cache(maxsize=256)

@@ -65,8 +65,8 @@ class Learner:
         ids = [each.id for each in made if not tree.may_match(each, calls)]
         with self._store() as store:
             ids = [id for id in ids if self._session not in store.sessions_spared(id)]
-            known = [each for id in ids for each in store.pitfalls(id=id) if each.state == ACTIVE]
-            found = [each for each in known if not tree.has_mended(each)][:3]
+            active = [each for id in ids for each in store.pitfalls(id=id) if each.state == ACTIVE]
+            found = [each for each in active if not tree.has_mended(each)][:3]
             for each in found:
                 if each.first_told is None:
                     store.mark_told(each.id, self._session, time.time())
@@ -74,16 +74,13 @@ class Learner:
 
     def take(self, step: steps.Step) -> str:
         """Learn from a finished step, and from its `run`. Returns a note for the agent, mostly empty."""
-        if not self._is_live:
-            return self._take(step)
         try:
             note = self._take(step)
-            if self._opened:
-                self._opened.commit()
+            self._save()
+            return note
         finally:
-            if self._opened:
+            if self._is_live and self._opened:
                 self._opened.close()
-        return note
 
     def _take(self, step: steps.Step) -> str:
         if not self.trail:
@@ -101,14 +98,13 @@ class Learner:
             self.trail.pop("repeat", None)
             if step.kind != steps.READ:
                 self._mark_changed(step)
-            return ""
         elif step.kind == steps.COMMAND:
             return self._take_command(step)
         elif step.kind == steps.EDIT:
             self.trail.pop("repeat", None)
             if not step.path.endswith(_PROSE):
                 self._mark_changed(step)
-        if step.kind in (steps.READ, steps.EDIT) and not step.error and not self._is_live:
+        if step.kind in (steps.READ, steps.EDIT) and not (step.error or step.pending or self._is_live):
             self._retire_path(step)
         return ""
 
@@ -119,7 +115,9 @@ class Learner:
         if self._is_live:
             possible = [fields for _, *fields in self._folder.watched(step.text)]
         else:
-            possible = self._store().open_mistakes.possible_in(step.text)
+            possible = [
+                each.fields for each in self._store().open_ones("command").values() if each.mark in step.text
+            ]
         is_waiting = self.trail.get("refused") or "repeat" in self.trail or not self.trail.get("changed")
         if not (errors or possible or is_waiting or step.exit_code or step.run):
             return ""
@@ -220,21 +218,18 @@ class Learner:
             store.add_pass(SHELL, mistake.id, self._session, step.time)
         # One session may be another client's, or lucky. Two in a row show that the shell has changed.
         if not mistake.is_about_the_shell or len(store.sessions_spared(mistake.id)) > 1:
-            store.retire_mistake(mistake, step.time)
+            store.retire(mistake.id, "command", step.time)
         self._save()
 
     def _has_worked(self, mistake: Mistake, call: Call, step: steps.Step, calls: list[Call]) -> bool:
         """Silence proves nothing if the call may not have run, or its error was thrown away."""
-        from learnboard_tui.pitfalls.mistake import is_no_glob, shapes_of
-
         has_passed = step.exit_code == 0 and call is calls[-1]
         if not call.is_certain or step.exit_code in (2, 127) or (step.exit_code and call.step.joiner == "&&"):
             return False
         if mistake.is_about_the_shell:
             # Only another shell ends it, and a session keeps its shell.
-            is_refusable = is_no_glob(mistake.word, shapes_of(call).get(mistake.word, ""))
             is_heard = has_passed or ("2>" not in step.text and bool(step.output.strip()))
-            return is_refusable and is_heard and not step.exit_code and not self.trail.get("zsh")
+            return mistake.is_no_glob(call) and is_heard and not step.exit_code and not self.trail.get("zsh")
         is_muted = call.hides_errors or ("2>&1" in step.text and not step.output.strip())
         return has_passed or not is_muted
 
@@ -242,11 +237,8 @@ class Learner:
         """A note at the third identical failure. Looking around between them changes nothing."""
         last, count, call = self.trail.get("repeat", ("", 0, ""))
         command = checksum(step.agent, step.cwd, step.text)
-        if (
-            not step.exit_code
-            or not step.output.strip()
-            or any(each.words[:1] == ["sleep"] for each in calls)
-        ):
+        is_waiting = any(each.words[:1] == ["sleep"] for each in calls)
+        if is_waiting or not step.exit_code or not step.output.strip():
             if changes or last.startswith(command):
                 self.trail.pop("repeat", None)
             return ""
@@ -278,7 +270,7 @@ class Learner:
 
     def _retire_path(self, step: steps.Step) -> None:
         if (name := self._name_of(step.path)) and self._store().has(id := digest("path", name, size=4)):
-            self._store().retire(id, step.time)
+            self._store().retire(id, "path", step.time)
 
     def _name_of(self, path: str) -> str | None:
         from learnboard_tui.pitfalls.calls import within
@@ -300,8 +292,8 @@ class Learner:
 
     def _save(self) -> None:
         """Other hooks wait from the first write until this."""
-        if self._is_live:
-            self._store().commit()
+        if self._is_live and self._opened:
+            self._opened.commit()
 
     def _store(self) -> Store:
         if self._opened is None:

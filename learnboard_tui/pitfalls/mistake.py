@@ -45,10 +45,8 @@ class Mistake:
         self.word = word
         self.directory = directory
         """SCRIPT: where it is missing, from the project's root."""
-
-    @property
-    def fields(self) -> list[str]:
-        return [self.form, self.caller, self.word, self.directory]
+        self.fields = [form, caller, word, directory]
+        self.is_about_the_shell = form == SHAPE and word != "sed"
 
     @property
     def id(self) -> str:
@@ -72,9 +70,10 @@ class Mistake:
         flag = "-m" if self.form == MODULE else "--json" if is_field else ""
         return " ".join(filter(None, (self.caller, flag, self.word)))
 
-    @property
-    def is_about_the_shell(self) -> bool:
-        return self.form == SHAPE and self.word != "sed"
+    def is_no_glob(self, call: Call) -> bool:
+        """Whether the call's word was never meant to match files, so that zsh is sure to refuse it."""
+        word = shapes_of(call).get(self.word, "")
+        return _is_route(word) if self.word == "brackets" else self.word != "pattern" or word[0] == "-"
 
     def call_in(self, calls: list[Call], root: str) -> Call | None:
         """The first call that makes this mistake."""
@@ -160,11 +159,6 @@ def shapes_of(call: Call) -> dict[str, str]:
     if words[0] == "sed" and "-i" in words[:-1] and words[words.index("-i") + 1][:1] not in ("", "."):
         found["sed"] = "-i"
     return found
-
-
-def is_no_glob(shape: str, word: str) -> bool:
-    """Whether a word of this shape was never meant to match files, so that zsh is sure to refuse it."""
-    return _is_route(word) if shape == "brackets" else shape != "pattern" or word[0] == "-"
 
 
 def _is_route(word: str) -> bool:

@@ -1,4 +1,4 @@
-"""A pitfall, its evidence, and how it is put into words. Plain classes, since the hook uses them."""
+"""A pitfall, its evidence, and how it is put into words."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from bisect import bisect_left, bisect_right
 
 from learnboard_tui.basics import codec
 from learnboard_tui.basics.text import counted
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.pitfalls import forms
 from learnboard_tui.pitfalls.mistake import SHAPES, Mistake
 
@@ -28,29 +29,25 @@ _QUIET_SESSIONS = 10
 _HABIT_ONE_IN, _PATH_ONE_IN = 20, 5
 
 
-class Sighting:
+class Sighting(NamedTuple):
     """One time that an agent ran into a pitfall. Its text is masked."""
 
-    def __init__(
-        self, session: str, time: float, command: str, error: str, worked: str = "", untouched: bool = False
-    ) -> None:
-        self.session = session
-        """The client's id."""
-        self.time = time
-        self.command = command
-        self.error = error
-        self.worked = worked
-        """The form that worked just afterwards."""
-        self.untouched = bool(untouched)
-        """The session had changed nothing yet."""
+    session: str
+    """The client's id."""
+    time: float
+    command: str
+    error: str
+    worked: str = ""
+    """The form that worked just afterwards."""
+    untouched: bool = False
+    """The session had changed nothing yet."""
 
 
-class Rate:
+class Rate(NamedTuple):
     """How often a pitfall was met in a span of sessions."""
 
-    def __init__(self, sightings: int, sessions: int) -> None:
-        self.sightings = sightings
-        self.sessions = sessions
+    sightings: int
+    sessions: int
 
     def __str__(self) -> str:
         return f"{counted(self.sightings, 'time')} in {counted(self.sessions, 'session')}"
@@ -66,11 +63,19 @@ class Pitfall:
         """command, path, lint or standing."""
         self.fields: list[str] = codec.decode(row[2])
         """A mistake's fields; a path; a rule and a file; or a failure's name, check, file and worktree."""
+        self.mistake = Mistake(*self.fields) if self.kind == COMMAND else Mistake("", "", "")
+        """Empty for the other kinds."""
         worked_at, dismissed, told = row[3:]
         since_it_worked = [each for each in sightings if each.time > worked_at]
         # One refusal shows that the old shell is back.
-        self.sightings = since_it_worked if since_it_worked and not self.is_about_the_shell else sightings
+        self.sightings = (
+            since_it_worked if since_it_worked and not self.mistake.is_about_the_shell else sightings
+        )
         """Oldest first, and never empty. Unless it is retired, those since it last worked."""
+        self.count, self.last_seen = len(self.sightings), self.sightings[-1].time
+        self.sessions = list(dict.fromkeys(each.session for each in reversed(self.sightings)))
+        """Latest first."""
+        self.tally = str(Rate(self.count, len(self.sessions)))
         self._starts = starts
         self._sessions_since = len(starts) - bisect_right(starts, self.last_seen)
         self.state = DISMISSED if dismissed else self._open_state() if since_it_worked else RETIRED
@@ -87,7 +92,9 @@ class Pitfall:
         if not self.is_proven:
             return UNPROVEN
         is_behind = self._sessions_since >= _FADE_SESSIONS and self._starts[-1] - self.last_seen > FADE_AFTER
-        is_faded = (is_behind and not self.is_about_the_shell) or time.time() - self.last_seen > OLDEST
+        is_faded = (
+            is_behind and not self.mistake.is_about_the_shell
+        ) or time.time() - self.last_seen > OLDEST
         return FADED if is_faded else ACTIVE
 
     def _rate(self, sightings: list[Sighting], start: float, end: float = float("inf")) -> Rate:
@@ -100,15 +107,11 @@ class Pitfall:
 
     def _is_remedy(self, form: str) -> bool:
         """Earlier versions stored any like command, so the test is made again."""
-        if not form or self.kind != COMMAND or self.fields[0] == forms.FLAG:
+        if not form or self.mistake.form == forms.FLAG:
             return bool(form)
         from learnboard_tui.pitfalls.remedies import names_same_job
 
-        return names_same_job(Mistake(*self.fields), form.split()[-1])
-
-    @property
-    def is_about_the_shell(self) -> bool:
-        return self.kind == COMMAND and Mistake(*self.fields).is_about_the_shell
+        return names_same_job(self.mistake, form.split()[-1])
 
     @property
     def is_current(self) -> bool:
@@ -120,45 +123,25 @@ class Pitfall:
             return False
         if self.kind == PATH and (met < 2 or (not self.worked and among > _PATH_ONE_IN * met)):
             return False
-        return self._is_way_of_writing or self._sessions_since < _QUIET_SESSIONS * met
+        # What a system refuses to read stays so, met or not.
+        return self.mistake.form == forms.SHAPE or self._sessions_since < _QUIET_SESSIONS * met
 
     @property
     def is_likely_again(self) -> bool:
         """Whether a new session may well meet it. One session's guess is not the next one's."""
-        return self.is_current and (self._is_way_of_writing or len(self.sessions) > 1)
-
-    @property
-    def _is_way_of_writing(self) -> bool:
-        """What a system refuses to read stays so, met or not."""
-        return self.kind == COMMAND and self.fields[0] == forms.SHAPE
-
-    @property
-    def count(self) -> int:
-        return len(self.sightings)
-
-    @property
-    def sessions(self) -> list[str]:
-        """Latest first."""
-        return list(dict.fromkeys(each.session for each in reversed(self.sightings)))
-
-    @property
-    def last_seen(self) -> float:
-        return self.sightings[-1].time
+        return self.is_current and (self.mistake.form == forms.SHAPE or len(self.sessions) > 1)
 
     @property
     def is_proven(self) -> bool:
-        if self.kind == LINT:
-            return len(self.sessions) >= 3
-        if self.kind == STANDING:
-            return len(self.sessions) >= 2
-        return self.count >= 2
+        least_sessions = {LINT: 3, STANDING: 2}.get(self.kind, 1)
+        return self.count >= 2 and len(self.sessions) >= least_sessions
 
     @property
     def subject(self) -> str:
         """The command's words, the path, the rule or the test."""
         if self.kind != COMMAND:
             return self.fields[0]
-        mistake = Mistake(*self.fields)
+        mistake = self.mistake
         if mistake.caller == forms.READ_ONLY:
             return f"{mistake.word}="
         return mistake.pattern or SHAPES[mistake.word][0].replace("`", "").rstrip(",")
@@ -166,8 +149,7 @@ class Pitfall:
     @property
     def trigger(self) -> str:
         """A command pattern for a rule; "" if no pattern can say it."""
-        is_everywhere = self.kind == COMMAND and not self.fields[3]
-        return Mistake(*self.fields).pattern if is_everywhere else ""
+        return "" if self.mistake.directory else self.mistake.pattern
 
     @property
     def text(self) -> str:
@@ -181,7 +163,7 @@ class Pitfall:
         if self.kind == STANDING:
             days = " to ".join(dict.fromkeys([day(self.sightings[0].time), day(self.last_seen)]))
             return f"`{self.subject}` kept failing ({days})" + (f': "{error}".' if error else ".")
-        mistake = Mistake(*self.fields)
+        mistake = self.mistake
         if mistake.caller == forms.READ_ONLY:
             return f"`{mistake.word}` is a read-only variable in this shell. Use another name."
         if mistake.form == forms.SHAPE:
@@ -193,17 +175,13 @@ class Pitfall:
         remedy = f" {'Plain ' if is_less else ''}`{self.worked}` worked." if self.worked else ""
         return f'`{mistake.pattern}` fails {place}: "{error}".{remedy}'
 
-    @property
-    def tally(self) -> str:
-        return str(Rate(self.count, len(self.sessions)))
-
     def to_json(self) -> dict[str, object]:
         names = "id kind state subject text worked trigger count sessions last_seen first_told"
         return {
             **{name: getattr(self, name) for name in names.split()},
-            "before": vars(self.before),
-            "after": self.after and vars(self.after),
-            "sightings": list(map(vars, self.sightings)),
+            "before": self.before._asdict(),
+            "after": self.after and self.after._asdict(),
+            "sightings": [each._asdict() for each in self.sightings],
         }
 
 
@@ -221,11 +199,6 @@ def _shared_wording(errors: list[str]) -> str:
     kept = [word if word in shared else "…)" if word.count(")") > word.count("(") else "…" for word in best]
     once = [word for at, word in enumerate(kept) if word != "…" or kept[at - 1 : at] != ["…"]]
     return " ".join(once if 2 * len(shared) > min(len(best), 8) else best)
-
-
-def stood_alone(sightings: list[Sighting]) -> bool:
-    """Whether a failure was there without a session's edits: before any, or from an earlier session on."""
-    return any(each.untouched for each in sightings) or len({each.session for each in sightings}) > 1
 
 
 def day(moment: float) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from functools import cached_property
 
 from learnboard_tui.basics import codec, database
 from learnboard_tui.basics.redaction import masked_record
@@ -20,12 +19,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from learnboard_tui.pitfalls.open_mistakes import OpenMistakes
-
 FORMAT = 1
 _MOST_SEARCHED = 4000
-# Every check is compared with the open failures, so the oldest of more than these are let go.
-_MOST_OPEN_FAILURES = 200
+# Every command is compared with the open ones of a kind, so the oldest of more than these are let go.
+_MOST_OPEN = 200
 _TIMES = "sightings.time passes.time pitfalls.worked_at sessions.started sessions.changed"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -51,14 +48,12 @@ COMMIT;
 _IS_OPEN = "EXISTS (SELECT 1 FROM sightings WHERE pitfall = id AND time > worked_at)"
 
 
-class OpenFailure:
-    """A failing test or diagnostic that has not passed since."""
+class Open:
+    """A failure or a mistake that has not worked since."""
 
-    def __init__(self, id: str, fields: list[str], last_seen: float) -> None:
-        self.id = id
-        self.name, self.check = fields[:2]
-        self.place = "".join(fields[3:])
-        self.last_seen = last_seen
+    def __init__(self, id: str, kind: str, fields: list[str], last_seen: float) -> None:
+        self.id, self.fields, self.last_seen = id, fields, last_seen
+        self.mark = Mistake(*fields).mark if kind == records.COMMAND else ""
 
 
 class Store:
@@ -68,6 +63,7 @@ class Store:
         self._folder, self._patience = folder, patience
         self._connection: sqlite3.Connection | None = None
         self._is_watch_stale = False
+        self._open_by_kind: dict[str, dict[str, Open]] = {}
 
     def __enter__(self) -> Store:
         return self
@@ -84,40 +80,24 @@ class Store:
         if self._connection:
             self._connection.close()
         self._connection = None
-        for name in ("open_failures", "open_mistakes"):
-            vars(self).pop(name, None)
+        self._open_by_kind = {}
 
-    @cached_property
-    def open_failures(self) -> dict[str, OpenFailure]:
+    def open_ones(self, kind: str) -> dict[str, Open]:
         """By id, the longest unseen first. Read once, and then kept in step with this connection's writes."""
-        return {row[0]: OpenFailure(*row) for row in self._open_of_kind(records.STANDING)}
-
-    @cached_property
-    def open_mistakes(self) -> OpenMistakes:
-        """Kept in the same way."""
-        from learnboard_tui.pitfalls.open_mistakes import OpenMistakes
-
-        found = OpenMistakes()
-        for _, fields, _ in self._open_of_kind(records.COMMAND):
-            found.add(Mistake(*fields))
-        return found
-
-    def _open_of_kind(self, kind: str) -> list[tuple[str, list[str], float]]:
-        rows = self.read(
-            "SELECT id, fields, max(time) FROM pitfalls JOIN sightings ON pitfall = id"
-            " WHERE kind = ? AND time > worked_at GROUP BY id ORDER BY 3",
-            (kind,),
-        )
-        return [(id, codec.decode(fields), last_seen) for id, fields, last_seen in rows]
+        if kind not in self._open_by_kind:
+            rows = self.read(
+                "SELECT id, fields, max(time) FROM pitfalls JOIN sightings ON pitfall = id"
+                " WHERE kind = ? AND time > worked_at GROUP BY id ORDER BY 3",
+                (kind,),
+            )
+            self._open_by_kind[kind] = {id: Open(id, kind, codec.decode(row), last) for id, row, last in rows}
+        return self._open_by_kind[kind]
 
     def was_seen_by_another(self, id: str, session: str, before: float) -> bool:
         """Since it last worked."""
-        return id in self.open_failures and bool(
-            self.read(
-                "SELECT 1 FROM pitfalls JOIN sightings ON pitfall = id"
-                " WHERE id = ? AND session != ? AND time > worked_at AND time < ? LIMIT 1",
-                (id, session, before),
-            )
+        sql = "SELECT 1 FROM pitfalls JOIN sightings ON pitfall = id AND time > worked_at"
+        return bool(
+            self.read(f"{sql} WHERE id = ? AND session != ? AND time < ? LIMIT 1", (id, session, before))
         )
 
     def has(self, id: str) -> bool:
@@ -140,12 +120,8 @@ class Store:
     ) -> list[Pitfall]:
         """Those with at `least` so many sightings. An open one has not worked since its last."""
         tests = {"kind = :kind": kind, "id = :id": id, _IS_OPEN: only_open}
-        where = " AND ".join(
-            [
-                *(test for test, given in tests.items() if given),
-                "(SELECT count(*) FROM sightings WHERE pitfall = id) >= :least",
-            ]
-        )
+        chosen = [test for test, given in tests.items() if given]
+        where = " AND ".join([*chosen, "(SELECT count(*) FROM sightings WHERE pitfall = id) >= :least"])
         rows = self.read(
             "SELECT id, kind, fields, worked_at, dismissed, (SELECT min(time) FROM told WHERE pitfall = id),"
             " live, session, time, command, error, worked, untouched"
@@ -174,18 +150,15 @@ class Store:
         )
         if kind == records.COMMAND:
             self._is_watch_stale = True
-            if not live:
-                self.open_mistakes.add(Mistake(*fields))
-        elif kind == records.STANDING:
-            self._keep_open(OpenFailure(id, masked_fields, seen.time))
-
-    def _keep_open(self, failure: OpenFailure) -> None:
-        known = self.open_failures.pop(failure.id, failure)
-        known.last_seen = max(known.last_seen, failure.last_seen)
-        self.open_failures[failure.id] = known
-        while len(self.open_failures) > _MOST_OPEN_FAILURES:
-            oldest = next(iter(self.open_failures.values()))
-            self.retire(oldest.id, oldest.last_seen)
+        # The hook finds open mistakes in its own list.
+        if kind == records.STANDING or (kind == records.COMMAND and not live):
+            opened = self.open_ones(kind)
+            known = opened.pop(id, None) or Open(id, kind, masked_fields, seen.time)
+            known.last_seen = max(known.last_seen, seen.time)
+            opened[id] = known
+            while len(opened) > _MOST_OPEN:
+                oldest = next(iter(opened.values()))
+                self.retire(oldest.id, kind, oldest.last_seen)
 
     def add_remedy(self, id: str, session: str, call: str, form: str) -> None:
         self.write(
@@ -193,16 +166,12 @@ class Store:
             *(masked_record(form), id, session, call),
         )
 
-    def retire(self, id: str, moment: float) -> None:
+    def retire(self, id: str, kind: str, moment: float) -> None:
         self.write("UPDATE pitfalls SET worked_at = max(worked_at, ?) WHERE id = ?", moment, id)
         self.write("UPDATE sightings SET time = ? WHERE pitfall = ? AND time > ?", moment, id, time.time())
-        vars(self).get("open_failures", {}).pop(id, None)
-
-    def retire_mistake(self, mistake: Mistake, moment: float) -> None:
-        self.retire(mistake.id, moment)
-        self._is_watch_stale = True
-        if "open_mistakes" in vars(self):
-            self.open_mistakes.remove(mistake)
+        self._open_by_kind.get(kind, {}).pop(id, None)
+        if kind == records.COMMAND:
+            self._is_watch_stale = True
 
     def settle_clock(self, before: float) -> None:
         """What was dated while the clock ran ahead would outweigh all that follows, so it is moved back."""
@@ -288,7 +257,7 @@ class Store:
         for pitfall in self.pitfalls(kind=records.COMMAND, only_open=True):
             if pitfall.state != records.DISMISSED:
                 is_told = "1" if pitfall.state == records.ACTIVE else ""
-                rows.append([Mistake(*pitfall.fields).mark, is_told, *pitfall.fields])
+                rows.append([pitfall.mistake.mark, is_told, *pitfall.fields])
         self._folder.watch(rows)
         self._is_watch_stale = False
 
@@ -341,4 +310,4 @@ def _once_each(rows: list[tuple[Any, ...]]) -> list[Sighting]:
     lead: dict[str, int] = {}
     for live, session, *_ in rows:
         lead[session] = lead.get(session, 0) + (1 if live else -1)
-    return [Sighting(*row[1:]) for row in rows if bool(row[0]) == (lead[row[1]] > 0)]
+    return [Sighting._make((*row[1:-1], bool(row[-1]))) for row in rows if bool(row[0]) == (lead[row[1]] > 0)]

@@ -59,7 +59,7 @@ class Tree:
 
     def has_mended(self, pitfall: Pitfall) -> bool:
         """Whether what a command lacked may be there now."""
-        mistake = Mistake(*pitfall.fields)
+        mistake = pitfall.mistake
         if mistake.form == PROGRAM:
             return "/" in mistake.word and self.has(mistake.word)
         if mistake.form == MODULE:

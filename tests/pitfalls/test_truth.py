@@ -333,6 +333,27 @@ def test_the_test_command_was_seen_to_run_all_the_tests(session, pitfalls, comma
     assert told == ([command] if is_advice else [])
 
 
+def test_a_command_that_the_client_loads_by_itself_is_not_briefed(session):
+    for name in ("one", "two"):
+        session(name).ran("uv run pytest", PASSED)
+        session(name).ran("uv run ruff check")
+    session("two").outside("CLAUDE.md", "Test with `uv run pytest`.\n")
+    told = session("three").fire("SessionStart", source="startup").told
+    assert "Commands that work here: lint `uv run ruff check`." in told
+
+
+def test_an_error_outside_any_test_goes_by_its_file_and_learn_names_only_the_latest(session, pitfalls):
+    output = (
+        "a.test.ts:\n\n# Unhandled error between tests\n---\nerror: Cannot find package 'b'\n---\n\n 1 fail\n"
+    )
+    session("one").outside("a.test.ts", "")
+    for name in ("one", "two"):
+        session(name).ran("bun test", output, 1)
+    assert [(each.subject, each.is_current) for each in pitfalls.all()] == [("a.test.ts", True)]
+    session("three").edit("app.py", "1", "2")
+    assert [each.is_current for each in pitfalls.all()] == [False]
+
+
 def test_a_command_whose_script_is_gone_no_longer_works(session, pitfalls):
     agent = session("one")
     agent.outside("package.json", '{"scripts": {"test:unit": "vitest"}}')
