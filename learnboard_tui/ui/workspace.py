@@ -8,7 +8,7 @@ from functools import partial
 
 from learnboard_tui.ui.host import Host, Switch
 from learnboard_tui.ui.keymap import Keymap
-from learnboard_tui.ui.live.reloader import Live
+from learnboard_tui.ui.live.reloader import Reloader
 from learnboard_tui.ui.live.review_counter import SOURCES, ReviewCounter
 from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.listing import ListPane
@@ -49,7 +49,7 @@ class Workspace(Host):
         self.panes: dict[str, Pane] = {}
         self.attention = Attention(memories, seen_until)
         self.review = ReviewCounter(memories, self._review_counted)
-        self.live = Live(self, self.panes, self._changed)
+        self.reloader = Reloader(self, self.panes, self._changed)
         self._came_from: dict[str, str] = {}
         """Where going back leads, from the panes outside the tabs."""
         self._advice: object = None
@@ -63,7 +63,7 @@ class Workspace(Host):
         return "sessions" if self.pane_name == "timeline" else VIEW_OF.get(self.pane_name, self.pane_name)
 
     @property
-    def place(self) -> tuple[str, str]:
+    def position(self) -> tuple[str, str]:
         """The last tab, and the key of its selected row."""
         pane = self.panes.get(self.last_tab)
         if isinstance(pane, ListPane) and pane.table.rows:
@@ -84,19 +84,19 @@ class Workspace(Host):
             self.pane_name = "projects"
             self.panes.clear()
             self.build()
-            await self.live.load()
+            await self.reloader.load()
 
     def start(self) -> None:
         """Begin all that can wait until the first frame is drawn."""
 
         async def follow() -> None:
-            await self.live.watch()
+            await self.reloader.watch()
             await asyncio.to_thread(self.memories.register)
             self._keep_place()
             if self.app.counts_review:
                 self.spawn(self.review.follow)
             self.spawn(partial(self.detached, self.memories.remask))
-            await self.live.poll_server()
+            await self.reloader.poll_server()
 
         self._follow_pane()
         if self.root:
@@ -132,7 +132,7 @@ class Workspace(Host):
         return [problem.replace(os.path.join(project.root, ""), "") for problem in found]
 
     async def update(self, *topics: str) -> None:
-        await self.live.update(*topics)
+        await self.reloader.update(*topics)
 
     async def jump_to(self, kind: str, entry_id: str) -> None:
         await self.show_pane(HOME_OF[kind])
@@ -157,7 +157,7 @@ class Workspace(Host):
                     pane.stale |= name == "pitfalls" or (isinstance(pane, ListPane) and not pane.rows)
         if topic in SOURCES:
             self.review.doubt()
-        self.attention.note_change(topic, is_news=self.live.ready.is_set())
+        self.attention.note_change(topic, is_news=self.reloader.ready.is_set())
         if topic in ("ledger", "rules") and (denials := self.attention.take_denials()):
             self.alert(denials[-1].time, denials[-1].title, denials[-1].subject, self.root)
         for pitfall in self.attention.take_pitfalls() if topic == "pitfalls" else ():
@@ -169,7 +169,7 @@ class Workspace(Host):
         if now := self.panes.get("projects"):
             now.stale = True
         self.spawn(self.update)
-        if self.live.ready.is_set():
+        if self.reloader.ready.is_set():
             self.spawn(partial(self.update, "sessions"))
 
     def _review_counted(self, is_news: bool) -> None:
@@ -188,7 +188,7 @@ class Workspace(Host):
         self.bring_to_front()
         # The header and the keys must not wait for a pane that is slow to read.
         self.app.refresh_bars()
-        await self.live.show_pane()
+        await self.reloader.show_pane()
         self._follow_pane()
         self._keep_place()
 

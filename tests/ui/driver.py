@@ -91,8 +91,8 @@ class User:
     async def caught_up(self):
         """Returns when the open project has been read, with its history."""
         workspace = self.workspace
-        await self.until(workspace.live.ready.is_set)
-        await self.until(workspace.live.follower.caught_up.is_set)
+        await self.until(workspace.reloader.ready.is_set)
+        await self.until(workspace.reloader.follower.caught_up.is_set)
         await workspace.update("sessions", "pitfalls")
         await self.settle()
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnboard_tui.ui.panes.ledger_columns import error_parts
+from learnboard_tui.ui.panes.ledger_text import error_parts
 from learnboard_tui.ui.text.diff_text import changed_line, diff, gist, size
 
 ONE = "--- a/x.py\n+++ b/x.py\n@@ -1 +1 @@\n--- y\n+new\n"

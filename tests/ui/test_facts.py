@@ -55,6 +55,15 @@ async def test_linking_and_walking_the_tree(board, facts):
         assert not facts.neighbours(apples.id)
 
 
+async def test_a_wide_board_labels_a_fact_and_shows_its_neighbours_under_it(board, facts):
+    apples, bread = (facts.remember(text).fact for text in ("Apples keep", "Bread rises"))
+    facts.link(apples.id, bread.id)
+    async with board((160, 45)) as user:
+        await user.press("5")
+        await user.sees("Scope       project", "└ related to")
+        await user.until(lambda: "Neighbours" in "".join(user.screen.split("\n")[:18]))
+
+
 async def test_enter_searches_by_meaning(project, facts):
     facts.remember("Invoices are emailed to customers every Monday")
     facts.remember("The staging database runs on PostgreSQL 16")

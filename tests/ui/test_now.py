@@ -12,6 +12,7 @@ from learnboard_tui.config import user_config_file
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.store import Sessions
 from learnboard_tui.ui.app import Board
+from learnboard_tui.ui.live import follower
 from learnboard_tui.ui.state.now_rows import AgentRow, PeriodRow, ProjectRow
 from tests.sessions.transcripts import Claude
 from tests.ui.driver import User, open_board
@@ -104,6 +105,20 @@ async def test_this_project_comes_before_work_that_was_given_up_long_ago(board, 
         await user.sees("by project")
 
 
+async def test_a_new_session_here_is_listed_while_the_reader_of_all_projects_rests(
+    board, home, root, monkeypatch
+):
+    monkeypatch.setattr(follower, "_THRIFTY_REST_FOR_WORK", 1e9)
+    monkeypatch.setattr(follower, "_LONGEST_THRIFTY_REST_SECONDS", 1000)
+    talk(home, root, "first", "Rename the cart", 10)
+    async with board() as user:
+        await user.press("0")
+        for count, name in enumerate(("second", "third", "fourth"), 1):
+            await user.until(lambda count=count: len(agents(user)) == count)
+            talk(home, root, name, "Rename the basket", 5)
+        await user.until(lambda: len(agents(user)) == 4)
+
+
 async def test_now_counts_the_sessions_that_stats_counts(board, home, root, file):
     talk(home, root, "mine", "Tune the cache", 9000)
     Claude(home, root, "script", time.time() - 9000).prompt("Summarise the diff", entrypoint="sdk-cli")
@@ -141,7 +156,9 @@ async def test_days_and_weeks_add_up_the_projects_tokens(home, root, depot):
         reply = {"id": name, "role": "assistant", "content": [{"type": "text", "text": "42"}], "usage": usage}
         talk(home, place, name, "Count the stock", ago).row("assistant", "", message=reply)
     async with open_board(Project(home), outside=True) as user:
-        await user.sees("2 sessions · 103k tokens")
+        await user.sees(
+            "2 sessions · 103k tokens", time.strftime("%a %d %b", time.localtime(time.time() - 7 * 86400))
+        )
         await user.press("v", "v")
         await user.sees("Last week", "100k read from the cache")
         assert [row.usage.sessions for row in user.rows] == [2, 1]

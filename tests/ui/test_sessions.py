@@ -15,6 +15,7 @@ from learnboard_tui.sessions.store import Sessions
 from learnboard_tui.ui.live import child
 from learnboard_tui.ui.system.editor import _place
 from learnboard_tui.ui.text.diff_text import changed_line
+from learnboard_tui.ui.text.step_text import short_command
 from tests.ui.driver import open_board
 
 WIDE = (160, 45)
@@ -205,7 +206,7 @@ async def test_no_pitfalls_is_not_claimed_while_they_are_being_looked_for(shop):
         history = user.workspace.memories.history
         await user.press("8")
         for history.learning, said in ((True, "Looking for pitfalls"), (False, "No pitfalls here")):
-            user.workspace.live.follower._announce()
+            user.workspace.reloader.follower._announce()
             await user.sees(said)
             assert ("No pitfalls here" in user.screen) != history.learning
 
@@ -236,3 +237,9 @@ async def test_stats_tells_what_the_transcripts_show_before_any_hook_has_run(sho
         await user.press("4")
         await user.sees("2 sessions", "Tokens by day", "2/2, not told yet")
         assert "fixes denied" not in user.screen
+
+
+@pytest.mark.parametrize("opening", ["cd /a b && ", "cd '/a b'; ", 'cd "/a b/"\n', ""])
+def test_a_command_is_shown_without_its_cd_to_the_root(opening):
+    assert short_command(f"{opening}go vet /a b/api", "/a b") == "go vet api"
+    assert short_command("cd /a b2 && ls", "/a b") == "cd /a b2 && ls"

@@ -2,7 +2,7 @@
 
 import time
 
-from learnboard_tui.ui.frame.strip import time_or_age
+from learnboard_tui.ui.text.times import time_or_age
 
 
 def test_a_line_from_half_a_day_ago_gives_its_age():

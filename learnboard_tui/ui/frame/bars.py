@@ -6,11 +6,12 @@ from rich.text import Text
 
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.ui.frame.header import header_line
-from learnboard_tui.ui.frame.strip import is_busy, strip_lines, time_or_age
+from learnboard_tui.ui.frame.strip import is_busy, strip_lines
 from learnboard_tui.ui.frame.switcher import Switcher
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.registry import PLACES
 from learnboard_tui.ui.text.prose import Paragraph, plain
+from learnboard_tui.ui.text.times import time_or_age
 from learnboard_tui.ui.widgets.drawing import set_titles, spread
 from learnboard_tui.ui.widgets.line import Lines, clickable, hint
 from learnboard_tui.ui.widgets.reader import Reader

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from learnboard_tui.basics.text import ago
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.text.prose import plain
+from learnboard_tui.ui.text.times import time_or_age
 from learnboard_tui.ui.widgets.drawing import fitted
 from learnboard_tui.ui.widgets.line import clickable
 
@@ -53,12 +53,6 @@ def past_lines(events: list[TailLine], firings: list[Firing], count: int) -> lis
         *((firing.time, _firing_line(firing)) for firing in firings[:count]),
     ]
     return [line for _, line in sorted(past, key=lambda each: each[0])][-count:]
-
-
-def time_or_age(moment: float) -> str:
-    """The time of day; past half a day, when that would mislead, how long ago it was."""
-    elapsed = time.time() - moment
-    return time.strftime("%H:%M:%S", time.localtime(moment)) if abs(elapsed) < 43200 else ago(elapsed)
 
 
 def _ask(board: Host) -> Text | None:

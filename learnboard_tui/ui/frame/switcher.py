@@ -73,12 +73,12 @@ class Switcher:
             return old
         if not os.path.isdir(root):
             raise LearnboardError(f"The project at {root} has moved or gone.")
-        self._places[old.root] = old.place
+        self._places[old.root] = old.position
         # Its rows are read behind the old screen, so that no empty frame is drawn.
         new = self._new_workspace(self._project_at(root), tab)
         new.build()
         await new.mount(new.pane)
-        await new.live.load()
+        await new.reloader.load()
         self.workspace = new
         new.bring_to_front()
         left_tab, row = self._places.pop(new.root, ("", ""))
@@ -147,7 +147,7 @@ class Switcher:
         release_drawings()
         # What the launch made was put beyond the collector's reach, and the workspace may be part of it.
         gc.unfreeze()
-        task = asyncio.create_task(workspace.live.stop())
+        task = asyncio.create_task(workspace.reloader.stop())
         self._stopping.add(task)
         task.add_done_callback(self._stopping.discard)
 
@@ -166,7 +166,7 @@ class Switcher:
                 self.workspace.alert(denial.time, denial.title, denial.subject, root)
 
     async def _listen_for_asks(self) -> None:
-        """While nobody asks, it costs one `stat` a turn."""
+        """Keep the list of agents that ask up to date. While none does, it costs one `stat` a turn."""
         folder, seen = os.path.join(self.app.home.data_dir, ASKS_FOLDER), None
         while True:
             before, seen = seen, stamp(folder)

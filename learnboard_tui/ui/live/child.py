@@ -87,7 +87,7 @@ def _serve() -> None:
 
     threading.Thread(target=speak, daemon=True).start()
     job: Job = pickle.load(sys.stdin.buffer)
-    job(note, bool)
+    job(note, lambda: False)
 
 
 if __name__ == "__main__":

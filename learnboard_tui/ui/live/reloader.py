@@ -45,8 +45,8 @@ class _Coalesced:
                 await job()
 
 
-class Live:
-    """The reloader, which reads a memory again when its files change and redraws what shows it."""
+class Reloader:
+    """Reads a memory again when its files change, and redraws what shows it."""
 
     def __init__(self, board: Host, panes: dict[str, Pane], changed: Callable[[str], None]) -> None:
         self._board = board

@@ -13,24 +13,15 @@ from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.model import MAIN, Change, ConflictError, Entry, Field
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.moments import open_origin
+from learnboard_tui.ui.panes.occasions import open_origin
 from learnboard_tui.ui.panes.rule_text import enforces, rule_mark
-from learnboard_tui.ui.text.prose import (
-    Paragraph,
-    joined,
-    labelled,
-    markdown,
-    plain,
-    section,
-    spaced,
-    verbatim,
-)
+from learnboard_tui.ui.text.prose import Paragraph, markdown, particulars, plain, section, spaced, verbatim
 from learnboard_tui.ui.widgets.table import Column, sample_of
 
 if TYPE_CHECKING:
     from learnboard_tui.rules.model import Rule
+    from learnboard_tui.ui.dialogs.form import Values
 
-Values = dict[str, str]
 Other = TypeVar("Other")
 _Value = TypeVar("_Value")
 
@@ -147,14 +138,9 @@ class EntryPane(ListPane[Entry | Other], Generic[Other]):
 
     def whole_entry(self, row: Entry, facts: Mapping[str, Text]) -> list[Paragraph]:
         """Everything that the file says of an entry. Its `facts` take one line where the area is low."""
-        text = markdown(row.text)
         if self.has_sources:
             facts = {**facts, "Source": plain(self.memories.notebook_name(row.notebook), "secondary")}
-        if not self.is_low:
-            parts = [text, labelled([*facts.items(), *row.extras])]
-        else:
-            parts = [[*text, Paragraph(joined(facts.values()))], labelled(row.extras)]
-        return spaced([*parts, markdown(row.body)])
+        return spaced([particulars(row.text, facts, row.extras, low=self.is_low), markdown(row.body)])
 
     async def apply(self, operation: Callable[[], Change]) -> Change:
         change = await self.board.changes.make(operation, self.memories.notebook.undo, "notebook")

@@ -13,15 +13,15 @@ from learnboard_tui.memory.facts import Facts
 from learnboard_tui.memory.model import Event, Fact, Neighbour
 from learnboard_tui.ui.text.prose import (
     Paragraph,
-    age_lead,
     inline,
     joined,
-    labelled,
-    markdown,
     meter,
+    particulars,
     plain,
     section,
+    stacked,
 )
+from learnboard_tui.ui.text.times import age_lead
 
 _STATES = {
     "active": "good",
@@ -57,33 +57,30 @@ def short_scope(fact: Fact) -> str:
     return f"{fact.scope.rpartition('/')[2]}/" if "/" in fact.scope else fact.scope
 
 
-def details(fact: Fact, history: Sequence[Event]) -> list[Paragraph]:
-    summary = joined(
-        [
-            status(fact),
-            f"{fact.confidence:.0%} confidence",
-            plain(fact.scope, "primary"),
-            f"confirmed {ago(time.time() - fact.confirmed)}",
-        ]
-    )
-    fields = labelled(
-        [
-            ("Reason", plain(fact.reason, "bad" if fact.status == "invalidated" else "")),
-            *(("Stale", plain(phrase, "warn")) for phrase in fact.stale),
-            *(("Evidence", plain(item.text, "code")) for item in fact.evidence),
-            ("Tags", plain(", ".join(fact.tags))),
-        ]
-    )
+def details(fact: Fact, history: Sequence[Event], *, low: bool) -> list[Paragraph]:
+    confidence, confirmed = f"{fact.confidence:.0%}", ago(time.time() - fact.confirmed)
+    main = {
+        "Status": status(fact),
+        "Confidence": Text(f"{confidence} confidence", "muted")
+        if low
+        else joined([trust(fact), confidence], " "),
+        "Scope": plain(fact.scope, "primary"),
+        "Confirmed": Text(f"confirmed {confirmed}" if low else confirmed, "muted"),
+    }
+    more = [
+        ("Reason", plain(fact.reason, "bad" if fact.status == "invalidated" else "")),
+        *(("Stale", plain(phrase, "warn")) for phrase in fact.stale),
+        *(
+            ("" if place else "Evidence", plain(item.text, "code"))
+            for place, item in enumerate(fact.evidence)
+        ),
+        ("Tags", plain(", ".join(fact.tags))),
+    ]
     events = [
         Paragraph(joined([Text(event.action), event.author, event.detail]), age_lead(event.at))
         for event in reversed(history)
     ]
-    return [
-        *markdown(fact.text),
-        Paragraph(summary),
-        *([Paragraph(), *fields] if fields else []),
-        *section("History", events),
-    ]
+    return [*particulars(fact.text, main, more, low=low), *section("History", events, tight=low)]
 
 
 class Branch(NamedTuple):
@@ -115,6 +112,12 @@ def grow(facts: Facts, fact_id: str) -> list[Branch]:
     return rows
 
 
-def branch_text(branch: Branch) -> Text:
-    relation = (f"{branch.neighbour.relation} ", _LINK_TONES[branch.neighbour.kind])
-    return Text.assemble((branch.guide, "faint"), relation, claim(branch.fact))
+def branch_text(branch: Branch, *, low: bool) -> Text:
+    """The relation and the fact: on one line in a `low` area, and else on two."""
+    relation = Text.assemble(
+        (branch.guide, "faint"), (f"{branch.neighbour.relation} ", _LINK_TONES[branch.neighbour.kind])
+    )
+    if low:
+        return stacked(relation + claim(branch.fact))
+    stem = branch.guide.replace("├", "│").replace("└", " ")
+    return stacked(relation, Text.assemble((stem, "faint"), claim(branch.fact)))

@@ -20,7 +20,8 @@ from learnboard_tui.ui.panes import fact_text
 from learnboard_tui.ui.panes.fact_text import Branch, branch_text, grow
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.text.prose import Paragraph, age_cell, guidance, markdown, plain
+from learnboard_tui.ui.text.prose import Paragraph, guidance, markdown, plain
+from learnboard_tui.ui.text.times import age_cell
 from learnboard_tui.ui.widgets.line import hint
 from learnboard_tui.ui.widgets.table import Column, RowTable
 
@@ -37,9 +38,10 @@ class FactsPane(ListPane[Fact]):
     ENTER_IN_SEARCH = "search by meaning"
 
     def __init__(self, board: Host) -> None:
-        self.tree_table: RowTable[Branch] = RowTable(
-            [Column("Neighbours", branch_text)], lambda row: row.fact.id, id="tree"
+        neighbours: Column[Branch] = Column(
+            "Neighbours", lambda row: branch_text(row, low=self.is_low), lines=2
         )
+        self.tree_table = RowTable([neighbours], lambda row: row.fact.id, id="tree")
         self.tree_table.display = False
         super().__init__(board)
         self._history: tuple[str, Sequence[Event]] = ("", ())
@@ -104,7 +106,9 @@ class FactsPane(ListPane[Fact]):
 
     def describe(self, row: Fact) -> tuple[str, list[Paragraph]]:
         known_for, events = self._history
-        return f"Fact {row.id}", fact_text.details(row, events if known_for == row.id else ())
+        return f"Fact {row.id}", fact_text.details(
+            row, events if known_for == row.id else (), low=self.is_low
+        )
 
     def row_actions(self, row: Fact) -> dict[str, str]:
         if self.screen.focused is self.tree_table:
@@ -272,6 +276,8 @@ class FactsPane(ListPane[Fact]):
             if not branches and self.screen.focused is self.tree_table:
                 self.take_focus()
             self.tree_table.display = bool(branches)
-            self.tree_table.styles.height = len(branches) + 1
+            self.tree_table.styles.height = len(branches) + 1 if self.is_low else "1fr"
+            self.set_class(bool(branches) and not self.is_low, "-linked")
             self.tree_table.show(branches)
             super().show_details()
+            self.reader.refresh(layout=True)

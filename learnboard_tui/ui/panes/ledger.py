@@ -17,12 +17,12 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.records import Attempt, FileSummary, Hit, Wall
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes import ledger_text
-from learnboard_tui.ui.panes.ledger_columns import HIT_WORDS, Row, Trouble, columns_for
+from learnboard_tui.ui.panes.ledger_text import HIT_WORDS, Row, Trouble, columns_for
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.state.undo_stack import Done
 from learnboard_tui.ui.text.diff_text import changed_line
 from learnboard_tui.ui.text.prose import Paragraph, guidance, markdown, plain
-from learnboard_tui.ui.text.step_text import when
+from learnboard_tui.ui.text.times import when
 from learnboard_tui.ui.widgets.table import Column
 
 # The newest are listed. A search, or opening a file or an error, reaches the older ones.

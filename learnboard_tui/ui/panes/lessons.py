@@ -14,10 +14,11 @@ from learnboard_tui.notebook.model import CONFIDENCES, MAIN, USER, Entry
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.entries import EntryPane, entry_column
 from learnboard_tui.ui.panes.listing import READING
-from learnboard_tui.ui.panes.moments import open_quote, quote_lines
+from learnboard_tui.ui.panes.occasions import open_quote, quote_lines
 from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.text.prose import Paragraph, age_lead, guidance, inline, joined, meter, plain, section
+from learnboard_tui.ui.text.prose import Paragraph, guidance, inline, joined, meter, plain, section
+from learnboard_tui.ui.text.times import age_lead
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:

@@ -24,16 +24,8 @@ from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.now_rows import AgentRow, PeriodRow, ProjectRow, Usage, listed_projects, periods
 from learnboard_tui.ui.state.undo_stack import Done
 from learnboard_tui.ui.text.charts import short
-from learnboard_tui.ui.text.prose import (
-    Paragraph,
-    age_cell,
-    figure,
-    guidance,
-    inline,
-    plain,
-    stacked,
-    week_name,
-)
+from learnboard_tui.ui.text.prose import Paragraph, figure, guidance, inline, plain, stacked
+from learnboard_tui.ui.text.times import age_cell, short_day, week_name
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -75,8 +67,15 @@ class NowPane(ListPane[Row]):
         follower.start()
         counter = self.board.spawn(lambda: self._count_reviews(every))
         shown: object = None
+        own_sessions = len(self.memories.history.by_id)
         try:
             while True:
+                # Asked first, or what it read during the measuring would wait for a whole poll.
+                is_read = follower.caught_up.is_set()
+                if is_read and own_sessions != len(self.memories.history.by_id):
+                    # The open project has stored a new session, which need not wait for the follower's rest.
+                    own_sessions = len(self.memories.history.by_id)
+                    history.generation += 1
                 some_left = await asyncio.to_thread(every.measure)
                 found = (
                     every.agents,
@@ -89,7 +88,7 @@ class NowPane(ListPane[Row]):
                     shown = found
                     await self.reload()
                 if not some_left:
-                    await asyncio.sleep(POLL_SECONDS if follower.caught_up.is_set() else 0.1)
+                    await asyncio.sleep(POLL_SECONDS if is_read else 0.1)
         finally:
             counter.cancel()
             await follower.stop()
@@ -157,8 +156,11 @@ class NowPane(ListPane[Row]):
                 Column("Written", lambda row: Text(short(row.usage.written)), 7, 60, right=True),
                 Column("Projects", lambda row: plain(now_text.project_names(row), "muted"), searched=True),
             ]
-        widest = max([8, *(cell_len(row.known.name) for row in self._projects)])
-        width = min(widest, _WIDEST_NAME, self.app.size.width // 4)
+        names = (
+            self._period(row) if isinstance(row, PeriodRow) else registry.name_of(row.root)
+            for row in self.rows
+        )
+        width = min(max([8, *map(cell_len, names)]), _WIDEST_NAME, self.app.size.width // 4)
         return [
             Column("State", now_text.state, 9),
             Column("Where", self._place_name, width, searched=True, lines=2),
@@ -323,11 +325,11 @@ class NowPane(ListPane[Row]):
         return stacked(shown)
 
     def _period(self, row: PeriodRow) -> str:
-        return (week_name if self.view == _WEEKS else now_text.short_day)(row.first_day)
+        return week_name(row.first_day) if self.view == _WEEKS else short_day(row.first_day)
 
 
 def _root_of(row: Row) -> str:
-    """A day leads to the project that used the most."""
+    """Its project; of a day, the one that used the most."""
     return row.projects[0][0] if isinstance(row, PeriodRow) else row.root
 
 

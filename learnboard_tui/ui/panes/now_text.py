@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 import math
 import os
 import time
@@ -16,16 +15,8 @@ from learnboard_tui.basics.text import ago, counted
 from learnboard_tui.ui.frame.strip import past_lines
 from learnboard_tui.ui.state.now_rows import AgentRow, PeriodRow, ProjectRow, Usage
 from learnboard_tui.ui.text.charts import short
-from learnboard_tui.ui.text.prose import (
-    Paragraph,
-    age_lead,
-    inline,
-    joined,
-    plain,
-    section,
-    stacked,
-    verbatim,
-)
+from learnboard_tui.ui.text.prose import Paragraph, inline, joined, plain, section, stacked
+from learnboard_tui.ui.text.times import age_lead, short_day
 from learnboard_tui.ui.widgets.drawing import fitted
 
 _PROJECT_TONES = {"moved": "warn", "gone": "bad", "off": "muted", "project": "muted"}
@@ -95,7 +86,7 @@ def _project_cell(row: ProjectRow) -> Text:
 
 def agent_details(row: AgentRow, *, low: bool) -> list[Paragraph]:
     from learnboard_tui.sessions.unfinished import why_unfinished
-    from learnboard_tui.ui.text.session_text import ending
+    from learnboard_tui.ui.text.session_text import asking, ending
 
     session = row.session
     why = why_unfinished(session) if session else ""
@@ -110,9 +101,7 @@ def agent_details(row: AgentRow, *, low: bool) -> list[Paragraph]:
     title = [Paragraph(inline(session.title, "bold")), Paragraph()] if session and not low else []
     text = [*title, Paragraph(about, wraps=not low)]
     if row.state == "asking":
-        asks = verbatim(row.question, "warn") if row.question else []
-        asks.append(Paragraph("Answer in its own window.", tone="muted"))
-        text += asks if low else section("It asks", asks)
+        text += asking(row.question, low=low)
     return [*text, *(ending(row.summary, low=low) if row.summary else [])]
 
 
@@ -152,12 +141,6 @@ def period_details(row: PeriodRow, *, low: bool) -> list[Paragraph]:
         Paragraph(f"Tokens: {kinds}, {short(usage.written)} written.", tone="muted"),
         Paragraph("A session counts on the day that it started.", tone="muted"),
     ]
-
-
-def short_day(day: datetime.date) -> str:
-    back = (datetime.date.today() - day).days
-    form = "%a %d %b %Y" if back > 330 else "%a %d %b"
-    return {0: "Today", 1: "Yesterday"}.get(back) or day.strftime(form)
 
 
 def _waiting(row: ProjectRow) -> Text:

@@ -16,8 +16,6 @@ from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.gleaning import Gleaning
 from learnboard_tui.ui.text.prose import (
     Paragraph,
-    age_cell,
-    age_lead,
     figure,
     guidance,
     inline,
@@ -28,7 +26,8 @@ from learnboard_tui.ui.text.prose import (
     section,
     verbatim,
 )
-from learnboard_tui.ui.text.step_text import short_command, when
+from learnboard_tui.ui.text.step_text import short_command
+from learnboard_tui.ui.text.times import age_cell, age_lead, when
 from learnboard_tui.ui.widgets.table import Column
 
 Row = EditedFile | PastEdit
@@ -60,7 +59,7 @@ class PastEditsPane(ListPane[Row]):
         return row.file if isinstance(row, EditedFile) else f"{row.session} {row.time}"
 
     def signatures(self, rows: Sequence[Row]) -> dict[str, object]:
-        """The past is no news."""
+        """No row is marked, since the past is no news."""
         return {}
 
     def is_filling(self) -> bool:

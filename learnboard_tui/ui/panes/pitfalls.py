@@ -12,13 +12,12 @@ from learnboard_tui.basics.text import ago, counted, one_line
 from learnboard_tui.pitfalls.records import ACTIVE, DISMISSED, Pitfall, Rate
 from learnboard_tui.ui.frame.strip import LEARNING
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
+from learnboard_tui.ui.panes.occasions import Occasion, occasion_lines, open_occasion
 from learnboard_tui.ui.panes.rule_text import rule_line, rule_mark
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.undo_stack import Done
 from learnboard_tui.ui.text.prose import (
     Paragraph,
-    age_cell,
     guidance,
     inline,
     joined,
@@ -28,6 +27,7 @@ from learnboard_tui.ui.text.prose import (
     section,
 )
 from learnboard_tui.ui.text.step_text import short_command
+from learnboard_tui.ui.text.times import age_cell
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class PitfallsPane(ListPane[Pitfall]):
             *self.gap,
             *labelled([("Seen", plain(row.tally)), *_rates(row)]),
             *map(rule_line, self._rules_of(row)),
-            *section("Sightings", moment_lines(self.board, self._moments(row)), tight=self.is_low),
+            *section("Sightings", occasion_lines(self.board, self._occasions(row)), tight=self.is_low),
         ]
 
     def narrowed_to(self) -> str:
@@ -136,7 +136,7 @@ class PitfallsPane(ListPane[Pitfall]):
         await self._set_aside("Restored", self.memories.pitfalls.restore, self.memories.pitfalls.dismiss)
 
     async def do_session(self) -> None:
-        await open_moment(self.board, "Open the session of a sighting", self._moments(self.selected))
+        await open_occasion(self.board, "Open the session of a sighting", self._occasions(self.selected))
 
     async def _set_aside(
         self, verb: str, do: Callable[[str], Pitfall], undo: Callable[[str], Pitfall]
@@ -153,10 +153,10 @@ class PitfallsPane(ListPane[Pitfall]):
 
         await self.board.changes.make(change, take_back, "pitfalls")
 
-    def _moments(self, row: Pitfall) -> list[Moment]:
+    def _occasions(self, row: Pitfall) -> list[Occasion]:
         root = self.memories.project.root
         return [
-            Moment(
+            Occasion(
                 each.session, each.time, _around(short_command(each.command or each.error, root), row.subject)
             )
             for each in reversed(row.sightings)

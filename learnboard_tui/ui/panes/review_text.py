@@ -11,7 +11,7 @@ from learnboard_tui.learn.reflect.store import Instruction
 from learnboard_tui.loop.review import Choice, Item, Side
 from learnboard_tui.rules.book import Proposal
 from learnboard_tui.ui.host import Host
-from learnboard_tui.ui.panes.moments import quote_lines
+from learnboard_tui.ui.panes.occasions import quote_lines
 from learnboard_tui.ui.panes.rule_text import trigger_text
 from learnboard_tui.ui.text.prose import Paragraph, joined, markdown, plain
 

@@ -20,7 +20,8 @@ from learnboard_tui.rules.wording import triggers_in
 from learnboard_tui.ui.dialogs.form import Form, Values
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.rule_text import enforces
-from learnboard_tui.ui.text.prose import age_lead, inline, plain
+from learnboard_tui.ui.text.prose import inline, plain
+from learnboard_tui.ui.text.times import age_lead
 from learnboard_tui.ui.widgets.line import Lines
 
 if TYPE_CHECKING:

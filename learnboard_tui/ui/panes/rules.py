@@ -13,21 +13,12 @@ from learnboard_tui.rules.model import PROJECT, USER, Rule
 from learnboard_tui.rules.validation import doubt_about
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.moments import Moment, moment_lines, open_moment
+from learnboard_tui.ui.panes.occasions import Occasion, occasion_lines, open_occasion
 from learnboard_tui.ui.panes.rule_editing import SCAN_ADVICE, add_rule, edit_rule, scan_instructions
 from learnboard_tui.ui.panes.rule_text import effect, rule_line, trigger_text
 from learnboard_tui.ui.panes.sort_filter import Sort
-from learnboard_tui.ui.text.prose import (
-    Paragraph,
-    age_cell,
-    figure,
-    guidance,
-    inline,
-    joined,
-    markdown,
-    plain,
-    section,
-)
+from learnboard_tui.ui.text.prose import Paragraph, figure, guidance, inline, joined, markdown, plain, section
+from learnboard_tui.ui.text.times import age_cell
 from learnboard_tui.ui.widgets.table import Column
 
 _OUTCOMES = {
@@ -102,7 +93,7 @@ class RulesPane(ListPane[Rule]):
             text.append(
                 Paragraph(Text.assemble("It needs the hooks. ", self.board.setup_advice()), "! ", "warn")
             )
-        text += section("When it fired", moment_lines(self.board, self._moments(row)), tight=self.is_low)
+        text += section("When it fired", occasion_lines(self.board, self._occasions(row)), tight=self.is_low)
         return f"Rule {row.id}", text
 
     def nothing_yet(self) -> list[Text]:
@@ -166,14 +157,14 @@ class RulesPane(ListPane[Rule]):
         await self.board.confirm(f"Delete rule {rule.id}?", text, "delete", remove)
 
     async def do_session(self) -> None:
-        await open_moment(self.board, "Open the session in which it fired", self._moments(self.selected))
+        await open_occasion(self.board, "Open the session in which it fired", self._occasions(self.selected))
 
     def _count(self, row: Rule) -> Counts:
         return self._counts.get(row.id) or Counts([])
 
-    def _moments(self, row: Rule) -> list[Moment]:
+    def _occasions(self, row: Rule) -> list[Occasion]:
         return [
-            Moment(each.session, each.time, _fired(each))
+            Occasion(each.session, each.time, _fired(each))
             for each in self.memories.firings
             if each.rule == row.id
         ]

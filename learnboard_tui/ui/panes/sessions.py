@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-import datetime
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TypeVar
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -21,23 +19,11 @@ from learnboard_tui.ui.panes.listing import READING, ListPane
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.undo_stack import Done
 from learnboard_tui.ui.text import session_text
-from learnboard_tui.ui.text.prose import (
-    Paragraph,
-    figure,
-    guidance,
-    inline,
-    joined,
-    labelled,
-    plain,
-    section,
-    verbatim,
-    week_name,
-)
-from learnboard_tui.ui.text.step_text import day_name, local_time, result, step_line, when
+from learnboard_tui.ui.text.prose import Paragraph, figure, guidance, inline, joined, labelled, plain, section
+from learnboard_tui.ui.text.step_text import result, step_line
+from learnboard_tui.ui.text.times import date_facets, day_name, when
 from learnboard_tui.ui.widgets.drawing import spread
 from learnboard_tui.ui.widgets.table import Column
-
-Row = TypeVar("Row")
 
 _MOST_MATCHES = 200
 _FOLDED, _UNFOLDED, _SCRIPTS = "Sessions", "With every subagent", "By scripts"
@@ -268,7 +254,7 @@ class SessionsPane(ListPane[Session]):
         match = self._matches.get(row.id)
         try:
             if not match and row.state != WORKING:
-                asks = verbatim(row.question, "warn") if row.state == ASKING else []
+                asks = session_text.asking(row.question, low=self.is_low) if row.state == ASKING else []
                 return [*asks, *session_text.ending(sessions.summary(row), low=self.is_low)]
             room = max(room if self.is_low else room - 2, 3)
             steps = sessions.timeline(row, sessions.position(row, step=match.step) if match else -room, room)
@@ -276,16 +262,3 @@ class SessionsPane(ListPane[Session]):
             return []
         lines = (spread(step_line(step, row.cwd), Text.assemble(" ", result(step)), width) for step in steps)
         return [*map(Paragraph, lines)] if self.is_low else section("Timeline", map(Paragraph, lines))
-
-
-def date_facets(moment: Callable[[Row], float]) -> dict[str, Callable[[Row], str]]:
-    """The filters by date, for any list."""
-
-    def day(row: Row) -> datetime.date:
-        return datetime.date(*local_time(moment(row))[:3])
-
-    return {
-        "week": lambda row: week_name(day(row)),
-        "month": lambda row: f"{day(row):%B %Y}",
-        "day": lambda row: day_name(moment(row)),
-    }

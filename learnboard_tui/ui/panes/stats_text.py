@@ -68,7 +68,7 @@ def unfilled(stats: Stats, period: str, shown: Mapping[str, Box]) -> list[Text]:
 
 
 def _chart(title: str, summary: str, values: Mapping[str, float], period: str, tone: str) -> Box | None:
-    """`values` are by a period's label; the periods between them are drawn empty."""
+    """A bar chart of `values` by a period's label. The periods between them are drawn empty."""
     days = (f"{label}-01" if period == "month" else label for label in values)
     bars = tuple((label, values.get(label, 0)) for label, _ in velocity(days, period).buckets)
 
@@ -167,7 +167,7 @@ def _rate(rate: Rate | None) -> str:
 
 
 def _shares(title: str, counts: Spread, tones: Mapping[str, str]) -> Box | None:
-    """Bars that are all alike say nothing."""
+    """A panel of bars, unless they would all be alike."""
     counts = [(name, count) for name, count in counts if count]
     if len({count for _, count in counts}) < 2:
         return None

@@ -23,7 +23,7 @@ from learnboard_tui.ui.dialogs.picker import PickerChoice, pick
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes import review_text
 from learnboard_tui.ui.panes.entries import EntryPane, entry_column, of_entries
-from learnboard_tui.ui.panes.moments import open_origin, open_quote, quote_lines
+from learnboard_tui.ui.panes.occasions import open_origin, open_quote, quote_lines
 from learnboard_tui.ui.panes.rule_editing import SCAN_ADVICE, accept_proposal, scan_instructions
 from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort

@@ -20,6 +20,7 @@ from learnboard_tui.ui.panes import ledger_text
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.text import session_text, step_text
 from learnboard_tui.ui.text.prose import Paragraph, guidance, joined
+from learnboard_tui.ui.text.times import clock
 from learnboard_tui.ui.widgets.drawing import fitted, view_switch
 from learnboard_tui.ui.widgets.table import Column
 
@@ -190,7 +191,7 @@ class TimelinePane(ListPane[int]):
 
     def columns(self) -> list[Column[int]]:
         return [
-            Column("Time", lambda row: Text(step_text.clock(self.steps[row].time), "muted"), 8, 60),
+            Column("Time", lambda row: Text(clock(self.steps[row].time), "muted"), 8, 60),
             Column("", lambda row: step_text.mark(self.steps[row]), 1),
             Column("Step", self._cell(step_text.gist), searched=True, tall=False),
             Column("Step", self._cell(step_text.fuller_gist), searched=True, lines=3, tall=True),

@@ -15,7 +15,7 @@ from learnboard_tui.notebook.model import Entry, FoundTool
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.entries import EntryPane, entry_column, of_entries
 from learnboard_tui.ui.panes.listing import READING
-from learnboard_tui.ui.panes.moments import Moment, open_moment
+from learnboard_tui.ui.panes.occasions import Occasion, open_occasion
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.state.gleaning import Gleaning
 from learnboard_tui.ui.text.prose import Paragraph, guidance, inline, joined, plain, section, stacked
@@ -45,7 +45,7 @@ class ToolsPane(EntryPane[Program]):
         return [*super().fetch(), *(each for name, each in self._programs.items() if name not in listed)]
 
     def signatures(self, rows: Sequence[Row]) -> dict[str, object]:
-        """The past is no news."""
+        """Only the notebook's rows are marked, since the past is no news."""
         return super().signatures(self.entries)
 
     def is_filling(self) -> bool:
@@ -123,8 +123,8 @@ class ToolsPane(EntryPane[Program]):
     async def do_session(self) -> None:
         if program := self._program(self.selected):
             uses = [each.last for each in program.commands]
-            moments = [Moment(use.transcript, use.time, plain(use.command, "code")) for use in uses]
-            await open_moment(self.board, "Open the session in which it last worked", moments)
+            occasions = [Occasion(use.transcript, use.time, plain(use.command, "code")) for use in uses]
+            await open_occasion(self.board, "Open the session in which it last worked", occasions)
 
     async def do_scan(self) -> None:
         from learnboard_tui.notebook.scan import scan_tools

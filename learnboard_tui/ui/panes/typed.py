@@ -8,9 +8,8 @@ from rich.text import Text
 
 from learnboard_tui.learn.reflect.reading import Prompt, typed_prompts
 from learnboard_tui.ui.panes.listing import ListPane
-from learnboard_tui.ui.panes.sessions import date_facets
 from learnboard_tui.ui.text.prose import Paragraph, inline, joined, markdown
-from learnboard_tui.ui.text.step_text import day_name, when
+from learnboard_tui.ui.text.times import date_facets, day_name, when
 from learnboard_tui.ui.widgets.table import Column
 
 

@@ -218,7 +218,7 @@ class ProjectState:
         return self.last_fault, self.last_fired is None
 
     def _last_sign(self) -> float | None:
-        """Hooks that serve every project write nothing in one before its first edit."""
+        """When a hook last noted a session here. One for all projects leaves no other trace at first."""
         from learnboard_tui.sessions.signs import Signs
 
         root = self.project.main_root
@@ -228,7 +228,7 @@ class ProjectState:
         return [stamp(path) for path in self._loop_files]
 
     def _read_backlog(self) -> object:
-        """It takes all the prompts, so it is counted only when they or a reflection have changed it."""
+        """Count the prompts to reflect on. That reads them all, so it is done only after a change."""
         from learnboard_tui.learn.reflect.reading import backlog
 
         prompts = sum(session.prompts for session in self.history.by_id.values())

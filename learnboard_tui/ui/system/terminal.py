@@ -43,7 +43,7 @@ class InputReader:
 
 
 class _Output:
-    """Textual's writer ends at its first failed write, and the app then waits on its queue for ever."""
+    """A file whose writes never fail. At a failed one, Textual's writer ends and the app waits for ever."""
 
     def __init__(self, file: IO[str]) -> None:
         self._file = file
@@ -78,7 +78,7 @@ class TerminalDriver(LinuxDriver):
                 self.process_message(event)
 
     def _read(self) -> bytes | None:
-        """None once the terminal is gone."""
+        """What the terminal has sent; None once it is gone."""
         try:
             if not select.select([self.fileno], [], [], _WAIT_SECONDS)[0]:
                 return b""

@@ -41,7 +41,7 @@ def short(number: float) -> str:
 
 
 def load_plotext() -> None:
-    """Its import is slow, so a thread does it before the first chart."""
+    """Import plotext, which is slow. A thread calls this before the first chart."""
     with suppress(ImportError):
         import_module("plotext")
 
@@ -118,7 +118,7 @@ def _levels(tallest: float, rows: int) -> list[int]:
 
 
 def _bar_width(filled: Sequence[tuple[int, float]], cells_a_slot: float) -> float:
-    """plotext measures it against the smallest gap between bars, and empty buckets have no bar.
+    """A bar's width for plotext, which measures it against the smallest gap between bars.
 
     It also rounds each edge outwards, so two cells are kept back to part the bars.
     """

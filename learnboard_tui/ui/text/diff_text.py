@@ -123,7 +123,7 @@ def changed_line(text: str, path: str, file: str = "") -> int:
         [line for line in hunk.lines[:above] if line.text.strip()][-1:],
     ]
     for clue in (line for lines in clues for line in lines):
-        words, below = clue.text.split(), clue.sign == " "
+        words, below = clue.text.split(), 1 if clue.sign == " " else 0
         if same := [number + below for number, line in enumerate(present, 1) if line == words]:
             return min(same, key=lambda number: abs(number - recorded))
     return recorded
@@ -140,7 +140,7 @@ def _paired(lines: list[Line]) -> list[Line]:
 
 
 def _drawn(lines: list[Line]) -> Iterator[Paragraph]:
-    """Each depth of indentation takes two cells, and a line that wraps hangs at its own depth."""
+    """The lines as shown. Each depth of indentation takes two cells, and a wrapped line hangs there."""
     depths = sorted({_indent(line) for line in lines if line.sign and line.text})
     for line in lines:
         if not line.sign:

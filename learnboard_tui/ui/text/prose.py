@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import datetime
 import re
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from learnboard_tui.basics.text import age, one_line, printable
+from learnboard_tui.basics.text import one_line, printable
 
 # Only what cannot be mistaken: `__init__`, `**/*.py` and `a * b` stay as they are written.
 _EMPHASIS = re.compile(
@@ -90,22 +88,6 @@ def figure(number: int, tone: str = "") -> Text:
     return Text(f"{number:,}", tone if number else "faint")
 
 
-def age_cell(moment: float | None) -> Text:
-    return Text(age(time.time() - moment) if moment else "", "muted")
-
-
-def age_lead(moment: float, width: int = 4) -> Text:
-    """How long ago it was, to hang to the left of a line."""
-    return Text(f"{age(time.time() - moment):>{width}}  ", "muted")
-
-
-def week_name(day: datetime.date) -> str:
-    """Of the week that holds it, from Monday."""
-    monday = day - datetime.timedelta(day.weekday())
-    back = (datetime.date.today() - monday).days // 7
-    return {0: "This week", 1: "Last week"}.get(back) or f"From {monday:%d %b %Y}"
-
-
 def labelled(pairs: Iterable[tuple[str, Text | str | None]]) -> list[Paragraph]:
     """Values beside their labels, aligned. Empty values are left out."""
     rows = [(one_line(label, 22), value) for label, value in pairs if value]
@@ -116,6 +98,15 @@ def labelled(pairs: Iterable[tuple[str, Text | str | None]]) -> list[Paragraph]:
             lead = Text.assemble((set_cell_size("" if index else label, width), "muted"), line.lead)
             paragraphs.append(line._replace(lead=lead))
     return paragraphs
+
+
+def particulars(
+    text: str, main: Mapping[str, Text], more: Iterable[tuple[str, Text | str]], *, low: bool
+) -> list[Paragraph]:
+    """A text with its labelled values. In a `low` area, the `main` ones share a line without labels."""
+    if low:
+        return [*markdown(text), Paragraph(joined(main.values())), *labelled(more)]
+    return spaced([markdown(text), labelled([*main.items(), *more])])
 
 
 def meter(filled: int, size: int, tone: str) -> Text:

@@ -46,6 +46,12 @@ def last_words(summary: Summary) -> Text:
     return step_line(steps[-1], summary.session.cwd) if steps else Text()
 
 
+def asking(question: str, *, low: bool) -> list[Paragraph]:
+    lines = verbatim(question, "warn") if question else []
+    lines.append(Paragraph("Answer in its own window.", tone="muted"))
+    return lines if low else section("It asks", lines)
+
+
 def ending(summary: Summary, *, low: bool) -> list[Paragraph]:
     """The last exchange, the last check and the files. In a `low` area each takes one line."""
     session, check = summary.session, summary.check

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from functools import lru_cache
 
 from rich.text import Text
@@ -24,6 +23,7 @@ from learnboard_tui.ui.text.prose import (
     stacked,
     verbatim,
 )
+from learnboard_tui.ui.text.times import when
 
 _PLACE = re.compile(
     r'File "([^"\n]{1,300})", line (\d{1,7})|(?<![\w./@-])([\w./@-]{1,300}\.\w{1,8})[:(](\d{1,7})'
@@ -38,22 +38,6 @@ _LOOKS = {
     TOOL: ("◆", "primary"),
     TOLD: ("◆", "warn"),
 }
-
-
-def when(moment: float) -> str:
-    """`Tue 22 Dec 14:05`, or with the year in place of the hour once it is long ago."""
-    local = local_time(moment)
-    end = "%H:%M" if abs(time.time() - moment) < 330 * 86400 else " %Y"
-    return time.strftime(f"%a %d %b {end}", local)
-
-
-def day_name(moment: float) -> str:
-    """`Tuesday 22 December 2026`."""
-    return time.strftime("%A %d %B %Y", local_time(moment))
-
-
-def clock(moment: float) -> str:
-    return time.strftime("%H:%M:%S", local_time(moment))
 
 
 def mark(step: Step) -> Text:
@@ -142,7 +126,9 @@ def short_path(path: str, root: str) -> str:
 
 
 def short_command(command: str, root: str) -> str:
-    return command.removeprefix(f"cd {root} && ").replace(f"{root}/", "")
+    """Without its opening `cd` to the root, and with paths named from there."""
+    going_there = rf"""^cd (['"]?){re.escape(root)}/?\1 *(?:&&|;|\n)\s*"""
+    return re.sub(going_there, "", command).replace(f"{root}/", "")
 
 
 def place_of(step: Step, root: str) -> tuple[str, int] | None:
@@ -158,15 +144,10 @@ def place_of(step: Step, root: str) -> tuple[str, int] | None:
 
 @lru_cache(maxsize=128)
 def _error_of(step: Step) -> str:
-    """A line that only names the failing test gives way to one that says what was wrong."""
+    """What went wrong, on one line. One that only names the failing test is the last resort."""
     lines = [step.error] if step.error else _uncoloured(error_lines(step)).split("\n")
     return one_line(min(lines, key=lambda line: bool(_ONLY_A_NAME.match(line))), 160)
 
 
 def _uncoloured(output: str) -> str:
     return re.sub(r"\x1b\[[\d;]*[mK]", "", output)
-
-
-def local_time(moment: float) -> time.struct_time:
-    """A transcript can hold any number."""
-    return time.localtime(min(max(moment, 0), 2**35))

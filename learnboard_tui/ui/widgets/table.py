@@ -62,7 +62,7 @@ def fit_columns(columns: Sequence[Column[Row]], rows: Sequence[Row]) -> list[Col
     return fitted
 
 
-class _Line(NamedTuple):
+class _ScreenLine(NamedTuple):
     """One line of the screen: which row it belongs to, and what stands in each column."""
 
     row: int
@@ -117,8 +117,8 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         """Shown in place of no rows."""
         self.driven = False
         """A text box has the focus and moves this cursor, which should not look idle."""
-        self._header_height = int(header)
-        self._visible: list[_Line] = []
+        self._header_height = 1 if header else 0
+        self._visible: list[_ScreenLine] = []
         self._drawn_columns: list[tuple[Column[Row], int]] = []
 
     @property
@@ -238,14 +238,16 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         shares = iter([share + odd, *[share] * len(shown)])
         return [(column, column.width or max(next(shares), 1)) for column in shown]
 
-    def _lines_in_view(self) -> list[_Line]:
-        layout, lines = self._layout_columns(), list[_Line]()
+    def _lines_in_view(self) -> list[_ScreenLine]:
+        layout, lines = self._layout_columns(), list[_ScreenLine]()
         for index in range(round(self.scroll_y), len(self.rows)):
             if len(lines) >= self._room:
                 break
             cells = [self._cell(index, column, size) for column, size in layout]
             for number in range(max(map(len, cells), default=1)):
-                lines.append(_Line(index, [cell[number] if number < len(cell) else _BLANK for cell in cells]))
+                lines.append(
+                    _ScreenLine(index, [cell[number] if number < len(cell) else _BLANK for cell in cells])
+                )
         return lines[: self._room]
 
     def _cell(self, index: int, column: Column[Row], size: int) -> list[Text]:

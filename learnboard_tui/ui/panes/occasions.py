@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.text import Text
 
 from learnboard_tui.ui.host import Host
-from learnboard_tui.ui.text.prose import Paragraph, age_lead, plain
+from learnboard_tui.ui.text.prose import Paragraph, plain
+from learnboard_tui.ui.text.times import age_lead, when
 
 if TYPE_CHECKING:
     from learnboard_tui.learn.reflect.store import Quote
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 _LISTED = 40
 
 
-class Moment(NamedTuple):
+class Occasion(NamedTuple):
     """Something that happened in a session, such as a sighting of a pitfall."""
 
     session: str
@@ -27,15 +28,15 @@ class Moment(NamedTuple):
     what: Text
 
 
-def moment_lines(board: Host, moments: Sequence[Moment]) -> list[Paragraph]:
-    """The moments as lines, each run of them under its session's first prompt."""
+def occasion_lines(board: Host, occasions: Sequence[Occasion]) -> list[Paragraph]:
+    """The occasions as lines, each run of them under its session's first prompt."""
     lines, session = [], None
-    for moment in moments[:_LISTED]:
-        if moment.session != session:
-            title = board.memories.history.title_of(session := moment.session)
+    for occasion in occasions[:_LISTED]:
+        if occasion.session != session:
+            title = board.memories.history.title_of(session := occasion.session)
             lines.append(Paragraph(plain(title, "muted"), Text("❯ ", "muted"), wraps=False))
-        lines.append(Paragraph(moment.what, age_lead(moment.time, 5), wraps=False))
-    more = len(moments) - _LISTED
+        lines.append(Paragraph(occasion.what, age_lead(occasion.time, 5), wraps=False))
+    more = len(occasions) - _LISTED
     return [*lines, *([Paragraph(f"and {more:,} more", tone="muted")] if more > 0 else [])]
 
 
@@ -48,18 +49,17 @@ def quote_lines(quotes: Sequence[Quote]) -> list[Paragraph]:
 
 
 async def open_quote(board: Host, quotes: Sequence[Quote]) -> None:
-    typed = [Moment(each.session, each.time, plain(each.text)) for each in reversed(quotes) if each.session]
-    await open_moment(board, "Open the session in which you said it", typed)
+    typed = [Occasion(each.session, each.time, plain(each.text)) for each in reversed(quotes) if each.session]
+    await open_occasion(board, "Open the session in which you said it", typed)
 
 
-async def open_moment(board: Host, title: str, moments: Sequence[Moment]) -> None:
-    """Open the session at a moment. Of several, the user picks one."""
+async def open_occasion(board: Host, title: str, occasions: Sequence[Occasion]) -> None:
+    """Open the session at an occasion. Of several, the user picks one."""
     from learnboard_tui.ui.dialogs.picker import PickerChoice, pick
-    from learnboard_tui.ui.text.step_text import when
 
     choices = [
         PickerChoice(each.what, partial(board.open_session, each.session, at=each.time), when(each.time))
-        for each in moments
+        for each in occasions
     ]
     await pick(board, title, choices)
 
