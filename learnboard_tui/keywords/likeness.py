@@ -27,7 +27,7 @@ def spaced_words(text: str) -> list[str]:
 
 @lru_cache(1 << 14)
 def _terms_of(word: str) -> frozenset[str]:
-    """Its search terms. Of a Korean word only the first, or a long one would outweigh several short ones."""
+    """Its search terms. Of a Korean word only two, or a long one would outweigh several short ones."""
     found = terms(word)
     korean = [term for term in found if script(term[0]) == "hangul"]
-    return frozenset(found).difference(korean).union(korean[:1])
+    return frozenset(found).difference(korean).union(korean[:2])
