@@ -19,7 +19,6 @@ from learnboard_tui.cli.common import (
     say,
     warn,
 )
-from learnboard_tui.cli.entries import find_entry
 from learnboard_tui.errors import LearnboardError, UsageError, explain
 from learnboard_tui.project import Project
 from learnboard_tui.rules.model import Rule, Trigger
@@ -151,15 +150,16 @@ def rm(rule_id: str, as_json: bool) -> None:
 @json_option
 def test(rule_id: str | None, as_json: bool, **given: Given) -> None:
     """Try a rule, a trigger or else every rule on past sessions. Nothing is changed."""
-    rules = _rules()
+    project = current_project()
     if any(given.values()):
         if rule_id:
             raise UsageError("Give a rule's id or a trigger, not both.")
         require_usable(trigger := _trigger(given))
         tried = [Rule("", "", trigger)]
     else:
+        rules = _rules(project)
         tried = [rules.get(rule_id)] if rule_id else rules.read().rules
-    history = _history(rules.project, [each.trigger for each in tried])
+    history = _history(project, [each.trigger for each in tried])
     trials = [(each, history.trial(each.trigger)) for each in tried]
     is_one = bool(rule_id) or any(given.values())
     if as_json:
@@ -172,10 +172,10 @@ def test(rule_id: str | None, as_json: bool, **given: Given) -> None:
         say("No rules yet. Try a trigger: learnboard rule test --command 'pip install'")
 
 
-def _rules() -> Rules:
+def _rules(project: Project | None = None) -> Rules:
     from learnboard_tui.merging.links import linked_rules
 
-    return linked_rules(current_project())
+    return linked_rules(project or current_project())
 
 
 def _trigger(given: dict[str, Given], text: str = "") -> Trigger:
@@ -188,6 +188,8 @@ def _trigger(given: dict[str, Given], text: str = "") -> Trigger:
 
 
 def _lesson_id(given: str | None) -> str | None:
+    from learnboard_tui.cli.entries import find_entry
+
     return given and find_entry("lesson", given)[1].id
 
 

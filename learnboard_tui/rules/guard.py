@@ -73,14 +73,11 @@ def turns_off(project: Project, line: Calls, rewrites: list[tuple[str, Rewrite |
     """Whether a call removes the hooks, or gives a config an opt-out. `rewrites` are by path."""
     if any(CommandPattern(f"{name} uninstall").matching(call) for name in _PROGRAMS for call in line.all):
         return True
-    if _takes_hooks(project, line, rewrites):
-        return True
-    configs = {os.path.realpath(path) for path in (*project.config_files, user_config_file())}
-    for config in configs:
+    for config in {os.path.realpath(path) for path in (*project.config_files, user_config_file())}:
         changes = [rewrite for path, rewrite in rewrites if os.path.realpath(path) == config]
         if changes and _may_opt_out(config, changes):
             return True
-    return False
+    return _takes_hooks(project, line, rewrites)
 
 
 def _takes_hooks(project: Project, line: Calls, rewrites: list[tuple[str, Rewrite | None]]) -> bool:

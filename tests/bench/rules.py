@@ -56,7 +56,7 @@ def _call(folder, kind):
 def _keystroke():
     lines = ("git status && git push origin b{}", "cd api && uv run pytest -q t{} | tail", "ls src/{}")
     steps = (Step(COMMAND, n, text=lines[n % 3].format(n)) for n in range(10_000))
-    history = PastWork((PastAction("s", "/shop", step) for step in steps), lambda *_: ("", "none"))
+    history = PastWork(PastAction("s", "/shop", step) for step in steps)
     history.trial(Trigger("git"))
     started = time.process_time()
     history.trial(Trigger("git push"))

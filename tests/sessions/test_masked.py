@@ -1,6 +1,8 @@
 """No secret stays in the kept sessions."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -8,6 +10,7 @@ from learnboard_tui.basics import redaction
 from learnboard_tui.sessions import database
 from learnboard_tui.sessions.keeping.salvage import salvage
 from learnboard_tui.sessions.store import Sessions
+from tests.sessions.test_opt_outs import git
 from tests.sessions.test_store import fresh
 from tests.sessions.transcripts import Claude
 from tests.trust.planting import holders, leaks, secret
@@ -90,3 +93,20 @@ def test_a_value_that_reaches_an_env_file_later_is_masked_in_the_store(is_gone, 
     (root / ".env").write_text(f"PORT=80\nVAULT_PASSWORD={secret('a')}\n")
     assert fresh(project).get("s1").title == "Unseal the vault with [redacted]"
     assert holders(home, but=[session.path, root / ".env"]) == {}
+
+
+@pytest.mark.slow
+def test_a_removed_worktrees_session_is_masked_by_its_projects_env_file(home, root, project, tmp_path):
+    (root / ".env").write_text(f"VAULT_PASSWORD={secret('a')}\n")
+    git("init", str(root))
+    git("-C", str(root), "commit", "--allow-empty", "-m", "Start")
+    git("-C", str(root), "worktree", "add", tmp_path / "side")
+    session = Claude(home, tmp_path / "side").prompt("Open the vault")
+    command = [sys.executable, "-m", "learnboard_tui", "session", "list", "--all-projects"]
+    subprocess.run(command, cwd=home, check=True, capture_output=True)
+    subprocess.run(command, cwd=home, check=True, capture_output=True)
+    git("-C", str(root), "worktree", "remove", tmp_path / "side")
+    session.prompt(f"Unseal it with {secret('a')}")
+    subprocess.run(command, cwd=home, check=True, capture_output=True)
+    assert holders(home, but=[session.path, root / ".env"]) == {}
+    assert fresh(project).get("s1").prompts == 2

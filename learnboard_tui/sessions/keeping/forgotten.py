@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from urllib.parse import quote, unquote
+import os
 
 from learnboard_tui.basics.decoding import text_of
-from learnboard_tui.basics.files import FileLock, write_atomic
+from learnboard_tui.basics.files import FileLock, discard, write_atomic
+from learnboard_tui.basics.jsonl import last_bytes
 from learnboard_tui.errors import LearnboardError
 
+_MOST_BYTES = 1 << 30
 
-def list_path(data_dir: str) -> Path:
-    return Path(data_dir, "forgotten-sessions-1.txt")
+
+def list_path(data_dir: str) -> str:
+    return os.path.join(data_dir, "forgotten-sessions-1.txt")
 
 
 class Forgotten:
@@ -19,7 +21,7 @@ class Forgotten:
 
     def __init__(self, data_dir: str) -> None:
         self._list = list_path(data_dir)
-        self._folder = Path(data_dir, "forgotten-steps-1")
+        self._folder = os.path.join(data_dir, "forgotten-steps-1")
         self.problem = ""
         self.ids = self._read()
 
@@ -36,17 +38,18 @@ class Forgotten:
             for session in self.ids - backed_up:
                 write_atomic(self._file(session), b"", private=True)
             for session in backed_up - self.ids:
-                self._file(session).unlink(missing_ok=True)
+                discard(self._file(session))
 
     def steps(self) -> set[int]:
         """The keys of the forgotten steps, by which one is known in a session that copied it."""
         files = [self._file(each) for each in self.ids & self._backed_up()]
-        words = (word for file in files for word in file.read_bytes().split())
+        words = (word for file in files for word in last_bytes(file, _MOST_BYTES).split())
         return {int(word) for word in words if word.removeprefix(b"-").isdigit()}
 
     def _read(self) -> set[str]:
         try:
-            data = self._list.read_bytes()
+            with open(self._list, "rb") as file:
+                data = file.read()
         except FileNotFoundError:
             return set()
         except OSError as error:
@@ -57,13 +60,21 @@ class Forgotten:
 
     def _despite(self, trouble: str, readable: set[str]) -> set[str]:
         self.problem = f"The list of forgotten sessions in {self._list} {trouble}"
-        if not self._folder.is_dir():
+        if not os.path.isdir(self._folder):
             raise LearnboardError(f"{self.problem}, so no session is shown; mend or delete it.")
         self.problem += ", so its copy is in use; mend it."
         return readable | self._backed_up()
 
     def _backed_up(self) -> set[str]:
-        return {unquote(each.stem) for each in self._folder.glob("*.keys")}
+        if not os.path.isdir(self._folder):
+            return set()
+        from urllib.parse import unquote
 
-    def _file(self, session: str) -> Path:
-        return self._folder / f"{quote(session, safe='')[:240]}.keys"
+        return {
+            unquote(name.removesuffix(".keys")) for name in os.listdir(self._folder) if name.endswith(".keys")
+        }
+
+    def _file(self, session: str) -> str:
+        from urllib.parse import quote
+
+        return os.path.join(self._folder, f"{quote(session, safe='')[:240]}.keys")

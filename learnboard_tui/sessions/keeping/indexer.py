@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sqlite3
 from collections.abc import Container
@@ -45,11 +46,11 @@ def read_on(
 
     `secrets` are those that the session has given away so far, and it gains this stretch's.
     """
-    state = f"number, position, seal, reading, open_places, size, skipped, ended, {STORED}"
+    state = f"number, position, seal, reading, open_places, size, skipped, ended, root, {STORED}"
     row = database.execute(f"SELECT {state} FROM transcripts WHERE path = ?", (transcript.path,)).fetchone()
     if row is None:
         return None
-    number, position, seal, reading, open_places, size, skipped, ended, *stored = row
+    number, position, seal, reading, open_places, size, skipped, ended, root, *stored = row
     kind = reader_class(transcript.client)
     rows = kind.rows(transcript.path, position)
     if (position and rows.seal() != seal) or reading != READING:
@@ -65,7 +66,7 @@ def read_on(
         about.asked = about.name = about.question = ""  # They may be the forgotten session's.
     else:
         about.name = kind.name_beside(transcript.path) or about.name
-    with secrets_of(about.cwd):
+    with secrets_of(about.cwd if os.path.isdir(about.cwd) else root):
         steps, given_away = _rows_of(found, about, secrets)
         columns: dict[str, object] = {
             "branch": start_of(about.branch, TITLE),

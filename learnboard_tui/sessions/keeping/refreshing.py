@@ -79,9 +79,9 @@ class Refresh:
 
     def _follow_env_files(self) -> None:
         """Mask the kept sessions of each project whose `.env` files have changed."""
-        for root in self._scope.roots(self._database):
-            project = Project(root)
-            slot = os.path.join(project.cache_dir, "env-masked", project.worktree_key)
+        own = self._scope.consent.project
+        for project in map(Project, self._scope.roots(self._database)):
+            slot = os.path.join(own.cache_dir, "env-masked", own.key_of(project.root))
             if (stamps := env_stamps(project)) and not cache.load(slot, stamps):
                 from learnboard_tui.sessions.keeping.remasking import mask_env_values
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import importlib
+from typing import TYPE_CHECKING
 
-from learnboard_tui.sessions.readers.base import Reader
+if TYPE_CHECKING:
+    from learnboard_tui.sessions.readers.base import Reader
 
 
 def reader_class(client: str) -> type[Reader]:
