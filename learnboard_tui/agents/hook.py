@@ -38,7 +38,7 @@ _ERASING_SECONDS = 2.0
 HANDLERS = {
     base.SESSION_START: ("ledger", "session", "rules", "cleaning", "keeping"),
     base.SUBAGENT_START: ("session", "rules"),
-    base.PROMPT: ("session", "rules"),
+    base.PROMPT: ("session", "rules", "corrections"),
     base.STOP: ("rules", "session", "cleaning", "keeping"),
     base.ASK: (),
     base.ANSWERED: (),
@@ -49,7 +49,7 @@ HANDLERS = {
     base.BEFORE_EDIT: ("rules", "ledger"),
     base.AFTER_EDIT: ("ledger", "rules", "pitfalls", "session"),
     base.BEFORE_RUN: ("rules", "ledger", "pitfalls"),
-    base.AFTER_RUN: ("ledger", "rules", "pitfalls"),
+    base.AFTER_RUN: ("ledger", "rules", "pitfalls", "corrections"),
 }
 
 

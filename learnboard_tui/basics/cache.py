@@ -83,6 +83,15 @@ def save(name: str, inputs: object, value: Any, stamps: Iterable[Any] = ()) -> N
         return
 
 
+def is_first_today(name: str) -> bool:
+    """True once a day, for a chore that looks at many files."""
+    today = time.time() // 86400
+    if load(name, today):
+        return False
+    save(name, today, True)
+    return True
+
+
 def load_record(name: str) -> dict[str, Any]:
     """A record that depends on no inputs; empty if none is kept."""
     return load(name, ()) or {}
@@ -101,27 +110,17 @@ def _checksum(record: bytes) -> bytes:
 
 
 def code_stamp(*packages: str) -> int:
-    """An input that changes with any basic module, or any module in or below these packages.
+    """An input that changes when git or an installer replaces a basic module, or one of these packages'.
 
     Take it on import: a process that outlives an upgrade must not file its results under the new code.
     """
-    stamps = _stamps(_ROOT, nested=False)
-    for package in ("basics", *packages):
-        stamps += _stamps(os.path.join(_ROOT, package), nested=True)
-    # Unlike that of text, the hash of numbers is the same in each process.
-    return hash(tuple(sorted(stamps)))
-
-
-def _stamps(folder: str, *, nested: bool) -> list[tuple[int, int, int]]:
-    found = []
+    folders, times = [os.path.join(_ROOT, package) for package in ("basics", *packages)], []
     try:
-        with os.scandir(folder) as listing:
-            for each in listing:
-                if each.name.endswith(".py"):
-                    status = each.stat()
-                    found.append((status.st_ino, status.st_size, status.st_mtime_ns))
-                elif nested and each.name != "__pycache__" and each.is_dir():
-                    found += _stamps(each.path, nested=True)
+        while folders:
+            folder = folders.pop()
+            times.append(os.stat(folder).st_mtime_ns)
+            names = [name for name in os.listdir(folder) if "." not in name and name != "__pycache__"]
+            folders += [os.path.join(folder, name) for name in names]
     except OSError:
         pass  # An upgrade is under way, and the stamp will differ once it is done.
-    return found
+    return sum(times)

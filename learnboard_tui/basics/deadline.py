@@ -19,7 +19,7 @@ def exit_after(seconds: float, last_words: Callable[[], object]) -> None:
     """After that time, call `last_words` and exit with 0. Only for a process that ends by itself.
 
     A thread ends a query, a read or a wait. A regular expression lets no thread run, but heeds a signal.
-    What is left, as Windows has no such signal, is ended later by the interpreter's watchdog, with exit 1.
+    Windows has no such signal, so there the interpreter's watchdog ends it later, with exit 1.
     """
     once = _thread.allocate_lock()
 
@@ -34,10 +34,10 @@ def exit_after(seconds: float, last_words: Callable[[], object]) -> None:
         time.sleep(seconds)
         expire()
 
-    faulthandler.dump_traceback_later(
-        seconds + _GRACE_SECONDS, file=os.open(os.devnull, os.O_WRONLY), exit=True
-    )
     _thread.start_new_thread(wait, ())  # `threading` would wait for it to start.
     if hasattr(signal, "setitimer"):
         signal.signal(signal.SIGALRM, expire)
         signal.setitimer(signal.ITIMER_REAL, seconds + _GRACE_SECONDS / 4)
+    else:
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, file=nowhere, exit=True)

@@ -9,26 +9,27 @@ import os
 import time
 
 from learnboard_tui.basics import hook_faults
+from learnboard_tui.basics.codec import checksum
 from learnboard_tui.basics.redaction import without_secrets_of
 from learnboard_tui.ledger.edits import DoesNotApplyError, NotSourceError, plain, read_source, require_source
 from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.ledger.storage.events import new_event
-from learnboard_tui.ledger.storage.history import LedgerHistory
 from learnboard_tui.ledger.storage.log import Log
+from learnboard_tui.ledger.storage.log_watch import from_log
 from learnboard_tui.ledger.storage.session_files import SessionFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from sqlite3 import Connection
     from typing import TypeVar
 
     from learnboard_tui.ledger.edits import FileEdit, Texts
     from learnboard_tui.ledger.runs.run import Run
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
     from learnboard_tui.ledger.storage.events import NewEvent
+    from learnboard_tui.ledger.storage.history import LedgerHistory, Occasion
     from learnboard_tui.ledger.verdicts.after_check import CheckResult
-    from learnboard_tui.ledger.verdicts.context import Remark, VerdictContext
+    from learnboard_tui.ledger.verdicts.context import VerdictContext
     from learnboard_tui.ledger.verdicts.retirement import Examined
     from learnboard_tui.project import Project
 
@@ -84,11 +85,10 @@ class Recorder:
         Creates no folder.
         """
         if os.path.isdir(self.log.folder):
-            kept, examined = self._read(self._kept_work)
+            kept, examined = self._ask(self._kept_work) if self._failed_files() else ([], [])
             retirement = self.event("retire", attempts=kept, reason="unblocked", kept=True)
             self.log.append([self.event("session", source=source[:20]), *([retirement] if kept else [])])
-            if examined:
-                self._read(lambda db: LedgerHistory(db).mark_examined("at_start", examined))
+            self._mark_examined("at_start", examined)
             self.scratch.sweep()
 
     def before_edit(self, edits: Sequence[FileEdit], *, hold_note: bool = False) -> Decision:
@@ -114,7 +114,7 @@ class Recorder:
                     earlier.setdefault(file, text)
         if not earlier:
             return ""
-        self._read(lambda _: None)
+        self._failed_files()  # Raises if the log has a newer format.
         followed = [file for file in earlier if tracked_files.is_followed(self.project, file)]
         notes = [self._remember(file, earlier[file]) for file in followed]
         self.log.append([self.event("edit", files=list(earlier)[:50])])
@@ -194,23 +194,17 @@ class Recorder:
         output = without_secrets_of(command, output)
         check = FinishedCheck(command, run, output, undisturbed=undisturbed, script=script)
 
-        def apply_rules(db: Connection) -> tuple[CheckResult, bool]:
-            return judge_check(self._context(db), check), compaction.is_due(db)
+        def judge(past: LedgerHistory) -> tuple[CheckResult, tuple[int, int]]:
+            return judge_check(self._context(past), check), past.log_sizes()
 
         with self.scratch.lock():
-            result, log_is_due = self._read(apply_rules, 2 * _TIMEOUT_SECONDS)
+            result, log_sizes = self._ask(judge, 2 * _TIMEOUT_SECONDS)
             self.log.append(result.events)
             for judged in result.trial.fresh:
                 self.scratch.seal(judged)
         self.broke_through = any(event["type"] == "breakthrough" for event in result.events)
-        from contextlib import suppress
-
-        from learnboard_tui.ledger.storage.index import IndexBusyError
-
-        # The verdict is in the log. Indexing it now only spares the next edit the wait.
-        with suppress(IndexBusyError):
-            self._read(lambda db: LedgerHistory(db).mark_examined("at_pass", result.examined))
-        if log_is_due:
+        self._mark_examined("at_pass", result.examined)
+        if compaction.is_due(*log_sizes):
             compaction.compact(self.log, self.clock())
         return "\n".join(result.told)
 
@@ -221,7 +215,7 @@ class Recorder:
 
     def hit(self, kind: str, attempt: AttemptEvent, changes: list[PlaceChange], why: str) -> NewEvent:
         """The event for a denial, a would-be denial or a note about these places of an attempt."""
-        return self._read(lambda db: self._context(db).hit_event(kind, attempt, changes, why))
+        return self._ask(lambda past: self._context(past).hit_event(kind, attempt, changes, why))
 
     def _judge_script(
         self, command: str, exit_code: int | None, output: str, cwd: str
@@ -238,7 +232,7 @@ class Recorder:
         output = without_secrets_of(command, output)
         run = with_masked_key(command, lambda line: judge_script(line, exit_code, output, cwd=cwd, root=root))
         # A script that works may be any tool. It says something only once it has been seen to fail.
-        if run.verdict == "pass" and not self._read(lambda db: LedgerHistory(db).has_run(key)):
+        if run.verdict == "pass" and not self._ask(lambda past: past.has_run(key)):
             return script, None
         return script, run
 
@@ -251,29 +245,36 @@ class Recorder:
         file = tracked_files.relative(self.project, script)
         if any(each.file == file and each.texts[:1] == [None] for each in self.scratch.edited()):
             self.scratch.forget(file)
-        return self._read(lambda db: LedgerHistory(db).has_run(key))
+        return self._ask(lambda past: past.has_run(key))
 
-    def _kept_work(self, db: Connection) -> tuple[list[str], Examined]:
-        if not LedgerHistory(db).examined_files("at_start"):
-            return [], []
+    def _kept_work(self, past: LedgerHistory) -> tuple[list[str], Examined]:
         from learnboard_tui.ledger.verdicts.retirement import kept_work
 
-        kept, examined = kept_work(self._context(db))
+        kept, examined = kept_work(self._context(past))
         return [attempt["id"] for attempt in kept], examined
 
-    def _context(self, db: Connection) -> VerdictContext:
+    def _mark_examined(self, when: Occasion, examined: Examined) -> None:
+        """Spare later calls a look at these files. It is no loss if the index is busy."""
+        from learnboard_tui.ledger.storage.index import IndexBusyError
+
+        try:
+            if examined:
+                self._ask(lambda past: past.mark_examined(when, examined))
+        except IndexBusyError:
+            return
+
+    def _context(self, past: LedgerHistory) -> VerdictContext:
         from learnboard_tui.ledger.verdicts.context import VerdictContext
 
-        return VerdictContext(
-            self.project, LedgerHistory(db), self.scratch, self.session, self.client, self.clock()
-        )
+        return VerdictContext(self.project, past, self.scratch, self.session, self.client, self.clock())
 
-    def _read(self, query: Callable[[Connection], T], budget: float = _TIMEOUT_SECONDS) -> T:
+    def _ask(self, query: Callable[[LedgerHistory], T], budget: float = _TIMEOUT_SECONDS) -> T:
+        from learnboard_tui.ledger.storage.history import LedgerHistory
         from learnboard_tui.ledger.storage.index import Index
 
         index = Index(self.log, budget)
         try:
-            return index.read(query)
+            return index.read(lambda db: query(LedgerHistory(db)))
         finally:
             index.close()
             if index.damage:
@@ -309,15 +310,20 @@ class Recorder:
                 hook_faults.log_fault(self.project, self.client, error)
         return texts, foreseen
 
+    def _failed_files(self) -> set[str]:
+        """The checksums of the paths that hold a live attempt."""
+
+        def look() -> set[str]:
+            return set(map(checksum, self._ask(lambda past: past.failed_files())))
+
+        return from_log(self.project, ("fail", "retire"), look) or set()
+
     def _decide(self, texts: Texts, *, is_done: bool = False, notes: bool = True) -> Decision:
-        def judge(db: Connection) -> Remark | None:
-            if not LedgerHistory(db).has_failures_in(texts):
-                return None
-            from learnboard_tui.ledger.verdicts.before_edit import judge_edit
+        if self._failed_files().isdisjoint(map(checksum, texts)):
+            return Decision()
+        from learnboard_tui.ledger.verdicts.before_edit import judge_edit
 
-            return judge_edit(self._context(db), texts, is_done=is_done)
-
-        found = self._read(judge)
+        found = self._ask(lambda past: judge_edit(self._context(past), texts, is_done=is_done))
         if found is None or (not notes and found[0]["type"] != "deny"):
             return Decision()
         hit, text = found

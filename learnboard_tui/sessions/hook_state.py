@@ -6,7 +6,7 @@ import marshal
 import os
 import time
 
-from learnboard_tui.basics import redaction
+from learnboard_tui.basics import cache, redaction
 from learnboard_tui.basics.codec import checksum
 from learnboard_tui.basics.files import PRIVATE_FLAGS, FileLock, discard
 from learnboard_tui.errors import LearnboardError
@@ -104,6 +104,8 @@ def latest_session(project: Project, since: float) -> str:
 
 
 def forget_old_sessions(project: Project) -> None:
+    if not cache.is_first_today(os.path.join(project.cache_dir, "swept", "hook-state")):
+        return
     for saved, path in _saved(project):
         if saved < time.time() - _KEPT_SECONDS:
             discard(path)

@@ -33,8 +33,6 @@ def record(
     """Note what a session was told. It never raises: the agent's answer matters more than its copy."""
     if not (session and text and project.settings.history):
         return
-    from contextlib import suppress
-
     told = {"time": time.time(), "client": client, "call": call_id, "event": event_kind}
     if len(text) > MAX_TEXT:
         text = masked_record(text)[:MAX_TEXT]  # A secret that is cut first may no longer show.
@@ -44,6 +42,8 @@ def record(
         if not os.path.exists(path):
             _make_room(os.path.dirname(path))
         elif os.path.getsize(path) > MAX_FILE:
+            from contextlib import suppress
+
             with suppress(PermissionError):  # On Windows, while it is being read.
                 os.replace(path, f"{path}.1")
         Journal(path, 2 * MAX_FILE).append([{**told, "denied": denied, "text": text}], exact)

@@ -18,7 +18,7 @@ def rules(project):
 def agent(project, root):
     class Agent:
         session, client, notes_before_edit = "one", "claude", True
-        handlers = ("rules",)
+        handlers = ("rules", "corrections")
 
         def send(self, kind, **fields):
             event = Event(kind, self.session, str(root), **fields)

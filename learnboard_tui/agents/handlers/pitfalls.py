@@ -6,7 +6,6 @@ from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.pitfalls.folder import Folder
 from learnboard_tui.project import Project
-from learnboard_tui.sessions.hook_state import HookState
 
 
 def handle(project: Project, event: Event) -> Reply:
@@ -19,6 +18,8 @@ def handle(project: Project, event: Event) -> Reply:
         return Reply(context=learner.foresee(event.command, event.cwd) if event.notes_before_edit else "")
     if event.kind == base.AFTER_RUN and not event.command:
         return Reply()
+    from learnboard_tui.sessions.hook_state import HookState
+
     with HookState(project, event.session) as state:
         learner.trail = dict(state.trail)
         notes = [learner.take(step) for step in event.steps]

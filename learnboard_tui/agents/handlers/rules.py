@@ -1,7 +1,4 @@
-"""The rules' handler: enforce them, and notice a correction that could become one.
-
-Most calls concern no rule, and then nothing more is imported.
-"""
+"""The rules' handler. Most calls concern no rule, and then nothing more is imported."""
 
 from __future__ import annotations
 
@@ -9,23 +6,14 @@ import time
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
-from learnboard_tui.basics.codec import checksum, digest
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.project import Project
 from learnboard_tui.rules import compiled
-from learnboard_tui.sessions.hook_state import HookState
 
-_SWAP_CUES = (" not ", "(not ", "never", "instead of", "rather than", "말고", "대신", "아니라")
-_CUES = (
-    *("never", "always", "don't", "do not", "doesn't use", "only use", "stop ", "quit ", "from now"),
-    *("forward", "how many times", "next time", "future", "remember", "told you", "asked you"),
-    *("앞으로", "부터", "절대", "다시", "항상", "언제나", "무조건", "매번", "몇 번", "라고", "기억", "명심"),
-    *("여기", "프로젝트", "저장소", "레포"),
-)
-_ASK = (
-    "learnboard: if the user's correction is meant to last beyond this task, record it with `add_lesson` "
-    "(or `learnboard lesson add`), with the command or path that it is about."
-)
-_COMMANDS_KEPT = 20
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learnboard_tui.sessions.hook_state import HookState
+
 _HOOK_FOLDERS = (".claude", ".codex", ".gemini")
 _HOOK_FILES = ("settings.local.json", "hooks.json", ".gemini")
 # Not `pull` or `merge`: what those remove, a person removed.
@@ -33,8 +21,6 @@ _TAKING_FILES = (" stash", " clean", " checkout", " switch", " restore", " reset
 
 
 def handle(project: Project, event: Event) -> Reply:
-    if event.kind == base.AFTER_RUN:
-        _note_programs(project, event)
     # A background run's end names no command, but its step does.
     line = compiled.unquoted(event.steps[0].text if event.steps and not event.command else event.command)
     may_take_rules = "git" in line and any(word in line for word in _TAKING_FILES)
@@ -44,7 +30,7 @@ def handle(project: Project, event: Event) -> Reply:
     if event.kind in (base.BEFORE_RUN, base.BEFORE_EDIT):
         reply = _before(project, event, rows, line)
         if may_take_rules and not reply.deny:
-            with HookState(project, event.session) as state:
+            with _state(project, event) as state:
                 state.rules_before_git = _packed(rows)
                 if " stash" in line and state.turn_began:
                     from learnboard_tui.agents.handlers.rules_in_force import note_stash
@@ -57,17 +43,21 @@ def handle(project: Project, event: Event) -> Reply:
     told = ""
     if event.kind in (base.AFTER_RUN, base.AFTER_EDIT):
         told = _after(project, event, rows, line)
-    elif event.kind == base.PROMPT:
-        told = _notice_correction(project, event)
-        if any(row[0] == compiled.FINISH for row in rows):
-            with HookState(project, event.session) as state:
-                state.turn_began, state.before_stash = time.time(), {}
-                state.save()
+    elif event.kind == base.PROMPT and any(row[0] == compiled.FINISH for row in rows):
+        with _state(project, event) as state:
+            state.turn_began, state.before_stash = time.time(), {}
+            state.save()
     elif event.agent and event.source == "compact":
-        with HookState(project, event.session, agent=event.agent) as state:
+        with _state(project, event, event.agent) as state:
             state.shown = {key for key in state.shown if not key.startswith(compiled.SHOWN)}
             state.save()
     return Reply(context="\n\n".join(filter(None, (_notice(project, event, rows), told))))
+
+
+def _state(project: Project, event: Event, agent: str = "") -> HookState:
+    from learnboard_tui.sessions.hook_state import HookState
+
+    return HookState(project, event.session, agent=agent)
 
 
 def _before(project: Project, event: Event, rows: list[compiled.Row], line: str) -> Reply:
@@ -102,7 +92,7 @@ def _stop(project: Project, event: Event, rows: list[compiled.Row]) -> Reply:
 
 def _keep_rules(project: Project, event: Event, rows: list[compiled.Row]) -> list[compiled.Row]:
     """After a git command: the rows, with any rule that it took from its file."""
-    with HookState(project, event.session) as state:
+    with _state(project, event) as state:
         earlier, state.rules_before_git = state.rules_before_git, []
         state.save()
     if not earlier or earlier == _packed(rows):
@@ -142,7 +132,7 @@ def _notice(project: Project, event: Event, rows: list[compiled.Row]) -> str:
     if not rows or rows[-1][0] != compiled.NOTICE or event.agent or event.kind == base.SUBAGENT_START:
         return ""
     notice = rows[-1][1]
-    with HookState(project, event.session) as state:
+    with _state(project, event) as state:
         if (key := compiled.SHOWN + digest(notice)) in state.shown:
             return ""
         state.shown.add(key)
@@ -153,54 +143,3 @@ def _compile(project: Project) -> list[compiled.Row]:
     from learnboard_tui.rules.rows import compile_rows
 
     return compile_rows(project)
-
-
-def _notice_correction(project: Project, event: Event) -> str:
-    """Ask the agent to record a lasting correction. Most prompts hold no cue."""
-    text = event.text[:20_000].lower().replace("’", "'")
-    # Some clients pass on what we said at the end of a turn as a prompt.
-    if event.agent or text.startswith("learnboard:") or not any(cue in text for cue in (*_CUES, *_SWAP_CUES)):
-        return ""
-    from learnboard_tui.rules.corrections import is_lasting, own_sentences
-
-    sentences = own_sentences(event.text)
-    swaps = [_note_swap(project, event.session, each) for each in sentences if _may_swap(each.lower())]
-    return _ASK if any(swaps) or any(map(is_lasting, sentences)) else ""
-
-
-def _may_swap(sentence: str) -> bool:
-    """Whether it could say "use X, not Y". Compiling the patterns that tell takes longer than the hook."""
-    has_verb = not sentence.isascii() or any(verb in sentence for verb in ("use ", "run ", "prefer "))
-    return has_verb and len(sentence) < 200 and any(cue in sentence for cue in _SWAP_CUES)
-
-
-def _note_swap(project: Project, session: str, sentence: str) -> bool:
-    """Whether it says "use X, not Y" of two commands. If the agent just ran Y, that goes to review."""
-    from learnboard_tui.rules.wording import swaps_in
-
-    triggers = swaps_in(sentence)
-    for trigger in [each for each in triggers if _ran_lately(project, session, each.command)]:
-        from learnboard_tui.rules.book import Rules
-        from learnboard_tui.secrets import redact
-
-        Rules(project).propose(redact(sentence), trigger, "your correction in a prompt")
-    return bool(triggers)
-
-
-def _note_programs(project: Project, event: Event) -> None:
-    from learnboard_tui.shell.programs import programs_run
-
-    programs = programs_run(event.command)[:20]
-    marks = {checksum(*words[:size])[:8] for words in programs for size in (1, 2)}
-    with HookState(project, event.session) as state:
-        state.ran = [*state.ran, marks][-_COMMANDS_KEPT:]
-        state.save()
-
-
-def _ran_lately(project: Project, session: str, pattern: str) -> bool:
-    """Whether the session just ran the pattern's program, with the word after it."""
-    from learnboard_tui.shell.programs import programs_run
-
-    with HookState(project, session) as state:
-        ran = set[str]().union(*state.ran)
-    return any(checksum(*words[:2])[:8] in ran for words in programs_run(pattern)[:1])

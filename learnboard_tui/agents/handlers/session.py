@@ -189,16 +189,13 @@ def draft_suggestions(project: Project) -> None:
     """Put a draft in review for each new breakthrough. Never raises."""
 
     def draft() -> None:
-        from learnboard_tui.loop.tracking.log_watch import LogWatch
+        from learnboard_tui.loop.drafts import draft_breakthroughs
 
-        watch = LogWatch(project)
-        if watch.saw_breakthrough():
-            from learnboard_tui.loop.drafts import draft_breakthroughs
+        draft_breakthroughs(project)
 
-            draft_breakthroughs(project)
-        watch.mark_seen()
+    from learnboard_tui.ledger.storage.log_watch import from_log
 
-    _aside(project, draft)
+    _aside(project, lambda: from_log(project, ("breakthrough",), draft))
 
 
 def _aside(project: Project, work: Callable[[], object]) -> None:

@@ -21,10 +21,9 @@ _BREAKTHROUGHS_KEPT = 200
 _PATIENCE_SECONDS = 0.5
 
 
-def is_due(db: Connection) -> bool:
+def is_due(size: int, last_size: int) -> bool:
     """Whether to compact. A log of blocking failures cannot shrink, so it must double between tries."""
-    size, last_size = db.execute("SELECT offset, compacted FROM progress").fetchone()
-    return bool(size > max(COMPACT_AT_BYTES, 2 * last_size))
+    return size > max(COMPACT_AT_BYTES, 2 * last_size)
 
 
 def compact(log: Log, now: float, keep_bytes: int | None = None) -> None:

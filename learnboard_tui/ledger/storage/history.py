@@ -89,8 +89,8 @@ class LedgerHistory:
     def has_failed(self, file: str, place: str, core: str) -> bool:
         return self._exists("changes WHERE live AND file = ? AND place = ? AND core = ?", file, place, core)
 
-    def has_failures_in(self, files: Iterable[str]) -> bool:
-        return any(self._exists("changes WHERE live AND file = ?", file) for file in files)
+    def failed_files(self) -> list[str]:
+        return [file for (file,) in self._db.execute("SELECT DISTINCT file FROM changes WHERE live")]
 
     def checks_passed_by(self, file: str, place: str, core: str) -> list[str]:
         """The checks that this code has passed. An empty one marks code from before the attempts."""
@@ -214,6 +214,11 @@ class LedgerHistory:
     def mark_examined(self, when: Occasion, stamps: Iterable[tuple[str, str, str]]) -> None:
         """Each is a file, its stamp as `examined_files` gave it, and its stamp now."""
         self._db.executemany(f"UPDATE examined SET {when} = ?3 WHERE file = ?1 AND {when} = ?2", stamps)
+
+    def log_sizes(self) -> tuple[int, int]:
+        """The log's bytes now, and after its last compaction."""
+        size, compacted = self._db.execute("SELECT offset, compacted FROM progress").fetchone()
+        return size, compacted
 
     def _exists(self, rows: str, *values: object) -> bool:
         return self._db.execute(f"SELECT 1 FROM {rows} LIMIT 1", values).fetchone() is not None

@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import os
 import time
+from functools import cached_property
 
 from learnboard_tui.basics import codec
+from learnboard_tui.basics.cache import is_first_today
 from learnboard_tui.basics.files import PRIVATE_FLAGS, FileLock, stamp, write_atomic
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.ledger.edits import to_bytes
@@ -62,10 +64,14 @@ class SessionFiles:
 
     def __init__(self, project: Project, session: str, agent: str = "") -> None:
         self._project = project
+        self._session = session
         self._agent = agent
         self._base = os.path.join(project.shared_dir, SCRATCH_NAME)
-        worktree = "" if project.root == project.main_root else project.root
-        self._folder = os.path.join(self._base, project.key_of(session, worktree))
+
+    @cached_property
+    def _folder(self) -> str:
+        worktree = "" if self._project.root == self._project.main_root else self._project.root
+        return os.path.join(self._base, self._project.key_of(self._session, worktree))
 
     def lock(self) -> FileLock:
         """Keeps out the session's subagents and parallel commands."""
@@ -173,6 +179,8 @@ class SessionFiles:
         """Delete what sessions left behind days ago."""
         if os.path.islink(self._base) or not os.path.isdir(self._base):
             return
+        if not is_first_today(os.path.join(self._project.cache_dir, "swept", self._project.shared_key)):
+            return
         for entry in list(os.scandir(self._base)):
             if time.time() - entry.stat(follow_symlinks=False).st_mtime > _KEEP_SECONDS:
                 import shutil
@@ -203,7 +211,7 @@ class SessionFiles:
             return []
 
     def _path(self, kind: str, key: str) -> str:
-        name = codec.checksum(key) if kind in _FOR_ONE_CALL else codec.digest(key)
+        name = codec.checksum(key) if kind in _FOR_ONE_CALL else self._project.key_of(key)
         return os.path.join(self._folder, f"{kind}-{name}")
 
     def _is_linked(self) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Container
 from learnboard_tui.basics.codec import checksum
 
 # These change from one briefing to the next, and are no news.
-_COUNT_OR_AGE = r"[\d,]+ (?:sessions?|times?)\b|\([^()]{0,20}(?:ago|just now)\b"
+_COUNT_OR_AGE = r"\d[\d,]* (?:sessions?|times?)\b|\([^()]{0,20}(?:ago|just now)\b"
 _NEWS = "This is new or has changed since the earlier briefing."
 
 
@@ -29,4 +29,5 @@ def what_is_new(briefing: str, told: Container[str]) -> str:
 
 
 def _key(line: str) -> str:
-    return checksum("line", " ".join(re.findall(r"[^\s(),]+", re.sub(_COUNT_OR_AGE, "", line))))
+    words = re.sub(_COUNT_OR_AGE, "", line).replace("(", " ").replace(")", " ").replace(",", " ").split()
+    return checksum("line", " ".join(words))

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from learnboard_tui.basics.cache import cached, code_stamp
 from learnboard_tui.basics.text import one_line
@@ -14,6 +12,8 @@ from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from contextlib import AbstractContextManager
     from typing import TypeVar
 
     from learnboard_tui.memory.facts import Facts
@@ -96,16 +96,13 @@ class UnavailableSources:
         return cached(slot, (CODE, shape, also), compute, files=files, keep_if=was_read)
 
 
-@contextmanager
-def opened(project: Project, facts: Facts | None) -> Iterator[Facts]:
+def opened(project: Project, facts: Facts | None) -> AbstractContextManager[Facts]:
     """The caller's open fact store; else one that loads no model and is closed afterwards."""
-    if facts is not None:
-        yield facts
-        return
+    from contextlib import nullcontext
+
     from learnboard_tui.memory.facts import Facts
 
-    with Facts(project, use_model=False) as own:
-        yield own
+    return Facts(project, use_model=False) if facts is None else nullcontext(facts)
 
 
 def has_edited(project: Project, session: str) -> bool:
