@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 SCRATCH_NAME = "scratch"
 _KEEP_SECONDS = 3 * 86400
 _MAX_TEXTS = 16
-_FOR_ONE_CALL = ("staged", "watch", "run")
-"""The kinds of file that last from before a tool until after it."""
+_FORMAT = "2"
+"""In the folder's name. A session that outlasts an upgrade begins its files anew."""
 
 
 class EditedFile:
@@ -71,7 +71,7 @@ class SessionFiles:
     @cached_property
     def _folder(self) -> str:
         worktree = "" if self._project.root == self._project.main_root else self._project.root
-        return os.path.join(self._base, self._project.key_of(self._session, worktree))
+        return os.path.join(self._base, self._project.key_of(_FORMAT, self._session, worktree))
 
     def lock(self) -> FileLock:
         """Keeps out the session's subagents and parallel commands."""
@@ -211,8 +211,7 @@ class SessionFiles:
             return []
 
     def _path(self, kind: str, key: str) -> str:
-        name = codec.checksum(key) if kind in _FOR_ONE_CALL else self._project.key_of(key)
-        return os.path.join(self._folder, f"{kind}-{name}")
+        return os.path.join(self._folder, f"{kind}-{codec.checksum(key)}")
 
     def _is_linked(self) -> bool:
         return any(map(os.path.islink, (os.path.dirname(self._base), self._base, self._folder)))
