@@ -118,26 +118,27 @@ def test_odd_fields_are_no_surprise(project, event, tool, fields):
 
 
 @pytest.mark.parametrize(
-    ("event", "tool", "given", "also_spared"),
+    ("event", "tool", "given"),
     [
-        ("PreToolUse", "Write", {"file_path": "b.py", "content": START}, {"hashlib"}),
-        ("PostToolUse", "Write", {"file_path": "b.py", "content": START}, set()),
-        ("PreToolUse", "Bash", {"command": "pytest -q"}, {"hashlib", "sqlite3"}),
-        ("PreToolUse", "Bash", {"command": "git log -5 && grep -rn x . | head"}, {"hashlib", "sqlite3"}),
-        ("PostToolUse", "Bash", {"command": "git log -5 && grep -rn x . | head"}, {"hashlib", "sqlite3"}),
+        ("PreToolUse", "Write", {"file_path": "b.py", "content": START}),
+        ("PostToolUse", "Write", {"file_path": "b.py", "content": START}),
+        ("PreToolUse", "Bash", {"command": "pytest -q"}),
+        ("PreToolUse", "Bash", {"command": "git log -5 && grep -rn x . | head"}),
+        ("PostToolUse", "Bash", {"command": "git log -5 && grep -rn x . | head"}),
     ],
 )
-def test_the_common_path_imports_nothing_heavy(agent, event, tool, given, also_spared):
+def test_the_common_path_imports_nothing_heavy(agent, event, tool, given):
     heavy = {"typing", "pathlib", "dataclasses", "subprocess", "threading", "learnboard_tui.secrets"}
-    heavy |= {"learnboard_tui.ledger.verdicts.before_edit", *also_spared}
+    heavy |= {"learnboard_tui.ledger.verdicts.before_edit", "hashlib", "sqlite3"}
     payload = agent.payload(event, tool_name=tool, tool_input=given, tool_response={"stdout": "fine"})
     loaded = loaded_by(payload)
     assert "learnboard_tui.agents.handlers.ledger" in loaded
     assert not heavy & loaded
 
 
-def test_a_cached_briefing_imports_nothing_heavy(agent):
-    loaded = loaded_by(agent.payload("SubagentStart", agent_id="helper"))
+@pytest.mark.parametrize("event", ["SessionStart", "SubagentStart"])
+def test_a_cached_briefing_imports_nothing_heavy(agent, event):
+    loaded = loaded_by(agent.payload(event, source="startup"))
     assert "learnboard_tui.ledger.records" in loaded
     assert not {"typing", "pathlib", "dataclasses", "hashlib"} & loaded
 

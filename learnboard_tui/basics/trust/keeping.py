@@ -9,7 +9,6 @@ To have a new file kept, put it in the private folder, and pass it to `project.k
 
 from __future__ import annotations
 
-import contextlib
 import os
 import stat
 
@@ -38,8 +37,11 @@ def keep(path: str) -> None:
         return
     if not os.path.isfile(os.path.join(os.path.dirname(spare), "HEAD")):
         return  # An archive's `.git` could name any folder.
-    with contextlib.suppress(OSError, LearnboardError), FileLock(f"{spare}.lock", _LOCK_SECONDS):
-        _agree(own, spare)
+    try:
+        with FileLock(f"{spare}.lock", _LOCK_SECONDS):
+            _agree(own, spare)
+    except (OSError, LearnboardError):
+        return
 
 
 def let_go(root: str) -> None:
@@ -63,7 +65,9 @@ def is_stashed(folder: str, spare: str, common_dir: str) -> bool:
         return True
     if not any(lists) or not _is_in_a_stash(os.path.dirname(folder), seal.partition(b" ")[0].decode()):
         return False
-    with contextlib.suppress(OSError):
+    from contextlib import suppress
+
+    with suppress(OSError):
         write_atomic(note, asked, private=True, durable=False)
     return True
 
