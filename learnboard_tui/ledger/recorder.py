@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from learnboard_tui.ledger.edits import FileEdit, Texts
-    from learnboard_tui.ledger.runs.run import Run
+    from learnboard_tui.ledger.runs.judge import Run
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
     from learnboard_tui.ledger.storage.events import NewEvent
     from learnboard_tui.ledger.storage.history import LedgerHistory, Occasion
@@ -154,9 +154,9 @@ class Recorder:
         """A command may have changed what is installed or running, so earlier failures prove nothing."""
         if os.path.isfile(self.log.path):
             from learnboard_tui.basics.text import one_line
-            from learnboard_tui.secrets import mask_command
+            from learnboard_tui.secrets import redact
 
-            self.log.append([self.event("session", setup=one_line(mask_command(command[:2000]), 120))])
+            self.log.append([self.event("session", setup=one_line(redact(command[:2000]), 120))])
 
     def after_run(
         self,
@@ -221,13 +221,14 @@ class Recorder:
         self, command: str, exit_code: int | None, output: str, cwd: str
     ) -> tuple[str, Run | None]:
         """The script that the line runs, and its run if that counts as a check."""
-        from learnboard_tui.ledger.runs.scripts import judge_script, script_key, script_path
+        from learnboard_tui.ledger.runs.scripts import script_key, script_path
 
         root = self.project.root
         key, script = script_key(command, cwd, root), script_path(command, cwd)
         if not key or not self._counts_as_check(key, script):
             return script, None
-        from learnboard_tui.ledger.runs.run import with_masked_key
+        from learnboard_tui.ledger.runs.judge import with_masked_key
+        from learnboard_tui.ledger.runs.script_verdict import judge_script
 
         output = without_secrets_of(command, output)
         run = with_masked_key(command, lambda line: judge_script(line, exit_code, output, cwd=cwd, root=root))

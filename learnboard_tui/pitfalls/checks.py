@@ -9,9 +9,9 @@ from functools import lru_cache
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.text import one_line
+from learnboard_tui.ledger.runs.judge import Run
 from learnboard_tui.ledger.runs.output import steady
 from learnboard_tui.ledger.runs.parsed_output import Failure
-from learnboard_tui.ledger.runs.run import Run
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.records import Pitfall, Sighting
 from learnboard_tui.pitfalls.store import Open, Store

@@ -21,7 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from learnboard_tui.ledger.runs.run import Run
+    from learnboard_tui.ledger.runs.judge import Run
     from learnboard_tui.pitfalls.calls import Call
     from learnboard_tui.pitfalls.complaints import Complaints
     from learnboard_tui.pitfalls.mistake import Mistake

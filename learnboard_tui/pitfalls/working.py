@@ -7,12 +7,12 @@ import re
 
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.ledger.runs.check import Check
+from learnboard_tui.ledger.runs.judge import Run
 from learnboard_tui.ledger.runs.names import kind_of_name
 from learnboard_tui.ledger.runs.output import plain
 from learnboard_tui.ledger.runs.parsed_output import ParsedOutput
-from learnboard_tui.ledger.runs.registry import heard_in
-from learnboard_tui.ledger.runs.run import Run
 from learnboard_tui.ledger.runs.toolchain import ANY
+from learnboard_tui.ledger.runs.toolchains import heard_in
 from learnboard_tui.pitfalls.calls import Call
 
 

@@ -7,21 +7,22 @@ pattern is compiled only once a plain search has found a hint of it, since the h
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import filterfalse
 
 from learnboard_tui.errors import SecretError
 from learnboard_tui.secrets import words
-from learnboard_tui.secrets.hints import Hints
 from learnboard_tui.secrets.known import by_value, look_again
 from learnboard_tui.secrets.names import after_names
-from learnboard_tui.secrets.nearby import near_words
-from learnboard_tui.secrets.places import PLACES, in_places
+from learnboard_tui.secrets.places import PLACES, in_places, in_tables, near_words
 from learnboard_tui.secrets.shapes import by_shape
-from learnboard_tui.secrets.tables import in_tables
 from learnboard_tui.secrets.values import Span
 
 MASK = "[redacted]"
-_HINTS = Hints([*PLACES, *words.HINTS, *words.ABOUT_LOGINS, *words.ABOUT_KEYS])
+
+_LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(256))
+_MOST_WORDS, _LONGEST_WORD = 100_000, 40
 
 
 def find_secret(text: str) -> str | None:
@@ -62,10 +63,6 @@ def secrets_in(text: str) -> list[str]:
     return [text[start:end] for start, end, kind in _spans(text) if kind]
 
 
-def mask_command(command: str) -> str:
-    return redact(command)
-
-
 def mask_line(line: str, above: str) -> str:
     """One line of code, given the line above it, which may name its value."""
     above = above[-200:]
@@ -101,4 +98,39 @@ def by_pattern(text: str) -> list[Span]:
     ]
 
 
+class Hints:
+    """Tells which of these lower-case strings a text holds, without searching it for each.
+
+    A hint's core is its longest run of Latin letters. Words that hold no core are remembered, as most recur.
+    """
+
+    def __init__(self, hints: Iterable[str]) -> None:
+        self._by_core: dict[str, list[str]] = {}
+        self._coreless: list[str] = []
+        self._plain: set[str] = set()
+        for hint in dict.fromkeys(hints):
+            core = max(_words_of(hint), key=len, default="")
+            if len(core) > 1:
+                self._by_core.setdefault(core, []).append(hint)
+            else:
+                self._coreless.append(hint)
+        self._in_ascii = [hint for hint in self._coreless if hint.isascii()]
+
+    def within(self, lowered: str) -> list[str]:
+        possible = self._in_ascii if lowered.isascii() else self._coreless
+        if unseen := set(filterfalse(self._plain.__contains__, _words_of(lowered))):
+            joined = " ".join(unseen)
+            for core in [core for core in self._by_core if core in joined]:
+                possible = possible + self._by_core[core]
+                unseen = {word for word in unseen if core not in word}
+            if len(self._plain) < _MOST_WORDS:
+                self._plain.update([word for word in unseen if len(word) < _LONGEST_WORD])
+        return [hint for hint in possible if hint in lowered]
+
+
+def _words_of(lowered: str) -> list[str]:
+    return lowered.encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()
+
+
+_HINTS = Hints([*PLACES, *words.HINTS, *words.ABOUT_LOGINS, *words.ABOUT_KEYS])
 _remembered = lru_cache(2048)(by_pattern)

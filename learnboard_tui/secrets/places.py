@@ -1,9 +1,10 @@
-"""Secrets that nothing names, but whose place in a URL, a header, a command or a call gives them away."""
+"""Secrets that their place gives away: in a URL, a header, a command, a call or a table, or near a word."""
 
 from __future__ import annotations
 
 import re
 
+from learnboard_tui.secrets import words
 from learnboard_tui.secrets.values import MIXED, ODD, RANDOM, VALUE, WORD, Span, grade, value_of
 
 _Place = tuple[str, int, str]
@@ -11,6 +12,23 @@ _Place = tuple[str, int, str]
 _ARGUMENTS = r"\b(?:[^\n|;&\\]|\\\n?){0,300}?\s"
 _USER = r"""["']?[\w.@+\\${}-]{0,64}+"""
 _ARGUMENT = r"[^,()\n]{1,120}+, ?"
+
+_TITLE = r"(?i:[\w ]{0,20}(?:password|passphrase|secret|api key|비밀번호))"
+_RULER = r"(?m)^[ \t]{0,8}\|[ :|-]{3,400}\r?$"
+_CELL = r"\|[ `]{0,40}+([^|\n]{0,400}?)[ `]{0,40}(?=\|)"
+
+_REACH = 70
+_EDGE = r"""(?<![^\s"'`(,:=])"""
+_END = r"""(?=[\s"'`),;&가-힣]|\.(?!\S)|$)"""
+# What people do to a word so that a form accepts it. Names in code have their digits before a capital.
+_CHOSEN = (
+    rf"{_EDGE}(?=[^\s\"'`]{{0,30}}?(?:[A-Za-z][0-57][a-z]|[a-z]_?\d\d|[A-Za-z\d][!#$@]))"
+    rf"(?=[a-z\d!#$@]{{0,30}}[A-Z!#$@])(?=[A-Z\d!#$@]{{0,30}}[a-z])"
+    rf"[A-Za-z\d](?:[A-Za-z\d!#$@]|_(?=\d)){{7,30}}+{_END}"
+)
+# The lengths of a commit's id and of a digest are left out.
+_ISSUED = rf"{_EDGE}(?:[0-9a-f]{{24,39}}|[0-9a-f]{{41,63}}){_END}"
+_NEAR = dict.fromkeys(words.ABOUT_LOGINS, _CHOSEN) | dict.fromkeys(words.ABOUT_KEYS, _ISSUED)
 
 
 def _flag(programs: str, flag: str) -> str:
@@ -99,3 +117,50 @@ def _cookies(text: str) -> list[Span]:
         for cookie in re.compile(r"(?<![Dd]omain)(?<![Pp]ath)=([^\s;]{10,})").finditer(text, *header.span(1))
         if grade(cookie[1], literal=True) >= MIXED
     ]
+
+
+def in_tables(text: str) -> list[Span]:
+    """In a Markdown table, under a title that names them."""
+    if "|-" not in text and "| -" not in text and "|:" not in text and "| :" not in text:
+        return []
+    spans: list[Span] = []
+    read_to, cell = 0, re.compile(_CELL)
+    for ruler in re.finditer(_RULER, text):
+        if ruler.start() <= read_to:
+            continue
+        titles = cell.findall(text, text.rfind("\n", 0, ruler.start() - 1) + 1, ruler.start())
+        columns = [at for at, title in enumerate(titles) if re.fullmatch(_TITLE, title.strip("*"))]
+        rows = re.compile(r"\n[ \t]{0,8}\|[^\n]*")
+        read_to = ruler.end()
+        while columns and (row := rows.match(text, read_to)):
+            read_to = row.end()
+            spans += [
+                (*found.span(1), "a password in a table")
+                for at, found in enumerate(cell.finditer(text, *row.span()))
+                if at in columns and " " not in found[1] and grade(found[1], literal=True) >= MIXED
+            ]
+    return spans
+
+
+def near_words(text: str, lowered: str, hints: list[str]) -> list[Span]:
+    """Doubtful ones: a word that looks like a password or a key, on a line that speaks of one."""
+    spans: list[Span] = []
+    for hint in filter(_NEAR.__contains__, hints):
+        end = 0
+        while (at := lowered.find(hint, end)) >= 0:
+            first = max(at - _REACH, 0)
+            start = text.rfind("\n", first, at) + 1 or first
+            end = at + len(hint) + _REACH
+            end = line_end if (line_end := text.find("\n", at, end)) >= 0 else end
+            spans += [
+                (*found.span(), "")
+                # A little past the reach, so that no word is judged by a part of it.
+                for found in re.compile(_NEAR[hint]).finditer(text, start, end + 64)
+                if found.start() < end and _is_odd_one_out(found[0])
+            ]
+    return spans
+
+
+def _is_odd_one_out(word: str) -> bool:
+    is_name = re.fullmatch(r"Test\w+|[a-z]+(?:[A-Z][a-z]+)+\d*|\w+@[a-z\d]+|[a-z]+#\d+|[A-Za-z]+!", word)
+    return not is_name and grade(word, literal=True) >= MIXED

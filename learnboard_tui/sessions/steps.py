@@ -7,7 +7,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learnboard_tui.ledger.runs.run import Run
+    from learnboard_tui.ledger.runs.judge import Run
 
 PROMPT = "prompt"
 """Typed by a person: a prompt, a slash command, words at a refusal, an answer in their own words."""

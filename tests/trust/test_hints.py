@@ -2,7 +2,7 @@
 
 import random
 
-from learnboard_tui.secrets.hints import Hints
+from learnboard_tui.secrets import Hints
 
 
 def test_hints_are_found_whatever_was_seen_before():

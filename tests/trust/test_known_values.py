@@ -8,7 +8,7 @@ import pytest
 
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import MASK, find_secret, redact
-from learnboard_tui.secrets.env_files import MAX_BYTES
+from learnboard_tui.secrets.known import MAX_BYTES
 from tests.agents.mcp.wire import Wire
 from tests.ledger.agent import Agent, failed
 from tests.sessions.transcripts import Claude

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from learnboard_tui.ledger.edits import FileEdit
-    from learnboard_tui.ledger.runs.run import Run
+    from learnboard_tui.ledger.runs.judge import Run
     from learnboard_tui.sessions.steps import Step
 
     Json = dict[str, Any]

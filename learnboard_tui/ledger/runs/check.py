@@ -5,25 +5,15 @@ from __future__ import annotations
 import posixpath
 
 from learnboard_tui.ledger.runs.names import is_chore, kind_of_name, kind_of_script
-from learnboard_tui.ledger.runs.registry import called_by
 from learnboard_tui.ledger.runs.toolchain import KINDS, Toolchain
+from learnboard_tui.ledger.runs.toolchains import called_by
 from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
 from learnboard_tui.shell.paths import as_seen_from, joined
 from learnboard_tui.shell.posix import quote
 from learnboard_tui.shell.wrappers import launched, program_name
 
 _IDLE = ("--help", "-h", "--version", "-version", "--watch", "--watchAll", "--dry-run", "help")
-_COSMETIC = (
-    "-q",
-    "-v",
-    "--quiet",
-    "--verbose",
-    "--silent",
-    "--color",
-    "--colors",
-    "--no-color",
-    "--reporter=",
-)
+_COSMETIC = tuple("-q -v --quiet --verbose --silent --color --colors --no-color --reporter=".split())
 
 
 class Check:

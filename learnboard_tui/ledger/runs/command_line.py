@@ -21,20 +21,7 @@ _FILTERS = (*_READERS, "tee", "sort", "uniq", "cut")
 _PLAIN_EDITORS = ("cat", "tee", "sed", "gsed", "perl", "cp", "mv", "rm", "touch", "printf", "gofmt")
 _BRANCHES = [[word] for word in (*KEYWORDS, "exit", "return", "case")]
 _UNPACKERS = ("unzip", "tar")
-_SCRATCH_SUFFIXES = (
-    "",
-    ".log",
-    ".txt",
-    ".out",
-    ".err",
-    ".xml",
-    ".tmp",
-    ".o",
-    ".pyc",
-    ".db",
-    ".sqlite3",
-    ".class",
-)
+_SCRATCH_SUFFIXES = ("", *".log .txt .out .err .xml .tmp .o .pyc .db .sqlite3 .class".split())
 
 
 class CommandLine:

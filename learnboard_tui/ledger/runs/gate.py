@@ -14,7 +14,7 @@ PROGRAMS = frozenset(
     playwright pnpm poe prove py.test py_compile pyflakes pylint pyright pytest rails rake react-scripts
     rspec rubocop ruby ruff rustc sh shellcheck standardrb staticcheck swift task tox tsc tsgo tsx turbo
     ty unittest vite vitest vue-tsc webpack xcodebuild yamllint yarn
-    """.split()  # noqa: SIM905 - a list would take a line for each
+    """.split()
 )
 """Every program in the toolchain table. A test holds the two equal."""
 

@@ -12,23 +12,10 @@ _TASK_KINDS = {
     **dict.fromkeys(("build", "compile", "assemble", "package", "all", "tsc", "classes"), "build"),
 }
 _NOT_CHECKING = frozenset(
-    {"watch", "dev", "serve", "format", "fmt", "prettier", "clean", "update", "deploy", "docker", "setup"}
-    | {"install", "seed", "create", "generate", "gen", "make", "data", "docs", "image", "add", "remove"}
+    """watch dev serve format fmt prettier clean update deploy docker setup install seed create
+    generate gen make data docs image add remove""".split()
 )
-_CHORES = (
-    "run",
-    "start",
-    "stop",
-    "up",
-    "down",
-    "migrate",
-    "logs",
-    "shell",
-    "release",
-    "publish",
-    "init",
-    "deps",
-)
+_CHORES = tuple("run start stop up down migrate logs shell release publish init deps".split())
 _SCRIPT_SUFFIXES = ("", ".sh", ".py", ".rb", ".js", ".mjs", ".cjs", ".ts", ".php", ".pl", ".t", ".out")
 _WINDOWS_SUFFIXES = (".ps1", ".bat", ".cmd", ".exe")
 

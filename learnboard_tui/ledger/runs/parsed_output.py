@@ -9,29 +9,14 @@ from learnboard_tui.ledger.runs.toolchain import C_FAMILY, DOTNET, JAVASCRIPT, J
 _MAX_DESCRIBED = 30
 _MESSAGE_LINES = 16
 _MAX_BLOCK = 4_000
-_SOURCE_SUFFIXES = (
-    *PYTHON,
-    *JAVASCRIPT,
-    *C_FAMILY,
-    *JVM,
-    *DOTNET,
-    *(".go", ".rs", ".swift", ".rb", ".php"),
-    *(".ex", ".exs", ".pl", ".pm", ".t", ".sh", ".css", ".json", ".yml", ".yaml", ".dart", ".zig"),
-)
+_OTHER_SUFFIXES = ".go .rs .swift .rb .php .ex .exs .pl .pm .t .sh .css .json .yml .yaml .dart .zig"
+_SOURCE_SUFFIXES = (*PYTHON, *JAVASCRIPT, *C_FAMILY, *JVM, *DOTNET, *_OTHER_SUFFIXES.split())
 _PLACE = (
     r"(?<![^\s(\[\"'])(?:file://(?:/(?=\w:))?)?((?:[A-Za-z]:(?=[/\\]))?[^\s(\[\"':]+)"
     r"(?::\d|\", line \d|:line \d| line \d)"
 )
-_LIBRARIES = (
-    "node_modules/",
-    "-packages/",
-    "/lib/python",
-    "/Lib/",
-    "/gems/",
-    "/rustc/",
-    "/go/src/",
-    "/pkg/mod/",
-    "vendor/",
+_LIBRARIES = tuple(
+    "node_modules/ -packages/ /lib/python /Lib/ /gems/ /rustc/ /go/src/ /pkg/mod/ vendor/".split()
 )
 _COUNT_WORDS = {
     **dict.fromkeys(("failed", "failing", "fail"), "failed"),
@@ -117,10 +102,8 @@ class ParsedOutput:
         stops = [found.start() for found in (*self._headings[: _MAX_DESCRIBED + 1], *self._summaries)]
         for position, heading in enumerate(headings):
             groups = heading.groupdict()
-            name, message = (
-                groups.get("name") or "",
-                (groups.get("message") or "") + (groups.get("detail") or ""),
-            )
+            name = groups.get("name") or ""
+            message = (groups.get("message") or "") + (groups.get("detail") or "")
             end = min((stop for stop in stops if stop > heading.start()), default=len(self._text))
             if not message and "bare" not in groups:
                 previous = headings[position - 1].end() if position else 0

@@ -4,20 +4,28 @@ from __future__ import annotations
 
 import re
 
-from learnboard_tui.ledger.runs.check_verdict import CUT_SHORT, own_exit_code
 from learnboard_tui.ledger.runs.command_line import CommandLine
-from learnboard_tui.ledger.runs.output import plain
+from learnboard_tui.ledger.runs.judge import CUT_SHORT, Run, own_exit_code
+from learnboard_tui.ledger.runs.output import cannot_run, names_trouble, plain
 from learnboard_tui.ledger.runs.parsed_output import ParsedOutput
-from learnboard_tui.ledger.runs.registry import TOOLCHAINS
-from learnboard_tui.ledger.runs.run import Run
-from learnboard_tui.ledger.runs.trouble import cannot_run, names_trouble
+from learnboard_tui.ledger.runs.scripts import only_script
+from learnboard_tui.ledger.runs.toolchains import TOOLCHAINS
 
 _COMPILERS = ("go build", "cargo build")
 """`go run` and `cargo run` build first."""
 
 
-def script_verdict(command: str, index: int, exit_code: int | None, output: str) -> Run:
-    """The verdict on the step at `index`."""
+def judge_script(command: str, exit_code: int | None, output: str, *, cwd: str = "", root: str = "") -> Run:
+    """A failure needs a crash in the output, and a pass a sure exit code of 0."""
+    script = only_script(command, cwd)
+    if script is None:
+        return Run()
+    run = _judge_step(command, script.index, exit_code, output)
+    run.toolchain, run.kind, run.check = "script", "test", script.key(root)
+    return run
+
+
+def _judge_step(command: str, index: int, exit_code: int | None, output: str) -> Run:
     line, text = CommandLine(command, edits_known=True), plain(output)
     code = own_exit_code(line, index, exit_code, text)
     if not line.ran_on_final_code([index]) or code in CUT_SHORT or (code or 0) < 0:

@@ -12,10 +12,6 @@ from learnboard_tui.shell.programs import KEYWORDS, walk
 from learnboard_tui.shell.wrappers import launched, program_name, runs_inline_code
 from learnboard_tui.shell.writes import may_write
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from learnboard_tui.ledger.runs.run import Run
-
 KEY_PREFIX = "script "
 _SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".sh", ".rb", ".php", ".pl", ".exs", ".ps1")
 _RUNNERS = ("deno", "elixir", "mix", "java", "swift", "lua", "dart")
@@ -25,54 +21,42 @@ _PACKAGE_FOLDERS = ("/node_modules/", "venv/", "/vendor/", "/.local/", "/.cargo/
 _WINDOWS_FOLDERS = (":/Program Files", ":/Windows/", "/AppData/Roaming/", "/AppData/Local/Programs/")
 
 
-class _Script:
+class Script:
     """One step of a command line that runs a script."""
 
     def __init__(self, index: int, path: str, arguments: list[str]) -> None:
         self.index, self.path, self.arguments = index, path, arguments
 
+    def key(self, root: str) -> str:
+        """Equal for the same script and arguments, from any folder of the project."""
+
+        def relative(word: str) -> str:
+            inside = below(root.replace("\\", "/"), word) if root and is_absolute(word) else None
+            return word if inside is None else inside or "."
+
+        return KEY_PREFIX + " ".join(quote(relative(word)) for word in (self.path, *self.arguments))
+
 
 def script_key(command: str, cwd: str = "", root: str = "") -> str:
-    """Equal for the same script and arguments from any folder; "" unless the line runs just one script."""
-    script = _only_script(command, cwd)
-    return _key(script, root) if script else ""
+    """The key of the script that the line runs; "" unless it runs just one."""
+    script = only_script(command, cwd)
+    return script.key(root) if script else ""
 
 
 def script_path(command: str, cwd: str = "") -> str:
     """The file of that script, or the folder of a Go or Rust program. Absolute if `cwd` is."""
-    script = _only_script(command, cwd)
+    script = only_script(command, cwd)
     return script.path if script else ""
 
 
-def judge_script(command: str, exit_code: int | None, output: str, *, cwd: str = "", root: str = "") -> Run:
-    """A failure needs a crash in the output, and a pass a sure exit code of 0."""
-    from learnboard_tui.ledger.runs.run import Run
-    from learnboard_tui.ledger.runs.script_verdict import script_verdict
-
-    script = _only_script(command, cwd)
-    if script is None:
-        return Run()
-    run = script_verdict(command, script.index, exit_code, output)
-    run.toolchain, run.kind, run.check = "script", "test", _key(script, root)
-    return run
-
-
-def _key(script: _Script, root: str) -> str:
-    def relative(word: str) -> str:
-        inside = below(root.replace("\\", "/"), word) if root and is_absolute(word) else None
-        return word if inside is None else inside or "."
-
-    return KEY_PREFIX + " ".join(quote(relative(word)) for word in (script.path, *script.arguments))
-
-
-def _only_script(command: str, cwd: str) -> _Script | None:
+def only_script(command: str, cwd: str) -> Script | None:
     found = []
     for index, stop in enumerate(walk(command, cwd.replace("\\", "/"), _path)):
         # The line's result says little of a script in a loop or a branch.
         if not stop.is_program or stop.step.words[0] in KEYWORDS:
             continue
         if started := _inline(stop.words, stop.step) or _started(stop.words):
-            found.append(_Script(index, _path(stop.workplace, started[0]), started[1:]))
+            found.append(Script(index, _path(stop.workplace, started[0]), started[1:]))
     if len(found) != 1 or "$" in found[0].path or may_be_check(command):
         return None
     return found[0]

@@ -12,11 +12,11 @@ from learnboard_tui.ledger.verdicts.blame import FailedRun
 from learnboard_tui.ledger.verdicts.retirement import retired_by_pass
 from learnboard_tui.ledger.verdicts.trial import Trial
 from learnboard_tui.ledger.verdicts.way_back import covers
-from learnboard_tui.secrets import mask_command, redact
+from learnboard_tui.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learnboard_tui.ledger.runs.run import Run
+    from learnboard_tui.ledger.runs.judge import Run
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, RunFields
     from learnboard_tui.ledger.storage.events import NewEvent
     from learnboard_tui.ledger.verdicts.context import Remark, VerdictContext
@@ -188,7 +188,7 @@ def _on_trial(check: FinishedCheck, trial: Trial) -> dict[str, object]:
 def _fields_of(check: FinishedCheck) -> RunFields:
     command, run = check.command, check.run
     return {
-        "command": one_line(mask_command(command[:8192]), 300),
+        "command": one_line(redact(command[:8192]), 300),
         "signature": one_line(redact(run.signature), 300),
         "check": redact(run.check)[:2000],
         "toolchain": run.toolchain,

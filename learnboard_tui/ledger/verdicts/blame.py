@@ -8,12 +8,13 @@ import re
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.ledger.fingerprints.places import bare_name
+from learnboard_tui.ledger.runs.output import without_time
 from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learnboard_tui.ledger.runs.run import Run
+    from learnboard_tui.ledger.runs.judge import Run
     from learnboard_tui.ledger.source.working_tree import WorkingTree
     from learnboard_tui.ledger.storage.event_types import PlaceChange
     from learnboard_tui.project import Project
@@ -56,7 +57,7 @@ class FailedRun:
             )
         )
         """Whether tests failed, as against code that did not load, compile or please a linter."""
-        names = sorted({re.sub(r" [(\[][\d.]+ ?m?s[)\]]$", "", name) for name in named})
+        names = sorted({without_time(name) for name in named})
         names = names if self.ran_tests else []
         self.tests = [one_line(redact(name), 160) for name in names[:_MAX_TESTS]]
         # pytest names one test in two ways, with its file or without.

@@ -21,7 +21,7 @@ from learnboard_tui.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learnboard_tui.ledger.runs.run import Run
+    from learnboard_tui.ledger.runs.judge import Run
     from learnboard_tui.ledger.storage.event_types import PlaceChange, PlaceState
     from learnboard_tui.ledger.verdicts.context import VerdictContext
 

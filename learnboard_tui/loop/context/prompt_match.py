@@ -47,7 +47,7 @@ _EVERYDAY = frozenset(terms(" ".join(word for word in _EVERYDAY_TEXT.split() if 
 # A third syllable that shows a Korean word's first two to be its whole stem.
 _ENDING_STARTS = "하해했할한함합되됐될된돼시들이가을를은는에으로도만의와과랑인일부까"
 _ASKING = ("what", "which", "where", "when", "who", "why", "how ")
-_ASKING_IN_KOREAN = tuple("뭐 무엇 무슨 어디 언제 어떻게 어느 누가 누구 몇 얼마 왜".split())  # noqa: SIM905
+_ASKING_IN_KOREAN = tuple("뭐 무엇 무슨 어디 언제 어떻게 어느 누가 누구 몇 얼마 왜".split())
 _WORD = re.compile(r"[A-Za-z0-9]+|[^\W_A-Za-z0-9]+")
 _COMPOUND = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./-]{3,80}")
 

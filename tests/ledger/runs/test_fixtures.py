@@ -9,7 +9,7 @@ import pytest
 
 from learnboard_tui.ledger.runs.covers import covers
 from learnboard_tui.ledger.runs.judge import judge_run
-from learnboard_tui.ledger.runs.registry import TOOLCHAINS
+from learnboard_tui.ledger.runs.toolchains import TOOLCHAINS
 
 CASES = {
     case["id"]: case

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from learnboard_tui.ledger.runs.covers import covers
 from learnboard_tui.ledger.runs.gate import PROGRAMS, may_be_check
 from learnboard_tui.ledger.runs.judge import judge_run
-from learnboard_tui.ledger.runs.registry import TOOLCHAINS
+from learnboard_tui.ledger.runs.toolchains import TOOLCHAINS
 from learnboard_tui.shell.posix import quote, split
 
 FAILED = "FAILED tests/test_a.py::test_sum - assert 6 == 5\n1 failed, 2 passed in 0.02s\n"

@@ -1,7 +1,8 @@
 import pytest
 
 from learnboard_tui.ledger.runs.covers import covers
-from learnboard_tui.ledger.runs.scripts import judge_script, script_key, script_path
+from learnboard_tui.ledger.runs.script_verdict import judge_script
+from learnboard_tui.ledger.runs.scripts import script_key, script_path
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "/p/cart.py", line 3, in total\nKeyError: 7\n'
 

@@ -1,12 +1,6 @@
 """JavaScript and TypeScript."""
 
-from __future__ import annotations
-
-from learnboard_tui.ledger.runs.toolchain import (
-    JAVASCRIPT,
-    PLACE,
-    Toolchain,
-)
+from learnboard_tui.ledger.runs.toolchain import JAVASCRIPT, PLACE, Toolchain
 
 TOOLCHAINS = (
     Toolchain(

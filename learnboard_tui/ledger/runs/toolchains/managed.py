@@ -1,12 +1,6 @@
 """Java, Kotlin and .NET."""
 
-from __future__ import annotations
-
-from learnboard_tui.ledger.runs.toolchain import (
-    DOTNET,
-    JVM,
-    Toolchain,
-)
+from learnboard_tui.ledger.runs.toolchain import DOTNET, JVM, Toolchain
 
 TOOLCHAINS = (
     Toolchain(

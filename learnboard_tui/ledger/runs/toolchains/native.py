@@ -1,11 +1,6 @@
 """Go, Rust, C, C++ and Swift."""
 
-from __future__ import annotations
-
-from learnboard_tui.ledger.runs.toolchain import (
-    C_FAMILY,
-    Toolchain,
-)
+from learnboard_tui.ledger.runs.toolchain import C_FAMILY, Toolchain
 
 _GO_RULE = r"\A.* \((?!typecheck|compile)([a-z][a-z\d_]{2,}|[A-Z]+\d{4})\)(?:\n|\Z)"
 

@@ -1,11 +1,6 @@
 """Python."""
 
-from __future__ import annotations
-
-from learnboard_tui.ledger.runs.toolchain import (
-    PYTHON,
-    Toolchain,
-)
+from learnboard_tui.ledger.runs.toolchain import PYTHON, Toolchain
 
 _EXCEPTION = r"[\w.]*(?:Error|Exception|Exit|Failed|Warning|Interrupt|NotExist|NotFound|Iteration)\b"
 

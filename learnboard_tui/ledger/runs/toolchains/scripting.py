@@ -1,11 +1,6 @@
 """Ruby, PHP, Perl, Elixir, shell and YAML."""
 
-from __future__ import annotations
-
-from learnboard_tui.ledger.runs.toolchain import (
-    PLACE,
-    Toolchain,
-)
+from learnboard_tui.ledger.runs.toolchain import PLACE, Toolchain
 
 TOOLCHAINS = (
     Toolchain(

@@ -1,12 +1,6 @@
 """Task runners and scripts, behind which any other toolchain may run."""
 
-from __future__ import annotations
-
-from learnboard_tui.ledger.runs.toolchain import (
-    ANY,
-    JAVASCRIPT,
-    Toolchain,
-)
+from learnboard_tui.ledger.runs.toolchain import ANY, JAVASCRIPT, Toolchain
 
 SCRIPT = Toolchain("script", "test", drives=ANY, filters="-k= -n= --name=", cosmetic="--seed=")
 """A file whose name says that it checks something, or one of the user's extra checks."""
