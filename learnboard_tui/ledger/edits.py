@@ -29,7 +29,7 @@ class NotSourceError(LearnboardError):
 
 
 class FileEdit:
-    """`path` is absolute, or relative to the project's root; so is `moved_to`, for a move.
+    """One change to one file. `path` is absolute, or relative to the project's root, as is `moved_to`.
 
     `apply` is given the file's text (None if there is no file), and returns the new text (None to
     delete the file) or raises `DoesNotApplyError`. It is called only before the edit.

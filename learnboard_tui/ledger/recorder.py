@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
     from learnboard_tui.ledger.storage.events import NewEvent
     from learnboard_tui.ledger.storage.history import LedgerHistory, Occasion
-    from learnboard_tui.ledger.verdicts.after_check import CheckResult
     from learnboard_tui.ledger.verdicts.context import VerdictContext
     from learnboard_tui.ledger.verdicts.retirement import Examined
     from learnboard_tui.project import Project
@@ -188,24 +187,27 @@ class Recorder:
             script, run = self._judge_script(command, exit_code, output, cwd)
         if run is None or run.verdict == "none":
             return ""
-        from learnboard_tui.ledger.storage import compaction
-        from learnboard_tui.ledger.verdicts.after_check import FinishedCheck, judge_check
+        from learnboard_tui.ledger.verdicts.after_check import FinishedCheck
 
         output = without_secrets_of(command, output)
-        check = FinishedCheck(command, run, output, undisturbed=undisturbed, script=script)
 
-        def judge(past: LedgerHistory) -> tuple[CheckResult, tuple[int, int]]:
-            return judge_check(self._context(past), check), past.log_sizes()
+        def judge(past: LedgerHistory) -> tuple[FinishedCheck, bool]:
+            check = FinishedCheck(
+                self._context(past), command, run, output, undisturbed=undisturbed, script=script
+            )
+            return check, past.needs_compaction()
 
         with self.scratch.lock():
-            result, log_sizes = self._ask(judge, 2 * _TIMEOUT_SECONDS)
+            result, needs_compaction = self._ask(judge, 2 * _TIMEOUT_SECONDS)
             self.log.append(result.events)
             for judged in result.trial.fresh:
                 self.scratch.seal(judged)
         self.broke_through = any(event["type"] == "breakthrough" for event in result.events)
         self._mark_examined("at_pass", result.examined)
-        if compaction.is_due(*log_sizes):
-            compaction.compact(self.log, self.clock())
+        if needs_compaction:
+            from learnboard_tui.ledger.storage.compaction import compact
+
+            compact(self.log, self.clock())
         return "\n".join(result.told)
 
     def event(self, kind: str, /, **fields: object) -> NewEvent:

@@ -16,7 +16,7 @@ from learnboard_tui.ledger.edits import FileEdit
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.recorder import Recorder
 from learnboard_tui.ledger.records import Counts
-from learnboard_tui.ledger.storage import compaction
+from learnboard_tui.ledger.storage import compaction, history
 from learnboard_tui.ledger.views.tail import Tail
 from tests.ledger.agent import Agent, failed
 from tests.ledger.story import START, code, play
@@ -146,7 +146,7 @@ def test_compaction_keeps_what_matters(agent, ledger, keep_bytes):
 
 @pytest.mark.slow
 def test_the_hook_keeps_the_log_bounded(agent, ledger, monkeypatch):
-    monkeypatch.setattr(compaction, "COMPACT_AT_BYTES", 20_000)
+    monkeypatch.setattr(history, "COMPACT_AT_BYTES", 20_000)
     monkeypatch.setattr(compaction, "KEEP_BYTES", 2000)
     for _ in range(150):
         agent.passes()

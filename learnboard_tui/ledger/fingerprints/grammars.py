@@ -14,7 +14,7 @@ _ANCHOR_BYTES = 200
 
 
 class Grammar:
-    """Node types are given as one string, separated by spaces."""
+    """What we know of one language's syntax tree. Node types are given as one string, split at spaces."""
 
     def __init__(
         self,
@@ -68,15 +68,9 @@ def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
     copy = tree.copy()
     # From the top down, so that all before an edit is already as in the new text.
     for start, removed, added in _differences(old, new):
-        end = start + len(added)
-        copy.edit(
-            start,
-            start + len(removed),
-            end,
-            _point(new, start),
-            _point(new[:start] + removed, start + len(removed)),
-            _point(new, end),
-        )
+        old_end, new_end = start + len(removed), start + len(added)
+        points = _point(new, start), _point(new[:start] + removed, old_end), _point(new, new_end)
+        copy.edit(start, old_end, new_end, *points)
     return copy
 
 
@@ -171,18 +165,7 @@ RUST = Grammar(
     functions="function_item",
     containers="impl_item trait_item mod_item",
     optional=",",
-    prints=(
-        "println!",
-        "eprintln!",
-        "print!",
-        "eprint!",
-        "dbg!",
-        "debug!",
-        "info!",
-        "warn!",
-        "trace!",
-        "error!",
-    ),
+    prints=tuple("println! eprintln! print! eprint! dbg! debug! info! warn! trace! error!".split()),
 )
 JAVA = Grammar(
     "tree_sitter_java",
@@ -214,19 +197,7 @@ RUBY = Grammar(
     containers="class module singleton_class",
     quotes="plain",
     optional="; ,",
-    prints=(
-        "puts ",
-        "puts(",
-        "p ",
-        "p(",
-        "pp ",
-        "pp(",
-        "print ",
-        "warn ",
-        "$stderr.puts",
-        "stderr.puts",
-        "$stdout.puts",
-    ),
+    prints=tuple("puts |puts(|p |p(|pp |pp(|print |warn |$stderr.puts|stderr.puts|$stdout.puts".split("|")),
 )
 PHP = Grammar(
     "tree_sitter_php",
@@ -270,7 +241,7 @@ _BY_INTERPRETER = {"python": PYTHON, "node": JAVASCRIPT, "ruby": RUBY, "bash": S
 
 
 def grammar_for(suffix: str, text: str) -> Grammar | None:
-    """None too if it is not installed, as some systems have no wheel for it."""
+    """The file's grammar; None if it has none, or if this system has no wheel for it."""
     grammar = _named_by(suffix, text)
     return grammar if grammar and grammar.is_installed else None
 

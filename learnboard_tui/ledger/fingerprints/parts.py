@@ -7,6 +7,7 @@ import re
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.ledger.fingerprints.places import FLAWS, Code, bare_name, owner_of
 from learnboard_tui.ledger.fingerprints.tokens import ASIDE, LITERAL, NAME, NESTING
+from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.ledger.storage.events import REST
 
 IMPORT = "(import)"
@@ -17,6 +18,8 @@ _MAX_TOKENIZED_CHARS = 12_000
 _IMPORT_KINDS = ("import", "use_declaration", "include", "using_directive", "package_", "mod_item")
 _CALLED_BY_NO_NAME = ("init", "main", "default", "TestMain", "setup", "teardown")
 _DOCSTRING = ASIDE + LITERAL
+
+_TEST_MARKS = ("#[test]", "::test]", "#[rstest]", "@Test", "[Fact]", "[Test]", "[Theory]")
 
 
 class Part:
@@ -83,7 +86,7 @@ class Part:
 
 
 def parts_of(code: Code) -> list[Part] | None:
-    """None for a file that cannot be taken apart: one without a grammar for functions, or a huge one."""
+    """The file's functions and statements; None if it is huge, or has no grammar for functions."""
     if not code.has_functions or not code.knows(FLAWS):
         return None
     statements = [Part(code, _name_of(tokens), tokens) for tokens in code.statements()]
@@ -94,3 +97,19 @@ def _name_of(tokens: list[str]) -> str:
     is_import = any(kind in tokens[0] for kind in _IMPORT_KINDS) or NAME + "require" in tokens
     is_reexport = tokens[0] == NESTING + "export_statement" and "sfrom" in tokens
     return IMPORT if is_import or is_reexport else REST
+
+
+def is_test_case(file: str, place: str, source: str) -> bool:
+    name = bare_name(place)
+    if is_block(place):
+        return bool(re.match(r"(?:.*\.)?(?:it|test|specify)(?:\.\w+)?\(", place))
+    is_named_so = name.lower().startswith("test") and name != "TestMain"
+    is_among_tests = tracked_files.is_test(file) or name.startswith("test_")
+    return (is_named_so and is_among_tests) or any(mark in source[:200] for mark in _TEST_MARKS)
+
+
+def is_block(place: str) -> bool:
+    """Whether the place is a test's block, such as `it("adds", ...)`, which has a label and no name."""
+    return "(" in place and bool(
+        re.match(r"[^(]*\b(?:it|test|specify|each|only|skip|before\w*|after\w*)\(", place)
+    )

@@ -1,11 +1,14 @@
-"""A file as places, and the hashes of each. Only a place that is asked about is turned into tokens."""
+"""A file as places, and the hashes of each. Only a place that is asked about is turned into tokens.
+
+A function nested in another is part of it. Definitions that share a name, such as a getter and its
+setter, are one place.
+"""
 
 from __future__ import annotations
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.ledger.edits import to_bytes
-from learnboard_tui.ledger.fingerprints import lines
-from learnboard_tui.ledger.fingerprints.functions import find_functions
+from learnboard_tui.ledger.fingerprints import grammars
 from learnboard_tui.ledger.fingerprints.grammars import grammar_for
 from learnboard_tui.ledger.fingerprints.tokens import (
     ASIDE,
@@ -14,6 +17,10 @@ from learnboard_tui.ledger.fingerprints.tokens import (
     NESTING,
     SYNTAX,
     Tokenizer,
+    is_comment,
+    is_directive,
+    line_words,
+    significant_lines,
     text_of,
 )
 from learnboard_tui.ledger.source.tracked_files import suffix_of
@@ -25,6 +32,8 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node, Tree
 
+    from learnboard_tui.ledger.fingerprints.grammars import Grammar
+
 # Beyond these, turning a file into tokens would stall the agent for seconds.
 _MAX_CHARS = 500_000
 _MAX_NODES = 250_000
@@ -32,9 +41,21 @@ _SKETCH_SIZE = 48
 FLAWS = "?"
 """The parts of a file that do not parse, as a place of their own. It is never a fix."""
 
+_FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function")
+_BINDINGS = {
+    "variable_declarator": ("name", "value"),
+    "field_definition": ("property", "value"),
+    "public_field_definition": ("name", "value"),
+    "pair": ("key", "value"),
+    "assignment_expression": ("left", "right"),
+}
+_HOLDERS = ("lexical_declaration", "variable_declaration", "expression_statement")
+_SUITES = ("describe", "context", "suite", "RSpec.describe", "test.describe", "feature")
+_SCRIPTS = (grammars.JAVASCRIPT, grammars.TYPESCRIPT, grammars.TSX)
+
 
 class Place:
-    """From the strictest hash to the loosest. `state` and `core` are empty for a place that is absent."""
+    """One place's tokens and hashes. `state` and `core` are empty for a place that is absent."""
 
     def __init__(self, name: str, text: str, tokens: list[str]) -> None:
         self._name = name
@@ -57,7 +78,7 @@ class Place:
     @property
     def tokens(self) -> list[str]:
         if self._is_lines:
-            self._code, self._is_lines = lines.words(self._code), False
+            self._code, self._is_lines = line_words(self._code), False
         return self._code
 
     @property
@@ -111,7 +132,7 @@ class Code:
             self._parsed, root = (source, tree), tree.root_node
             self._tokenizer = Tokenizer(grammar, source, like._tokenizer if like else None)
             if root.descendant_count < _MAX_NODES and _is_shallow(root):
-                self._root, self._functions = root, find_functions(grammar, root)
+                self._root, self._functions = root, _find_functions(grammar, root)
                 self.parses = not root.has_error
 
     @property
@@ -119,7 +140,7 @@ class Code:
         return self._functions
 
     def place(self, name: str) -> Place:
-        """A guess, unless `knows(name)`."""
+        """The place of that name. It is a guess, unless `knows(name)`."""
         if name not in self._places:
             # Versions of one file mostly hold the same functions, which are then read once.
             key = (name, self._raw(name)) if self.parses and name in self._functions else None
@@ -192,7 +213,7 @@ class Code:
 
     def _tokens(self, name: str) -> list[str]:
         if name == WHOLE_FILE:
-            return lines.significant_lines(self._suffix, self.text or "")
+            return significant_lines(self._suffix, self.text or "")
         if self._root is None or self._tokenizer is None:
             return []
         if name not in (REST, FLAWS):
@@ -249,3 +270,103 @@ def _without_empty_nesting(tokens: list[str]) -> list[str]:
         else:
             kept.append(token)
     return kept
+
+
+def _find_functions(grammar: Grammar, root: Node) -> dict[str, list[Node]]:
+    """For each qualified name, its nodes: the definition, and the attributes that stand before it."""
+    found: dict[str, list[Node]] = {}
+    if grammar.functions:
+        _search(grammar, root, "", found)
+    return found
+
+
+def _search(grammar: Grammar, node: Node, scope: str, found: dict[str, list[Node]]) -> None:
+    leading: list[Node] = []
+    for child in node.named_children:
+        if is_comment(child):
+            if is_directive(text_of(child)) and child.start_byte:
+                leading.append(child)
+            continue
+        if child.type in ("attribute_item", "decorator"):
+            leading.append(child)
+            continue
+        if name := _function_name(grammar, child):
+            found.setdefault(scope + name[:200], []).extend([*leading, child])
+        elif child.named_child_count and "string" not in child.type and (child.has_error or not grammar.flat):
+            name = _container_name(grammar, child)
+            _search(grammar, child, f"{scope}{name[:200]}." if name else scope, found)
+        leading = []
+
+
+def _function_name(grammar: Grammar, node: Node) -> str:
+    kind = node.type
+    if kind in grammar.functions:
+        return _declared_name(grammar, node)
+    if kind in grammar.wrappers:
+        inner = next(each for each in reversed(node.named_children) if not is_comment(each))
+        return "default" if inner.type in _FUNCTION_VALUES else _function_name(grammar, inner)
+    if grammar in _SCRIPTS:
+        if kind in _HOLDERS and node.named_child_count == 1:
+            return _function_name(grammar, node.named_children[0])
+        if kind in _BINDINGS:
+            name, value = (node.child_by_field_name(field) for field in _BINDINGS[kind])
+            return _squeezed(name).strip("'\"") if value and _is_function_value(value) else ""
+    callee, label = _labelled_block(grammar, node)
+    return f"{callee}({label})" if callee and callee not in _SUITES else ""
+
+
+def _is_function_value(node: Node) -> bool:
+    """A function, or a call that wraps one, as `memo(() => ...)` does."""
+    arguments = node.child_by_field_name("arguments") if node.type == "call_expression" else None
+    return any(each.type in _FUNCTION_VALUES for each in (arguments.named_children if arguments else [node]))
+
+
+def _labelled_block(grammar: Grammar, node: Node) -> tuple[str, str]:
+    """The callee and label of a call such as `it("adds", () => ...)` or `it "adds" do`."""
+    is_ruby_call = grammar is grammars.RUBY and node.type == "call"
+    if not is_ruby_call and not (grammar in _SCRIPTS and node.type == "call_expression"):
+        return "", ""
+    arguments = node.child_by_field_name("arguments")
+    given = [each for each in arguments.named_children if not is_comment(each)] if arguments else []
+    if not arguments or not given or given[0].type not in ("string", "template_string", "constant"):
+        return "", ""
+    if not node.child_by_field_name("block") and not any(each.type in _FUNCTION_VALUES for each in given):
+        return "", ""
+    callee = (node.text or b"")[: arguments.start_byte - node.start_byte].decode("utf-8", "replace")
+    return "".join(callee.partition("(")[0].split()), text_of(given[0]).strip("'\"`")
+
+
+def _declared_name(grammar: Grammar, node: Node) -> str:
+    name, parameters = node.child_by_field_name("name"), node.child_by_field_name("parameters")
+    declarator = None if name else node.child_by_field_name("declarator")
+    while declarator is not None:
+        name, parameters = declarator, declarator.child_by_field_name("parameters") or parameters
+        is_reference = declarator.type == "reference_declarator"
+        declarator = (
+            declarator.named_children[-1] if is_reference else declarator.child_by_field_name("declarator")
+        )
+    text = _squeezed(name)
+    if receiver := node.child_by_field_name("receiver") or node.child_by_field_name("object"):
+        owner = (
+            receiver.named_children[0].child_by_field_name("type") if receiver.named_children else receiver
+        )
+        text = f"{_squeezed(owner).lstrip('*')}.{text}"
+    if grammar.overloads and parameters:
+        given = [each for each in parameters.named_children if not is_comment(each)]
+        text += f"({', '.join(_squeezed(each.child_by_field_name('type') or each) for each in given)})"
+    return text
+
+
+def _container_name(grammar: Grammar, node: Node) -> str:
+    if node.type == "impl_item":
+        parts = [_squeezed(node.child_by_field_name(field)) for field in ("type", "trait")]
+        return " as ".join(filter(None, parts))
+    if node.type in grammar.containers:
+        return _squeezed(node.child_by_field_name("name") or node.child_by_field_name("value"))
+    if grammar in _SCRIPTS and node.type in _BINDINGS:
+        return _squeezed(node.child_by_field_name(_BINDINGS[node.type][0])).strip("'\"")
+    return _labelled_block(grammar, node)[1]
+
+
+def _squeezed(node: Node | None) -> str:
+    return "".join(text_of(node).split()) if node else ""

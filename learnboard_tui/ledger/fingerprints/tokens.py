@@ -1,6 +1,8 @@
-"""A syntax tree as tokens: without comments, layout and quote style, and with its nesting."""
+"""Code as tokens: a syntax tree without its comments, layout and quote style, or else the lines."""
 
 from __future__ import annotations
+
+import re
 
 from learnboard_tui.ledger.fingerprints import grammars
 
@@ -16,91 +18,69 @@ ASIDE = "a"
 """A whole statement that is no fix by itself: a print, a log line or a docstring."""
 
 
-def _kinds(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-_DIRECTIVE_STARTS = (
-    *(
-        "type:",
-        "noqa",
-        "pylint:",
-        "pyright:",
-        "mypy:",
-        "ruff:",
-        "flake8:",
-        "fmt:",
-        "isort:",
-        "pragma",
-        "nosec",
-    ),
-    *("pyre-", "ty:", "pyrefly:", "cython:", "coding", "-*-", "encoding:", "frozen_string_literal", "typed:"),
-    *(
-        "eslint",
-        "global ",
-        "globals ",
-        "prettier-",
-        "biome-",
-        "deno-",
-        "oxlint",
-        "tslint",
-        "jshint",
-        "webpack",
-    ),
-    *("istanbul ", "c8 ", "v8 ", "<reference", "$flow", "__pure__", "go:", "+build", "nolint", "lint:"),
-    *("export ", "output:", "unordered output:", "rubocop:", "standard:", "shellcheck", "yamllint", "phpcs:"),
-    *("clang-format", "cppcheck", "fallthrough", "fall through", "falls through", "nosonar", "checkstyle"),
-    *("nosemgrep", "noinspection", "resharper", "swiftlint", "ktlint", "stylelint", "hadolint", "syntax="),
-    *("safety:", "luacheck", "yaml-language-server", "+goose", "+kubebuilder"),
+_DIRECTIVE_STARTS = tuple(
+    "@|type:|noqa|pylint:|pyright:|mypy:|ruff:|flake8:|fmt:|isort:|pragma|nosec|pyre-|ty:|pyrefly:|cython:"
+    "|coding|-*-|encoding:|frozen_string_literal|typed:|eslint|global |globals |prettier-|biome-|deno-"
+    "|oxlint|tslint|jshint|webpack|istanbul |c8 |v8 |<reference|$flow|__pure__|go:|+build|nolint|lint:"
+    "|export |output:|unordered output:|rubocop:|standard:|shellcheck|yamllint|phpcs:|clang-format|cppcheck"
+    "|fallthrough|fall through|falls through|nosonar|checkstyle|nosemgrep|noinspection|resharper|swiftlint"
+    "|ktlint|stylelint|hadolint|syntax=|safety:|luacheck|yaml-language-server|+goose|+kubebuilder".split("|")
 )
 # An annotation such as @ts-ignore or @param, or an example that is run as a test.
 _DIRECTIVE_PARTS = ("# type:", "# noqa", "# nosec", "# pragma", "nolint", "* @", "```", ">>>", "#include")
-_STRINGS = _kinds(
+_STRINGS = frozenset(
     """string raw_string template_string string_literal raw_string_literal interpreted_string_literal
     verbatim_string_literal interpolated_string_expression encapsed_string char_literal character_literal
     rune_literal heredoc heredoc_body nowdoc regex ansi_c_string double_quote_scalar single_quote_scalar
-    block_scalar string_scalar text"""
+    block_scalar string_scalar text""".split()
 )
-_NUMBERS = _kinds(
+_NUMBERS = frozenset(
     """integer float number int_literal float_literal integer_literal real_literal number_literal
     decimal_integer_literal hex_integer_literal decimal_floating_point_literal integer_scalar
-    float_scalar simple_symbol"""
+    float_scalar simple_symbol""".split()
 )
-_STATEMENTS = _kinds(
+_STATEMENTS = frozenset(
     """expression_statement import_statement echo_statement debugger_statement call command
-    redirected_statement"""
+    redirected_statement""".split()
 )
 _BARE_STATEMENT_PARENTS = frozenset(
-    ("program", "body_statement", "then", "else", "do", "block_body", "compound_statement", "do_group")
+    "program body_statement then else do block_body compound_statement do_group".split()
 )
-_WHOLE_VALUE_PARENTS = _kinds(
+_WHOLE_VALUE_PARENTS = frozenset(
     """assignment augmented_assignment return_statement assignment_expression variable_declarator
-    argument_list arguments keyword_argument pair assert_statement"""
+    argument_list arguments keyword_argument pair assert_statement""".split()
 )
 _PYTHON_CONDITIONS = frozenset(("if_statement", "elif_clause", "while_statement"))
-_NEEDS_PARENTHESES = frozenset(
-    ("named_expression", "yield", "sequence_expression", "list_splat", "as_pattern")
-)
-_COMMA_MATTERS = _kinds(
+_NEEDS_PARENTHESES = frozenset("named_expression yield sequence_expression list_splat as_pattern".split())
+_COMMA_MATTERS = frozenset(
     """tuple tuple_pattern subscript expression_list pattern_list tuple_expression tuple_type token_tree
-    left_assignment_list block_parameters expression_statement type_parameters"""
+    left_assignment_list block_parameters expression_statement type_parameters""".split()
 )
 _LOGGERS = ("log", "logger", "logging", "tracing")
-_LOG_LEVELS = (
-    "debug",
-    "info",
-    "warn",
-    "error",
-    "trace",
-    "exception",
-    "critical",
-    "severe",
-    "fine",
-    "print",
-    "log",
-)
+_LOG_LEVELS = tuple("debug info warn error trace exception critical severe fine print log".split())
 _REUSED_KINDS = ("statement", "declaration", "literal_element", "pair")
 _YAML_WORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
+
+_COMMENT_MARKS = {
+    suffix: mark
+    for mark, suffixes in {
+        "#": ".py .rb .sh .bash .zsh .toml .ini .cfg .conf .properties .ex .exs .pl .r .jl .nix .tf"
+        " .pm .t .ps1 .cmake .mk .txt .graphql makefile dockerfile",
+        "//": ".js .jsx .ts .tsx .go .rs .java .c .h .cc .cpp .hpp .cs .php .kt .kts .swift .scala"
+        " .dart .zig .groovy .gradle .m .proto .sol .scss .jsonc .fs",
+        "--": ".sql .lua .hs .elm",
+        "/*": ".css",
+        "<!--": ".html .htm .xml .csproj",
+    }.items()
+    for suffix in suffixes.split()
+}
+_COMMENT_ENDS = {"/*": "*/", "<!--": "-->"}
+_EXACT_SUFFIXES = (".csv", ".tsv", ".snap", ".golden", ".out", ".expected", ".patch", ".diff", ".http")
+_MULTILINE_STRINGS = ('"""', "'''", "`", "<<", "[[", 'R"', 'r#"', '@"', "<pre", "<textarea", "CDATA")
+_PRINTS = tuple("print( println( printf( console. debugprint( nslog( io.inspect( io.puts(".split())
+_PRINT_WORDS = ("print ", "println ", "say ", "puts ", "io.puts ", "io.inspect ", "write-host ")
+# Every line that only prints has one of these.
+_PRINT_HINTS = ("print", "console.", "log", "tracing", "io.inspect", "puts", "say ", "write-host ")
 
 
 def text_of(node: Node) -> str:
@@ -117,12 +97,12 @@ def is_directive(comment: str) -> bool:
     body = lowered.lstrip("#/*-;! \t\n")
     return (
         comment.startswith("#!")
-        or body.startswith(("@", *_DIRECTIVE_STARTS))
+        or body.startswith(_DIRECTIVE_STARTS)
         or any(part in lowered for part in _DIRECTIVE_PARTS)
     )
 
 
-def is_log_call(opening: str) -> bool:
+def _is_log_call(opening: str) -> bool:
     """Whether a statement that starts so, in lower case, calls a logger, as `app.logger.info(` does."""
     if "log" not in opening and "tracing" not in opening:
         return False
@@ -244,12 +224,10 @@ class Tokenizer:
             return False
         start = self._source[node.start_byte : min(node.end_byte, node.start_byte + 80)]
         opening = start.decode("utf-8", "replace").lower().replace(" <<", "<<")
-        if opening.startswith(self._grammar.prints) or is_log_call(opening):
+        if opening.startswith(self._grammar.prints) or _is_log_call(opening):
             return True
-        is_docstring = self._grammar is grammars.PYTHON and [each.type for each in node.children] == [
-            "string"
-        ]
-        return is_docstring and ">>>" not in text_of(node)
+        is_string = node.child_count == 1 and node.children[0].type == "string"
+        return self._grammar is grammars.PYTHON and is_string and ">>>" not in text_of(node)
 
     def _whole_value(self, node: Node, parent: str) -> Node | None:
         is_condition = self._grammar is grammars.PYTHON and parent in _PYTHON_CONDITIONS
@@ -307,3 +285,62 @@ def _yaml_scalar(node: Node, text: str) -> str:
     if is_key and is_word and is_text:
         return NAME + inner
     return LITERAL + ("\0" + inner if is_text else text)
+
+
+def significant_lines(suffix: str, text: str) -> list[str]:
+    """Each line as a token: the cautious form, for files without a grammar and code that does not parse.
+
+    Indentation, spacing and quotes all count. Only what is surely nothing is left out.
+    """
+    openers = _MULTILINE_STRINGS[:2] if suffix == ".toml" else _MULTILINE_STRINGS
+    if suffix == ".json":
+        lines = [line.strip(" \t") for line in text.split("\n") if line.strip(" \t")]
+    elif suffix in _EXACT_SUFFIXES or any(mark in text for mark in openers):
+        # Any line may be inside a string, where blank lines and comment marks are data.
+        lines = text.split("\n") if text else []
+    else:
+        mark = _COMMENT_MARKS.get(suffix, "\n")
+        lines = [
+            line if bare[-1] == "\\" or suffix == ".properties" else line.rstrip()
+            for line in text.split("\n")
+            if (bare := line.strip()) and not (bare.startswith(mark) and _is_plain_comment(bare, mark))
+        ]
+    lowered = text.lower() + "\n"
+    doubtful = {line for hint in _PRINT_HINTS for line in _lines_with(hint, lowered)}
+    if not (prints := set(filter(_only_prints, doubtful))):
+        return [SYNTAX + line for line in lines]
+    plain = map(str.strip, map(str.lower, lines))
+    return [(ASIDE if each in prints else SYNTAX) + line for line, each in zip(lines, plain, strict=True)]
+
+
+def _lines_with(hint: str, text: str) -> list[str]:
+    found, position = [], text.find(hint)
+    while position >= 0:
+        end = text.find("\n", position)
+        found.append(text[text.rfind("\n", 0, position) + 1 : end].strip())
+        position = text.find(hint, end)
+    return found
+
+
+def _is_plain_comment(line: str, mark: str) -> bool:
+    end = _COMMENT_ENDS.get(mark)
+    is_whole = end is None or line.partition(end)[1:] == (end, "")
+    return is_whole and not is_directive(line)
+
+
+def _only_prints(line: str) -> bool:
+    statement = line.rstrip(";")
+    is_call = statement.endswith(")") and (statement.startswith(_PRINTS) or _is_log_call(statement))
+    return (is_call or statement.startswith(_PRINT_WORDS)) and ";" not in statement
+
+
+def line_words(lines: list[str]) -> list[str]:
+    """The lines as smaller tokens, so that a variant with other literals or names can be told."""
+    pieces = re.compile(r"""("[^"\n]{0,200}"|'[^'\n]{0,200}'|\d[\w.]*)|(\w+)|(\S)""")
+    found = []
+    for line in lines:
+        found.append(NESTING + line[1 : len(line) - len(line[1:].lstrip())])
+        for literal, name, other in pieces.findall(line[1:]):
+            is_name = name and name.lower() not in ("true", "false")
+            found.append(LITERAL + literal if literal else NAME + name if is_name else SYNTAX + name + other)
+    return found

@@ -55,9 +55,9 @@ def _hunks(old: list[str], new: list[str], start: int, top: str) -> Iterator[str
 
 
 def bounded(diff: str) -> str:
-    return (
-        diff if len(diff) <= MAX_DIFF_CHARS else diff[: MAX_DIFF_CHARS - 10].rpartition("\n")[0] + "\n" + _CUT
-    )
+    if len(diff) <= MAX_DIFF_CHARS:
+        return diff
+    return diff[: MAX_DIFF_CHARS - 10].rpartition("\n")[0] + "\n" + _CUT
 
 
 def _lines(text: str | None) -> list[str]:

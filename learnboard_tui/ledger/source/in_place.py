@@ -49,7 +49,7 @@ def is_in_place(diff: str, read: Callable[[str], str | None], share: float = _KE
 
 
 def may_be_in_place(diff: str, read: Callable[[str], str | None]) -> bool:
-    """False only if a line that it adds is surely absent, whatever the layout, quotes and comments."""
+    """Whether each line that the diff adds may be there, in any layout and with any quotes or comments."""
     for hunk in _hunks(diff, keep_spaces=True):
         added = [line for line in hunk.new if line not in hunk.old and not line.startswith(_COMMENT_MARKS)]
         # A masked or shortened line is told by its start.

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from learnboard_tui.basics.files import stamp
+from learnboard_tui.basics.folders import find_git
 from learnboard_tui.basics.git import ask_git
 from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.ledger.source.working_tree import WorkingTree
@@ -20,10 +22,8 @@ _MAX_IGNORED = 500
 
 
 def is_large(project: Project) -> bool:
-    try:
-        return os.path.getsize(os.path.join(project.git_common_dir or "\0", "index")) > _MAX_INDEX_BYTES
-    except (OSError, ValueError):
-        return False
+    index = stamp(os.path.join(project.git_common_dir, "index")) if project.git_common_dir else None
+    return index is not None and index[1] > _MAX_INDEX_BYTES
 
 
 def uncommitted(project: Project, timeout: float) -> tuple[str, list[str]] | None:
@@ -117,9 +117,7 @@ def _without_litter(files: list[str]) -> list[str]:
 
 def _prefix(root: str) -> str:
     """The project's folder within its repository, with a closing slash; git's status starts with it."""
-    top = root
-    while not os.path.lexists(os.path.join(top, ".git")) and top != os.path.dirname(top):
-        top = os.path.dirname(top)
+    top = find_git(root)[0]
     return "" if top == root else os.path.relpath(root, top).replace(os.sep, "/") + "/"
 
 

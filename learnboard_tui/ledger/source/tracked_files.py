@@ -8,30 +8,22 @@ from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.project import STATE_FOLDER, Project
 
 _PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".org", ".txt", ".log")
-_PROSE_NAMES = (
-    "readme",
-    "license",
-    "licence",
-    "changelog",
-    "changes",
-    "authors",
-    "notice",
-    "copying",
-    "todo",
-)
+_PROSE_NAMES = tuple("readme license licence changelog changes authors notice copying todo".split())
 _BUILD_TEXTS = ("requirements", "constraints", "cmakelists", "conanfile")
 _SECRET_SUFFIXES = (".pem", ".key", ".env", ".npmrc", ".pypirc", ".netrc", ".tfvars", ".pgpass", ".htpasswd")
-_CODE_SUFFIXES = (
-    ".py .pyi .js .jsx .mjs .cjs .ts .mts .cts .tsx .go .rs .java .kt .scala .c .h .cc .cpp .cxx .hpp .cs .rb"
-    " .php .sh .bash .swift .ex .exs .dart .lua .pl .pm .t"
+_CODE_SUFFIXES = frozenset(
+    """.py .pyi .js .jsx .mjs .cjs .ts .mts .cts .tsx .go .rs .java .kt .scala .c .h .cc .cpp .cxx
+    .hpp .cs .rb .php .sh .bash .swift .ex .exs .dart .lua .pl .pm .t""".split()
 )
-_LITTER_FOLDERS = (
-    "node_modules __pycache__ site-packages .venv venv .tox .git .pytest_cache .mypy_cache .ruff_cache .cache"
-    " .hypothesis .turbo .next .gradle htmlcov .claude .codex .gemini .cursor .opencode .github .vscode .idea"
+_LITTER_FOLDERS = frozenset(
+    """node_modules __pycache__ site-packages .venv venv .tox .git .pytest_cache .mypy_cache
+    .ruff_cache .cache .hypothesis .turbo .next .gradle htmlcov .claude .codex .gemini .cursor
+    .opencode .github .vscode .idea""".split()
 )
 _LITTER_ENDINGS = (".pyc", ".o", ".class", ".log", ".tsbuildinfo", ".swp", ".orig", ".bak", "~")
 _LITTER_NAMES = (".gitignore", ".gitattributes", ".mcp.json", ".coverage", ".DS_Store", "coverage.out")
 _SUPPORT_STEMS = ("conftest", "setup", "setuptests", "settings", "sitecustomize", "build", "bootstrap")
+_TEST_ENDINGS = ("_test", "_tests", "_spec", "-test", ".test", ".spec", ".cy", "Test", "Tests", "Spec")
 _TEST_FOLDERS = ("test", "tests", "__tests__", "spec", "specs", "e2e", "testdata")
 
 
@@ -56,7 +48,7 @@ def suffix_of(file: str) -> str:
 
 
 def is_followed(project: Project, file: str) -> bool:
-    """False for prose, for git's and our own files, and for what the `ignore` setting names."""
+    """Whether the ledger records edits to it: all but prose, git's and our own files, and what is ignored."""
     parts = file.split("/")
     if ".git" in parts or STATE_FOLDER in parts or is_prose(file):
         return False
@@ -83,13 +75,13 @@ def is_prose(file: str) -> bool:
 
 def is_code(file: str) -> bool:
     """Whether it is a program's source, as against data and settings."""
-    return suffix_of(file) in _CODE_SUFFIXES.split()
+    return suffix_of(file) in _CODE_SUFFIXES
 
 
 def is_litter(file: str) -> bool:
     """Whether it is installed, a tool's output, or the settings of an editor, an agent or git."""
     *folders, name = file.split("/")
-    in_litter = not {STATE_FOLDER, *_LITTER_FOLDERS.split()}.isdisjoint(folders)
+    in_litter = STATE_FOLDER in folders or not _LITTER_FOLDERS.isdisjoint(folders)
     return in_litter or name in _LITTER_NAMES or name.endswith(_LITTER_ENDINGS)
 
 
@@ -115,7 +107,5 @@ def is_test(file: str) -> bool:
         any(folder.lower() in _TEST_FOLDERS or folder.endswith((".Tests", ".Test")) for folder in folders)
         or stem in ("test", "tests")
         or stem.startswith(("test_", "test-"))
-        or stem.endswith(
-            ("_test", "_tests", "_spec", "-test", ".test", ".spec", ".cy", "Test", "Tests", "Spec")
-        )
+        or stem.endswith(_TEST_ENDINGS)
     )

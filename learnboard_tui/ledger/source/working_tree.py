@@ -34,13 +34,13 @@ class WorkingTree:
         self._codes: dict[str, Code] = {}
 
     def text(self, file: str) -> str | None:
-        """None if the file is absent, or cannot be followed."""
+        """The file's text; None if it is absent, or cannot be followed."""
         if file not in self._texts:
             self._texts[file] = self._read(file)
         return self._texts[file]
 
     def code(self, file: str) -> Code | None:
-        """None for a file that cannot be followed."""
+        """The file, parsed; None if it cannot be followed."""
         text = self.text(file)
         if file in self._unreadable:
             return None
@@ -51,7 +51,7 @@ class WorkingTree:
         return self._codes[file]
 
     def place(self, file: str, name: str) -> Place | None:
-        """None if its state cannot be known."""
+        """One place of the file; None if its state cannot be known."""
         code = self.code(file)
         return code.place(name) if code and code.knows(name) else None
 

@@ -15,15 +15,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-COMPACT_AT_BYTES = 64 << 20
 KEEP_BYTES = 8 << 20
 _BREAKTHROUGHS_KEPT = 200
 _PATIENCE_SECONDS = 0.5
-
-
-def is_due(size: int, last_size: int) -> bool:
-    """Whether to compact. A log of blocking failures cannot shrink, so it must double between tries."""
-    return size > max(COMPACT_AT_BYTES, 2 * last_size)
 
 
 def compact(log: Log, now: float, keep_bytes: int | None = None) -> None:

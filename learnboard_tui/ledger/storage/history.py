@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from learnboard_tui.ledger.storage.index import stored_attempt, stored_breakthrough
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 
     Occasion = Literal["at_pass", "at_start"]
 
+COMPACT_AT_BYTES = 64 << 20
 _MAX_CHECKS = 2000
 _OUTCOME = "check_key, verdict, failures, tests_run, wall, result, session"
 
@@ -116,8 +119,7 @@ class LedgerHistory:
             " AND NOT EXISTS (SELECT 1 FROM attempts WHERE id = c.trial AND verdict = 'fail')"
             " ORDER BY ts DESC, seq DESC LIMIT 1"
         )
-        row = self._db.execute(query, attempt).fetchone()
-        return str(row[0]) if row else ""
+        return self._text(query, attempt)
 
     def results_since(self, attempt: AttemptEvent) -> list[tuple[str, bool]]:
         """What its check has reported since, oldest first, and whether with this fix or with none."""
@@ -129,9 +131,7 @@ class LedgerHistory:
 
     def setup_since(self, moment: float) -> str:
         """The last command since then by which an agent may have changed packages or services."""
-        query = "SELECT command FROM setups WHERE ts > ? ORDER BY ts DESC LIMIT 1"
-        row = self._db.execute(query, (moment,)).fetchone()
-        return str(row[0]) if row else ""
+        return self._text("SELECT command FROM setups WHERE ts > ? ORDER BY ts DESC LIMIT 1", (moment,))
 
     def first_pass_after(self, attempt: AttemptEvent) -> str:
         """The id of the first fix of its session that passed a check of the same kind after it."""
@@ -139,8 +139,7 @@ class LedgerHistory:
             "SELECT id FROM attempts INDEXED BY attempts_by_time"
             " WHERE ts > :ts AND session = :session AND verdict = 'pass' AND kind = :kind ORDER BY ts LIMIT 1"
         )
-        row = self._db.execute(query, attempt).fetchone()
-        return str(row[0]) if row else ""
+        return self._text(query, attempt)
 
     def edited_since(self, moment: float) -> list[str]:
         return [file for (file,) in self._db.execute("SELECT file FROM edited WHERE ts > ?", (moment,))]
@@ -196,8 +195,6 @@ class LedgerHistory:
 
     def breakthrough_at(self, wall: str, error: str) -> BreakthroughEvent | None:
         """The newest with a known fix. Version 0.1 knew a wall by its error."""
-        from learnboard_tui.ledger.storage.index import stored_breakthrough
-
         query = (
             "SELECT body FROM breakthroughs WHERE wall IN (?, ?) AND worked != '' ORDER BY ts DESC LIMIT 1"
         )
@@ -215,16 +212,18 @@ class LedgerHistory:
         """Each is a file, its stamp as `examined_files` gave it, and its stamp now."""
         self._db.executemany(f"UPDATE examined SET {when} = ?3 WHERE file = ?1 AND {when} = ?2", stamps)
 
-    def log_sizes(self) -> tuple[int, int]:
-        """The log's bytes now, and after its last compaction."""
+    def needs_compaction(self) -> bool:
+        """Whether the log is too large. It may be unable to shrink, so it must double between tries."""
         size, compacted = self._db.execute("SELECT offset, compacted FROM progress").fetchone()
-        return size, compacted
+        return bool(size > max(COMPACT_AT_BYTES, 2 * compacted))
+
+    def _text(self, query: str, values: AttemptEvent | tuple[object, ...]) -> str:
+        row = self._db.execute(query, values).fetchone()
+        return str(row[0]) if row else ""
 
     def _exists(self, rows: str, *values: object) -> bool:
         return self._db.execute(f"SELECT 1 FROM {rows} LIMIT 1", values).fetchone() is not None
 
     def _attempts(self, where: str, *values: object, limit: int = 20) -> list[AttemptEvent]:
-        from learnboard_tui.ledger.storage.index import stored_attempt
-
         query = f"SELECT body FROM attempts a JOIN bodies USING (seq) WHERE {where} ORDER BY a.seq DESC"
         return [stored_attempt(body) for (body,) in self._db.execute(f"{query} LIMIT {limit}", values)]

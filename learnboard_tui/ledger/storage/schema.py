@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from learnboard_tui.ledger.storage.events import fixed_places, reason_of
+from learnboard_tui.ledger.storage.events import fixed_places, fixes_of, reason_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
     from learnboard_tui.ledger.storage.event_types import (
         AttemptEvent,
-        BreakthroughEvent,
         CheckEvent,
         EditEvent,
         HitEvent,
@@ -76,10 +75,8 @@ def apply(db: Connection, event: LogEvent, line: str) -> None:
                 db.execute("INSERT OR IGNORE INTO setups VALUES (:ts, :setup)", event)
         case "edit":
             _session(db, event)
-            db.executemany(
-                "INSERT OR REPLACE INTO edited VALUES (?, ?)",
-                [(file, event["ts"]) for file in event["files"]],
-            )
+            edited = [(file, event["ts"]) for file in event["files"]]
+            db.executemany("INSERT OR REPLACE INTO edited VALUES (?, ?)", edited)
         case "check":
             _check(db, event)
         case "attempt":
@@ -91,13 +88,10 @@ def apply(db: Connection, event: LogEvent, line: str) -> None:
         case "deny" | "warn" | "note":
             _hit(db, event, line)
         case "breakthrough":
-            _breakthrough(db, event, line)
+            row = (event["id"], event["ts"], event["wall"], event["worked"], line)
+            db.execute("INSERT OR IGNORE INTO breakthroughs VALUES (?, ?, ?, ?, ?)", row)
         case "totals":
             _totals(db, event)
-
-
-def date_of(moment: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(moment))
 
 
 def _tally(db: Connection, moment: float, column: str | None, step: int = 1) -> None:
@@ -105,7 +99,7 @@ def _tally(db: Connection, moment: float, column: str | None, step: int = 1) -> 
         db.execute(
             f"INSERT INTO days (date, {column}) VALUES (?1, ?2)"
             f" ON CONFLICT (date) DO UPDATE SET {column} = {column} + ?2",
-            (date_of(moment), step),
+            (time.strftime("%Y-%m-%d", time.localtime(moment)), step),
         )
 
 
@@ -145,44 +139,23 @@ def _attempt(db: Connection, event: AttemptEvent, line: str) -> None:
     receipt = event["retired"][-1] if event["retired"] else None
     failed = event["verdict"] == "fail" and not receipt
     live = failed and bool(event["key"])
+    fields = {**event, "live": live, "standing": failed and not event["settled"]}
     seq = db.execute(
-        "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            *(
-                event["id"],
-                event["ts"],
-                event["session"],
-                event["verdict"],
-                event["key"],
-                event["check"],
-                event["wall"],
-                event["imported"],
-            ),
-            live,
-            failed and not event["settled"],
-            *((receipt["ts"], receipt["reason"], receipt["command"]) if receipt else (None, None, None)),
-            event["kind"],
-        ),
+        "INSERT INTO attempts VALUES (NULL, :id, :ts, :session, :verdict, :key, :check, :wall, :imported,"
+        " :live, :standing, NULL, NULL, NULL, :kind)",
+        fields,
     ).lastrowid
+    if receipt:
+        _mark_retired(db, seq, receipt["ts"], receipt["reason"], receipt["command"])
     db.execute("INSERT INTO bodies VALUES (?, ?, ?)", (seq, event["signature"], line))
-    words = [
-        event["id"],
-        event["signature"],
-        event["command"],
-        event["branch"],
-        event["imported"],
-        event["diff"],
-    ]
+    words = [str(fields[name]) for name in ("id", "signature", "command", "branch", "imported", "diff")]
     words += [" ".join(place) for place in fixed_places(event["changes"])]
     db.execute("INSERT INTO words VALUES (?, ?)", (seq, "\n".join(words).casefold()))
-    for change in event["changes"]:
-        if change["fix"]:
-            row = [change["file"], change["place"], change["core"], change["shape"], change["outline"]]
-            db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", (seq, *row, live))
-            if live:
-                db.execute(
-                    "INSERT OR REPLACE INTO examined VALUES (?1, ?2, ?2)", (change["file"], event["id"])
-                )
+    for fix in fixes_of(event):
+        row = [fix["file"], fix["place"], fix["core"], fix["shape"], fix["outline"]]
+        db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", (seq, *row, live))
+        if live:
+            db.execute("INSERT OR REPLACE INTO examined VALUES (?1, ?2, ?2)", (fix["file"], event["id"]))
     if live:
         _disarm_if_safe(db, seq)
 
@@ -217,11 +190,12 @@ def _retire(db: Connection, event: RetireEvent) -> None:
         query = "SELECT seq FROM attempts WHERE id = ? AND verdict = 'fail' AND retired_at IS NULL"
         if found := db.execute(query, (attempt,)).fetchone():
             _disarm(db, found[0])
-            db.execute(
-                "UPDATE attempts SET standing = 0, retired_at = ?, retired_why = ?, retired_by = ?"
-                " WHERE seq = ?",
-                (event["ts"], reason_of(event), event["command"], found[0]),
-            )
+            _mark_retired(db, found[0], event["ts"], reason_of(event), event["command"])
+
+
+def _mark_retired(db: Connection, seq: int | None, moment: float, reason: str, command: str) -> None:
+    query = "UPDATE attempts SET standing = 0, retired_at = ?, retired_why = ?, retired_by = ? WHERE seq = ?"
+    db.execute(query, (moment, reason, command, seq))
 
 
 def _hit(db: Connection, event: HitEvent, line: str) -> None:
@@ -229,11 +203,6 @@ def _hit(db: Connection, event: HitEvent, line: str) -> None:
     new = db.execute("INSERT OR IGNORE INTO hits VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, line)).rowcount
     if new and not event["imported"]:
         _tally(db, event["ts"], {"deny": "denials", "warn": "warnings"}.get(event["type"]))
-
-
-def _breakthrough(db: Connection, event: BreakthroughEvent, line: str) -> None:
-    row = [event["id"], event["ts"], event["wall"], event["worked"]]
-    db.execute("INSERT OR IGNORE INTO breakthroughs VALUES (?, ?, ?, ?, ?)", (*row, line))
 
 
 def _totals(db: Connection, event: TotalsEvent) -> None:

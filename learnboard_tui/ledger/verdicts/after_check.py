@@ -7,72 +7,154 @@ from learnboard_tui.basics.text import one_line
 from learnboard_tui.ledger.source import tracked_files
 from learnboard_tui.ledger.source.working_tree import WorkingTree
 from learnboard_tui.ledger.storage.events import fixes_of
-from learnboard_tui.ledger.verdicts import progress, walls
+from learnboard_tui.ledger.verdicts import walls
 from learnboard_tui.ledger.verdicts.blame import FailedRun
-from learnboard_tui.ledger.verdicts.retirement import retired_by_pass
+from learnboard_tui.ledger.verdicts.context import vouches_for
 from learnboard_tui.ledger.verdicts.trial import Trial
-from learnboard_tui.ledger.verdicts.way_back import covers
 from learnboard_tui.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.ledger.runs.judge import Run
-    from learnboard_tui.ledger.storage.event_types import AttemptEvent, RunFields
+    from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange, RunFields
     from learnboard_tui.ledger.storage.events import NewEvent
+    from learnboard_tui.ledger.storage.history import CheckOutcome
     from learnboard_tui.ledger.verdicts.context import Remark, VerdictContext
     from learnboard_tui.ledger.verdicts.retirement import Examined
 
+    Tally = tuple[int | None, int | None]
+    """Failures, and tests run."""
 
-class CheckResult:
-    """The verdicts that a check led to. Nothing of it is written yet."""
 
-    def __init__(self, trial: Trial) -> None:
-        self.trial = trial
+class FinishedCheck:
+    """A run with a verdict, and what follows from it. It writes nothing: the caller logs its `events`."""
+
+    def __init__(
+        self, context: VerdictContext, command: str, run: Run, output: str, *, undisturbed: bool, script: str
+    ) -> None:
+        """It judges code only if that lay `undisturbed` while it ran. `script` is the path of a repro."""
+        self._context, self._history, self._tree = context, context.history, WorkingTree(context.project)
+        self._run, self._fields, self._undisturbed = run, _fields_of(command, run), undisturbed
+        self.trial = Trial(context, self._tree, run if undisturbed else None, self._fields["check"])
         self.events: list[NewEvent] = []
         self.told: list[str] = []
         self.examined: Examined = []
+        if self.trial.origins:
+            self.events.append(context.event("safe", states=self.trial.origins))
+        if self.trial.fresh:
+            self._adopt_retry()
+        if run.verdict == "fail":
+            self._judge_failure(output, script)
+        elif undisturbed:
+            self._judge_pass()
+        else:
+            self.events.append(context.event("check", verdict="pass", **self._fields))
 
-    def add_remark(self, remark: Remark | None) -> None:
+    def _adopt_retry(self) -> None:
+        """Undoing a failed fix and applying it again changes nothing, but is a second try."""
+        retried = self._history.live_attempt(self._context.files.take_retry())
+        if retried and not self.trial.fixes and self._tree.holds(retried["changes"]):
+            self.trial.changes, self.trial.diff = retried["changes"], retried["diff"]
+
+    def _judge_failure(self, output: str, script: str) -> None:
+        context, trial, run = self._context, self.trial, self._fields
+        files = list(dict.fromkeys(fix["file"] for fix in trial.fixes))
+        failure = FailedRun(context.project, self._run, output, files, script)
+        run["wall"] = failure.wall
+        self._add_check()
+        self._add_remark(walls.what_worked_before(context, run))
+        if not trial.fixes:
+            if missed := _missed_fix(context, self._tree, run):
+                self.events.append({**missed, "verdict": "progress"})
+                self._add_safe(fixes_of(missed))
+            return
+        earlier = self._history.attempt(trial.id)
+        if not _should_record_failure(context, earlier, run):
+            return
+        before = _outcome_before(context, run)
+        was_there = before is not None and before.wall == run["wall"]
+        if _made_progress(context, trial.key, run, before):
+            if earlier is None or earlier["verdict"] != "fail":
+                self._add_attempt("progress")
+                self._add_safe(trial.fixes)
+        elif failure.is_answered_for_by(self._tree, trial.fixes, was_there=was_there):
+            self._add_failed_attempt(failure, before, files, script)
+
+    def _add_failed_attempt(
+        self, failure: FailedRun, before: CheckOutcome | None, files: list[str], script: str
+    ) -> None:
+        from learnboard_tui.ledger.source import surroundings
+
+        context, trial, run = self._context, self.trial, self._fields
+        if script and tracked_files.relative(context.project, script):
+            script = ""  # One inside the project is among its files.
+        central = [*files, *failure.files, *(change["file"] for change in trial.changes)]
+        is_unmoved = before is not None and before.result == run["error"]
+        is_recent = before is not None and before.session == context.session
+        may_be_other_work = is_unmoved and not failure.is_tied_to(trial.fixes)
+        if may_be_other_work and walls.is_other_work(context, trial.fixes, run):
+            run["wall"] = ""
+        self._add_attempt(
+            "fail",
+            regressed=(before is not None and before.verdict == "pass") or None,
+            had_effect=(is_recent and not is_unmoved) or None,
+            tests=failure.tests,
+            error_files=failure.files,
+            **surroundings.record(context.project, self._tree, central, script),
+        )
+        self._add_remark(walls.wall_reached(context, self._tree, trial.key, run))
+
+    def _judge_pass(self) -> None:
+        from learnboard_tui.ledger.verdicts.retirement import retired_by_pass
+
+        context, trial, run, worked = self._context, self.trial, self._fields, ""
+        settled = [each for each in self._history.standing_checks() if vouches_for(run["check"], each)]
+        self._add_check(settles=settled)
+        if trial.fixes:
+            earlier = self._history.attempt(trial.id)
+            self._add_safe(trial.fixes)
+            if _should_record_pass(earlier, run):
+                self._add_attempt("pass")
+            if earlier is None or earlier["verdict"] != "fail":
+                worked = trial.id
+        retired, self.examined = retired_by_pass(context, self._tree, run["check"], self._run.checks)
+        if retired:
+            ids = [attempt["id"] for attempt in retired]
+            self.events.append(context.event("retire", attempts=ids, reason="passed", command=run["command"]))
+            self._add_safe([fix for each in retired for fix in fixes_of(each)])
+        retired_keys = {attempt["key"] for attempt in retired}
+        self.events += walls.breakthroughs(context, self._tree, run, settled, worked, retired_keys)
+
+    def _add_check(self, **more: object) -> None:
+        judged = {"trial": self.trial.id} if self.trial.fixes else {"bare": self._undisturbed or None}
+        fields = {"verdict": self._run.verdict, **self._fields, **more, **judged}
+        self.events.append(self._context.event("check", **fields))
+
+    def _add_attempt(self, verdict: str, **more: object) -> None:
+        trial = self.trial
+        fields = {**self._fields, "key": trial.key, "changes": trial.changes, "diff": trial.diff, **more}
+        self.events.append(self._context.event("attempt", id=trial.id, verdict=verdict, **fields))
+
+    def _add_safe(self, fixes: list[PlaceChange]) -> None:
+        """This code may come back, as far as this check goes."""
+        check = self._fields["check"]
+        states = [
+            {"file": fix["file"], "place": fix["place"], "core": fix["core"], "check": check} for fix in fixes
+        ]
+        self.events.append(self._context.event("safe", states=states))
+
+    def _add_remark(self, remark: Remark | None) -> None:
         if remark:
             self.events.append(remark[0])
             self.told.append(remark[1])
 
 
-class FinishedCheck:
-    """A run with a verdict, and what else is needed to judge the trial."""
-
-    def __init__(self, command: str, run: Run, output: str, *, undisturbed: bool, script: str = "") -> None:
-        self.command = command
-        self.run = run
-        self.output = output
-        self.undisturbed = undisturbed
-        """False if the session's files changed while it ran. It is then counted, and judges no code."""
-        self.script = script
-        """The absolute path of a repro script."""
-
-
-def judge_check(context: VerdictContext, check: FinishedCheck) -> CheckResult:
-    fields, tree = _fields_of(check), WorkingTree(context.project)
-    result = CheckResult(Trial(context, tree, check.run if check.undisturbed else None, fields["check"]))
-    if result.trial.origins:
-        result.events.append(context.event("safe", states=result.trial.origins))
-    if check.undisturbed and result.trial.fresh:
-        _adopt_retry(context, tree, result.trial)
-    if check.run.verdict == "fail":
-        _judge_failure(context, tree, check, fields, result)
-    elif check.undisturbed:
-        _judge_pass(context, tree, check, fields, result)
-    else:
-        result.events.append(context.event("check", verdict="pass", **fields))
-    return result
-
-
-def should_record_failure(context: VerdictContext, earlier: AttemptEvent | None, run: RunFields) -> bool:
+def _should_record_failure(context: VerdictContext, earlier: AttemptEvent | None, run: RunFields) -> bool:
     """Whether this failure adds to what earlier checks said about the same trial."""
     if earlier is None:
         return True
     if earlier["verdict"] == "pass":
-        return not covers(earlier["check"], run["check"])
+        return not vouches_for(earlier["check"], run["check"])
     if earlier["verdict"] == "progress":
         return earlier["kind"] != run["kind"]
     # A test's error says more than a linter's.
@@ -80,113 +162,16 @@ def should_record_failure(context: VerdictContext, earlier: AttemptEvent | None,
     return is_live and earlier["kind"] == "lint" and run["kind"] != "lint"
 
 
-def should_record_pass(earlier: AttemptEvent | None, run: RunFields) -> bool:
+def _should_record_pass(earlier: AttemptEvent | None, run: RunFields) -> bool:
     """Whether this pass adds to what earlier checks said about the same trial."""
     if earlier is None:
         return True
     if earlier["verdict"] == "pass":  # A passing test says more than a passing build or linter.
         return run["kind"] == "test" and earlier["kind"] != "test"
-    return earlier["verdict"] == "progress" and covers(run["check"], earlier["check"])
+    return earlier["verdict"] == "progress" and vouches_for(run["check"], earlier["check"])
 
 
-def _judge_failure(
-    context: VerdictContext, tree: WorkingTree, check: FinishedCheck, run: RunFields, result: CheckResult
-) -> None:
-    trial, events = result.trial, result.events
-    files = list(dict.fromkeys(fix["file"] for fix in trial.fixes))
-    failure = FailedRun(context.project, check.run, check.output, files, check.script)
-    run["wall"] = failure.wall
-    events.append(context.event("check", verdict="fail", **run, **_on_trial(check, trial)))
-    result.add_remark(walls.what_worked_before(context, run))
-    if not trial.fixes:
-        if missed := progress.missed_fix(context, tree, run):
-            events += [{**missed, "verdict": "progress"}, context.safe_event(fixes_of(missed), run["check"])]
-        return
-    earlier = context.history.attempt(trial.id)
-    if not should_record_failure(context, earlier, run):
-        return
-    before = progress.outcome_before(context, run)
-    if progress.made_progress(context, trial.key, run, before):
-        if earlier is None or earlier["verdict"] != "fail":
-            events.append(_attempt_event(context, trial, "progress", run))
-            events.append(context.safe_event(trial.fixes, run["check"]))
-    elif failure.is_answered_for_by(
-        tree, trial.fixes, was_there=before is not None and before.wall == run["wall"]
-    ):
-        from learnboard_tui.ledger.source import surroundings
-
-        script = "" if tracked_files.relative(context.project, check.script or ".git") else check.script
-        central = [*files, *failure.files, *(change["file"] for change in trial.changes)]
-        is_recent = before is not None and before.session == context.session
-        given = {
-            "regressed": (before is not None and before.verdict == "pass") or None,
-            "had_effect": (before is not None and is_recent and before.result != run["error"]) or None,
-            "tests": failure.tests,
-            "error_files": failure.files,
-            **surroundings.record(context.project, tree, central, script),
-        }
-        is_unmoved = before is not None and before.result == run["error"]
-        if (
-            is_unmoved
-            and not failure.is_tied_to(trial.fixes)
-            and walls.is_other_work(context, trial.fixes, run)
-        ):
-            run = {**run, "wall": ""}
-        events.append(_attempt_event(context, trial, "fail", run, **given))
-        result.add_remark(walls.wall_reached(context, tree, trial.key, run))
-
-
-def _judge_pass(
-    context: VerdictContext, tree: WorkingTree, check: FinishedCheck, run: RunFields, result: CheckResult
-) -> None:
-    trial, events, worked = result.trial, result.events, ""
-    settled = [each for each in context.history.standing_checks() if covers(run["check"], each)]
-    events.append(context.event("check", verdict="pass", **run, settles=settled, **_on_trial(check, trial)))
-    if trial.fixes:
-        earlier = context.history.attempt(trial.id)
-        events.append(context.safe_event(trial.fixes, run["check"]))
-        if should_record_pass(earlier, run):
-            events.append(_attempt_event(context, trial, "pass", run))
-        if earlier is None or earlier["verdict"] != "fail":
-            worked = trial.id
-    retired, result.examined = retired_by_pass(context, tree, run["check"], check.run.checks)
-    if retired:
-        ids = [attempt["id"] for attempt in retired]
-        events.append(context.event("retire", attempts=ids, reason="passed", command=run["command"]))
-        events.append(context.safe_event([fix for each in retired for fix in fixes_of(each)], run["check"]))
-    events += walls.breakthroughs(
-        context, tree, run, settled, worked, {attempt["key"] for attempt in retired}
-    )
-
-
-def _adopt_retry(context: VerdictContext, tree: WorkingTree, trial: Trial) -> None:
-    """Undoing a failed fix and applying it again changes nothing, but is a second try."""
-    retried = context.history.live_attempt(context.files.take_retry())
-    if retried and not trial.fixes and tree.holds(retried["changes"]):
-        trial.changes, trial.diff = retried["changes"], retried["diff"]
-
-
-def _attempt_event(
-    context: VerdictContext, trial: Trial, verdict: str, run: RunFields, **more: object
-) -> NewEvent:
-    return context.event(
-        "attempt",
-        id=trial.id,
-        verdict=verdict,
-        **run,
-        key=trial.key,
-        changes=trial.changes,
-        diff=trial.diff,
-        **more,
-    )
-
-
-def _on_trial(check: FinishedCheck, trial: Trial) -> dict[str, object]:
-    return {"trial": trial.id} if trial.fixes else {"bare": check.undisturbed or None}
-
-
-def _fields_of(check: FinishedCheck) -> RunFields:
-    command, run = check.command, check.run
+def _fields_of(command: str, run: Run) -> RunFields:
     return {
         "command": one_line(redact(command[:8192]), 300),
         "signature": one_line(redact(run.signature), 300),
@@ -198,3 +183,52 @@ def _fields_of(check: FinishedCheck) -> RunFields:
         "failures": run.failures,
         "tests_run": run.tests_run,
     }
+
+
+def _is_progress(*, before: Tally, after: Tally) -> bool:
+    """Whether fewer fail than before, and not because fewer tests ran."""
+    (failed_before, ran_before), (failed, ran) = before, after
+    if not failed_before or not failed or failed >= failed_before:
+        return False
+    return not ran_before or (ran is not None and ran - failed > ran_before - failed_before)
+
+
+def _outcome_before(context: VerdictContext, run: RunFields) -> CheckOutcome | None:
+    """The outcome to compare with: this check's last, or a narrower recent one that this run betters."""
+    for outcome in context.history.recent_outcomes(context.branch):
+        if outcome.check == run["check"]:
+            break
+        if vouches_for(run["check"], outcome.check) and _betters(run, outcome):
+            return outcome
+    return context.history.last_outcome(run["check"], context.branch)
+
+
+def _made_progress(context: VerdictContext, key: str, run: RunFields, before: CheckOutcome | None) -> bool:
+    """Whether this run is progress. Coming back to a failed fix from a worse one is not."""
+    if before is None or not _betters(run, before):
+        return False
+    return not any(
+        attempt["check"] == run["check"] and (attempt["failures"] or 0) <= (run["failures"] or 0)
+        for attempt in context.history.live_repeats(key)
+    )
+
+
+def _missed_fix(context: VerdictContext, tree: WorkingTree, run: RunFields) -> AttemptEvent | None:
+    """The last fix, if more fails now that it is undone: it was progress, though nothing showed it then."""
+    last = context.history.newest_attempt_if_live(run["check"])
+    if last is None or not _is_progress(before=_tally(run), after=_tally(last)):
+        return None
+    is_undone = all(
+        (place := tree.place(fix["file"], fix["place"]))
+        and context.is_safe(fix["file"], fix["place"], place.core)
+        for fix in fixes_of(last)
+    )
+    return last if is_undone else None
+
+
+def _betters(run: RunFields, outcome: CheckOutcome) -> bool:
+    return _is_progress(before=(outcome.failures, outcome.tests_run), after=_tally(run))
+
+
+def _tally(run: RunFields) -> Tally:
+    return run["failures"], run["tests_run"]

@@ -9,10 +9,9 @@ import posixpath
 import re
 
 from learnboard_tui.ledger import upgrade
-from learnboard_tui.ledger.fingerprints.parts import IMPORT, Part
+from learnboard_tui.ledger.fingerprints.parts import IMPORT, Part, is_test_case
 from learnboard_tui.ledger.fingerprints.places import bare_name
 from learnboard_tui.ledger.source import listing, surroundings, tracked_files
-from learnboard_tui.ledger.source.test_cases import is_test_case
 from learnboard_tui.ledger.storage.events import REST, WHOLE_FILE, fixes_of
 from learnboard_tui.ledger.verdicts.reach import Search, Target, reaches_fix
 
@@ -47,7 +46,7 @@ class Doubt:
 def find_doubt(
     context: VerdictContext, tree: WorkingTree, attempt: AttemptEvent, *, is_exact: bool
 ) -> Doubt | None:
-    """None if the fix, as it stands in `tree`, is proven to fail again."""
+    """Why the fix, as it stands in `tree`, might work now; None if it is proven to fail again."""
     fixes = fixes_of(attempt)
     if is_exact and _minds_layout(attempt) and not tree.holds(fixes, "raw"):
         return Doubt("other layout")
@@ -108,9 +107,9 @@ def _changed_code(context: VerdictContext, tree: WorkingTree, attempt: AttemptEv
     target = Target(tree, tests or [attempt["signature"]], files, places)
     search = Search(project, tree, target, _SEARCH_SECONDS)
     for file, earlier in changed.items():
-        if (file, WHOLE_FILE) not in places and (
-            doubt := _add_change(search, tree, target, places, file, earlier)
-        ):
+        if (file, WHOLE_FILE) in places:
+            continue
+        if doubt := _add_change(search, tree, target, places, file, earlier):
             return doubt
     for entry in listing.ignored_code_touched(project, attempt["ts"], _SEARCH_SECONDS):
         # It matters only to code that names it.

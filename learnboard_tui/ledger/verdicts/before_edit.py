@@ -1,7 +1,7 @@
 """Whether an edit would repeat a failed trial, or come close to one.
 
 A repeat is denied only with proof. The failure was the fix's to answer for (`blame`), or it would be no
-attempt. Nothing that bears on it has changed (`bearing`). And the edit is no way back (`way_back`).
+attempt. Nothing that bears on it has changed (`bearing`). And the edit is no way back, as is decided here.
 """
 
 from __future__ import annotations
@@ -9,16 +9,16 @@ from __future__ import annotations
 from learnboard_tui.keywords.overlap import overlap
 from learnboard_tui.ledger.fingerprints.places import sketch
 from learnboard_tui.ledger.source import tracked_files
-from learnboard_tui.ledger.source.in_place import added_count, is_in_place, may_be_in_place
-from learnboard_tui.ledger.source.working_tree import WorkingTree
+from learnboard_tui.ledger.source.in_place import (
+    added_count,
+    is_in_place,
+    may_be_in_place,
+    only_removes,
+    removed_lines,
+)
+from learnboard_tui.ledger.source.working_tree import WorkingTree, committed_texts
 from learnboard_tui.ledger.storage.events import WHOLE_FILE, change_at, fixes_of
 from learnboard_tui.ledger.verdicts import messages
-from learnboard_tui.ledger.verdicts.way_back import (
-    is_safe,
-    is_worse,
-    returns_to_kept_code,
-    takes_out_an_addition,
-)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,16 +41,13 @@ def judge_edit(context: VerdictContext, texts: Texts, *, is_done: bool = False) 
     """A denial or a note, if there is one to give. An edit that `is_done` can only be named a repeat."""
     if not _may_matter(context, texts):
         return None
-    edit = _Edit(context, texts, is_done)
-    return edit.judge_repeat() or (None if edit.is_repeat else edit.judge_variant())
+    return _Edit(context, texts, is_done).judge()
 
 
 def _may_matter(context: VerdictContext, texts: Texts) -> bool:
     """Whether the text suggests a repeat or a variant, so that a large file is worth parsing."""
-    if (
-        sum(len(after or "") for _, after in texts.values()) < _ALWAYS_PARSED_CHARS
-        or context.settings.match == "shape"
-    ):
+    is_small = sum(len(after or "") for _, after in texts.values()) < _ALWAYS_PARSED_CHARS
+    if is_small or context.settings.match == "shape":
         return True
     before, after = (
         WorkingTree(context.project, {file: pair[side] for file, pair in texts.items()}) for side in (0, 1)
@@ -82,7 +79,6 @@ def _could_be_noted(context: VerdictContext, attempt: AttemptEvent) -> bool:
 class _Edit:
     def __init__(self, context: VerdictContext, texts: Texts, is_done: bool) -> None:
         self._is_done = is_done
-        self.is_repeat = False
         self._context, self._history, self._settings = context, context.history, context.settings
         self._before = WorkingTree(context.project, {file: before for file, (before, _) in texts.items()})
         self._after = WorkingTree(
@@ -115,27 +111,31 @@ class _Edit:
         self._spots.update({(file, name): after.place(name) for name in names})
 
     def _is_safe(self, spot: Spot, place: Place, check: str = "") -> bool:
-        return is_safe(self._context, *spot, place.core, check)
+        return self._context.is_safe(*spot, place.core, check)
 
-    def judge_repeat(self) -> Remark | None:
-        repeats = [(attempt, True) for attempt in self._completed("core")]
-        self.is_repeat = bool(repeats)
+    def judge(self) -> Remark | None:
+        repeats = self._completed("core")
+        is_exact = bool(repeats)
         if not repeats and self._settings.match == "shape":
-            repeats = [(attempt, False) for attempt in self._completed("shape")]
-        if not repeats or any(self._is_way_back(attempt) for attempt, _ in repeats[:_MAX_REPEATS_WEIGHED]):
-            self.is_repeat = bool(repeats)
+            repeats = self._completed("shape")
+        repeats = repeats[:_MAX_REPEATS_WEIGHED]
+        if not repeats:
+            return self._judge_variant()
+        if any(map(self._is_way_back, repeats)):
             return None
         from learnboard_tui.ledger.verdicts.bearing import find_doubt
 
         remark = None
-        for attempt, is_exact in repeats[:_MAX_REPEATS_WEIGHED]:
+        for attempt in repeats:
             doubt = find_doubt(self._context, self._after, attempt, is_exact=is_exact)
             if doubt is None:
                 return self._refuse(attempt, "the same fix" if is_exact else "other values")
-            remark = remark or (self._note(attempt, doubt.reason) if doubt.is_worth_a_note else None)
-        return remark
+            if doubt.is_worth_a_note and not remark:
+                remark = self._note(attempt, doubt.reason)
+        # Under `match = "shape"`, other values that may work this time are still a variant.
+        return remark if remark or is_exact else self._judge_variant()
 
-    def judge_variant(self) -> Remark | None:
+    def _judge_variant(self) -> Remark | None:
         """A note on an edit that is nearly a failed fix, where the difference is unlikely to be the point."""
         variants = [(attempt, "other values") for attempt in self._completed("shape")]
         variants += [(attempt, "other names") for attempt in self._completed("outline")]
@@ -173,14 +173,14 @@ class _Edit:
 
     def _is_way_back(self, attempt: AttemptEvent) -> bool:
         """Whether the edit backs out of something worse or something added, or returns to kept code."""
-        if self._fixes_syntax or takes_out_an_addition(self._before, self._after, attempt):
+        if self._fixes_syntax or _takes_out_an_addition(self._before, self._after, attempt):
             return True
         for file, name in self._spots:
             current = self._before.place(file, name)
             for later in self._history.failed_with(file, name, "core", current.core) if current else []:
-                if is_worse(later, attempt):
+                if _is_worse(later, attempt):
                     return True
-        return returns_to_kept_code(self._context, self._touched(attempt))
+        return _returns_to_kept_code(self._context, self._touched(attempt))
 
     def _refuse(self, attempt: AttemptEvent, why: str) -> Remark:
         context, touched = self._context, self._touched(attempt)
@@ -214,3 +214,33 @@ class _Edit:
                 if len(theirs) >= _FEWEST_PHRASES and likeness >= self._settings.threshold:
                     return [(attempt, "small differences")]
         return []
+
+
+def _takes_out_an_addition(before: WorkingTree, after: WorkingTree, attempt: AttemptEvent) -> bool:
+    """Whether the edit only removes lines that came after the attempt: a workaround, or a debug print."""
+    gone = [only_removes(before.text(file) or "", after.text(file) or "") for file in after.given]
+    return all(gone) and removed_lines(attempt["diff"]).isdisjoint(set().union(*gone))
+
+
+def _returns_to_kept_code(context: VerdictContext, fixes: list[PlaceChange]) -> bool:
+    """Whether these places would be as they are committed, or as the session found them."""
+    project = context.project
+    found = WorkingTree(project, {each.file: each.texts[0] for each in context.files.edited() if each.texts})
+    if all(found.holds([fix]) and context.is_origin(fix["file"], fix["place"], fix["core"]) for fix in fixes):
+        return True
+    files = [fix["file"] for fix in fixes]
+    committed = committed_texts(project.root, files)
+    return set(files) <= set(committed) and WorkingTree(project, {**committed}).holds(fixes)
+
+
+def _is_worse(later: AttemptEvent, earlier: AttemptEvent) -> bool:
+    """Whether `later` broke more than `earlier` did, so that backing out of it is right."""
+    if later["key"] == earlier["key"]:
+        return False
+    if later["failures"] and earlier["failures"] and later["failures"] > earlier["failures"]:
+        return later["kind"] == earlier["kind"] or earlier["kind"] == "test"
+    if later["check"] != earlier["check"]:
+        return later["regressed"] or (earlier["kind"] == "test" and later["kind"] != "test")
+    # The same check, but it no longer gets as far.
+    fewer_ran = (later["tests_run"] or 0) < (earlier["tests_run"] or 0)
+    return fewer_ran or bool(earlier["failures"] and not later["failures"])

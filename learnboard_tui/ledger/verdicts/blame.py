@@ -39,6 +39,7 @@ _LOAD_ERRORS = (
     "syntaxerror|indentationerror|importerror|failed to import|failed to run|failed to load|build failed"
     "|parse error|could not compile|compilation fail"
 )
+_FILE = r"[\w./-]+\.[a-z]{1,4}"
 _LOCATION = r'(?<![\w./@+-])([\w./@+-]{1,300}\.[A-Za-z]\w{0,5})(?::\d|\(\d+,|", line \d|:\[\d|::)'
 
 
@@ -49,16 +50,11 @@ class FailedRun:
         self._project = project
         self._text = "\n".join(f"{each.name} {each.message}" for each in run.errors) or run.signature
         named = [each.name for each in run.errors if each.name]
-        self.ran_tests = (
-            run.kind == "test"
-            and not any(phrase in self._text.lower() for phrase in _LOAD_ERRORS.split("|"))
-            and not (
-                named and not script and all(re.fullmatch(r"[\w./-]+\.[a-z]{1,4}", each) for each in named)
-            )
-        )
+        did_not_load = any(phrase in self._text.lower() for phrase in _LOAD_ERRORS.split("|"))
+        only_files = named and not script and all("." in each and re.fullmatch(_FILE, each) for each in named)
+        self.ran_tests = run.kind == "test" and not did_not_load and not only_files
         """Whether tests failed, as against code that did not load, compile or please a linter."""
-        names = sorted({without_time(name) for name in named})
-        names = names if self.ran_tests else []
+        names = sorted(set(map(without_time, named))) if self.ran_tests else []
         self.tests = [one_line(redact(name), 160) for name in names[:_MAX_TESTS]]
         # pytest names one test in two ways, with its file or without.
         steady = sorted({re.sub(r"^\S*?\.\w+::", "", name).replace("::", ".") for name in names})
@@ -76,7 +72,7 @@ class FailedRun:
         """The project's files in which the error lies."""
 
     def is_answered_for_by(self, tree: WorkingTree, fixes: list[PlaceChange], *, was_there: bool) -> bool:
-        """`was_there` says that the check failed in the same way before the fix."""
+        """Whether the fix is to blame. With `was_there`, the check failed in the same way before it."""
         if self._is_the_environments() or self._lies_elsewhere(fixes):
             return False
         if not was_there:
@@ -95,9 +91,8 @@ class FailedRun:
     def _is_the_environments(self) -> bool:
         """A package, variable or file is missing, or something was refused."""
         lowered = self._text.lower()
-        return any(phrase in lowered for phrase in _ENVIRONMENT.split("|")) or bool(
-            re.search(_MISSING_VARIABLE, self._text)
-        )
+        is_named = any(phrase in lowered for phrase in _ENVIRONMENT.split("|"))
+        return is_named or re.search(_MISSING_VARIABLE, self._text) is not None
 
     def _lies_elsewhere(self, fixes: list[PlaceChange]) -> bool:
         """No test failed, and the error is in other files and speaks of nothing that the fix changed."""

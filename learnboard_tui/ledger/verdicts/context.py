@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.ledger.storage.events import new_event, shown_place
+from learnboard_tui.ledger.storage.events import change_at, new_event, shown_place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Sequence
 
-    from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange, PlaceState
+    from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
     from learnboard_tui.ledger.storage.events import NewEvent
     from learnboard_tui.ledger.storage.history import LedgerHistory
     from learnboard_tui.ledger.storage.session_files import SessionFiles
@@ -41,6 +41,19 @@ class VerdictContext:
         self.branch = project.branch
         self._client = client
 
+    def is_safe(self, file: str, place: str, core: str, check: str = "") -> bool:
+        """Whether this is code from before the attempts, or code that passed `check` or a wider one."""
+        passed = self.history.checks_passed_by(file, place, core)
+        return "" in passed or (bool(check) and any(vouches_for(each, check) for each in passed))
+
+    def is_origin(self, file: str, place: str, core: str) -> bool:
+        """Whether code that a session finds in a place is its starting point, and no failed fix."""
+        if not self.history.has_failed(file, place, core):
+            return True
+        recent = self.history.latest_at(file, place)
+        own = next((attempt for attempt in recent if attempt["session"] == self.session), None)
+        return own is None or own["verdict"] != "fail" or change_at(own, file, place)["core"] != core
+
     def event(self, kind: str, /, **fields: object) -> NewEvent:
         """An event of this session, dated now."""
         return new_event(
@@ -57,9 +70,11 @@ class VerdictContext:
             kind, id=os.urandom(6).hex(), attempt=attempt["id"], file=file, places=places, why=why
         )
 
-    def safe_event(self, fixes: Iterable[PlaceChange], check: str) -> NewEvent:
-        """This code may come back, as far as `check` goes."""
-        states: list[PlaceState] = [
-            {"file": fix["file"], "place": fix["place"], "core": fix["core"], "check": check} for fix in fixes
-        ]
-        return self.event("safe", states=states)
+
+def vouches_for(wider: str, narrower: str) -> bool:
+    """Whether a pass of one check speaks for another. The toolchains are loaded only if the two differ."""
+    if wider == narrower:
+        return True
+    from learnboard_tui.ledger.runs.covers import covers
+
+    return covers(wider, narrower)

@@ -9,10 +9,9 @@ import posixpath
 import re
 import time
 
-from learnboard_tui.ledger.fingerprints.parts import IMPORT, Part, parts_of
+from learnboard_tui.ledger.fingerprints.parts import IMPORT, Part, is_block, is_test_case, parts_of
 from learnboard_tui.ledger.fingerprints.places import bare_name
 from learnboard_tui.ledger.source import listing, tracked_files
-from learnboard_tui.ledger.source.test_cases import is_block, is_test_case
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -130,7 +129,7 @@ class Search:
             self._modules.add(max(words, key=len))
 
     def arrives(self, likely: Iterable[str]) -> bool | None:
-        """None if the search had to give up. The `likely` files are looked at first, which often suffices."""
+        """Whether it meets the target; None if it gave up. It looks at the `likely` files first."""
         files = dict.fromkeys([*likely, *self._tree.given])
         asked: set[str] = set()
         while True:

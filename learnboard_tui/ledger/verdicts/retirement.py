@@ -10,7 +10,7 @@ from learnboard_tui.basics.files import stamp
 from learnboard_tui.ledger.source.in_place import is_in_place, may_be_in_place
 from learnboard_tui.ledger.source.working_tree import WorkingTree, committed_texts
 from learnboard_tui.ledger.storage.events import fixes_of
-from learnboard_tui.ledger.verdicts.way_back import covers
+from learnboard_tui.ledger.verdicts.context import vouches_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def retired_by_pass(
     examined: Examined = []
     for file, seen, now in _changed_files(context, "at_pass"):
         maybe = [each for each in context.history.live_in(file) if may_be_in_place(each["diff"], tree.text)]
-        vouched = [each for each in maybe if covers(check, each["check"]) or _reruns(checks, each)]
+        vouched = [each for each in maybe if vouches_for(check, each["check"]) or _reruns(checks, each)]
         retired |= {attempt["id"]: attempt for attempt in vouched if tree.holds(fixes_of(attempt))}
         if len(vouched) == len(maybe):
             examined.append((file, seen, now))

@@ -9,14 +9,13 @@ from __future__ import annotations
 import re
 
 from learnboard_tui.basics.codec import digest
+from learnboard_tui.ledger.fingerprints.parts import is_test_case
 from learnboard_tui.ledger.fingerprints.places import FLAWS, Code, sketch
 from learnboard_tui.ledger.source import diffs, tracked_files
-from learnboard_tui.ledger.source.test_cases import is_test_case
 from learnboard_tui.ledger.source.working_tree import WorkingTree, committed_texts
 from learnboard_tui.ledger.storage.events import REST, WHOLE_FILE
 from learnboard_tui.ledger.storage.session_files import JudgedFile
 from learnboard_tui.ledger.verdicts.blame import is_covered
-from learnboard_tui.ledger.verdicts.way_back import is_origin, is_safe
 from learnboard_tui.secrets import redact
 
 TYPE_CHECKING = False
@@ -28,17 +27,7 @@ if TYPE_CHECKING:
 _MAX_PLACES = 40
 _MAX_FILES = 60
 _CASE = r"(?i)assert|expect|should|require\.|t\.(?:error|fatal)|^\s*+[(\[{]"
-_LOGGING_NAMES = {
-    "logging",
-    "logger",
-    "log",
-    "getLogger",
-    "__name__",
-    "basicConfig",
-    "level",
-    "DEBUG",
-    "pprint",
-}
+_LOGGING_NAMES = set("logging logger log getLogger __name__ basicConfig level DEBUG pprint".split())
 
 
 class Trial:
@@ -121,7 +110,7 @@ class Trial:
         context = self._context
 
         def is_start(name: str, code: Code) -> bool:
-            return is_origin(context, file, name, code.place(name).core)
+            return context.is_origin(file, name, code.place(name).core)
 
         found = []
         if is_start(WHOLE_FILE, first):
@@ -141,13 +130,13 @@ class Trial:
         self.origins += [
             {"file": file, "place": name, "core": core, "check": ""}
             for name, core in dict.fromkeys(found)
-            if not is_safe(context, file, name, core) and redact(name) == name
+            if not context.is_safe(file, name, core) and redact(name) == name
         ]
 
     def _is_undo(self, file: str, name: str, now: Code) -> bool:
         core = now.place(name).core
         is_start = {"file": file, "place": name, "core": core, "check": ""} in self.origins
-        return is_start or is_safe(self._context, file, name, core, self._check)
+        return is_start or self._context.is_safe(file, name, core, self._check)
 
     def _by_place(
         self, file: str, names: list[str], starts: dict[str, Code], first: Code, now: Code, left: Code
@@ -184,30 +173,20 @@ class Trial:
 
 def _change(file: str, name: str, start: Code, now: Code, is_fix: bool) -> PlaceChange:
     before, after = start.place(name), now.place(name)
-    change: PlaceChange = {
+    is_compared = is_fix and not tracked_files.holds_secrets(file)
+    return {
         "file": file,
         "place": name,
         "fix": is_fix,
-        "retunes": False,
+        "retunes": is_fix and before.shape == after.shape,
         "state": after.state,
         "core": after.core,
-        "shape": "",
-        "outline": "",
-        "raw": "",
+        "shape": after.shape if is_fix else "",
+        "outline": after.outline if is_fix else "",
+        "raw": after.raw if is_fix else "",
         "uses": [],
         "support": "",
-        "added": "",
-    }
-    if not is_fix:
-        return change
-    is_secret = tracked_files.holds_secrets(file)
-    return {
-        **change,
-        "shape": after.shape,
-        "outline": after.outline,
-        "raw": after.raw,
-        "retunes": before.shape == after.shape,
-        "added": "" if is_secret else " ".join(sorted(sketch(after.phrases - before.phrases))),
+        "added": " ".join(sorted(sketch(after.phrases - before.phrases))) if is_compared else "",
     }
 
 
