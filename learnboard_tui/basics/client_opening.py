@@ -49,6 +49,6 @@ def open_client(client: str, prompt: str, folder: str) -> int:
 
 
 def _program(client: str) -> str | None:
-    """Never one in the current folder, where Windows looks first and a clone could have put it."""
+    """The client's program. Never one in the current folder, where a clone could have put it."""
     folders = filter(os.path.isabs, os.get_exec_path())
     return next(filter(None, (shutil.which(os.path.join(each, client)) for each in folders)), None)

@@ -34,7 +34,7 @@ def connect(path: str, timeout: float, *, create: bool = True, durable: bool = T
 
 
 def may_stay_open(db: sqlite3.Connection) -> bool:
-    """False if it would miss later writes, or would hold its file in WAL mode."""
+    """Whether a connection may be kept: it will see later writes, and does not hold its file in WAL mode."""
     is_frozen = db.execute("PRAGMA query_only").fetchone()[0]
     return not is_frozen and db.execute("PRAGMA journal_mode").fetchone()[0] != "wal"
 

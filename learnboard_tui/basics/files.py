@@ -21,8 +21,8 @@ OPEN_FILES_STAY = sys.platform == "win32"
 PATIENCE_SECONDS = 5.0
 _CACHE_PATIENCE_SECONDS = 1.0
 
-# A cloned repository could commit a link where we keep a private file.
-PRIVATE_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
+# A clone or an archive could put a link, or a pipe that would never answer, where we keep a private file.
+PRIVATE_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 if sys.platform == "win32":
     import msvcrt

@@ -35,16 +35,8 @@ _FLAGS = {
     **dict.fromkeys(("blame", "grep"), ("--no-textconv",)),
     "status": _NO_SUBMODULES,
 }
-_RUN_NO_FILTER = (
-    "config",
-    "log",
-    "rev-parse",
-    "symbolic-ref",
-    "rev-list",
-    "cat-file",
-    "check-ignore",
-    "ls-tree",
-    "merge-base",
+_RUN_NO_FILTER = tuple(
+    "config log rev-parse symbolic-ref rev-list cat-file check-ignore ls-tree merge-base".split()
 )
 
 
@@ -119,7 +111,7 @@ def _run(
 
 
 def _installed_git() -> str | None:
-    """Never one in the project, where Windows and a relative PATH would look first."""
+    """Git's program. Never one in the project, where Windows and a relative PATH would look first."""
     name = "git.exe" if sys.platform == "win32" else "git"
     paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
     return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)

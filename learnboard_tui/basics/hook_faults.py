@@ -7,6 +7,7 @@ import time
 
 from learnboard_tui.basics import codec
 from learnboard_tui.basics.files import PRIVATE_FLAGS, write_atomic
+from learnboard_tui.basics.text import one_line
 from learnboard_tui.basics.trust.state import is_apart
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.project import Project
@@ -19,7 +20,7 @@ FIRED_NAME = "hook-fired"
 FAULTS_NAME = "hook-faults.jsonl"
 _MAX_FAULT_BYTES = 128 << 10
 _SHAPE = {"ts": float, "client": str, "message": str}
-_FLAGS = os.O_CREAT | PRIVATE_FLAGS | getattr(os, "O_NONBLOCK", 0)
+_FLAGS = os.O_WRONLY | os.O_CREAT | PRIVATE_FLAGS
 
 
 def mark_fired(project: Project) -> None:
@@ -28,7 +29,7 @@ def mark_fired(project: Project) -> None:
         log_fault(project, "", LearnboardError(notice))
     try:
         if not os.path.islink(folder):
-            descriptor = os.open(os.path.join(folder, FIRED_NAME), os.O_WRONLY | _FLAGS, 0o600)
+            descriptor = os.open(os.path.join(folder, FIRED_NAME), _FLAGS, 0o600)
             try:
                 os.write(descriptor, b"\n")
             finally:
@@ -59,7 +60,6 @@ def last_fired(project: Project) -> float | None:
 
 def log_fault(project: Project | None, client: str, error: Exception) -> None:
     """Log in the project, or in the user's cache if the project has no folder that takes it."""
-    from learnboard_tui.basics.text import one_line
     from learnboard_tui.secrets import redact
 
     expected = isinstance(error, LearnboardError | OSError)

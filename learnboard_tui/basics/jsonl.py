@@ -97,8 +97,7 @@ def last_bytes(path: str, limit: int) -> bytes:
 def _open(path: str, flags: int) -> int:
     if os.path.islink(path) or os.path.islink(os.path.dirname(path)):
         raise LearnboardError(f"{path} is behind a link, which could lead out of the project; remove it.")
-    flags |= PRIVATE_FLAGS | getattr(os, "O_NONBLOCK", 0)
-    descriptor = when_free(path, lambda: os.open(path, flags, 0o600), _PATIENCE_SECONDS)
+    descriptor = when_free(path, lambda: os.open(path, flags | PRIVATE_FLAGS, 0o600), _PATIENCE_SECONDS)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise LearnboardError(f"{path} is not a regular file; remove it.")

@@ -35,7 +35,7 @@ def note(project: Project, data_dir: str, also: str = "") -> bool:
 
 
 def drop_notes(project: Project) -> None:
-    """For a project that is on again."""
+    """Forget the opt-out of a project that is on again."""
     folder = os.path.join(project.data_dir, NOTES)
     born = birth_note(project.data_dir, project.main_root)
     for path in _notes(folder):

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import os
 import time
-from collections import namedtuple
 
 from learnboard_tui.basics import codec
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.basics.folders import birth_of, upward, user_dir
 from learnboard_tui.basics.trust.state import read_small
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.errors import NotFoundError
 from learnboard_tui.project import Project
 
@@ -25,23 +25,17 @@ _MAX_NEIGHBOURS = 300
 _KEPT_BY_ROOT = ("pitfalls", "reflect", "rules")
 """Folders of the user's data that have a folder for each project."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NamedTuple
 
-    class KnownProject(NamedTuple):
-        """A project that this user has worked in."""
+class KnownProject(NamedTuple):
+    """A project that this user has worked in."""
 
-        root: str
-        """Of its main worktree."""
-        name: str
-        state: str
-        """HERE, MOVED or GONE."""
-        moved_to: str
-        active: float
-
-else:
-    KnownProject = namedtuple("KnownProject", "root name state moved_to active")
+    root: str
+    """Of its main worktree."""
+    name: str
+    state: str
+    """HERE, MOVED or GONE."""
+    moved_to: str
+    active: float
 
 
 def remember(project: Project, *, seen: float | None = None) -> None:
@@ -102,7 +96,7 @@ def registry_folder() -> str:
 
 
 def name_of(root: str) -> str:
-    """A bare repository is called by its name without `.git`, or if it is hidden, by its folder's."""
+    """A project's name. That of a bare repository lacks `.git`, and a hidden one has its folder's."""
     folder, name = os.path.split(root)
     if name in (".bare", ".git"):
         return name_of(folder)

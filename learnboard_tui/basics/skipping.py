@@ -24,7 +24,7 @@ def skipped_as(skip: tuple[str, ...], root: str, main_root: str, data_dir: str) 
 
 
 def skipped_path(folder: str) -> str:
-    """A relative one is taken to lie in the home folder, and an empty one to name nothing."""
+    """An entry's path. A relative one lies in the home folder, and an empty one names nothing."""
     written = os.path.expandvars(os.path.expanduser(folder.replace("\0", "")))
     return os.path.join(os.path.expanduser("~"), written or NOTES)
 

@@ -10,7 +10,7 @@ _DEEP_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    """Whatever is wrong with it raises ValueError, and soon."""
+    """The text's table. Whatever is wrong with it raises ValueError, and soon."""
     # The parser's time grows with the square of a dotted key's length.
     if re.search(_DEEP_KEY, text):
         raise ValueError("a key is too long, with over 40 parts")
@@ -29,7 +29,7 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 
 def _fits(value: object) -> bool:
-    """TOML's integers have 64 bits. Python reads longer ones, which it then cannot print."""
+    """Whether each integer has TOML's 64 bits. Python reads longer ones, which it then cannot print."""
     if isinstance(value, dict | list):
         return all(map(_fits, value.values() if isinstance(value, dict) else value))
     return not isinstance(value, int) or value.bit_length() <= 64

@@ -90,10 +90,10 @@ def why(file: str, limit: int, as_json: bool) -> None:
     """Say what blocks edits to a file, and what used to. FILE may be an attempt's id."""
     source = _open()
     attempt, name = _target(source, file)
-    attempts = (
-        [source.attempt(attempt)] if attempt else source.attempts(file=name, verdict="fail", limit=limit)
-    )
-    if not attempt:
+    if attempt:
+        attempts = [source.attempt(attempt)]
+    else:
+        attempts = source.attempts(file=name, verdict="fail", limit=limit)
         attempts += source.attempts(file=name, verdict="retired", limit=limit - len(attempts))
     if as_json:
         print_json(records.as_json(attempts))
@@ -205,13 +205,9 @@ def import_(path: str | None, as_json: bool) -> None:
         raise LearnboardError("Name the file to import, or - for stdin.")
     for problem in result.skipped[:5]:
         warn(f"Skipped {problem}.")
-    if as_json:
-        print_json(result._asdict())
-        return
-    say(
-        f"Imported {counted(result.attempts, 'attempt')} and {counted(result.hits, 'hit')};"
-        f" {result.retired} retired, {result.known} already here, {len(result.skipped)} skipped."
-    )
+    added = f"Imported {counted(result.attempts, 'attempt')} and {counted(result.hits, 'hit')}"
+    others = f"{result.retired} retired, {result.known} already here, {len(result.skipped)} skipped"
+    answer(as_json, result._asdict(), f"{added}; {others}.")
 
 
 @ledger.command()
@@ -304,14 +300,14 @@ def _print(data: object, as_json: bool, headers: Sequence[str], rows: Iterable[R
 
 
 def _deliver(source: Ledger, data: bytes, output: str | None) -> None:
-    if output in (None, "-"):
+    if output is None or output == "-":
         click.echo(data, nl=False)
-    elif os.path.realpath(str(output)) == os.path.realpath(source.log.path):
+    elif os.path.realpath(output) == os.path.realpath(source.log.path):
         raise LearnboardError(f"{output} is the ledger itself; name another file.")
-    elif not os.path.isdir(folder := os.path.dirname(os.path.abspath(str(output)))):
+    elif not os.path.isdir(folder := os.path.dirname(os.path.abspath(output))):
         raise LearnboardError(f"There is no folder {folder}; create it, or name another file.")
     else:
-        write_atomic(str(output), data)
+        write_atomic(output, data)
         say(f"Wrote {output}")
 
 

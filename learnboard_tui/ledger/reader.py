@@ -34,7 +34,7 @@ from learnboard_tui.project import Project, keep
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
-    from typing import Any, TypeVar
+    from typing import TypeVar
 
     T = TypeVar("T")
     _Timed = TypeVar("_Timed", Attempt, Hit, Wall, FileSummary)
@@ -269,7 +269,7 @@ class Ledger:
             self.problems = []
             return None
         imported = self.read(queries.regressionledger_ids)
-        version: Any = (stamps, len(imported))
+        version = (stamps, len(imported))
         if self._foreign is None or self._foreign[0] != version:
             events, self.problems = regressionledger.read_live(self.project)
             self._foreign = version, in_memory(event for event in events if event.get("id") not in imported)

@@ -6,6 +6,8 @@ Only the files that the command mentions are looked at, so the cost does not gro
 from __future__ import annotations
 
 import os
+import re
+from itertools import islice
 
 from learnboard_tui.ledger.edits import FileEdit, NotSourceError, read_source
 from learnboard_tui.ledger.recorder import Decision, Recorder
@@ -41,9 +43,9 @@ class ShellEdits:
         # Beside git or a formatter, a file that is not named may have been changed by either.
         listed = self._uncommitted() if is_open_ended and not writes.brings_code else None
         files = list(dict.fromkeys([*files, *(listed or ())]))
-        texts = _texts(self._project, files) if len(files) <= _MAX_FILES else {}
+        texts = _texts(self._project.root, files) if len(files) <= _MAX_FILES else {}
         self._recorder.scratch.watch(
-            self._key, texts, sees_all=bool(listed is not None and len(files) <= _MAX_FILES)
+            self._key, texts, sees_all=listed is not None and len(files) <= _MAX_FILES
         )
         return Decision()
 
@@ -56,9 +58,9 @@ class ShellEdits:
         if sees_all and (new := [file for file in self._uncommitted() or () if file not in before]):
             from learnboard_tui.ledger.source.working_tree import committed_texts
 
-            committed = committed_texts(self._project.root, new) if len(new) <= _MAX_FILES else None
-            before |= {} if committed is None else {file: committed.get(file) for file in new}
-        after = _texts(self._project, list(before))
+            if len(new) <= _MAX_FILES:
+                before |= dict.fromkeys(new) | committed_texts(self._project.root, new)
+        after = _texts(self._project.root, list(before))
         texts = {file: (before[file], text) for file, text in after.items() if text != before[file]}
         return self._recorder.observe(texts, run=self._key)
 
@@ -74,26 +76,23 @@ def _candidates(project: Project, writes: Writes) -> tuple[list[str], bool]:
     paths, is_open_ended = [each.path for each in writes.named], writes.is_open_ended
     programs = list(writes.programs)
     for script, directory in writes.scripts:
-        text = _texts_at([script]).get(script) or ""
-        programs += [(text, directory)] if may_write(text) or "\n+++ " in text else []
+        text = _texts("", [script]).get(script) or ""
+        if may_write(text) or "\n+++ " in text:
+            programs.append((text, directory))
     for code, directory in programs:
-        import re
-
         named = dict.fromkeys(re.findall(_PATH, code))
         if os.name == "nt":
             named |= dict.fromkeys(re.findall(_WINDOWS_PATH, code))
         found = [on_this_system(directory, path) for path in named]
         # A word such as `os.path` is no file, but a new file has a suffix that we know.
         mentioned = [path for path in found[:400] if tracked_files.is_code(path) or os.path.isfile(path)]
-        is_open_ended = (
-            is_open_ended or not any(map(os.path.isfile, mentioned)) or any(w in code for w in _WALKS)
-        )
+        if not any(map(os.path.isfile, mentioned)) or any(word in code for word in _WALKS):
+            is_open_ended = True
         paths += mentioned
     files: list[str] = []
     for path in paths:
         if "*" in path and "**" not in path:
             from glob import iglob
-            from itertools import islice
 
             files += islice(iglob(path), _MAX_FILES + 1)
         else:
@@ -109,17 +108,12 @@ def _is_work(project: Project, file: str) -> bool:
     return tracked_files.is_followed(project, file) and not tracked_files.is_litter(file) and not is_output
 
 
-def _texts(project: Project, files: list[str]) -> dict[str, str | None]:
-    found = _texts_at([os.path.join(project.root, file) for file in files])
-    return {file: found[path] for file in files if (path := os.path.join(project.root, file)) in found}
-
-
-def _texts_at(paths: list[str]) -> dict[str, str | None]:
-    """Without what is no source file."""
+def _texts(root: str, files: list[str]) -> dict[str, str | None]:
+    """The text of each that is a source file, or None if it is absent."""
     texts = {}
-    for path in paths:
+    for file in files:
         try:
-            texts[path] = read_source(path)
+            texts[file] = read_source(os.path.join(root, file))
         except (NotSourceError, OSError, ValueError):
             continue
     return texts

@@ -10,28 +10,21 @@ from learnboard_tui.shell.windows_words import Unknown, add_redirect, path_of, p
 _JOINERS = {"&&": "&&", "||": "||", "&": ";", "|": "|", "\n": ";"}
 _OPERATORS = (">&1", ">&2", ">>", ">", "<", *_JOINERS)
 _BUILT_IN = {
-    "cd": "cd",
-    "chdir": "cd",
-    "pushd": "pushd",
-    "popd": "popd",
-    "dir": "ls",
-    "type": "cat",
-    "del": "rm",
-    "erase": "rm",
-    "rd": "rm",
-    "rmdir": "rm",
-    "md": "mkdir",
-    "mkdir": "mkdir",
-    "copy": "cp",
-    "xcopy": "cp",
-    "move": "mv",
-    "ren": "mv",
-    "rename": "mv",
-    "set": "export",
-    "chcp": "true",
-    "setlocal": "true",
-    "endlocal": "true",
-    "cls": "true",
+    name: program
+    for program, names in (
+        ("cd", "cd chdir"),
+        ("pushd", "pushd"),
+        ("popd", "popd"),
+        ("ls", "dir"),
+        ("cat", "type"),
+        ("rm", "del erase rd rmdir"),
+        ("mkdir", "md mkdir"),
+        ("cp", "copy xcopy"),
+        ("mv", "move ren rename"),
+        ("export", "set"),
+        ("true", "chcp setlocal endlocal cls"),
+    )
+    for name in names.split()
 }
 _COMPARISONS = ("==", "equ", "neq", "lss", "leq", "gtr", "geq")
 _REMOVAL_FLAGS = {"/s": "-r", "/q": "-f", "/f": "-f"}

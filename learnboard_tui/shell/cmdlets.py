@@ -60,13 +60,10 @@ _PARAMETERS = (
     " foregroundcolor= argumentlist= workingdirectory= windowstyle= command= variable= whatif"
 )
 _SAME_AS = {
-    "literalpath": "path",
-    "filepath": "path",
-    "inputobject": "value",
-    "object": "value",
+    **dict.fromkeys(("literalpath", "filepath"), "path"),
+    **dict.fromkeys(("inputobject", "object"), "value"),
+    **dict.fromkeys(("totalcount", "head"), "first"),
     "type": "itemtype",
-    "totalcount": "first",
-    "head": "first",
     "tail": "last",
     "ea": "erroraction",
 }

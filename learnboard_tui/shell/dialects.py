@@ -12,10 +12,10 @@ from functools import lru_cache
 from learnboard_tui.shell import posix
 from learnboard_tui.shell.posix import SimpleCommand
 
-_VERBS = (
-    *("Add-", "Clear-", "Copy-", "Expand-", "ForEach-", "Format-", "Get-", "Import-", "Install-", "Invoke-"),
-    *("Measure-", "Move-", "New-", "Out-", "Pop-", "Push-", "Remove-", "Rename-", "Restart-", "Select-"),
-    *("Set-", "Sort-", "Start-", "Stop-", "Tee-", "Test-", "Where-", "Write-"),
+_VERBS = tuple(
+    """Add- Clear- Copy- Expand- ForEach- Format- Get- Import- Install- Invoke- Measure- Move- New-
+    Out- Pop- Push- Remove- Rename- Restart- Select- Set- Sort- Start- Stop- Tee- Test- Where-
+    Write-""".split()
 )
 _OPENINGS = ("$env:", "$Env:", "@'\n", '@"\n', "@'\r\n", '@"\r\n', "[System.IO.", "[IO.")
 _VARIABLES = ("$LASTEXITCODE", "$null")
@@ -54,7 +54,7 @@ def steps_of(command: str) -> list[SimpleCommand]:
 
 
 def may_involve_windows(command: str) -> bool:
-    """A quick test, without parsing. If False, no part of the line is for PowerShell or cmd."""
+    """Whether a part of the line may be for PowerShell or cmd. It is quick, as it parses nothing."""
     if isinstance(command, PowerShellLine | CmdLine) or _has_hint(command):
         return True
     lowered = command.lower().replace("\\", "")

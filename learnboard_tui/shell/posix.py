@@ -146,7 +146,7 @@ def _add_redirect(step: SimpleCommand, redirect: _Token, target: _Token) -> None
 
 
 def _tokens(command: str, position: int = 0, depth: int = 0) -> tuple[list[_Token], int]:
-    """With where they end: inside `depth` substitutions, that is after the closing parenthesis."""
+    """The tokens, and where they end: inside `depth` substitutions, after the closing parenthesis."""
     tokens: list[_Token] = []
     here_ends: list[_Token] = []
     descriptor, parentheses = "", 0
@@ -204,7 +204,7 @@ def _word(command: str, position: int, depth: int) -> tuple[str, int]:
 
 
 def _after_substitution(command: str, start: int, depth: int) -> int:
-    """A parenthesis in quotes or in a here-document closes nothing."""
+    """Where a `$(...)` ends. A parenthesis in quotes or in a here-document closes nothing."""
     if depth >= _DEEPEST_SUBSTITUTION or command.startswith("((", start):
         return _after_parentheses(command, start)
     return _tokens(command, start, depth + 1)[1]

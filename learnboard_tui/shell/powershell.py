@@ -8,10 +8,7 @@ from learnboard_tui.shell.powershell_tokens import Token, Tokenizer, Variable
 from learnboard_tui.shell.windows_words import Unknown, add_redirect, path_of, program_words, set_words
 
 _JOINERS = {";": ";", "\n": ";", "&&": "&&", "||": "||", "|": "|", "&": "&"}
-_BLOCKS = (
-    *("if", "elseif", "else", "foreach", "for", "while", "do", "until", "switch"),
-    *("try", "catch", "finally", "function", "param"),
-)
+_BLOCKS = tuple("if elseif else foreach for while do until switch try catch finally function param".split())
 _TESTS_OF_STATUS = {
     **dict.fromkeys(("$?", "$lastexitcode -eq 0", "-not $lastexitcode", "!$lastexitcode"), "&&"),
     **dict.fromkeys(("-not $?", "!$?", "! $?", "$lastexitcode -ne 0", "$lastexitcode"), "||"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from binascii import a2b_base64
+
 from learnboard_tui.shell.dialects import CmdLine, PowerShellLine
 
 _VALUED = ("executionpolicy", "windowstyle", "inputformat", "outputformat", "version", "configurationname")
@@ -40,8 +42,6 @@ def _quoted(word: str) -> str:
 
 
 def _decoded(text: str) -> str:
-    from binascii import a2b_base64
-
     try:
         return a2b_base64(text).decode("utf-16-le")
     except ValueError:

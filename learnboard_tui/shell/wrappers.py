@@ -5,30 +5,29 @@ from __future__ import annotations
 from functools import lru_cache
 
 _CONTAINER_FLAGS = "-e --env -w --workdir -u --user -v --volume --name --env-file --network -f --file"
+_UV_FLAGS = "--with --from -p --python --extra --group --package --project --directory --env-file"
 # A wrapper's words: its flags that take a value, and how many arguments of its own follow them.
 _WRAPPERS = {
-    **dict.fromkeys(("time", "exec", "nohup", "unbuffer", "stdbuf", "cross-env", "bunx", "bun x"), ("", 0)),
-    **dict.fromkeys(("poetry run", "pipenv run", "rye run", "bundle exec", "xvfb-run", "c8", "nyc"), ("", 0)),
-    **dict.fromkeys(("npx", "npm exec", "pnpx", "pnpm exec", "pnpm dlx"), ("-p --package", 0)),
-    **dict.fromkeys(("yarn exec", "yarn dlx", "pipx run", "composer exec", "corepack"), ("", 0)),
-    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), ("-n --name -p --prefix", 0)),
-    **dict.fromkeys(("timeout", "gtimeout"), ("-s --signal -k --kill-after", 1)),
-    **dict.fromkeys(("docker exec", "podman exec"), (_CONTAINER_FLAGS, 1)),
-    **dict.fromkeys(("docker-compose exec", "docker-compose run"), (_CONTAINER_FLAGS, 1)),
-    **dict.fromkeys(
-        ("uv run", "uvx", "uv tool run"),
-        ("--with --from -p --python --extra --group --package --project --directory --env-file", 0),
-    ),
-    **dict.fromkeys(("rtk", "rtk test", "rtk err", "rtk proxy", "rtk summary", "go tool", "xcrun"), ("", 0)),
-    **dict.fromkeys(("asdf exec", "devbox run", "caffeinate"), ("", 0)),
-    **dict.fromkeys(("direnv exec", "rustup run"), ("", 1)),
-    "env": ("-u --unset -C --chdir", 0),
-    "wsl": ("-d --distribution -u --user --cd", 0),
-    "winpty": ("", 0),
-    "nice": ("-n", 0),
-    "sudo": ("-u", 0),
-    "dotenv": ("-e", 0),
-    "coverage run": ("--source --rcfile --include --omit", 0),
+    name: (valued, own)
+    for names, valued, own in (
+        ("time, exec, nohup, unbuffer, stdbuf, cross-env, xvfb-run, caffeinate, winpty, c8, nyc", "", 0),
+        ("bunx, bun x, yarn exec, yarn dlx, corepack, poetry run, pipenv run, pipx run, rye run", "", 0),
+        ("bundle exec, composer exec, asdf exec, devbox run, go tool, xcrun", "", 0),
+        ("rtk, rtk test, rtk err, rtk proxy, rtk summary", "", 0),
+        ("direnv exec, rustup run", "", 1),
+        ("npx, npm exec, pnpx, pnpm exec, pnpm dlx", "-p --package", 0),
+        ("conda run, mamba run, micromamba run", "-n --name -p --prefix", 0),
+        ("timeout, gtimeout", "-s --signal -k --kill-after", 1),
+        ("docker exec, podman exec, docker-compose exec, docker-compose run", _CONTAINER_FLAGS, 1),
+        ("uv run, uvx, uv tool run", _UV_FLAGS, 0),
+        ("env", "-u --unset -C --chdir", 0),
+        ("wsl", "-d --distribution -u --user --cd", 0),
+        ("nice", "-n", 0),
+        ("sudo", "-u", 0),
+        ("dotenv", "-e", 0),
+        ("coverage run", "--source --rcfile --include --omit", 0),
+    )
+    for name in names.split(", ")
 }
 # These take words of their own, up to a mark.
 _UP_TO_MARK = {
@@ -51,6 +50,7 @@ _INTERPRETERS = {
     **dict.fromkeys(("sh", "bash", "zsh"), "-o"),
     "php": "-d",
 }
+_VERSIONED = (*_INTERPRETERS, "gcc", "g++", "clang", "clang++", "pytest")
 _INLINE_FLAGS = ("-c", "-e", "-E", "--eval", "-", "-lc", "-ec", "-pi", "-pe", "-i", "-p")
 # These run a task of that name, or else a program of that name.
 _LAUNCHERS = ("pnpm", "yarn", "bun", "pdm", "hatch", "pixi")
@@ -63,9 +63,7 @@ def program_name(word: str) -> str:
     name = name.partition("@")[0] or name
     name = name[:-4].lower() if name[-4:].lower() in (".exe", ".cmd", ".bat") else name.removesuffix(".phar")
     unversioned = name.rstrip("0123456789.").rstrip("-")
-    return (
-        unversioned if unversioned in (*_INTERPRETERS, "gcc", "g++", "clang", "clang++", "pytest") else name
-    )
+    return unversioned if unversioned in _VERSIONED else name
 
 
 def unwrap(words: list[str]) -> tuple[list[str], str]:
@@ -84,13 +82,12 @@ def unwrap(words: list[str]) -> tuple[list[str], str]:
         if head[:2] == ["docker", "compose"] and not {"exec", "run"}.isdisjoint(words):
             words = ["docker-compose", *words[2:]]
             head = words[:3]
-        early, rest = (
-            _leading_flags(words[1:], _EARLY_FLAGS[head[0]]) if head[0] in _EARLY_FLAGS else ({}, [])
-        )
-        if early and rest and f"{head[0]} {rest[0]}" in _WRAPPERS:
-            directory = next((early[flag] for flag in _CHDIR_FLAGS if flag in early), directory)
-            words = [head[0], *rest]
-            head = words[:3]
+        if head[0] in _EARLY_FLAGS:
+            early, rest = _leading_flags(words[1:], _EARLY_FLAGS[head[0]])
+            if early and rest and f"{head[0]} {rest[0]}" in _WRAPPERS:
+                directory = next((early[flag] for flag in _CHDIR_FLAGS if flag in early), directory)
+                words = [head[0], *rest]
+                head = words[:3]
         size = next((size for size in (3, 2, 1) if " ".join(head[:size]) in _WRAPPERS), 0)
         if not size:
             break

@@ -6,6 +6,7 @@ The hook asks this of every shell command, so it imports nothing heavy.
 from __future__ import annotations
 
 import os
+from itertools import pairwise
 
 from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.shell.paths import on_this_system
@@ -21,12 +22,11 @@ if TYPE_CHECKING:
     """From a file's text to its next text. None stands for no file."""
 
 _GIT_WRITERS = frozenset(
-    {"stash", "checkout", "switch", "restore", "reset", "revert", "am", "merge", "rebase", "pull", "clean"}
-    | {"cherry-pick", "bisect", "mv", "rm"}
+    "stash checkout switch restore reset revert am merge rebase pull clean cherry-pick bisect mv rm".split()
 )
 _FORMATTERS = frozenset(
-    {"gofmt", "goimports", "gofumpt", "prettier", "black", "isort", "rustfmt", "clang-format", "shfmt"}
-    | {"autopep8", "yapf", "dprint", "ktlint", "swiftformat", "oxfmt", "pre-commit"}
+    """gofmt goimports gofumpt prettier black isort rustfmt clang-format shfmt autopep8 yapf dprint
+    ktlint swiftformat oxfmt pre-commit""".split()
 )
 _FORMATTING_WORDS = ("fmt", "format", "--fix", "--write", "--autocorrect", "fix")
 _IN_PLACE = ("sed", "gsed", "perl", "ruby", "awk", "gawk")
@@ -39,39 +39,13 @@ _SIGNS_OF_WRITING = (
 _SCRIPT_RUNNERS = ("go", "cargo", "deno", "elixir", "mix", "java", "swift", "lua", "dart")
 # Their arguments are text, whatever it says.
 _ONLY_TALK = frozenset(
-    {"git", "gh", "echo", "printf", "grep", "egrep", "rg", "ls", "cat", "find", "sed", "awk", "head", "tail"}
-    | {"wc", "which", "man", "jq", "for", "test", "[", "mkdir", "rm", "learnboard", "pytest", "curl"}
+    """git gh echo printf grep egrep rg ls cat find sed awk head tail wc which man jq for test [
+    mkdir rm learnboard pytest curl""".split()
 )
 _SETTING_UP = ("createdb", "dropdb", "psql", "mysql", "redis-server", "pip-sync", "chmod", "protoc")
 _SETUP_VERBS = frozenset(
-    {
-        "install",
-        "i",
-        "ci",
-        "add",
-        "sync",
-        "uninstall",
-        "remove",
-        "upgrade",
-        "update",
-        "get",
-        "tidy",
-        "download",
-    }
-    | {
-        "restore",
-        "link",
-        "rebuild",
-        "up",
-        "start",
-        "restart",
-        "migrate",
-        "seed",
-        "generate",
-        "codegen",
-        "use",
-    }
-    | {"setup", "bootstrap", "reset", "venv"}
+    """install i ci add sync uninstall remove upgrade update get tidy download restore link rebuild
+    up start restart migrate seed generate codegen use setup bootstrap reset venv""".split()
 )
 
 
@@ -148,15 +122,7 @@ class Writes:
     def _add_program(self, step: SimpleCommand, words: list[str], directory: str) -> None:
         program, operands = program_name(words[0]), [word for word in words[1:] if not word.startswith("-")]
         self.sets_up = self.sets_up or _sets_up(program, operands)
-        self.starts_script = (
-            self.starts_script
-            or "/" in words[0]
-            or "\\" in words[0]
-            or program in _SCRIPT_RUNNERS
-            or bool(launched(words))
-            or runs_inline_code(words)
-            or "." in program
-        )
+        self.starts_script = self.starts_script or _starts_script(program, words)
         self._add_handed(program, words, directory)
         if program in ("git", "patch", "apply_patch"):
             self._add_patcher(step, words, operands, directory)
@@ -240,9 +206,14 @@ def may_write(code: str) -> bool:
 def _hands_over_files(program: str, words: list[str]) -> bool:
     if program != "find":
         return program == "git" and ("rm" in words or "mv" in words)
-    started = [after for word, after in zip(words, words[1:], strict=False) if word in ("-exec", "-execdir")]  # noqa: RUF007
+    started = [after for word, after in pairwise(words) if word in ("-exec", "-execdir")]
     edits = any(each in _IN_PLACE for each in started) and any(map(_is_in_place_flag, words[1:]))
     return edits or "-delete" in words or "rm" in started or "mv" in started
+
+
+def _starts_script(program: str, words: list[str]) -> bool:
+    is_file = "/" in words[0] or "\\" in words[0] or "." in program
+    return is_file or program in _SCRIPT_RUNNERS or bool(launched(words)) or runs_inline_code(words)
 
 
 def _sets_up(program: str, operands: list[str]) -> bool:

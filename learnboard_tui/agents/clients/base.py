@@ -11,12 +11,12 @@ An adapter is a package in this one, named after its client, with:
     render(event: Event, reply: Reply) -> dict | None
         The JSON to print. It is called only for a reply that has something to say.
 
-The hook imports an adapter on every call, so its top level imports nothing heavy: not even `re`,
-`json` or `typing`.
+The hook imports an adapter on every call, so its top level imports nothing heavy, such as `typing`.
 """
 
 from __future__ import annotations
 
+import os
 import sys
 
 from learnboard_tui.basics import codec
@@ -220,6 +220,12 @@ def asked(event: Event, payload: Json) -> Event:
     event.kind, event.transcript = ASK, text_of(payload, "transcript_path")
     event.tool, event.arguments = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     return event
+
+
+def failed_read(event: Event, path: str, error: str) -> Event | None:
+    """The event after a read that failed, if it names its file."""
+    event.kind, event.path, event.output = AFTER_READ, os.path.join(event.cwd, path), error
+    return event if path else None
 
 
 def own_tool(event: Event, tool: str, prefix: str, given: Json) -> Event | None:

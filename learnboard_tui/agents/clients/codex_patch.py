@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import accumulate
 
 from learnboard_tui.agents.clients.base import PayloadError
 from learnboard_tui.ledger.edits import DoesNotApplyError, FileEdit, plain
@@ -66,8 +67,10 @@ def _hunks(body: list[str]) -> list[_Hunk]:
             hunk.at_end = True
             hunks.append(_Hunk())
         elif line[:1] in ("", " ", "-", "+"):
-            hunk.old += [line[1:]] if line[:1] != "+" else []
-            hunk.new += [line[1:]] if line[:1] != "-" else []
+            if line[:1] != "+":
+                hunk.old.append(line[1:])
+            if line[:1] != "-":
+                hunk.new.append(line[1:])
         else:
             raise DoesNotApplyError("The patch has a line that belongs to no hunk.")
     # Blank lines between sections are no hunk.
@@ -116,9 +119,7 @@ class _Source:
         for level, loosen in enumerate(_LOOSENESS):
             if level not in self._forms:
                 lines = [loosen(line) for line in self._lines]
-                offsets = [0]
-                for line in lines:
-                    offsets.append(offsets[-1] + len(line) + 1)
+                offsets = list(accumulate((len(line) + 1 for line in lines), initial=0))
                 self._forms[level] = "\n".join(["", *lines, ""]), offsets
             text, offsets = self._forms[level]
             found = text.find("\n".join(["", *map(loosen, wanted), ""]), offsets[start])

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
+
 
 def loose_spans(text: str, wanted: list[str]) -> list[tuple[int, int]]:
     """Where whole lines equal these, spaces at their ends aside. A span leaves out its last line break."""
     lines = text.removesuffix("\n").split("\n")
-    starts = [0]
-    for line in lines:
-        starts.append(starts[-1] + len(line) + 1)
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
     # Searched as one string, so that no edit can make the search quadratic.
     bare, sought = ("\n".join(["", *map(str.strip, each), ""]) for each in (lines, wanted))
     spans = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from itertools import pairwise
 
 _SECOND = 1_000_000_000
 
@@ -27,7 +28,7 @@ def tracked_entries(folder: str, top: str, git_dir: str | None) -> set[str]:
     pieces = paths.lower().split(prefix + b"/")
     names = {
         after[:512].partition(b"\0")[0].partition(b"/")[0].decode(errors="replace")
-        for before, after in zip(pieces, pieces[1:], strict=False)  # noqa: RUF007
+        for before, after in pairwise(pieces)
         # The byte before a whole path is its length, which can be a slash's code too.
         if not before.endswith(b"/") or len(prefix) + 1 + after.find(b"\0") == ord("/")
     }

@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 
 from learnboard_tui.basics.cache import cached_digest
+from learnboard_tui.basics.files import PRIVATE_FLAGS, stamp
 from learnboard_tui.basics.folders import user_dir
 
 MARK = "owner-"
@@ -27,7 +28,7 @@ def token_file() -> str:
 
 
 def user_token() -> str:
-    """Empty until this user's learnboard first writes in a project."""
+    """The user's random token; empty until their learnboard first writes in a project."""
     token = read_small(token_file())
     return token.decode() if len(token) == 16 and token.isalnum() else ""
 
@@ -54,11 +55,8 @@ def spare_folder(folder: str, top: str, git_dir: str | None) -> str:
 
 def mark_text(folder: str, git_dir: str | None) -> bytes:
     """The format, the folder's place on the disk, and the state of git's index."""
-    try:
-        status = os.stat(os.path.join(git_dir, "index")) if git_dir else None
-    except OSError:
-        status = None
-    index = f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}" if status else "none"
+    found = stamp(os.path.join(git_dir, "index")) if git_dir else None
+    index = "-".join(map(str, found)) if found else "none"
     return f"{FORMAT} {os.stat(folder).st_ino} {index}".encode()
 
 
@@ -68,11 +66,8 @@ def is_apart(folder: str) -> bool:
 
 def read_small(path: str) -> bytes:
     """The start of a file; empty if it cannot be read. It follows no link and waits for no pipe."""
-    flags = os.O_RDONLY
-    for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"):
-        flags |= getattr(os, name, 0)
     try:
-        descriptor = os.open(path, flags)
+        descriptor = os.open(path, os.O_RDONLY | PRIVATE_FLAGS)
         try:
             return os.read(descriptor, 4096)
         finally:

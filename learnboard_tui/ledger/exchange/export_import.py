@@ -80,9 +80,9 @@ def import_path(ledger: Ledger, path: str) -> Imported:
     return _merge(ledger, found, skipped)
 
 
-def import_stream(ledger: Ledger, stream: BinaryIO, label: str = "stdin") -> Imported:
+def import_stream(ledger: Ledger, stream: BinaryIO) -> Imported:
     skipped: list[str] = []
-    return _merge(ledger, _parse(ledger, stream, label, skipped), skipped)
+    return _merge(ledger, _parse(ledger, stream, "stdin", skipped), skipped)
 
 
 def _require_small(name: str, size: int) -> None:
@@ -155,77 +155,72 @@ def _cleaned(event: LogEvent, label: str) -> LogEvent:
 
 
 def _merge(ledger: Ledger, found: list[LogEvent], skipped: list[str]) -> Imported:
-    fresh, known, retired = ledger.read(lambda db: _Merge(db, found).result())
+    fresh, known = ledger.read(lambda db: _news(db, found))
     for start in range(0, len(fresh), 1000):  # A hook waits for one batch at most.
         ledger.log.append(fresh[start : start + 1000])
-    kinds = [event["type"] for event in fresh]
-    return Imported(kinds.count("attempt"), sum(map(kinds.count, _HITS)), retired, known, skipped)
+    count = [event["type"] for event in fresh].count
+    return Imported(count("attempt"), sum(map(count, _HITS)), count("retire"), known, skipped)
 
 
-class _Merge:
-    """Which of the events are news here."""
+def _news(db: Connection, found: list[LogEvent]) -> tuple[list[NewEvent], int]:
+    """The events that are new here, and how many attempts and hits are not."""
+    # First what prevents denials, in case the import is cut short.
+    fresh = [event for each in found if each["type"] == "safe" and (event := _new_states(db, each))]
+    known = 0
+    for event in _latest(found):
+        if event["type"] == "attempt":
+            news = _attempt_news(db, event)
+        else:
+            table = "hits" if event["type"] in _HITS else "breakthroughs"
+            is_here = db.execute(f"SELECT 1 FROM {table} WHERE id = ?", (event["id"],)).fetchone()
+            news = None if is_here else event
+        if news:
+            fresh.append(news)
+        elif event["type"] != "breakthrough":
+            known += 1
+    return fresh, known
 
-    def __init__(self, db: Connection, found: list[LogEvent]) -> None:
-        self._db = db
-        self._found = found
 
-    def result(self) -> tuple[list[NewEvent], int, int]:
-        # First what prevents denials, in case the import is cut short.
-        fresh: list[NewEvent] = [
-            event for each in self._found if each["type"] == "safe" and (event := self._new_states(each))
-        ]
-        known = retired = 0
-        for event in self._latest():
-            if event["type"] != "attempt":
-                table = "hits" if event["type"] in _HITS else "breakthroughs"
-                is_known = self._db.execute(f"SELECT 1 FROM {table} WHERE id = ?", (event["id"],)).fetchone()
-                known += bool(is_known and table == "hits")
-                fresh += [] if is_known else [event]
-                continue
-            query = "SELECT verdict, retired_at, imported FROM attempts WHERE id = ?"
-            here = self._db.execute(query, (event["id"],)).fetchone()
-            if here is None or (here[2] and here[0] != event["verdict"] and here[0] != "fail"):
-                fresh.append(event)
-            elif here[0] == "fail" and here[1] is None and event["retired"]:
-                receipt = event["retired"][-1]
-                reason = "unblocked" if receipt["reason"] in ("unblocked", "kept") else "passed"
-                given = {"attempts": [event["id"]], "reason": reason, "command": receipt["command"]}
-                fresh.append(
-                    events.new_event(
-                        "retire", receipt["ts"], **given, kept=receipt["reason"] == "kept" or None
-                    )
-                )
-                retired += 1
-            else:
-                known += 1
-        return fresh, known, retired
+def _attempt_news(db: Connection, event: AttemptEvent) -> NewEvent | None:
+    """The attempt, if it is new or has a new verdict; or its retirement, if only that is new."""
+    query = "SELECT verdict, retired_at, imported FROM attempts WHERE id = ?"
+    if (here := db.execute(query, (event["id"],)).fetchone()) is None:
+        return event
+    verdict, retired_at, imported = here
+    if imported and verdict not in (event["verdict"], "fail"):
+        return event
+    if verdict != "fail" or retired_at is not None or not event["retired"]:
+        return None
+    receipt = event["retired"][-1]
+    reason = "unblocked" if receipt["reason"] in ("unblocked", "kept") else "passed"
+    given = {"attempts": [event["id"]], "reason": reason, "command": receipt["command"]}
+    return events.new_event("retire", receipt["ts"], **given, kept=receipt["reason"] == "kept" or None)
 
-    def _latest(self) -> list[AttemptEvent | HitEvent | BreakthroughEvent]:
-        """The last word on each id, since a whole log may be imported too."""
-        attempts: dict[str, AttemptEvent] = {}
-        latest: dict[tuple[str, str], AttemptEvent | HitEvent | BreakthroughEvent] = {}
-        for event in self._found:
-            match event["type"]:
-                case "attempt":
-                    latest["attempt", event["id"]] = attempts[event["id"]] = event
-                case "deny" | "warn" | "note" | "breakthrough":
-                    latest[event["type"], event["id"]] = event
-                case "retire":
-                    for id in attempts.keys() & event["attempts"]:
-                        attempts[id]["retired"] = [
-                            {
-                                "ts": event["ts"],
-                                "reason": events.reason_of(event),
-                                "command": event["command"],
-                            }
-                        ]
-        for attempt in attempts.values():
-            for receipt in attempt["retired"]:
-                receipt["command"] = redact(receipt["command"][:8192])[:300]
-        return list(latest.values())
 
-    def _new_states(self, event: SafeEvent) -> NewEvent | None:
-        query = "SELECT 1 FROM safe WHERE (file, place, core, check_key) = (:file, :place, :core, :check)"
-        states = [{**state, "check": redact(state["check"][:2000])} for state in event["states"]]
-        states = [state for state in states if not self._db.execute(query, state).fetchone()]
-        return events.new_event("safe", event["ts"], states=states) if states else None
+def _latest(found: list[LogEvent]) -> list[AttemptEvent | HitEvent | BreakthroughEvent]:
+    """The last word on each id, since a whole log may be imported too."""
+    attempts: dict[str, AttemptEvent] = {}
+    latest: dict[tuple[str, str], AttemptEvent | HitEvent | BreakthroughEvent] = {}
+    for event in found:
+        match event["type"]:
+            case "attempt":
+                latest["attempt", event["id"]] = attempts[event["id"]] = event
+            case "deny" | "warn" | "note" | "breakthrough":
+                latest[event["type"], event["id"]] = event
+            case "retire":
+                reason = events.reason_of(event)
+                for id in attempts.keys() & event["attempts"]:
+                    attempts[id]["retired"] = [
+                        {"ts": event["ts"], "reason": reason, "command": event["command"]}
+                    ]
+    for attempt in attempts.values():
+        for receipt in attempt["retired"]:
+            receipt["command"] = redact(receipt["command"][:8192])[:300]
+    return list(latest.values())
+
+
+def _new_states(db: Connection, event: SafeEvent) -> NewEvent | None:
+    query = "SELECT 1 FROM safe WHERE (file, place, core, check_key) = (:file, :place, :core, :check)"
+    states = [{**state, "check": redact(state["check"][:2000])} for state in event["states"]]
+    states = [state for state in states if not db.execute(query, state).fetchone()]
+    return events.new_event("safe", event["ts"], states=states) if states else None

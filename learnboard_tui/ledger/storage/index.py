@@ -29,7 +29,6 @@ _PATIENCE_SECONDS = 5.0
 _LOCK_SECONDS = 0.05
 _COPY_SECONDS = 1.0
 _MISPLACED = "an event in it is of the wrong kind"
-_BUSY, _LOCKED, _READ_ONLY, _IO_ERROR, _FULL, _CANNOT_OPEN = 5, 6, 8, 10, 13, 14
 
 
 class IndexBusyError(LearnboardError):
@@ -37,7 +36,7 @@ class IndexBusyError(LearnboardError):
 
 
 class Index:
-    """For one thread at a time. With a `budget` in seconds, it gives up on a rebuild that takes longer.
+    """The index of one log, for one thread at a time. A rebuild gives up after `budget` seconds.
 
     While another process holds the file, it answers from a copy in memory, brought up to the log's end.
     """
@@ -81,13 +80,13 @@ class Index:
 
     def _recover(self, error: sqlite3.DatabaseError, last_try: bool) -> None:
         self.close()
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        name = getattr(error, "sqlite_errorname", "")
         if last_try:
             raise IndexBusyError(f"{self.path} cannot be used ({error}); it is safe to delete.") from None
-        if code in (_BUSY, _LOCKED):
+        if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             self._db, self._is_copy = _copy_of(self.path), True
             return
-        if code in (_READ_ONLY, _IO_ERROR, _FULL, _CANNOT_OPEN):
+        if name.startswith(database.NO_ROOM + database.NO_PERMISSION):
             self._db = in_memory()
             return
         self.damage = f"{self.path} was damaged ({error}), and was rebuilt."
@@ -177,7 +176,7 @@ def in_memory(given: Iterable[LogEvent] = ()) -> Connection:
 
 
 def _copy_of(path: str) -> Connection:
-    """In memory. If the file cannot even be read, an empty index, for the log to fill."""
+    """A copy in memory. If the file cannot even be read, an empty index, for the log to fill."""
     from contextlib import closing, suppress
 
     with (

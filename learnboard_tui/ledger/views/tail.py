@@ -44,7 +44,7 @@ class Batch(NamedTuple):
 
 
 class Tail:
-    """For one thread at a time. It reads only new bytes, and touches neither the index nor the project."""
+    """Reads the log's new bytes, for one thread at a time. It touches neither the index nor the project."""
 
     def __init__(self, project: Project, backlog: int = 50) -> None:
         self._log = Log(project.shared_dir)

@@ -61,7 +61,7 @@ def render(event: Event, reply: Reply) -> base.Json | None:
 
 
 def _is_from_another_client(payload: base.Json) -> bool:
-    """Cursor and Copilot run the hooks in Claude's settings too."""
+    """Whether Cursor or Copilot sent it. They run the hooks in Claude's settings too."""
     if any(key in payload for key in ("cursor_version", "conversation_id", "sessionId", "tool_result")):
         return True
     is_claudes = "tool_use_id" in payload or (payload.get("transcript_path") and "stop_reason" not in payload)
@@ -81,9 +81,8 @@ def _tool_event(event: Event, payload: base.Json) -> Event | None:
             event.command = PowerShellLine(event.command)
         return event if event.command and (before or _read_result(event, payload)) else None
     if event.name == "PostToolUseFailure":
-        event.kind, event.output = base.AFTER_READ, text_of(payload, "error")
-        event.path = os.path.join(event.cwd, text_of(given, "file_path"))
-        return event if tool == "Read" and text_of(given, "file_path") else None
+        path = text_of(given, "file_path")
+        return base.failed_read(event, path, text_of(payload, "error")) if tool == "Read" else None
     if tool in ("Edit", "Write", "MultiEdit", "NotebookEdit"):
         event.kind = base.BEFORE_EDIT if before else base.AFTER_EDIT
         event.edits = _edits(tool, given, event.cwd)
@@ -145,13 +144,10 @@ def _cell_edit(path: str, given: base.Json) -> FileEdit:
 
 def _change_cell(cells: list[base.Json], given: base.Json) -> None:
     mode, name, source = (text_of(given, key) for key in ("edit_mode", "cell_id", "new_source"))
+    kind = text_of(given, "cell_type")
     if mode == "insert":
         # The real cell also gets a random id, so an insertion never equals an earlier one.
-        cell: base.Json = {
-            "cell_type": text_of(given, "cell_type") or "code",
-            "source": source,
-            "metadata": {},
-        }
+        cell: base.Json = {"cell_type": kind or "code", "source": source, "metadata": {}}
         cells.insert(_position(cells, name) + 1 if name else 0, cell)
     elif mode == "delete":
         del cells[_position(cells, name)]
@@ -160,11 +156,11 @@ def _change_cell(cells: list[base.Json], given: base.Json) -> None:
         cell["source"] = source
         if cell["cell_type"] == "code":
             cell.update(execution_count=None, outputs=[])
-        cell["cell_type"] = text_of(given, "cell_type") or cell["cell_type"]
+        cell["cell_type"] = kind or cell["cell_type"]
 
 
 def _position(cells: list[base.Json], name: str) -> int:
-    """A cell without an id is called `cell-N`."""
+    """The index of the cell with this id. One without an id is called `cell-N`."""
     ids = [cell.get("id") for cell in cells]
     return ids.index(name) if name in ids else int(name.removeprefix("cell-"))
 
@@ -191,9 +187,9 @@ def _ended_run(call: Event, notice: str) -> Event | None:
 
 def _ended_runs(call: Event, session_transcript: str) -> list[Event]:
     """A subagent's background runs, whose notices reach only its transcript. The ledger judges each once."""
-    name = f"agent-{os.path.basename(call.agent)}.jsonl"
     from learnboard_tui.basics.jsonl import last_bytes
 
+    name = f"agent-{os.path.basename(call.agent)}.jsonl"
     tail = last_bytes(os.path.join(session_transcript.removesuffix(".jsonl"), "subagents", name), _TAIL_BYTES)
     mark = _TAG.encode()
     notices = [_notice_in(line) for line in tail.split(b"\n") if mark in line] if mark in tail else []

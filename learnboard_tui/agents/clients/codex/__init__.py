@@ -55,7 +55,7 @@ def _tool_event(event: Event, payload: base.Json) -> Event | None:
 
 
 def _is_reviewed_by_a_model(transcript: str) -> bool:
-    """Then a request for permission is not shown to the user."""
+    """Whether a model answers requests for permission, so that the user is shown none."""
     _, found, rest = last_bytes(transcript, _TRANSCRIPT_TAILS[-1]).rpartition(b'"approvals_reviewer":"')
     return bool(found) and not rest.startswith(b'user"')
 

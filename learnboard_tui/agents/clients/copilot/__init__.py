@@ -67,9 +67,8 @@ def _tool_event(event: Event, payload: base.Json) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before, result = event.name == "PreToolUse", table_of(payload, "tool_result")
     if event.name == "PostToolUseFailure":
-        event.kind, event.output = base.AFTER_READ, text_of(payload, "error")
-        event.path = os.path.join(event.cwd, text_of(given, "path"))
-        return event if tool == "Read" and text_of(given, "path") else None
+        path = text_of(given, "path")
+        return base.failed_read(event, path, text_of(payload, "error")) if tool == "Read" else None
     if before and tool in ("AskUserQuestion", "ask_user"):
         return _dialog(event, text_of(given, "question") or text_of(given, "message"))
     if not before and result.get("result_type") != "success":

@@ -66,9 +66,8 @@ def _tool_event(event: Event, payload: base.Json) -> Event | None:
         return event if event.command and is_known else None
     if response.get("error"):
         name = text_of(given, "file_path") or text_of(given, "absolute_path")
-        event.kind, event.path = base.AFTER_READ, os.path.join(event.cwd, name)
-        event.output = text_of(table_of(response, "error"), "message") or text_of(response, "llmContent")
-        return event if tool == "read_file" and name else None
+        error = text_of(table_of(response, "error"), "message") or text_of(response, "llmContent")
+        return base.failed_read(event, name, error) if tool == "read_file" else None
     if tool in ("replace", "write_file"):
         event.kind = base.BEFORE_EDIT if before else base.AFTER_EDIT
         event.edits = [edit := _edit(tool, given, event.cwd)]

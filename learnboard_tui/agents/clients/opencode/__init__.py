@@ -49,9 +49,8 @@ def _tool_event(event: Event, payload: base.Json) -> Event | None:
     tool, given = text_of(payload, "tool_name"), table_of(payload, "tool_input")
     before = event.name == "tool.before"
     if event.name == "tool.error":
-        event.kind, event.output = base.AFTER_READ, text_of(payload, "error")
-        event.path = os.path.join(event.cwd, text_of(given, "filePath"))
-        return event if tool == "read" and text_of(given, "filePath") else None
+        path = text_of(given, "filePath")
+        return base.failed_read(event, path, text_of(payload, "error")) if tool == "read" else None
     if tool == "bash":
         event.kind = base.BEFORE_RUN if before else base.AFTER_RUN
         event.command = text_of(given, "command")
