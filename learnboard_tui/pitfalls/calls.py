@@ -7,7 +7,7 @@ import os
 from learnboard_tui.shell.dialects import steps_of
 from learnboard_tui.shell.paths import below, on_this_system
 from learnboard_tui.shell.posix import SimpleCommand
-from learnboard_tui.shell.programs import KEYWORDS, flattened, walk
+from learnboard_tui.shell.programs import flattened, keywords_of, walk
 from learnboard_tui.shell.wrappers import inner_command_line, launched, program_name, unwrap
 
 READERS = ("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "Get-Content")
@@ -46,7 +46,7 @@ class Call:
         """Something other than `cd` comes before it."""
         self.shell = ""
         """The shell that the line starts for it, as in `bash -c`; "" for the agent's own."""
-        words = step.words[1:] if step.words[0] in KEYWORDS else step.words
+        words = step.words[len(keywords_of(step)) :]
         while words and (is_assignment(words[0]) or (words[0] == "command" and "-v" not in words)):
             words = words[1:]
         self._meaning = words

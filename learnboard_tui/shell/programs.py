@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import takewhile
 
 from learnboard_tui.shell.dialects import steps_of
 from learnboard_tui.shell.posix import SimpleCommand
@@ -26,7 +27,7 @@ class Stop:
     def __init__(self, step: SimpleCommand, words: list[str], directory: str, workplace: str) -> None:
         self.step = step
         self.words = words
-        """Without a keyword and wrappers."""
+        """Without keywords and wrappers."""
         self.directory = directory
         self.workplace = workplace
         """Where its program runs, which a wrapper such as `env -C` may change."""
@@ -41,21 +42,30 @@ def walk(command: str, directory: str, move: Callable[[str, str], str]) -> Itera
 
     `move` gives the directory that a path leads to from another, in the caller's spelling.
     """
+    previous: str | None = None
     pushed: list[str] = []
-    outer_shells: list[tuple[str, list[str]]] = []
+    outer_shells: list[tuple[str, str | None, list[str]]] = []
     for step, words, moved in unwrapped(command):
         yield Stop(step, words, directory, move(directory, moved) if moved else directory)
         first = words[0] if words else ""
         if first == "(":
-            outer_shells.append((directory, pushed.copy()))
+            outer_shells.append((directory, previous, pushed.copy()))
         elif first == ")" and outer_shells:
-            directory, pushed = outer_shells.pop()
+            directory, previous, pushed = outer_shells.pop()
         elif first == "popd" and pushed:
-            directory = pushed.pop()
+            previous, directory = directory, pushed.pop()
         elif first in ("cd", "pushd"):
             if first == "pushd":
                 pushed.append(directory)
-            directory = move(directory, words[-1] if words[1:] else "~")
+            if words[-1] == "-" and previous is not None:
+                previous, directory = directory, previous
+            else:
+                previous, directory = directory, move(directory, words[-1] if words[1:] else "~")
+
+
+def keywords_of(step: SimpleCommand) -> list[str]:
+    """Those that stand before its program, such as `do if !`."""
+    return list(takewhile(KEYWORDS.__contains__, step.words))
 
 
 def programs_run(command: str) -> list[list[str]]:
@@ -71,15 +81,11 @@ def programs_in(words: list[str]) -> list[list[str]]:
 
 @lru_cache(maxsize=32, typed=True)
 def unwrapped(command: str) -> list[tuple[SimpleCommand, list[str], str]]:
-    """Each step, with its words past a keyword and wrappers, and the folder that a wrapper names.
+    """Each step, with its words past keywords and wrappers, and the folder that a wrapper names.
 
     All who ask share the answer, so none may change it.
     """
-    found = []
-    for step in _flattened(command, 0):
-        has_keyword = bool(step.words) and step.words[0] in KEYWORDS
-        found.append((step, *unwrap(step.words[1:] if has_keyword else step.words)))
-    return found
+    return [(step, *unwrap(step.words[len(keywords_of(step)) :])) for step in _flattened(command, 0)]
 
 
 def flattened(command: str) -> list[SimpleCommand]:
@@ -90,16 +96,19 @@ def flattened(command: str) -> list[SimpleCommand]:
 def _flattened(command: str, depth: int) -> list[SimpleCommand]:
     steps: list[SimpleCommand] = []
     for step in steps_of(command) if len(command) <= MAX_COMMAND else []:
-        if step.words[:1] == ["{"]:
+        keywords = keywords_of(step)
+        start = len(keywords)
+        if step.words[start : start + 1] == ["{"]:
             steps.append(_marker(step.joiner, "("))
-            step = _chained(step, step.words[1:], step.spellings[1:])
+            step = _chained(step, keywords + step.words[start + 1 :], keywords + step.spellings[start + 1 :])
         elif step.words == ["}"]:
             step = _chained(step, [")"], [")"])
-        words = unwrap(step.words)[0]
+        words = unwrap(step.words[start:])[0]
         script = inner_command_line(words) if words and depth < _DEEPEST_SHELL else ""
         if script and (inner := _flattened(script, depth + 1)):
             first, *rest = inner
-            steps += [_marker(step.joiner, "("), _chained(first, first.words, first.spellings), *rest]
+            first = _chained(first, keywords + first.words, keywords + first.spellings)
+            steps += [_marker(step.joiner, "("), first, *rest]
             step = _chained(step, [")"], [")"])
         steps.append(step)
     return steps

@@ -59,7 +59,7 @@ def test_a_failed_check_is_parsed_and_judged_once_for_all_the_memories(project):
     finally:
         sys.setprofile(None)
     assert (calls["_tokens"], calls["_flattened"], calls["judge_run"]) == (1, 1, 1)
-    assert (calls["judge_check"], calls["learn_from_check"]) == (1, 1)
+    assert (calls["_judge_failure"], calls["learn_from_check"]) == (1, 1)
     assert send(project, base.BEFORE_RUN, command="git push").deny
 
 
@@ -81,6 +81,9 @@ def test_a_required_check_is_not_failed_by_another_in_its_line(project):
         ("pushd api; (popd); ", "api"),
         ("(pushd api); cd web; popd; ", "web"),
         ("bash -c 'cd api'; ", ""),
+        ("cd api && ls; cd -; ", ""),
+        ("cd api; cd v1; (cd /); cd -; ", "api"),
+        ("if ! cd api; then exit; fi; ", "api"),
     ],
 )
 def test_every_reader_follows_cd_alike(root, start, folder):

@@ -80,3 +80,17 @@ def test_looking_edits_nothing(command):
 def test_git_and_formatters_bring_code(command):
     writes = Writes(command, "/p")
     assert writes.brings_code and not writes.may_edit("/p")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "if ! tee f; then exit; fi",
+        "for n in 1 2; do if rm f; then break; fi; done",
+        "if true; then bash -c 'echo x > f'; fi",
+        "if true; then { rm f; }; fi",
+    ],
+)
+def test_a_write_behind_keywords_is_named_but_not_certain(command):
+    writes = Writes(command, "/p")
+    assert ([each.path for each in writes.named], writes.is_foreseen) == (["/p/f"], False)

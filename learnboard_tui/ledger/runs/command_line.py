@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import posixpath
+from itertools import pairwise
 
 from learnboard_tui.ledger.runs.check import Check, find_check
 from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
 from learnboard_tui.shell.dialects import steps_of
 from learnboard_tui.shell.paths import joined
 from learnboard_tui.shell.posix import SimpleCommand, quote
-from learnboard_tui.shell.programs import KEYWORDS, walk
+from learnboard_tui.shell.programs import KEYWORDS, keywords_of, walk
 from learnboard_tui.shell.wrappers import packages_chosen, program_name, runs_inline_code, unwrap
 from learnboard_tui.shell.writes import Writes
 
@@ -54,7 +55,7 @@ class CommandLine:
 
     @property
     def is_judgeable(self) -> bool:
-        """False if the checks ran on other code than the agent's, or their output is mixed with old logs."""
+        """Whether it has checks, which ran on the agent's code and whose output is mixed with no old log."""
         return bool(self.checks) and self.ran_on_final_code(list(self.checks))
 
     def ran_on_final_code(self, indexes: list[int]) -> bool:
@@ -86,7 +87,7 @@ class CommandLine:
         step = self.steps[index]
         if step.joiner == "||" or step.words[0] in KEYWORDS:
             return False
-        stops = ("&&", ";") if self._has_setting("e", index) else ("&&",)
+        stops = ("&&", ";") if self._has_setting("errexit", index) else ("&&",)
         if not self._has_setting("pipefail", index) and self._pipes(index):
             return False
         return all(later.joiner in (*stops, "|") for later in self.steps[index + 1 :])
@@ -141,7 +142,7 @@ class CommandLine:
 
     def _chain_start(self, index: int) -> int:
         """The first of the steps that must succeed for this one to run."""
-        while index and (self.steps[index].joiner != ";" or self._has_setting("e", index)):
+        while index and (self.steps[index].joiner != ";" or self._has_setting("errexit", index)):
             index -= 1
         return index
 
@@ -149,16 +150,27 @@ class CommandLine:
         """Whether the later step runs only if this one succeeds."""
         between = self.steps[index + 1 : later + 1]
         chained = index < later and all(step.joiner in ("&&", "|") for step in between)
-        return chained and not self._pipes(index) and self.steps[index].joiner != "||"
+        return chained and not (
+            self._pipes(index) or self._is_negated(index) or self.steps[index].joiner == "||"
+        )
 
     def owns_exit(self, index: int) -> bool:
         """Whether a failing exit code can only be this step's."""
         return self.success_reaches_exit(index) and self.is_alone(index, self._chain_start(index))
 
-    def _has_setting(self, setting: str, index: int) -> bool:
-        """Whether `set` turned on this letter or named option before the step."""
-        given = [word for words in self._commands[:index] if words[0] == "set" for word in words[1:]]
-        return any(word == setting or (word[:1] == "-" and setting in word) for word in given)
+    def _has_setting(self, option: str, index: int) -> bool:
+        """Whether `set` has `errexit` or `pipefail` on at this step. A `+` turns it off again."""
+        is_on = False
+        for words in self._commands[:index]:
+            for before, word in pairwise(words) if words[0] == "set" else ():
+                if word == option:
+                    is_on = before.startswith("-")
+                elif option == "errexit" and word.startswith(("-", "+")) and "e" in word:
+                    is_on = word.startswith("-")
+        return is_on
+
+    def _is_negated(self, index: int) -> bool:
+        return "!" in keywords_of(self.steps[index])
 
     def is_alone(self, index: int, start: int = 0) -> bool:
         """Whether the other steps from `start` on only prepare, write files, print text or filter output."""
@@ -181,6 +193,8 @@ class CommandLine:
 
     def echoed_status(self, index: int) -> str | None:
         """The text of an `echo` that prints this step's exit code, with `$?` standing for it."""
+        if self._is_negated(index):
+            return None
         piped = False
         for step, words in zip(self.steps[index + 1 :], self._commands[index + 1 :], strict=True):
             if step.joiner == "|":
@@ -195,7 +209,7 @@ class CommandLine:
 
     def echoed_success(self, index: int) -> str | None:
         """The text of an `echo` that runs only if this step succeeds."""
-        if self.steps[index].joiner == "||":
+        if self.steps[index].joiner == "||" or self._is_negated(index):
             return None
         for step, words in zip(self.steps[index + 1 :], self._commands[index + 1 :], strict=True):
             if step.joiner != "&&":
