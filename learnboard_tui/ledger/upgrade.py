@@ -6,7 +6,7 @@ They keep denying unless something is known to have changed.
 from __future__ import annotations
 
 from learnboard_tui.basics.codec import digest
-from learnboard_tui.ledger.fingerprints.places import Code, bare_name, name_hash
+from learnboard_tui.ledger.fingerprints.places import Code, bare_name
 from learnboard_tui.ledger.fingerprints.tokens import LITERAL, NAME, NESTING
 from learnboard_tui.ledger.source import listing, surroundings
 from learnboard_tui.ledger.storage.events import REST, WHOLE_FILE, fixes_of
@@ -55,13 +55,17 @@ def _support(code: Code, place: str, wanted: set[str]) -> str:
     parts = [
         code.place(name).state
         for name in sorted(code.function_names)
-        if name != place and name_hash(bare_name(name)) in wanted
+        if name != place and _name_hash(bare_name(name)) in wanted
     ]
-    wildcards = _IMPORTS_OF_ANY_NAME if name_hash("*") in wanted else ()
+    wildcards = _IMPORTS_OF_ANY_NAME if _name_hash("*") in wanted else ()
     for tokens in code.statements() if place != REST else ():
         # Go imports a name by a path in quotes.
         words = (token[1:].strip('"').rpartition("/")[2] for token in tokens if token[0] in (NAME, LITERAL))
         is_wild = any(token[0] == NESTING and token[1:] in wildcards for token in tokens)
-        if is_wild or any(name_hash(word) in wanted for word in words):
+        if is_wild or any(_name_hash(word) in wanted for word in words):
             parts.append(digest(*tokens))
     return digest(*parts)
+
+
+def _name_hash(name: str) -> str:
+    return digest(name, size=3)

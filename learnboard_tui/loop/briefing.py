@@ -182,7 +182,7 @@ def _warnings(project: Project) -> _Warnings:
     if not has_own and not os.path.lexists(os.path.join(project.root, ".regressionledger")):
         return _Warnings()
     from learnboard_tui.ledger.reader import Ledger
-    from learnboard_tui.ledger.views.briefing_lines import dead_end_line, wall_line
+    from learnboard_tui.ledger.verdicts.messages import dead_end_line, wall_line
 
     with Ledger(project, budget=LEDGER_SECONDS) as ledger:
         walls, dead_ends = ledger.walls(standing=True, limit=_MAX_WARNINGS), ledger.dead_ends(_MAX_WARNINGS)

@@ -15,8 +15,7 @@ from learnboard_tui.learn.reflect import proposing
 from learnboard_tui.learn.reflect.pages import show_page
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Attempt
-from learnboard_tui.ledger.verdicts.messages import gist, quoted
-from learnboard_tui.ledger.views.briefing_lines import wall_line
+from learnboard_tui.ledger.verdicts.messages import gist, quoted, wall_line
 from learnboard_tui.loop.context.gone_files import GoneFiles
 from learnboard_tui.loop.context.lesson_search import relevant_lessons
 from learnboard_tui.loop.context.lines import (

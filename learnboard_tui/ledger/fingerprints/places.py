@@ -227,10 +227,6 @@ def sketch(phrases: set[str]) -> set[str]:
     return set(sorted(digest(phrase, size=2) for phrase in phrases)[:_SKETCH_SIZE])
 
 
-def name_hash(name: str) -> str:
-    return digest(name, size=3)
-
-
 def bare_name(place: str) -> str:
     """`total` for `Cart.total(int)`."""
     return place.partition("(")[0].replace("::", ".").rpartition(".")[2]

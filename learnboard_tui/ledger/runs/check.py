@@ -69,9 +69,11 @@ class Check:
                 known[f"{word[:2]}="].append(f"{word[:2]}={word[2:]}")
             elif word[:1] == "-" and word[1:] and all(f"-{letter}" in known for letter in word[1:]):
                 waiting += [f"-{letter}" for letter in word[1:]]
+            elif word in ("", "--"):
+                continue
             elif word.startswith(("-", "+")):
-                self.options += [word] if word != "--" else []
-            elif word:
+                self.options.append(word)
+            else:
                 path = as_seen_from(self.directory, word)
                 self.targets.append(path if path.endswith("...") else posixpath.normpath(path))
         self.bails = bool(bails)

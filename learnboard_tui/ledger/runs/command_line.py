@@ -129,10 +129,10 @@ class CommandLine:
         start, end, cursor, echoed = 0, len(rows), 0, set()
         for position, words in enumerate(self._commands):
             mark = " ".join(words[1:]).strip().partition("$")[0] if words[0] == "echo" else ""
-            found = (
-                next((at for at in range(cursor, len(rows)) if rows[at].startswith(mark)), -1) if mark else -1
-            )
-            if found >= 0:
+            if not mark:
+                continue
+            found = next((at for at in range(cursor, len(rows)) if rows[at].startswith(mark)), None)
+            if found is not None:
                 echoed.add(found)
                 cursor = found + 1
                 start, end = (cursor, end) if position < index else (start, min(end, found))

@@ -100,14 +100,11 @@ def _hunks(diff: str, *, keep_spaces: bool = False) -> list[_Hunk]:
             file = line[6:]
         elif line.startswith("@@ "):
             hunks.append(_Hunk(file))
-        elif (
-            hunks
-            and line not in ("--- /dev/null", "+++ /dev/null")
-            and (text := line[1:].strip() if keep_spaces else _squeezed(line[1:]))
-        ):
-            if line[0] in " -":
+        elif hunks and line not in ("--- /dev/null", "+++ /dev/null"):
+            text = line[1:].strip() if keep_spaces else _squeezed(line[1:])
+            if text and line[0] in " -":
                 hunks[-1].old.append(text)
-            if line[0] in " +":
+            if text and line[0] in " +":
                 hunks[-1].new.append(text)
     return hunks
 

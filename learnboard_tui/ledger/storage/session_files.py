@@ -104,23 +104,10 @@ class SessionFiles:
 
     def edited(self) -> list[EditedFile]:
         """The files that await a check. A subagent's leaves those of other subagents alone."""
-        return [
-            EditedFile(header["file"], header["agent"], header["nonce"], texts)
-            for header, texts in self._mine("edited")
-        ]
+        return [EditedFile(**header, texts=texts) for header, texts in self._mine("edited")]
 
     def judged(self) -> list[JudgedFile]:
-        return [
-            JudgedFile(
-                header["file"],
-                header["agent"],
-                header["nonce"],
-                header["changes"],
-                header["diff"],
-                header.get("text_hash", ""),
-            )
-            for header, _ in self._mine("judged")
-        ]
+        return [JudgedFile(**header) for header, _ in self._mine("judged")]
 
     def seal(self, judged: JudgedFile) -> None:
         """Swap a file's text for what a check made of it."""

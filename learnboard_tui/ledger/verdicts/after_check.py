@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.ledger.source import tracked_files
+from learnboard_tui.ledger.source.in_place import is_in_place
 from learnboard_tui.ledger.source.working_tree import WorkingTree
-from learnboard_tui.ledger.storage.events import fixes_of
-from learnboard_tui.ledger.verdicts import walls
+from learnboard_tui.ledger.storage.events import WALL_TRIES, fixes_of
+from learnboard_tui.ledger.verdicts import messages
 from learnboard_tui.ledger.verdicts.blame import FailedRun
 from learnboard_tui.ledger.verdicts.context import vouches_for
 from learnboard_tui.ledger.verdicts.trial import Trial
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
 
     Tally = tuple[int | None, int | None]
     """Failures, and tests run."""
+
+_COMPARED_AT_A_WALL = 20
 
 
 class FinishedCheck:
@@ -62,7 +67,7 @@ class FinishedCheck:
         failure = FailedRun(context.project, self._run, output, files, script)
         run["wall"] = failure.wall
         self._add_check()
-        self._add_remark(walls.what_worked_before(context, run))
+        self._add_remark(_what_worked_before(context, run))
         if not trial.fixes:
             if missed := _missed_fix(context, self._tree, run):
                 self.events.append({**missed, "verdict": "progress"})
@@ -92,7 +97,7 @@ class FinishedCheck:
         is_unmoved = before is not None and before.result == run["error"]
         is_recent = before is not None and before.session == context.session
         may_be_other_work = is_unmoved and not failure.is_tied_to(trial.fixes)
-        if may_be_other_work and walls.is_other_work(context, trial.fixes, run):
+        if may_be_other_work and _is_other_work(context, trial.fixes, run):
             run["wall"] = ""
         self._add_attempt(
             "fail",
@@ -102,7 +107,7 @@ class FinishedCheck:
             error_files=failure.files,
             **surroundings.record(context.project, self._tree, central, script),
         )
-        self._add_remark(walls.wall_reached(context, self._tree, trial.key, run))
+        self._add_remark(_wall_reached(context, self._tree, trial.key, run))
 
     def _judge_pass(self) -> None:
         from learnboard_tui.ledger.verdicts.retirement import retired_by_pass
@@ -123,7 +128,7 @@ class FinishedCheck:
             self.events.append(context.event("retire", attempts=ids, reason="passed", command=run["command"]))
             self._add_safe([fix for each in retired for fix in fixes_of(each)])
         retired_keys = {attempt["key"] for attempt in retired}
-        self.events += walls.breakthroughs(context, self._tree, run, settled, worked, retired_keys)
+        self.events += _breakthroughs(context, self._tree, run, settled, worked, retired_keys)
 
     def _add_check(self, **more: object) -> None:
         judged = {"trial": self.trial.id} if self.trial.fixes else {"bare": self._undisturbed or None}
@@ -232,3 +237,81 @@ def _betters(run: RunFields, outcome: CheckOutcome) -> bool:
 
 def _tally(run: RunFields) -> Tally:
     return run["failures"], run["tests_run"]
+
+
+def _wall_reached(context: VerdictContext, tree: WorkingTree, key: str, run: RunFields) -> Remark | None:
+    """Three different fixes have left the same tests failing. It is told again at every third."""
+    earlier = context.history.keys_at_wall(run["wall"])
+    tries = len(earlier | {key})
+    if not run["wall"] or key in earlier or tries % WALL_TRIES or _is_moving_on(context, tree, run):
+        return None
+    event = context.event("wall", wall=run["wall"], signature=run["signature"], tries=tries)
+    return event, messages.wall(tries, run["signature"])
+
+
+def _is_other_work(context: VerdictContext, fixes: list[PlaceChange], run: RunFields) -> bool:
+    """Whether the error is older than all the edits beside it, and these lie apart from the others."""
+    at_wall = context.history.standing_at_wall(run["wall"], _COMPARED_AT_A_WALL)
+    if not at_wall or not context.history.failed_alike_before(at_wall[-1]):
+        return False
+    apart = [
+        each
+        for each in context.history.standing_at_wall("", _COMPARED_AT_A_WALL)
+        if each["error"] == run["error"]
+    ]
+    tried = {(fix["file"], fix["place"]) for attempt in (*at_wall, *apart) for fix in fixes_of(attempt)}
+    return tried.isdisjoint((fix["file"], fix["place"]) for fix in fixes)
+
+
+def _is_moving_on(context: VerdictContext, tree: WorkingTree, run: RunFields) -> bool:
+    """Whether each of the last fixes was built upon and changed the error, which is work step by step."""
+    last = context.history.standing_at_wall(run["wall"], WALL_TRIES - 1)
+    errors = {run["error"], *(attempt["error"] for attempt in last)}
+    return len(errors) == WALL_TRIES and all(is_in_place(attempt["diff"], tree.text) for attempt in last)
+
+
+def _what_worked_before(context: VerdictContext, run: RunFields) -> Remark | None:
+    """Once a session, when an error that was once a wall comes again."""
+    earlier = context.history.breakthrough_at(run["wall"], run["error"])
+    if earlier is None or _without_values(earlier["signature"]) != _without_values(run["signature"]):
+        return None
+    worked = context.history.attempt(earlier["worked"])
+    if worked is None or context.history.was_told_of(worked["id"], context.session):
+        return None
+    event = context.hit_event("note", worked, fixes_of(worked), "this fixed the error before")
+    return event, messages.fixed_before(worked, context.now)
+
+
+def _breakthroughs(
+    context: VerdictContext,
+    tree: WorkingTree,
+    run: RunFields,
+    settled: list[str],
+    worked: str,
+    retired_keys: set[str],
+) -> list[NewEvent]:
+    """One for each wall that stood against the checks which this pass has settled."""
+    history, events = context.history, []
+    standing = history.standing_by_wall(settled)
+    walls = [(wall, tries) for wall, tries in standing.items() if wall and len(tries) >= WALL_TRIES]
+    for wall, tries in walls[:10]:
+        attempts = [attempt for id in list(tries.values())[:20] if (attempt := history.attempt(id))]
+        # What is still there when the check passes was part of the way, and did not fail to help.
+        given_up = [
+            attempt["id"]
+            for attempt in attempts
+            if attempt["key"] not in retired_keys and not is_in_place(attempt["diff"], tree.text)
+        ]
+        if not given_up and len({attempt["error"] for attempt in attempts}) > 1:
+            continue
+        last = attempts[0]
+        # The fix may have passed a narrower check first.
+        fix = worked or history.first_pass_after(last)
+        given = {"wall": wall, "signature": last["signature"], "command": run["command"]}
+        found = {"failed": given_up[::-1], "worked": fix, "setup": history.setup_since(last["ts"])}
+        events.append(context.event("breakthrough", id=digest(wall, last["id"], size=6), **given, **found))
+    return events
+
+
+def _without_values(signature: str) -> str:
+    return re.sub(r"""-?\d[\d.]*|'[^']*'|"[^"]*\"""", "", signature)

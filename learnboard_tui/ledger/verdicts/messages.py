@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import time
+
 from learnboard_tui.basics.text import ago, one_line
 from learnboard_tui.ledger.source.in_place import changed_code
 from learnboard_tui.ledger.storage.events import fixed_places, name_places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from learnboard_tui.ledger.records import Attempt, Wall
     from learnboard_tui.ledger.storage.event_types import AttemptEvent, PlaceChange
 
 
@@ -91,3 +94,20 @@ def _where(attempt: AttemptEvent) -> str:
 
 def _label(attempt: AttemptEvent) -> str:
     return f" (imported from {one_line(attempt['imported'], 40)})" if attempt["imported"] else ""
+
+
+def wall_line(wall: Wall) -> str:
+    """For a briefing, as is the next."""
+    return (
+        f"Wall: {wall.tries} different fixes in {one_line(', '.join(wall.files), 120)} all ended in"
+        f" {quoted(wall.signature)}. Test the diagnosis before another patch."
+    )
+
+
+def dead_end_line(attempt: Attempt) -> str:
+    label = f", imported from {one_line(attempt.imported, 40)}" if attempt.imported else ""
+    change = f" {gist(attempt.diff, 120)}" if attempt.diff else " a fix"
+    return (
+        f"{one_line(attempt.where, 120)} ({ago(time.time() - attempt.time)}{label}):{change}"
+        f" failed with {quoted(attempt.signature)}"
+    )

@@ -1,1 +1,1 @@
-"""The ledger as text, for people and for briefings."""
+"""The ledger as text for people."""
