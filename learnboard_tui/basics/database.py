@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 
+from learnboard_tui.basics.deadline import watch_from_a_thread
 from learnboard_tui.basics.files import remove
 
 NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR")
@@ -16,6 +17,7 @@ def connect(path: str, timeout: float, *, create: bool = True, durable: bool = T
 
     A commit waits for those who are reading, so read into memory and let go before any slow work.
     """
+    watch_from_a_thread()
     is_new = create and not os.path.exists(path)
     if is_new:
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import _thread
-import faulthandler
 import os
 import signal
 import time
@@ -13,31 +12,42 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 _GRACE_SECONDS = 2.0
+_unstarted: list[Callable[[], None]] = []
 
 
 def exit_after(seconds: float, last_words: Callable[[], object]) -> None:
     """After that time, call `last_words` and exit with 0. Only for a process that ends by itself.
 
-    A thread ends a query, a read or a wait. A regular expression lets no thread run, but heeds a signal.
-    Windows has no such signal, so there the interpreter's watchdog ends it later, with exit 1.
+    A signal ends a loop, a read, a wait or a regular expression. Windows has no such signal: there a thread
+    does it, and the interpreter's watchdog ends a regular expression later, with exit 1.
     """
-    once = _thread.allocate_lock()
+    once, end = _thread.allocate_lock(), time.monotonic() + seconds
 
     def expire(*_: object) -> None:
-        once.acquire()
         try:
-            last_words()
+            # The signal comes again, should the last words wait for a lock that it has interrupted.
+            if once.acquire(timeout=_GRACE_SECONDS / 2):
+                last_words()
         finally:
             os._exit(0)
 
     def wait() -> None:
-        time.sleep(seconds)
+        time.sleep(max(end - time.monotonic(), 0))
         expire()
 
-    _thread.start_new_thread(wait, ())  # `threading` would wait for it to start.
+    _unstarted.append(wait)
     if hasattr(signal, "setitimer"):
         signal.signal(signal.SIGALRM, expire)
-        signal.setitimer(signal.ITIMER_REAL, seconds + _GRACE_SECONDS / 4)
+        signal.setitimer(signal.ITIMER_REAL, seconds, _GRACE_SECONDS / 2)
     else:
+        import faulthandler
+
+        watch_from_a_thread()
         nowhere = os.open(os.devnull, os.O_WRONLY)
         faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, file=nowhere, exit=True)
+
+
+def watch_from_a_thread() -> None:
+    """Have the deadline, if there is one, also end work that heeds no signal, such as a query."""
+    if _unstarted:
+        _thread.start_new_thread(_unstarted.pop(), ())  # `threading` would wait for it to start.
