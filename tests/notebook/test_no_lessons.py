@@ -27,6 +27,18 @@ LESSONS = "# 배포 메모\n\n## 배운 점\n\n- 마이그레이션은 배포 �
         ("# 교훈\n\n## 배포\n\n- 문제: [무엇이 잘못됐나]\n- 해결: [어떻게 고쳤나]\n", 0),
         ("# 교훈\n\n## [제목]\n\n- **상황**:\n- **원인**:\n- **해결**:\n", 0),
         ("# Lärdomar\n\n## Drift\n\n- Vad hände: [beskriv här]\n- Åtgärd: [beskriv här]\n", 0),
+        ("# 읽을거리\n\n- [설치 안내](https://example.com/a)\n- 상태판: https://example.com/b\n", 0),
+        ("# Lessons\n\n- [Guide](docs/a.md)\n- [Runbook](docs/b.md)\n- Back up before a deploy\n", 1),
+        (LESSONS + "## 자료\n\n여기를 보라.\n\n- [안내](docs/a.md)\n- [절차](docs/b.md)\n", 2),
+        (
+            "# 교훈\n\n- [캐시는 끝에 비운다](https://example.com/a)\n- [순서를 지킨다](https://example.com/b)\n",
+            2,
+        ),
+        (
+            LESSONS
+            + "## Pip\n\n- Pin numpy below 2: https://a.example\n- Build wheels on Linux (https://b.example)\n",
+            4,
+        ),
         ("# 교훈\n\n1. 배포 전에 백업한다\n2. 금요일에는 배포하지 않는다\n", 2),
     ],
 )

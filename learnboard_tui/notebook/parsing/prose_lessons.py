@@ -159,6 +159,7 @@ class ProseReader(SectionContent):
                 shape = "bullet" if record[0].kind == "item" else "paragraph"
                 found.append(FoundEntry(shape, record[0].start, record[-1].end, section))
         taken = sample | {line for each in found for line in range(each.start, each.end)}
+        taken |= self._opening_links(section)
         bullets = [each for each in self._bullets(section, is_preamble) if each.start not in taken]
         paragraphs = [each for each in self._paragraphs(section, is_preamble) if each.start not in taken]
         inside = {line for each in paragraphs for line in range(each.start, each.end)}

@@ -79,6 +79,20 @@ class SectionContent:
         is_flat = all(block.end - block.start == 1 for block in self._items(section))
         return is_flat and all(is_reference(line[marker_end(line) :]) for line in lines)
 
+    def _opening_links(self, section: Section) -> set[int]:
+        """The lines of two or more bare links that open its list. Lessons are added below them."""
+        if section.hint or (section.kind and not section.is_title) or section.is_dated:
+            return set()
+        links = set()
+        for block in self._items(section):
+            line = self._lines[block.start][:300]
+            text = line[marker_end(line) :]
+            is_link = ("://" in text or "](" in text) and is_reference(text)
+            if not is_link or block.end - block.start > 1 or len(re.sub(r"\[.*\]", "", text).split()) > 3:
+                break
+            links.add(block.start)
+        return links if len(links) > 1 else set()
+
     def is_unfilled(self, section: Section) -> bool:
         """Whether it and its parts hold only headings, comments and blanks to fill."""
         texts = (self._lines[block.start] for block in self._items(section))

@@ -49,7 +49,9 @@ def is_reference(text: str) -> bool:
     # Without a colon or a dash between them, the words and the address make a sentence.
     is_set_apart = (not before or before[-1] in ":：-—–(") and (not after or after[0] in ":：-—–()")
     words = " ".join(filter(None, (before, found["label"], found["name"], after)))
-    return is_set_apart and len(words.split()) <= 7 and not ADVICE.search(words)
+    # More words before an address are a lesson with its source.
+    is_short = len(words.split()) <= 7 and len(before.rstrip(":：-—–(").split()) <= 3
+    return is_set_apart and is_short and not ADVICE.search(words)
 
 
 def is_statement(title: str) -> bool:
