@@ -20,6 +20,12 @@ _SCOPE = (
     r"|\w (?:before|after|when|while|if) (?:\w+ ){0,3}X"
     r"|^X \w+(?:은|는|의)\b|X \w+에서[는도만]?\b|X (?:\w+ ){0,2}(?:전|후|때|경우)(?:에|에는|는)?\b"
 )
+# An order whose X is what it acts on: "Close every X connection". After other words, X is a choice.
+_OBJECT = r"^(?:always )?(?!the |our |we )[a-z]+(?<!s) (?:\S+ )*X \w"
+_CHOICE = (
+    r"\b(?:us(?:e|ing)|prefer|choose|pick|run|install|call|set|keep|make|is|are|be|with|via|as|by|through|to|in|at"
+    r"|from|always|never|\w+s) (?:the |an? |our )?X"
+)
 _OWNS_A_NUMBER = r"\b(?:the|our) X \w.*\d"
 # After these verbs, "in X" is the very thing that is asked for.
 _DESTINATION = r"\b(?:store[sd]?|keeps?|kept|puts?|writes?|written|save[sd]?|lives?) (?:\w+ ){0,3}in X$"
@@ -80,7 +86,8 @@ def are_siblings(first: str, second: str) -> bool:
         # To ask for one thing and forbid another is no conflict either.
         forbids_another = all(forbids) if len(differences) == 1 else forbids[0] != forbids[1] and start > 0
         has_own_value = len(differences) == 2 and re.search(_OWNS_A_NUMBER, frame)
-        if not tells_of_change and (is_scope or forbids_another or has_own_value):
+        is_object = len(differences) == 1 and re.search(_OBJECT, frame) and not re.search(_CHOICE, frame)
+        if not tells_of_change and (is_scope or is_object or forbids_another or has_own_value):
             return True
     return False
 

@@ -9,6 +9,8 @@ from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.library import Library
 
 SIBLINGS = [
+    ("Close every Redis connection in teardown", "Close every Kafka connection in teardown"),
+    ("Always scan uploaded images for malware", "Always scan uploaded archives for malware"),
     ("Set the billing queue timeout to 30s", "Set the search queue timeout to 5s"),
     ("The linter needs the tomli shim on Python 3.11", "The linter needs the tomli shim on Python 3.12"),
     ("Skip the flaky upload test under Node 18.", "Skip the flaky upload test under Node 20."),
