@@ -11,12 +11,12 @@ from learnboard_tui.shell.programs import flattened, keywords_of, walk
 from learnboard_tui.shell.wrappers import inner_command_line, launched, program_name, unwrap
 
 READERS = ("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "Get-Content")
-_HARMLESS = frozenset(
+HARMLESS = frozenset(
     {*READERS, "ls", "grep", "egrep", "rg", "fd", "find", "tree", "sort", "uniq", "cut", "tr", "jq", "diff"}
     | {"cd", "pushd", "popd", "pwd", "echo", "printf", "true", "test", "[", "which", "file", "stat", "du"}
     | {"date", "od", "xxd", "for", "done", "fi", "set", "basename", "dirname", "column", "learnboard"}
 )
-_GIT_READS = ("status", "diff", "log", "show", "blame", "grep", "ls-files", "rev-parse", "branch", "fetch")
+_GIT_READS = ("status", "diff", "log", "show", "blame", "grep", "ls-files", "rev-parse", "fetch")
 _GH_READS = ("view", "list", "diff", "checks", "status")
 _WRITING_FLAGS = ("--in-place", "-delete", "-exec", "--write", "--update-snapshots", "--updateSnapshot")
 # These look a program up as the shell does. Others, like `uv run`, bring programs of their own.
@@ -42,6 +42,8 @@ class Call:
         """The line has set the shell's options, or has begun arithmetic."""
         self.runs_into_parenthesis = False
         """Its last word goes on, unquoted, as in `app/(shop)`."""
+        self.bare_targets: list[str] = []
+        """The files of its redirects that are typed with no quotes."""
         self.follows_work = False
         """Something other than `cd` comes before it."""
         self.shell = ""
@@ -99,8 +101,9 @@ class Call:
             return not self.writes
         program, operands = program_name(words[0]), [word for word in words[1:] if word[:1] != "-"]
         if program == "git":
-            return any(word in _GIT_READS for word in operands[: 2 if "-C" in words else 1])
-        return program in _HARMLESS or (program == "gh" and any(word in _GH_READS for word in operands[1:2]))
+            verb, *names = operands[1 if "-C" in words else 0 :] or [""]
+            return verb in _GIT_READS or (verb == "branch" and not names)
+        return program in HARMLESS or (program == "gh" and any(word in _GH_READS for word in operands[1:2]))
 
 
 def calls_of(command: str, cwd: str) -> list[Call]:
@@ -118,6 +121,9 @@ def calls_of(command: str, cwd: str) -> list[Call]:
             has_own_path = has_own_path or words[0] in _SETS_PATH or any(w[:5] == "PATH=" for w in words)
             call = Call(index, stop.step, stop.directory, has_own_path)
             call.has_own_syntax = has_own_syntax
+            for file in (*stop.step.writes, *stop.step.reads):
+                if any(sign + file in command for sign in (">", "> ", "<", "< ")):
+                    call.bare_targets.append(file)
             call.follows_work = any(each.words[:1] != ["cd"] for each in calls[-3:])
             calls.append(call)
     if any(step.words == ["("] for step in flattened(command)):

@@ -124,7 +124,9 @@ class Pitfalls:
 
         tree = Tree(self._root)
         for each in pitfalls:
-            if self._is_over(each, tree):
+            if each.kind == records.COMMAND:
+                tree.review(each)
+            elif self._is_over(each, tree):
                 each.state = records.RETIRED
             elif each.kind == records.PATH:
                 each.worked = tree.place_of(each.subject)
@@ -132,8 +134,6 @@ class Pitfalls:
     def _is_over(self, pitfall: Pitfall, tree: Tree) -> bool:
         if pitfall.kind == records.PATH:
             return tree.has(pitfall.subject)
-        if pitfall.kind == records.COMMAND:
-            return tree.has_mended(pitfall)
         if pitfall.kind == records.STANDING:
             file, place = [*pitfall.fields, "", ""][2:4]
             is_other_code = (

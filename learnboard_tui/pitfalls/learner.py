@@ -66,7 +66,9 @@ class Learner:
         with self._store() as store:
             ids = [id for id in ids if self._session not in store.sessions_spared(id)]
             active = [each for id in ids for each in store.pitfalls(id=id) if each.state == ACTIVE]
-            found = [each for each in active if not tree.has_mended(each)][:3]
+            for each in active:
+                tree.review(each)
+            found = [each for each in active if each.state == ACTIVE][:3]
             for each in found:
                 if each.first_told is None:
                     store.mark_told(each.id, self._session, time.time())
@@ -207,7 +209,9 @@ class Learner:
         from learnboard_tui.pitfalls.mistake import Mistake
 
         mistake = Mistake(*fields)
-        call = mistake.call_in(calls, self.root)
+        call = mistake.call_in(calls, self.root) or (
+            mistake.installed_by(calls) if step.exit_code == 0 else None
+        )
         is_blamed = any(call is each[1] for each in complaints.mistakes.values())
         if call is None or is_blamed or not self._has_worked(mistake, call, step, calls):
             return

@@ -5,7 +5,7 @@ from __future__ import annotations
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.pitfalls.calls import Call, within
 from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, READ_ONLY, SCRIPT, SHAPE
-from learnboard_tui.shell.posix import outside_quotes
+from learnboard_tui.shell.posix import outside_quotes, split, substitutions
 from learnboard_tui.shell.wrappers import program_name
 
 # Ways of writing that fail whatever the words are: how to name one, and what to do instead.
@@ -79,6 +79,14 @@ class Mistake:
         """The first call that makes this mistake."""
         return next((call for call in calls if self._is_in(call, root)), None)
 
+    def installed_by(self, calls: list[Call]) -> Call | None:
+        """The last call, if it installs this missing program or module for the whole machine."""
+        if self.form not in (PROGRAM, MODULE) or not calls or calls[-1].is_guest or calls[-1].sent_away:
+            return None
+        words = calls[-1].words
+        is_for_project = not set(_RUNS_SCRIPTS).isdisjoint(words[:1]) and "-g" not in words
+        return calls[-1] if "install" in words[:4] and self.word in words[2:] and not is_for_project else None
+
     def _is_in(self, call: Call, root: str) -> bool:
         if call.is_guest or (
             self.is_about_the_shell and (call.has_own_syntax or call.shell not in ("", "zsh"))
@@ -139,12 +147,19 @@ def shapes_of(call: Call) -> dict[str, str]:
     words = call.step.words
     if {"[[", "case"} & set(words[:2]) or words[-1] == "]]" or call.step.typed:
         return {}
+    inner = list(call.bare_targets)
     for at, spelling in enumerate(call.step.spellings):
         bare = outside_quotes(spelling)
         # The quotes within a substitution are not the word's own.
         is_computed = "$" in bare or "$(" in spelling or "`" in spelling
         is_argument = at > len(words) - len(call.words) and call.words and call.words[0] not in _DECLARES
-        if is_computed or not is_argument:
+        if not is_argument:
+            continue
+        if is_computed:
+            inner += [
+                each for line in substitutions(spelling) for step in split(line) for each in step.spellings
+            ]
+            inner += [] if {"(", "{", "`"} & set(spelling) else [spelling]
             continue
         if "*" in bare and ((bare[0] == "-" and "=" in bare) or words[at - 1] in _PATTERN_FLAGS):
             found["pattern"] = words[at]
@@ -154,6 +169,8 @@ def shapes_of(call: Call) -> dict[str, str]:
             found["brackets"] = words[at]
         elif spelling.startswith("=="):
             found["equals"] = words[at]
+    if routes := [word for word in inner if "=" not in word and _is_route(outside_quotes(word))]:
+        found.setdefault("brackets", routes[0])
     if call.runs_into_parenthesis:
         found["group"] = f"{words[-1]}("
     if words[0] == "sed" and "-i" in words[:-1] and words[words.index("-i") + 1][:1] not in ("", "."):

@@ -56,8 +56,11 @@ class Rate(NamedTuple):
 class Pitfall:
     """Something that agents get wrong here again and again."""
 
-    def __init__(self, row: tuple[Any, ...], sightings: list[Sighting], starts: list[float]) -> None:
+    def __init__(
+        self, row: tuple[Any, ...], sightings: list[Sighting], starts: list[float], live: bool
+    ) -> None:
         """From its stored row, all its sightings, and the start of every session, oldest first."""
+        self.was_seen_live = live
         self.id: str = row[0]
         self.kind: str = row[1]
         """command, path, lint or standing."""

@@ -44,8 +44,8 @@ def names_same_job(mistake: Mistake, word: str) -> bool:
         name, other = mistake.word.rpartition("/")[2], word.rpartition("/")[2]
         return other in (name, f"{name}3", f"g{name}") or any({name, other} <= each for each in _STAND_INS)
     wanted, found = _parts(mistake.word), _parts(word)
-    # A wider check does no harm, but `deploy` is not `deploy-staging`.
-    is_wider = found == wanted[:1] and kind_of_name(word) in ("test", "lint")
+    # `lint` does all that `lint:css` would, but `test` seldom runs `test:e2e`.
+    is_wider = found == wanted[:1] and (kind_of_name(word) == "lint" or wanted == ["test", "unit"])
     # `migrate:db` is `db:migrate`, but `copy:a-b` is not `copy:b-a`.
     is_turned = word.split(":")[::-1] == mistake.word.split(":")
     return is_wider or is_turned or "".join(found) == "".join(wanted)
@@ -84,6 +84,9 @@ def _other_flags(mistake: Mistake, refused: list[str], call: Call) -> list[str]:
         return []
     # With another flag, a command that changes things may do something else.
     is_renamed = len(new) == 1 and _stem(flags[0]) == _stem(mistake.word)
+    value = "".join(words[new[-1] + 1 :][:1])
+    if flags[-1].startswith("--") and "=" not in flags[-1] and not is_renamed and value[:1].isalnum():
+        flags += [] if "/" in value or "." in value else [value]
     return [*caller, *flags] if call.only_looks or is_renamed else []
 
 

@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 1
+FORMAT = 2
 _MOST_SEARCHED = 4000
 # Every command is compared with the open ones of a kind, so the oldest of more than these are let go.
 _MOST_OPEN = 200
@@ -132,7 +132,10 @@ class Store:
         for row in rows:
             grouped.setdefault(row[:6], []).append(row[6:])
         starts = [row[0] for row in self.read("SELECT started FROM sessions ORDER BY 1")] if rows else []
-        return [Pitfall(head, _once_each(seen), starts) for head, seen in grouped.items()]
+        return [
+            Pitfall(head, _once_each(seen), starts, any(row[0] for row in seen))
+            for head, seen in grouped.items()
+        ]
 
     def add_sighting(
         self, id: str, kind: str, fields: list[str], seen: Sighting, call: str, live: bool
@@ -217,6 +220,7 @@ class Store:
     def add_pass(self, kind: str, command: str, session: str, moment: float) -> None:
         if masked_record(command) == command:  # With a mask in it, it would not work.
             self.write("INSERT OR IGNORE INTO passes VALUES (?, ?, ?, ?)", kind, command, session, moment)
+            self.write("UPDATE OR IGNORE passes SET kind = ? WHERE kind = '' AND command = ?", kind, command)
 
     def passes(self) -> list[tuple[str, str, int, float]]:
         """The kind, command, sessions and last time of each that has not faded, the most used first."""
@@ -299,10 +303,24 @@ class Store:
             connection.execute("PRAGMA secure_delete = ON")
             if not version:
                 connection.executescript(_SCHEMA)
+            elif version == 1:
+                _rename_passes(connection)
         except BaseException:
             connection.close()
             raise
         return connection
+
+
+def _rename_passes(connection: sqlite3.Connection) -> None:
+    """Format 1 named a check's kind by a guess. One whose words prove none stays, with no kind."""
+    from learnboard_tui.pitfalls.working import kind_by_words
+
+    passes = connection.execute("SELECT DISTINCT kind, command FROM passes WHERE kind != ?", (records.SHELL,))
+    renamed = [(kind_by_words(command), kind, command) for kind, command in passes.fetchall()]
+    connection.execute("BEGIN IMMEDIATE")
+    connection.executemany("UPDATE OR REPLACE passes SET kind = ? WHERE kind = ? AND command = ?", renamed)
+    connection.execute(f"PRAGMA user_version = {FORMAT}")
+    connection.execute("COMMIT")
 
 
 def _once_each(rows: list[tuple[Any, ...]]) -> list[Sighting]:

@@ -11,9 +11,11 @@ from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.folders import find_git
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.pitfalls.calls import Call, calls_of, within
-from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, SHAPE
+from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, SCRIPT, SHAPE
 from learnboard_tui.pitfalls.mistake import Mistake, shapes_of
-from learnboard_tui.pitfalls.records import Pitfall
+from learnboard_tui.pitfalls.records import RETIRED, Pitfall
+from learnboard_tui.pitfalls.supplies import may_be_supplied
+from learnboard_tui.shell.posix import quote
 
 _JAVASCRIPT = ("npm", "pnpm", "yarn", "bun")
 # The ends of the paths of the files in which each runner's scripts are defined.
@@ -23,6 +25,7 @@ _MANIFESTS = {
     **dict.fromkeys(("uv", "poetry", "pdm", "hatch", "poe"), r"pyproject\.toml"),
     **dict.fromkeys(("bundle", "rake"), r"Gemfile|Rakefile|\.rake"),
     **dict.fromkeys(("gradle", "gradlew"), r"\.gradle(?:\.kts)?"),
+    "composer": r"composer\.json",
     "just": r"[Jj]ustfile|\.just",
     "mise": r"mise[\w./]*\.toml",
     "task": r"\.ya?ml",
@@ -57,16 +60,23 @@ class Tree:
         logs = [os.path.join(git_dir, name) for name in ("logs/HEAD", "reftable") if git_dir]
         return max((os.path.getmtime(log) for log in logs if os.path.exists(log)), default=0)
 
-    def has_mended(self, pitfall: Pitfall) -> bool:
-        """Whether what a command lacked may be there now."""
+    def review(self, pitfall: Pitfall) -> None:
+        """Retire a broken command that may work now, and drop a remedy whose script is gone."""
+        mistake = pitfall.mistake
+        remedy = f"cd {quote(mistake.directory or '.')} && {pitfall.worked}"
+        if mistake.form != SHAPE and (self._has_gained(pitfall) or may_be_supplied(self._root, pitfall)):
+            pitfall.state = RETIRED
+        elif mistake.form == SCRIPT and pitfall.worked and self.has_lost(remedy):
+            pitfall.worked = ""
+
+    def _has_gained(self, pitfall: Pitfall) -> bool:
+        """Whether the script or file that a command lacked may be there now."""
         mistake = pitfall.mistake
         if mistake.form == PROGRAM:
             return "/" in mistake.word and self.has(mistake.word)
         if mistake.form == MODULE:
             path = mistake.word.replace(".", "/")
             return self.has(f"{path}.py") or self.has(f"{path}/__main__.py")
-        if mistake.form == SHAPE:
-            return False
         runner, *rest = mistake.caller.split()
         # A program of the project's own may have gained the word.
         own = [word for word in pitfall.sightings[-1].command.split() if word.rpartition("/")[2] == runner]
@@ -133,7 +143,7 @@ class Tree:
             return bool(re.search(rf'"{re.escape(name)}"\s*:', text))
         # These two put a file's or a block's name before that of its tasks.
         word = re.escape(name.rpartition(":")[2] if runner in ("task", "rake") else name)
-        target = rf"^(?:[\w./-]+ )*@?{word}(?: [^:=\n]*)?:(?!=)"
+        target = rf"^(?:[\w./-]+ )*@?{word}(?: (?! *[?+!]?=)[^:\n]*)?:(?!=)"
         key = rf"^\s*(?:\[tasks\.)?{word}\s*[:=\](]|task :?{word}\b|[\"'.]{word}[\"'<>=~\[]"
         stems = tuple(re.findall(r"(?m)^([\w-]+)%:", text))
         return bool(re.search(f"(?m){target}|{key}", text)) or name.startswith(stems)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.ledger.runs.check import Check
-from learnboard_tui.ledger.runs.judge import Run
+from learnboard_tui.ledger.runs.judge import Run, judge_run
 from learnboard_tui.ledger.runs.names import kind_of_name
 from learnboard_tui.ledger.runs.output import plain
 from learnboard_tui.ledger.runs.parsed_output import ParsedOutput
 from learnboard_tui.ledger.runs.toolchain import ANY
 from learnboard_tui.ledger.runs.toolchains import heard_in
-from learnboard_tui.pitfalls.calls import Call
+from learnboard_tui.pitfalls.calls import Call, calls_of
 
 
 def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str, str]]:
@@ -37,6 +38,22 @@ def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str
         if one_line(command, 200) == command:
             found.append(("typecheck" if _checks_types(check) else check.kind, command))
     return found
+
+
+def kind_by_words(command: str) -> str:
+    """The kind of a check whose output is not known; "" if it is no advice, or may run no tests."""
+    root = os.path.abspath(os.sep)
+    checks = [check for _, check in judge_run(command, 0, "").line_checks.values()]
+    if (
+        len(checks) != 1
+        or _is_part(check := checks[0])
+        or any(call.writes for call in calls_of(command, root))
+    ):
+        return ""
+    is_named_so = re.search("test|spec", " ".join([check.name, *check.tasks]))
+    if check.kind == "test" and check.toolchain.drives == ANY and not is_named_so:
+        return ""
+    return "typecheck" if _checks_types(check) else check.kind
 
 
 def _is_part(check: Check) -> bool:

@@ -1,5 +1,7 @@
 """A pitfall is told only while it is true, and briefed only while it is likely to be met."""
 
+import os
+import sqlite3
 import subprocess
 import time
 
@@ -54,6 +56,14 @@ def twice(session):
         ("git swap topic", "git: 'swap' is not a git command.", "git rm topic", ""),
         ("git push --gently", "error: unknown option `gently'", "git push --force", ""),
         ("git push --gently", "error: unknown option `gently'", "git push", ""),
+        ("git branch --tidy old", "error: unknown option `tidy'", "git branch -D old", ""),
+        ("yarn test:e2e", 'error Command "test:e2e" not found.', "yarn test", ""),
+        (
+            "gh pr view --show files",
+            "unknown flag: --show",
+            "gh pr view --json files",
+            "gh pr view --json files",
+        ),
         (
             "gh pr view 4 --paths",
             "unknown flag: --paths",
@@ -200,6 +210,8 @@ def test_what_was_dated_in_the_future_retires_and_comes_back(project, session):
         f"unsetopt nomatch; {ROUTE}",
         f"set -o noglob; {ROUTE}",
         "cat logs/[0-9].txt",
+        "echo a > 'app/[slug]/page.tsx'",
+        "echo $(cat 'app/[slug]/page.tsx') ${name/[ab]/c}",
         "if (( rows[1] > 2 )); then echo many; fi",
         "wc -l [ab]pp.py",
         "A=1 B=app/[slug] env",
@@ -399,3 +411,110 @@ def test_an_included_target_and_a_new_module_are_no_longer_missing(twice, sessio
     time.sleep(0.02)  # A file's time is coarser than the clock.
     agent.outside(file, "seed:\n\tdb\n")
     assert not agent.before(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat > app/[id]/a.ts <<'EOF'\nexport {}\nEOF",
+        'echo "$(wc -l app/[id]/a.ts)"',
+        "cat $PWD/app/[id]/a.ts",
+    ],
+)
+def test_brackets_are_seen_in_a_redirect_and_a_substitution(twice, session, command):
+    twice(ROUTE, NO_MATCH)
+    assert "Quote it" in session("three").before(command)
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "file", "text", "is_told"),
+    [
+        (
+            "pytest --cov",
+            "pytest: error: unrecognized arguments: --cov",
+            "requirements.txt",
+            "pytest_cov",
+            False,
+        ),
+        (
+            "pytest -n 2",
+            "pytest: error: unrecognized arguments: -n",
+            "api/requirements-ci.txt",
+            "pytest",
+            False,
+        ),
+        ("pytest --cov", "pytest: error: unrecognized arguments: --cov", "requirements.txt", "flask", True),
+        (
+            "python -m nox",
+            "python: No module named nox",
+            "pyproject.toml",
+            "project.dependencies=['nox']",
+            False,
+        ),
+        (
+            "npx vite --x1",
+            "error: unknown option --x1",
+            "package.json",
+            '{"dependencies": {"vite": "7"}}',
+            False,
+        ),
+        ("vite", "bash: vite: command not found", "package.json", '{"dependencies": {"vite": "7"}}', True),
+        (
+            "diff --x1 a b",
+            "diff: unrecognized option --x1",
+            "package.json",
+            '{"dependencies": {"diff": "7"}}',
+            True,
+        ),
+        ("gh pr --x1", "unknown flag: --x1", "package.json", '{"dependencies": {"gh-pages": "6"}}', True),
+        ("gh pr --x1", "unknown flag: --x1", "package.json", "{not JSON", True),
+        (
+            "just up",
+            "error: Justfile does not contain recipe `up`",
+            "justfile",
+            "up env='dev':\n  true\n",
+            False,
+        ),
+    ],
+)
+def test_a_changed_manifest_ends_only_what_it_could_mend(
+    twice, session, root, command, error, file, text, is_told
+):
+    twice(command, error)
+    agent = session("three")
+    assert agent.before(command)
+    agent.outside(file, text)
+    os.utime(root / file, (time.time() + 1,) * 2)
+    assert bool(agent.before(command)) == is_told
+
+
+def test_a_program_that_was_installed_is_no_longer_missing(twice, session, pitfalls, tmp_path, monkeypatch):
+    twice("zork a", "bash: zork: command not found")
+    twice("quux a", "bash: quux: command not found")
+    for command in ("npm install zork", "docker exec web apt install zork", "brew install quux"):
+        session("three").ran(command, "done")
+    assert [each.subject for each in pitfalls.all()] == ["zork"]
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    (tmp_path / "zork").touch()
+    assert not pitfalls.all()
+
+
+def test_a_remedy_whose_script_is_gone_is_not_offered(twice, session, pitfalls):
+    twice("npm run typecheck", 'npm error Missing script: "typecheck"', "npm run type-check")
+    session("three").outside("package.json", '{"scripts": {}}')
+    assert [each.worked for each in pitfalls.all()] == [""]
+
+
+def test_checks_that_the_first_format_misnamed_are_named_again(session, pitfalls):
+    session("one").ran("true")
+    old = [("test", "make check"), ("build", "npx tsc --noEmit"), ("lint", "yarn lint:fix")]
+    connection = sqlite3.connect(pitfalls.watched_files[0], isolation_level=None)
+    for name in ("one", "two"):
+        connection.executemany(
+            "INSERT INTO passes VALUES (?, ?, ?, ?)", [(*row, name, time.time()) for row in old]
+        )
+    connection.execute("PRAGMA user_version = 1")
+    connection.close()
+    assert pitfalls.briefing_lines() == ["Commands that work here: typecheck `npx tsc --noEmit`."]
+    session("three").ran("make check", PASSED)
+    assert pitfalls.working_commands()[0][:3] == ("test", "make check", 3)
