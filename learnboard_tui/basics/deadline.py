@@ -38,7 +38,7 @@ def exit_after(seconds: float, last_words: Callable[[], object]) -> None:
     _unstarted.append(wait)
     if hasattr(signal, "setitimer"):
         signal.signal(signal.SIGALRM, expire)
-        signal.setitimer(signal.ITIMER_REAL, seconds, _GRACE_SECONDS / 2)
+        signal.setitimer(signal.ITIMER_REAL, seconds, _GRACE_SECONDS)
     else:
         import faulthandler
 
