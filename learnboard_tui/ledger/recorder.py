@@ -84,10 +84,10 @@ class Recorder:
         Creates no folder.
         """
         if os.path.isdir(self.log.folder):
-            kept, examined = self._ask(self._kept_work) if self._failed_files() else ([], [])
-            retirement = self.event("retire", attempts=kept, reason="unblocked", kept=True)
-            self.log.append([self.event("session", source=source[:20]), *([retirement] if kept else [])])
-            self._mark_examined("at_start", examined)
+            failed_files = self._failed_files()
+            self.log.append([self.event("session", source=source[:20])])
+            if failed_files:
+                self._retire_kept_work()
             self.scratch.sweep()
 
     def before_edit(self, edits: Sequence[FileEdit], *, hold_note: bool = False) -> Decision:
@@ -250,11 +250,13 @@ class Recorder:
             self.scratch.forget(file)
         return self._ask(lambda past: past.has_run(key))
 
-    def _kept_work(self, past: LedgerHistory) -> tuple[list[str], Examined]:
+    def _retire_kept_work(self) -> None:
         from learnboard_tui.ledger.verdicts.retirement import kept_work
 
-        kept, examined = kept_work(self._context(past))
-        return [attempt["id"] for attempt in kept], examined
+        kept, examined = self._ask(lambda past: kept_work(self._context(past)))
+        if ids := [attempt["id"] for attempt in kept]:
+            self.log.append([self.event("retire", attempts=ids, reason="unblocked", kept=True)])
+        self._mark_examined("at_start", examined)
 
     def _mark_examined(self, when: Occasion, examined: Examined) -> None:
         """Spare later calls a look at these files. It is no loss if the index is busy."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 
 from learnboard_tui.basics.files import erase, write_atomic
@@ -26,9 +25,11 @@ def save_copy(project: Project, path: str) -> None:
     data = last_bytes(path, _LARGEST)
     if os.path.realpath(copy) != copy or data == last_bytes(copy, _LARGEST):
         return
-    with contextlib.suppress(OSError, LearnboardError):
+    try:
         if data:
             write_atomic(copy, data, private=True, durable=False)
         elif not os.path.lexists(path):
             erase(copy)
         keep(copy)
+    except (OSError, LearnboardError):
+        return

@@ -10,7 +10,7 @@ _MAX_BYTES = 10_000
 
 def size_of(text: str) -> int:
     """A text's length in UTF-16 units, which is how clients written in JavaScript count characters."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
+    return len(text) if text.isascii() else len(text.encode("utf-16", "replace")) // 2 - 1  # Less the BOM.
 
 
 def up_to(room: int, lines: Iterator[str]) -> list[str]:

@@ -183,8 +183,9 @@ class HookFactReader:
         return [row[0] for row in self._rows(f"SELECT id FROM facts WHERE {self._visible}", *self._realms)]
 
     def by_ids(self, ids: list[str]) -> list[QuickFact]:
-        query = f"SELECT {_COLUMNS} FROM facts WHERE id = ? AND status = 'active'"
-        return [self._fact(*row) for each in ids for row in self._rows(query, each)]
+        query = f"SELECT {_COLUMNS} FROM facts WHERE id IN {sqlite_common.marks(ids)} AND +status = 'active'"
+        rows = {row[0]: row for row in self._rows(query, *ids)}
+        return [self._fact(*rows[each]) for each in ids if each in rows]
 
     @property
     def _visible(self) -> str:
