@@ -14,7 +14,10 @@ _CHANGE = r"(?i)\b(?:now|no longer|any ?more|instead|moved|switched)\b|이제|�
 _WHEN = r"\wdays?\b|요일|^(?:always|never|항상|언제나|반드시|꼭|절대로?|결코)$"
 
 # The words around a swapped one, which is written as X.
-_SUBJECT = r"^(?:the|our) (?:\w+ )?X (?!(?:is|are|was|were|has|have)\b)\w|^X (?:service|app|job|tests|api)\b"
+_SUBJECT = (
+    r"^(?:the|our) (?:\w+ )?X (?!(?:is|are|was|were|has|have)\b)\w"
+    r"|^X (?:service|app|job|tests|api|\w+ (?:must|should|needs?|requires?))\b"
+)
 _SCOPE = (
     r"\b(?:on|in|under|inside|within|for|when|during) (?:the |an? |our )?X|\b(?:of|from) (?:the|our) X \w"
     r"|\w (?:before|after|when|while|if) (?:\w+ ){0,3}X"
@@ -24,8 +27,10 @@ _SCOPE = (
 _OBJECT = r"^(?:always )?(?!the |our |we )[a-z]+(?<!s) (?:\S+ )*X \w"
 _CHOICE = (
     r"\b(?:us(?:e|ing)|prefer|choose|pick|run|install|call|set|keep|make|is|are|be|with|via|as|by|through|to|in|at"
-    r"|from|always|never|\w+s) (?:the |an? |our )?X"
+    r"|from|always|never|\w+s) (?:the |an? |our )?X|사용|쓴다|쓸|쓰[세기고]"
 )
+# In Korean, X is then a bare noun before the object.
+_KOREAN_OBJECT, _KOREAN_ENDING = r"X \w+[을를] ", r"[에로서는은을를게히한된]$"
 _OWNS_A_NUMBER = r"\b(?:the|our) X \w.*\d"
 # After these verbs, "in X" is the very thing that is asked for.
 _DESTINATION = r"\b(?:store[sd]?|keeps?|kept|puts?|writes?|written|save[sd]?|lives?) (?:\w+ ){0,3}in X$"
@@ -86,7 +91,9 @@ def are_siblings(first: str, second: str) -> bool:
         # To ask for one thing and forbid another is no conflict either.
         forbids_another = all(forbids) if len(differences) == 1 else forbids[0] != forbids[1] and start > 0
         has_own_value = len(differences) == 2 and re.search(_OWNS_A_NUMBER, frame)
-        is_object = len(differences) == 1 and re.search(_OBJECT, frame) and not re.search(_CHOICE, frame)
+        is_noun = re.search(_KOREAN_OBJECT, frame) and not re.search(_KOREAN_ENDING, swapped[0])
+        is_acted_on = is_noun or re.search(_OBJECT, frame)
+        is_object = len(differences) == 1 and is_acted_on and not re.search(_CHOICE, frame)
         if not tells_of_change and (is_scope or is_object or forbids_another or has_own_value):
             return True
     return False

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.files import is_inside, write_atomic
+from learnboard_tui.basics.manifests import LOCK_FILES, READERS, Dependency
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.notebook.manifests import LOCK_FILES, READERS, Dependency
 from learnboard_tui.notebook.model import Entry, FoundTool
 from learnboard_tui.project import STATE_FOLDER, make_private_dir
 

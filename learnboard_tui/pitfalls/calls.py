@@ -18,7 +18,15 @@ HARMLESS = frozenset(
 )
 _GIT_READS = ("status", "diff", "log", "show", "blame", "grep", "ls-files", "rev-parse", "fetch")
 _GH_READS = ("view", "list", "diff", "checks", "status")
-_WRITING_FLAGS = ("--in-place", "-delete", "-exec", "--write", "--update-snapshots", "--updateSnapshot")
+_WRITING_FLAGS = (
+    "--prune",
+    "--in-place",
+    "-delete",
+    "-exec",
+    "--write",
+    "--update-snapshots",
+    "--updateSnapshot",
+)
 # These look a program up as the shell does. Others, like `uv run`, bring programs of their own.
 _TRANSPARENT = ("time", "exec", "nohup", "timeout", "gtimeout", "env", "nice")
 _OTHER_MACHINES = ("ssh", "wsl")

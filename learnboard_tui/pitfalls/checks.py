@@ -75,7 +75,8 @@ def _proven_old(
         return []
     from learnboard_tui.pitfalls.tree import Tree
 
-    moved = Tree(root).last_moved()
+    tree = Tree(root)
+    moved = max(tree.last_moved(), tree.last_restored(before))
     old = []
     for known in (each for id in ids for each in store.pitfalls(id=id)):
         earlier = [each for each in known.sightings if each.time < before]

@@ -28,8 +28,8 @@ def may_be_supplied(root: str, pitfall: Pitfall) -> bool:
     if program in HARMLESS:
         return False  # The system's own, whatever package shares its name.
     wanted = {program, f"{program}-{mistake.word.strip('-').partition('-')[0]}"}
-    # No shell looks for programs among JavaScript's packages.
-    languages = [_PYTHON] if mistake.form == PROGRAM else [_PYTHON, _JAVASCRIPT]
+    # Neither a shell nor `npm run` looks for a missing program among JavaScript's packages.
+    languages = [_PYTHON, _JAVASCRIPT] if was_there else [_PYTHON]
     for folder in [root, *(each.path for each in os.scandir(root) if each.is_dir() and each.name[0] != ".")]:
         for pattern, programs in languages:
             with suppress(OSError, ValueError):
@@ -49,7 +49,7 @@ def _is_new_on_path(program: str, since: float) -> bool:
 
 def _declared(files: list[os.DirEntry[str]]) -> set[str]:
     """The packages that these files ask for. `@playwright/test` goes by its scope."""
-    from learnboard_tui.notebook.manifests import READERS
+    from learnboard_tui.basics.manifests import READERS
 
     names = set()
     for file in files:

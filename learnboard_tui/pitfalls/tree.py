@@ -60,6 +60,12 @@ class Tree:
         logs = [os.path.join(git_dir, name) for name in ("logs/HEAD", "reftable") if git_dir]
         return max((os.path.getmtime(log) for log in logs if os.path.exists(log)), default=0)
 
+    def last_restored(self, before: float) -> float:
+        """When git last saw files change, as after `git restore`; 0 if that was not before this time."""
+        index = os.path.join(find_git(self._root)[1] or "", "index")
+        moment = os.path.getmtime(index) if os.path.isabs(index) and os.path.exists(index) else 0
+        return moment if moment < before else 0
+
     def review(self, pitfall: Pitfall) -> None:
         """Retire a broken command that may work now, and drop a remedy whose script is gone."""
         mistake = pitfall.mistake
@@ -71,21 +77,27 @@ class Tree:
 
     def _has_gained(self, pitfall: Pitfall) -> bool:
         """Whether the script or file that a command lacked may be there now."""
-        mistake = pitfall.mistake
+        mistake, since = pitfall.mistake, pitfall.last_seen
         if mistake.form == PROGRAM:
             return "/" in mistake.word and self.has(mistake.word)
+        path = mistake.word.replace(".", "/")
+        modules = (f"{path}.py", f"{path}/__main__.py")
         if mistake.form == MODULE:
-            path = mistake.word.replace(".", "/")
-            return self.has(f"{path}.py") or self.has(f"{path}/__main__.py")
+            return any(map(self.has, modules)) or bool(self._changed(modules, since))
         runner, *rest = mistake.caller.split()
         # A program of the project's own may have gained the word.
         own = [word for word in pitfall.sightings[-1].command.split() if word.rpartition("/")[2] == runner]
-        if any(not os.path.isabs(path) and self._is_newer(path, pitfall.last_seen) for path in own):
+        if any(not os.path.isabs(path) and self._is_newer(path, since) for path in own):
             return True
-        if mistake.form == FLAG or runner not in _MANIFESTS:
-            return False
+        if mistake.form == FLAG and runner == "pytest":
+            return any(mistake.word in text for text in self._changed(("conftest.py",), since))
+        if mistake.form == FLAG:
+            # The script may start another program now.
+            return runner in _JAVASCRIPT and rest[:1] == ["run"] and self._is_newer("package.json", since)
+        if runner not in _MANIFESTS:
+            return runner.endswith(".py") and bool(self._changed(modules, since))
         is_local = runner in _JAVASCRIPT and rest in ([], ["run"])
-        return self._defines(mistake.directory, runner, mistake.word, None if is_local else pitfall.last_seen)
+        return self._defines(mistake.directory, runner, mistake.word, None if is_local else since)
 
     def may_match(self, mistake: Mistake, calls: list[Call]) -> bool:
         """Whether the word that zsh would refuse is a pattern that finds a file, and so goes through."""
@@ -153,6 +165,14 @@ class Tree:
         names = os.listdir(path) if os.path.isdir(path := os.path.join(self._root, folder)) else []
         found = _manifests_in([posixpath.join(folder, name) for name in names], runner)
         return found if found or not folder else self._nearest(posixpath.dirname(folder), runner)
+
+    def _changed(self, endings: tuple[str, ...], since: float) -> list[str]:
+        """The text of each newer file whose path ends in one of these ways."""
+        endings = tuple(f"/{each}" for each in endings)
+        files = [
+            file for file in self._files() if f"/{file}".endswith(endings) and self._is_newer(file, since)
+        ]
+        return [read_text(os.path.join(self._root, file)) for file in files]
 
     def _is_newer(self, file: str, moment: float) -> bool:
         path = os.path.join(self._root, file)

@@ -9,6 +9,8 @@ from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.library import Library
 
 SIBLINGS = [
+    ("Stripe webhooks must be verified before parsing", "GitLab webhooks must be verified before parsing"),
+    ("배포 전에 메일 큐를 반드시 비운다", "배포 전에 결제 큐를 반드시 비운다"),
     ("Close every Redis connection in teardown", "Close every Kafka connection in teardown"),
     ("Always scan uploaded images for malware", "Always scan uploaded archives for malware"),
     ("Set the billing queue timeout to 30s", "Set the search queue timeout to 5s"),

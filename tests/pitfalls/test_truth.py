@@ -468,6 +468,12 @@ def test_brackets_are_seen_in_a_redirect_and_a_substitution(twice, session, comm
         ),
         ("gh pr --x1", "unknown flag: --x1", "package.json", '{"dependencies": {"gh-pages": "6"}}', True),
         ("gh pr --x1", "unknown flag: --x1", "package.json", "{not JSON", True),
+        ("npm run c8", "Missing script: c8", "package.json", '{"dependencies": {"c8": "9"}}', True),
+        ("npm run gen -- --x1", "unknown option --x1", "package.json", '{"scripts": {"gen": "a"}}', False),
+        ("pytest --x1", "unrecognized arguments: --x1", "tests/conftest.py", "add('--x1')", False),
+        ("pytest --x1", "unrecognized arguments: --x1", "tests/conftest.py", "import os", True),
+        ("python -m shop.up", "python: No module named shop.up", "src/shop/up.py", "", False),
+        ("python manage.py up", "Unknown command: 'up'", "shop/commands/up.py", "", False),
         (
             "just up",
             "error: Justfile does not contain recipe `up`",
@@ -518,3 +524,15 @@ def test_checks_that_the_first_format_misnamed_are_named_again(session, pitfalls
     assert pitfalls.briefing_lines() == ["Commands that work here: typecheck `npx tsc --noEmit`."]
     session("three").ran("make check", PASSED)
     assert pitfalls.working_commands()[0][:3] == ("test", "make check", 3)
+
+
+def test_a_failure_of_changes_that_were_thrown_away_is_not_old(session):
+    first = session("one")
+    git("add", "app.py")
+    first.outside("app.py", "rate = 7\n")
+    first.ran("pytest", BROKEN, 1)
+    second = session("two")
+    time.sleep(0.02)
+    git("restore", "app.py")
+    second.ran("touch app.py")
+    assert OLD not in second.ran("pytest", BROKEN, 1)
