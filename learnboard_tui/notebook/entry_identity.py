@@ -6,11 +6,12 @@ An id is not enough: many are made from the text, and a deleted row's number is 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
+from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.keywords.likeness import telling_words
 from learnboard_tui.keywords.overlap import WordSets, overlap
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learnboard_tui.notebook.model import Entry
 

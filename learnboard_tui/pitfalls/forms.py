@@ -4,6 +4,15 @@ from __future__ import annotations
 
 PROGRAM, FLAG, SUBCOMMAND, SCRIPT, MODULE = "program", "flag", "subcommand", "script", "module"
 SHAPE, READ_ONLY, PATH, VALUE, MANAGED = "shape", "variable", "path", "value", "managed"
+# Ways of writing that fail whatever the words are: how to name one, and what to do instead.
+SHAPES = {
+    "pattern": ("An unquoted pattern such as `--include=*.ext`", "Quote it: `--include='*.ext'`."),
+    "query": ("An unquoted `?` in a URL", "Quote the URL."),
+    "brackets": ("An unquoted word with brackets, such as `app/[id]`,", "Quote it."),
+    "group": ("An unquoted path with parentheses, such as `app/(shop)/a.ts`,", "Quote it."),
+    "equals": ("An unquoted `===`, as in `echo ===`,", "Quote it: `echo '==='`."),
+    "sed": ("`sed -i` with no suffix", "This sed needs `sed -i ''`."),
+}
 Error = tuple[str, str, str, str]
 """Its form, the word that it blames, the program that signs it, and its line."""
 

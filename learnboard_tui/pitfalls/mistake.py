@@ -8,15 +8,6 @@ from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, READ_ONLY, SCRI
 from learnboard_tui.shell.posix import outside_quotes, split, substitutions
 from learnboard_tui.shell.wrappers import program_name
 
-# Ways of writing that fail whatever the words are: how to name one, and what to do instead.
-SHAPES = {
-    "pattern": ("An unquoted pattern such as `--include=*.ext`", "Quote it: `--include='*.ext'`."),
-    "query": ("An unquoted `?` in a URL", "Quote the URL."),
-    "brackets": ("An unquoted word with brackets, such as `app/[id]`,", "Quote it."),
-    "group": ("An unquoted path with parentheses, such as `app/(shop)/a.ts`,", "Quote it."),
-    "equals": ("An unquoted `===`, as in `echo ===`,", "Quote it: `echo '==='`."),
-    "sed": ("`sed -i` with no suffix", "This sed needs `sed -i ''`."),
-}
 PIPS = ("pip", "pip3")
 _DECLARES = ("export", "local", "declare", "typeset", "readonly")
 _SOURCE = (["source"], ["."])
@@ -142,7 +133,7 @@ def caller_of(words: list[str], word: str, form: str) -> str | None:
 
 
 def shapes_of(call: Call) -> dict[str, str]:
-    """Each way of writing in `SHAPES` that the call has, with its word."""
+    """Each way of writing in `forms.SHAPES` that the call has, with its word."""
     found = {}
     words = call.step.words
     if {"[[", "case"} & set(words[:2]) or words[-1] == "]]" or call.step.typed:

@@ -9,7 +9,6 @@ from learnboard_tui.basics import codec
 from learnboard_tui.basics.text import counted
 from learnboard_tui.basics.tuples import NamedTuple
 from learnboard_tui.pitfalls import forms
-from learnboard_tui.pitfalls.mistake import SHAPES, Mistake
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,6 +59,9 @@ class Pitfall:
         self, row: tuple[Any, ...], sightings: list[Sighting], starts: list[float], live: bool
     ) -> None:
         """From its stored row, all its sightings, and the start of every session, oldest first."""
+        # Here, since a project that has no pitfall is briefed without the shell's parser.
+        from learnboard_tui.pitfalls.mistake import Mistake
+
         self.was_seen_live = live
         self.id: str = row[0]
         self.kind: str = row[1]
@@ -147,7 +149,7 @@ class Pitfall:
         mistake = self.mistake
         if mistake.caller == forms.READ_ONLY:
             return f"{mistake.word}="
-        return mistake.pattern or SHAPES[mistake.word][0].replace("`", "").rstrip(",")
+        return mistake.pattern or forms.SHAPES[mistake.word][0].replace("`", "").rstrip(",")
 
     @property
     def trigger(self) -> str:
@@ -170,7 +172,7 @@ class Pitfall:
         if mistake.caller == forms.READ_ONLY:
             return f"`{mistake.word}` is a read-only variable in this shell. Use another name."
         if mistake.form == forms.SHAPE:
-            name, advice = SHAPES[mistake.word]
+            name, advice = forms.SHAPES[mistake.word]
             return f"{name} fails in this shell. {advice}"
         place = f"in `{mistake.directory}`" if mistake.directory else "here"
         place = "at the project's root" if mistake.form == forms.SCRIPT and place == "here" else place

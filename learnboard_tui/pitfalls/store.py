@@ -12,7 +12,6 @@ from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.pitfalls import records
 from learnboard_tui.pitfalls.folder import Folder
-from learnboard_tui.pitfalls.mistake import Mistake
 from learnboard_tui.pitfalls.records import FADE_AFTER, MATCHED_EXACTLY, OLDEST, Pitfall, Sighting
 
 TYPE_CHECKING = False
@@ -52,6 +51,8 @@ class Open:
     """A failure or a mistake that has not worked since."""
 
     def __init__(self, id: str, kind: str, fields: list[str], last_seen: float) -> None:
+        from learnboard_tui.pitfalls.mistake import Mistake
+
         self.id, self.fields, self.last_seen = id, fields, last_seen
         self.mark = Mistake(*fields).mark if kind == records.COMMAND else ""
 

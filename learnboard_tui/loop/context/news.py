@@ -8,12 +8,14 @@ from collections.abc import Container
 from learnboard_tui.basics.codec import checksum
 
 # These change from one briefing to the next, and are no news.
-_COUNT_OR_AGE = r"\d[\d,]* (?:sessions?|times?)\b|\([^()]{0,20}(?:ago|just now)\b"
+_COUNT_OR_AGE = r"\d[\d,]* (?:sessions?|times?)\b|\([^()\n]{0,20}(?:ago|just now)\b"
 _NEWS = "This is new or has changed since the earlier briefing."
 
 
 def line_keys(briefing: str) -> list[str]:
-    return [_key(line) for line in briefing.split("\n")]
+    """For each line, a key that its counts and ages do not change."""
+    steady = re.sub(_COUNT_OR_AGE, "", briefing).replace("(", " ").replace(")", " ").replace(",", " ")
+    return [checksum("line", " ".join(line.split())) for line in steady.split("\n")]
 
 
 def what_is_new(briefing: str, told: Container[str]) -> str:
@@ -29,5 +31,4 @@ def what_is_new(briefing: str, told: Container[str]) -> str:
 
 
 def _key(line: str) -> str:
-    words = re.sub(_COUNT_OR_AGE, "", line).replace("(", " ").replace(")", " ").replace(",", " ").split()
-    return checksum("line", " ".join(words))
+    return line_keys(line)[0]
