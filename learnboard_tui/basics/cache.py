@@ -110,17 +110,27 @@ def _checksum(record: bytes) -> bytes:
 
 
 def code_stamp(*packages: str) -> int:
-    """An input that changes when git or an installer replaces a basic module, or one of these packages'.
+    """An input that changes with any basic module, or any module in or below these packages.
 
     Take it on import: a process that outlives an upgrade must not file its results under the new code.
     """
-    folders, times = [os.path.join(_ROOT, package) for package in ("basics", *packages)], []
+    stamps = _stamps(_ROOT, nested=False)
+    for package in ("basics", *packages):
+        stamps += _stamps(os.path.join(_ROOT, package), nested=True)
+    # Unlike that of text, the hash of numbers is the same in each process.
+    return hash(tuple(sorted(stamps)))
+
+
+def _stamps(folder: str, *, nested: bool) -> list[tuple[int, int, int]]:
+    found = []
     try:
-        while folders:
-            folder = folders.pop()
-            times.append(os.stat(folder).st_mtime_ns)
-            names = [name for name in os.listdir(folder) if "." not in name and name != "__pycache__"]
-            folders += [os.path.join(folder, name) for name in names]
+        with os.scandir(folder) as listing:
+            for each in listing:
+                if each.name.endswith(".py"):
+                    status = each.stat()
+                    found.append((status.st_ino, status.st_size, status.st_mtime_ns))
+                elif nested and each.name != "__pycache__" and each.is_dir():
+                    found += _stamps(each.path, nested=True)
     except OSError:
         pass  # An upgrade is under way, and the stamp will differ once it is done.
-    return sum(times)
+    return found

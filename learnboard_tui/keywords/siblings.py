@@ -20,7 +20,7 @@ _SUBJECT = (
 )
 _SCOPE = (
     r"\b(?:on|in|under|inside|within|for|when|during) (?:the |an? |our )?X|\b(?:of|from) (?:the|our) X \w"
-    r"|\w (?:before|after|when|while|if) (?:\w+ ){0,3}X"
+    r"|\w (?:before|after|when|while|if) (?:\w+ ){0,3}X|\badd (?:\S+ ){1,3}to (?:the |our )?X"
     r"|^X \w+(?:은|는|의)\b|X \w+에서[는도만]?\b|X (?:\w+ ){0,2}(?:전|후|때|경우)(?:에|에는|는)?\b"
 )
 # An order whose X is what it acts on: "Close every X connection". After other words, X is a choice.

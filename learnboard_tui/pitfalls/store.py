@@ -305,23 +305,13 @@ class Store:
             if not version:
                 connection.executescript(_SCHEMA)
             elif version == 1:
-                _rename_passes(connection)
+                from learnboard_tui.pitfalls.upgrade import rename_passes
+
+                rename_passes(connection)
         except BaseException:
             connection.close()
             raise
         return connection
-
-
-def _rename_passes(connection: sqlite3.Connection) -> None:
-    """Format 1 named a check's kind by a guess. One whose words prove none stays, with no kind."""
-    from learnboard_tui.pitfalls.working import kind_by_words
-
-    passes = connection.execute("SELECT DISTINCT kind, command FROM passes WHERE kind != ?", (records.SHELL,))
-    renamed = [(kind_by_words(command), kind, command) for kind, command in passes.fetchall()]
-    connection.execute("BEGIN IMMEDIATE")
-    connection.executemany("UPDATE OR REPLACE passes SET kind = ? WHERE kind = ? AND command = ?", renamed)
-    connection.execute(f"PRAGMA user_version = {FORMAT}")
-    connection.execute("COMMIT")
 
 
 def _once_each(rows: list[tuple[Any, ...]]) -> list[Sighting]:

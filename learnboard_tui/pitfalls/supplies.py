@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from contextlib import suppress
@@ -36,9 +37,18 @@ def may_be_supplied(root: str, pitfall: Pitfall) -> bool:
                 files = [each for each in os.scandir(folder) if re.fullmatch(pattern, each.name)]
                 is_changed = any(each.stat().st_mtime > since for each in files)
                 is_installed = was_there and os.path.exists(os.path.join(folder, programs, program))
+                if is_installed and _gained_packages(os.path.join(folder, programs), since):
+                    return True
                 if is_changed and (is_installed or wanted & _declared(files)):
                     return True
     return False
+
+
+def _gained_packages(programs: str, since: float) -> bool:
+    """Whether the environment around this folder of programs has changed, as by a bare `pip install`."""
+    top = os.path.dirname(programs)
+    inner = glob.glob("lib/python*/site-packages", root_dir=top)
+    return any(os.path.getmtime(os.path.join(top, each)) > since for each in inner or ["."])
 
 
 def _is_new_on_path(program: str, since: float) -> bool:

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.ledger.runs.check import Check
-from learnboard_tui.ledger.runs.judge import Run, judge_run
+from learnboard_tui.ledger.runs.judge import Run
 from learnboard_tui.ledger.runs.names import kind_of_name
 from learnboard_tui.ledger.runs.output import plain
 from learnboard_tui.ledger.runs.parsed_output import ParsedOutput
 from learnboard_tui.ledger.runs.toolchain import ANY
 from learnboard_tui.ledger.runs.toolchains import heard_in
-from learnboard_tui.pitfalls.calls import Call, calls_of
+from learnboard_tui.pitfalls.calls import Call
 
 
 def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str, str]]:
@@ -27,7 +26,7 @@ def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str
     found = []
     for index, (step, check) in run.line_checks.items():
         command = " ".join(step.spellings)
-        if index in prepared or _is_part(check) or "$" in command or "/tmp/" in command:
+        if index in prepared or is_part(check) or "$" in command or "/tmp/" in command:
             continue
         # Behind a name such as `check` may be only a linter. Of two such, either may have printed.
         is_in_doubt = check.toolchain.drives == ANY and len(tests) > 1
@@ -36,27 +35,11 @@ def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str
         if check.directory:
             command = f"cd {check.directory} && {command}"
         if one_line(command, 200) == command:
-            found.append(("typecheck" if _checks_types(check) else check.kind, command))
+            found.append(("typecheck" if checks_types(check) else check.kind, command))
     return found
 
 
-def kind_by_words(command: str) -> str:
-    """The kind of a check whose output is not known; "" if it is no advice, or may run no tests."""
-    root = os.path.abspath(os.sep)
-    checks = [check for _, check in judge_run(command, 0, "").line_checks.values()]
-    if (
-        len(checks) != 1
-        or _is_part(check := checks[0])
-        or any(call.writes for call in calls_of(command, root))
-    ):
-        return ""
-    is_named_so = re.search("test|spec", " ".join([check.name, *check.tasks]))
-    if check.kind == "test" and check.toolchain.drives == ANY and not is_named_so:
-        return ""
-    return "typecheck" if _checks_types(check) else check.kind
-
-
-def _is_part(check: Check) -> bool:
+def is_part(check: Check) -> bool:
     """Whether it picks tests by name, single files, one of Go's packages, or one side of a build or lint."""
     # `build:css` is not the build, and `go vet` is the least of a project's linters.
     words = [word for task in check.tasks for word in re.findall(r"[A-Za-z][a-z]*", task)]
@@ -71,7 +54,7 @@ def _is_part(check: Check) -> bool:
     return any(posixpath.splitext(each)[1] for each in check.targets)
 
 
-def _checks_types(check: Check) -> bool:
+def checks_types(check: Check) -> bool:
     """Such a check builds nothing, and finds nothing that a linter does."""
     names = " ".join([check.name, *check.tasks]).lower()
     return check.kind != "test" and bool(re.search(r"\b(?:typ(?:e|ing)|tsc\b|mypy|pyright)", names))

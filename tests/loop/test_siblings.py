@@ -9,6 +9,7 @@ from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.library import Library
 
 SIBLINGS = [
+    ("Add an index to `carts.owner_id` for the export", "Add an index to `refunds.owner_id` for the export"),
     ("Stripe webhooks must be verified before parsing", "GitLab webhooks must be verified before parsing"),
     ("배포 전에 메일 큐를 반드시 비운다", "배포 전에 결제 큐를 반드시 비운다"),
     ("Close every Redis connection in teardown", "Close every Kafka connection in teardown"),

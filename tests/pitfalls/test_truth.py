@@ -494,6 +494,18 @@ def test_a_changed_manifest_ends_only_what_it_could_mend(
     assert bool(agent.before(command)) == is_told
 
 
+def test_a_plugin_that_no_manifest_names_ends_a_refusal(twice, session, root):
+    agent, packages = session("three"), ".venv/lib/python3.12/site-packages"
+    agent.outside(".venv/bin/pytest", "")
+    agent.outside(f"{packages}/pytest/__init__.py", "")
+    os.utime(root / packages, (0, 0))
+    twice("pytest --cov", "pytest: error: unrecognized arguments: --cov")
+    assert agent.before("pytest --cov")
+    agent.outside(f"{packages}/pytest_cov/__init__.py", "")
+    os.utime(root / packages, (time.time() + 1,) * 2)
+    assert not agent.before("pytest --cov")
+
+
 def test_a_program_that_was_installed_is_no_longer_missing(twice, session, pitfalls, tmp_path, monkeypatch):
     twice("zork a", "bash: zork: command not found")
     twice("quux a", "bash: quux: command not found")
