@@ -14,9 +14,9 @@ from learnboard_tui.basics.cache import cached
 
 READ = """
 import sys
-from learnboard_tui.notebook.book import Notebook
+from learnboard_tui.notebook.file import NotebookFile
 from learnboard_tui.project import Project
-Notebook(Project.find(sys.argv[1])).read()
+NotebookFile(Project.find(sys.argv[1])).read()
 print("learnboard_tui.notebook.parsing.document" in sys.modules)
 """
 DERIVE = """
