@@ -31,6 +31,7 @@ _WRITING_FLAGS = (
 _TRANSPARENT = ("time", "exec", "nohup", "timeout", "gtimeout", "env", "nice")
 _OTHER_MACHINES = ("ssh", "wsl")
 _CONTAINERS = ("docker", "docker-compose", "podman", "podman-compose", "nerdctl", "kubectl", "devcontainer")
+_RELAYS = frozenset({"build", "up", "logs"})
 _SETS_OPTIONS = frozenset({"setopt", "unsetopt", "emulate", "noglob", "nonomatch", "nomatch"})
 _SETS_PATH = ("source", ".", "eval", "nvm", "conda", "alias")
 
@@ -84,6 +85,11 @@ class Call:
     def is_certain(self) -> bool:
         """False for a fallback, and for a call that an `if` guards."""
         return self.step.joiner != "||" and self.step.words[0] not in ("then", "else")
+
+    @property
+    def relays_a_container(self) -> bool:
+        """Whether it prints the errors of programs that a container runs and the line does not name."""
+        return not set(_CONTAINERS).isdisjoint(self.words[:2]) and not _RELAYS.isdisjoint(self.words)
 
     @property
     def hides_errors(self) -> bool:

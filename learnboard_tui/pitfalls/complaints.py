@@ -44,6 +44,8 @@ class Complaints:
             sent = " ".join(call.words if call.is_guest else call.sent_away)
             if sent and word.lstrip("-") in sent:
                 return True
+            if call.relays_a_container and word.lstrip("-") not in " ".join(call.words):
+                return True
         return False
 
     def _proxy(self, mistake: Mistake) -> str:

@@ -95,9 +95,19 @@ class Tree:
             # The script may start another program now.
             return runner in _JAVASCRIPT and rest[:1] == ["run"] and self._is_newer("package.json", since)
         if runner not in _MANIFESTS:
-            return runner.endswith(".py") and bool(self._changed(modules, since))
+            return (mistake.form == SCRIPT or runner.endswith(".py")) and self._may_define(
+                mistake.word, since
+            )
         is_local = runner in _JAVASCRIPT and rest in ([], ["run"])
         return self._defines(mistake.directory, runner, mistake.word, None if is_local else since)
+
+    def _may_define(self, task: str, since: float) -> bool:
+        """For a runner that we do not know: whether a newer file is named after the task, or names it."""
+        named = [file for file in self._files() if task in file.replace("/", ".").rpartition(".")[0]]
+        if any(self._is_newer(file, since) for file in named):
+            return True
+        at_top = [file for file in self._files() if "/" not in file and self._is_newer(file, since)]
+        return any(task in read_text(os.path.join(self._root, file)) for file in at_top)
 
     def may_match(self, mistake: Mistake, calls: list[Call]) -> bool:
         """Whether the word that zsh would refuse is a pattern that finds a file, and so goes through."""

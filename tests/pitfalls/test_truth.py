@@ -92,6 +92,7 @@ def test_a_remedy_is_the_same_act_and_whole(twice, pitfalls, refused, error, the
         ("ssh box 'jq . a' | jq .", "bash: jq: command not found"),
         ("docker exec api sh -c 'cat app.cfg'", "cat: app.cfg: No such file or directory"),
         ("docker exec api sh -c 'npm run seed'", 'npm error Missing script: "seed"'),
+        ("wget -q localhost:80; docker compose up --build", "/bin/sh: 1: wget: not found"),
     ],
 )
 def test_another_machines_error_teaches_nothing(twice, pitfalls, command, error):
@@ -474,6 +475,9 @@ def test_brackets_are_seen_in_a_redirect_and_a_substitution(twice, session, comm
         ("pytest --x1", "unrecognized arguments: --x1", "tests/conftest.py", "import os", True),
         ("python -m shop.up", "python: No module named shop.up", "src/shop/up.py", "", False),
         ("python manage.py up", "Unknown command: 'up'", "shop/commands/up.py", "", False),
+        ("moon seed", 'Task "seed" not found', "moon.yml", "tasks:\n  seed: {}\n", False),
+        ("moon seed", 'Task "seed" not found', "tasks/seed.ex", "", False),
+        ("moon seed", 'Task "seed" not found', "moon.yml", "tasks:\n  lint: {}\n", True),
         (
             "just up",
             "error: Justfile does not contain recipe `up`",
