@@ -12,7 +12,9 @@ COMPARED_CHARACTERS = 2000
 
 def telling_words(text: str) -> set[str]:
     """The words that two texts are compared by."""
-    return set().union(*map(_terms_of, text[:COMPARED_CHARACTERS].split()))
+    words = text[:COMPARED_CHARACTERS].split()
+    # Numbers seldom come again, and would only fill the cache of a board that stays open.
+    return set().union(*[terms(word) if word.isdigit() else _terms_of(word) for word in words])
 
 
 def likeness(first: str, second: str) -> float:
