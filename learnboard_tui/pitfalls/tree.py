@@ -80,9 +80,9 @@ class Tree:
         mistake, since = pitfall.mistake, pitfall.last_seen
         if mistake.form == PROGRAM:
             return "/" in mistake.word and self.has(mistake.word)
-        path = mistake.word.replace(".", "/")
-        modules = (f"{path}.py", f"{path}/__main__.py")
         if mistake.form == MODULE:
+            path = mistake.word.replace(".", "/")
+            modules = (f"{path}.py", f"{path}/__main__.py")
             return any(map(self.has, modules)) or bool(self._changed(modules, since))
         runner, *rest = mistake.caller.split()
         # A program of the project's own may have gained the word.
@@ -95,9 +95,8 @@ class Tree:
             # The script may start another program now.
             return runner in _JAVASCRIPT and rest[:1] == ["run"] and self._is_newer("package.json", since)
         if runner not in _MANIFESTS:
-            return (mistake.form == SCRIPT or runner.endswith(".py")) and self._may_define(
-                mistake.word, since
-            )
+            is_task = mistake.form == SCRIPT or runner.endswith(".py")
+            return is_task and self._may_define(mistake.word, since)
         is_local = runner in _JAVASCRIPT and rest in ([], ["run"])
         return self._defines(mistake.directory, runner, mistake.word, None if is_local else since)
 
