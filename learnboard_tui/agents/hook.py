@@ -13,6 +13,7 @@ import sys
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, PayloadError, Reply
 from learnboard_tui.basics import codec, hook_faults
+from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.deadline import exit_after
 from learnboard_tui.basics.folders import ASKS_FOLDER, DOUBLES_MARK, user_dir
 from learnboard_tui.project import Project
@@ -144,7 +145,7 @@ def _follow_opt_outs(project: Project, client: str) -> dict[str, str]:
     erasing = threading.Thread(target=follow_settings, args=(project,), daemon=True)
     erasing.start()
     erasing.join(_ERASING_SECONDS)
-    if not project.settings.doubts or client not in ("claude", "codex", "gemini"):
+    if not project.settings.doubts or not PROFILES[client].shows_messages:
         return {}
     return {
         "systemMessage": "learnboard is partly or wholly off, by a broken config; run `learnboard doctor`."
@@ -217,11 +218,11 @@ def _may_leave(project: Project, event: Event) -> bool:
         return False
     top = os.path.join(project.root, "")
     paths = [event.path or event.cwd, *(edit.path for edit in event.edits)]
-    if not all(os.path.join(os.path.normpath(path), "").startswith(top) for path in paths):
-        return True
-    line = f"{event.command} ".replace(f" {top}", " ").replace(f" {project.root} ", " ")
-    goes_out = any(f"cd {start}" in line for start in ("/", "~", "..", '"', "'"))
-    return goes_out or project.has_worktrees or not project.is_marked
+    if event.command:
+        paths += [write.path for write in event.writes.named]
+        paths += [folder for folder, _ in event.writes.workplaces]
+    stays = all(os.path.join(os.path.normpath(path), "").startswith(top) for path in paths)
+    return not stays or project.has_worktrees or not project.is_marked
 
 
 def handle(project: Project, event: Event, handlers: tuple[str, ...]) -> Reply:

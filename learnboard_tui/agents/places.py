@@ -9,8 +9,6 @@ from learnboard_tui.agents.clients.base import Event
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.project import Project
 
-_DIRECTORY_FLAGS = ("-C", "--directory", "--cwd", "--prefix", "--dir")
-_TAKE_A_DIRECTORY = ("git", "make", "go", "cargo", "npm", "pnpm", "yarn", "bun", "ninja", "poetry")
 _MAX_PLACES = 20
 
 
@@ -56,10 +54,9 @@ class Places:
     def _of_command(self, event: Event) -> Project:
         """By where its last check runs; else by the files that it writes, or where its programs run."""
         from learnboard_tui.ledger.runs.gate import kind_of_check
-        from learnboard_tui.shell.writes import Writes
 
-        programs = _programs(event.command, event.cwd)[::-1]
-        written = [write.path for write in Writes(event.command, event.cwd).named]
+        programs = event.writes.workplaces[::-1]
+        written = [write.path for write in event.writes.named]
         places = list(dict.fromkeys([*written, *(directory for directory, _ in programs)]))[:_MAX_PLACES]
         other = next((each for each in map(self._holder, places) if each is not self._own), None)
         for directory, words in programs if other else ():
@@ -74,32 +71,3 @@ class Places:
         projects = (self._own, *map(Project, self._own.worktrees()))
         started = (each for each in projects if SessionFiles(each, event.session).running(event.call_id)[0])
         return next(started, self._own)
-
-
-def _programs(command: str, directory: str) -> list[tuple[str, list[str]]]:
-    """Each with the folder that it works in."""
-    from learnboard_tui.shell.programs import walk
-    from learnboard_tui.shell.wrappers import program_name
-
-    found = []
-    for stop in walk(command, directory, _path):
-        if not stop.is_program:
-            continue
-        program, named = program_name(stop.words[0]), ""
-        if program in _TAKE_A_DIRECTORY:
-            # After its subcommand, git's `-C` means other things.
-            named = _named_directory(stop.words[1:3] if program == "git" else stop.words[1:])
-        found.append((_path(stop.workplace, named), stop.words))
-    return found
-
-
-def _named_directory(words: list[str]) -> str:
-    for word, following in zip(words, [*words[1:], ""], strict=False):
-        flag, is_joined, value = word.partition("=")
-        if flag in _DIRECTORY_FLAGS:
-            return value if is_joined else following
-    return ""
-
-
-def _path(directory: str, target: str) -> str:
-    return os.path.normpath(os.path.join(directory, os.path.expanduser(target.replace("\0", ""))))

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import time
 
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
-
-_MAX_OUTPUT_BYTES = 2 << 20
 
 
 def steps_of(project: Project, event: Event) -> list[Step]:
@@ -47,29 +44,17 @@ def _judge(project: Project, event: Event, step: Step) -> None:
     if not may_be_check(step.text, extra_checks):
         return
     from learnboard_tui.ledger.runs.judge import judge_for_record
+    from learnboard_tui.shell.programs import moves_shell
 
     if not cwd:
-        cwd = project.root if "cd " in step.text else event.cwd
+        cwd = project.root if moves_shell(step.text) else event.cwd
     step.run = judge_for_record(
         step.text,
         step.exit_code,
-        whole_output(event),
+        event.whole_output,
         extra_checks,
         cwd=cwd,
         root=project.root,
         # What a command edited while it ran in the background was not watched.
         edits_known=bool(event.command),
     )
-
-
-def whole_output(event: Event) -> str:
-    """The whole output if the client kept it, or else both its ends."""
-    if not os.path.isfile(event.output_file):
-        return event.output
-    with open(event.output_file, "rb") as file:
-        data = file.read(_MAX_OUTPUT_BYTES)
-        if (size := os.fstat(file.fileno()).st_size) > len(data):
-            start = max(len(data), size - _MAX_OUTPUT_BYTES)
-            file.seek(start)
-            data += (b"\n" if start > len(data) else b"") + file.read(_MAX_OUTPUT_BYTES)
-    return data.decode("utf-8", "replace")

@@ -10,7 +10,7 @@ from learnboard_tui.basics.folders import find_git
 from learnboard_tui.basics.git import ask_git
 from learnboard_tui.shell.paths import on_this_system
 from learnboard_tui.shell.posix import quote
-from learnboard_tui.shell.programs import programs_in, walk
+from learnboard_tui.shell.programs import programs_in, walk, work_folder
 
 _CLEAN = "dfinqxXe:", ["force", "dry-run", "quiet", "interactive", "exclude="]
 _STASH = "aukqm:", ["all", "include-untracked", "keep-index", "no-keep-index", "quiet", "message="]
@@ -24,8 +24,7 @@ def sparing(root: str, command: str, cwd: str) -> tuple[list[str], str]:
     for stop in walk(command, cwd, on_this_system):
         for words in [each[1:] for each in programs_in(stop.words) if each[0] == "git"]:
             try:
-                options, words = getopt(words, "C:c:P", ["no-pager"])
-                folder = os.path.join(stop.workplace, *(value for flag, value in options if flag == "-C"))
+                words, folder = getopt(words, "C:c:P", ["no-pager"])[1], work_folder(stop)
                 if words[:2] in (["stash", "pop"], ["stash", "apply"]):
                     stashed = [], ""
                 elif words[:1] == ["stash"] and (

@@ -47,6 +47,14 @@ class Profile:
     reads_comments = False
     can_be_sent_back = True
     """Whether a hook can make the agent go on at the end of a turn."""
+    shows_messages = False
+    """Whether a hook can show the user a line, as `systemMessage`."""
+    tells_of_grants = False
+    """Whether we hear when the user grants a permission."""
+    subagents_stand_alone = False
+    """Whether its subagents are threads that are resumed and counted by themselves."""
+    has_database = False
+    """Whether it keeps its sessions in a database, and not in a file each."""
     events: Mapping[str, str]
     """Each hook event, with the tools that start the hook; "" for an event without tools."""
     timeout = 10
@@ -79,6 +87,7 @@ class _Claude(Profile):
     follows_imports = True
     hooks_file = ".claude/settings.local.json"
     servers_file = ".mcp.json"
+    shows_messages = True
     events = _events(
         *_SESSION_EVENTS,
         "SubagentStop",
@@ -105,6 +114,8 @@ class _Codex(Profile):
     hooks_file = ".codex/hooks.json"
     servers_file = ".codex/config.toml"
     needs_folder = ".codex"
+    shows_messages = True
+    subagents_stand_alone = True
     events = _events(
         *_SESSION_EVENTS,
         "PermissionRequest",
@@ -130,6 +141,7 @@ class _Gemini(Profile):
     follows_imports = True
     hooks_file = servers_file = ".gemini/settings.json"
     reads_comments = True
+    shows_messages = True
     events = _events(
         "SessionStart",
         "BeforeAgent",
@@ -155,6 +167,7 @@ class _Copilot(Profile):
     hooks_file = ".github/hooks/learnboard.json"
     servers_file = ".mcp.json"
     other_servers_file = ".github/mcp.json"
+    tells_of_grants = True
     events = _events(
         *_SESSION_EVENTS,
         "PreCompact",
@@ -183,6 +196,8 @@ class _OpenCode(Profile):
     settings = ("opencode.json", "opencode.jsonc")
     hooks_file = servers_file = ".opencode/plugins/learnboard.js"
     can_be_sent_back = False
+    tells_of_grants = True
+    has_database = True
     events = _events("the plugin's code")
     timeout = 10_000
     approvals = ("Start OpenCode again.",)

@@ -53,10 +53,15 @@ def delete(path: str) -> None:
             continue
 
 
-def _open(path: str, mode: str, timeout: float, durable: bool) -> sqlite3.Connection:
+def address_of(path: str, mode: str) -> str:
+    """The URI by which SQLite opens a file in that mode."""
     escaped = path.replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     # After the empty host, the path of a Windows share keeps both of its slashes.
-    address = f"file:///{escaped.removeprefix('/')}?{mode}"
+    return f"file:///{escaped.removeprefix('/')}?{mode}"
+
+
+def _open(path: str, mode: str, timeout: float, durable: bool) -> sqlite3.Connection:
+    address = address_of(path, mode)
     db = sqlite3.connect(address, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False)
     try:
         db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learnboard_tui.shell.dialects import steps_of
+from learnboard_tui.shell.dialects import split_line
 from learnboard_tui.shell.paths import below, on_this_system
 from learnboard_tui.shell.posix import SimpleCommand
 from learnboard_tui.shell.programs import flattened, keywords_of, walk
@@ -146,7 +146,7 @@ def calls_of(command: str, cwd: str) -> list[Call]:
 
 
 def _mark_inner_shells(command: str, calls: list[Call]) -> None:
-    for step in steps_of(command):
+    for step in split_line(command):
         shell = unwrap(step.words)[0]
         if shell and (script := inner_command_line(shell)):
             inner = [each.spellings for each in flattened(script)]

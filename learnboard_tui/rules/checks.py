@@ -16,6 +16,7 @@ from learnboard_tui.rules.work import ANY_FILE, Tree
 from learnboard_tui.shell.calls import succeeded_before
 from learnboard_tui.shell.paths import on_this_system
 from learnboard_tui.shell.posix import quote
+from learnboard_tui.shell.programs import may_move
 from learnboard_tui.shell.wrappers import unwrap
 from learnboard_tui.shell.writes import Writes
 
@@ -58,7 +59,7 @@ class Checks:
         return bool(self._patterns[check].matching(call))
 
     def is_elsewhere(self, line: Calls, call: Call, cwd: str) -> bool:
-        if cwd == self.tree.root and not any(move in line.text for move in ("cd ", "pushd ", " -C")):
+        if cwd == self.tree.root and not may_move(line.text):
             return False
         from learnboard_tui.rules.elsewhere import is_elsewhere
 

@@ -10,11 +10,8 @@ from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    RowValues = tuple[str, str, str, bytes]
 
-
-Row = tuple[str, str, str, bytes]
-"""What concerns a rule (one of the kinds below), two texts that it must hold, and the packed rule."""
 
 FILE_NAME = "rules.toml"
 SHOWN = "rule:"
@@ -28,7 +25,19 @@ FINISH = "finish"
 WORK = "work"
 """The rule needs to know which files the session edits."""
 NOTICE = "notice"
-"""No rule: its first text is for the user."""
+"""No rule: its `text` is for the user."""
+
+
+class Row:
+    """One way in which a call may concern a rule, so that most calls need not load the rule."""
+
+    def __init__(self, kind: str, text: str, other_text: str, packed: bytes) -> None:
+        self.kind = kind
+        self.text = text
+        """What the call must hold, as with the next."""
+        self.other_text = other_text
+        self.packed = packed
+        """The rule itself."""
 
 
 def rule_files(project: Project) -> dict[str, str]:
@@ -51,13 +60,19 @@ def last_good_file(project: Project) -> str:
     return os.path.join(private_folder(project), f"last-good-{project.worktree_key}.json")
 
 
-def cached_rows(project: Project, compile_rows: Callable[[Project], list[Row]]) -> list[Row]:
+def cached_rows(project: Project) -> list[Row]:
     """The rules in force, compiled again only when a rule file, or learnboard itself, has changed."""
     stamps = [_stamp(path) for path in (*rule_files(project).values(), last_good_file(project))]
     if not any(stamps):
         return []
     slot = os.path.join(project.cache_dir, "rules", f"compiled-{project.worktree_key[:2]}")
-    return cached(slot, (stamps, _stamp(__file__)), lambda: compile_rows(project))
+    return [Row(*values) for values in cached(slot, stamps, lambda: _compile(project))]
+
+
+def _compile(project: Project) -> list[RowValues]:
+    from learnboard_tui.rules.rows import compile_rows
+
+    return compile_rows(project)
 
 
 def unquoted(command: str) -> str:
@@ -77,6 +92,7 @@ def unquoted(command: str) -> str:
 
 
 def _stamp(path: str) -> tuple[int, ...]:
+    """Unlike `files.stamp`, it also changes when a file becomes unreadable or its time is set back."""
     try:
         status = os.stat(path)
     except OSError:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from functools import reduce
 
 from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.files import is_inside
 from learnboard_tui.project import Project
 from learnboard_tui.shell.paths import on_this_system
-from learnboard_tui.shell.programs import Stop, walk
+from learnboard_tui.shell.programs import walk
+from learnboard_tui.shell.wrappers import folders_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ def is_elsewhere(line: Calls, call: Call, cwd: str, root: str) -> bool:
         return re.sub(_VARIABLE, lambda found: known.get(found[1], "$"), word)
 
     def move(directory: str, path: str) -> str:
-        """Gives "" for a folder that cannot be known."""
+        """The folder that a path leads to; "" if it cannot be known."""
         path = expanded(path)
         if path == "-" or {*path} & {*"$`*"} or not (directory or os.path.isabs(path)):
             return ""
@@ -45,22 +47,12 @@ def is_elsewhere(line: Calls, call: Call, cwd: str, root: str) -> bool:
         may_copy = may_copy or not {"clone", "worktree", "cp", "rsync", "remote"}.isdisjoint(stop.words)
         if stop.words and stop.words in call.forms:
             folder = stop.workplace
-            for path in _given_to_git(stop):
-                folder = move(folder, path)
+            if stop.words[0] == "git":  # Another program may only be passing such a flag on.
+                folder = reduce(move, folders_named(stop.words), folder)
             folders.append(folder)
     if "GIT_DIR" in known or any(word.startswith("--git-dir") for word in call.step.words):
         return False
     return bool(folders) and all(_is_apart(folder, root, may_copy=may_copy) for folder in folders)
-
-
-def _given_to_git(stop: Stop) -> list[str]:
-    """The folders after `-C`, which stands before the subcommand."""
-    words, found = stop.words[1:], []
-    while stop.words[0] == "git" and words[1:] and words[0].startswith("-"):
-        if words[0] == "-C":
-            found.append(words[1])
-        words = words[2:] if words[0] in ("-C", "-c") else words[1:]
-    return found
 
 
 def _is_apart(folder: str, root: str, *, may_copy: bool) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from learnboard_tui.rules import spellings
-from learnboard_tui.shell.dialects import steps_of
+from learnboard_tui.shell.dialects import split_line
 from learnboard_tui.shell.paths import has_drive
 from learnboard_tui.shell.wrappers import program_name
 
@@ -156,7 +156,7 @@ class CommandPattern:
     """A program, its subcommands in order, and flags in any place."""
 
     def __init__(self, pattern: str) -> None:
-        steps = steps_of(pattern)
+        steps = split_line(pattern)
         self.words = (steps[0].synonyms or [steps[0].words])[0] if steps else []
         self.is_one_command = len(steps) == 1 and (
             bool(steps[0].typed) or not (steps[0].redirects or steps[0].reads or steps[0].here)

@@ -13,7 +13,7 @@ from learnboard_tui.rules.moments import FINISH
 from learnboard_tui.rules.patterns import CommandPattern
 
 
-def compile_rows(project: Project) -> list[compiled.Row]:
+def compile_rows(project: Project) -> list[compiled.RowValues]:
     in_force = InForce(project)
     in_force.save()
     rows = []

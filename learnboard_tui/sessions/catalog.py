@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Iterable
 from operator import add
 
+from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.text import one_line
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import timeline
@@ -138,7 +139,7 @@ def _title(name: str, goal: str) -> str:
 
 def _with_subagent(session: Session, subagent: Session) -> Session:
     session = session._replace(subagents=session.subagents + 1, ended=max(session.ended, subagent.ended))
-    if session.client == "codex":  # Its subagents are threads that are resumed and counted by themselves.
+    if PROFILES[session.client].subagents_stand_alone:
         return session
     return session._replace(
         commands=session.commands + subagent.commands,

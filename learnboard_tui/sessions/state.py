@@ -12,6 +12,7 @@ import time
 from typing import NamedTuple
 
 from learnboard_tui.basics import codec
+from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.project import Project
 from learnboard_tui.sessions.records import BROKEN, INTERRUPTED, LIMITED, Session
 from learnboard_tui.sessions.scope import Consent
@@ -32,7 +33,6 @@ _UNCLEAR_SECONDS = 120
 _LAG_SECONDS = 1
 _FAREWELL_SECONDS = 5
 _TAIL_BYTES = 1 << 20
-_TELL_OF_GRANTS = ("copilot", "opencode")
 _STATUSES = {"busy": WORKING, "waiting": ASKING, "idle": IDLE}
 
 
@@ -143,7 +143,9 @@ def _state_after(ask: Sign) -> str:
         return ""
     if not _can_see_process(ask):
         return ASKING if waited < _QUIET_SECONDS[ASKING] else ""
-    return WORKING if ask.client not in _TELL_OF_GRANTS and _began_its_command(ask) else ASKING
+    if PROFILES[ask.client].tells_of_grants:
+        return ASKING
+    return WORKING if _began_its_command(ask) else ASKING
 
 
 def _transcript_went_on(ask: Sign) -> bool:

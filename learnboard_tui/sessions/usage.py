@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import told
@@ -51,7 +52,7 @@ def tokens_by_day(sessions: Sequence[Session]) -> dict[str, Tokens]:
     ids = {session.id for session in sessions}
     days: dict[str, list[Tokens]] = {}
     for session in sessions:
-        is_in_parent = session.parent in ids and session.client != "codex"
+        is_in_parent = session.parent in ids and not PROFILES[session.client].subagents_stand_alone
         if any(session.tokens) and not is_in_parent:
             days.setdefault(session.day, []).append(session.tokens)
     return {day: total_of(tokens) for day, tokens in days.items()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from learnboard_tui.shell.dialects import PowerShellLine, steps_of
+from learnboard_tui.shell.dialects import PowerShellLine, split_line
 from learnboard_tui.shell.posix import SimpleCommand, substitutions
 from learnboard_tui.shell.programs import KEYWORDS, MAX_COMMAND
 from learnboard_tui.shell.wrappers import inner_command_line, launched, program_name, runs_inline_code, unwrap
@@ -68,7 +68,7 @@ class Calls:
         if depth > _DEEPEST:
             self.is_whole = False
             return base
-        for step in steps_of(command):
+        for step in split_line(command):
             words = step.words
             if words[:1] in ([")"], ["}"]):
                 if outer:

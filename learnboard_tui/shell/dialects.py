@@ -35,7 +35,7 @@ class CmdLine(str):
 
 
 @lru_cache(maxsize=32, typed=True)
-def steps_of(command: str) -> list[SimpleCommand]:
+def split_line(command: str) -> list[SimpleCommand]:
     """The line's steps, which all who ask share, so none may change them.
 
     A line of no known dialect, such as a stored one, is POSIX unless it is plainly PowerShell.

@@ -57,5 +57,5 @@ def below(root: str, path: str) -> str | None:
 
 def on_this_system(directory: str, path: str) -> str:
     """The path, from that directory, as `os` takes it."""
-    path = os.path.expanduser(path) if path[:1] == "~" else path
+    path = os.path.expanduser(path.replace("\0", "")) if path[:1] == "~" else path
     return os.path.normpath(os.path.join(directory, as_seen_from(directory, path)))

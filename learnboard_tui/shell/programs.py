@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import takewhile
 
-from learnboard_tui.shell.dialects import steps_of
+from learnboard_tui.shell.dialects import split_line
+from learnboard_tui.shell.paths import on_this_system
 from learnboard_tui.shell.posix import SimpleCommand
-from learnboard_tui.shell.wrappers import inner_command_line, launched, program_name, unwrap
+from learnboard_tui.shell.wrappers import folders_named, inner_command_line, launched, program_name, unwrap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,6 +64,23 @@ def walk(command: str, directory: str, move: Callable[[str, str], str]) -> Itera
                 previous, directory = directory, move(directory, words[-1] if words[1:] else "~")
 
 
+def work_folder(stop: Stop) -> str:
+    """The folder on this system that a step works in, after any flag such as `git -C`."""
+    return reduce(on_this_system, folders_named(stop.words), stop.workplace)
+
+
+def moves_shell(command: str) -> bool:
+    """Whether the line changes its shell's directory."""
+    return any(words[:1] in (["cd"], ["pushd"], ["popd"]) for _, words, _ in unwrapped(command))
+
+
+def may_move(command: str) -> bool:
+    """Whether any part of the line may work in another folder than the one where it starts."""
+    return moves_shell(command) or any(
+        moved or folders_named(words) for _, words, moved in unwrapped(command)
+    )
+
+
 def keywords_of(step: SimpleCommand) -> list[str]:
     """Those that stand before its program, such as `do if !`."""
     return list(takewhile(KEYWORDS.__contains__, step.words))
@@ -95,7 +113,7 @@ def flattened(command: str) -> list[SimpleCommand]:
 
 def _flattened(command: str, depth: int) -> list[SimpleCommand]:
     steps: list[SimpleCommand] = []
-    for step in steps_of(command) if len(command) <= MAX_COMMAND else []:
+    for step in split_line(command) if len(command) <= MAX_COMMAND else []:
         keywords = keywords_of(step)
         start = len(keywords)
         if step.words[start : start + 1] == ["{"]:
@@ -116,9 +134,10 @@ def _flattened(command: str, depth: int) -> list[SimpleCommand]:
 
 def _chained(step: SimpleCommand, words: list[str], spellings: list[str]) -> SimpleCommand:
     """A copy with these words, joined by `&&`."""
-    copy = SimpleCommand("&&")
-    vars(copy).update(vars(step), joiner="&&", words=words, spellings=spellings)
-    return copy
+    chained = SimpleCommand("&&")
+    vars(chained).update(vars(step))  # Importing `copy` would slow the hook.
+    chained.joiner, chained.words, chained.spellings = "&&", words, spellings
+    return chained
 
 
 def _marker(joiner: str, parenthesis: str) -> SimpleCommand:

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import os
 
-_GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree")
+from learnboard_tui.shell.wrappers import split_git
+
 _LEAVE_THE_FILES = ("--cached", "-n", "--dry-run", "-h", "--help")
 _NEGATIONS = ("!", "-not", "-prune")
 
 
 def given_to_git(words: list[str]) -> list[str]:
     """Paths from where the command runs."""
-    folder, rest = "", words[1:]
-    while rest and rest[0].startswith("-"):
-        if rest[0] == "-C":
-            folder = os.path.join(folder, *rest[1:2])
-        rest = rest[2:] if rest[0] in _GIT_VALUED else rest[1:]
+    folders, rest = split_git(words)
     has_dry_letter = any(word[:1] == "-" and word[1:].isalpha() and "n" in word for word in rest)
     if rest[:1] not in (["rm"], ["mv"]) or has_dry_letter or any(word in _LEAVE_THE_FILES for word in rest):
         return []
-    return [os.path.join(folder, word) for word in rest[1:] if not word.startswith("-")]
+    return [os.path.join("", *folders, word) for word in rest[1:] if not word.startswith("-")]
 
 
 def given_to_find(words: list[str]) -> list[str]:

@@ -43,6 +43,8 @@ _EARLY_FLAGS = {
     "docker-compose": "-f --file -p --project-name --profile --env-file",
 }
 _CHDIR_FLAGS = ("--directory", "-C", "--chdir", "--dir", "--cwd", "--cd")
+_TAKE_A_FOLDER = ("make", "go", "cargo", "npm", "pnpm", "yarn", "bun", "ninja", "poetry")
+_GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree")
 _INTERPRETERS = {
     **dict.fromkeys(("python", "pypy", "py"), "-W -X"),
     **dict.fromkeys(("ruby", "perl"), "-I -r"),
@@ -107,6 +109,29 @@ def launched(words: list[str]) -> list[str]:
     if program not in _INTERPRETERS or runs_inline_code(words):
         return []
     return unwrap(_leading_flags(words[1:], _INTERPRETERS[program])[1])[0]
+
+
+def split_git(words: list[str]) -> tuple[list[str], list[str]]:
+    """The folders after git's `-C`, each from the one before, and the words from its subcommand on."""
+    folders, rest = [], words[1:]
+    while rest and rest[0].startswith("-"):
+        if rest[0] == "-C":
+            folders += rest[1:2]
+        rest = rest[2:] if rest[0] in _GIT_VALUED else rest[1:]
+    return folders, rest
+
+
+def folders_named(words: list[str]) -> list[str]:
+    """Those that a program's own flag sends it to, as in `make -C api`, each from the one before."""
+    program = program_name(words[0]) if words else ""
+    if program == "git":
+        return split_git(words)[0]
+    if program in _TAKE_A_FOLDER:
+        for position, word in enumerate(words):
+            flag, is_joined, value = word.partition("=")
+            if flag in (*_CHDIR_FLAGS, "--prefix"):
+                return [value] if is_joined else words[position + 1 : position + 2]
+    return []
 
 
 def packages_chosen(words: list[str]) -> list[str]:

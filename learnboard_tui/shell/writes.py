@@ -11,7 +11,7 @@ from itertools import pairwise
 from learnboard_tui.basics.path_names import relative_to
 from learnboard_tui.shell.paths import on_this_system
 from learnboard_tui.shell.posix import SimpleCommand
-from learnboard_tui.shell.programs import KEYWORDS, MAX_COMMAND, walk
+from learnboard_tui.shell.programs import KEYWORDS, MAX_COMMAND, walk, work_folder
 from learnboard_tui.shell.wrappers import launched, program_name, runs_inline_code
 
 TYPE_CHECKING = False
@@ -80,8 +80,11 @@ class Writes:
         """It may change what is installed or running."""
         self.starts_script = False
         """It may start a program of the project's own."""
+        self.workplaces: list[tuple[str, list[str]]] = []
+        """The folder that each program works in, with its words."""
         for stop in walk(command, directory, on_this_system) if command else ():
             if stop.is_program:
+                self.workplaces.append((work_folder(stop), stop.words))
                 self._add_program(stop.step, stop.words, stop.workplace)
             for operator, target in stop.step.redirects:
                 content = _printed(stop.step, stop.words) if operator in (">", ">>", ">|") else None

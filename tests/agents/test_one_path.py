@@ -1,9 +1,11 @@
 """A call is parsed once and judged once, one walk follows `cd`, and one record holds a session's state."""
 
+import json
 import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -45,7 +47,7 @@ def test_a_failed_check_is_parsed_and_judged_once_for_all_the_memories(project):
     ran(project, command, 0, PASSED)
     assert not send(project, base.BEFORE_RUN, command="git push").deny
     send(project, base.BEFORE_RUN, command=command)
-    dialects.steps_of.cache_clear()
+    dialects.split_line.cache_clear()
     programs.unwrapped.cache_clear()
     calls = Counter()
 
@@ -107,6 +109,47 @@ def test_a_check_after_popd_belongs_to_the_sessions_project(project, root):
 
     assert holder(f"pushd {other.as_posix()} && pytest && popd") == str(other)
     assert holder(f"pushd {other.as_posix()} && ls && popd && pytest") == project.root
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "cd {} && pytest",
+        "pushd {} && pytest",
+        "cd -- {} && pytest",
+        "cd api && cd ../../other && pytest",
+        "env -C {} pytest",
+        "uv run --directory {} pytest",
+        "make -C {} test",
+    ],
+)
+def test_a_check_belongs_to_the_project_that_it_runs_in(project, root, line):
+    (root / "api").mkdir()
+    subprocess.run(["git", "init", "-q", root.parent / "other"], check=True)
+    other = Project(str(root.parent / "other"))
+    for each in (project, other):
+        make_private_dir(each.shared_dir)
+    payload = {
+        "hook_event_name": "PostToolUseFailure",
+        "session_id": "one",
+        "cwd": str(root),
+        "tool_name": "Bash",
+        "tool_input": {"command": line.format(other.root.replace("\\", "/"))},
+        "error": f"Exit code 1\n{FAILED}",
+    }
+    hook.respond("claude", json.dumps(payload).encode())
+    assert [Path(each.shared_dir, "ledger.jsonl").exists() for each in (project, other)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "line", ["pushd {} && pytest", "uv run --directory {} pytest", "env --chdir={} pytest"]
+)
+def test_a_pass_in_another_repository_is_not_the_required_one(project, root, line):
+    other = root.parent / "other"
+    subprocess.run(["git", "init", "-q", other], check=True)
+    Rules(project).add("Test first", Trigger("git push", requires="tests"), deny=True)
+    ran(project, line.format(other.as_posix()), 0, PASSED)
+    assert send(project, base.BEFORE_RUN, command="git push").deny
 
 
 def test_the_ledgers_note_is_held_until_its_own_edit_is_made(project):

@@ -20,7 +20,7 @@ from learnboard_tui.rules.book import Rules
 from learnboard_tui.rules.model import Trigger
 from learnboard_tui.shell import posix
 from learnboard_tui.shell.calls import Calls
-from learnboard_tui.shell.dialects import CmdLine, PowerShellLine, steps_of
+from learnboard_tui.shell.dialects import CmdLine, PowerShellLine, split_line
 from learnboard_tui.shell.writes import Writes
 
 FAILED = "FAILED tests/test_a.py::test_x - assert 1 == 2\n=== 1 failed in 0.01s ===\n"
@@ -61,7 +61,7 @@ def shape(steps):
     ],
 )
 def test_powershell_reads_as_its_posix_twin(line, meaning):
-    assert shape(steps_of(PowerShellLine(line))) == shape(posix.split(meaning))
+    assert shape(split_line(PowerShellLine(line))) == shape(posix.split(meaning))
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_powershell_reads_as_its_posix_twin(line, meaning):
     ],
 )
 def test_cmd_reads_as_its_posix_twin(line, meaning):
-    assert shape(steps_of(CmdLine(line))) == shape(posix.split(meaning))
+    assert shape(split_line(CmdLine(line))) == shape(posix.split(meaning))
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_cmd_reads_as_its_posix_twin(line, meaning):
     ],
 )
 def test_a_posix_line_stays_one(line):
-    assert shape(steps_of(line)) == shape(posix.split(line))
+    assert shape(split_line(line)) == shape(posix.split(line))
 
 
 ENCODED = base64.b64encode("pytest tests/test_a.py".encode("utf-16-le")).decode()
@@ -254,7 +254,7 @@ PIECES = (
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), min_size=8, max_size=8))
 def test_any_text_can_be_read(texts):
     for line in (kind(text) for text in texts for kind in (PowerShellLine, CmdLine, str)):
-        assert all(len(step.words) == len(step.spellings) for step in steps_of(line))
+        assert all(len(step.words) == len(step.spellings) for step in split_line(line))
         Calls(line).writes("/work")
         calls_of(line, "/work")
         judge_run(line, 1, FAILED)

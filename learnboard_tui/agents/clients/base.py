@@ -18,6 +18,7 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import cached_property
 
 from learnboard_tui.basics import codec
 from learnboard_tui.basics.clients import PROFILES
@@ -31,10 +32,12 @@ if TYPE_CHECKING:
     from learnboard_tui.ledger.edits import FileEdit
     from learnboard_tui.ledger.runs.judge import Run
     from learnboard_tui.sessions.steps import Step
+    from learnboard_tui.shell.writes import Writes
 
     Json = dict[str, Any]
 
 CLIENTS = tuple(PROFILES)
+_MAX_OUTPUT_BYTES = 2 << 20
 
 SESSION_START = "session-start"
 SUBAGENT_START = "subagent-start"
@@ -150,6 +153,26 @@ class Event:
     def run(self) -> Run | None:
         """AFTER_RUN: what the judge made of the command, if it is a finished check."""
         return self.steps[0].run if self.steps else None
+
+    @cached_property
+    def writes(self) -> Writes:
+        """BEFORE_RUN, AFTER_RUN: what the command may do to files, read once for all the handlers."""
+        from learnboard_tui.shell.writes import Writes
+
+        return Writes(self.command, os.path.realpath(self.cwd))
+
+    @cached_property
+    def whole_output(self) -> str:
+        """AFTER_RUN: the output from `output_file` if there is one; of a huge one, both ends."""
+        if not os.path.isfile(self.output_file):
+            return self.output
+        with open(self.output_file, "rb") as file:
+            data = file.read(_MAX_OUTPUT_BYTES)
+            if (size := os.fstat(file.fileno()).st_size) > len(data):
+                start = max(len(data), size - _MAX_OUTPUT_BYTES)
+                file.seek(start)
+                data += (b"\n" if start > len(data) else b"") + file.read(_MAX_OUTPUT_BYTES)
+        return data.decode("utf-8", "replace")
 
 
 class Reply:

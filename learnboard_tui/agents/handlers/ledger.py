@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from learnboard_tui.agents.clients import base
 from learnboard_tui.agents.clients.base import Event, Reply
 from learnboard_tui.project import Project
@@ -36,9 +34,8 @@ def _recorder(project: Project, event: Event) -> Recorder:
 def _command(project: Project, event: Event) -> Reply:
     """A command matters only if it edits files, changes packages, or checks the code."""
     from learnboard_tui.ledger.runs.gate import may_be_check
-    from learnboard_tui.shell.writes import Writes
 
-    writes = Writes(event.command, os.path.realpath(event.cwd))
+    writes = event.writes
     is_judged = not event.command or may_be_check(event.command, project.settings.checks)
     if not is_judged and writes.starts_script:
         from learnboard_tui.ledger.runs.scripts import script_key
@@ -70,11 +67,9 @@ def _command(project: Project, event: Event) -> Reply:
 
 
 def _record_run(recorder: Recorder, event: Event) -> str:
-    from learnboard_tui.agents.steps import whole_output
-
     if not event.steps or not (step := event.steps[0]).text:
         return ""
-    told = recorder.after_run(step.text, step.exit_code, whole_output(event), event.call_id, run=step.run)
+    told = recorder.after_run(step.text, step.exit_code, event.whole_output, event.call_id, run=step.run)
     if recorder.broke_through:
         from learnboard_tui.agents.handlers.session import draft_suggestions
 

@@ -24,7 +24,7 @@ def handle(project: Project, event: Event) -> Reply:
     # A background run's end names no command, but its step does.
     line = compiled.unquoted(event.steps[0].text if event.steps and not event.command else event.command)
     may_take_rules = "git" in line and any(word in line for word in _TAKING_FILES)
-    rows = compiled.cached_rows(project, _compile)
+    rows = compiled.cached_rows(project)
     if may_take_rules and event.kind == base.AFTER_RUN:
         rows = _keep_rules(project, event, rows)
     if event.kind in (base.BEFORE_RUN, base.BEFORE_EDIT):
@@ -39,11 +39,11 @@ def handle(project: Project, event: Event) -> Reply:
                 state.save()
         return reply
     if event.kind == base.STOP:
-        return _stop(project, event, [row for row in rows if row[0] == compiled.FINISH])
+        return _stop(project, event, [row for row in rows if row.kind == compiled.FINISH])
     told = ""
     if event.kind in (base.AFTER_RUN, base.AFTER_EDIT):
         told = _after(project, event, rows, line)
-    elif event.kind == base.PROMPT and any(row[0] == compiled.FINISH for row in rows):
+    elif event.kind == base.PROMPT and any(row.kind == compiled.FINISH for row in rows):
         with _state(project, event) as state:
             state.turn_began, state.before_stash = time.time(), {}
             state.save()
@@ -100,20 +100,18 @@ def _keep_rules(project: Project, event: Event, rows: list[compiled.Row]) -> lis
     from learnboard_tui.agents.handlers.rules_in_force import keep
 
     keep(project, earlier)
-    return compiled.cached_rows(project, _compile)
+    return compiled.cached_rows(project)
 
 
 def _packed(rows: list[compiled.Row]) -> list[bytes]:
-    return [packed for packed in dict.fromkeys(row[3] for row in rows) if packed]
+    return [packed for packed in dict.fromkeys(row.packed for row in rows) if packed]
 
 
 def _concerned(event: Event, rows: list[compiled.Row], line: str, kinds: set[str]) -> list[compiled.Row]:
-    rows = [row for row in rows if row[0] in kinds]
+    rows = [row for row in rows if row.kind in kinds]
     edits = bool(event.edits)
-    if not edits and any(row[0] != compiled.COMMAND for row in rows):
-        from learnboard_tui.shell.writes import Writes
-
-        writes = Writes(event.command, event.cwd)
+    if not edits and any(row.kind != compiled.COMMAND for row in rows):
+        writes = event.writes
         edits = bool(writes.targets or not writes.is_whole) if compiled.PATH in kinds else bool(writes.named)
     # The kinds that no text in the line can rule out.
     certain = kinds - {compiled.COMMAND} if edits else set()
@@ -123,23 +121,19 @@ def _concerned(event: Event, rows: list[compiled.Row], line: str, kinds: set[str
         certain |= {compiled.CHECK, compiled.TESTS}
     by_text = (compiled.COMMAND, compiled.CHECK) if line else ()
     return [
-        row for row in rows if row[0] in certain or (row[1] in line and row[2] in line and row[0] in by_text)
+        row
+        for row in rows
+        if row.kind in certain or (row.text in line and row.other_text in line and row.kind in by_text)
     ]
 
 
 def _notice(project: Project, event: Event, rows: list[compiled.Row]) -> str:
     """Once a session: that a rule file is broken, or that git took rules from it."""
-    if not rows or rows[-1][0] != compiled.NOTICE or event.agent or event.kind == base.SUBAGENT_START:
+    if not rows or rows[-1].kind != compiled.NOTICE or event.agent or event.kind == base.SUBAGENT_START:
         return ""
-    notice = rows[-1][1]
+    notice = rows[-1].text
     with _state(project, event) as state:
         if (key := compiled.SHOWN + digest(notice)) in state.shown:
             return ""
         state.shown.add(key)
         return f"learnboard: tell the user this. {notice}" if state.save() else ""
-
-
-def _compile(project: Project) -> list[compiled.Row]:
-    from learnboard_tui.rules.rows import compile_rows
-
-    return compile_rows(project)

@@ -23,6 +23,7 @@ from learnboard_tui.rules.patterns import CommandPattern
 from learnboard_tui.rules.work import Tree
 from learnboard_tui.sessions.hook_state import HookState
 from learnboard_tui.shell.calls import Calls
+from learnboard_tui.shell.programs import may_move
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,18 +42,18 @@ def before(project: Project, event: Event, rows: list[compiled.Row], *, has_rule
         return Reply(deny=guard.REFUSAL)
     if is_past_limits(line, event.cwd):
         text = f"{event.cwd} {event.command}"
-        named = _rules([row[3] for row in rows if row[0] == compiled.COMMAND or row[1] in text])
+        named = _rules([row.packed for row in rows if row.kind == compiled.COMMAND or row.text in text])
         if refusal := enforcer.too_large(named, text):
             return Reply(deny=refusal)
     if has_rules and guard.turns_off(project, line, _rewrites(project, event, line)):
         return Reply(deny=guard.STAYS_ON)
     targets = [target for edit in event.edits for target in _targets(project, edit)]
-    if any(row[0] == compiled.PATH for row in rows):
+    if any(row.kind == compiled.PATH for row in rows):
         targets += shell_targets(line.targets(event.cwd), project.root, _text_of)
     names = "\n".join(name for target in targets for name in target.names)
     checks = _checks(project)
     hits = []
-    for rule in _rules([row[3] for row in rows if row[0] == compiled.COMMAND or row[1] in names]):
+    for rule in _rules([row.packed for row in rows if row.kind == compiled.COMMAND or row.text in names]):
         matcher = Matcher(rule.trigger, is_users=rule.scope == USER)
         work = _work(project, event, checks.tree, rule.trigger, line)
         if subject := matcher.at_command(line, event.cwd, checks, work) or matcher.at_edit(targets):
@@ -117,7 +118,7 @@ def note_stash(project: Project, state: HookState) -> None:
 
 
 def _at_finish(project: Project, rows: list[compiled.Row], checks: LiveChecks, edited: set[str]) -> list[Hit]:
-    rules = [rule for rule in _rules([row[3] for row in rows]) if rule.trigger.at == FINISH]
+    rules = [rule for rule in _rules([row.packed for row in rows]) if rule.trigger.at == FINISH]
     hits = [(rule, name) for rule in rules if (name := Matcher(rule.trigger).at_finish(checks, edited))]
     _follow_lessons(project, hits)
     return hits
@@ -134,11 +135,11 @@ def after(project: Project, event: Event, rows: list[compiled.Row]) -> str:
     if event.steps and not event.edits:
         step = event.steps[0]
         line = Calls(step.text)
-        wanted = {check for rule in _rules([row[3] for row in rows]) for check in rule.trigger.checks}
+        wanted = {check for rule in _rules([row.packed for row in rows]) for check in rule.trigger.checks}
         checks.note_run(wanted, line, event.cwd, step, is_late=not event.command)
         edited = [name for names in checks.edits_in(line, event.cwd, wanted) for name in names if name]
     checks.save()
-    if not edited or not any(row[0] == compiled.WORK for row in rows):
+    if not edited or not any(row.kind == compiled.WORK for row in rows):
         return ""
     told = []
     with HookState(project, event.session) as state:
@@ -187,7 +188,7 @@ def _work(
 def _paths_added(words: list[str], cwd: str, line: Calls) -> list[str]:
     """What a `git add` names; none, which stands for all, unless each is plainly there."""
     paths = [os.path.join(cwd, word) for word in words[2:] if not word.startswith("-")]
-    is_plain = "cd " not in line.text and all(map(os.path.lexists, paths))
+    is_plain = not may_move(line.text) and all(map(os.path.lexists, paths))
     return paths if is_plain else []
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from learnboard_tui.ledger.runs.check import Check, find_check
 from learnboard_tui.ledger.runs.toolchains.tasks import SCRIPT
-from learnboard_tui.shell.dialects import steps_of
+from learnboard_tui.shell.dialects import split_line
 from learnboard_tui.shell.paths import joined
 from learnboard_tui.shell.posix import SimpleCommand, quote
 from learnboard_tui.shell.programs import KEYWORDS, keywords_of, walk
@@ -228,7 +228,7 @@ def check_in(words: list[str], directory: str, extra_checks: tuple[str, ...]) ->
 
 
 def _declared_as(words: list[str], extra_checks: tuple[str, ...]) -> list[str]:
-    extras = (unwrap(step.words)[0] for extra in extra_checks for step in steps_of(extra)[-1:])
+    extras = (unwrap(step.words)[0] for extra in extra_checks for step in split_line(extra)[-1:])
     return next((extra for extra in extras if extra and _plain(words[: len(extra)]) == _plain(extra)), [])
 
 

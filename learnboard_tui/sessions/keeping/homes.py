@@ -58,13 +58,13 @@ class Homes:
         listers = {"claude": _claude, "codex": _codex, "gemini": self._gemini, "copilot": _copilot}
         found, marks = [], {}
         for client, folder in self.every_folder():
-            for home in self._databases(folder) if client == "opencode" else [folder]:
+            for home in self._databases(folder) if PROFILES[client].has_database else [folder]:
                 try:
                     mark = f"{os.stat(home).st_ino} {days_kept(client, home)}"
                     found += [each._replace(home=home) for each in listers.get(client, _opencode)(home)]
                     marks[home] = mark
                 except OSError as error:
-                    if client == "opencode" and os.path.exists(home):
+                    if PROFILES[client].has_database and os.path.exists(home):
                         problems.append(f"Skipped OpenCode's sessions. {explain(error)}")
         self.listed, self.marks = found, marks
         return found

@@ -8,6 +8,7 @@ import sqlite3
 import time
 from contextlib import suppress
 
+from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.files import erase
 from learnboard_tui.project import Project
 from learnboard_tui.sessions import signs, told
@@ -87,7 +88,7 @@ def _refused(database: sqlite3.Connection, consent: Consent) -> list[sqlite3.Row
 
 def _can_be_read_again(client: str, path: str, home: str, root: str, changed: float) -> bool:
     """Whether its transcript is there, and its client is not about to clean it up."""
-    is_present = is_there(home if client == "opencode" else path)
+    is_present = is_there(home if PROFILES[client].has_database else path)
     return is_present and due_at(days_kept(client, home, root), changed) > time.time() + _SOON
 
 

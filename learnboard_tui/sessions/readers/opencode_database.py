@@ -7,15 +7,16 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from learnboard_tui.basics.database import address_of
+
 
 @contextmanager
 def opened(path: str) -> Iterator[sqlite3.Connection]:
-    """Any fault of it is an OSError, as with the other clients' files."""
+    """A connection that changes nothing. Any fault is an OSError, as with the other clients' files."""
     # With no log beside it nobody has it open, and a reader that expected one would make it.
     mode = "mode=ro" if os.path.exists(f"{path}-wal") else "mode=ro&immutable=1"
-    quoted = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     try:
-        with closing(sqlite3.connect(f"file:{quoted}?{mode}", uri=True, timeout=2)) as database:
+        with closing(sqlite3.connect(address_of(path, mode), uri=True, timeout=2)) as database:
             yield database
     except sqlite3.Error as error:
         raise OSError(0, str(error), path) from None
