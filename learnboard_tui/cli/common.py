@@ -31,7 +31,7 @@ def given_file() -> str | None:
 
 
 def collect_seldom() -> None:
-    """For a command that reads a history. That is many small objects, and hardly any of them in a cycle."""
+    """Collect garbage less often, for a command that reads a history: many small objects, few cycles."""
     gc.set_threshold(100_000)
 
 

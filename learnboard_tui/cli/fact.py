@@ -337,7 +337,7 @@ def _scope(scope: str | None) -> str | None:
 
 
 def _from_root(text: str) -> str:
-    """A path is typed from the working directory, and stored from the project's root."""
+    """Evidence as it is stored: a path typed from the working directory becomes one from the root."""
     root = Project.find().root
     name, colon, place = text.partition(":")
     if os.path.isabs(text) or not os.path.exists(name):
@@ -349,7 +349,7 @@ def _from_root(text: str) -> str:
 
 @contextmanager
 def _as_file(path: str) -> Iterator[str]:
-    """Standard input is kept in a file, as an import is read once to check it and once to store it."""
+    """A path to import. Standard input is saved to a file, as an import reads it twice."""
     if path != "-":
         yield path
         return

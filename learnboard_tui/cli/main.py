@@ -38,7 +38,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _sandbox_advice(error: Exception) -> str:
-    """Codex lets a command write only inside the project, while its MCP servers may write anywhere."""
+    """Advice to use the MCP tools, if Codex's sandbox refused a write. They may write anywhere."""
     is_sandboxed = any(name.startswith("CODEX_SANDBOX") for name in os.environ)
     is_refusal = any(word in explain(error).lower() for word in _REFUSALS)
     return f" {_USE_TOOLS}" if is_sandboxed and is_refusal else ""

@@ -96,7 +96,7 @@ def on(path: str) -> None:
 
 
 def _with_clear_skip(path: str) -> Project:
-    """Saving a list that was only partly read would lose the rest of it."""
+    """The project, unless its `skip` was only partly read: saving that list would lose the rest."""
     found = current_project(path)
     if file := found.settings.doubts.get("skip"):
         raise LearnboardError(f"Nothing was changed; mend `skip` in {file} first.")

@@ -49,7 +49,7 @@ class Findings:
 
 
 def learn_project(project: Project, *, quick: bool = False) -> Findings:
-    """`quick` reads only the newest sessions of a large history. Broken pitfalls do not stop the rules."""
+    """Learn pitfalls and propose rules, even if the former fails. `quick` reads only recent sessions."""
     sessions = Sessions(project)
     findings = Findings(sessions.enabled)
     try:

@@ -24,7 +24,7 @@ _STEPS_A_COMMIT = 400
 
 
 class HistoryRead(NamedTuple):
-    """How much of the history the pitfalls now stand on."""
+    """How many of the sessions have been read for pitfalls."""
 
     sessions: int = 0
     new: int = 0
@@ -91,7 +91,7 @@ def _newest(sessions: list[Session], most_commands: int | None) -> list[Session]
 def _in_order_of_time(
     project: Project, index: Sessions, store: Store, sessions: list[Session]
 ) -> Iterator[tuple[Learner, Step]]:
-    """Sessions overlap, so their steps are merged. Each is read only as far as the others have come."""
+    """The steps of all these sessions, merged by time. Each is read only as far as the others."""
     next_steps: list[tuple[float, int, Step, Learner, Iterator[Step]]] = []
     order = itertools.count()
 

@@ -83,7 +83,7 @@ def _packages(root: str) -> set[str]:
 
 
 def _instruction_files(project: Project) -> Iterator[tuple[str, Path, str]]:
-    """Each with its name, and the folder that it must lie in."""
+    """Each instruction file's name and path, and the folder that it must lie in."""
     root = Path(project.root)
     for pattern in IN_THE_PROJECT:
         for path in sorted(filter(Path.is_file, root.glob(pattern))):

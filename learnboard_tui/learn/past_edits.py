@@ -55,13 +55,13 @@ def edits_in(session: Session, steps: Iterable[Step]) -> list[PastEdit]:
 
 
 def _edited_file(session: Session, step: Step) -> str | None:
-    """None for an edit that did not go through, or that lies outside the project."""
+    """The file that a step edited; None if the edit failed, or lies outside the project."""
     is_done = step.kind == EDIT and not (step.error or step.pending)
     return within(session.tree or session.cwd, step.path) if is_done else None
 
 
 def by_file(edits: Iterable[PastEdit]) -> list[EditedFile]:
-    """The file that was edited last comes first."""
+    """The edits grouped by file, the last edited first."""
     files: dict[str, list[PastEdit]] = {}
     for edit in sorted(edits, key=lambda each: -each.time):
         files.setdefault(edit.file, []).append(edit)

@@ -73,7 +73,7 @@ def uses_in(session: Session, steps: Iterable[Step]) -> Iterator[Use]:
 
 
 def programs_of(uses: Iterable[Use]) -> list[Program]:
-    """Those of the most sessions first."""
+    """The programs that worked in these runs, those used in the most sessions first."""
     by_name: dict[str, list[Use]] = {}
     for use in sorted(uses, key=lambda each: each.time):
         by_name.setdefault(use.program, []).append(use)
@@ -86,7 +86,7 @@ def programs_of(uses: Iterable[Use]) -> list[Program]:
 
 
 def _result(step: Step, calls: Sequence[Call]) -> bool | None:
-    """Of the first of these calls, which end the line. A check's verdict sees through a pipe."""
+    """Whether the first of a line's remaining `calls` worked; None if the line's result cannot tell."""
     if step.verdict == FAILED or step.exit_code:
         return False
     telling = {"&&", "|"} if step.verdict == PASSED else {"&&"}
@@ -95,7 +95,7 @@ def _result(step: Step, calls: Sequence[Call]) -> bool | None:
 
 
 def _program_of(call: Call) -> str:
-    """Empty for the shell's own work, and for a throwaway build."""
+    """The name of the program that a call runs; empty for the shell's own work or one in /tmp."""
     if call.only_looks or not call.programs or call.programs[-1].startswith("/tmp/"):
         return ""
     name = program_name(call.programs[-1])
@@ -112,7 +112,7 @@ def _repeatable(call: Call, session: Session) -> str:
 
 
 def _commands(uses: Sequence[Use]) -> tuple[Command, ...]:
-    """Those that worked last time or in several sessions, since a red test is no fault of its command."""
+    """The commands that worked last time or in several sessions: a red test is not its command's fault."""
     by_command: dict[str, list[Use]] = {}
     for use in uses:
         if use.command and use.worked is not None:

@@ -60,7 +60,7 @@ def _is_for_some_files(front_matter: str) -> bool:
 
 
 def _narrows(text: str, packages: Collection[str], *, is_title: bool) -> bool:
-    """A title narrows also by naming a folder or a package."""
+    """Whether a text limits what stands under it, by a condition or by naming a folder or a package."""
     words = re.findall(r"[\w/*-]+", text.lower())
     names_a_part = any(word in packages or word.rstrip("*").endswith("/") for word in words)
     return has_condition(text) or is_struck_out(text) or (names_a_part and (is_title or len(words) <= 2))

@@ -67,7 +67,7 @@ def is_private(draft: Entry) -> bool:
 
 
 def draft_text(breakthrough: Breakthrough) -> str:
-    """When this fails, do that, and not those. Code is quoted only where it is one short line."""
+    """A draft's wording: "When X fails, use Y; Z did not help." Only short lines of code are quoted."""
     test, _, error = breakthrough.signature.partition(": ")
     if error and re.fullmatch(r"\S*[Tt]est\S*", test):
         error = re.sub(r"^\S+:\d+: ", "", error)
@@ -89,7 +89,7 @@ def draft_text(breakthrough: Breakthrough) -> str:
 
 
 def _private_drafts(project: Project) -> list[Entry]:
-    """One for each text, since the same wall may fall the same way twice."""
+    """The journal's drafts, one for each text, since the same wall may fall the same way twice."""
     drafts: dict[str, Entry] = {}
     for row in journal.read(project, journal.DECISIONS, _DRAFT):
         if row.get("private"):
@@ -112,7 +112,7 @@ def _one_line(attempt: Attempt) -> str:
 
 
 def _places(places: Iterable[tuple[str, str]]) -> str:
-    """At most two, functions first."""
+    """Up to two edited places in words, such as "`parse` (app.py)". Functions come before bare files."""
     by_file: dict[str, list[str]] = {}
     for file, name in sorted(dict.fromkeys(places), key=lambda place: not place[1])[:2]:
         by_file.setdefault(data_line(file, 60), []).extend([_code(name, 50)] if name else [])

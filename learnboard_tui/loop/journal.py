@@ -31,7 +31,7 @@ def state_files(project: Project) -> list[str]:
 
 
 def lock(project: Project, name: str, timeout: float) -> FileLock:
-    """For a writer that first reads what is there."""
+    """Lock a journal, for a writer that first reads what is there."""
     return FileLock(os.path.join(make_private_dir(project.shared_dir), f"{name}.lock"), timeout)
 
 

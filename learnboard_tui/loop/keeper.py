@@ -22,7 +22,7 @@ _LIFE_SECONDS = 900
 
 
 def start_keeper(project: Project, client: str) -> None:
-    """Returns at once. It shares no pipe with the hook, since the client waits for those to close."""
+    """Start the keeper and return at once. It shares no pipe with the hook, as the client waits on those."""
     if not project.settings.history or not os.path.exists(note_folder(project.data_dir, client)):
         return
     import subprocess
@@ -40,7 +40,7 @@ def start_keeper(project: Project, client: str) -> None:
 
 
 def keep_sessions(project: Project) -> None:
-    """One runs at a time, and for each project at most one more waits."""
+    """Read the project's new sessions. One keeper runs at a time, and one more per project may wait."""
     from contextlib import ExitStack
 
     from learnboard_tui.basics.codec import digest

@@ -179,7 +179,7 @@ def _settle_pair(steps: Steps, item: Item, choice: Choice) -> Outcome:
 
 
 def _settle_dispute(steps: Steps, item: Item, choice: Choice) -> Outcome:
-    """The merge gave both wordings the summed counts, so only the evidence has to follow."""
+    """Carry out a choice on a merge's dispute. Its counts are summed already, so only evidence moves."""
     entries = [cast("Entry", side.subject) for side in item.sides]
     kind = entries[0].kind
     if choice in (review.KEEP, review.KEEP_BOTH):
@@ -197,7 +197,7 @@ def _settle_dispute(steps: Steps, item: Item, choice: Choice) -> Outcome:
 
 
 def _paired(side: Side) -> Entry | Fact:
-    """A proposed rule is never one of two sides."""
+    """The entry or fact on one side of a pair. A proposed rule is never in a pair."""
     return cast("Entry | Fact", side.subject)
 
 

@@ -70,7 +70,7 @@ class Repeats(NamedTuple):
 
     @property
     def rate(self) -> float:
-        """Per 100 prompts."""
+        """The repeats per 100 prompts."""
         return 100 * self.repeats / self.prompts
 
     def to_json(self) -> dict[str, object]:
@@ -209,14 +209,14 @@ def _repeats_by_day(project: Project) -> dict[str, list[bool]]:
 
 
 def _from_ledger(project: Project) -> tuple[list[Day], Container[str]]:
-    """Its days, and the sessions that it saw."""
+    """The ledger's figures by day, and the sessions that it saw."""
     with Ledger(project) as ledger:
         days = ledger.days()
         return days, ledger.sessions() if days else ()
 
 
 def _sessions(project: Project, refresh: bool) -> list[Session]:
-    """With subagents and scripts' sessions, whose tokens count too."""
+    """All sessions, with those of subagents and scripts, whose tokens count too."""
     sessions = Sessions(project)
     if refresh:
         sessions.refresh(seconds=_INDEXING_SECONDS)

@@ -62,7 +62,7 @@ def forget_session(sessions: Sessions, session: Session) -> None:
 
 
 def _forget_quotes(consent: Consent, refused: Container[str] = ()) -> None:
-    """Quotes go when their session does. `refused` has the keys of the projects that are off."""
+    """Erase the quotes from sessions that may not be kept. `refused` has the keys of projects set off."""
     kept_ids = functools.cache(Sessions(consent.project).kept_ids)
 
     def is_erased(quote: Quote, is_off: bool) -> bool:

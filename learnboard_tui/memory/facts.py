@@ -121,7 +121,7 @@ class Facts:
             return {status: session.count(self._graph.visible, status) for status in STATUSES}
 
     def history(self, fact_id: str) -> Sequence[Event]:
-        """Oldest first."""
+        """The events of a fact's history, oldest first."""
         with self._graph.store.reading() as session:
             return [Event(*note[1:]) for note in session.notes([find(session, fact_id).id])]
 

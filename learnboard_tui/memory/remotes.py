@@ -69,7 +69,7 @@ class Remote:
         return _unique(names)[:_MAX_SPELLINGS]
 
     def _rewritten(self, url: str) -> str:
-        """By `insteadOf`: the longest start that fits."""
+        """The URL as git's `insteadOf` rewrites it, by the longest start that fits."""
         fitting = [each for each in self._rewrites if url and url.startswith(each[0])]
         short, long = max(fitting, key=lambda each: len(each[0]), default=("", ""))
         return long + url[len(short) :]
@@ -87,7 +87,7 @@ class Remote:
         return "/".join([host, *parts])
 
     def _host(self, alias: str) -> str:
-        """A real host keeps its name, though ssh may reach it by an address or by a gateway beside it."""
+        """The host behind an ssh alias. A real host keeps its name, even if reached by IP or a gateway."""
         host = self._aliases.host_of(alias)
         host = _SECOND_DOORS.get(host, host)
         if "." in alias and host not in alias and host not in (*_FORGES, *_AZURE_SSH):
@@ -117,12 +117,12 @@ def _as_written(url: str) -> str:
 
 
 def _is_private(host: str) -> bool:
-    """An address, or a name that means something on one machine or network only."""
+    """Whether a host is an address, or a name that means something on one machine or network only."""
     return "." not in host or host.replace(".", "").isdecimal()
 
 
 def _is_bitbucket_path(host: str, parts: list[str]) -> bool:
-    """Over https, Bitbucket Server puts `scm`, and perhaps a folder, before `project/repository`."""
+    """Whether it is Bitbucket Server's https path: `scm/project/repository`, perhaps in a folder."""
     return len(parts) in (3, 4) and parts[-3] == "scm" and host not in _FORGES and "gitlab" not in host
 
 

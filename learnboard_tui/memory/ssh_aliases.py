@@ -19,7 +19,7 @@ class SshAliases:
         self._read(os.path.join(self._folder, "config"), ["*"])
 
     def host_of(self, alias: str) -> str:
-        """As in ssh, the first block that fits decides."""
+        """The host behind an alias. As in ssh, the first block that fits decides."""
         for patterns, host in self._blocks:
             fitting = [each for each in patterns if _fits(alias, each.removeprefix("!"))]
             if fitting and not any(each.startswith("!") for each in fitting):

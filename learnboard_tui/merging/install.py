@@ -119,7 +119,7 @@ def _notebooks(project: Project) -> list[str]:
 
 
 def _folders(project: Project) -> list[str]:
-    """Those that hold documents, each as the start of a path."""
+    """The folders that hold documents, each as the start of a path."""
     return [f"{name}/".removeprefix("./") for name in _within(project, document_folders(project))]
 
 
@@ -155,7 +155,7 @@ def _user_files() -> _GitFiles | None:
 
 
 def _set_lines(files: _GitFiles, lines: list[str], preview: bool) -> Written:
-    """Put these in the place of the lines that were written for this project before."""
+    """Put these attribute lines in the place of those that were written for this project before."""
     block = "".join(line + "\n" for line in lines)
 
     def change(text: str) -> str:

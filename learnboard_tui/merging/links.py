@@ -55,5 +55,5 @@ class LessonLinks:
 
 
 def linked_rules(project: Project) -> Rules:
-    """For whatever shows or sets the lesson of a rule."""
+    """The project's rules, able to look up their lessons. Use it to show or set a rule's lesson."""
     return Rules(project, links=LessonLinks(project))

@@ -38,7 +38,7 @@ def refuse_secrets(*texts: str) -> None:
 
 
 def refuse_evident_secrets(*texts: str) -> None:
-    """By the text alone, for what must stay in force whatever a `.env` file comes to hold."""
+    """Refuse by the text alone, for what must stay in force whatever a `.env` file comes to hold."""
     for text in texts:
         _refuse(by_pattern(text))
 
@@ -59,12 +59,12 @@ def redact(text: str) -> str:
 
 
 def secrets_in(text: str) -> list[str]:
-    """The clear cases themselves, to be masked where they stand with nothing to give them away."""
+    """The values of the sure secrets in a text, so that they can be masked wherever else they stand."""
     return [text[start:end] for start, end, kind in _spans(text) if kind]
 
 
 def mask_line(line: str, above: str) -> str:
-    """One line of code, given the line above it, which may name its value."""
+    """Mask one line of code, given the line above it, which may name its value."""
     above = above[-200:]
     return _masked_from(f"{above}\n{line}", len(above) + 1)
 
@@ -80,7 +80,7 @@ def _masked_from(text: str, position: int) -> str:
 
 
 def _spans(text: str) -> list[Span]:
-    """The finders that name a kind best come first."""
+    """Where the secrets in a text are. Those from the finders that name a kind best come first."""
     # Paths and short commands come again and again.
     return [*(_remembered(text) if len(text) < 200 else by_pattern(text)), *by_value(text)]
 

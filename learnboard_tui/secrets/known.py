@@ -121,7 +121,7 @@ class _Held:
         return not _is_stock(value) and not self._is_public(value)
 
     def _is_public(self, value: str) -> bool:
-        """A password that is also the user's, the database's or the project's name, or that its docs give."""
+        """Whether a password is also the user's, database's or project's name, or is given in its docs."""
         if self._public_text is None:
             self._public_text = "\n".join(read_text(path, MAX_BYTES) for path in self._public_files)
         is_published = re.search(rf"(?<![\w-]){re.escape(value)}(?![\w-])", self._public_text, re.IGNORECASE)
@@ -151,7 +151,7 @@ class _Checkout:
         return [stamp(path) for path in (self._root, *self.files)]
 
     def _search(self) -> list[str]:
-        """A project inside a repository also runs with the files above it."""
+        """Find the folder's `.env` files, and those above it in its repository, which it also runs with."""
         top = find_git(self._root)[0]
         above = [folder for folder in upward(self._root)[1:] if len(folder) >= len(top)]
         inherited = [path for folder in above for path in _env_files(folder, below=False)]
@@ -159,7 +159,7 @@ class _Checkout:
 
 
 class _Known(threading.local):
-    """Each thread keeps its own view, so that none waits for another between looks."""
+    """The secrets known now. Each thread keeps its own view, so that none waits for another."""
 
     def __init__(self) -> None:
         self.held: list[_Held] = []
@@ -205,7 +205,7 @@ def _held_by_environment() -> _Held:
 
 
 def _spellings(value: str) -> set[str]:
-    """As it is, and as a URL, JSON or a shell's quotes would have it."""
+    """The ways to write a value: as it is, and as a URL, JSON or a shell's quotes would have it."""
     if value.isascii() and value.replace("-", "").replace("_", "").isalnum():
         return {value}
     in_url = "".join(
@@ -218,7 +218,7 @@ def _spellings(value: str) -> set[str]:
 
 
 def _standing_alone(spelling: str) -> str:
-    """A short word or number can be a part of an innocent one. A flag or an escape may still touch it."""
+    """A pattern for a value. A short word or number must stand alone, but for a flag or an escape."""
     if len(spelling) >= 12 or not (spelling.isalpha() or spelling.isdigit()):
         return re.escape(spelling)
     same = "A-Za-z" if spelling.isalpha() else "0-9A-Za-z"
@@ -226,7 +226,7 @@ def _standing_alone(spelling: str) -> str:
 
 
 def _could_be_a_key(value: str) -> bool:
-    """Under a name that may as well be a setting's, as `SORTING_KEY` or `TOKEN_ISSUER` may."""
+    """Whether a value looks like a key, for a name that may be a mere setting's, as `SORTING_KEY` may."""
     if value.isalpha() and value.islower():
         return len(value) >= 10 and grade(value, literal=False) == ODD
     is_chosen = re.search(r"[A-Za-z]{3}\d|\d[A-Za-z]{3}|[!#$]", value) is not None
@@ -234,7 +234,7 @@ def _could_be_a_key(value: str) -> bool:
 
 
 def _is_stock(value: str) -> bool:
-    """What everybody writes where no secret is needed, such as `postgres`, `change-me` or `123456`."""
+    """Whether it is what everybody writes where no secret is needed, as `change-me` or `123456`."""
     rest = value.lower()
     if len(set(rest)) <= 3 or rest in "01234567890" or rest in words.PROSE or "xxxx" in rest:
         return True
@@ -246,7 +246,7 @@ def _is_stock(value: str) -> bool:
 
 
 def _env_files(root: str, *, below: bool) -> list[str]:
-    """Those in `root`, and with `below` those of its nearest subfolders, the shallowest first."""
+    """The `.env` files in `root`, and with `below` in its nearest subfolders, the shallowest first."""
     files, folders = [], [(root, 0)]
     for folder, depth in islice(folders, _FOLDERS):
         try:
@@ -272,7 +272,7 @@ def _may_hold_one(folder: str) -> bool:
 
 
 def _is_template(path: str) -> bool:
-    """Such as `.env.example`, whose values are for everybody to see."""
+    """Whether it is a file such as `.env.example`, whose values are for everybody to see."""
     return not words.TEMPLATES.isdisjoint(re.split("[._-]", os.path.basename(path).lower()))
 
 

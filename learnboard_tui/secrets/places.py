@@ -41,7 +41,7 @@ def _up_to(end: str) -> str:
 
 
 def _place(hints: str, pattern: str, least: int = WORD, kind: str = "a password") -> list[tuple[str, _Place]]:
-    """One of the `hints` must be in the lowered text. A value of the `least` grade is masked."""
+    """A place for secrets, listed under each of its lower-case `hints`. It masks from grade `least` up."""
     return [(hint, (pattern, least, kind)) for hint in hints.split("|")]
 
 
@@ -120,7 +120,7 @@ def _cookies(text: str) -> list[Span]:
 
 
 def in_tables(text: str) -> list[Span]:
-    """In a Markdown table, under a title that names them."""
+    """The secrets in a Markdown table, under a title that names them."""
     if "|-" not in text and "| -" not in text and "|:" not in text and "| :" not in text:
         return []
     spans: list[Span] = []
@@ -143,7 +143,7 @@ def in_tables(text: str) -> list[Span]:
 
 
 def near_words(text: str, lowered: str, hints: list[str]) -> list[Span]:
-    """Doubtful ones: a word that looks like a password or a key, on a line that speaks of one."""
+    """Doubtful secrets: words that look like a password or a key, on a line that speaks of one."""
     spans: list[Span] = []
     for hint in filter(_NEAR.__contains__, hints):
         end = 0

@@ -98,11 +98,11 @@ def _random(text: str, start: int, end: int) -> list[Span]:
 
 
 def _is_base32(word: str) -> bool:
-    """As the seed of a one-time password is written."""
+    """Whether a word is base32, as the seed of a one-time password is."""
     return re.fullmatch("(?=(?:[A-Z]*[2-7]){3})[A-Z2-7]{32,}", word) is not None
 
 
 def _is_base64(word: str) -> bool:
-    """Hexadecimal is left alone, since nearly all of it is commits and digests."""
+    """Whether a word is random base64. Hexadecimal is not, as nearly all of it is commits and digests."""
     capitals, small = sum(map(str.isupper, word)), sum(map(str.islower, word))
     return len(word) >= 24 and min(capitals, small) >= 0.15 * len(word) and looks_random(word, 2.8)

@@ -59,7 +59,7 @@ def value_of(found: re.Match[str]) -> tuple[int, str]:
 
 
 def grade(value: str, *, literal: bool) -> int:
-    """`literal` says that code cannot stand there, as between quotes."""
+    """How much a value looks like a secret. `literal` says that it cannot be code, as between quotes."""
     value = value[:256]
     if len(value) < 4 or value.lower() in STOCK or re.match(_STAND_IN, value):
         return NOTHING
@@ -84,7 +84,7 @@ def grade(value: str, *, literal: bool) -> int:
 
 
 def _grade_of_phrase(value: str) -> int:
-    """Most phrases beside the word `password` are labels and messages."""
+    """The grade of a value with spaces or non-ASCII letters. Most such are labels and messages."""
     if re.search(f"{_ABOUT_SECRETS}|비밀번호|암호|토큰", value) or value.count(" ") > 5:
         return NOTHING
     if re.search(r"[^\W\d]{3}\d", re.sub(_TERM, "", value)):
@@ -93,7 +93,7 @@ def _grade_of_phrase(value: str) -> int:
 
 
 def looks_random(word: str, longest_mean: float) -> bool:
-    """Chance changes between digits, capitals and small letters every two characters; a name, every five."""
+    """Whether a word switches between digits, capitals and small letters more often than a name does."""
     if len(word) < 16:
         return False
     if re.fullmatch(r"(?i:[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})", word):

@@ -167,7 +167,7 @@ class Board(Window, inherit_bindings=False):
             workspace.flash("No session is running.")
 
     async def do_ledger(self) -> None:
-        """Until a fix is recorded, the tab opens on past sessions' edits."""
+        """Open the Ledger tab: on past sessions' edits, until a fix is recorded."""
         workspace = self.workspace
         memories = workspace.memories
         has_past = any(session.edits for session in memories.history.by_id.values())

@@ -71,7 +71,7 @@ class Host:
         raise NotImplementedError
 
     async def open_session(self, session: str, *, step: int = 0, at: float = 0) -> None:
-        """Show its timeline, at a step that a search found or at a time."""
+        """Show a session's timeline, at a step that a search found or at a time."""
         raise NotImplementedError
 
     def spawn(self, work: Work, *, replacing: str = "") -> Worker[None]:

@@ -27,7 +27,7 @@ _GIT_SECONDS = 3
 
 
 def instruction_files(project: Project) -> list[str]:
-    """Their paths from the root. A file with two names is there once."""
+    """The instruction files' paths from the root. A file with two names is listed once."""
     names = [
         name
         for pattern in IN_THE_PROJECT
@@ -59,7 +59,7 @@ def read_instructions(project: Project, name: str) -> str:
 
 
 def _nested(project: Project) -> list[str]:
-    """Git knows which folders hold only dependencies. Without it, the nearest ones are looked at."""
+    """The instruction files in subfolders, less those git ignores. Without git, only one level down."""
     patterns = [f"*/{name}" for name in _NESTED]
     if project.git_common_dir is None:
         return sorted(name for each in patterns for name in glob.glob(each, root_dir=project.root))

@@ -30,7 +30,7 @@ def shown_instructions(project: Project) -> list[Instruction]:
 
 
 def by_lesson(instructions: Iterable[Instruction], lessons: Sequence[Entry]) -> dict[str, Instruction]:
-    """The accepted ones, by the id that their lesson has today."""
+    """The accepted instructions, by the id that their lesson has today."""
     marked = {
         each.decision.lesson: each
         for each in instructions

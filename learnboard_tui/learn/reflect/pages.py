@@ -89,7 +89,7 @@ def show_page(project: Project, number: int = 1, *, everything: bool = False, by
 
 
 def _catch_up(project: Project) -> tuple[list[Prompt], list[str]]:
-    """The prompts, and what to say of any that are missing. A sandbox leaves those that were read before."""
+    """Read new sessions, and return the prompts with notes on any that could not be read."""
     sessions = Sessions(project)
     try:
         sessions.refresh(seconds=_REFRESH_SECONDS)
@@ -155,7 +155,7 @@ def _listed(heading: str, items: list[str], room: int, command: str) -> str:
 
 
 def _paginate(prompts: Sequence[Prompt], taken: int) -> list[list[Prompt]]:
-    """`taken` is the bytes that the task needs of the first page."""
+    """Split the prompts into pages. `taken` is the bytes that the task needs of the first."""
     pages: list[list[Prompt]] = [[]]
     sessions: set[str] = set()
     for prompt in prompts:

@@ -34,7 +34,7 @@ class QuoteChecker:
             self._sessions.setdefault(prompt.session.id, []).append(prompt)
 
     def checked(self, given: object) -> Quote:
-        """Raises a LearnboardError that says what is wrong with it."""
+        """The quote that an agent gave, as found in its source. A LearnboardError says why it was not."""
         fields = given if isinstance(given, dict) else {}
         text, session, file = (fields.get(key) for key in ("text", "session", "file"))
         if not isinstance(text, str) or not isinstance(session or file, str):
@@ -76,7 +76,7 @@ class QuoteChecker:
 
 
 def is_same_sighting(one: Quote, other: Quote) -> bool:
-    """A prompt says a thing once, however it is quoted. A file may say it in several places."""
+    """Whether two quotes count as one: they are of one prompt, or of one passage in a file."""
     if one.file:
         return one.file == other.file and (one.text in other.text or other.text in one.text)
     return (one.session, one.time) == (other.session, other.time)

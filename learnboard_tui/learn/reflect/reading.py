@@ -43,7 +43,7 @@ class Prompt(NamedTuple):
 
 
 class Backlog(NamedTuple):
-    """The size of a reading."""
+    """How much is left for an agent to reflect on."""
 
     prompts: int
     sessions: int
@@ -108,12 +108,12 @@ class Progress:
             self._save()
 
     def receipt(self, prompts: Sequence[Prompt]) -> str:
-        """Stands for a page's prompts where `note_shown` cannot write. Empty if none of them is new."""
+        """A token for a page's unread prompts, for when `note_shown` cannot write. Empty if none."""
         keys = [each.key for each in self.unread(prompts)]
         return f"{keys[0][:6]}-{len(keys)}-{digest(*keys, size=2)}" if keys else ""
 
     def redeem(self, receipt: str, prompts: Sequence[Prompt]) -> list[Prompt]:
-        """The prompts that it stands for; none if others have come between them."""
+        """The prompts that a receipt stands for; none if others have come between them."""
         start, _, rest = receipt.partition("-")
         count = rest.partition("-")[0]
         if len(start) != 6 or not count.isdecimal() or len(count) > 6:

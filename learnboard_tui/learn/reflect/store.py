@@ -124,7 +124,7 @@ class Instructions:
         return FileLock(os.path.join(self.folder, "lock"))
 
     def read(self) -> dict[str, Instruction]:
-        """By id, in the order in which they were proposed."""
+        """The instructions by id, in the order in which they were proposed."""
         quotes: dict[str, list[Quote]] = {}
         for row in self._journal.rows(_QUOTED, b'"prompt"'):
             quotes.setdefault(row["id"], []).append(_quote(row))
@@ -144,7 +144,7 @@ class Instructions:
         }
 
     def save(self, instruction: Instruction, before: Instruction | None) -> None:
-        """Write what it has gained."""
+        """Append what an instruction has gained since `before`."""
         rows: list[dict[str, object]] = []
         if before is None or before[: len(_PROPOSED)] != instruction[: len(_PROPOSED)]:
             rows.append({key: getattr(instruction, key) for key in _PROPOSED})

@@ -51,7 +51,7 @@ def move_lesson(project: Project, lesson: Entry, notebook: str = USER, facts: Fa
 
 
 def rules_of(project: Project, lesson: Entry) -> list[rules.Rule]:
-    """Those that enforce it. A user's rule may name a project's lesson, but does not say which project's."""
+    """The rules that enforce a lesson. A user's rule may name a project's lesson, but not its project."""
     return [
         rule
         for rule in linked_rules(project).read().rules
@@ -61,7 +61,7 @@ def rules_of(project: Project, lesson: Entry) -> list[rules.Rule]:
 
 
 def _move_rule(steps: Steps, rule: rules.Rule, lesson: Entry) -> None:
-    """A rule of the user's stays theirs when its lesson goes to a project."""
+    """Point a rule at its moved lesson. A rule of the user's stays theirs wherever the lesson goes."""
     book = linked_rules(steps.project)
     if lesson.notebook != USER or rule.scope == rules.USER:
         steps.take(book.edit(rule.id, lesson=lesson.id))

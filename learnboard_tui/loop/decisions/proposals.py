@@ -54,7 +54,7 @@ def proposal_items(project: Project, book: Snapshot) -> Iterator[Item]:
 
 
 def settle_proposal(steps: Steps, item: Item, seen: Instruction, choice: Choice, text: str | None) -> Outcome:
-    """`text` stands in for the agent's wording."""
+    """Carry out the choice made on a proposal. `text` stands in for the agent's wording."""
     if text is not None and not text.strip():
         raise LearnboardError("The text is empty; reject the proposal instead.")
     now = steps.instructions.read().get(seen.id)
@@ -124,7 +124,7 @@ def _moment(instruction: Instruction) -> str:
 
 
 def _is_rule_alone(instruction: Instruction) -> bool:
-    """What only an instruction file says is told already, and lacks just its moment."""
+    """Whether it needs a rule but no lesson: it has a trigger, and only an instruction file says it."""
     return bool(instruction.trigger) and not instruction.sessions
 
 

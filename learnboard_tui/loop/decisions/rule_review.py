@@ -19,7 +19,7 @@ _EXAMPLES = 3
 
 
 def rule_items(project: Project) -> list[Item]:
-    """Those that would have fired most come first. History is read only if any waits."""
+    """The proposed rules, those that would have fired most first. History is read only if any waits."""
     proposals = Rules(project).proposals()
     if not proposals:
         return []

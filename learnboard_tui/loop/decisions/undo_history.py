@@ -70,7 +70,7 @@ def _load(project: Project) -> list[Outcome]:
 
 
 def _plain(value: Any) -> Any:
-    """Every container becomes a list that starts with the name of its type."""
+    """A value as JSON can hold it: each container becomes a list that starts with its type's name."""
     if isinstance(value, facts.Change):
         return ["fact change", *(_plain(getattr(value, each.name)) for each in dataclasses.fields(value))]
     if isinstance(value, dict):

@@ -19,7 +19,7 @@ _RESTORED = (
 
 
 def secure(project: Project) -> None:
-    """Catch up with what was written by hand, by an agent or by an earlier version."""
+    """Copy what `git clean` could take, also if it was written by hand or by an earlier version."""
     for path in _users_files(project):
         if os.path.exists(path):
             save_copy(project, path)
@@ -48,7 +48,7 @@ def take_news(project: Project, *, after_clean: bool = False) -> list[str]:
 
 
 def expect_hooks(project: Project, names: list[str]) -> list[str]:
-    """Those of the files that hold our hooks. They are noted, so that their loss can be told."""
+    """Note which of these files hold our hooks, so that their loss can be told, and return those."""
     files = [name for name in names if "learnboard-hook" in read_text(os.path.join(project.root, name))]
     if files:
         save_record(_expected(project), load_record(_expected(project)) | dict.fromkeys(files))
@@ -56,7 +56,7 @@ def expect_hooks(project: Project, names: list[str]) -> list[str]:
 
 
 def forget_hooks(project: Project) -> None:
-    """The user has just chosen which clients have hooks."""
+    """Expect no files of hooks any more, since the user has just chosen which clients have them."""
     discard(_expected(project))
 
 

@@ -47,7 +47,7 @@ def record_uses(
 
 
 def record_merge(project: Project, dropped: EntryRef, kept: EntryRef, *, merged: bool) -> None:
-    """From now on the sessions of one lesson count for the other; or, to undo that, no longer."""
+    """Record that the sessions of one lesson count for the other; or, to undo that, no longer do."""
     row = {
         "merged": merged,
         "id": dropped.id,
@@ -97,9 +97,9 @@ def uses_by_lesson(project: Project, lessons: Sequence[Entry], uses: list[Use]) 
 
 
 def _of_these_files(project: Project, lessons: Sequence[Entry], uses: list[Use]) -> list[Use]:
-    """A bare id may date from when another file was the main notebook, as with --file.
+    """The uses, with a file's name put before each id that dates from when it was the main notebook.
 
-    If that file is gone it was renamed, and its uses stay.
+    That happens with --file. If the file is gone it was renamed, and its uses stay as they are.
     """
     named = {use.file for use in uses} - {"", _main_name(project)}
     others = {name for name in named if any(os.path.isfile(path) for path in paths_named(project, name))}

@@ -46,7 +46,7 @@ def record_origin(project: Project, entry: Entry, origin: Origin | None = None) 
 
 
 def origin_of(project: Project, snapshot: Snapshot, entry: Entry, sessions: Sessions) -> Origin | None:
-    """What was recorded of it; else the wall that it was drafted from; else the step that wrote it."""
+    """Where an entry came from: as recorded, else the wall behind its draft, else the step that wrote it."""
 
     def about_it(rows: list[journal.Row]) -> list[journal.Row]:
         marks = [EntryRef(row["id"], row["text"]) for row in rows]

@@ -36,7 +36,7 @@ def model_key(name: str) -> str:
 
 
 def is_folder(name: str) -> bool:
-    """A bare `owner/name` is always the hub's: else a cloned repository could put a model in its place."""
+    """Whether a model's name is a folder. `owner/name` never is, or a clone could plant a model there."""
     return os.path.isabs(name) or name.startswith(("~", "."))
 
 

@@ -60,7 +60,7 @@ class Embedder:
         """The cosine of unrelated texts."""
 
     def fact(self, text: str) -> Vector | None:
-        """A vector of length 1; None if the model cannot read the text's script."""
+        """A fact's vector, of length 1; None if the model cannot read the text's script."""
         return self._embed(self._fact_prefix + text) if self._reads(text) else None
 
     def start_query(self, text: str) -> Callable[[dict[str, float]], Vector] | None:
@@ -100,7 +100,7 @@ class Embedder:
         return tokens, np.atleast_2d(output)
 
     def _reads(self, text: str) -> bool:
-        """An English model finds all Korean sentences alike, which is worse than having no opinion."""
+        """Whether the model knows the text's script. An English one finds all Korean sentences alike."""
         if text.isascii() or self._tokenizer.get_vocab_size() >= _MULTILINGUAL_VOCABULARY:
             return True
         # A wide character says about as much as three letters.

@@ -58,7 +58,7 @@ def parse_header(line: str) -> Header:
 
 
 def parse_entry(line: str) -> ExportedFact:
-    """Raises ValueError, saying which field is wrong."""
+    """The fact on one line of an export. A ValueError says which field is wrong."""
     data = _object(line)
     fact_id = _id(data, "id")
     record = Record(

@@ -48,7 +48,7 @@ def export(graph: FactContext, file: BinaryIO, all_projects: bool) -> int:
 
 
 def import_export(graph: FactContext, path: str, scope: str | None, preview: bool) -> ImportReport:
-    """The whole file is checked before anything is written."""
+    """Import an export file. All of it is checked before anything is written."""
     if scope is not None and graph.scopes.resolve(scope) != (graph.scopes.own[0], ""):
         raise FactError("An export's facts have their scopes; only `--scope project` can be given.")
     header = _check(path)
@@ -101,7 +101,7 @@ def _check(path: str) -> Header:
 
 
 def _is_this_project_elsewhere(graph: FactContext, header: Header) -> bool:
-    """A project without a remote is named from its path, which differs on another machine."""
+    """Whether it is an export of this project at another path, which names one that has no remote."""
     folder = re.escape(graph.project.name)
     return any(re.fullmatch(f"project:{folder}-[0-9a-f]{{8}}", realm) for realm in header.project[:1])
 
@@ -132,7 +132,7 @@ def _merge(
     report: ImportReport,
     preview: bool,
 ) -> None:
-    """Of two versions of a fact the later wins, and their histories are joined."""
+    """Store a batch of exported facts. Of two versions the later wins, and their histories are joined."""
     entries = {entry.record.id: entry for entry in batch}
     ids = list(entries)
     stored, stored_notes = session.by_ids(ids), _notes_by_fact(session, ids)

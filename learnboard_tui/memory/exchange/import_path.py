@@ -50,7 +50,7 @@ def require_importable(size: int) -> None:
 
 
 def _is_memory_folder(index: str) -> bool:
-    """A MEMORY.md beside a README is a file of its own, and its neighbours are no memories."""
+    """Whether a MEMORY.md is the index of an auto-memory folder, and not a file on its own."""
     return os.path.basename(os.path.dirname(os.path.abspath(index))) == "memory"
 
 
@@ -72,7 +72,7 @@ def _import_text(
 def _checked(
     graph: FactContext, source: Iterator[FoundFact], scope: str | None, report: ImportReport
 ) -> list[tuple[FoundFact, Record]]:
-    """All is read before anything is written, so that a bad file changes nothing."""
+    """The facts of a source that can be stored. All is read first, so that a bad file changes nothing."""
     accepted: dict[str, tuple[FoundFact, Record]] = {}
     characters = 0
     for count, found in enumerate(source, 1):

@@ -66,7 +66,7 @@ def statements(lines: Iterable[str]) -> Iterator[Statement]:
 
 
 def _with_heading(text: str, heading: str) -> str:
-    """A few words mean little alone, and under "Forbidden" they mean the opposite."""
+    """The text, led by its heading if it is short, or if the heading reverses it, as "Forbidden" does."""
     is_short = len(text.encode()) < 25
     return f"{heading}: {text}" if heading and (is_short or _WARNING.search(heading)) else text
 
@@ -90,7 +90,7 @@ def _with_code_attached(blocks: Iterator[_Block]) -> Iterator[_Block]:
 
 
 def _bounded(lines: Iterable[str]) -> list[str]:
-    """The parser needs the whole file at once."""
+    """All the lines, unless they are too many to hold: the parser needs the whole file at once."""
     kept, characters = [], 0
     for line in lines:
         kept.append(line.rstrip())
@@ -101,7 +101,7 @@ def _bounded(lines: Iterable[str]) -> list[str]:
 
 
 def _blocks(lines: list[str]) -> Iterator[_Block]:
-    """All but comments, and the block that `learnboard brief --write` keeps, which came from here."""
+    """The file's blocks, less comments and what `learnboard brief --write` put there."""
     parser = MarkdownIt("commonmark", {"maxNesting": 100})
     parser.enable("table").disable(["inline", "code", "reference"])
     parser.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "blockquote"]})
@@ -115,7 +115,7 @@ def _blocks(lines: list[str]) -> Iterator[_Block]:
 
 
 def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Other HTML is left as text, since a tag such as `<rules>` would swallow the list below it."""
+    """The parser's rule for HTML, for comments only: a tag like `<rules>` would swallow the list below."""
     is_comment = state.src.startswith("<!--", state.bMarks[start] + state.tShift[start])
     return is_comment and html_block(state, start, end, silent)
 
@@ -139,7 +139,7 @@ def _blocks_of(node: SyntaxTreeNode, lines: list[str]) -> Iterator[_Block]:
 
 
 def _item_text(item: SyntaxTreeNode, lines: list[str]) -> str:
-    """As it is written, with what is nested in it."""
+    """A list item's text as it is written, with what is nested in it."""
     comments = {at for node in item.walk() if node.type == "html_block" for at in _span(node)}
     code = {at for node in item.walk() if node.type == "fence" for at in _span(node)}
     kept = [
@@ -170,7 +170,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _plainly_spaced(line: str) -> str:
-    """Editors and web pages put other spaces around a bullet or a heading's mark. Those in the text stay."""
+    """The line with plain spaces around its bullet or heading mark, where editors may put other ones."""
     if line.isascii() or not (lead := _LEAD.match(line)):
         return line
     return re.sub(r"[^\S\t]", " ", re.sub(_INVISIBLE, "", lead[0])) + line[lead.end() :]

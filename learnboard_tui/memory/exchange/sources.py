@@ -66,7 +66,7 @@ def read_file(path: str) -> Iterator[FoundFact]:
 
 
 def _start_of(lines: Iterator[str]) -> str:
-    """As much as shows whether the text is too long for a fact."""
+    """The start of a text: enough to show whether it is too long for a fact."""
     text = ""
     for line in lines:
         text += f"{line}\n"
@@ -76,7 +76,7 @@ def _start_of(lines: Iterator[str]) -> str:
 
 
 def _front_matter(path: str) -> tuple[dict[str, str], int]:
-    """Its keys at any depth with their values as text, and how many lines it takes."""
+    """The front matter's keys at any depth with their values as text, and how many lines it takes."""
     lines = list(itertools.islice(_lines(path), _MAX_FRONT_MATTER_LINES))
     if lines[:1] != ["---"] or "---" not in lines[1:] or not re.match(r"[\w-]+:|#", lines[1]):
         return {}, 0

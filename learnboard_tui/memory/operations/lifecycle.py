@@ -141,7 +141,7 @@ def undo(edit: Edit, change: Change) -> Change:
 
 
 def _revert(edit: Edit, fact_id: str, was: Record | None, became: Record | None) -> None:
-    """Only the fields that the change set go back, so that others' later work on the fact stays."""
+    """Undo a change to one fact. Only the fields that it set go back, so that later work stays."""
     current = edit.session.record(fact_id)
     if current is None or became is None:
         if current != became or was is None:

@@ -79,7 +79,7 @@ class Edit:
         self.session.set_edge(first, second, edge)
 
     def note(self, fact_id: str, action: str, detail: str = "") -> None:
-        """Name other facts by id only, so that forgetting one leaves none of its text behind."""
+        """Add to a fact's history. Name other facts by id only, so that a forgotten one leaves no text."""
         self.session.add_note(Note(fact_id, self.now, action, self.author, detail))
 
     def done(self, summary: str, fact_id: str) -> Change:

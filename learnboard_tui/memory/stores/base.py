@@ -76,13 +76,13 @@ class Store(Protocol):
     location: str
 
     def reading(self) -> AbstractContextManager[StoreTransaction]:
-        """Creates nothing: without a database, the session is of an empty one."""
+        """A transaction for reading. It creates nothing: a missing database reads as an empty one."""
 
     def reading_at_length(self) -> AbstractContextManager[StoreTransaction]:
         """As `reading`, for work so slow that writers must not wait for it."""
 
     def writing(self) -> AbstractContextManager[StoreTransaction]:
-        """One writer at a time. All of it is kept, or on an error none."""
+        """A transaction for writing, one at a time. All of it is kept, or on an error none."""
 
     def close(self) -> None: ...
 
@@ -120,7 +120,7 @@ class StoreTransaction(ABC):
         return Version(*self.run("SELECT identity, revision FROM meta")[0])
 
     def within(self, reach: ScopeFilter) -> tuple[str, list[object]]:
-        """A condition on `facts`, and its values."""
+        """The SQL condition for the facts in these scopes, and its values."""
         condition = f"facts.realm IN {marks(reach.realms)}"
         if reach.paths is not None:
             condition += f" AND facts.path IN {marks(reach.paths)}"
@@ -204,7 +204,7 @@ class StoreTransaction(ABC):
         self.run(f"INSERT INTO history ({', '.join(Note._fields)}) VALUES {marks(note)}", note)
 
     def put_vector(self, fact_id: str, model: str, vector: Vector | None) -> None:
-        """None records that the model cannot read this text. A fact that is gone is passed over."""
+        """Store a fact's vector, unless the fact is gone. None records that the model cannot read it."""
         if self.run("SELECT 1 FROM facts WHERE id = ?", [fact_id]):
             self._insert_vector(fact_id, model, vector)
             self.run("UPDATE facts SET revision = ? WHERE id = ?", [self.touch(), fact_id])
@@ -225,7 +225,7 @@ class StoreTransaction(ABC):
         self.run("UPDATE facts SET awaits_links = ? WHERE id = ?", [int(awaits), fact_id])
 
     def touch(self) -> int:
-        """The revision that this transaction writes."""
+        """Raise the store's revision, once in a transaction, and return it."""
         if not self._revision:
             self.run("UPDATE meta SET revision = revision + 1")
             self._revision = self.version().revision

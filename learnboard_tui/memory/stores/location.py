@@ -8,7 +8,7 @@ from learnboard_tui.project import Project
 
 
 def facts_file(project: Project) -> str:
-    """The store itself, or with PostgreSQL the mirror of it."""
+    """The local file of facts: the store itself, or with PostgreSQL the mirror of it."""
     settings = project.settings
     if not settings.database_url:
         return os.path.join(project.data_dir, "facts.db")

@@ -31,7 +31,7 @@ class Mirror:
         self._store.close()
 
     def _copy(self, source: StoreTransaction, reached_before: int) -> int:
-        """Returns the mirror's revision if it is ahead of the source's, and otherwise 0."""
+        """Copy what is new and return 0; or, if the mirror is ahead of the source, return its revision."""
         identity, revision = source.version()
         origin = f"{identity} {source.user_realm}"
         mark = f"{revision} {origin}"

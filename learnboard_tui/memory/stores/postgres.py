@@ -150,7 +150,7 @@ class PostgresStore:
         return db
 
     def _prepare(self, db: Connection, begin: str) -> None:
-        """Both in one round trip."""
+        """Begin a transaction and set it up, in one round trip."""
         cursor = db.execute(f"{begin}; {_PREPARE_TRANSACTION}")
         cursor.nextset()
         self._role = cursor.fetchall()[0][0]
@@ -248,7 +248,7 @@ class PostgresSession(StoreTransaction):
         )
 
     def _index(self, model: str, width: int) -> None:
-        """Each model has its own HNSW index, as their vectors differ in length."""
+        """Create a model's HNSW index if it is missing. Each has its own, as vectors differ in length."""
         self._indexed.add(model)
         name = f"vectors_{hashlib.sha256(model.encode()).hexdigest()[:12]}"
         missing_and_ours = (

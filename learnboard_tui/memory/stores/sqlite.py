@@ -215,7 +215,7 @@ def _apply_schema(db: sqlite3.Connection, identity: str) -> None:
 
 
 def _empty_the_log(db: sqlite3.Connection) -> None:
-    """While an earlier version holds the file in WAL mode, its log has old pages. This may fail quietly."""
+    """Try to clear erased text from the WAL, which exists while an earlier version holds the file."""
     db.execute("PRAGMA busy_timeout = 1000")
     with suppress(sqlite3.Error):
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -93,7 +93,7 @@ class EntryMerge:
         return values | self._acceptance(values)
 
     def _acceptance(self, values: dict[str, str]) -> dict[str, str]:
-        """Votes that only together reach the threshold accept a suggestion, as one more vote would."""
+        """The status to set if the votes of both sides reach the threshold only when added up."""
         threshold = self._versions[OURS].settings.accept_at
         sides = [self._entries[OURS], self._entries[THEIRS]]
         is_open = parse_status(values.get("status", "")[:60]) in ("pending", "in-review")

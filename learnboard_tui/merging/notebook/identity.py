@@ -154,7 +154,7 @@ def _alike(old: list[Entry], new: list[Entry]) -> Pairs:
 
 
 def _in_place(old: list[Entry], new: list[Entry], pairs: Pairs) -> Pairs:
-    """Entries without ids that stand where one has gone, and still share some of its words."""
+    """Pair each entry without an id with one that has gone from its place and shares some of its words."""
     kept = {each.line for each in pairs.values()}
     gone: dict[int, list[Entry]] = defaultdict(list)
     above = 0

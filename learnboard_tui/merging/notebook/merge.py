@@ -185,7 +185,7 @@ def _found(version: Version, starts: Mapping[Hashable, list[int]]) -> dict[Hasha
 
 
 def _hints_for(version: Version, hidden: list[tuple[int, Entry]]) -> dict[int, str]:
-    """By the line of the heading that each goes above."""
+    """The hints that make the `hidden` entries readable, by the line of the heading that each goes above."""
     sections = [each for each in version.document.root.walk() if each.parent]
     starts = [each.start for each in sections]
     wanted = {}

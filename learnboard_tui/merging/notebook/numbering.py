@@ -146,7 +146,7 @@ class Numbering:
 
 
 def with_id(written: str, old: str, new: str) -> str:
-    """A field that holds an id, with its emphasis and its padding kept."""
+    """An id's field with the new id in it, its emphasis and its padding kept."""
     result = written.replace(old, new, 1)
     return re.sub(rf"(?<= ) {{0,{max(0, len(new) - len(old))}}}$", "", result)
 

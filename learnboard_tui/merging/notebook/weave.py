@@ -130,7 +130,7 @@ class _Loom:
         return [_Edit(start, end, side, removed, run[first:last])] if removed or prose else []
 
     def _is_prose(self, piece: Piece) -> bool:
-        """Text, or a new section that has nothing else."""
+        """Whether a piece is text, or a new section that has nothing else."""
         if piece.form == TEXT:
             return True
         is_new = self._variants[piece.key][BASE] is None
@@ -336,7 +336,7 @@ def _lead(variants: Variants) -> Sequence[str]:
 
 
 def _counted_on(piece: Piece, lines: Sequence[str], above: int | None, previous: Piece) -> Sequence[str]:
-    """In a numbered list to which both sides added, the numbers go on rising."""
+    """An item's lines, renumbered so that a list to which both sides added goes on rising."""
     number = _number(lines) if piece.form == "bullet" else None
     if number is None or above is None or number > above:
         return lines

@@ -51,7 +51,7 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
         yield box
 
     def opened(self) -> None:
-        """The dialog is mounted, and no key has reached it yet."""
+        """Called once the dialog is mounted, before any key reaches it."""
 
     def unsaved_text(self) -> str:
         return ""

@@ -154,7 +154,7 @@ class Form(Dialog):
             self.edited()
 
     def edited(self) -> None:
-        """A field's value has changed."""
+        """Called when a field's value has changed."""
 
     def unsaved_text(self) -> str:
         if self.closed:

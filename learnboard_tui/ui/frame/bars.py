@@ -128,7 +128,7 @@ class Bars:
         return self._board.pane_name != "suggestions" and not self._board.pane.takes_over("review")
 
     def _to_reflect(self, width: int) -> list[Text]:
-        """The offer, once enough new prompts have gathered. In a narrow footer, what waits comes first."""
+        """The hint to reflect, once enough prompts are new. In a narrow footer, review comes first."""
         board, backlog = self._board, self._board.memories.backlog
         if board.pane.takes_over("reflect") or not (backlog and backlog.is_enough):
             return []

@@ -47,7 +47,7 @@ class Switcher:
 
     @property
     def denials(self) -> list[tuple[Denial, str]]:
-        """All that wait to be seen, each with its project's root. The next to be shown comes last."""
+        """The denials not yet seen, each with its project's root. The next to be shown comes last."""
         others = [each for each in self._elsewhere if each[1] != self.root]
         return [*others, *((denial, self.root) for denial in self.workspace.attention.denials)]
 
@@ -109,7 +109,7 @@ class Switcher:
         workspace.flash(f"{registry.name_of(self.root)}, project {place + 1} of {len(roots)}")
 
     async def show_denial(self) -> None:
-        """Show the next that waits, in whichever project, or else the latest in this one."""
+        """Show the next unseen denial, in whichever project, or else the latest in this one."""
         if waiting := self.denials:
             denial, root = waiting[-1]
             self._elsewhere = [each for each in self._elsewhere if each[1] != root]

@@ -47,7 +47,7 @@ class Pane(Vertical):
         return {}
 
     def problems(self) -> list[str]:
-        """What it cannot use, beyond the project's own memories."""
+        """What this pane cannot read or use, beyond the project's own memories."""
         return []
 
     def takes_over(self, action: str) -> bool:

@@ -214,7 +214,7 @@ class EntryPane(ListPane[Entry | Other], Generic[Other]):
 
 
 def of_entries(value: Callable[[Entry], _Value], otherwise: _Value) -> Callable[[object], _Value]:
-    """For a column, a filter or an order that only entries have."""
+    """Wrap a column's, a filter's or an order's `value`, so that other rows than entries get `otherwise`."""
     return lambda row: value(row) if isinstance(row, Entry) else otherwise
 
 

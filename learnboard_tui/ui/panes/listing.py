@@ -172,7 +172,7 @@ class ListPane(Pane, Generic[Row]):
 
     @cached_property
     def search_box(self) -> LineBox:
-        """It is made at the first search, since the launch is quicker without Textual's text boxes."""
+        """The search box, made at the first search: the launch is quicker without Textual's text boxes."""
         from learnboard_tui.ui.widgets.text_box import LineBox
 
         return LineBox(placeholder=self.SEARCH_PROMPT)

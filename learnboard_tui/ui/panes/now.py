@@ -117,7 +117,7 @@ class NowPane(ListPane[Row]):
         return f"session:{row.id}" if isinstance(row, AgentRow) else row.root
 
     def signatures(self, rows: Sequence[Row]) -> dict[str, object]:
-        """Only a question or a denial marks a row, since figures that are being filled in are no news."""
+        """What marks a row as changed: a question or a denial, not figures that are being filled in."""
         asks = {self.key(row): row.question for row in rows if isinstance(row, AgentRow) and row.question}
         denials = {row.root: row.glance.unseen for row in self._projects if row.glance and row.glance.unseen}
         return {**asks, **denials}
@@ -329,7 +329,7 @@ class NowPane(ListPane[Row]):
 
 
 def _root_of(row: Row) -> str:
-    """Its project; of a day, the one that used the most."""
+    """The root of a row's project; for a day, of the project that used the most."""
     return row.projects[0][0] if isinstance(row, PeriodRow) else row.root
 
 

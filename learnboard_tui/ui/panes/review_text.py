@@ -39,7 +39,7 @@ _KEYS = {
 
 
 def offers(item: Item) -> dict[str, tuple[str, list[Choice]]]:
-    """By action, its label and the choices behind it. The moments for a reminder share one."""
+    """For each action that an item offers, its label and its choices. A reminder's moments share one."""
     found: dict[str, tuple[str, list[Choice]]] = {}
     for choice in item.choices:
         action, label = _KEYS.get(choice.id, (choice.id.replace("-", "_"), choice.id.replace("-", " ")))

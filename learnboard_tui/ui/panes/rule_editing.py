@@ -206,7 +206,7 @@ class RuleForm(Form):
 
 
 def _chosen(typed: str, choices: tuple[str, str]) -> bool:
-    """Whether it is the second. The start of either will do."""
+    """Whether the second of two choices was typed. The start of either will do."""
     start = typed.strip().casefold()
     if not (start and any(choice.startswith(start) for choice in choices)):
         raise LearnboardError(

@@ -196,7 +196,7 @@ class SessionsPane(ListPane[Session]):
         }
 
     async def matching(self, query: str) -> Sequence[Session]:
-        """Those whose row matches, then those with the words anywhere in their steps."""
+        """The sessions whose row matches, then those with the words anywhere in their steps."""
         found = await super().matching(query)
         sessions = self.memories.history.sessions
         search = partial(sessions.search, query, _MOST_MATCHES, automated=self.view == _SCRIPTS)
@@ -247,7 +247,7 @@ class SessionsPane(ListPane[Session]):
         return Text.assemble(("└ ", "faint"), title) if row.parent else title
 
     def _preview(self, row: Session, above: list[Paragraph]) -> list[Paragraph]:
-        """How it ended. Of one that works, its last steps instead; of a match, those from there on."""
+        """How a session ended; its last steps if it is working, or those from a search's match on."""
         sessions, area = self.memories.history.sessions, self.reader.scrollable_content_region
         width = max(area.width, 20)
         room = area.height - sum(len(str(line.body)) // (width - 9) + 1 for line in above)

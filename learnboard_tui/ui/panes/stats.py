@@ -47,7 +47,7 @@ class StatsPane(Pane):
 
     @property
     def period(self) -> str:
-        """Until the user chooses: weeks, or days where there are only a few weeks to show."""
+        """The period to chart: the user's choice, else weeks, or days if there are only a few weeks."""
         if self._chosen_period or not (stats := self._stats):
             return self._chosen_period or "week"
         weeks = max(len(stats.activity["week"]), len(stats.velocity["week"].buckets))

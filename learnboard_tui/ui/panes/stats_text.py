@@ -32,7 +32,7 @@ class Box(NamedTuple):
 
 
 def boxes(stats: Stats, period: str, pitfalls: Sequence[Pitfall]) -> dict[str, Box]:
-    """Those of CHARTS and PANELS that have something to say, in that order."""
+    """The boxes of CHARTS and PANELS that have something to say, in that order."""
     found = {
         "repeats": _repeats(stats, period),
         "lessons": _lessons(stats, period),
@@ -47,7 +47,7 @@ def boxes(stats: Stats, period: str, pitfalls: Sequence[Pitfall]) -> dict[str, B
 
 
 def unfilled(stats: Stats, period: str, shown: Mapping[str, Box]) -> list[Text]:
-    """For each main chart that is not shown, how it fills."""
+    """For each main chart that has no data, a line on how to get some."""
     notes = {
         "repeats": 'none counted yet. Tell your agent "run learnboard reflect".',
         "lessons": "none yet. Accept a proposal in Suggestions, or add one in Lessons.",

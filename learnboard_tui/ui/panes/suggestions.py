@@ -69,7 +69,7 @@ class SuggestionsPane(EntryPane[Item]):
         return [*items, *(entry for entry in entries if entry not in drafts)]
 
     def problems(self) -> list[str]:
-        """The board itself names a notebook or a fact store that it cannot open."""
+        """The memories that review could not read, less those that the board itself names."""
         named = ("notebook", *self.memories.unavailable)
         return [str(each) for each in self._missing if each.memory not in named]
 

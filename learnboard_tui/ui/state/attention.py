@@ -85,14 +85,14 @@ class Attention:
             self._rows[pane] = rows
 
     def take_denials(self) -> list[Denial]:
-        """Put the new ones in line. Gives those of them that happened while this project was open."""
+        """Queue the new denials, and return those that happened while this project was open."""
         recent = {each for each in self._on_record() if each.time > self.seen_until}
         new, self._known = sorted(recent - self._known), self._known | recent
         self.denials = sorted([*self.denials, *new])
         return [each for each in new if each.time > self._opened]
 
     def take_pitfalls(self) -> list[Pitfall]:
-        """Those that have just been noticed."""
+        """The pitfalls that have been noticed since the last call."""
         new = [each for each in self._memories.active_pitfalls if each.id not in self._known_pitfalls]
         self._known_pitfalls.update(each.id for each in new)
         return [each for each in new if each.last_seen > self._opened]

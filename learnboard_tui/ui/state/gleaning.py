@@ -34,7 +34,7 @@ class Gleaning(Generic[Found]):
 
     @property
     def extent(self) -> str:
-        """Says so if older sessions are left out."""
+        """A remark for the status if older sessions are left out; else empty."""
         return f"latest {LATEST_SESSIONS} sessions" if len(self._history.by_id) > LATEST_SESSIONS else ""
 
     async def follow(self, changed: Callable[[], Awaitable[object]]) -> None:

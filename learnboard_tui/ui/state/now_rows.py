@@ -76,7 +76,7 @@ class ProjectRow(NamedTuple):
         return self.known.active
 
     def last_days(self, count: int = 7) -> list[Usage]:
-        """Up to today, with the days on which nothing ran."""
+        """The usage of the last days up to today, with those on which nothing ran."""
         today, used = datetime.date.today(), dict((self.days or ())[:count])
         return [used.get(today - datetime.timedelta(back), Usage()) for back in reversed(range(count))]
 
@@ -91,14 +91,14 @@ class PeriodRow(NamedTuple):
 
 
 def listed_projects(home: Project) -> list[KnownProject]:
-    """The user's; in the demo, only its sample."""
+    """The user's projects; in the demo, only its sample."""
     if home.is_sandbox:
         return [KnownProject(home.main_root, home.name, HERE, "", time.time())]
     return known_projects()
 
 
 def periods(projects: Iterable[ProjectRow], *, weekly: bool) -> list[PeriodRow]:
-    """The latest first. A week starts on Monday."""
+    """The days or weeks with what was used in them, the latest first. A week starts on Monday."""
     found: dict[datetime.date, dict[str, Usage]] = {}
     for project in projects:
         for day, usage in project.days or ():

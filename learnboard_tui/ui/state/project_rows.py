@@ -256,7 +256,7 @@ class ProjectRows:
 
 
 def _by_day(sessions: list[Session]) -> tuple[tuple[datetime.date, Usage], ...]:
-    """As in Stats, only people's sessions are counted, and everyone's tokens."""
+    """The usage of each day. As in Stats, it counts only people's sessions, but everyone's tokens."""
     prompts: defaultdict[str, list[int]] = defaultdict(list)
     for session in sessions:
         if not (session.parent or session.automated):

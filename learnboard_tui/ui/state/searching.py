@@ -29,7 +29,7 @@ class Searcher(Generic[Row]):
         return self._index
 
     async def search(self, query: str) -> Sequence[Row]:
-        """The best first; every row if there is no query."""
+        """The rows that match, the best first; every row if there is no query."""
         if not query.strip():
             return self.rows
         return [self.rows[position] for position in (await self.prepare()).search(query)]

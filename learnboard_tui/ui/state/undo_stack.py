@@ -90,7 +90,7 @@ class Changes:
         )
 
     async def settle(self, decide: Callable[[], Outcome]) -> Outcome:
-        """A decision that may span the memories."""
+        """Make a decision that may span the memories, as one step to undo."""
         from learnboard_tui.loop.settling import undo
 
         memories = self._board.memories

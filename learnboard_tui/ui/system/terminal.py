@@ -32,7 +32,7 @@ class InputReader:
         self._parser = XTermParser()
 
     def feed(self, data: bytes) -> Iterator[Message]:
-        """With no data, it gives what was waiting for more, such as a lone Escape."""
+        """The events in these bytes. With no bytes, what was waiting for more, such as a lone Escape."""
         for piece in filter(None, re.split("(?=\x1b)", self._decode(_OLD_MOUSE_REPORT.sub(b"", data)))):
             try:
                 yield from self._parser.feed(piece)

@@ -32,7 +32,7 @@ def period_label(label: str) -> str:
 
 
 def short(number: float) -> str:
-    """`7`, `12.5`, `340k` or `1.2M`."""
+    """A number in few characters: `7`, `12.5`, `340k` or `1.2M`."""
     rounded = float(f"{number:.3g}")
     for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
         if rounded >= size:

@@ -75,14 +75,14 @@ def diff(text: str, *, context: bool = True) -> list[Paragraph]:
 
 
 def size(text: str) -> Text:
-    """`+3 -1`."""
+    """The count of added and removed lines, as `+3 -1`."""
     signs = [line.sign for hunk in hunks(text) for line in hunk.lines]
     tones = {"+": "good", "-": "bad"}
     return Text(" ").join(Text(f"{sign}{signs.count(sign)}", tones[sign]) for sign in tones if sign in signs)
 
 
 def telling_line(text: str) -> Line | None:
-    """Code before comments and imports, and of that what was added before what was taken out."""
+    """The changed line that says most: code before comments and imports, then added before removed."""
     changed = [line for hunk in hunks(text) for line in hunk.lines if line.sign in ("+", "-")]
     removed = {line.text.strip() for line in changed if line.sign == "-"}
     moved = removed.intersection(line.text.strip() for line in changed if line.sign == "+")
@@ -130,7 +130,7 @@ def changed_line(text: str, path: str, file: str = "") -> int:
 
 
 def _paired(lines: list[Line]) -> list[Line]:
-    """Where some lines give way to as many others, each learns of its counterpart."""
+    """The lines, each told of its counterpart where some give way to as many others."""
     runs = [list(run) for _, run in groupby(lines, lambda line: line.sign)]
     for number, (old, new) in enumerate(pairwise(runs)):
         if (old[0].sign, new[0].sign) == ("-", "+") and len(old) == len(new):
@@ -156,7 +156,7 @@ def _indent(line: Line) -> int:
 
 
 def _marked(line: Line) -> tuple[Text, int]:
-    """Without its indentation, and with what its counterpart lacks in bold; and where that starts."""
+    """A line unindented, with what its counterpart lacks in bold; and where the bold starts."""
     text = Text(line.text.strip())
     if not line.other or max(len(line.text), len(line.other)) > _LONGEST_COMPARED:
         return text, 0

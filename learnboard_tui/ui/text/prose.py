@@ -45,7 +45,7 @@ def inline(text: str, tone: str = "") -> Text:
 
 
 def stacked(*lines: Text) -> Text:
-    """For a cell of several lines, each of which is cut rather than wrapped."""
+    """Texts as the lines of one cell, each of which is cut rather than wrapped."""
     return Text("\n", no_wrap=True).join(lines)
 
 
@@ -73,7 +73,7 @@ def section(title: str, lines: Iterable[Paragraph], *, tight: bool = False) -> l
 
 
 def guidance(title: str, why: str = "", *advice: Text) -> list[Text]:
-    """For an empty list: what is so, why, and what to do about it."""
+    """The text of an empty list: what is so, why, and what to do about it."""
     lines = [plain(title, "bold"), *(inline(line, "muted") for line in why.splitlines())]
     return [*lines, Text(), *advice] if advice else lines
 

@@ -126,7 +126,7 @@ def short_path(path: str, root: str) -> str:
 
 
 def short_command(command: str, root: str) -> str:
-    """Without its opening `cd` to the root, and with paths named from there."""
+    """A command without its opening `cd` to the root, and with paths named from there."""
     going_there = rf"""^cd (['"]?){re.escape(root)}/?\1 *(?:&&|;|\n)\s*"""
     return re.sub(going_there, "", command).replace(f"{root}/", "")
 

@@ -50,7 +50,7 @@ def short_day(day: datetime.date) -> str:
 
 
 def week_name(day: datetime.date) -> str:
-    """Of the week that holds it, from Monday."""
+    """The name of the week that holds a day, which starts on Monday."""
     monday = day - datetime.timedelta(day.weekday())
     back = (datetime.date.today() - monday).days // 7
     return {0: "This week", 1: "Last week"}.get(back) or f"From {monday:%d %b %Y}"

@@ -41,7 +41,7 @@ def breaks(line: str, width: int) -> list[int]:
 
 
 def _ascii_breaks(line: str, width: int) -> list[int]:
-    """The same, found a row at a time, which is quick enough for the whole of a long file."""
+    """As `breaks`, but a row at a time, which is quick enough for the whole of a long file."""
     offsets = [0]
     while len(line) - (start := offsets[-1]) > width:
         space = line.rfind(" ", start + 1, start + width + 1)

@@ -251,7 +251,7 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         return lines[: self._room]
 
     def _cell(self, index: int, column: Column[Row], size: int) -> list[Text]:
-        """Its lines. The last holds all that is left, and is cut when it is painted."""
+        """A cell's lines. The last holds all that is left, and is cut when it is painted."""
         whole = column.cell(self.rows[index])
         text = highlighted(whole, self.highlighter if column.searched else None)
         if column.lines == 1:
