@@ -23,7 +23,7 @@ _VERDICT_SECONDS = 1.0
 
 
 class Project:
-    """Making one reads little and writes nothing in the project."""
+    """A project's root, folders and settings. Making one reads little and writes nothing in it."""
 
     made = 0
     """How many this process has made."""
@@ -58,7 +58,7 @@ class Project:
 
     @staticmethod
     def in_use() -> list[Project]:
-        """Those that something still holds, and the last one found. Their secrets are known by value."""
+        """The projects still held, and the last one found. Their secrets are known by value."""
         return [project for each in Project._alive.copy().values() if (project := each())]
 
     @classmethod
@@ -75,7 +75,7 @@ class Project:
         return found
 
     def _or_part(self, folder: str, file: str | None) -> Project:
-        """A project inside a repository is one in every worktree, and after its `.learnboard` is swept."""
+        """This project, or an inner one around `folder`, which is one in every worktree and after a sweep."""
         for inner in upward(folder):
             if inner == self.root:
                 break
@@ -120,7 +120,7 @@ class Project:
 
     @property
     def is_marked(self) -> bool:
-        """False in a folder that is no project, such as a home folder, even one whose dotfiles are in git."""
+        """Whether it is a project at all. A home folder is none, even one whose dotfiles are in git."""
         return self._is_repository or os.path.isdir(self.state_dir)
 
     @property
@@ -228,7 +228,7 @@ class Project:
         return self._own_folder(self.root)
 
     def _own_folder(self, root: str) -> str:
-        """One verdict serves a hook call, while a board or a server notices a later pull."""
+        """A trusted private folder. One verdict serves a hook call, while a board notices a later pull."""
         until, own = self._own_folders.get(root, (0.0, ""))
         if own and time.monotonic() < until:
             return own
@@ -264,7 +264,7 @@ class Project:
         return away if self._keeps_state_away or os.path.isdir(away) else ""
 
     def _take_in(self, former_root: str, own: str) -> None:
-        """Worktrees that knew of no main checkout kept their ledger in the git folder."""
+        """Merge in the ledger that worktrees kept in the git folder while they knew of no main checkout."""
         if former_root != self.main_root and os.path.isdir(os.path.join(former_root, STATE_FOLDER)):
             import contextlib
 

@@ -28,7 +28,7 @@ _KEPT_SECONDS = 30.0
 
 
 def expect() -> None:
-    """From now on a project's own hooks look for doubles too. Never raises."""
+    """Leave the mark that makes a project's own hooks look for doubles too. Never raises."""
     try:
         os.makedirs(os.path.join(user_dir("cache"), DOUBLES_MARK), mode=0o700, exist_ok=True)
     except OSError:
@@ -36,7 +36,7 @@ def expect() -> None:
 
 
 def once(payload: dict[str, object], sender: str, act: Callable[[], tuple[bytes, bool]]) -> bytes:
-    """The answer of `act`, which also tells whether it denies; nothing for a double. In doubt, it acts."""
+    """Answer by `act`, unless another hook got the same payload first. In doubt, it acts."""
     key = codec.checksum(repr([item for item in payload.items() if item[0] != "timestamp"]))
     # A fixed set of files needs no sweeping, and unrelated calls seldom wait for each other.
     slot = os.path.join(user_dir("cache"), os.path.dirname(DOUBLES_MARK), key[:2])
@@ -76,7 +76,7 @@ def _recent(slot: str) -> list[_Call]:
 
 
 def _keep(slot: str, calls: list[_Call]) -> None:
-    """Over the old bytes, whose rest is never read: cutting a file short makes some systems flush it."""
+    """Write over the old bytes, whose rest is never read: cutting a file short makes some systems flush."""
     try:
         with open(os.open(slot, os.O_WRONLY | os.O_CREAT | PRIVATE_FLAGS, 0o600), "wb") as file:
             file.write(marshal.dumps(calls))

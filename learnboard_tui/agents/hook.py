@@ -136,7 +136,7 @@ def _has_asked(project: Project, event: Event) -> bool:
 
 
 def _follow_opt_outs(project: Project, client: str) -> dict[str, str]:
-    """Gives a line that the client shows to the user, if a config's mistake has turned something off."""
+    """Erase what the settings refuse. Gives a line for the user if a broken config turned us off."""
     import threading
 
     from learnboard_tui.masking.purge import follow_settings
@@ -188,7 +188,7 @@ def _find_project(event: Event) -> Project:
 
 
 def _replies(own: Project, event: Event, for_user: bool) -> Iterator[Reply]:
-    """Those of each project that the call reaches from its session's `own`."""
+    """The reply of each project that the call reaches from its session's `own`."""
     parts = [(own, event)]
     if _may_leave(own, event):
         from learnboard_tui.agents.places import Places

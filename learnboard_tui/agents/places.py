@@ -52,7 +52,7 @@ class Places:
         return not is_nested and found.is_marked and (self._for_user or os.path.isdir(found.shared_dir))
 
     def _of_command(self, event: Event) -> Project:
-        """By where its last check runs; else by the files that it writes, or where its programs run."""
+        """A command's project: where its last check runs; else where it writes, or where its programs run."""
         from learnboard_tui.ledger.runs.gate import kind_of_check
 
         programs = event.writes.workplaces[::-1]

@@ -28,7 +28,7 @@ _SUBJECTS = ("file_path", "filePath", "notebook_path", "url", "query", "path")
 
 
 def note_state(project: Project, event: Event, reply: Reply) -> None:
-    """Never raises: the agent's answer matters more."""
+    """Leave a sign of whether the session works, asks or rests. Never raises."""
     if not (is_plain(event.session) and project.settings.history):
         return
     try:
@@ -68,7 +68,7 @@ def _note_turn(project: Project, event: Event, reply: Reply) -> None:
 
 
 def _note_call_over(project: Project, event: Event) -> None:
-    """Calls run side by side, so only the end of the one that asked counts."""
+    """Withdraw the session's ask when the call that asked has ended; others run beside it."""
     asks = Signs.asks(project.data_dir)
     ask = asks.get(event.session)
     command = digest(event.command) if event.command else ""
@@ -117,7 +117,7 @@ def _question(event: Event) -> str:
 
 
 def _find_client(ask: Sign) -> None:
-    """It is the hook's nearest ancestor but for shells and launchers, and must bear the client's name."""
+    """Note the client's process: the hook's nearest ancestor past shells, if it has the client's name."""
     import psutil
 
     try:

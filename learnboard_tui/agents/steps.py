@@ -11,7 +11,7 @@ from learnboard_tui.sessions.steps import COMMAND, EDIT, READ, Step
 
 
 def steps_of(project: Project, event: Event) -> list[Step]:
-    """One for a command or a failed read, and one for each file of an edit."""
+    """A finished call's steps: one for a command or a failed read, and one for each edited file."""
 
     def step(kind: str, path: str = "", error: str = "") -> Step:
         return Step(

@@ -39,14 +39,14 @@ def _named_checkouts(common: str) -> Iterator[str]:
 
 
 def note_main_checkout(top: str, common: str) -> None:
-    """A separate git folder does not say where its main worktree is, and the others need to know."""
+    """Record where a separate git folder's main worktree is, since git does not, for the others."""
     is_gits = os.path.isdir(os.path.join(common, "objects")) and os.path.isfile(os.path.join(common, "HEAD"))
     if is_gits and main_checkout(common) == common:
         write_atomic(os.path.join(common, _MAIN_NOTE), os.fsencode(top), private=True, durable=False)
 
 
 def linked_checkouts(common: str) -> list[str]:
-    """Those that git knows of, which it does for a while after their folders are deleted."""
+    """The linked worktrees that git knows of, as it does for a while after they are deleted."""
     folder = os.path.join(common, "worktrees")
     names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
     files = [os.path.join(folder, name, "gitdir") for name in names]

@@ -66,7 +66,7 @@ class Profile:
 
 
 def _events(*without_tools: str, **with_tools: str) -> dict[str, str]:
-    """Clients search for a pattern, so without anchors `Write` would match `TodoWrite`."""
+    """A client's events with their matchers, anchored so that `Write` does not match `TodoWrite`."""
     return dict.fromkeys(without_tools, "") | {event: f"^({tools})$" for event, tools in with_tools.items()}
 
 

@@ -79,7 +79,7 @@ def _open(path: str, mode: str, timeout: float, durable: bool) -> sqlite3.Connec
 
 
 def _leave_wal(db: sqlite3.Connection) -> None:
-    """SQLite refuses while another program has the file open. It works on, and the next opening tries."""
+    """Switch to a rollback journal. While another program has the file open, that waits for next time."""
     try:
         db.execute("PRAGMA journal_mode = DELETE")
     except sqlite3.OperationalError:

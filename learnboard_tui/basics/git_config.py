@@ -32,7 +32,7 @@ def read_config(git_dir: str) -> list[tuple[str, str]] | None:
         return [(name, value) for _, name, value in listing if re.fullmatch(_WANTED, name)]
 
     def may_keep(settings: list[tuple[str, str]] | None) -> bool:
-        """Never a login; and merely looking at a project leaves no folder behind."""
+        """Whether to cache them: not with a login, and not where that would make the cache's folder."""
         if settings is None or not os.path.isdir(user_dir("cache")):
             return False
         return not any(re.search(_LOGIN, " ".join(each)) for each in settings)

@@ -58,7 +58,7 @@ def read_start(path: str, limit: int = _MAX_BYTES) -> str:
 
 
 def _present(folder: str, names: tuple[str, ...]) -> list[str]:
-    """Of `A|B`, a client loads only the first that is there."""
+    """The named files that are there. Of `A|B`, a client loads only the first."""
     choices = ([os.path.join(folder, name) for name in each.split("|")] for each in names)
     return list(filter(None, (next(filter(os.path.isfile, paths), "") for paths in choices)))
 

@@ -52,7 +52,7 @@ def introduce(project: Project, changed: str) -> None:
 
 
 def known_projects() -> list[KnownProject]:
-    """The most recently active first."""
+    """This user's projects, the most recently active first."""
     entries = _entries()
     here = {root for root, _, _ in entries if os.path.isdir(root)}
     births = {birth: root for root, birth, _ in entries if root in here}
@@ -62,7 +62,12 @@ def known_projects() -> list[KnownProject]:
         if root not in here and birth and birth not in births:
             births = _neighbours(root, searched) | births
         moved_to = births.get(birth, "") if birth and root not in here else ""
-        state = HERE if root in here else MOVED if moved_to else GONE
+        if root in here:
+            state = HERE
+        elif moved_to:
+            state = MOVED
+        else:
+            state = GONE
         projects.append(KnownProject(root, name_of(root), state, moved_to, active))
     return sorted(projects, key=lambda each: (-each.active, each.root))
 
@@ -148,7 +153,7 @@ def _key(root: str) -> str:
 
 
 def _entries() -> list[tuple[str, str, float]]:
-    """Root, birth and last activity. Damaged files are passed over."""
+    """Each listed project's root, birth and last activity. Damaged files are passed over."""
     folder = registry_folder()
     entries = []
     for name in os.listdir(folder) if os.path.isdir(folder) else ():

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 else:
 
     class _FromAnnotations(type):
-        """Needs `from __future__ import annotations` in the class's module."""
+        """Makes a `namedtuple` of a class whose module has `from __future__ import annotations`."""
 
         def __new__(cls, name, bases, body):
             if not bases:

@@ -253,7 +253,7 @@ class Rules:
         raise NotFoundError(f"There is no rule {one_line(rule_id, 40)}; `learnboard rule list` shows them.")
 
     def _lock(self) -> FileLock:
-        """One lock for all projects, since they share the user's file."""
+        """The lock for a change. One serves all projects, since they share the user's file."""
         return FileLock(os.path.join(os.path.dirname(records.make_folder(self.project)), "lock"), 5.0)
 
     def _write(

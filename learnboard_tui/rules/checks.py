@@ -74,7 +74,7 @@ class Checks:
     def note_run(
         self, wanted: Collection[str], line: Calls, cwd: str, step: Step, *, is_late: bool = False
     ) -> None:
-        """A check has passed if its output says so, or if the exit code does and the output allows it.
+        """Note which checks a line passed: by their output, or by the exit code if the output allows it.
 
         A run in the background is noted twice, and its `is_late` result is about the code at its start.
         """

@@ -52,7 +52,7 @@ def rule_files(project: Project) -> dict[str, str]:
 
 
 def private_folder(project: Project) -> str:
-    """For what is private about the rules. All worktrees share it."""
+    """The folder for what is private about the rules. All worktrees share it."""
     return os.path.join(project.data_dir, "rules", project.shared_key)
 
 
@@ -92,7 +92,7 @@ def unquoted(command: str) -> str:
 
 
 def _stamp(path: str) -> tuple[int, ...]:
-    """Unlike `files.stamp`, it also changes when a file becomes unreadable or its time is set back."""
+    """A file's stamp that also changes when it becomes unreadable, or its time is set back."""
     try:
         status = os.stat(path)
     except OSError:

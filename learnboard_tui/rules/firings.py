@@ -61,7 +61,7 @@ class Counts:
 
 
 def read_firings(project: Project) -> list[Firing]:
-    """Oldest first."""
+    """The times that rules fired, oldest first."""
     rows = records.read(project, records.FIRINGS, _SHAPE)
     return [Firing(**{key: row[key] for key in _SHAPE}) for row in rows]
 

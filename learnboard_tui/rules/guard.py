@@ -114,7 +114,7 @@ def _may_opt_out(config: str, changes: list[Rewrite | None]) -> bool:
 
 
 def _opt_outs(config: str) -> set[str]:
-    """As the hook would read them, misspelt ones included: `enabled`, and each folder to skip."""
+    """A config's opt-outs as the hook would read them, misspelt ones included."""
     from learnboard_tui.basics.config_reading import understand
 
     table, _, meant = understand(config.encode(errors="replace"), OPTIONS, OPT_OUTS)

@@ -54,7 +54,7 @@ class Trigger:
 
     @classmethod
     def of(cls, fields: Mapping[str, object]) -> Trigger:
-        """From a rule, a proposal or a command's options, usable or not. `requires` may be a list."""
+        """The trigger of a rule, a proposal or command options, usable or not. `requires` may be a list."""
         values = []
         for key in TRIGGER_KEYS:
             value = fields.get(key) or ""

@@ -61,7 +61,7 @@ def holds_word(text: str, wanted: str) -> bool:
 
 
 def _is_one_word(neighbour: str, edge: str) -> bool:
-    """A change of script parts two words, as in `TODO를`. Chinese and Japanese mark no edges at all."""
+    """Whether two characters join in a word. A change of script parts them, as in `TODO를`."""
     if _is_hangul(neighbour) or _is_hangul(edge):
         return _is_hangul(neighbour) and _is_hangul(edge)
     return (neighbour.isalnum() or neighbour == "_") and max(neighbour, edge) < _FIRST_UNSPACED
@@ -72,7 +72,7 @@ def _is_hangul(char: str) -> bool:
 
 
 def _is_korean_ending(rest: str) -> bool:
-    """`로그를` is the word `로그`, and `로그인` is another."""
+    """Whether only a particle follows: `로그를` is the word `로그`, and `로그인` is another."""
     ending = "".join(char if _is_hangul(char) else " " for char in rest).partition(" ")[0]
     return ending in _PARTICLES or ending.startswith(_ENDINGS)
 
@@ -123,14 +123,14 @@ class _Arguments:
         return found
 
     def _subcommand_position(self) -> int:
-        """That of the first word that may be one. In `git -c a=b push`, the setting cannot."""
+        """Where the first possible subcommand stands. In `git -c a=b push`, the setting is none."""
         for position, (word, role) in enumerate(self.operands):
             if role == _OPERAND or (role == _EITHER and word.replace("-", "").replace(":", "").isalnum()):
                 return position
         return len(self.operands)
 
     def _add_flag(self, word: str) -> int:
-        """Returns what the next word may be."""
+        """Record a flag, and return what the next word may be."""
         flag, has_value, value = word.partition("=")
         if flag[1:].isalpha() and self.program not in _ONE_DASH:
             letters = self._letters(flag[1:])
@@ -143,7 +143,9 @@ class _Arguments:
             self.operands.append((value, _PROSE if is_prose else _VALUE))
         if has_value or flag in _SWITCHES or flag.startswith("--no-"):
             return _OPERAND
-        return _PROSE if is_prose else _VALUE if flag in _VALUED else _EITHER
+        if is_prose:
+            return _PROSE
+        return _VALUE if flag in _VALUED else _EITHER
 
     def _letters(self, group: str) -> str:
         if self.program != "git":
@@ -199,7 +201,7 @@ class CommandPattern:
 
 
 def _in_order(wanted: list[tuple[str, int]], given: list[tuple[str, int]], depth: int) -> bool:
-    """The first `depth` subcommands must come first, so that `git stash push` is no `git push`."""
+    """Whether the subcommands stand in order. The first `depth` come first: `git stash push` is no push."""
     values = [word for word, role in given if role in (_EITHER, _VALUE, _PROSE)]
     position = 0
     for word, role in wanted:
@@ -232,7 +234,7 @@ def _bare(path: str) -> str:
 
 
 class PathGlob:
-    """As in `.gitignore`: a name with no slash is at any depth, and a folder covers all that it holds."""
+    """A pattern as in `.gitignore`: a bare name is at any depth, and a folder covers all that it holds."""
 
     def __init__(self, glob: str) -> None:
         self._choices = [_segments(each) for each in _alternatives(glob)]

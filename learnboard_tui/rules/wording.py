@@ -103,7 +103,7 @@ def triggers_in(text: str) -> list[Trigger]:
 
 
 def swaps_in(text: str) -> list[Trigger]:
-    """Only the most concrete kind: Y, of "use X, not Y"."""
+    """The triggers for Y in "use X, not Y", which is the most concrete kind of wording."""
     banned = {name for found in _all(_SWAPS, text[:_MAX_TEXT]) for name in _named(found, _THING)}
     return [trigger for trigger in triggers_in(text) if trigger.command in map(_command, banned)]
 

@@ -24,7 +24,7 @@ class Tree:
         self._answers: dict[tuple[str, ...], list[str] | None] = {}
 
     def names(self, paths: Iterable[str]) -> list[str]:
-        """Of those paths that are work: not the notebook, a log, or a file outside the project."""
+        """The names of those paths that are work: not the notebook, a log, or a file outside the project."""
         return [name for path in paths if self._is_work(name := relative_to(self.root, path) or "")]
 
     def uncommitted(self) -> list[str] | None:
@@ -32,7 +32,7 @@ class Tree:
         return self._differing("HEAD")
 
     def untracked(self, paths: Iterable[str] = ()) -> list[str]:
-        """Those at or under the paths, if any are given."""
+        """The files that git does not track, at or under the paths if any are given."""
         names = self._ask("ls-files", "-z", "-o", "--exclude-standard", "--", *paths)
         return list(filter(self._is_work, names or []))
 
@@ -51,7 +51,7 @@ class Tree:
         ]
 
     def digest(self, name: str) -> str:
-        """Of a file's bytes; empty if it cannot be read."""
+        """The digest of a file's bytes; empty if it cannot be read."""
         import hashlib
 
         try:

@@ -66,7 +66,7 @@ class Catalog:
 
 
 def number_of(database: sqlite3.Connection, session: Session) -> int:
-    """That of its transcript; 0 if it is no longer kept."""
+    """The number of a session's transcript; 0 if it is no longer kept."""
     return max(column(database, "SELECT number FROM transcripts WHERE path = ?", session.path), default=0)
 
 
@@ -127,7 +127,8 @@ def named(database: sqlite3.Connection, scope: Scope, part: str) -> list[Session
 
 def starts(database: sqlite3.Connection, scope: Scope) -> dict[str, float]:
     query = "SELECT id, parent, cwd, root, max(started, ended) AS used FROM transcripts ORDER BY used"
-    return {row[2]: row[4] for row in database.execute(query) if scope.holds(*row[:4])}
+    rows = database.execute(query)
+    return {cwd: used for session, parent, cwd, root, used in rows if scope.holds(session, parent, cwd, root)}
 
 
 def _title(name: str, goal: str) -> str:

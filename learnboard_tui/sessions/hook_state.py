@@ -90,7 +90,7 @@ class HookState:
 
 
 def state_folder(project: Project) -> str:
-    """Named by the format and the detector of secrets: records are not masked again, but begun anew."""
+    """The records' folder. Its name changes with the detector of secrets, so they begin anew with it."""
     return os.path.join(project.cache_dir, "hook-state", f"1-{redaction.GENERATION}")
 
 
@@ -127,7 +127,7 @@ def _saved(project: Project) -> list[tuple[float, str]]:
 
 
 def _fields_in(path: str) -> dict[str, Any]:
-    """Empty if the file is missing or damaged."""
+    """A record's fields; empty if the file is missing or damaged."""
     try:
         with open(path, "rb") as file:
             return dict(marshal.loads(file.read()))

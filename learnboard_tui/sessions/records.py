@@ -107,7 +107,7 @@ class Session(NamedTuple):
 
     @property
     def resume_command(self) -> str:
-        """For a shell. Clients look a session up by the folder that it started in."""
+        """The shell line that resumes it, in the folder where it started, since clients look it up so."""
         command = f"{PROFILES[self.client].resume} {shlex.quote(self.parent or self.id)}"
         if not os.path.isdir(self.cwd):
             return command

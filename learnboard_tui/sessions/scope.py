@@ -32,7 +32,7 @@ def reads_history(project: Project) -> bool:
 
 
 def stored_roots(database: sqlite3.Connection) -> list[str]:
-    """Those of all the projects that the store knows."""
+    """The roots of all the projects that the store knows."""
     return column(database, "SELECT DISTINCT root FROM transcripts WHERE root NOT IN ('', ?)", UNPLACED)
 
 
@@ -118,7 +118,7 @@ class Scope:
         self._answers: dict[tuple[str, str], bool] = {}
 
     def holds(self, session: str, parent: str, cwd: str, root: str) -> bool:
-        """`root` is the session's project's, as `Places` noted it."""
+        """Whether a session is in scope. `root` is its project's, as `Places` noted it."""
         if (cwd, root) not in self._answers:
             is_held = not self.consent.may_be_opted_out(cwd, root) if self._all else self._owns(cwd, root)
             self._answers[cwd, root] = is_held
@@ -146,7 +146,7 @@ class Scope:
 
 
 class NoSessions(Scope):
-    """A refresh in this scope reads only where each new session started."""
+    """The empty scope, in which a refresh reads only where each new session started."""
 
     def holds(self, session: str, parent: str, cwd: str, root: str) -> bool:
         return False

@@ -53,7 +53,7 @@ class Sign:
 
 
 def this_machine() -> str:
-    """A container or a sandbox numbers its processes anew."""
+    """A name for where process ids mean the same. A container or a sandbox numbers its own anew."""
     if not hasattr(os, "uname"):
         return os.environ.get("COMPUTERNAME", "")
     return f"{os.uname().nodename} {os.path.basename(os.path.realpath('/proc/self/ns/pid'))}"
@@ -71,7 +71,7 @@ class Signs:
 
     @classmethod
     def unfinished(cls, data_dir: str) -> Signs:
-        """These are named after a project's branch, and their `state` says how the session stopped."""
+        """The signs of unfinished work, named after a branch. Their `state` says how the session stopped."""
         return cls(data_dir, "unfinished-1")
 
     def names(self) -> list[str]:

@@ -33,7 +33,7 @@ _SETTLED_SECONDS = 30
 
 
 class Sessions:
-    """Making one reads nothing, it holds nothing open, and any thread may use it.
+    """A project's past sessions. Making one reads nothing, it holds nothing open, and any thread may use it.
 
     Only `refresh` looks for new steps; the rest answers from the store as it is. In a project that
     opted out there are no sessions.
@@ -231,11 +231,11 @@ class Sessions:
         self._in_store(lambda database: Refresh(database, scope, cancelled).run(self._homes))
 
     def roots(self) -> builtins.list[str]:
-        """Those of all the projects that the store knows."""
+        """The roots of all the projects that the store knows."""
         return self._in_store(stored_roots) if self._is_stored() else []
 
     def kept_ids(self) -> set[str]:
-        """Those of all the sessions whose text the store holds, even if a setting hides them."""
+        """The ids of all the sessions whose text the store holds, even if a setting hides them."""
         query = "SELECT id FROM transcripts WHERE steps"
         return set(self._in_store(column, query) if self._is_stored() else ())
 

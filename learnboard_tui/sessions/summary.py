@@ -51,7 +51,7 @@ class File(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """Its text is masked."""
+    """Where a session's work stands. Its text is masked."""
 
     session: Session
     goal: str
@@ -206,7 +206,7 @@ def _last_talk(steps: list[Step], is_subagent: bool) -> list[Step]:
 
 
 def _edits(database: sqlite3.Connection, transcripts: list[int]) -> list[tuple[float, str]]:
-    """Time and path, the latest first."""
+    """The time and path of each edit, the latest first."""
     went_through = "kind = ? AND NOT pending AND error = ''"
     query = f"SELECT time, text FROM steps WHERE {WITHIN} AND {went_through} ORDER BY number DESC"
     found = [row for each in transcripts for row in database.execute(query, (*span(each), EDIT))]

@@ -78,7 +78,8 @@ class Calls:
                 if not words:
                     continue
             if step.joiner != "|":
-                needs, is_optional = proven if step.joiner == "&&" else base, step.joiner == "||"
+                needs = proven if step.joiner == "&&" else base
+                is_optional = step.joiner == "||"
             while words and words[0] in (*KEYWORDS, "(", "{"):
                 if words[0] in ("(", "{"):
                     outer.append((base, needs, is_optional, is_array))
@@ -90,10 +91,13 @@ class Calls:
                 self._add_line(inner, needs, depth + 1)
             proven = needs
             if words and not is_array:
-                self.all.append(proven := Call(step, _forms_of(step, words), needs))
+                proven = Call(step, _forms_of(step, words), needs)
+                self.all.append(proven)
                 if script := _script(proven, previous):
                     proven = self._add_line(script, proven, depth + 1)
-            proven, previous = base if is_optional else proven, step
+            if is_optional:
+                proven = base
+            previous = step
         return proven
 
 
@@ -112,7 +116,7 @@ def _substituted(step: SimpleCommand) -> list[str]:
 
 
 def _forms_of(step: SimpleCommand, words: list[str]) -> list[list[str]]:
-    """A cmdlet is not the program that it is read as: a rule against `grep` spares `Select-String`."""
+    """A call's forms. A cmdlet keeps its own name, so a rule against `grep` spares `Select-String`."""
     if not step.typed:
         return _forms(words)
     return [step.typed, *(form for synonym in step.synonyms for form in _forms(synonym))]

@@ -66,10 +66,15 @@ def _without_condition(words: list[str]) -> tuple[list[str], bool]:
     if lowered[:1] == ["if"]:
         at = next((at for at in range(1, len(words)) if lowered[at] not in ("not", "/i")), len(words))
         first, second, *_ = *lowered[at:], "", ""
-        return words[at + (3 if second in _COMPARISONS else 1 if "==" in first else 2) :], True
-    if lowered[:1] in (["else"], ["do"], ["for"]):
-        return [] if lowered[0] == "for" else words[1:], True
-    return [] if lowered[:1] == ["rem"] else words, False
+        if second in _COMPARISONS:
+            return words[at + 3 :], True
+        condition_length = 1 if "==" in first else 2
+        return words[at + condition_length :], True
+    if lowered[:1] in (["else"], ["do"]):
+        return words[1:], True
+    if lowered[:1] in (["for"], ["rem"]):
+        return [], lowered[0] == "for"
+    return words, False
 
 
 def _fill(step: SimpleCommand, typed: list[str], *, is_guarded: bool) -> None:
@@ -95,7 +100,7 @@ def _fill(step: SimpleCommand, typed: list[str], *, is_guarded: bool) -> None:
 
 
 def _tokens(command: str) -> list[tuple[bool, str]]:
-    """Each with whether it is an operator."""
+    """The line's tokens, each with whether it is an operator."""
     tokens: list[tuple[bool, str]] = []
     word: list[str] | None = None
     at, in_quotes, depth = 0, False, 0
@@ -126,7 +131,7 @@ def _tokens(command: str) -> list[tuple[bool, str]]:
 
 
 def _word(text: str) -> str:
-    """`$NAME` for `%NAME%`."""
+    """The word with `$NAME` for `%NAME%`."""
     start, _, rest = text.partition("%")
     name, is_closed, end = rest.partition("%")
     if is_closed and name.isidentifier():

@@ -18,9 +18,7 @@ _VERBS = tuple(
     Write-""".split()
 )
 _OPENINGS = ("$env:", "$Env:", "@'\n", '@"\n', "@'\r\n", '@"\r\n', "[System.IO.", "[IO.")
-_VARIABLES = ("$LASTEXITCODE", "$null")
-_HINTS = (*_OPENINGS, *_VARIABLES)
-_CASES = bytes(65 if 65 <= code <= 90 else 97 if 97 <= code <= 122 else code for code in range(256))
+_HINTS = (*_VERBS, *_OPENINGS, "$LASTEXITCODE", "$null")
 _CMD_FLAGS = ("/c", "//c", "/k")
 _WORD_ENDS = bytes.maketrans(b"\"'`;|&()<>{}", b" " * 12)
 _IN_PATHS = frozenset("._-*@+~")
@@ -69,14 +67,11 @@ def _has_hint(command: str) -> bool:
         words = {word.replace("\\\\", "\\") for word in _rough_words(command) if "\\" in word}
         if any(map(_is_windows_path, words)):
             return True
-    has_cmdlets_shape = b"a-A" in command.encode("ascii", "replace").translate(_CASES)
-    if has_cmdlets_shape and any(map(command.__contains__, _VERBS)):
-        return True
-    return ("$" in command or "@" in command or "[" in command) and any(map(command.__contains__, _HINTS))
+    return any(hint in command for hint in _HINTS)
 
 
 def _rough_words(command: str) -> list[str]:
-    """Also those inside quotes, which may hold a line for another shell."""
+    """The line's words, also those inside quotes, which may hold a line for another shell."""
     return command.replace("\\\n", "").encode(errors="replace").translate(_WORD_ENDS).decode().split()
 
 
@@ -94,7 +89,7 @@ def _is_powershell(steps: list[SimpleCommand]) -> bool:
 
 
 def _is_windows_path(spelling: str) -> bool:
-    """Unquoted, where a POSIX shell would drop the backslashes for no purpose."""
+    """Whether a word is an unquoted path, whose backslashes a POSIX shell would drop for no purpose."""
     if "\\" not in spelling:
         return False
     head, *rest = spelling.partition("::")[0].split("\\")

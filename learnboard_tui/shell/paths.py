@@ -21,7 +21,7 @@ def is_absolute(path: str) -> bool:
 
 
 def slashed(word: str) -> str:
-    """With forward slashes, if the word can be a path. Code and most patterns cannot."""
+    """The word with forward slashes, if it can be a path. Code and most patterns cannot."""
     return word.replace("\\", "/") if _NOT_IN_PATHS.isdisjoint(word) else word
 
 

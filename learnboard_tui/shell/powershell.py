@@ -22,7 +22,7 @@ _LONGEST_CONSTANT = 200_000
 
 
 def split(command: str) -> list[SimpleCommand]:
-    """Nothing is expanded but the variables that the line itself sets to plain text."""
+    """A PowerShell line's steps. Only variables that the line itself sets to plain text are expanded."""
     script = _Script()
     script.add(Tokenizer(command).tokens(), ";")
     return script.steps
@@ -40,7 +40,7 @@ class _Script:
         """The last statement ends the line if the one before it failed."""
 
     def add(self, tokens: list[Token], joiner: str) -> None:
-        """The statements of a line or a block, of which the first follows `joiner`."""
+        """Add the statements of a line or a block, of which the first follows `joiner`."""
         statement: list[Token] = []
         for token in [*tokens, Token("", ";")]:
             is_call = token.operator == "&" and (not statement or statement[-1].operator == "=")
@@ -174,7 +174,7 @@ class _Script:
             self.add(Tokenizer(" ".join(cmdlet.bound.get("command", [step.here or ""]))).tokens(), "&&")
 
     def _add_groups(self, tokens: list[Token], joiner: str) -> None:
-        """The code in these words' brackets. Within a command, it runs as if in a pipeline with it."""
+        """Add the code in these words' brackets. Within a command, it runs as if in a pipeline with it."""
         for group in (group for token in tokens for group in token.groups):
             start = len(self.steps)
             self.add(group, "&&")

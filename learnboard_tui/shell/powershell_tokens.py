@@ -31,7 +31,7 @@ class Token:
 
     @property
     def bare(self) -> str:
-        """In lower case, if it is a plain word such as a keyword; else ""."""
+        """The word in lower case, if it is a plain one such as a keyword; else ""."""
         is_plain = not self.is_quoted and not any(isinstance(piece, Variable) for piece in self.pieces)
         return "".join(self.pieces).lower() if is_plain else ""
 
@@ -161,7 +161,7 @@ class Tokenizer:
             word.groups += [] if word.start == "@{" else [inner]
 
     def _skip_past(self, end: str) -> str:
-        """Returns what lay before it."""
+        """Move past a mark, and return what lay before it."""
         start, found = self._at, self._text.find(end, self._at)
         found = len(self._text) if found < 0 else found
         self._at = found + len(end)

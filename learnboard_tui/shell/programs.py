@@ -82,12 +82,12 @@ def may_move(command: str) -> bool:
 
 
 def keywords_of(step: SimpleCommand) -> list[str]:
-    """Those that stand before its program, such as `do if !`."""
+    """The keywords that stand before a step's program, such as `do if !`."""
     return list(takewhile(KEYWORDS.__contains__, step.words))
 
 
 def programs_run(command: str) -> list[list[str]]:
-    """Each as its bare name and its arguments. `python -m pip` gives both `python` and `pip`."""
+    """The line's programs, each as its bare name and arguments. `python -m pip` gives two."""
     return [program for _, words, _ in unwrapped(command) for program in programs_in(words)]
 
 

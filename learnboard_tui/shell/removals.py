@@ -11,7 +11,7 @@ _NEGATIONS = ("!", "-not", "-prune")
 
 
 def given_to_git(words: list[str]) -> list[str]:
-    """Paths from where the command runs."""
+    """The paths that `git rm` or `git mv` is given, from where the command runs."""
     folders, rest = split_git(words)
     has_dry_letter = any(word[:1] == "-" and word[1:].isalpha() and "n" in word for word in rest)
     if rest[:1] not in (["rm"], ["mv"]) or has_dry_letter or any(word in _LEAVE_THE_FILES for word in rest):

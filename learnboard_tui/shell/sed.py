@@ -42,7 +42,7 @@ def plain_sed(scripts: list[str], flags: list[str]) -> Callable[[str | None], st
 
 
 def _pattern(old: str, extended: bool) -> str:
-    """In Python's syntax; empty if it holds more than text, dots and anchors at its ends."""
+    """A `sed` pattern in Python's syntax; empty if it holds more than text, dots and anchors at its ends."""
     pieces = re.findall(r"\\.|.", old)
     parts = []
     for position, piece in enumerate(pieces):

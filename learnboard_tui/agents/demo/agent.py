@@ -24,7 +24,7 @@ _CLIENT = "claude"
 
 
 class ScriptedAgent:
-    """It edits files, runs commands and keeps a transcript. An act gives False if the hook stopped it."""
+    """The demo's agent, which edits, runs commands and keeps a transcript. A stopped act gives False."""
 
     def __init__(self, project: Project, session: str) -> None:
         self._project, self._session = project, session
@@ -55,7 +55,7 @@ class ScriptedAgent:
         return not step.error
 
     def run(self, line: str, work: Callable[[], tuple[int, str]]) -> bool:
-        """`work` does what the line says, and gives its exit code and output."""
+        """Run a command through the hook. `work` does what it says, and gives its exit code and output."""
         step = Step(COMMAND, time.time(), text=line)
         step.error = self._hook(base.BEFORE_RUN, command=line).deny
         if not step.error:
@@ -65,7 +65,7 @@ class ScriptedAgent:
         return not step.error
 
     def pretend(self, name: str) -> bool:
-        """One of the sample's commands. Only its result is made up."""
+        """Pass one of the sample's commands through the hook, with a made-up result."""
         command = read_past()["command"][name]
         return self.run(command["line"], lambda: (command["exit_code"], command["output"]))
 

@@ -113,7 +113,7 @@ def made_up_command(name: str, at: float) -> Step:
 
 
 def write_past(project: Project, events: list[LedgerRow]) -> None:
-    """The earlier sessions and the rules. The sessions are told from the ledger, so that the two agree."""
+    """Write the earlier sessions and the rules. The sessions follow the ledger, so that the two agree."""
     past, rules = read_past(), Rules(project)
     made = {
         rules.add(each["text"], Trigger(**each["trigger"]), deny=each["deny"], lesson=each["lesson"]).id: each
@@ -166,9 +166,10 @@ def learn_past(project: Project) -> None:
 
 def _firings(rule_id: str, rule: dict[str, Any], session: str, steps: list[Step]) -> Iterator[Firing]:
     for count, step in enumerate(each for each in steps if each.text.startswith(rule["trigger"]["command"])):
+        outcome = WENT_AHEAD if count else REMINDED
         if rule["deny"]:
+            outcome = DENIED
             step.error, step.exit_code, step.output = f"A rule refused this: {rule['text']}", None, ""
-        outcome = DENIED if rule["deny"] else WENT_AHEAD if count else REMINDED
         yield Firing(rule_id, outcome, float(step.time), session, "", step.text, outcome != WENT_AHEAD)
 
 

@@ -47,7 +47,7 @@ class Transcript:
             file.write("".join(json.dumps(stamp | row, separators=(",", ":")) + "\n" for row in rows))
 
     def _tokens(self) -> Tokens:
-        """Made up, in the usual proportions: each call reads all the talk before it from the cache."""
+        """A made-up token count, in which each call reads all the talk before it from the cache."""
         return Tokens(40, 18_000 + 2500 * self._steps, 2500, 350)
 
     def _claude(self, step: Step) -> Iterator[Row]:

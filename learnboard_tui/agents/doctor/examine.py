@@ -224,7 +224,7 @@ def _installed(project: Project, levels: list[Client]) -> tuple[_Levels, list[Fi
 
 
 def _examine_client(project: Project, found: _Levels, tried: _Trials) -> Iterator[Finding]:
-    """The hooks at each level, and the server, which at either level serves both."""
+    """Check a client's hooks at each level, and its server, which at either level serves both."""
     for client, files in found:
         yield _hooks(client, files.hooks.hooks())
     for client, files in [each for each in found if each[1].servers.server()] or found[:1]:

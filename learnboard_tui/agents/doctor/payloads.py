@@ -11,7 +11,7 @@ _EVENTS = {"gemini": ("BeforeTool", "AfterTool"), "opencode": ("tool.before", "t
 
 
 def edit(client: str, path: str, old: str, new: str) -> tuple[Payload, Payload]:
-    """Replacing the line `old` with the line `new`."""
+    """A client's payloads for replacing the line `old` with the line `new`."""
     change = {"file_path": path, "old_string": old, "new_string": new}
     patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"
     calls: dict[str, tuple[str, Payload, Payload]] = {

@@ -38,7 +38,7 @@ class TrialError(LearnboardError):
 
 @contextmanager
 def scratch_project() -> Iterator[tuple[Path, dict[str, str]]]:
-    """Its root, and an environment with the default settings and no model to download."""
+    """A throwaway project's root, and an environment with default settings and no model to download."""
     with tempfile.TemporaryDirectory(prefix="learnboard-doctor-", ignore_cleanup_errors=True) as folder:
         root = Path(folder).resolve() / "project"
         make_private_dir(str(root / STATE_FOLDER))

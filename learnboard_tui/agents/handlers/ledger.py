@@ -32,7 +32,7 @@ def _recorder(project: Project, event: Event) -> Recorder:
 
 
 def _command(project: Project, event: Event) -> Reply:
-    """A command matters only if it edits files, changes packages, or checks the code."""
+    """Tell the ledger of a command that edits files, changes packages or checks the code."""
     from learnboard_tui.ledger.runs.gate import may_be_check
 
     writes = event.writes

@@ -128,7 +128,7 @@ def _concerned(event: Event, rows: list[compiled.Row], line: str, kinds: set[str
 
 
 def _notice(project: Project, event: Event, rows: list[compiled.Row]) -> str:
-    """Once a session: that a rule file is broken, or that git took rules from it."""
+    """A note, once a session, that a rule file is broken or that git took rules from it."""
     if not rows or rows[-1].kind != compiled.NOTICE or event.agent or event.kind == base.SUBAGENT_START:
         return ""
     notice = rows[-1].text

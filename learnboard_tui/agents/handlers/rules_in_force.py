@@ -193,7 +193,7 @@ def _paths_added(words: list[str], cwd: str, line: Calls) -> list[str]:
 
 
 def _mark_shown(state: HookState, hits: list[Hit]) -> list[Hit]:
-    """Returns those that were not in the agent's context. A reworded rule is new."""
+    """Note the hits as shown, and return those that are new to the agent. A reworded rule is new."""
     keys = {hit: _key(hit[0]) for hit in hits}
     new = [hit for hit, key in keys.items() if key not in state.shown]
     state.shown.update(keys.values())

@@ -34,7 +34,7 @@ _REMEMBERING_COMMANDS = ("fact remember", "fact confirm", "fact invalidate", "le
 
 
 def handle(project: Project, event: Event) -> Reply:
-    """At STOP, text makes the agent go on."""
+    """Brief, recall or remind, as the event calls for. At STOP, any text makes the agent go on."""
     if event.kind == base.AFTER_EDIT:
         return Reply(context=_file_notes(project, event))
     answers = {
@@ -175,7 +175,7 @@ def _own_command(project: Project, event: Event, session: HookState) -> str:
 
 
 def _cite(project: Project, lesson_id: str, session: HookState) -> None:
-    """The command or tool has counted a session already, but could only guess which."""
+    """Credit a lesson's use to this session. The command or tool could only guess which it was."""
     import contextlib
 
     from learnboard_tui.loop.evidence import cite_lesson
@@ -199,7 +199,7 @@ def draft_suggestions(project: Project) -> None:
 
 
 def _aside(project: Project, work: Callable[[], object]) -> None:
-    """For what must not cost the agent its answer."""
+    """Do work whose failure is only logged, since it must not cost the agent its answer."""
     try:
         work()
     except Exception as error:

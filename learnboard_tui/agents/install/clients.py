@@ -63,7 +63,7 @@ class Client:
         return shutil.which(self.name) is not None or any(map(os.path.isdir, folders))
 
     def user_files(self) -> tuple[str, str]:
-        """Those for hooks and for servers that serve every project, from `home`."""
+        """The user's own files for hooks and for servers, from `home`."""
         return os.path.basename(self.hooks_file), os.path.basename(self.servers_file)
 
     def for_user(self) -> Self:
@@ -122,5 +122,5 @@ def all_clients() -> dict[str, Client]:
 
 
 def main_checkout(project: Project) -> str:
-    """As clients find it: the folder around the shared `.git`. Other layouts have none for them."""
+    """The main checkout as clients find it: the folder around the shared `.git`, if there is one."""
     return project.main_root if os.path.basename(project.git_common_dir or "") == ".git" else project.root

@@ -228,7 +228,7 @@ class JsonFile(HooksFile):
             self._blanks["/".join(path)] = spacing
 
     def _tidy(self, *path: str) -> None:
-        """What our entries left empty goes too, unless the user had it."""
+        """Remove what our entries left empty, unless the user had it."""
         if self.document.blank_at(path) is None:
             return
         if (spacing := self._blanks.get("/".join(path))) is None:

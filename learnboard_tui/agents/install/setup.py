@@ -121,8 +121,8 @@ def _add_config(project: Project, report: Report, warn: bool, preview: bool) -> 
             write_atomic(project.config_file, config_template().encode())
         if switches:
             save_setting(project, "mode", "warn")
-    action = "created" if not existed else "updated" if switches else "unchanged"
-    report.add(project, project.config_file, action)
+    action = "updated" if switches else "unchanged"
+    report.add(project, project.config_file, action if existed else "created")
     if warn or project.settings.mode == "warn":
         report.notes.append(
             "Warn mode: repeats are recorded, not denied. `learnboard config set mode block` ends it."

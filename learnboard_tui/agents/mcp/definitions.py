@@ -176,7 +176,7 @@ def checked_arguments(name: str, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _listed(key: str, value: object) -> list[object]:
-    """Some clients send a list as its JSON text, and models write topics with commas between them."""
+    """The value as a list. Some clients send one as JSON text, and models write commas between topics."""
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
         value = value[0]
     if isinstance(value, str) and re.match(r'\s*"\[', value):

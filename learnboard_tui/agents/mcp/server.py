@@ -151,7 +151,7 @@ class Worktrees:
     def question(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.InputRequiredResult | None:
-        """Where a server may send no request, it asks by having the call repeated with the answer."""
+        """A request for the client's roots, where a server may only ask by having the call repeated."""
         is_repeated = params.request_state == _ROOTS or params.input_responses is not None
         if context.protocol_version in HANDSHAKE_VERSIONS or is_repeated or not self._asks(context):
             return None
@@ -173,7 +173,7 @@ class Worktrees:
         return url2pathname(urlsplit(str(answer.roots[0].uri)).path)
 
     def at(self, folder: str) -> tuple[Project, Tools]:
-        """Raises if the project has opted out, also since the server started."""
+        """The tools of that worktree. Raises if the project has opted out, also since the server started."""
         found = Project.find(folder) if os.path.isdir(folder) else self._start
         project = found if self._start.is_other_worktree(found) else self._start
         project.reload_settings()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def serve(project: Project) -> NoReturn:
-    """Ends the process when the client closes standard input."""
+    """Serve MCP on standard input and output, and end the process when the client leaves."""
     with (
         open(os.dup(0), encoding="utf-8", errors="replace") as incoming,
         open(os.dup(1), "wb") as outgoing,
@@ -54,6 +54,6 @@ def _load(project: Project) -> ToolServer:
 
 
 def _leave() -> NoReturn:
-    """At once: a thread that waits on a lock or the network must not keep the process alive."""
+    """Exit at once, since a thread that waits on a lock or the network must not keep the process alive."""
     sys.stderr.flush()
     os._exit(0)

@@ -83,7 +83,7 @@ def _sort(folder: str, git_dir: str | None, tracked: set[str]) -> tuple[list[str
 
 
 def _is_our_mark(folder: str, name: str) -> bool:
-    """It bears our token, or was written in this very folder, as under another LEARNBOARD_HOME."""
+    """Whether a mark bears our token, or was written in this very folder under another home."""
     if name == state.MARK + state.user_token() != state.MARK:
         return True
     path = os.path.join(folder, name)

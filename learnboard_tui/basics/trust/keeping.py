@@ -156,7 +156,7 @@ def _is_same(one: os.stat_result, other: os.stat_result) -> bool:
 
 
 def _link(source: str, target: str, name: str, *, may_copy: bool = True) -> None:
-    """From one folder to the other. Between two disks, or on one without hard links, it is a copy."""
+    """Link a file from one folder into the other, or copy it where no hard link can be made."""
     original, path = os.path.join(source, name), os.path.join(target, name)
     folder, temporary = os.path.dirname(path), os.path.join(target, _NEW)
     if os.path.realpath(folder) != folder:

@@ -121,7 +121,7 @@ def _claude(folder: str) -> Iterable[Transcript]:
 
 
 def _codex(folder: str) -> Iterable[Transcript]:
-    """A thread's files make one transcript. While a file is being compressed, it is there twice."""
+    """Codex's transcripts, each of all a thread's files. One that is being compressed is there twice."""
     threads: dict[str, dict[str, Transcript]] = {}
     for top in (folder, os.path.join(os.path.dirname(folder), "archived_sessions")):
         for each in sorted(_files("codex", top, 3, (".jsonl", ".jsonl.zst"))):

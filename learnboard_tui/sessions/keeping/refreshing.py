@@ -179,7 +179,7 @@ class Refresh:
 
         @functools.cache
         def period(client: str, home: str) -> float:
-            """A client cleans up all of its folder by the settings of whichever project it starts in."""
+            """The days that a client keeps this folder, by the settings of whichever project it starts in."""
             roots = column(database, "SELECT DISTINCT root FROM transcripts WHERE home = ?", home)
             return days_kept(client, home, *roots)
 

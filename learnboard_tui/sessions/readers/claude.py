@@ -32,7 +32,7 @@ _SAVED_OUTPUT = 1 << 20
 
 
 class ClaudeReader(Reader):
-    """A call is a block of an `assistant` row, and its result a block of a `user` row."""
+    """Reads Claude Code's rows. A call is a block of an `assistant` row, its result of a `user` row."""
 
     idle = re.compile(
         rb'\{(?:"type":"(?:file-history-snapshot|last-prompt|permission-mode|api-request-blob)"'
@@ -194,7 +194,7 @@ class ClaudeReader(Reader):
 
 
 def _slash_command(text: str) -> str:
-    """As it was typed. The client's own commands, such as `/clear`, begin with their name and ask nothing."""
+    """A slash command as it was typed. The client's own, such as `/clear`, ask nothing."""
     name, given = _SLASH_NAME.search(text), _SLASH_ARGUMENTS.search(text)
     arguments = given[1].strip() if given else ""
     if not name or (name.start() == 0 and not arguments):

@@ -41,7 +41,7 @@ _PROCESS = "process "
 
 
 class CodexReader(Reader):
-    """A call's event is trusted over the output that the model saw."""
+    """Reads Codex's rows. A call's event is trusted over the output that the model saw."""
 
     idle = re.compile(
         rb'\{"timestamp":"[^"]*+",(?:"ordinal":\d++,)?"type":"\w++","payload":\{"type":'

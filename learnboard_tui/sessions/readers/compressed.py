@@ -15,7 +15,7 @@ else:
 
 @contextmanager
 def decompressed(path: str) -> Iterator[BinaryIO]:
-    """Damage is an OSError, as with any file that cannot be read."""
+    """A compressed transcript, open for reading. Damage is an OSError, as with any unreadable file."""
     try:
         with zstd.open(path) as file:
             yield cast("BinaryIO", file)

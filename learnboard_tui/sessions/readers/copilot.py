@@ -24,7 +24,7 @@ _USAGE = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens")
 
 
 class CopilotReader(Reader):
-    """A call is a `tool.execution_start` event, and its result a `tool.execution_complete`."""
+    """Reads Copilot's events. A call is `tool.execution_start`, its result `tool.execution_complete`."""
 
     @classmethod
     def about_path(cls, path: str) -> About:
@@ -91,7 +91,7 @@ class CopilotReader(Reader):
             self.prompt(key, time, string(table(data.get("result")).get("feedback")), counts=False)
 
     def _complete(self, data: Row, key: str, time: float) -> None:
-        """A command that runs on is ended by a later call, whose result names its shell."""
+        """Give a call its result. A command that runs on is ended by a later call, which names its shell."""
         call, said = data["toolCallId"], _said(data)
         waiting = self.calls.get(call)
         if not waiting and (stopped := _STOPPED.match(said)):

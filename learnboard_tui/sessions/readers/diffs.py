@@ -14,7 +14,7 @@ _MARK = re.compile(r"^\*\*\* .*\n?", re.MULTILINE)
 
 
 def edit_diff(arguments: Row) -> str:
-    """That of a call that replaces some texts with others."""
+    """The diff of a call that replaces some texts with others."""
     return "".join(
         _replaced(first_string(edit, *_OLD), first_string(edit, *_NEW))
         for edit in arguments.get("edits") or [arguments]

@@ -72,7 +72,7 @@ class _Document(Lines):
 
 
 class GeminiReader(Reader):
-    """A message is written again, whole, each time that one of its calls moves on."""
+    """Reads Gemini's rows. A message is written again, whole, each time that one of its calls moves on."""
 
     _compressed = 0.0
 

@@ -26,7 +26,7 @@ def _opened(path: str) -> AbstractContextManager[BinaryIO]:
 
 
 class Lines:
-    """Reads on from `position`, and never past a line that is still being written."""
+    """A transcript's lines from `position` on, never past one that is still being written."""
 
     def __init__(self, path: str, position: int = 0) -> None:
         self.path = path

@@ -26,7 +26,7 @@ _HEADLESS = '{"permission":"question","pattern":"*","action":"deny"}'
 
 
 class Parts(Lines):
-    """A part is changed in place. So a row's place is its row id, and `position` is a time of change."""
+    """OpenCode's parts as rows. They change in place, so a place is a row id and `position` a time."""
 
     def read(self, amount: int, idle: object = None) -> Iterator[tuple[int, Row | None]]:
         file, _, session = self.path.rpartition("#")
@@ -52,7 +52,7 @@ class Parts(Lines):
                     yield place, part and part | dict(zip(_FROM_MESSAGE, more, strict=True))
 
     def seal(self) -> int:
-        """Changes when the user takes a turn back."""
+        """A value that changes when the user takes a turn back."""
         file, _, session = self.path.rpartition("#")
         query = "SELECT count(*) FROM part WHERE session_id = ? AND time_created < ?"
         with opened(file) as database:
@@ -60,7 +60,7 @@ class Parts(Lines):
 
 
 class OpenCodeReader(Reader):
-    """A part holds a call and its result."""
+    """Reads OpenCode's parts, each of which holds a call and its result."""
 
     @classmethod
     def rows(cls, path: str, position: int = 0) -> Lines:

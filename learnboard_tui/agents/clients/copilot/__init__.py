@@ -122,7 +122,7 @@ def _read_result(event: Event, said: str) -> bool:
 
 
 def _note_compaction(event: Event) -> None:
-    """Compaction drops the briefing and no event follows it, so a mark is left for the next call."""
+    """Leave a mark for the next call to brief again, as no event follows a compaction."""
     mark = _compaction_mark(event)
     os.makedirs(os.path.dirname(mark), exist_ok=True)
     open(mark, "wb").close()

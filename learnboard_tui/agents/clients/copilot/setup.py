@@ -15,7 +15,7 @@ from learnboard_tui.project import Project
 
 
 class FlatHooksFile(JsonFile):
-    """Copilot lists an event's hooks directly, each with its own matcher and a command for each shell."""
+    """Copilot's hooks: a flat list for each event, each with a matcher and a command for each shell."""
 
     def add_hooks(self, events: Mapping[str, str], command: str, timeout: int) -> None:
         if not self.document.value:

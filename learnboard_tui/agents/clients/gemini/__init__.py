@@ -133,13 +133,13 @@ def _require(matches: int, many: bool) -> None:
 
 
 def _spaced_spans(text: str, old: str) -> list[tuple[int, int]]:
-    """From the start of a line, with any space between words and brackets."""
+    """Where the old text stands from a line's start, with any space between words and brackets."""
     tokens = r"\s*".join(map(re.escape, re.findall(_TOKEN, old)))
     return [found.span() for found in re.finditer(rf"(?m)^[ \t]*{tokens}", text)] if tokens else []
 
 
 def _indented(block: str, indent: str) -> str:
-    """With its first line moved to `indent`, and the others along with it."""
+    """The text with its first line moved to `indent`, and the others along with it."""
     own = _indent_of(block)
     bare = (line.removeprefix(own) if line.startswith(own) else line.lstrip() for line in block.split("\n"))
     return "\n".join(indent + line if line.strip() else "" for line in bare)

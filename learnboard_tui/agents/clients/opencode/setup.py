@@ -56,12 +56,12 @@ class PluginFile(HooksFile):
     remove_server = remove_hooks
 
     def _harms_nothing(self) -> bool:
-        """All of it is ours."""
+        """Always true, since the whole file is ours."""
         return True
 
     @property
     def _plain(self) -> str:
-        """Git may have checked it out with other line ends."""
+        """The text with LF line ends, as git may have checked it out with others."""
         return self._text.replace("\r\n", "\n")
 
     def _constants(self) -> dict[str, str]:
