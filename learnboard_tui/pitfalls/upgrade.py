@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sqlite3
 
 from learnboard_tui.ledger.runs.judge import judge_run
@@ -19,6 +18,8 @@ def rename_passes(connection: sqlite3.Connection) -> None:
     renamed = [(_kind_by_words(command), kind, command) for kind, command in passes.fetchall()]
     connection.execute("BEGIN IMMEDIATE")
     connection.executemany("UPDATE OR REPLACE passes SET kind = ? WHERE kind = ? AND command = ?", renamed)
+    # The next `learn` reads every session again, and so sees which of them did run tests.
+    connection.execute("UPDATE sessions SET learned = NULL")
     connection.execute("PRAGMA user_version = 2")
     connection.execute("COMMIT")
 
@@ -29,9 +30,6 @@ def _kind_by_words(command: str) -> str:
     checks = [check for _, check in judge_run(command, 0, "").line_checks.values()]
     if len(checks) != 1 or any(call.writes for call in calls_of(command, root)):
         return ""
-    if is_part(check := checks[0]):
-        return ""
-    is_named_so = re.search("test|spec", " ".join([check.name, *check.tasks]))
-    if check.kind == "test" and check.toolchain.drives == ANY and not is_named_so:
+    if is_part(check := checks[0]) or (check.kind == "test" and check.toolchain.drives == ANY):
         return ""
     return "typecheck" if checks_types(check) else check.kind

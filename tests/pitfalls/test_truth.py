@@ -530,6 +530,7 @@ def test_a_remedy_whose_script_is_gone_is_not_offered(twice, session, pitfalls):
 def test_checks_that_the_first_format_misnamed_are_named_again(session, pitfalls):
     session("one").ran("true")
     old = [("test", "make check"), ("build", "npx tsc --noEmit"), ("lint", "yarn lint:fix")]
+    old.append(("test", "npm test"))
     connection = sqlite3.connect(pitfalls.watched_files[0], isolation_level=None)
     for name in ("one", "two"):
         connection.executemany(
