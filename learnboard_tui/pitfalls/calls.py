@@ -39,13 +39,13 @@ _SETS_PATH = ("source", ".", "eval", "nvm", "conda", "alias")
 class Call:
     """One simple command of a line."""
 
-    def __init__(self, index: int, step: SimpleCommand, directory: str, has_own_path: bool) -> None:
+    def __init__(self, index: int, step: SimpleCommand, directory: str) -> None:
         self.index = index
         """Its place in `shell.programs.walk`."""
         self.step = step
         self.directory = directory
         """Absolute; "" when it cannot be known."""
-        self.has_own_path = has_own_path
+        self.has_own_path = False
         """The line changes where programs are looked up."""
         self.has_own_syntax = False
         """The line has set the shell's options, or has begun arithmetic."""
@@ -121,32 +121,43 @@ class Call:
 
 
 def calls_of(command: str, cwd: str) -> list[Call]:
-    calls: list[Call] = []
-    has_own_path = has_own_syntax = False
-    earlier: list[str] = ["", ""]
-    for index, stop in enumerate(walk(command, cwd, resolved)):
-        words = stop.step.words or [""]
-        is_arithmetic = words[0] == earlier[1] == "("
-        has_own_syntax = has_own_syntax or is_arithmetic or not _SETS_OPTIONS.isdisjoint(words[:3])
-        if calls and earlier[0].endswith("/") and earlier[1] == "(":
-            calls[-1].runs_into_parenthesis = f"{earlier[0]}({words[0]})" in command
-        earlier = [earlier[1], words[-1]]
-        if words[0] not in ("", "(", ")", "popd"):
-            has_own_path = has_own_path or words[0] in _SETS_PATH or any(w[:5] == "PATH=" for w in words)
-            call = Call(index, stop.step, stop.directory, has_own_path)
-            call.has_own_syntax = has_own_syntax
-            for file in (*stop.step.writes, *stop.step.reads):
-                if any(sign + file in command for sign in (">", "> ", "<", "< ")):
-                    call.bare_targets.append(file)
-            call.follows_work = any(each.words[:1] != ["cd"] for each in calls[-3:])
-            calls.append(call)
-    if any(step.words == ["("] for step in flattened(command)):
-        _mark_inner_shells(command, calls)
+    calls = [
+        Call(index, stop.step, stop.directory)
+        for index, stop in enumerate(walk(command, cwd, resolved))
+        if stop.step.words[:1] not in ([], [""], ["("], [")"], ["popd"])
+    ]
+    _mark_what_precedes(flattened(command), calls)
+    _mark_unquoted(command, calls)
+    _mark_inner_shells(command, calls)
     return calls
 
 
+def _mark_what_precedes(steps: list[SimpleCommand], calls: list[Call]) -> None:
+    sets_path = sets_syntax = len(steps)
+    for at, step in reversed(list(enumerate(steps))):
+        words = step.words or [""]
+        if words[0] in _SETS_PATH or any(word.startswith("PATH=") for word in words):
+            sets_path = at
+        is_arithmetic = at and words == steps[at - 1].words == ["("]
+        if is_arithmetic or not _SETS_OPTIONS.isdisjoint(words[:3]):
+            sets_syntax = at
+    for at, call in enumerate(calls):
+        call.has_own_path, call.has_own_syntax = call.index >= sets_path, call.index >= sets_syntax
+        call.follows_work = any(each.words[:1] != ["cd"] for each in calls[max(at - 3, 0) : at])
+
+
+def _mark_unquoted(command: str, calls: list[Call]) -> None:
+    """The parser drops these quotes and splits at parentheses, so the line's own text is asked."""
+    for call, following in zip(calls, [*calls[1:], None], strict=False):
+        files, signs = (*call.step.writes, *call.step.reads), (">", "> ", "<", "< ")
+        call.bare_targets = [file for file in files if any(sign + file in command for sign in signs)]
+        if following and (last := call.step.words[-1]).endswith("/"):
+            call.runs_into_parenthesis = f"{last}({following.step.words[0]})" in command
+
+
 def _mark_inner_shells(command: str, calls: list[Call]) -> None:
-    for step in split_line(command):
+    has_subshell = any(step.words == ["("] for step in flattened(command))
+    for step in split_line(command) if has_subshell else []:
         shell = unwrap(step.words)[0]
         if shell and (script := inner_command_line(shell)):
             inner = [each.spellings for each in flattened(script)]
