@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import re
+import shutil
 from contextlib import suppress
 
 from learnboard_tui.basics.decoding import read_text
@@ -19,13 +20,13 @@ _JAVASCRIPT = r"package(?:-lock)?\.json|pnpm-lock\.yaml|(?:yarn|bun)\.lockb?", "
 
 def may_be_supplied(root: str, pitfall: Pitfall) -> bool:
     mistake, since = pitfall.mistake, pitfall.last_seen
-    if mistake.form == PROGRAM and pitfall.worked:
-        return False  # `uv run pytest` or `python3` is right whatever was installed.
     was_there = mistake.form in (FLAG, SUBCOMMAND)
     program = mistake.caller.partition(" ")[0] if was_there else mistake.word
     # A transcript may be from another machine, but what a hook saw is from this one.
-    if pitfall.was_seen_live and _is_new_on_path(program, since):
+    if pitfall.was_seen_live and (path := shutil.which(program)) and os.lstat(path).st_ctime > since:
         return True
+    if mistake.form == PROGRAM and pitfall.worked:
+        return False  # `uv run pytest` or `python3` is right whatever the project asks for.
     if program in HARMLESS:
         return False  # The system's own, whatever package shares its name.
     wanted = {program, f"{program}-{mistake.word.strip('-').partition('-')[0]}"}
@@ -49,12 +50,6 @@ def _gained_packages(programs: str, since: float) -> bool:
     top = os.path.dirname(programs)
     inner = glob.glob("lib/python*/site-packages", root_dir=top)
     return any(os.path.getmtime(os.path.join(top, each)) > since for each in inner or ["."])
-
-
-def _is_new_on_path(program: str, since: float) -> bool:
-    paths = (os.path.join(folder, program) for folder in os.get_exec_path())
-    found = next(filter(os.path.isfile, paths), None)
-    return found is not None and os.lstat(found).st_ctime > since
 
 
 def _declared(files: list[os.DirEntry[str]]) -> set[str]:

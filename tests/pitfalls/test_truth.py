@@ -511,13 +511,13 @@ def test_a_plugin_that_no_manifest_names_ends_a_refusal(twice, session, root):
 
 
 def test_a_program_that_was_installed_is_no_longer_missing(twice, session, pitfalls, tmp_path, monkeypatch):
-    twice("zork a", "bash: zork: command not found")
+    twice("zork a", "bash: zork: command not found", "npx zork a")
     twice("quux a", "bash: quux: command not found")
     for command in ("npm install zork", "docker exec web apt install zork", "brew install quux"):
         session("three").ran(command, "done")
     assert [each.subject for each in pitfalls.all()] == ["zork"]
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    (tmp_path / "zork").touch()
+    (tmp_path / ("zork.exe" if os.name == "nt" else "zork")).touch(0o755)
     assert not pitfalls.all()
 
 
