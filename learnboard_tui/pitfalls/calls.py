@@ -33,7 +33,7 @@ _OTHER_MACHINES = ("ssh", "wsl")
 _CONTAINERS = ("docker", "docker-compose", "podman", "podman-compose", "nerdctl", "kubectl", "devcontainer")
 _RELAYS = frozenset({"build", "up", "logs"})
 _SETS_OPTIONS = frozenset({"setopt", "unsetopt", "emulate", "noglob", "nonomatch", "nomatch"})
-_SETS_PATH = ("source", ".", "eval", "nvm", "conda", "alias")
+_SETS_PATH = ("source", ".", "eval", "nvm", "conda", "corepack", "alias")
 
 
 class Call:

@@ -75,10 +75,20 @@ class Pitfalls:
             return []
         with self._store() as store:
             passes = list(map(WorkingCommand._make, store.passes()))
+        if not (passes := [each for each in passes if each.kind in _KINDS_OF_CHECK]):
+            return []
+        from learnboard_tui.pitfalls.calls import calls_of
+        from learnboard_tui.pitfalls.tree import Tree
+
+        tree = Tree(self._root)
+        told = self.all() if self._folder.watched(" ".join(each.command for each in passes)) else []
+        refused = [each.mistake for each in told if each.kind == records.COMMAND]
         best: dict[str, WorkingCommand] = {}
         for each in passes:
-            if each.kind in _KINDS_OF_CHECK and each.kind not in best and self._may_still_work(each.command):
-                best[each.kind] = each
+            if each.kind not in best and not tree.has_lost(each.command, each.last_passed):
+                calls = calls_of(each.command, self._root)
+                if not any(mistake.call_in(calls, self._root) for mistake in refused):
+                    best[each.kind] = each
         return [best[kind] for kind in _KINDS_OF_CHECK if kind in best]
 
     def briefing_lines(self, loaded: str = "") -> list[str]:
@@ -106,15 +116,6 @@ class Pitfalls:
             for kind, most in _MOST_BRIEFED.items()
             for pitfall in [each for each in active if each.kind == kind][:most]
         ]
-
-    def _may_still_work(self, command: str) -> bool:
-        from learnboard_tui.pitfalls.calls import calls_of
-        from learnboard_tui.pitfalls.tree import Tree
-
-        calls = calls_of(command, self._root)
-        told = [each.mistake for each in self.all()] if self._folder.watched(command) else []
-        is_refused = any(each.form and each.call_in(calls, self._root) for each in told)
-        return not is_refused and not Tree(self._root).has_lost(command)
 
     def _check_against_tree(self, pitfalls: list[Pitfall]) -> None:
         """An agent that heeds a pitfall never tries it again, so only the files can show that it is over."""

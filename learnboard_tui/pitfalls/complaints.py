@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from learnboard_tui.pitfalls import forms
 from learnboard_tui.pitfalls.calls import READERS, Call, resolved, within
-from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, READ_ONLY, SCRIPT, SHAPE, SUBCOMMAND
-from learnboard_tui.pitfalls.mistake import PIPS, Mistake, caller_of, shapes_of
+from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, READ_ONLY, SHAPE, SUBCOMMAND
+from learnboard_tui.pitfalls.mistake import PIPS, Mistake, caller_of, is_per_folder, shapes_of
 from learnboard_tui.shell.wrappers import program_name
 
 _NOT_FOR_THE_AGENT = ("go run", "cargo run", "dotnet run")
@@ -91,12 +91,13 @@ class Complaints:
         named += [(call, words) for call, words in layers if program_name(words[0]) == by]
         suspects: dict[int, Mistake] = {}
         for call, words in named or layers:
-            directory = within(self._root, call.directory) if form == SCRIPT else ""
-            if directory is None or "/tmp/" in words[0] or " ".join(words[:2]) in _NOT_FOR_THE_AGENT:
+            if "/tmp/" in words[0] or " ".join(words[:2]) in _NOT_FOR_THE_AGENT:
                 continue
             for spelled in _spellings(word, words) if form == FLAG else [word]:
                 if (caller := caller_of(words, spelled, form)) and (form == FLAG or caller.count(" ") < 4):
-                    suspects.setdefault(call.index, Mistake(form, caller, spelled, directory))
+                    directory = within(self._root, call.directory) if is_per_folder(form, caller) else ""
+                    if directory is not None:
+                        suspects.setdefault(call.index, Mistake(form, caller, spelled, directory))
         found = list(suspects.values())
         if form == FLAG and not named and len({each.id for each in found}) > 1:
             # Either call may be the one. Filters at the end of a pipe sign their own errors.

@@ -56,6 +56,7 @@ _COMPLAINTS = (
         rf"{_LEAD}(?:Command|Task) {_WORD}\" (?:not found|does not)",
     ),
     (SCRIPT, ("find a script named",), rf"{_LEAD}Couldn't find a script named {_WORD}"),
+    (SCRIPT, ("selected packages has",), rf"{_LEAD}None of the selected packages has a {_WORD}"),
     (SCRIPT, ("no rule to make",), rf"g?make: \*\*\* No rule to make target {_WORD}'\."),
     (SCRIPT, ("no task ", "task not found"), rf"{_LEAD}(?:no task|Task not found:) {_WORD}"),
     (SCRIPT, ("not contain recipe",), rf"{_LEAD}Justfile does not contain recipes? {_WORD}"),

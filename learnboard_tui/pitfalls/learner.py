@@ -66,9 +66,13 @@ class Learner:
         with self._store() as store:
             ids = [id for id in ids if self._session not in store.sessions_spared(id)]
             active = [each for id in ids for each in store.pitfalls(id=id) if each.state == ACTIVE]
+            found = []
             for each in active:
                 tree.review(each)
-            found = [each for each in active if each.state == ACTIVE][:3]
+                refused = [seen.command for seen in each.sightings]
+                if each.state == ACTIVE and not each.mistake.may_work(calls, self.root, refused):
+                    found.append(each)
+            found = found[:3]
             for each in found:
                 if each.first_told is None:
                     store.mark_told(each.id, self._session, time.time())

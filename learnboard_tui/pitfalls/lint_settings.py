@@ -6,6 +6,7 @@ import os
 import re
 
 from learnboard_tui.basics.decoding import read_text
+from learnboard_tui.pitfalls.past import Past
 
 _FILES = r"(?i)lintrc|golangci|flake8|(?:lint|biome|ruff|rubocop|pyproject|tox)\.|setup\.cfg|cargo\.toml"
 _LEVEL = r"""["']?\s*[:=][\s\[{-]*(?:["']?(?:level|Enabled)["']?\s*[:=]\s*)?["']?(\w+)"""
@@ -23,7 +24,8 @@ def is_switched_off(root: str, rule: str, file: str, last_broken: float) -> bool
                 text = re.sub(r"(?m)(?:^|\s)(?:#|//).*", "", read_text(entry.path).replace("\r", ""))
                 if any(_refuses(text, name) for name in rule.split()) or _omits(entry.name, text, rule, file):
                     return True
-    return False
+    # Without those settings, the project may have another linter.
+    return any(re.search(_FILES, name) for name in Past(root, file.rpartition("/")[0], last_broken).deleted())
 
 
 def _refuses(text: str, rule: str) -> bool:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.pitfalls.calls import Call, within
-from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, READ_ONLY, SCRIPT, SHAPE
+from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, READ_ONLY, SCRIPT, SHAPE, SUBCOMMAND
 from learnboard_tui.shell.posix import outside_quotes, split, substitutions
 from learnboard_tui.shell.wrappers import program_name
 
 PIPS = ("pip", "pip3")
 _DECLARES = ("export", "local", "declare", "typeset", "readonly")
+_INSTALLS = frozenset({"install", "i", "add"})
+_PROBES = ("command", "which", "type", "hash")
 _SOURCE = (["source"], ["."])
 _SHAPE_MARKS = {"pattern": "*", "query": "?", "brackets": "[", "group": "/(", "equals": "==", "sed": "sed"}
 _PATTERN_FLAGS = ("-name", "-iname", "-path", "-g", "--glob", "--include", "--exclude")
@@ -35,7 +37,7 @@ class Mistake:
         """The program, with its subcommands, that refused the word."""
         self.word = word
         self.directory = directory
-        """SCRIPT: where it is missing, from the project's root."""
+        """From the project's root, for a mistake that `is_per_folder`."""
         self.fields = [form, caller, word, directory]
         self.is_about_the_shell = form == SHAPE and word != "sed"
 
@@ -70,13 +72,34 @@ class Mistake:
         """The first call that makes this mistake."""
         return next((call for call in calls if self._is_in(call, root)), None)
 
+    def may_work(self, calls: list[Call], root: str, refused: list[str]) -> bool:
+        """Whether this line has taken care of the mistake, in a way that the `refused` lines had not."""
+        if self.form == SHAPE or not (call := self.call_in(calls, root)):
+            return False
+        earlier = calls[: calls.index(call)]
+        is_asked = any(each.words[-1:] == [self.word] and each.words[0] in _PROBES for each in earlier)
+        if (is_asked and call.step.joiner == "&&") or any(map(self._is_installed_by, earlier)):
+            return True
+        # A path, a version or a plugin picks another copy of the program.
+        picks = [words[0].removeprefix("./") for words in call.layers if {"/", "@"} & set(words[0])]
+        picks += [word for word in call.words if word == "--with"]
+        is_same_copy = any(all(pick in command for pick in picks) for command in refused)
+        return self.form in (FLAG, SUBCOMMAND) and not is_same_copy
+
     def installed_by(self, calls: list[Call]) -> Call | None:
-        """The last call, if it installs this missing program or module for the whole machine."""
-        if self.form not in (PROGRAM, MODULE) or not calls or calls[-1].is_guest or calls[-1].sent_away:
+        """The last call, if it installs what is missing for the whole machine."""
+        if self.form == SCRIPT or not calls or not self._is_installed_by(call := calls[-1]):
             return None
-        words = calls[-1].words
-        is_for_project = not set(_RUNS_SCRIPTS).isdisjoint(words[:1]) and "-g" not in words
-        return calls[-1] if "install" in words[:4] and self.word in words[2:] and not is_for_project else None
+        is_for_project = "add" in call.words or call.words[0] in _RUNS_SCRIPTS
+        return None if is_for_project and "-g" not in call.words else call
+
+    def _is_installed_by(self, call: Call) -> bool:
+        """A plugin is named after the word that it brings: `pytest-cov`, `cargo-nextest`."""
+        verb = next((at for at, word in enumerate(call.words[:4]) if word in _INSTALLS), 0)
+        if not verb or call.is_guest or call.sent_away or "git" in call.words[:verb]:
+            return False
+        packages = [f"-{word}" for word in call.words[verb + 1 :] if word[:1] != "-"]
+        return any(each.endswith(f"-{self.word.lstrip('-')}") for each in packages)
 
     def _is_in(self, call: Call, root: str) -> bool:
         if call.is_guest or (
@@ -98,9 +121,15 @@ class Mistake:
             return not call.has_own_path and call.words[:3] == [self.caller, "-m", self.word]
         if self.caller in PIPS and (call.has_own_path or _is_other_pip(call)):
             return False
-        if self.form == SCRIPT and within(root, call.directory) != self.directory:
+        if is_per_folder(self.form, self.caller) and within(root, call.directory) != self.directory:
             return False
         return any(caller_of(words, self.word, self.form) == self.caller for words in call.layers)
+
+
+def is_per_folder(form: str, caller: str) -> bool:
+    """Each package has scripts of its own, and a script's flags go to whatever it starts there."""
+    runner, *rest = caller.split(" ")
+    return form == SCRIPT or (runner in ("npm", "pnpm", "yarn") and rest[:1] in (["run"], ["test"]))
 
 
 def caller_of(words: list[str], word: str, form: str) -> str | None:

@@ -18,6 +18,7 @@ _STAND_INS = (
     {"python", "python3", "py"},
     {"docker", "podman"},
     {"mysql", "mariadb"},
+    {"docker-compose", "compose"},
 )
 
 
@@ -42,7 +43,8 @@ def names_same_job(mistake: Mistake, word: str) -> bool:
     """`python3` for `python`, `type-check` for `typecheck`, `test` for `test:unit`."""
     if mistake.form in (PROGRAM, MODULE):
         name, other = mistake.word.rpartition("/")[2], word.rpartition("/")[2]
-        return other in (name, f"{name}3", f"g{name}") or any({name, other} <= each for each in _STAND_INS)
+        is_variant = other in (name, f"{name}3", f"g{name}", f"{name}w")
+        return is_variant or any({name, other} <= each for each in _STAND_INS)
     wanted, found = _parts(mistake.word), _parts(word)
     # `lint` does all that `lint:css` would, but `test` seldom runs `test:e2e`.
     is_wider = found == wanted[:1] and (kind_of_name(word) == "lint" or wanted == ["test", "unit"])
@@ -60,6 +62,7 @@ def _other_start(mistake: Mistake, call: Call) -> list[str]:
         for at, word in enumerate(words[: len(caller) + 2]):
             before = [program_name(words[0]), *words[1:at]]
             is_run = at == 0 or before[-len(caller) :] == caller or before[1:] == ["run"]
+            is_run = is_run or f"{before[-1]}-{word}" == mistake.word
             if is_run and names_same_job(mistake, word):
                 return call.words[: len(call.words) - len(words) + at + 1]
     return []

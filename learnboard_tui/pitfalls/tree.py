@@ -13,6 +13,7 @@ from learnboard_tui.basics.text import one_line
 from learnboard_tui.pitfalls.calls import Call, calls_of, within
 from learnboard_tui.pitfalls.forms import FLAG, MODULE, PROGRAM, SCRIPT, SHAPE
 from learnboard_tui.pitfalls.mistake import Mistake, shapes_of
+from learnboard_tui.pitfalls.past import Past
 from learnboard_tui.pitfalls.records import RETIRED, Pitfall
 from learnboard_tui.pitfalls.supplies import may_be_supplied
 from learnboard_tui.shell.posix import quote
@@ -67,12 +68,16 @@ class Tree:
         return moment if moment < before else 0
 
     def review(self, pitfall: Pitfall) -> None:
-        """Retire a broken command that may work now, and drop a remedy whose script is gone."""
+        """Retire a broken command that may work now, and drop a remedy that may not."""
         mistake = pitfall.mistake
         remedy = f"cd {quote(mistake.directory or '.')} && {pitfall.worked}"
-        if mistake.form != SHAPE and (self._has_gained(pitfall) or may_be_supplied(self._root, pitfall)):
+        if mistake.form == SHAPE:
+            return
+        folder, since = mistake.directory, pitfall.last_seen
+        is_moot = not self.has(folder) and Past(self._root, folder, since).deleted()
+        if is_moot or self._has_gained(pitfall) or may_be_supplied(self._root, pitfall):
             pitfall.state = RETIRED
-        elif mistake.form == SCRIPT and pitfall.worked and self.has_lost(remedy):
+        elif mistake.form != FLAG and pitfall.worked and self.has_lost(remedy, since):
             pitfall.worked = ""
 
     def _has_gained(self, pitfall: Pitfall) -> bool:
@@ -93,7 +98,10 @@ class Tree:
             return any(mistake.word in text for text in self._changed(("conftest.py",), since))
         if mistake.form == FLAG:
             # The script may start another program now.
-            return runner in _JAVASCRIPT and rest[:1] == ["run"] and self._is_newer("package.json", since)
+            manifest = posixpath.join(mistake.directory, "package.json")
+            return (
+                runner in _JAVASCRIPT and rest[:1] in (["run"], ["test"]) and self._is_newer(manifest, since)
+            )
         if runner not in _MANIFESTS:
             is_task = mistake.form == SCRIPT or runner.endswith(".py")
             return is_task and self._may_define(mistake.word, since)
@@ -116,8 +124,8 @@ class Tree:
         pattern = os.path.expanduser(shapes_of(call)[mistake.word])
         return any(glob.iglob(pattern, root_dir=call.directory or self._root))
 
-    def has_lost(self, command: str) -> bool:
-        """Whether a command that once worked names a script, a file or a folder that is gone."""
+    def has_lost(self, command: str, worked_at: float) -> bool:
+        """Whether a script, a file or a tool of a command that once worked is gone, or is another now."""
         call = calls_of(command, self._root)[-1]
         folder = within(self._root, call.directory) or ""
         if not self.has(folder):
@@ -125,6 +133,9 @@ class Tree:
         runner, *rest = call.layers[-1] if call.words[0] == "rtk" else call.words
         paths = [word for word in (runner, *rest) if re.fullmatch(r"[\w.][\w./-]*/[\w-]*(?:\.\w+)?", word)]
         if not all(self.has(posixpath.join(folder, path)) for path in paths):
+            return True
+        past = Past(self._root, folder, worked_at)
+        if past.has_dropped(call.words) or any(_serves(name, call) for name in past.deleted()):
             return True
         name = next((word for word in rest if word not in ("run", "task")), "-")
         is_script = "run" in rest[:1] or runner in ("npm", "pnpm", "yarn", "make", "just", "task")
@@ -153,7 +164,9 @@ class Tree:
         if any(self._names(file, runner, name) for file in self._nearest(folder, runner)):
             return True
         others = _manifests_in(self._files(), runner) if since is not None else []
-        return any(self._is_newer(file, since or 0) and self._names(file, runner, name) for file in others)
+        newer = [file for file in others if self._is_newer(file, since or 0)]
+        # Gradle's plugins bring tasks that no file names.
+        return any(runner.startswith("gradle") or self._names(file, runner, name) for file in newer)
 
     def _names(self, file: str, runner: str, name: str) -> bool:
         text = read_text(os.path.join(self._root, file))
@@ -194,6 +207,13 @@ class Tree:
             words = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
             self._listed = os.fsdecode(ask_git(self._root, *words, timeout=0.5) or b"").split("\0")
         return self._listed
+
+
+def _serves(file: str, call: Call) -> bool:
+    """Whether the call names the file, or runs the tool that it is for: `poetry.lock`, `jest.config.js`."""
+    programs = tuple(posixpath.basename(words[0]) for words in call.layers)
+    is_manifest = any(_manifests_in([file], each) for each in programs if each in _MANIFESTS)
+    return is_manifest or file in call.words or file.lower().lstrip(".").startswith(programs)
 
 
 def _manifests_in(files: list[str], runner: str) -> list[str]:

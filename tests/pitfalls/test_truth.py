@@ -49,6 +49,12 @@ def twice(session):
         ),
         ("npm run cp:a-b", 'npm error Missing script: "cp:a-b"', "npm run cp:b-a", ""),
         ("python a.py", "bash: 줄 1: python: 명령어를 찾을 수 없음", "python3 a.py", "python3"),
+        (
+            "docker-compose up",
+            "bash: docker-compose: command not found",
+            "docker compose up",
+            "docker compose",
+        ),
         ("isort a.py", "bash: isort: command not found", "node a.py", ""),
         ("isort a.py", "bash: isort: command not found", "python3 -m isort a.py", "python3 -m isort"),
         ("isort a.py", "bash: isort: command not found", ". env/bin/activate; python -m isort a.py", ""),
@@ -553,3 +559,107 @@ def test_a_failure_of_changes_that_were_thrown_away_is_not_old(session):
     git("restore", "app.py")
     second.ran("touch app.py")
     assert OLD not in second.ran("pytest", BROKEN, 1)
+
+
+@pytest.fixture
+def committed(session, root):
+    def commit(file, text):
+        session("one").outside(file, text)
+        git("add", "-A")
+        git("commit", "-m", "Add it")
+
+        def change(text):
+            if text is None:
+                (root / file).unlink()
+            else:
+                session("one").outside(file, text)
+            os.utime(root / file if text else (root / file).parent, (time.time() + 1,) * 2)
+
+        return change
+
+    return commit
+
+
+@pytest.mark.parametrize(
+    ("command", "file", "then", "now", "is_told"),
+    [
+        ("make test", "Makefile", "test:\n\tpytest\n", None, False),
+        ("make test", "Makefile", "test:\n\tpytest\n", "test:\n\truff check\n", False),
+        ("make test", "Makefile", "test:\n\tpytest -q\n", "test: deps\n\tpytest -x\n", True),
+        ("poetry run pytest", "poetry.lock", "", None, False),
+        ("pytest -c unit.ini", "unit.ini", "", None, False),
+        ("pytest", "notes.txt", "", None, True),
+        ("cd web && npm test", "web/package.json", '{"scripts": {"test": "jest"}}', None, False),
+        ("npm test", "package.json", '{"scripts": {"test": "jest"}}', '{"scripts": {"test": "tsc"}}', False),
+        ("npm t", "package.json", '{"scripts": {"a": "npm run b"}}', "{}", True),
+        ("uv run pytest", "pyproject.toml", 'dev = ["pytest"]', 'dev = ["ward"]', False),
+        ("uv run pytest", "pyproject.toml", 'dev = ["pytest", "ward"]', 'dev = ["pytest>=9"]', True),
+        ("docker compose exec web pytest", "compose.yml", "  web: {}\n", "  api: {}\n", False),
+    ],
+)
+def test_a_command_is_vouched_for_while_what_it_stood_on_is_there(
+    committed, session, pitfalls, command, file, then, now, is_told
+):
+    change = committed(file, then)
+    session("one").ran(command, PASSED)
+    assert pitfalls.working_commands()
+    change(now)
+    assert bool(pitfalls.working_commands()) == is_told
+
+
+@pytest.mark.parametrize(("file", "form"), [("poetry.lock", "poetry run zork"), ("zorkw", "./zorkw")])
+def test_a_remedy_goes_with_its_files(committed, twice, pitfalls, file, form):
+    change = committed(file, "")
+    twice("zork a", "bash: zork: command not found", f"{form} a")
+    assert [each.worked for each in pitfalls.all()] == [form]
+    change(None)
+    assert [each.worked for each in pitfalls.all()] == [""]
+
+
+def test_a_habit_goes_with_its_linters_settings(committed, session, pitfalls):
+    change = committed("web/eslint.config.js", "")
+    command, output = LINTS["eslint"]
+    for name in ("cart", "tax", "stock"):
+        session(name).ran(command, output.format(name), 1)
+    assert pitfalls.briefing_lines()
+    change(None)
+    assert not pitfalls.briefing_lines()
+
+
+def test_a_missing_script_goes_with_its_folder(committed, twice, pitfalls, root):
+    change = committed("web/package.json", "{}")
+    twice("cd web && pnpm -r seed", 'ERR_PNPM_NO_SCRIPT  None of the selected packages has a "seed" script')
+    assert pitfalls.all()
+    change(None)
+    (root / "web").rmdir()
+    assert not pitfalls.all()
+
+
+def test_any_change_to_a_gradle_build_may_bring_a_task(committed, twice, pitfalls):
+    change = committed("build.gradle", "")
+    twice("./gradlew tidy", "Task 'tidy' not found in root project 'shop'.")
+    assert pitfalls.all()
+    change("plugins { id 'neat' }")
+    assert not pitfalls.all()
+
+
+@pytest.mark.parametrize(
+    ("refused", "error", "cared_for"),
+    [
+        ("zork a", "bash: zork: command not found", "command -v zork && zork a"),
+        ("zork a", "bash: zork: command not found", "brew install zork\nzork a"),
+        ("zork a", "bash: zork: command not found", "corepack enable && zork a"),
+        ("cargo zork", "error: no such command: `zork`", "cargo install cargo-zork && cargo zork"),
+        ("uv run zork", "error: Failed to spawn: `zork`", "uv add --dev zork && uv run zork"),
+        ("pytest --cov", "unrecognized arguments: --cov", "uv run --with pytest-cov pytest --cov"),
+        ("npx vite --x1", "error: unknown option --x1", "npx vite@4 --x1"),
+        ("python a/gen.py --x1", "gen.py: error: unrecognized arguments: --x1", "python b/gen.py --x1"),
+        ("cd a && npm test -- --x1", "error: unknown option --x1", "cd b && npm test -- --x1"),
+    ],
+)
+def test_no_note_for_a_line_that_installs_asks_or_runs_another_copy(
+    twice, session, refused, error, cared_for
+):
+    twice(refused, error)
+    assert session("three").before(f"git add zork && {refused}")
+    assert not session("three").before(cared_for)
