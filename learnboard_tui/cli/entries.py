@@ -86,7 +86,7 @@ def read_or_fail(notebook: Library, *, quiet: bool = False) -> Snapshot:
     return snapshot
 
 
-def listed(kind: str, notebook: str | None) -> list[Entry]:
+def listed_entries(kind: str, notebook: str | None) -> list[Entry]:
     """The entries of all notebooks or of one. With --file, that file is meant unless another is named."""
     library = current_library()
     entries = read_or_fail(library).entries(kind)

@@ -26,7 +26,7 @@ from learnboard_tui.cli.common import (
     warn,
 )
 from learnboard_tui.cli.fact_output import (
-    masked,
+    masked_fact,
     print_facts,
     progress_bar,
     say_details,
@@ -76,7 +76,7 @@ def remember(
     with _open(use_model=not no_model) as facts:
         paths = [_from_root(item) for item in evidence]
         done = facts.remember(text, scope=_scope(scope), tags=tags, evidence=paths, supersedes=supersedes)
-    done = replace(done, related=tuple(replace(each, fact=masked(each.fact)) for each in done.related))
+    done = replace(done, related=tuple(replace(each, fact=masked_fact(each.fact)) for each in done.related))
     if done.notice:
         warn(_without_vectors("Its vector", done.notice))
     if as_json:
@@ -100,7 +100,7 @@ def search(query: str, scope: str | None, limit: int, no_model: bool, as_json: b
             result = facts.search(query, scope=_scope(scope), limit=limit)
     if result.notice and not no_model:
         warn(result.notice)
-    hits = [replace(hit, fact=masked(hit.fact)) for hit in result.hits]
+    hits = [replace(hit, fact=masked_fact(hit.fact)) for hit in result.hits]
     if as_json:
         print_json([hit.to_json() for hit in hits])
     else:

@@ -36,7 +36,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
         yield report
 
 
-def masked(fact: Fact) -> Fact:
+def masked_fact(fact: Fact) -> Fact:
     """The fact without secrets that an earlier version stored, for the commands that agents run."""
     evidence = tuple(item._replace(text=redact(item.text)) for item in fact.evidence)
     tags = tuple(map(redact, fact.tags))

@@ -20,7 +20,7 @@ from learnboard_tui.cli.entries import (
     current_library,
     field_option,
     find_entry,
-    listed,
+    listed_entries,
     notebook_option,
     read_or_fail,
     report,
@@ -67,7 +67,7 @@ def list_(
     category: str | None, confidence: str | None, notebook: str | None, user: bool, kind: str, as_json: bool
 ) -> None:
     """List the lessons, notebook by notebook, in each file's order."""
-    entries = listed(kind, _chosen(notebook, user))
+    entries = listed_entries(kind, _chosen(notebook, user))
     chosen = [
         entry
         for entry in entries
@@ -90,7 +90,7 @@ def search(query: tuple[str, ...], limit: int, notebook: str | None, kind: str, 
     """Find lessons by words in any order; typos are forgiven."""
     from learnboard_tui.notebook.search import SearchIndex
 
-    entries = listed(kind, notebook)
+    entries = listed_entries(kind, notebook)
     positions = SearchIndex([entry.search_text for entry in entries]).search(" ".join(query))
     found = [entries[position] for position in positions[:limit]]
     _print(found, as_json, f"No {kind} matches.", is_ranked=True)

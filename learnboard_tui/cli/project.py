@@ -12,7 +12,7 @@ from learnboard_tui.basics.skipping import skipped_path
 from learnboard_tui.basics.text import ago
 from learnboard_tui.cli.common import current_project, json_option, print_json, print_table, say, warn
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.overview.figures import Overview, Summary
+from learnboard_tui.overview.figures import Overview, ProjectSummary
 from learnboard_tui.project import Project
 
 _INDEXING_SECONDS = 2.0
@@ -103,7 +103,7 @@ def _with_clear_skip(path: str) -> Project:
     return found
 
 
-def _where(summary: Summary) -> str:
+def _where(summary: ProjectSummary) -> str:
     if summary.state == registry.HERE:
         return f"{summary.root} (off)" if summary.off else summary.root
     return f"{summary.root} (moved to {summary.moved_to})" if summary.moved_to else f"{summary.root} (gone)"

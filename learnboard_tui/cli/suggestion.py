@@ -11,7 +11,7 @@ from learnboard_tui.cli.entries import (
     current_library,
     field_option,
     find_entry,
-    listed,
+    listed_entries,
     notebook_option,
     report,
 )
@@ -32,7 +32,7 @@ def suggestion() -> None:
 @json_option
 def list_(status: str | None, notebook: str | None, as_json: bool) -> None:
     """List the suggestions, with their status and votes."""
-    chosen = [each for each in listed("suggestion", notebook) if status in (None, each.status)]
+    chosen = [each for each in listed_entries("suggestion", notebook) if status in (None, each.status)]
     if as_json:
         print_json([each.to_json() for each in chosen])
         return

@@ -14,7 +14,7 @@ from learnboard_tui.cli.entries import (
     current_library,
     field_option,
     find_entry,
-    listed,
+    listed_entries,
     read_or_fail,
     report,
 )
@@ -31,7 +31,7 @@ def tool() -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List the tools in the notebook."""
-    tools = listed("tool", None)
+    tools = listed_entries("tool", None)
     if as_json:
         print_json([each.to_json() for each in tools])
         return

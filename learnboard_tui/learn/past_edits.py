@@ -28,7 +28,7 @@ class PastEdit(NamedTuple):
         return self.check.verdict if self.check else ""
 
 
-class EditedFile(NamedTuple):
+class FileWithEdits(NamedTuple):
     """A file with its past edits, the latest first."""
 
     file: str
@@ -60,9 +60,9 @@ def _edited_file(session: Session, step: Step) -> str | None:
     return within(session.tree or session.cwd, step.path) if is_done else None
 
 
-def by_file(edits: Iterable[PastEdit]) -> list[EditedFile]:
+def by_file(edits: Iterable[PastEdit]) -> list[FileWithEdits]:
     """The edits grouped by file, the last edited first."""
     files: dict[str, list[PastEdit]] = {}
     for edit in sorted(edits, key=lambda each: -each.time):
         files.setdefault(edit.file, []).append(edit)
-    return [EditedFile(*each) for each in files.items()]
+    return [FileWithEdits(*each) for each in files.items()]

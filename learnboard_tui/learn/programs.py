@@ -24,7 +24,7 @@ _LONGEST_COMMAND = 80
 _COMMANDS_KEPT = 10
 
 
-class Use(NamedTuple):
+class ProgramRun(NamedTuple):
     """One time that a program was run."""
 
     program: str
@@ -43,7 +43,7 @@ class Command(NamedTuple):
     """A command that works, with its latest success."""
 
     sessions: int
-    last: Use
+    last: ProgramRun
 
 
 class Program(NamedTuple):
@@ -60,7 +60,7 @@ class Program(NamedTuple):
         return f"program:{self.name}"
 
 
-def uses_in(session: Session, steps: Iterable[Step]) -> Iterator[Use]:
+def uses_in(session: Session, steps: Iterable[Step]) -> Iterator[ProgramRun]:
     for step in steps:
         if step.kind != COMMAND or step.pending or step.error:
             continue
@@ -69,12 +69,12 @@ def uses_in(session: Session, steps: Iterable[Step]) -> Iterator[Use]:
             if name := _program_of(call):
                 command = "" if step.text.endswith("…") else _repeatable(call, session)
                 worked = _result(step, calls[place:])
-                yield Use(name, session.parent or session.id, session.id, step.time, worked, command)
+                yield ProgramRun(name, session.parent or session.id, session.id, step.time, worked, command)
 
 
-def programs_of(uses: Iterable[Use]) -> list[Program]:
+def programs_of(uses: Iterable[ProgramRun]) -> list[Program]:
     """The programs that worked in these runs, those used in the most sessions first."""
-    by_name: dict[str, list[Use]] = {}
+    by_name: dict[str, list[ProgramRun]] = {}
     for use in sorted(uses, key=lambda each: each.time):
         by_name.setdefault(use.program, []).append(use)
     programs = [
@@ -111,9 +111,9 @@ def _repeatable(call: Call, session: Session) -> str:
     return command if len(command) <= _LONGEST_COMMAND else ""
 
 
-def _commands(uses: Sequence[Use]) -> tuple[Command, ...]:
+def _commands(uses: Sequence[ProgramRun]) -> tuple[Command, ...]:
     """The commands that worked last time or in several sessions: a red test is not its command's fault."""
-    by_command: dict[str, list[Use]] = {}
+    by_command: dict[str, list[ProgramRun]] = {}
     for use in uses:
         if use.command and use.worked is not None:
             by_command.setdefault(use.command, []).append(use)

@@ -15,7 +15,7 @@ from learnboard_tui.loop import journal, review
 from learnboard_tui.loop.context.ranking import weight
 from learnboard_tui.loop.decisions import proposals
 from learnboard_tui.loop.decisions.rule_review import settle_rule
-from learnboard_tui.loop.decisions.steps import Kept, Merged, Outcome, Steps, all_or_nothing
+from learnboard_tui.loop.decisions.steps import EvidenceMerged, Kept, Outcome, Steps, all_or_nothing
 from learnboard_tui.loop.drafts import is_private
 from learnboard_tui.loop.review import Choice, Item, Side
 from learnboard_tui.memory.model import Fact
@@ -192,7 +192,7 @@ def _settle_dispute(steps: Steps, item: Item, choice: Choice) -> Outcome:
     if not entries:
         return steps.outcome(f"Removed {kind} {dropped.id}")
     if kind == "lesson":
-        steps.record(Merged(mark_of(dropped), mark_of(entries[0]), True))
+        steps.record(EvidenceMerged(mark_of(dropped), mark_of(entries[0]), True))
     return steps.outcome(f"Kept {kind} {entries[0].id}, and removed {kind} {dropped.id}", kind, entries[0].id)
 
 
@@ -240,7 +240,7 @@ def _merge(steps: Steps, kept: Entry | Fact, dropped: Entry | Fact) -> None:
     if values := _merged_values(kept, dropped, fields):
         steps.take(notebook.edit(kept, values))
     steps.take(notebook.remove(dropped))
-    steps.record(Merged(mark_of(dropped), mark_of(kept), True))
+    steps.record(EvidenceMerged(mark_of(dropped), mark_of(kept), True))
 
 
 def _merged_values(kept: Entry, dropped: Entry, fields: dict[str, str]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from learnboard_tui.basics.cache import cached
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.learn.reflect.lessons import repeated_prompts, shown_instructions
-from learnboard_tui.learn.reflect.reading import Progress, typed_prompts
+from learnboard_tui.learn.reflect.reading import ReadingState, typed_prompts
 from learnboard_tui.learn.reflect.store import Instructions
 from learnboard_tui.ledger.reader import Ledger
 from learnboard_tui.ledger.records import Day
@@ -198,7 +198,7 @@ def _repeats(project: Project, sessions: list[Session]) -> dict[str, list[bool]]
 
 def _repeats_by_day(project: Project) -> dict[str, list[bool]]:
     """For each prompt that was reflected on, whether it was a repeat."""
-    reflected = Progress(project).reflected
+    reflected = ReadingState(project).reflected
     repeated = repeated_prompts(shown_instructions(project))
     days: dict[str, list[bool]] = {}
     for prompt in typed_prompts(project):

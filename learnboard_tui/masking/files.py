@@ -19,7 +19,7 @@ Job = tuple[str, Callable[[bool], bool]]
 """A store's name, and a call that says whether it holds a secret. Given True, it also masks it."""
 
 
-def replace(
+def mask_file(
     path: Path,
     mask: Callable[[bytes], bytes],
     apply: bool,

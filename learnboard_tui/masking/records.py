@@ -16,7 +16,7 @@ from learnboard_tui.ledger.storage.index import Index
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.ledger.storage.session_files import SCRATCH_NAME
 from learnboard_tui.loop import journal
-from learnboard_tui.masking.files import Job, masked_lines, masked_text, replace
+from learnboard_tui.masking.files import Job, mask_file, masked_lines, masked_text
 from learnboard_tui.notebook import citations
 from learnboard_tui.pitfalls import erasing
 from learnboard_tui.pitfalls.folder import Folder
@@ -42,12 +42,12 @@ def record_jobs(project: Project, *, thorough: bool = False) -> Iterator[Job]:
         yield folder.database, partial(_pitfalls, folder)
     yield os.path.join(kept.folder_in(project.data_dir), kept.FILE), partial(_sessions, project, thorough)
     log = Log(project.shared_dir, _LOCK_SECONDS)
-    yield log.path, partial(replace, Path(log.path), masked_lines, lock=partial(_without_index, log))
+    yield log.path, partial(mask_file, Path(log.path), masked_lines, lock=partial(_without_index, log))
     for name in (journal.USES, journal.DECISIONS, journal.ORIGINS, citations.NAME):
         path, lock = Path(project.shared_dir, name), partial(journal.lock, project, name, _LOCK_SECONDS)
-        yield str(path), partial(replace, path, masked_lines, lock=lock)
+        yield str(path), partial(mask_file, path, masked_lines, lock=lock)
     for store in Instructions.of_all_projects(project):
-        yield store.path, partial(replace, Path(store.path), masked_lines, lock=store.lock)
+        yield store.path, partial(mask_file, Path(store.path), masked_lines, lock=store.lock)
     rules = Path(private_folder(project)).parent
     logs = [
         *rules.glob("*/*.jsonl"),
@@ -55,7 +55,7 @@ def record_jobs(project: Project, *, thorough: bool = False) -> Iterator[Job]:
         *Path(told.folder_of(project)).glob("*.jsonl*"),
     ]
     for path in (*map(Path, fault_files(project)), *sorted(logs)):
-        yield str(path), partial(replace, path, masked_lines)
+        yield str(path), partial(mask_file, path, masked_lines)
 
 
 def working_file_jobs(project: Project) -> Iterator[Job]:

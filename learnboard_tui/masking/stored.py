@@ -20,7 +20,7 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ledger.storage.index import Index
 from learnboard_tui.ledger.storage.log import Log
 from learnboard_tui.loop.block import BEGIN, END, write_block
-from learnboard_tui.masking.files import Job, masked_text, replace
+from learnboard_tui.masking.files import Job, mask_file, masked_text
 from learnboard_tui.masking.records import record_jobs, working_file_jobs
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.memory.operations.masking import mask_local
@@ -44,7 +44,7 @@ _UNREACHED = (
 _UNREACHED_ON_A_SERVER = "PostgreSQL's logs, backups and rows that await VACUUM, and teammates' `user` facts"
 
 
-class Report(NamedTuple):
+class MaskReport(NamedTuple):
     """What was found, and what could not be done."""
 
     files: list[str]
@@ -55,8 +55,8 @@ class Report(NamedTuple):
     """Where a copy may remain."""
 
 
-def mask_stored(project: Project, *, apply: bool) -> Report:
-    report = Report([], [], list(_UNREACHED))
+def mask_stored(project: Project, *, apply: bool) -> MaskReport:
+    report = MaskReport([], [], list(_UNREACHED))
     if project.settings.database_url:
         report.unreached.append(_UNREACHED_ON_A_SERVER)
     forget: list[Job] = [(project.cache_dir, lambda _: _delete_caches(project))] if apply else []
@@ -114,13 +114,13 @@ def _document_jobs(project: Project) -> Iterator[Job]:
     for folder in private_folders:
         for backup in sorted(Path(folder).glob("backups/*/*")):
             if backup.resolve() == backup:
-                yield str(backup), partial(replace, backup, masked_text)
+                yield str(backup), partial(mask_file, backup, masked_text)
     for file in sorted(Path(project.root).glob("*.md")):
         yield str(file), partial(_block, project, str(file))
     for path in rule_files(project).values():
         yield path, partial(_rules, path)
     unsaved = Path(project.data_dir, "unsaved.txt")
-    yield str(unsaved), partial(replace, unsaved, masked_text)
+    yield str(unsaved), partial(mask_file, unsaved, masked_text)
 
 
 def _notebook(project: Project, path: str, apply: bool) -> bool:

@@ -39,7 +39,7 @@ _TAKES_A_VALUE = ("-c", "-C", "--git-dir", "--work-tree", "--namespace", "--conf
 _STRATEGY_OPTION = re.compile(r"\0(?:-[efinqsvx]*X\0?|--strategy-option[=\0])([^\0]+)")
 
 
-class Occasion(NamedTuple):
+class MergeOccasion(NamedTuple):
     """The git command that a merge of one file is a part of."""
 
     command: str = ""
@@ -61,7 +61,7 @@ class Occasion(NamedTuple):
         return self.command in ("merge-tree", "show", "log", "diff-tree", "range-diff")
 
 
-def present_occasion(history: FileHistory, branch: str) -> Occasion:
+def present_occasion(history: FileHistory, branch: str) -> MergeOccasion:
     """Why git is merging. It tells a driver nothing of that, so its command line and files are read."""
     command, *words = _git_arguments() or [""]
     if command == "merge":
@@ -81,7 +81,7 @@ def present_occasion(history: FileHistory, branch: str) -> Occasion:
             tips = re.findall(r"(?m)^pick (\w+)", read_text(f"{folder}/sequencer/todo")) or named
     elif command == "stash":
         tips = [f"stash@{{{word}}}" if word.isdigit() else word for word in named[1:]] or ["refs/stash"]
-    return Occasion(command, tuple(options), ("HEAD", *tips), is_replay, "--squash" in words)
+    return MergeOccasion(command, tuple(options), ("HEAD", *tips), is_replay, "--squash" in words)
 
 
 def _git_arguments() -> list[str]:
@@ -120,7 +120,9 @@ def drive(base: str, ours: str, theirs: str, marker_size: int, name: str) -> Res
     return done
 
 
-def _by_entry(history: FileHistory, sides: tuple[str, ...], style: Style, occasion: Occasion) -> Resolution:
+def _by_entry(
+    history: FileHistory, sides: tuple[str, ...], style: Style, occasion: MergeOccasion
+) -> Resolution:
     project, path = history.project, history.path
     # A clone's .gitattributes can name this driver for any file.
     if not (is_markdown(path) or is_rules_file(path)):

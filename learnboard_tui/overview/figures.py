@@ -16,8 +16,8 @@ from learnboard_tui.project import Project
 _LEDGER_SECONDS = 5.0
 
 
-class Summary(NamedTuple):
-    """One project. `Summary(*known)` makes one whose figures are not loaded yet."""
+class ProjectSummary(NamedTuple):
+    """One project. `ProjectSummary(*known)` makes one whose figures are not loaded yet."""
 
     root: str
     name: str
@@ -51,18 +51,18 @@ class Overview:
 
     def refresh(
         self, *, seconds: float | None = None, cancelled: Callable[[], bool] | None = None
-    ) -> list[Summary]:
+    ) -> list[ProjectSummary]:
         """Catch up with the sessions, newest first, and list every project with those that run in it."""
         gaps = UnavailableSources()
         running = gaps.read("sessions", lambda: self._read_sessions(seconds, cancelled))
         self.problems = [str(gap) for gap in gaps.missing]
         self.complete = self.complete or running is None
         return [
-            Summary(*known, running=None if running is None else running[known.root])
+            ProjectSummary(*known, running=None if running is None else running[known.root])
             for known in registry.known_projects()
         ]
 
-    def figures(self, summary: Summary) -> Summary:
+    def figures(self, summary: ProjectSummary) -> ProjectSummary:
         """The same with its denials and its items to review, which may load the model."""
         if summary.state != registry.HERE:
             return summary

@@ -20,7 +20,7 @@ from learnboard_tui.ui.frame.switcher import Switcher
 from learnboard_tui.ui.keymap import ACTIONS, BOARD, MOVES, command_key
 from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.registry import PANES, PLACES, TABS, VIEW_OF
-from learnboard_tui.ui.widgets.line import Lines
+from learnboard_tui.ui.widgets.line import LineBar
 from learnboard_tui.ui.window import WIDE, Window
 
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ class Board(Window, inherit_bindings=False):
         else:
             await super().on_event(event)
 
-    def on_lines_clicked(self, event: Lines.Clicked) -> None:
+    def on_line_bar_clicked(self, event: LineBar.Clicked) -> None:
         self.workspace.request(event.action)
 
     def refresh_bars(self) -> None:

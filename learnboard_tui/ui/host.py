@@ -22,7 +22,7 @@ from learnboard_tui.ui.keymap import Keymap
 from learnboard_tui.ui.live.review_counter import ReviewCounter
 from learnboard_tui.ui.state.attention import Attention
 from learnboard_tui.ui.state.project_state import ProjectState
-from learnboard_tui.ui.state.undo_stack import Changes, Steps
+from learnboard_tui.ui.state.undo_stack import Changes, UndoSteps
 from learnboard_tui.ui.text.prose import Paragraph, inline, plain
 from learnboard_tui.ui.widgets.line import hint
 from learnboard_tui.ui.window import Window, Work
@@ -47,7 +47,7 @@ class Host:
     attention: Attention
     review: ReviewCounter
 
-    def __init__(self, app: Window, memories: ProjectState, steps: Steps, switch_to: Switch) -> None:
+    def __init__(self, app: Window, memories: ProjectState, steps: UndoSteps, switch_to: Switch) -> None:
         self.app = app
         self.memories = memories
         self.switch_to = switch_to

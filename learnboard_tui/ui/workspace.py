@@ -15,7 +15,7 @@ from learnboard_tui.ui.panes.listing import ListPane
 from learnboard_tui.ui.panes.registry import HOME_OF, PLACES, TABS, VIEW_OF, build_pane
 from learnboard_tui.ui.state.attention import Attention, Bookmark, read_bookmark, write_bookmark
 from learnboard_tui.ui.state.project_state import ProjectState
-from learnboard_tui.ui.state.undo_stack import Steps
+from learnboard_tui.ui.state.undo_stack import UndoSteps
 from learnboard_tui.ui.window import Window
 
 _NOTEBOOK_TABS = ("lessons", "tools", "suggestions")
@@ -33,7 +33,7 @@ class Workspace(Host):
     """A project's panes, with the reloader that keeps them up to date. Only one is open at a time."""
 
     def __init__(
-        self, app: Window, memories: ProjectState, steps: Steps, switch_to: Switch, tab: str | None
+        self, app: Window, memories: ProjectState, steps: UndoSteps, switch_to: Switch, tab: str | None
     ) -> None:
         """It opens on `tab`, or if that is empty on the one last used. None is for outside any project."""
         project = memories.project

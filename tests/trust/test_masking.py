@@ -13,7 +13,7 @@ import pytest
 from learnboard_tui import secrets
 from learnboard_tui.basics.hook_faults import log_fault
 from learnboard_tui.ledger.reader import Ledger
-from learnboard_tui.masking.files import masked_lines, replace
+from learnboard_tui.masking.files import mask_file, masked_lines
 from learnboard_tui.memory.facts import Facts
 from learnboard_tui.project import Project
 from tests.ledger.agent import Agent
@@ -122,7 +122,7 @@ def test_a_line_that_is_added_meanwhile_is_kept_and_masked(tmp_path):
             file.write(json.dumps({"text": flag("new")}) + "\n")
         return contextlib.nullcontext()
 
-    assert replace(log, masked_lines, True, lock)
+    assert mask_file(log, masked_lines, True, lock)
     masked = '{"text":"deploy --password [redacted]"}\n'
     assert log.read_text() == f"{masked}not json\n{masked}"
 

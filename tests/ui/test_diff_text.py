@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnboard_tui.ui.panes.ledger_text import error_parts
-from learnboard_tui.ui.text.diff_text import changed_line, diff, gist, size
+from learnboard_tui.ui.text.diff_text import changed_line, diff, diff_gist, size
 
 ONE = "--- a/x.py\n+++ b/x.py\n@@ -1 +1 @@\n--- y\n+new\n"
 
@@ -41,7 +41,7 @@ def test_deep_indentation_takes_little_room_and_keeps_its_order():
     ],
 )
 def test_the_gist_is_the_code_that_differs(lines, shown):
-    assert gist(f"@@ -1 +1 @@\n{lines}\n", 20).plain == shown
+    assert diff_gist(f"@@ -1 +1 @@\n{lines}\n", 20).plain == shown
 
 
 def test_a_change_is_found_where_it_has_moved_to(tmp_path):
@@ -77,4 +77,4 @@ def test_any_diff_keeps_each_changed_line_and_draws_no_control(lines):
     assert [line[0] for line in shown if line[:1] in ("+", "-")] == [
         sign for sign, _ in lines if sign in "+-"
     ]
-    assert all(line.isprintable() for line in (*shown, gist(text, 4).plain))
+    assert all(line.isprintable() for line in (*shown, diff_gist(text, 4).plain))

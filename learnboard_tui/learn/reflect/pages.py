@@ -10,7 +10,7 @@ from learnboard_tui.basics.text import one_line
 from learnboard_tui.errors import LearnboardError, UsageError, explain
 from learnboard_tui.learn.reflect.files import instruction_files
 from learnboard_tui.learn.reflect.lessons import by_lesson, shown_instructions
-from learnboard_tui.learn.reflect.reading import Backlog, Progress, Prompt, typed_prompts
+from learnboard_tui.learn.reflect.reading import Backlog, ReadingState, TypedPrompt, typed_prompts
 from learnboard_tui.learn.reflect.store import REJECTED, WAITING, Instructions
 from learnboard_tui.learn.reflect.wording import words
 from learnboard_tui.notebook.library import Library
@@ -52,7 +52,7 @@ class Page(NamedTuple):
 
 def show_page(project: Project, number: int = 1, *, everything: bool = False, by_tool: bool = False) -> Page:
     """A page of what no agent has reflected on, or of `everything`. It is noted as shown."""
-    progress = Progress(project)
+    progress = ReadingState(project)
     typed, notes = _catch_up(project)
     prompts = typed if everything else progress.unread(typed)
     files = instruction_files(project)
@@ -88,7 +88,7 @@ def show_page(project: Project, number: int = 1, *, everything: bool = False, by
     return Page("\n\n".join([task, *parts] if number == 1 else parts), number, len(pages), said)
 
 
-def _catch_up(project: Project) -> tuple[list[Prompt], list[str]]:
+def _catch_up(project: Project) -> tuple[list[TypedPrompt], list[str]]:
     """Read new sessions, and return the prompts with notes on any that could not be read."""
     sessions = Sessions(project)
     try:
@@ -98,7 +98,7 @@ def _catch_up(project: Project) -> tuple[list[Prompt], list[str]]:
             typed = typed_prompts(project)
         except (LearnboardError, OSError):
             typed = []
-        if not Progress(project).unread(typed):
+        if not ReadingState(project).unread(typed):
             raise LearnboardError(f"{explain(error).rstrip('.')}. {_SANDBOXED}") from None
         return typed, ["The newest prompts could not be read from here, and wait for next time."]
     typed = typed_prompts(project)
@@ -111,7 +111,7 @@ def _catch_up(project: Project) -> tuple[list[Prompt], list[str]]:
     return typed, []
 
 
-def _task(project: Project, prompts: Sequence[Prompt], files: list[str], notes: list[str]) -> str:
+def _task(project: Project, prompts: Sequence[TypedPrompt], files: list[str], notes: list[str]) -> str:
     parts = [words("task", size=Backlog.of(prompts))]
     if files:
         parts.append(_listed(words("files"), files, 1200, "`git ls-files '*.md'`"))
@@ -154,9 +154,9 @@ def _listed(heading: str, items: list[str], room: int, command: str) -> str:
     return "\n".join(lines)
 
 
-def _paginate(prompts: Sequence[Prompt], taken: int) -> list[list[Prompt]]:
+def _paginate(prompts: Sequence[TypedPrompt], taken: int) -> list[list[TypedPrompt]]:
     """Split the prompts into pages. `taken` is the bytes that the task needs of the first."""
-    pages: list[list[Prompt]] = [[]]
+    pages: list[list[TypedPrompt]] = [[]]
     sessions: set[str] = set()
     for prompt in prompts:
         session = prompt.session.id
@@ -171,7 +171,7 @@ def _paginate(prompts: Sequence[Prompt], taken: int) -> list[list[Prompt]]:
     return pages
 
 
-def _by_session(prompts: Sequence[Prompt]) -> tuple[list[str], list[tuple[str, str]]]:
+def _by_session(prompts: Sequence[TypedPrompt]) -> tuple[list[str], list[tuple[str, str]]]:
     """A block of lines for each session, and the same as pairs."""
     grouped: dict[Session, list[str]] = {}
     for prompt in prompts:

@@ -19,15 +19,15 @@ from learnboard_tui.keywords.conflicts import seem_to_conflict
 from learnboard_tui.keywords.likeness import likeness
 from learnboard_tui.learn.reflect.lessons import by_lesson
 from learnboard_tui.learn.reflect.quotes import QuoteChecker, is_same_sighting
-from learnboard_tui.learn.reflect.reading import Progress, Prompt, typed_prompts
+from learnboard_tui.learn.reflect.reading import ReadingState, TypedPrompt, typed_prompts
 from learnboard_tui.learn.reflect.store import (
     ACCEPTED,
     REJECTED,
     WAITING,
-    Decision,
     Instruction,
     Instructions,
     Quote,
+    Ruling,
 )
 from learnboard_tui.learn.reflect.wording import words
 from learnboard_tui.notebook.entry_identity import mark_of
@@ -65,7 +65,7 @@ class Answer(NamedTuple):
     """How its trigger did on history, then some of its hits."""
 
 
-class Report(NamedTuple):
+class ProposalReport(NamedTuple):
     """What became of a list of proposals."""
 
     answers: list[Answer]
@@ -100,19 +100,19 @@ class Report(NamedTuple):
         return {"proposals": [each._asdict() for each in self.answers], "unread": self.unread}
 
 
-def propose(project: Project, listing: str, receipts: str = "") -> Report:
+def propose(project: Project, listing: str, receipts: str = "") -> ProposalReport:
     """Check and keep a JSON list of proposals, and count the pages that were shown as reflected on.
 
     `receipts` stand for pages that were shown where nothing could be written.
     """
     given = _parsed(listing)
-    progress, prompts = Progress(project), typed_prompts(project)
+    progress, prompts = ReadingState(project), typed_prompts(project)
     # Before the refresh, which could put other prompts between them.
     read = [each for receipt in re.findall(r"[\w-]+", receipts) for each in progress.redeem(receipt, prompts)]
     has_triggers = any(isinstance(each, dict) and each.get("trigger") for each in given)
     if Sessions(project, verdicts=has_triggers).refresh(seconds=_REFRESH_SECONDS):
         prompts = typed_prompts(project)
-    report = Report(list(map(_Intake(project, prompts).take, given)), 0)
+    report = ProposalReport(list(map(_Intake(project, prompts).take, given)), 0)
     if not report.is_all_refused:
         progress.finish(read)
         registry.remember(project)  # By which its proposals follow it through a move.
@@ -138,7 +138,7 @@ def _parsed(listing: str) -> list[object]:
 class _Intake:
     """Takes the proposals of one list."""
 
-    def __init__(self, project: Project, prompts: list[Prompt]) -> None:
+    def __init__(self, project: Project, prompts: list[TypedPrompt]) -> None:
         self._project = project
         self._checker = QuoteChecker(project, prompts)
         self._store = Instructions.of(project)
@@ -176,7 +176,7 @@ class _Intake:
             merged = _merged(known or offered._replace(quotes=()), offered, fields.get("trigger") == {})
             if merged.said_again and merged.decision.lesson and not by_lesson([merged], self._lessons):
                 # Its lesson is gone, as with a branch that was dropped, and is still wanted.
-                merged = merged._replace(decision=Decision())
+                merged = merged._replace(decision=Ruling())
             self._store.save(merged, stored.get(merged.id))
         return Answer(name, "known" if known else "new", _note(merged, known), dropped, trial)
 
@@ -243,7 +243,7 @@ class _Intake:
         mark = mark_of(lesson)
         scope = "user" if lesson.is_personal else "project"
         record = Instruction(_id_of(f"{mark.id} {mark.text}"), mark.text, "lesson", scope, {}, "")
-        return record._replace(decision=Decision(ACCEPTED, since, mark))
+        return record._replace(decision=Ruling(ACCEPTED, since, mark))
 
 
 def _instruction_from(fields: dict[str, Any]) -> Instruction:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from learnboard_tui.basics.text import encodable, one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.files import read_instructions
-from learnboard_tui.learn.reflect.reading import Prompt
+from learnboard_tui.learn.reflect.reading import TypedPrompt
 from learnboard_tui.learn.reflect.store import Quote
 from learnboard_tui.project import Project
 from learnboard_tui.secrets import find_secret, redact
@@ -27,9 +27,9 @@ _MARKS = "'\"‘’“”`*"
 class QuoteChecker:
     """Finds an agent's quotes. What it returns are the source's own words, never the agent's copy."""
 
-    def __init__(self, project: Project, prompts: Sequence[Prompt]) -> None:
+    def __init__(self, project: Project, prompts: Sequence[TypedPrompt]) -> None:
         self._project = project
-        self._sessions: dict[str, list[Prompt]] = {}
+        self._sessions: dict[str, list[TypedPrompt]] = {}
         for prompt in prompts:
             self._sessions.setdefault(prompt.session.id, []).append(prompt)
 

@@ -26,7 +26,7 @@ _ROUND_SECONDS = 3 * 3600
 _BYTES_A_TOKEN = 3.5
 
 
-class Prompt(NamedTuple):
+class TypedPrompt(NamedTuple):
     """One thing that the person typed, masked."""
 
     time: float
@@ -51,7 +51,7 @@ class Backlog(NamedTuple):
     """A rough guess."""
 
     @classmethod
-    def of(cls, prompts: Sequence[Prompt]) -> Backlog:
+    def of(cls, prompts: Sequence[TypedPrompt]) -> Backlog:
         size = sum(len(each.text[: _HEAD + _TAIL].encode()) for each in prompts)
         return cls(len(prompts), len({each.session.id for each in prompts}), round(size / _BYTES_A_TOKEN))
 
@@ -63,11 +63,13 @@ class Backlog(NamedTuple):
         return f"{counted(self.prompts, 'prompt')} in {counted(self.sessions, 'session')}"
 
 
-def typed_prompts(project: Project) -> list[Prompt]:
+def typed_prompts(project: Project) -> list[TypedPrompt]:
     """The prompts of the sessions as they were last read, in order of time, so a new one moves no other."""
     ours = {words("opening", flags=flags) for flags in ("", " --all")}
     prompts = [
-        Prompt(each.time, session, each.text, digest(f"{session.id} {each.time} {each.text[:80]}", size=6))
+        TypedPrompt(
+            each.time, session, each.text, digest(f"{session.id} {each.time} {each.text[:80]}", size=6)
+        )
         for session, said in Sessions(project).said().items()
         for each in said
         if each.text not in ours
@@ -77,10 +79,10 @@ def typed_prompts(project: Project) -> list[Prompt]:
 
 def backlog(project: Project) -> Backlog:
     """What no agent has reflected on. It opens no transcript and writes nothing."""
-    return Backlog.of(Progress(project).unread(typed_prompts(project)))
+    return Backlog.of(ReadingState(project).unread(typed_prompts(project)))
 
 
-class Progress:
+class ReadingState:
     """The keys of the prompts that were reflected on, and of those that an agent was shown since."""
 
     def __init__(self, project: Project) -> None:
@@ -90,16 +92,16 @@ class Progress:
         self._shown: dict[str, float] = {}
         self._load()
 
-    def unread(self, prompts: Sequence[Prompt]) -> list[Prompt]:
+    def unread(self, prompts: Sequence[TypedPrompt]) -> list[TypedPrompt]:
         return [each for each in prompts if each.key not in self.reflected]
 
-    def note_shown(self, prompts: Sequence[Prompt]) -> None:
+    def note_shown(self, prompts: Sequence[TypedPrompt]) -> None:
         with self._store.lock():
             self._load()
             self._shown |= {each.key: time.time() for each in self.unread(prompts)}
             self._save()
 
-    def finish(self, also: Sequence[Prompt]) -> None:
+    def finish(self, also: Sequence[TypedPrompt]) -> None:
         """Count what was shown as reflected on."""
         with self._store.lock():
             self._load()
@@ -107,12 +109,12 @@ class Progress:
             self._shown = {}
             self._save()
 
-    def receipt(self, prompts: Sequence[Prompt]) -> str:
+    def receipt(self, prompts: Sequence[TypedPrompt]) -> str:
         """A token for a page's unread prompts, for when `note_shown` cannot write. Empty if none."""
         keys = [each.key for each in self.unread(prompts)]
         return f"{keys[0][:6]}-{len(keys)}-{digest(*keys, size=2)}" if keys else ""
 
-    def redeem(self, receipt: str, prompts: Sequence[Prompt]) -> list[Prompt]:
+    def redeem(self, receipt: str, prompts: Sequence[TypedPrompt]) -> list[TypedPrompt]:
         """The prompts that a receipt stands for; none if others have come between them."""
         start, _, rest = receipt.partition("-")
         count = rest.partition("-")[0]

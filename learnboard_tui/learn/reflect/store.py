@@ -56,7 +56,7 @@ class Quote(NamedTuple):
         return {"session": self.session, "text": self.text, "date": self.day}
 
 
-class Decision(NamedTuple):
+class Ruling(NamedTuple):
     """What the person made of an instruction, and when."""
 
     status: str = WAITING
@@ -80,7 +80,7 @@ class Instruction(NamedTuple):
     """How that trigger did on history."""
     quotes: tuple[Quote, ...] = ()
     """The oldest first."""
-    decision: Decision = Decision()
+    decision: Ruling = Ruling()
 
     @property
     def sessions(self) -> int:
@@ -129,15 +129,13 @@ class Instructions:
         for row in self._journal.rows(_QUOTED, b'"prompt"'):
             quotes.setdefault(row["id"], []).append(_quote(row))
         decisions = {
-            row["id"]: Decision(
-                row["status"], row["time"], EntryRef(*row["lesson"]) if row["lesson"] else None
-            )
+            row["id"]: Ruling(row["status"], row["time"], EntryRef(*row["lesson"]) if row["lesson"] else None)
             for row in self._journal.rows(_DECIDED, b'"status"')
         }
         return {
             row["id"]: Instruction(*(row[key] for key in _PROPOSED))._replace(
                 quotes=tuple(sorted(quotes[row["id"]], key=lambda quote: quote.time)),
-                decision=decisions.get(row["id"], Decision()),
+                decision=decisions.get(row["id"], Ruling()),
             )
             for row in self._journal.rows(_PROPOSED, b'"trigger"')
             if row["id"] in quotes
@@ -148,14 +146,14 @@ class Instructions:
         rows: list[dict[str, object]] = []
         if before is None or before[: len(_PROPOSED)] != instruction[: len(_PROPOSED)]:
             rows.append({key: getattr(instruction, key) for key in _PROPOSED})
-        if instruction.decision != (before.decision if before else Decision()):
+        if instruction.decision != (before.decision if before else Ruling()):
             rows.append(_decided(instruction.id, instruction.decision))
         known = before.quotes if before else ()
         rows += [{"id": instruction.id, **each._asdict()} for each in instruction.quotes if each not in known]
         if rows:
             self._journal.append(rows, _EXACT)
 
-    def decide(self, instruction_id: str, decision: Decision) -> None:
+    def decide(self, instruction_id: str, decision: Ruling) -> None:
         self._journal.append([_decided(instruction_id, decision)], _EXACT)
 
     def forget(self, is_refused: Callable[[Quote], bool]) -> bool:
@@ -190,5 +188,5 @@ def _quote(row: dict[str, Any]) -> Quote:
     return Quote(*(row[key] for key in Quote._fields))
 
 
-def _decided(instruction_id: str, decision: Decision) -> dict[str, object]:
+def _decided(instruction_id: str, decision: Ruling) -> dict[str, object]:
     return {"id": instruction_id, **decision._asdict(), "lesson": list(decision.lesson or ())}

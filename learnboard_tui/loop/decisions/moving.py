@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from learnboard_tui.basics.text import counted
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.loop.decisions.steps import Merged, Outcome, Steps, all_or_nothing
+from learnboard_tui.loop.decisions.steps import EvidenceMerged, Outcome, Steps, all_or_nothing
 from learnboard_tui.loop.tracking.lesson_uses import CITED, read_uses, uses_by_lesson
 from learnboard_tui.merging.links import linked_rules
 from learnboard_tui.notebook.editing.carrying import carried_values
@@ -44,7 +44,7 @@ def move_lesson(project: Project, lesson: Entry, notebook: str = USER, facts: Fa
         # Each wording under which it was used, as the records know no other.
         marks = mark_of(lesson), *(use.mark for use in uses)
         for mark in dict.fromkeys(each._replace(date="") for each in marks):
-            steps.record(Merged(mark, mark_of(moved), True))
+            steps.record(EvidenceMerged(mark, mark_of(moved), True))
         along = f", with {counted(len(tied), 'rule')}" if tied else ""
         where = " and holds in all your projects" if name == USER else ""
         return steps.outcome(f"Lesson {lesson.id} is now {moved.id}{where}{along}", "lesson", moved.id)

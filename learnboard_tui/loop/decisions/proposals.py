@@ -9,7 +9,7 @@ from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.text import counted, one_line
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.learn.reflect.lessons import by_lesson, shown_instructions
-from learnboard_tui.learn.reflect.store import ACCEPTED, REJECTED, WAITING, Decision, Instruction
+from learnboard_tui.learn.reflect.store import ACCEPTED, REJECTED, WAITING, Instruction, Ruling
 from learnboard_tui.loop.decisions.items import Choice, Item, Side
 from learnboard_tui.loop.decisions.steps import Decided, Outcome, Steps
 from learnboard_tui.merging.links import linked_rules
@@ -61,7 +61,7 @@ def settle_proposal(steps: Steps, item: Item, seen: Instruction, choice: Choice,
     if now is None or (now.decision, now.trigger) != (seen.decision, seen.trigger):
         raise LearnboardError("That was settled or changed since it was listed; look at it again.")
     if choice == REJECT:
-        steps.record(Decided(seen.id, seen.decision, Decision(REJECTED, time.time())))
+        steps.record(Decided(seen.id, seen.decision, Ruling(REJECTED, time.time())))
         return steps.outcome("Rejected the proposal for good")
     if item.kind == REPEAT:
         return _settle_repeat(steps, seen, item.sides[0].id, choice, text)
@@ -164,4 +164,4 @@ def _add_rule(steps: Steps, text: str, trigger: object, lesson: Entry | None, de
 def _record_accepted(steps: Steps, seen: Instruction, lesson: Entry | None) -> None:
     # A transcript from another machine's clock may be ahead of ours.
     moment = max(time.time(), *(quote.time for quote in seen.quotes))
-    steps.record(Decided(seen.id, seen.decision, Decision(ACCEPTED, moment, lesson and mark_of(lesson))))
+    steps.record(Decided(seen.id, seen.decision, Ruling(ACCEPTED, moment, lesson and mark_of(lesson))))

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.learn.reflect.store import Decision, Instructions
+from learnboard_tui.learn.reflect.store import Instructions, Ruling
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.sources import opened
 from learnboard_tui.loop.tracking.lesson_uses import record_merge
@@ -30,7 +30,7 @@ class Kept(NamedTuple):
     kept: bool
 
 
-class Merged(NamedTuple):
+class EvidenceMerged(NamedTuple):
     """An undoable step that set whether one lesson's evidence counts for another."""
 
     dropped: EntryRef
@@ -42,12 +42,12 @@ class Decided(NamedTuple):
     """An undoable step that set what became of a proposal."""
 
     id: str
-    before: Decision
-    after: Decision
+    before: Ruling
+    after: Ruling
 
 
-Step = NotebookChange | FactChange | RuleChange | Kept | Merged | Decided
-_Change = TypeVar("_Change", bound=Step)
+UndoableStep = NotebookChange | FactChange | RuleChange | Kept | EvidenceMerged | Decided
+_Change = TypeVar("_Change", bound=UndoableStep)
 
 
 class Outcome(NamedTuple):
@@ -55,7 +55,7 @@ class Outcome(NamedTuple):
 
     summary: str
     """For a toast or a terminal."""
-    steps: tuple[Step, ...]
+    steps: tuple[UndoableStep, ...]
     kind: str = ""
     """With `id`, the row to select afterwards: `lesson`, `suggestion`, `fact` or `rule`."""
     id: str = ""
@@ -69,14 +69,14 @@ class Steps:
         self.notebook = Library(project)
         self.facts = facts
         self.instructions = Instructions.of(project)
-        self.taken: list[Step] = []
+        self.taken: list[UndoableStep] = []
 
     def take(self, change: _Change) -> _Change:
         """Count a change that a memory has just made among the steps."""
         self.taken.append(change)
         return change
 
-    def record(self, step: Kept | Merged | Decided) -> None:
+    def record(self, step: Kept | EvidenceMerged | Decided) -> None:
         if isinstance(step, Kept):
             journal.append(self.project, journal.DECISIONS, [{"pair": step.key, "kept": step.kept}])
         elif isinstance(step, Decided):
@@ -85,7 +85,7 @@ class Steps:
             record_merge(self.project, step.dropped, step.kept, merged=step.merged)
         self.taken.append(step)
 
-    def invert(self, step: Step) -> None:
+    def invert(self, step: UndoableStep) -> None:
         if isinstance(step, NotebookChange):
             self.take(self.notebook.undo(step))
         elif isinstance(step, FactChange):

@@ -9,8 +9,8 @@ from typing import Any
 
 from learnboard_tui.basics.files import write_atomic
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.learn.reflect.store import Decision
-from learnboard_tui.loop.decisions.steps import Decided, Kept, Merged, Outcome
+from learnboard_tui.learn.reflect.store import Ruling
+from learnboard_tui.loop.decisions.steps import Decided, EvidenceMerged, Kept, Outcome
 from learnboard_tui.loop.settling import undo
 from learnboard_tui.memory import model as facts
 from learnboard_tui.notebook import model as notebook
@@ -22,9 +22,9 @@ _KEPT = 20
 _TYPES: dict[str, Any] = {
     "outcome": Outcome,
     "kept": Kept,
-    "merged": Merged,
+    "merged": EvidenceMerged,
     "decided": Decided,
-    "decision": Decision,
+    "decision": Ruling,
     "mark": EntryRef,
     "notebook change": notebook.Change,
     "entry": notebook.Entry,

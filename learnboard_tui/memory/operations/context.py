@@ -16,7 +16,7 @@ from learnboard_tui.memory.operations.staleness import changes
 from learnboard_tui.memory.operations.transaction import Edit
 from learnboard_tui.memory.scopes import Scopes
 from learnboard_tui.memory.stores import sqlite_common
-from learnboard_tui.memory.stores.base import ScopeFilter, Store, StoreTransaction, Version
+from learnboard_tui.memory.stores.base import FactStore, ScopeFilter, StoreTransaction, StoreVersion
 from learnboard_tui.memory.stores.location import facts_file
 from learnboard_tui.memory.stores.mirror import Mirror
 from learnboard_tui.memory.stores.sqlite import SqliteStore
@@ -39,7 +39,7 @@ class FactContext:
         self.scopes = Scopes(project)
         self.visible = ScopeFilter(self.scopes.realms)
         self.model = ModelLoader(project.settings.model, on_download, model_patience)
-        self.embedded_up_to = Version("", 0)
+        self.embedded_up_to = StoreVersion("", 0)
         """Every visible fact written up to this version has its vector."""
         self._totals: dict[tuple[str, ...], tuple[int, int]] = {}
         self._author = author
@@ -49,7 +49,7 @@ class FactContext:
         self.mirror = Mirror(self._file) if self._url else None
 
     @cached_property
-    def store(self) -> Store:
+    def store(self) -> FactStore:
         if not self._url:
             return SqliteStore(self._file)
         from learnboard_tui.memory.stores.postgres import PostgresStore
@@ -73,7 +73,7 @@ class FactContext:
         if self.mirror:
             self.mirror.close()
 
-    def version(self) -> Version:
+    def version(self) -> StoreVersion:
         if self.mirror:
             return self.mirror.refresh(self.store)
         with self.store.reading() as session:

@@ -56,7 +56,7 @@ def with_named_files(record: Record, scopes: Scopes) -> Record:
     return record._replace(evidence=(*record.evidence, *named)[:MAX_ITEMS])
 
 
-def joined(first: tuple[Evidence, ...], second: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
+def combined(first: tuple[Evidence, ...], second: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
     """Both lists of evidence, less the files that only the second fact's text names."""
     known = {"", *(item.text for item in first)}
     return (*first, *(item for item in second if item.text not in known))

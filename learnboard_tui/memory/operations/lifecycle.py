@@ -33,7 +33,7 @@ def reinforce(edit: Edit, record: Record, detail: str = "") -> None:
 
 def enriched(record: Record, tags: tuple[str, ...], items: tuple[Evidence, ...]) -> Record:
     all_tags = tuple(dict.fromkeys((*record.tags, *tags)))[:MAX_ITEMS]
-    return record._replace(tags=all_tags, evidence=evidence.joined(record.evidence, items)[:MAX_ITEMS])
+    return record._replace(tags=all_tags, evidence=evidence.combined(record.evidence, items)[:MAX_ITEMS])
 
 
 def invalidate(edit: Edit, fact_id: str, reason: str) -> Change:

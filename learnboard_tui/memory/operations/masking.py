@@ -6,7 +6,7 @@ import os
 
 from learnboard_tui.memory.model import Record
 from learnboard_tui.memory.operations.context import FactContext
-from learnboard_tui.memory.stores.base import Store, StoreTransaction
+from learnboard_tui.memory.stores.base import FactStore, StoreTransaction
 from learnboard_tui.secrets import redact
 
 
@@ -25,7 +25,7 @@ def mask_secrets(graph: FactContext, apply: bool) -> bool:
     return found
 
 
-def mask_local(store: Store, apply: bool) -> bool:
+def mask_local(store: FactStore, apply: bool) -> bool:
     if not os.path.exists(store.location):
         return False
     with store.writing() if apply else store.reading() as session:

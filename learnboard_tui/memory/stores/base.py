@@ -62,7 +62,7 @@ class ScopeFilter(NamedTuple):
     """None for every path."""
 
 
-class Version(NamedTuple):
+class StoreVersion(NamedTuple):
     """A store's identity and revision, which tell whether it has changed."""
 
     identity: str
@@ -70,7 +70,7 @@ class Version(NamedTuple):
     revision: int
 
 
-class Store(Protocol):
+class FactStore(Protocol):
     """A database of facts, which hands out transactions."""
 
     location: str
@@ -116,8 +116,8 @@ class StoreTransaction(ABC):
     @abstractmethod
     def _insert_vector(self, fact_id: str, model: str, vector: Vector | None) -> None: ...
 
-    def version(self) -> Version:
-        return Version(*self.run("SELECT identity, revision FROM meta")[0])
+    def version(self) -> StoreVersion:
+        return StoreVersion(*self.run("SELECT identity, revision FROM meta")[0])
 
     def within(self, reach: ScopeFilter) -> tuple[str, list[object]]:
         """The SQL condition for the facts in these scopes, and its values."""

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from learnboard_tui.errors import LearnboardError
-from learnboard_tui.memory.stores.base import Store, StoreTransaction, Version, batches
+from learnboard_tui.memory.stores.base import FactStore, StoreTransaction, StoreVersion, batches
 from learnboard_tui.memory.stores.sqlite import SqliteStore
 
 
@@ -17,7 +17,7 @@ class Mirror:
         self._store = SqliteStore(path)
         self._seen = ""
 
-    def refresh(self, server: Store) -> Version:
+    def refresh(self, server: FactStore) -> StoreVersion:
         """Copy what has changed, and return the server's version. Only the server's faults are raised."""
         with server.reading() as source:
             version, ahead_at = source.version(), self._copy(source, 0)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from learnboard_tui.memory.embedding.embedder import Vector
-from learnboard_tui.memory.stores.base import ScopeFilter, StoreTransaction, Version
+from learnboard_tui.memory.stores.base import ScopeFilter, StoreTransaction, StoreVersion
 
 _PAGE = 4096
 _UNUSED = 0
@@ -49,7 +49,7 @@ class VectorCache:
 
     def _reset(self, model: str, realms: tuple[str, ...], width: int) -> None:
         self._model, self._realms, self._width = model, realms, width
-        self._version = Version("", 0)
+        self._version = StoreVersion("", 0)
         self._ids: list[str] = []
         self._rows: dict[str, int] = {}
         self._pages: list[Vector] = []

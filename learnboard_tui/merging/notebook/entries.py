@@ -12,7 +12,7 @@ from learnboard_tui.merging.notebook.sides import (
     THEIRS,
     changed,
     ending_like,
-    hunks,
+    hunks_between,
     is_contested,
 )
 from learnboard_tui.merging.notebook.version import Version
@@ -86,7 +86,7 @@ class EntryMerge:
             base = self._fields[BASE].get(role, "") if BASE in self._fields else None
             first, second = ours.get(role, ""), theirs.get(role, "")
             is_twice = all(each and each.value(role) == first for each in self._committed)
-            value = settled(
+            value = settled_value(
                 role, base, first, second, is_twice=is_twice, on_scale=is_rated and role == "votes"
             )
             values[role] = self._fields[favoured].get(role, "") if value is None else value
@@ -127,7 +127,7 @@ class EntryMerge:
 def merged_lines(lines: dict[int, list[str]], favoured: int, is_field: Callable[[str], object]) -> list[str]:
     """A merge by line in which neither changes to neighbouring lines nor additions at one place clash."""
     base = lines[BASE]
-    found = sorted((hunk, side) for side in (OURS, THEIRS) for hunk in hunks(base, lines[side]))
+    found = sorted((hunk, side) for side in (OURS, THEIRS) for hunk in hunks_between(base, lines[side]))
     merged, at = [], 0
     shifts = {OURS: 0, THEIRS: 0}
     while found:
@@ -158,7 +158,7 @@ def _holds(whole: list[str], part: list[str]) -> bool:
     return all(line in rest for line in part)
 
 
-def settled(
+def settled_value(
     role: str, base: str | None, ours: str, theirs: str, *, is_twice: bool, on_scale: bool = False
 ) -> str | None:
     """A field's merged value; None if only a person can choose.

@@ -13,7 +13,7 @@ from learnboard_tui.merging.notebook.identity import Identities
 from learnboard_tui.merging.notebook.markers import Style
 from learnboard_tui.merging.notebook.numbering import Numbering, Seniority
 from learnboard_tui.merging.notebook.pieces import name_holders
-from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, changed, hunks
+from learnboard_tui.merging.notebook.sides import BASE, OURS, THEIRS, changed, hunks_between
 from learnboard_tui.merging.notebook.version import Version, direction_of, with_same_columns
 from learnboard_tui.merging.notebook.weave import Content, Layout, Variants, lay_out, weave
 from learnboard_tui.notebook.markdown import hints
@@ -133,7 +133,9 @@ def _common_part(ours: Version, theirs: Version) -> Version:
     lines: list[str] = []
     keys: dict[int, Hashable] = {}
     starts = {entry.line - 1: (key, entry) for key, entry in ours.entries.items()}
-    only_ours = {index for hunk in hunks(ours.lines, theirs.lines) for index in range(hunk.start, hunk.end)}
+    only_ours = {
+        index for hunk in hunks_between(ours.lines, theirs.lines) for index in range(hunk.start, hunk.end)
+    }
     index = 0
     while index < len(ours.lines):
         key, entry = starts.get(index, (None, None))

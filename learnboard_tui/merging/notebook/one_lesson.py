@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from learnboard_tui.merging.notebook.entries import merged_lines, merged_value, settled
+from learnboard_tui.merging.notebook.entries import merged_lines, merged_value, settled_value
 from learnboard_tui.merging.notebook.markers import Style, marked
 from learnboard_tui.merging.notebook.merge import Merged, Versions
 from learnboard_tui.merging.notebook.sides import (
@@ -14,7 +14,7 @@ from learnboard_tui.merging.notebook.sides import (
     Clash,
     UnmergeableError,
     ending_like,
-    hunks,
+    hunks_between,
 )
 from learnboard_tui.notebook.parsing.aliases import Aliases
 
@@ -30,7 +30,7 @@ def merge_document(texts: Versions, aliases: Aliases, style: Style) -> Merged:
     ours, theirs = (merged_lines(versions, side, _FIELD.fullmatch) for side in (OURS, THEIRS))
     if style.favoured:
         return Merged(ours if style.favoured == OURS else theirs)
-    clashes, lines = hunks(ours, theirs), list(ours)
+    clashes, lines = hunks_between(ours, theirs), list(ours)
     for each in reversed(clashes):
         clash = Clash((), ours[each.start : each.end], theirs[each.first : each.last])
         lines[each.start : each.end] = marked(clash, style._replace(shows_base=False))
@@ -47,7 +47,7 @@ def _settle_fields(
         role = aliases.role(name)
         is_twice = all(_fields(each).get(name, (0, ""))[1] == ours for each in committed or ())
         if base:
-            value = settled(role, base, ours, theirs, is_twice=is_twice)
+            value = settled_value(role, base, ours, theirs, is_twice=is_twice)
         elif (value := merged_value(role, base, ours, theirs)) is None:
             raise UnmergeableError(f"Both sides added the field {name}; merge it by hand.")
         for side, lines in versions.items():

@@ -45,7 +45,7 @@ def is_contested(base: object, ours: object, theirs: object) -> bool:
     return base != ours != theirs != base
 
 
-def hunks(base: Sequence[Hashable], side: Sequence[Hashable]) -> list[Hunk]:
+def hunks_between(base: Sequence[Hashable], side: Sequence[Hashable]) -> list[Hunk]:
     if base == side:
         return []
     numbers: dict[Hashable, int] = {}

@@ -19,7 +19,7 @@ from learnboard_tui.merging.notebook.sides import (
     UnmergeableError,
     changed,
     ending_like,
-    hunks,
+    hunks_between,
     is_contested,
 )
 
@@ -98,7 +98,7 @@ class _Loom:
         added: _Additions = defaultdict(dict)
         edits: list[_Edit] = []
         for side in (OURS, THEIRS):
-            found = hunks([each.key for each in base], [each.key for each in lists[side]])
+            found = hunks_between([each.key for each in base], [each.key for each in lists[side]])
             _mark_kept(kept, side, lists[side], found)
             for hunk in found:
                 edits += self._place(base, side, hunk, lists[side][hunk.first : hunk.last], added)

@@ -15,8 +15,8 @@ from textual.widget import Widget
 from learnboard_tui.basics.folders import shipped_dir
 from learnboard_tui.ui.keymap import command_key, show_key
 from learnboard_tui.ui.text.prose import Paragraph, plain
-from learnboard_tui.ui.widgets.line import Lines, hint
-from learnboard_tui.ui.widgets.reader import Reader
+from learnboard_tui.ui.widgets.line import LineBar, hint
+from learnboard_tui.ui.widgets.reader import ProseReader
 from learnboard_tui.ui.widgets.text_box import TextBox
 
 SCROLL_KEYS = {"up": "up", "down": "down", "pageup": "page_up", "pagedown": "page_down"}
@@ -32,7 +32,7 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
         super().__init__()
         self._heading = title
         self.closed = False
-        self.hint_line = Lines(self._draw_hints, id="hints")
+        self.hint_line = LineBar(self._draw_hints, id="hints")
 
     def body(self) -> list[Widget]:
         raise NotImplementedError
@@ -72,7 +72,7 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
         if isinstance(self.focused, TextBox):
             await self.focused.receive(event)
 
-    def on_lines_clicked(self, event: Lines.Clicked) -> None:
+    def on_line_bar_clicked(self, event: LineBar.Clicked) -> None:
         event.stop()
         self.send_key(event.action)
 
@@ -88,7 +88,7 @@ class Notice(Dialog):
 
     def __init__(self, title: str, paragraphs: Sequence[Paragraph]) -> None:
         super().__init__(title)
-        self._reader = Reader(paragraphs)
+        self._reader = ProseReader(paragraphs)
 
     def body(self) -> list[Widget]:
         return [self._reader]

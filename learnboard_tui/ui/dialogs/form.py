@@ -16,7 +16,7 @@ from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.notebook.model import Field
 from learnboard_tui.ui.dialogs.base import Dialog
 from learnboard_tui.ui.text.prose import Paragraph, plain, verbatim
-from learnboard_tui.ui.widgets.reader import Reader
+from learnboard_tui.ui.widgets.reader import ProseReader
 from learnboard_tui.ui.widgets.text_box import LineBox, TextBox
 
 Values = dict[str, str]
@@ -95,7 +95,7 @@ class Form(Dialog):
             )
             for index, (field, shown) in enumerate(zip(fields, self._shown, strict=True))
         ]
-        self._message = Reader(intro, id="message")
+        self._message = ProseReader(intro, id="message")
         self._message.can_focus, self._message.display = False, bool(intro)
         self.set_class(bool(intro), "-with-message")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rich.text import Text
 
 from learnboard_tui.basics.text import one_line
-from learnboard_tui.ui.frame.header import header_line
+from learnboard_tui.ui.frame.header import top_line
 from learnboard_tui.ui.frame.strip import is_busy, strip_lines
 from learnboard_tui.ui.frame.switcher import Switcher
 from learnboard_tui.ui.panes.listing import ListPane
@@ -13,8 +13,8 @@ from learnboard_tui.ui.panes.registry import PLACES
 from learnboard_tui.ui.text.prose import Paragraph, plain
 from learnboard_tui.ui.text.times import time_or_age
 from learnboard_tui.ui.widgets.drawing import set_titles, spread
-from learnboard_tui.ui.widgets.line import Lines, clickable, hint
-from learnboard_tui.ui.widgets.reader import Reader
+from learnboard_tui.ui.widgets.line import LineBar, clickable, hint
+from learnboard_tui.ui.widgets.reader import ProseReader
 from learnboard_tui.ui.workspace import Workspace
 
 _ROOMY = 110
@@ -25,11 +25,11 @@ class Bars:
 
     def __init__(self, switcher: Switcher) -> None:
         self._switcher = switcher
-        self._header = Lines(self._draw_header, id="header")
-        self._notice = Reader(id="notice")
-        self._denial = Lines(self._draw_denial, id="denial")
-        self._strip = Lines(self._draw_strip, id="strip")
-        self._footer = Lines(self._draw_footer, id="footer")
+        self._header = LineBar(self._draw_header, id="header")
+        self._notice = ProseReader(id="notice")
+        self._denial = LineBar(self._draw_denial, id="denial")
+        self._strip = LineBar(self._draw_strip, id="strip")
+        self._footer = LineBar(self._draw_footer, id="footer")
         self._notice.can_focus = self._notice.display = self._denial.display = False
         self.above = (self._header, self._notice, self._denial)
         self.below = (self._strip, self._footer)
@@ -69,7 +69,7 @@ class Bars:
         return [Paragraph(one_line(problem, 400), "! ", "warn") for problem in problems if problem]
 
     def _draw_header(self, width: int) -> list[Text]:
-        return [header_line(self._board, width)[0]]
+        return [top_line(self._board, width)[0]]
 
     def _draw_denial(self, width: int) -> list[Text]:
         if not (waiting := self._switcher.denials):
@@ -95,7 +95,7 @@ class Bars:
 
     def _draw_strip(self, width: int) -> list[Text]:
         # A question needs all the room.
-        left_out = Text() if self._board.app.asks else header_line(self._board, self._header.size.width)[1]
+        left_out = Text() if self._board.app.asks else top_line(self._board, self._header.size.width)[1]
         right = Text.assemble("  ", left_out) if left_out else left_out
         *lines, last = strip_lines(self._board, max(self._strip.size.height, 1), width - right.cell_len)
         return [*lines, spread(last, right, width)]

@@ -24,7 +24,7 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _ROOMY, _PACKED, _KEYS_ONLY = range(3)
 
 
-def header_line(board: Workspace, width: int) -> tuple[Text, Text]:
+def top_line(board: Workspace, width: int) -> tuple[Text, Text]:
     """The line, and what it had no room for."""
     name = _project(board)
     hook = _status(board)

@@ -15,7 +15,7 @@ from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 from learnboard_tui.ui.panes.registry import PLACES
 from learnboard_tui.ui.state.project_state import ProjectState
-from learnboard_tui.ui.state.undo_stack import UNDO_DEPTH, Steps
+from learnboard_tui.ui.state.undo_stack import UNDO_DEPTH, UndoSteps
 from learnboard_tui.ui.window import Window, release_drawings
 from learnboard_tui.ui.workspace import Workspace
 
@@ -34,7 +34,7 @@ class Switcher:
     def __init__(self, app: Window, *, use_model: bool, outside: bool) -> None:
         self.app = app
         self._use_model = use_model
-        self._steps: defaultdict[str, Steps] = defaultdict(lambda: deque(maxlen=UNDO_DEPTH))
+        self._steps: defaultdict[str, UndoSteps] = defaultdict(lambda: deque(maxlen=UNDO_DEPTH))
         self._places: dict[str, tuple[str, str]] = {}
         """The tab and the row at which each project was left."""
         self._stopping: set[asyncio.Task[None]] = set()

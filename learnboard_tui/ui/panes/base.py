@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from learnboard_tui.ui.host import Host
-from learnboard_tui.ui.widgets.reader import Reader
+from learnboard_tui.ui.widgets.reader import ProseReader
 from learnboard_tui.ui.widgets.table import RowTable
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Pane(Vertical):
         self.screen.set_focus(next(widget for widget in self.query("*") if widget.focusable))
 
     def move(self, action: str) -> None:
-        if isinstance(focused := self.screen.focused, RowTable | Reader):
+        if isinstance(focused := self.screen.focused, RowTable | ProseReader):
             focused.move(action)
 
     async def back(self) -> bool:
@@ -84,7 +84,7 @@ class TextPane(Pane):
 
     def __init__(self, board: Host) -> None:
         super().__init__(board)
-        self.reader = Reader()
+        self.reader = ProseReader()
         self.frame = Vertical(self.reader, classes="frame")
         self.text = ""
 

@@ -94,7 +94,7 @@ def _word(row: Attempt | Hit) -> str:
 
 def _change(row: Attempt | Hit, room: int) -> Text:
     attempt = row.cause if isinstance(row, Hit) else row
-    return diff_text.gist(attempt.diff if attempt else "", room) or Text("no diff was kept", "faint")
+    return diff_text.diff_gist(attempt.diff if attempt else "", room) or Text("no diff was kept", "faint")
 
 
 def _size(row: Attempt | Hit) -> Text:
@@ -229,7 +229,7 @@ def describe(row: Row, recent: Sequence[Attempt], mode: str, *, low: bool) -> tu
 
 def attempt_line(attempt: Attempt) -> Paragraph:
     mark, tone = LOOKS[attempt.status]
-    body = joined([diff_text.gist(attempt.diff), attempt.where, _imported(attempt)])
+    body = joined([diff_text.diff_gist(attempt.diff), attempt.where, _imported(attempt)])
     lead = Text.assemble((f"{mark} ", tone), age_lead(attempt.time, 3) if attempt.time else " " * 5)
     return Paragraph(body, lead, wraps=False)
 
@@ -246,7 +246,7 @@ def lesson_from(attempt: Attempt) -> str:
     change = f"`{one_line(line.text, 120)}`" if line else "a change"
     if line and line.sign == "-":
         change = f"removing {change}"
-    holders = [hunk.file for hunk in diff_text.hunks(attempt.diff) if line in hunk.lines]
+    holders = [hunk.file for hunk in diff_text.parse_diff(attempt.diff) if line in hunk.lines]
     file = next(filter(None, (*holders, *attempt.files)), "")
     name = attempt.places[0][1] if len(attempt.places) == 1 else ""
     opening = f"In {f'`{name}` of ' if name else ''}`{file}`, {change}" if file else change

@@ -24,7 +24,7 @@ from learnboard_tui.ui.panes.sort_filter import Arrangement, Sort
 from learnboard_tui.ui.state.searching import Searcher, highlighter
 from learnboard_tui.ui.text.prose import Paragraph, guidance, joined, plain
 from learnboard_tui.ui.widgets.drawing import set_titles, view_switch
-from learnboard_tui.ui.widgets.reader import Reader
+from learnboard_tui.ui.widgets.reader import ProseReader
 from learnboard_tui.ui.widgets.table import Column, RowTable, fit_columns
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class ListPane(Pane, Generic[Row]):
         self.arrangement = Arrangement(self)
         self.rows: Sequence[Row] = ()
         self.table: RowTable[Row] = RowTable((), self.key, id="rows")
-        self.reader = Reader(id="text")
+        self.reader = ProseReader(id="text")
         self.sought = ""
         """What is typed in the search box."""
         self._listed: Searcher[Row] = Searcher((), self.search_text)

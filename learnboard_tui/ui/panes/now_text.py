@@ -86,7 +86,7 @@ def _project_cell(row: ProjectRow) -> Text:
 
 def agent_details(row: AgentRow, *, low: bool) -> list[Paragraph]:
     from learnboard_tui.sessions.unfinished import why_unfinished
-    from learnboard_tui.ui.text.session_text import asking, ending
+    from learnboard_tui.ui.text.session_text import ending, question_lines
 
     session = row.session
     why = why_unfinished(session) if session else ""
@@ -101,7 +101,7 @@ def agent_details(row: AgentRow, *, low: bool) -> list[Paragraph]:
     title = [Paragraph(inline(session.title, "bold")), Paragraph()] if session and not low else []
     text = [*title, Paragraph(about, wraps=not low)]
     if row.state == "asking":
-        text += asking(row.question, low=low)
+        text += question_lines(row.question, low=low)
     return [*text, *(ending(row.summary, low=low) if row.summary else [])]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from rich.text import Text
 
 from learnboard_tui.basics.text import counted, one_line
-from learnboard_tui.learn.past_edits import EditedFile, PastEdit, by_file, edits_in
+from learnboard_tui.learn.past_edits import FileWithEdits, PastEdit, by_file, edits_in
 from learnboard_tui.sessions.records import FAILED, PASSED
 from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.listing import READING, ListPane
@@ -30,7 +30,7 @@ from learnboard_tui.ui.text.step_text import short_command
 from learnboard_tui.ui.text.times import age_cell, age_lead, when
 from learnboard_tui.ui.widgets.table import Column
 
-Row = EditedFile | PastEdit
+Row = FileWithEdits | PastEdit
 
 _LOOKS = {PASSED: ("✓", "passed", "good"), FAILED: ("✗", "failed", "bad"), "": ("·", "no check", "muted")}
 _LISTED_IN_DETAIL = 40
@@ -56,7 +56,7 @@ class PastEditsPane(ListPane[Row]):
         return files
 
     def key(self, row: Row) -> str:
-        return row.file if isinstance(row, EditedFile) else f"{row.session} {row.time}"
+        return row.file if isinstance(row, FileWithEdits) else f"{row.session} {row.time}"
 
     def signatures(self, rows: Sequence[Row]) -> dict[str, object]:
         """No row is marked, since the past is no news."""
@@ -66,7 +66,7 @@ class PastEditsPane(ListPane[Row]):
         return not self._edits.is_whole
 
     def search_text(self, row: Row) -> str:
-        return row.file if isinstance(row, EditedFile) else _asked(row)
+        return row.file if isinstance(row, FileWithEdits) else _asked(row)
 
     def narrowed_to(self) -> str:
         return f"in {one_line(self._file, 48)}" if self._file else self._edits.extent
@@ -101,7 +101,7 @@ class PastEditsPane(ListPane[Row]):
         }
 
     def describe(self, row: Row) -> tuple[str, list[Paragraph]]:
-        if isinstance(row, EditedFile):
+        if isinstance(row, FileWithEdits):
             sessions = counted(len({each.session for each in row.edits}), "session")
             about = joined([sessions, "✓ ✗ is what the next check said", "these never deny"])
             lines = map(_line, row.edits[:_LISTED_IN_DETAIL])
@@ -124,7 +124,7 @@ class PastEditsPane(ListPane[Row]):
         )
 
     def row_actions(self, row: Row) -> dict[str, str]:
-        return {"open": "changes" if isinstance(row, EditedFile) else "the edit", "session": "its prompt"}
+        return {"open": "changes" if isinstance(row, FileWithEdits) else "the edit", "session": "its prompt"}
 
     def list_actions(self) -> dict[str, str]:
         return {"back": "back"} if self._file else {}
@@ -138,13 +138,13 @@ class PastEditsPane(ListPane[Row]):
         return bool(file)
 
     async def do_open(self) -> None:
-        if isinstance(row := self.selected, EditedFile):
+        if isinstance(row := self.selected, FileWithEdits):
             await self._list_file(row.file)
         else:
             await self.board.open_session(row.session, at=row.time)
 
     async def do_session(self) -> None:
-        edit = row.edits[0] if isinstance(row := self.selected, EditedFile) else row
+        edit = row.edits[0] if isinstance(row := self.selected, FileWithEdits) else row
         await self.board.open_session(edit.session, at=edit.prompt.time if edit.prompt else edit.time)
 
     async def _list_file(self, file: str) -> None:

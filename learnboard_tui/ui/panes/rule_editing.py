@@ -22,7 +22,7 @@ from learnboard_tui.ui.host import Host
 from learnboard_tui.ui.panes.rule_text import enforces
 from learnboard_tui.ui.text.prose import inline, plain
 from learnboard_tui.ui.text.times import age_lead
-from learnboard_tui.ui.widgets.line import Lines
+from learnboard_tui.ui.widgets.line import LineBar
 
 if TYPE_CHECKING:
     from learnboard_tui.rules.book import Change, Proposal
@@ -135,7 +135,7 @@ class RuleForm(Form):
         self._board = board
         self._pitfall = pitfall
         self._shown_trial: list[Text] = []
-        self._trial = Lines(lambda _width: self._shown_trial, id="trial")
+        self._trial = LineBar(lambda _width: self._shown_trial, id="trial")
         self._tried: Trigger | None = None
         self._past: asyncio.Future[PastWork] | None = None
         self._trying: asyncio.Future[Trial] | None = None

@@ -19,7 +19,7 @@ from learnboard_tui.ui.panes.base import Pane
 from learnboard_tui.ui.panes.stats_text import CHARTS, PANELS, Box, boxes, unfilled
 from learnboard_tui.ui.text.charts import load_plotext
 from learnboard_tui.ui.widgets.drawing import moved, set_titles, view_switch
-from learnboard_tui.ui.widgets.line import Lines
+from learnboard_tui.ui.widgets.line import LineBar
 
 _GRID_COLUMNS = 12
 _ROW_HEIGHT = 9
@@ -37,8 +37,8 @@ class StatsPane(Pane):
         self._stats: Stats | None = None
         self._boxes: dict[str, Box] = {}
         self._notes = [Text("Reading…", "muted")]
-        self._unfilled = Lines(lambda width: self._notes, id="unfilled")
-        self._frames = {name: Lines(partial(self._draw, name)) for name in (*CHARTS, *PANELS)}
+        self._unfilled = LineBar(lambda width: self._notes, id="unfilled")
+        self._frames = {name: LineBar(partial(self._draw, name)) for name in (*CHARTS, *PANELS)}
         for frame in self._frames.values():
             frame.add_class("frame")
             frame.display = False

@@ -28,7 +28,7 @@ from learnboard_tui.ui.panes.rule_editing import SCAN_ADVICE, accept_proposal, s
 from learnboard_tui.ui.panes.rule_text import rule_line
 from learnboard_tui.ui.panes.sort_filter import Sort
 from learnboard_tui.ui.text.prose import Paragraph, guidance, inline, meter, plain
-from learnboard_tui.ui.widgets.reader import Reader
+from learnboard_tui.ui.widgets.reader import ProseReader
 from learnboard_tui.ui.widgets.table import Column
 
 if TYPE_CHECKING:
@@ -53,8 +53,8 @@ class SuggestionsPane(EntryPane[Item]):
     KINDS: ClassVar[dict[str, str]] = {"Suggestions": "suggestion"}
 
     def __init__(self, board: Host) -> None:
-        self._other = Reader(id="other")
-        self._reason = Reader(id="reason")
+        self._other = ProseReader(id="other")
+        self._reason = ProseReader(id="reason")
         self._reason.can_focus = False
         self._missing: Sequence[Missing] = ()
         super().__init__(board)

@@ -193,7 +193,7 @@ class TimelinePane(ListPane[int]):
         return [
             Column("Time", lambda row: Text(clock(self.steps[row].time), "muted"), 8, 60),
             Column("", lambda row: step_text.mark(self.steps[row]), 1),
-            Column("Step", self._cell(step_text.gist), searched=True, tall=False),
+            Column("Step", self._cell(step_text.step_gist), searched=True, tall=False),
             Column("Step", self._cell(step_text.fuller_gist), searched=True, lines=3, tall=True),
             Column("Result", lambda row: step_text.result(self.steps[row]), 10),
         ]
@@ -238,7 +238,7 @@ class TimelinePane(ListPane[int]):
 
     async def do_editor(self) -> None:
         root = self.memories.project.root
-        place = await asyncio.to_thread(step_text.place_of, self.steps[self.selected], root)
+        place = await asyncio.to_thread(step_text.file_and_line, self.steps[self.selected], root)
         if place is None:
             self.board.flash("Its output names no line of this project's files.")
         else:

@@ -15,7 +15,7 @@ from learnboard_tui.basics import registry
 from learnboard_tui.basics.files import stamp
 from learnboard_tui.config import user_config_file
 from learnboard_tui.errors import LearnboardError, explain
-from learnboard_tui.learn.reflect.reading import Progress as Reflected
+from learnboard_tui.learn.reflect.reading import ReadingState as Reflected
 from learnboard_tui.learn.reflect.reading import backlog
 from learnboard_tui.loop.decisions.review_count import Tally, last_tally
 from learnboard_tui.overview.figures import Overview

@@ -255,11 +255,15 @@ class ProjectState:
 
     @cached_property
     def _loop_files(self) -> list[str]:
-        from learnboard_tui.learn.reflect.reading import Progress
+        from learnboard_tui.learn.reflect.reading import ReadingState
         from learnboard_tui.learn.reflect.store import Instructions
         from learnboard_tui.loop.journal import state_files
 
-        return [*state_files(self.project), Instructions.of(self.project).path, Progress(self.project).path]
+        return [
+            *state_files(self.project),
+            Instructions.of(self.project).path,
+            ReadingState(self.project).path,
+        ]
 
     @cached_property
     def _tail(self) -> Tail:

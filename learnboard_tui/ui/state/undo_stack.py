@@ -40,7 +40,7 @@ class _Step(NamedTuple):
     failed: bool = False
 
 
-Steps = deque[_Step]
+UndoSteps = deque[_Step]
 """One project's changes. They outlast its workspace, so that a switch and back loses no undo."""
 
 
@@ -54,7 +54,7 @@ class _Host(Protocol):
 class Changes:
     """The undo stack, through which every change on the board is made."""
 
-    def __init__(self, board: _Host, steps: Steps) -> None:
+    def __init__(self, board: _Host, steps: UndoSteps) -> None:
         self._board = board
         self._steps = steps
 

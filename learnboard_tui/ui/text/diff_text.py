@@ -33,7 +33,7 @@ class Line(NamedTuple):
     """The line that it replaces, or that replaces it."""
 
 
-class Hunk(NamedTuple):
+class DiffHunk(NamedTuple):
     """Changed lines with those around them."""
 
     file: str
@@ -43,15 +43,15 @@ class Hunk(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def hunks(text: str) -> list[Hunk]:
+def parse_diff(text: str) -> list[DiffHunk]:
     before, *parts = _HEADER.split(text)
     named = [(new or old or "", body) for old, new, body in zip(*[iter(parts)] * 3, strict=True)]
-    found: list[Hunk] = []
+    found: list[DiffHunk] = []
     for file, body in [("", before), *named]:
-        found.append(Hunk(file, 0, []))
+        found.append(DiffHunk(file, 0, []))
         for line in filter(str.strip, body.split("\n")):
             if line.startswith("@@"):
-                found.append(Hunk(file, int(start[1]) if (start := _HUNK.match(line)) else 0, []))
+                found.append(DiffHunk(file, int(start[1]) if (start := _HUNK.match(line)) else 0, []))
             else:
                 sign = line[0] if line[0] in _TONES else ""
                 found[-1].lines.append(Line(sign, printable(line[len(sign) :].rstrip())))
@@ -60,7 +60,7 @@ def hunks(text: str) -> list[Hunk]:
 
 def diff(text: str, *, context: bool = True) -> list[Paragraph]:
     """A diff for the details. Without `context`, only the changed lines show."""
-    every, paragraphs, file = hunks(text), list[Paragraph](), ""
+    every, paragraphs, file = parse_diff(text), list[Paragraph](), ""
     several = len({hunk.file for hunk in every}) > 1
     for hunk in every:
         if several and hunk.file != file:
@@ -76,14 +76,14 @@ def diff(text: str, *, context: bool = True) -> list[Paragraph]:
 
 def size(text: str) -> Text:
     """The count of added and removed lines, as `+3 -1`."""
-    signs = [line.sign for hunk in hunks(text) for line in hunk.lines]
+    signs = [line.sign for hunk in parse_diff(text) for line in hunk.lines]
     tones = {"+": "good", "-": "bad"}
     return Text(" ").join(Text(f"{sign}{signs.count(sign)}", tones[sign]) for sign in tones if sign in signs)
 
 
 def telling_line(text: str) -> Line | None:
     """The changed line that says most: code before comments and imports, then added before removed."""
-    changed = [line for hunk in hunks(text) for line in hunk.lines if line.sign in ("+", "-")]
+    changed = [line for hunk in parse_diff(text) for line in hunk.lines if line.sign in ("+", "-")]
     removed = {line.text.strip() for line in changed if line.sign == "-"}
     moved = removed.intersection(line.text.strip() for line in changed if line.sign == "+")
 
@@ -94,7 +94,7 @@ def telling_line(text: str) -> Line | None:
 
 
 @lru_cache(maxsize=256)
-def gist(text: str, room: int = 48) -> Text:
+def diff_gist(text: str, room: int = 48) -> Text:
     """The telling line, cut at the start if need be, so that its difference falls within `room`."""
     if (line := telling_line(text)) is None:
         return Text()
@@ -108,7 +108,7 @@ def gist(text: str, room: int = 48) -> Text:
 
 def changed_line(text: str, path: str, file: str = "") -> int:
     """Where the change is in the file at `path`. It may have moved, so its text counts most."""
-    hunk = next((each for each in hunks(text) if each.file in ("", file)), None)
+    hunk = next((each for each in parse_diff(text) if each.file in ("", file)), None)
     if hunk is None:
         return 1
     above = next((number for number, line in enumerate(hunk.lines) if line.sign != " "), 0)

@@ -46,7 +46,7 @@ def last_words(summary: Summary) -> Text:
     return step_line(steps[-1], summary.session.cwd) if steps else Text()
 
 
-def asking(question: str, *, low: bool) -> list[Paragraph]:
+def question_lines(question: str, *, low: bool) -> list[Paragraph]:
     lines = verbatim(question, "warn") if question else []
     lines.append(Paragraph("Answer in its own window.", tone="muted"))
     return lines if low else section("It asks", lines)

@@ -44,7 +44,7 @@ def mark(step: Step) -> Text:
     return Text(*_LOOKS.get(step.kind, _LOOKS[REPLY]))
 
 
-def gist(step: Step, root: str) -> Text:
+def step_gist(step: Step, root: str) -> Text:
     """What the step was, on one line."""
     if step.kind in (READ, EDIT):
         return plain(short_path(step.path, root), "muted" if step.kind == READ else "")
@@ -59,13 +59,13 @@ def gist(step: Step, root: str) -> Text:
 
 def fuller_gist(step: Step, root: str) -> Text:
     """For a tall list: words wrap, and a command has its error under it, an edit its code."""
-    first = gist(step, root)
+    first = step_gist(step, root)
     if step.kind in (*TALK, TOLD):
         return first
     if (step.error or step.exit_code or step.verdict == FAILED) and "learnboard refused" not in step.error:
         below = plain(_error_of(step), "bad")
     else:
-        below = Text.assemble(diff_text.gist(step.diff), style="muted")
+        below = Text.assemble(diff_text.diff_gist(step.diff), style="muted")
     return stacked(first, below) if below else stacked(first)
 
 
@@ -85,7 +85,7 @@ def result(step: Step) -> Text:
 
 
 def step_line(step: Step, root: str) -> Text:
-    return Text.assemble(mark(step), " ", gist(step, root))
+    return Text.assemble(mark(step), " ", step_gist(step, root))
 
 
 def whole_step(step: Step, root: str, verdicts: list[Paragraph]) -> list[Paragraph]:
@@ -114,7 +114,7 @@ def lesson_from(step: Step, root: str) -> str:
         return f"In `{short_path(step.path, root)}`, "
     if step.kind != COMMAND:
         return one_line(step.text, 400)
-    command = f"`{one_line(gist(step, root).plain, 120)}`"
+    command = f"`{one_line(step_gist(step, root).plain, 120)}`"
     if not (step.exit_code or step.error or step.verdict == FAILED):
         return f"{command} "
     error = _error_of(step)
@@ -131,7 +131,7 @@ def short_command(command: str, root: str) -> str:
     return re.sub(going_there, "", command).replace(f"{root}/", "")
 
 
-def place_of(step: Step, root: str) -> tuple[str, int] | None:
+def file_and_line(step: Step, root: str) -> tuple[str, int] | None:
     """The file and line that a step is about; for a command, the first in the project that it prints."""
     if step.kind in (READ, EDIT):
         return step.path, diff_text.changed_line(step.diff, step.path)

@@ -24,7 +24,7 @@ def hint(key: str, label: str, action: str = "") -> Text:
     return clickable(text, action) if action else text
 
 
-class Lines(Widget):
+class LineBar(Widget):
     """A widget that draws what `draw` gives for the present width."""
 
     ALLOW_SELECT = False

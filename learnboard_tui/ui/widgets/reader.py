@@ -49,7 +49,7 @@ def _ascii_breaks(line: str, width: int) -> list[int]:
     return offsets if offsets[-1] == len(line) else [*offsets, len(line)]
 
 
-class Reader(ScrollView, can_focus=True, inherit_bindings=False):
+class ProseReader(ScrollView, can_focus=True, inherit_bindings=False):
     """A scrolling view of wrapped paragraphs."""
 
     ALLOW_SELECT = False
