@@ -15,6 +15,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from learnboard_tui.basics.decoding import text_of
 from learnboard_tui.basics.jsonl import last_bytes
 from learnboard_tui.errors import LearnboardError, explain
 from learnboard_tui.ledger.storage.index import Index
@@ -134,7 +135,7 @@ def _notebook(project: Project, path: str, apply: bool) -> bool:
 
 def _block(project: Project, path: str, apply: bool) -> bool:
     """Mask what `brief --write` put in a file. The rest of the file is not ours."""
-    text = last_bytes(path, MAX_FILE_BYTES).decode("utf-8", "replace").replace("\r\n", "\n")
+    text = text_of(last_bytes(path, MAX_FILE_BYTES)).replace("\r\n", "\n")
     block, end, _ = text.partition(f"{BEGIN}\n")[2].partition(f"\n{END}")
     found = bool(end) and redact(block) != block
     if apply and found:
@@ -143,7 +144,7 @@ def _block(project: Project, path: str, apply: bool) -> bool:
 
 
 def _rules(path: str, _apply: bool) -> bool:
-    if kind := find_secret(last_bytes(path, 1 << 20).decode("utf-8", "replace")):
+    if kind := find_secret(text_of(last_bytes(path, 1 << 20))):
         raise LearnboardError(
             f"it seems to hold {kind}; edit it, since a mask could change what a rule matches."
         )

@@ -121,7 +121,9 @@ class Fact:
         """The status, or for an active fact `stale` or `decayed` if it is."""
         if self.status != "active":
             return self.status
-        return "stale" if self.stale else "decayed" if self.decayed else "active"
+        if self.stale:
+            return "stale"
+        return "decayed" if self.decayed else "active"
 
     def to_json(self) -> dict[str, object]:
         return {

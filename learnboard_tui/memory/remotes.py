@@ -36,7 +36,7 @@ class Remote:
             if key.startswith("remote.") and key.endswith(".url"):
                 urls.setdefault(key, []).append(value)
             elif key.startswith("url.") and key.endswith(".insteadof"):
-                self._rewrites.append((value, key[4:-10]))
+                self._rewrites.append((value, key[len("url.") : -len(".insteadof")]))
         self._written = urls.get("remote.origin.url") or next(iter(urls.values()), [""])
         self.url = self._rewritten(self._written[0])
         """The one that git fetches from."""
@@ -70,7 +70,7 @@ class Remote:
 
     def _rewritten(self, url: str) -> str:
         """The URL as git's `insteadOf` rewrites it, by the longest start that fits."""
-        fitting = [each for each in self._rewrites if url and url.startswith(each[0])]
+        fitting = [(short, long) for short, long in self._rewrites if url and url.startswith(short)]
         short, long = max(fitting, key=lambda each: len(each[0]), default=("", ""))
         return long + url[len(short) :]
 
@@ -79,7 +79,8 @@ class Remote:
         if not host:
             return ""
         is_ssh = "://" not in url or "ssh" in url.partition("://")[0]
-        host, parts = self._host(host) if is_ssh else _SECOND_DOORS.get(host, host), path.split("/")
+        host = self._host(host) if is_ssh else _SECOND_DOORS.get(host, host)
+        parts = path.split("/")
         if azure := _azure_parts(host, parts):
             return "{}/{}/{}/_git/{}".format(_AZURE, *map(_quoted, azure))[:_MAX_NAME]
         if _is_bitbucket_path(host, parts):

@@ -28,18 +28,21 @@ class SshAliases:
 
     def named(self) -> list[str]:
         """The aliases that are spelled out."""
-        return [each for patterns, _ in self._blocks for each in patterns if not {*"*?!"} & {*each}]
+        return [each for patterns, _ in self._blocks for each in patterns if set(each).isdisjoint("*?!")]
 
     def _read(self, path: str, patterns: list[str]) -> None:
         self._files += 1
-        for line in read_text(path).replace("\0", "").split("\n") if self._files <= _MAX_FILES else ():
+        if self._files > _MAX_FILES:
+            return
+        for line in read_text(path).replace("\0", "").split("\n"):
             keyword, *values = _words(line) or [""]
             keyword, lowered = keyword.lower(), [value.lower() for value in values]
             if keyword == "host":
                 patterns = lowered
+            elif keyword == "match" and len(values) == 2 and lowered[0] in ("host", "originalhost"):
+                patterns = lowered[1].split(",")
             elif keyword == "match":
-                by_name = len(values) == 2 and lowered[0] in ("host", "originalhost")
-                patterns = lowered[1].split(",") if by_name else ["*"] if lowered == ["all"] else []
+                patterns = ["*"] if lowered == ["all"] else []
             elif keyword == "hostname" and values:
                 self._blocks.append((patterns, lowered[0]))
             elif keyword == "include":

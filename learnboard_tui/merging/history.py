@@ -142,7 +142,8 @@ class FileHistory:
 
     def _listed(self, which: str) -> Commits | None:
         rows = self.ask("--literal-pathspecs", "ls-files", which, "-z", "--", self._name).split("\0")
-        stages = {fields[2]: fields[1] for row in rows if (fields := row.partition("\t")[0].split())}
+        listed = [row.partition("\t")[0].split() for row in rows]
+        stages = {stage: blob for _mode, blob, stage in filter(None, listed)}
         return self._commits([stages.get(stage, "") for stage in "123"]) if stages else None
 
     def _between(self, ours: str, theirs: str) -> Commits | None:

@@ -49,8 +49,8 @@ def _refuse(spans: list[Span]) -> None:
 
 
 def _first_kind(spans: list[Span]) -> str | None:
-    sure = [span for span in spans if span[2]]
-    return min(sure, key=lambda span: span[0])[2] if sure else None
+    in_order = sorted(spans, key=lambda span: span[0])
+    return next((kind for _, _, kind in in_order if kind), None)
 
 
 def redact(text: str) -> str:

@@ -70,12 +70,13 @@ class _Held:
         if name.upper().endswith(words.PUBLIC_SETTINGS):
             self._public_names.add(value.lower())
         if "@" in value and (url := re.search(_URL, value)):
-            self._public_names.add(url[1].lower())
-            self._add(url[2], PASSWORD, kind)
-            if "%" in url[2]:
+            user, password = url.groups()
+            self._public_names.add(user.lower())
+            self._add(password, PASSWORD, kind)
+            if "%" in password:
                 from urllib.parse import unquote
 
-                self._add(unquote(url[2]), PASSWORD, kind)
+                self._add(unquote(password), PASSWORD, kind)
         if "=" in value.rstrip("="):
             for inner_name, inner in re.findall(_INNER_SETTING, value):
                 self._take_named(inner_name, inner, kind)

@@ -67,8 +67,10 @@ def grade(value: str, *, literal: bool) -> int:
         return _grade_of_phrase(value)
     if not literal and re.match(_CODE, value) and not looks_random(value.partition("(")[0], 2.6):
         return NOTHING
+    if value.isdigit():
+        return ODD if len(value) >= 6 else WORD
     if not re.search("[A-Za-z]", value):
-        return ODD if value.isdigit() and len(value) >= 6 else WORD if value.isdigit() else NOTHING
+        return NOTHING
     if looks_random(value, 3.2):
         return RANDOM
     plain = re.sub(_TERM, "", value)

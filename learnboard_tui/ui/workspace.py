@@ -44,7 +44,8 @@ class Workspace(Host):
         # Whoever names a file wants to see that file.
         is_named = project.settings.file and project.settings.sources["file"] == "flag"
         usable = _NOTEBOOK_TABS if is_named else PLACES
-        self.last_tab = tab if tab and tab in PLACES else last_tab if last_tab in usable else "lessons"
+        usual_tab = last_tab if last_tab in usable else "lessons"
+        self.last_tab = tab if tab and tab in PLACES else usual_tab
         self.pane_name = "projects" if tab is None else tab or self.last_tab
         self.panes: dict[str, Pane] = {}
         self.attention = Attention(memories, seen_until)

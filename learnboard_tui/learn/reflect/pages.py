@@ -139,7 +139,7 @@ def _known(project: Project) -> list[str]:
         ("Rules:", rules, 1200, "`learnboard rule list`"),
         ("Rejected by the person, in any wording:", refused[::-1], 2000, ""),
     )
-    return [_listed(*each) for each in lists if each[1]]
+    return [_listed(heading, items, room, command) for heading, items, room, command in lists if items]
 
 
 def _listed(heading: str, items: list[str], room: int, command: str) -> str:

@@ -103,7 +103,8 @@ def _find(quote: str, source: str) -> str:
             return ""
         position = match.end()
         spans.append(_with_marks(source, places[match.start()], places[position - 1] + 1))
-    whole = source[spans[0][0] : spans[-1][1]]
+    starts, ends = zip(*spans, strict=True)
+    whole = source[starts[0] : ends[-1]]
     if len(whole) > _LONGEST:
         whole = " … ".join(source[start:end] for start, end in spans)
     return one_line(redact(whole), _LONGEST)

@@ -89,7 +89,8 @@ class Embedder:
         return min(1.0, (cosine - self.chance) / (1 - self.chance))
 
     def _embed(self, text: str) -> Vector:
-        return _unit(self._run(text)[1].mean(axis=0))
+        _, states = self._run(text)
+        return _unit(states.mean(axis=0))
 
     def _run(self, text: str) -> tuple[list[int], Vector]:
         """The tokens and a state for each; or one state in all, from a model that pools by itself."""
@@ -104,11 +105,14 @@ class Embedder:
         if text.isascii() or self._tokenizer.get_vocab_size() >= _MULTILINGUAL_VOCABULARY:
             return True
         # A wide character says about as much as three letters.
-        amounts: Counter[bool] = Counter()
+        known = unknown = 0
         for char in filter(str.isalpha, text[: 4 * _MAX_TOKENS]):
-            wide = unicodedata.east_asian_width(char) == "W"
-            amounts[_script(char) == "LATIN" or _script(char) in self._scripts] += 3 if wide else 1
-        return amounts[True] >= 2 * amounts[False]
+            amount = 3 if unicodedata.east_asian_width(char) == "W" else 1
+            if _script(char) == "LATIN" or _script(char) in self._scripts:
+                known += amount
+            else:
+                unknown += amount
+        return known >= 2 * unknown
 
     @cached_property
     def _scripts(self) -> set[str]:

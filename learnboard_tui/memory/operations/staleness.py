@@ -38,10 +38,12 @@ def file_digest(root: str, path: str) -> str:
     file = os.path.join(root, path)
     if (state := stamp(file)) is None:
         return ""
-    known = _known.get(file)
-    if known is None or known[0] != state:
-        known = _known[file] = state, _checksum(file, state[1]) if is_inside(file, root) else ""
-    return known[1]
+    known_state, checksum = _known.get(file, (None, ""))
+    if known_state != state:
+        _, size, _ = state
+        checksum = _checksum(file, size) if is_inside(file, root) else ""
+        _known[file] = state, checksum
+    return checksum
 
 
 def _checksum(file: str, size: int) -> str:

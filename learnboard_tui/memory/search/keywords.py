@@ -55,12 +55,11 @@ class Keywords:
 
     def candidates(self, limit: int, budget: int) -> list[str]:
         """Ids of the best matches, found by reading about `budget` entries of the index."""
-        weights = {
-            part: weight
-            for wordings in self._stand_ins.values()
-            for wording, weight in wordings.items()
-            for part in wording
-        } | self.weights
+        weights: dict[str, float] = {}
+        for wordings in self._stand_ins.values():
+            for wording, weight in wordings.items():
+                weights |= dict.fromkeys(wording, weight)
+        weights |= self.weights
         chosen = {term: weights[term] for term in sqlite_common.most_selective(self._counts, budget)}
         chosen |= {f"{stub}*": _PARTLY * self.weights[stub] for stub in self._stubs[:_MAX_STUBS]}
         return self._session.matching(chosen, self._reach, limit) if chosen else []

@@ -44,11 +44,9 @@ def search(graph: FactContext, query: str, scope: str | None, limit: int, use_mo
         scores = _scores(keywords, session.terms_of(list({*ids, *meanings})), meanings)
         # Nudges are small, so only the front of the list can change.
         records = session.by_ids(sorted(scores, key=lambda each: (-scores[each], each))[: 2 * limit + 10])
-    ranked = sorted(
-        ((scores[record.id] + _nudge(graph, record, reach), record) for record in records.values()),
-        key=lambda scored: (-scored[0], -scored[1].confirmed, scored[1].id),
-    )
-    hits = tuple(Hit(graph.present(record), score) for score, record in ranked[:limit])
+    nudged = {record.id: scores[record.id] + _nudge(graph, record, reach) for record in records.values()}
+    ranked = sorted(records.values(), key=lambda record: (-nudged[record.id], -record.confirmed, record.id))
+    hits = tuple(Hit(graph.present(record), nudged[record.id]) for record in ranked[:limit])
     if vector is None:
         return SearchResult(hits, True, f"Searched by keyword only. {why_not or _UNREADABLE}")
     notice = (

@@ -178,7 +178,7 @@ class StoreTransaction(ABC):
 
     def edges(self, condition: str, values: Sequence[object], tail: str = "") -> list[Edge]:
         rows = self.run(f"SELECT {', '.join(Edge._fields)} FROM edges WHERE {condition} {tail}", values)
-        return [Edge._make((*row[:4], bool(row[4]))) for row in rows]
+        return [Edge._make((*fields, bool(undecided))) for *fields, undecided in rows]
 
     def edges_of(self, fact_id: str) -> list[Edge]:
         return self.edges("source = ? OR target = ?", [fact_id, fact_id])
@@ -191,7 +191,8 @@ class StoreTransaction(ABC):
         self.touch()
         self.run(f"DELETE FROM edges WHERE {_BETWEEN}", [first, second, second, first])
         if edge:
-            self.run("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", [*edge[:4], int(edge.undecided)])
+            row = [edge.source, edge.target, edge.kind, edge.similarity, int(edge.undecided)]
+            self.run("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", row)
 
     def notes(self, ids: list[str]) -> list[Note]:
         query = (

@@ -135,7 +135,12 @@ class HookFactReader:
         total = self.totals()[0]
         weights = {term: sqlite_common.rarity(count, total) for term, count in counts.items()}
         shared = set(weights).intersection
-        rows.sort(key=lambda row: (-sum(map(weights.__getitem__, shared(row[1].split()))), len(row[1])))
+
+        def rank(row: tuple[int, str]) -> tuple[float, int]:
+            _, held = row
+            return -sum(map(weights.__getitem__, shared(held.split()))), len(held)
+
+        rows.sort(key=rank)
         found = []
         for number, held in rows[:limit]:
             for row in self._rows(f"SELECT {_COLUMNS} FROM facts WHERE number = ?", number):
@@ -173,7 +178,7 @@ class HookFactReader:
         found = []
         for fact_id, text, realm, path, evidence in self._rows(query, *self._realms, limit):
             own = self._scopes.own
-            files = [item[1] for item in decode(evidence or "[]") if item[0] and item[3] in own]
+            files = [file for given, file, _, owner in decode(evidence or "[]") if given and owner in own]
             if path and realm in own:
                 files.insert(0, path)
             found.append((fact_id, text, [file for file in files if file]))

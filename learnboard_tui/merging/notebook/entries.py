@@ -183,7 +183,8 @@ def merged_value(role: str, base: str | None, ours: str, theirs: str) -> str | N
     if role == "status" and first == second and parse_status(ours) != parse_status(theirs):
         return None
     if role == "confidence" and was is not None and min(first, second) < was:
-        return min((first, ours), (second, theirs))[1] if max(first, second) < was else None
+        _, lower = min((first, ours), (second, theirs))
+        return lower if max(first, second) < was else None
     takes_theirs = second < first if role == "date" and base is None else second > first
     return theirs if takes_theirs else ours
 

@@ -43,9 +43,9 @@ def _settle_fields(
     """Each value that can be settled is written into all three, so that no line is contested."""
     fields = {side: _fields(lines) for side, lines in versions.items()}
     for name in fields[OURS].keys() & fields[THEIRS].keys():
-        base, ours, theirs = (fields[side].get(name, (0, ""))[1] for side in (BASE, OURS, THEIRS))
+        base, ours, theirs = (_value(fields[side], name) for side in (BASE, OURS, THEIRS))
         role = aliases.role(name)
-        is_twice = all(_fields(each).get(name, (0, ""))[1] == ours for each in committed or ())
+        is_twice = all(_value(_fields(each), name) == ours for each in committed or ())
         if base:
             value = settled_value(role, base, ours, theirs, is_twice=is_twice)
         elif (value := merged_value(role, base, ours, theirs)) is None:
@@ -54,6 +54,11 @@ def _settle_fields(
             if value is not None and name in fields[side]:
                 at, own = fields[side][name]
                 lines[at] = ending_like(lines[at], lines[at].removesuffix(own) + value)
+
+
+def _value(fields: dict[str, tuple[int, str]], name: str) -> str:
+    _, value = fields.get(name, (0, ""))
+    return value
 
 
 def _fields(lines: list[str]) -> dict[str, tuple[int, str]]:

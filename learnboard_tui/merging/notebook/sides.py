@@ -106,7 +106,7 @@ def read_lines(data: bytes, name: str = "One side") -> TextFile:
 
 def merged_file(lines: list[str], files: Sequence[TextFile]) -> TextFile:
     """The result as a file. Where one side changed the encoding or the line ends, the other follows."""
-    base, ours, theirs = (file if file.lines else files[1] for file in files)
+    base, ours, theirs = (file if file.lines else files[OURS] for file in files)
     return TextFile(
         lines,
         changed(base.encoding, ours.encoding, theirs.encoding),

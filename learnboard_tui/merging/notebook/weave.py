@@ -46,6 +46,12 @@ class Woven(NamedTuple):
     content: Content
 
 
+class _Addition(NamedTuple):
+    level: int
+    side: int
+    piece: Piece
+
+
 class _Edit(NamedTuple):
     """What one side did to the text from `start` to `end` of the base."""
 
@@ -190,7 +196,7 @@ class _Loom:
             ranked = []
             for side, each in both:
                 levels[side] = min(levels[side], each.level)
-                ranked.append((levels[side], side, each))
+                ranked.append(_Addition(levels[side], side, each))
             if phase != _TEXT:
                 ranked = _in_order(ranked)
             for level, side, each in ranked:
@@ -242,9 +248,9 @@ def _touching(base: list[Piece], edits: list[_Edit]) -> list[list[_Edit]]:
     """Edits that overlap, or that follow each other with no blank line between."""
     groups: list[list[_Edit]] = []
     end = -1
-    for edit in sorted(edits, key=lambda edit: edit[:3]):
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end, edit.side)):
         is_apart = base[edit.start].gap if edit.removed else edit.added[0].gap
-        is_same_spot = bool(groups) and groups[-1][-1][:2] == edit[:2]
+        is_same_spot = bool(groups) and (groups[-1][-1].start, groups[-1][-1].end) == (edit.start, edit.end)
         if edit.start < end or is_same_spot or (edit.start == end and not is_apart):
             groups[-1].append(edit)
         else:
@@ -253,18 +259,18 @@ def _touching(base: list[Piece], edits: list[_Edit]) -> list[list[_Edit]]:
     return groups
 
 
-def _in_order(ranked: list[tuple[int, int, Piece]]) -> list[tuple[int, int, Piece]]:
+def _in_order(ranked: list[_Addition]) -> list[_Addition]:
     """Sort additions by id or date within a level. A side that has all of the other's keeps its order."""
-    keys = {each.key for *_, each in ranked}
+    keys = {each.piece.key for each in ranked}
     for side in (OURS, THEIRS):
-        own = [entry for entry in ranked if entry[1] == side]
+        own = [each for each in ranked if each.side == side]
         if len(own) == len(keys):
             return own
     ordered = []
-    for _, group in itertools.groupby(sorted(ranked, key=lambda each: -each[0]), lambda each: each[0]):
+    for _, group in itertools.groupby(sorted(ranked, key=lambda each: -each.level), lambda each: each.level):
         run = list(group)
-        by = next((at for at in (0, 1) if all(each.ranks[at] is not None for *_, each in run)), None)
-        ordered += run if by is None else sorted(run, key=lambda each: each[2].ranks[by] or 0)
+        by = next((at for at in (0, 1) if all(each.piece.ranks[at] is not None for each in run)), None)
+        ordered += run if by is None else sorted(run, key=lambda each: each.piece.ranks[by] or 0)
     return ordered
 
 

@@ -48,7 +48,7 @@ class Switcher:
     @property
     def denials(self) -> list[tuple[Denial, str]]:
         """The denials not yet seen, each with its project's root. The next to be shown comes last."""
-        others = [each for each in self._elsewhere if each[1] != self.root]
+        others = [(denial, root) for denial, root in self._elsewhere if root != self.root]
         return [*others, *((denial, self.root) for denial in self.workspace.attention.denials)]
 
     def start(self) -> None:
@@ -112,7 +112,7 @@ class Switcher:
         """Show the next unseen denial, in whichever project, or else the latest in this one."""
         if waiting := self.denials:
             denial, root = waiting[-1]
-            self._elsewhere = [each for each in self._elsewhere if each[1] != root]
+            self._elsewhere = [(each, where) for each, where in self._elsewhere if where != root]
             await (await self.switch_to(root)).show_denial((denial.kind, denial.id))
         elif not self.root:
             self.workspace.flash("No denial waits to be seen.")

@@ -40,8 +40,8 @@ def status(fact: Fact) -> Text:
 
 
 def trust(fact: Fact) -> Text:
-    tone = "faint" if fact.status != "active" else "good" if fact.confidence >= 0.5 else "warn"
-    return meter(round(fact.confidence * 5), 5, tone)
+    tone = "good" if fact.confidence >= 0.5 else "warn"
+    return meter(round(fact.confidence * 5), 5, tone if fact.status == "active" else "faint")
 
 
 def claim(fact: Fact) -> Text:

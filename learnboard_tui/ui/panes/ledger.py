@@ -262,7 +262,9 @@ class LedgerPane(ListPane[Row]):
 
 
 def _attempt_of(row: Row) -> Attempt | None:
-    return row.cause if isinstance(row, Hit) else row if isinstance(row, Attempt) else None
+    if isinstance(row, Hit):
+        return row.cause
+    return row if isinstance(row, Attempt) else None
 
 
 def _files_of(row: Row) -> Sequence[str]:

@@ -80,7 +80,8 @@ def result(row: Attempt | Hit) -> Text:
     if attempt is None or not attempt.signature:
         said = row.why if isinstance(row, Hit) else {"pass": "passed"}.get(row.verdict, "no error was shown")
         return Text.assemble(imported, plain(said, "muted"))
-    return Text.assemble(imported, _error(attempt.signature, LOOKS[attempt.status][1]))
+    _, tone = LOOKS[attempt.status]
+    return Text.assemble(imported, _error(attempt.signature, tone))
 
 
 def _error(signature: str, tone: str) -> Text:
@@ -249,7 +250,8 @@ def lesson_from(attempt: Attempt) -> str:
     holders = [hunk.file for hunk in diff_text.parse_diff(attempt.diff) if line in hunk.lines]
     file = next(filter(None, (*holders, *attempt.files)), "")
     name = attempt.places[0][1] if len(attempt.places) == 1 else ""
-    opening = f"In {f'`{name}` of ' if name else ''}`{file}`, {change}" if file else change
+    place = f"`{name}` of `{file}`" if name else f"`{file}`"
+    opening = f"In {place}, {change}" if file else change
     if attempt.verdict == "pass":
         return f"{opening} works: "
     error = one_line(error_parts(attempt.signature)[0], 160)

@@ -401,10 +401,7 @@ class ListPane(Pane, Generic[Row]):
 
     def _status(self) -> str:
         shown, total = len(self.table.rows), len(self.rows)
-        place = f"{self.table.cursor + 1:,}/{shown:,}" if shown else "0" if total else ""
-        parts = [
-            self.narrowed_to(),
-            *self.arrangement.summary(),
-            f"{place} of {total:,}" if shown != total else place,
-        ]
-        return joined(parts).plain
+        place = f"{self.table.cursor + 1:,}/{shown:,}" if shown else ""
+        if shown != total:
+            place = f"{place or 0} of {total:,}"
+        return joined([self.narrowed_to(), *self.arrangement.summary(), place]).plain

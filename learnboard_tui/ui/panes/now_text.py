@@ -38,7 +38,9 @@ def state(row: AgentRow | ProjectRow | PeriodRow) -> Text:
     if isinstance(row, PeriodRow):
         return Text("day", "muted")
     if isinstance(row, ProjectRow):
-        word = row.known.state if row.known.state != registry.HERE else "off" if row.off else "project"
+        word = row.known.state
+        if word == registry.HERE:
+            word = "off" if row.off else "project"
         return Text(word, _PROJECT_TONES[word])
     from learnboard_tui.ui.text import session_text
 

@@ -91,7 +91,7 @@ def describe(board: Host, item: Item, gap: Sequence[Paragraph]) -> tuple[str, li
 
 def side_lines(board: Host, item: Item, place: int) -> list[Paragraph]:
     side: Side = item.sides[place]
-    keep = ("keep_first", "keep_second")[place]
+    keep = "keep_first" if place == 0 else "keep_second"
     name = plain(f"{side.kind.capitalize()} {side.id}", "heading")
     title = joined([name, board.advice(keep, "keeps this one") if keep in offers(item) else None], "  ")
     return [Paragraph(title), *markdown(side.text), Paragraph(joined(side.details))]

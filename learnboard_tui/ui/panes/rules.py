@@ -147,7 +147,8 @@ class RulesPane(ListPane[Rule]):
         broken = [
             path for path in files.values() if any(path in each for each in self.memories.rule_problems)
         ]
-        self.board.edit_file(broken[0] if broken else files[row.scope if row else PROJECT])
+        scope = row.scope if row else PROJECT
+        self.board.edit_file(broken[0] if broken else files[scope])
         await self.board.update("rules")
 
     async def do_delete(self) -> None:

@@ -173,9 +173,10 @@ class SuggestionsPane(EntryPane[Item]):
         if item is None or action not in (offers := review_text.offers(item)):
             await super().perform(action)
             return
+        _, offered = offers[action]
         choices = [
             PickerChoice(Text(each.label.removeprefix("Remind ")), partial(self._settle, item, each))
-            for each in offers[action][1]
+            for each in offered
         ]
         await pick(self.board, "Remind the agent", choices)
 
@@ -270,7 +271,8 @@ class SuggestionsPane(EntryPane[Item]):
         goal = _DOTS if row.vote_form == "scale" else self.memories.project.settings.accept_at
         size = min(goal, _DOTS)
         filled = max(0, min(row.votes * size // goal, size))
-        return Text.assemble(label, meter(filled, size, _LOOKS[row.status][1]))
+        _, tone = _LOOKS[row.status]
+        return Text.assemble(label, meter(filled, size, tone))
 
     def _outlook(self, row: Entry) -> str:
         if row.status == "accepted":

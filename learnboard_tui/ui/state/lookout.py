@@ -101,7 +101,7 @@ class Lookout:
 
     def _read_if_new(self, post: _Post, is_new: bool) -> None:
         """Read a newly listed project that has been at work, as it may already have had a denial."""
-        if is_new and any(each and each[2] / 1e9 > self._since for each in post.stamps):
+        if is_new and any(mtime_ns / 1e9 > self._since for _, _, mtime_ns in filter(None, post.stamps)):
             post.glance = self._read(post.project)
 
     def _read(self, project: Project) -> Glance:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from learnboard_tui.basics.decoding import read_text
 from learnboard_tui.basics.text import printable
 from learnboard_tui.ui.text.prose import Paragraph, plain
 
@@ -45,7 +45,8 @@ class DiffHunk(NamedTuple):
 @lru_cache(maxsize=256)
 def parse_diff(text: str) -> list[DiffHunk]:
     before, *parts = _HEADER.split(text)
-    named = [(new or old or "", body) for old, new, body in zip(*[iter(parts)] * 3, strict=True)]
+    old_names, new_names, bodies = parts[0::3], parts[1::3], parts[2::3]
+    named = [(new or old or "", body) for old, new, body in zip(old_names, new_names, bodies, strict=True)]
     found: list[DiffHunk] = []
     for file, body in [("", before), *named]:
         found.append(DiffHunk(file, 0, []))
@@ -113,16 +114,12 @@ def changed_line(text: str, path: str, file: str = "") -> int:
         return 1
     above = next((number for number, line in enumerate(hunk.lines) if line.sign != " "), 0)
     recorded = max(hunk.start + above, 1) if hunk.start else 1
-    if not os.path.isfile(path):
-        return recorded
-    with open(path, encoding="utf-8", errors="replace") as source:
-        present = [line.split() for line in source]
+    present = [line.split() for line in read_text(path, limit=1 << 30).split("\n")]
     # An edit that was refused, or changed again, is found by what it took out or by the line above it.
-    clues = [
-        *([line for line in hunk.lines if line.sign == sign and line.text.strip()][:1] for sign in "+-"),
-        [line for line in hunk.lines[:above] if line.text.strip()][-1:],
-    ]
-    for clue in (line for lines in clues for line in lines):
+    added = [line for line in hunk.lines if line.sign == "+" and line.text.strip()]
+    removed = [line for line in hunk.lines if line.sign == "-" and line.text.strip()]
+    before = [line for line in hunk.lines[:above] if line.text.strip()]
+    for clue in added[:1] + removed[:1] + before[-1:]:
         words, below = clue.text.split(), 1 if clue.sign == " " else 0
         if same := [number + below for number, line in enumerate(present, 1) if line == words]:
             return min(same, key=lambda number: abs(number - recorded))

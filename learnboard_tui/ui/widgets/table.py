@@ -177,8 +177,9 @@ class RowTable(ScrollView, Generic[Row], can_focus=True, inherit_bindings=False)
         is_first = not y or self._visible[y - 1].row != index
         dot = "•" if changed and is_first else ""
         gutter = Text.assemble(("▌" if current else " ", "primary"), (dot, "good"))
-        cursor = "cursor" if self.has_focus or self.driven else "cursor.blurred"
-        return self._paint(gutter, cells, cursor if current else "changed" if changed else "")
+        if current:
+            return self._paint(gutter, cells, "cursor" if self.has_focus or self.driven else "cursor.blurred")
+        return self._paint(gutter, cells, "changed" if changed else "")
 
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is None:
