@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 import click
 
@@ -31,7 +32,6 @@ def demo() -> int:
     The sample is a scratch copy with its own facts, and is deleted when you quit.
     """
     import tempfile
-    import time
     from pathlib import Path
 
     from learnboard_tui.agents.demo.scratch import copy_sample

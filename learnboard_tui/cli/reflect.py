@@ -7,6 +7,7 @@ import sys
 import click
 
 from learnboard_tui.basics.clients import PROFILES
+from learnboard_tui.basics.decoding import text_of
 from learnboard_tui.basics.streams import is_terminal
 from learnboard_tui.cli.common import answer, current_project, json_option, say
 from learnboard_tui.errors import LearnboardError, UsageError
@@ -41,7 +42,6 @@ def reflect(context: click.Context, everything: bool, page: int, client: str | N
 @click.pass_context
 def propose(context: click.Context, receipts: str, as_json: bool) -> None:
     """Check a JSON list of proposals from standard input, and put them in review."""
-    from learnboard_tui.basics.decoding import text_of
     from learnboard_tui.learn.reflect import proposing
 
     listing = "" if is_terminal(sys.stdin) else text_of(sys.stdin.buffer.read(4 * proposing.MAX_INPUT + 1))

@@ -9,6 +9,7 @@ import os
 import sys
 import time
 
+from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.files import FileLock, LockTimeoutError
 from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
@@ -42,8 +43,6 @@ def start_keeper(project: Project, client: str) -> None:
 def keep_sessions(project: Project) -> None:
     """Read the project's new sessions. One keeper runs at a time, and one more per project may wait."""
     from contextlib import ExitStack
-
-    from learnboard_tui.basics.codec import digest
 
     locks = os.path.join(project.cache_dir, "keeper")
     os.makedirs(locks, mode=0o700, exist_ok=True)

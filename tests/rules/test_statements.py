@@ -1,6 +1,6 @@
 import pytest
 
-from learnboard_tui.learn.statements import statements_in
+from learnboard_tui.learn.instructions import statements_in
 
 BAN = "Never use npm."
 

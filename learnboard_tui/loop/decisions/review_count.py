@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from learnboard_tui.basics import cache, codec
 from learnboard_tui.basics.files import stamp
+from learnboard_tui.config import user_config_file
+from learnboard_tui.errors import LearnboardError
 from learnboard_tui.project import Project
 
 # Facts decay and files go with no write that we could see.
@@ -45,7 +47,6 @@ def last_tally(project: Project) -> Tally | None:
 
 
 def count_again(project: Project) -> Tally:
-    from learnboard_tui.errors import LearnboardError
     from learnboard_tui.learn.reflect.store import WAITING, Instructions
     from learnboard_tui.loop.review import review_items
     from learnboard_tui.memory.facts import Facts
@@ -69,7 +70,6 @@ def count_again(project: Project) -> Tally:
 
 
 def _sources(project: Project) -> list[str]:
-    from learnboard_tui.config import user_config_file
     from learnboard_tui.learn.reflect.store import Instructions
     from learnboard_tui.loop.journal import state_files
     from learnboard_tui.notebook.library import Library

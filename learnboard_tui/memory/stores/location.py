@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import zlib
 
 from learnboard_tui.project import Project
 
@@ -12,7 +13,5 @@ def facts_file(project: Project) -> str:
     settings = project.settings
     if not settings.database_url:
         return os.path.join(project.data_dir, "facts.db")
-    import zlib
-
     key = zlib.crc32(f"{settings.database_url}\n{settings.author}".encode(errors="replace"))
     return os.path.join(project.cache_dir, f"facts-mirror-{key:08x}.db")
