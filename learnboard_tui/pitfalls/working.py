@@ -15,6 +15,8 @@ from learnboard_tui.ledger.runs.toolchain import ANY
 from learnboard_tui.ledger.runs.toolchains import heard_in
 from learnboard_tui.pitfalls.calls import Call
 
+_PICKS_SOME = ("-p=", "--package=", "--shard", "--affected", "--stale", "--testmon")
+
 
 def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str, str]]:
     """The kind and the typed words of each check that passed, as it is run from the root."""
@@ -22,11 +24,12 @@ def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str
         return []
     # Their own words are not all that made them work, or they change files as well.
     prepared = {call.index for call in calls if call.has_own_path or call.shell or call.writes}
+    exported = min((call.index for call in calls if call.words[:1] == ["export"]), default=float("inf"))
     tests = [check for _, check in run.line_checks.values() if check.kind == "test"]
     found = []
     for index, (step, check) in run.line_checks.items():
         command = " ".join(step.spellings)
-        if index in prepared or is_part(check) or "$" in command or "/tmp/" in command:
+        if index in prepared or index > exported or is_part(check) or "$" in command or "/tmp/" in command:
             continue
         # Behind a name such as `check` may be only a linter. Of two such, either may have printed.
         is_in_doubt = check.toolchain.drives == ANY and len(tests) > 1
@@ -40,7 +43,7 @@ def working_commands(run: Run, calls: list[Call], output: str) -> list[tuple[str
 
 
 def is_part(check: Check) -> bool:
-    """Whether it picks tests by name, single files, one of Go's packages, or one side of a build or lint."""
+    """Whether it picks tests by name, single files, one package, or one side of a build or lint."""
     # `build:css` is not the build, and `go vet` is the least of a project's linters.
     words = [word for task in check.tasks for word in re.findall(r"[A-Za-z][a-z]*", task)]
     if (
@@ -51,6 +54,9 @@ def is_part(check: Check) -> bool:
         return True
     if check.toolchain.languages == (".go",):
         return not all(each in ("./...", "...", ".") for each in check.targets)
+    is_whole = not check.targets or any(each in (".", "src") or kind_of_name(each) for each in check.targets)
+    if check.kind == "test" and (not is_whole or any(each.startswith(_PICKS_SOME) for each in check.options)):
+        return True
     return any(posixpath.splitext(each)[1] for each in check.targets)
 
 
