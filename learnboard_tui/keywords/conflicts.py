@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from learnboard_tui.keywords.likeness import spaced_words, telling_words
-from learnboard_tui.keywords.siblings import are_siblings, each_has_its_own
+from learnboard_tui.keywords.siblings import are_siblings, differ_in_numbers
 
 _NEGATION = (
     r"(?i)\b(?:not|no|never|cannot|without|avoid|forbidden)\b|n['’]t\b"
@@ -27,7 +27,6 @@ _TURNS_DOWN = (
     r"| ?(?:말고|대신))"
 )
 _ARTICLES = {"a", "an", "the", "this", "that", "our"}
-_NUMBER = r"\d+(?:\.\d+)*"
 
 
 def adds_specifics(text: str, told: str) -> bool:
@@ -48,10 +47,6 @@ def corrects(later: str, earlier: str) -> bool:
 
 def _turned_down(text: str) -> set[str]:
     return telling_words(" ".join("".join(pair) for pair in re.findall(_TURNS_DOWN, text)))
-
-
-def differ_in_numbers(first: str, second: str) -> bool:
-    return each_has_its_own(set(re.findall(_NUMBER, first)), set(re.findall(_NUMBER, second)))
 
 
 def _is_negative(text: str) -> bool:

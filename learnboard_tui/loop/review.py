@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from learnboard_tui.basics.codec import digest
 from learnboard_tui.basics.text import ago, counted
-from learnboard_tui.keywords.conflicts import differ_in_numbers, seem_to_conflict
+from learnboard_tui.keywords.conflicts import seem_to_conflict
 from learnboard_tui.keywords.likeness import likeness
-from learnboard_tui.keywords.siblings import are_siblings
+from learnboard_tui.keywords.siblings import are_siblings, differ_in_numbers
 from learnboard_tui.loop import journal
 from learnboard_tui.loop.context.gone_files import GoneFiles, review_key
 from learnboard_tui.loop.context.lines import about_this_project, is_retired
