@@ -15,6 +15,7 @@ _NEGATION = (
     r"|않|없|금지|말 것|마세요|(?<!\w)[안못] |ない|ません|禁止|不|没"
 )
 _NEGATES_NO_CLAIM = r"(?i), not\b|(?:\b(?:not|never)\b|n['’]t\b)[^.;:,]{1,80}?\b(?:without|until|unless)\b"
+_DENIED = r"(?i)(?:\bnot|\bnever|n['’]t) (\S+)"
 _CORRECTS = (
     r"(?i)^\W*(?:(?:correction|updated?|changed?)\W{0,3}[:—]|actually\b)"
     r"|\b(?:no longer|any ?more|now|moved to"
@@ -60,8 +61,13 @@ def seem_to_conflict(first: str, second: str) -> bool:
 
 
 def _differ(first: str, second: str) -> bool:
-    if differ_in_numbers(first, second) or _is_negative(first) != _is_negative(second):
+    if differ_in_numbers(first, second):
         return True
+    if _is_negative(first) != _is_negative(second):
+        # "Don't forget to close it" denies nothing that "Close it" says.
+        denied = re.findall(_DENIED, f"{first}\n{second}")
+        shared = telling_words(first) & telling_words(second)
+        return not denied or any(telling_words(word) <= shared for word in denied)
     ours, theirs = spaced_words(first), spaced_words(second)
     if len(ours) != len(theirs):
         return False

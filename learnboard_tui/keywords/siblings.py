@@ -14,10 +14,13 @@ from learnboard_tui.keywords.likeness import COMPARED_CHARACTERS, spaced_words, 
 _MAX_WORDS = 60
 _MAX_SWAPPED = 3
 _PROHIBITION = r"(?i)^\W*(?:never|do not|don.t|avoid)\b|(?:금지|말 것|마세요|마라|않는다)\W*$"
-_CHANGE = r"(?i)\b(?:now|no longer|any ?more|instead|moved|switched)\b|이제|더 이상|대신"
+_CHANGE = (
+    r"(?i)\b(?:(?<!for )(?<!\.)now|no longer|any ?more|instead|moved|switched|^correction|^actually)\b"
+    r"|이제|더 이상|대신|^정정"
+)
 _NUMBER = r"\d+(?:\.\d+)*"
 _UNIT = r"(?:%|초|분|시간|일간|개|회|(?:m?s|[kmg]b|(?:second|minute|hour|day|week|month|year|time)s?)\b)"
-_WHEN = rf"\wdays?\b|요일|^(?:{_UNIT}|always|never|항상|언제나|반드시|꼭|절대로?|결코)$"
+_WHEN = rf"\wdays?\b|요일|^(?:{_UNIT}|always|never|avoid|항상|언제나|반드시|꼭|절대로?|결코)$"
 _OPPOSITE = r"^(?:en|dis|un|in|ex)(?=\w{4})"
 _PARTICLE = r"(?:에서[는도만]?|에는|[은는을를의에로다])?$"
 
@@ -34,6 +37,8 @@ _VALUE = (
     r"|X(?:이?다$|[로에] |\w*(?: \w+)?[을를] (?:\w+ )?(?:쓴|쓸|쓰|사용))"
 )
 _AMOUNT = rf"X ?(?:{_UNIT}|포트)|(?:\b(?:port|keep|allow|use|run)|포트) X"
+# A word that is added there narrows the thing: "the admin API".
+_BEFORE_A_THING = r"(?i)\b(?:the|our|in|for)$"
 _NAME_BEFORE_NUMBER = r"(?:(?<!\S)(?:with )?[A-Z]\S*(?: [<=>]+)?|^(?:The|Our) \w+)$"
 
 
@@ -43,28 +48,35 @@ def are_siblings(first: str, second: str) -> bool:
     written = first[:COMPARED_CHARACTERS].split()[:_MAX_WORDS]
     opcodes = difflib.SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
     differences = [each[1:] for each in opcodes if each[0] != "equal"]
-    tells_of_change = re.search(_CHANGE, f"{first} {second}") is not None
-    forbids = any(re.search(_PROHIBITION, text[:1000]) for text in (first, second))
-    # Texts that differ in more than this may say the same in other words.
-    is_one_form = differ_in_numbers(first, second) or (
-        len(differences) <= (2 if forbids or tells_of_change or len(ours) == len(theirs) else 1)
+    swaps = sum(each[0] == "replace" for each in opcodes)
+    changes, prohibitions = (
+        sum(re.search(pattern, text[:1000]) is not None for text in (first, second))
+        for pattern in (_CHANGE, _PROHIBITION)
     )
-    for start, end, other_start, other_end in differences if is_one_form else ():
+    is_at_odds = differ_in_numbers(first, second) or prohibitions == 1
+    # Texts that differ in more than this may say the same in other words.
+    most = 2 if prohibitions or len(ours) == len(theirs) else 1
+    if len(differences) > most and not is_at_odds and not changes:
+        return False
+    for start, end, other_start, other_end in differences:
         one, other = " ".join(ours[start:end]), " ".join(theirs[other_start:other_end])
         # "B instead of A" speaks of both.
-        is_compared = tells_of_change and (_names(second, one) or _names(first, other))
+        is_compared = changes and one and other and (_names(second, one) or _names(first, other))
         if is_compared or max(end - start, other_end - other_start) > _MAX_SWAPPED:
             continue
         before, swapped, after = map(" ".join, (written[:start], written[start:end], written[end:]))
-        if _name_two_things(one, other):
+        narrows = is_at_odds and not (one and other) and re.search(_BEFORE_A_THING, before)
+        if _name_two_things(one, other) or (narrows and not (_names(second, one) and _names(first, other))):
             frame = _frame(before, swapped, re.findall(_PARTICLE, one)[0], after)
             # Whatever a prohibition names is one more thing, except for its Korean verb.
-            is_value = _holds_value(frame) and (not forbids or frame.endswith("X다"))
+            is_value = _holds_value(frame) and (not prohibitions or frame.endswith("X다"))
         elif differ_in_numbers(one, other) and re.search(_NUMBER, swapped):
             frame, is_value = _around_number(before, swapped, after)
         else:
             continue
-        if not is_value and (not tells_of_change or re.search(_SUBJECT, frame)):
+        # After "now", only another subject is another thing, and not even that in "B now hosts it".
+        takes_over = start == 0 and swaps == 1 and one.isascii()
+        if not is_value and (changes != 1 or (re.search(_SUBJECT, frame) and not takes_over)):
             return True
     return False
 
@@ -85,7 +97,7 @@ def _name_two_things(one: str, other: str) -> bool:
     """Another weekday, "never" or "disable" is another value, and a word's other form is the same word."""
     of_values = rf"{_NUMBER}\w*" if differ_in_numbers(one, other) else _OPPOSITE
     ours, theirs = (telling_words(re.sub(of_values, "", each)) for each in (one, other))
-    return _each_has_its_own(ours, theirs) and not re.search(_WHEN, one)
+    return _each_has_its_own(ours, theirs) and not any(re.search(_WHEN, each) for each in (one, other))
 
 
 def _frame(before: str, swapped: str, ending: str, after: str) -> str:
