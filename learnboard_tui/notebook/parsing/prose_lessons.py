@@ -105,7 +105,8 @@ class ProseReader(SectionContent):
     def may_be_lesson(self, section: Section) -> bool:
         if section.hint:
             return section.hint == hints.ONE
-        if is_blank_to_fill(section.heading) and not section.is_dated and not section.has_own_id:
+        is_form = bool(section.children) and not is_statement(section.title) and self.is_unfilled(section)
+        if (is_form or is_blank_to_fill(section.heading)) and not section.is_dated and not section.has_own_id:
             return False
         if self._is_about_the_file(section) or self.lists_places(section):
             return False

@@ -18,7 +18,9 @@ from learnboard_tui.notebook.parsing.title_patterns import (
     INTRODUCES,
     NAMES_THE_FILE,
     NOTHING_FOUND,
+    ONLY_A_LINK,
     POINTS,
+    TO_DOCUMENT,
     is_reference,
     is_statement,
 )
@@ -68,35 +70,41 @@ class SectionContent:
         """Whether it is a list such as Key Files, whose bullets say where things are."""
         if section.is_title or section.has_own_id:
             return False
-        lines = [self._lines[block.start][:300] for block in self._items(section)]
+        items = self._item_texts(section)
         if self._aliases.names_pointers(section.title):
-            return 2 * sum(POINTS.match(line, marker_end(line)) is not None for line in lines) > len(lines)
+            return 2 * sum(POINTS.match(text) is not None for text in items.values()) > len(items)
         # Under any other topic, in any language, it takes a list of nothing else.
-        if not section.title or section.kind or section.is_dated or section.is_numbered or len(lines) < 2:
+        if not section.title or section.kind or section.is_dated or section.is_numbered or not section.blocks:
             return False
-        if is_statement(section.title) or self._aliases.is_group(section.title) or self._has_prose(section):
+        if is_statement(section.title) or self._aliases.is_group(section.title):
             return False
-        is_flat = all(block.end - block.start == 1 for block in self._items(section))
-        return is_flat and all(is_reference(line[marker_end(line) :]) for line in lines)
+        lines = self._lines[section.blocks[0].start : section.blocks[-1].end]
+        if not section.children and all(
+            re.fullmatch(ONLY_A_LINK, each[marker_end(each) :]) for each in lines
+        ):
+            return True
+        is_flat = len(items) > 1 and all(block.end - block.start == 1 for block in items)
+        return is_flat and not self._has_prose(section) and all(map(is_reference, items.values()))
 
     def _opening_links(self, section: Section) -> set[int]:
-        """The lines of two or more bare links that open its list. Lessons are added below them."""
-        if section.hint or (section.kind and not section.is_title) or section.is_dated:
+        """The lines of two or more bare links, or of an index, that open its list. Lessons go below them."""
+        if section.hint or section.is_dated or (section.kind not in ("", "aside") and not section.is_title):
             return set()
+        items = self._item_texts(section)
+        # One line that says more than what its document is about makes them all lessons.
+        is_index = all(is_reference(text) for text in items.values() if re.search(TO_DOCUMENT, text))
         links = set()
-        for block in self._items(section):
-            line = self._lines[block.start][:300]
-            text = line[marker_end(line) :]
-            is_link = ("://" in text or "](" in text) and is_reference(text)
-            if not is_link or block.end - block.start > 1 or len(re.sub(r"\[.*\]", "", text).split()) > 3:
+        for block, text in items.items():
+            is_bare = ("://" in text or "](" in text) and len(re.sub(r"\[.*\]", "", text).split()) <= 3
+            is_link = is_index if re.search(TO_DOCUMENT + ".", text) else is_bare
+            if not is_link or block.end - block.start > 1 or not is_reference(text):
                 break
             links.add(block.start)
         return links if len(links) > 1 else set()
 
     def is_unfilled(self, section: Section) -> bool:
         """Whether it and its parts hold only headings, comments and blanks to fill."""
-        texts = (self._lines[block.start] for block in self._items(section))
-        values = (text[marker_end(text) :] for text in texts)
+        values = self._item_texts(section).values()
         if self.has_content(section) or not all(is_placeholder(each) or is_slot(each) for each in values):
             return False
         return all(map(self.is_unfilled, section.children))
@@ -128,7 +136,7 @@ class SectionContent:
                 title = split_title(line, 0, len(line), heading=False)
                 marked = title.start > 0 and any(mark.role != "category" for mark in title.marks)
                 if marked and title.start < title.end and not line.startswith("Session"):
-                    leads.append(index)
+                    leads += [] if re.fullmatch(ONLY_A_LINK, line) else [index]
                 elif index == block.start and not dated_only and (bold := BOLD_LEAD.match(line)):
                     name = bold[1].strip(":： ")
                     is_titled = is_statement(name) or find_date(name) is not None
@@ -209,6 +217,11 @@ class SectionContent:
             if block.kind == "code" or not is_note:
                 return True
         return False
+
+    def _item_texts(self, section: Section) -> dict[Block, str]:
+        """How each item of its list opens, after the marker."""
+        lines = {block: self._lines[block.start][:300] for block in self._items(section)}
+        return {block: line[marker_end(line) :] for block, line in lines.items()}
 
     @staticmethod
     def _items(section: Section) -> list[Block]:

@@ -33,9 +33,14 @@ POINTS = re.compile(
     r"|`[^`]+`|(?:PR |[Ii]ssue )?#\d+|[A-Z]{2,8}-\d+|(?=[a-f]*\d)[0-9a-f]{7,40})"
     r"(?:\s*$|\W{0,3}(?::| [-—–(→]))|.*://"
 )
+# A link with nothing beside it, or the line that defines one.
+ONLY_A_LINK = r"\s*+(?:\[[^\]]*\](?:\(https?://\S*\)|\[\w*\])|(?:\[[^\]]*\]: +)?<?https?://\S+)?\s*"
+# In another folder. An agent's index of memories links to the files beside it, and its lines are lessons.
+TO_DOCUMENT = r"\]\([^):/]*+/[^):]*\.md(?:#[^)]*)?\)"
 _REFERENCE = (
     r"(?P<before>[^\[`]*?)(?:\[(?P<label>[^\]]*)\]\(https?://[^)]*\)|<?https?://\S+"
-    r"|\[(?P<name>[^\]]*)\]\([^)]*\)$|`?[\w.-]+/[\w./-]*\.[a-z]{1,5}\b`?)(?P<after>.*)"
+    rf"|\[\[?(?P<name>[^\]]*)(?:\]\]$|\]\([^)]*\)$|{TO_DOCUMENT})"
+    r"|`?[\w.-]+/[\w./-]*\.[a-z]{1,5}\b`?)(?P<after>.*)"
 )
 NOTHING_FOUND = re.compile(r"\W*(?:No|None|Nothing)\b[^.]*\b(?:yet|so far|identified|recorded|observed)\b")
 

@@ -180,7 +180,9 @@ def is_slot(text: str) -> bool:
     label, *value = re.split("[:：]", text.replace("**", ""), maxsplit=1)
     if not value or len(label.split()) > 3:
         return is_blank_to_fill(text)
-    return re.fullmatch(r"[\s_.…]*|\s*[\[(<{（][^\W\d_][\w ,/?]{0,40}[\])>}）]\s*", value[0]) is not None
+    return (
+        re.fullmatch(r"[\s_.…]*|\s*[\[(<{（]\{?[^\W\d_][\w ,/?]{0,40}\}?[\])>}）]\s*", value[0]) is not None
+    )
 
 
 def is_blank_to_fill(text: str) -> bool:
