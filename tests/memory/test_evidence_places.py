@@ -33,7 +33,18 @@ def test_a_command_or_a_link_watches_nothing(project, root, text):
     assert not observe(text, Scopes(project)).path
 
 
-@pytest.mark.parametrize("text", ["line 3 of db.py", "`connect` in `db.py`", "db.py, function connect"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "line 3 of db.py",
+        "`connect` in `db.py`",
+        "db.py, function connect",
+        "db.py의 connect 함수",
+        "connect 함수 (db.py)",
+        "[pool](db.py#L4)",
+        "file: db.py",
+    ],
+)
 def test_a_file_is_found_in_a_phrase(project, root, text):
     (root / "db.py").write_text("x = 1\n")
     assert observe(text, Scopes(project)).path == "db.py"

@@ -14,8 +14,8 @@ from learnboard_tui.memory.scopes import Scopes
 
 # What may follow a path: a symbol, an anchor, a bracket, or lines in any words. A drive's colon is none.
 _PLACE_IN_FILE = r"(?<=..):(?!//)|#|\s*\(.*\)$|,?\s+(?:[^\W\d]++\s*){0,2}\d[\d\s,–~-]*[^\W\d]*(?: 줄)?$"
-# First, or after a word that places it. Elsewhere it is a command's argument.
-_FILE_IN_PROSE = r"(?i)(?:^|\b(?:in|of|see) )`?([\w./@-]*\.\w+)"
+# First, or after a word or a mark that places it. Elsewhere it is a command's argument.
+_FILE_IN_PROSE = r"(?i)(?:^|\b(?:in|of|at|see) |: |\()`?([\w./@-]*\.[a-z0-9_]+)"
 
 
 def observe(text: str, scopes: Scopes) -> Evidence:
@@ -23,8 +23,8 @@ def observe(text: str, scopes: Scopes) -> Evidence:
     root = scopes.root
     place = re.search(_PLACE_IN_FILE, text[:1000])
     path_part = text[: place.start()] if place else text
-    in_prose = re.search(_FILE_IN_PROSE, path_part[:1000])
-    for name in filter(None, (text, path_part.strip("`\"' "), in_prose and in_prose[1])):
+    in_prose = re.findall(_FILE_IN_PROSE, text[:1000])
+    for name in filter(None, (text, path_part.strip("`\"' "), *in_prose)):
         file = os.path.realpath(name) if os.path.isabs(name) else os.path.normpath(os.path.join(root, name))
         if file.startswith(os.path.join(root, "")):
             path = os.path.relpath(file, root).replace(os.sep, "/")
