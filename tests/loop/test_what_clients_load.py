@@ -35,6 +35,9 @@ def put(root, files):
         ("claude", {"AGENTS.md": LINE, "CLAUDE.md": "See `@AGENTS.md` or\n```\n@AGENTS.md\n```"}, False),
         ("claude", {"AGENTS.md": LINE, "CLAUDE.md": "See @AGENTS.md."}, True),
         ("claude", {"CLAUDE.md": f"<!--\n{LINE}-->"}, False),
+        ("claude", {"CLAUDE.md": LINE, ".claude/settings.json": '{"claudeMdExcludes":["**/*.md"]}'}, False),
+        ("claude", {"CLAUDE.md": LINE, ".claude/settings.json": '{"claudeMdExcludes": []}'}, True),
+        ("gemini", {"GEMINI.md": LINE, ".gemini/settings.json": '{"context":{"fileName":"A.md"}}'}, False),
         ("opencode", {"CLAUDE.md": LINE}, True),
     ],
 )
@@ -76,6 +79,15 @@ def test_a_project_moves_claudes_memory_but_a_clone_cannot(project, root, home):
     assert claude_memory_folder(project) == str(home / "kept")
     subprocess.run(["git", "add", "-f", ".claude"], check=True)
     assert claude_memory_folder(project) != str(home / "kept")
+
+
+def test_claudes_memory_is_not_loaded_where_it_is_off(project, root, home):
+    Library(project).add("lesson", {"text": RULE})
+    put(home, {"kept/MEMORY.md": LINE})
+    for is_on in (True, False):
+        settings = {"autoMemoryDirectory": str(home / "kept"), "autoMemoryEnabled": is_on}
+        put(root, {".claude/settings.local.json": json.dumps(settings)})
+        assert (RULE not in build_briefing(project, client="claude").text) == is_on
 
 
 def test_a_resumed_session_hears_only_what_is_new(project, root):

@@ -8,7 +8,7 @@ import re
 
 from learnboard_tui.basics.clients import PROFILES
 from learnboard_tui.basics.files import stamp
-from learnboard_tui.basics.instruction_files import loaded_by, loaded_from_home, read_start
+from learnboard_tui.basics.instruction_files import loaded_by, loaded_from_home, read_start, settings_text
 from learnboard_tui.config import CLAUDE_MEMORY
 from learnboard_tui.notebook.claude_memory import MEMORY_INDEX, claude_memory_folder
 from learnboard_tui.project import Project
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _AUTO_MEMORY_LINES, _AUTO_MEMORY_BYTES = 200, 25_000
 _SHORTEST = 12
+# With one of these settings it is unknown which files load, and a lesson told twice beats one never told.
+_CHOOSES_FILES = r'"(?:claudeMdExcludes|instructionFiles|fileName|contextFileName)"\s*:(?!\s*\[\s*\])'
 
 
 class LoadedText:
@@ -73,10 +75,14 @@ def _plain(text: str) -> str:
 
 
 def _texts(project: Project, client: str) -> dict[str, str]:
-    texts = loaded_by(client, project.root) | loaded_from_home(client)
+    settings = settings_text(client, project.root)
+    is_known = not re.search(_CHOOSES_FILES, settings)
+    texts = loaded_by(client, project.root) | loaded_from_home(client) if is_known else {}
     if client == "claude":
         # It takes the comments out before the model sees a file.
         texts = {path: re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text) for path, text in texts.items()}
-        index = os.path.join(claude_memory_folder(project), MEMORY_INDEX)
-        texts[index] = "\n".join(read_start(index, _AUTO_MEMORY_BYTES).split("\n")[:_AUTO_MEMORY_LINES])
+        is_off = re.findall(r'"autoMemoryEnabled"\s*:\s*(\w+)', settings)[:1] == ["false"]
+        if not is_off and os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "") in ("", "0"):
+            index = os.path.join(claude_memory_folder(project), MEMORY_INDEX)
+            texts[index] = "\n".join(read_start(index, _AUTO_MEMORY_BYTES).split("\n")[:_AUTO_MEMORY_LINES])
     return {path: text for path, text in texts.items() if text}
