@@ -23,7 +23,7 @@ def encoding_of(data: bytes) -> str | None:
     if not is_wide:
         if data.startswith(codecs.BOM_UTF8) or _is_utf8(data):
             return "utf-8"
-        # Among pages of English, one Korean word would weigh nothing, so only such words are judged.
+        # Given whole files, the library misreads one CP949 file in four, as the English outweighs the Korean.
         words = [word + b" " for word in re.findall(_FOREIGN_WORD, data)]
         # UTF-8 with a broken character would be taken for Windows-1252.
         if 2 * sum(map(_is_utf8, words)) >= len(words):
