@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -163,7 +164,11 @@ def test_keys(case, run, pinned):
 
 
 @pytest.mark.parametrize("line", LATER_CASES)
-def test_later_keys(line, cli, stored_rules, home, root, pinned):
+def test_later_keys(line, cli, stored_rules, home, root, pinned, tmp_path_factory, monkeypatch):
+    # The stored pitfall is a missing `python`, which a newer one on this machine's PATH would end.
+    programs = tmp_path_factory.mktemp("programs")
+    (programs / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(programs))
     Claude(home, root, "third").prompt("Start the app for me").run("python app.py", "not found", 127)
     present = printed_keys(cli(*shlex.split(line), "--json"))
     assert [path for path in pinned("json", present, key=line) if path not in present] == []
