@@ -38,6 +38,11 @@ def put(root, files):
         ("claude", {"CLAUDE.md": LINE, ".claude/settings.json": '{"claudeMdExcludes":["**/*.md"]}'}, False),
         ("claude", {"CLAUDE.md": LINE, ".claude/settings.json": '{"claudeMdExcludes": []}'}, True),
         ("gemini", {"GEMINI.md": LINE, ".gemini/settings.json": '{"context":{"fileName":"A.md"}}'}, False),
+        ("codex", {"AGENTS.md": f"- ~~{RULE}~~"}, False),
+        ("codex", {"AGENTS.md": f"- On staging, {RULE.lower()}"}, False),
+        ("codex", {"AGENTS.md": f"- {RULE}, but only on staging"}, False),
+        ("codex", {"AGENTS.md": f"- Whatever you do, do not\n  {RULE.lower()}"}, False),
+        ("codex", {"AGENTS.md": f"Be brief\n{RULE}\nTag images"}, True),
         ("opencode", {"CLAUDE.md": LINE}, True),
     ],
 )
@@ -106,6 +111,11 @@ def test_a_resumed_session_hears_only_what_is_new(project, root):
 def test_an_older_dead_end_is_no_news():
     text = "Title\n\nDead ends:\n- a.py ({}): a fix failed"
     assert not what_is_new(text.format("2 h ago"), line_keys(text.format("just now")))
+
+
+def test_another_number_in_a_lesson_is_news():
+    text = "Title\n\nLessons:\n- [1] (medium, 1 session) Retry {} times"
+    assert "5 times" in what_is_new(text.format(5), line_keys(text.format(3)))
 
 
 def test_a_tool_is_briefed_only_if_it_says_more_than_a_manifest(project):

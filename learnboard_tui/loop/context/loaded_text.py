@@ -56,9 +56,8 @@ class LoadedText:
         if at < 0:
             return False
         before, after = self._lines[max(at - 2, 0) : at], self._lines[at + len(wanted) :][:2]
-        return (not before or before[-1] == "\n" or not before[0].isalnum()) and not after.strip(" ")[
-            :1
-        ].isalnum()
+        # A word or a comma on either side goes on with the sentence, and `~~` strikes it out.
+        return not re.match(r"(?:[^\W_]|[,~])[^\n]?\Z", before) and not re.match(r" ?(?:[^\W_]|,)", after)
 
     @functools.cached_property
     def _lines(self) -> str:
@@ -70,7 +69,8 @@ class LoadedText:
 
 
 def _plain(text: str) -> str:
-    lines = (" ".join(line.split()) for line in text.replace("**", "").casefold().split("\n"))
+    unwrapped = re.sub(r"(?<=[\w,])\n *(?=[a-z])", " ", text.replace("**", ""))
+    lines = (" ".join(line.split()) for line in unwrapped.casefold().split("\n"))
     return "\n".join(filter(None, lines))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Container
 from learnboard_tui.basics.codec import checksum
 
 # These change from one briefing to the next, and are no news.
-_COUNT_OR_AGE = r"\d[\d,]* (?:sessions?|times?)\b|\([^()\n]{0,20}(?:ago|just now)\b"
+_COUNT_OR_AGE = r"\d[\d,]* sessions?\b|\([^()\n]{0,20}(?:ago|just now)\b"
 _NEWS = "This is new or has changed since the earlier briefing."
 
 
