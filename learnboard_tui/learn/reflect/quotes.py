@@ -103,8 +103,7 @@ def _find(quote: str, source: str) -> str:
             return ""
         position = match.end()
         spans.append(_with_marks(source, places[match.start()], places[position - 1] + 1))
-    starts, ends = zip(*spans, strict=True)
-    whole = source[starts[0] : ends[-1]]
+    whole = source[min(start for start, _ in spans) : max(end for _, end in spans)]
     if len(whole) > _LONGEST:
         whole = " … ".join(source[start:end] for start, end in spans)
     return one_line(redact(whole), _LONGEST)

@@ -133,9 +133,8 @@ def _common_part(ours: Version, theirs: Version) -> Version:
     lines: list[str] = []
     keys: dict[int, Hashable] = {}
     starts = {entry.line - 1: (key, entry) for key, entry in ours.entries.items()}
-    only_ours = {
-        index for hunk in hunks_between(ours.lines, theirs.lines) for index in range(hunk.start, hunk.end)
-    }
+    hunks = hunks_between(ours.lines, theirs.lines)
+    only_ours = {index for hunk in hunks for index in range(hunk.start, hunk.end)}
     index = 0
     while index < len(ours.lines):
         key, entry = starts.get(index, (None, None))

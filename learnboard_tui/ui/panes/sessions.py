@@ -254,10 +254,9 @@ class SessionsPane(ListPane[Session]):
         match = self._matches.get(row.id)
         try:
             if not match and row.state != WORKING:
-                asks = (
-                    session_text.question_lines(row.question, low=self.is_low) if row.state == ASKING else []
-                )
-                return [*asks, *session_text.ending(sessions.summary(row), low=self.is_low)]
+                low = self.is_low
+                asks = session_text.question_lines(row.question, low=low) if row.state == ASKING else []
+                return [*asks, *session_text.ending(sessions.summary(row), low=low)]
             room = max(room if self.is_low else room - 2, 3)
             steps = sessions.timeline(row, sessions.position(row, step=match.step) if match else -room, room)
         except (LearnboardError, OSError):
