@@ -10,7 +10,7 @@ from itertools import accumulate
 from learnboard_tui.basics.decoding import read_text
 
 _PATIENCE = 0.5
-_DEFINING = r"(?i)(?:package\.json|pyproject\.toml|makefile|justfile|compose\.ya?ml|requirements.*\.txt)$"
+_DEFINING = r"(?i)(?:package\.json|\.toml|makefile|justfile|compose\.ya?ml|requirements.*\.txt)$"
 _NAME = r"[A-Za-z][\w:-]*\w"
 
 
@@ -45,7 +45,7 @@ class Past:
         blobs = read_blobs(self._root, [f"{self._commit}:./{file}" for file in files], timeout=_PATIENCE)
         then = b"\n".join(filter(None, blobs)).decode(errors="replace")
         now = "\n".join(read_text(self._path(file)) for file in files)
-        names = [word for word in words if re.fullmatch(_NAME, word)]
+        names = [part for word in words for part in re.split("[=,]", word) if re.fullmatch(_NAME, part)]
         return any(_meaning(name, then) - _meaning(name, now) for name in names)
 
     def _has_changed(self, name: str) -> bool:

@@ -22,14 +22,16 @@ def may_be_supplied(root: str, pitfall: Pitfall) -> bool:
     mistake, since = pitfall.mistake, pitfall.last_seen
     was_there = mistake.form in (FLAG, SUBCOMMAND)
     program = mistake.caller.partition(" ")[0] if was_there else mistake.word
+    # A plugin is named after its program and what it adds: `cargo-nextest`, `git-lfs`, `pytest-cov`.
+    wanted = {program, f"{program}-{mistake.word.strip('-').partition('-')[0]}"}
+    installed = filter(None, map(shutil.which, {*wanted, f"{program}-{mistake.word}"}))
     # A transcript may be from another machine, but what a hook saw is from this one.
-    if pitfall.was_seen_live and (path := shutil.which(program)) and os.lstat(path).st_ctime > since:
+    if pitfall.was_seen_live and any(os.lstat(path).st_ctime > since for path in installed):
         return True
     if mistake.form == PROGRAM and pitfall.worked:
         return False  # `uv run pytest` or `python3` is right whatever the project asks for.
     if program in HARMLESS:
         return False  # The system's own, whatever package shares its name.
-    wanted = {program, f"{program}-{mistake.word.strip('-').partition('-')[0]}"}
     # Neither a shell nor `npm run` looks for a missing program among JavaScript's packages.
     languages = [_PYTHON, _JAVASCRIPT] if was_there else [_PYTHON]
     for folder in [root, *(each.path for each in os.scandir(root) if each.is_dir() and each.name[0] != ".")]:

@@ -178,7 +178,7 @@ class Tree:
         # These two put a file's or a block's name before that of its tasks.
         word = re.escape(name.rpartition(":")[2] if runner in ("task", "rake") else name)
         target = rf"^(?:[\w./-]+ )*@?{word}(?: (?! *[?+!]?=)[^:\n]*)?:(?!=)"
-        key = rf"^\s*(?:\[tasks\.)?{word}\s*[:=\](]|task :?{word}\b|[\"'.]{word}[\"'<>=~\[]"
+        key = rf"^\s*(?:\[tasks\.|alias )?{word}\s*[:=\](]|task :?{word}\b|[\"'.]{word}[\"'<>=~\[]"
         stems = tuple(re.findall(r"(?m)^([\w-]+)%:", text))
         return bool(re.search(f"(?m){target}|{key}", text)) or name.startswith(stems)
 

@@ -598,6 +598,8 @@ def committed(session, root):
         ("npm t", "package.json", '{"scripts": {"a": "npm run b"}}', "{}", True),
         ("uv run pytest", "pyproject.toml", 'dev = ["pytest"]', 'dev = ["ward"]', False),
         ("uv run pytest", "pyproject.toml", 'dev = ["pytest", "ward"]', 'dev = ["pytest>=9"]', True),
+        ("uv run --extra=gpu pytest", "pyproject.toml", "gpu = []", "cuda = []", False),
+        ("pixi run -e full pytest", "pixi.toml", "full = []", "extras = []", False),
         ("docker compose exec web pytest", "compose.yml", "  web: {}\n", "  api: {}\n", False),
     ],
 )
@@ -636,6 +638,23 @@ def test_a_missing_script_goes_with_its_folder(committed, twice, pitfalls, root)
     assert pitfalls.all()
     change(None)
     (root / "web").rmdir()
+    assert not pitfalls.all()
+
+
+def test_an_alias_supplies_a_missing_recipe(committed, twice, pitfalls):
+    change = committed("justfile", "format:\n  ruff format\n")
+    twice("just fmt", "error: Justfile does not contain recipe `fmt`")
+    assert pitfalls.all()
+    change("alias fmt := format\nformat:\n  ruff format\n")
+    assert not pitfalls.all()
+
+
+def test_a_plugin_on_the_path_supplies_a_missing_command(twice, pitfalls, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    twice("cargo zork-all", "error: no such command: `zork-all`")
+    assert pitfalls.all()
+    time.sleep(0.02)  # A file's clock is coarser than the hook's.
+    (tmp_path / "cargo-zork-all").touch(0o755)
     assert not pitfalls.all()
 
 
