@@ -53,6 +53,12 @@ LESSONS = "# 배포 메모\n\n## 배운 점\n\n- 마이그레이션은 배포 �
         ("# Lessons\n\n## Never retry a purchase\n\nhttps://a.example/41\n", 1),
         ("# 교훈\n\n## 항목\n\n### 문제\n\n### 원인\n\n### 해결\n", 0),
         ("# Leçons\n\n## {{titre}}\n\n- Contexte : {{contexte}}\n- Leçon : {{leçon}}\n", 0),
+        (LESSONS + "- 날짜는 YYYY-MM-DD 형식으로 쓴다\n- YYYY-MM-DD 형식만 받는다\n- Use YYYY-MM-DD\n", 5),
+        (LESSONS + "- YYYY-MM-DD: 배운 것\n- [YYYY-MM-DD] 배운 것\n- **YYYY-MM-DD** — 배운 것\n", 2),
+        ("# Lessons\n\n## Write all dates as YYYY-MM-DD\n\nThe importer reads no other form.\n", 1),
+        (LESSONS + "## YYYY-MM-DD: Title\n\n**Mistake:** What went wrong\n**Rule:** What to do\n", 2),
+        (LESSONS + "## 【标题】\n\n- **问题**：【描述问题】\n- **解决**：【描述方法】\n", 2),
+        (LESSONS + "## Links\n\n- [Handbuch][a]\n- [Aufbau][b]\n", 2),
         ("# 교훈\n\n1. 배포 전에 백업한다\n2. 금요일에는 배포하지 않는다\n", 2),
     ],
 )

@@ -15,6 +15,8 @@ _LEAST_ROOM = 40
 _CODE = r"(?<!`)(`{1,4})(?!`).+?(?<!`)\1(?!`)"
 _FENCE = r"\s*(`{3,}(?!.*`)|~{3,})"
 _HEADING = r" {0,3}#{1,6}\s++(.*)"
+# A rule, a table's divider, or the address behind a link's name.
+_ONLY_LAYOUT = r"[-=*_|:\s]*|\[\w+\]: +https?://\S+\s*"
 _BULLET = r"\s*(?:[-*+]|(\d{1,3}[.)]))\s+"
 _LABEL = r"([^\s:：`][^:：`.,/]{0,32}?)(?::(?:\s+|$)|：\s*)"
 # `*Fix*:`, `__Fix:__`, `**Fix** —` and `**Fix.**`, at the start of a line or a sentence.
@@ -168,7 +170,7 @@ def _blocks(body: str) -> Iterator[tuple[str, str]]:
             fence = opening[1]
         elif heading := re.match(_HEADING, line) or re.match(_BOLD_LINE, line):
             yield "heading", _unmarked(heading[1].rstrip("# "))
-        elif not re.fullmatch(r"[-=*_|:\s]*", line):
+        elif not re.fullmatch(_ONLY_LAYOUT, line):
             bullet = re.match(_BULLET, line)
             held.append((line[bullet.end() :] if bullet and not bullet[1] else line).strip())
 

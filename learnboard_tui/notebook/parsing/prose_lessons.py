@@ -23,6 +23,7 @@ from learnboard_tui.notebook.parsing.values import (
     is_blank_to_fill,
     is_placeholder,
     is_slot,
+    opens_with_blank_date,
     parse_date,
 )
 from learnboard_tui.notebook.parsing.vocabulary import GENERAL
@@ -153,7 +154,9 @@ class ProseReader(SectionContent):
         is_list = any(len(record) == 1 and record[0].kind == "item" for record in records)
         if is_list or section.hint == hints.BULLETS:
             records = []
-        if len(records) >= 2 or (
+        if len(records) == 1 and not section.is_dated and opens_with_blank_date(section.heading):
+            sample |= set(range(records[0][0].start, records[0][-1].end))
+        elif len(records) >= 2 or (
             records and not is_preamble and len(self._labels[section]) >= 2 and not section.children
         ):
             for record in records:
@@ -187,7 +190,9 @@ class ProseReader(SectionContent):
         ):
             return True
         slot = re.match(r"\[([^\]]{2,12})\] [-—–]", opening)
-        if re.search(r"YYYY[-/.]?MM", opening[:24]) or (slot and self._aliases.role(slot[1]) == "date"):
+        if slot and self._aliases.role(slot[1]) == "date":
+            return True
+        if opens_with_blank_date(opening, is_heading=found.shape == "heading"):
             return True
         fields = [line[marker_end(line) :].strip() for line in lines if line.strip() and line[0] != "#"]
         if len(fields) >= 2 and all(map(is_slot, fields)) and not find_date(opening):

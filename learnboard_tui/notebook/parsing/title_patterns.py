@@ -29,7 +29,7 @@ INTRODUCES = re.compile(
 )
 # A path, an address, a command or a ticket, alone or with a few words on what is there.
 POINTS = re.compile(
-    r"\W{0,3}(?:\[[^\]]*\]\([^)]*\)|\S*(?:/|\w\.[a-z]{1,5}\b)\S*?"
+    r"\W{0,3}(?:\[[^\]]*\](?:\([^)]*\)|\[\w*\])|\S*(?:/|\w\.[a-z]{1,5}\b)\S*?"
     r"|`[^`]+`|(?:PR |[Ii]ssue )?#\d+|[A-Z]{2,8}-\d+|(?=[a-f]*\d)[0-9a-f]{7,40})"
     r"(?:\s*$|\W{0,3}(?::| [-—–(→]))|.*://"
 )

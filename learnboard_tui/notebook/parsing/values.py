@@ -32,6 +32,8 @@ _DATE = re.compile(r"(?<!\d)" + DATE, re.IGNORECASE)
 _YEAR = re.compile(r"\d{4}")
 _NUMBER = re.compile(r"([-+]?\d{1,9}(?:[.,]\d{1,9})?) ?(%|/ ?[1-9]\d{0,2})?")
 _NUMBERED_ID = re.compile(r"(.{0,40}?)(\d{1,9})")
+_BRACKETS = ("[]", "<>", "()", "{}", "（）", "【】")
+_SET_OFF = r"(?:[\])]|[*_` ]*(?:[:|—–\[(<{-]|$))"
 _PLACEHOLDER = re.compile(
     r"(?:none|nothing|empty|tbd|todo|n/?a|placeholder|example|coming soon|없음|なし|暂无|无|待补充)"
     r"|(?:none|nothing|no (?:\w+ ){0,2}?(?:lesson|learning|entrie|suggestion|item|tool|correction|pattern)s?)"
@@ -181,16 +183,23 @@ def is_slot(text: str) -> bool:
     if not value or len(label.split()) > 3:
         return is_blank_to_fill(text)
     return (
-        re.fullmatch(r"[\s_.…]*|\s*[\[(<{（]\{?[^\W\d_][\w ,/?]{0,40}\}?[\])>}）]\s*", value[0]) is not None
+        re.fullmatch(r"[\s_.…]*|\s*[\[(<{（【]\{?[^\W\d_][\w ,/?]{0,40}\}?[\])>}）】]\s*", value[0])
+        is not None
     )
 
 
 def is_blank_to_fill(text: str) -> bool:
     """Whether it is a template's slot, such as `[what went wrong]` or a date of YYYY-MM-DD."""
     bare = text.strip(" _*`")
-    wrapped = (
-        bare[:1] + bare[-1:] in ("[]", "<>", "()", "{}", "（）") and bare[-1] not in bare.strip("{}")[1:-1]
-    )
-    return (wrapped and len(bare) > 4) or bare.lstrip("[(").upper().startswith(
-        ("YYYY-", "YYYY/", "YYYY.", "DATE]")
-    )
+    wrapped = bare[:1] + bare[-1:] in _BRACKETS and bare[-1] not in bare.strip("{}")[1:-1]
+    return (wrapped and len(bare.encode(errors="replace")) > 4) or opens_with_blank_date(bare)
+
+
+def opens_with_blank_date(text: str, *, is_heading: bool = False) -> bool:
+    """Whether YYYY-MM-DD stands where an entry's date would. Within a sentence it is what a lesson says."""
+    start = text[:80].upper()
+    if "YYYY" not in start:
+        return start.lstrip("[(").startswith("DATE]")
+    # A heading's first word may name the kind of entry, and its title may follow with no mark between.
+    label, end = (r"\w+\W+", r"") if is_heading else (r"\w+(?:-|\W*:\W*)", _SET_OFF)
+    return re.match(rf"\W*(?:{label})?YYYY[-/.]?MM[A-Z0-9/.-]*+(?: HH:MM)?+{end}", start) is not None
