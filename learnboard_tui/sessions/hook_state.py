@@ -33,6 +33,8 @@ class HookState:
         """By worktree: when it last started, was prompted, stopped or used learnboard there."""
         self.shown: set[str] = set()
         """Keys of the lessons, facts and rules that are in the agent's context."""
+        self.briefed: list[str] = []
+        """Keys of the lines of its latest briefing. A line of an earlier one that comes back is news."""
         self.prompts = 0
         """Since the last briefing."""
         self.lessons_at_start: int | None = None

@@ -108,6 +108,13 @@ def test_a_resumed_session_hears_only_what_is_new(project, root):
     assert RULE in Talker(root, "never briefed").starts("resume")
 
 
+def test_a_lesson_that_is_changed_back_is_news_again(project, root):
+    agent = Talker(root)
+    for size, source in ((100, "startup"), (500, "resume"), (100, "resume")):
+        (root / "LEARNING.md").write_text(f"# Lessons\n\n- Keep the batch size at {size}\n")
+        assert f"at {size}" in agent.starts(source)
+
+
 def test_an_older_dead_end_is_no_news():
     text = "Title\n\nDead ends:\n- a.py ({}): a fix failed"
     assert not what_is_new(text.format("2 h ago"), line_keys(text.format("just now")))

@@ -78,6 +78,7 @@ def _start(project: Project, event: Event, session: HookState) -> str:
 
     if event.source != "resume" or not PROFILES[event.client].resumes_with_briefing:
         session.shown.clear()
+        session.briefed = []
     forget_old_sessions(project)
     _aside(project, lambda: remask_once(project, hurried=True))
     draft_suggestions(project)
@@ -97,8 +98,9 @@ def _brief(project: Project, event: Event, session: HookState) -> str:
 
         _aside(project, lambda: Pitfalls(project).mark_briefed(briefing.text))
     # A session that starts afresh has been shown nothing, and so is told it all.
-    text = what_is_new(briefing.text, session.shown) if event.source == "resume" else briefing.text
-    session.shown.update(briefing.shown, line_keys(briefing.text))
+    text = what_is_new(briefing.text, session.briefed) if event.source == "resume" else briefing.text
+    session.shown.update(briefing.shown)
+    session.briefed = line_keys(briefing.text)
     session.prompts = 0
     if session.lessons_at_start is None:
         session.lessons_at_start = len(briefing.lessons) + len(briefing.below_cut)
