@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from learnboard_tui.keywords.likeness import spaced_words, telling_words
-from learnboard_tui.keywords.siblings import are_siblings, differ_in_numbers
+from learnboard_tui.keywords.siblings import are_siblings, differ_in_numbers, is_same_word
 
 _NEGATION = (
     r"(?i)\b(?:not|no|never|cannot|without|avoid|forbidden)\b|n['’]t\b"
@@ -27,7 +27,6 @@ _TURNS_DOWN = (
     r"|(?<![\w.+-])([\w.+-]{2,40}?)`?(?: (?:is|are|was) (?:retired|deprecated|obsolete|gone)\b"
     r"| ?(?:말고|대신))"
 )
-_ARTICLES = {"a", "an", "the", "this", "that", "our"}
 
 
 def adds_specifics(text: str, told: str) -> bool:
@@ -71,11 +70,8 @@ def _differ(first: str, second: str) -> bool:
     ours, theirs = spaced_words(first), spaced_words(second)
     if len(ours) != len(theirs):
         return False
-    changed = [
-        (one, other)
-        for one, other in zip(ours, theirs, strict=True)
-        if one != other and not {one.lower(), other.lower()} <= _ARTICLES
-    ]
+    pairs = zip(ours, theirs, strict=True)
+    changed = [(one, other) for one, other in pairs if one != other and not is_same_word(one, other)]
     if len(changed) == 2:
         (one, other), (third, fourth) = changed
         return telling_words(one) == telling_words(fourth) and telling_words(other) == telling_words(third)

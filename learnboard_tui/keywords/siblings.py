@@ -10,6 +10,7 @@ import difflib
 import re
 
 from learnboard_tui.keywords.likeness import COMPARED_CHARACTERS, spaced_words, telling_words
+from learnboard_tui.keywords.terms import stem
 
 _MAX_WORDS = 60
 _MAX_SWAPPED = 3
@@ -20,21 +21,26 @@ _CHANGE = (
 )
 _NUMBER = r"\d+(?:\.\d+)*"
 _UNIT = r"(?:%|초|분|시간|일간|개|회|(?:m?s|[kmg]b|(?:second|minute|hour|day|week|month|year|time)s?)\b)"
-_WHEN = rf"\wdays?\b|요일|^(?:{_UNIT}|always|never|avoid|항상|언제나|반드시|꼭|절대로?|결코)$"
-_OPPOSITE = r"^(?:en|dis|un|in|ex)(?=\w{4})"
-_PARTICLE = r"(?:에서[는도만]?|에는|[은는을를의에로다])?$"
+_HOW_OFTEN = r"always|never|avoid|항상|언제나|반드시|꼭|절대로?|결코"
+_WHEN = rf"\wdays?\b|요일|^(?:{_UNIT}|{_HOW_OFTEN}|before|after|[전후]에)$"
+_OPPOSITE = r"^(?:en|dis)(?=abl|allow)|^(?:in|ex)(?=clud)|^비(?=활성)"
+_FILLER = r"an?|the|this|that|our|each|every|all|any|must|should"
+_FORBIDS = r"never|don.t|avoid"
+_KOREAN_VERB_ENDING = r"(?:니다|다|요)$"
+_PARTICLE = r"(?:에서[는도만]?|에는|한다|[은는을를의에로다])?$"
 
 # These read a frame: a text whose swapped words are X, before their Korean particle.
 _SUBJECT = r"^(?:(?:the|our) (?:\w+ )?)?X\b|^(?:\w+ )?X\w*(?: \w+)?(?<=[은는의])\b"
+_CLAUSE = r"(?i:\b(?:when|while|if|before|after) )[^,]*X"
 _CONDITION = (
-    r"\b(?:when|while|if|before|after) [^,]*X"
+    rf"{_CLAUSE}"
     r"|X\w* (?:\w+ ){0,2}(?:전|후|때|경우)(?:에|에는|는)?\b|X(?: \w*)?(?:에서|에는|부터|용\b)"
 )
 _VALUE = (
-    r"(?:\b(?:us(?:e[sd]?|ing)|prefer|requires?|target|runs|is|are|be)|:"
+    r"(?:\b(?:us(?:e[sd]?|ing)|prefer|requires?|target|runs|is|are)|:"
     r"|\b(?:store|keep|kept|put|write|written|save|live|set|pin|hosted|deployed|runs)[sd]? "
     r"(?:\S+ ){0,3}(?:in|on|at|to)) (?:the |an? |our )?`?X|\b(?:with|via|through|by|as) `?X|\brun `X"
-    r"|X(?:이?다$|[로에] |\w*(?: \w+)?[을를] (?:\w+ )?(?:쓴|쓸|쓰|사용))"
+    r"|X(?:이?다$|[로에] \w+$|\w*(?: \w+)?[을를] (?:\w+ )?(?:쓴|쓸|쓰|사용))"
 )
 _AMOUNT = rf"X ?(?:{_UNIT}|포트)|(?:\b(?:port|keep|allow|use|run)|포트) X"
 # A word that is added there narrows the thing: "the admin API".
@@ -48,6 +54,9 @@ def are_siblings(first: str, second: str) -> bool:
     written = first[:COMPARED_CHARACTERS].split()[:_MAX_WORDS]
     opcodes = difflib.SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
     differences = [each[1:] for each in opcodes if each[0] != "equal"]
+    if differences and sorted(ours) == sorted(theirs):
+        # "When converting CSV to JSON" and "… JSON to CSV".
+        return re.search(_CLAUSE, " ".join([*written[: differences[0][0]], "X"])) is not None
     swaps = sum(each[0] == "replace" for each in opcodes)
     changes, prohibitions = (
         sum(re.search(pattern, text[:1000]) is not None for text in (first, second))
@@ -95,9 +104,24 @@ def _names(text: str, words: str) -> bool:
 
 def _name_two_things(one: str, other: str) -> bool:
     """Another weekday, "never" or "disable" is another value, and a word's other form is the same word."""
+    if any(re.search(_WHEN, each) for each in (one, other)):
+        return False
     of_values = rf"{_NUMBER}\w*" if differ_in_numbers(one, other) else _OPPOSITE
-    ours, theirs = (telling_words(re.sub(of_values, "", each)) for each in (one, other))
-    return _each_has_its_own(ours, theirs) and not any(re.search(_WHEN, each) for each in (one, other))
+    one, other = (re.sub(of_values, "", each) for each in (one, other))
+    if len(one.split()) == len(other.split()) == 1:
+        # Search terms would lose what tells C from C++, and "to" from "from".
+        return not is_same_word(one, other)
+    return _each_has_its_own(telling_words(one), telling_words(other))
+
+
+def is_same_word(one: str, other: str) -> bool:
+    """Whether two words differ only in grammar or in politeness."""
+    words = one.casefold(), other.casefold()
+    if any(all(re.fullmatch(kind, word) for word in words) for kind in (_FILLER, _FORBIDS)):
+        return True
+    endings = {found[0] for word in words if (found := re.search(_KOREAN_VERB_ENDING, word))}
+    # Korean stems change with the ending, so two verbs can be told apart only in one level of speech.
+    return len(endings) == 2 or len({stem(re.sub(_PARTICLE, "", word) or word) for word in words}) == 1
 
 
 def _frame(before: str, swapped: str, ending: str, after: str) -> str:

@@ -9,6 +9,14 @@ from learnboard_tui.memory.facts import Facts
 from learnboard_tui.notebook.library import Library
 
 SIBLINGS = [
+    ("Format C files with the shared style", "Format C++ files with the shared style"),
+    ("Rate-limit authenticated calls at the gateway", "Rate-limit unauthenticated calls at the gateway"),
+    ("Log internal errors at the gateway", "Log external errors at the gateway"),
+    ("Encrypt the files that are copied to S3", "Encrypt the files that are copied from S3"),
+    ("Check the schema when converting CSV to JSON", "Check the schema when converting JSON to CSV"),
+    ("동기 함수에는 타입 힌트를 붙인다", "비동기 함수에는 타입 힌트를 붙인다"),
+    ("배포 전에 운영 설정을 백업한다", "배포 전에 운영 설정을 검증한다"),
+    ("Every list endpoint must be authenticated", "Every list endpoint must be paginated"),
     ("Add an index to `carts.owner_id` for the export", "Add an index to `refunds.owner_id` for the export"),
     ("Stripe webhooks must be verified before parsing", "GitLab webhooks must be verified before parsing"),
     ("배포 전에 메일 큐를 반드시 비운다", "배포 전에 결제 큐를 반드시 비운다"),
@@ -51,7 +59,36 @@ def test_siblings_are_left_in_peace(project, texts):
     changes = [Library(project).add("lesson", {"text": text}) for text in texts]
     assert changes[1].similar == ()
     assert not review_items(project).items
+    briefing = build_briefing(project).text
+    assert "differs" not in briefing
+    assert all(text in briefing for text in texts)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Never force-push to the main branch", "Don't force-push to the main branch"),
+        ("커밋 전에 린트를 실행한다", "커밋 전에 린트를 실행하세요"),
+        ("빌드에는 항상 pnpm을 쓴다", "빌드에는 항상 pnpm을 씁니다"),
+        ("Close the idle connection in teardown", "Close the idle connections in teardown"),
+    ],
+)
+def test_grammar_and_politeness_are_no_conflict(project, texts):
+    for text in texts:
+        Library(project).add("lesson", {"text": text})
     assert "differs" not in build_briefing(project).text
+    assert "conflict" not in [item.kind for item in review_items(project).items]
+
+
+@pytest.mark.parametrize("form", ["- [{}] {}\n", "## {}\n\n- {}\n- Be brief\n\n"])
+@pytest.mark.parametrize("other", ["Wait 5 s for the port to close", "Wait 9 s for the port to close"])
+def test_a_bullet_is_briefed_with_its_tag_or_heading(project, root, form, other):
+    lessons = {"Windows": "Wait 5 s for the port to close", "Linux": other}
+    (root / "LEARNING.md").write_text(
+        "# Lessons\n\n" + "".join(form.format(*each) for each in lessons.items())
+    )
+    briefing = build_briefing(project).text
+    assert all(f"({scope}) {text}" in briefing for scope, text in lessons.items())
 
 
 @pytest.mark.parametrize("texts", SIBLINGS)
@@ -144,6 +181,7 @@ def test_another_place_or_version_is_another_matter(sentence, one, other):
         ("Python 3.11 runs the build", "Python 3.12 runs the build instead of 3.11"),
         ("Retry 3 times on a timeout", "Retry 5 times on a timeout"),
         ("타임아웃은 30 초로 둔다", "타임아웃은 60 초로 둔다"),
+        ("빌드할 때 소스 맵을 활성화한다", "빌드할 때 소스 맵을 비활성화한다"),
         ("Enable source maps in the build", "Disable source maps in the build"),
         ("Run `npm test` before a commit", "Run `pnpm test` before a commit"),
         ("The docs are hosted on Netlify", "The docs are hosted on Vercel"),

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 LONGEST = 600
 SHORT_STORY = 160
 LONGEST_ID = 300
+_LONGEST_SCOPE = 40
+_ANY_LESSON = ("general", "learn", "lesson", "교훈", "배운")
 # Enough past a cut that a secret which straddles it is still seen whole.
 _SECRET_MARGIN = 20_000
 _RETIRED = (
@@ -60,7 +62,17 @@ def lesson_line(
 
 
 def standing(lesson: Entry, sessions: int | None) -> list[str]:
-    return list(filter(None, (lesson.confidence, counted(sessions, "session") if sessions else "")))
+    scope = scope_of(lesson)
+    remarks = (scope and data_line(scope, _LONGEST_SCOPE), lesson.confidence)
+    return list(filter(None, (*remarks, counted(sessions, "session") if sessions else "")))
+
+
+def scope_of(lesson: Entry) -> str:
+    """The heading or tag that a lesson was written to be read with, such as "Windows" or "What fails"."""
+    name = lesson.category.casefold()
+    is_filed_by_field = lesson.shape != "bullet" and lesson.value("category")
+    says_nothing = name in lesson.text.casefold() or any(word in name for word in _ANY_LESSON)
+    return "" if is_filed_by_field or says_nothing else lesson.category
 
 
 def labelled(entry_id: str, remarks: Sequence[str], text: str) -> str:

@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from learnboard_tui.keywords.conflicts import adds_specifics, corrects, seem_to_conflict
 from learnboard_tui.keywords.likeness import telling_words
 from learnboard_tui.keywords.overlap import WordSets
-from learnboard_tui.loop.context.lines import entry_text, lesson_key
+from learnboard_tui.keywords.siblings import are_siblings
+from learnboard_tui.loop.context.lines import entry_text, lesson_key, scope_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,7 +93,7 @@ class Succession:
             if self._age_of(other) < self._age_of(lesson)
             and (
                 corrects(other.text, lesson.text)
-                or (likeness >= _CLOSE and not is_series and seem_to_conflict(_said(lesson), _said(other)))
+                or (likeness >= _CLOSE and not is_series and _are_at_odds(lesson, other))
             )
         ]
         return min(later, key=self._age_of, default=None)
@@ -105,12 +106,26 @@ class Succession:
         if not alike and not reworded:
             return False
         said = _said(lesson)
-        if any(seem_to_conflict(said, _said(other)) for other in alike):
+        if any(_are_at_odds(lesson, other) for other in alike):
             return False
-        if len(said) < _MAX_TEXT and telling_words(said) in (telling_words(_said(each)) for each in alike):
+        if len(said) < _MAX_TEXT and any(_say_the_same(lesson, other) for other in alike):
             return True
         wordings = [other.search_text for other in reworded if other.id in told]
         return len(wordings) >= 2 and not lesson.body and not adds_specifics(said, " ".join(wordings))
+
+
+def _share_a_scope(lesson: Entry, other: Entry) -> bool:
+    return len({scope_of(lesson).casefold(), scope_of(other).casefold()} - {""}) < 2
+
+
+def _are_at_odds(lesson: Entry, other: Entry) -> bool:
+    return _share_a_scope(lesson, other) and seem_to_conflict(_said(lesson), _said(other))
+
+
+def _say_the_same(lesson: Entry, told: Entry) -> bool:
+    said, known = _said(lesson), _said(told)
+    is_covered = scope_of(told).casefold() in ("", scope_of(lesson).casefold())
+    return is_covered and telling_words(said) == telling_words(known) and not are_siblings(said, known)
 
 
 def _said(lesson: Entry) -> str:
