@@ -15,12 +15,15 @@ _NEGATION = (
     r"|않|없|금지|말 것|마세요|(?<!\w)[안못] |ない|ません|禁止|不|没"
 )
 _NEGATES_NO_CLAIM = r"(?i), not\b|(?:\b(?:not|never)\b|n['’]t\b)[^.;:,]{1,80}?\b(?:without|until|unless)\b"
-_DENIED = r"(?i)(?:\bnot|\bnever|n['’]t) (\S+)"
-_CORRECTS = (
-    r"(?i)^\W*(?:(?:correction|updated?|changed?)\W{0,3}[:—]|actually\b)"
-    r"|\b(?:no longer|any ?more|now|moved to"
-    r"|switched|supersed\w+|replace[sd]|was wrong)\b|정정|이제|더 이상|바뀌었|바꿨|변경됐|변경되었"
+_DENIED = r"(?i)(?:\b(?:not?|never|without)|n['’]t)\W* (?:(?:an?|the|any) )?(\S+)"
+_ANNOUNCES = r"(?i)^\W*(?:(?:correction|updated?|changed?)\W{0,3}[:—]|actually\b)|정정"
+_TELLS_OF_CHANGE = (
+    r"(?i)(?<![^\s*])(?:no longer|any ?more|now|moved to|switched|superseded by|supersedes|replace[sd]"
+    r"|was wrong)\b|이제|더 이상|바뀌었|바꿨|변경됐|변경되었"
 )
+_CLAUSE_END = r"[,;:.—](?:\s|$)"
+# As many words as an old value and its verb take: "listens on port 7010".
+_MOST_DROPPED = 3
 _WORD = r"(?:the |an? |using )?`?(\w[\w.+-]{1,40})"
 _TURNS_DOWN = (
     rf"(?i)(?:\binstead of|\brather than|, not|\b(?:dropped|stopped using|away from)) {_WORD}"
@@ -37,12 +40,30 @@ def adds_specifics(text: str, told: str) -> bool:
 
 def corrects(later: str, earlier: str) -> bool:
     """Whether the later of two close texts says that it corrects, or turns down what the other is for."""
-    if re.search(_CORRECTS, later):
+    if re.search(_ANNOUNCES, later) or _tells_what_changed(later, earlier):
         return not are_siblings(later, earlier)
+    if ", not " in later.lower() and not _takes_up(later, earlier):
+        return False  # Any description draws such contrasts.
     unwanted, said_before = _turned_down(later), telling_words(earlier)
     if not unwanted or _is_negative(earlier) or telling_words(later) <= said_before:
         return False
     return unwanted <= said_before - _turned_down(earlier)
+
+
+def _tells_what_changed(later: str, earlier: str) -> bool:
+    """Whether what stands on one side of a "now" or a "replaces" is the earlier text's own matter."""
+    if not (change := re.search(_TELLS_OF_CHANGE, later)):
+        return False
+    before, after = later[: change.start()], later[change.end() :]
+    clauses = re.split(_CLAUSE_END, before)[-1], re.split(_CLAUSE_END, after)[0]
+    known = telling_words(earlier)
+    # "We switched to pnpm" has no subject to compare.
+    return not telling_words(before) or any(side and side <= known for side in map(telling_words, clauses))
+
+
+def _takes_up(text: str, other: str) -> bool:
+    """Whether a text speaks of all that the other does, but for one value. Else they only share a topic."""
+    return len(telling_words(other) - telling_words(text)) <= _MOST_DROPPED
 
 
 def _turned_down(text: str) -> set[str]:
@@ -56,7 +77,8 @@ def _is_negative(text: str) -> bool:
 
 def seem_to_conflict(first: str, second: str) -> bool:
     """Whether close texts differ by a number, a negation, one swapped word or the order of their words."""
-    return _differ(first, second) and not are_siblings(first, second)
+    is_one_matter = _takes_up(first, second) or _takes_up(second, first)
+    return is_one_matter and _differ(first, second) and not are_siblings(first, second)
 
 
 def _differ(first: str, second: str) -> bool:

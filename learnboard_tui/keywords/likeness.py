@@ -30,6 +30,9 @@ def spaced_words(text: str) -> list[str]:
 @lru_cache(1 << 14)
 def _terms_of(word: str) -> frozenset[str]:
     """Its search terms. Of a Korean word only two, or a long one would outweigh several short ones."""
+    if "://" in word:
+        # One word, or any two links to a site would be alike.
+        return frozenset([word.partition("://")[2].strip("/.,;:)>`*").lower()])
     found = terms(word)
     korean = [term for term in found if script(term[0]) == "hangul"]
     return frozenset(found).difference(korean).union(korean[:2])

@@ -201,3 +201,32 @@ def test_another_place_or_version_is_another_matter(sentence, one, other):
 )
 def test_another_value_for_the_same_thing_still_conflicts(earlier, later):
     assert seem_to_conflict(earlier, later) or corrects(later, earlier)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "is_marked"),
+    [
+        ("Stamp each audit row in the database", "Stamp audit rows with `clock::now`", False),
+        ("Draft invoices can be paid", "Invoice states: draft, paid, superseded", False),
+        ("The export job signs its own files", "Old export files are replaced on each deploy", False),
+        (
+            "Cache keys hold the tenant and expire on the day of a deploy",
+            "Hash the tenant, not the cache keys",
+            False,
+        ),
+        (
+            "Pin the fonts (https://a.example/shop/pull/12)",
+            "Trim logs (https://a.example/shop/pull/34)",
+            False,
+        ),
+        ("Uploads with a checksum are stored at once", "Store uploads without a virus scan", False),
+        ("The price cache lives in Redis for half an hour", "The price cache moved to Memcached", True),
+        ("Sign release tags with the team key from the vault", "Release tags are no longer signed", True),
+        ("Write browser tests with Cypress", "Playwright replaces Cypress for browser tests", True),
+        ("Format the dates with moment", "We no longer format dates with moment", True),
+    ],
+)
+def test_a_correction_takes_up_the_earlier_lessons_own_matter(project, earlier, later, is_marked):
+    for text in (earlier, later):
+        Library(project).add("lesson", {"text": text})
+    assert ("differs" in build_briefing(project).text) == is_marked
