@@ -77,8 +77,12 @@ def _is_negative(text: str) -> bool:
 
 def seem_to_conflict(first: str, second: str) -> bool:
     """Whether close texts differ by a number, a negation, one swapped word or the order of their words."""
-    is_one_matter = _takes_up(first, second) or _takes_up(second, first)
-    return is_one_matter and _differ(first, second) and not are_siblings(first, second)
+    return _differ(first, second) and not are_siblings(first, second)
+
+
+def plainly_conflict(first: str, second: str) -> bool:
+    """Whether they conflict surely enough to tell an agent so. A person can be asked about less."""
+    return (_takes_up(first, second) or _takes_up(second, first)) and seem_to_conflict(first, second)
 
 
 def _differ(first: str, second: str) -> bool:

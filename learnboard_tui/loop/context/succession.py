@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from learnboard_tui.keywords.conflicts import adds_specifics, corrects, seem_to_conflict
+from learnboard_tui.keywords.conflicts import adds_specifics, corrects, plainly_conflict, seem_to_conflict
 from learnboard_tui.keywords.likeness import telling_words
 from learnboard_tui.keywords.overlap import WordSets
 from learnboard_tui.keywords.siblings import are_siblings
@@ -106,7 +106,7 @@ class Succession:
         if not alike and not reworded:
             return False
         said = _said(lesson)
-        if any(_are_at_odds(lesson, other) for other in alike):
+        if any(seem_to_conflict(said, _said(other)) for other in alike):
             return False
         if len(said) < _MAX_TEXT and any(_say_the_same(lesson, other) for other in alike):
             return True
@@ -114,12 +114,9 @@ class Succession:
         return len(wordings) >= 2 and not lesson.body and not adds_specifics(said, " ".join(wordings))
 
 
-def _share_a_scope(lesson: Entry, other: Entry) -> bool:
-    return len({scope_of(lesson).casefold(), scope_of(other).casefold()} - {""}) < 2
-
-
 def _are_at_odds(lesson: Entry, other: Entry) -> bool:
-    return _share_a_scope(lesson, other) and seem_to_conflict(_said(lesson), _said(other))
+    scopes = {scope_of(lesson).casefold(), scope_of(other).casefold()} - {""}
+    return len(scopes) < 2 and plainly_conflict(_said(lesson), _said(other))
 
 
 def _say_the_same(lesson: Entry, told: Entry) -> bool:
