@@ -65,9 +65,12 @@ def expected(root: str, text: str, missing: list[str]) -> list[str]:
 
 
 def _is_ignored(root: str, name: str) -> bool:
-    """Whether the top `.gitignore` seems to list it, as a file that a build or each person makes."""
+    """Whether a `.gitignore` on the way seems to list it, as a file that a build or each person makes."""
     from fnmatch import fnmatchcase
 
+    folder, _, below = name.partition("/")
+    if below and _is_ignored(os.path.join(root, folder), below):
+        return True
     path = os.path.join(root, ".gitignore")
     if not os.path.isfile(path):
         return False

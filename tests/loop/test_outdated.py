@@ -126,12 +126,14 @@ def test_the_files_that_a_text_names(text, names):
 def test_without_a_record_only_a_file_missing_from_its_folder_seems_gone(root):
     (root / "lib").mkdir()
     (root / ".gitignore").write_text("*.min.js\n")
+    (root / "lib/.gitignore").write_text("local.json\n")
     assert seem_gone(str(root), "RATE is in lib/limits.py") == ["lib/limits.py"]
     for text in (
         "Use and/or I/O in dist/app.js",
         "The build generates lib/schema.py",
         "See lib/*.py",
         "In lib/a.min.js",
+        "Your key is in lib/local.json",
     ):
         assert seem_gone(str(root), text) == []
 
