@@ -10,6 +10,8 @@ from learnboard_tui.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     RowValues = tuple[str, str, str, bytes]
 
 
@@ -60,19 +62,13 @@ def last_good_file(project: Project) -> str:
     return os.path.join(private_folder(project), f"last-good-{project.worktree_key}.json")
 
 
-def cached_rows(project: Project) -> list[Row]:
+def cached_rows(project: Project, compile_rows: Callable[[Project], list[RowValues]]) -> list[Row]:
     """The rules in force, compiled again only when a rule file, or learnboard itself, has changed."""
     stamps = [_stamp(path) for path in (*rule_files(project).values(), last_good_file(project))]
     if not any(stamps):
         return []
     slot = os.path.join(project.cache_dir, "rules", f"compiled-{project.worktree_key[:2]}")
-    return [Row(*values) for values in cached(slot, stamps, lambda: _compile(project))]
-
-
-def _compile(project: Project) -> list[RowValues]:
-    from learnboard_tui.rules.rows import compile_rows
-
-    return compile_rows(project)
+    return [Row(*values) for values in cached(slot, stamps, lambda: compile_rows(project))]
 
 
 def unquoted(command: str) -> str:

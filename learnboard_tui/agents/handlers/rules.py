@@ -24,7 +24,7 @@ def handle(project: Project, event: Event) -> Reply:
     # A background run's end names no command, but its step does.
     line = compiled.unquoted(event.steps[0].text if event.steps and not event.command else event.command)
     may_take_rules = "git" in line and any(word in line for word in _TAKING_FILES)
-    rows = compiled.cached_rows(project)
+    rows = compiled.cached_rows(project, _compile)
     if may_take_rules and event.kind == base.AFTER_RUN:
         rows = _keep_rules(project, event, rows)
     if event.kind in (base.BEFORE_RUN, base.BEFORE_EDIT):
@@ -100,7 +100,13 @@ def _keep_rules(project: Project, event: Event, rows: list[compiled.Row]) -> lis
     from learnboard_tui.agents.handlers.rules_in_force import keep
 
     keep(project, earlier)
-    return compiled.cached_rows(project)
+    return compiled.cached_rows(project, _compile)
+
+
+def _compile(project: Project) -> list[compiled.RowValues]:
+    from learnboard_tui.rules.rows import compile_rows
+
+    return compile_rows(project)
 
 
 def _packed(rows: list[compiled.Row]) -> list[bytes]:
