@@ -24,7 +24,8 @@ def may_be_supplied(root: str, pitfall: Pitfall) -> bool:
     program = mistake.caller.partition(" ")[0] if was_there else mistake.word
     # A plugin is named after its program and what it adds: `cargo-nextest`, `git-lfs`, `pytest-cov`.
     wanted = {program, f"{program}-{mistake.word.strip('-').partition('-')[0]}"}
-    installed = filter(None, map(shutil.which, {*wanted, f"{program}-{mistake.word}"}))
+    sought = {*wanted, f"{program}-{mistake.word}"} if was_there else {program}
+    installed = filter(None, map(shutil.which, sought))
     # A transcript may be from another machine, but what a hook saw is from this one.
     if pitfall.was_seen_live and any(os.lstat(path).st_ctime > since for path in installed):
         return True
