@@ -14,7 +14,8 @@ from learnboard_tui.keywords.terms import stem
 
 _MAX_WORDS = 60
 _MAX_SWAPPED = 3
-_PROHIBITION = r"(?i)^\W*(?:never|do not|don.t|avoid)\b|(?:금지|말 것|마세요|마라|않는다)\W*$"
+_FORBIDS = r"never|don.t|avoid"
+_PROHIBITION = rf"(?i)^\W*(?:{_FORBIDS}|do not)\b|(?:금지|말 것|마세요|마라|않는다)\W*$"
 _CHANGE = (
     r"(?i)\b(?:(?<!for )(?<!\.)now|no longer|any ?more|instead|moved|switched|^correction|^actually)\b"
     r"|이제|더 이상|대신|^정정"
@@ -25,7 +26,6 @@ _HOW_OFTEN = r"always|never|avoid|항상|언제나|반드시|꼭|절대로?|결�
 _WHEN = rf"\wdays?\b|요일|^(?:{_UNIT}|{_HOW_OFTEN}|before|after|[전후]에)$"
 _OPPOSITE = r"^(?:en|dis)(?=abl|allow)|^(?:in|ex)(?=clud)|^비(?=활성)"
 _FILLER = r"an?|the|this|that|our|each|every|all|any|must|should"
-_FORBIDS = r"never|don.t|avoid"
 _KOREAN_VERB_ENDING = r"(?:니다|다|요)$"
 _PARTICLE = r"(?:에서[는도만]?|에는|한다|[은는을를의에로다])?$"
 
@@ -125,7 +125,7 @@ def is_same_word(one: str, other: str) -> bool:
 
 
 def _frame(before: str, swapped: str, ending: str, after: str) -> str:
-    opens_code = "`" * (swapped.count("`") == 1 and swapped.startswith("`"))
+    opens_code = "`" if swapped.count("`") == 1 and swapped.startswith("`") else ""
     return f"{before.casefold().strip()} {opens_code}X{ending.casefold()} {after.casefold()}".strip(" .")
 
 

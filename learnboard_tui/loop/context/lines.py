@@ -63,8 +63,9 @@ def lesson_line(
 
 def standing(lesson: Entry, sessions: int | None) -> list[str]:
     scope = scope_of(lesson)
-    remarks = (scope and data_line(scope, _LONGEST_SCOPE), lesson.confidence)
-    return list(filter(None, (*remarks, counted(sessions, "session") if sessions else "")))
+    where = data_line(scope, _LONGEST_SCOPE) if scope else ""
+    uses = counted(sessions, "session") if sessions else ""
+    return list(filter(None, (where, lesson.confidence, uses)))
 
 
 def scope_of(lesson: Entry) -> str:

@@ -136,7 +136,8 @@ class SectionContent:
                 title = split_title(line, 0, len(line), heading=False)
                 marked = title.start > 0 and any(mark.role != "category" for mark in title.marks)
                 if marked and title.start < title.end and not line.startswith("Session"):
-                    leads += [] if re.fullmatch(ONLY_A_LINK, line) else [index]
+                    if not re.fullmatch(ONLY_A_LINK, line):
+                        leads.append(index)
                 elif index == block.start and not dated_only and (bold := BOLD_LEAD.match(line)):
                     name = bold[1].strip(":： ")
                     is_titled = is_statement(name) or find_date(name) is not None

@@ -33,6 +33,7 @@ _YEAR = re.compile(r"\d{4}")
 _NUMBER = re.compile(r"([-+]?\d{1,9}(?:[.,]\d{1,9})?) ?(%|/ ?[1-9]\d{0,2})?")
 _NUMBERED_ID = re.compile(r"(.{0,40}?)(\d{1,9})")
 _BRACKETS = ("[]", "<>", "()", "{}", "（）", "【】")
+_UNFILLED_VALUE = r"[\s_.…]*|\s*[\[(<{（【]\{?[^\W\d_][\w ,/?]{0,40}\}?[\])>}）】]\s*"
 _SET_OFF = r"(?:[\])]|[*_` ]*(?:[:|—–\[(<{-]|$))"
 _PLACEHOLDER = re.compile(
     r"(?:none|nothing|empty|tbd|todo|n/?a|placeholder|example|coming soon|없음|なし|暂无|无|待补充)"
@@ -182,16 +183,14 @@ def is_slot(text: str) -> bool:
     label, *value = re.split("[:：]", text.replace("**", ""), maxsplit=1)
     if not value or len(label.split()) > 3:
         return is_blank_to_fill(text)
-    return (
-        re.fullmatch(r"[\s_.…]*|\s*[\[(<{（【]\{?[^\W\d_][\w ,/?]{0,40}\}?[\])>}）】]\s*", value[0])
-        is not None
-    )
+    return re.fullmatch(_UNFILLED_VALUE, value[0]) is not None
 
 
 def is_blank_to_fill(text: str) -> bool:
     """Whether it is a template's slot, such as `[what went wrong]` or a date of YYYY-MM-DD."""
     bare = text.strip(" _*`")
     wrapped = bare[:1] + bare[-1:] in _BRACKETS and bare[-1] not in bare.strip("{}")[1:-1]
+    # Counted in bytes, so that `[x]` is too short and a word of two Chinese letters is not.
     return (wrapped and len(bare.encode(errors="replace")) > 4) or opens_with_blank_date(bare)
 
 
